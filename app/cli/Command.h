@@ -1,0 +1,49 @@
+#pragma once
+
+#include "model/Error.h"
+#include "model/Finding.h"
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace weft::cli {
+
+enum class Exit { Ok = 0, Failed = 1, BadInput = 2, NodesMissing = 3, Interrupted = 130 };
+
+// How a command declares its arguments. Only main.cpp includes the parser, which is slow to compile.
+// `names` is a comma list, as in "-o,--output".
+class Options {
+public:
+    virtual ~Options() = default;
+    virtual void flag(const char* names, bool& target, const char* help) = 0;
+    virtual void value(const char* names, const char* placeholder, std::string& target, const char* help) = 0;
+    virtual void number(const char* names, const char* placeholder, std::optional<long long>& target,
+                        const char* help) = 0;
+    virtual void repeated(const char* names, const char* placeholder, std::vector<std::string>& target,
+                          const char* help) = 0;
+    virtual void argument(const char* name, std::string& target, const char* help) = 0;
+    virtual void arguments(const char* name, std::vector<std::string>& target, const char* help) = 0;
+    // Everything after "--", untouched.
+    virtual void trailing(std::vector<std::string>& target) = 0;
+    // Applies to the option or argument declared last.
+    virtual void required() = 0;
+};
+
+class Command {
+public:
+    virtual ~Command() = default;
+    virtual const char* name() const = 0;
+    virtual const char* summary() const = 0;
+    virtual void declare(Options& options) = 0;
+    // An error is printed by the caller, and exits with BadInput.
+    virtual Result<Exit> run() = 0;
+};
+
+std::vector<std::unique_ptr<Command>> allCommands();
+
+Exit exitFor(const Verdict& verdict, bool strict = false);
+bool wantsColour(std::FILE* stream);
+
+} // namespace weft::cli

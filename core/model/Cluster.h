@@ -1,0 +1,267 @@
+#pragma once
+
+#include "model/Address.h"
+#include "model/Text.h"
+
+#include <map>
+#include <span>
+
+// What was seen on each node. An empty optional is a fact that was not seen, never "no" or zero;
+// Node::unknown may say why. An empty list means none.
+namespace weft {
+
+template <class T> using SeenList = std::optional<std::vector<T>>;
+
+// For loops that have nothing to do when the list is unknown.
+template <class T> std::span<const T> items(const SeenList<T>& list) {
+    return list ? std::span<const T>(*list) : std::span<const T>();
+}
+
+enum class PortState : std::uint8_t { Down, Init, Armed, Active };
+enum class LinkLayer : std::uint8_t { InfiniBand, Ethernet, Unspecified };
+// The kernel labels InfiniBand GIDs V1 too.
+enum class GidType : std::uint8_t { V1, V2 };
+enum class Role : std::uint8_t { Compute, Storage, FrontEnd, SwitchManagement, Unused };
+enum class Place : std::uint8_t { Host, Slurm, Container, Pod };
+enum class NetdevKind : std::uint8_t { Ethernet, InfiniBand, Loopback, Bridge, Veth, Bond, Vlan, Macvlan, Other };
+
+struct Gid {
+    int index = 0;
+    Address value;
+    std::optional<GidType> type;
+    std::optional<std::string> netdev; // empty on InfiniBand
+    bool operator==(const Gid&) const = default;
+};
+
+struct Port {
+    int number = 1;
+    std::optional<PortState> state;
+    std::optional<std::string> physicalState; // "LinkUp", "Polling", "Disabled"
+    std::optional<LinkLayer> linkLayer;
+    std::optional<double> rate; // Gb/s
+    std::optional<int> activeMtu;
+    std::optional<std::string> netdev;
+    std::optional<int> lid;
+    std::optional<int> trafficClass; // forced on the whole port, or -1 when none is
+    std::optional<int> gidSlots;
+    SeenList<Gid> gids;                           // by index, without empty slots
+    bool gidsPartial = false;                     // the list was cut or filtered: a missing index may be in use
+    std::map<std::string, std::int64_t> counters; // error counters by their sysfs names
+
+    const Gid* gid(int index) const;
+    bool operator==(const Port&) const = default;
+};
+
+// A verbs device. PCI addresses are written as in sysfs, and ids as four hex digits.
+struct Hca {
+    std::string name;
+    std::optional<std::string> pci;
+    std::optional<std::string> vendor;
+    std::optional<std::string> device;
+    std::optional<std::string> driver;
+    std::optional<std::string> firmware;
+    std::optional<std::string> guid;
+    std::optional<std::string> systemGuid;
+    std::optional<int> numaNode;
+    std::optional<bool> canOpen; // its /dev/infiniband/uverbsN is there, readable and writable
+    std::optional<bool> virtualFunction;
+    std::optional<bool> managesNvSwitch; // by its VPD
+    std::optional<Role> role;            // the user's word, which beats the derived role
+    std::vector<Port> ports;
+    bool operator==(const Hca&) const = default;
+};
+
+// RoCE quality of service on one interface.
+struct Qos {
+    std::optional<std::string> trust; // "dscp" or "pcp"
+    SeenList<int> dscpPriority;       // 64 entries: the priority of each DSCP
+    SeenList<int> pfcPriorities;      // those with PFC on
+    SeenList<int> ecnPriorities;
+    bool operator==(const Qos&) const = default;
+};
+
+struct Netdev {
+    std::string name;
+    std::optional<bool> up; // running
+    std::optional<int> mtu;
+    SeenList<Prefix> addresses;
+    std::optional<bool> defaultRoute;
+    std::optional<NetdevKind> kind;
+    std::optional<std::string> pci;
+    std::optional<double> speed;       // Gb/s
+    std::optional<std::string> master; // its bond, bridge or VRF
+    std::optional<Qos> qos;
+    bool operator==(const Netdev&) const = default;
+};
+
+struct Route {
+    Prefix to; // length 0 for a default route
+    std::optional<Address> via;
+    std::optional<std::string> netdev;
+    std::optional<std::string> table; // left out for the main table
+    bool operator==(const Route&) const = default;
+};
+
+// An `ip rule` other than the kernel's own three.
+struct RoutingRule {
+    std::optional<Prefix> from;
+    std::optional<std::string> netdev;
+    std::string table;
+    bool operator==(const RoutingRule&) const = default;
+};
+
+struct Gpu {
+    std::optional<std::string> pci;
+    std::optional<std::string> vendor;
+    std::optional<std::string> device;
+    std::optional<std::string> model;
+    std::optional<int> sm;
+    std::optional<int> numaNode;
+    // Links to each peer GPU or NVSwitch, by PCI address, or to "nvswitch" when its address is unknown. XGMI too.
+    std::optional<std::map<std::string, int>> nvlinks;
+    // Its row of `nvidia-smi topo -m`: "GPU1" or a verbs device's name, to "NV18", "PIX", "NODE" and so on.
+    std::map<std::string, std::string> distances;
+    bool operator==(const Gpu&) const = default;
+};
+
+struct PciDevice {
+    std::string path; // below /sys/devices; only the address when the bridges above it were not seen
+    std::optional<std::string> pciClass;
+    std::optional<std::string> vendor;
+    std::optional<std::string> device;
+    std::optional<std::string> subsystemVendor;
+    std::optional<std::string> subsystemDevice;
+    std::optional<std::string> description;
+    std::optional<int> numaNode;             // -1 when the firmware names none
+    std::optional<std::string> maxLinkSpeed; // "16.0 GT/s PCIe"
+    std::optional<int> maxLinkWidth;
+    std::optional<std::string> linkSpeed;
+    std::optional<int> linkWidth;
+    std::optional<bool> acsRedirects;
+
+    std::string_view address() const;
+    bool operator==(const PciDevice&) const = default;
+};
+
+struct Library {
+    std::string name; // nccl, rccl, ucx, verbs, libfabric, rocm or plugin
+    std::optional<std::string> path;
+    std::optional<std::string> version;
+    bool operator==(const Library&) const = default;
+};
+
+struct ConfigFile {
+    std::string path;
+    std::string text;
+    bool operator==(const ConfigFile&) const = default;
+};
+
+struct Sighting {
+    std::optional<Place> in;
+    std::optional<std::string> at;  // UTC, as 2026-12-25T10:00:00Z
+    std::optional<std::string> via; // ssh, slurm, kubectl, local or import
+    bool operator==(const Sighting&) const = default;
+};
+
+constexpr std::int64_t unlimited = -1;
+
+struct Node {
+    std::string name; // as asked for, often an ssh alias
+    std::optional<std::string> hostname;
+    std::optional<std::string> schedulerName;
+    Sighting seen;
+
+    SeenList<Netdev> netdevs;    // in kernel order
+    bool netdevsPartial = false; // only some were shown, so their order and a missing name prove nothing
+    SeenList<Route> routes;
+    SeenList<RoutingRule> routingRules;
+    SeenList<Hca> hcas;
+    SeenList<Gpu> gpus;
+    SeenList<PciDevice> pci;
+    SeenList<std::string> modules;
+
+    std::optional<bool> dmabuf;
+    std::optional<std::string> gpuDriver;
+    std::optional<std::string> iommu; // off, passthrough or on
+    std::optional<bool> virtualMachine;
+    std::optional<std::string> cpuVendor; // GenuineIntel, AuthenticAMD or arm
+    std::optional<int> cpuCount;
+    std::optional<std::string> kernel;
+    std::optional<std::int64_t> memlockKib; // the soft limit, or `unlimited`
+    std::optional<std::int64_t> memlockHardKib;
+    std::optional<std::int64_t> shmKib;
+    SeenList<std::string> rdmaDeviceFiles;        // the names in /dev/infiniband
+    std::optional<std::string> rdmaNamespaceMode; // shared or exclusive
+    std::map<std::string, std::string> dmi;       // by the file names in /sys/class/dmi/id
+    std::map<std::string, std::string> sysctls;
+    SeenList<Library> libraries;
+    SeenList<ConfigFile> configFiles;          // nccl.conf and rccl.conf, the user's first
+    std::map<std::string, std::string> labels; // of the Kubernetes Node
+    std::optional<std::map<std::string, std::string>> allocatable;
+
+    std::map<std::string, std::string> unknown; // snapshot key to reason
+
+    const Netdev* netdev(std::string_view wanted) const;
+    const Hca* hca(std::string_view wanted) const;
+    const PciDevice* pciDevice(std::string_view address) const;
+    const Library* library(std::string_view wanted) const;
+    // The interface behind a port: the one the kernel names, or else that of its first GID.
+    const Netdev* netdevOf(const Port& port) const;
+    // What a job calls this node: its scheduler name, its short host name, or failing those `name`.
+    std::string jobName() const;
+    bool operator==(const Node&) const = default;
+};
+
+struct UnreachableNode {
+    std::string name;
+    std::string reason;
+    bool operator==(const UnreachableNode&) const = default;
+};
+
+// A Multus NetworkAttachmentDefinition.
+struct NetworkAttachment {
+    std::string name;
+    std::optional<std::string> inNamespace;
+    std::optional<std::string> type; // the CNI plugin
+    std::optional<std::string> master;
+    std::optional<std::string> resource;
+    bool operator==(const NetworkAttachment&) const = default;
+};
+
+struct Cluster {
+    std::optional<std::string> name;
+    std::optional<std::string> description;
+    bool synthetic = false; // a demo, describing no real machine
+    std::vector<Node> nodes;
+    std::vector<UnreachableNode> unreachable;
+    SeenList<NetworkAttachment> networkAttachments;
+
+    // By any of its names.
+    const Node* node(std::string_view wanted) const;
+    bool operator==(const Cluster&) const = default;
+};
+
+// Each value as the kernel and the snapshot spell it, in the enum's order.
+std::span<const std::string_view> spellings(PortState);
+std::span<const std::string_view> spellings(LinkLayer);
+std::span<const std::string_view> spellings(GidType);
+std::span<const std::string_view> spellings(Role);
+std::span<const std::string_view> spellings(Place);
+std::span<const std::string_view> spellings(NetdevKind);
+
+template <class Enum>
+    requires requires(Enum value) { spellings(value); }
+std::string_view nameOf(Enum value) {
+    return spellings(value)[static_cast<std::size_t>(value)];
+}
+
+// In any case.
+template <class Enum> std::optional<Enum> parseEnum(std::string_view text) {
+    const auto names = spellings(Enum{});
+    for (std::size_t i = 0; i < names.size(); ++i)
+        if (equalIgnoringCase(names[i], text))
+            return static_cast<Enum>(i);
+    return std::nullopt;
+}
+
+} // namespace weft

@@ -1,0 +1,140 @@
+#pragma once
+
+#include "model/Text.h"
+#include "model/Version.h"
+
+#include <cstdint>
+#include <map>
+
+// What will run. An empty optional is something that the job's file does not settle.
+namespace weft {
+
+// A stretch of a file. Line 0 means that there is none.
+struct Span {
+    std::string file;
+    int line = 0;
+    int column = 0;         // in bytes, from 1
+    std::size_t offset = 0; // in the file as stored, BOM and CRs included
+    std::size_t length = 0;
+
+    explicit operator bool() const { return line > 0; }
+    bool operator==(const Span&) const = default;
+};
+
+enum class Operation : std::uint8_t { Set, Unset, Prepend, Append, Source };
+
+// A stronger layer wins, whatever the order.
+enum class Layer : std::uint8_t { ConfigFile, Image, Environment };
+
+enum class Reach : std::uint8_t {
+    EveryRank,
+    NotExported,  // a shell variable, or one in nccl.conf under a name that NCCL does not see
+    NotForwarded, // exported, but the launcher or container does not pass it on
+    AfterLaunch,  // written after the command that starts the ranks
+};
+
+// The branch of a `case` on the node's name that a setting stands in. Both lists hold shell patterns.
+struct NodeFilter {
+    Names only;   // empty for every node
+    Names except; // the branches before it
+
+    bool admits(std::string_view node) const;
+    bool operator==(const NodeFilter&) const = default;
+};
+
+struct Setting {
+    std::string name; // empty for Source
+    Operation operation = Operation::Set;
+    // Unknown when it is computed at run time or set under a condition that cannot be evaluated.
+    // For Source, the path of a script that could not be read.
+    std::optional<std::string> value;
+    Layer layer = Layer::Environment;
+    Reach reach = Reach::EveryRank;
+    std::string whyNotReached; // "mpirun forwards only the names given with -x"
+    NodeFilter nodes;
+    Span nameSpan;
+    Span valueSpan;     // with its quotes
+    std::string reason; // from a profile: why it is set, and who says so
+    std::string source;
+    bool operator==(const Setting&) const = default;
+};
+
+enum class JobFormat : std::uint8_t { Settings, Shell, EnvFile, NcclConf, Dockerfile, Kubernetes };
+enum class Scheduler : std::uint8_t { None, Slurm, Kubernetes };
+enum class Launcher : std::uint8_t { None, Torchrun, Srun, Mpirun, Other };
+enum class Runtime : std::uint8_t { Docker, Pyxis, Apptainer, Pod };
+
+// The network that the ranks see.
+enum class Attachment : std::uint8_t {
+    Host,
+    Private,   // only its own eth0: a Pod's network or Docker's bridge
+    Secondary, // also an interface on the fabric (macvlan, ipvlan, host-device); devices keep the host's names
+    Sriov,     // virtual functions, whose names the host's facts do not give
+};
+
+struct Container {
+    Runtime runtime = Runtime::Docker;
+    Span where;
+    Names images; // of all ranks, each once
+    Attachment attachment = Attachment::Host;
+    Names networks;                               // as its annotations name them
+    std::map<std::string, std::string> resources; // its limits
+    std::optional<bool> hasRdmaDevices;           // by device, resource, claim or privileged mode
+    std::optional<bool> mayLockMemory;            // by IPC_LOCK, privileged mode or an unlimited ulimit
+    std::optional<bool> hasDefaultShm;            // the runtime's 64 MiB
+    std::optional<std::int64_t> shmKib;
+    Names mounts; // paths inside
+    bool operator==(const Container&) const = default;
+};
+
+// A fault in how the file is written, which only its reader can see. The rules turn it into a finding.
+struct Slip {
+    enum class Kind : std::uint8_t {
+        ValueNotString, // a bare number or boolean in a Pod's `env`
+        UnexpandedName, // $VAR, or an undefined $(VAR), where nothing expands it
+        CarriageReturn, // CRLF line ends in a file whose reader keeps the CR
+    };
+    Kind kind{};
+    std::string name; // of the variable
+    std::string text; // as written
+    Span where;
+    bool operator==(const Slip&) const = default;
+};
+
+// From a comment `# weft: ignore[rule-id] reason`.
+struct Suppression {
+    std::string rule;
+    std::string reason;
+    Span where;
+    int line = 0; // the line that it covers, or 0 for the whole file
+    bool operator==(const Suppression&) const = default;
+};
+
+struct Job {
+    std::string file;
+    std::string name; // of the workload, when a file holds several
+    JobFormat format = JobFormat::Settings;
+    std::vector<Setting> settings; // in the order in which they take effect
+    std::optional<Version> nccl;   // RCCL reports the version of NCCL that it is based on
+    std::optional<Version> ucx;
+    Scheduler scheduler = Scheduler::None;
+    Launcher launcher = Launcher::None; // the outermost
+    Span launch;
+    std::optional<int> nodeCount;
+    Names nodes; // when the job names them
+    Names excludedNodes;
+    std::optional<int> gpusPerNode;
+    std::optional<Container> container;
+    std::optional<std::int64_t> memlockKib; // from its own `ulimit -l`; -1 is unlimited
+    std::vector<Slip> slips;
+    std::vector<Suppression> suppressions;
+    std::map<std::string, std::string> texts; // of every file read, by the name in its spans
+
+    // The last setting of that name, wherever it reaches.
+    const Setting* setting(std::string_view wanted) const;
+    bool operator==(const Job&) const = default;
+};
+
+std::string_view nameOf(Operation operation);
+
+} // namespace weft

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <compare>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace weft {
+
+// A release of NCCL, RCCL or UCX. Without a patch number it means the last patch of that series.
+struct Version {
+    static constexpr int lastPatch = 999;
+
+    int series = 0;
+    int release = 0;
+    int patch = lastPatch;
+
+    // "2.21", "v2.21.5-1", "2.21.5+cuda12.4", "(2, 21, 5)" as PyTorch prints it, or the code 22105.
+    static std::optional<Version> parse(std::string_view text);
+    std::string text() const;
+    bool atLeast(int s, int r, int p = 0) const { return *this >= Version{s, r, p}; }
+    bool before(int s, int r, int p = 0) const { return !atLeast(s, r, p); }
+    auto operator<=>(const Version&) const = default;
+};
+
+// The releases whose source Weft's rules follow.
+constexpr Version oldestKnownNccl{2, 18, 1};
+constexpr Version newestKnownNccl{2, 30, 7};
+
+} // namespace weft

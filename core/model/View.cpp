@@ -1,0 +1,34 @@
+#include "model/View.h"
+
+#include <cerrno>
+#include <cstdlib>
+
+namespace weft {
+
+const Environment::Variable* View::variable(std::string_view name) const {
+    const auto found = environment->variables.find(name);
+    return found == environment->variables.end() ? nullptr : &found->second;
+}
+
+const std::string* View::text(std::string_view name) const {
+    const auto* found = variable(name);
+    return found && found->text ? &*found->text : nullptr;
+}
+
+bool View::isComputed(std::string_view name) const {
+    const auto* found = variable(name);
+    return found && !found->text;
+}
+
+std::optional<std::int64_t> View::integer(std::string_view name) const {
+    const std::string* value = text(name);
+    return value ? integerAsNcclReads(*value) : std::nullopt;
+}
+
+std::optional<std::int64_t> integerAsNcclReads(const std::string& text) {
+    errno = 0;
+    const std::int64_t value = std::strtoll(text.c_str(), nullptr, 0);
+    return text.empty() || errno == ERANGE ? std::nullopt : std::optional(value);
+}
+
+} // namespace weft

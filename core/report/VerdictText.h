@@ -1,0 +1,17 @@
+#pragma once
+
+#include "model/Finding.h"
+
+#include <nlohmann/json_fwd.hpp>
+
+namespace weft {
+
+// With the source line and carets when `texts` (Job::texts) holds the finding's file.
+std::string findingText(const Finding& finding, const std::map<std::string, std::string>& texts, bool colour = false);
+// The findings, what was not checked, and the summary.
+std::string verdictText(const Verdict& verdict, const std::map<std::string, std::string>& texts, bool colour = false);
+// One sentence, which never says "no problems" of what was not checked.
+std::string verdictSummary(const Verdict& verdict);
+nlohmann::ordered_json verdictJson(const Verdict& verdict);
+
+} // namespace weft

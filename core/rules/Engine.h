@@ -1,0 +1,26 @@
+#pragma once
+
+#include "model/Cluster.h"
+#include "model/Finding.h"
+
+#include <span>
+
+namespace weft {
+
+// Runs every rule. Without a job it judges the health of the cluster's compute rails; without a cluster,
+// what can be known from the job alone. Findings carry `Fix::changes`; turning those into edits is the caller's.
+Verdict judge(const Job* job, const Cluster* cluster);
+
+struct RuleText {
+    std::string id;
+    std::string summary;     // one line
+    std::string explanation; // why it matters and what to do, in plain paragraphs
+    std::string bad;         // example lines; may be empty
+    std::string good;
+};
+
+// Every rule that can be reported, by id.
+std::span<const RuleText> ruleReference();
+const RuleText* findRule(std::string_view id);
+
+} // namespace weft

@@ -1,0 +1,236 @@
+#include "snapshot/Fields.h"
+#include "snapshot/Snapshot.h"
+
+#include "model/Json.h"
+
+#include <fmt/format.h>
+#include <simdjson.h>
+
+#include <limits>
+#include <unordered_set>
+
+namespace weft::snapshot {
+namespace {
+
+using JsonValue = simdjson::ondemand::value;
+
+// Thrown through the nested readers, each of which adds its key to the path.
+struct BadValue {
+    std::string problem;
+    const char* location = nullptr;
+    std::string path;
+};
+
+const char* locate(JsonValue& value) {
+    const char* location = nullptr;
+    return value.current_location().get(location) ? nullptr : location;
+}
+
+template <class T> T expect(simdjson::simdjson_result<T> result, JsonValue& value, const char* kind) {
+    if (result.error())
+        throw BadValue{fmt::format("should be {}", kind), locate(value)};
+    return std::move(result).value_unsafe();
+}
+
+template <class T> T parseText(JsonValue& value, std::optional<T> (*parse)(std::string_view), const char* kind) {
+    const std::string_view text = expect(value.get_string(), value, kind);
+    const auto parsed = parse(text);
+    if (!parsed)
+        throw BadValue{fmt::format("should be {}, not {}", kind, quote(text.substr(0, 60))), locate(value)};
+    return *parsed;
+}
+
+struct ValueReader {
+    static void read(JsonValue& value, std::string& into) { into = expect(value.get_string(), value, "text"); }
+    static void read(JsonValue& value, bool& into) { into = expect(value.get_bool(), value, "true or false"); }
+    static void read(JsonValue& value, double& into) { into = expect(value.get_double(), value, "a number"); }
+    static void read(JsonValue& value, std::int64_t& into) {
+        into = expect(value.get_int64(), value, "a whole number");
+    }
+    static void read(JsonValue& value, Address& into) { into = parseText(value, Address::parse, "an address"); }
+    static void read(JsonValue& value, Prefix& into) {
+        into = parseText(value, Prefix::parse, "an address such as 10.0.0.5/24");
+    }
+
+    static void read(JsonValue& value, int& into) {
+        const auto number = expect(value.get_int64(), value, "a whole number");
+        if (!std::in_range<int>(number))
+            throw BadValue{"is too large", locate(value)};
+        into = static_cast<int>(number);
+    }
+
+    template <class Enum>
+        requires std::is_enum_v<Enum>
+    static void read(JsonValue& value, Enum& into) {
+        const std::string_view text = expect(value.get_string(), value, "text");
+        const auto parsed = parseEnum<Enum>(text);
+        if (!parsed) {
+            const auto names = spellings(Enum{});
+            throw BadValue{fmt::format("is {}; the choices are {}", quote(text.substr(0, 60)),
+                                       quotedList({names.begin(), names.end()})),
+                           locate(value)};
+        }
+        into = *parsed;
+    }
+
+    template <class T> static void read(JsonValue& value, std::optional<T>& into) {
+        if (value.type().value() != simdjson::ondemand::json_type::null)
+            read(value, into.emplace(T{}));
+    }
+
+    template <class T> static void read(JsonValue& value, std::vector<T>& into) {
+        into.clear();
+        for (JsonValue element : expect(value.get_array(), value, "a list")) {
+            try {
+                read(element, into.emplace_back());
+            } catch (BadValue& bad) {
+                bad.path.insert(0, fmt::format("[{}]", into.size() - 1));
+                throw;
+            }
+        }
+        into.shrink_to_fit();
+    }
+
+    template <class T> static void read(JsonValue& value, std::map<std::string, T>& into) {
+        for (simdjson::ondemand::field member : expect(value.get_object(), value, "an object")) {
+            T& slot = into[std::string(member.unescaped_key().value())];
+            read(member.value(), slot);
+        }
+    }
+
+    // Keys that this release does not know are skipped, so that a later one may add some.
+    template <class Record>
+        requires std::is_class_v<Record>
+    static void read(JsonValue& value, Record& record) {
+        const char* start = locate(value);
+        std::uint64_t present = 0;
+        for (simdjson::ondemand::field member : expect(value.get_object(), value, "an object")) {
+            const std::string_view key = member.unescaped_key();
+            unsigned position = 0;
+            try {
+                fields(record, [&](auto name, auto& into) {
+                    if (keyOf(name) == key) {
+                        read(member.value(), into);
+                        present |= std::uint64_t{1} << position;
+                    }
+                    ++position;
+                });
+            } catch (BadValue& bad) {
+                bad.path.insert(0, "." + std::string(key));
+                throw;
+            }
+        }
+        fields(record, [&](auto name, auto&) {
+            if (std::is_same_v<decltype(name), Required> && (present & 1U) == 0)
+                throw BadValue{fmt::format("has no {}", quote(keyOf(name))), start};
+            present >>= 1U;
+        });
+    }
+
+    static constexpr std::string_view keyOf(std::string_view key) { return key; }
+    static constexpr std::string_view keyOf(Required required) { return required.key; }
+};
+
+// simdjson does not say where broken JSON breaks, so a slower parser is asked.
+Error syntaxError(const std::string& text, const std::string& file) {
+    if (text.find('\0') != std::string::npos)
+        return {"is a binary file, not a Weft snapshot", file};
+    try {
+        constexpr int deepest = 64;
+        const auto discard = [](int depth, Json::parse_event_t event, Json&) {
+            if (depth > deepest)
+                throw std::length_error("nesting");
+            return event != Json::parse_event_t::value;
+        };
+        std::ignore = Json::parse(text, discard);
+    } catch (const Json::parse_error& error) {
+        const std::string_view what = error.what();
+        const auto cause = what.substr(what.find(" - ") + 3);
+        return {error.byte > text.size() ? "the JSON is cut short"
+                                         : "broken JSON: " + printable(cause.substr(0, cause.find(';'))),
+                file, lineAt(text, std::min(error.byte, text.size()) - 1)};
+    } catch (const std::exception&) {
+        return {"the JSON is nested too deeply, or holds a number that is too large", file};
+    }
+    return {"broken JSON", file};
+}
+
+Result<void> checkHeader(simdjson::ondemand::document& document, const std::string& file) {
+    simdjson::ondemand::object root = document.get_object();
+    std::string_view format;
+    if (const auto error = root["format"].get(format);
+        error && error != simdjson::NO_SUCH_FIELD && error != simdjson::INCORRECT_TYPE)
+        throw simdjson::simdjson_error(error);
+    if (format != formatName)
+        return fail(fmt::format("is not a Weft snapshot: its `format` is not `{}`", formatName), file);
+    std::int64_t version = 0;
+    if (root["version"].get(version) || version < 1)
+        return fail("has no valid `version`", file);
+    if (version > formatVersion)
+        return fail(fmt::format("is a snapshot of format version {}, and this Weft reads up to version {}; "
+                                "open it with a newer Weft",
+                                version, formatVersion),
+                    file);
+    return {};
+}
+
+Result<void> tidy(Cluster& cluster, const std::string& file) {
+    std::unordered_set<std::string_view> names;
+    for (Node& node : cluster.nodes) {
+        if (node.name.empty())
+            return fail("a node has an empty name", file);
+        if (!names.insert(node.name).second)
+            return fail(fmt::format("two nodes are named {}", quote(node.name)), file);
+        if (!node.hcas)
+            continue;
+        for (Hca& hca : *node.hcas)
+            for (Port& port : hca.ports)
+                if (port.gids) {
+                    std::erase_if(*port.gids, [](const Gid& gid) { return gid.value.isZero(); });
+                    std::ranges::sort(*port.gids, {}, &Gid::index);
+                }
+    }
+    return {};
+}
+
+} // namespace
+} // namespace weft::snapshot
+
+namespace weft {
+
+Result<Cluster> readSnapshot(std::string text, const std::string& file) {
+    using namespace snapshot;
+    if (!text.starts_with('{'))
+        text = cleanPaste(text);
+    if (trim(text).empty())
+        return fail("is empty", file);
+    if (!trim(text).starts_with('{'))
+        return fail("is not a Weft snapshot, which is a JSON object; `weft import` reads pasted tool output", file);
+
+    text.reserve(text.size() + simdjson::SIMDJSON_PADDING);
+    Cluster cluster;
+    simdjson::ondemand::parser parser;
+    try {
+        simdjson::ondemand::document document = parser.iterate(text.data(), text.size(), text.capacity());
+        if (const auto header = checkHeader(document, file); !header)
+            return fail(header.error());
+        document.rewind();
+        JsonValue root = document.get_value();
+        ValueReader::read(root, cluster);
+        if (!document.current_location().error())
+            return fail(syntaxError(text, file));
+    } catch (const BadValue& bad) {
+        if (!Json::accept(text))
+            return fail(syntaxError(text, file));
+        const std::string what = bad.path.empty() ? "the snapshot" : quote(bad.path.substr(1));
+        return fail(what + " " + bad.problem, file,
+                    bad.location ? lineAt(text, static_cast<std::size_t>(bad.location - text.data())) : 0);
+    } catch (const simdjson::simdjson_error&) {
+        return fail(syntaxError(text, file));
+    }
+    if (const auto tidied = tidy(cluster, file); !tidied)
+        return fail(tidied.error());
+    return cluster;
+}
+
+} // namespace weft

@@ -1,0 +1,52 @@
+description: Four HGX H100 servers with eight 400 Gb/s InfiniBand rails and two Ethernet storage cards
+hosts: gpu[01-04]
+dmi: {sys_vendor: Example, product_name: HGX H100 server}
+modules: [nvidia, nvidia_peermem, mlx5_core, mlx5_ib]
+gpu: {id: "10de:2330", model: H100 SXM, sm: 90, nvswitch_links: 18}
+rail: {id: "15b3:1021", link: InfiniBand, rate: 400, mtu: 2044}
+storage: {id: "15b3:101d", link: Ethernet, rate: 100, mtu: 9000, fw: 22.39.1002}
+netdevs:
+  - {netdev: eno1, address: "10.0.0.{host}/24", rate: 10, default_route: true}
+slots:
+  - root: "15"
+    numa: 0
+    gpus: ["1b:00.0"]
+    nics: [{name: mlx5_0, pci: "18:00.0", netdev: ibp24s0}]
+  - root: "26"
+    numa: 0
+    nics:
+      - {name: mlx5_1, like: storage, pci: "29:00.0", netdev: enp41s0f0np0, address: "10.40.0.{host}/24"}
+      - {name: mlx5_2, like: storage, pci: "29:00.1", netdev: enp41s0f1np1, state: DOWN}
+  - root: "3d"
+    numa: 0
+    gpus: ["43:00.0"]
+    nics: [{name: mlx5_3, pci: "40:00.0", netdev: ibp64s0}]
+  - root: "4c"
+    numa: 0
+    gpus: ["52:00.0"]
+    nics: [{name: mlx5_4, pci: "4f:00.0", netdev: ibp79s0}]
+  - root: "5b"
+    numa: 0
+    gpus: ["61:00.0"]
+    nics: [{name: mlx5_5, pci: "5e:00.0", netdev: ibp94s0}]
+  - root: "97"
+    numa: 1
+    gpus: ["9d:00.0"]
+    nics: [{name: mlx5_6, pci: "9a:00.0", netdev: ibp154s0}]
+  - root: "a7"
+    numa: 1
+    nics:
+      - {name: mlx5_7, like: storage, pci: "aa:00.0", netdev: enp170s0f0np0, address: "10.40.1.{host}/24"}
+      - {name: mlx5_8, like: storage, pci: "aa:00.1", netdev: enp170s0f1np1, state: DOWN}
+  - root: "bd"
+    numa: 1
+    gpus: ["c3:00.0"]
+    nics: [{name: mlx5_9, pci: "c0:00.0", netdev: ibp192s0}]
+  - root: "cb"
+    numa: 1
+    gpus: ["d1:00.0"]
+    nics: [{name: mlx5_10, pci: "ce:00.0", netdev: ibp206s0}]
+  - root: "d9"
+    numa: 1
+    gpus: ["df:00.0"]
+    nics: [{name: mlx5_11, pci: "dc:00.0", netdev: ibp220s0}]
