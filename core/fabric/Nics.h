@@ -8,8 +8,8 @@ enum class Technology : std::uint8_t { Unknown, InfiniBand, Roce, Slingshot, Efa
 
 // One port of RDMA hardware. Pointers lead into its Node.
 struct Nic {
-    std::string name;  // the verbs device, or on Slingshot the interface
-    std::string label; // the name, with ":port" when the device has several
+    std::string name;         // the verbs device, or on Slingshot the interface
+    std::string label;        // the name, with ":port" when the device has several
     const Hca* hca = nullptr; // null on Slingshot, as is `port`
     const Port* port = nullptr;
     const Netdev* netdev = nullptr;
@@ -37,8 +37,8 @@ struct NodeNics {
 // The NICs of a cluster, with the roles that its nodes agree on: a rail that is down or slow on one node
 // is still a rail.
 struct Fabric {
-    std::vector<NodeNics> nodes; // in the cluster's order
-    Names rails;                 // by number, each under the label that most nodes give it
+    std::vector<NodeNics> nodes;                 // in the cluster's order
+    Names rails;                                 // by number, each under the label that most nodes give it
     Technology technology = Technology::Unknown; // of most rails
 
     const NodeNics& of(const Node& node) const;
