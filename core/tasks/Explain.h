@@ -1,0 +1,43 @@
+#pragma once
+
+#include "model/Error.h"
+#include "model/Text.h"
+
+namespace weft {
+
+enum class TopicKind : std::uint8_t { Variable, Rule, Profile };
+
+// Plain text throughout; names and values are in `backticks`.
+struct Explanation {
+    struct Section {
+        std::string title;
+        std::string text;      // paragraphs, unwrapped and separated by an empty line
+        bool verbatim = false; // lines of code or a table: keep them as they are, in a fixed-width font
+    };
+    TopicKind kind = TopicKind::Variable;
+    std::string name;
+    std::string summary; // one line
+    std::vector<Section> sections;
+};
+
+// A variable, a rule id or a profile id. The error for an unknown name suggests the nearest ones.
+Result<Explanation> explain(std::string_view name);
+
+struct Topic {
+    TopicKind kind = TopicKind::Variable;
+    std::string name;
+    std::string summary;
+};
+
+// The rules, the profiles and the variables that have an explanation of their own.
+std::vector<Topic> explainedTopics();
+
+// "variable", "rule" or "profile".
+std::string_view nameOf(TopicKind kind);
+
+// Wrapped for a terminal.
+std::string explanationText(const Explanation& explanation);
+// Every rule, as docs/rules.md holds them.
+std::string ruleReferenceMarkdown();
+
+} // namespace weft
