@@ -1,0 +1,22 @@
+#pragma once
+
+#include "model/Cluster.h"
+#include "model/Error.h"
+
+namespace weft {
+
+// The POSIX sh script that prints a node's facts, to be sent on standard input.
+std::string probeScript(bool sudo = false);
+
+// Whether the script's output is in `text`, whatever comes before or after it.
+bool isProbeOutput(std::string_view text);
+
+// The node that one run of the script describes, named by its short host name. `file` names the text in errors.
+// Output that was cut short is an error.
+Result<Node> readProbeOutput(std::string_view text, const std::string& file = {});
+
+// The same for any number of runs: one after another, or interleaved under the line labels of pdsh, clush or
+// `srun --label`.
+Result<std::vector<Node>> readProbeOutputs(std::string_view text, const std::string& file = {});
+
+} // namespace weft
