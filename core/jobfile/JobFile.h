@@ -1,0 +1,19 @@
+#pragma once
+
+#include "model/Error.h"
+#include "model/Job.h"
+
+// Reads jobs as people write them. Nothing is ever run: what cannot be evaluated is unknown.
+namespace weft {
+
+// One Job per workload, and never none. The format follows from the name and the content.
+// Files that the job sources are looked for beside `file`.
+Result<std::vector<Job>> readJobs(std::string_view text, const std::string& file);
+
+// The jobs of all these files ("-" is standard input). A ConfigMap in one file serves a workload in another.
+Result<std::vector<Job>> loadJobs(const Names& paths);
+
+// The job as it reads once its files hold `texts`, which are keyed as Job::texts is.
+Result<Job> readAgain(const Job& job, const std::map<std::string, std::string>& texts);
+
+} // namespace weft

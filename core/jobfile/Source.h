@@ -1,0 +1,28 @@
+#pragma once
+
+#include "model/Job.h"
+
+namespace weft {
+
+constexpr std::string_view byteOrderMark = "\xef\xbb\xbf";
+
+// A file as stored, which turns offsets into lines and columns.
+class Source {
+public:
+    Source(std::string name, std::string text);
+
+    const std::string& name() const { return m_name; }
+    const std::string& text() const { return m_text; }
+    Span span(std::size_t offset, std::size_t length) const;
+    // `part` must point into text().
+    Span span(std::string_view part) const;
+    // Without the BOM and the line ends.
+    std::vector<std::string_view> lines() const;
+
+private:
+    std::string m_name;
+    std::string m_text;
+    std::vector<std::size_t> m_lineStarts;
+};
+
+} // namespace weft
