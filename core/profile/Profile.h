@@ -1,0 +1,29 @@
+#pragma once
+
+#include "model/Error.h"
+#include "model/Text.h"
+
+#include <memory>
+
+namespace weft {
+
+struct Recipe;
+
+// A kind of fabric, and what a job on it should set. docs/profiles.md describes its file.
+struct Profile {
+    std::string id;
+    std::string title;
+    std::string summary; // a sentence or two
+    std::string file;    // empty when it is built in
+    Names targets;       // the ids of those that it offers
+    std::shared_ptr<const Recipe> recipe;
+};
+
+// The built-in profiles and those in the user's config folder, by id. A mistake in a file is an error with its line.
+Result<std::vector<Profile>> allProfiles();
+Result<Profile> loadProfile(const std::string& idOrFile);
+
+// For `weft explain`: how it is recognised, what it asks, and each setting with its reason and source.
+std::string profileText(const Profile& profile);
+
+} // namespace weft

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "model/Text.h"
+
+#include <cstdint>
+#include <span>
+
+namespace weft {
+
+// The wizard's steps, in order, after the profile and the target have been chosen.
+enum class Step : std::uint8_t { Fabric, Job, Placement, Tuning };
+
+// Something that Weft cannot see, or that the user may want otherwise. Every answer is text.
+struct Question {
+    enum class Kind : std::uint8_t {
+        Choice, // the id of one of `choices`
+        Flag,   // "yes" or "no"
+        Number,
+        Text,  // `choices`, if any, are suggestions
+        Words, // a list, separated and quoted as in a shell; nothing is expanded
+    };
+    struct Option {
+        std::string id;
+        std::string label;
+    };
+
+    std::string id;
+    Step step = Step::Fabric;
+    Kind kind = Kind::Text;
+    std::string text;
+    std::string help;
+    std::vector<Option> choices;
+    std::string prefilled; // empty when Weft has nothing to offer
+    std::string reason;    // for the pre-filled answer
+    bool required = false; // there is no export without an answer
+
+    std::string answer;  // in effect: the plan's, or else the pre-filled one
+    bool given = false;  // by the plan
+    std::string problem; // why `answer` cannot be used, if it cannot
+};
+
+// "Fabric", "Job", "Placement", "Tuning".
+std::string_view nameOf(Step step);
+
+} // namespace weft

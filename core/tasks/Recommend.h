@@ -1,0 +1,25 @@
+#pragma once
+
+#include "model/Job.h"
+#include "profile/Notes.h"
+#include "profile/Recommendation.h"
+
+#include <nlohmann/json_fwd.hpp>
+
+namespace weft {
+
+struct Advice {
+    Recommendation recommendation;
+    // With the pre-filled answers, on the host's network. Both are empty for a profile that does not fit.
+    std::vector<Setting> settings;
+    std::vector<Departure> departures;
+    Names nodes; // the job names of those that a setting without a filter applies to
+};
+
+// Every profile, best first. Cheaper, without the settings: rankProfiles.
+Result<std::vector<Advice>> recommend(const Cluster& cluster, std::optional<Version> nccl = {});
+
+std::string adviceText(const std::vector<Advice>& advice);
+nlohmann::ordered_json adviceJson(const std::vector<Advice>& advice);
+
+} // namespace weft
