@@ -27,6 +27,7 @@ struct Nic {
 struct NodeNics {
     const Node* node = nullptr;
     std::vector<Nic> nics; // in PCI order
+    int expectedRails = 0; // as many as the nodes built like it have between them
 
     std::vector<const Nic*> rails() const;
     const Nic* find(const Port& port) const;
@@ -46,6 +47,9 @@ struct Fabric {
 
 // Points into `cluster`, which must outlive it.
 Fabric surveyFabric(const Cluster& cluster);
+
+bool isEfa(const Hca& hca);
+bool isSlingshot(const Node& node, const Netdev& netdev);
 
 std::string_view nameOf(Technology technology);
 

@@ -36,8 +36,10 @@ struct Choices {
     std::vector<const Netdev*> socketInterfaces; // all that the Socket network would send on
     Choice<std::string> network;                 // "IB" (RoCE too), "Socket", or a plugin's name
     bool portsKnown = false;
-    std::vector<PortChoice> ports; // in NCCL's order; empty unless it drives verbs devices
+    std::vector<PortChoice> ports;     // in NCCL's order; empty unless it drives verbs devices
+    std::vector<PortChoice> idlePorts; // those that the IB network would take, when it is not the one chosen
     std::vector<SkippedPort> skipped;
+    std::string portDoubt; // why there may be more ports than these
 };
 
 } // namespace weft

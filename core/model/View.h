@@ -32,6 +32,7 @@ struct View {
     const std::vector<Hca>* hcas = nullptr;
     bool seesNodeNetwork = true; // otherwise `netdevs` is what a container is taken to have, without addresses
     bool seesNodeGids = true;
+    bool seesNodeFiles = true; // its libraries, config files and /dev
     bool seesNodeLimits = true;
     bool canOpenDevices = true;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/Text.h"
+#include "model/Version.h"
 
 namespace weft {
 
@@ -25,6 +26,10 @@ struct NameList {
     bool matches(const Entry& entry, std::string_view name, int port = anyPort) const;
     bool admits(std::string_view name, int port = anyPort) const;
 };
+
+// Limits on both the entries of a list and the devices that NCCL takes.
+constexpr std::size_t mostInterfaces = 16;
+std::size_t mostPorts(Version nccl);
 
 struct View;
 // Empty, and so admitting everything, when the variable is unset.

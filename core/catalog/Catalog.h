@@ -1,0 +1,36 @@
+#pragma once
+
+#include "model/Text.h"
+#include "model/Version.h"
+
+#include <cstdint>
+#include <span>
+
+namespace weft {
+
+struct Variable {
+    enum class Type : std::uint8_t { Bool, Int, Enum, List, Path, String };
+
+    std::string name;    // a family ends in *
+    std::string library; // who reads it: "NCCL", "RCCL", "UCX", "PyTorch", "aws-ofi-nccl" and so on
+    Type type = Type::String;
+    std::string defaultValue;          // empty when unset or not established; "auto" when computed at run time
+    Names words;                       // the allowed words
+    std::optional<std::int64_t> least; // the numbers that make sense, which NCCL does not enforce
+    std::optional<std::int64_t> most;
+    std::string firstVersion; // "2.21.5", "rocm-6.3", or for UCX "1.22"; empty when always or not established
+    std::string lastVersion;  // empty while it is still read
+    bool documented = false;
+    std::string note;
+};
+
+// NCCL's, RCCL's, their plugins' and UCX's, by name.
+std::span<const Variable> catalog();
+// By its name, or else by its family.
+const Variable* findVariable(std::string_view name);
+// The known name that was probably meant.
+std::optional<std::string> didYouMean(std::string_view name);
+
+std::string_view nameOf(Variable::Type type);
+
+} // namespace weft

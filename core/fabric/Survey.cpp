@@ -1,0 +1,183 @@
+#include "fabric/Nics.h"
+#include "fabric/Roles.h"
+
+#include <fmt/format.h>
+
+#include <numeric>
+
+namespace weft {
+namespace {
+
+// A NIC's place in a node: its PCI address where known, since names shift when a card is missing.
+using Socket = std::pair<std::string_view, int>;
+
+Socket socketOf(const Nic& nic) {
+    const auto& pci = nic.hca ? nic.hca->pci : nic.netdev->pci;
+    return {pci ? *pci : nic.hca ? nic.hca->name : nic.netdev->name, nic.port ? nic.port->number : 0};
+}
+
+Technology technologyOf(const Hca& hca, const Port& port) {
+    if (isEfa(hca))
+        return Technology::Efa;
+    return port.linkLayer == LinkLayer::InfiniBand ? Technology::InfiniBand
+           : port.linkLayer == LinkLayer::Ethernet ? Technology::Roce
+                                                   : Technology::Unknown;
+}
+
+NodeNics listNics(const Node& node) {
+    NodeNics found{&node};
+    found.nics.reserve(items(node.hcas).size());
+    for (const Hca& hca : items(node.hcas))
+        for (const Port& port : hca.ports)
+            found.nics.push_back({
+                .name = hca.name,
+                .label = hca.ports.size() > 1 ? fmt::format("{}:{}", hca.name, port.number) : hca.name,
+                .hca = &hca,
+                .port = &port,
+                .netdev = node.netdevOf(port),
+                .technology = technologyOf(hca, port),
+            });
+    for (const Netdev& netdev : items(node.netdevs))
+        if (isSlingshot(node, netdev))
+            found.nics.push_back({netdev.name, netdev.name, nullptr, nullptr, &netdev, Technology::Slingshot});
+    const bool byAddress = std::ranges::all_of(found.nics, [](const Nic& nic) { return nic.hca && nic.hca->pci; });
+    const auto comesFirst = [byAddress](const Nic& a, const Nic& b) {
+        return byAddress ? socketOf(a) < socketOf(b) : naturalLess(a.label, b.label);
+    };
+    if (!std::ranges::is_sorted(found.nics, comesFirst))
+        std::ranges::stable_sort(found.nics, comesFirst);
+    return found;
+}
+
+// Nodes made alike, some of which may have lost a card.
+struct Build {
+    std::size_t gpus = 0;
+    std::vector<Socket> sockets; // of its first, fullest node
+    std::vector<NodeNics*> nodes;
+
+    std::size_t position(const Nic& nic) const {
+        return static_cast<std::size_t>(std::ranges::find(sockets, socketOf(nic)) - sockets.begin());
+    }
+};
+
+std::vector<Build> groupByBuild(std::vector<NodeNics>& nodes) {
+    std::vector<NodeNics*> fullestFirst;
+    for (NodeNics& node : nodes)
+        if (!node.nics.empty())
+            fullestFirst.push_back(&node);
+    std::ranges::stable_sort(fullestFirst, std::greater(), [](const NodeNics* node) { return node->nics.size(); });
+
+    // Cloud machines may each have PCI addresses of their own, so the search among builds is cut short.
+    constexpr std::size_t mostBuildsSearched = 32;
+    std::vector<Build> builds;
+    for (NodeNics* node : fullestFirst) {
+        const std::size_t gpus = items(node->node->gpus).size();
+        const auto fits = [&](const Build& build) {
+            const bool lacksOnlyCards = 2 * gpus > build.gpus || gpus == build.gpus || !node->node->gpus;
+            return lacksOnlyCards && std::ranges::all_of(node->nics, [&](const Nic& nic) {
+                       return build.position(nic) < build.sockets.size();
+                   });
+        };
+        const auto searched = std::span(builds).first(std::min(builds.size(), mostBuildsSearched));
+        if (const auto build = std::ranges::find_if(searched, fits); build != searched.end()) {
+            build->nodes.push_back(node);
+            continue;
+        }
+        Build& build = builds.emplace_back(Build{gpus, {}, {node}});
+        std::ranges::transform(node->nics, std::back_inserter(build.sockets), socketOf);
+    }
+    return builds;
+}
+
+bool carriesDefaultRoute(const Node& node, const Nic& nic) {
+    if (!nic.netdev)
+        return false;
+    const Netdev* master = nic.netdev->master ? node.netdev(*nic.netdev->master) : nullptr;
+    return nic.netdev->defaultRoute == true || (master && master->defaultRoute == true);
+}
+
+std::vector<TypicalNic> typicalNics(const Build& build) {
+    struct Tally {
+        std::size_t present = 0;
+        std::size_t routing = 0;
+        std::array<std::size_t, 5> technologies{};
+    };
+    std::vector<TypicalNic> typical;
+    for (const Nic& nic : build.nodes.front()->nics)
+        typical.push_back({&nic});
+    std::vector<Tally> tallies(typical.size());
+    for (const NodeNics* node : build.nodes) {
+        for (const Nic& nic : node->nics) {
+            const std::size_t i = build.position(nic);
+            ++tallies[i].present;
+            tallies[i].routing += carriesDefaultRoute(*node->node, nic) ? 1 : 0;
+            ++tallies[i].technologies[static_cast<std::size_t>(nic.technology)];
+            if (nic.isUp() != false) {
+                typical[i].everUp = true;
+                typical[i].rate = std::max(typical[i].rate, nic.rate().value_or(0));
+            }
+        }
+    }
+    for (std::size_t i = 0; i < typical.size(); ++i) {
+        const auto& counts = tallies[i].technologies;
+        typical[i].technology = static_cast<Technology>(std::ranges::max_element(counts) - counts.begin());
+        typical[i].carriesDefaultRoute = 2 * tallies[i].routing > tallies[i].present;
+        typical[i].isRare = 2 * tallies[i].present < build.nodes.size();
+    }
+    return typical;
+}
+
+// Returns how many rails the build has.
+int assignRoles(const Build& build) {
+    auto typical = typicalNics(build);
+    deriveRoles(*build.nodes.front()->node, typical);
+    std::vector<int> railAt(typical.size());
+    for (NodeNics* node : build.nodes) {
+        for (Nic& nic : node->nics) {
+            const std::size_t i = build.position(nic);
+            const bool overridden = nic.hca && nic.hca->role;
+            nic.role = overridden ? *nic.hca->role : typical[i].role;
+            nic.why = overridden ? "set by the user" : typical[i].why;
+            railAt[i] |= nic.role == Role::Compute ? 1 : 0;
+        }
+    }
+    const int count = std::reduce(railAt.begin(), railAt.end());
+    std::exclusive_scan(railAt.begin(), railAt.end(), railAt.begin(), 0);
+    for (NodeNics* node : build.nodes) {
+        node->expectedRails = count;
+        for (Nic& nic : node->nics)
+            nic.rail = nic.role == Role::Compute ? railAt[build.position(nic)] : -1;
+    }
+    return count;
+}
+
+template <class Key> Key mostCommonKey(const std::map<Key, std::size_t>& counts) {
+    return std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })->first;
+}
+
+} // namespace
+
+Fabric surveyFabric(const Cluster& cluster) {
+    Fabric fabric;
+    fabric.nodes.reserve(cluster.nodes.size());
+    for (const Node& node : cluster.nodes)
+        fabric.nodes.push_back(listNics(node));
+    int railCount = 0;
+    for (const Build& build : groupByBuild(fabric.nodes))
+        railCount = std::max(railCount, assignRoles(build));
+
+    std::vector<std::map<std::string_view, std::size_t>> labels(static_cast<std::size_t>(railCount));
+    std::map<Technology, std::size_t> technologies{{Technology::Unknown, 0}};
+    for (const NodeNics& node : fabric.nodes) {
+        for (const Nic* nic : node.rails()) {
+            ++labels[static_cast<std::size_t>(nic->rail)][nic->label];
+            ++technologies[nic->technology];
+        }
+    }
+    for (const auto& counts : labels)
+        fabric.rails.emplace_back(mostCommonKey(counts));
+    fabric.technology = mostCommonKey(technologies);
+    return fabric;
+}
+
+} // namespace weft

@@ -1,0 +1,49 @@
+#include "predict/Plugin.h"
+
+#include "fabric/Nics.h"
+
+namespace weft {
+namespace {
+
+bool isSwitchedOff(const View& view) {
+    const std::string* plugin = view.text("NCCL_NET_PLUGIN");
+    return plugin && (equalIgnoringCase(*plugin, "none") || (plugin->empty() && view.nccl.atLeast(2, 27)));
+}
+
+bool hasPluginSettings(const View& view) {
+    const std::string* path = view.text("LD_LIBRARY_PATH");
+    const auto namesPlugin = [&](const char* word) { return path && hasText(lower(*path), word); };
+    const auto belongsToPlugin = [](const auto& variable) {
+        const std::string& name = variable.first;
+        return name.starts_with("FI_") || name.starts_with("OFI_NCCL_") || name == "NCCL_NET_PLUGIN";
+    };
+    return std::ranges::any_of(view.environment->variables, belongsToPlugin) ||
+           std::ranges::any_of(std::array{"ofi", "plugin", "gib", "hpcx", "tcpx"}, namesPlugin);
+}
+
+} // namespace
+
+PluginSign pluginSign(const View& view) {
+    if (isSwitchedOff(view))
+        return PluginSign::SwitchedOff;
+    const bool librariesCarryOver = view.node->libraries && view.seesNodeFiles;
+    if (librariesCarryOver && view.node->library("plugin"))
+        return PluginSign::OnNode;
+    const bool bringsLibraries = view.variable("LD_LIBRARY_PATH") || view.variable("NCCL_NET_PLUGIN") ||
+                                 !view.environment->unreadScripts.empty();
+    if (librariesCarryOver && !bringsLibraries)
+        return PluginSign::NotOnNode;
+    return hasPluginSettings(view) ? PluginSign::Intended : PluginSign::Unknown;
+}
+
+bool needsLibfabric(const Node& node) {
+    return std::ranges::any_of(items(node.hcas), isEfa) ||
+           std::ranges::any_of(items(node.netdevs), [&](const Netdev& netdev) { return isSlingshot(node, netdev); });
+}
+
+bool asksForPluginNetwork(const View& view) {
+    const std::string* wanted = view.text("NCCL_NET");
+    return wanted && !wanted->empty() && !equalIgnoringCase(*wanted, "IB") && !equalIgnoringCase(*wanted, "Socket");
+}
+
+} // namespace weft
