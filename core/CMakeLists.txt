@@ -1,3 +1,4 @@
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
@@ -35,4 +36,4 @@ target_compile_definitions(weft-core PUBLIC WEFT_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(weft-core PRIVATE ${WEFT_COMMON_HEADERS} <nlohmann/json.hpp>)
 target_link_libraries(weft-core
     PUBLIC fmt::fmt tl::expected nlohmann_json::nlohmann_json Threads::Threads
-    PRIVATE ssh simdjson::simdjson pugixml::pugixml PkgConfig::re2 PkgConfig::yaml ZLIB::ZLIB)
+    PRIVATE ssh OpenSSL::Crypto simdjson::simdjson pugixml::pugixml PkgConfig::re2 PkgConfig::yaml ZLIB::ZLIB)

@@ -14,7 +14,7 @@ bool isDockerNetwork(std::string_view name) {
 
 } // namespace
 
-std::optional<std::string_view> whyVirtual(const Node&, const Netdev& netdev) {
+std::optional<std::string_view> whyVirtual(const Netdev& netdev) {
     const std::string_view name = netdev.name;
     if (name == "lo" || netdev.kind == NetdevKind::Loopback)
         return "the loopback";
@@ -51,7 +51,7 @@ const Netdev* managementInterface(const NodeNics& node) {
     const Netdev* best = nullptr;
     for (const Netdev& netdev : items(node.node->netdevs)) {
         const Prefix* address = firstAddress(netdev);
-        if (netdev.up == false || !address || address->address.isLinkLocal() || whyVirtual(*node.node, netdev))
+        if (netdev.up == false || !address || address->address.isLinkLocal() || whyVirtual(netdev))
             continue;
         if (!best || merit(netdev) > merit(*best))
             best = &netdev;

@@ -5,7 +5,7 @@
 namespace weft {
 
 // Why other nodes cannot reach this one through `netdev` ("the loopback", "a container bridge"), if they cannot.
-std::optional<std::string_view> whyVirtual(const Node& node, const Netdev& netdev);
+std::optional<std::string_view> whyVirtual(const Netdev& netdev);
 
 // The address that NCCL would bind on it: its first IPv4 one, or else its first.
 const Prefix* firstAddress(const Netdev& netdev);

@@ -50,7 +50,7 @@ std::optional<bool> NodeNics::hasRdmaHardware() const {
     };
     if (!nics.empty() || !items(node->hcas).empty() || std::ranges::any_of(items(node->pci), isAdapter))
         return true;
-    return node->hcas ? std::optional(false) : std::nullopt;
+    return node->hcas && !node->hcasPartial ? std::optional(false) : std::nullopt;
 }
 
 const NodeNics& Fabric::of(const Node& node) const {

@@ -15,8 +15,9 @@ struct Nic {
     const Netdev* netdev = nullptr;
     Technology technology = Technology::Unknown;
     Role role = Role::Compute;
-    std::string_view why; // the evidence for the role
-    int rail = -1;        // for a compute NIC: the same number on every node
+    std::string_view why;   // the evidence for the role
+    bool besideGpu = false; // under the same PCIe switch
+    int rail = -1;          // for a compute NIC: the same number on every node
 
     std::optional<bool> isUp() const;
     std::optional<double> rate() const;

@@ -1,7 +1,5 @@
 #include "fabric/Roles.h"
 
-#include <cmath>
-
 namespace weft {
 namespace {
 
@@ -29,8 +27,11 @@ int nearness(const Node& node, const Gpu& gpu, const Nic& nic) {
 class RoleDeriver {
 public:
     RoleDeriver(const Node& node, std::vector<TypicalNic>& nics) : m_node(node), m_all(nics), m_gpus(items(node.gpus)) {
-        for (TypicalNic& nic : nics)
+        for (TypicalNic& nic : nics) {
+            nic.besideGpu =
+                std::ranges::any_of(m_gpus, [&](const Gpu& gpu) { return nearness(node, gpu, *nic.example) > 0; });
             m_rails.push_back(&nic);
+        }
     }
 
     void run() {
@@ -38,7 +39,7 @@ public:
         const Candidates plausible = m_rails;
         if (std::ranges::none_of(m_rails, &TypicalNic::everUp)) {
             drop(Role::Unused, "down on every node",
-                 [&](const TypicalNic& nic) { return nic.technology == Technology::Roce && !isNearGpu(nic); });
+                 [&](const TypicalNic& nic) { return nic.technology == Technology::Roce && !nic.besideGpu; });
         } else {
             drop(Role::Unused, "down on every node", [](const TypicalNic& nic) { return !nic.everUp; });
             dropUnlessAll(Role::FrontEnd, "carries the default route",
@@ -48,7 +49,7 @@ public:
         keepNearest();
         keepSingleFunctionCards();
         for (TypicalNic* nic : m_rails)
-            nic->why = isNearGpu(*nic) ? "shares a PCIe switch with a GPU" : "among the node's fastest RDMA ports";
+            nic->why = nic->besideGpu ? "shares a PCIe switch with a GPU" : "among the node's fastest RDMA ports";
         restoreAilingRails(plausible);
     }
 
@@ -69,10 +70,6 @@ private:
     template <class Condition> void dropUnlessAll(Role role, std::string_view why, Condition condition) {
         if (!std::ranges::all_of(m_rails, [&](const TypicalNic* nic) { return condition(*nic); }))
             drop(role, why, condition);
-    }
-
-    bool isNearGpu(const TypicalNic& nic) const {
-        return std::ranges::any_of(m_gpus, [&](const Gpu& gpu) { return nearness(m_node, gpu, *nic.example) > 0; });
     }
 
     int bestNearness(const Gpu& gpu) const {
@@ -99,7 +96,7 @@ private:
         const auto alike =
             std::ranges::count_if(m_rails, [&](const TypicalNic* other) { return areAlike(nic, *other); });
         return nic.rate > 0 && alike > 1 && alike % 2 == 0 && std::cmp_less_equal(alike, m_gpus.size()) &&
-               (isNearGpu(nic) || std::ranges::none_of(m_rails, [&](auto* other) { return isNearGpu(*other); }));
+               (nic.besideGpu || std::ranges::none_of(m_rails, &TypicalNic::besideGpu));
     }
 
     void setAsideNonFabricPorts() {
@@ -121,7 +118,7 @@ private:
     void keepStrongestKind() {
         std::vector<double> weights;
         for (const TypicalNic* nic : m_rails)
-            weights.push_back(std::max(nic->rate, 1.0) * (isNearGpu(*nic) ? 3 : 1));
+            weights.push_back(std::max(nic->rate, 1.0) * (nic->besideGpu ? 3 : 1));
         const auto strength = [&](const TypicalNic* kind) {
             double total = 0;
             for (std::size_t i = 0; i < m_rails.size(); ++i)
@@ -163,7 +160,7 @@ private:
     void restoreAilingRails(const Candidates& plausible) {
         if (m_rails.empty())
             return;
-        const bool treeIsKnown = std::ranges::any_of(m_rails, [&](const TypicalNic* nic) { return isNearGpu(*nic); });
+        const bool treeIsKnown = std::ranges::any_of(m_rails, &TypicalNic::besideGpu);
         const auto fillsGap = [&](const TypicalNic& nic) {
             if (!treeIsKnown)
                 return pciOf(*nic.example) && functionsOnCard(nic) == functionsOnCard(*m_rails.front());

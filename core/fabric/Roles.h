@@ -15,9 +15,10 @@ struct TypicalNic {
 
     Role role = Role::Compute;
     std::string_view why;
+    bool besideGpu = false;
 };
 
-// Fills in `role` and `why`. `node` is one of the build, and has all of these NICs.
+// Fills in `role`, `why` and `besideGpu`. `node` is one of the build, and has all of these NICs.
 void deriveRoles(const Node& node, std::vector<TypicalNic>& nics);
 
 } // namespace weft

@@ -138,6 +138,7 @@ int assignRoles(const Build& build) {
             const bool overridden = nic.hca && nic.hca->role;
             nic.role = overridden ? *nic.hca->role : typical[i].role;
             nic.why = overridden ? "set by the user" : typical[i].why;
+            nic.besideGpu = typical[i].besideGpu;
             railAt[i] |= nic.role == Role::Compute ? 1 : 0;
         }
     }

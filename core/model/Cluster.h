@@ -176,6 +176,7 @@ struct Node {
     SeenList<Route> routes;
     SeenList<RoutingRule> routingRules;
     SeenList<Hca> hcas;
+    bool hcasPartial = false; // only some were shown
     SeenList<Gpu> gpus;
     SeenList<PciDevice> pci;
     SeenList<std::string> modules;

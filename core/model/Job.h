@@ -106,7 +106,8 @@ struct Suppression {
     std::string rule;
     std::string reason;
     Span where;
-    int line = 0; // the line that it covers, or 0 for the whole file
+    int line = 0; // the first line that it covers, or 0 for the whole file
+    int lastLine = 0;
     bool operator==(const Suppression&) const = default;
 };
 

@@ -28,7 +28,7 @@ std::string walkPorts(const View& view, Choices& choices) {
         return view.node->hcas ? "the container's virtual functions were not seen; probe from inside it"
                                : "the RDMA devices were not seen; `ibv_devinfo` shows them";
     const NameList list = hcaListOf(view);
-    std::string doubt;
+    std::string doubt = view.node->hcasPartial ? "only some RDMA devices were seen; `ibv_devinfo` shows them all" : "";
     choices.ports.reserve(view.hcas->size());
     for (const Hca& hca : *view.hcas) {
         if (hca.ports.empty() && list.admits(hca.name))

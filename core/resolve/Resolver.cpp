@@ -36,11 +36,8 @@ void applySetting(Environment& environment, const Setting& setting) {
 }
 
 // A config file never overrides a name that is already set.
-void applyConfigLine(Environment& environment, const Setting& line, Version nccl) {
-    auto text = line.value;
-    if (text && text->ends_with('\r') && nccl.atLeast(2, 30))
-        text->pop_back();
-    environment.variables.try_emplace(line.name, Environment::Variable{text, &line});
+void applyConfigLine(Environment& environment, const Setting& line) {
+    environment.variables.try_emplace(line.name, Environment::Variable{line.value, &line});
 }
 
 std::vector<const ConfigFile*> configFilesRead(const View& view) {
@@ -103,7 +100,7 @@ std::shared_ptr<const Environment> Resolver::environmentOn(const Node& node, con
             if (likeness[i] != '1' || m_job.settings[i].layer != layer)
                 continue;
             if (layer == Layer::ConfigFile)
-                applyConfigLine(*environment, m_job.settings[i], view.nccl);
+                applyConfigLine(*environment, m_job.settings[i]);
             else
                 applySetting(*environment, m_job.settings[i]);
         }
@@ -116,7 +113,7 @@ std::shared_ptr<const Environment> Resolver::environmentOn(const Node& node, con
             continue;
         for (Setting& line : readNcclConf(file->text, file->path))
             if (line.reach == Reach::EveryRank)
-                applyConfigLine(*environment, environment->fromNodeFiles.emplace_back(std::move(line)), view.nccl);
+                applyConfigLine(*environment, environment->fromNodeFiles.emplace_back(std::move(line)));
     }
     return shared = std::move(environment);
 }

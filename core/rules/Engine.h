@@ -11,12 +11,23 @@ namespace weft {
 // what can be known from the job alone. Findings carry `Fix::changes`; turning those into edits is the caller's.
 Verdict judge(const Job* job, const Cluster* cluster);
 
+// Adds where `job` departs from `profile` in effect, not in spelling.
+void judgeAgainst(const Job& job, const Job& profile, const std::string& profileName, const Cluster* cluster,
+                  Verdict& verdict);
+
+// Moves what the comments of `jobs` suppress to Verdict::suppressed, and reports comments that suppress nothing.
+void applySuppressions(std::span<const Job> jobs, Verdict& verdict);
+
+// Worst first, then by place.
+void sortFindings(std::vector<Finding>& findings);
+
 struct RuleText {
     std::string id;
     std::string summary;     // one line
     std::string explanation; // why it matters and what to do, in plain paragraphs
     std::string bad;         // example lines; may be empty
     std::string good;
+    std::string demo; // the cluster on which the examples are bad and good, if they need one
 };
 
 // Every rule that can be reported, by id.

@@ -146,6 +146,7 @@ void fields(Is<Node> auto& node, auto&& field) {
     field("routes", node.routes);
     field("routing_rules", node.routingRules);
     field("hcas", node.hcas);
+    field("hcas_partial", node.hcasPartial);
     field("gpus", node.gpus);
     field("pci", node.pci);
     field("modules", node.modules);

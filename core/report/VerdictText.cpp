@@ -1,0 +1,166 @@
+#include "report/VerdictText.h"
+
+#include "model/HostRange.h"
+#include "model/Json.h"
+
+#include <fmt/format.h>
+
+namespace weft {
+namespace {
+
+std::string painted(std::string_view text, const char* code, bool colour) {
+    return colour ? fmt::format("\x1b[{}m{}\x1b[0m", code, text) : std::string(text);
+}
+
+const char* colourOf(Severity severity) {
+    return severity == Severity::Error ? "1;31" : severity == Severity::Warning ? "1;33" : "1;36";
+}
+
+std::string shownSource(std::string_view text) {
+    return printable(replaceAll(replaceAll(text, "\xef\xbb\xbf", ""), "\t", "    "));
+}
+
+std::size_t shownWidth(std::string_view text) {
+    const auto startsCharacter = [](char c) { return (static_cast<unsigned char>(c) & 0xc0U) != 0x80; };
+    return static_cast<std::size_t>(std::ranges::count_if(shownSource(text), startsCharacter));
+}
+
+// The line of `where`, with carets under it. A very long line is cut to the part around them.
+std::string excerpt(const Span& where, std::string_view text, const char* code, bool colour) {
+    constexpr std::size_t context = 100;
+    if (where.offset > text.size())
+        return {};
+    auto before = text.substr(0, where.offset);
+    before.remove_prefix(before.rfind('\n') + 1);
+    auto rest = text.substr(where.offset);
+    rest = rest.substr(0, rest.find_first_of("\r\n"));
+    const bool isCut = before.size() > context;
+    before.remove_prefix(isCut ? before.size() - context : 0);
+    const auto shown = rest.substr(0, 2 * context);
+    const std::string lead = (isCut ? "..." : "") + std::string(before);
+    const std::string number = std::to_string(where.line);
+    return fmt::format(
+        "{:>3} | {}{}{}\n{:{}} | {:{}}{}\n", number, shownSource(lead), shownSource(shown),
+        shown.size() < rest.size() ? "..." : "", "", std::max<std::size_t>(number.size(), 3), "", shownWidth(lead),
+        painted(std::string(std::max<std::size_t>(shownWidth(shown.substr(0, where.length)), 1), '^'), code, colour));
+}
+
+std::string uncheckedText(const std::vector<Unchecked>& unchecked) {
+    std::vector<std::pair<std::string, Names>> rulesByReason;
+    for (const Unchecked& entry : unchecked) {
+        const auto reason = entry.reason + (entry.nodes.empty() ? "" : " (" + printable(foldHosts(entry.nodes)) + ")");
+        const auto same = std::ranges::find(rulesByReason, reason, &std::pair<std::string, Names>::first);
+        (same != rulesByReason.end() ? *same : rulesByReason.emplace_back(reason, Names()))
+            .second.push_back(entry.rule);
+    }
+    std::string text;
+    for (const auto& [reason, rules] : rulesByReason)
+        text += fmt::format("unchecked[{}]: {}\n", rules.size() > 4 ? counted(rules.size(), "rule") : join(rules, ", "),
+                            reason);
+    return text;
+}
+
+Json spanJson(const Span& where) {
+    return {{"file", where.file},
+            {"line", where.line},
+            {"column", where.column},
+            {"offset", where.offset},
+            {"length", where.length}};
+}
+
+Json findingJson(const Finding& finding) {
+    Json json{{"rule", finding.rule},        {"severity", nameOf(finding.severity)},
+              {"message", finding.message},  {"consequences", finding.consequences},
+              {"nodes", finding.nodes},      {"devices", finding.devices},
+              {"evidence", finding.evidence}};
+    if (!finding.effect.empty())
+        json["effect"] = finding.effect;
+    if (!finding.where.file.empty())
+        json["file"] = finding.where.file;
+    if (finding.where)
+        json.update({{"line", finding.where.line}, {"column", finding.where.column}});
+    if (finding.fix) {
+        Json edits = Json::array();
+        for (const Edit& edit : finding.fix->edits) {
+            edits.push_back(spanJson(edit.where));
+            edits.back()["replacement"] = edit.replacement;
+        }
+        json["fix"] = {{"text", finding.fix->text}, {"safe", finding.fix->safe}, {"edits", edits}};
+    }
+    return json;
+}
+
+} // namespace
+
+std::string findingText(const Finding& finding, const std::map<std::string, std::string>& texts, bool colour) {
+    const char* code = colourOf(finding.severity);
+    std::string text =
+        fmt::format("{}: {}\n", painted(fmt::format("{}[{}]", nameOf(finding.severity), finding.rule), code, colour),
+                    painted(printable(finding.message), "1", colour));
+    const Span& where = finding.where;
+    if (where)
+        text += fmt::format("   --> {}:{}:{}\n", printable(where.file), where.line, where.column);
+    if (const auto source = texts.find(where.file); where && source != texts.end())
+        text += excerpt(where, source->second, code, colour);
+    const auto addLine = [&](const char* label, std::string_view line) {
+        if (!line.empty())
+            text += fmt::format("    = {}: {}\n", label, printable(line));
+    };
+    addLine("nodes", foldHosts(finding.nodes));
+    for (const std::string& evidence : finding.evidence)
+        addLine("seen", evidence);
+    addLine("effect", finding.effect);
+    addLine("leads to", join(finding.consequences, ", "));
+    if (finding.fix)
+        addLine(finding.fix->safe || finding.fix->changes.empty() ? "fix" : "fix (review first)", finding.fix->text);
+    return text;
+}
+
+std::string verdictText(const Verdict& verdict, const std::map<std::string, std::string>& texts, bool colour) {
+    std::string text;
+    for (const Finding& finding : verdict.findings)
+        text += findingText(finding, texts, colour) + "\n";
+    text += uncheckedText(verdict.unchecked);
+    for (const std::string& assumption : verdict.assumptions)
+        text += fmt::format("assumed: {}\n", assumption);
+    if (!verdict.unreachable.empty())
+        text += fmt::format("did not answer: {}\n", printable(foldHosts(verdict.unreachable)));
+    return text + painted(verdictSummary(verdict), "1", colour) + "\n";
+}
+
+std::string verdictSummary(const Verdict& verdict) {
+    Names counts;
+    for (const Severity severity : {Severity::Error, Severity::Warning, Severity::Note})
+        if (const auto count = verdict.count(severity))
+            counts.push_back(counted(count, nameOf(severity)));
+    Names rules;
+    for (const Unchecked& entry : verdict.unchecked)
+        rules.push_back(entry.rule);
+    sortUnique(rules);
+
+    Names parts{counts.empty() ? "No findings" : join(counts, ", ")};
+    parts.front() += verdict.judged.empty() ? ", with no node seen" : " on " + counted(verdict.judged.size(), "node");
+    if (!verdict.unreachable.empty())
+        parts.push_back(counted(verdict.unreachable.size(), "node") + " did not answer");
+    if (!rules.empty())
+        parts.push_back(counted(rules.size(), "rule") + " unchecked");
+    if (!verdict.suppressed.empty())
+        parts.push_back(fmt::format("{} suppressed", verdict.suppressed.size()));
+    return join(parts, "; ") + ".";
+}
+
+Json verdictJson(const Verdict& verdict) {
+    Json json{{"findings", Json::array()}, {"unchecked", Json::array()}, {"suppressed", Json::array()}};
+    for (const Finding& finding : verdict.findings)
+        json["findings"].push_back(findingJson(finding));
+    for (const Unchecked& entry : verdict.unchecked)
+        json["unchecked"].push_back({{"rule", entry.rule}, {"reason", entry.reason}, {"nodes", entry.nodes}});
+    for (const Finding& finding : verdict.suppressed)
+        json["suppressed"].push_back(findingJson(finding));
+    json["assumptions"] = verdict.assumptions;
+    json["unreachable"] = verdict.unreachable;
+    json["summary"] = verdictSummary(verdict);
+    return json;
+}
+
+} // namespace weft

@@ -1,0 +1,188 @@
+#include "rules/Advice.h"
+#include "rules/Rule.h"
+
+#include "catalog/Catalog.h"
+
+#include <fmt/format.h>
+
+// Whether settings arrive at every rank, whole and alike.
+namespace weft {
+namespace {
+
+bool isReadByRanks(const std::string& name) {
+    const Variable* variable = findVariable(name);
+    return name.starts_with("FI_") || name == "GLOO_SOCKET_IFNAME" ||
+           (variable && variable->library != "images and build scripts");
+}
+
+void checkNotExported(const Trial& trial, Reporter& reporter) {
+    const Job& job = trial.job();
+    for (const Setting& setting : job.settings) {
+        if (setting.reach == Reach::EveryRank || setting.operation != Operation::Set || !isReadByRanks(setting.name))
+            continue;
+        const auto arrivesAnyway = [&](const Setting& other) {
+            return other.name == setting.name && other.reach == Reach::EveryRank && other.value == setting.value;
+        };
+        const bool missesOtherNodes =
+            setting.reach == Reach::NotForwarded && job.launcher == Launcher::Mpirun && !job.container;
+        if (std::ranges::any_of(job.settings, arrivesAnyway) || (missesOtherNodes && trial.isSingleNode()))
+            continue;
+        reporter.add({
+            .severity = missesOtherNodes && trial.isMultiNode() && !hasText(setting.name, "DEBUG") ? Severity::Error
+                                                                                                   : Severity::Warning,
+            .message =
+                fmt::format("{} does not reach {}", quote(setting.name), missesOtherNodes ? "every rank" : "the ranks"),
+            .where = setting.nameSpan,
+            .evidence = setting.whyNotReached.empty() ? Names{} : Names{setting.whyNotReached},
+            .effect = missesOtherNodes
+                          ? "ranks on the launching node have it and the others do not, so they may disagree"
+                          : "the job runs as if the line were not there",
+            .fix = Fix{"pass it on to every rank", {{Change::Kind::Deliver, setting.name}}},
+        });
+    }
+}
+
+void checkNotString(const Trial& trial, Reporter& reporter) {
+    for (const Slip& slip : trial.job().slips)
+        if (slip.kind == Slip::Kind::ValueNotString)
+            reporter.add({
+                .severity = Severity::Error,
+                .message =
+                    fmt::format("the value of {} is a bare {}, not a string", quote(slip.name), quote(slip.text)),
+                .where = slip.where,
+                .effect = "Kubernetes will refuse the manifest",
+                .fix = Fix{"put it in quotes", {{Change::Kind::Set, slip.name, slip.text}}, true},
+            });
+}
+
+void checkNotExpanded(const Trial& trial, Reporter& reporter) {
+    for (const Slip& slip : trial.job().slips)
+        if (slip.kind == Slip::Kind::UnexpandedName && (isReadByRanks(slip.name) || slip.name.ends_with("PATH")))
+            reporter.add({
+                .message = fmt::format("nothing expands {} in the value of {}", quote(slip.text), quote(slip.name)),
+                .where = slip.where,
+                .effect = slip.name.ends_with("PATH") ? "the text stays as written, and the image's own path is lost"
+                                                      : "the ranks get the text as written",
+                .fix = Fix{"write the whole value, or set it in a shell that runs inside the container"},
+            });
+}
+
+void checkCarriageReturn(const Trial& trial, Reporter& reporter) {
+    const bool isConf = trial.job().format == JobFormat::NcclConf;
+    const auto slip = std::ranges::find(trial.job().slips, Slip::Kind::CarriageReturn, &Slip::kind);
+    if (slip != trial.job().slips.end() && (!isConf || trial.nccl().before(2, 30)))
+        reporter.add({
+            .severity = isConf ? Severity::Warning : Severity::Note,
+            .message = "the file has CRLF line ends",
+            .where = slip->where,
+            .effect = "Weft read it without them; if it reaches the cluster like this, each value will end in a CR",
+            .fix = Fix{"save it with LF line ends"},
+        });
+}
+
+void checkLibraryPathReplaced(const Trial& trial, Reporter& reporter) {
+    for (const Setting* setting : trial.settings()) {
+        if (setting->name != "LD_LIBRARY_PATH" || setting->layer == Layer::ConfigFile)
+            continue;
+        // An env file is often a dump of the whole path, and GKE's samples replace it on purpose.
+        const bool isUsual =
+            trial.job().format == JobFormat::EnvFile || hasText(*setting->value, "/usr/local/nvidia/lib");
+        reporter.add({
+            .severity = isUsual ? Severity::Note : Severity::Warning,
+            .message = "`LD_LIBRARY_PATH` is replaced, not extended",
+            .where = spanOf(*setting),
+            .effect = "a network plugin on the path of the image or of a module will no longer be found",
+            .fix = Fix{"put the new folders in front of the old path",
+                       {{Change::Kind::Prepend, setting->name, *setting->value}}},
+        });
+    }
+}
+
+void checkImageMismatch(const Trial& trial, Reporter& reporter) {
+    const auto& container = trial.job().container;
+    if (container && container->images.size() > 1)
+        reporter.add({
+            .message = "the ranks run different images: " + quotedList(container->images),
+            .where = container->where,
+            .effect = "NCCL and its network plugin come from the image; ranks that differ in either may hang or crash",
+            .fix = Fix{"use one image for every rank"},
+        });
+}
+
+void checkSettingsDiffer(const Trial& trial, Reporter& reporter) {
+    if (trial.environments().size() < 2)
+        return;
+    for (const char* name : {"NCCL_ALGO", "NCCL_PROTO", "NCCL_BUFFSIZE", "NCCL_NTHREADS", "NCCL_MIN_NCHANNELS",
+                             "NCCL_MAX_NCHANNELS", "NCCL_MIN_CTAS", "NCCL_MAX_CTAS", "NCCL_P2P_NET_CHUNKSIZE",
+                             "NCCL_IB_QPS_PER_CONNECTION", "NCCL_NET_PLUGIN", "NCCL_TUNER_PLUGIN"}) {
+        const auto valueIn = [name](const View& view) { return view.text(name) ? quote(*view.text(name)) : "unset"; };
+        Tally<std::string> values;
+        for (const Rank& rank : trial.ranks())
+            if (!rank.view.isComputed(name))
+                values.add(valueIn(rank.view));
+        for (const Rank& rank : values.isMixed() ? trial.ranks() : std::span<const Rank>())
+            if (valueIn(rank.view) != values.usual())
+                reporter.add({.severity = Severity::Error,
+                              .message = fmt::format("`{}` differs between nodes", name),
+                              .where = spanOf(rank.view, name),
+                              .evidence = {"elsewhere: " + values.usual()},
+                              .effect = "NCCL does not check that ranks agree on it, and they may hang"},
+                             rank, valueIn(rank.view));
+    }
+}
+
+} // namespace
+
+Rules deliveryRules() {
+    return {
+        {{"variable-not-exported", "A setting never reaches every rank",
+          "A setting counts only in the environment of the ranks. It is lost when it is not exported, when it follows "
+          "the command, when mpirun is not told to forward it, or when a container starts without it.",
+          "NCCL_IB_TC=106\nsrun python train.py", "export NCCL_IB_TC=106\nsrun python train.py"},
+         Needs::Job,
+         false,
+         checkNotExported},
+        {{"value-not-string", "A value in a Pod's `env` is a bare number or boolean",
+          "Kubernetes takes only strings there. YAML reads 96, 1, true and off as something else unless they are "
+          "quoted."},
+         Needs::Job,
+         false,
+         checkNotString},
+        {{"value-not-expanded", "A value refers to a variable where nothing expands it",
+          "A Pod's `env` never expands $NAME, and expands $(NAME) only for names earlier in the same list, never the "
+          "image's. So a library path cannot be extended there. nccl.conf expands nothing at all."},
+         Needs::Job,
+         false,
+         checkNotExpanded},
+        {{"carriage-return", "The file has CRLF line ends, and its reader keeps the CR",
+          "A shell, and NCCL before 2.30 in its config file, take the CR as the last character of each value, so "
+          "`eth0` matches no interface. Weft judges the values without it."},
+         Needs::Job,
+         false,
+         checkCarriageReturn},
+        {{"library-path-replaced", "LD_LIBRARY_PATH is replaced, not extended",
+          "NCCL finds its network plugin on the library path. Replacing the path drops the plugin that the image or a "
+          "module put there, and NCCL carries on without it.",
+          "export LD_LIBRARY_PATH=/opt/lib\nsrun python train.py",
+          "export LD_LIBRARY_PATH=/opt/lib:$LD_LIBRARY_PATH\nsrun python train.py"},
+         Needs::Job,
+         false,
+         checkLibraryPathReplaced},
+        {{"image-mismatch", "The ranks of one job run different images",
+          "NCCL and its network plugin ship in the image. A plugin's transport and the built-in one do not "
+          "interoperate, "
+          "and NCCL does not check that the ranks agree."},
+         Needs::Job,
+         false,
+         checkImageMismatch},
+        {{"env-differs-across-ranks", "A setting that must agree across ranks differs between nodes",
+          "Each rank computes its algorithm, protocol, channels and buffer sizes from its own settings. The usual "
+          "cause "
+          "is an /etc/nccl.conf that only some nodes have."},
+         Needs::JobAndNodes,
+         true,
+         checkSettingsDiffer},
+    };
+}
+
+} // namespace weft

@@ -1,0 +1,328 @@
+#include "rules/Advice.h"
+#include "rules/Rule.h"
+
+#include "predict/GidChoice.h"
+
+#include <fmt/format.h>
+
+namespace weft {
+namespace {
+
+constexpr const char* gidVariable = "NCCL_IB_GID_INDEX";
+
+template <class Visit> void forEachRocePort(const Trial& trial, Visit visit) {
+    for (const Rank& rank : trial.ranks())
+        for (const PortChoice& choice : rank.choices.ports)
+            if (choice.port->linkLayer == LinkLayer::Ethernet)
+                visit(rank, choice);
+}
+
+bool forcesGidIndex(const View& view) { return view.integer(gidVariable).value_or(-1) >= 0; }
+
+const Gid* gidInUse(const Rank& rank, const PortChoice& choice) {
+    return rank.view.seesNodeGids && choice.gidIndex.chosen() ? choice.port->gid(choice.gidIndex.value) : nullptr;
+}
+
+// A Pod's table also lists the host's entries, whose interfaces it does not have.
+bool isForeign(const Node& node, const Gid& gid) {
+    const bool isInside = node.seen.in == Place::Pod || node.seen.in == Place::Container;
+    return isInside && node.netdevs && !node.netdevsPartial && !gid.netdev.value_or("").empty() &&
+           !node.netdev(*gid.netdev);
+}
+
+const Gid* bestGid(const Node& node, const Port& port) {
+    const Gid* best = nullptr;
+    for (const Gid& gid : items(port.gids))
+        if (isRoutable(gid) && !isForeign(node, gid) && (!best || (gid.value.isV4() && !best->value.isV4())))
+            best = &gid;
+    return best;
+}
+
+std::optional<Fix> fixToRoutableGid(const Trial& trial) {
+    Tally<int> indexes;
+    Tally<bool> isV4;
+    bool anyLacksOne = false;
+    const View* view = nullptr;
+    forEachRocePort(trial, [&](const Rank& rank, const PortChoice& choice) {
+        const Gid* best = bestGid(rank.node(), *choice.port);
+        anyLacksOne |= !best && choice.port->gids;
+        if (best) {
+            indexes.add(best->index);
+            isV4.add(best->value.isV4());
+            view = &rank.view;
+        }
+    });
+    if (!view || (anyLacksOne && !forcesGidIndex(*view) && trial.nccl().atLeast(2, 21) && isV4.usual()))
+        return Fix{"give the port's interface an IP address, or leave the port out"};
+    if (trial.nccl().before(2, 21))
+        return indexes.isMixed()
+                   ? Fix{"no one index fits every port: use NCCL 2.21 or later, which chooses for each"}
+                   : fixBySetting("take the routable entry", gidVariable, std::to_string(indexes.usual()));
+    Fix fix;
+    Names steps;
+    const auto remove = [&](const char* name) {
+        fix.changes.push_back({Change::Kind::Remove, name});
+        steps.push_back("remove " + quote(name));
+    };
+    for (const char* name : {gidVariable, "NCCL_IB_ROCE_VERSION_NUM", "NCCL_IB_ADDR_RANGE"})
+        if (view->variable(name) && (name == gidVariable || !forcesGidIndex(*view)))
+            remove(name);
+    const bool asksForV6 = view->text("NCCL_IB_ADDR_FAMILY") && *view->text("NCCL_IB_ADDR_FAMILY") == "AF_INET6";
+    if (asksForV6 && isV4.usual()) {
+        remove("NCCL_IB_ADDR_FAMILY");
+    } else if (!asksForV6 && !isV4.usual()) {
+        fix.changes.push_back({Change::Kind::Set, "NCCL_IB_ADDR_FAMILY", "AF_INET6"});
+        steps.emplace_back("set `NCCL_IB_ADDR_FAMILY=AF_INET6`");
+    }
+    fix.text = steps.empty() ? "set `NCCL_IB_ADDR_RANGE` to the job's own network"
+                             : "let NCCL find each port's routable entry: " + join(steps, ", ");
+    return fix;
+}
+
+Span spanOfGidSetting(const View& view) {
+    for (const char* name : {gidVariable, "NCCL_IB_ADDR_RANGE", "NCCL_IB_ROCE_VERSION_NUM", "NCCL_IB_ADDR_FAMILY"})
+        if (const Span span = spanOf(view, name); span && (name == gidVariable || view.nccl.atLeast(2, 21)))
+            return span;
+    return {};
+}
+
+std::string subjectOf(const Rank& rank, int index) {
+    return forcesGidIndex(rank.view)      ? fmt::format("`NCCL_IB_GID_INDEX={}`", index)
+           : rank.view.nccl.before(2, 21) ? fmt::format("NCCL {}'s default GID index, 0,", rank.view.nccl.text())
+                                          : "the GID that NCCL selects";
+}
+
+void checkGidEmpty(const Trial& trial, Reporter& reporter) {
+    Lazy fix([&] { return fixToRoutableGid(trial); });
+    forEachRocePort(trial, [&](const Rank& rank, const PortChoice& choice) {
+        const auto report = [&](const std::string& message, const std::string& seen) {
+            reporter.add({.severity = Severity::Error,
+                          .message = message,
+                          .where = spanOfGidSetting(rank.view),
+                          .devices = {choice.hca->name},
+                          .effect = "connecting through that port will fail in `ibv_modify_qp`",
+                          .fix = fix()},
+                         rank, seen);
+        };
+        const int index = choice.gidIndex.value;
+        if (choice.gidIndex.fails())
+            return report("NCCL cannot pick a GID: " + choice.gidIndex.reason, {});
+        if (!rank.view.seesNodeGids && trial.job().container->attachment == Attachment::Private)
+            return reporter.add(
+                {.severity = Severity::Error,
+                 .message = "the container has no interface on the RoCE fabric, and so no GID",
+                 .where = trial.job().container->where,
+                 .effect = "the devices open, but no connection can be made",
+                 .fix = Fix{"use the host's network, or attach a macvlan or SR-IOV interface for each rail"}},
+                rank);
+        if (!rank.view.seesNodeGids)
+            return reporter.unchecked("a container has its own GIDs; probe inside it with `weft probe --via kubectl`",
+                                      &rank);
+        const Gid* gid = gidInUse(rank, choice);
+        if (!choice.gidIndex.chosen())
+            reporter.unchecked(choice.gidIndex.reason, &rank);
+        else if (!gid && (!choice.port->gids || choice.port->gidsPartial))
+            reporter.unchecked("the whole GID table was not seen; `show_gids` prints it", &rank);
+        else if (!gid)
+            report(subjectOf(rank, index) + " is an empty slot",
+                   fmt::format("{} has no entry {}", quote(choice.hca->name), index));
+        else if (isForeign(rank.node(), *gid))
+            report(subjectOf(rank, index) + " belongs to an interface outside the container",
+                   fmt::format("entry {} of {} is on {}", index, quote(choice.hca->name), quote(*gid->netdev)));
+    });
+}
+
+// Whether the ports in use can reach each other without a router.
+enum class Reachability : std::uint8_t { OneSubnet, SubnetPerRail, Unknown, Routed };
+
+Reachability reachabilityOf(const Trial& trial) {
+    std::map<std::size_t, std::set<Prefix>> subnetsByRail;
+    std::set<Prefix> subnets;
+    bool isPartlyUnknown = !trial.sawAllNodes();
+    forEachRocePort(trial, [&](const Rank& rank, const PortChoice& choice) {
+        const Gid* gid = bestGid(rank.node(), *choice.port);
+        isPartlyUnknown |= !gid;
+        if (!gid)
+            return;
+        const Netdev* netdev = gid->netdev ? rank.node().netdev(*gid->netdev) : nullptr;
+        const auto addresses = netdev ? items(netdev->addresses) : std::span<const Prefix>();
+        const auto own = std::ranges::find(addresses, gid->value, &Prefix::address);
+        isPartlyUnknown |= own == addresses.end();
+        const Prefix subnet =
+            (own != addresses.end() ? *own : Prefix{gid->value, gid->value.isV4() ? 24 : 64}).network();
+        const int rail = rank.nicOf(*choice.port).rail;
+        if (rail >= 0)
+            subnetsByRail[static_cast<std::size_t>(rail)].insert(subnet);
+        subnets.insert(subnet);
+    });
+    if (std::ranges::any_of(subnetsByRail, [](const auto& rail) { return rail.second.size() > 1; }))
+        return Reachability::Routed;
+    return isPartlyUnknown      ? Reachability::Unknown
+           : subnets.size() > 1 ? Reachability::SubnetPerRail
+                                : Reachability::OneSubnet;
+}
+
+std::pair<Severity, const char*> harmOfUnroutableGid(Reachability reachability, const View& view, bool hasBetter) {
+    if (reachability == Reachability::Routed)
+        return {Severity::Error,
+                "the nodes are in different subnets, so connections between them will fail or time out"};
+    if (reachability == Reachability::Unknown && hasBetter)
+        return {Severity::Warning, "it works within one subnet, and fails as soon as the job spans a router"};
+    if (reachability == Reachability::SubnetPerRail && view.integer("NCCL_CROSS_NIC") != 0)
+        return {Severity::Warning, "each rail is a subnet of its own, so a connection between two rails may fail"};
+    return {Severity::Note, "it works only while all the ports share one layer-2 network"};
+}
+
+void checkGidNotRoutable(const Trial& trial, Reporter& reporter) {
+    Lazy fix([&] { return fixToRoutableGid(trial); });
+    Lazy reachability([&] { return reachabilityOf(trial); });
+    Lazy othersAreRoutable([&] {
+        bool any = false;
+        forEachRocePort(trial, [&](const Rank& rank, const PortChoice& choice) {
+            any |= gidInUse(rank, choice) && isRoutable(*gidInUse(rank, choice));
+        });
+        return any;
+    });
+    forEachRocePort(trial, [&](const Rank& rank, const PortChoice& choice) {
+        const Gid* gid = gidInUse(rank, choice);
+        if (!gid || isRoutable(*gid) || isForeign(rank.node(), *gid))
+            return;
+        if (!gid->type && !gid->value.isLinkLocal())
+            return reporter.unchecked("the RoCE version of each GID was not seen; `show_gids` prints it", &rank);
+        const Gid* best = bestGid(rank.node(), *choice.port);
+        auto [severity, effect] = harmOfUnroutableGid(reachability(), rank.view, best != nullptr);
+        if (othersAreRoutable()) {
+            severity = Severity::Error;
+            effect = "the other ports use routable GIDs, and a connection between the two kinds will fail";
+        }
+        reporter.add(
+            {.severity = severity,
+             .message = trial.hasJob()
+                            ? fmt::format("{} is not routable ({})", subjectOf(rank, gid->index), kindOf(*gid))
+                            : fmt::format("the rail {} has no routable GID like the others'", quote(choice.hca->name)),
+             .where = spanOfGidSetting(rank.view),
+             .devices = {choice.hca->name},
+             .effect = effect,
+             .fix = fix()},
+            rank,
+            best ? fmt::format("entry {} is routable ({})", best->index, kindOf(*best))
+                 : fmt::format("{} has no routable entry", quote(choice.hca->name)));
+    });
+}
+
+void checkGidDiffers(const Trial& trial, Reporter& reporter) {
+    const auto kindInUse = [](const Rank& rank, const PortChoice& choice) {
+        const Gid* gid = gidInUse(rank, choice);
+        const bool isKnown = gid && gid->type && forcesGidIndex(rank.view);
+        return isKnown ? std::optional(
+                             std::tuple(isRoutable(*gid), gid->value.isV4(), *gid->type, gid->value.isLinkLocal()))
+                       : std::nullopt;
+    };
+    Tally<std::tuple<bool, bool, GidType, bool>> kinds;
+    forEachRocePort(trial, [&](const Rank& rank, const PortChoice& choice) {
+        if (const auto kind = kindInUse(rank, choice))
+            kinds.add(*kind);
+    });
+    if (!kinds.isMixed())
+        return;
+    const auto fix = fixToRoutableGid(trial);
+    forEachRocePort(trial, [&](const Rank& rank, const PortChoice& choice) {
+        if (const auto kind = kindInUse(rank, choice); kind && kind != kinds.usual())
+            reporter.add(
+                {.severity = Severity::Error,
+                 .message = subjectOf(rank, choice.gidIndex.value) + " is not the same kind of entry on every port",
+                 .where = spanOf(rank.view, gidVariable),
+                 .devices = {choice.hca->name},
+                 .effect = "ports that differ in address family or RoCE version cannot connect",
+                 .fix = fix},
+                rank, fmt::format("on {} it is {}", quote(choice.hca->name), kindOf(*gidInUse(rank, choice))));
+    });
+}
+
+void checkGidIndexInPod(const Trial& trial, Reporter& reporter) {
+    const auto& container = trial.job().container;
+    if (!container || container->attachment == Attachment::Host || container->attachment == Attachment::Private ||
+        trial.fabric().technology == Technology::InfiniBand)
+        return;
+    for (const View& view : trial.environments()) {
+        if (view.seesNodeGids)
+            continue;
+        if (forcesGidIndex(view))
+            reporter.add({
+                .severity = container->attachment == Attachment::Sriov ? Severity::Note : Severity::Warning,
+                .message = "`NCCL_IB_GID_INDEX` is fixed, but the Pod's GID table is not the host's",
+                .where = spanOf(view, gidVariable),
+                .effect = "a macvlan's entries come after the host's and vary by Pod; a wrong index fails to connect",
+                .fix = view.nccl.atLeast(2, 21) ? fixByRemoving(gidVariable)
+                                                : Fix{"use NCCL 2.21 or later, and leave it unset"},
+            });
+        else if (view.nccl.before(2, 21) && trial.fabric().technology == Technology::Roce)
+            reporter.add({
+                .message = fmt::format("NCCL {} uses GID index 0, which in a Pod is the host's or link-local",
+                                       view.nccl.text()),
+                .where = container->where,
+                .effect = "connections may fail",
+                .fix = Fix{"use NCCL 2.21 or later, which chooses an entry for each port"},
+            });
+    }
+}
+
+void checkOlderNccl(const Trial& trial, Reporter& reporter) {
+    if (trial.job().nccl)
+        return;
+    for (const Rank& rank : trial.ranks()) {
+        const auto reliesOnSelection = [&](const PortChoice& choice) {
+            return choice.port->linkLayer == LinkLayer::Ethernet &&
+                   !(choice.gidIndex.chosen() && choice.gidIndex.value == 0);
+        };
+        if (!forcesGidIndex(rank.view) && std::ranges::any_of(rank.choices.ports, reliesOnSelection))
+            reporter.add({.severity = Severity::Note,
+                          .message = "the job relies on NCCL choosing the GID, which it does from 2.21",
+                          .effect = "an older NCCL takes index 0, which does not cross routers",
+                          .fix = Fix{"give the job's version with --nccl"}},
+                         rank);
+    }
+}
+
+} // namespace
+
+Rules gidRules() {
+    return {
+        {{"gid-empty", "The GID index in use has no entry on a RoCE port",
+          "A port has GIDs only for the addresses of its interfaces, two for each. NCCL takes a fixed index unchecked, "
+          "and the kernel refuses an empty one at the first connection. A Pod without an interface on the fabric has "
+          "no entry of its own at all.",
+          "export NCCL_IB_GID_INDEX=5", "export NCCL_IB_GID_INDEX=3", "roce"},
+         Needs::Nodes,
+         true,
+         checkGidEmpty},
+        {{"gid-not-routable", "The GID in use is link-local or RoCE v1",
+          "Only a RoCE v2 entry with a real IP address crosses a router, so such a job works within a rack and hangs "
+          "across racks. Before NCCL 2.21 an unset index means 0, which is link-local v1. From 2.21 NCCL looks for an "
+          "IPv4 v2 entry, and settles for 0 in silence if there is none.",
+          "export NCCL_IB_GID_INDEX=1", "export NCCL_IB_GID_INDEX=3", "dgx-roce"},
+         Needs::Nodes,
+         true,
+         checkGidNotRoutable},
+        {{"gid-differs-across-nodes", "A fixed GID index is a different kind of entry on different ports",
+          "One index serves every port of every node, but an extra address, a VLAN or a link that flapped shifts a "
+          "table. From NCCL 2.21, leave the index unset."},
+         Needs::JobAndNodes,
+         true,
+         checkGidDiffers},
+        {{"gid-index-in-pod", "A Pod with its own network depends on a fixed GID index",
+          "An index read from the host says nothing about a Pod. Each macvlan adds entries after those already there, "
+          "so they differ from one Pod to the next. Steer with NCCL_IB_ADDR_FAMILY and NCCL_IB_ADDR_RANGE instead."},
+         Needs::Job,
+         true,
+         checkGidIndexInPod},
+        {{"needs-newer-nccl", "The settings would not work on an older NCCL",
+          "With no version given, Weft assumes the newest that it knows. The version that counts is the job's, which "
+          "usually comes from an image or a wheel: python -c 'import torch; print(torch.cuda.nccl.version())'."},
+         Needs::JobAndNodes,
+         true,
+         checkOlderNccl},
+    };
+}
+
+} // namespace weft

@@ -1,0 +1,317 @@
+#include "rules/Advice.h"
+#include "rules/Rule.h"
+
+#include "fabric/Interfaces.h"
+#include "predict/InterfaceChoice.h"
+#include "predict/NameList.h"
+
+#include <fmt/format.h>
+
+namespace weft {
+namespace {
+
+constexpr const char* ifnameVariable = "NCCL_SOCKET_IFNAME";
+
+// Null when it is unknown, or is a container's own.
+const Netdev* bootstrapNetdev(const Rank& rank) {
+    const std::string* name = rank.choices.bootstrap.chosen();
+    return name && rank.view.seesNodeNetwork ? rank.node().netdev(*name) : nullptr;
+}
+
+// The address that NCCL binds on the bootstrap interface.
+const Prefix* bootstrapAddress(const Rank& rank) {
+    const Netdev* netdev = bootstrapNetdev(rank);
+    const std::string* family = rank.view.text("NCCL_SOCKET_FAMILY");
+    if (!netdev || !family || *family != "AF_INET6")
+        return netdev ? firstAddress(*netdev) : nullptr;
+    const auto addresses = items(netdev->addresses);
+    const auto v6 = std::ranges::find_if(addresses, [](const Prefix& own) { return !own.address.isV4(); });
+    return v6 == addresses.end() ? nullptr : &*v6;
+}
+
+const Nic* nicBehind(const Rank& rank, const Netdev& netdev) {
+    const auto found = std::ranges::find(rank.nics->nics, &netdev, &Nic::netdev);
+    return found == rank.nics->nics.end() ? nullptr : &*found;
+}
+
+Span spanOfBootstrapSetting(const View& view) {
+    return spanOf(view, view.variable("NCCL_COMM_ID") ? "NCCL_COMM_ID" : ifnameVariable);
+}
+
+std::string addressedInterfacesOn(const Rank& rank) {
+    if (!rank.view.seesNodeNetwork)
+        return "a container with its own network has only `eth0`";
+    Names names;
+    for (const Netdev& netdev : *rank.view.netdevs)
+        if (firstAddress(netdev) && netdev.name != "lo")
+            names.push_back(netdev.name);
+    return names.empty() ? "only the loopback has an address" : "those with an address are " + quotedList(names, 5);
+}
+
+void checkIfnameNoMatch(const Trial& trial, Reporter& reporter) {
+    Lazy fix([&] { return fixToManagementInterface(trial); });
+    for (const Rank& rank : trial.ranks()) {
+        if (rank.choices.bootstrap.outcome == Outcome::Unknown)
+            reporter.unchecked(rank.choices.bootstrap.reason, &rank);
+        else if (rank.choices.network.fails() && effectiveIfname(rank.view) && searchInterfaces(rank.view).fails())
+            reporter.add({.severity = Severity::Error,
+                          .message = fmt::format("`NCCL_SOCKET_IFNAME={}` matches no interface with an address",
+                                                 printable(*effectiveIfname(rank.view))),
+                          .where = spanOf(rank.view, ifnameVariable),
+                          .effect = "NCCL will fail to start; it does not fall back to another interface",
+                          .fix = fix()},
+                         rank, addressedInterfacesOn(rank));
+    }
+}
+
+void checkIfnameVirtual(const Trial& trial, Reporter& reporter) {
+    Lazy fix([&] { return fixToManagementInterface(trial); });
+    for (const Rank& rank : trial.ranks()) {
+        const std::string* bootstrap = rank.choices.bootstrap.chosen();
+        if (!bootstrap)
+            continue;
+        const bool sendsOverTcp = rank.choices.network.value == "Socket";
+        for (const Netdev& netdev : *rank.view.netdevs) {
+            const bool isBootstrap = netdev.name == *bootstrap;
+            const bool isUsed = isBootstrap || (sendsOverTcp && contains(rank.choices.socketInterfaces, &netdev));
+            const auto why = isUsed ? whyVirtual(netdev) : std::nullopt;
+            if (!why)
+                continue;
+            const bool isRootsDoing = isBootstrap && rank.view.variable("NCCL_COMM_ID");
+            reporter.add({.severity = !trial.isMultiNode() ? Severity::Note
+                                      : isBootstrap        ? Severity::Error
+                                                           : Severity::Warning,
+                          .message = isBootstrap
+                                         ? fmt::format("NCCL will bootstrap on {}, {}", quote(netdev.name), *why)
+                                         : fmt::format("NCCL may send data over {}", *why),
+                          .where = spanOfBootstrapSetting(rank.view),
+                          .effect = "other nodes cannot reach that address, so a job of several nodes will hang",
+                          .fix = isRootsDoing ? fixByRemoving("NCCL_COMM_ID") : fix()},
+                         rank, isBootstrap ? rank.choices.bootstrap.reason : quote(netdev.name));
+        }
+    }
+}
+
+// Whether this rank has a way to `peer` through its bootstrap interface, as far as its routes were seen.
+bool lacksRouteTo(const Rank& rank, const Netdev& netdev, const Address& peer) {
+    const auto leadsThere = [&](const Route& route) { return route.netdev == netdev.name && route.to.contains(peer); };
+    const auto isOnLink = [&](const Prefix& own) { return own.contains(peer); };
+    return rank.node().routes && netdev.defaultRoute != true && std::ranges::none_of(*netdev.addresses, isOnLink) &&
+           std::ranges::none_of(*rank.node().routes, leadsThere);
+}
+
+void checkIfnameOnFabric(const Trial& trial, Reporter& reporter) {
+    Lazy fix([&] { return fixToManagementInterface(trial); });
+    const auto ranks = trial.ranks();
+    for (const Rank& rank : ranks) {
+        const Netdev* netdev = bootstrapNetdev(rank);
+        const Prefix* own = bootstrapAddress(rank);
+        if (!own || !(nicBehind(rank, *netdev) || netdev->name.starts_with("ib")) || whyVirtual(*netdev))
+            continue;
+        const Netdev* management = managementInterface(*rank.nics);
+        // The first and last node stand for the rest, being the likeliest to be in different racks.
+        const Prefix* peer = bootstrapAddress(&rank == &ranks.front() ? ranks.back() : ranks.front());
+        const bool isLinkLocal = own->address.isLinkLocal();
+        if (!management || management == netdev ||
+            !(isLinkLocal || (peer && !peer->address.isLinkLocal() && lacksRouteTo(rank, *netdev, peer->address))))
+            continue;
+        reporter.add({.severity = isLinkLocal ? Severity::Error : Severity::Warning,
+                      .message = fmt::format("NCCL will bootstrap on the fabric port {}, which {}", quote(netdev->name),
+                                             isLinkLocal ? "has only a link-local address"
+                                                         : "has no route to the other nodes' ports"),
+                      .where = spanOfBootstrapSetting(rank.view),
+                      .effect = "the ranks may never find each other, and the job will time out",
+                      .consequences = {"bootstrap-unreachable"},
+                      .fix = fix()},
+                     rank, rank.choices.bootstrap.reason);
+    }
+}
+
+void checkBootstrapUnreachable(const Trial& trial, Reporter& reporter) {
+    Lazy fix([&] { return fixToManagementInterface(trial); });
+    Tally<bool> isV4;
+    for (const Rank& rank : trial.ranks())
+        if (const Prefix* own = bootstrapAddress(rank))
+            isV4.add(own->address.isV4());
+    for (const Rank& rank : trial.ranks()) {
+        const Netdev* netdev = bootstrapNetdev(rank);
+        const Prefix* own = bootstrapAddress(rank);
+        if (!own || whyVirtual(*netdev))
+            continue;
+        const bool isOnFabric = nicBehind(rank, *netdev) || netdev->name.starts_with("ib");
+        const bool isLinkLocal = own->address.isLinkLocal();
+        const char* flaw = netdev->up == false                   ? "is down"
+                           : isLinkLocal && isOnFabric           ? nullptr
+                           : isLinkLocal                         ? "has only a link-local address"
+                           : own->address.isV4() != isV4.usual() ? "has another address family than on the other nodes"
+                                                                 : nullptr;
+        if (flaw)
+            reporter.add({.severity = Severity::Error,
+                          .message = fmt::format("NCCL will bootstrap on {}, which {}", quote(netdev->name), flaw),
+                          .where = spanOfBootstrapSetting(rank.view),
+                          .effect = "the ranks will not find each other, and the job will time out",
+                          .fix = fix()},
+                         rank, rank.choices.bootstrap.reason);
+    }
+}
+
+void checkIfnameManagement(const Trial& trial, Reporter& reporter) {
+    for (const Rank& rank : trial.ranks()) {
+        const Netdev* netdev = bootstrapNetdev(rank);
+        const auto isAddressedSlingshot = [](const Nic& nic) {
+            return nic.technology == Technology::Slingshot && firstAddress(*nic.netdev);
+        };
+        if (netdev && !netdev->name.starts_with("hsn") && std::ranges::any_of(rank.nics->nics, isAddressedSlingshot))
+            reporter.add({.severity = Severity::Error,
+                          .message = fmt::format("NCCL will bootstrap on {}, the management network, not on Slingshot",
+                                                 quote(netdev->name)),
+                          .where = spanOfBootstrapSetting(rank.view),
+                          .effect = "that network is not meant to join compute nodes, and the job may hang at start",
+                          .fix = fixBySetting("name the Slingshot interfaces", ifnameVariable, "hsn")},
+                         rank, rank.choices.bootstrap.reason);
+    }
+}
+
+const Netdev* sharesSubnetWith(const Node& node, const Netdev& netdev) {
+    for (const Prefix& own : items(netdev.addresses)) {
+        if (own.address.isLinkLocal() || own.address.isLoopback())
+            continue;
+        const Prefix subnet = own.network();
+        const auto isInSubnet = [&](const Prefix& other) {
+            return other.length == own.length && subnet.contains(other.address);
+        };
+        for (const Netdev& other : *node.netdevs)
+            if (&other != &netdev && other.up != false && std::ranges::any_of(items(other.addresses), isInSubnet))
+                return &other;
+    }
+    return nullptr;
+}
+
+bool hasSourceRouting(const Node& node, const Netdev& netdev) {
+    return netdev.master || std::ranges::any_of(items(node.routingRules), [&](const RoutingRule& rule) {
+               const auto isCovered = [&](const Prefix& own) {
+                   return rule.from && rule.from->length > 0 && rule.from->contains(own.address);
+               };
+               return rule.netdev == netdev.name || std::ranges::any_of(items(netdev.addresses), isCovered);
+           });
+}
+
+void checkSubnetOverlap(const Trial& trial, Reporter& reporter) {
+    for (const Rank& rank : trial.ranks()) {
+        const Node& node = rank.node();
+        std::vector<const Netdev*> used{bootstrapNetdev(rank)};
+        for (const PortChoice& choice : rank.choices.ports)
+            if (choice.port->linkLayer == LinkLayer::Ethernet && rank.view.seesNodeNetwork)
+                used.push_back(rank.nicOf(*choice.port).netdev);
+        for (const Netdev* netdev : used) {
+            const Netdev* twin = netdev ? sharesSubnetWith(node, *netdev) : nullptr;
+            const Nic* nic = twin ? nicBehind(rank, *netdev) : nullptr;
+            const bool isRoce = nic && nic->technology == Technology::Roce;
+            if (!twin || (nic && !isRoce) || netdev->name.starts_with("ib") || hasSourceRouting(node, *netdev))
+                continue;
+            const bool mayBeRouted = isRoce && !node.routingRules;
+            reporter.add({.severity = mayBeRouted ? Severity::Note : Severity::Warning,
+                          .message = isRoce ? "RoCE ports of one node share an IP subnet"
+                                            : fmt::format("{} shares its IP subnet with {}", quote(netdev->name),
+                                                          quote(twin->name)),
+                          .effect = mayBeRouted ? "this needs source routing, which was not seen; `ip rule` shows it"
+                                                : "the kernel's route, not NCCL, picks the outgoing port",
+                          .fix = Fix{"give each port its own subnet, or a routing table and an `ip rule` of its own"}},
+                         rank, isRoce ? fmt::format("{} and {}", quote(netdev->name), quote(twin->name)) : "");
+            break;
+        }
+    }
+}
+
+void checkGlooLoopback(const Trial& trial, Reporter& reporter) {
+    for (const Setting* setting : trial.settings())
+        if (setting->name == "GLOO_SOCKET_IFNAME" && setting->value == "lo")
+            reporter.add({.severity = trial.isMultiNode() ? Severity::Error : Severity::Note,
+                          .message = "`GLOO_SOCKET_IFNAME` is the loopback",
+                          .where = spanOf(*setting),
+                          .effect = "PyTorch's Gloo backend cannot connect ranks on different nodes"});
+}
+
+void checkGlooNoMatch(const Trial& trial, Reporter& reporter) {
+    for (const Rank& rank : trial.ranks()) {
+        const std::string* names = rank.view.text("GLOO_SOCKET_IFNAME");
+        if (!names || names->empty() || !rank.view.seesNodeNetwork || !rank.node().netdevs ||
+            rank.node().netdevsPartial)
+            continue;
+        const Netdev* management = managementInterface(*rank.nics);
+        for (const auto name : split(*names, ','))
+            if (!rank.node().netdev(name))
+                reporter.add(
+                    {.message = fmt::format("`GLOO_SOCKET_IFNAME` names {}, which is no interface", quote(name)),
+                     .where = spanOf(rank.view, "GLOO_SOCKET_IFNAME"),
+                     .effect = "Gloo takes only whole names, and fails if the job uses it",
+                     .fix = management ? std::optional(fixBySetting("name the management interface",
+                                                                    "GLOO_SOCKET_IFNAME", management->name))
+                                       : std::nullopt},
+                    rank, addressedInterfacesOn(rank));
+    }
+}
+
+} // namespace
+
+Rules interfaceRules() {
+    return {
+        {{"ifname-no-match", "NCCL_SOCKET_IFNAME matches no interface with an address",
+          "Ranks find each other over TCP, even on pure InfiniBand. The value replaces NCCL's defaults, with no "
+          "fallback. `eth0` suits a Pod, but a container under Slurm shares the host's network and its names.",
+          "export NCCL_SOCKET_IFNAME=eth0", "export NCCL_SOCKET_IFNAME=eno3", "dgx-roce"},
+         Needs::JobAndNodes,
+         false,
+         checkIfnameNoMatch},
+        {{"ifname-virtual", "NCCL will use the loopback, a container bridge or another interface that leads nowhere",
+          "NCCL takes the first interface that qualifies, and never tests it. An exclusion list replaces the built-in "
+          "one, so `^docker0` lets `lo` come first. Container bridges and BMC links qualify by default.",
+          "export NCCL_SOCKET_IFNAME=^docker0", "export NCCL_SOCKET_IFNAME=ens5", "tcp"},
+         Needs::JobAndNodes,
+         true,
+         checkIfnameVirtual},
+        {{"ifname-on-fabric", "The bootstrap interface is a fabric port that the other nodes cannot reach by IP",
+          "Left alone, NCCL prefers interfaces named `ib*`, whether or not IP works between them. The bootstrap "
+          "carries "
+          "little data and has no say in which RDMA port is used, so the management network is the right place for "
+          "it."},
+         Needs::JobAndNodes,
+         true,
+         checkIfnameOnFabric},
+        {{"bootstrap-unreachable", "The ranks cannot reach each other's bootstrap address",
+          "Before 2.28, NCCL takes an interface that is down as long as it has an address. A link-local IPv6 address "
+          "is "
+          "also enough to qualify, though no other network can reach it."},
+         Needs::JobAndNodes,
+         true,
+         checkBootstrapUnreachable},
+        {{"ifname-management", "On Slingshot, NCCL will bootstrap on the management network",
+          "On HPE Cray systems the management interface comes first in the kernel's order, and is not meant to join "
+          "compute nodes. Name the `hsn` interfaces.",
+          "export NCCL_NET_GDR_LEVEL=PHB", "export NCCL_SOCKET_IFNAME=hsn", "lumi-slingshot"},
+         Needs::JobAndNodes,
+         true,
+         checkIfnameManagement},
+        {{"subnet-overlap", "An Ethernet interface that the job uses shares its subnet with another on the same node",
+          "Linux answers and sends through whichever interface its routing table names first, whatever address NCCL "
+          "has "
+          "bound. RoCE rails in one subnet work only with a routing rule for each source address."},
+         Needs::Nodes,
+         true,
+         checkSubnetOverlap},
+        {{"gloo-loopback", "PyTorch's Gloo backend is bound to the loopback",
+          "Gloo carries PyTorch's CPU collectives, and reads GLOO_SOCKET_IFNAME, not NCCL's variable.",
+          "export GLOO_SOCKET_IFNAME=lo", "export GLOO_SOCKET_IFNAME=ens5", "tcp"},
+         Needs::Job,
+         true,
+         checkGlooLoopback},
+        {{"gloo-no-match", "GLOO_SOCKET_IFNAME names an interface that a node lacks",
+          "Gloo has no prefixes, `^` or `=`, so a value of NCCL_SOCKET_IFNAME often cannot be copied across.",
+          "export GLOO_SOCKET_IFNAME=ens", "export GLOO_SOCKET_IFNAME=ens5", "tcp"},
+         Needs::JobAndNodes,
+         false,
+         checkGlooNoMatch},
+    };
+}
+
+} // namespace weft

@@ -1,0 +1,190 @@
+#include "rules/Advice.h"
+#include "rules/Rule.h"
+
+#include <fmt/format.h>
+
+// What the job is allowed to use: devices, locked memory and shared memory.
+namespace weft {
+namespace {
+
+constexpr std::int64_t enoughMemlockKib = std::int64_t{1} << 20U;
+constexpr std::int64_t defaultShmKib = std::int64_t{64} << 10U;
+
+std::string sizeText(std::int64_t kib) {
+    return kib % 1024 == 0 ? fmt::format("{} MiB", kib / 1024) : fmt::format("{} KiB", kib);
+}
+
+bool isLowMemlock(std::optional<std::int64_t> kib) { return kib && kib != unlimited && kib < enoughMemlockKib; }
+
+bool usesRdma(const Rank& rank) {
+    return !turnsRdmaOff(rank.view) && rank.view.canOpenDevices && rank.nics->hasRdmaHardware() == true &&
+           rank.choices.network.value != "Socket";
+}
+
+// Without the nodes, only the job's own settings can show that it expects RDMA.
+bool expectsRdma(const Trial& trial) {
+    const View& view = trial.environments().front();
+    return !turnsRdmaOff(view) &&
+           (view.variable("NCCL_IB_HCA") || view.variable("NCCL_IB_GID_INDEX") || view.variable("FI_PROVIDER"));
+}
+
+void checkRdmaResourceMissing(const Trial& trial, Reporter& reporter) {
+    const auto& container = trial.job().container;
+    Finding withheld{.severity = Severity::Note,
+                     .message = "the container is given no RDMA devices",
+                     .where = container ? container->where : Span(),
+                     .effect = "on a cluster with RDMA, traffic between nodes will go over TCP",
+                     .fix = Fix{container && container->runtime == Runtime::Pod
+                                    ? "request the site's RDMA resource, such as `rdma/ib: 1`, under `resources.limits`"
+                                    : "add `--device /dev/infiniband`"}};
+    if (!trial.hasNodes() && container && container->hasRdmaDevices == false && !trial.isSingleNode() &&
+        !turnsRdmaOff(trial.environments().front())) {
+        withheld.severity = expectsRdma(trial) && trial.isMultiNode() ? Severity::Warning : Severity::Note;
+        reporter.add(withheld);
+    }
+    for (const Rank& rank : trial.ranks()) {
+        const bool matters =
+            trial.isMultiNode() || rank.choices.network.fails() || (!trial.isSingleNode() && expectsRdma(trial));
+        if (!matters || turnsRdmaOff(rank.view) || rank.nics->hasRdmaHardware() == false)
+            continue;
+        Names closed;
+        for (const SkippedPort& skipped : rank.choices.skipped)
+            if (skipped.why == Skip::CannotOpen && skipped.listed && rank.nicOf(*skipped.port).role == Role::Compute)
+                closed.push_back(skipped.hca->name);
+        if (!rank.view.canOpenDevices)
+            reporter.add(rank.nics->hasRdmaHardware() ? withLossOfRdma(withheld, trial, rank) : withheld, rank);
+        else if (!closed.empty() && rank.choices.ports.empty())
+            reporter.add(withLossOfRdma({.message = "the RDMA devices are listed in /sys, but cannot be opened",
+                                         .devices = closed,
+                                         .fix = Fix{"load `ib_uverbs`, and give the job /dev/infiniband"}},
+                                        trial, rank),
+                         rank);
+    }
+}
+
+Finding memlockFinding(Severity severity, std::string message, const char* advice, Span where = {}) {
+    return {.severity = severity,
+            .message = std::move(message),
+            .where = std::move(where),
+            .effect = "registering memory with the NIC fails with \"Cannot allocate memory\"",
+            .fix = Fix{advice}};
+}
+
+void checkMemlockOnNode(const Trial& trial, const Rank& rank, Reporter& reporter) {
+    const Job& job = trial.job();
+    const Node& node = rank.node();
+    const auto limit = job.memlockKib == unlimited && node.memlockHardKib ? node.memlockHardKib : node.memlockKib;
+    const bool isSettled = job.container && job.container->mayLockMemory;
+    if (isSettled || (rank.view.seesNodeLimits && limit && !isLowMemlock(limit)))
+        return;
+    if (!rank.view.seesNodeLimits)
+        reporter.unchecked("a job's limits are not a login's; `weft probe --via slurm` or `--via kubectl` sees them",
+                           &rank);
+    else if (!limit)
+        reporter.unchecked("the limit was not seen; `ulimit -l` shows it", &rank);
+    if (!isLowMemlock(limit))
+        return;
+    const bool isJobsOwn = rank.view.seesNodeLimits && (trial.hasJob() || node.seen.in == Place::Slurm);
+    const bool willFail = isJobsOwn && job.launcher != Launcher::None && !(job.memlockKib && !node.memlockHardKib);
+    Finding finding = memlockFinding(
+        willFail    ? Severity::Error
+        : isJobsOwn ? Severity::Warning
+                    : Severity::Note,
+        fmt::format("locked memory is limited to {}{}", sizeText(*limit), isJobsOwn ? "" : " for a login"),
+        "set memlock to unlimited in limits.conf, and `LimitMEMLOCK=infinity` for slurmd or the container runtime");
+    if (!isJobsOwn)
+        finding.effect = "a Slurm job or a container has limits of its own; if they are as low, RDMA will fail";
+    reporter.add(std::move(finding), rank);
+}
+
+void checkMemlockLow(const Trial& trial, Reporter& reporter) {
+    const Job& job = trial.job();
+    const auto knownToLock = [](const Rank& rank) {
+        return rank.view.seesNodeLimits && rank.node().memlockKib && !isLowMemlock(rank.node().memlockKib);
+    };
+    const bool rdmaInUse = trial.hasNodes() ? std::ranges::any_of(trial.ranks(), usesRdma)
+                                            : job.container && job.container->hasRdmaDevices == true;
+    if (!rdmaInUse)
+        return;
+    if (isLowMemlock(job.memlockKib))
+        return reporter.add(memlockFinding(Severity::Error,
+                                           "the job limits its own locked memory to " + sizeText(*job.memlockKib),
+                                           "use `ulimit -l unlimited`"));
+    if (job.container && job.container->mayLockMemory == false &&
+        !(trial.hasNodes() && std::ranges::all_of(trial.ranks(), knownToLock))) {
+        Finding finding = memlockFinding(Severity::Warning, "the container has no leave to lock memory",
+                                         job.container->runtime == Runtime::Pod
+                                             ? "add `IPC_LOCK` to `securityContext.capabilities.add`"
+                                             : "add `--ulimit memlock=-1`",
+                                         job.container->where);
+        finding.effect = "unless the runtime's own limit is raised, " + finding.effect;
+        return reporter.add(std::move(finding));
+    }
+    for (const Rank& rank : trial.ranks())
+        if (usesRdma(rank))
+            checkMemlockOnNode(trial, rank, reporter);
+}
+
+void checkShmTooSmall(const Trial& trial, Reporter& reporter) {
+    const Job& job = trial.job();
+    constexpr const char* effect = "NCCL's shared-memory buffers and PyTorch's data loaders fill it, and the job dies";
+    if (job.gpusPerNode && job.gpusPerNode < 2)
+        return;
+    const auto& container = job.container;
+    if (container && (container->hasDefaultShm == true || (container->shmKib && container->shmKib <= defaultShmKib)))
+        return reporter.add(
+            {.message = "the container's /dev/shm is only " + sizeText(container->shmKib.value_or(defaultShmKib)),
+             .where = container->where,
+             .effect = effect,
+             .fix = Fix{container->runtime == Runtime::Pod ? "mount an `emptyDir` with `medium: Memory` on /dev/shm"
+                                                           : "add `--ipc host` or `--shm-size 8g`"}});
+    for (const Rank& rank : trial.ranks()) {
+        const Node& node = rank.node();
+        const bool isOverridden = container && container->hasDefaultShm == false;
+        if (rank.view.seesNodeFiles && !isOverridden && node.shmKib && node.shmKib <= defaultShmKib &&
+            !(node.gpus && node.gpus->size() < 2))
+            reporter.add(
+                {.severity = job.scheduler == Scheduler::None && trial.hasJob() ? Severity::Warning : Severity::Note,
+                 .message = "/dev/shm is only " + sizeText(*node.shmKib),
+                 .effect = effect,
+                 .fix = Fix{"give it 1 GiB or more"}},
+                rank);
+    }
+}
+
+} // namespace
+
+Rules limitRules() {
+    return {
+        {{"rdma-resource-missing", "A container on RDMA hardware is not given the devices",
+          "A container lists the adapters in /sys whether or not it may open them. Without /dev/infiniband, from a "
+          "device flag, an RDMA resource or privileged mode, NCCL finds none and uses TCP.",
+          "docker run --gpus all --network host --ipc host trainer torchrun --nnodes 2 train.py",
+          "docker run --gpus all --network host --ipc host --device /dev/infiniband --ulimit memlock=-1 trainer "
+          "torchrun --nnodes 2 train.py",
+          "infiniband"},
+         Needs::JobOrNodes,
+         true,
+         checkRdmaResourceMissing},
+        {{"memlock-low", "Locked memory is limited where RDMA is used",
+          "RDMA pins the memory that it sends from. A login's limit says nothing about a job's: Slurm copies the "
+          "submitting shell's, and a container gets its runtime's. IPC_LOCK lifts the limit, but only for root. Weft "
+          "counts anything under 1 GiB as low.",
+          "docker run --gpus all --network host --ipc host --device /dev/infiniband trainer torchrun --nnodes 2 "
+          "train.py",
+          "docker run --gpus all --network host --ipc host --device /dev/infiniband --ulimit memlock=-1 trainer "
+          "torchrun --nnodes 2 train.py"},
+         Needs::JobOrNodes,
+         true,
+         checkMemlockLow},
+        {{"shm-too-small", "/dev/shm has the container default of 64 MiB",
+          "GPUs that cannot use peer-to-peer exchange data through /dev/shm, and so do PyTorch's data loaders.",
+          "docker run --gpus all trainer torchrun --nproc-per-node 4 train.py",
+          "docker run --gpus all --shm-size 8g trainer torchrun --nproc-per-node 4 train.py"},
+         Needs::JobOrNodes,
+         false,
+         checkShmTooSmall},
+    };
+}
+
+} // namespace weft

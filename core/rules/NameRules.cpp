@@ -1,0 +1,110 @@
+#include "rules/Advice.h"
+#include "rules/Rule.h"
+
+#include "catalog/Catalog.h"
+#include "predict/Plugin.h"
+
+#include <fmt/format.h>
+
+namespace weft {
+namespace {
+
+bool hasLibraryPrefix(std::string_view name) {
+    return name.starts_with("NCCL_") || name.starts_with("RCCL_") || name.starts_with("UCX_");
+}
+
+// A name that the script made up for its own use, or that says where a library is installed.
+bool isScriptsOwn(const Job& job, const std::string& name) {
+    const auto endsIn = [&](const char* suffix) { return name.ends_with(suffix); };
+    const auto readsIt = [&](const auto& file) {
+        const auto uses = [&](const std::string& form) { return hasText(file.second, form); };
+        return uses("$" + name) || uses("${" + name + "}") || uses("$(" + name + ")");
+    };
+    return std::ranges::any_of(std::array{"_HOME", "_DIR", "_PATH", "_ROOT", "_PREFIX", "_VERSION"}, endsIn) ||
+           std::ranges::any_of(job.texts, readsIt);
+}
+
+void checkUnknownVariable(const Trial& trial, Reporter& reporter) {
+    std::vector<const Setting*> settings(trial.settings().begin(), trial.settings().end());
+    for (const Setting& setting : trial.job().settings)
+        if (setting.operation == Operation::Set && setting.reach == Reach::EveryRank && !setting.value)
+            settings.push_back(&setting);
+    for (const Setting* setting : settings) {
+        const std::string& name = setting->name;
+        if (findVariable(name))
+            continue;
+        auto meant = didYouMean(name);
+        const bool isNearMiss = meant && hasLibraryPrefix(*meant) && editDistance(upper(name), *meant) <= 2;
+        if (hasLibraryPrefix(name) ? !meant && isScriptsOwn(trial.job(), name) : !isNearMiss)
+            continue;
+        // The catalog lacks the names of closed plugins, and some of RCCL's newest.
+        const bool mayBeUnlisted =
+            name.starts_with("RCCL_") || pluginSign(trial.environments().front()) >= PluginSign::Intended;
+        Finding finding{
+            .severity = !meant && mayBeUnlisted ? Severity::Note : Severity::Warning,
+            .message = fmt::format("nothing that Weft knows of reads {}", quote(name)),
+            .where = setting->nameSpan,
+            .effect = "the setting is ignored, with no message",
+        };
+        if (meant && !trial.job().setting(*meant))
+            finding.fix = Fix{fmt::format("did you mean {}?", quote(*meant)), {{Change::Kind::Rename, name, *meant}}};
+        else
+            finding.fix = fixByRemoving(name);
+        reporter.add(std::move(finding));
+    }
+}
+
+void checkVariableVersion(const Trial& trial, Reporter& reporter) {
+    for (const Setting* setting : trial.settings()) {
+        const Variable* variable = findVariable(setting->name);
+        if (!variable || variable->library != "NCCL")
+            continue;
+        const auto first = Version::parse(variable->firstVersion);
+        const auto last = Version::parse(variable->lastVersion);
+        const Version nccl = trial.nccl();
+        const bool isTooNew = first && nccl.before(first->series, first->release);
+        if (!isTooNew && !(last && nccl.atLeast(last->series, last->release + 1)))
+            continue;
+        reporter.add({
+            .severity = isTooNew && setting->name == "NCCL_CONF_FILE" ? Severity::Warning : Severity::Note,
+            .message = fmt::format("NCCL {} does not read {}", nccl.text(), quote(setting->name)),
+            .where = setting->nameSpan,
+            .evidence = {isTooNew ? "it came in " + variable->firstVersion
+                                  : "it was last read by " + variable->lastVersion},
+            .effect = "the setting is ignored",
+            .fix = fixByRemoving(setting->name),
+        });
+    }
+}
+
+} // namespace
+
+Rules nameRules() {
+    return {
+        {{"unknown-variable", "A name looks meant for NCCL or UCX, but nothing reads it",
+          "NCCL never reports a name that it does not know, so a misspelt setting is lost in silence. Names that "
+          "belong "
+          "to PyTorch, to the image or to the script itself do not count. Closed plugins read names that Weft does not "
+          "list, so this is never an error.",
+          "export NCCL_MIN_CHANNELS=16", "export NCCL_MIN_NCHANNELS=16"},
+         Needs::Job,
+         false,
+         checkUnknownVariable},
+        {{"variable-not-in-version", "The job's NCCL version is too old or too new to read a variable",
+          "Recipes outlive the releases that they were written for. A variable that this version does not read does "
+          "nothing, which matters most for the GID selection variables, which came in 2.21.",
+          "export NCCL_IB_CUDA_SUPPORT=1", "export NCCL_NET_GDR_LEVEL=PXB"},
+         Needs::Job,
+         false,
+         checkVariableVersion},
+        {{"suppression-unused", "A `weft: ignore` comment suppresses nothing",
+          "The fault that it excused is gone, or the rule's id is misspelt. Left in place, it would hide the next one.",
+          "export NCCL_DEBUG=WARN # weft: ignore[debug-left-on] for bring-up",
+          "export NCCL_DEBUG=INFO # weft: ignore[debug-left-on] for bring-up"}},
+        {{"profile-departure", "The job differs in effect from the profile given with --against",
+          "Settings are compared by what NCCL makes of them: `hsn` equals a list of the four interfaces, `3` equals "
+          "`PHB`, and a default equals leaving the variable out. A departure may be deliberate."}},
+    };
+}
+
+} // namespace weft

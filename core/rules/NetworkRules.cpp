@@ -1,0 +1,221 @@
+#include "rules/Advice.h"
+#include "rules/Rule.h"
+
+#include "predict/GpuPaths.h"
+#include "predict/Plugin.h"
+
+#include <fmt/format.h>
+
+// Which network each rank ends up on.
+namespace weft {
+namespace {
+
+Finding rdmaDisabledFinding(const View& view, Severity severity) {
+    const char* name = view.integer("NCCL_IB_DISABLE").value_or(0) != 0 ? "NCCL_IB_DISABLE" : "NCCL_NET";
+    return {.severity = severity,
+            .message =
+                fmt::format("`{}={}` turns RDMA off, RoCE as well as InfiniBand", name, printable(*view.text(name))),
+            .where = spanOf(view, name),
+            .effect = "between nodes that have RDMA, traffic will go over TCP",
+            .fix = fixByRemoving(name)};
+}
+
+void checkRdmaDisabled(const Trial& trial, Reporter& reporter) {
+    const Severity unlessProven = trial.isMultiNode() ? Severity::Warning : Severity::Note;
+    if (!trial.hasNodes() && turnsRdmaOff(trial.environments().front()) && !trial.isSingleNode())
+        reporter.add(rdmaDisabledFinding(trial.environments().front(), unlessProven));
+    for (const Rank& rank : trial.ranks()) {
+        const auto& network = rank.choices.network;
+        const bool usesPluginAnyway = network.chosen() && network.value != "Socket";
+        if (!turnsRdmaOff(rank.view) || usesPluginAnyway || rank.nics->hasRdmaHardware() == false)
+            continue;
+        const bool hasLiveRail =
+            std::ranges::any_of(rank.nics->rails(), [](const Nic* nic) { return nic->isUp() != false; });
+        Finding finding = rdmaDisabledFinding(rank.view, unlessProven);
+        if ((trial.isMultiNode() && hasLiveRail) || network.fails())
+            finding = withLossOfRdma(std::move(finding), trial, rank);
+        reporter.add(std::move(finding), rank);
+    }
+}
+
+void checkPluginMissing(const Trial& trial, Reporter& reporter) {
+    for (const Rank& rank : trial.ranks()) {
+        const bool isRequired = asksForPluginNetwork(rank.view);
+        if (!isRequired && (!needsLibfabric(rank.node()) || turnsRdmaOff(rank.view)))
+            continue;
+        const PluginSign sign = pluginSign(rank.view);
+        const std::string what = isRequired ? fmt::format("`NCCL_NET={}`", printable(*rank.view.text("NCCL_NET")))
+                                            : std::string(nameOf(trial.fabric().technology));
+        if (sign == PluginSign::SwitchedOff) {
+            reporter.add(
+                withLossOfRdma({.message = fmt::format("`NCCL_NET_PLUGIN` turns off the plugin that {} needs", what),
+                                .where = spanOf(rank.view, "NCCL_NET_PLUGIN"),
+                                .fix = fixByRemoving("NCCL_NET_PLUGIN")},
+                               trial, rank),
+                rank);
+        } else if (sign == PluginSign::NotOnNode) {
+            reporter.add(
+                {.message = fmt::format("{} needs a network plugin, and none is on the node's library path", what),
+                 .effect = isRequired ? "unless a module or a container brings it, NCCL will fail to start"
+                                      : "unless a module or a container brings it, traffic will go over TCP",
+                 .consequences = isRequired ? Names{} : Names{"socket-fallback"},
+                 .fix = Fix{"put the plugin's folder on `LD_LIBRARY_PATH`; for Slingshot and EFA it is aws-ofi-nccl"}},
+                rank);
+        } else if (sign != PluginSign::OnNode) {
+            reporter.unchecked(
+                "the network plugin comes with the job's software, which was not seen; probe from inside the job",
+                &rank);
+        }
+    }
+    const View& view = trial.environments().front();
+    if (!trial.hasNodes() && asksForPluginNetwork(view) && pluginSign(view) == PluginSign::SwitchedOff)
+        reporter.add({.severity = Severity::Error,
+                      .message = "`NCCL_NET_PLUGIN` turns off the plugin that `NCCL_NET` asks for",
+                      .where = spanOf(view, "NCCL_NET_PLUGIN"),
+                      .effect = "NCCL will fail to start",
+                      .fix = fixByRemoving("NCCL_NET_PLUGIN")});
+}
+
+void checkSharp(const Trial& trial, Reporter& reporter) {
+    for (const View& view : trial.environments()) {
+        if (view.integer("NCCL_COLLNET_ENABLE") != 1)
+            continue;
+        const bool isOnRoce = trial.fabric().technology == Technology::Roce;
+        const bool forcesBuiltIn = view.text("NCCL_NET") && !asksForPluginNetwork(view);
+        const char* cause = forcesBuiltIn ? "NCCL_NET" : "NCCL_NET_PLUGIN";
+        if (isOnRoce || forcesBuiltIn || pluginSign(view) == PluginSign::SwitchedOff)
+            reporter.add(
+                {.message =
+                     isOnRoce
+                         ? "`NCCL_COLLNET_ENABLE` asks for SHARP, which RoCE does not have"
+                         : fmt::format("`NCCL_COLLNET_ENABLE` asks for SHARP, but `{}` rules out its plugin", cause),
+                 .where = spanOf(view, isOnRoce ? "NCCL_COLLNET_ENABLE" : cause),
+                 .effect = "the job runs without SHARP",
+                 .fix = fixByRemoving(isOnRoce ? "NCCL_COLLNET_ENABLE" : cause)});
+        else
+            reporter.unchecked("no node shows whether SHARP is on for the fabric; the job's log does");
+    }
+}
+
+void checkVerbsLibrary(const Trial& trial, Reporter& reporter) {
+    for (const Rank& rank : trial.ranks()) {
+        const Node& node = rank.node();
+        if (rank.choices.network.value != "IB" || !rank.view.seesNodeFiles || !node.libraries ||
+            node.library("verbs") || node.seen.via == "import" || !node.seen.via)
+            continue;
+        const bool isJobsOwnView = node.seen.in == Place::Pod || node.seen.in == Place::Container;
+        reporter.add({.severity = isJobsOwnView ? Severity::Warning : Severity::Note,
+                      .message = "libibverbs was not found on the library path",
+                      .effect = "unless the job brings it, NCCL sees no RDMA device and uses TCP",
+                      .fix = Fix{"install rdma-core (`libibverbs1` and `ibverbs-providers` on Debian)"}},
+                     rank);
+    }
+}
+
+void checkSocketFallback(const Trial& trial, Reporter& reporter) {
+    for (const Rank& rank : trial.ranks()) {
+        const auto& network = rank.choices.network;
+        if (network.outcome == Outcome::Unknown)
+            reporter.unchecked(network.reason, &rank);
+        if (network.value != "Socket" || turnsRdmaOff(rank.view) || reporter.hasExplainedFallback(rank) ||
+            needsLibfabric(rank.node()) || !rank.view.canOpenDevices)
+            continue;
+        const auto usesIb = [](const Rank& other) { return other.choices.network.value == "IB"; };
+        const bool isOddOneOut =
+            !(rank.node().gpus && rank.node().gpus->empty()) && std::ranges::any_of(trial.ranks(), usesIb);
+        if (rank.nics->hasRdmaHardware() != true && !isOddOneOut)
+            continue;
+        reporter.add(
+            {.severity = isOddOneOut || (trial.isMultiNode() && trial.hasJob()) ? Severity::Error : Severity::Warning,
+             .message =
+                 "traffic between nodes will go over TCP: " + (trial.hasJob() ? network.reason : "no rail is usable"),
+             .effect = isOddOneOut ? "the other nodes use RDMA, so the job will hang or crash"
+                                   : "a small fraction of the fabric's bandwidth, with no error to say so",
+             .consequences = isOddOneOut ? Names{"plugin-mismatch"} : Names{}},
+            rank);
+    }
+}
+
+std::optional<std::string> whyStartFails(const Rank& rank) {
+    const Choices& choices = rank.choices;
+    if (choices.network.fails())
+        return asksForPluginNetwork(rank.view) && !choices.bootstrap.fails() ? std::nullopt
+                                                                             : std::optional(choices.network.reason);
+    for (const PortChoice& port : choices.ports)
+        if (port.gidIndex.fails())
+            return port.gidIndex.reason;
+    const auto isMlx5 = [](const PortChoice& port) {
+        const Hca& hca = *port.hca;
+        return hca.driver
+                   ? hca.driver->starts_with("mlx5")
+                   : !hca.name.starts_with("bnxt") && !hca.name.starts_with("irdma") && !hca.name.starts_with("mlx4");
+    };
+    const Version nccl = rank.view.nccl;
+    if (nccl.atLeast(2, 28, 7) && nccl.before(2, 29) && !rank.view.isRccl && !choices.ports.empty() &&
+        std::ranges::none_of(choices.ports, isMlx5) && rank.view.integer("NCCL_GIN_TYPE") != 2)
+        return "NCCL 2.28.7 and 2.28.9 crash when no port is an mlx5; 2.29 is mended";
+    return whyFusionFails(rank.view, choices);
+}
+
+void checkStartFails(const Trial& trial, Reporter& reporter) {
+    for (const Rank& rank : trial.ranks())
+        if (const auto why = reporter.hasError(rank) ? std::nullopt : whyStartFails(rank))
+            reporter.add({.severity = Severity::Error, .message = "NCCL will fail to start: " + *why}, rank);
+}
+
+} // namespace
+
+Rules networkRules() {
+    return {
+        {{"rdma-disabled", "A setting turns RDMA off in a job of several nodes",
+          "NCCL's `IB` network is every verbs device, so NCCL_IB_DISABLE=1 also turns off RoCE. It is right on nodes "
+          "with "
+          "no RDMA hardware, and harmless on one node.",
+          "export NCCL_IB_DISABLE=1", "export NCCL_IB_DISABLE=0", "roce"},
+         Needs::Job,
+         true,
+         checkRdmaDisabled},
+        {{"plugin-missing", "The fabric or NCCL_NET needs a network plugin that will not load",
+          "Slingshot and EFA are not verbs networks: NCCL reaches them only through the libfabric plugin, and without "
+          "it "
+          "uses TCP in silence. The plugin is found on the rank's library path, so the image or a module decides.",
+          "export NCCL_NET_PLUGIN=none", "unset NCCL_NET_PLUGIN", "lumi-slingshot"},
+         Needs::Job,
+         true,
+         checkPluginMissing},
+        {{"sharp-unavailable", "The job asks for SHARP where it cannot have it",
+          "SHARP reduces inside InfiniBand switches. It needs the HPC-X plugin, NCCL_COLLNET_ENABLE=1, and a fabric on "
+          "which the operator has switched it on.",
+          "export NCCL_COLLNET_ENABLE=1 NCCL_NET_PLUGIN=none", "export NCCL_COLLNET_ENABLE=1"},
+         Needs::Job,
+         true,
+         checkSharp},
+        {{"verbs-library-missing", "libibverbs cannot be loaded",
+          "NCCL loads libibverbs when it starts, and if that fails it uses TCP. Slim images often lack it. Only a "
+          "probe "
+          "from inside the container can show this."},
+         Needs::Nodes,
+         true,
+         checkVerbsLibrary},
+        {{"socket-fallback", "Traffic between nodes will go over TCP",
+          "When NCCL finds no usable RDMA port it moves on to sockets, and logs that only at INFO level. The job then "
+          "runs at a few percent of its speed. NCCL_NET=IB turns the fallback into an error. Where Weft knows the "
+          "cause, "
+          "it reports that, with this rule as a consequence."},
+         Needs::Nodes,
+         true,
+         checkSocketFallback},
+        {{"plugin-mismatch", "Ranks of one job will use different networks",
+          "Each rank picks its network alone, and NCCL does not check that they agree. Ranks on different ones misread "
+          "each other's handshake. It is reported as a consequence of whatever takes some nodes off RDMA."}},
+        {{"start-fails", "NCCL will fail to start, for a reason that no other rule names",
+          "The prediction ends in a failure: NCCL_NET names a network that is unusable, two ports cannot be fused, or "
+          "this release has a bug that these nodes trigger.",
+          "export NCCL_NET=IB", "export NCCL_NET=Socket", "tcp"},
+         Needs::JobAndNodes,
+         false,
+         checkStartFails},
+    };
+}
+
+} // namespace weft

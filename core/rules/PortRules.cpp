@@ -1,0 +1,259 @@
+#include "rules/Advice.h"
+#include "rules/Rule.h"
+
+#include "predict/NameList.h"
+
+#include <fmt/format.h>
+
+// Whether the ports in use are up, and alike.
+namespace weft {
+namespace {
+
+// The verbs ports that NCCL takes, or the Slingshot and EFA rails that libfabric would.
+template <class Visit> void forEachNicInUse(const Rank& rank, Visit visit) {
+    for (const PortChoice& choice : rank.choices.ports)
+        visit(rank.nicOf(*choice.port));
+    for (const Nic& nic : rank.nics->nics)
+        if (nic.technology >= Technology::Slingshot && nic.role == Role::Compute && nic.isUp() == true)
+            visit(nic);
+}
+
+std::string stateOf(const Nic& nic) {
+    if (!nic.port)
+        return "its interface is down";
+    const std::string state = fmt::format("state {}", nameOf(*nic.port->state));
+    if (nic.port->state == PortState::Init && nic.technology == Technology::InfiniBand)
+        return state + ": the link is up, but no subnet manager has configured it";
+    return nic.port->physicalState ? state + ", physical state " + printable(*nic.port->physicalState) : state;
+}
+
+bool isNamedInFull(const Rank& rank, const SkippedPort& down) {
+    const NameList list = hcaListOf(rank.view);
+    const auto isActive = [](const Port& port) { return port.state == PortState::Active; };
+    return !list.excludes && std::ranges::any_of(list.entries, [&](const NameList::Entry& entry) {
+        return entry.name == down.hca->name &&
+               (entry.port == down.port->number || std::ranges::none_of(down.hca->ports, isActive));
+    });
+}
+
+Finding portDownFinding(const Nic& nic, Severity severity) {
+    const bool isRail = nic.role == Role::Compute;
+    return {
+        .severity = severity,
+        .message = fmt::format("{} {} is not active", isRail ? "the rail" : "the port", quote(nic.label)),
+        .devices = {nic.name},
+        .effect =
+            isRail
+                ? "NCCL skips it in silence; the job will be slower, and may hang where rails do not reach each other"
+                : "NCCL skips it in silence",
+        .fix = Fix{isRail ? "check its cable and switch port, or leave the node out" : "leave it out of `NCCL_IB_HCA`"},
+    };
+}
+
+void checkPortDown(const Trial& trial, Reporter& reporter) {
+    std::set<std::pair<std::string_view, int>> upSomewhere;
+    std::set<int> railsUpSomewhere;
+    for (const Rank& rank : trial.ranks()) {
+        forEachNicInUse(rank, [&](const Nic& nic) {
+            upSomewhere.emplace(nic.name, nic.port ? nic.port->number : 0);
+            railsUpSomewhere.insert(nic.rail);
+        });
+    }
+    for (const Rank& rank : trial.ranks()) {
+        if (turnsRdmaOff(rank.view))
+            continue;
+        if (!rank.choices.portDoubt.empty())
+            reporter.unchecked(rank.choices.portDoubt, &rank);
+        for (const Nic& nic : rank.nics->nics)
+            if (!nic.port && nic.isUp() == false && nic.role == Role::Compute)
+                reporter.add(portDownFinding(nic, Severity::Error), rank, stateOf(nic));
+        for (const SkippedPort& down : rank.choices.skipped) {
+            if (down.why != Skip::NotActive || !down.listed)
+                continue;
+            const Nic& nic = rank.nicOf(*down.port);
+            const bool isRail = nic.role == Role::Compute;
+            const bool isMissed = upSomewhere.contains({nic.name, nic.port->number}) ||
+                                  (isRail && railsUpSomewhere.contains(nic.rail)) || isNamedInFull(rank, down);
+            if (!isMissed && !isRail)
+                continue;
+            Finding finding = portDownFinding(nic, !isMissed ? Severity::Note
+                                                   : isRail  ? Severity::Error
+                                                             : Severity::Warning);
+            if (!isRail)
+                finding.where = spanOf(rank.view, "NCCL_IB_HCA");
+            if (rank.choices.ports.empty() && rank.choices.idlePorts.empty() && nic.technology != Technology::Efa)
+                finding = withLossOfRdma(std::move(finding), trial, rank);
+            reporter.add(std::move(finding), rank, stateOf(nic));
+        }
+    }
+}
+
+// Reports, for each rank, the NICs in use whose `fact` is not the usual one. The usual one is the rails', if any
+// is in use; ports of another link layer are left to the rule about link layers.
+template <class Fact, class Describe>
+void reportOddNics(const Trial& trial, Reporter& reporter, Fact fact, const char* unseen, Describe describe) {
+    using Value = typename std::invoke_result_t<Fact, const Nic&>::value_type;
+    Tally<Value> all;
+    std::optional<Tally<Value>> ofRails;
+    for (const Rank& rank : trial.ranks()) {
+        forEachNicInUse(rank, [&](const Nic& nic) {
+            const auto value = fact(nic);
+            if (value)
+                all.add(*value);
+            if (value && nic.role == Role::Compute)
+                (ofRails ? *ofRails : ofRails.emplace()).add(*value);
+            if (!value && nic.technology == trial.fabric().technology)
+                reporter.unchecked(unseen, &rank);
+        });
+    }
+    if (!all.isMixed())
+        return;
+    const Value usual = ofRails ? ofRails->usual() : all.usual();
+    Lazy fix([&] { return fixToRails(trial); });
+    for (const Rank& rank : trial.ranks()) {
+        std::map<std::pair<Value, bool>, Names> odd;
+        forEachNicInUse(rank, [&](const Nic& nic) {
+            if (const auto value = fact(nic); value && *value != usual)
+                odd[{*value, nic.role == Role::Compute}].push_back(nic.name);
+        });
+        for (auto& [kind, names] : odd) {
+            sortUnique(names);
+            Finding finding = describe(names, kind.first, usual);
+            finding.devices = names;
+            if (!kind.second) {
+                finding.where = spanOf(rank.view, "NCCL_IB_HCA");
+                finding.fix = fix();
+            }
+            reporter.add(std::move(finding), rank);
+        }
+    }
+}
+
+const char* isOrAre(const Names& names) { return names.size() == 1 ? "is" : "are"; }
+
+void checkMixedLinkLayer(const Trial& trial, Reporter& reporter) {
+    const auto linkLayer = [](const Nic& nic) {
+        return nic.technology == Technology::Unknown ? std::nullopt : std::optional(nic.technology);
+    };
+    reportOddNics(trial, reporter, linkLayer, "the link layers were not seen; `ibv_devinfo` shows them",
+                  [](const Names& names, Technology odd, Technology usual) {
+                      return Finding{
+                          .severity = Severity::Error,
+                          .message = fmt::format("{} {} {}, while the other ports in use are {}", quotedList(names),
+                                                 isOrAre(names), nameOf(odd), nameOf(usual)),
+                          .effect = "a connection that pairs one of each will fail",
+                          .fix = Fix{"set the port to the rails' link layer, or leave the node out"},
+                      };
+                  });
+}
+
+void checkRateMismatch(const Trial& trial, Reporter& reporter) {
+    const auto rate = [&](const Nic& nic) {
+        return nic.technology == trial.fabric().technology ? nic.rate() : std::nullopt;
+    };
+    reportOddNics(trial, reporter, rate, "the link rates were not seen; `ibstat` shows them",
+                  [](const Names& names, double odd, double usual) {
+                      return Finding{
+                          .message = fmt::format("{} {} at {} Gb/s, while the other ports in use are at {}",
+                                                 quotedList(names), isOrAre(names), odd, usual),
+                          .effect = "a ring runs at the speed of its slowest link",
+                          .fix = Fix{"check the cable and the switch port's speed, or leave the node out"},
+                      };
+                  });
+}
+
+void checkMtuMismatch(const Trial& trial, Reporter& reporter) {
+    const auto mtu = [&](const Nic& nic) {
+        return nic.technology == trial.fabric().technology ? nic.rdmaMtu() : std::nullopt;
+    };
+    // Between these releases the receiver takes its peer's MTU, even if it is larger than its own.
+    const auto& nccl = trial.job().nccl;
+    const bool mayFail = !nccl || (nccl->atLeast(2, 20, 3) && nccl->before(2, 28));
+    if (trial.fabric().technology == Technology::Efa)
+        return;
+    reportOddNics(
+        trial, reporter, mtu, "the active MTUs were not seen; `ibv_devinfo` shows them",
+        [mayFail](const Names& names, int odd, int usual) {
+            return Finding{
+                .severity = mayFail ? Severity::Error : Severity::Warning,
+                .message = fmt::format("{} {} at an RDMA MTU of {}, while the other ports in use are at {}",
+                                       quotedList(names), isOrAre(names), odd, usual),
+                .effect = mayFail ? "on NCCL 2.20 to 2.27 the first large transfer fails; others use the smaller MTU"
+                                  : "connections use the smaller MTU, and are slower",
+                .fix = Fix{"give every rail's interface the same MTU"},
+            };
+        });
+}
+
+void checkRailMissing(const Trial& trial, Reporter& reporter) {
+    const int railCount = static_cast<int>(trial.fabric().rails.size());
+    std::size_t fullNodes = 0;
+    for (const Rank& rank : trial.ranks())
+        fullNodes += rank.nics->expectedRails == railCount ? 1 : 0;
+    for (const Rank& rank : trial.ranks()) {
+        const Node& node = rank.node();
+        const auto present = std::ranges::count(rank.nics->nics, Role::Compute, &Nic::role);
+        // A node with GPUs and no NIC at all belongs to no build, and is held to the others.
+        const bool lostAll = rank.nics->nics.empty() && !items(node.gpus).empty() && fullNodes > 0;
+        const int expected = lostAll ? railCount : rank.nics->expectedRails;
+        const bool isOverridden =
+            std::ranges::any_of(items(node.hcas), [](const Hca& hca) { return hca.role.has_value(); });
+        if (present >= expected || !node.hcas || !rank.choices.portDoubt.empty() || isOverridden ||
+            turnsRdmaOff(rank.view))
+            continue;
+        const bool mayBeLent = node.rdmaNamespaceMode == "exclusive" && node.seen.in == Place::Host;
+        reporter.add(
+            {.severity = mayBeLent ? Severity::Note : Severity::Error,
+             .message = fmt::format("only {} of the {} rails that the other nodes have are present", present, expected),
+             .effect = mayBeLent
+                           ? "in exclusive mode, a device that a Pod holds vanishes from the host"
+                           : "the job will be slower or hang, and the names of the later devices may have shifted",
+             .fix = Fix{"look for the card in `lspci` and `dmesg`, or leave the node out"}},
+            rank);
+    }
+}
+
+} // namespace
+
+Rules portRules() {
+    return {
+        {{"hca-port-down", "A port that the job selects is not active",
+          "NCCL skips a port that is not active, and says nothing. It counts when the list names it in full, or when "
+          "it "
+          "is up on other nodes; uncabled ports that a prefix covers alike everywhere do not. State INIT on InfiniBand "
+          "points to the subnet manager.",
+          "export NCCL_IB_HCA='=mlx5_0,mlx5_2'", "export NCCL_IB_HCA='=mlx5_0,mlx5_3'", "dgx-roce"},
+         Needs::Nodes,
+         true,
+         checkPortDown},
+        {{"hca-mixed-link-layer", "The ports in use include both InfiniBand and RoCE",
+          "NCCL takes both kinds together, and fails only later, when a connection pairs one of each. The usual cause "
+          "is an Ethernet storage port on an InfiniBand cluster, with NCCL_IB_HCA unset.",
+          "export NCCL_IB_HCA=mlx5", "export NCCL_IB_HCA=^=mlx5_1,mlx5_7", "infiniband"},
+         Needs::Nodes,
+         true,
+         checkMixedLinkLayer},
+        {{"hca-rate-mismatch", "The ports in use run at different rates",
+          "Either the list takes in a slower storage port, or a rail has come up below its speed. One slow link holds "
+          "back every ring that crosses it.",
+          "export NCCL_IB_HCA=mlx5", "export NCCL_IB_HCA=^mlx5_4", "roce"},
+         Needs::Nodes,
+         true,
+         checkRateMismatch},
+        {{"mtu-mismatch", "The ports in use have different active MTUs",
+          "RoCE uses the largest of 256, 512, 1024, 2048 and 4096 bytes that fits the interface's MTU, so 1500 gives "
+          "1024 and 9000 gives 4096. The switches must pass it too, which no node can show."},
+         Needs::Nodes,
+         true,
+         checkMtuMismatch},
+        {{"rail-missing", "A node lacks a rail that the others have",
+          "A card has dropped off the bus, or its driver did not start. The numbers in `mlx5_N` are given out in "
+          "order, "
+          "so the same name may now be a different port."},
+         Needs::Nodes,
+         true,
+         checkRailMissing},
+    };
+}
+
+} // namespace weft

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "fabric/Nics.h"
+#include "model/Choices.h"
+#include "model/View.h"
+
+namespace weft {
+
+struct Rank {
+    View view;
+    Choices choices;
+    const NodeNics* nics = nullptr;
+
+    const Node& node() const { return *view.node; }
+    const Nic& nicOf(const Port& port) const { return *nics->find(port); }
+};
+
+// Everything that rules may look at: one job, predicted on each of its nodes.
+class Trial {
+public:
+    // Without a job, the trial is of a stand-in that asks for exactly the compute rails.
+    Trial(const Job* job, const Cluster* cluster);
+    Trial(const Trial&) = delete;
+    Trial& operator=(const Trial&) = delete;
+
+    const Job& job() const { return *m_job; }
+    bool hasJob() const { return m_job != &m_standIn; }
+    bool hasNodes() const { return !m_ranks.empty(); }
+    const Fabric& fabric() const { return m_fabric; }
+    std::span<const Rank> ranks() const { return m_ranks; }
+    Version nccl() const { return m_job->nccl.value_or(newestKnownNccl); }
+
+    // The job says that it stays on one node.
+    bool isSingleNode() const { return m_nodeCount == 1; }
+    // It says that it spans several, or says nothing and the cluster has several.
+    bool isMultiNode() const { return m_nodeCount ? *m_nodeCount > 1 : m_ranks.size() > 1; }
+    // The ranks are all the nodes that the job will have.
+    bool sawAllNodes() const {
+        return m_ranks.size() > 1 && std::cmp_less_equal(m_nodeCount.value_or(0), m_ranks.size());
+    }
+
+    // One view for each distinct set of variables; without nodes, the job's on a node about which nothing is known.
+    std::span<const View> environments() const { return m_environments; }
+    // Those with a known value that some rank ends up with, from the job or from a node's nccl.conf.
+    std::span<const Setting* const> settings() const { return m_settings; }
+
+private:
+    void predictRanks(const Cluster& cluster);
+    void collectSettings();
+
+    Job m_standIn;
+    Node m_blankNode;
+    const Job* m_job;
+    std::optional<int> m_nodeCount;
+    Fabric m_fabric;
+    std::vector<Rank> m_ranks;
+    std::vector<View> m_environments;
+    std::vector<const Setting*> m_settings;
+};
+
+} // namespace weft

@@ -1,0 +1,158 @@
+#include "rules/Advice.h"
+#include "rules/Rule.h"
+#include "rules/ValueSyntax.h"
+
+#include <fmt/format.h>
+
+namespace weft {
+namespace {
+
+// Other libraries have parsers of their own, which take words such as "true".
+const Variable* parsedByNccl(const Setting& setting) {
+    const Variable* variable = findVariable(setting.name);
+    const bool isNccls = variable && contains(Names{"NCCL", "RCCL", "NCCL,RCCL", "HPC-X plugin"}, variable->library);
+    return isNccls && !hasText(variable->note, "type (unverified)") ? variable : nullptr;
+}
+
+void checkValueInvalid(const Trial& trial, Reporter& reporter) {
+    for (const Setting* setting : trial.settings()) {
+        const Variable* variable = parsedByNccl(*setting);
+        const auto flaw = variable ? findMalformed(*variable, *setting->value, trial.nccl()) : std::nullopt;
+        if (!flaw)
+            continue;
+        Finding finding{
+            .severity = flaw->severity,
+            .message = fmt::format("{} {}", quote(setting->name), flaw->problem),
+            .where = spanOf(*setting),
+            .effect = flaw->effect,
+        };
+        if (flaw->meant) {
+            finding.fix = fixBySetting("write", setting->name, *flaw->meant);
+            finding.fix->safe = flaw->severity == Severity::Note;
+        } else if (setting->value->empty() || (setting->name == "NCCL_IB_GID_INDEX" && trial.nccl().atLeast(2, 21))) {
+            finding.fix = fixByRemoving(setting->name);
+        }
+        reporter.add(std::move(finding));
+    }
+}
+
+struct Bounds {
+    std::optional<std::int64_t> least;
+    std::optional<std::int64_t> most;
+};
+
+Bounds boundsOf(const Variable& variable, const Trial& trial) {
+    const std::string& name = variable.name;
+    const Version nccl = trial.nccl();
+    if (variable.type == Variable::Type::Bool)
+        return {0, 1};
+    if (name.ends_with("_NCHANNELS") || name.ends_with("_CTAS")) {
+        const auto isNvidia = [](const Rank& rank) { return !items(rank.node().gpus).empty() && !rank.view.isRccl; };
+        const bool mayBeRccl = std::ranges::none_of(trial.ranks(), isNvidia);
+        return {variable.least, !variable.most ? variable.most : mayBeRccl ? 128 : nccl.before(2, 25) ? 32 : 64};
+    }
+    // -1 came to mean "unset" only in these releases.
+    if (((name == "NCCL_IB_TC" || name == "NCCL_IB_SL") && nccl.before(2, 26)) ||
+        (name == "NCCL_IB_GID_INDEX" && nccl.before(2, 21)))
+        return {0, variable.most};
+    return {variable.least, variable.most};
+}
+
+// The adapter's fields are narrow, and NCCL checks none of these before it fills them in.
+std::optional<std::string> effectOnAdapter(const std::string& name, std::int64_t value) {
+    if (name == "NCCL_IB_RETRY_CNT")
+        return fmt::format("the adapter keeps three bits, so it will retry {} times", value & 7);
+    if (name == "NCCL_IB_TIMEOUT")
+        return "it is an exponent (4.096 us x 2^value), not seconds; above 31 a lost packet is waited for without end";
+    if (name == "NCCL_IB_TC" || name == "NCCL_IB_SL" || name == "NCCL_IB_FIFO_TC")
+        return fmt::format("the adapter will get {}", value & 0xff);
+    if (name == "NCCL_IB_GID_INDEX" || name == "NCCL_IB_QPS_PER_CONNECTION")
+        return "the first connection will fail";
+    return std::nullopt;
+}
+
+void checkBounds(const Trial& trial, const Setting& setting, const Variable& variable, Reporter& reporter) {
+    const auto value = integerAsNcclReads(*setting.value);
+    const Bounds bounds = boundsOf(variable, trial);
+    const bool meansAutomatic = value < 0 && variable.defaultValue == "auto";
+    if (!value || meansAutomatic || findMalformed(variable, *setting.value, trial.nccl()))
+        return;
+    const bool tooLow = bounds.least && *value < *bounds.least;
+    if (!tooLow && !(bounds.most && *value > *bounds.most))
+        return;
+    const auto limit = tooLow ? *bounds.least : *bounds.most;
+    const auto onAdapter = effectOnAdapter(setting.name, *value);
+    const bool limitIsSensible = setting.name == "NCCL_IB_RETRY_CNT" || (!onAdapter && !tooLow);
+    reporter.add({
+        .severity = onAdapter ? Severity::Error : Severity::Warning,
+        .message = fmt::format("{} is {}, {} {}", quote(setting.name), *value,
+                               tooLow ? "below its minimum of" : "above its maximum of", limit),
+        .where = spanOf(setting),
+        .effect = onAdapter.value_or("NCCL clamps or ignores the value"),
+        .fix = limitIsSensible ? fixBySetting("use the maximum", setting.name, std::to_string(limit))
+                               : fixByRemoving(setting.name),
+    });
+}
+
+void checkValueOutOfRange(const Trial& trial, Reporter& reporter) {
+    for (const Setting* setting : trial.settings()) {
+        const Variable* variable = parsedByNccl(*setting);
+        if (variable && (variable->type == Variable::Type::Int || variable->type == Variable::Type::Bool))
+            checkBounds(trial, *setting, *variable, reporter);
+    }
+    for (const View& view : trial.environments()) {
+        if (const auto threads = view.integer("NCCL_NTHREADS"); threads > 64 && threads < 512 && *threads % 32 != 0)
+            reporter.add({.message = fmt::format("`NCCL_NTHREADS` is {}, not a multiple of 32", *threads),
+                          .where = spanOf(view, "NCCL_NTHREADS"),
+                          .effect = "NCCL uses 512",
+                          .fix = fixByRemoving("NCCL_NTHREADS")});
+        const auto threads = std::clamp<std::int64_t>(view.integer("NCCL_SOCKET_NTHREADS").value_or(1), 1, 16);
+        if (const auto sockets = view.integer("NCCL_NSOCKS_PERTHREAD"); sockets <= 64 && sockets > 64 / threads)
+            reporter.add(
+                {.message = fmt::format("{} threads with {} sockets each exceed NCCL's 64 sockets", threads, *sockets),
+                 .where = spanOf(view, "NCCL_NSOCKS_PERTHREAD"),
+                 .effect = "NCCL lowers the sockets per thread",
+                 .fix = fixBySetting("use", "NCCL_NSOCKS_PERTHREAD", std::to_string(64 / threads))});
+    }
+}
+
+void checkValueComputed(const Trial& trial, Reporter& reporter) {
+    Names computed;
+    for (const View& view : trial.environments())
+        for (const auto& [name, variable] : view.environment->variables)
+            if (const Variable* known = findVariable(name); !variable.text && known &&
+                                                            known->type != Variable::Type::Path &&
+                                                            (known->library == "NCCL" || known->library == "UCX"))
+                computed.push_back(name);
+    sortUnique(computed);
+    if (!computed.empty())
+        reporter.unchecked(fmt::format("{} will be known only when the job runs", quotedList(computed)));
+}
+
+} // namespace
+
+Rules valueRules() {
+    return {
+        {{"value-invalid", "A value is malformed, or not one that NCCL understands",
+          "NCCL rejects almost nothing. Numbers are read like C's strtoll, so `true` is 0 and `4M` is 4. In a list, "
+          "`^` "
+          "and `=` count only at the very start, and spaces, quotes and wildcards become part of a name. Level names "
+          "must be in upper case. From 2.24 an unknown word in NCCL_ALGO or NCCL_PROTO stops the job.",
+          "export NCCL_IB_HCA='^=mlx5_4,^=mlx5_9'", "export NCCL_IB_HCA='^=mlx5_4,mlx5_9'"},
+         Needs::Job,
+         false,
+         [](const Trial& trial, Reporter& reporter) {
+             checkValueInvalid(trial, reporter);
+             checkValueComputed(trial, reporter);
+         }},
+        {{"value-out-of-range", "A number is outside what NCCL or the adapter accepts",
+          "NCCL passes queue-pair settings to the adapter unchecked, and the adapter's fields are narrow. The retry "
+          "count has three bits, so 8 means no retries at all. The timeout is an exponent from 0 to 31, not seconds.",
+          "export NCCL_IB_RETRY_CNT=10", "export NCCL_IB_RETRY_CNT=7"},
+         Needs::Job,
+         false,
+         checkValueOutOfRange},
+    };
+}
+
+} // namespace weft
