@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/Cluster.h"
+#include "model/Version.h"
 
 namespace weft {
 
@@ -26,8 +27,12 @@ struct TreePosition {
 };
 
 // Nothing when the bridges above the device were not seen. Points into `node`.
-// `gen5Switches` is for NCCL 2.20 and later, which also flatten Broadcom's PCIe 5 switches.
-std::optional<TreePosition> treePosition(const Node& node, std::string_view address, bool gen5Switches = true);
+std::optional<TreePosition> treePosition(const Node& node, std::string_view address, Version nccl = newestKnownNccl);
+
+// Of the slowest PCIe link between the two, in GB/s.
+double bandwidthBetween(const TreePosition& a, const TreePosition& b);
+// The same between a device and its CPU.
+double bandwidthToCpu(const TreePosition& position);
 
 // Pix, Pxb, Phb or Sys. Nothing when the two share no switch and a NUMA node was not seen.
 std::optional<PathType> distanceBetween(const TreePosition& a, const TreePosition& b);

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "predict/GpuPaths.h"
+
+namespace weft {
+
+// The chosen ports as the devices that NCCL makes of them, in the order of their first members.
+Choice<std::vector<NetDevice>> fusePorts(const View& view, const Choices& choices);
+
+} // namespace weft
