@@ -1,0 +1,101 @@
+#include "tasks/Import.h"
+#include "cli/Command.h"
+#include "model/Json.h"
+#include "snapshot/Snapshot.h"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+namespace weft::cli {
+namespace {
+
+Json importNotesJson(const std::vector<ImportNote>& notes) {
+    Json list = Json::array();
+    for (const ImportNote& note : notes) {
+        Json& entry = list.emplace_back(
+            Json{{"file", note.file}, {"line", note.line}, {"what", note.what}, {"detail", note.detail}});
+        if (!note.node.empty())
+            entry["node"] = note.node;
+    }
+    return list;
+}
+
+class ImportCommand final : public Command {
+public:
+    const char* name() const override { return "import"; }
+    const char* summary() const override { return "Make a snapshot from pasted tool output, without SSH"; }
+
+    void declare(Options& options) override {
+        options.arguments("FILE", m_files, "Transcripts or bare output; node-NAME.txt describes node NAME");
+        options.value("-o,--output", "FILE", m_output, "The snapshot to write");
+        options.value("--seen-in", "PLACE", m_seenIn, "Where the commands ran: host, slurm, container or pod");
+        options.value("--node", "NAME", m_node, "The node that all the files describe");
+        options.flag("--print-commands", m_printCommands, "List the commands worth running on a node, and exit");
+        options.flag("--json", m_json, "Report what was understood and skipped as JSON");
+    }
+
+    Result<Exit> run() override {
+        if (m_printCommands) {
+            fmt::print("{}", pasteCommands());
+            return Exit::Ok;
+        }
+        return checkUsage().and_then([this] { return import(); }).and_then([this](const Imported& imported) {
+            return saveCluster(imported.cluster, m_output).map([&] { return report(imported); });
+        });
+    }
+
+private:
+    Result<void> checkUsage() const {
+        if (m_files.empty())
+            return fail("name the files to import, or `-` for standard input");
+        if (m_output.empty())
+            return fail("say where to write the snapshot, with `-o FILE`");
+        if (m_json && m_output == "-")
+            return fail("`--json` and `-o -` both want standard output");
+        if (!m_seenIn.empty() && !parseEnum<Place>(m_seenIn))
+            return fail(fmt::format("`--seen-in` takes host, slurm, container or pod, not {}", quote(m_seenIn)));
+        return {};
+    }
+
+    Result<Imported> import() const {
+        std::vector<Paste> pastes;
+        for (const std::string& file : m_files) {
+            auto paste = loadPaste(file);
+            if (!paste)
+                return fail(paste.error());
+            std::error_code ignored;
+            if (std::filesystem::equivalent(file, m_output, ignored) && !hasText(paste->text, "\"weft-snapshot\""))
+                return fail("is both a paste and the output; the snapshot would overwrite it", file);
+            if (!m_node.empty())
+                paste->node = m_node;
+            pastes.push_back(std::move(*paste));
+        }
+        return importPastes(pastes, {}, parseEnum<Place>(m_seenIn));
+    }
+
+    Exit report(const Imported& imported) const {
+        if (m_json)
+            fmt::print("{}", jsonText({{"nodes", imported.nodes},
+                                       {"understood", importNotesJson(imported.understood)},
+                                       {"skipped", importNotesJson(imported.skipped)}}));
+        else if (m_output == "-")
+            fmt::print(stderr, "{}", importSummary(imported));
+        else
+            fmt::print("{}Wrote {}\n", importSummary(imported), printable(m_output));
+        return Exit::Ok;
+    }
+
+    Names m_files;
+    std::string m_output;
+    std::string m_seenIn;
+    std::string m_node;
+    bool m_printCommands = false;
+    bool m_json = false;
+};
+
+} // namespace
+
+std::unique_ptr<Command> makeImportCommand() { return std::make_unique<ImportCommand>(); }
+
+} // namespace weft::cli
