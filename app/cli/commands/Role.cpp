@@ -1,0 +1,66 @@
+#include "tasks/Role.h"
+#include "cli/Command.h"
+#include "model/HostRange.h"
+#include "snapshot/Demos.h"
+#include "snapshot/Snapshot.h"
+
+#include <fmt/format.h>
+
+namespace weft::cli {
+namespace {
+
+class RoleCommand final : public Command {
+public:
+    const char* name() const override { return "role"; }
+    const char* summary() const override { return "Say what a NIC is for, when the derived role is wrong"; }
+
+    void declare(Options& options) override {
+        options.argument("CLUSTER", m_source, "A snapshot file or demo:NAME");
+        options.required();
+        options.arguments(
+            "DEVICE=ROLE", m_roles,
+            "ROLE is compute, storage, front-end, nvswitch-management, unused, or auto to derive it again");
+        options.required();
+        options.value("--nodelist", "HOSTS", m_nodes, "Only on these nodes (default: on all that have the device)");
+        options.value("-o,--output", "FILE", m_output, "Where to save (default: over CLUSTER)");
+    }
+
+    Result<Exit> run() override {
+        if (m_output.empty() && m_source.starts_with(demoPrefix))
+            return fail("a demo cannot be changed; save a copy with -o FILE");
+        const auto nodes = m_nodes.empty() ? Result<Names>(Names()) : expandHosts(m_nodes);
+        if (!nodes)
+            return fail(nodes.error());
+        auto cluster = loadCluster(m_source);
+        if (!cluster)
+            return fail(cluster.error());
+        std::string done;
+        for (const std::string& assignment : m_roles) {
+            const auto parts = split(assignment, '=');
+            const auto role = parseEnum<Role>(parts.back());
+            if (parts.size() != 2 || (!role && parts.back() != "auto"))
+                return fail(fmt::format("{} is not DEVICE=ROLE, with a role of {} or auto", quote(assignment),
+                                        fmt::join(spellings(Role{}), ", ")));
+            const auto changed = setRole(*cluster, parts.front(), role, *nodes);
+            if (!changed)
+                return fail(changed.error());
+            done += fmt::format("{} on {}\n", printable(assignment), printable(foldHosts(*changed)));
+        }
+        return saveCluster(*cluster, m_output.empty() ? m_source : m_output).map([&done] {
+            fmt::print(stderr, "{}", done);
+            return Exit::Ok;
+        });
+    }
+
+private:
+    std::string m_source;
+    Names m_roles;
+    std::string m_nodes;
+    std::string m_output;
+};
+
+} // namespace
+
+std::unique_ptr<Command> makeRoleCommand() { return std::make_unique<RoleCommand>(); }
+
+} // namespace weft::cli

@@ -1,0 +1,182 @@
+#include "fabric/RailMatrix.h"
+
+#include "model/HostRange.h"
+
+#include <fmt/format.h>
+
+#include <unordered_map>
+
+namespace weft {
+namespace {
+
+constexpr std::string_view notApplicable = "n/a";
+
+Reading seenAs(std::string text) { return {std::move(text), Standing::Usual}; }
+Reading notSeen() { return {"unknown", Standing::Unknown}; }
+
+Reading stateReading(const Nic& nic) {
+    const auto up = nic.isUp();
+    if (!up)
+        return notSeen();
+    if (*up)
+        return seenAs("active");
+    return {nic.port && nic.port->state ? lower(nameOf(*nic.port->state)) : "down", Standing::Broken};
+}
+
+// Where the entry that crosses routers sits in the table: a job that names an index needs it equal on all nodes.
+Reading gidReading(const Nic& nic) {
+    if (!nic.port || nic.technology == Technology::Efa)
+        return seenAs(std::string(notApplicable));
+    if (nic.technology == Technology::InfiniBand)
+        return seenAs("GID 0");
+    const Gid* best = nullptr;
+    bool wholeTableSeen = nic.technology == Technology::Roce && nic.port->gids && !nic.port->gidsPartial;
+    for (const Gid& gid : items(nic.port->gids)) {
+        wholeTableSeen = wholeTableSeen && gid.type;
+        const bool routable = gid.type == GidType::V2 && !gid.value.isLinkLocal();
+        if (routable && (!best || (gid.value.isV4() && !best->value.isV4())))
+            best = &gid;
+    }
+    if (best)
+        return seenAs(fmt::format("GID {}{}", best->index, best->value.isV4() ? "" : " (IPv6)"));
+    return wholeTableSeen ? Reading{"no address", Standing::Broken} : notSeen();
+}
+
+Reading firmwareReading(const Nic& nic) {
+    if (!nic.hca || nic.hca->firmware == "")
+        return seenAs(std::string(notApplicable));
+    return nic.hca->firmware ? seenAs(printable(*nic.hca->firmware)) : notSeen();
+}
+
+RailCell uniformCell(const Reading& reading) {
+    RailCell cell;
+    cell.readings.fill(reading);
+    return cell;
+}
+
+RailCell readCell(const NodeNics& node, std::size_t rail) {
+    const Nic* nic = nicOnRail(node, rail);
+    if (!nic)
+        return uniformCell(node.hasRdmaHardware() && !node.node->hcasPartial ? Reading{"absent", Standing::Absent}
+                                                                             : notSeen());
+    const Reading state = stateReading(*nic);
+    // What a dead port says of its rate, MTU and GIDs merely follows from its being dead.
+    if (state.standing == Standing::Broken)
+        return {{state, state, state, state, firmwareReading(*nic)}};
+    const auto rate = nic->rate();
+    const auto mtu = nic->rdmaMtu();
+    return {{state, rate ? seenAs(rateText(*rate)) : notSeen(), mtu ? seenAs(fmt::format("MTU {}", *mtu)) : notSeen(),
+             gidReading(*nic), firmwareReading(*nic)}};
+}
+
+std::vector<RailRow> foldAlikeNodes(const Fabric& fabric) {
+    std::vector<RailRow> rows;
+    std::unordered_map<std::string, std::size_t> rowOf;
+    for (const NodeNics& node : fabric.nodes) {
+        RailRow row;
+        std::string key;
+        for (std::size_t rail = 0; rail < fabric.rails.size(); ++rail)
+            for (const Reading& reading : row.cells.emplace_back(readCell(node, rail)).readings)
+                key.append(reading.text).push_back('\n');
+        const auto [found, isNew] = rowOf.try_emplace(std::move(key), rows.size());
+        if (isNew)
+            rows.push_back(std::move(row));
+        rows[found->second].nodes.push_back(node.node->name);
+    }
+    return rows;
+}
+
+// The commonest value. A tie goes to the healthier one: the higher rate, MTU or firmware, or the earlier GID.
+Reading usualReading(const std::vector<RailRow>& rows, std::size_t rail, RailFact fact) {
+    std::unordered_map<std::string_view, std::size_t> votes;
+    for (const RailRow& row : rows)
+        if (const Reading& reading = row.cells[rail].at(fact); reading.standing == Standing::Usual)
+            votes[reading.text] += row.nodes.size();
+    const auto winner = std::ranges::max_element(votes, [fact](const auto& a, const auto& b) {
+        if (a.second != b.second)
+            return a.second < b.second;
+        return fact == RailFact::Gid ? naturalLess(b.first, a.first) : naturalLess(a.first, b.first);
+    });
+    return winner == votes.end() ? notSeen() : seenAs(std::string(winner->first));
+}
+
+void compareWithRails(RailMatrix& matrix, RailRow& row) {
+    for (std::size_t rail = 0; rail < row.cells.size(); ++rail) {
+        Standing worst = Standing::Usual;
+        for (std::size_t fact = 0; fact < railFacts.size(); ++fact) {
+            Reading& reading = row.cells[rail].readings[fact];
+            if (reading.standing == Standing::Usual && reading != matrix.usual[rail].readings[fact])
+                reading.standing = Standing::Odd;
+            worst = std::max(worst, reading.standing);
+        }
+        matrix.oddPorts += worst >= Standing::Odd ? row.nodes.size() : 0;
+        matrix.unseenPorts += worst == Standing::Unknown ? row.nodes.size() : 0;
+        row.worst = std::max(row.worst, worst);
+    }
+}
+
+void addUnreachableRows(std::vector<RailRow>& rows, const Cluster& cluster) {
+    std::unordered_map<std::string_view, std::size_t> rowOf;
+    for (const UnreachableNode& node : cluster.unreachable) {
+        const auto [found, isNew] = rowOf.try_emplace(node.reason, rows.size());
+        if (isNew)
+            rows.push_back({.unreachable = printable(node.reason), .worst = Standing::Unknown});
+        rows[found->second].nodes.push_back(node.name);
+    }
+}
+
+bool rowComesFirst(const RailRow& a, const RailRow& b) {
+    if (a.worst != b.worst)
+        return a.worst > b.worst;
+    if (a.unreachable.has_value() != b.unreachable.has_value())
+        return a.unreachable.has_value();
+    return naturalLess(a.nodes.front(), b.nodes.front());
+}
+
+} // namespace
+
+std::string_view nameOf(RailFact fact) {
+    constexpr std::array names{"state", "rate", "mtu", "gid", "firmware"};
+    return names[static_cast<std::size_t>(fact)];
+}
+
+std::string_view nameOf(Standing standing) {
+    constexpr std::array names{"usual", "unknown", "odd", "absent", "broken"};
+    return names[static_cast<std::size_t>(standing)];
+}
+
+std::string rateText(double gigabits) { return fmt::format("{:g} Gb/s", gigabits); }
+
+const Nic* nicOnRail(const NodeNics& node, std::size_t rail) {
+    const auto found = std::ranges::find(node.nics, static_cast<int>(rail), &Nic::rail);
+    return found == node.nics.end() ? nullptr : &*found;
+}
+
+RailFact RailCell::headline() const {
+    const RailFact worst = std::ranges::max(railFacts, {}, [this](RailFact fact) { return at(fact).standing; });
+    if (at(worst).standing >= Standing::Odd)
+        return worst;
+    const bool showsRate = at(RailFact::Rate).standing == Standing::Usual;
+    return showsRate && at(RailFact::State).standing == Standing::Usual ? RailFact::Rate : RailFact::State;
+}
+
+RailMatrix railMatrix(const Cluster& cluster, const Fabric& fabric) {
+    RailMatrix matrix{.rails = fabric.rails, .rows = foldAlikeNodes(fabric)};
+    matrix.ports = fabric.nodes.size() * fabric.rails.size();
+    for (std::size_t rail = 0; rail < fabric.rails.size(); ++rail) {
+        RailCell& usual = matrix.usual.emplace_back();
+        for (const RailFact fact : railFacts)
+            usual.readings[static_cast<std::size_t>(fact)] = usualReading(matrix.rows, rail, fact);
+    }
+    for (RailRow& row : matrix.rows)
+        compareWithRails(matrix, row);
+    addUnreachableRows(matrix.rows, cluster);
+    for (RailRow& row : matrix.rows) {
+        std::ranges::sort(row.nodes, naturalLess);
+        row.label = printable(foldHosts(row.nodes));
+    }
+    std::ranges::sort(matrix.rows, rowComesFirst);
+    return matrix;
+}
+
+} // namespace weft

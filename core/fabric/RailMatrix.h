@@ -1,0 +1,56 @@
+#pragma once
+
+#include "fabric/Nics.h"
+
+namespace weft {
+
+enum class RailFact : std::uint8_t { State, Rate, Mtu, Gid, Firmware };
+constexpr std::array railFacts{RailFact::State, RailFact::Rate, RailFact::Mtu, RailFact::Gid, RailFact::Firmware};
+// "state", "rate", "mtu", "gid" or "firmware".
+std::string_view nameOf(RailFact fact);
+
+// How a value compares with the rest of its rail, from the least to the most pressing.
+enum class Standing : std::uint8_t { Usual, Unknown, Odd, Absent, Broken };
+std::string_view nameOf(Standing standing);
+
+struct Reading {
+    std::string text; // "400 Gb/s", "MTU 4096", "GID 3", "down", "unknown"
+    Standing standing = Standing::Unknown;
+    bool operator==(const Reading&) const = default;
+};
+
+struct RailCell {
+    std::array<Reading, railFacts.size()> readings;
+
+    const Reading& at(RailFact fact) const { return readings[static_cast<std::size_t>(fact)]; }
+    // The fact to show when there is room for one: the one that stands out, or else the rate.
+    RailFact headline() const;
+    bool standsOut() const { return at(headline()).standing >= Standing::Odd; }
+};
+
+// Nodes whose rails read alike, or which did not answer for one reason.
+struct RailRow {
+    Names nodes;
+    std::string label;           // the nodes as a host range
+    std::vector<RailCell> cells; // by rail; empty for nodes that did not answer
+    std::optional<std::string> unreachable;
+    Standing worst = Standing::Usual;
+};
+
+struct RailMatrix {
+    Names rails;
+    std::vector<RailCell> usual; // by rail: what most of its ports show
+    std::vector<RailRow> rows;   // odd nodes, then those that did not answer, then the rest
+    std::size_t ports = 0;       // nodes that answered, times rails
+    std::size_t oddPorts = 0;
+    std::size_t unseenPorts = 0; // with no odd fact, and at least one that was not seen
+};
+
+// Linear in the number of nodes.
+RailMatrix railMatrix(const Cluster& cluster, const Fabric& fabric);
+
+// Null when the node has no NIC on that rail.
+const Nic* nicOnRail(const NodeNics& node, std::size_t rail);
+std::string rateText(double gigabits);
+
+} // namespace weft

@@ -1,0 +1,176 @@
+#include "report/ClusterReport.h"
+
+#include "model/Json.h"
+#include "model/Shell.h"
+#include "report/NodeReport.h"
+
+#include <fmt/format.h>
+
+namespace weft {
+namespace {
+
+Table matrixTable(const RailMatrix& matrix) {
+    Table table{.columns = {{"Nodes"}}};
+    for (const std::string& rail : matrix.rails)
+        table.columns.push_back({printable(rail), Table::Style::Number});
+    for (const RailRow& row : matrix.rows) {
+        if (row.unreachable)
+            continue;
+        Names cells{row.label};
+        for (const RailCell& cell : row.cells)
+            cells.push_back((cell.standsOut() ? "!" : "") + cell.at(cell.headline()).text);
+        table.rows.push_back({std::move(cells), markOf(row.worst)});
+    }
+    return table;
+}
+
+std::string oddCellLines(const RailMatrix& matrix, const RailRow& row) {
+    std::string text;
+    for (std::size_t rail = 0; rail < row.cells.size(); ++rail) {
+        std::string_view previous;
+        for (const RailFact fact : railFacts) {
+            const Reading& own = row.cells[rail].at(fact);
+            const Reading& usual = matrix.usual[rail].at(fact);
+            if (own.standing < Standing::Odd || own.text == previous)
+                continue;
+            previous = own.text;
+            text += fmt::format("  {} {}: {}{}{}\n", row.label, printable(matrix.rails[rail]),
+                                fact == RailFact::Firmware ? "firmware " : "", own.text,
+                                usual.standing == Standing::Usual ? " (rail: " + usual.text + ")" : "");
+        }
+    }
+    return text;
+}
+
+Json cellJson(const RailCell& cell) {
+    Json json = Json::object();
+    for (const RailFact fact : railFacts) {
+        const Reading& reading = cell.at(fact);
+        if (reading.standing != Standing::Unknown)
+            json[std::string(nameOf(fact))] = {{"text", reading.text}, {"standing", nameOf(reading.standing)}};
+    }
+    return json;
+}
+
+} // namespace
+
+std::string_view factTitle(RailFact fact) {
+    constexpr std::array titles{"State", "Rate", "MTU", "GID", "Firmware"};
+    return titles[static_cast<std::size_t>(fact)];
+}
+
+Table::Mark markOf(Standing standing) {
+    using enum Table::Mark;
+    constexpr std::array marks{None, Unknown, Warning, Error, Error};
+    return marks[static_cast<std::size_t>(standing)];
+}
+
+std::string clusterShape(const Cluster& cluster, const Fabric& fabric) {
+    Names parts{counted(cluster.nodes.size(), "node")};
+    Names gpus;
+    for (const Node& node : cluster.nodes)
+        gpus.push_back(gpuSummary(node));
+    sortUnique(gpus);
+    if (gpus.size() == 1)
+        parts.push_back(gpus.front());
+    else if (gpus.size() > 1)
+        parts.emplace_back("GPUs differ");
+    if (!fabric.rails.empty()) {
+        const bool named = fabric.technology != Technology::Unknown;
+        parts.push_back(
+            counted(fabric.rails.size(), named ? fmt::format("{} rail", nameOf(fabric.technology)) : "rail"));
+    }
+    return join(parts, ", ");
+}
+
+std::string matrixSummary(const Cluster& cluster, const RailMatrix& matrix) {
+    if (cluster.nodes.empty())
+        return "No node answered.";
+    Names parts;
+    if (matrix.rails.empty()) {
+        const bool allSeen = std::ranges::all_of(cluster.nodes, [](const Node& node) { return node.hcas.has_value(); });
+        parts.emplace_back(allSeen ? "No RDMA rail was found" : "RDMA devices were not seen, so the rails are unknown");
+    } else if (matrix.oddPorts > 0) {
+        parts.push_back(
+            fmt::format("{} of {} {}", matrix.oddPorts, counted(matrix.ports, "port"),
+                        matrix.oddPorts == 1 ? "is down or unlike its rail" : "are down or unlike their rail"));
+    } else if (matrix.unseenPorts > 0) {
+        parts.emplace_back("No port differs from its rail in what was seen");
+    } else if (cluster.nodes.size() == 1) {
+        parts.emplace_back("Every rail is active, with no other node to compare");
+    } else {
+        parts.push_back(fmt::format("All {} are active and match their rail", counted(matrix.ports, "port")));
+    }
+    if (matrix.unseenPorts > 0)
+        parts.push_back("some facts are unknown for " + counted(matrix.unseenPorts, "port"));
+    if (!cluster.unreachable.empty())
+        parts.push_back(counted(cluster.unreachable.size(), "node") + " did not answer");
+    return join(parts, "; ") + ".";
+}
+
+Table cellTable(const RailMatrix& matrix, const RailCell& cell, std::size_t rail) {
+    Table table{.columns = {{"Fact"}, {"Here"}, {"Rail"}}};
+    for (const RailFact fact : railFacts)
+        table.rows.push_back({{std::string(factTitle(fact)), cell.at(fact).text, matrix.usual[rail].at(fact).text},
+                              markOf(cell.at(fact).standing)});
+    return table;
+}
+
+Table oddPortTable(const RailMatrix& matrix, const RailRow& row) {
+    Table table{.columns = {{"Port"}, {"Here"}, {"Rail"}}};
+    for (std::size_t rail = 0; rail < row.cells.size(); ++rail) {
+        const RailFact fact = row.cells[rail].headline();
+        const Reading& own = row.cells[rail].at(fact);
+        if (own.standing >= Standing::Odd)
+            table.rows.push_back(
+                {{printable(matrix.rails[rail]), own.text, matrix.usual[rail].at(fact).text}, markOf(own.standing)});
+    }
+    return table;
+}
+
+std::string portCommand(const Node& node, const Nic& nic) {
+    const std::string folder = nic.port ? fmt::format("/sys/class/infiniband/{}/ports/{}", nic.name, nic.port->number)
+                                        : "/sys/class/net/" + nic.name;
+    const std::string read = fmt::format("cd {} && grep . {}", shellWord(folder),
+                                         nic.port ? "state phys_state rate" : "operstate speed mtu");
+    return node.seen.via == "ssh" ? shellWords({"ssh", "--", node.name, read}) : read;
+}
+
+std::string clusterText(const Cluster& cluster, const Fabric& fabric, const RailMatrix& matrix) {
+    std::string text =
+        fmt::format("{}{}{}\n{}\n", cluster.name ? printable(*cluster.name) + ": " : "", clusterShape(cluster, fabric),
+                    cluster.synthetic ? " (synthetic)" : "", matrixSummary(cluster, matrix));
+    if (!matrix.rails.empty())
+        text += "\n" + tableText(matrixTable(matrix));
+    std::string details;
+    for (const RailRow& row : matrix.rows)
+        details += row.unreachable ? fmt::format("  {} did not answer: {}\n", row.label, *row.unreachable)
+                                   : oddCellLines(matrix, row);
+    return details.empty() ? text : text + "\n" + details;
+}
+
+Json clusterJson(const Cluster& cluster, const Fabric& fabric, const RailMatrix& matrix) {
+    Json json = Json::object();
+    if (cluster.name)
+        json["name"] = *cluster.name;
+    json["synthetic"] = cluster.synthetic;
+    json["summary"] = matrixSummary(cluster, matrix);
+    if (fabric.technology != Technology::Unknown)
+        json["technology"] = nameOf(fabric.technology);
+    json["rails"] = matrix.rails;
+    json["rows"] = Json::array();
+    for (const RailRow& row : matrix.rows) {
+        if (row.unreachable)
+            continue;
+        Json cells = Json::array();
+        for (const RailCell& cell : row.cells)
+            cells.push_back(cellJson(cell));
+        json["rows"].push_back({{"nodes", row.nodes}, {"standing", nameOf(row.worst)}, {"cells", std::move(cells)}});
+    }
+    json["unreachable"] = Json::array();
+    for (const UnreachableNode& node : cluster.unreachable)
+        json["unreachable"].push_back({{"name", node.name}, {"reason", node.reason}});
+    return json;
+}
+
+} // namespace weft

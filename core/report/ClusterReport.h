@@ -1,0 +1,30 @@
+#pragma once
+
+#include "fabric/RailMatrix.h"
+#include "report/Table.h"
+
+#include <nlohmann/json_fwd.hpp>
+
+namespace weft {
+
+// "16 nodes, 8 x H100 each, 8 RoCE rails".
+std::string clusterShape(const Cluster& cluster, const Fabric& fabric);
+// One sentence on the matrix. It speaks of the rails only, and of what was seen of them.
+std::string matrixSummary(const Cluster& cluster, const RailMatrix& matrix);
+// Each fact of one cell, beside what the rest of its rail shows.
+Table cellTable(const RailMatrix& matrix, const RailCell& cell, std::size_t rail);
+// The cells of a row that stand out.
+Table oddPortTable(const RailMatrix& matrix, const RailRow& row);
+// Reads a port's facts afresh, from where Weft read them.
+std::string portCommand(const Node& node, const Nic& nic);
+// A row for each change, with its node first.
+Table changeTable(const Cluster& before, const Cluster& after);
+// Where a node departs from most others.
+Table peerTable(const Cluster& cluster, const Node& node);
+std::string_view factTitle(RailFact fact);
+Table::Mark markOf(Standing standing);
+
+std::string clusterText(const Cluster& cluster, const Fabric& fabric, const RailMatrix& matrix);
+nlohmann::ordered_json clusterJson(const Cluster& cluster, const Fabric& fabric, const RailMatrix& matrix);
+
+} // namespace weft

@@ -1,0 +1,228 @@
+#include "report/NodeReport.h"
+
+#include "fabric/RailMatrix.h"
+#include "model/Json.h"
+#include "predict/GidChoice.h"
+#include "predict/Predict.h"
+#include "snapshot/Snapshot.h"
+
+#include <fmt/format.h>
+
+namespace weft {
+namespace {
+
+using Mark = Table::Mark;
+using Style = Table::Style;
+
+template <class T> std::string shownFact(const std::optional<T>& fact) {
+    return fact ? printable(fmt::format("{}", *fact)) : "unknown";
+}
+
+std::string shownLimit(std::optional<std::int64_t> kib) {
+    if (!kib || *kib == unlimited)
+        return kib ? "unlimited" : "unknown";
+    if (*kib >= 1024 * 1024)
+        return fmt::format("{} GiB", *kib / 1024 / 1024);
+    return *kib % 1024 == 0 ? fmt::format("{} MiB", *kib / 1024) : fmt::format("{} KiB", *kib);
+}
+
+const PortChoice* choiceFor(const Choices& choices, const Nic& nic) {
+    const auto found = std::ranges::find(choices.ports, nic.port, &PortChoice::port);
+    return found == choices.ports.end() ? nullptr : &*found;
+}
+
+std::pair<std::string, Mark> useOf(const Choices& choices, const Nic& nic) {
+    if (const PortChoice* used = choiceFor(choices, nic)) {
+        if (used->gidIndex.fails())
+            return {"fails: " + used->gidIndex.reason, Mark::Error};
+        const int* index = used->gidIndex.chosen();
+        const std::string text = index ? fmt::format("used, with GID {}", *index) : "used; its GID is unknown";
+        const Gid* gid = index ? nic.port->gid(*index) : nullptr;
+        if (gid && gid->type && nic.technology == Technology::Roce && !isRoutable(*gid))
+            return {text + ", which is not routable", Mark::Warning};
+        if (nic.role != Role::Compute)
+            return {text + ", though it is no rail", Mark::Warning};
+        return {text, index ? Mark::Chosen : Mark::Unknown};
+    }
+    const bool isDeadRail = nic.role == Role::Compute && nic.isUp() == false;
+    const auto skipped = std::ranges::find(choices.skipped, nic.port, &SkippedPort::port);
+    if (skipped != choices.skipped.end()) {
+        constexpr std::array reasons{"it cannot be opened", "it is not active", "it is neither InfiniBand nor Ethernet",
+                                     "not in NCCL_IB_HCA", "past NCCL's limit on ports"};
+        return {fmt::format("skipped: {}", reasons[static_cast<std::size_t>(skipped->why)]),
+                isDeadRail ? Mark::Error : Mark::Muted};
+    }
+    const std::string* network = choices.network.chosen();
+    const bool byPlugin = network && *network != "IB" && *network != "Socket";
+    return {byPlugin ? "left to the plugin" : network ? "not used" : "unknown", isDeadRail ? Mark::Error : Mark::None};
+}
+
+Table gidTable(const View& view, const Choices& choices, const Nic& nic) {
+    Table table{.columns = {{"Index", Style::Number}, {"GID", Style::Code}, {"Kind"}, {"Interface"}, {"For NCCL"}}};
+    if (!nic.port)
+        return table;
+    const PortChoice* used = choiceFor(choices, nic);
+    const int* chosen = used ? used->gidIndex.chosen() : nullptr;
+    for (const Gid& gid : items(nic.port->gids)) {
+        const bool isChosen = chosen && *chosen == gid.index;
+        const bool isPoor = gid.type && nic.technology == Technology::Roce && !isRoutable(gid);
+        table.rows.push_back(
+            {{std::to_string(gid.index), gid.value.text(),
+              nic.technology == Technology::InfiniBand ? "InfiniBand" : kindOf(gid), printable(gid.netdev.value_or("")),
+              used ? explainGid(view, *nic.port, gid) : "NCCL does not read this port's table"},
+             !isChosen ? Mark::Muted
+             : isPoor  ? Mark::Warning
+                       : Mark::Chosen});
+    }
+    if (chosen && !nic.port->gid(*chosen) && nic.port->gids && !nic.port->gidsPartial)
+        table.rows.push_back({{std::to_string(*chosen), "empty", "", "", used->gidIndex.reason}, Mark::Error});
+    return table;
+}
+
+void addNicRows(NodeReport& report, const NodeNics& node, const View& view, const Choices& choices) {
+    report.nics.columns = {{"NIC"},       {"Role"},     {"Link"},    {"Rate", Style::Number}, {"MTU", Style::Number},
+                           {"Interface"}, {"Firmware"}, {"For NCCL"}};
+    for (const Nic& nic : node.nics) {
+        const bool given = nic.hca && nic.hca->role;
+        const std::string role = nic.rail >= 0 ? fmt::format("rail {}", nic.rail) : std::string(roleTitle(nic.role));
+        auto [use, mark] = useOf(choices, nic);
+        report.nics.rows.push_back(
+            {{printable(nic.label), given ? role + " (set by you)" : role,
+              fmt::format("{}{}", nameOf(nic.technology), nic.isUp() == false ? ", down" : ""),
+              nic.rate() ? rateText(*nic.rate()) : "unknown", shownFact(nic.rdmaMtu()),
+              nic.netdev ? printable(nic.netdev->name) : "", nic.hca ? shownFact(nic.hca->firmware) : "", use},
+             mark});
+        report.nicEntries.push_back({nic.label, nic.hca ? nic.hca->name : "", nic.role, given, std::string(nic.why),
+                                     gidTable(view, choices, nic)});
+    }
+}
+
+Table interfaceTable(const Node& node, const Choices& choices) {
+    Table table{.columns = {{"Interface"}, {"State"}, {"MTU", Style::Number}, {"Addresses", Style::Code}, {"Note"}}};
+    for (const Netdev& netdev : items(node.netdevs)) {
+        Names addresses;
+        for (const Prefix& prefix : items(netdev.addresses))
+            addresses.push_back(prefix.text());
+        const bool bootstraps = choices.bootstrap.chosen() && choices.bootstrap.value == netdev.name;
+        Names notes;
+        if (netdev.defaultRoute == true)
+            notes.emplace_back("default route");
+        if (bootstraps)
+            notes.push_back("NCCL bootstraps here: " + choices.bootstrap.reason);
+        table.rows.push_back(
+            {{printable(netdev.name), netdev.up ? (*netdev.up ? "up" : "down") : "unknown", shownFact(netdev.mtu),
+              netdev.addresses ? join(addresses, " ") : "unknown", join(notes, "; ")},
+             bootstraps ? Mark::Chosen : Mark::None});
+    }
+    return table;
+}
+
+Table systemTable(const Node& node) {
+    Table table{.columns = {{"Fact"}, {"Value"}}};
+    const auto add = [&table](std::string_view fact, const std::string& value) {
+        table.rows.push_back({{printable(fact), printable(value)}, value == "unknown" ? Mark::Muted : Mark::None});
+    };
+    add("Host name", shownFact(node.hostname));
+    add("Seen in", node.seen.in ? std::string(nameOf(*node.seen.in)) : "unknown");
+    add("Seen at", shownFact(node.seen.at));
+    const auto product = node.dmi.find("product_name");
+    add("Product", product == node.dmi.end() ? "unknown" : product->second);
+    add("GPUs", gpuSummary(node));
+    add("GPU driver", shownFact(node.gpuDriver));
+    add("Kernel", shownFact(node.kernel));
+    add("Modules", !node.modules ? "unknown" : node.modules->empty() ? "none of note" : join(*node.modules, ", "));
+    add("IOMMU", shownFact(node.iommu));
+    add("Locked memory", shownLimit(node.memlockKib));
+    add("/dev/shm", shownLimit(node.shmKib));
+    for (const Library& library : items(node.libraries))
+        add("Library " + library.name,
+            std::string(trim(library.version.value_or("") + " " + library.path.value_or(""))));
+    for (const auto& [key, reason] : node.unknown)
+        table.rows.push_back({{"Not seen: " + printable(key), printable(reason)}, Mark::Unknown});
+    return table;
+}
+
+void summarise(NodeReport& report, const View& view, const Choices& choices) {
+    const std::string library = fmt::format("{} {}", view.isRccl ? "RCCL" : "NCCL", view.nccl.text());
+    const std::string* network = choices.network.chosen();
+    if (choices.bootstrap.fails() || choices.network.fails()) {
+        report.mark = Mark::Error;
+        report.summary = fmt::format("{} will fail to start: {}.", library,
+                                     (choices.bootstrap.fails() ? choices.bootstrap : choices.network).reason);
+        return;
+    }
+    if (!network) {
+        report.mark = Mark::Unknown;
+        report.summary = fmt::format("What {} will choose is unknown: {}.", library, choices.network.reason);
+        return;
+    }
+    report.mark = *network == "Socket" && report.hasRails ? Mark::Error : Mark::None;
+    for (const Table::Row& row : report.nics.rows)
+        report.mark = std::max(report.mark, row.mark >= Mark::Unknown ? row.mark : Mark::None);
+    const std::string transport = *network == "Socket" ? "TCP sockets between nodes"
+                                  : *network != "IB"   ? "the plugin " + printable(*network)
+                                  : choices.portsKnown ? "RDMA on " + counted(choices.ports.size(), "port")
+                                                       : "RDMA";
+    const std::string* bootstrap = choices.bootstrap.chosen();
+    const auto troubled =
+        std::ranges::count_if(report.nics.rows, [](const auto& row) { return row.mark >= Mark::Warning; });
+    report.summary = fmt::format(
+        "{} will use {}{}{}.", library, transport, bootstrap ? ", and bootstrap on " + printable(*bootstrap) : "",
+        troubled > 0 ? fmt::format("; {} to look at", counted(static_cast<std::size_t>(troubled), "NIC")) : "");
+}
+
+} // namespace
+
+std::string gpuSummary(const Node& node) {
+    if (!node.gpus || node.gpus->empty())
+        return node.gpus ? "no GPU" : "GPUs not seen";
+    const auto& model = node.gpus->front().model;
+    if (model && std::ranges::all_of(*node.gpus, [&](const Gpu& gpu) { return gpu.model == model; }))
+        return fmt::format("{} x {}", node.gpus->size(), printable(*model));
+    return counted(node.gpus->size(), "GPU");
+}
+
+NodeReport reportNode(const NodeNics& node, const View& view) {
+    const Choices choices = predict(view);
+    NodeReport report{.name = node.node->name, .hasRails = !node.rails().empty(), .tree = topologyTree(node)};
+    addNicRows(report, node, view, choices);
+    report.interfaces = interfaceTable(*node.node, choices);
+    report.system = systemTable(*node.node);
+    report.gpus = reportGpus(node, view, choices);
+    summarise(report, view, choices);
+    return report;
+}
+
+std::string nodeText(const NodeReport& report) {
+    std::string text = fmt::format("{}\nWith no settings, {}\n", printable(report.name), report.summary);
+    const auto addTable = [&text](const std::string& title, const Table& table) {
+        if (!table.rows.empty())
+            text += fmt::format("\n{}\n{}", title, tableText(table));
+    };
+    addTable("Topology", topologyTable(report.tree));
+    addTable("NICs", report.nics);
+    for (const NodeReport::NicEntry& nic : report.nicEntries)
+        if (nic.role == Role::Compute)
+            addTable("GIDs of " + printable(nic.label), nic.gids);
+    addTable("Interfaces", report.interfaces);
+    addTable("GPU to NIC", report.gpus.paths);
+    addTable("GPU to GPU", report.gpus.pairs);
+    addTable("System", report.system);
+    return text;
+}
+
+Json nodeJson(const NodeNics& node) {
+    Json json = Json::parse(nodeJsonText(*node.node));
+    if (!node.hasRdmaHardware())
+        return json;
+    json["nics"] = Json::array();
+    for (const Nic& nic : node.nics) {
+        Json& entry =
+            json["nics"].emplace_back(Json{{"name", nic.label}, {"role", nameOf(nic.role)}, {"why", nic.why}});
+        if (nic.rail >= 0)
+            entry["rail"] = nic.rail;
+    }
+    return json;
+}
+
+} // namespace weft

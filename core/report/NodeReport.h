@@ -1,0 +1,43 @@
+#pragma once
+
+#include "model/View.h"
+#include "report/NodeGpus.h"
+#include "report/Table.h"
+#include "report/TopologyTree.h"
+
+#include <nlohmann/json_fwd.hpp>
+
+namespace weft {
+
+// One node, and what NCCL would do on it. It points into nothing.
+struct NodeReport {
+    struct NicEntry {
+        std::string label;
+        std::string device; // empty for a NIC that is no verbs device, and so cannot be given a role
+        Role role = Role::Compute;
+        bool roleIsGiven = false;
+        std::string whyRole;
+        Table gids;
+    };
+
+    std::string name;
+    std::string summary; // NCCL's choices, in one sentence
+    Table::Mark mark = Table::Mark::None;
+    bool hasRails = false;
+    std::vector<TopologyItem> tree;
+    Table nics;
+    std::vector<NicEntry> nicEntries; // one for each row of `nics`
+    Table interfaces;
+    Table system;
+    GpuReport gpus;
+};
+
+NodeReport reportNode(const NodeNics& node, const View& view);
+std::string nodeText(const NodeReport& report);
+// The node as its snapshot holds it, with each NIC's role and rail.
+nlohmann::ordered_json nodeJson(const NodeNics& node);
+
+// "8 x H100", "no GPU" or "GPUs not seen".
+std::string gpuSummary(const Node& node);
+
+} // namespace weft

@@ -1,0 +1,96 @@
+#include "report/TopologySvg.h"
+#include "snapshot/Demos.h"
+#include "support/Catch.h"
+#include "support/Fixtures.h"
+
+namespace weft {
+namespace {
+
+TopologyLayout layoutOf(const Node& node) {
+    const Cluster cluster{.nodes = {node}};
+    return layOutTopology(topologyTree(surveyFabric(cluster).nodes.front()));
+}
+
+bool encloses(const Rectangle& outer, const Rectangle& inner) {
+    return inner.x >= outer.x && inner.y >= outer.y && inner.right() <= outer.right() &&
+           inner.bottom() <= outer.bottom();
+}
+
+bool overlap(const Rectangle& a, const Rectangle& b) {
+    return a.x < b.right() && b.x < a.right() && a.y < b.bottom() && b.y < a.bottom();
+}
+
+void checkSound(const Node& node) {
+    CAPTURE(node.name);
+    const TopologyLayout layout = layoutOf(node);
+    for (std::size_t gpu = 0; gpu < items(node.gpus).size(); ++gpu)
+        CHECK(layout.boxOfGpu(static_cast<int>(gpu)) >= 0);
+    for (const Hca& hca : items(node.hcas))
+        CHECK(std::max(layout.boxOfNic(hca.name), layout.boxOfNic(hca.name + ":1")) >= 0);
+    for (const TopologyBox& box : layout.boxes) {
+        CHECK(std::ranges::count_if(layout.frames, [&](const auto& frame) { return encloses(frame, box.place); }) == 1);
+        CHECK(std::ranges::count_if(layout.boxes, [&](const auto& other) { return overlap(other.place, box.place); }) ==
+              1);
+        CHECK(encloses({0, 0, layout.width, layout.height}, box.place));
+    }
+}
+
+Names titlesOf(const TopologyLayout& layout, const std::set<int>& boxes) {
+    Names titles;
+    for (const int box : boxes)
+        titles.push_back(layout.boxes[static_cast<std::size_t>(box)].item.title);
+    return titles;
+}
+
+} // namespace
+
+TEST_CASE("every device of every demo has a box of its own, with or without a PCI tree") {
+    for (const Demo& demo : demos()) {
+        Node node = test::demo(demo.name).nodes.front();
+        checkSound(node);
+        node.pci.reset();
+        checkSound(node);
+    }
+}
+
+TEST_CASE("every device of the oracle's nodes has a box of its own") {
+    for (const char* folder : {"oracle/nodes", "oracle/topo/nodes"})
+        if (const auto path = test::sharedPath(folder))
+            for (const auto& file : std::filesystem::directory_iterator(*path))
+                checkSound(test::nodeFromJson(test::fileText(file)));
+}
+
+TEST_CASE("a path turns at the nearest thing that both ends share") {
+    const TopologyLayout layout = layoutOf(test::demo("dgx-roce").nodes.front());
+    TopologyPath near;
+    near.add(layout, layout.boxOfGpu(0), layout.boxOfNic("mlx5_0"));
+    CHECK(titlesOf(layout, near.boxes) == Names{"PCIe switch", "GPU 0", "mlx5_0"});
+    CHECK(titlesOf(layout, near.links) == Names{"GPU 0", "mlx5_0"});
+    TopologyPath far;
+    far.add(layout, layout.boxOfGpu(7), layout.boxOfNic("mlx5_0"));
+    CHECK(titlesOf(layout, far.boxes) ==
+          Names{"CPU, NUMA node 0", "PCIe switch", "mlx5_0", "CPU, NUMA node 1", "PCIe switch", "GPU 7"});
+}
+
+TEST_CASE("a narrow link is marked") {
+    const TopologyLayout layout = layoutOf(*test::demo("dgx-faults").node("dgx15"));
+    const TopologyItem& nic = layout.boxes[static_cast<std::size_t>(layout.boxOfNic("mlx5_3"))].item;
+    CHECK(nic.linkNarrow);
+    CHECK(nic.link == "x8 of 16");
+}
+
+TEST_CASE("without a PCI tree, nvidia-smi's matrix puts a NIC beside its GPU") {
+    const TopologyLayout layout = layoutOf(test::nodeFromJson(R"({"name": "n",
+        "gpus": [{"numa_node": 0, "distances": {"mlx5_0": "SYS", "mlx5_1": "PIX"}}],
+        "hcas": [{"name": "mlx5_0", "ports": [{"port": 1}]}, {"name": "mlx5_1", "ports": [{"port": 1}]}]})"));
+    const auto parentOf = [&](int box) { return layout.boxes[static_cast<std::size_t>(box)].parent; };
+    CHECK(parentOf(layout.boxOfNic("mlx5_1")) == parentOf(layout.boxOfGpu(0)));
+    CHECK(parentOf(layout.boxOfNic("mlx5_0")) != parentOf(layout.boxOfGpu(0)));
+    CHECK_THAT(topologySvg(layout), HasText("stroke-dasharray"));
+}
+
+TEST_CASE("a node of which nothing was seen says so") {
+    CHECK_THAT(topologySvg(layoutOf(Node{.name = "n"})), HasText("No GPU or RDMA device was seen"));
+}
+
+} // namespace weft
