@@ -13,7 +13,7 @@ Result<std::vector<Job>> readJobs(std::string_view text, const std::string& file
 // The jobs of all these files ("-" is standard input). A ConfigMap in one file serves a workload in another.
 Result<std::vector<Job>> loadJobs(const Names& paths);
 
-// The job as it reads once its files hold `texts`, which are keyed as Job::texts is.
-Result<Job> readAgain(const Job& job, const std::map<std::string, std::string>& texts);
+// The jobs of `job`'s file, once its files hold `texts`, which are keyed as Job::texts is.
+Result<std::vector<Job>> readAgain(const Job& job, const std::map<std::string, std::string>& texts);
 
 } // namespace weft

@@ -1,0 +1,290 @@
+#include "jobfile/Expander.h"
+#include "jobfile/Programs.h"
+
+#include <cmath>
+
+namespace weft::jobfile {
+namespace {
+
+constexpr OptionSyntax dockerSyntax{
+    .flags = "P d i q t detach disable-content-trust help init interactive no-healthcheck oom-kill-disable privileged "
+             "publish-all quiet read-only replace rm sig-proxy tty"};
+constexpr OptionSyntax apptainerSyntax{
+    .withValue =
+        "B H S W o add-caps app apply-cgroups bind cpus cwd dns drop-caps env env-file fusemount home hostname "
+        "memory mount network network-args no-mount overlay pwd scratch security workdir"};
+
+constexpr Symbol lastSymbol = UINT32_MAX;
+
+// What the host's variables held is not what the image's hold.
+void forgetHostValues(State& state, Fields& command) {
+    state.changeEach([](const auto&, const Variable& v) { return !v.isGiven; },
+                     [](Variable& variable) {
+                         for (Assignment& assignment : variable.assignments)
+                             if (assignment.value)
+                                 assignment.value->forget(firstInheritedValue, lastSymbol);
+                     });
+    for (Field& word : command)
+        word.text.forget(firstInheritedValue, lastSymbol);
+    std::erase_if(state.variables, [](const auto& entry) { return entry.second->isUnset(); });
+}
+
+Container containerOf(Interpreter& shell, Runtime runtime, Place where, const Field* image) {
+    Container container{.runtime = runtime, .where = shell.sources().span(where)};
+    if (image && image->text.isKnown())
+        container.images = {image->chars()};
+    return container;
+}
+
+// "outside:inside:options", or one path for both.
+void addMounts(Container& container, const Fields& lists, char separator) {
+    for (const Field& list : lists) {
+        for (const Traced& mount : list.text.split(separator)) {
+            const auto paths = mount.split(':');
+            if (const auto inside = paths[paths.size() > 1 ? 1 : 0].known(); inside && !inside->empty())
+                container.mounts.push_back(*inside);
+        }
+    }
+}
+
+void addLongMounts(Container& container, const Fields& mounts) {
+    for (const Field& mount : mounts)
+        for (const Traced& item : mount.text.split(','))
+            if (item.isKnown() && startsWithAnyOf(item.chars(), "target= dst= destination="))
+                container.mounts.push_back(item.chars().substr(item.chars().find('=') + 1));
+}
+
+bool anyHolds(const Fields& values, std::string_view parts) {
+    return std::ranges::any_of(values, [&](const Field& value) { return hasAnyOf(lower(value.chars()), parts); });
+}
+
+// False becomes unknown when the options that could have made it true are not all known.
+std::optional<bool> settled(bool found, const Options& options, std::string_view deciding) {
+    const Fields values = options.all(deciding);
+    const bool inDoubt =
+        options.isIncomplete() || std::ranges::any_of(values, [](const Field& f) { return !f.text.isKnown(); });
+    return found || !inDoubt ? std::optional(found) : std::nullopt;
+}
+
+void takeDockerLimits(Placement& placement, const Options& options) {
+    Container& container = *placement.container;
+    const bool isPrivileged = options.has("privileged") && options.text("privileged") != "false";
+    placement.memlockKib.reset();
+    for (const Field& limit : options.all("ulimit")) {
+        const auto bytes = parseNumber<std::int64_t>(split(split(limit.chars(), '=').back(), ':').front());
+        if (limit.chars().starts_with("memlock=") && (bytes || hasText(limit.chars(), "=unlimited")))
+            placement.memlockKib = bytes >= 0 ? *bytes / 1024 : -1;
+    }
+    container.mayLockMemory =
+        settled(isPrivileged || placement.memlockKib == -1 || anyHolds(options.all("cap-add"), "ipc_lock all"), options,
+                "ulimit cap-add");
+    container.hasRdmaDevices =
+        settled(isPrivileged || anyHolds(options.all("device"), "infiniband cxi rdma"), options, "device");
+    // The files are visible, but whether they open is up to the runtime's device rules.
+    if (container.hasRdmaDevices == false &&
+        (contains(container.mounts, "/dev/infiniband") || contains(container.mounts, "/dev")))
+        container.hasRdmaDevices.reset();
+    container.shmKib = kibibytesIn(options.text("shm-size"), true);
+    const bool hasOwnShm = options.has("shm-size") || options.text("ipc") == "host" ||
+                           options.text("ipc").starts_with("container:") || contains(container.mounts, "/dev/shm");
+    if (const auto isLarger = settled(hasOwnShm, options, "ipc"))
+        container.hasDefaultShm = !*isLarger || container.shmKib == 64 * 1024;
+    const bool mayBeHost = settled(options.text("net network") == "host", options, "net network").value_or(true);
+    container.attachment = mayBeHost ? Attachment::Host : Attachment::Private;
+}
+
+// NAME=VALUE and NAME, from options and from files in which quotes are part of the value.
+Fields variablesGiven(Interpreter& shell, const Options& options) {
+    Fields items;
+    for (const Field& path : options.all("env-file")) {
+        const auto text = shell.readText(path.text);
+        if (!text)
+            shell.noteUnread(path);
+        for (const Traced& line : text.value_or(Traced()).split('\n'))
+            if (const std::size_t start = line.chars().find_first_not_of(" \t"); start != std::string::npos)
+                items.push_back({line.slice(start)});
+    }
+    std::ranges::move(options.all("e env"), std::back_inserter(items));
+    return items;
+}
+
+// Options takes an unknown word for more options, but the last of them may be the image.
+Fields imageAndCommand(Options& options) {
+    Fields rest(options.rest.begin(), options.rest.end());
+    if (options.lastUnknown && !hasAnyOf(rest.front().chars(), ": .sif .sqsh")) {
+        rest.insert(rest.begin(), *options.lastUnknown);
+        --options.unknownWords;
+    }
+    return rest;
+}
+
+void startInside(Interpreter& shell, const Field& runtime, Arguments command) {
+    if (command.empty())
+        noteProgram(shell, runtime, Confidence::Program);
+    else
+        startProgram(shell, command, Start::Directly);
+}
+
+// Apptainer expands a value once more, inside the container.
+void assignInApptainer(Interpreter& shell, Assignment assignment, bool evaluates) {
+    if (assignment.value && evaluates) {
+        assignment.value->forget(firstInheritedValue, lastSymbol);
+        const auto word = parseExpandable(*assignment.value);
+        assignment.value = word ? Expander(shell).text(*word) : Traced::hole();
+    }
+    shell.assign(std::move(assignment), true);
+}
+
+std::vector<Variable> takePrefixedVariables(State& state) {
+    std::vector<Variable> taken;
+    for (const std::string_view prefix : {"SINGULARITYENV_", "APPTAINERENV_"}) {
+        std::erase_if(state.variables, [&](const auto& entry) {
+            if (!entry.first.starts_with(prefix))
+                return false;
+            Variable variable = *entry.second;
+            if (variable.isPerNode())
+                makeUnknown(variable);
+            for (Assignment& assignment : variable.assignments) {
+                assignment.name.erase(0, prefix.size());
+                assignment.namePlace.begin = std::min(
+                    assignment.namePlace.begin + static_cast<std::uint32_t>(prefix.size()), assignment.namePlace.end);
+            }
+            if (!variable.assignments.empty() && nameLength(variable.assignments.back().name) > 0)
+                taken.push_back(std::move(variable));
+            return true;
+        });
+    }
+    return taken;
+}
+
+} // namespace
+
+std::optional<std::int64_t> kibibytesIn(std::string_view size, bool suffixIsBinary) {
+    const auto number = leadingDecimal(size);
+    const std::string unit = lower(size.substr(std::min(size.find_first_not_of("0123456789."), size.size())));
+    const std::size_t power = unit.empty() ? 0 : std::string_view("bkmgt").find(unit.front());
+    if (!number || power == std::string_view::npos)
+        return std::nullopt;
+    const double kib = *number * std::pow(suffixIsBinary || hasText(unit, "i") ? 1024 : 1000, power) / 1024;
+    return kib < 1e18 ? std::optional(static_cast<std::int64_t>(kib)) : std::nullopt;
+}
+
+void startDocker(Interpreter& shell, Arguments words) {
+    const std::size_t verbAt = words.size() > 2 && words[1].chars() == "container" ? 2 : 1;
+    if (verbAt >= words.size() || !isOneOf(words[verbAt].chars(), "run exec")) {
+        shell.state().status = Status::Unknown;
+        return;
+    }
+    const bool joinsRunning = words[verbAt].chars() == "exec";
+    Options options(words.subspan(verbAt + 1), dockerSyntax);
+    Fields command = imageAndCommand(options);
+    if (command.empty())
+        return;
+    State& state = shell.state();
+    const Fields items = variablesGiven(shell, options);
+    const auto isLost = [&](const std::string& name) { return std::ranges::count(items, name, &Field::chars) == 0; };
+    const bool inDoubt = options.isIncomplete() ||
+                         std::ranges::any_of(items, [](const Field& f) { return f.text.symbolAt(0).has_value(); });
+    shell.spend(items.size() * state.variables.size());
+    loseOrDoubt(state, isLost, inDoubt, "a container gets only the variables named with -e");
+    for (const Field& item : items)
+        exportAssignment(shell, item);
+    forgetHostValues(state, command);
+    state.functions.clear();
+
+    Place where = words.front().place();
+    if (const Place verb = words[verbAt].place(); verb.file == where.file && verb.begin >= where.end)
+        where.end = verb.end;
+    state.placement.container = containerOf(shell, Runtime::Docker, where, joinsRunning ? nullptr : &command.front());
+    addMounts(*state.placement.container, options.all("v volume tmpfs"), '\n');
+    addLongMounts(*state.placement.container, options.all("mount"));
+    if (joinsRunning) {
+        // Its variables and limits were given when it was started.
+        state.placement.memlockKib.reset();
+        shell.noteUnread(command.front());
+    } else {
+        takeDockerLimits(state.placement, options);
+    }
+    if (const auto gpus = options.number("gpus"))
+        state.placement.gpusPerNode = gpus;
+    const Field* entrypoint = options.last("entrypoint");
+    if (entrypoint && !entrypoint->text.empty())
+        command.front() = *entrypoint;
+    else
+        command.erase(command.begin());
+    startInside(shell, words.front(), command);
+}
+
+void startApptainer(Interpreter& shell, Arguments words) {
+    const Options global(words.subspan(1), {});
+    if (global.rest.empty() || !isOneOf(global.rest.front().chars(), "exec run"))
+        return;
+    Options options(global.rest.subspan(1), apptainerSyntax);
+    Fields command = imageAndCommand(options);
+    if (command.empty())
+        return;
+    State& state = shell.state();
+    const std::vector<Variable> prefixed = takePrefixedVariables(state);
+    loseOrDoubt(
+        state, [](const auto& name) { return isOneOf(name, "PATH LD_LIBRARY_PATH"); }, false,
+        "Apptainer does not pass on the host's search paths");
+    if (options.has("e cleanenv C containall compat"))
+        loseOrDoubt(
+            state, [](const auto&) { return true; }, false,
+            "with a clean environment, Apptainer passes on only APPTAINERENV_ variables and those of --env");
+    forgetHostValues(state, command);
+
+    const bool evaluates = !options.has("no-eval compat");
+    for (const Variable& variable : prefixed) {
+        const Assignment& assignment = variable.assignments.back();
+        if (variable.reach == Reach::EveryRank)
+            assignInApptainer(shell, assignment, evaluates);
+        else if (!state.find(assignment.name))
+            state.change(assignment.name) = variable;
+    }
+    for (const Field& path : options.all("env-file")) {
+        const auto text = shell.readText(path.text);
+        const Temporarily exportsAll(state.exportsAll, true);
+        if (!text || !shell.evaluate(*text))
+            shell.noteUnread(path);
+    }
+    for (const Field& list : options.all("env")) {
+        // Only a word with several "=" is split at its commas.
+        Fields items{list};
+        if (std::ranges::count(list.chars(), '=') > 1 && hasText(list.chars(), ",")) {
+            items.clear();
+            std::ranges::transform(list.text.split(','), std::back_inserter(items),
+                                   [](const Traced& t) { return Field{t}; });
+        }
+        for (const Field& item : items)
+            if (const auto assignment = assignmentIn(item))
+                assignInApptainer(shell, *assignment, evaluates);
+    }
+    Container container = containerOf(shell, Runtime::Apptainer, words.front().place(), &command.front());
+    container.hasDefaultShm = false;
+    if (!options.has("c contain C containall compat"))
+        container.hasRdmaDevices = true;
+    addMounts(container, options.all("B bind"), ',');
+    addLongMounts(container, options.all("mount"));
+    state.placement.container = std::move(container);
+    startInside(shell, words.front(), Arguments(command).subspan(1));
+}
+
+void enterPyxis(Interpreter& shell, const Options& options, Fields& command) {
+    State& state = shell.state();
+    const Field* image = options.last("container-image");
+    Container container = containerOf(shell, Runtime::Pyxis, image ? image->place() : state.placement.launch, image);
+    container.hasDefaultShm = false;
+    addMounts(container, options.all("container-mounts"), ',');
+    state.placement.container = std::move(container);
+    // The image's variables beat the host's, and images set their search paths.
+    std::string kept;
+    for (const Field& names : options.all("container-env"))
+        kept += replaceAll(names.chars(), ",", " ") + " ";
+    std::erase_if(state.variables, [&](const auto& entry) {
+        return isOneOf(entry.first, "PATH LD_LIBRARY_PATH") && !isOneOf(entry.first, kept);
+    });
+    forgetHostValues(state, command);
+}
+
+} // namespace weft::jobfile

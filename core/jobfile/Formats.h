@@ -1,0 +1,19 @@
+#pragma once
+
+#include "jobfile/Sources.h"
+
+// A reader for each format. Each throws Refusal.
+namespace weft::jobfile {
+
+JobFormat formatOf(const Source& source);
+
+std::vector<Job> readShell(Sources& sources, FileId file);
+std::vector<Job> readEnvFile(Sources& sources, FileId file);
+std::vector<Job> readDockerfile(Sources& sources, FileId file);
+// All at once, since an object in one file may serve a workload in another.
+std::vector<Job> readKubernetes(Sources& sources, const std::vector<FileId>& files);
+
+// `# weft: ignore[rule] reason` and `# weft: ignore-file[rule] reason`.
+std::vector<Suppression> suppressionsIn(const Source& source);
+
+} // namespace weft::jobfile

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "jobfile/ShellState.h"
+#include "jobfile/Sources.h"
+
+#include <set>
+
+namespace weft::jobfile {
+
+constexpr std::string_view notExported = "it is a shell variable that is never exported";
+
+// Directly: by a launcher, a container or `exec`, whose whole purpose it is.
+enum class Start : std::uint8_t { FromScript, Directly };
+
+// How sure it is that a program is the job.
+enum class Confidence : std::uint8_t { Faint, Program, Launched, Certain };
+
+// The programs that a script starts, and which of them are the job.
+class LaunchLog {
+public:
+    int nextOrder() { return ++m_order; }
+    void record(const State& state, Confidence confidence);
+    std::size_t count() const { return m_count; }
+    bool hasProgram() const { return !m_best.empty() && m_best.front().confidence > Confidence::Faint; }
+    // Later turns of a loop of unknown length start nothing new.
+    bool isPaused = false;
+
+    // Its value went into another variable or a command.
+    void noteUse(const Assignment& assignment) { m_used.insert(assignment.namePlace); }
+    void noteExport(const Assignment& assignment) { m_exports.insert_or_assign(assignment.name, assignment); }
+    void noteScript(FileId file) { m_scripts.insert(file); }
+
+    // `last` is the shell as the script leaves it, which is the job when nothing is started.
+    std::vector<Job> jobs(const Sources& sources, const State& last) const;
+
+private:
+    struct Launch {
+        State state;
+        Confidence confidence = Confidence::Faint;
+        int order = 0;
+        std::vector<std::pair<Place, std::string>> fabricSettings;
+    };
+
+    Job jobOf(const Sources& sources, const Launch& launch) const;
+    std::vector<const Assignment*> exportsAfter(const Launch& launch) const;
+
+    std::vector<Launch> m_best;
+    std::set<Place> m_used;
+    std::set<Place> m_inherited; // by any program at all
+    std::map<std::string, Assignment> m_exports;
+    std::set<FileId> m_scripts;
+    std::size_t m_count = 0;
+    int m_order = 0;
+};
+
+// Whether a variable belongs to NCCL, RCCL, UCX or what they run on.
+bool isFabricName(std::string_view name);
+
+} // namespace weft::jobfile

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "jobfile/ShellState.h"
+
+namespace weft::jobfile {
+
+// Which options of a program take values. Names are blank-separated, without dashes.
+struct OptionSyntax {
+    std::string_view flags;     // take no value; when given, every other option takes one
+    std::string_view withValue; // otherwise only these take one
+    std::string_view withTwo;   // a name and a value
+    bool groupsLetters = true;  // -it and -N2, as opposed to -np
+};
+
+struct Option {
+    std::string name; // without dashes, and with - for _
+    Fields values;
+};
+
+// The options at the start of a command line.
+struct Options {
+    Options(Arguments words, const OptionSyntax& syntax);
+
+    bool has(std::string_view names) const;
+    // The value of the last option with one of these names.
+    const Field* last(std::string_view names) const;
+    std::string text(std::string_view names) const;
+    std::optional<int> number(std::string_view names) const;
+    Fields all(std::string_view names) const;
+    bool isIncomplete() const { return unknownWords > 0; }
+
+    std::vector<Option> given;
+    Arguments rest;
+    const Field* lastUnknown = nullptr; // when it comes just before the rest
+    int unknownWords = 0;               // known only at run time, and so free to hold more options
+};
+
+// The words of a line in which nothing is expanded. Quotes group, and a word that starts with # ends it.
+Fields plainWords(const Traced& line);
+
+} // namespace weft::jobfile

@@ -1,0 +1,191 @@
+#include "jobfile/Pod.h"
+
+#include "jobfile/Programs.h"
+
+#include <nlohmann/json.hpp>
+
+namespace weft::jobfile {
+namespace {
+
+constexpr std::string_view hostNameLabel = "kubernetes.io/hostname";
+
+// Names of resources, claims and networks are the site's, so their words are all there is to go by.
+bool hasWordOf(std::string name, std::string_view words) {
+    std::ranges::replace_if(name, [](char c) { return c < 'a' || c > 'z'; }, ' ');
+    return std::ranges::any_of(splitWords(name), [&](std::string_view word) { return isOneOf(word, words); });
+}
+
+bool namesGpu(const std::string& resource) {
+    return hasText(lower(baseName(resource)), "gpu") || resource.starts_with("nvidia.com/mig");
+}
+
+bool namesVirtualFunction(const std::string& name) {
+    return hasAnyOf(lower(name), "sriov sr-iov") || hasWordOf(lower(name), "vf vfs");
+}
+
+bool namesRdma(const std::string& name) {
+    return namesVirtualFunction(name) ||
+           hasAnyOf(lower(name), "rdma roce infiniband mlnx mlx mellanox hostdev dranet") ||
+           hasWordOf(lower(name), "ib hca efa cxi hsn nic nics rail rails");
+}
+
+std::map<std::string, std::string> resourcesOf(Yaml container) {
+    std::map<std::string, std::string> resources;
+    for (const std::string_view section : {"requests", "limits"})
+        for (const auto& [name, amount] : container["resources"][section].entries())
+            resources[name.text()] = amount.text();
+    return resources;
+}
+
+const std::string* gpuAmount(const std::map<std::string, std::string>& resources) {
+    const auto found =
+        std::ranges::find_if(resources, [](const auto& r) { return namesGpu(r.first) && r.second != "0"; });
+    return found == resources.end() ? nullptr : &found->second;
+}
+
+int likelihoodOfRanks(Yaml container) {
+    const auto isFabric = [](Yaml entry) { return isFabricName(entry["name"].text()); };
+    const auto resources = resourcesOf(container);
+    return (gpuAmount(resources) || container["resources"]["claims"] ? 4 : 0) +
+           (std::ranges::any_of(container["env"].items(), isFabric) ? 2 : 0) +
+           (isOneOf(container["name"].text(), "pytorch main node trainer worker") ? 1 : 0);
+}
+
+// "a,space/b@net2", or a JSON list of objects.
+Names networksIn(const std::string& annotation) {
+    Names names;
+    const auto list = nlohmann::json::parse(annotation, nullptr, false);
+    if (!list.is_array()) {
+        for (const std::string_view entry : split(annotation, ','))
+            if (!trim(entry).empty())
+                names.emplace_back(trim(entry.substr(0, entry.find('@'))));
+        return names;
+    }
+    for (const auto& entry : list)
+        for (const char* key : {"name", "network"})
+            if (entry.is_object() && entry.contains(key) && entry[key].is_string() && entry[key] != "default")
+                names.push_back(entry[key].get<std::string>());
+    return names;
+}
+
+void takeNodes(Placement& placement, Yaml spec) {
+    const auto& terms =
+        spec["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"]["nodeSelectorTerms"].items();
+    // Several terms are alternatives, so no one of them settles anything.
+    for (const std::string_view section : {"matchExpressions", "matchFields"}) {
+        for (const Yaml test : (terms.size() == 1 ? terms.front() : Yaml())[section].items()) {
+            const std::string& operation = test["operator"].text();
+            if ((test["key"].text() != hostNameLabel && test["key"].text() != "metadata.name") ||
+                !isOneOf(operation, "In NotIn"))
+                continue;
+            for (const Yaml name : test["values"].items())
+                (operation == "In" ? placement.nodes : placement.excludedNodes).push_back(name.text());
+        }
+    }
+    for (const Yaml name : {spec["nodeSelector"][hostNameLabel], spec["nodeName"]})
+        if (!name.text().empty() && !hasAnyOf(name.text(), "$ < {"))
+            placement.nodes = {name.text()};
+}
+
+} // namespace
+
+Yaml Objects::find(std::string_view kind, std::string_view name) const {
+    const auto found = std::ranges::find_if(all, [&](Yaml object) {
+        return !name.empty() && object["kind"].text() == kind && object["metadata"]["name"].text() == name;
+    });
+    return found == all.end() ? Yaml() : *found;
+}
+
+Pod::Pod(Yaml object, const Objects& objects)
+    : m_metadata(object["metadata"]), m_spec(object["spec"]), m_objects(&objects) {
+    const auto& containers = m_spec["containers"].items();
+    if (!containers.empty())
+        m_container = *std::ranges::max_element(containers, {}, likelihoodOfRanks);
+}
+
+bool Pod::usesGpus() const { return likelihoodOfRanks(m_container) >= 4; }
+
+void Pod::takeNetworks(Container& container) const {
+    const Yaml annotations = m_metadata["annotations"];
+    container.networks = networksIn(annotations["k8s.v1.cni.cncf.io/networks"].text());
+    std::ranges::move(networksIn(annotations["networking.gke.io/interfaces"].text()),
+                      std::back_inserter(container.networks));
+    const auto definition = [&](const std::string& network) {
+        return m_objects->find("NetworkAttachmentDefinition", baseName(network))["spec"]["config"].text();
+    };
+    const auto isVirtual = [&](const std::string& network) {
+        const std::string config = definition(network);
+        return config.empty() ? namesVirtualFunction(network) : hasAnyOf(config, "\"sriov\" \"ib-sriov\"");
+    };
+    const auto isVirtualResource = [](const auto& resource) {
+        return namesVirtualFunction(resource.first) && resource.second != "0";
+    };
+    const auto isNetworkClaim = [](Yaml claim) { return namesRdma(claim["name"].text()); };
+    if (m_spec["hostNetwork"].isTrue())
+        container.attachment = Attachment::Host;
+    else if (std::ranges::any_of(container.networks, isVirtual) ||
+             std::ranges::any_of(container.resources, isVirtualResource))
+        container.attachment = Attachment::Sriov;
+    else if (!container.networks.empty() ||
+             std::ranges::any_of(m_container["resources"]["claims"].items(), isNetworkClaim))
+        container.attachment = Attachment::Secondary;
+    else
+        container.attachment = Attachment::Private;
+}
+
+void Pod::takeDevices(Container& container) const {
+    const Yaml security = m_container["securityContext"];
+    const bool isPrivileged = security["privileged"].isTrue();
+    bool hasDevices = isPrivileged || m_metadata["annotations"]["networking.gke.io/interfaces"];
+    bool mayHaveDevices = contains(container.mounts, "/dev/infiniband") || contains(container.mounts, "/dev");
+    for (const auto& [name, amount] : container.resources) {
+        hasDevices = hasDevices || (amount != "0" && namesRdma(name));
+        mayHaveDevices = mayHaveDevices || (amount != "0" && hasText(name, "/") && !namesGpu(name));
+    }
+    for (const Yaml claim : m_container["resources"]["claims"].items()) {
+        hasDevices = hasDevices || namesRdma(claim["name"].text());
+        mayHaveDevices = true;
+    }
+    if (hasDevices || !mayHaveDevices)
+        container.hasRdmaDevices = hasDevices;
+
+    const auto locks = [](Yaml capability) { return isOneOf(capability.text(), "IPC_LOCK CAP_IPC_LOCK ALL"); };
+    const bool isCapable = isPrivileged || std::ranges::any_of(security["capabilities"]["add"].items(), locks);
+    // Capabilities reach only root; for other users it is up to the runtime's limit.
+    const Yaml user = security["runAsUser"] ? security["runAsUser"] : m_spec["securityContext"]["runAsUser"];
+    if (!isCapable || !user || user.text() == "0")
+        container.mayLockMemory = isCapable;
+}
+
+void Pod::takeSharedMemory(Container& container) const {
+    container.hasDefaultShm = !m_spec["hostIPC"].isTrue();
+    const auto& mounts = m_container["volumeMounts"].items();
+    const auto mount =
+        std::ranges::find_if(mounts, [](Yaml m) { return isOneOf(m["mountPath"].text(), "/dev/shm /dev/shm/"); });
+    if (mount == mounts.end())
+        return;
+    container.hasDefaultShm = false;
+    for (const Yaml volume : m_spec["volumes"].items())
+        if (volume["name"].text() == (*mount)["name"].text())
+            container.shmKib = kibibytesIn(volume["emptyDir"]["sizeLimit"].text(), false);
+}
+
+void Pod::place(Placement& placement, const Sources& sources) const {
+    const Yaml key = m_container.keyOf(m_container["image"] ? "image" : "name");
+    Container container{
+        .runtime = Runtime::Pod, .where = sources.span(key.place()), .resources = resourcesOf(m_container)};
+    if (!m_container["image"].text().empty())
+        container.images = {m_container["image"].text()};
+    for (const Yaml mount : m_container["volumeMounts"].items())
+        container.mounts.push_back(mount["mountPath"].text());
+    takeNetworks(container);
+    takeDevices(container);
+    takeSharedMemory(container);
+    const std::string* gpus = gpuAmount(container.resources);
+    placement.gpusPerNode = gpus && parseNumber(*gpus) > 0 ? parseNumber(*gpus) : std::nullopt;
+    placement.scheduler = Scheduler::Kubernetes;
+    placement.container = std::move(container);
+    takeNodes(placement, m_spec);
+}
+
+} // namespace weft::jobfile

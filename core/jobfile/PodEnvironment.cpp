@@ -1,0 +1,176 @@
+#include "jobfile/NcclConf.h"
+#include "jobfile/Pod.h"
+#include "model/Shell.h"
+
+namespace weft::jobfile {
+namespace {
+
+// $NAME or ${NAME} in a value that is not a script.
+bool holdsShellReference(std::string_view text) {
+    if (text.find_first_of(" \n") != std::string_view::npos)
+        return false;
+    for (std::size_t at = 0; (at = text.find('$', at)) != std::string_view::npos; at += 2)
+        if (text.substr(at + 1).starts_with('{') || nameLength(text.substr(at + 1)) > 0)
+            return true;
+    return false;
+}
+
+void noteSlip(Interpreter& shell, std::vector<Slip>& slips, Slip::Kind kind, const std::string& name, Yaml value) {
+    slips.push_back({kind, name, value.text(), shell.sources().span(value.place())});
+}
+
+Assignment referencedValue(Assignment assignment, Yaml source, const Objects& objects) {
+    const Yaml reference = source["configMapKeyRef"];
+    const Yaml value = objects.find("ConfigMap", reference["name"].text())["data"][reference["key"].text()];
+    const bool isNodeName = source["fieldRef"]["fieldPath"].text() == "spec.nodeName";
+    assignment.value = value ? value.traced() : Traced::hole(assignment.namePlace, isNodeName ? nodeName : anything);
+    assignment.valuePlace = value.place();
+    return assignment;
+}
+
+} // namespace
+
+Traced withReferencesExpanded(Interpreter& shell, const Traced& text, Names& undefined) {
+    const std::string& chars = text.chars();
+    Traced result;
+    shell.spend(text.size());
+    std::size_t at = 0;
+    for (std::size_t dollar = 0; (dollar = chars.find('$', at)) != std::string::npos;) {
+        result.append(text, at, dollar - at);
+        const std::size_t close = chars[dollar + 1] == '(' ? chars.find(')', dollar) : dollar;
+        if (chars[dollar + 1] == '$') {
+            result.push('$', text.extent(dollar, dollar + 2));
+            at = dollar + 2;
+            continue;
+        }
+        at = close == std::string::npos ? chars.size() : close + 1;
+        const std::string name =
+            close > dollar && close != std::string::npos ? chars.substr(dollar + 2, close - dollar - 2) : "";
+        if (shell.state().find(name) || hasText(name, "_SERVICE_")) {
+            result.append(shell.valueOf(name, text.extent(dollar, at)).value_or(Traced()));
+            continue;
+        }
+        if (isVariableName(name))
+            undefined.push_back(name);
+        result.append(text, dollar, at - dollar);
+    }
+    return result.append(text, at);
+}
+
+void assignEnvList(Interpreter& shell, Yaml list, const Objects& objects, bool mayHaveMore, std::vector<Slip>& slips) {
+    for (const Yaml entry : list.items()) {
+        const Yaml value = entry["value"];
+        Assignment assignment{
+            .name = entry["name"].text(), .namePlace = entry["name"].traced().extent(), .valuePlace = value.place()};
+        if (assignment.name.empty())
+            continue;
+        if (entry["valueFrom"]) {
+            shell.assign(referencedValue(std::move(assignment), entry["valueFrom"], objects), true);
+            continue;
+        }
+        Names undefined;
+        assignment.value = withReferencesExpanded(shell, value.traced(), undefined);
+        // $(command) in a script is for the shell.
+        const bool staysLiteral = !undefined.empty() && !hasAnyOf(value.text(), "; |") && !hasText(value.text(), "\n");
+        if (value.isNumberOrBoolean())
+            noteSlip(shell, slips, Slip::Kind::ValueNotString, assignment.name, value);
+        else if (holdsShellReference(value.text()) || (staysLiteral && !mayHaveMore))
+            noteSlip(shell, slips, Slip::Kind::UnexpandedName, assignment.name, value);
+        else if (!undefined.empty() && mayHaveMore)
+            assignment.value = Traced::hole(value.place());
+        shell.assign(std::move(assignment), true);
+    }
+}
+
+void assignConfigMap(Interpreter& shell, Yaml configMap, const std::string& prefix, std::vector<Slip>& slips) {
+    for (const auto& [key, value] : configMap["data"].entries()) {
+        const std::string name = prefix + key.text();
+        if (!isVariableName(name))
+            continue;
+        shell.spend(value.text().size() + 1);
+        shell.assign(
+            {.name = name, .value = value.traced(), .namePlace = key.traced().extent(), .valuePlace = value.place()},
+            true);
+        if (value.isNumberOrBoolean())
+            noteSlip(shell, slips, Slip::Kind::ValueNotString, name, value);
+        else if (holdsShellReference(value.text()))
+            noteSlip(shell, slips, Slip::Kind::UnexpandedName, name, value);
+    }
+}
+
+std::vector<Setting> ncclConfIn(Yaml scalar, const Sources& sources) {
+    const Traced text = scalar.traced();
+    std::vector<Setting> settings = readNcclConf(text.chars(), "");
+    for (Setting& setting : settings) {
+        const Place equals = text.placeAt(setting.valueSpan.offset - 1);
+        const Place value = text.extent(setting.valueSpan.offset, setting.valueSpan.offset + setting.valueSpan.length);
+        setting.nameSpan =
+            sources.span(text.extent(setting.nameSpan.offset, setting.nameSpan.offset + setting.nameSpan.length));
+        setting.valueSpan = sources.span(value ? value : Place{equals.file, equals.end, equals.end});
+    }
+    return settings;
+}
+
+std::map<std::string, Yaml> Pod::mountedFiles() const {
+    std::map<std::string, Yaml> files;
+    std::map<std::string, Yaml> volumes;
+    for (const Yaml volume : m_spec["volumes"].items())
+        volumes[volume["name"].text()] = volume["configMap"];
+    for (const Yaml mount : m_container["volumeMounts"].items()) {
+        const Yaml volume = volumes[mount["name"].text()];
+        const Yaml data = m_objects->find("ConfigMap", volume["name"].text())["data"];
+        const auto add = [&](const std::string& path, Yaml text) {
+            if (text && (!mount["subPath"] || mount["subPath"].text() == path) && files.size() < mostFilesFollowed)
+                files[mount["mountPath"].text() + (mount["subPath"] ? "" : "/" + path)] = text;
+        };
+        for (const Yaml item : volume["items"].items())
+            add(item["path"].text(), data[item["key"].text()]);
+        if (!volume["items"])
+            for (const auto& [key, text] : data.entries())
+                add(key.text(), text);
+    }
+    return files;
+}
+
+void Pod::prepare(Interpreter& shell, std::vector<Slip>& slips) const {
+    bool mayHaveMore = false;
+    for (const Yaml source : m_container["envFrom"].items()) {
+        const Yaml name = source["configMapRef"] ? source["configMapRef"]["name"] : source["secretRef"]["name"];
+        const Yaml configMap = source["configMapRef"] ? m_objects->find("ConfigMap", name.text()) : Yaml();
+        assignConfigMap(shell, configMap, source["prefix"].text(), slips);
+        mayHaveMore = mayHaveMore || !configMap;
+        if (!configMap && source["configMapRef"])
+            shell.noteUnread({Traced("ConfigMap " + name.text()), name.place()});
+    }
+    assignEnvList(shell, m_container["env"], *m_objects, mayHaveMore, slips);
+    shell.state().folder = m_container["workingDir"] ? m_container["workingDir"].traced() : Traced::hole();
+    for (const auto& [path, text] : mountedFiles()) {
+        shell.spend(text.text().size());
+        shell.writeText(Traced(path), text.traced());
+    }
+}
+
+Fields containerCommand(Interpreter& shell, Yaml container) {
+    Fields words;
+    Names undefined;
+    for (const Yaml list : {container["command"], container["args"]})
+        for (const Yaml word : list.items())
+            words.push_back({withReferencesExpanded(shell, word.traced(), undefined)});
+    return words;
+}
+
+std::vector<Setting> Pod::configuration(const Sources& sources) const {
+    std::string ownFile;
+    for (const Yaml entry : m_container["env"].items())
+        if (entry["name"].text() == "NCCL_CONF_FILE")
+            ownFile = entry["value"].text();
+    std::vector<Setting> settings;
+    const auto files = mountedFiles();
+    // The user's file beats the system's, so it comes later.
+    for (const std::string& path : Names{"/etc/nccl.conf", ownFile.empty() ? "/root/.nccl.conf" : ownFile})
+        if (files.contains(path))
+            std::ranges::move(ncclConfIn(files.at(path), sources), std::back_inserter(settings));
+    return settings;
+}
+
+} // namespace weft::jobfile

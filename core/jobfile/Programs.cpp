@@ -1,0 +1,298 @@
+#include "jobfile/Programs.h"
+
+#include "jobfile/Builtins.h"
+
+namespace weft::jobfile {
+namespace {
+
+// Never the job. Whether these succeed is what a script wants to know...
+constexpr std::string_view askingTools =
+    "grep egrep fgrep ls stat find diff cmp ping nc getent nslookup host dig pgrep ps type hash id whoami nproc lscpu "
+    "lspci lsmod ip ifconfig ethtool ibstat ibstatus ibv_devinfo ibv_devices ibdev2netdev show_gids rdma nvidia-smi "
+    "rocm-smi amd-smi fi_info ucx_info ompi_info ldd ldconfig mountpoint scontrol squeue sinfo sacct curl wget jq awk "
+    "sed head tail cut tr sort uniq wc paste xargs bc expr date free df du printenv strings kubectl systemctl test";
+// ...and these are taken to succeed.
+constexpr std::string_view workingTools =
+    "mkdir rmdir rm cp mv ln touch chmod chown tar unzip gzip rsync scp tee sleep wait kill pkill mktemp module ml "
+    "spack pip pip3 conda mamba micromamba apt apt-get yum dnf git make cmake nvcc gcc sysctl modprobe mount service "
+    "sshd ssh-keygen scancel sbcast logger true echo hostname cat gsutil gcloud aws wandb huggingface-cli enroot";
+constexpr std::string_view shells = "bash sh dash zsh ksh ash";
+constexpr std::string_view wrappers =
+    "nohup time timeout numactl taskset stdbuf unbuffer nice ionice chrt setsid tini dumb-init gdb strace nsys ncu "
+    "rocprof rocprofv3 compute-sanitizer hwloc-bind bindpcie prlimit nvidia_entrypoint.sh";
+constexpr std::string_view environmentRunners = "uv poetry pixi pipenv conda mamba micromamba";
+
+bool isPython(std::string_view name) { return name.starts_with("python"); }
+bool isCollectiveTest(std::string_view name) { return name.ends_with("_perf") || name.ends_with("_perf_mpi"); }
+bool isShellScript(std::string_view name) {
+    return isOneOf(name.substr(name.rfind('.') + 1), "sh bash sbatch slurm") && hasText(name, ".");
+}
+
+void takeCounts(Placement& placement, Launcher launcher, std::optional<int> nodes, std::optional<int> gpus) {
+    if (placement.launcher == Launcher::None)
+        placement.launcher = launcher;
+    if (nodes)
+        placement.nodeCount = nodes;
+    if (gpus)
+        placement.gpusPerNode = gpus;
+}
+
+void startTorchrun(Interpreter& shell, Arguments words) {
+    const Options options(words.subspan(1), {.flags = "standalone m module no-python run-path use-env h help"});
+    State& state = shell.state();
+    const auto setting = [&](std::string_view option, std::string_view variable) {
+        const std::string text = options.has(option) ? options.text(option) : state.knownValue(variable).value_or("");
+        const auto most = parseNumber(split(text, ':').back());
+        return most > 0 ? most : std::nullopt;
+    };
+    auto nodes = setting("nnodes", "PET_NNODES");
+    const bool isAlone = !options.has("nnodes") && !options.isIncomplete() && !options.rest.empty() &&
+                         state.placement.launcher == Launcher::None && !state.placement.nodeCount &&
+                         !state.find("PET_NNODES") && !options.has("node-rank rdzv-endpoint master-addr");
+    if (options.has("standalone") || isAlone)
+        nodes = 1;
+    // One pod of several: the count of replicas said nothing about the job.
+    else if (!nodes && options.has("nnodes") && state.placement.nodeCount == 1)
+        state.placement.nodeCount.reset();
+    takeCounts(state.placement, Launcher::Torchrun, nodes, setting("nproc-per-node", "PET_NPROC_PER_NODE"));
+    noteProgram(shell, words.front(), Confidence::Certain);
+}
+
+// DeepSpeed, Accelerate and Horovod, which all pass NCCL's variables on.
+void startFramework(Interpreter& shell, Arguments words) {
+    const Options options(
+        words.subspan(words.size() > 1 && words[1].chars() == "launch" ? 2 : 1),
+        {.flags = "multi-gpu use-deepspeed use-fsdp no-python no-local-rank no-ssh force-multi module m",
+         .groupsLetters = false});
+    takeCounts(shell.state().placement, Launcher::Other, options.number("num-nodes num-machines"),
+               options.number("num-gpus"));
+    noteProgram(shell, words.front(), Confidence::Certain);
+}
+
+void startPython(Interpreter& shell, Arguments words) {
+    std::size_t at = 1;
+    while (at < words.size() && words[at].chars().starts_with('-') && !isOneOf(words[at].chars(), "-m -c -"))
+        at += isOneOf(words[at].chars(), "-W -X") ? 2 : 1;
+    const std::string module = at + 1 < words.size() && words[at].chars() == "-m" ? words[at + 1].chars() : "";
+    if (isOneOf(module, "torch.distributed.run torch.distributed.launch")) {
+        Fields torchrun(words.begin() + static_cast<std::ptrdiff_t>(at) + 1, words.end());
+        torchrun.front() = words.front();
+        return startTorchrun(shell, torchrun);
+    }
+    const bool isChore = at >= words.size() || isOneOf(words[at].chars(), "-c -") || isOneOf(module, "pip venv");
+    if (isChore)
+        shell.state().status = Status::Unknown;
+    if (!isChore || shell.state().placement.launch)
+        noteProgram(shell, words.front(), isChore ? Confidence::Faint : Confidence::Program);
+}
+
+void startScript(Interpreter& shell, Arguments words) {
+    if (const auto text = shell.readText(words.front().text))
+        return shell.runInNewShell(*text, words.front(), std::make_shared<Fields>(words.begin() + 1, words.end()));
+    shell.noteUnread(words.front());
+    noteProgram(shell, words.front(), Confidence::Program);
+}
+
+void startShell(Interpreter& shell, Arguments words) {
+    const Options options(words.subspan(1), {.withValue = "o O rcfile init-file"});
+    // The words after -c are the script, even if they are unknown.
+    const auto flag = std::ranges::find_if(
+        words, [](const Field& w) { return w.chars().starts_with('-') && w.chars().ends_with('c'); });
+    const Arguments rest =
+        options.isIncomplete() && flag != words.end() ? Arguments(flag + 1, words.end()) : options.rest;
+    if (options.has("c") && !rest.empty()) {
+        const Arguments arguments = rest.subspan(std::min<std::size_t>(2, rest.size()));
+        return shell.runInNewShell(rest.front().text, rest.size() > 1 ? rest[1] : words.front(),
+                                   std::make_shared<Fields>(arguments.begin(), arguments.end()));
+    }
+    if (!rest.empty() && !options.has("s"))
+        return startScript(shell, rest);
+    shell.runInNewShell(shell.input().value_or(Traced()), words.front(),
+                        std::make_shared<Fields>(rest.begin(), rest.end()));
+}
+
+void startAfterAssignments(Interpreter& shell, Arguments words, Start start) {
+    while (!words.empty() && exportAssignment(shell, words.front()))
+        words = words.subspan(1);
+    startProgram(shell, words, start);
+}
+
+void startEnv(Interpreter& shell, Arguments words, Start start) {
+    const Options options(words.subspan(1), {.withValue = "u unset C chdir"});
+    if (options.has("i ignore-environment"))
+        loseOrDoubt(shell.state(), [](const auto&) { return true; }, false, "`env -i` empties the environment");
+    for (const Field& name : options.all("u unset"))
+        if (name.text.isKnown())
+            shell.assign({.name = name.chars(), .namePlace = name.place()}, false);
+    Arguments rest = options.rest;
+    while (!rest.empty() && exportAssignment(shell, rest.front()))
+        rest = rest.subspan(1);
+    if (!rest.empty())
+        return startProgram(shell, rest, start);
+    if (start == Start::Directly)
+        noteProgram(shell, words.front(), Confidence::Faint);
+}
+
+void startSudo(Interpreter& shell, Arguments words, Start start) {
+    const Options options(words.subspan(1), {.withValue = "u user g group"});
+    const std::string kept = replaceAll(options.text("preserve-env"), ",", " ");
+    if (!options.has("E preserve-env") || !kept.empty())
+        loseOrDoubt(
+            shell.state(), [&](const auto& name) { return !isOneOf(name, kept); }, options.isIncomplete(),
+            "sudo clears the environment unless it is given -E");
+    startAfterAssignments(shell, options.rest, start);
+}
+
+void startOverSsh(Interpreter& shell, Arguments words) {
+    std::size_t at = 1;
+    while (at < words.size() && words[at].chars().starts_with('-'))
+        at += isOneOf(words[at].chars(), "-p -i -o -l -F -J -L -R") ? 2 : 1;
+    if (at >= words.size())
+        return;
+    const Fields command = spreadOverNodes(shell, Launcher::Other, words.front(), words.subspan(at + 1));
+    loseOrDoubt(
+        shell.state(), [](const auto&) { return true; }, false, "ssh starts its command in a fresh environment");
+    shell.state().placement.memlockKib.reset();
+    const std::size_t before = shell.launches().count();
+    shell.runInNewShell(command.empty() ? shell.input().value_or(Traced()) : joined(command), words.front(),
+                        std::make_shared<Fields>());
+    if (shell.launches().count() == before)
+        shell.state().status = Status::Unknown;
+}
+
+struct Starter {
+    std::string_view names;
+    void (*start)(Interpreter&, Arguments);
+};
+
+constexpr Starter starters[] = {
+    {"srun", startSrun},
+    {"sbatch salloc", startSbatch},
+    {"mpirun mpiexec mpiexec.hydra mpirun.openmpi orterun prterun", startMpirun},
+    {"docker podman nerdctl nvidia-docker", startDocker},
+    {"apptainer singularity", startApptainer},
+    {"torchrun", startTorchrun},
+    {"deepspeed accelerate horovodrun", startFramework},
+    {"ssh", startOverSsh},
+    {shells, startShell},
+};
+
+const Starter* starterOf(std::string_view name) {
+    const auto* found = std::ranges::find_if(starters, [&](const Starter& s) { return isOneOf(name, s.names); });
+    return found == std::end(starters) ? nullptr : found;
+}
+
+// The options of wrappers are too many to list, so the command is the first word that Weft knows as one.
+Arguments wrappedCommand(Arguments words, bool mustBeKnown) {
+    auto found = std::ranges::find_if(words, [](const Field& word) {
+        const std::string_view name = baseName(word.chars());
+        return !word.chars().starts_with('-') &&
+               (starterOf(name) || isPython(name) || isCollectiveTest(name) || name == "env");
+    });
+    if (found == words.end() && !mustBeKnown)
+        found =
+            std::ranges::find_if(words, [](const Field& w) { return !hasText("-0123456789", w.chars().substr(0, 1)); });
+    return {found, words.end()};
+}
+
+void startOther(Interpreter& shell, Arguments words, Start start) {
+    const std::string_view name = baseName(words.front().chars());
+    const bool isTool = isOneOf(name, askingTools) || isOneOf(name, workingTools);
+    const bool isPath = hasText(words.front().chars(), "/") || !words.front().text.isKnown();
+    if (!isOneOf(name, workingTools) && (isTool || !isPath))
+        shell.state().status = Status::Unknown;
+    if (isTool && start == Start::FromScript)
+        return;
+    noteProgram(shell, words.front(),
+                !isTool && (isPath || start == Start::Directly) ? Confidence::Program : Confidence::Faint);
+}
+
+} // namespace
+
+void startProgram(Interpreter& shell, Arguments words, Start start) {
+    if (words.empty())
+        return;
+    const auto level = shell.deeper();
+    shell.spend(16 * words.size());
+    shell.print(Traced::hole(words.front().place()));
+    shell.state().status = Status::Likely;
+    const std::string_view name = baseName(words.front().chars());
+    if (name == "env")
+        return startEnv(shell, words, start);
+    if (name == "sudo")
+        return startSudo(shell, words, start);
+    if (const Starter* starter = starterOf(name))
+        return starter->start(shell, words);
+    if (isPython(name))
+        return startPython(shell, words);
+    if (isCollectiveTest(name)) {
+        const auto gpus = Options(words.subspan(1), {.flags = "h"}).number("g ngpus");
+        Placement& placement = shell.state().placement;
+        if (placement.launcher == Launcher::None && placement.scheduler == Scheduler::None)
+            placement.nodeCount = 1;
+        if (gpus > placement.gpusPerNode)
+            placement.gpusPerNode = gpus;
+        return noteProgram(shell, words.front(), Confidence::Certain);
+    }
+    if (isOneOf(name, wrappers) || (isOneOf(name, environmentRunners) && words.size() > 1 && words[1].chars() == "run"))
+        return startProgram(shell, wrappedCommand(words.subspan(1), false), start);
+    // A script or an unknown word before a command is there to start it.
+    const Arguments wrapped =
+        isShellScript(name) || !words.front().text.isKnown() ? wrappedCommand(words.subspan(1), true) : Arguments();
+    if (isShellScript(name) && (wrapped.empty() || shell.readText(words.front().text)))
+        return startScript(shell, words);
+    if (wrapped.empty())
+        return startOther(shell, words, start);
+    if (isShellScript(name))
+        shell.noteUnread(words.front());
+    startProgram(shell, wrapped, start);
+}
+
+void noteProgram(Interpreter& shell, const Field& program, Confidence confidence) {
+    Placement& placement = shell.state().placement;
+    if (confidence == Confidence::Program &&
+        (placement.launcher == Launcher::Srun || placement.launcher == Launcher::Mpirun))
+        confidence = Confidence::Launched;
+    if (!placement.launch && confidence > Confidence::Faint)
+        placement.launch = program.place();
+    shell.spend(4 * shell.state().weight());
+    shell.launches().record(shell.state(), confidence);
+}
+
+Fields spreadOverNodes(Interpreter& shell, Launcher launcher, const Field& program, Arguments words) {
+    State& state = shell.state();
+    if (state.placement.launcher == Launcher::None) {
+        state.placement.launcher = launcher;
+        state.placement.launch = program.place();
+    }
+    // Whatever depended on the node's name was worked out on the first node only.
+    state.changeEach([](const auto&, const Variable& v) { return v.isPerNode(); }, makeUnknown);
+    const auto holdsName = [](const Assignment& a) { return a.value && a.value->find(nodeName); };
+    state.changeEach([&](const auto&, const Variable& v) { return std::ranges::any_of(v.assignments, holdsName); },
+                     [](Variable& variable) { variable.assignments.back().value->forget(nodeName, nodeName); });
+    Fields command(words.begin(), words.end());
+    for (Field& word : command) {
+        shell.spend(word.text.size());
+        word.text.forget(nodeName, nodeName);
+        word.text.forget(firstPerNodeValue, firstInheritedValue - 1);
+    }
+    return command;
+}
+
+bool exportAssignment(Interpreter& shell, const Field& word) {
+    auto assignment = assignmentIn(word);
+    if (assignment)
+        shell.assign(std::move(*assignment), true);
+    return assignment.has_value();
+}
+
+void loseOrDoubt(State& state, const std::function<bool(const std::string&)>& isLost, bool inDoubt,
+                 std::string_view why) {
+    const auto wanted = [&](const std::string& name, const Variable&) { return isLost(name); };
+    if (inDoubt)
+        state.changeEach(wanted, makeUnknown);
+    else
+        state.lose(wanted, Reach::NotForwarded, why);
+}
+
+} // namespace weft::jobfile

@@ -1,0 +1,171 @@
+#include "jobfile/ShellState.h"
+
+namespace weft::jobfile {
+namespace {
+
+bool keepsInherited(const Assignment& assignment) {
+    return assignment.value && assignment.value->find(inheritedValue(assignment.name));
+}
+
+bool sameFields(const std::shared_ptr<const Fields>& a, const std::shared_ptr<const Fields>& b) {
+    const auto same = [](const Field& x, const Field& y) { return x.text.sameAs(y.text); };
+    return a == b || (a && b && std::ranges::equal(*a, *b, same));
+}
+
+bool sameValues(const Variable& a, const Variable& b) {
+    const auto same = [](const Assignment& x, const Assignment& y) {
+        return x.nodes == y.nodes && (x.value && y.value ? x.value->sameAs(*y.value) : !x.value && !y.value);
+    };
+    return a.exported == b.exported && a.reach == b.reach && sameFields(a.elements, b.elements) &&
+           std::ranges::equal(a.assignments, b.assignments, same);
+}
+
+// The elements that both start with, then a hole.
+std::shared_ptr<const Fields> commonElements(const Fields& a, const Fields& b) {
+    const auto same = [](const Field& x, const Field& y) { return x.text.sameAs(y.text); };
+    Fields common(a.begin(), std::ranges::mismatch(a, b, same).in1);
+    if (common.empty() || !common.back().text.is(anything))
+        common.push_back({Traced::hole()});
+    return std::make_shared<Fields>(std::move(common));
+}
+
+// A list of options that one path has added to keeps what both start with.
+std::optional<Traced> commonWords(const Variable& a, const Variable& b) {
+    if (a.assignments.size() != 1 || b.assignments.size() != 1 || !a.assignments[0].value || !b.assignments[0].value)
+        return std::nullopt;
+    const std::string x = a.assignments[0].value->chars() + " ";
+    const std::string y = b.assignments[0].value->chars() + " ";
+    const auto alike = static_cast<std::size_t>(std::ranges::mismatch(x, y).in1 - x.begin());
+    const std::size_t blank = std::string_view(x).substr(0, alike).rfind(' ');
+    if (blank == std::string::npos)
+        return std::nullopt;
+    return a.assignments[0].value->slice(0, blank).append(" ").append(Traced::hole());
+}
+
+std::shared_ptr<const Variable> eitherVariable(const std::shared_ptr<const Variable>& a, const Variable& b) {
+    if (sameValues(*a, b))
+        return a;
+    auto either = std::make_shared<Variable>(a->reach == Reach::EveryRank ? *a : b);
+    const Variable& other = a->reach == Reach::EveryRank ? b : *a;
+    either->exported = a->exported || b.exported;
+    either->isGiven = either->isGiven && (other.isGiven || other.assignments.empty());
+    if (a->elements || b.elements)
+        either->elements = commonElements(a->elements ? *a->elements : Fields{}, b.elements ? *b.elements : Fields{});
+    either->assignments.insert(either->assignments.end(), other.assignments.begin(), other.assignments.end());
+    makeUnknown(*either);
+    if (auto words = commonWords(*a, b))
+        either->assignments.front().value = std::move(words);
+    return either;
+}
+
+void mergeVariables(State& state, const State& other) {
+    const Variable absent;
+    for (auto& [name, variable] : state.variables) {
+        const auto theirs = other.variables.find(name);
+        if (theirs == other.variables.end())
+            variable = eitherVariable(variable, absent);
+        else if (theirs->second != variable)
+            variable = eitherVariable(variable, *theirs->second);
+    }
+    for (const auto& [name, variable] : other.variables)
+        if (!state.variables.contains(name))
+            state.variables[name] = eitherVariable(variable, absent);
+}
+
+} // namespace
+
+std::optional<Assignment> assignmentIn(const Field& field) {
+    const std::size_t length = nameLength(field.chars());
+    if (length == 0 || field.chars()[length] != '=')
+        return std::nullopt;
+    Assignment assignment{.name = field.chars().substr(0, length),
+                          .value = field.text.slice(length + 1),
+                          .namePlace = field.text.extent(0, length)};
+    const Place equals = field.text.placeAt(length);
+    assignment.valuePlace = {equals.file, equals.end, equals.end};
+    if (field.word.holds(equals)) {
+        const Place quoted{field.word.file, field.lastQuoted.begin, field.lastQuoted.end};
+        assignment.valuePlace.end = field.lastQuoted && quoted.holds(equals) ? quoted.end : field.word.end;
+    }
+    if (assignment.valuePlace.end == equals.end && assignment.value->extent())
+        assignment.valuePlace = assignment.value->extent();
+    return assignment;
+}
+
+bool Variable::isPerNode() const {
+    return std::ranges::any_of(assignments, [](const Assignment& a) { return a.nodes != NodeFilter{}; });
+}
+
+bool Placement::isIsolated() const {
+    return container && (container->runtime == Runtime::Docker || container->runtime == Runtime::Pod);
+}
+
+const Variable* State::find(std::string_view name) const {
+    const auto found = variables.find(name);
+    return found == variables.end() || found->second->reach != Reach::EveryRank ? nullptr : found->second.get();
+}
+
+std::optional<std::string> State::knownValue(std::string_view name) const {
+    const Variable* variable = find(name);
+    if (!variable || variable->assignments.empty() || variable->isPerNode() || !variable->assignments.back().value)
+        return std::nullopt;
+    return variable->assignments.back().value->known();
+}
+
+Variable& State::change(const std::string& name) {
+    const Variable* old = find(name);
+    const auto copy = old ? std::make_shared<Variable>(*old) : std::make_shared<Variable>();
+    variables[name] = copy;
+    return *copy;
+}
+
+std::size_t State::weight() const {
+    return 4 * (variables.size() + functions.size() + unreadScripts.size()) + placement.nodes.size() +
+           placement.excludedNodes.size() + output.size() + folder.size() + script.size();
+}
+
+void makeUnknown(Variable& variable) {
+    if (variable.assignments.empty())
+        return;
+    const bool isExtended = std::ranges::all_of(variable.assignments, keepsInherited);
+    Assignment last = *std::ranges::max_element(variable.assignments, {}, &Assignment::order);
+    last.nodes = {};
+    last.value = Traced::hole(last.valuePlace);
+    if (isExtended)
+        last.value->append(":").append(Traced::hole({}, inheritedValue(last.name)));
+    variable.assignments = {std::move(last)};
+}
+
+void mergeInto(State& state, State other) {
+    if (!other.isReached)
+        return;
+    if (!state.isReached) {
+        state = std::move(other);
+        return;
+    }
+    mergeVariables(state, other);
+    state.functions.merge(other.functions);
+    if (!sameFields(state.arguments, other.arguments))
+        state.arguments = nullptr;
+    for (Assignment& script : other.unreadScripts)
+        if (std::ranges::count(state.unreadScripts, script.namePlace, &Assignment::namePlace) == 0)
+            state.unreadScripts.push_back(std::move(script));
+    if (state.placement.memlockKib != other.placement.memlockKib)
+        state.placement.memlockKib.reset();
+    if (!state.folder.sameAs(other.folder))
+        state.folder = Traced::hole();
+    if (!state.output.sameAs(other.output))
+        state.output = Traced::hole();
+    if (state.status != other.status)
+        state.status = Status::Unknown;
+    state.exportsAll = state.exportsAll || other.exportsAll;
+}
+
+void mergeInto(std::optional<State>& state, State other) {
+    if (state)
+        mergeInto(*state, std::move(other));
+    else if (other.isReached)
+        state = std::move(other);
+}
+
+} // namespace weft::jobfile

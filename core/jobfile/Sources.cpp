@@ -1,0 +1,96 @@
+#include "jobfile/Sources.h"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+namespace weft::jobfile {
+namespace {
+
+std::optional<Error> whyNotText(const std::string& name, std::string_view text) {
+    if (text.size() > largestFile)
+        return Error{fmt::format("is larger than the limit of {} MiB", largestFile / mebibyte), name};
+    if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
+        return Error{"is saved as UTF-16, which shells and NCCL cannot read; save it as UTF-8", name};
+    if (const std::size_t nul = text.find('\0'); nul != std::string_view::npos)
+        return Error{"holds a NUL byte, so it is not a text file", name, lineAt(text, nul)};
+    if (hasText(trim(text), "\r") && !hasText(text, "\n"))
+        return Error{"its lines end in a bare CR, so it reads as one line; save it with LF line ends", name};
+    return std::nullopt;
+}
+
+std::size_t colourCodeLength(std::string_view text) {
+    const std::size_t end = text.starts_with("\x1b[") ? text.find_first_not_of("0123456789;", 2) : text.size();
+    return end < text.size() && (text[end] == 'm' || text[end] == 'K') ? end + 1 : 0;
+}
+
+} // namespace
+
+FileId Sources::add(const std::string& name, std::string text) {
+    if (auto error = whyNotText(name, text))
+        throw Refusal{std::move(*error)};
+    m_sources.emplace_back(name, std::move(text));
+    return static_cast<FileId>(m_sources.size());
+}
+
+std::optional<FileId> Sources::follow(const std::string& path) {
+    if (const auto open = std::ranges::find(m_sources, path, &Source::name); open != m_sources.end())
+        return static_cast<FileId>(open - m_sources.begin() + 1);
+    if (const auto given = m_overrides.find(path); given != m_overrides.end())
+        return add(path, given->second);
+    std::error_code ignored;
+    if (path == "-" || m_followed == mostFilesFollowed || !std::filesystem::is_regular_file(path, ignored))
+        return std::nullopt;
+    ++m_followed;
+    auto text = readFile(path, largestFile);
+    if (!text || whyNotText(path, *text))
+        return std::nullopt;
+    return add(path, std::move(*text));
+}
+
+Traced Sources::traced(FileId file) const {
+    const std::string& text = (*this)[file].text();
+    Traced result;
+    for (std::uint32_t at = text.starts_with(byteOrderMark) ? byteOrderMark.size() : 0; at < text.size(); ++at) {
+        const char c = text[at];
+        if (const std::size_t code = c == '\x1b' ? colourCodeLength(std::string_view(text).substr(at)) : 0)
+            at += static_cast<std::uint32_t>(code - 1);
+        else if (c != '\r' || (at + 1 < text.size() && text[at + 1] != '\n'))
+            result.push(c, {file, at, at + 1});
+    }
+    return result;
+}
+
+Span Sources::span(Place place) const {
+    return place ? (*this)[place.file].span(place.begin, place.end - place.begin) : Span{};
+}
+
+std::string Sources::written(Place place) const {
+    const Span where = span(place);
+    return where ? (*this)[place.file].text().substr(where.offset, where.length) : "";
+}
+
+void Sources::refuse(std::string message, Place place) const {
+    const Span where = span(place);
+    throw Refusal{{std::move(message), where ? where.file : m_sources.front().name(), where.line}};
+}
+
+std::optional<Slip> carriageReturnIn(const Source& source) {
+    std::optional<Slip> first;
+    for (const std::string_view line : source.lines()) {
+        const Span where = source.span(line);
+        if (source.text()[where.offset + where.length] != '\r')
+            continue;
+        Slip slip{.kind = Slip::Kind::CarriageReturn, .text = std::string(line), .where = where};
+        const auto words = splitWords(line.substr(0, line.find('=')));
+        if (hasText(line, "=") && !words.empty() && !words.front().starts_with('#')) {
+            slip.name = words.back();
+            return slip;
+        }
+        if (!first && (line.starts_with("#!") || !(words.empty() || words.front().starts_with('#'))))
+            first = std::move(slip);
+    }
+    return first;
+}
+
+} // namespace weft::jobfile

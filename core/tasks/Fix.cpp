@@ -1,0 +1,48 @@
+#include "tasks/Fix.h"
+
+#include "jobfile/Changes.h"
+#include "jobfile/TextEdits.h"
+
+namespace weft {
+
+void attachEdits(const Job& job, Verdict& verdict) {
+    for (Finding& finding : verdict.findings)
+        if (finding.fix && !finding.fix->changes.empty())
+            finding.fix->edits = editsFor(job, finding.fix->changes);
+}
+
+FixedTexts applyFixes(const std::map<std::string, std::string>& texts, const std::vector<Finding>& findings,
+                      FixScope scope) {
+    FixedTexts fixed;
+    std::vector<Edit> chosen;
+    const auto fits = [&](const Edit& edit) {
+        return texts.contains(edit.where.file) &&
+               (contains(chosen, edit) ||
+                std::ranges::none_of(chosen, [&](const Edit& other) { return conflict(edit, other); }));
+    };
+    for (const Finding& finding : findings) {
+        if (!finding.fix)
+            continue;
+        const Fix& fix = *finding.fix;
+        if (fix.edits.empty() || (scope == FixScope::SafeOnly && !fix.safe) || !std::ranges::all_of(fix.edits, fits)) {
+            fixed.left.push_back(finding);
+            continue;
+        }
+        for (const Edit& edit : fix.edits)
+            if (!contains(chosen, edit))
+                chosen.push_back(edit);
+        fixed.applied.push_back(finding);
+    }
+    for (const auto& [file, text] : texts) {
+        std::vector<Edit> edits;
+        std::ranges::copy_if(chosen, std::back_inserter(edits),
+                             [&file = file](const Edit& e) { return e.where.file == file; });
+        if (edits.empty())
+            continue;
+        fixed.texts[file] = applyEdits(text, edits);
+        fixed.diff += unifiedDiff(file, text, edits);
+    }
+    return fixed;
+}
+
+} // namespace weft
