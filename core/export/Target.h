@@ -1,10 +1,14 @@
 #pragma once
 
+#include "model/Error.h"
 #include "model/Job.h"
 
 #include <span>
 
 namespace weft {
+
+struct Design;
+struct Draft;
 
 // A kind of file that Weft writes.
 struct Target {
@@ -13,6 +17,7 @@ struct Target {
     std::string_view summary;
     JobFormat format;
     Scheduler scheduler;
+    Result<Draft> (*write)(Design& design);
 };
 
 std::span<const Target> allTargets();

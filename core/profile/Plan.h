@@ -20,6 +20,8 @@ struct Plan {
 // As a small versioned YAML file.
 std::string planText(const Plan& plan);
 Result<Plan> readPlan(std::string_view text, const std::string& file);
+// In the file, the path of a profile is relative to the plan, so that the two can move together.
 Result<Plan> loadPlan(const std::string& path);
+Result<void> savePlan(Plan plan, const std::string& path);
 
 } // namespace weft

@@ -260,6 +260,15 @@ private:
     Node m_node;
 };
 
+std::vector<NetworkAttachment> macvlansOnRails(const YAML::Node& blueprint, const std::string& inNamespace) {
+    std::vector<NetworkAttachment> attachments;
+    for (const YAML::Node& slot : childOf(blueprint, "slots"))
+        for (const YAML::Node& nic : childOf(slot, "nics"))
+            if (const auto netdev = Overrides({nic}).find<std::string>("netdev"); netdev && !nic["like"])
+                attachments.push_back({*netdev + "-macvlan", inNamespace, "macvlan", netdev});
+    return attachments;
+}
+
 std::optional<YAML::Node> demoBlueprint(std::string_view name) {
     const auto text = embedded(fmt::format("{}{}.yaml", demoFolder, name));
     if (!text)
@@ -301,6 +310,8 @@ Result<Cluster> demoCluster(std::string_view name) {
     const Names hosts = expandHosts(facts.text("hosts")).value();
     for (const std::string& host : hosts)
         cluster.nodes.push_back(DemoNodeBuilder(*blueprint, host, static_cast<int>(cluster.nodes.size())).build());
+    if (const auto inNamespace = facts.find<std::string>("macvlan_namespace"))
+        cluster.networkAttachments = macvlansOnRails(*blueprint, *inNamespace);
     return cluster;
 }
 

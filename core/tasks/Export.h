@@ -32,6 +32,10 @@ struct Export {
 // Always returns the questions, unless the plan's target or profile is unknown. `cluster` may be null.
 Result<Export> makeExport(const Plan& plan, const Cluster* cluster);
 
+// The questions that `weft export` has an option of the same name for. `--answer` takes them all.
+constexpr const char* questionsWithFlags[] = {"nodes",   "nodelist",  "image", "nccl",      "launcher",  "min-memlock",
+                                              "account", "partition", "time",  "namespace", "attachment"};
+
 // The `weft export` command line that gives the same text. `clusterSource` is a file or demo:NAME, or empty.
 std::string exportCommand(const Plan& plan, std::string_view clusterSource);
 

@@ -10,10 +10,12 @@ namespace weft {
 
 struct Advice {
     Recommendation recommendation;
-    // With the pre-filled answers, on the host's network. Both are empty for a profile that does not fit.
+    // With the pre-filled answers, on the host's network. Empty for a profile that does not fit.
     std::vector<Setting> settings;
     std::vector<Departure> departures;
     Names nodes; // the job names of those that a setting without a filter applies to
+    std::vector<LeftOut> leftOut;
+    Names notes;
 };
 
 // Every profile, best first. Cheaper, without the settings: rankProfiles.

@@ -2,6 +2,7 @@ description: Four CoreWeave-style GB300 nodes with sixteen IPv6 RoCE ports on Sp
 hosts: gb300-[01-04]
 labels: {cks.coreweave.com/cluster: demo, backend.coreweave.cloud/flavor: roce}
 allocatable: {nvidia.com/gpu: "4", rdma/ib: "64"}
+macvlan_namespace: cw-multus
 cpu_vendor: arm
 cpu_count: 144
 pcie_speed: "64.0"

@@ -1,0 +1,209 @@
+#include "export/Script.h"
+#include "export/Writers.h"
+#include "model/HostRange.h"
+#include "model/Shell.h"
+
+#include <fmt/format.h>
+
+// Slurm and Docker. Both carry the settings into each task as a shell function, so that they are made where the rank
+// runs: after the image's own variables, with the image's paths, and with the node's own name.
+namespace weft {
+namespace {
+
+void appendWords(Names& words, const Names& more) { words.insert(words.end(), more.begin(), more.end()); }
+
+Lines taskFunctions(const Design& design, const Lines& extraSetUp, const Lines& launch) {
+    Lines text;
+    text.comment("Runs in each task, inside any container, so that nothing on the way can drop or override a setting.");
+    text.add(shellFunction("fabric_settings", settingsCode(design.instructions, shellNodeName).add(extraSetUp)));
+    if (design.answer("preflight") == "yes") {
+        text.blank().comment("Stops the job at once on a node where it would hang or run slowly.");
+        text.add(shellFunction("preflight", preflightCode(design, shellNodeName, false)));
+    }
+    return text.blank().add(shellFunction("launch", launch));
+}
+
+// `bash -c` with these functions, which it calls in turn.
+Names inBash(const Names& functions) {
+    return {"bash", "-c", fmt::format(R"("$(declare -f {}); {}")", join(functions, " "), join(functions, "; "))};
+}
+
+Result<Names> bindMounts(const Design& design) {
+    Names mounts;
+    for (const std::string& mount : design.mounts) {
+        if (!mount.starts_with('/'))
+            return fail(fmt::format("the mount {} does not start with a path on the host", quote(mount)));
+        mounts.push_back(hasText(mount, ":") ? mount : mount + ":" + mount);
+    }
+    return mounts;
+}
+
+bool isImageFile(std::string_view image) {
+    return image.starts_with('/') || image.starts_with('.') || image.ends_with(".sqsh") || image.ends_with(".sif");
+}
+
+// enroot separates the registry with #.
+std::string pyxisImage(std::string image) {
+    const auto slash = image.find('/');
+    if (!isImageFile(image) && !hasText(image, "#") && !hasText(image, "://") && slash != image.npos &&
+        image.find_first_of(".:") < slash)
+        image[slash] = '#';
+    return image;
+}
+
+Names containerWords(const Design& design, const Names& mounts) {
+    const std::string runtime = design.answer("container");
+    const std::string image = design.answer("image");
+    Names words;
+    if (runtime == "pyxis") {
+        words = {"--container-image=" + shellWord(pyxisImage(image)), R"(--container-name="job-$SLURM_JOB_ID")",
+                 "--container-env=MASTER_ADDR,MASTER_PORT"};
+        if (!mounts.empty())
+            words.push_back("--container-mounts=" + shellWord(join(mounts, ",")));
+    } else if (runtime != "none") {
+        words = {runtime + (design.answer("gpu-vendor") == "amd" ? " exec --rocm" : " exec --nv")};
+        for (const std::string& mount : mounts)
+            words.push_back("--bind " + shellWord(mount));
+        words.push_back(shellWord(isImageFile(image) || hasText(image, "://") ? image : "docker://" + image));
+    }
+    return words;
+}
+
+Lines sbatchLines(const Design& design) {
+    const std::string gpus = design.answer("gpus-per-node");
+    const std::pair<const char*, std::string> options[] = {
+        {"job-name", design.answer("name")},
+        {"account", design.answer("account")},
+        {"partition", design.answer("partition")},
+        {"nodes", design.answer("nodes")},
+        {"nodelist", foldHosts(design.pinned)},
+        {"exclude", foldHosts(design.excluded)},
+        {"ntasks-per-node", startsTaskPerGpu(design) ? gpus : "1"},
+        {"gpus-per-node", gpus},
+        {"cpus-per-task", design.answer("cpus-per-task")},
+        {"time", design.answer("time")},
+    };
+    Lines lines;
+    for (const auto& [name, value] : options)
+        if (!value.empty())
+            lines.add(fmt::format("#SBATCH --{}={}", name, value));
+    lines.add("#SBATCH --exclusive");
+    for (const std::string& option : design.words("sbatch-options"))
+        lines.add("#SBATCH " + option);
+    return lines;
+}
+
+std::vector<Instruction> earlyInstructions(const Design& design) {
+    std::vector<Instruction> early;
+    std::ranges::copy_if(design.instructions, std::back_inserter(early),
+                         [](const Instruction& one) { return one.early && one.operation == Operation::Set; });
+    return early;
+}
+
+Lines srunSteps(const Design& design, const Names& container) {
+    const auto step = [&](const Names& own, const char* function) {
+        Names words{"srun", "--export=ALL", "--kill-on-bad-exit=1"};
+        appendWords(words, own);
+        // From 22.05 to 23.11, srun does not inherit it.
+        if (const std::string cpus = design.answer("cpus-per-task"); !cpus.empty())
+            words.push_back("--cpus-per-task=" + cpus);
+        for (const std::string& option : design.srunOptions)
+            words.push_back(shellWord(option));
+        appendWords(words, container);
+        words.push_back(join(inBash({"fabric_settings", function}), " "));
+        return Lines().command(words);
+    };
+    Names own;
+    if (const std::string mpi = design.answer("mpi"); !mpi.empty())
+        own.push_back("--mpi=" + mpi);
+    const bool isBound = hasText(join(design.srunOptions, " "), "--cpu-bind") || design.number("cpus-per-task") > 0;
+    if (!startsTaskPerGpu(design) && !isBound)
+        own.emplace_back("--cpu-bind=none");
+    Lines steps;
+    steps.comment("--export=ALL lets the lines above through even after sbatch --export=NONE.");
+    if (design.answer("preflight") == "yes")
+        steps.add(step({R"(--ntasks="$SLURM_JOB_NUM_NODES")", "--ntasks-per-node=1"}, "preflight"));
+    return steps.add(step(own, "launch"));
+}
+
+Names dockerWords(const Design& design, const Names& mounts) {
+    Names words{"docker run", "--rm", "--name " + design.answer("name"), "--network host", "--ipc host"};
+    if (design.answer("gpu-vendor") == "amd")
+        appendWords(words, {"--device /dev/kfd", "--device /dev/dri", "--group-add video"});
+    else
+        words.emplace_back("--gpus all");
+    if (design.fabric < FabricKind::Tcp)
+        appendWords(words, {"--device /dev/infiniband", "--ulimit memlock=-1", "--cap-add IPC_LOCK"});
+    appendWords(words, {"--cap-add SYS_NICE", "--env NODE_RANK", "--env MASTER_ADDR", "--env MASTER_PORT"});
+    for (const Instruction& early : earlyInstructions(design))
+        words.push_back("--env " + shellWord(early.name + "=" + early.values.back().value));
+    for (const std::string& mount : mounts)
+        words.push_back("--volume " + shellWord(mount));
+    words.push_back(shellWord(design.answer("image")));
+    return words;
+}
+
+} // namespace
+
+Result<Draft> writeSlurm(Design& design) {
+    const bool hasContainer = design.answer("container") != "none";
+    const auto mounts = hasContainer ? bindMounts(design) : Names();
+    if (!mounts)
+        return fail(mounts.error());
+    const std::string fileName = design.answer("name") + ".sbatch";
+    Lines text = scriptHeader(design, "#!/bin/bash", "A Slurm job", "Submit it with sbatch.");
+    text.blank().add(sbatchLines(design)).blank().add("set -eo pipefail");
+    for (const std::string& module : design.words("modules"))
+        text.add((module.starts_with('/') ? "module use " : "module load ") + module);
+
+    Lines limits;
+    if (design.fabric < FabricKind::Tcp)
+        limits.comment("Slurm hands down the limit of the shell that submitted the job.")
+            .add("ulimit -l unlimited 2>/dev/null || ulimit -S -l hard");
+    const Lines launch = startsTaskPerGpu(design) ? rankCode(design, "$SLURM_PROCID", "$SLURM_LOCALID", "$SLURM_NTASKS")
+                                                  : nodeCode(design, "$SLURM_PROCID", "$SLURM_NTASKS");
+    text.blank().add(taskFunctions(design, limits, launch)).blank();
+    text.comment("The ranks meet on the first node, at a port that differs from job to job.").addCode(R"sh(
+        MASTER_ADDR=$(scontrol show hostnames "$SLURM_JOB_NODELIST" | sed -n 1p)
+        MASTER_PORT=$((20000 + SLURM_JOB_ID % 10000))
+        export MASTER_ADDR MASTER_PORT)sh");
+    if (hasContainer)
+        text.add(settingsCode(earlyInstructions(design), shellNodeName));
+    if (const std::string image = design.answer("image");
+        design.answer("container") == "pyxis" && pyxisImage(image) != image)
+        text.blank().comment("pyxis writes " + image + " with a # after the registry.");
+    text.blank().add(srunSteps(design, containerWords(design, *mounts)));
+    return Draft{text.text(), design.instructions, fileName};
+}
+
+Result<Draft> writeDocker(Design& design) {
+    const auto mounts = bindMounts(design);
+    if (!mounts)
+        return fail(mounts.error());
+    noteLoneBenchmark(design);
+    const bool meetsPeers = design.number("nodes") > 1 && !design.words("command").empty();
+    Lines text =
+        scriptHeader(design, "#!/bin/bash", "A Docker job",
+                     meetsPeers ? fmt::format("Run it on each of {} nodes, with NODE_RANK counting from 0, and "
+                                              "with MASTER_ADDR naming the node whose NODE_RANK is 0.",
+                                              design.number("nodes"))
+                                : "Run it on the node.");
+    text.blank().add("set -eo pipefail").blank();
+    if (meetsPeers)
+        text.addCode(R"sh(
+            : "${NODE_RANK:?is the number of this node, from 0}" "${MASTER_ADDR:?is the address of node 0}"
+            export NODE_RANK MASTER_ADDR MASTER_PORT="${MASTER_PORT:-29500}")sh");
+    else
+        text.add(R"(export NODE_RANK=0 MASTER_ADDR=127.0.0.1 MASTER_PORT="${MASTER_PORT:-29500}")");
+    text.blank().add(taskFunctions(design, {}, nodeCode(design, "$NODE_RANK", design.answer("nodes")))).blank();
+    if (design.fabric != FabricKind::SingleNode)
+        text.comment("On the host's network, because a bridge has no GID and no address that other nodes can reach.");
+    Names functions{"fabric_settings", "preflight", "launch"};
+    if (design.answer("preflight") != "yes")
+        std::erase(functions, "preflight");
+    Names words = dockerWords(design, *mounts);
+    words.push_back(join(inBash(functions), " "));
+    return Draft{text.command(words).text(), design.instructions, design.answer("name") + ".sh", true};
+}
+
+} // namespace weft

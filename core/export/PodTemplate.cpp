@@ -1,0 +1,246 @@
+#include "export/PodTemplate.h"
+
+#include "export/Script.h"
+#include "profile/YamlText.h"
+
+#include <fmt/format.h>
+
+namespace weft {
+namespace {
+
+std::pair<std::string, std::string> cutAt(const std::string& text, char separator) {
+    const auto at = text.find(separator);
+    return {text.substr(0, at), at == text.npos ? "" : text.substr(at + 1)};
+}
+
+std::string yamlEntry(std::string_view key, std::string_view value) {
+    return fmt::format("{}: {}", yamlScalar(key), yamlScalar(value));
+}
+
+bool usesRdma(const Design& design) { return design.fabric < FabricKind::Tcp; }
+
+// With no device plugin to hand them over, only a privileged container may open the device files.
+bool needsPrivilege(const Design& design) {
+    return usesRdma(design) && design.attachment == Attachment::Host && design.words("rdma-resource").empty();
+}
+
+Lines hostnameRequirement(const char* operation, Names nodes) {
+    Lines lines{"- key: kubernetes.io/hostname", fmt::format("  operator: {}", operation), "  values:"};
+    sortUnique(nodes);
+    for (const std::string& node : nodes)
+        lines.add("    - " + yamlScalar(node));
+    return lines;
+}
+
+Lines affinityLines(const Design& design, bool hasPeers) {
+    Lines affinity;
+    if (!design.pinned.empty() || !design.excluded.empty()) {
+        affinity = {"nodeAffinity:", "  requiredDuringSchedulingIgnoredDuringExecution:", "    nodeSelectorTerms:",
+                    "      - matchExpressions:"};
+        if (!design.pinned.empty())
+            affinity.add(hostnameRequirement("In", design.pinned), 10);
+        if (!design.excluded.empty())
+            affinity.add(hostnameRequirement("NotIn", design.excluded), 10);
+    }
+    if (const std::string key = design.answer("keep-together"); hasPeers && !key.empty())
+        affinity.add({"podAffinity:", "  requiredDuringSchedulingIgnoredDuringExecution:",
+                      "    - " + yamlEntry("topologyKey", key),
+                      "      labelSelector:", "        matchLabels:", "          " + jobLabel(design)});
+    return affinity.empty() ? affinity : Lines{"affinity:"}.add(affinity, 2);
+}
+
+Lines resourceLines(const Design& design) {
+    std::map<std::string, std::string> limits{{design.answer("gpu-resource"), design.answer("gpus-per-node")}};
+    for (const std::string& name : design.words("rdma-resource"))
+        limits[name] = design.answer("rdma-count");
+    for (const std::string& resource : design.words("resources"))
+        limits[cutAt(resource, '=').first] = cutAt(resource, '=').second;
+    Lines lines{"resources:", "  limits:"};
+    for (const auto& [name, amount] : limits)
+        lines.add(fmt::format("    {}: {}", yamlScalar(name), amount));
+    if (!design.answer("claim-template").empty())
+        lines.add({"  claims:", "    - name: fabric"}, 0);
+    return lines;
+}
+
+Lines securityLines(const Design& design) {
+    Lines lines;
+    if (!usesRdma(design))
+        return lines;
+    lines.add("securityContext:");
+    if (needsPrivilege(design))
+        lines.add(Lines().comment("No RDMA resource was named, and without one nothing less can open the devices."), 2)
+            .add("  privileged: true");
+    lines.add(
+        Lines().comment("RDMA pins memory. This lifts the limit for root; other users need it raised in the runtime."),
+        2);
+    return lines.add({"  capabilities:", "    add: [IPC_LOCK]"}, 0);
+}
+
+struct Volumes {
+    Lines mounts{"volumeMounts:", "  - name: shm", "    mountPath: /dev/shm"};
+    Lines volumes{"volumes:", "  # The default of 64 MiB is too small for NCCL.", "  - name: shm",
+                  "    emptyDir:", "      medium: Memory"};
+    Names paths{"/dev/shm"};
+
+    // SOURCE[:PATH[:ro]]
+    void add(const std::string& mount) {
+        const auto parts = split(mount, ':');
+        const std::string_view path = parts[parts.size() > 1 ? 1 : 0];
+        if (contains(paths, path))
+            return;
+        const std::string name = mount == "/dev/infiniband" ? "rdma" : fmt::format("mount-{}", paths.size());
+        paths.emplace_back(path);
+        mounts.add("  - name: " + name).add("    " + yamlEntry("mountPath", path));
+        if (parts.size() > 2)
+            mounts.add("    readOnly: true");
+        volumes.add("  - name: " + name);
+        if (mount.starts_with('/'))
+            volumes.add("    hostPath:").add("      " + yamlEntry("path", parts[0]));
+        else
+            volumes.add("    persistentVolumeClaim:").add("      " + yamlEntry("claimName", parts[0]));
+        // Or else a missing file would be made, as an empty folder.
+        if (mount.starts_with('/') && parts[0].ends_with(".xml"))
+            volumes.add("      type: File");
+    }
+};
+
+Lines gkeAnnotations(const Names& networks) {
+    Lines lines{"networking.gke.io/default-interface: eth0", "networking.gke.io/interfaces: |", "  [",
+                R"(    {"interfaceName": "eth0", "network": "default"},)"};
+    // eth1 is by custom the second gVNIC.
+    for (std::size_t i = 0; i < networks.size(); ++i)
+        lines.add(fmt::format(R"(    {{"interfaceName": "eth{}", "network": "{}"}}{})", i + 2, networks[i],
+                              i + 1 < networks.size() ? "," : ""));
+    return lines.add("  ]");
+}
+
+} // namespace
+
+SplitSettings splitSettings(const Design& design) {
+    SplitSettings split;
+    bool followsScript = false;
+    for (const Instruction& instruction : design.instructions) {
+        followsScript = followsScript || instruction.operation == Operation::Source;
+        const bool isPlain = instruction.operation == Operation::Set && instruction.isUniform() && !followsScript;
+        (isPlain ? split.listed : split.scripted).push_back(instruction);
+    }
+    return split;
+}
+
+std::string unexpanded(std::string_view text) {
+    std::string escaped;
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        const std::string_view rest = text.substr(i);
+        escaped += rest[0];
+        if (!rest.starts_with("$$") && !rest.starts_with("$("))
+            continue;
+        // Kubernetes copies $(...) whole when it names no variable, so a command substitution can stay readable.
+        const std::string_view inside = rest.substr(2, rest.find(')') - 2);
+        const bool isCommand =
+            rest[1] == '(' && hasText(inside, " ") && !hasText(inside, "$$") && !hasText(inside, "$(");
+        if (!isCommand)
+            escaped += '$';
+    }
+    return escaped;
+}
+
+Lines scriptItem(const Lines& script) {
+    const std::string text = unexpanded(script.text());
+    if (!isPlainYamlText(text))
+        return {"- " + yamlQuoted(text)};
+    Lines item{"- |"};
+    for (const std::string_view line : splitLines(text))
+        item.add(Lines{std::string(line)}, 2);
+    return item;
+}
+
+Lines envItem(std::string_view name, std::string_view value) {
+    return {"- " + yamlEntry("name", name), "  value: " + yamlQuoted(replaceAll(value, "$", "$$"))};
+}
+
+Lines envItems(const std::vector<Instruction>& instructions) {
+    Lines items;
+    for (const Instruction& instruction : instructions)
+        items.comment(reasonOf(instruction)).add(envItem(instruction.name, instruction.values[0].value));
+    return items;
+}
+
+Lines nodeNameItem() {
+    return {"- name: NODE_NAME", "  valueFrom:", "    fieldRef:", "      fieldPath: spec.nodeName"};
+}
+
+Lines objectHead(const Design& design, std::string_view apiVersion, std::string_view kind, bool isQueued) {
+    Lines head{fmt::format("apiVersion: {}", apiVersion), fmt::format("kind: {}", kind),
+               "metadata:", "  " + yamlEntry("name", design.answer("name"))};
+    if (const std::string space = design.answer("namespace"); !space.empty())
+        head.add("  " + yamlEntry("namespace", space));
+    head.add("  labels:").add("    " + jobLabel(design));
+    if (const std::string queue = design.answer("queue"); isQueued && !queue.empty())
+        head.add("    " + yamlEntry("kueue.x-k8s.io/queue-name", queue));
+    return head;
+}
+
+std::string jobLabel(const Design& design) { return yamlEntry("app.kubernetes.io/name", design.answer("name")); }
+
+Lines networkAnnotations(const Design& design) {
+    Names networks = design.words("networks");
+    if (networks.empty())
+        return {};
+    Lines lines{"annotations:"};
+    if (design.answer("attachment") == "gke")
+        return lines.add(gkeAnnotations(networks), 2);
+    // Each mention brings one virtual function.
+    if (design.attachment == Attachment::Sriov && networks.size() == 1)
+        networks.assign(static_cast<std::size_t>(design.number("rdma-count")), std::string(networks[0]));
+    return lines.add("  k8s.v1.cni.cncf.io/networks: " + yamlQuoted(join(networks, ",")));
+}
+
+Lines networkAndTolerations(const Design& design) {
+    Lines lines;
+    if (design.attachment == Attachment::Host)
+        lines = {"hostNetwork: true", "dnsPolicy: ClusterFirstWithHostNet"};
+    std::map<std::string, std::string> selector;
+    for (const std::string& label : design.words("selector"))
+        selector[cutAt(label, '=').first] = cutAt(label, '=').second;
+    if (!selector.empty())
+        lines.add("nodeSelector:");
+    for (const auto& [key, value] : selector)
+        lines.add("  " + yamlEntry(key, value));
+    if (!design.words("tolerations").empty())
+        lines.add("tolerations:");
+    for (const std::string& toleration : design.words("tolerations")) {
+        const auto [taint, effect] = cutAt(toleration, ':');
+        const auto [key, value] = cutAt(taint, '=');
+        lines.add("  - " + yamlEntry("key", key))
+            .add(value.empty() ? "    operator: Exists" : "    " + yamlEntry("value", value));
+        if (!effect.empty())
+            lines.add("    effect: " + effect);
+    }
+    return lines;
+}
+
+Lines fabricPodSpec(const Design& design, std::string_view container, const Lines& process) {
+    Volumes volumes;
+    if (needsPrivilege(design))
+        volumes.add("/dev/infiniband");
+    for (const std::string& mount : design.mounts)
+        volumes.add(mount);
+    Lines spec = networkAndTolerations(design);
+    spec.add(affinityLines(design, design.number("nodes") > 1));
+    if (const std::string claim = design.answer("claim-template"); !claim.empty())
+        spec.add({"resourceClaims:", "  - name: fabric", "    " + yamlEntry("resourceClaimTemplateName", claim)});
+    spec.add(
+        {"containers:", fmt::format("  - name: {}", container), "    image: " + yamlQuoted(design.answer("image"))});
+    spec.add(process, 4).add(resourceLines(design), 4).add(securityLines(design), 4).add(volumes.mounts, 4);
+    return spec.add(volumes.volumes);
+}
+
+Lines fabricPodTemplate(const Design& design, std::string_view container, const Lines& process,
+                        const Lines& extraSpec) {
+    Lines lines{"metadata:", "  labels:", "    " + jobLabel(design)};
+    lines.add(networkAnnotations(design), 2).add("spec:");
+    return lines.add(extraSpec, 2).add(fabricPodSpec(design, container, process), 2);
+}
+
+} // namespace weft

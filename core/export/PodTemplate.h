@@ -1,0 +1,38 @@
+#pragma once
+
+#include "export/Lines.h"
+#include "profile/Design.h"
+
+// What the Kubernetes targets share.
+namespace weft {
+
+// Plain values can go in a list, as `env` or `mpirun -x`. The rest need a shell in the container.
+struct SplitSettings {
+    std::vector<Instruction> listed;
+    std::vector<Instruction> scripted;
+};
+SplitSettings splitSettings(const Design& design);
+
+// Text that Kubernetes' expansion of $(NAME) and $$ turns back into `text`.
+std::string unexpanded(std::string_view text);
+// An item of `args`.
+Lines scriptItem(const Lines& script);
+Lines envItem(std::string_view name, std::string_view value);
+Lines envItems(const std::vector<Instruction>& instructions);
+Lines nodeNameItem();
+
+// The start of an object that is applied, to the end of its `metadata`.
+Lines objectHead(const Design& design, std::string_view apiVersion, std::string_view kind, bool isQueued = true);
+// The label that the Pods of this job have.
+std::string jobLabel(const Design& design);
+// Under a Pod's `metadata`, after its labels.
+Lines networkAnnotations(const Design& design);
+// Under `spec`: what even a Pod without GPUs needs in order to run among the others.
+Lines networkAndTolerations(const Design& design);
+
+// Under `spec` of a Pod that has the GPUs and the fabric. `process` holds its container's command, args and env.
+Lines fabricPodSpec(const Design& design, std::string_view container, const Lines& process);
+// `metadata` and `spec` of such a Pod's template. `extraSpec` goes first under `spec`.
+Lines fabricPodTemplate(const Design& design, std::string_view container, const Lines& process, const Lines& extraSpec);
+
+} // namespace weft

@@ -1,0 +1,80 @@
+#include "export/ReadBack.h"
+
+#include "jobfile/JobFile.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+namespace weft {
+namespace {
+
+// By variable, or by path for a script: what is done to it, as text that compares.
+using Effects = std::map<std::string, std::string>;
+
+Effects effectsOn(const std::string& node, const std::vector<Setting>& settings) {
+    Effects effects;
+    for (const Setting& setting : settings) {
+        if (setting.reach != Reach::EveryRank || !setting.nodes.admits(node))
+            continue;
+        const std::string value = setting.value ? quote(*setting.value) : "unknown";
+        if (setting.operation == Operation::Source)
+            effects[value] = "sourced";
+        else if (setting.operation == Operation::Unset)
+            effects[setting.name] = "unset";
+        else if (setting.operation == Operation::Set)
+            effects[setting.name] = value;
+        // A script may run the same settings in two steps.
+        else if (std::string& effect = effects[setting.name]; effect.empty())
+            effect = fmt::format("{} {}", nameOf(setting.operation), value);
+    }
+    return effects;
+}
+
+// One node for each combination of branches that the settings have.
+Names distinctNodes(const std::vector<const Node*>& nodes, const std::vector<Setting>& written,
+                    const std::vector<Setting>& read) {
+    std::vector<const NodeFilter*> filters;
+    for (const auto* settings : {&written, &read})
+        for (const Setting& setting : *settings)
+            if (setting.nodes != NodeFilter() &&
+                std::ranges::none_of(filters, [&](const NodeFilter* known) { return *known == setting.nodes; }))
+                filters.push_back(&setting.nodes);
+    Names distinct{"any other node"};
+    std::set<std::string> seen;
+    for (const Node* node : nodes) {
+        const std::string name = node->jobName();
+        std::string branches;
+        for (const NodeFilter* filter : filters)
+            branches += filter->admits(name) ? '1' : '0';
+        if (seen.insert(branches).second)
+            distinct.push_back(name);
+    }
+    return distinct;
+}
+
+} // namespace
+
+Result<Job> readBack(const Draft& draft, const std::vector<const Node*>& nodes) {
+    auto jobs = readJobs(draft.text, draft.fileName);
+    if (!jobs)
+        return fail("the export cannot be read back: " + jobs.error().text());
+    Job job = std::move(jobs->back());
+    const auto written = settingsOf(draft.delivered);
+    for (const std::string& node : distinctNodes(nodes, written, job.settings)) {
+        Effects read = effectsOn(node, job.settings);
+        for (const auto& [name, meant] : effectsOn(node, written))
+            if (read[name] != meant)
+                return fail(fmt::format("the export does not read back as written: on {}, {} is {} instead of {}",
+                                        printable(node), name, read[name].empty() ? "not set" : read[name], meant));
+    }
+    for (Setting& setting : job.settings) {
+        if (const auto meant = std::ranges::find(written, setting.name, &Setting::name); meant != written.end()) {
+            setting.reason = meant->reason;
+            setting.source = meant->source;
+        }
+    }
+    return job;
+}
+
+} // namespace weft

@@ -1,0 +1,102 @@
+#include "export/Script.h"
+
+#include "model/HostRange.h"
+#include "model/Shell.h"
+
+#include <fmt/format.h>
+
+namespace weft {
+namespace {
+
+std::string statementFor(const Instruction& instruction, const std::string& value) {
+    const std::string& name = instruction.name;
+    switch (instruction.operation) {
+    case Operation::Unset: return "unset " + name;
+    case Operation::Source: return ". " + shellWord(value);
+    case Operation::Prepend:
+        // An empty element would mean the current folder.
+        return shellWord(value) == value ? fmt::format(R"(export {0}="{1}${{{0}:+:${0}}}")", name, value)
+                                         : fmt::format(R"(export {0}={1}"${{{0}:+:${0}}}")", name, shellWord(value));
+    default: return fmt::format("export {}={}", name, shellWord(value));
+    }
+}
+
+// ShellCheck takes a quoted $, ~ or quotation mark for a slip.
+bool hasQuotedSyntax(const Design& design) {
+    Names texts = design.words("command");
+    for (const Names& more : {design.mounts, design.srunOptions, Names{design.answer("image")}})
+        texts.insert(texts.end(), more.begin(), more.end());
+    for (const Instruction& instruction : design.instructions)
+        texts.push_back(instruction.values.back().value);
+    const auto looksLikeSyntax = [](char c) {
+        return static_cast<unsigned char>(c) > 127 || hasText("$`\"'\\~\n", {&c, 1});
+    };
+    return std::ranges::any_of(join(texts, ""), looksLikeSyntax);
+}
+
+} // namespace
+
+Lines headerComment(const Design& design, std::string_view what, std::string_view usage) {
+    Lines header;
+    header.comment(
+        fmt::format("{} for the profile {} ({}), written by Weft.", what, design.profile.id, design.profile.title));
+    header.comment(design.checked).comment(design.versions).add("#").comment(usage);
+    if (!design.objections.empty() || !design.leftOut.empty() || !design.notes.empty())
+        header.add("#");
+    for (const std::string& objection : design.objections)
+        header.comment("Written against Weft's advice, because " + objection + ".", "- ");
+    for (const LeftOut& group : design.leftOut)
+        header.comment(fmt::format("Left out: {} ({}).", foldHosts(group.nodes), group.why), "- ");
+    for (const std::string& note : design.notes)
+        header.comment(note, "- ");
+    if (!design.departures.empty())
+        header.add("#").comment("Unlike in the usual recipe:");
+    for (const Departure& departure : design.departures)
+        header.comment(fmt::format("{} {}: {}.", departure.usual.substr(0, departure.usual.find('=')),
+                                   departure.ours.empty() ? "is not set" : "differs", departure.why),
+                       "- ");
+    return header;
+}
+
+Lines scriptHeader(const Design& design, std::string_view firstLine, std::string_view what, std::string_view usage) {
+    Lines header{std::string(firstLine)};
+    if (hasQuotedSyntax(design))
+        header.add("# shellcheck disable=SC1003,SC1012,SC1078,SC1079,SC1112,SC2016,SC2026,SC2088,SC2089,SC2090");
+    return header.add(headerComment(design, what, usage));
+}
+
+std::string reasonOf(const Instruction& instruction) {
+    return instruction.reason + (instruction.source.empty() ? "" : " [" + instruction.source + "]");
+}
+
+Lines byNode(const PerNode& values, std::string_view nodeName,
+             const std::function<std::string(const std::string&)>& statement) {
+    if (values.size() == 1)
+        return {statement(values[0].value)};
+    Lines code{fmt::format("case {} in", nodeName)};
+    for (const Branch& branch : values) {
+        Names words;
+        for (const std::string& node : branch.nodes)
+            words.push_back(node == "esac" ? "'esac' |" : node + " |");
+        if (words.empty())
+            words.emplace_back("* |");
+        words.back().replace(words.back().size() - 2, 2, ")");
+        words.push_back(branch.value.empty() ? ";;" : statement(branch.value) + " ;;");
+        code.add(Lines().command(words), 4);
+    }
+    return code.add("esac");
+}
+
+Lines settingsCode(const std::vector<Instruction>& instructions, std::string_view nodeName) {
+    Lines code;
+    for (const Instruction& instruction : instructions) {
+        code.comment(reasonOf(instruction));
+        if (instruction.operation == Operation::Source)
+            code.add("# shellcheck source=/dev/null");
+        code.add(byNode(instruction.values, nodeName,
+                        [&](const std::string& value) { return statementFor(instruction, value); }));
+    }
+    return code;
+}
+
+} // namespace weft

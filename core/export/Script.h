@@ -1,0 +1,39 @@
+#pragma once
+
+#include "export/Lines.h"
+#include "profile/Design.h"
+
+// The pieces of shell that the targets share.
+namespace weft {
+
+// How a script outside Kubernetes learns which node it is on.
+constexpr std::string_view shellNodeName = "${SLURMD_NODENAME:-$(hostname -s)}";
+
+// What the file is, what it was checked against, and what was left out. `usage` says how to run it.
+Lines headerComment(const Design& design, std::string_view what, std::string_view usage);
+// The same after `firstLine`, which is a shebang or names the shell.
+Lines scriptHeader(const Design& design, std::string_view firstLine, std::string_view what, std::string_view usage);
+
+// The setting's reason, with its source.
+std::string reasonOf(const Instruction& instruction);
+// Code that carries out each instruction, under its reason. `nodeName` is a shell expression.
+Lines settingsCode(const std::vector<Instruction>& instructions, std::string_view nodeName);
+// The statement for the one value, or a `case` with that of each branch.
+Lines byNode(const PerNode& values, std::string_view nodeName,
+             const std::function<std::string(const std::string&)>& statement);
+
+// Checks the node, and exits with one line that names it and the cause, or prints one on what it found.
+Lines preflightCode(const Design& design, std::string_view nodeName, bool inKubernetes);
+// The same checks, and each rail's rate and MTU.
+Lines healthCode(const Design& design);
+
+// Why the command cannot be started as it is, if it cannot.
+std::optional<std::string> commandProblem(const Design& design);
+// Whether Slurm or mpirun starts a task for each GPU, and not one for each node.
+bool startsTaskPerGpu(const Design& design);
+// Ends in the command, for a task that is one rank already.
+Lines rankCode(const Design& design, std::string_view rank, std::string_view localRank, std::string_view size);
+// Starts a node's ranks. The arguments are shell expressions, and MASTER_ADDR and MASTER_PORT are set.
+Lines nodeCode(const Design& design, std::string_view nodeRank, std::string_view nodeCount);
+
+} // namespace weft

@@ -1,0 +1,49 @@
+#include "export/Script.h"
+#include "export/Writers.h"
+
+namespace weft {
+namespace {
+
+constexpr Target targetTable[] = {
+    {"env", "Environment file", "The settings alone, to be sourced by a script of your own", JobFormat::Shell,
+     Scheduler::None, writeEnv},
+    {"nccl-conf", "nccl.conf", "The settings as a file that NCCL reads by itself", JobFormat::NcclConf, Scheduler::None,
+     writeNcclConf},
+    {"slurm", "Slurm batch script", "For sbatch: bare, or under pyxis or Apptainer", JobFormat::Shell, Scheduler::Slurm,
+     writeSlurm},
+    {"docker", "Docker script", "A docker run command to start on each node", JobFormat::Shell, Scheduler::None,
+     writeDocker},
+    {"pod", "Kubernetes Pod", "One Pod on one node, or the model for a template of your own", JobFormat::Kubernetes,
+     Scheduler::Kubernetes, writePod},
+    {"indexed-job", "Kubernetes Indexed Job", "A Job and its headless Service; it needs no operator",
+     JobFormat::Kubernetes, Scheduler::Kubernetes, writeIndexedJob},
+    {"mpijob", "MPIJob", "For Kubeflow's MPI operator", JobFormat::Kubernetes, Scheduler::Kubernetes, writeMpiJob},
+    {"pytorchjob", "PyTorchJob", "For Kubeflow's training operator", JobFormat::Kubernetes, Scheduler::Kubernetes,
+     writePyTorchJob},
+    {"jobset", "JobSet", "For the JobSet controller", JobFormat::Kubernetes, Scheduler::Kubernetes, writeJobSet},
+    {"healthcheck", "Health check", "Holds a node to the snapshot, in a Slurm prolog or an init container",
+     JobFormat::Shell, Scheduler::None, writeHealthcheck},
+};
+
+} // namespace
+
+std::span<const Target> allTargets() { return targetTable; }
+
+const Target* findTarget(std::string_view id) {
+    const auto* found = std::ranges::find(targetTable, id, &Target::id);
+    return found == std::end(targetTable) ? nullptr : found;
+}
+
+Result<Draft> writeExport(const Target& target, Design& design) {
+    if (auto problem = commandProblem(design))
+        return fail(std::move(*problem));
+    return target.write(design);
+}
+
+void noteLoneBenchmark(Design& design) {
+    if (design.words("command").empty() && design.number("nodes") != 1)
+        design.notes.emplace_back("Without MPI, all_reduce_perf tests the GPUs of one node and not the fabric. Give a "
+                                  "command, or export `slurm` or `mpijob` to measure across nodes.");
+}
+
+} // namespace weft

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "fabric/Nics.h"
+
+#include <span>
+
+// The facts about nodes that a profile can test, by name. docs/profiles.md lists them.
+namespace weft {
+
+using NodeList = std::vector<const NodeNics*>;
+
+struct Fact {
+    Names values;             // those of the most nodes; empty when they have none
+    std::size_t agreeing = 0; // nodes with these values
+    std::size_t seenOn = 0;   // nodes on which it was seen at all
+};
+
+Fact commonFact(std::string_view name, const NodeList& nodes);
+bool isFactName(std::string_view name);
+// For a sentence: "the rails' technology".
+std::string factSubject(std::string_view name);
+
+// The value that occurs most, and of those the greatest.
+template <class T> std::pair<T, std::size_t> mostCommon(const std::map<T, std::size_t>& counts) {
+    std::pair<T, std::size_t> best{};
+    for (const auto& [value, count] : counts)
+        if (count >= best.second)
+            best = {value, count};
+    return best;
+}
+
+} // namespace weft

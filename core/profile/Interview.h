@@ -1,0 +1,79 @@
+#pragma once
+
+#include "profile/NodeValues.h"
+#include "profile/Plan.h"
+
+namespace weft {
+
+// The nodes that the plan's `nodelist` picks, or all of them.
+struct Shortlist {
+    NodeList nodes;
+    std::vector<const UnreachableNode*> unreachable;
+    Names unseen; // listed, and not in the snapshot
+};
+
+// A value for each group of nodes. The last branch names none, and serves all the others.
+struct Branch {
+    Names nodes;
+    std::string value;
+};
+using PerNode = std::vector<Branch>;
+
+struct Circumstances {
+    Scheduler scheduler = Scheduler::None;
+    const Cluster* cluster = nullptr;
+    const Fabric* fabric = nullptr;
+    std::map<std::string, std::string> faults; // by node name: reasons to stay off it that the rules found
+};
+
+// Answers a profile's questions from the plan, the nodes and the profile, in that order.
+// Each answer is worked out when it is first needed, so questions may refer to each other in any order.
+class Interview {
+public:
+    Interview(const Recipe& recipe, const Plan& plan, const Circumstances& circumstances);
+
+    // Empty for a question that does not apply. Also takes `target`, `scheduler`, `fabric` and `seen.FACT`.
+    std::string answer(const std::string& id);
+    Names words(const std::string& id);
+    bool isGiven(const std::string& id);
+    bool holds(const Condition& condition);
+    std::string fill(std::string_view text);
+    PerNode fillPerNode(std::string_view text);
+    // The first of the profile's own answers that applies.
+    Prefilled profileAnswer(const std::string& id);
+    std::vector<Question> questions();
+
+    Version nccl();
+    Attachment attachment();
+    const Shortlist& shortlist() const { return m_shortlist; }
+    const std::vector<NodeValues>& nodeValues();
+    // Those without a fault. When none is, all of them, so that a forced export has values.
+    const std::vector<const NodeValues*>& includedNodes();
+    const Recipe& recipe() const { return m_recipe; }
+    const Cluster* cluster() const { return m_circumstances.cluster; }
+
+private:
+    const Question* question(const std::string& id);
+    const std::string* givenAnswer(const QuestionRule& rule) const;
+    std::string valueWithoutNodes(const std::string& name);
+    Preference preference(const std::string& id);
+    Demands demands();
+    void pickShortlist();
+
+    const Recipe& m_recipe;
+    const Plan& m_plan;
+    const Circumstances& m_circumstances;
+    Shortlist m_shortlist;
+    std::map<std::string, std::string> m_answeredBySet;
+    std::map<std::string, std::optional<Question>> m_questions;
+    std::map<std::string, std::string> m_facts;
+    std::optional<std::vector<NodeValues>> m_nodeValues;
+    std::vector<const NodeValues*> m_included;
+};
+
+// What the nodes say that the answer should be, or else the profile.
+Prefilled prefill(const std::string& id, Interview& interview);
+// Puts `question.answer` in its plain form, or says in `question.problem` why it cannot be used.
+void vetAnswer(Question& question, const QuestionRule& rule);
+
+} // namespace weft

@@ -1,0 +1,306 @@
+#include "profile/NodeValues.h"
+
+#include "fabric/Interfaces.h"
+#include "predict/GidChoice.h"
+#include "predict/NameList.h"
+#include "resolve/Resolver.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+namespace weft {
+namespace {
+
+using Rails = std::vector<const Nic*>;
+
+constexpr std::size_t longestDeviceName = 63;
+constexpr std::size_t anyListLength = 1024;
+
+Technology technologyFor(FabricKind fabric) {
+    switch (fabric) {
+    case FabricKind::InfiniBand: return Technology::InfiniBand;
+    case FabricKind::Roce: return Technology::Roce;
+    case FabricKind::Slingshot: return Technology::Slingshot;
+    case FabricKind::Efa: return Technology::Efa;
+    default: return Technology::Unknown;
+    }
+}
+
+bool isFabricGid(const Node& node, const Gid& gid, bool ipv6) {
+    // A Pod's table may still list the host's entries.
+    const bool isForeign = node.seen.in == Place::Pod && node.netdevs && !node.netdevsPartial && gid.netdev &&
+                           !gid.netdev->empty() && !node.netdev(*gid.netdev);
+    return isRoutable(gid) && gid.value.isV4() != ipv6 && !isForeign;
+}
+
+bool hasWholeTable(const Nic& rail) { return rail.port && rail.port->gids && !rail.port->gidsPartial; }
+
+bool hasFabricGid(const Node& node, const Nic& rail, bool ipv6) {
+    return std::ranges::any_of(items(rail.port->gids), [&](const Gid& gid) { return isFabricGid(node, gid, ipv6); });
+}
+
+bool admitsNic(const NameList& list, const Nic& nic) { return nic.port && list.admits(nic.name, nic.port->number); }
+
+std::string exactHcaList(const Rails& rails) {
+    Names labels;
+    for (const Nic* rail : rails)
+        labels.push_back(rail->label);
+    sortUnique(labels);
+    return "=" + join(labels, ",");
+}
+
+std::vector<const Netdev*> addressedMatches(const Node& node, std::string_view value) {
+    const NameList list = interfaceListOf(value);
+    std::vector<const Netdev*> found;
+    for (const Netdev& netdev : items(node.netdevs))
+        if (list.admits(netdev.name) && firstAddress(netdev))
+            found.push_back(&netdev);
+    return found;
+}
+
+// Whole names only where a prefix would take more.
+std::string interfaceList(const Node& node, const Names& names) {
+    const std::string list = join(names, ",");
+    const NameList asPrefixes = interfaceListOf(list);
+    const auto isExtra = [&](const Netdev& netdev) {
+        return asPrefixes.admits(netdev.name) && !contains(names, netdev.name);
+    };
+    return list.size() < 2 || std::ranges::any_of(items(node.netdevs), isExtra) ? "=" + list : list;
+}
+
+class NodeDeriver {
+public:
+    NodeDeriver(const NodeList& nodes, const Demands& demands)
+        : m_demands(demands), m_technology(technologyFor(demands.fabric)),
+          m_wantedHcas(NameList::parse(demands.hcas.value, anyListLength)), m_resolver(m_gidJob) {
+        m_gidJob.nccl = demands.nccl;
+        m_gidJob.settings.push_back({.name = "NCCL_IB_ADDR_FAMILY", .value = demands.ipv6 ? "AF_INET6" : "AF_INET"});
+        std::map<std::size_t, std::size_t> railCounts;
+        for (const NodeNics* node : nodes) {
+            if (const std::size_t count = railsOf(*node).size(); count > 0)
+                ++railCounts[count];
+            if (const Netdev* netdev = managementInterface(*node); netdev && netdev->defaultRoute == true) {
+                m_routedNetworks.insert(firstAddress(*netdev)->network());
+                ++m_routedNodes;
+            }
+        }
+        m_usualRails = mostCommon(railCounts).first;
+        m_nodeCount = nodes.size();
+    }
+
+    NodeValues derive(const NodeNics& node) {
+        m_result = {node.node};
+        checkResources(*node.node);
+        const Rails rails = railsOf(node);
+        if (m_technology != Technology::Unknown && (node.node->hcas || !rails.empty()))
+            deriveRails(node, rails);
+        if (m_demands.fabric != FabricKind::SingleNode)
+            deriveInterface(node, rails);
+        if (m_technology == Technology::Roce && sharesNetwork(*node.node, m_demands.attachment))
+            deriveGid(*node.node, rails);
+        return std::move(m_result);
+    }
+
+private:
+    void fault(std::string why) {
+        if (m_result.fault.empty())
+            m_result.fault = std::move(why);
+    }
+
+    Rails railsOf(const NodeNics& node) const {
+        Rails rails;
+        for (const Nic& nic : node.nics)
+            if (m_demands.hcas.given && admitsNic(m_wantedHcas, nic) &&
+                (nic.role == Role::Compute || nic.isUp() == true))
+                rails.push_back(&nic);
+        return rails.empty() ? node.rails() : rails;
+    }
+
+    void checkResources(const Node& node) {
+        if (node.gpus && node.gpus->size() < m_demands.gpus)
+            fault(fmt::format("has {} of the {} needed", node.gpus->size(), counted(m_demands.gpus, "GPU")));
+        if (!node.allocatable)
+            return;
+        for (const auto& [name, needed] : m_demands.resources) {
+            const auto offered = node.allocatable->find(name);
+            // A quantity with a suffix, such as 1k, is plenty.
+            const auto count = offered == node.allocatable->end() ? 0 : parseNumber<std::int64_t>(offered->second);
+            if (count && *count < needed)
+                fault(fmt::format("offers {} of {}, and the job asks for {}", *count, quote(name), needed));
+        }
+    }
+
+    void checkRails(const NodeNics& node, const Rails& rails) {
+        const auto built = m_demands.hcas.given ? 0 : static_cast<std::size_t>(node.expectedRails);
+        if (rails.empty())
+            fault(fmt::format("has no {} rail", nameOf(m_technology)));
+        else if (const std::size_t expected = std::max(m_usualRails, built);
+                 rails.size() < expected && !node.node->hcasPartial)
+            fault(fmt::format("has only {} of {} rails", rails.size(), expected));
+        for (const Nic* rail : rails) {
+            const bool isOtherKind = rail->technology != m_technology && rail->technology != Technology::Unknown;
+            if (!isPlainName(rail->name) || rail->name.size() > longestDeviceName)
+                fault(fmt::format("rail {} has a name that a list of devices cannot hold", quote(rail->name)));
+            else if (isOtherKind && rail->role == Role::Compute)
+                fault(fmt::format("rail {} is {}, not {}", quote(rail->label), nameOf(rail->technology),
+                                  nameOf(m_technology)));
+            else if (rail->isUp() == false)
+                fault(fmt::format("rail {} is down", quote(rail->label)));
+        }
+    }
+
+    void deriveRails(const NodeNics& node, const Rails& rails) {
+        checkRails(node, rails);
+        const bool namesAreUsable = std::ranges::all_of(rails, [](const Nic* rail) { return isPlainName(rail->name); });
+        // Which virtual functions a Pod gets is decided as it starts.
+        if (rails.empty() || !namesAreUsable || m_demands.attachment == Attachment::Sriov)
+            return;
+        Names ports;
+        Names health;
+        for (const Nic* rail : rails) {
+            const bool hasIpMtu = rail->netdev && rail->netdev->mtu && rail->technology != Technology::InfiniBand;
+            ports.push_back(rail->port ? fmt::format("{}:{}", rail->name, rail->port->number) : rail->name);
+            health.push_back(fmt::format("{}:{}:{}", ports.back(), static_cast<int>(rail->rate().value_or(0)),
+                                         hasIpMtu ? *rail->netdev->mtu : 0));
+        }
+        sortUnique(ports);
+        sortUnique(health);
+        m_result.values["ports"] = join(ports, ",");
+        m_result.values["health"] = join(health, ",");
+        const bool wantedIsRight = !m_demands.hcas.value.empty() && std::ranges::all_of(node.nics, [&](const Nic& nic) {
+            return admitsNic(m_wantedHcas, nic) == contains(rails, &nic);
+        });
+        m_result.values["hcas"] = m_demands.hcas.given || wantedIsRight ? m_demands.hcas.value : exactHcaList(rails);
+    }
+
+    bool wantedInterfaceIsRight(const NodeNics& node, const Rails& rails) const {
+        const auto matches = addressedMatches(*node.node, m_demands.interface.value);
+        const auto isRail = [&](const Netdev* netdev) { return std::ranges::count(rails, netdev, &Nic::netdev) > 0; };
+        const bool railsAreMeant = m_technology == Technology::Slingshot;
+        return !m_demands.interface.value.empty() && !matches.empty() &&
+               (!railsAreMeant || matches.size() == rails.size()) &&
+               std::ranges::all_of(matches, [&](const Netdev* netdev) {
+                   return netdev->up != false && !whyVirtual(*netdev) && isRail(netdev) == railsAreMeant &&
+                          !firstAddress(*netdev)->address.isLinkLocal();
+               });
+    }
+
+    Names ownInterfaces(const NodeNics& node, const Rails& rails) {
+        Names names;
+        if (m_technology == Technology::Slingshot) {
+            for (const Nic* rail : rails)
+                names.push_back(rail->name);
+            return names;
+        }
+        const auto netdevs = items(node.node->netdevs);
+        const bool sawAll = node.node->netdevs && !node.node->netdevsPartial &&
+                            std::ranges::all_of(netdevs, [](const Netdev& one) { return one.addresses.has_value(); });
+        const Netdev* netdev = managementInterface(node);
+        if (!netdev && sawAll)
+            fault("has no interface through which other nodes could reach it");
+        if (!netdev || (!sawAll && std::ranges::count(rails, netdev, &Nic::netdev) > 0))
+            return names;
+        if (netdev->defaultRoute == false && 2 * m_routedNodes >= m_nodeCount &&
+            !m_routedNetworks.contains(firstAddress(*netdev)->network()))
+            fault("is not on the network that joins the other nodes");
+        return {netdev->name};
+    }
+
+    void deriveInterface(const NodeNics& node, const Rails& rails) {
+        if (!sharesNetwork(*node.node, m_demands.attachment))
+            return;
+        std::string value = m_demands.interface.value;
+        if (!m_demands.interface.given && !wantedInterfaceIsRight(node, rails)) {
+            const Names names = ownInterfaces(node, rails);
+            if (const auto odd = std::ranges::find_if_not(names, isPlainName); odd != names.end())
+                return fault(fmt::format("interface {} has a name that a list of interfaces cannot hold", quote(*odd)));
+            if (names.empty())
+                return;
+            value = interfaceList(*node.node, names);
+        }
+        m_result.values["interface"] = value;
+        const auto matches = addressedMatches(*node.node, value);
+        if (value.empty() || matches.empty() || !isPlainName(matches[0]->name))
+            return;
+        m_result.values["netdev"] = matches[0]->name;
+        if (m_demands.fabric == FabricKind::Tcp) {
+            m_result.values["ports"] = matches[0]->name;
+            m_result.values["health"] = fmt::format("{}:0:{}", matches[0]->name, matches[0]->mtu.value_or(0));
+        }
+    }
+
+    void deriveGid(const Node& node, Rails rails) {
+        std::erase_if(rails, [](const Nic* rail) { return !rail->port || !rail->port->gids; });
+        for (const Nic* rail : rails)
+            if (hasWholeTable(*rail) && !hasFabricGid(node, *rail, m_demands.ipv6))
+                return fault(fmt::format("rail {} has no routable RoCE v2 GID for {}", quote(rail->label),
+                                         m_demands.ipv6 ? "IPv6" : "IPv4"));
+        std::erase_if(rails, [&](const Nic* rail) { return !hasFabricGid(node, *rail, m_demands.ipv6); });
+        if (rails.empty() || m_demands.gidIndex.given)
+            return;
+        const auto servesRail = [&](const Nic* rail, const int* index) {
+            const Gid* gid = index ? rail->port->gid(*index) : nullptr;
+            return gid && isFabricGid(node, *gid, m_demands.ipv6);
+        };
+        const View view = m_resolver.on(node);
+        const auto isRightUnasked = [&](const Nic* rail) {
+            const auto choice = chooseGid(view, *rail->port);
+            return choice.outcome == Outcome::Unknown ? view.nccl.atLeast(2, 21) : servesRail(rail, choice.chosen());
+        };
+        if (std::ranges::all_of(rails, isRightUnasked) && view.nccl.atLeast(2, 21)) {
+            m_result.values["gid-index"] = "";
+            return;
+        }
+        for (const Gid& gid : *rails.front()->port->gids) {
+            if (std::ranges::all_of(rails, [&](const Nic* rail) { return servesRail(rail, &gid.index); })) {
+                m_result.values["gid-index"] = std::to_string(gid.index);
+                return;
+            }
+        }
+        fault(view.nccl.before(2, 21) ? "its rails have their routable GIDs at different indexes, which needs NCCL 2.21"
+                                      : "NCCL would pick an unroutable GID, and no one index is right on every rail");
+    }
+
+    const Demands& m_demands;
+    Technology m_technology;
+    NameList m_wantedHcas;
+    Job m_gidJob;
+    Resolver m_resolver;
+    std::size_t m_usualRails = 0;
+    std::size_t m_nodeCount = 0;
+    std::size_t m_routedNodes = 0;
+    std::set<Prefix> m_routedNetworks;
+    NodeValues m_result;
+};
+
+} // namespace
+
+std::vector<NodeValues> deriveNodeValues(const NodeList& nodes, const Demands& demands) {
+    NodeDeriver deriver(nodes, demands);
+    std::vector<NodeValues> derived;
+    for (const NodeNics* node : nodes)
+        derived.push_back(deriver.derive(*node));
+    return derived;
+}
+
+bool sharesNetwork(const Node& node, Attachment attachment) {
+    return attachment == Attachment::Host || node.seen.in == Place::Pod;
+}
+
+std::optional<bool> hasRoutableRails(const NodeNics& node, bool ipv6) {
+    std::optional<bool> routable;
+    for (const Nic* rail : node.rails())
+        if (rail->port && rail->port->gids && rail->isUp() != false)
+            routable = routable.value_or(true) && hasFabricGid(*node.node, *rail, ipv6);
+    return routable;
+}
+
+bool isPlainName(std::string_view name) {
+    const auto isPlain = [](char c) {
+        return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || hasText("._-", {&c, 1});
+    };
+    return !name.empty() && name[0] != '-' && name[0] != '.' && std::ranges::all_of(name, isPlain);
+}
+
+} // namespace weft

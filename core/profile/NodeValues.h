@@ -1,0 +1,47 @@
+#pragma once
+
+#include "profile/Facts.h"
+#include "profile/Recipe.h"
+
+namespace weft {
+
+// A value that the user gave, which holds everywhere, or else the profile's, which holds where it is right.
+struct Preference {
+    std::string value;
+    bool given = false;
+};
+
+// What the job asks of each node.
+struct Demands {
+    FabricKind fabric = FabricKind::Roce;
+    Version nccl = newestKnownNccl;
+    Attachment attachment = Attachment::Host;
+    Preference hcas;
+    Preference interface;
+    Preference gidIndex;
+    bool ipv6 = false;
+    std::size_t gpus = 0;
+    std::map<std::string, std::int64_t> resources;
+};
+
+struct NodeValues {
+    const Node* node = nullptr;
+    // Those that were seen, of:
+    //   hcas, interface, gid-index   the values of NCCL's variables
+    //   netdev                       the one interface that `interface` leads to
+    //   ports                        "mlx5_0:1,mlx5_3:1"; on Slingshot and TCP, interfaces
+    //   health                       the same, each followed by ":RATE:MTU"
+    std::map<std::string, std::string, std::less<>> values;
+    std::string fault; // why the job cannot work there
+};
+
+std::vector<NodeValues> deriveNodeValues(const NodeList& nodes, const Demands& demands);
+
+// Whether a rank has the interfaces and GIDs that were seen on the node.
+bool sharesNetwork(const Node& node, Attachment attachment);
+// Whether every rail has a GID of that family that crosses routers. Unknown when no table was seen.
+std::optional<bool> hasRoutableRails(const NodeNics& node, bool ipv6);
+// Letters, digits and . _ - only, so that it means the same in every list, pattern and path.
+bool isPlainName(std::string_view name);
+
+} // namespace weft

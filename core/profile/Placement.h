@@ -1,0 +1,10 @@
+#pragma once
+
+#include "profile/Design.h"
+
+namespace weft {
+
+// Fills in where the job may run and where it may not, and says so.
+void placeJob(Interview& interview, Design& design);
+
+} // namespace weft

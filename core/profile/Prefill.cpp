@@ -1,0 +1,186 @@
+#include "profile/Interview.h"
+#include "profile/KubernetesFacts.h"
+#include "profile/TrafficClass.h"
+#include "profile/Words.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+namespace weft {
+namespace {
+
+using Offer = std::optional<Prefilled>;
+
+Offer offerVersion(Interview& interview) {
+    if (!interview.profileAnswer("nccl").answer.empty())
+        return std::nullopt;
+    const Prefilled assumed{newestKnownNccl.text(), "Assumed: the newest that Weft knows."};
+    for (const NodeNics* node : interview.shortlist().nodes)
+        for (const char* name : {"nccl", "rccl"})
+            if (const Library* library = node->node->library(name); library && library->version)
+                return Prefilled{assumed.answer, fmt::format("{} The host has {}, which a job need not use.",
+                                                             assumed.reason, printable(*library->version))};
+    return assumed;
+}
+
+// The value that the nodes agree on. Nothing when it was seen on none.
+Offer offerSeen(Interview& interview, const std::string& name, const std::string& reason) {
+    std::set<std::string> values;
+    for (const NodeValues* node : interview.includedNodes())
+        if (const auto found = node->values.find(name); found != node->values.end())
+            values.insert(found->second);
+    if (values.empty())
+        return std::nullopt;
+    if (values.size() > 1)
+        return Prefilled{"", "It differs between nodes, so each is given its own as the job starts."};
+    Prefilled usual = interview.profileAnswer(name);
+    return usual.answer == *values.begin() && !usual.answer.empty()
+               ? Prefilled{usual.answer, usual.reason + " It is right on these nodes."}
+               : Prefilled{*values.begin(), reason};
+}
+
+Offer offerHcas(Interview& interview) {
+    if (interview.attachment() != Attachment::Sriov)
+        return offerSeen(interview, "hcas", "The compute rails seen on the nodes, by their whole names.");
+    if (const std::string usual = interview.profileAnswer("hcas").answer; !usual.empty() && !usual.starts_with('='))
+        return std::nullopt;
+    return Prefilled{"", "A Pod can open only the virtual functions that it is given, whatever their names."};
+}
+
+Offer offerInterface(Interview& interview) {
+    if (auto seen = offerSeen(interview, "interface", "The interface that joins the nodes."))
+        return seen;
+    return interview.attachment() == Attachment::Host ? Offer() : Prefilled{"eth0", "A Pod's own interface."};
+}
+
+Offer offerGidIndex(Interview& interview) {
+    auto seen = offerSeen(interview, "gid-index", "The routable RoCE v2 entry of every rail.");
+    if (interview.nccl().atLeast(2, 21) && (!seen || seen->answer.empty()))
+        return Prefilled{"", "From 2.21, NCCL picks each port's entry itself."};
+    if (!seen && interview.attachment() != Attachment::Host)
+        return Prefilled{"", "The host's table says nothing about a Pod's."};
+    return seen;
+}
+
+Offer offerFamily(Interview& interview) {
+    const auto nodesServed = [&](bool ipv6) {
+        return std::ranges::count_if(interview.shortlist().nodes,
+                                     [ipv6](const NodeNics* node) { return hasRoutableRails(*node, ipv6) == true; });
+    };
+    const bool usualIsV6 = interview.profileAnswer("address-family").answer == "AF_INET6";
+    const auto byUsual = nodesServed(usualIsV6);
+    const auto byOther = nodesServed(!usualIsV6);
+    if (byUsual == 0 && byOther == 0)
+        return std::nullopt;
+    const bool ipv6 = usualIsV6 == (byUsual >= byOther);
+    return Prefilled{ipv6 ? "AF_INET6" : "AF_INET", "The rails' GID tables hold such addresses."};
+}
+
+Offer offerTrafficClass(Interview& interview) {
+    return seenTrafficClass(interview.shortlist().nodes, interview.profileAnswer("traffic-class"));
+}
+
+Offer offerNodeCount(Interview& interview) {
+    const std::size_t usable = interview.includedNodes().size() + interview.shortlist().unseen.size();
+    const QuestionRule& rule = *interview.recipe().question("nodes");
+    if (usable == 0 || rule.most == 1 || !rule.required || !interview.holds(*rule.required))
+        return std::nullopt;
+    return Prefilled{std::to_string(usable), "All the usable nodes."};
+}
+
+Offer offerGpuCount(Interview& interview) {
+    const std::string seen = interview.answer("seen.gpus");
+    if (!seen.empty() && seen != "0")
+        return Prefilled{seen, "Seen on the nodes."};
+    const auto offered = usualAllocatable(interview.shortlist().nodes, interview.answer("gpu-resource"));
+    return offered > 0 ? Prefilled{std::to_string(offered), "What the nodes offer."} : Offer();
+}
+
+std::vector<const NetworkAttachment*> railAttachments(Interview& interview, bool sriov) {
+    return interview.cluster() ? fabricAttachments(*interview.cluster(), interview.shortlist().nodes, sriov)
+                               : std::vector<const NetworkAttachment*>();
+}
+
+Offer offerAttachment(Interview& interview) {
+    if (!interview.profileAnswer("attachment").answer.empty())
+        return std::nullopt;
+    const NodeList& nodes = interview.shortlist().nodes;
+    const bool isRoce = interview.recipe().fabric == FabricKind::Roce;
+    const bool seenInPod = !nodes.empty() && nodes[0]->node->seen.in == Place::Pod && nodes[0]->node->netdev("eth0");
+    if (isRoce && interview.nccl().before(2, 21) && !seenInPod)
+        return Prefilled{"host", "Before 2.21, NCCL cannot find a Pod's own GID."};
+    if (!railAttachments(interview, true).empty())
+        return Prefilled{"sriov", "The cluster has SR-IOV networks."};
+    const bool hasSharedDevice = sharedDeviceResources(nodes).size() == 1;
+    if (isRoce && ((hasSharedDevice && !railAttachments(interview, false).empty()) || seenInPod))
+        return Prefilled{"macvlan",
+                         seenInPod ? "The nodes were seen from such Pods." : "The cluster has such networks."};
+    if (!isRoce && (hasSharedDevice || seenInPod))
+        return Prefilled{"shared", "InfiniBand needs only the devices."};
+    return Prefilled{"host", "It needs nothing installed in the cluster."};
+}
+
+Offer offerNetworks(Interview& interview) {
+    const Cluster* cluster = interview.cluster();
+    if (!cluster || !cluster->networkAttachments || interview.answer("attachment") == "gke")
+        return std::nullopt;
+    const Names usual = readWords(interview.profileAnswer("networks").answer).value_or(Names());
+    const auto exists = [cluster](const std::string& name) { return findAttachment(*cluster, name) != nullptr; };
+    if (!usual.empty() && std::ranges::all_of(usual, exists))
+        return std::nullopt;
+    Names names;
+    for (const NetworkAttachment* network : railAttachments(interview, interview.attachment() == Attachment::Sriov))
+        names.push_back(network->inNamespace ? *network->inNamespace + "/" + network->name : network->name);
+    sortUnique(names);
+    return names.empty() ? Offer() : Prefilled{join(names, " "), "The cluster's networks on the rails."};
+}
+
+Offer offerRdmaResource(Interview& interview) {
+    const NodeList& nodes = interview.shortlist().nodes;
+    Names names;
+    for (const std::string& network : interview.cluster() ? interview.words("networks") : Names())
+        if (const auto* attachment = findAttachment(*interview.cluster(), network); attachment && attachment->resource)
+            names.push_back(*attachment->resource);
+    sortUnique(names);
+    if (!names.empty())
+        return Prefilled{join(names, " "), "The networks ask for it."};
+    if (usualAllocatable(nodes, interview.profileAnswer("rdma-resource").answer) > 0)
+        return std::nullopt;
+    names = interview.attachment() == Attachment::Sriov ? rdmaResources(nodes) : sharedDeviceResources(nodes);
+    if (names.size() == 1)
+        return Prefilled{names[0], "The nodes offer it."};
+    if (names = rdmaResources(nodes); names.empty())
+        return std::nullopt;
+    return Prefilled{"", fmt::format("The nodes offer {}, and Weft cannot tell which is meant.", quotedList(names))};
+}
+
+Offer offerRdmaCount(Interview& interview) {
+    return interview.words("rdma-resource").size() > 1 ? Prefilled{"1", "One of each."} : Offer();
+}
+
+constexpr std::pair<std::string_view, Offer (*)(Interview&)> offers[] = {
+    {"nccl", offerVersion},
+    {"hcas", offerHcas},
+    {"interface", offerInterface},
+    {"gid-index", offerGidIndex},
+    {"address-family", offerFamily},
+    {"traffic-class", offerTrafficClass},
+    {"nodes", offerNodeCount},
+    {"gpus-per-node", offerGpuCount},
+    {"attachment", offerAttachment},
+    {"networks", offerNetworks},
+    {"rdma-resource", offerRdmaResource},
+    {"rdma-count", offerRdmaCount},
+};
+
+} // namespace
+
+Prefilled prefill(const std::string& id, Interview& interview) {
+    for (const auto& [name, offer] : offers)
+        if (auto offered = name == id ? offer(interview) : Offer())
+            return std::move(*offered);
+    return interview.profileAnswer(id);
+}
+
+} // namespace weft

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "model/Text.h"
+
+namespace weft {
+
+// The reverse of shellWords: blanks separate, quotes and backslashes protect, and nothing is expanded.
+// Nothing when a quote is left open.
+std::optional<Names> readWords(std::string_view text);
+
+// Valid UTF-8 with no control character but tab and newline. Every target can carry such text byte for byte.
+bool isCarriable(std::string_view text);
+
+} // namespace weft

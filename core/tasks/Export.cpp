@@ -1,0 +1,157 @@
+#include "tasks/Export.h"
+
+#include "export/ReadBack.h"
+#include "model/Shell.h"
+#include "profile/Recommendation.h"
+#include "profile/Words.h"
+#include "rules/Engine.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+namespace weft {
+namespace {
+
+Result<Profile> profileOf(const Plan& plan, const Fabric* fabric) {
+    if (!plan.profile.empty())
+        return loadProfile(plan.profile);
+    if (!fabric)
+        return fail("name a profile, or a cluster to recommend one for");
+    return allProfiles().and_then([fabric](const std::vector<Profile>& profiles) -> Result<Profile> {
+        const Recommendation best = rankProfiles(profiles, *fabric).front();
+        // Without the devices, every generic profile is as likely as any other.
+        const bool sawDevices = std::ranges::any_of(
+            fabric->nodes, [](const NodeNics& node) { return node.node->hcas || !node.nics.empty(); });
+        if (best.fits == Fit::No || (best.fits == Fit::Maybe && !sawDevices))
+            return fail("the snapshot does not show which profile fits; name one (`weft recommend` has the evidence)");
+        return best.profile;
+    });
+}
+
+void judgeExport(Export& result, const Design& design, const Cluster* cluster) {
+    Job job = result.job;
+    if (const auto nccl = std::ranges::find(design.questions, "nccl", &Question::id);
+        nccl->given && !nccl->answer.empty())
+        job.nccl = design.nccl;
+    // The reader cannot tell virtual functions from a manifest, and a file without a scheduler names no nodes.
+    if (job.container && design.attachment == Attachment::Sriov)
+        job.container->attachment = Attachment::Sriov;
+    job.nodes.clear();
+    job.excludedNodes.clear();
+    if (cluster) {
+        const std::set<const Node*> included(design.included.begin(), design.included.end());
+        for (const Node& node : cluster->nodes)
+            if (!included.contains(&node))
+                job.excludedNodes.push_back(node.name);
+    }
+    result.verdict = judge(&job, design.included.empty() ? nullptr : cluster);
+    result.verdict.unreachable = design.unreachable;
+    result.job.nccl = job.nccl;
+}
+
+Export attemptExport(const Target& target, const Profile& profile, const Plan& plan,
+                     const Circumstances& circumstances) {
+    Design design = makeDesign(profile, plan, circumstances);
+    Export result{
+        .profile = profile, .questions = design.questions, .departures = design.departures, .leftOut = design.leftOut};
+    const auto draft = design.gaps.empty() ? writeExport(target, design) : fail(join(design.gaps, "\n"));
+    result.notes = design.notes;
+    result.notes.insert(result.notes.begin(), {design.checked, design.versions});
+    auto job = draft.and_then([&](const Draft& written) { return readBack(written, design.included); });
+    if (draft) {
+        result.text = draft->text;
+        result.fileName = draft->fileName;
+        result.executable = draft->executable;
+    }
+    if (!job) {
+        result.refusal = job.error().message;
+        return result;
+    }
+    result.job = std::move(*job);
+    judgeExport(result, design, circumstances.cluster);
+    if (!design.objections.empty())
+        result.refusal = join(design.objections, "\n");
+    else if (const std::size_t errors = result.verdict.count(Severity::Error); errors > 0)
+        result.refusal = "the export has " + counted(errors, "error");
+    return result;
+}
+
+// The errors that a few nodes cause. One that follows from the user's own value is the user's to mend.
+std::map<std::string, std::string> faultsOfFewNodes(const Export& attempt) {
+    const auto isOverride = [](const Question& question) {
+        return question.given && (contains(Names{"hcas", "interface", "gid-index", "address-family"}, question.id) ||
+                                  (question.id == "set" && hasText(question.answer, "NCCL_")));
+    };
+    std::map<std::string, std::string> faults;
+    if (std::ranges::any_of(attempt.questions, isOverride))
+        return faults;
+    for (const Finding& finding : attempt.verdict.findings)
+        if (finding.severity == Severity::Error)
+            for (const std::string& node : finding.nodes)
+                faults.try_emplace(node, finding.message);
+    if (2 * faults.size() >= attempt.verdict.judged.size())
+        faults.clear();
+    return faults;
+}
+
+} // namespace
+
+Result<Export> makeExport(const Plan& plan, const Cluster* cluster) {
+    const Target* target = findTarget(plan.target);
+    if (!target)
+        return fail(fmt::format("no target is named {}; there are {}", quote(plan.target),
+                                quotedList(Names(targetIds().begin(), targetIds().end()), 99)));
+    const Fabric fabric = cluster ? surveyFabric(*cluster) : Fabric();
+    const auto profile = profileOf(plan, cluster ? &fabric : nullptr);
+    if (!profile)
+        return fail(profile.error());
+    if (!contains(profile->targets, plan.target))
+        return Export{.profile = *profile,
+                      .refusal = fmt::format("the profile {} does not offer {}; it offers {}", quote(profile->id),
+                                             quote(plan.target), quotedList(profile->targets, 99))};
+    Circumstances circumstances{target->scheduler, cluster, &fabric};
+    Export result = attemptExport(*target, *profile, plan, circumstances);
+    circumstances.faults = faultsOfFewNodes(result);
+    return circumstances.faults.empty() ? result : attemptExport(*target, *profile, plan, circumstances);
+}
+
+std::string exportCommand(const Plan& plan, std::string_view clusterSource) {
+    Names words{"weft", "export", plan.target};
+    if (!clusterSource.empty())
+        words.insert(words.end(), {"--cluster", std::string(clusterSource)});
+    if (!plan.profile.empty())
+        words.insert(words.end(), {"--profile", plan.profile});
+    Names command;
+    for (const auto& [id, answer] : plan.answers) {
+        const Names list = readWords(answer).value_or(Names());
+        if (id == "command" && !list.empty())
+            command = list;
+        else if (id == "set" && !list.empty())
+            for (const std::string& assignment : list)
+                words.insert(words.end(), {"--set", assignment});
+        else if (id == "preflight" && answer == "no")
+            words.emplace_back("--no-preflight");
+        else if (contains(questionsWithFlags, id) && !answer.empty() && !answer.starts_with('-'))
+            words.insert(words.end(), {"--" + id, answer});
+        else
+            words.insert(words.end(), {"--answer", id + "=" + answer});
+    }
+    return shellWords(words) + (command.empty() ? "" : " -- " + shellWords(command));
+}
+
+Result<Job> profileJob(const std::string& idOrFile, const Cluster* cluster, std::optional<Version> nccl) {
+    return loadProfile(idOrFile).map([&](const Profile& profile) {
+        const Fabric fabric = cluster ? surveyFabric(*cluster) : Fabric();
+        Plan plan{.target = "env"};
+        if (nccl)
+            plan.answers["nccl"] = nccl->text();
+        const Design design = makeDesign(profile, plan, {Scheduler::None, cluster, &fabric});
+        Job job{.name = profile.id, .settings = settingsOf(design.instructions), .nccl = nccl};
+        if (design.fabric == FabricKind::SingleNode)
+            job.nodeCount = 1;
+        return job;
+    });
+}
+
+} // namespace weft

@@ -1,0 +1,46 @@
+title: NVIDIA DGX on RoCE
+summary: DGX systems with their compute ports in Ethernet mode. Their storage ports are numbered in among the rails.
+extends: parts/ethernet
+priority: 70
+sources:
+  DGX: NVIDIA's DGX user guides, and NVIDIA/deepops
+
+recognise:
+  needs:
+    - {fact: technology, is: RoCE}
+    - {fact: dmi.product_name, is: "*DGX*[AHB][123]00*", unseen: "no"}
+
+questions:
+  - id: model
+    step: fabric
+    when: {seen.rails: ""}
+    kind: choice
+    text: Which DGX is it?
+    help: The numbers of the compute ports differ between models.
+    choices: {H100: H100 or H200, B200: B200, A100: A100 with both storage cards, A100-1: A100 with one storage card}
+    default: [{answer: H100, reason: The most common.}]
+  - id: hcas
+    default:
+      - {when: {model: H100}, answer: "=mlx5_0,mlx5_3,mlx5_4,mlx5_5,mlx5_6,mlx5_9,mlx5_10,mlx5_11",
+         reason: The compute ports in NVIDIA's user guide.}
+      - {when: {model: B200}, answer: "=mlx5_4,mlx5_7,mlx5_8,mlx5_9,mlx5_10,mlx5_13,mlx5_14,mlx5_15",
+         reason: The compute ports; the first four devices manage the NVSwitches.}
+      - {when: {model: A100}, answer: "=mlx5_0,mlx5_1,mlx5_2,mlx5_3,mlx5_6,mlx5_7,mlx5_8,mlx5_9",
+         reason: The compute ports with both storage cards fitted.}
+      - {when: {model: A100-1}, answer: "=mlx5_0,mlx5_1,mlx5_2,mlx5_3,mlx5_4,mlx5_5,mlx5_6,mlx5_7",
+         reason: The compute ports with one storage card fitted.}
+
+settings:
+  - set: NCCL_IB_HCA
+    value: "{hcas}"
+    reason: One rail for each GPU, without the storage ports between them. A leading = matches whole names.
+    source: DGX
+
+usual:
+  - recipe: NCCL_IB_HCA=mlx5_0:1,mlx5_1:1,mlx5_2:1,mlx5_3:1,mlx5_4:1,mlx5_5:1,mlx5_6:1,mlx5_7:1
+    why: those names are read as prefixes, and on a DGX H100 they take three storage ports and miss a rail
+  - recipe: NCCL_SOCKET_IFNAME=eno1
+    when: {attachment: "|host"}
+    why: the in-band interface has no fixed name on a DGX, and NCCL fails on a name that matches nothing
+  - recipe: NCCL_IB_QPS_PER_CONNECTION=4
+    why: it helps only where flows collide on spine links; answer `queue-pairs` to try it
