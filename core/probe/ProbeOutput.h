@@ -5,6 +5,9 @@
 
 namespace weft {
 
+// The last that the script prints. Waiting for the stream to close instead would also wait for a tool that hangs.
+constexpr std::string_view probeEndMark = "\n@weft end\n";
+
 // The POSIX sh script that prints a node's facts, to be sent on standard input.
 std::string probeScript(bool sudo = false);
 

@@ -1,0 +1,249 @@
+#!/bin/sh
+# Prints what Weft needs to know about this node, as raw text. It changes nothing and needs no root.
+#
+#   ssh NODE sh -s <probe.sh >node-NODE.txt
+#   weft import node-*.txt -o cluster.json
+#
+# Reads are expected to fail (an empty GID slot, the speed of a port that is down), so there is no `set -e`.
+# One grep reads each group of files: a process for each file would cost seconds.
+# Lists of paths in sysfs hold no blanks, and are split on purpose.
+# shellcheck disable=SC2086
+
+# With "yes", `sudo -n` reads the two things that only root can: ACS and the cards' VPD.
+use_sudo=no
+tool_seconds=10
+
+section() { printf '\n@weft %s\n' "$*"; }
+files() { grep -s -H '' "$@" /dev/null; }
+have() { command -v "$1" >/dev/null; }
+present() {
+    for path; do
+        if [ -e "$path" ]; then printf '%s\n' "$path"; fi
+    done
+}
+
+# tool SECTION COMMAND...: an optional program, under a time limit.
+tool() {
+    if ! have "$2" || ! have timeout; then return 127; fi
+    section "$1"
+    shift
+    timeout -s KILL $tool_seconds "$@"
+    status=$?
+    section "status $status"
+    return $status
+}
+
+identity() {
+    section identity
+    printf '%s\n' "slurm_node:${SLURMD_NODENAME-}" "pod:${KUBERNETES_SERVICE_HOST:+yes}" "ssh:${SSH_CONNECTION:+yes}" \
+        "container:${ENROOT_PID:+yes}${APPTAINER_CONTAINER:+yes}${SINGULARITY_CONTAINER:+yes}"
+    date -u +time:%Y-%m-%dT%H:%M:%SZ
+    section memlock
+    # shellcheck disable=SC3045 # every Linux sh has these
+    ulimit -S -l && ulimit -H -l
+    section shm
+    df -Pk /dev/shm
+    section cpu
+    grep -m 2 -o -E '^vendor_id.*|^CPU implementer| hypervisor' /proc/cpuinfo
+    # Without a configuration, scontrol would search DNS for one.
+    if [ -z "${SLURMD_NODENAME-}" ] && { [ -r "${SLURM_CONF:-/etc/slurm/slurm.conf}" ] || [ -d /run/slurm/conf ]; }; then
+        tool slurm-names scontrol show aliases
+    fi
+}
+
+system() {
+    dmi=/sys/class/dmi/id conf=/proc/sys/net/ipv4/conf
+    section system
+    files /proc/sys/kernel/hostname /proc/sys/kernel/osrelease /proc/sys/kernel/numa_balancing /proc/modules \
+        /proc/sys/net/ipv4/tcp_ecn $conf/*/arp_ignore $conf/*/arp_announce $conf/*/arp_filter $conf/*/rp_filter \
+        $dmi/sys_vendor $dmi/product_name $dmi/product_family $dmi/board_vendor $dmi/board_name $dmi/bios_version \
+        $dmi/chassis_asset_tag /sys/devices/system/cpu/online /sys/class/infiniband_verbs/*/ibdev \
+        /proc/driver/nvidia/version /sys/module/nvidia/version /sys/module/amdgpu/version /opt/rocm/.info/version
+    section present
+    present /.dockerenv /run/.containerenv /run/secrets/kubernetes.io /proc/modules /sys/class/net \
+        /sys/bus/pci/devices /sys/kernel/iommu_groups /sys/kernel/iommu_groups/0 /dev/infiniband/* \
+        /sys/class/infiniband/*/tc/*/traffic_class /sys/class/infiniband/*/device/physfn \
+        /sys/class/net/*/bridge /sys/class/net/*/bonding
+    section usable
+    for path in /dev/infiniband/uverbs*; do
+        if [ -r "$path" ] && [ -w "$path" ]; then echo "$path"; fi
+    done
+    section links
+    ls -ldn /sys/class/net/* /sys/class/net/*/master /sys/class/infiniband/* /sys/class/infiniband/*/device/driver \
+        /sys/bus/pci/devices/*
+}
+
+network() {
+    section net
+    cd /sys/class/net && files ./*/ifindex ./*/iflink ./*/type ./*/mtu ./*/flags ./*/operstate ./*/speed \
+        ./*/dev_port ./*/uevent ./*/qos/trust ./*/ecn/roce_[nr]p/enable/*
+    if ! have ip; then
+        section proc-net
+        files /proc/net/route /proc/net/if_inet6 /proc/net/fib_trie
+        return
+    fi
+    section addresses
+    ip -o addr
+    section routes
+    ip -o route show table all || section status 1
+    section rules
+    ip rule || section status 1
+    set -- /sys/devices/virtual/net/*
+    if [ $# -gt 1 ]; then
+        for kind in veth macvlan; do
+            section "kind $kind"
+            ip -o link show type $kind
+        done
+    fi
+}
+
+rdma_devices() {
+    cd /sys/class/infiniband || return
+    zeros=0000:0000:0000:0000:0000:0000:0000
+    section rdma
+    gids=$(grep -r -s -H -v -x -F -e 0000:$zeros -e fe80:$zeros ./*/ports/*/gids /dev/null)
+    printf '%s\n' "$gids"
+    wanted=
+    for gid in $gids; do
+        slot=${gid%%:*}
+        wanted="$wanted ${slot%/gids/*}/gid_attrs/types/${slot##*/} ${slot%/gids/*}/gid_attrs/ndevs/${slot##*/}"
+    done
+    for port in ./*/ports/*; do
+        slots=0 # found by halving, which is cheaper than listing them
+        for step in 2048 1024 512 256 128 64 32 16 8 4 2 1; do
+            if [ -e "$port/gids/$((slots + step - 1))" ]; then slots=$((slots + step)); fi
+        done
+        if [ -d "$port" ]; then echo "$port/gid_slots:$slots"; fi
+        wanted="$wanted $port/state $port/phys_state $port/link_layer $port/rate $port/lid
+            $port/counters/*err* $port/counters/link_downed $port/counters/port_xmit_discards $port/counters/VL15_dropped
+            $port/hw_counters/*err* $port/hw_counters/link_downed $port/hw_counters/out_of_*"
+    done
+    files $wanted ./*/fw_ver ./*/node_guid ./*/sys_image_guid ./*/parent ./*/tc/*/traffic_class
+    tool ibv_devinfo ibv_devinfo
+    tool rdma-system rdma system show
+    if [ -n "$as_root" ]; then tool vpd $as_root grep -s -H -a -c SMDL=SW_MNG ./*/device/vpd; fi
+    quality_of_service
+}
+
+quality_of_service() {
+    names='' queries=''
+    for path in ./*/device/net/*; do
+        type=
+        read -r type <"$path/type"
+        if [ "$type" = 1 ]; then
+            names="$names ${path##*/}"
+            queries="${queries}pfc show dev ${path##*/}
+"
+        fi
+    done
+    if [ -z "$names" ] || ! have timeout; then return; fi
+    if have mlnx_qos; then
+        for name in $names; do
+            tool "mlnx_qos $name" mlnx_qos -i "$name"
+            if [ $? = 137 ]; then return; fi
+        done
+    elif have dcb && [ -n "$(printf %s "$queries" | timeout -s KILL $tool_seconds dcb -force -batch -)" ]; then
+        for name in $names; do
+            tool "dcb-pfc $name" dcb pfc show dev "$name" && tool "dcb-app $name" dcb -N app show dev "$name"
+        done
+    fi
+}
+
+pci_devices() {
+    cd /sys/bus/pci/devices || return
+    wanted=
+    # Network, display and accelerator cards, PCI bridges, NVSwitches and InfiniBand.
+    # shellcheck disable=SC2013
+    for path in $(grep -s -l -E '^0x(02|03|12|0604|0680|0c06)' ./*/class); do
+        at=${path%/class}
+        wanted="$wanted $path $at/vendor $at/device $at/subsystem_vendor $at/subsystem_device $at/numa_node
+            $at/max_link_speed $at/max_link_width $at/current_link_speed $at/current_link_width"
+    done
+    section pci
+    files $wanted ./*/product_name ./*/iommu_group/type
+    if [ -n "$as_root" ] && have lspci; then
+        tool acs $as_root lspci -D -vvv -d ::0604 | grep -E '^[0-9a-f@]|ACSCtl|Capabilities: (<|.100)'
+    fi
+}
+
+gpus() {
+    if cd /proc/driver/nvidia/gpus; then
+        section nvidia-models
+        grep -s -H '^Model:' ./*/information
+    fi
+    tool nvidia-gpus nvidia-smi --query-gpu=index,pci.bus_id,name,compute_cap --format=csv,noheader
+    status=$?
+    if [ $status = 2 ]; then # drivers before 510 do not know compute_cap
+        tool nvidia-gpus nvidia-smi --query-gpu=index,pci.bus_id,name --format=csv,noheader
+        status=$?
+    fi
+    if [ $status = 0 ]; then
+        tool nvlink nvidia-smi nvlink -R
+        tool nvidia-topo nvidia-smi topo -m
+    fi
+    if cd /sys/class/kfd/kfd/topology/nodes; then
+        section kfd
+        grep -s -H -E '^(domain|location_id|type|node_to) ' ./*/properties ./*/io_links/*/properties
+    fi
+}
+
+software() {
+    set --
+    blanks=$IFS
+    IFS=':
+'
+    # In the loader's order, then where vendors install.
+    # shellcheck disable=SC2013
+    for folder in ${LD_LIBRARY_PATH-} $(grep -s -h '^/' /etc/ld.so.conf /etc/ld.so.conf.d/*.conf) \
+        /usr/lib64 /usr/lib /usr/local/lib /usr/local/cuda/lib64 /usr/local/nvidia/lib64 /usr/local/gib/lib64 \
+        /opt/rocm/lib /opt/hpcx/ucx/lib /opt/hpcx/nccl_rdma_sharp_plugin/lib /opt/amazon/*/lib* /opt/aws-ofi-*/lib \
+        /opt/cray/libfabric/*/lib64; do
+        for name in libnccl.so.2 librccl.so.1 libucp.so.0 libibverbs.so.1 libfabric.so.1 \
+            libnccl-net.so libnccl-net-ofi.so librccl-net.so; do
+            if [ -e "$folder/$name" ]; then set -- "$@" "$folder/$name"; fi
+        done
+    done
+    IFS=$blanks
+    section libraries
+    present "$@"
+    for prefix in "${VIRTUAL_ENV-}" "${CONDA_PREFIX-}" "${HOME-}/.local" /opt/conda /usr/local; do
+        if [ -n "$prefix" ]; then present "$prefix"/lib/python3*/*-packages/nvidia_nccl_*.dist-info; fi
+    done
+    section library-links
+    if [ $# -gt 0 ]; then ls -ldn "$@"; fi
+    if [ -d /opt/rocm ]; then
+        section rccl-header
+        grep -s 'define NCCL_VERSION_CODE' /opt/rocm/include/rccl/rccl.h
+    fi
+    tool ucx ucx_info -v
+    for path in "${NCCL_CONF_FILE:-${HOME-}/.nccl.conf}" /etc/nccl.conf "${HOME-}/.rccl.conf" /etc/rccl.conf; do
+        if [ -f "$path" ] && [ -r "$path" ]; then
+            section "config $path"
+            sed 's/.*/|&|/' "$path" # the bars keep blanks and CRs, which NCCL does not trim
+        fi
+    done
+}
+
+main() {
+    export LC_ALL=C PATH="$PATH:/usr/sbin:/usr/bin:/sbin:/bin"
+    unset QUOTING_STYLE GREP_OPTIONS CDPATH
+    section begin 1
+    as_root=
+    if [ -O /proc/cpuinfo ]; then
+        as_root='env'
+    elif [ $use_sudo = yes ]; then
+        as_root='sudo -n'
+        section sudo
+    fi
+    identity
+    system
+    network
+    rdma_devices
+    pci_devices
+    gpus
+    software
+    section end
+}
+
+# The script itself arrives on standard input, which no tool may read.
+main </dev/null 2>/dev/null
