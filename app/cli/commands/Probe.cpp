@@ -1,0 +1,268 @@
+#include "tasks/Probe.h"
+#include "cli/Command.h"
+#include "cli/Terminal.h"
+#include "model/HostRange.h"
+#include "probe/ProbeOutput.h"
+#include "snapshot/Snapshot.h"
+
+#include <fmt/format.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <filesystem>
+
+namespace weft::cli {
+namespace {
+
+// A count that rewrites itself on a terminal, and makes way for whatever else is said.
+class ProbeProgress {
+public:
+    void expect(std::size_t count) { m_expected = count; }
+    void count(bool answered) {
+        ++(answered ? m_answered : m_failed);
+        if (m_isTerminal)
+            fmt::print(stderr, "\r{} of {} answered, {} failed\x1b[K", m_answered,
+                       std::max(m_expected, m_answered + m_failed), m_failed);
+    }
+    void clear() const { fmt::print(stderr, "{}", m_isTerminal ? "\r\x1b[K" : ""); }
+    void say(const std::string& line) const {
+        clear();
+        fmt::print(stderr, "{}\n", line);
+    }
+
+private:
+    bool m_isTerminal = isatty(STDERR_FILENO) != 0;
+    std::size_t m_expected = 0;
+    std::size_t m_answered = 0;
+    std::size_t m_failed = 0;
+};
+
+void printProbeSummary(const Cluster& cluster) {
+    std::map<std::string, Names> byReason;
+    for (const UnreachableNode& node : cluster.unreachable)
+        byReason[node.reason].push_back(node.name);
+    for (const auto& [reason, names] : byReason)
+        fmt::print(stderr, "{}: {}\n", printable(foldHosts(names)), printable(reason));
+    Names withoutGpus;
+    for (const Node& node : cluster.nodes)
+        if (isProbablyLoginNode(node))
+            withoutGpus.push_back(node.name);
+    if (!withoutGpus.empty())
+        fmt::print(stderr,
+                   "note: no GPUs on {}: probably a login node, whose network differs from the compute nodes'\n",
+                   printable(foldHosts(withoutGpus)));
+    fmt::print(stderr, "{} of {} answered\n", cluster.nodes.size(),
+               counted(cluster.nodes.size() + cluster.unreachable.size(), "node"));
+}
+
+// Each host that is under way takes several descriptors.
+void allowManyConnections() {
+    constexpr rlim_t enough = 10240;
+    if (rlimit limit{}; getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < enough) {
+        limit.rlim_cur = std::min(enough, limit.rlim_max);
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+int clampedToInt(long long value) { return static_cast<int>(std::clamp<long long>(value, 0, INT32_MAX)); }
+
+class ProbeCommand final : public Command {
+public:
+    const char* name() const override { return "probe"; }
+    const char* summary() const override { return "Read nodes over SSH, Slurm or kubectl, and save a snapshot"; }
+
+    void declare(Options& options) override {
+        options.arguments("HOSTS", m_hosts, "Names and ranges, as in gpu[001-064],gpu100; with kubectl, Pods");
+        options.value("-o,--output", "FILE", m_output, "The snapshot to write");
+        options.value("--via", "HOW", m_via, "ssh (default), slurm, kubectl or local");
+        options.value("--hostfile", "FILE", m_hostfile, "Also the hosts in this file");
+        options.flag("--retry", m_retry, "Probe the snapshot's failed hosts, or HOSTS, into the same file");
+        options.value("--login", "HOST", m_plan.login, "Run ssh, srun or kubectl on this host");
+        options.flag("--sudo", m_plan.sudo, "Use `sudo -n` to read ACS and the cards' VPD");
+        options.number("--fanout", "N", m_fanout, "Hosts at a time (default: 32)");
+        options.number("--timeout", "SECONDS", m_timeout, "For each host (default: 60)");
+        options.flag("--print-script", m_printScript, "Print the script, to run by hand and give to `weft import`");
+
+        options.value("--ssh-client", "CLIENT", m_client, "auto (default), libssh or openssh");
+        options.value("-F,--ssh-config", "FILE", m_plan.ssh.configFile, "As for ssh");
+        options.value("-l,--user", "USER", m_plan.ssh.user, "As for ssh");
+        options.repeated("-i,--identity", "KEY", m_plan.ssh.identityFiles, "As for ssh");
+        options.value("-J,--jump", "JUMP", m_plan.ssh.jump, "As for ssh; it is logged in to once");
+        options.flag("--accept-new-keys", m_acceptNewKeys, "Record unknown host keys without asking");
+
+        options.value("-A,--account", "ACCOUNT", m_plan.slurm.account, "Slurm: the account to charge");
+        options.value("-p,--partition", "NAME", m_plan.slurm.partition,
+                      "Slurm: the partition; over ssh, all its nodes");
+        options.value("-t,--time", "TIME", m_plan.slurm.time, "Slurm: the time limit (default: 5 minutes)");
+        options.number("-N,--nodes", "N", m_nodes, "Slurm: how many nodes (default: those that are free)");
+        options.number("--gpus-per-node", "N", m_gpus, "Slurm: GPUs to ask for");
+        options.value("--jobid", "ID", m_plan.slurm.jobId, "Slurm: probe inside this running job");
+        options.value("--image", "IMAGE", m_plan.slurm.image, "Slurm: probe inside this container, through pyxis");
+        options.repeated("--srun", "OPTION", m_plan.slurm.extraArguments, "Slurm: passed on, as in --srun=--qos=debug");
+        options.flag("-y,--yes", m_yes, "Slurm: do not ask before spending an allocation");
+
+        options.value("--context", "NAME", m_plan.kube.context, "kubectl: the context");
+        options.value("-n,--namespace", "NAME", m_plan.kube.inNamespace, "kubectl: the namespace");
+        options.value("--selector", "LABELS", m_plan.kube.selector, "kubectl: the Pods to probe, as in app=train");
+        options.value("-c,--container", "NAME", m_plan.kube.container, "kubectl: the container in each Pod");
+    }
+
+    Result<Exit> run() override {
+        if (m_printScript)
+            return writeFile(m_output.empty() ? "-" : m_output, probeScript(m_plan.sudo), true).map([] {
+                return Exit::Ok;
+            });
+        if (const auto ready =
+                checkOutput().and_then([this] { return readOptions(); }).and_then([this] { return readHosts(); });
+            !ready)
+            return fail(ready.error());
+        if (m_retry && m_plan.hosts.empty()) {
+            fmt::print(stderr, "{} has no failed hosts to retry\n", printable(m_output));
+            return Exit::Ok;
+        }
+        allowManyConnections();
+        const Interrupts interrupts;
+        auto cluster = probeCluster(m_plan, interrupts.token(), observer(interrupts.token()));
+        m_progress.clear();
+        if (!cluster)
+            return fail(cluster.error());
+        return save(std::move(*cluster)).map([&](Exit exit) {
+            return interrupts.token().stop_requested() ? Exit::Interrupted : exit;
+        });
+    }
+
+private:
+    // Before any node is touched or any allocation spent.
+    Result<void> checkOutput() const {
+        if (m_output.empty())
+            return fail("say where to save the snapshot, as in `-o cluster.json`");
+        std::error_code ignored;
+        const auto path = std::filesystem::absolute(m_output, ignored);
+        if (m_output != "-" && std::filesystem::is_directory(path, ignored))
+            return fail("is a folder, not a file", m_output);
+        if (m_output != "-" &&
+            access((std::filesystem::exists(path, ignored) ? path : path.parent_path()).c_str(), W_OK) != 0)
+            return fail("cannot write: " + std::generic_category().message(errno), m_output);
+        return {};
+    }
+
+    Result<void> readOptions() {
+        const auto via = parseEnum<Via>(m_via);
+        const auto client = parseEnum<SshClient>(m_client);
+        if (!via)
+            return fail(fmt::format("--via takes ssh, slurm, kubectl or local, not {}", quote(m_via)));
+        if (!client)
+            return fail(fmt::format("--ssh-client takes auto, libssh or openssh, not {}", quote(m_client)));
+        m_plan.via = *via;
+        m_plan.ssh.client = *client;
+        m_plan.fanout = clampedToInt(m_fanout.value_or(m_plan.fanout));
+        m_plan.timeout = std::chrono::seconds(clampedToInt(m_timeout.value_or(m_plan.timeout.count())));
+        SlurmOptions& slurm = m_plan.slurm;
+        KubeOptions& kube = m_plan.kube;
+        if (m_nodes)
+            slurm.nodes = clampedToInt(*m_nodes);
+        if (m_gpus)
+            slurm.gpusPerNode = clampedToInt(*m_gpus);
+        if (via != Via::Slurm &&
+            (m_nodes || m_gpus ||
+             !(slurm.account + slurm.time + slurm.jobId + slurm.image + join(slurm.extraArguments, "")).empty()))
+            return fail("Slurm's options need --via slurm");
+        if (via != Via::Kubectl && !(kube.context + kube.inNamespace + kube.selector + kube.container).empty())
+            return fail("kubectl's options need --via kubectl");
+        // As kubectl itself has it.
+        if (via == Via::Kubectl && m_plan.login.empty() && kube.selector.empty())
+            kube.selector = std::exchange(m_plan.ssh.user, {});
+        return {};
+    }
+
+    Result<void> readHosts() {
+        if (!m_hostfile.empty()) {
+            const auto listed = readHostfile(m_hostfile);
+            if (!listed)
+                return fail(listed.error());
+            m_hosts.insert(m_hosts.end(), listed->begin(), listed->end());
+        }
+        auto hosts = m_hosts.empty() ? Names() : expandHosts(join(m_hosts, ","));
+        if (!hosts)
+            return fail(hosts.error());
+        m_plan.hosts = std::move(*hosts);
+        if (!m_retry)
+            return {};
+        return loadCluster(m_output).map([this](Cluster earlier) {
+            if (m_plan.hosts.empty())
+                m_plan.hosts = unreachableHosts(earlier);
+            m_earlier = std::move(earlier);
+        });
+    }
+
+    ProbeObserver observer(const std::stop_token& stop) {
+        ProbeObserver observer{.onHosts = [this](const Names& hosts) { m_progress.expect(hosts.size()); },
+                               .onNode = [this](const Node&) { m_progress.count(true); },
+                               .onFailure = [this](const UnreachableNode&) { m_progress.count(false); },
+                               .onStatus = [this](const std::string& text) { m_progress.say(text); }};
+        observer.confirm = [this, stop](const std::string& request) {
+            m_progress.say("Asking Slurm for: " + printable(request));
+            return m_yes || !m_plan.slurm.jobId.empty() || isatty(STDIN_FILENO) == 0 ||
+                   lower(askUser("Go ahead (yes/no)?", true, stop).value_or("")).starts_with('y');
+        };
+        observer.prompts.trustHostKeys = [this, stop](const std::vector<UnknownHostKey>& keys) {
+            m_progress.clear();
+            const Trust trust = m_acceptNewKeys ? Trust::Remember : askAboutHostKeys(keys, stop);
+            if (trust == Trust::Refuse)
+                m_progress.say(
+                    "note: unknown host keys are asked about on a terminal, or recorded with --accept-new-keys");
+            return trust;
+        };
+        observer.prompts.ask = [this, stop](const LoginQuestion& question) {
+            m_progress.clear();
+            return askUser(question.instruction + (question.instruction.empty() ? "" : "\n") + question.prompt,
+                           question.echo, stop);
+        };
+        return observer;
+    }
+
+    // What no node answered is still a record of their faults, but never worth an existing file.
+    Result<Exit> save(Cluster cluster) {
+        std::error_code ignored;
+        const bool keepsOld = cluster.nodes.empty() && m_output != "-" &&
+                              std::filesystem::is_regular_file(m_output, ignored) &&
+                              std::filesystem::file_size(m_output, ignored) > 0;
+        printProbeSummary(cluster);
+        if (keepsOld || (cluster.nodes.empty() && cluster.unreachable.empty())) {
+            fmt::print(stderr, "nothing answered, so {} was not written\n", printable(m_output));
+            return Exit::NodesMissing;
+        }
+        if (m_earlier)
+            cluster = mergeProbe(std::move(*m_earlier), std::move(cluster));
+        if (const auto saved = saveCluster(cluster, m_output); !saved)
+            return fail(saved.error());
+        if (m_output != "-")
+            fmt::print(stderr, "saved {}{}\n", printable(m_output),
+                       cluster.unreachable.empty() ? ""
+                                                   : "; add --retry, without the hosts, to try the failed ones again");
+        return cluster.unreachable.empty() ? Exit::Ok : Exit::NodesMissing;
+    }
+
+    ProbePlan m_plan;
+    Names m_hosts;
+    std::string m_output;
+    std::string m_via = "ssh";
+    std::string m_client = "auto";
+    std::string m_hostfile;
+    std::optional<long long> m_fanout;
+    std::optional<long long> m_timeout;
+    std::optional<long long> m_nodes;
+    std::optional<long long> m_gpus;
+    bool m_retry = false;
+    bool m_printScript = false;
+    bool m_acceptNewKeys = false;
+    bool m_yes = false;
+    std::optional<Cluster> m_earlier;
+    ProbeProgress m_progress;
+};
+
+} // namespace
+
+std::unique_ptr<Command> makeProbeCommand() { return std::make_unique<ProbeCommand>(); }
+
+} // namespace weft::cli

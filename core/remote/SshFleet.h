@@ -1,0 +1,47 @@
+#pragma once
+
+#include "remote/Gateway.h"
+#include "remote/LibsshClient.h"
+
+namespace weft::remote {
+
+// What a whole run goes by.
+struct Conduct {
+    int fanout = 1;
+    std::chrono::seconds timeout{};
+    std::stop_token stop;
+    Prompts prompts; // called from any thread
+    std::function<void(const std::string&)> onStatus;
+};
+
+// Called once for each host or command, with its place in the list, from any thread.
+using OnOutcome = std::function<void(std::size_t, Outcome)>;
+
+// Reaches many hosts over ssh. It picks each one's client, shares bastions, and asks about unknown keys once.
+class SshFleet {
+public:
+    SshFleet(SshOptions options, const Conduct& conduct);
+
+    // Runs `request.input` with sh on each host.
+    void runOnEach(const Names& hosts, const Request& request, const OnOutcome& onOutcome);
+    // Logs in once, however often it is asked.
+    Result<Gateway*> gatewayTo(const SshTarget& target);
+
+private:
+    AttemptResult runOnHost(const std::string& host, const KeyConsent& consent, const Request& request);
+    AttemptResult runWithClient(const Attempt& attempt, Gateway* bastion, const Request& request);
+    Result<Gateway*> bastionOf(const SshConfig& config, Deadline& deadline);
+    Result<std::unique_ptr<Gateway>> openGateway(const SshTarget& target);
+    KeyConsent askAbout(const std::vector<UnknownHostKey>& keys) const;
+
+    SshOptions m_options;
+    const Conduct& m_conduct;
+    PrivateFolder m_folder;
+    Secrets m_secrets;
+    SystemSsh m_systemSsh;
+    LibsshClient m_libssh;
+    std::recursive_mutex m_gatewayLock; // a bastion may be behind another
+    std::map<Names, Result<std::unique_ptr<Gateway>>> m_gateways;
+};
+
+} // namespace weft::remote

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "remote/Site.h"
+#include "tasks/Probe.h"
+
+// The inside of probeCluster, which its transports share.
+namespace weft::probing {
+
+// Gathers one run's nodes and failures. Any thread may report to it.
+class ProbeRun {
+public:
+    ProbeRun(const ProbePlan& plan, const ProbeObserver& observer) : m_plan(plan), m_observer(observer) {}
+
+    const ProbePlan& plan() const { return m_plan; }
+    remote::Request request() const;
+    void status(const std::string& text) const;
+    bool confirm(const std::string& request) const { return !m_observer.confirm || m_observer.confirm(request); }
+
+    void expect(const Names& hosts);
+    // The node in the script's output, or else a failure. `amend` adds what the transport knows.
+    void add(const std::string& name, const remote::Outcome& outcome, const std::function<void(Node&)>& amend = {});
+    void addNode(Node node);
+    void addFailure(const std::string& name, const std::string& reason);
+    void setAttachments(std::vector<NetworkAttachment> attachments) {
+        m_cluster.networkAttachments = std::move(attachments);
+    }
+    // Expected hosts that are still missing fail for `reason`.
+    void failTheRest(const std::string& reason);
+    Cluster finish();
+
+private:
+    const ProbePlan& m_plan;
+    const ProbeObserver& m_observer;
+    std::mutex m_lock;
+    std::map<std::string, std::size_t> m_places; // of the expected hosts
+    std::set<std::string> m_reported;
+    Cluster m_cluster;
+};
+
+Result<Names> partitionHosts(const remote::Site& site, const std::string& partition);
+Result<void> probeThroughSlurm(ProbeRun& run, const remote::Site& site, const std::stop_token& stop);
+Result<void> probeThroughKubectl(ProbeRun& run, const remote::Site& site);
+
+} // namespace weft::probing
