@@ -5,23 +5,24 @@
 namespace weft {
 
 // One fact that differs. A side without a value is one where the thing is absent.
-struct Change {
+struct Difference {
     std::string node;
     std::string what; // "mlx5_3 rate"
     std::optional<std::string> before;
     std::optional<std::string> after;
-    bool operator==(const Change&) const = default;
+    bool operator==(const Difference&) const = default;
 };
 
 // Only facts seen on both sides are compared. NICs are paired by PCI address, so a shifted name is one change.
 // The two may be one node at two times, or as its host and a job see it.
-std::vector<Change> diffNodes(const Node& before, const Node& after);
+std::vector<Difference> diffNodes(const Node& before, const Node& after);
 
 // Nodes are paired by any of their names. In the order of `after`, then the nodes that are gone.
-std::vector<Change> diffClusters(const Cluster& before, const Cluster& after);
+std::vector<Difference> diffClusters(const Cluster& before, const Cluster& after);
 
 // Where `node` departs from most other nodes of `cluster`, whose value is in `before`.
 // What is each node's own, such as addresses and GUIDs, is left out.
-std::vector<Change> diffFromPeers(const Cluster& cluster, const Node& node);
+std::vector<Difference> diffFromPeers(const Cluster& cluster, const Node& node);
+std::vector<Difference> diffAllFromPeers(const Cluster& cluster);
 
 } // namespace weft

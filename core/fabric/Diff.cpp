@@ -1,0 +1,191 @@
+#include "fabric/Diff.h"
+
+#include "fabric/NodeFacts.h"
+
+#include <set>
+
+namespace weft {
+namespace {
+
+const std::string* valueIn(const NodeFacts& facts, const std::string& key) {
+    const auto found = facts.byKey.find(key);
+    return found == facts.byKey.end() ? nullptr : &found->second.value;
+}
+
+// A part that is missing from a list that was seen whole is absent. Any other missing fact is only unknown.
+bool isAbsentFrom(const NodeFacts& facts, const NodeFact& fact) {
+    return !fact.list.empty() && facts.wholeLists.contains(fact.list);
+}
+
+// A counter that fell was reset.
+bool counts(const NodeFact& fact, const std::string& before) {
+    if (fact.scope == FactScope::Counter)
+        return parseNumber<std::int64_t>(fact.value) > parseNumber<std::int64_t>(before);
+    return fact.value != before;
+}
+
+void sortByWhat(std::vector<Difference>& differences) {
+    std::ranges::stable_sort(differences, naturalLess, &Difference::what);
+}
+
+bool allHaveAddresses(const Node& node) {
+    return std::ranges::all_of(items(node.hcas), [](const Hca& hca) { return hca.pci.has_value(); });
+}
+
+// Unless a card is in both at the same address, the addresses are a guest's, or of another kind of machine.
+bool pairsByAddress(const Node& a, const Node& b) {
+    std::set<std::optional<std::string>> addresses;
+    for (const Hca& hca : items(a.hcas))
+        addresses.insert(hca.pci);
+    return allHaveAddresses(a) && allHaveAddresses(b) &&
+           std::ranges::any_of(items(b.hcas), [&](const Hca& hca) { return addresses.contains(hca.pci); });
+}
+
+bool allPairByAddress(const Cluster& cluster) {
+    const auto hasCards = [](const Node& node) { return !items(node.hcas).empty(); };
+    const auto first = std::ranges::find_if(cluster.nodes, hasCards);
+    return std::ranges::all_of(cluster.nodes,
+                               [&](const Node& node) { return !hasCards(node) || pairsByAddress(*first, node); });
+}
+
+// Finds each node by its name, or else by what a job calls it, as when a Pod is compared with its host.
+class NodePairing {
+public:
+    NodePairing(const Cluster& before, const Cluster& after) {
+        for (const Node& node : before.nodes)
+            m_unpaired.emplace(node.name, &node);
+        for (const Node& node : after.nodes)
+            if (auto found = m_unpaired.extract(node.name))
+                m_earlier[&node] = found.mapped();
+        std::map<std::string, std::string> aliases;
+        for (const auto& [name, node] : m_unpaired)
+            for (const std::string& alias : {node->jobName(), node->hostname.value_or(name), name})
+                aliases.emplace(alias, name);
+        for (const Node& node : after.nodes)
+            for (const std::string& alias : {node.jobName(), node.hostname.value_or(node.name), node.name})
+                if (!m_earlier.contains(&node) && aliases.contains(alias))
+                    if (auto found = m_unpaired.extract(aliases[alias]))
+                        m_earlier[&node] = found.mapped();
+    }
+
+    const Node* earlier(const Node& node) const { return m_earlier.contains(&node) ? m_earlier.at(&node) : nullptr; }
+    bool isGone(const Node& node) const { return m_unpaired.contains(node.name); }
+
+private:
+    std::map<std::string, const Node*> m_unpaired;
+    std::map<const Node*, const Node*> m_earlier;
+};
+
+std::map<std::string, std::optional<std::string>> failuresOf(const Cluster& cluster) {
+    std::map<std::string, std::optional<std::string>> failures;
+    for (const UnreachableNode& node : cluster.unreachable)
+        failures[node.name] = "unreachable: " + node.reason;
+    return failures;
+}
+
+// How many nodes of a cluster have each value of each fact that they should share.
+class PeerCensus {
+public:
+    explicit PeerCensus(const Cluster& cluster) : m_byAddress(allPairByAddress(cluster)) {
+        for (const Node& node : cluster.nodes) {
+            const NodeFacts facts = factsOf(node, m_byAddress);
+            for (const auto& [key, fact] : facts.byKey)
+                if (fact.scope == FactScope::Fleet || fact.scope == FactScope::Summary)
+                    ++m_tallies.try_emplace(key, Tally{fact}).first->second.values[fact.value];
+            for (const std::string& list : facts.wholeLists)
+                ++m_wholeLists[list];
+        }
+    }
+
+    std::vector<Difference> departures(const Node& node) const {
+        const NodeFacts own = factsOf(node, m_byAddress);
+        std::vector<Difference> differences;
+        for (const auto& [key, tally] : m_tallies) {
+            const auto found = own.byKey.find(key);
+            const bool hasIt = found != own.byKey.end();
+            if (!hasIt && !isAbsentFrom(own, tally.fact))
+                continue;
+            const Value mine = hasIt ? Value(found->second.value) : std::nullopt;
+            if (const Value usual = usualAmongOthers(tally, mine); usual != mine)
+                differences.push_back({node.name, (hasIt ? found->second : tally.fact).what, usual, mine});
+        }
+        sortByWhat(differences);
+        return differences;
+    }
+
+private:
+    using Value = std::optional<std::string>; // none for a part that is absent
+    struct Tally {
+        NodeFact fact;
+        std::map<std::string, std::size_t> values;
+    };
+
+    // That of more than half of the other nodes that could show it, or else `mine`.
+    Value usualAmongOthers(const Tally& tally, const Value& mine) const {
+        std::size_t present = 0;
+        for (const auto& [value, count] : tally.values)
+            present += count;
+        const auto whole = m_wholeLists.find(tally.fact.list);
+        const std::size_t voters = std::max(present, whole == m_wholeLists.end() ? 0 : whole->second);
+        for (const auto& [value, count] : tally.values)
+            if (value != mine && 2 * count >= voters)
+                return value;
+        return mine && 2 * (voters - present) >= voters ? std::nullopt : mine;
+    }
+
+    bool m_byAddress;
+    std::map<std::string, Tally> m_tallies;
+    std::map<std::string, std::size_t> m_wholeLists;
+};
+
+} // namespace
+
+std::vector<Difference> diffNodes(const Node& before, const Node& after) {
+    const bool byAddress = pairsByAddress(before, after);
+    const NodeFacts old = factsOf(before, byAddress);
+    const NodeFacts fresh = factsOf(after, byAddress);
+    std::vector<Difference> differences;
+    for (const auto& [key, fact] : fresh.byKey) {
+        const std::string* earlier = valueIn(old, key);
+        if (fact.scope != FactScope::Summary && (earlier ? counts(fact, *earlier) : isAbsentFrom(old, fact)))
+            differences.push_back(
+                {after.name, fact.what, earlier ? std::optional(*earlier) : std::nullopt, fact.value});
+    }
+    for (const auto& [key, fact] : old.byKey)
+        if (fact.scope != FactScope::Summary && !valueIn(fresh, key) && isAbsentFrom(fresh, fact))
+            differences.push_back({after.name, fact.what, fact.value, std::nullopt});
+    sortByWhat(differences);
+    return differences;
+}
+
+std::vector<Difference> diffClusters(const Cluster& before, const Cluster& after) {
+    const std::string answered = "answered";
+    const NodePairing pairing(before, after);
+    auto failedBefore = failuresOf(before);
+    auto failedAfter = failuresOf(after);
+    std::vector<Difference> differences;
+    for (const Node& node : after.nodes) {
+        if (const Node* earlier = pairing.earlier(node))
+            std::ranges::move(diffNodes(*earlier, node), std::back_inserter(differences));
+        else
+            differences.push_back({node.name, "node", failedBefore[node.name], answered});
+    }
+    for (const Node& node : before.nodes)
+        if (pairing.isGone(node))
+            differences.push_back({node.name, "node", answered, failedAfter[node.name]});
+    return differences;
+}
+
+std::vector<Difference> diffFromPeers(const Cluster& cluster, const Node& node) {
+    return PeerCensus(cluster).departures(node);
+}
+
+std::vector<Difference> diffAllFromPeers(const Cluster& cluster) {
+    const PeerCensus census(cluster);
+    std::vector<Difference> differences;
+    for (const Node& node : cluster.nodes)
+        std::ranges::move(census.departures(node), std::back_inserter(differences));
+    return differences;
+}
+
+} // namespace weft
