@@ -5,18 +5,27 @@
 namespace weft::jobfile {
 namespace {
 
-// $NAME or ${NAME} in a value that is not a script.
-bool holdsShellReference(std::string_view text) {
+// The first $NAME or ${NAME} of a value that is not a script.
+std::string shellReferenceIn(std::string_view text) {
     if (text.find_first_of(" \n") != std::string_view::npos)
-        return false;
-    for (std::size_t at = 0; (at = text.find('$', at)) != std::string_view::npos; at += 2)
-        if (text.substr(at + 1).starts_with('{') || nameLength(text.substr(at + 1)) > 0)
-            return true;
-    return false;
+        return {};
+    for (std::size_t at = 0; (at = text.find('$', at)) != std::string_view::npos; at += 2) {
+        const std::string_view rest = text.substr(at + 1);
+        const std::size_t length = rest.starts_with('{') ? rest.find('}') + 1 : nameLength(rest);
+        if (length > 0)
+            return std::string(text.substr(at, length + 1));
+    }
+    return {};
 }
 
-void noteSlip(Interpreter& shell, std::vector<Slip>& slips, Slip::Kind kind, const std::string& name, Yaml value) {
-    slips.push_back({kind, name, value.text(), shell.sources().span(value.place())});
+// `undefined` are the names in $(NAME) that are sure to stay as written.
+void noteSlips(Interpreter& shell, std::vector<Slip>& slips, const std::string& name, Yaml value,
+               const Names& undefined) {
+    const std::string reference = undefined.empty() ? shellReferenceIn(value.text()) : "$(" + undefined.front() + ")";
+    if (value.isNumberOrBoolean())
+        slips.push_back({Slip::Kind::ValueNotString, name, value.text(), shell.sources().span(value.place())});
+    else if (!reference.empty())
+        slips.push_back({Slip::Kind::UnexpandedName, name, reference, shell.sources().span(value.place())});
 }
 
 Assignment referencedValue(Assignment assignment, Yaml source, const Objects& objects) {
@@ -71,12 +80,9 @@ void assignEnvList(Interpreter& shell, Yaml list, const Objects& objects, bool m
         Names undefined;
         assignment.value = withReferencesExpanded(shell, value.traced(), undefined);
         // $(command) in a script is for the shell.
-        const bool staysLiteral = !undefined.empty() && !hasAnyOf(value.text(), "; |") && !hasText(value.text(), "\n");
-        if (value.isNumberOrBoolean())
-            noteSlip(shell, slips, Slip::Kind::ValueNotString, assignment.name, value);
-        else if (holdsShellReference(value.text()) || (staysLiteral && !mayHaveMore))
-            noteSlip(shell, slips, Slip::Kind::UnexpandedName, assignment.name, value);
-        else if (!undefined.empty() && mayHaveMore)
+        const bool isScript = value.text().find_first_of(";|\n") != std::string::npos;
+        noteSlips(shell, slips, assignment.name, value, mayHaveMore || isScript ? Names{} : undefined);
+        if (!undefined.empty() && mayHaveMore)
             assignment.value = Traced::hole(value.place());
         shell.assign(std::move(assignment), true);
     }
@@ -91,10 +97,7 @@ void assignConfigMap(Interpreter& shell, Yaml configMap, const std::string& pref
         shell.assign(
             {.name = name, .value = value.traced(), .namePlace = key.traced().extent(), .valuePlace = value.place()},
             true);
-        if (value.isNumberOrBoolean())
-            noteSlip(shell, slips, Slip::Kind::ValueNotString, name, value);
-        else if (holdsShellReference(value.text()))
-            noteSlip(shell, slips, Slip::Kind::UnexpandedName, name, value);
+        noteSlips(shell, slips, name, value, {});
     }
 }
 

@@ -8,7 +8,5 @@ namespace weft {
 std::string applyEdits(std::string_view text, std::vector<Edit> edits);
 // Whether applying both could spoil either.
 bool conflict(const Edit& a, const Edit& b);
-// As `diff -u` would show them, and `patch -p0` would apply them. Empty when nothing changes.
-std::string unifiedDiff(const std::string& file, std::string_view text, std::vector<Edit> edits);
 
 } // namespace weft

@@ -2,6 +2,7 @@
 
 #include "jobfile/Changes.h"
 #include "jobfile/TextEdits.h"
+#include "jobfile/UnifiedDiff.h"
 
 namespace weft {
 
@@ -40,7 +41,7 @@ FixedTexts applyFixes(const std::map<std::string, std::string>& texts, const std
         if (edits.empty())
             continue;
         fixed.texts[file] = applyEdits(text, edits);
-        fixed.diff += unifiedDiff(file, text, edits);
+        fixed.diff += unifiedDiff(file, text, fixed.texts[file]);
     }
     return fixed;
 }

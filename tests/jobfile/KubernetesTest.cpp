@@ -49,6 +49,7 @@ spec:
     REQUIRE(job.slips.size() == 3);
     CHECK(job.slips[0].kind == Slip::Kind::ValueNotString);
     CHECK(writtenAt(job, job.slips[1].where) == "'/a:$LD_LIBRARY_PATH'");
+    CHECK(job.slips[1].text == "$LD_LIBRARY_PATH");
     CHECK(job.slips[2].name == "NCCL_C");
     CHECK(job.nodeCount == 1);
     CHECK(job.gpusPerNode == 8);
