@@ -7,10 +7,9 @@
 namespace weft {
 namespace {
 
+// Characters that a YAML file may hold only as escapes.
 constexpr std::pair<std::string_view, std::string_view> wideEscapes[] = {
-    {"\xc2\x85", "\\N"},         {"\xe2\x80\xa8", "\\L"},     {"\xe2\x80\xa9", "\\P"},
-    {"\xef\xbb\xbf", "\\uFEFF"}, {"\xef\xbf\xbe", "\\uFFFE"}, {"\xef\xbf\xbf", "\\uFFFF"},
-};
+    {"\xef\xbb\xbf", "\\uFEFF"}, {"\xef\xbf\xbe", "\\uFFFE"}, {"\xef\xbf\xbf", "\\uFFFF"}};
 
 } // namespace
 

@@ -8,7 +8,7 @@ namespace weft {
 std::string yamlQuoted(std::string_view text);
 // The same, but without the quotes where no parser could take it for anything else.
 std::string yamlScalar(std::string_view text);
-// Whether a block scalar or a comment can hold `text`: YAML has more line breaks than the newline.
+// Whether a block scalar or a comment, which have no escapes, can hold `text`.
 bool isPlainYamlText(std::string_view text);
 
 } // namespace weft

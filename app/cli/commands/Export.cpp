@@ -1,0 +1,181 @@
+#include "tasks/Export.h"
+
+#include "cli/Command.h"
+#include "model/Files.h"
+#include "model/HostRange.h"
+#include "model/Shell.h"
+#include "profile/Recipe.h"
+#include "report/VerdictText.h"
+#include "snapshot/Snapshot.h"
+
+#include <fmt/format.h>
+
+namespace weft::cli {
+namespace {
+
+std::string questionsText(const Export& result) {
+    std::string text =
+        fmt::format("Questions of the profile {}. Answer one with --answer ID=VALUE.\n", printable(result.profile.id));
+    std::optional<Step> step;
+    for (const Question& question : result.questions) {
+        if (std::exchange(step, question.step) != question.step)
+            text += fmt::format("\n{}\n", nameOf(question.step));
+        text += fmt::format("  {:<17} {}{}\n", question.id, question.text, question.required ? " (required)" : "");
+        const auto detail = [&text](const std::string& line) { text += fmt::format("{:20}{}\n", "", line); };
+        detail(question.help);
+        Names choices;
+        for (const Question::Option& option : question.choices)
+            choices.push_back(option.id);
+        if (!choices.empty())
+            detail((question.kind == Question::Kind::Choice ? "One of " : "For example ") + quotedList(choices, 99));
+        if (question.given || !question.answer.empty() || !question.reason.empty())
+            detail(
+                fmt::format("= {}   {}", printable(shellWord(question.answer)), question.given ? "" : question.reason));
+    }
+    return text;
+}
+
+class ExportCommand final : public Command {
+public:
+    const char* name() const override { return "export"; }
+    const char* summary() const override { return "Write a job or its settings, checked against the cluster"; }
+
+    void declare(Options& options) override {
+        options.argument("TARGET", m_target,
+                         "env, nccl-conf, slurm, docker, pod, indexed-job, mpijob, pytorchjob, jobset or healthcheck");
+        options.value("--cluster", "CLUSTER", m_cluster, "A snapshot file, or demo:NAME");
+        options.value("--profile", "PROFILE", m_profile, "An id or a file (default: the best recommendation)");
+        options.value("--plan", "FILE", m_plan, "Saved answers; options here win over them");
+        options.value("--nodes", "N", m_flags["nodes"], "How many nodes (default: all the usable ones)");
+        options.value("--nodelist", "HOSTS", m_flags["nodelist"], "Which nodes, such as gpu[01-04]");
+        options.value("--image", "IMAGE", m_flags["image"], "The container image");
+        options.value("--nccl", "VERSION", m_flags["nccl"], "The job's NCCL version (default: the newest known)");
+        options.value("--launcher", "HOW", m_flags["launcher"],
+                      "torchrun, tasks (once for each GPU) or once (for each node)");
+        options.value("--attachment", "HOW", m_flags["attachment"],
+                      "A Pod's way to the fabric: host, shared, macvlan or sriov");
+        options.value("--account", "NAME", m_flags["account"], "The Slurm account");
+        options.value("--partition", "NAME", m_flags["partition"], "The Slurm partition");
+        options.value("--time", "LIMIT", m_flags["time"], "The Slurm time limit");
+        options.value("--namespace", "NAME", m_flags["namespace"], "The Kubernetes namespace");
+        options.repeated("--set", "NAME=VALUE", m_settings, "Set a variable, over the profile's value");
+        options.repeated("--answer", "ID=VALUE", m_answers, "Answer any question");
+        options.flag("--questions", m_listQuestions, "List the questions and their answers instead of exporting");
+        options.value("--min-memlock", "KIB", m_flags["min-memlock"], "The lowest limit on locked memory that passes");
+        options.flag("--no-preflight", m_noPreflight, "Leave out the checks that run as the job starts");
+        options.flag("--force", m_force, "Write it even if it has errors");
+        options.value("--save-plan", "FILE", m_savePlan, "Save the answers as well, for --plan");
+        options.value("-o,--output", "FILE", m_output, "Where to write it (default: standard output)");
+        options.trailing(m_command);
+    }
+
+    Result<Exit> run() override {
+        auto plan = planFromOptions();
+        if (!plan)
+            return fail(plan.error());
+        const auto cluster = m_cluster.empty() ? Cluster() : loadCluster(m_cluster);
+        const auto result = cluster.and_then(
+            [&](const Cluster& loaded) { return makeExport(*plan, m_cluster.empty() ? nullptr : &loaded); });
+        if (const auto usable = result.and_then([&](const Export& made) { return checkAnswers(*plan, made); }); !usable)
+            return fail(usable.error());
+        if (m_listQuestions && !result->questions.empty()) {
+            fmt::print("{}", questionsText(*result));
+            return Exit::Ok;
+        }
+        report(*plan, *result);
+        if (result->refusal && (!m_force || result->text.empty()))
+            return Exit::Failed;
+        return write(*plan, *result);
+    }
+
+private:
+    Result<Plan> planFromOptions() const {
+        auto plan = m_plan.empty() ? Plan() : loadPlan(m_plan);
+        if (!plan)
+            return plan;
+        plan->target = m_target.empty() ? plan->target : m_target;
+        plan->profile = m_profile.empty() ? plan->profile : m_profile;
+        if (plan->target.empty())
+            return fail("name a target, such as `slurm`, `pod` or `env`, or give `--plan`");
+        for (const std::string& answer : m_answers) {
+            const auto equals = answer.find('=');
+            if (equals == answer.npos)
+                return fail(fmt::format("`--answer` takes ID=VALUE, not {}", quote(answer)));
+            plan->answers[answer.substr(0, equals)] = answer.substr(equals + 1);
+        }
+        for (const auto& [id, answer] : m_flags)
+            if (!answer.empty())
+                plan->answers[id] = answer;
+        for (const std::string& setting : m_settings) {
+            std::string& list = plan->answers["set"];
+            list += (list.empty() ? "" : " ") + shellWord(setting);
+        }
+        if (!m_command.empty())
+            plan->answers["command"] = shellWords(m_command);
+        if (m_noPreflight)
+            plan->answers["preflight"] = "no";
+        return plan;
+    }
+
+    static Result<void> checkAnswers(const Plan& plan, const Export& result) {
+        for (const auto& [id, answer] : plan.answers)
+            if (!result.profile.recipe->question(id))
+                return fail(fmt::format("the profile {} has no question {}; `--questions` lists them",
+                                        quote(result.profile.id), quote(id)));
+        for (const Question& question : result.questions)
+            if (question.given && !question.answer.empty() && !question.problem.empty())
+                return fail(fmt::format("{}: {}", quote(question.id), question.problem));
+        return {};
+    }
+
+    void report(const Plan& plan, const Export& result) const {
+        std::string text;
+        const bool showsHeader = m_output == "-" && !result.refusal;
+        for (const std::string& note : showsHeader || result.text.empty() ? Names() : result.notes)
+            text += note + "\n";
+        for (const LeftOut& group : result.leftOut)
+            text += fmt::format("Left out: {} ({})\n", printable(foldHosts(group.nodes)), group.why);
+        for (const auto& [id, answer] : result.questions.empty() ? decltype(plan.answers)() : plan.answers)
+            if (std::ranges::count(result.questions, id, &Question::id) == 0)
+                text += fmt::format("{} does not apply to this export, and has no effect.\n", quote(id));
+        for (const Finding& finding : result.verdict.findings)
+            text += findingText(finding, result.job.texts, wantsColour(stderr)) + "\n";
+        for (const std::string_view reason : splitLines(result.refusal.value_or("")))
+            text += fmt::format("weft: {}: {}\n", m_force && !result.text.empty() ? "forced" : "refused", reason);
+        if (std::ranges::any_of(result.questions, [](const Question& one) { return !one.problem.empty(); }))
+            text += "Answer with --answer ID=VALUE; --questions lists them all.\n";
+        else if (result.refusal && !m_force && !result.text.empty())
+            text += "Nothing was written; --force writes it all the same.\n";
+        fmt::print(stderr, "{}", text);
+    }
+
+    Result<Exit> write(Plan plan, const Export& result) const {
+        if (const auto written = writeFile(m_output, result.text, result.executable); !written)
+            return fail(written.error());
+        if (plan.profile.empty())
+            plan.profile = result.profile.id;
+        if (const auto saved = m_savePlan.empty() ? Result<void>() : savePlan(plan, m_savePlan); !saved)
+            return fail(saved.error());
+        return result.refusal ? Exit::Failed : exitFor(result.verdict);
+    }
+
+    std::string m_target;
+    std::string m_cluster;
+    std::string m_profile;
+    std::string m_plan;
+    std::string m_savePlan;
+    std::string m_output = "-";
+    std::map<std::string, std::string> m_flags; // by question
+    Names m_settings;
+    Names m_answers;
+    Names m_command;
+    bool m_listQuestions = false;
+    bool m_noPreflight = false;
+    bool m_force = false;
+};
+
+} // namespace
+
+std::unique_ptr<Command> makeExportCommand() { return std::make_unique<ExportCommand>(); }
+
+} // namespace weft::cli
