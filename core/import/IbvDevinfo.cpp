@@ -119,7 +119,9 @@ private:
 } // namespace
 
 std::optional<Reading> readIbvDevinfo(Scan& scan) {
-    if (scan.line() == "No IB devices found") {
+    // The second is how older releases say that the kernel has no verbs device.
+    if (scan.line() == "No IB devices found" ||
+        scan.line() == "Failed to get IB devices list: Function not implemented") {
         scan.next();
         scan.draft.showHcas(Extent::All);
         scan.draft.verbsListedAll = true;

@@ -56,7 +56,7 @@ public:
         if (whole && m_verbose)
             placeDevices();
         m_scan.draft.gpusShown = m_scan.draft.gpusShown || (whole && m_scan.command("lspci"));
-        return {"lspci", addPciDevices(m_scan.draft, m_devices).text()};
+        return {"lspci", addPciDevices(m_scan.draft, m_devices, showsAllGpus()).text()};
     }
 
 private:
@@ -117,6 +117,14 @@ private:
         if (const Pipeline* command = m_scan.command("lspci"))
             return !command->isFiltered() && !command->hasLetter('s') && !command->hasLetter('d');
         return m_devices.size() > 1 && m_devices.front().address().starts_with("0000:00:");
+    }
+
+    bool showsAllGpus() const {
+        const Pipeline* command = m_scan.command("lspci");
+        return !(command && command->hasLetter('s')) &&
+               (m_scan.showsAll("lspci", "00:00.0 3D controller: NVIDIA Corporation [10de:") ||
+                m_scan.showsAll("lspci",
+                                "00:00.0 Processing accelerators: Advanced Micro Devices, Inc. [AMD/ATI] [1002:"));
     }
 
     // The bridge whose range of buses starts nearest below: virtual functions spill over into later buses.

@@ -21,7 +21,10 @@ bool isMatrixCell(std::string_view word) {
     return cell.isIn(word);
 }
 
-// The matrix of `nvidia-smi topo -m`. It is read by its rows, since wide headings wrap or lose their tabs.
+// The heading is underlined, and a paste often keeps that code without its escape character.
+bool isFirstColumn(std::string_view word) { return word == "GPU0" || word.ends_with("[4mGPU0"); }
+
+// The matrix of `nvidia-smi topo -m`.
 class Matrix {
 public:
     explicit Matrix(Scan& scan) : m_scan(scan) {}
@@ -30,7 +33,7 @@ public:
         for (const std::string_view word : m_scan.words()) {
             if (word == "CPU" || word == "NUMA")
                 break;
-            m_columns.emplace_back(word);
+            m_columns.emplace_back(isFirstColumn(word) ? "GPU0" : word);
         }
         const bool showsNuma = hasText(m_scan.line(), "NUMA Affinity");
         for (m_scan.next(); isMatrixCell(m_scan.word(1)); m_scan.next())
@@ -73,15 +76,17 @@ private:
         if (cells.size() < m_columns.size() || !std::ranges::all_of(cells.first(m_columns.size()), isMatrixCell))
             return;
         Gpu& gpu = nvidiaGpu(m_scan.draft, *gpuNumberOf(row[0]));
-        gpu.nvlinks.emplace();
+        std::map<std::string, int> nvlinks;
         gpu.distances.clear();
         for (std::size_t i = 0; i < m_columns.size(); ++i) {
             if (cells[i] == "X" || isUnnamedNic(m_columns[i]))
                 continue;
             gpu.distances[m_columns[i]] = cells[i] == "SOC" ? "SYS" : cells[i];
             if (const auto links = cells[i].starts_with("NV") ? parseNumber(cells[i].substr(2)) : std::nullopt)
-                (*gpu.nvlinks)[m_columns[i]] = *links;
+                nvlinks[m_columns[i]] = *links;
         }
+        if (const Pipeline* command = m_scan.command("nvidia-smi"); !command || !command->has("-mp")) // PCIe only
+            gpu.nvlinks = nvlinks;
         if (showsNuma && cells.size() > m_columns.size() + 1)
             learn(gpu.numaNode, parseNumber(cells[m_columns.size() + 1]));
     }
@@ -95,27 +100,32 @@ private:
 
 std::optional<Reading> readNvidiaTopology(Scan& scan) {
     constexpr std::size_t widestMatrix = 1024;
-    const bool isHeading = scan.word(0) == "GPU0" && scan.words().size() <= widestMatrix && !isMatrixCell(scan.word(1));
+    const bool isHeading =
+        isFirstColumn(scan.word(0)) && scan.words().size() <= widestMatrix && !isMatrixCell(scan.word(1));
     if (!isHeading || scan.position() + 1 >= scan.block.lines.size())
         return std::nullopt;
     const Words firstRow = splitWords(scan.block.lines[scan.position() + 1].text);
-    if (firstRow.size() < 2 || !isMatrixCell(firstRow[1]))
+    // `topo -p2p` has the same shape, with other cells.
+    const std::size_t telling = scan.word(1) == "GPU1" ? 2 : 1;
+    if (firstRow.size() <= telling || !isMatrixCell(firstRow[1]) || !isMatrixCell(firstRow[telling]))
         return std::nullopt;
     return Matrix(scan).read();
 }
 
 std::optional<Reading> readNvidiaList(Scan& scan) {
     static const Pattern row(R"(^GPU (\d{1,3}): (.+) \(UUID: )");
+    if (!row.isIn(scan.line()) || !scan.showsAll("nvidia-smi", "GPU 9: NVIDIA (UUID: "))
+        return std::nullopt;
     std::size_t count = 0;
     for (;; scan.next()) {
         if (const auto found = row.find(scan.line())) {
             nvidiaGpu(scan.draft, *parseNumber((*found)[0])).model = (*found)[1];
             ++count;
-        } else if (count == 0 || scan.word(0) != "MIG") {
+        } else if (scan.word(0) != "MIG") {
             break;
         }
     }
-    return count == 0 ? std::nullopt : std::optional(Reading{"nvidia-smi -L", counted(count, "GPU")});
+    return Reading{"nvidia-smi -L", counted(count, "GPU")};
 }
 
 std::optional<Reading> readNvidiaTable(Scan& scan) {
@@ -132,9 +142,11 @@ std::optional<Reading> readNvidiaTable(Scan& scan) {
         return std::nullopt;
     }
     scan.draft.node.gpuDriver = (*driver)[0];
+    const Pipeline* command = scan.command("nvidia-smi");
+    const bool showsAllGpus = !scan.block.elided && (!command || (!command->isFiltered() && !command->has("-i")));
     std::size_t count = 0;
     for (; isRule() || scan.line().starts_with('|'); scan.next()) {
-        if (const auto found = row.find(scan.line())) {
+        if (const auto found = row.find(scan.line()); found && showsAllGpus) {
             Gpu& gpu = nvidiaGpu(scan.draft, *parseNumber((*found)[0]));
             learn(gpu.pci, pciAddressOf((*found)[2]));
             if (!gpu.model || !(*found)[1].ends_with("..."))

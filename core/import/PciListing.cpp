@@ -140,11 +140,11 @@ std::string PciCounts::text() const {
     return fmt::format("{}, {} and {}", counted(gpus, "GPU"), counted(nics, "NIC"), counted(bridges, "bridge"));
 }
 
-PciCounts addPciDevices(Draft& draft, const std::vector<PciDevice>& devices) {
+PciCounts addPciDevices(Draft& draft, const std::vector<PciDevice>& devices, bool showsAllGpus) {
     PciCounts counts;
     std::set<std::string_view> wanted;
     for (const PciDevice& device : devices) {
-        if (isGpuDevice(device))
+        if (isGpuDevice(device) && showsAllGpus)
             addGpuAt(draft, device);
         counts.gpus += isGpuDevice(device) ? 1U : 0U;
         counts.nics += isNicDevice(device) ? 1U : 0U;

@@ -22,6 +22,7 @@ struct PciCounts {
 };
 
 // Keeps the GPUs, NICs and NVSwitches, and the bridges that are above them or may be.
-PciCounts addPciDevices(Draft& draft, const std::vector<PciDevice>& devices);
+// The node's list of GPUs is taken from `devices` only if it `showsAllGpus`.
+PciCounts addPciDevices(Draft& draft, const std::vector<PciDevice>& devices, bool showsAllGpus = true);
 
 } // namespace weft::paste

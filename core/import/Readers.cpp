@@ -35,6 +35,7 @@ constexpr Tool tools[] = {
     {"lspci", readLspciTree},
     {"lsmod", readLsmod},
     {"df", readSharedMemory},
+    {"mlnx_qos dcb", readQualityOfService},
     {"sysctl", readSysctl},
     {"ucx_info", readUcxVersion},
     {"grep cat ls", readSysfs},
@@ -88,8 +89,10 @@ Result<std::vector<PlacedReading>> readBlock(const Block& block, Draft& draft) {
         auto reading = block.closed && !block.elided ? readHere(scan) : std::nullopt;
         readings.push_back(reading ? PlacedReading{*reading, block.file, block.line} : unread(block, 0, 0));
     }
+    // So long a stretch of something else, such as a log, is not searched to its end.
+    constexpr std::size_t longestUnread = 20'000;
     std::size_t firstUnread = 0;
-    while (!scan.done()) {
+    while (!scan.done() && scan.position() - firstUnread < longestUnread) {
         const std::size_t start = scan.position();
         auto reading = readHere(scan);
         if (scan.error)

@@ -28,23 +28,28 @@ std::optional<Prompt> promptOf(std::string_view line) {
                                R"(([a-zA-Z][\w.-]*):[~/]\S* ?[$#>])(?: +(.*))?$)");
     static const Pattern plain(R"(^(?:\([^)]*\) ?)*(?:\$|(?:ba)?sh-[\d.]+[$#]|[~/][\w/.-]* ?[$#]|)"
                                R"((Apptainer|Singularity)>)(?: +(.*))?$)");
-    // These marks also start comments and output, so they count only before a command.
-    static const Pattern doubtful(R"(^(?:#|%|>|\++|\$|\xe2\x9d\xaf|\xe2\x9e\x9c +\S+) *(.+)$)");
+    // Other prompts look like comments or output, so they count only before a command.
+    static const Pattern doubtful(R"(^(?:[#%>$]|\++|\xe2\x9e\x9c +\S+ |(.{0,120}?)(?:[#%>$]|\xe2\x9d\xaf) ) *(.+)$)");
+    static const Pattern userAtHost(R"(\w@([a-zA-Z][\w.-]*))");
+    if (line.find_first_of("$#%>+\xe2") == std::string_view::npos)
+        return std::nullopt;
     if (const auto found = named.find(line)) {
         const std::string_view host = std::max({(*found)[0], (*found)[1], (*found)[2]});
         return Prompt{host == "localhost" ? "" : host, (*found)[3]};
     }
     if (const auto found = plain.find(line))
         return Prompt{{}, (*found)[1], !(*found)[0].empty()};
-    if (const auto found = doubtful.find(line); found && startsWithCommand((*found)[0]))
-        return Prompt{{}, (*found)[0]};
-    return std::nullopt;
+    const auto found = doubtful.find(line);
+    if (!found || !startsWithCommand((*found)[1]) || line.ends_with(')'))
+        return std::nullopt;
+    const auto host = userAtHost.find((*found)[0]);
+    return Prompt{host ? (*host)[0] : "", (*found)[1]};
 }
 
 bool isEllipsis(std::string_view line) {
     static const Pattern ellipsis(
         R"(^[\[<(]? ?(\.\.\.+|\xe2\x80\xa6|-*snip+(ed)?-*|(output )?(truncated|omitted)) ?[\]>)]?$)", true);
-    return ellipsis.isIn(line);
+    return line.size() < 30 && ellipsis.isIn(line);
 }
 
 // Mail and Markdown quote a paste with "> ".
@@ -124,11 +129,12 @@ const Pattern& hostLabel() {
 }
 
 bool hasHostLabels(const Block& block) {
-    const auto labelled =
-        std::ranges::count_if(block.lines, [](const Line& line) { return hostLabel().isIn(line.text); });
+    const auto start = std::span(block.lines).first(std::min<std::size_t>(block.lines.size(), 1000));
+    const auto labelled = std::ranges::count_if(start, [](const Line& line) { return hostLabel().isIn(line.text); });
+    if (block.command->labelsLines)
+        return labelled > 0;
     // Nearly all, since pdsh mixes its own complaints in.
-    return block.command->labelsLines ? labelled > 0
-                                      : block.command->pipelines.empty() && labelled * 10 > std::ssize(block.lines) * 9;
+    return block.command->pipelines.empty() && labelled * 10 > std::ssize(start) * 9;
 }
 
 void dealByLabel(const Block& block, std::vector<Block>& blocks) {

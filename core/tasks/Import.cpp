@@ -60,6 +60,10 @@ public:
             return readSnapshot(text, paste.file).map([&](Cluster saved) {
                 addSnapshot(std::move(saved), paste.file);
             });
+        if (isProbeOutput(text))
+            return readProbeOutputs(text, paste.file).map([&](std::vector<Node> nodes) {
+                addProbed(std::move(nodes), paste);
+            });
         return paste::splitTranscript(text, paste.file).and_then([&](std::vector<Block> blocks) {
             return addTranscript(std::move(blocks), paste);
         });

@@ -112,6 +112,21 @@ TEST_CASE("short answers are read by their command") {
     CHECK(node.sysctls.at("net.ipv4.conf.all.arp_ignore") == "1");
 }
 
+TEST_CASE("mlnx_qos is given to the interface that its command names") {
+    const std::string output =
+        "DCBX mode: OS controlled\nPriority trust state: dscp\ndscp2prio mapping:\n"
+        "\tprio:3 dscp:31,30,29,28,27,26,25,24,\nCable len: 7\nPFC configuration:\n"
+        "\tpriority    0   1   2   3   4   5   6   7\n\tenabled     0   0   0   1   0   0   0   0\n"
+        "tc: 0 ratelimit: unlimited, tsa: vendor\n\t priority:  1\n";
+    const Imported imported = importText("$ sudo mlnx_qos -i ens1; mlnx_qos -i ens2\n" + output + output);
+    CHECK(imported.skipped.empty());
+    for (const char* name : {"ens1", "ens2"}) {
+        const Qos qos = *imported.cluster.nodes.front().netdev(name)->qos;
+        CHECK((qos.trust == "dscp" && qos.pfcPriorities == std::vector{3} && qos.dscpPriority->at(26) == 3));
+    }
+    CHECK_THAT(importError(output), HasText("does not name its interface"));
+}
+
 TEST_CASE("GPUs from nvidia-smi are joined with those from lspci") {
     const Node node =
         nodeOfPaste("GPU 0: NVIDIA A100-PCIE-40GB (UUID: GPU-1)\nGPU 1: NVIDIA A100-PCIE-40GB (UUID: GPU-2)\n"
@@ -167,4 +182,16 @@ TEST_CASE("a filtered lspci gives ACS but neither the tree nor the lack of GPUs"
                     "17:00.0 PCI bridge: Broadcom / LSI PEX880xx PCIe Gen 4 Switch (rev b0)\n"
                     "\t\tACSCtl:\tSrcValid+ TransBlk- ReqRedir+ CmpltRedir+\n\t\tACSCtl:\tSrcValid- ReqRedir-\n");
     CHECK((node.pci->at(0).path == "0000:17:00.0" && node.pci->at(0).acsRedirects == true && !node.gpus));
+}
+
+TEST_CASE("a view of some GPUs, or of PCIe alone, is not taken for the whole") {
+    const std::string limit = "$ ulimit -l\n64\n";
+    CHECK(!nodeOfPaste("$ lspci -s 17:00.0\n17:00.0 3D controller: NVIDIA Corporation Device 2330\n").gpus);
+    CHECK(nodeOfPaste("$ lspci | grep -i nvidia\n17:00.0 3D controller: NVIDIA Corporation Device 2330\n").gpus);
+    CHECK(!nodeOfPaste(limit + "$ nvidia-smi -L | head -1\nGPU 0: NVIDIA H200 (UUID: GPU-1)\n").gpus);
+    CHECK(!nodeOfPaste(limit + "$ nvidia-smi topo -p2p r\n GPU0 GPU1\nGPU0 X OK\nGPU1 OK X\n").gpus);
+    const Gpu gpu =
+        nodeOfPaste("$ nvidia-smi topo -mp\n [4mGPU0 GPU1 CPU Affinity[0m\nGPU0 X SYS 0-7\nGPU1 SYS X 8-15\n")
+            .gpus->at(1);
+    CHECK((!gpu.nvlinks && gpu.distances.at("GPU0") == "SYS"));
 }

@@ -24,9 +24,10 @@ Names nodesOfPastes(const std::vector<Paste>& pastes) { return namesIn(must(impo
 } // namespace
 
 TEST_CASE("a prompt names the node") {
-    for (const char* prompt : {"ops@gpu1:~$ ", "[root@gpu1 tmp]# ", "(base) ml@gpu1:~/my runs$ ", "me@gpu1 ~ % ",
-                               "gpu1:~ # ", "$ ops@gpu1:~$ ", "\x1b[01;32mops@gpu1\x1b[00m:\x1b[01;34m~\x1b[00m$ ",
-                               "me@gpu1:~> ", "me@login:~$ ssh -p 22 root@gpu1 sudo "}) {
+    for (const char* prompt :
+         {"ops@gpu1:~$ ", "[root@gpu1 tmp]# ", "(base) ml@gpu1:~/my runs$ ", "me@gpu1 ~ % ", "gpu1:~ # ",
+          "$ ops@gpu1:~$ ", "\x1b[01;32mops@gpu1\x1b[00m:\x1b[01;34m~\x1b[00m$ ", "me@gpu1:~> ",
+          "[12:01:07] me@gpu1 (main) \xe2\x9d\xaf ", "me@login:~$ ssh -p 22 root@gpu1 sudo "}) {
         INFO(prompt);
         const Imported imported = importText(prompt + std::string("rdma link\n") + oneLink, "paste.txt");
         CHECK(imported.nodes == Names{"gpu1"});
@@ -104,7 +105,8 @@ TEST_CASE("pastes as people save them read like clean ones") {
     CHECK(nodeOfPaste("\xef\xbb\xbf" + replaceAll(clean, "\n", "  \r\n\r\n")) == expected);
     CHECK(nodeOfPaste("```console\n    " + replaceAll(clean, "\n", "\n    ") + "```\n") == expected);
     CHECK(nodeOfPaste("> " + replaceAll(clean, "\n", "\n> ")) == expected);
-    CHECK(nodeOfPaste(replaceAll(clean, "$ ", "# ")) == expected);
+    for (const char* prompt : {"# ", "+ ", "hostA$ ", "sh-5.1# "})
+        CHECK(importText(replaceAll(clean, "$ ", prompt)).skipped.empty());
 }
 
 TEST_CASE("every stretch is understood or skipped, with its line") {
