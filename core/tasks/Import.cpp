@@ -75,7 +75,7 @@ public:
             if (auto done = readNode(m_result.cluster.nodes[index], sittings); !done)
                 return fail(done.error());
         for (const Node& described : m_kubernetes.nodes)
-            addKubernetesFacts(touch(described.name), described);
+            addKubernetesFacts(m_result.cluster.nodes[indexOf(nodeOnHost(described.name))], described);
         for (const NetworkAttachment& attachment : m_kubernetes.attachments)
             addAttachment(attachment);
         for (const std::size_t index : m_touched) {
@@ -108,7 +108,13 @@ private:
         return entry->second;
     }
 
-    Node& touch(const std::string& name) { return m_result.cluster.nodes[indexOf(name)]; }
+    // A prompt shows a host's short name, and Kubernetes often its full one.
+    std::string nodeOnHost(const std::string& host) const {
+        if (m_indexOf.contains(host))
+            return host;
+        const auto found = m_nodeOfPrompt.find(host.substr(0, host.find('.')));
+        return found == m_nodeOfPrompt.end() ? host : found->second;
+    }
 
     void note(const PlacedReading& placed, const std::string& node) {
         const auto& [tool, detail, understood] = placed.reading;
@@ -215,17 +221,16 @@ private:
             else if (named)
                 skipStranger(sitting, *named);
             else if (!sitting.host.empty() || hosts.size() == 1)
-                give(std::string(sitting.host.empty() ? mainHost : sitting.host), std::move(sitting));
+                give(nodeOnHost(sitting.host.empty() ? mainHost : sitting.host), std::move(sitting));
             else
                 m_unnamed.push_back(std::move(sitting));
         }
     }
 
     void give(const std::string& name, Sitting&& sitting) {
-        const std::size_t index = indexOf(name);
         if (!sitting.host.empty())
-            m_indexOf.try_emplace(sitting.host, index);
-        m_sittingsOf[index].push_back(std::move(sitting));
+            m_nodeOfPrompt.try_emplace(sitting.host, name);
+        m_sittingsOf[indexOf(name)].push_back(std::move(sitting));
     }
 
     void skipStranger(const Sitting& sitting, const std::string& named) {
@@ -292,6 +297,7 @@ private:
     Imported m_result;
     std::deque<std::string> m_texts;              // the blocks point into these
     std::map<std::string, std::size_t> m_indexOf; // of each node, by every name it goes by
+    std::map<std::string, std::string> m_nodeOfPrompt;
     std::set<std::size_t> m_touched;
     std::map<std::size_t, std::vector<Sitting>> m_sittingsOf;
     std::vector<Sitting> m_unnamed;

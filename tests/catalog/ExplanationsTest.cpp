@@ -50,7 +50,8 @@ TEST_CASE("every variable in the vendors' guides has an explanation") {
 TEST_CASE("every variable that a profile sets has an explanation") {
     Names names;
     for (const EmbeddedFile& file : embeddedUnder("profiles/"))
-        for (const std::string& name : namesMatching(std::string(file.text), R"(\b(?:set|unset|prepend): ([A-Z]{2}\w+))"))
+        for (const std::string& name :
+             namesMatching(std::string(file.text), R"(\b(?:set|unset|prepend): ([A-Z]{2}\w+))"))
             names.push_back(name);
     REQUIRE(contains(names, "NCCL_IB_HCA"));
     CHECK(unexplained(names) == "");

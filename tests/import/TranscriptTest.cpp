@@ -66,6 +66,13 @@ TEST_CASE("files that name no node merge, unless a tool comes twice") {
     CHECK(nodesOfPastes({{"x", oneLink, "b"}, {"y", oneLink, "b"}}) == Names{"b"});
 }
 
+TEST_CASE("a host is matched to its node, but never against a file's name") {
+    const std::string onG1 = "me@g1:~$ rdma link\n" + oneLink;
+    CHECK(nodesOfPastes({{"node-a.txt", onG1, {}}, {"more.txt", onG1, {}}}) == Names{"a"});
+    CHECK(nodesOfPastes({{"node-a.txt", onG1, {}}, {"node-g1.txt", oneLink, {}}}) == Names{"a", "g1"});
+    CHECK(nodesOfPastes({{"p", onG1, {}}, {"k", replaceAll(kubernetesList, "g1", "g1.internal"), {}}}) == Names{"g1"});
+}
+
 TEST_CASE("a paste adds to a known node and leaves the others alone") {
     const Cluster before = demo("roce");
     const Node& first = before.nodes.front();

@@ -208,3 +208,15 @@ TEST_CASE("ACS and the IOMMU are hazards of peer-to-peer on bare metal") {
     node.virtualMachine = true;
     CHECK(peerPathsOn(node).front().hazards.empty());
 }
+
+TEST_CASE("on the DGX demo each GPU prefers its own rail, with GPUDirect RDMA") {
+    const Node node = test::demo("dgx-roce").nodes.front();
+    const GpuPaths paths = gpuPathsOn(node, {"NCCL_IB_HCA==mlx5_0,mlx5_3,mlx5_4,mlx5_5,mlx5_6,mlx5_9,mlx5_10,mlx5_11"});
+    Names preferred;
+    for (const GpuRoutes& routes : paths.gpus) {
+        REQUIRE(routes.localNics.size() == 1);
+        CHECK(routes.paths[routes.localNics.front()].gdrSend);
+        preferred.push_back(paths.nics[routes.localNics.front()].name);
+    }
+    CHECK(join(preferred, " ") == "mlx5_0 mlx5_3 mlx5_4 mlx5_5 mlx5_6 mlx5_9 mlx5_10 mlx5_11");
+}
