@@ -7,6 +7,9 @@
 
 #include <fmt/format.h>
 
+#include <cctype>
+#include <utility>
+
 namespace weft {
 namespace {
 

@@ -64,7 +64,8 @@ def test_a_paste_is_not_overwritten_by_its_snapshot(tmp_path):
     assert paste.read_text() == LINK
 
 
-@pytest.mark.parametrize("arguments", [[], [SAMPLE], [SAMPLE, "-o", "-", "--seen-in", "vm"], [SAMPLE, "-o", "-", "--json"]])
+@pytest.mark.parametrize("arguments", [
+    [], [SAMPLE], [SAMPLE, "-o", "-", "--seen-in", "vm"], [SAMPLE, "-o", "-", "--json"]])
 def test_bad_usage(arguments):
     assert weft("import", *arguments, status=2).stdout == ""
 
@@ -107,12 +108,12 @@ def config_space(address, vendor, device, pci_class, buses=None):
 @pytest.mark.parametrize("options", ["-vvv", "-v -nn -D", "-vv -n", "-tv", "-tvnn", "-PP"])
 def test_every_form_of_the_real_lspci_gives_the_same_tree(tmp_path, options):
     dump = tmp_path / "dump"
-    dump.write_text(
-        config_space("00:00.0", 0x8086, 0x09a2, 0x0600) + config_space("00:01.0", 0x8086, 0x352a, 0x0604, (1, 4))
-        + config_space("01:00.0", 0x1000, 0xc030, 0x0604, (2, 4)) + config_space("02:00.0", 0x1000, 0xc030, 0x0604, (3, 3))
-        + config_space("02:01.0", 0x1000, 0xc030, 0x0604, (4, 4)) + config_space("03:00.0", 0x10de, 0x20b0, 0x0302)
-        + config_space("04:00.0", 0x15b3, 0x1021, 0x0207) + config_space("04:00.1", 0x15b3, 0x1021, 0x0207)
-        + config_space("80:01.0", 0x8086, 0x352a, 0x0604, (0x81, 0x81)) + config_space("81:00.0", 0x10de, 0x20b0, 0x0302))
+    dump.write_text("".join(config_space(*device) for device in [
+        ("00:00.0", 0x8086, 0x09a2, 0x0600), ("00:01.0", 0x8086, 0x352a, 0x0604, (1, 4)),
+        ("01:00.0", 0x1000, 0xc030, 0x0604, (2, 4)), ("02:00.0", 0x1000, 0xc030, 0x0604, (3, 3)),
+        ("02:01.0", 0x1000, 0xc030, 0x0604, (4, 4)), ("03:00.0", 0x10de, 0x20b0, 0x0302),
+        ("04:00.0", 0x15b3, 0x1021, 0x0207), ("04:00.1", 0x15b3, 0x1021, 0x0207),
+        ("80:01.0", 0x8086, 0x352a, 0x0604, (0x81, 0x81)), ("81:00.0", 0x10de, 0x20b0, 0x0302)]))
     [node] = imported(transcript(f"lspci -F {dump} {options}"))
     paths = {device["path"] for device in node["pci"]}
     assert [gpu["pci"] for gpu in node["gpus"]] == ["0000:03:00.0", "0000:81:00.0"]
