@@ -61,6 +61,9 @@ std::optional<Reading> readMemlock(Scan& scan) {
         return takeMemlock(scan, *limitOf((*row)[0], 1024), false);
     }
     if (const auto value = limitOf(scan.line())) {
+        static const Pattern tellingName("(ulimit|memlock)[^/]*$");
+        if (scan.block.typed.empty() && scan.block.lines.size() == 1 && tellingName.isIn(scan.block.file))
+            return takeMemlock(scan, *value, false);
         const Pipeline* command = ulimitAnsweredHere(scan);
         if (!command || !command->hasLetter('l'))
             return std::nullopt;

@@ -5,10 +5,12 @@
 namespace weft::paste {
 namespace {
 
-std::optional<std::string> interfaceAskedFor(const Pipeline* command) {
+// From the command, or for bare output from a file name such as mlnx_qos-ens1.txt.
+std::optional<std::string> interfaceAskedFor(const Pipeline* command, std::string_view file) {
+    static const Pattern inFileName(R"((?:mlnx_qos|dcb)[-_.]([\w.-]+)\.txt$)");
     static const Pattern named(R"((?:^| )(?:-i ?|--interface[= ]|dev )([^\s$]+))");
     const std::string arguments = command ? join(command->arguments, " ") : "";
-    const auto found = named.find(arguments);
+    const auto found = command ? named.find(arguments) : inFileName.find(file);
     return found ? textIfAny((*found)[0]) : std::nullopt;
 }
 
@@ -57,7 +59,7 @@ std::optional<Reading> readQualityOfService(Scan& scan) {
     if (!isDcb && !opening.isIn(scan.line()))
         return std::nullopt;
     const char* tool = isDcb ? "dcb" : "mlnx_qos";
-    const auto interface = interfaceAskedFor(isDcb ? scan.command("dcb") : mlnxQosRunHere(scan));
+    const auto interface = interfaceAskedFor(isDcb ? scan.command("dcb") : mlnxQosRunHere(scan), scan.block.file);
     const std::string text = takeLinesLike(scan, isDcb ? dcbLine : mlnxLine);
     const auto qos = isDcb ? readDcb(text) : readMlnxQos(text);
     if (!qos)
@@ -67,7 +69,8 @@ std::optional<Reading> readQualityOfService(Scan& scan) {
         return Reading{tool, "quality of service on " + printable(*interface)};
     }
     // The output does not name its interface, so it stays unplaced rather than be claimed for every port.
-    return Reading{tool, "it does not name its interface; paste the command line with it", false};
+    return Reading{tool, "it does not name its interface; add the command line, or call the file mlnx_qos-NAME.txt",
+                   false};
 }
 
 } // namespace weft::paste

@@ -85,6 +85,7 @@ TEST_CASE("routes and rules are read") {
 
 TEST_CASE("limits are read with their units") {
     CHECK(nodeOfPaste("$ ulimit -l\nunlimited\n").memlockKib == unlimited);
+    CHECK(importText("64\n", "ulimit-l.txt").cluster.nodes.at(0).memlockKib == 64);
     const Node both = nodeOfPaste("$ ulimit -n; ulimit -Sl; ulimit -Hl\n1024\n64\n8192\n");
     CHECK((both.memlockKib == 64 && both.memlockHardKib == 8192));
     CHECK(nodeOfPaste("open files  (-n) 1024\nmax locked memory  (kbytes, -l) 8192\n").memlockKib == 8192);
@@ -125,6 +126,7 @@ TEST_CASE("mlnx_qos is given to the interface that its command names") {
         CHECK((qos.trust == "dscp" && qos.pfcPriorities == std::vector{3} && qos.dscpPriority->at(26) == 3));
     }
     CHECK_THAT(importError(output), HasText("does not name its interface"));
+    CHECK(importText(output, "mlnx_qos-ens3.txt").cluster.nodes.at(0).netdev("ens3"));
 }
 
 TEST_CASE("GPUs from nvidia-smi are joined with those from lspci") {
