@@ -44,7 +44,7 @@ questions:
 
 settings:
   - {set: NCCL_NET, value: IB, when: {nic: broadcom, nodes: "!1"}, source: NCCL,
-     reason: "The built-in transport, for RoCE too. Naming it turns a silent fall-back to TCP into an error."}
+     reason: "Verbs or nothing, on RoCE too, so a silent fall-back to TCP becomes an error."}
   - {set: NCCL_NET_PLUGIN, value: none, when: {nic: broadcom}, source: AMD, reason: Broadcom's NICs need no plugin.}
   - {set: NCCL_NET_PLUGIN, value: "{plugin-file}", when: {nccl: ">=2.21"}, source: AMD,
      reason: "AMD's plugin for Pollara."}

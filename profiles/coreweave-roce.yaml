@@ -1,4 +1,4 @@
-title: CoreWeave RoCE (Spectrum-X)
+title: CoreWeave RoCE on Spectrum-X
 summary: CoreWeave's GB300 racks, with IPv6 RoCE and the Spectrum-X plugin. The devices are called ibp all the same.
 extends: [parts/ethernet, parts/coreweave]
 without: [nccl-conf]
@@ -42,11 +42,11 @@ questions:
 
 settings:
   - {set: NCCL_NET, value: IB, when: {plugin: "no", nodes: "!1"}, source: NCCL,
-     reason: "The built-in transport, for RoCE too. Naming it turns a silent fall-back to TCP into an error."}
+     reason: "Verbs or nothing, on RoCE too, so a silent fall-back to TCP becomes an error."}
   - {set: NCCL_NET_PLUGIN, value: none, when: {plugin: "no"}, source: CoreWeave,
      reason: "The image is too old for the Spectrum-X plugin."}
   - {unset: NCCL_NET_PLUGIN, when: {plugin: "yes"}, source: CoreWeave,
-     reason: "Any value that the image sets would keep NCCL from finding the Spectrum-X plugin."}
+     reason: "A value from the image would keep NCCL from finding the Spectrum-X plugin."}
   - {prepend: LD_LIBRARY_PATH, value: /opt/hpcx/nccl_spectrum-x_plugin/lib, when: {plugin: "yes"}, source: CoreWeave,
      reason: "Puts the Spectrum-X plugin ahead of any other."}
   - {set: UCX_TLS, value: tcp, when: {ucx: tcp}, source: CoreWeave,

@@ -33,12 +33,12 @@ questions:
 settings:
   - set: NCCL_IB_HCA
     value: "{hcas}"
-    reason: One rail for each GPU, without the storage ports between them. A leading = matches whole names.
+    reason: One rail for each GPU, by whole names (the leading =), and no storage port.
     source: DGX
 
 usual:
   - recipe: NCCL_IB_HCA=mlx5_0:1,mlx5_1:1,mlx5_2:1,mlx5_3:1,mlx5_4:1,mlx5_5:1,mlx5_6:1,mlx5_7:1
-    why: those names are read as prefixes, and on a DGX H100 they take three storage ports and miss a rail
+    why: on a DGX H100, mlx5_0 to mlx5_7 take three storage ports and miss a rail, even as prefixes
   - recipe: NCCL_SOCKET_IFNAME=eno1
     when: {attachment: "|host"}
     why: the in-band interface has no fixed name on a DGX, and NCCL fails on a name that matches nothing

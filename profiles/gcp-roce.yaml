@@ -1,4 +1,4 @@
-title: Google Cloud RoCE (A3 Ultra, A4)
+title: Google Cloud A3 Ultra and A4
 summary: Google's gIB plugin owns the settings, so its script is read as the job starts. A3 High and Mega are unsupported.
 extends: parts/verbs
 fabric: roce

@@ -18,7 +18,7 @@ settings:
   - set: NCCL_NET
     value: IB
     when: {nodes: "!1", sharp: "no"}
-    reason: The built-in transport. Naming it turns a silent fall-back to TCP into an error.
+    reason: Verbs or nothing, so a silent fall-back to TCP becomes an error.
     source: NCCL
   - {unset: NCCL_NET_PLUGIN, when: {sharp: "yes"}, source: NCCL,
      reason: "SHARP lives in the HPC-X plugin, which an image may have switched off."}

@@ -14,11 +14,10 @@ void appendWords(Names& words, const Names& more) { words.insert(words.end(), mo
 
 Lines taskFunctions(const Design& design, const Lines& extraSetUp, const Lines& launch) {
     Lines text;
-    text.comment("Runs in each task, inside any container, so that nothing on the way can drop or override a setting.");
+    text.comment("Runs in each task, inside any container, where nothing can drop or override a setting.");
     text.add(shellFunction("fabric_settings", settingsCode(design.instructions, shellNodeName).add(extraSetUp)));
     if (design.answer("preflight") == "yes") {
-        text.blank().comment("Stops the job at once on a node where it would hang or run slowly.");
-        text.add(shellFunction("preflight", preflightCode(design, shellNodeName, false)));
+        text.blank().add(preflightFunction(design, shellNodeName, false));
     }
     return text.blank().add(shellFunction("launch", launch));
 }
@@ -120,7 +119,7 @@ Lines srunSteps(const Design& design, const Names& container) {
     if (!startsTaskPerGpu(design) && !isBound)
         own.emplace_back("--cpu-bind=none");
     Lines steps;
-    steps.comment("--export=ALL lets the lines above through even after sbatch --export=NONE.");
+    steps.comment("With --export=ALL, the tasks get these variables even after sbatch --export=NONE.");
     if (design.answer("preflight") == "yes")
         steps.add(step({R"(--ntasks="$SLURM_JOB_NUM_NODES")", "--ntasks-per-node=1"}, "preflight"));
     return steps.add(step(own, "launch"));
@@ -169,10 +168,12 @@ Result<Draft> writeSlurm(Design& design) {
         export MASTER_ADDR MASTER_PORT)sh");
     if (hasContainer)
         text.add(settingsCode(earlyInstructions(design), shellNodeName));
+
+    text.blank();
     if (const std::string image = design.answer("image");
         design.answer("container") == "pyxis" && pyxisImage(image) != image)
-        text.blank().comment("pyxis writes " + image + " with a # after the registry.");
-    text.blank().add(srunSteps(design, containerWords(design, *mounts)));
+        text.comment("The image is " + image + "; pyxis wants a # after the registry.");
+    text.add(srunSteps(design, containerWords(design, *mounts)));
     return Draft{text.text(), design.instructions, fileName};
 }
 

@@ -40,16 +40,16 @@ Lines taskLoopCode(const Design& design, std::string_view nodeRank, std::string_
     const auto bare = [](std::string_view expression) { return replaceAll(expression, "$", ""); };
     Lines code;
     code.comment("One process for each GPU. The first to fail ends the container.");
-    code.add(fmt::format("node_rank={}", nodeRank));
+    code.add("trap 'exit 1' USR1").add(fmt::format("main_pid=$BASHPID node_rank={}", nodeRank));
     code.add(fmt::format("export WORLD_SIZE=$(({} * {})) LOCAL_WORLD_SIZE={}", bare(nodeCount), gpus, gpus));
     code.add(fmt::format("for ((gpu = 0; gpu < {}; gpu++)); do", gpus));
     code.add(fmt::format("    export LOCAL_RANK=$gpu RANK=$((node_rank * {} + gpu))", gpus));
-    Names words{"exec"};
+    Names words{"(exec"};
     for (const std::string& word : design.words("command"))
         words.push_back(shellWord(word));
-    words.emplace_back("&");
-    code.add(Lines().command(words), 4).add("done");
-    return code.add(fmt::format("for ((gpu = 0; gpu < {}; gpu++)); do wait -n || exit; done", gpus));
+    words.back() += ")";
+    words.emplace_back(R"(|| kill -USR1 "$main_pid" &)");
+    return code.add(Lines().command(words), 4).add("done").add("wait");
 }
 
 } // namespace

@@ -7,7 +7,7 @@
 namespace weft {
 namespace {
 
-constexpr std::size_t wrapColumn = 96;
+constexpr std::size_t wrapColumn = 100;
 
 } // namespace
 

@@ -7,6 +7,9 @@
 namespace weft {
 namespace {
 
+constexpr std::string_view preflightVariables = "node rails rail device number port verbs index gid gids names cached "
+                                                "folders folder plugin api oldest release locked";
+
 // The oldest interface of a network plugin that this NCCL loads.
 int oldestPluginApi(Version nccl) { return nccl.atLeast(2, 26) ? 6 : nccl.atLeast(2, 19) ? 5 : 4; }
 
@@ -214,8 +217,17 @@ private:
 
 } // namespace
 
-Lines preflightCode(const Design& design, std::string_view nodeName, bool inKubernetes) {
-    return NodeChecks(design, nodeName, false, inKubernetes).code();
+Lines preflightFunction(const Design& design, std::string_view nodeName, bool inKubernetes) {
+    const Lines checks = NodeChecks(design, nodeName, false, inKubernetes).code();
+    // Local, so that the job's own variables of these names are left as they were.
+    Names declaration{"local"};
+    const std::string code = replaceAll(checks.text(), "${", "$");
+    for (const std::string_view name : splitWords(preflightVariables))
+        if (hasText(code, fmt::format("${}", name)))
+            declaration.emplace_back(name);
+    return Lines()
+        .comment("Stops the job at once on a node where it would hang or run slowly.")
+        .add(shellFunction("preflight", Lines().command(declaration).add(checks)));
 }
 
 Lines healthCode(const Design& design) { return NodeChecks(design, shellNodeName, true, false).code(); }

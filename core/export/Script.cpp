@@ -39,7 +39,7 @@ bool hasQuotedSyntax(const Design& design) {
 Lines headerComment(const Design& design, std::string_view what, std::string_view usage) {
     Lines header;
     header.comment(
-        fmt::format("{} for the profile {} ({}), written by Weft.", what, design.profile.id, design.profile.title));
+        fmt::format("{}, written by Weft from the profile {} ({}).", what, design.profile.id, design.profile.title));
     header.comment(design.checked).comment(design.versions).add("#").comment(usage);
     if (!design.objections.empty() || !design.leftOut.empty() || !design.notes.empty())
         header.add("#");

@@ -22,8 +22,8 @@ Lines settingsCode(const std::vector<Instruction>& instructions, std::string_vie
 Lines byNode(const PerNode& values, std::string_view nodeName,
              const std::function<std::string(const std::string&)>& statement);
 
-// Checks the node, and exits with one line that names it and the cause, or prints one on what it found.
-Lines preflightCode(const Design& design, std::string_view nodeName, bool inKubernetes);
+// Defines `preflight`, which exits with a line that names the node and the cause, or prints what it found.
+Lines preflightFunction(const Design& design, std::string_view nodeName, bool inKubernetes);
 // The same checks, and each rail's rate and MTU.
 Lines healthCode(const Design& design);
 

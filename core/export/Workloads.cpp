@@ -17,9 +17,7 @@ Lines rankProcess(const Design& design, std::string_view nodeRank, const std::st
     const SplitSettings settings = splitSettings(design);
     Lines script = settingsCode(settings.scripted, podNodeName);
     if (design.answer("preflight") == "yes")
-        script.blank()
-            .comment("Stop at once on a node where the job would hang or run slowly.")
-            .add(preflightCode(design, podNodeName, true));
+        script.blank().add(preflightFunction(design, podNodeName, true)).add("preflight");
     script.blank().add(nodeCode(design, nodeRank, std::to_string(std::max<std::int64_t>(design.number("nodes"), 1))));
 
     Lines env = envItems(settings.listed);

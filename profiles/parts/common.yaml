@@ -356,12 +356,12 @@ questions:
 settings:
   - set: NCCL_SOCKET_IFNAME
     value: "{interface}"
-    reason: The ranks find each other over this interface. It has no say in which RDMA ports are used.
+    reason: The ranks find each other over this interface; it does not select RDMA ports.
     source: NCCL
   - set: GLOO_SOCKET_IFNAME
     value: "{netdev}"
     when: {launcher: "?*"}
-    reason: PyTorch's CPU backend has its own variable, and may bind the loopback without it.
+    reason: The same for PyTorch's CPU backend, which may otherwise bind the loopback.
     source: PyTorch
 
 extras:

@@ -28,7 +28,7 @@ settings:
   - set: NCCL_NET
     value: IB
     when: {nodes: "!1"}
-    reason: The built-in transport, for RoCE too. Naming it turns a silent fall-back to TCP into an error.
+    reason: Verbs or nothing, on RoCE too, so a silent fall-back to TCP becomes an error.
     source: NCCL
   - {set: UCX_TLS, value: tcp, when: {ucx: tcp}, source: UCX,
      reason: "MPI only starts the job, so UCX stays off the rails."}

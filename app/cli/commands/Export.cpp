@@ -7,6 +7,7 @@
 #include "profile/Recipe.h"
 #include "report/VerdictText.h"
 #include "snapshot/Snapshot.h"
+#include "tasks/ExportDryRun.h"
 
 #include <fmt/format.h>
 
@@ -65,6 +66,8 @@ public:
         options.flag("--no-preflight", m_noPreflight, "Leave out the checks that run as the job starts");
         options.flag("--force", m_force, "Write it even if it has errors");
         options.value("--save-plan", "FILE", m_savePlan, "Save the answers as well, for --plan");
+        options.flag("--dry-run", m_dryRun, "Ask sbatch or kubectl whether it would accept the export; nothing starts");
+        options.value("--login", "HOST", m_login, "Run that dry run on this host, over ssh");
         options.value("-o,--output", "FILE", m_output, "Where to write it (default: standard output)");
         options.trailing(m_command);
     }
@@ -139,8 +142,12 @@ private:
             if (std::ranges::count(result.questions, id, &Question::id) == 0)
                 text += fmt::format("{} does not apply to this export, and has no effect.\n", quote(id));
         for (const Finding& finding : result.verdict.findings)
-            text += findingText(finding, result.job.texts, wantsColour(stderr)) + "\n";
-        for (const std::string_view reason : splitLines(result.refusal.value_or("")))
+            if (finding.severity > Severity::Note)
+                text += findingText(finding, result.job.texts, wantsColour(stderr)) + "\n";
+        if (!result.job.settings.empty())
+            text += verdictSummary(result.verdict) + "\n";
+        const std::string refusal = result.refusal.value_or("");
+        for (const std::string_view reason : splitLines(refusal))
             text += fmt::format("weft: {}: {}\n", m_force && !result.text.empty() ? "forced" : "refused", reason);
         if (std::ranges::any_of(result.questions, [](const Question& one) { return !one.problem.empty(); }))
             text += "Answer with --answer ID=VALUE; --questions lists them all.\n";
@@ -156,6 +163,15 @@ private:
             plan.profile = result.profile.id;
         if (const auto saved = m_savePlan.empty() ? Result<void>() : savePlan(plan, m_savePlan); !saved)
             return fail(saved.error());
+        if (m_dryRun) {
+            const auto answer = dryRun(*findTarget(plan.target), result.text, m_login);
+            if (!answer)
+                return fail(answer.error());
+            for (const std::string_view line : splitLines(answer->output))
+                fmt::print(stderr, "{}\n", printable(line));
+            if (!answer->accepted)
+                return Exit::Failed;
+        }
         return result.refusal ? Exit::Failed : exitFor(result.verdict);
     }
 
@@ -164,6 +180,7 @@ private:
     std::string m_profile;
     std::string m_plan;
     std::string m_savePlan;
+    std::string m_login;
     std::string m_output = "-";
     std::map<std::string, std::string> m_flags; // by question
     Names m_settings;
@@ -172,6 +189,7 @@ private:
     bool m_listQuestions = false;
     bool m_noPreflight = false;
     bool m_force = false;
+    bool m_dryRun = false;
 };
 
 } // namespace
