@@ -74,8 +74,10 @@ void declareVariable(Interpreter& shell, const Field& word, std::string_view fla
                              (hasText(flags, "i") && !parseNumber(shell.state().knownValue(name).value_or("")));
     if (isConverted)
         makeUnknown(variable);
-    if (variable.exported && !variable.assignments.empty())
+    if (variable.exported && !variable.assignments.empty() && variable.assignments.back().namePlace) {
+        variable.isGiven = false;
         shell.launches().noteExport(variable.assignments.back());
+    }
 }
 
 void declare(Interpreter& shell, std::string_view command, Arguments words) {

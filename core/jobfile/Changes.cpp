@@ -6,6 +6,8 @@
 #include "jobfile/TextEdits.h"
 #include "model/Shell.h"
 
+#include <tuple>
+
 namespace weft::jobfile {
 namespace {
 

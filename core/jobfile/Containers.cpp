@@ -279,8 +279,16 @@ void enterPyxis(Interpreter& shell, const Options& options, Fields& command) {
     state.placement.container = std::move(container);
     // The image's variables beat the host's, and images set their search paths.
     std::string kept;
-    for (const Field& names : options.all("container-env"))
+    for (const Field& names : options.all("container-env")) {
         kept += replaceAll(names.chars(), ",", " ") + " ";
+        const auto assignment = assignmentIn(names);
+        if (assignment && !state.find(assignment->name)) {
+            shell.assign(*assignment, true);
+            loseOrDoubt(
+                state, [&](const auto& name) { return name == assignment->name; }, false,
+                "--container-env takes the names of exported variables, not values");
+        }
+    }
     std::erase_if(state.variables, [&](const auto& entry) {
         return isOneOf(entry.first, "PATH LD_LIBRARY_PATH") && !isOneOf(entry.first, kept);
     });

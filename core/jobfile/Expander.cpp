@@ -165,6 +165,7 @@ void Expander::addPieces(Pieces& pieces, const Word& word, bool isOperand) {
         case Part::Kind::Parameter: addParameter(pieces, part); break;
         case Part::Kind::Substitution: {
             const Temporarily input(m_shell.m_input, {});
+            const Temporarily aside(m_shell.launches().isAside, true);
             const Traced output = m_shell.captured([&] { m_shell.run(*part.body); });
             const Traced kept = output.slice(0, output.chars().find_last_not_of('\n') + 1);
             add(kept.size() == 1 && kept.symbolAt(0) ? Traced::hole(part.place, *kept.symbolAt(0)) : kept);

@@ -229,12 +229,13 @@ JobFormat formatOf(const Source& source) {
         return JobFormat::NcclConf;
     if (isOneOf(extension, "sh bash sbatch slurm"))
         return JobFormat::Shell;
+    if (hasAnyOf(name, "dockerfile containerfile") && !isOneOf(extension, "yaml yml json"))
+        return JobFormat::Dockerfile;
     if (isOneOf(extension, "yaml yml json") || first.starts_with("---") ||
         (first.starts_with('{') && hasText(plain, "\"kind\"")) ||
         (!hasText(plain, "<<") && std::ranges::any_of(lines, isManifestLine)) || isManifestLine(first))
         return JobFormat::Kubernetes;
-    if (hasAnyOf(name, "dockerfile containerfile") || first.starts_with("FROM ") || first.starts_with("ARG ") ||
-        first.starts_with("ENV "))
+    if (first.starts_with("FROM ") || first.starts_with("ARG ") || first.starts_with("ENV "))
         return JobFormat::Dockerfile;
     const bool onlyAssigns = std::ranges::all_of(lines, isEnvLine) && std::ranges::none_of(lines, needsShell);
     return onlyAssigns ? JobFormat::EnvFile : JobFormat::Shell;

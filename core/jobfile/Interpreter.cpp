@@ -185,6 +185,7 @@ void Interpreter::run(const Command& command) {
     const Traced path = Expander(*this).text(*output->target);
     const bool isKept = output->kind != Duplicate && !path.chars().starts_with("/dev/");
     const Temporarily capturing(m_isCapturing, isKept);
+    const Temporarily aside(m_launches.isAside, m_launches.isAside || path.chars() == "/dev/null");
     Traced earlier = std::exchange(m_state.output, {});
     if (isKept && output->kind == Append)
         print(m_files.contains(keyOf(path)) ? m_files[keyOf(path)] : Traced());

@@ -3,6 +3,7 @@
 #include "jobfile/Arithmetic.h"
 #include "jobfile/Launches.h"
 
+#include <functional>
 #include <utility>
 
 namespace weft::jobfile {

@@ -121,7 +121,17 @@ public:
     std::vector<Job> configMapJob() {
         Interpreter shell(m_sources, m_file);
         assignConfigMap(shell, m_object, "", m_slips);
-        return named(finished(shell, ncclConfIn(m_object["data"]["nccl.conf"], m_sources)));
+        std::vector<Job> jobs = finished(shell, ncclConfIn(m_object["data"]["nccl.conf"], m_sources));
+        for (const auto& [key, script] : m_object["data"].entries()) {
+            if (!key.text().ends_with(".sh") || jobs.size() > mostLaunches)
+                continue;
+            Interpreter own(m_sources, m_file);
+            own.state().folder = Traced::hole();
+            own.runInNewShell(script.traced(), {key.traced()}, nullptr);
+            for (Job& job : finished(own, {}))
+                jobs.emplace_back(std::move(job)).name = key.text();
+        }
+        return named(std::move(jobs));
     }
 
 private:
@@ -304,7 +314,7 @@ std::vector<Job> readKubernetes(Sources& sources, const std::vector<FileId>& fil
     for (const Yaml object : objects.all)
         if (object["kind"].text() == "ConfigMap")
             std::ranges::move(WorkloadReader(sources, objects, object).configMapJob(), std::back_inserter(jobs));
-    std::erase_if(jobs, [](const Job& job) { return job.settings.empty(); });
+    std::erase_if(jobs, std::not_fn(hasFabricSettings));
     if (jobs.empty())
         throw Refusal{
             {"holds no workload: nothing in it has a Pod template with `containers`", sources[files.front()].name()}};

@@ -54,38 +54,48 @@ bool isFabricName(std::string_view name) {
 }
 
 void LaunchLog::record(const State& state, Confidence confidence) {
-    if (isPaused)
+    if (isPaused || (isAside && confidence <= Confidence::Program))
         return;
     ++m_count;
     Launch launch{state, confidence, nextOrder()};
     for (const auto& [name, variable] : state.variables) {
-        const bool isFabric = isFabricName(name);
+        const bool isFabric = isFabricName(name) && !variable->isGiven;
         for (const Assignment& assignment : variable->assignments) {
-            if (confidence > Confidence::Faint)
-                m_inherited.insert(assignment.namePlace);
-            if (isFabric)
-                launch.fabricSettings.emplace_back(assignment.namePlace,
-                                                   (assignment.value ? assignment.value->chars() : "") +
-                                                       variable->whyNotReached);
+            m_inherited.insert(assignment.namePlace);
+            if (isFabric && !(variable->reach == Reach::NotExported && m_used.contains(assignment.namePlace)))
+                launch.fabricSettings.emplace(assignment.namePlace, assignment.value ? assignment.value->chars() : "");
         }
     }
-    if (m_best.empty() || confidence > m_best.front().confidence) {
-        m_best = {std::move(launch)};
-    } else if (confidence == Confidence::Certain) {
-        const auto alike = std::ranges::find_if(m_best, [&](const Launch& other) {
-            return other.fabricSettings == launch.fabricSettings &&
-                   other.state.placement.container == state.placement.container;
-        });
-        // Of launches that differ only in size, the largest has the most to go wrong.
-        const auto size = [](const Launch& l) { return l.state.placement.nodeCount.value_or(INT32_MAX); };
-        if (alike == m_best.end() && m_best.size() < mostLaunches)
-            m_best.push_back(std::move(launch));
-        else if (alike != m_best.end() && size(launch) > size(*alike))
-            *alike = std::move(launch);
-    } else if (confidence == m_best.front().confidence &&
-               launch.fabricSettings.size() >= m_best.front().fabricSettings.size()) {
-        m_best.front() = std::move(launch);
-    }
+    const auto givesWayTo = [](const Launch& weaker, const Launch& other) {
+        if (weaker.confidence == Confidence::Faint && other.confidence > Confidence::Program)
+            return true;
+        if (!std::ranges::includes(other.fabricSettings, weaker.fabricSettings))
+            return false;
+        if (weaker.confidence == Confidence::Certain)
+            return other.confidence == Confidence::Certain && isSameLaunch(weaker, other) &&
+                   weaker.state.placement.nodeCount.value_or(INT32_MAX) <=
+                       other.state.placement.nodeCount.value_or(INT32_MAX);
+        // A step that runs before any setting is made only prepares the job.
+        const bool prepares = weaker.fabricSettings.empty() && !other.fabricSettings.empty();
+        return weaker.confidence <= other.confidence || prepares;
+    };
+    std::erase_if(m_launches, [&](const Launch& earlier) { return givesWayTo(earlier, launch); });
+    if (m_launches.size() < mostLaunches &&
+        std::ranges::none_of(m_launches, [&](const Launch& earlier) { return givesWayTo(launch, earlier); }))
+        m_launches.push_back(std::move(launch));
+}
+
+bool LaunchLog::isSameLaunch(const Launch& a, const Launch& b) {
+    const auto sameReach = [&](const auto& entry) {
+        return !isFabricName(entry.first) ||
+               (entry.second->reach == Reach::EveryRank) == (b.state.find(entry.first) != nullptr);
+    };
+    return a.fabricSettings == b.fabricSettings && a.state.placement.container == b.state.placement.container &&
+           std::ranges::all_of(a.state.variables, sameReach);
+}
+
+bool LaunchLog::hasProgram() const {
+    return std::ranges::any_of(m_launches, [](const Launch& l) { return l.confidence > Confidence::Faint; });
 }
 
 std::vector<const Assignment*> LaunchLog::exportsAfter(const Launch& launch) const {
@@ -114,6 +124,11 @@ Job LaunchLog::jobOf(const Sources& sources, const Launch& launch) const {
     for (const Assignment* late : exportsAfter(launch))
         addSettings(settings, sources, *late, Reach::AfterLaunch, "it is set after the command that starts the job");
 
+    for (const auto& [name, stray] : m_strays)
+        if (!launch.state.find(name))
+            addSettings(settings, sources, stray, Reach::NotForwarded,
+                        "its line is cut off from the command above by a missing `\\`, a blank after one, or a remark");
+
     const Placement& placement = launch.state.placement;
     Job job{.scheduler = placement.scheduler,
             .launcher = placement.launcher,
@@ -137,12 +152,18 @@ Job LaunchLog::jobOf(const Sources& sources, const Launch& launch) const {
 }
 
 std::vector<Job> LaunchLog::jobs(const Sources& sources, const State& last) const {
-    if (m_best.empty() || (!hasProgram() && !exportsAfter(m_best.front()).empty()))
+    // Exports after an unknown tool or script are more likely the point of the file than a mistake.
+    const auto isOnlyHelper = [&](const Launch& launch) {
+        const auto& unread = launch.state.unreadScripts;
+        const bool isScript = !unread.empty() && unread.back().namePlace == launch.state.placement.launch;
+        return (launch.confidence == Confidence::Faint || isScript) && !exportsAfter(launch).empty();
+    };
+    if (std::ranges::all_of(m_launches, isOnlyHelper))
         return {jobOf(sources, {last, Confidence::Faint, m_order})};
     std::vector<Job> jobs;
-    for (const Launch& launch : m_best) {
+    for (const Launch& launch : m_launches) {
         jobs.push_back(jobOf(sources, launch));
-        if (m_best.size() > 1)
+        if (m_launches.size() > 1)
             jobs.back().name = "launch " + std::to_string(jobs.size());
     }
     return jobs;

@@ -21,13 +21,17 @@ public:
     int nextOrder() { return ++m_order; }
     void record(const State& state, Confidence confidence);
     std::size_t count() const { return m_count; }
-    bool hasProgram() const { return !m_best.empty() && m_best.front().confidence > Confidence::Faint; }
+    bool hasProgram() const;
     // Later turns of a loop of unknown length start nothing new.
     bool isPaused = false;
+    // In $(...), or with its output thrown away: only a launcher makes such a command the job.
+    bool isAside = false;
 
     // Its value went into another variable or a command.
     void noteUse(const Assignment& assignment) { m_used.insert(assignment.namePlace); }
     void noteExport(const Assignment& assignment) { m_exports.insert_or_assign(assignment.name, assignment); }
+    // An option on a line that was meant to continue a command.
+    void noteStray(const Assignment& assignment) { m_strays.insert_or_assign(assignment.name, assignment); }
     void noteScript(FileId file) { m_scripts.insert(file); }
 
     // `last` is the shell as the script leaves it, which is the job when nothing is started.
@@ -38,16 +42,18 @@ private:
         State state;
         Confidence confidence = Confidence::Faint;
         int order = 0;
-        std::vector<std::pair<Place, std::string>> fabricSettings;
+        std::set<std::pair<Place, std::string>> fabricSettings;
     };
 
+    static bool isSameLaunch(const Launch& a, const Launch& b);
     Job jobOf(const Sources& sources, const Launch& launch) const;
     std::vector<const Assignment*> exportsAfter(const Launch& launch) const;
 
-    std::vector<Launch> m_best;
+    std::vector<Launch> m_launches; // each is sure to be a job, or has a setting that the others lack
     std::set<Place> m_used;
     std::set<Place> m_inherited; // by any program at all
     std::map<std::string, Assignment> m_exports;
+    std::map<std::string, Assignment> m_strays;
     std::set<FileId> m_scripts;
     std::size_t m_count = 0;
     int m_order = 0;

@@ -12,7 +12,7 @@ std::size_t valueCount(const OptionSyntax& syntax, std::string_view name) {
 }
 
 // "$OPTIONS", as opposed to "$FOLDER/program".
-bool mayHoldOptions(const Field& word) { return word.text.size() == 1 && word.text.symbolAt(0); }
+bool mayHoldOptions(const Field& word) { return !word.text.empty() && word.text.trimmed({"\0", 1}).empty(); }
 
 } // namespace
 

@@ -22,6 +22,7 @@ constexpr std::string_view wrappers =
     "rocprof rocprofv3 compute-sanitizer hwloc-bind bindpcie prlimit nvidia_entrypoint.sh";
 constexpr std::string_view environmentRunners = "uv poetry pixi pipenv conda mamba micromamba";
 
+bool isAnyTool(std::string_view name) { return isOneOf(name, askingTools) || isOneOf(name, workingTools); }
 bool isPython(std::string_view name) { return name.starts_with("python"); }
 bool isCollectiveTest(std::string_view name) { return name.ends_with("_perf") || name.ends_with("_perf_mpi"); }
 bool isShellScript(std::string_view name) {
@@ -184,8 +185,10 @@ const Starter* starterOf(std::string_view name) {
 
 // The options of wrappers are too many to list, so the command is the first word that Weft knows as one.
 Arguments wrappedCommand(Arguments words, bool mustBeKnown) {
-    auto found = std::ranges::find_if(words, [](const Field& word) {
+    auto found = std::ranges::find_if(words, [&](const Field& word) {
         const std::string_view name = baseName(word.chars());
+        if (mustBeKnown)
+            return isOneOf(name, "srun mpirun torchrun python python3") || isCollectiveTest(name);
         return !word.chars().starts_with('-') &&
                (starterOf(name) || isPython(name) || isCollectiveTest(name) || name == "env");
     });
@@ -195,9 +198,20 @@ Arguments wrappedCommand(Arguments words, bool mustBeKnown) {
     return {found, words.end()};
 }
 
+void noteStrayOptions(Interpreter& shell, Arguments words) {
+    for (const Field& word : words) {
+        if (auto assignment = assignmentIn(word)) {
+            assignment->order = shell.launches().nextOrder();
+            shell.launches().noteStray(*assignment);
+        }
+    }
+}
+
 void startOther(Interpreter& shell, Arguments words, Start start) {
     const std::string_view name = baseName(words.front().chars());
-    const bool isTool = isOneOf(name, askingTools) || isOneOf(name, workingTools);
+    if (words.front().chars().starts_with('-'))
+        return noteStrayOptions(shell, words);
+    const bool isTool = isAnyTool(name);
     const bool isPath = hasText(words.front().chars(), "/") || !words.front().text.isKnown();
     if (!isOneOf(name, workingTools) && (isTool || !isPath))
         shell.state().status = Status::Unknown;
@@ -230,15 +244,15 @@ void startProgram(Interpreter& shell, Arguments words, Start start) {
         Placement& placement = shell.state().placement;
         if (placement.launcher == Launcher::None && placement.scheduler == Scheduler::None)
             placement.nodeCount = 1;
-        if (gpus > placement.gpusPerNode)
+        if (gpus > placement.gpusPerNode.value_or(placement.launcher == Launcher::None ? 0 : 1))
             placement.gpusPerNode = gpus;
         return noteProgram(shell, words.front(), Confidence::Certain);
     }
     if (isOneOf(name, wrappers) || (isOneOf(name, environmentRunners) && words.size() > 1 && words[1].chars() == "run"))
         return startProgram(shell, wrappedCommand(words.subspan(1), false), start);
     // A script or an unknown word before a command is there to start it.
-    const Arguments wrapped =
-        isShellScript(name) || !words.front().text.isKnown() ? wrappedCommand(words.subspan(1), true) : Arguments();
+    const bool mayWrap = !isAnyTool(name) && !name.starts_with('-');
+    const Arguments wrapped = mayWrap ? wrappedCommand(words.subspan(1), true) : Arguments();
     if (isShellScript(name) && (wrapped.empty() || shell.readText(words.front().text)))
         return startScript(shell, words);
     if (wrapped.empty())

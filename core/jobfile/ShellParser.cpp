@@ -284,6 +284,10 @@ private:
         if (found == std::end(operators))
             return false;
         m_in.advance(digits + found->first.size());
+        m_in.skipBlanks();
+        if (!m_in.atWord() && !command.redirections.empty() && command.redirections.back().kind == Read)
+            m_in.fail("a shell would stop here; is " + quote("<" + command.redirections.back().target->written + ">") +
+                      " a placeholder that is still to be filled in?");
         const Redirection added{.kind = found->second,
                                 .descriptor = parseNumber(ahead.substr(0, digits)).value_or(rest[0] == '<' ? 0 : 1),
                                 .target = std::make_shared<Word>(requiredWord())};

@@ -4,7 +4,8 @@ namespace weft::jobfile {
 namespace {
 
 bool keepsInherited(const Assignment& assignment) {
-    return assignment.value && assignment.value->find(inheritedValue(assignment.name));
+    return assignment.name.ends_with("PATH") && assignment.value &&
+           assignment.value->find(inheritedValue(assignment.name));
 }
 
 bool sameFields(const std::shared_ptr<const Fields>& a, const std::shared_ptr<const Fields>& b) {

@@ -169,10 +169,13 @@ void startSbatch(Interpreter& shell, Arguments words) {
 
 void startSrun(Interpreter& shell, Arguments words) {
     const Options options(words.subspan(1), slurmSyntax);
+    if (options.has("h help V version"))
+        return;
     const bool inAllocation = shell.state().placement.scheduler == Scheduler::Slurm;
     Fields command = spreadOverNodes(shell, Launcher::Srun, words.front(), options.rest);
     // A step on one chosen node of an allocation is one of several, such as the head of a Ray cluster.
-    if (!inAllocation || options.number("N nodes") != 1 || !options.has("w nodelist r relative"))
+    if (!inAllocation || (options.number("N nodes") != 1 && options.number("n ntasks") != 1) ||
+        !options.has("w nodelist r relative"))
         takeSize(shell, options);
     if (const Field* list = options.last("export"))
         applyExport(shell, *list, "srun passes on only what its --export names");

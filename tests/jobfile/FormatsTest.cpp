@@ -77,6 +77,7 @@ TEST_CASE("a truncated, binary or foreign file is refused with its line and caus
     CHECK(refusalOf("\nif a; then\n  b\n") == "job.sh:2: this `if` has no `fi`");
     CHECK(refusalOf("cat <<E\nx\n") == "job.sh:1: no line `E` ends this here-document");
     CHECK_THAT(refusalOf("mpirun -x A \\"), HasText("continued line"));
+    CHECK_THAT(refusalOf("export TOKEN=<yours> # here\n"), HasText("`<yours>` a placeholder"));
     CHECK_THAT(refusalOf("a &&"), HasText("middle of a command"));
     CHECK_THAT(refusalOf(std::string("\177ELF\0", 5)), HasText("not a text file"));
     CHECK_THAT(refusalOf("\xff\xfex"), HasText("UTF-16"));

@@ -90,6 +90,7 @@ TEST_CASE("pyxis and Apptainer keep the host's variables, but not its search pat
         "export NCCL_A=1 LD_LIBRARY_PATH=/host\nsrun --container-image=nvcr.io#a:1 --no-container-mount-home ./app");
     CHECK(pyxis.container->runtime == Runtime::Pyxis);
     CHECK(pyxis.container->images == Names{"nvcr.io#a:1"});
+    CHECK(fateOfA("srun --container-image=a --container-env=NCCL_A=1 ./app") == "not forwarded");
     CHECK(fate(pyxis, "NCCL_A") == "1");
     CHECK(fate(pyxis, "LD_LIBRARY_PATH") == "none");
 

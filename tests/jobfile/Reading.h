@@ -4,6 +4,8 @@
 #include "support/Catch.h"
 #include "support/Fixtures.h"
 
+#include <fmt/format.h>
+
 namespace weft::test {
 
 inline Job jobIn(const std::string& text, const std::string& file = "job.sh") {

@@ -12,6 +12,8 @@ TEST_CASE("a variable reaches the job only if it is exported before the launch")
     CHECK(fateOfA("NCCL_A=1\ntorchrun t.py") == "not exported");
     CHECK(fateOfA("NCCL_A=1\necho $NCCL_A | tee log\ntorchrun t.py") == "not exported");
     CHECK(fateOfA("NCCL_A=1 \\\n\ntorchrun t.py") == "not exported");
+    CHECK(fateOfA("mpirun -H a,b \\ \n  -x NCCL_A=1 ./app") == "not forwarded");
+    CHECK(fateOfA("mpirun -H a,b \\\n  # -x B=1 \\\n  -x NCCL_A=1 ./app") == "not forwarded");
     CHECK(fateOfA("export NCCL_A = 1\ntorchrun t.py") == "not exported");
     CHECK(fateOfA("torchrun t.py\nexport NCCL_A=1") == "too late");
     CHECK(fateOfA("export NCCL_A=1\nunset NCCL_A\ntorchrun t.py") == "unset");
@@ -159,6 +161,12 @@ TEST_CASE("the job is the command that most surely is one") {
               .launch.line == 4);
     CHECK(fateOfA("some-tool --init\nexport NCCL_A=1") == "1");
     CHECK(fateOfA("srun bash -c 'export NCCL_A=1; env'") == "1");
+    CHECK(fateOfA("./detect.sh\nnic=$(python nic.py)\nexport NCCL_A=1") == "1");
+    CHECK(fateOfA("python prepare.py\nexport NCCL_A=1\nvllm serve") == "1");
+    CHECK(fateOfA("python train.py\nexport NCCL_A=1") == "too late");
+    CHECK(fateOfA("with_retries 3 mpirun -x NCCL_A=1 ./app") == "1");
+    CHECK(must(readJobs("if x; then mpirun -x NCCL_A=1 ./all_reduce_perf; else mpirun -x NCCL_B=1 $APP; fi", "job.sh"))
+              .size() == 2);
     const auto jobs = must(readJobs("for a in Ring Tree; do mpirun -x NCCL_A=$a ./all_reduce_perf; done", "job.sh"));
     REQUIRE(jobs.size() == 2);
     CHECK(fate(jobs[0], "NCCL_A") == "Ring");

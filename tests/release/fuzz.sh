@@ -1,0 +1,84 @@
+#!/usr/bin/env bash
+# Fuzzes each hand-written parser under the address and undefined-behaviour sanitizers.
+# Usage: tests/release/fuzz.sh [TARGET...]; WEFT_FUZZ_SECONDS is the time for each (default 30).
+set -euo pipefail
+weft=${WEFT_BIN:-build/bin}/weft
+out=build/fuzz
+targets=("$@")
+[ $# -gt 0 ] || targets=(shell env nccl-conf dockerfile kubernetes fixes paste probe snapshot hosts text)
+
+# Only the folders that hold parsers, each as one file. The linker drops what they never call.
+build() {
+    local unit
+    mkdir -p "$out"
+    for unit in model jobfile snapshot fabric probe import; do
+        printf '#include "%s"\n' core/"$unit"/*.cpp >"$out/$unit.new"
+        if cmp -s "$out/$unit.new" "$out/$unit.cpp"; then rm "$out/$unit.new"; else mv "$out/$unit.new" "$out/$unit.cpp"; fi
+    done
+    {
+        echo "flags = -std=c++20 -O0 -gline-tables-only -ffunction-sections -D_GLIBCXX_ASSERTIONS -I. -Icore" \
+            "-fsanitize=fuzzer,address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all -DWEFT_VERSION='\"fuzz\"'"
+        cat <<'NINJA'
+builddir = build/fuzz
+rule compile
+  command = clang++-19 $flags -MD -MF $out.d -c $in -o $out
+  depfile = $out.d
+rule link
+  command = clang++-19 $flags $in -Wl,--gc-sections -o $out -lfmt -lyaml-cpp -lsimdjson -lpugixml -lre2 -lz
+build $builddir/tasks.o: compile core/tasks/Import.cpp
+build $builddir/targets.o: compile tests/fuzz/Targets.cpp
+NINJA
+        for unit in model jobfile snapshot fabric probe import; do echo "build $out/$unit.o: compile $out/$unit.cpp"; done
+        echo "build $out/fuzz: link" "$out"/{model,jobfile,snapshot,fabric,probe,import,tasks,targets}.o
+    } >"$out/build.ninja"
+    nice ninja -f "$out/build.ninja" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-2}"
+}
+
+exports() {
+    local target
+    for target in "$@"; do
+        "$weft" export "$target" --cluster demo:roce --image example/trainer:1 -o "$seeds/$target" >/dev/null
+    done
+}
+
+# Copies the files that match, when the folder `shared` is beside the checkout.
+samples() {
+    local file
+    for file in "$@"; do
+        if [ -f "$file" ]; then cp "$file" "$seeds/$(cksum <"$file" | cut -d' ' -f1)"; fi
+    done
+}
+
+seed() {
+    case $1 in
+    shell) exports slurm docker env && samples ../shared/cases/*/job.s* ;;
+    env) printf 'NCCL_A="a b" # c\nB=%s\n' "\${NCCL_A:-1}" >"$seeds/env" ;;
+    nccl-conf) exports nccl-conf ;;
+    dockerfile) printf 'ARG A=1\nFROM a AS b\nARG A\nENV B=%s \\\n C="d"\nFROM b\nCMD ["sh", "-c", "x"]\n' "\$A" >"$seeds/image" ;;
+    kubernetes) exports pod mpijob pytorchjob jobset && samples ../shared/cases/*/job.yaml ;;
+    fixes) exports env && samples ../shared/cases/*/job.* ;;
+    paste) samples tests/import/every-tool.txt ../shared/cases/*/node-*1.txt ../shared/public/*/*.{txt,xml} ;;
+    probe) "$weft" probe --print-script | sh >"$seeds/local" && samples tests/probe/*/*.txt ;;
+    snapshot)
+        for node in ../shared/oracle/nodes/*.json; do
+            [ ! -f "$node" ] || printf '{"format":"weft-snapshot","version":1,"nodes":[%s]}' "$(cat "$node")" >"$seeds/${node##*/}"
+        done
+        echo '{"format":"weft-snapshot","version":1,"nodes":[{"name":"a"}]}' >"$seeds/least"
+        ;;
+    hosts) echo 'gpu[01-03,07],r[1-2]n[8-10].lab login' >"$seeds/hosts" ;;
+    text) printf '::ffff:10.0.0.1' >"$seeds/address" && printf 'v2.21.5-1' >"$seeds/version" ;;
+    esac
+}
+
+build
+for target in "${targets[@]}"; do
+    seeds=$out/corpus/$target
+    mkdir -p "$seeds"
+    seed "$target"
+    if ! WEFT_FUZZ_TARGET=$target nice "$out/fuzz" "$seeds" -dict=tests/fuzz/words.dict -max_len=8192 -timeout=60 \
+        -rss_limit_mb=4096 -max_total_time="${WEFT_FUZZ_SECONDS:-30}" -artifact_prefix="$out/$target-" 2>"$out/$target.log"; then
+        tail -n 60 "$out/$target.log"
+        exit 1
+    fi
+    echo "$target: $(tail -n 1 "$out/$target.log")"
+done
