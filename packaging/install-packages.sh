@@ -14,7 +14,8 @@ missing_packages() {
 # install, a folder of helpers that do nothing stands in front of them on dpkg's PATH.
 apt_without_services() {
     local idle helper status=0
-    idle=$(mktemp -d)
+    mkdir -p build
+    idle=$(mktemp -d "$PWD/build/helpers.XXXXXX") # /tmp may be mounted noexec
     for helper in deb-systemd-helper deb-systemd-invoke invoke-rc.d update-rc.d; do
         printf '#!/bin/sh\nexit 0\n' >"$idle/$helper"
         chmod 755 "$idle/$helper"

@@ -1,5 +1,7 @@
 #include "fabric/Roles.h"
 
+#include <utility>
+
 namespace weft {
 namespace {
 

@@ -60,6 +60,12 @@ struct Build {
     }
 };
 
+// The same kinds of port under different names: without PCI addresses, such nodes cannot be compared port by port.
+bool isRenumbered(const NodeNics& node, const NodeNics& other) {
+    return !std::ranges::equal(node.nics, other.nics, {}, &Nic::technology, &Nic::technology) &&
+           std::ranges::is_permutation(node.nics, other.nics, {}, &Nic::technology, &Nic::technology);
+}
+
 std::vector<Build> groupByBuild(std::vector<NodeNics>& nodes) {
     std::vector<NodeNics*> fullestFirst;
     for (NodeNics& node : nodes)
@@ -74,9 +80,9 @@ std::vector<Build> groupByBuild(std::vector<NodeNics>& nodes) {
         const std::size_t gpus = items(node->node->gpus).size();
         const auto fits = [&](const Build& build) {
             const bool lacksOnlyCards = 2 * gpus > build.gpus || gpus == build.gpus || !node->node->gpus;
-            return lacksOnlyCards && std::ranges::all_of(node->nics, [&](const Nic& nic) {
-                       return build.position(nic) < build.sockets.size();
-                   });
+            return lacksOnlyCards && !isRenumbered(*node, *build.nodes.front()) &&
+                   std::ranges::all_of(node->nics,
+                                       [&](const Nic& nic) { return build.position(nic) < build.sockets.size(); });
         };
         const auto searched = std::span(builds).first(std::min(builds.size(), mostBuildsSearched));
         if (const auto build = std::ranges::find_if(searched, fits); build != searched.end()) {

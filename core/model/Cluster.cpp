@@ -1,5 +1,7 @@
 #include "model/Cluster.h"
 
+#include <functional>
+
 namespace weft {
 namespace {
 

@@ -3,6 +3,7 @@
 #include "jobfile/NcclConf.h"
 
 #include <set>
+#include <utility>
 
 namespace weft {
 namespace {

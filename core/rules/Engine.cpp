@@ -1,5 +1,6 @@
 #include "rules/Engine.h"
 
+#include "resolve/Assumptions.h"
 #include "rules/Rule.h"
 
 #include <fmt/format.h>
@@ -71,40 +72,6 @@ void foldConsequences(std::vector<Finding>& findings) {
     }
 }
 
-void noteAssumptions(const Trial& trial, const Cluster* cluster, Verdict& verdict) {
-    Names& assumptions = verdict.assumptions;
-    if (cluster && cluster->synthetic)
-        assumptions.emplace_back("the cluster is a synthetic demo, and describes no real machine");
-    if (!trial.hasJob())
-        return;
-    const auto& version = trial.job().nccl;
-    if (!version)
-        assumptions.push_back(
-            fmt::format("the job uses NCCL {}; give its version with --nccl", newestKnownNccl.text()));
-    else if (version->before(2, 18) || version->atLeast(2, newestKnownNccl.release + 1))
-        assumptions.push_back(fmt::format("NCCL {} acts like the nearest release that Weft knows, which are {} to {}",
-                                          version->text(), oldestKnownNccl.text(), newestKnownNccl.text()));
-    for (const Setting& setting : trial.job().settings)
-        if (setting.operation == Operation::Source && setting.reach == Reach::EveryRank)
-            assumptions.push_back(fmt::format("{}, which was not read, overrides none of the job's settings",
-                                              setting.value ? quote(*setting.value) : "a sourced script"));
-    if (const auto count = trial.job().nodeCount; trial.hasNodes() && count > std::ssize(trial.ranks()))
-        assumptions.push_back(
-            fmt::format("all {} nodes of the job are like the {} seen", *count, trial.ranks().size()));
-}
-
-Names unreachableNodesOf(const Job& job, const Cluster& cluster) {
-    const auto isInCluster = [&](const std::string& name) {
-        return cluster.node(name) || std::ranges::count(cluster.unreachable, name, &UnreachableNode::name) > 0;
-    };
-    const bool namesKnownNodes = !cluster.unreachable.empty() && !job.nodes.empty() && isInCluster(job.nodes.front());
-    Names names;
-    for (const UnreachableNode& node : cluster.unreachable)
-        if (!namesKnownNodes || contains(job.nodes, node.name))
-            names.push_back(node.name);
-    return names;
-}
-
 } // namespace
 
 Verdict judge(const Job* job, const Cluster* cluster) {
@@ -124,11 +91,14 @@ Verdict judge(const Job* job, const Cluster* cluster) {
     Verdict verdict = std::move(reporter).verdict();
     foldConsequences(verdict.findings);
     sortFindings(verdict.findings);
-    noteAssumptions(trial, cluster, verdict);
+    verdict.assumptions = assumptionsAbout(job, cluster);
+    if (const auto count = trial.job().nodeCount; trial.hasNodes() && count > std::ssize(trial.ranks()))
+        verdict.assumptions.push_back(
+            fmt::format("all {} nodes of the job are like the {} seen", *count, trial.ranks().size()));
     for (const Rank& rank : trial.ranks())
         verdict.judged.push_back(rank.node().name);
     if (cluster)
-        verdict.unreachable = unreachableNodesOf(trial.job(), *cluster);
+        verdict.unreachable = unreachableNodesOfJob(trial.job(), *cluster);
     return verdict;
 }
 

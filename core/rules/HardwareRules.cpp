@@ -71,7 +71,7 @@ std::optional<Prefix> subnetOfRail(const Nic& nic) {
 void checkRailsSwapped(const Trial& trial, Reporter& reporter) {
     std::map<Prefix, Tally<int>> railsBySubnet;
     const auto isFullBuild = [&](const Rank& rank) {
-        return rank.nics->expectedRails == std::ssize(trial.fabric().rails);
+        return rank.nics->expectedRails == std::ssize(trial.fabric().rails) && rank.node().seen.in != Place::Pod;
     };
     forEachLiveRail(trial, [&](const Rank& rank, const Nic& nic) {
         if (const auto subnet = subnetOfRail(nic); subnet && isFullBuild(rank))
@@ -99,10 +99,9 @@ void checkRailsSwapped(const Trial& trial, Reporter& reporter) {
             seen = fmt::format("{} is in {}, where other nodes have {}", quote(nic->label), subnet->text(),
                                quote(trial.fabric().rails.at(static_cast<std::size_t>(usualRail(*subnet)))));
         }
-        if (!swapped.empty())
+        if (swapped.size() > 1)
             reporter.add(
-                {.message = fmt::format("{} on the subnet of another rail",
-                                        quotedList(swapped) + (swapped.size() > 1 ? " are each" : " is")),
+                {.message = quotedList(swapped) + " are on each other's subnets",
                  .devices = swapped,
                  .effect = "traffic meant to stay on one rail crosses the spine, or is lost where rails are not joined",
                  .fix = Fix{"swap the cables or the addresses back"}},

@@ -35,9 +35,7 @@ public:
     // It says that it spans several, or says nothing and the cluster has several.
     bool isMultiNode() const { return m_nodeCount ? *m_nodeCount > 1 : m_ranks.size() > 1; }
     // The ranks are all the nodes that the job will have.
-    bool sawAllNodes() const {
-        return m_ranks.size() > 1 && std::cmp_less_equal(m_nodeCount.value_or(0), m_ranks.size());
-    }
+    bool sawAllNodes() const { return m_ranks.size() > 1 && m_nodeCount <= std::ssize(m_ranks); }
 
     // One view for each distinct set of variables; without nodes, the job's on a node about which nothing is known.
     std::span<const View> environments() const { return m_environments; }

@@ -3,6 +3,7 @@
 #include "model/Cluster.h"
 #include "model/Error.h"
 #include "model/Finding.h"
+#include "tasks/Fix.h"
 
 namespace weft {
 
@@ -16,6 +17,20 @@ struct CheckOptions {
 // One verdict on all of `jobs`, with each fix's edits attached; with no job, on the health of the cluster.
 // The jobs are given the versions in `options`.
 Result<Verdict> checkJobs(std::vector<Job>& jobs, const CheckOptions& options);
+
+struct Repair {
+    std::map<std::string, std::string> texts; // of the files that changed
+    std::string diff;
+    std::size_t fixed = 0;
+    Verdict verdict; // on the mended jobs
+};
+
+// Mends errors, warnings and the notes whose fix is safe, and checks again, until no fix is left: one fault can
+// hide the next. `jobs` end up as the mended files read. Writes nothing.
+Result<Repair> repairJobs(std::vector<Job>& jobs, const CheckOptions& options, FixScope scope);
+
+// Job::texts of all these jobs.
+std::map<std::string, std::string> textsOf(const std::vector<Job>& jobs);
 
 // The text of an option such as --nccl; nothing when it is empty.
 Result<std::optional<Version>> parseNcclVersion(std::string_view text);

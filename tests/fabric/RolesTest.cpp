@@ -61,6 +61,16 @@ TEST_CASE("a rail keeps its number when a lost card shifts the names") {
     CHECK(fabric.nodes[1].rails().front()->rail == 1);
 }
 
+TEST_CASE("without PCI addresses, a storage port under another name is still no rail") {
+    Cluster cluster = test::demo("infiniband");
+    for (Node& node : cluster.nodes)
+        for (Hca& hca : *node.hcas)
+            hca.pci.reset();
+    std::swap(cluster.nodes[1].hcas->at(0).name, cluster.nodes[1].hcas->at(1).name);
+    CHECK(railsOfNode(cluster, 0).front() == "mlx5_0");
+    CHECK(railsOfNode(cluster, 1).front() == "mlx5_1");
+}
+
 TEST_CASE("the user's word on a role wins") {
     Cluster cluster = oneDgx();
     cluster.nodes[0].hcas->at(0).role = Role::Storage;

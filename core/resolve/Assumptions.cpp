@@ -1,0 +1,40 @@
+#include "resolve/Assumptions.h"
+
+#include <fmt/format.h>
+
+namespace weft {
+
+Names assumptionsAbout(const Job* job, const Cluster* cluster) {
+    Names assumptions;
+    if (cluster && cluster->synthetic)
+        assumptions.emplace_back("the cluster is a synthetic demo, and describes no real machine");
+    if (!job)
+        return assumptions;
+    const bool isOlder = job->nccl && job->nccl->before(2, oldestKnownNccl.release);
+    if (!job->nccl)
+        assumptions.push_back(fmt::format("the job uses NCCL {}; give its version with --nccl, since before 2.21 an "
+                                          "unset GID index means 0",
+                                          newestKnownNccl.text()));
+    else if (isOlder || job->nccl->atLeast(2, newestKnownNccl.release + 1))
+        assumptions.push_back(fmt::format("NCCL {} acts like {}, the nearest release that Weft knows",
+                                          job->nccl->text(), (isOlder ? oldestKnownNccl : newestKnownNccl).text()));
+    for (const Setting& setting : job->settings)
+        if (setting.operation == Operation::Source && setting.reach == Reach::EveryRank)
+            assumptions.push_back(fmt::format("{}, which was not read, overrides none of the job's settings",
+                                              setting.value ? quote(*setting.value) : "a sourced script"));
+    return assumptions;
+}
+
+Names unreachableNodesOfJob(const Job& job, const Cluster& cluster) {
+    const auto isInCluster = [&](const std::string& name) {
+        return cluster.node(name) || std::ranges::count(cluster.unreachable, name, &UnreachableNode::name) > 0;
+    };
+    const bool namesKnownNodes = !cluster.unreachable.empty() && !job.nodes.empty() && isInCluster(job.nodes.front());
+    Names names;
+    for (const UnreachableNode& node : cluster.unreachable)
+        if (!namesKnownNodes || contains(job.nodes, node.name))
+            names.push_back(node.name);
+    return names;
+}
+
+} // namespace weft

@@ -1,0 +1,125 @@
+#include "tasks/Check.h"
+
+#include "jobfile/JobFile.h"
+#include "jobfile/UnifiedDiff.h"
+#include "rules/Engine.h"
+#include "tasks/Export.h"
+
+#include <fmt/format.h>
+
+namespace weft {
+namespace {
+
+// Two workloads of one file often share a setting, and so its findings.
+void mergeVerdict(Verdict& into, Verdict from) {
+    const auto append = [](auto& all, auto& more, auto isSame) {
+        const auto earlier = std::ssize(all);
+        for (auto& item : more)
+            if (std::none_of(all.begin(), all.begin() + earlier, [&](const auto& old) { return isSame(old, item); }))
+                all.push_back(std::move(item));
+    };
+    append(into.findings, from.findings, [](const Finding& a, const Finding& b) {
+        return a.rule == b.rule && a.message == b.message && a.where == b.where && a.nodes == b.nodes;
+    });
+    append(into.unchecked, from.unchecked, std::equal_to());
+    append(into.assumptions, from.assumptions, std::equal_to());
+    for (const auto names : {&Verdict::judged, &Verdict::unreachable}) {
+        const bool hadSome = !(into.*names).empty();
+        std::ranges::move(from.*names, std::back_inserter(into.*names));
+        if (hadSome)
+            sortUnique(into.*names);
+    }
+}
+
+Result<std::optional<Version>> parseVersionOf(std::string_view text, const char* library, int series,
+                                              const char* example) {
+    if (text.empty())
+        return std::nullopt;
+    const auto version = Version::parse(text);
+    if (!version || version->series != series)
+        return fail(fmt::format("{} is not a version of {}, such as {}", quote(text), library, example));
+    return version;
+}
+
+} // namespace
+
+Result<Verdict> checkJobs(std::vector<Job>& jobs, const CheckOptions& options) {
+    if (jobs.empty() && !options.against.empty())
+        return fail("--against compares a job with a profile, and no job was given");
+    if (jobs.empty())
+        return judge(nullptr, options.cluster);
+
+    std::optional<Job> profile;
+    if (!options.against.empty()) {
+        auto made = profileJob(options.against, options.cluster, options.nccl);
+        if (!made)
+            return fail(made.error());
+        profile = std::move(*made);
+    }
+    Verdict all;
+    for (Job& job : jobs) {
+        job.nccl = options.nccl ? options.nccl : job.nccl;
+        job.ucx = options.ucx ? options.ucx : job.ucx;
+        Verdict verdict = judge(&job, options.cluster);
+        if (profile)
+            judgeAgainst(job, *profile, options.against, options.cluster, verdict);
+        attachEdits(job, verdict);
+        for (Finding& finding : verdict.findings)
+            if (finding.where.file.empty())
+                finding.where.file = job.file;
+        mergeVerdict(all, std::move(verdict));
+    }
+    applySuppressions(jobs, all);
+    sortFindings(all.findings);
+    return all;
+}
+
+Result<Repair> repairJobs(std::vector<Job>& jobs, const CheckOptions& options, FixScope scope) {
+    constexpr int mostRounds = 8;
+    const auto original = textsOf(jobs);
+    auto texts = original;
+    Repair repair;
+    for (int round = 0;; ++round) {
+        auto verdict = checkJobs(jobs, options);
+        if (!verdict)
+            return fail(verdict.error());
+        repair.verdict = std::move(*verdict);
+        auto findings = repair.verdict.findings;
+        std::erase_if(findings,
+                      [](const Finding& f) { return f.severity == Severity::Note && !(f.fix && f.fix->safe); });
+        FixedTexts fixed = applyFixes(texts, findings, scope);
+        if (fixed.texts.empty() || round == mostRounds)
+            break;
+        repair.fixed += fixed.applied.size();
+        for (auto& [file, text] : fixed.texts)
+            texts[file] = std::move(text);
+        for (Job& job : jobs) {
+            auto mended = readAgain(job, texts);
+            if (!mended)
+                return fail(mended.error());
+            job = std::move(*mended);
+        }
+    }
+    for (const auto& [file, text] : texts) {
+        if (text == original.at(file))
+            continue;
+        repair.texts[file] = text;
+        repair.diff += unifiedDiff(file, original.at(file), text);
+    }
+    return repair;
+}
+
+std::map<std::string, std::string> textsOf(const std::vector<Job>& jobs) {
+    std::map<std::string, std::string> texts;
+    for (const Job& job : jobs)
+        texts.insert(job.texts.begin(), job.texts.end());
+    return texts;
+}
+
+Result<std::optional<Version>> parseNcclVersion(std::string_view text) {
+    return parseVersionOf(text, "NCCL", 2, "2.21.5");
+}
+
+Result<std::optional<Version>> parseUcxVersion(std::string_view text) { return parseVersionOf(text, "UCX", 1, "1.15"); }
+
+} // namespace weft

@@ -1,0 +1,75 @@
+#include "tasks/Predict.h"
+
+#include "predict/Plugin.h"
+#include "predict/Predict.h"
+#include "resolve/Assumptions.h"
+#include "resolve/Resolver.h"
+
+namespace weft {
+namespace {
+
+// Whether everything that GPU paths depend on is the same.
+bool haveSamePaths(const NodePrediction& a, const NodePrediction& b) {
+    const Node& x = *a.view.node;
+    const Node& y = *b.view.node;
+    const auto samePort = [](const PortChoice& p, const PortChoice& q) {
+        return p.hca->name == q.hca->name && p.hca->pci == q.hca->pci && p.port->number == q.port->number &&
+               p.port->rate == q.port->rate && p.port->linkLayer == q.port->linkLayer;
+    };
+    return a.view.environment == b.view.environment && a.choices.network.value == b.choices.network.value &&
+           a.choices.portsKnown == b.choices.portsKnown &&
+           std::ranges::equal(a.choices.ports, b.choices.ports, samePort) && x.gpus == y.gpus &&
+           x.modules == y.modules && x.dmabuf == y.dmabuf && x.cpuVendor == y.cpuVendor &&
+           x.configFiles == y.configFiles && x.pci == y.pci;
+}
+
+Names assumptionsOf(const Job& job, const Cluster& cluster, const std::vector<NodePrediction>& nodes) {
+    const auto onAnyNode = [&](auto condition) { return std::ranges::any_of(nodes, condition); };
+    Names assumptions = assumptionsAbout(&job, &cluster);
+    assumptions.emplace_back(onAnyNode([](const NodePrediction& node) { return !node.view.seesNodeNetwork; })
+                                 ? "the container has its own `eth0`, and the devices that the snapshot shows"
+                                 : "the job sees the interfaces and devices that the snapshot shows");
+    assumptions.emplace_back("libibverbs loads, and the devices open unless the snapshot shows otherwise");
+    const auto usesPlugin = [](const NodePrediction& node) {
+        return !contains(Names{"", "IB", "Socket"}, node.choices.network.value);
+    };
+    assumptions.emplace_back(onAnyNode(usesPlugin) ? "the network plugin loads" : "no network plugin takes over");
+    if (onAnyNode([](const NodePrediction& node) { return !node.view.seesNodeFiles || !node.view.node->configFiles; }))
+        assumptions.emplace_back("no config file sets anything more");
+    for (const NodePrediction& node : nodes)
+        for (const std::string& assumption : node.gpuPaths->assumptions)
+            if (!contains(assumptions, assumption))
+                assumptions.push_back(assumption);
+    return assumptions;
+}
+
+} // namespace
+
+bool NodePrediction::fails() const {
+    return choices.bootstrap.fails() || choices.network.fails() || gpuPaths->outcome == Outcome::Fails ||
+           std::ranges::any_of(choices.ports, [](const PortChoice& port) { return port.gidIndex.fails(); });
+}
+
+Prediction predictJob(const Job& job, const Cluster& cluster) {
+    constexpr std::size_t mostKindsCompared = 16;
+    Prediction prediction;
+    std::vector<std::size_t> kinds; // the first node of each
+    Resolver resolver(job);
+    for (const Node* node : nodesOfJob(job, cluster)) {
+        NodePrediction next{resolver.on(*node)};
+        next.choices = predict(next.view);
+        const auto alike =
+            std::ranges::find_if(kinds, [&](std::size_t i) { return haveSamePaths(prediction.nodes[i], next); });
+        next.gpuPaths = alike != kinds.end()
+                            ? prediction.nodes[*alike].gpuPaths
+                            : std::make_shared<const GpuPaths>(predictGpuPaths(next.view, next.choices));
+        if (alike == kinds.end() && kinds.size() < mostKindsCompared)
+            kinds.push_back(prediction.nodes.size());
+        prediction.nodes.push_back(std::move(next));
+    }
+    prediction.assumptions = assumptionsOf(job, cluster, prediction.nodes);
+    prediction.unreachable = unreachableNodesOfJob(job, cluster);
+    return prediction;
+}
+
+} // namespace weft

@@ -1,0 +1,96 @@
+"""`weft check` and `weft predict`: output, exit codes and fixing."""
+import json
+
+import pytest
+from weft_paths import SHARED, weft, weft_json
+
+GOOD = "export NCCL_IB_HCA='=mlx5_0,mlx5_1,mlx5_2,mlx5_3'\nexport NCCL_IB_TC=106\n"
+
+
+def script(folder, text):
+    path = folder / "job.sh"
+    path.write_text(text)
+    return path
+
+
+def snapshot(folder, nodes, **more):
+    path = folder / "cluster.json"
+    path.write_text(json.dumps({"format": "weft-snapshot", "version": 1, "nodes": nodes, **more}))
+    return path
+
+
+def node_in_rack(rack):
+    link_local, routable = f"fe80::e42:a1ff:fe5b:{rack}", f"::ffff:10.20.{rack}.5"
+    gids = [{"index": index, "gid": gid, "type": "RoCE v2" if index % 2 else "IB/RoCE v1", "netdev": "eth2"}
+            for index, gid in enumerate([link_local, link_local, routable, routable])]
+    return {"name": f"rack{rack}",
+            "netdevs": [{"name": "eno1", "up": True, "addrs": [f"10.0.0.{rack}/24"], "default_route": True},
+                        {"name": "eth2", "up": True, "addrs": [f"10.20.{rack}.5/24"]}],
+            "hcas": [{"name": "mlx5_0",
+                      "ports": [{"port": 1, "state": "ACTIVE", "link_layer": "Ethernet", "gids": gids}]}]}
+
+
+def test_the_gid_across_racks_depends_on_the_version(tmp_path):
+    cluster = snapshot(tmp_path, [node_in_rack(3), node_in_rack(4)])
+    for version, index in (("2.18", 0), ("2.21", 3)):
+        nodes = weft_json("predict", cluster, "--nccl", version)["nodes"]
+        assert [node["ports"] for node in nodes] == [[{"device": "mlx5_0", "port": 1, "gid_index": index}]] * 2
+    report = weft_json("check", script(tmp_path, "export NCCL_IB_GID_INDEX=1\n"), "--cluster", cluster, status=1)
+    assert [(f["rule"], f["line"], f["nodes"]) for f in report["findings"]] == [
+        ("gid-not-routable", 1, ["rack3", "rack4"])]
+
+
+def test_a_diagnostic_points_at_the_value(tmp_path):
+    job = script(tmp_path, "#!/bin/bash\n\texport NCCL_IB_RETRY_CNT=10 # more is better\n")
+    lines = weft("check", job, status=1).stdout.splitlines()
+    assert lines[0] == "error[value-out-of-range]: `NCCL_IB_RETRY_CNT` is 10, above its maximum of 7"
+    assert lines[3].index("^^") == lines[2].index("10")
+
+
+def test_exit_codes(tmp_path):
+    good = script(tmp_path, GOOD)
+    weft("check", good, "--cluster", "demo:roce", status=0)
+    weft("check", good, "--strict", status=1)
+    weft("check", "--cluster", "demo:dgx-faults", status=1)
+    weft("check", status=2)
+    weft("check", good, "--nccl", "latest", status=2)
+    assert "absent.sh: cannot read" in weft("check", tmp_path / "absent.sh", status=2).stderr
+    partial = snapshot(tmp_path, [node_in_rack(3)], unreachable=[{"name": "rack4", "reason": "refused"}])
+    assert "did not answer: rack4" in weft("check", "--cluster", partial, status=3).stdout
+    weft("predict", partial, status=3)
+    weft("predict", partial, "--set", "NCCL_SOCKET_IFNAME=none", status=1)
+
+
+def test_an_unknown_choice_is_left_out_and_a_failing_one_is_null(tmp_path):
+    (blank,) = weft_json("predict", snapshot(tmp_path, [{"name": "a"}]))["nodes"]
+    assert "network" not in blank and "ibv_devinfo" in blank["unknown"]["network"]
+    assert weft_json("predict", "demo:tcp", "--set", "NCCL_NET=IB", status=1)["nodes"][0]["network"] is None
+
+
+def test_fixing_goes_on_until_no_hidden_fault_is_left(tmp_path):
+    text = "#!/bin/bash\nexport NCCL_IB_HAC=ibp # rails\nexport NCCL_DEBUG=INFO NCCL_IB_TC=106\nsrun ./train\n"
+    job = script(tmp_path, text)
+    assert "-export NCCL_IB_HAC=ibp # rails" in weft("check", job, "--cluster", "demo:roce", "--diff").stdout
+    assert job.read_text() == text
+    weft("check", job, "--cluster", "demo:roce", "--fix")
+    findings = weft_json("check", job, "--cluster", "demo:roce", "--nccl", "2.27")["findings"]
+    assert [finding["rule"] for finding in findings] == ["debug-left-on"]
+    assert "# rails" in job.read_text()
+
+
+def test_a_comment_suppresses_a_finding(tmp_path):
+    job = script(tmp_path, "export NCCL_IB_RETRY_CNT=15 # weft: ignore[value-out-of-range] wraps to 7\n")
+    report = weft_json("check", job)
+    assert (report["findings"], len(report["suppressed"])) == ([], 1)
+
+
+@pytest.mark.shared
+def test_gpu_paths_reach_the_command_line(tmp_path):
+    for line in (SHARED / "oracle/topo/vectors.jsonl").read_text().splitlines():
+        vector = json.loads(line)
+        cluster = snapshot(tmp_path, [json.loads((SHARED / f"oracle/topo/nodes/{vector['node']}.json").read_text())])
+        settings = [f"--set={name}={value}" for name, value in vector["env"].items()]
+        expected = vector["expect"] or {"nics": None, "gpus": None}
+        (node,) = weft_json("predict", cluster, "--nccl", vector["nccl"], *settings,
+                            status=0 if vector["expect"] else 1)["nodes"]
+        assert {key: node[key] for key in expected} == expected, vector["id"]

@@ -1,0 +1,104 @@
+#include "jobfile/JobFile.h"
+#include "rules/Judging.h"
+
+using namespace weft;
+using namespace weft::test;
+
+TEST_CASE("each rule's bad example draws it, and its good example does not") {
+    for (const RuleText& rule : ruleReference()) {
+        CHECK_FALSE(rule.explanation.empty());
+        if (rule.bad.empty())
+            continue;
+        const Cluster cluster = rule.demo.empty() ? Cluster() : demo(rule.demo);
+        const auto draws = [&](const std::string& script) {
+            const auto jobs = must(readJobs("#!/bin/bash\n" + script + "\n", "job.sh"));
+            Verdict verdict = judge(&jobs.front(), rule.demo.empty() ? nullptr : &cluster);
+            applySuppressions(jobs, verdict);
+            return std::ranges::count(verdict.findings, rule.id, &Finding::rule) > 0;
+        };
+        INFO(rule.id);
+        CHECK(draws(rule.bad));
+        CHECK_FALSE(draws(rule.good));
+    }
+}
+
+TEST_CASE("a faulty value draws its rule on the versions that it hurts") {
+    const auto [setting, nccl, expected] = GENERATE(table<const char*, const char*, const char*>({
+        {"NCCL_IB_DISABLE=true", "2.21", "warning value-invalid"},
+        {"NCCL_BUFFSIZE=4M", "2.21", "warning value-invalid"},
+        {"NCCL_IB_TIMEOUT=022", "2.21", "warning value-invalid"},
+        {"NCCL_IB_GID_INDEX=auto", "2.21", "warning value-invalid"},
+        {"NCCL_NET_GDR_LEVEL=phb", "2.21", "warning value-invalid"},
+        {"NCCL_IB_ADDR_FAMILY=inet6", "2.21", "warning value-invalid"},
+        {"NCCL_IB_HCA=mlx5_0, mlx5_1", "2.21", "warning value-invalid"},
+        {"NCCL_IB_HCA=mlx5_*", "2.21", "warning value-invalid"},
+        {"NCCL_IB_HCA=mlx5_0:", "2.27", "warning value-invalid"},
+        {"NCCL_IB_HCA=mlx5_0:", "2.30.7", ""},
+        {"NCCL_SOCKET_IFNAME=^lo,^docker", "2.21", "warning value-invalid"},
+        {"NCCL_IB_ADDR_RANGE=10.0.0.0", "2.22", "error value-invalid"},
+        {"NCCL_IB_ADDR_RANGE=10.0.0.0", "2.23", "warning value-invalid"},
+        {"NCCL_NET=RoCE", "2.21", "error value-invalid"},
+        {"NCCL_NET=", "2.21", "error value-invalid"},
+        {"NCCL_NET_PLUGIN=/opt/libnccl-net.so", "2.20", "warning value-invalid"},
+        {"NCCL_ALGO=Direct", "2.23", "warning value-invalid"},
+        {"NCCL_ALGO=Direct", "2.24", "error value-invalid"},
+        {"NCCL_ALGO=allreduce:tree", "2.23", "warning value-invalid"},
+        {"NCCL_ALGO=TREE", "2.23", ""},
+        {"NCCL_ALGO=TREE", "2.24", "error algorithm-too-narrow"},
+        {"NCCL_ALGO=^Ring", "2.24", "error algorithm-too-narrow"},
+        {"NCCL_ALGO=ring;allreduce:tree", "2.24", ""},
+        {"NCCL_PROTO=^LL", "2.24", "warning protocol-unsafe"},
+        {"NCCL_IB_RETRY_CNT=8", "2.21", "error value-out-of-range"},
+        {"NCCL_IB_TIMEOUT=32", "2.21", "error value-out-of-range"},
+        {"NCCL_IB_TC=-1", "2.25", "error value-out-of-range"},
+        {"NCCL_IB_TC=-1", "2.26", ""},
+        {"NCCL_IB_GID_INDEX=-1", "2.20", "error value-out-of-range"},
+        {"NCCL_NTHREADS=100", "2.21", "warning value-out-of-range"},
+        {"NCCL_P2P_LEVEL=0", "2.21", "warning p2p-disabled"},
+        {"NCLL_IB_HCA=mlx5", "2.21", "warning unknown-variable"},
+        {"UCX_NET_DEVICE=eth0", "2.21", "warning unknown-variable"},
+        {"UCX_TLS=roce", "2.21", "warning ucx-tls-invalid"},
+        {"UCX_TLS=all,tcp", "2.21", "error ucx-tls-invalid"},
+    }));
+    INFO(setting << " on " << nccl);
+    CHECK(join(alarms(judged(jobWith({setting}, nccl))), ", ") == expected);
+}
+
+TEST_CASE("ordinary values draw no alarm") {
+    const char* setting =
+        GENERATE("NCCL_DEBUG=warn", "NCCL_DEBUG=", "NCCL_IB_DISABLE=false", "NCCL_BUFFSIZE=0x400000",
+                 "NCCL_NET_GDR_LEVEL=5", "NCCL_P2P_LEVEL=NVL", "NCCL_NET=AWS Libfabric", "NCCL_IB_TC=41",
+                 "NCCL_SOCKET_IFNAME=^=lo,docker0", "NCCL_TESTS_DIR=/opt", "DEBUG=1", "CCL_LOG_LEVEL=info",
+                 "TORCH_NCCL_BLOCKING_WAIT=true", "UCX_TLS=^gdr_copy", "UCX_TLS=rc_x,ud:aux,\\sm");
+    INFO(setting);
+    CHECK(alarms(judged(jobWith({setting}))).empty());
+}
+
+TEST_CASE("a value is shown as NCCL will parse it, with what was meant") {
+    const Finding finding = findingOf(judged(jobWith({"NCCL_BUFFSIZE=4M"})), "value-invalid");
+    CHECK_THAT(finding.message, HasText("reads as 4"));
+    CHECK(finding.fix->changes.at(0).value == "4194304");
+}
+
+TEST_CASE("an overridden setting is not judged") {
+    CHECK(alarms(judged(jobWith({"NCCL_IB_RETRY_CNT=10", "NCCL_IB_RETRY_CNT=7"}))).empty());
+}
+
+TEST_CASE("without nodes, the rules that need them are unchecked") {
+    const Verdict verdict = judged(jobWith({"NCCL_IB_HCA=nothing"}));
+    CHECK(verdict.findings.empty());
+    CHECK(isUnchecked(verdict, "hca-no-match"));
+}
+
+TEST_CASE("a job departs from a profile in effect, not in spelling") {
+    const Job profile =
+        jobWith({"NCCL_SOCKET_IFNAME=hsn0,hsn1,hsn2,hsn3", "NCCL_NET_GDR_LEVEL=PHB", "NCCL_CROSS_NIC=2"});
+    const Cluster lumi = demo("lumi-slingshot");
+    const Cluster* cluster = GENERATE(false, true) ? &lumi : nullptr;
+    Verdict same;
+    judgeAgainst(jobWith({"NCCL_SOCKET_IFNAME=hsn", "NCCL_NET_GDR_LEVEL=3"}), profile, "p", cluster, same);
+    CHECK(same.findings.empty());
+    Verdict other;
+    judgeAgainst(jobWith({"NCCL_SOCKET_IFNAME=nmn", "NCCL_NET_GDR_LEVEL=2"}), profile, "p", cluster, other);
+    CHECK(alarms(other) == Names(2, "warning profile-departure"));
+}
