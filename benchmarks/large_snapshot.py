@@ -1,0 +1,86 @@
+#!/usr/bin/env python3
+"""Times `weft check` and `weft export` on a large snapshot, beside `jq empty`, which only parses it."""
+import argparse
+import json
+import os
+import re
+import statistics
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+NODES_PER_RACK = 32
+JOB = """#!/bin/bash
+export NCCL_IB_HCA='=mlx5_0,mlx5_3,mlx5_4,mlx5_5,mlx5_6,mlx5_9,mlx5_10,mlx5_11'
+export NCCL_SOCKET_IFNAME=eno3 NCCL_IB_TC=106
+srun python train.py
+"""
+
+
+def renumbered(template: str, index: int) -> str:
+    """The demo's first node, with a name, addresses and GIDs of its own."""
+    rack, host = divmod(index, NODES_PER_RACK)
+    text = template.replace("dgx01", f"dgx{index:05}")
+    text = re.sub(r"\b10\.(2\d)\.1\.(\d+)", lambda m: f"10.{m[1]}.{rack}.{host + 11 if m[2] == '11' else m[2]}", text)
+    text = re.sub(r"\b10\.(0|40)\.(\d)\.11/24",
+                  lambda m: f"10.{int(m[1]) + 100 * int(m[2])}.{rack}.{host + 11}/16", text)
+    text = re.sub(r"ffff:0a(\w\w):\w{4}", lambda m: f"ffff:0a{m[1]}:{rack:02x}{host + 11:02x}", text)
+    return re.sub(r"(c2ff:fe\w\w):0001", lambda m: f"{m[1]}:{index:04x}", text)
+
+
+def write_snapshot(weft: Path, count: int, path: Path) -> None:
+    demo = json.loads(subprocess.run([weft, "demo", "dgx-roce"], capture_output=True, check=True).stdout)
+    template = json.dumps(demo["nodes"][0], separators=(",", ":"))
+    with path.open("w") as file:
+        file.write('{"format":"weft-snapshot","version":1,"nodes":[\n')
+        for index in range(count):
+            file.write(",\n" * bool(index) + renumbered(template, index))
+        file.write("\n]}\n")
+
+
+def run_once(command: list[str]) -> tuple[float, float]:
+    """Wall seconds and peak megabytes."""
+    began = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if status != 0:
+        raise SystemExit(f"{' '.join(command)} failed")
+    return time.perf_counter() - began, usage.ru_maxrss / 1024
+
+
+def compare(weft: Path, count: int, runs: int, folder: Path) -> None:
+    snapshot, job = folder / "cluster.json", folder / "job.sh"
+    write_snapshot(weft, count, snapshot)
+    job.write_text(JOB)
+    commands = {
+        "jq empty": ["jq", "empty", str(snapshot)],
+        "check (health)": [str(weft), "check", "--cluster", str(snapshot)],
+        "check (job)": [str(weft), "check", str(job), "--cluster", str(snapshot)],
+        "export slurm": [str(weft), "export", "slurm", "--cluster", str(snapshot)],
+    }
+    rounds = [{name: run_once(command) for name, command in commands.items()} for _ in range(runs)]
+    seconds = {name: statistics.median(results[name][0] for results in rounds) for name in commands}
+    size = snapshot.stat().st_size / 2**20
+    print(f"{count} nodes, {size:.0f} MiB, median of {runs}")
+    for name, taken in seconds.items():
+        peak = max(results[name][1] for results in rounds)
+        print(f"  {name:<16}{taken:7.3f} s {taken / seconds['jq empty']:5.2f} of jq"
+              f"{peak:7.0f} MiB {peak / size:4.1f} times the file")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--weft", type=Path, default=ROOT / "build/bin/weft")
+    parser.add_argument("--nodes", type=int, nargs="+", default=[410, 4096])
+    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--keep", type=Path, help="a folder in which to leave the last snapshot")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        for count in options.nodes:
+            compare(options.weft, count, options.runs, options.keep or Path(folder))
+
+
+if __name__ == "__main__":
+    main()
