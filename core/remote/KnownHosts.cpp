@@ -49,16 +49,10 @@ bool matchesHashed(std::string_view hashed, std::string_view name) {
 bool namesHost(std::string_view hosts, std::string_view name) {
     if (hosts.starts_with(hashedMark))
         return matchesHashed(hosts, name);
-    bool matched = false;
-    for (const std::string_view pattern : split(hosts, ',')) {
-        const bool negated = pattern.starts_with('!');
-        if (!matchesPattern(name, replaceAll(lower(pattern.substr(negated ? 1 : 0)), "[", "\\[")))
-            continue;
-        if (negated)
-            return false;
-        matched = true;
-    }
-    return matched;
+    Names patterns;
+    for (const std::string_view pattern : split(hosts, ','))
+        patterns.push_back(lower(pattern));
+    return matchesHostPatterns(name, patterns);
 }
 
 std::string recordedName(const SshConfig& config) {

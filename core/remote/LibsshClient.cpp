@@ -87,6 +87,7 @@ public:
         const SshConfig& config = m_attempt.config;
         const std::pair<ssh_options_e, std::string> settings[] = {
             {SSH_OPTIONS_USER, config.value("user")},
+            {SSH_OPTIONS_PUBLICKEY_ACCEPTED_TYPES, config.value("pubkeyacceptedalgorithms")},
             {SSH_OPTIONS_KEY_EXCHANGE, config.value("kexalgorithms")},
             {SSH_OPTIONS_CIPHERS_C_S, config.value("ciphers")},
             {SSH_OPTIONS_CIPHERS_S_C, config.value("ciphers")},

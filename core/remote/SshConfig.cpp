@@ -154,6 +154,15 @@ SshConfig::SshConfig(std::string alias, std::string_view listing) : m_alias(alia
             m_values.emplace(lower(line.substr(0, blank)), line.substr(blank + 1));
 }
 
+SshConfig SshConfig::movedTo(std::string alias, const std::string& hostName, const std::string& port) const {
+    SshConfig moved = *this;
+    moved.m_alias = std::move(alias);
+    moved.m_values.erase("hostname");
+    moved.m_values.erase("port");
+    moved.m_values.insert({{"hostname", hostName}, {"port", port}});
+    return moved;
+}
+
 std::string SshConfig::value(std::string_view keyword) const {
     const auto found = m_values.find(keyword);
     return found == m_values.end() || found->second == "none" ? "" : found->second;
@@ -217,6 +226,19 @@ std::optional<std::string_view> SshConfig::keywordBeyondLibssh() const {
         if (!value(lower(keyword)).empty() && !isOff(lower(keyword)))
             return keyword;
     return std::nullopt;
+}
+
+bool matchesHostPatterns(std::string_view name, const Names& patterns) {
+    bool matched = false;
+    for (const std::string_view pattern : patterns) {
+        const bool negated = pattern.starts_with('!');
+        if (!matchesPattern(name, replaceAll(pattern.substr(negated ? 1 : 0), "[", "\\[")))
+            continue;
+        if (negated)
+            return false;
+        matched = true;
+    }
+    return matched;
 }
 
 bool isHostName(std::string_view name) {

@@ -26,6 +26,8 @@ public:
     // libssh's own reading, for a machine without ssh.
     static Result<SshConfig> resolveWithoutSsh(const std::string& host, const SshOptions& options);
     SshConfig(std::string alias, std::string_view listing);
+    // The same settings, for another host.
+    SshConfig movedTo(std::string alias, const std::string& hostName, const std::string& port) const;
 
     // By keyword in lower case. Empty when it is unset or "none".
     std::string value(std::string_view keyword) const;
@@ -50,5 +52,7 @@ private:
 
 // Whether it is safe as a word of ssh's command line and of a ProxyCommand.
 bool isHostName(std::string_view name);
+// Whether one of ssh's patterns matches, and none that starts with "!".
+bool matchesHostPatterns(std::string_view name, const Names& patterns);
 
 } // namespace weft::remote

@@ -18,8 +18,8 @@ bool wasClosedEarly(const AttemptResult& result) {
 } // namespace
 
 SshFleet::SshFleet(SshOptions options, const Conduct& conduct)
-    : m_options(std::move(options)), m_conduct(conduct), m_secrets(conduct.prompts), m_systemSsh(m_secrets, m_folder),
-      m_libssh(m_secrets, m_options.client == SshClient::Auto, conduct.onStatus) {}
+    : m_options(std::move(options)), m_conduct(conduct), m_configs(m_options.configFile), m_secrets(conduct.prompts),
+      m_systemSsh(m_secrets, m_folder), m_libssh(m_secrets, m_options.client == SshClient::Auto, conduct.onStatus) {}
 
 KeyConsent SshFleet::askAbout(const std::vector<UnknownHostKey>& keys) const {
     KeyConsent consent;
@@ -58,7 +58,7 @@ void SshFleet::runOnEach(const Names& hosts, const Request& request, const OnOut
 AttemptResult SshFleet::runOnHost(const std::string& host, const KeyConsent& consent, const Request& request) {
     Deadline deadline(m_conduct.timeout, m_conduct.stop);
     const SshTarget target = SshTarget::of(host, m_options);
-    auto config = SshConfig::resolve(target, deadline);
+    auto config = m_configs.resolve(target, deadline);
     if (!config && !deadline.isOver() && m_options.client != SshClient::Openssh && !isInstalled("ssh"))
         config = SshConfig::resolveWithoutSsh(host, m_options);
     if (!config)

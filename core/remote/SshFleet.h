@@ -1,5 +1,6 @@
 #pragma once
 
+#include "remote/ConfigCache.h"
 #include "remote/Gateway.h"
 #include "remote/LibsshClient.h"
 
@@ -36,6 +37,7 @@ private:
 
     SshOptions m_options;
     const Conduct& m_conduct;
+    ConfigCache m_configs;
     PrivateFolder m_folder;
     Secrets m_secrets;
     SystemSsh m_systemSsh;
