@@ -7,7 +7,7 @@
 # Reads are expected to fail (an empty GID slot, the speed of a port that is down), so there is no `set -e`.
 # One grep reads each group of files: a process for each file would cost seconds.
 # Lists of paths in sysfs hold no blanks, and are split on purpose.
-# shellcheck disable=SC2086
+# shellcheck disable=SC2046,SC2086
 
 # With "yes", `sudo -n` reads the two things that only root can: ACS and the cards' VPD.
 use_sudo=no
@@ -58,9 +58,10 @@ system() {
         /proc/sys/net/ipv4/tcp_ecn $conf/*/arp_ignore $conf/*/arp_announce $conf/*/arp_filter $conf/*/rp_filter \
         $dmi/sys_vendor $dmi/product_name $dmi/product_family $dmi/board_vendor $dmi/board_name $dmi/bios_version \
         $dmi/chassis_asset_tag /sys/devices/system/cpu/online /sys/class/infiniband_verbs/*/ibdev \
-        /proc/driver/nvidia/version /sys/module/nvidia/version /sys/module/amdgpu/version /opt/rocm/.info/version
+        /proc/driver/nvidia/version /sys/module/nvidia/version /sys/module/amdgpu/version \
+        /sys/module/ib_core/parameters/netns_mode /opt/rocm/.info/version
     section present
-    present /.dockerenv /run/.containerenv /run/secrets/kubernetes.io /proc/modules /sys/class/net \
+    present /.dockerenv /run/.containerenv /run/secrets/kubernetes.io /proc/modules /sys/class/net /sys/class/infiniband \
         /sys/bus/pci/devices /sys/kernel/iommu_groups /sys/kernel/iommu_groups/0 /dev/infiniband/* \
         /sys/class/infiniband/*/tc/*/traffic_class /sys/class/infiniband/*/device/physfn \
         /sys/class/net/*/bridge /sys/class/net/*/bonding
@@ -82,12 +83,16 @@ network() {
         files /proc/net/route /proc/net/if_inet6 /proc/net/fib_trie
         return
     fi
-    section addresses
-    ip -o addr
-    section routes
-    ip -o route show table all || section status 1
-    section rules
-    ip rule || section status 1
+    section ip
+    ip -o -batch - <<END || { # busybox has no batches
+addr
+route show table all
+rule
+END
+        section ip
+        if ! { ip -o addr && ip -o route show table all; }; then section status 1; fi
+        ip rule
+    }
     set -- /sys/devices/virtual/net/*
     if [ $# -gt 1 ]; then
         for kind in veth macvlan; do
@@ -120,7 +125,6 @@ rdma_devices() {
     done
     files $wanted ./*/fw_ver ./*/node_guid ./*/sys_image_guid ./*/parent ./*/tc/*/traffic_class
     tool ibv_devinfo ibv_devinfo
-    tool rdma-system rdma system show
     if [ -n "$as_root" ]; then tool vpd $as_root grep -s -H -a -c SMDL=SW_MNG ./*/device/vpd; fi
     quality_of_service
 }
@@ -151,16 +155,16 @@ quality_of_service() {
 
 pci_devices() {
     cd /sys/bus/pci/devices || return
-    wanted=
-    # Network, display and accelerator cards, PCI bridges, NVSwitches and InfiniBand.
-    # shellcheck disable=SC2013
-    for path in $(grep -s -l -E '^0x(02|03|12|0604|0680|0c06)' ./*/class); do
-        at=${path%/class}
-        wanted="$wanted $path $at/vendor $at/device $at/subsystem_vendor $at/subsystem_device $at/numa_node
-            $at/max_link_speed $at/max_link_width $at/current_link_speed $at/current_link_width"
-    done
     section pci
-    files $wanted ./*/product_name ./*/iommu_group/type
+    # Network, display and accelerator cards, PCI bridges, NVSwitches and InfiniBand.
+    classes=$(grep -s -H -E '^0x(02|03|12|0604|0680|0c06)' ./*/class)
+    printf '%s\n' "$classes"
+    files $(for class in $classes; do
+        at=${class%/class:*}
+        echo $at/vendor $at/device $at/subsystem_vendor $at/subsystem_device $at/numa_node \
+            $at/max_link_speed $at/max_link_width $at/current_link_speed $at/current_link_width
+        if [ "${class#*:0x06}" = $class ]; then echo $at/product_name $at/iommu_group/type; fi
+    done)
     if [ -n "$as_root" ] && have lspci; then
         tool acs $as_root lspci -D -vvv -d ::0604 | grep -E '^[0-9a-f@]|ACSCtl|Capabilities: (<|.100)'
     fi
@@ -225,6 +229,7 @@ software() {
 }
 
 main() {
+    if [ -n "${ZSH_VERSION-}" ]; then emulate sh; fi # some login scripts exec zsh
     export LC_ALL=C PATH="$PATH:/usr/sbin:/usr/bin:/sbin:/bin"
     unset QUOTING_STYLE GREP_OPTIONS CDPATH
     section begin 1

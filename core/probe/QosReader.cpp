@@ -39,6 +39,19 @@ Qos qosOf(const Capture& capture, const std::string& name, const FileSet& files,
     return qos;
 }
 
+// A bonded RDMA device runs on the bond, whose settings are its members', if they agree.
+std::optional<Qos> qosOfMembers(const Node& node, const Netdev& bond) {
+    const Netdev* first = nullptr;
+    for (const Netdev& member : *node.netdevs) {
+        if (member.master != bond.name)
+            continue;
+        if (first && first->qos != member.qos)
+            return std::nullopt;
+        first = &member;
+    }
+    return first ? first->qos : std::nullopt;
+}
+
 } // namespace
 
 void readQos(const Capture& capture, Node& node) {
@@ -51,6 +64,9 @@ void readQos(const Capture& capture, Node& node) {
         if (qos != Qos{})
             netdev.qos = std::move(qos);
     }
+    for (Netdev& netdev : *node.netdevs)
+        if (netdev.kind == NetdevKind::Bond)
+            netdev.qos = qosOfMembers(node, netdev);
     for (const Hca& hca : items(node.hcas))
         for (const Port& port : hca.ports)
             if (const Netdev* netdev = node.netdevOf(port);

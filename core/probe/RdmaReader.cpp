@@ -63,8 +63,10 @@ std::optional<int> forcedTrafficClass(const Capture& capture, const Hca& hca, co
 
 // A RoCE port's first GID belongs to its own interface, or to the bond above it. IPoIB is found by PCI function.
 std::optional<std::string> netdevBehind(const Node& node, const Hca& hca, const Port& port, const FileSet& net) {
-    if (const Gid* first = port.gid(0); first && first->netdev && node.netdev(*first->netdev))
-        return first->netdev;
+    const Gid* first = port.gid(0);
+    const Netdev* named = first && first->netdev ? node.netdev(*first->netdev) : nullptr;
+    if (named && (named->pci == hca.pci || named->kind == NetdevKind::Bond)) // a Pod's eth0 is not the host's
+        return named->name;
     for (const Netdev& netdev : items(node.netdevs))
         if (hca.pci && netdev.pci == hca.pci &&
             (hca.ports.size() == 1 || numberOf(net, netdev.name + "/dev_port") == port.number - 1))
@@ -170,13 +172,14 @@ void readRdma(const Capture& capture, Node& node) {
     for (const std::string& name : foldersOf(files))
         node.hcas->push_back(hcaFrom(capture, name, filesBelow(files, name + "/")));
     readDeviceFiles(capture, node);
-    for (const std::string_view line : capture.lines("rdma-system"))
-        if (const auto mode = wordAfter(splitWords(line), "netns"))
-            node.rdmaNamespaceMode = *mode;
+    if (node.hcas->empty() && !capture.exists("/sys/class/infiniband"))
+        return;
+    if (const auto isShared = textOf(capture.files("system"), "/sys/module/ib_core/parameters/netns_mode"))
+        node.rdmaNamespaceMode = isShared == "Y" ? "shared" : "exclusive";
+    else
+        node.unknown["rdma_namespace_mode"] = "this kernel's ib_core has no netns_mode";
     if (node.hcas->empty())
         return;
-    if (!node.rdmaNamespaceMode)
-        node.unknown["rdma_namespace_mode"] = capture.whyMissing("rdma-system", "rdma");
     placeOnPci(capture, node);
     readActiveMtus(capture, node);
     readVpd(capture, node);

@@ -13,12 +13,6 @@ void addAddress(Node& node, std::string_view name, const std::optional<Prefix>& 
         netdev->addresses->push_back(*address);
 }
 
-void readIpAddresses(const Capture& capture, Node& node) {
-    for (const std::string_view line : capture.lines("addresses"))
-        if (const auto words = splitWords(line); words.size() > 3 && words[2].starts_with("inet"))
-            addAddress(node, words[1].substr(0, words[1].find('@')), Prefix::parse(words[3]));
-}
-
 // With `ip -o`, a backslash stands for each line break, and a multipath route has a "nexthop" after each.
 void readIpRoute(std::string_view line, std::vector<Route>& routes) {
     const auto hops = split(line, '\\');
@@ -42,17 +36,29 @@ void readIpRoute(std::string_view line, std::vector<Route>& routes) {
     }
 }
 
-void readIpRules(const Section& section, Node& node) {
-    node.routingRules.emplace();
+void readIpRule(const Lines& words, Node& node) {
+    if (!node.routingRules)
+        node.routingRules.emplace();
+    const auto table = wordAfter(words, "lookup");
+    if (!table || words[0] == "0:" || words[0] == "32766:" || words[0] == "32767:")
+        return;
+    RoutingRule rule{.from = Prefix::parse(wordAfter(words, "from").value_or("")), .table = std::string(*table)};
+    if (const auto netdev = wordAfter(words, "oif"))
+        rule.netdev = *netdev;
+    node.routingRules->push_back(std::move(rule));
+}
+
+// Addresses, routes and rules come from one run of `ip`. Only routes do not start with a number and a colon.
+void readIp(const Section& section, Node& node) {
+    node.routes.emplace();
     for (const std::string_view line : section.lines) {
         const auto words = splitWords(line);
-        const auto table = wordAfter(words, "lookup");
-        if (!table || words[0] == "0:" || words[0] == "32766:" || words[0] == "32767:")
-            continue;
-        RoutingRule rule{.from = Prefix::parse(wordAfter(words, "from").value_or("")), .table = std::string(*table)};
-        if (const auto netdev = wordAfter(words, "oif"))
-            rule.netdev = *netdev;
-        node.routingRules->push_back(std::move(rule));
+        if (!words[0].ends_with(':') || !parseNumber<unsigned>(words[0].substr(0, words[0].size() - 1)))
+            readIpRoute(line, *node.routes);
+        else if (words.size() > 3 && words[2].starts_with("inet"))
+            addAddress(node, words[1].substr(0, words[1].find('@')), Prefix::parse(words[3]));
+        else if (contains(words, "from"))
+            readIpRule(words, node);
     }
 }
 
@@ -147,28 +153,20 @@ void markDefaultRoutes(Node& node) {
 
 void readAddressesAndRoutes(const Capture& capture, Node& node) {
     const FileSet proc = capture.files("proc-net");
-    if (!node.netdevs || (capture.lines("addresses").empty() && !proc.contains("/proc/net/fib_trie"))) {
-        node.unknown["addrs"] = node.unknown["routes"] = capture.whyMissing("addresses", "ip");
+    const Section* ip = capture.section("ip");
+    if (!node.netdevs || (!ip && !proc.contains("/proc/net/fib_trie"))) {
+        node.unknown["addrs"] = node.unknown["routes"] = capture.whyMissing("ip", "ip");
         return;
     }
     for (Netdev& netdev : *node.netdevs)
         netdev.addresses.emplace();
-    readIpAddresses(capture, node);
-    if (!proc.empty())
+    if (ip)
+        readIp(*ip, node);
+    else
         readProcNet(proc, node);
-    if (const Section* routes = capture.section("routes")) {
-        node.routes.emplace();
-        for (const std::string_view line : routes->lines)
-            readIpRoute(line, *node.routes);
-    }
-    if (node.routes)
-        markDefaultRoutes(node);
-    else
-        node.unknown["routes"] = capture.whyMissing("routes", "ip");
-    if (const Section* rules = capture.section("rules"))
-        readIpRules(*rules, node);
-    else
-        node.unknown["routing_rules"] = capture.whyMissing("rules", "ip");
+    markDefaultRoutes(node);
+    if (!node.routingRules)
+        node.unknown["routing_rules"] = capture.whyMissing("ip", "ip");
 }
 
 } // namespace weft::probe

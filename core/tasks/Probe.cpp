@@ -5,6 +5,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <condition_variable>
+#include <csignal>
 #include <deque>
 #include <future>
 
@@ -140,6 +142,12 @@ Result<void> runTransport(ProbeRun& run, const remote::Conduct& conduct) {
 }
 
 Result<Cluster> probeWithRelayed(const ProbePlan& plan, const std::stop_token& stop, const ProbeObserver& observer) {
+    // libssh writes to the agent without guarding against SIGPIPE. The run's other threads inherit this.
+    sigset_t brokenPipe;
+    sigemptyset(&brokenPipe);
+    sigaddset(&brokenPipe, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &brokenPipe, nullptr);
+
     ProbeRun run(plan, observer);
     const remote::Conduct conduct{plan.fanout, plan.timeout, stop, observer.prompts,
                                   [&run](const std::string& text) { run.status(text); }};

@@ -1,6 +1,7 @@
 #include "model/Files.h"
 #include "model/HostRange.h"
 #include "model/Shell.h"
+#include "remote/Exchange.h"
 #include "tasks/Probe.h"
 
 #include <set>
@@ -43,7 +44,13 @@ Names unreachableHosts(const Cluster& cluster) {
 Cluster mergeProbe(Cluster earlier, Cluster fresh) {
     std::map<std::string, std::size_t> places;
     for (const Node& node : earlier.nodes)
-        places.emplace(node.name, places.size());
+        places.emplace(node.name, static_cast<std::size_t>(&node - earlier.nodes.data()));
+    // A host that was never tried loses nothing.
+    const Names failedBefore = unreachableHosts(earlier);
+    std::erase_if(fresh.unreachable, [&](const UnreachableNode& node) {
+        return node.reason == remote::cancelledReason &&
+               (places.contains(node.name) || contains(failedBefore, node.name));
+    });
     const Names failed = unreachableHosts(fresh);
     std::set<std::string> tried(failed.begin(), failed.end());
     const std::set<std::string> lost = tried;

@@ -69,6 +69,17 @@ def test_ctrl_c_keeps_what_has_arrived(user, client):
 
 
 @pytest.mark.lab
+def test_a_cancelled_retry_loses_nothing(user):
+    first = user.probe("n1,n2,refused", status=3)
+    with subprocess.Popen(user.command("--retry", "n1,hang,n2,refused", "--fanout", "1"), env=user.env) as process:
+        wait_for(lambda: user.logged("Starting session: command for hang"))
+        process.send_signal(signal.SIGTERM)
+    second = user.result(process.returncode, "")
+    assert second.nodes["n2"] == first.nodes["n2"] and second.failed == first.failed | {"hang": "cancelled"}
+    assert "--via ssh" in user.probe("--retry", "--via", "slurm", status=2).said
+
+
+@pytest.mark.lab
 def test_an_agent_that_never_answers_meets_the_deadline(user):
     user.use_key("none")
     silent = user.lab.dir / ".client/silent-agent"

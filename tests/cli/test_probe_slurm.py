@@ -43,7 +43,7 @@ def queue(slurm, *options):
 
 @contextlib.contextmanager
 def job_on_every_node(slurm):
-    job = slurm.run(["sbatch", "--parsable", "-N2", "--exclusive", "-o", "/dev/null", "--wrap", "sleep 300"], check=True)
+    job = slurm.run(["sbatch", "--parsable", "-N2", "--exclusive", "-o", "/dev/null", "--wrap", "sleep 99"], check=True)
     try:
         wait_for(lambda: queue(slurm, "-t", "RUNNING"))
         yield job.stdout.strip()
@@ -54,7 +54,8 @@ def job_on_every_node(slurm):
 @pytest.mark.parametrize("way", [[], ["--login", "login"]], ids=["here", "login"])
 def test_needs_no_host_names(user, way):
     probed = user.probe("--via", "slurm", "--partition", "gpu", "--time", "2", *way)
-    assert "srun " in probed.said and "--partition=gpu --time=2" in probed.said and "2 of the partition's 3" in probed.said
+    assert "srun " in probed.said and "--partition=gpu --time=2" in probed.said
+    assert "2 of the partition's 3" in probed.said
     assert list(probed.nodes) == ["n1", "n2"]
     for name, node in probed.nodes.items():
         assert (node["scheduler_name"], node["seen"]["in"], node["seen"]["via"]) == (name, "slurm", "slurm")

@@ -147,15 +147,14 @@ def test_a_changed_or_revoked_key_is_refused_whatever_the_config_says(user, clie
     assert user.logins() == 0
 
 
-def test_a_key_of_another_type_on_record_is_no_change(own_lab, tmp_path):
-    subprocess.run(["ssh-keygen", "-q", "-t", "ecdsa", "-N", "", "-f", tmp_path / "ecdsa"], check=True)
-    shared = shutil.copy(tmp_path / "ecdsa", f"/dev/shm/{tmp_path.name}-{id(tmp_path)}")
-    try:
-        user = own_lab(sshd=[f"HostKey {shared}"])
-        user.known_hosts.write_text(f"[127.1.0.*]:2201 {(tmp_path / 'ecdsa.pub').read_text()}")
-        user.probe("h001", "--ssh-client", "libssh")
-    finally:
-        subprocess.run(["rm", shared], check=True)
+def test_a_key_of_another_type_on_record_is_no_change(own_lab):
+    user = own_lab(sshd=["HostKey /tmp/ecdsa"])
+    key = user.keygen("ecdsa", "-t", "ecdsa")
+    shutil.copy(key, user.lab.dir / "a/tmp")
+    user.known_hosts.write_text(f"[127.1.0.*]:2201 {key.with_suffix('.pub').read_text()}")
+    user.probe("h001", "--ssh-client", "libssh")
+    user.known_hosts.write_text(f"[127.1.0.*]:2201 {user.keygen('x', '-t', 'ecdsa').with_suffix('.pub').read_text()}")
+    assert "changed" in user.probe("h001", "--ssh-client", "libssh", status=3).said
 
 
 def test_config_that_libssh_alone_would_misread(user):
@@ -167,6 +166,15 @@ def test_config_that_libssh_alone_would_misread(user):
         f'  IdentityFile {user.lab.identity}\n  UserKnownHostsFile {user.known_hosts} "{second}"\n')
     user.config.write_text(f"Include {user.folder}/first.conf {user.folder}/second.conf\n")
     assert user.probe("gpu_1", "--ssh-client", "libssh").nodes["gpu_1"]["hostname"] == "a"
+
+
+@pytest.mark.parametrize("kind", [["-t", "ecdsa"], ["-t", "rsa", "-b", "2048", "-m", "PEM", "-N", "open sesame"]])
+def test_other_kinds_of_key(user, kind):
+    key = user.keygen("other", *kind)
+    with (user.lab.dir / "a/keys/weft").open("a") as authorized:
+        authorized.write(key.with_suffix(".pub").read_text())
+    user.use_key(key)
+    user.probe("h001,h003", "--ssh-client", "libssh", answers=["open sesame"] * ("-N" in kind))
 
 
 def test_user_and_key_from_the_command_line(user):
@@ -224,7 +232,7 @@ def test_other_ways_to_name_a_bastion(own_lab):
     user.probe(FLEET)
     assert user.logins("bastion") == 2
 
-    user.config.write_text(usual.replace("ProxyJump bastion", f"ProxyCommand env ssh -F {user.config} -W %h:%p bastion"))
+    user.config.write_text(user.config.read_text().replace("ProxyCommand ssh", "ProxyCommand env ssh"))
     user.probe("h001")
     user.probe("h001", "--ssh-client", "libssh")
 

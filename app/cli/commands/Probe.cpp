@@ -10,6 +10,8 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <map>
+#include <utility>
 
 namespace weft::cli {
 namespace {
@@ -188,11 +190,17 @@ private:
         m_plan.hosts = std::move(*hosts);
         if (!m_retry)
             return {};
-        return loadCluster(m_output).map([this](Cluster earlier) {
-            if (m_plan.hosts.empty())
-                m_plan.hosts = unreachableHosts(earlier);
-            m_earlier = std::move(earlier);
-        });
+        auto earlier = loadCluster(m_output);
+        if (!earlier)
+            return fail(earlier.error());
+        const auto via =
+            earlier->nodes.empty() ? std::nullopt : parseEnum<Via>(earlier->nodes.front().seen.via.value_or(""));
+        if (via && via != m_plan.via)
+            return fail(fmt::format("was probed with --via {}: retry it the same way", nameOf(*via)), m_output);
+        if (m_plan.hosts.empty())
+            m_plan.hosts = unreachableHosts(*earlier);
+        m_earlier = std::move(*earlier);
+        return {};
     }
 
     ProbeObserver observer(const std::stop_token& stop) {
