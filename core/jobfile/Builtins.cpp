@@ -296,13 +296,6 @@ constexpr Builtin builtins[] = {
 
 } // namespace
 
-Traced joined(Arguments words) {
-    Traced text;
-    for (const Field& word : words)
-        text.append(&word == words.data() ? "" : " ").append(word.text);
-    return text;
-}
-
 bool runBuiltin(Interpreter& shell, Arguments words) {
     shell.state().status = Status::Success;
     for (const Builtin& builtin : builtins) {

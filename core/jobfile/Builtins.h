@@ -12,6 +12,4 @@ bool runTextTool(Interpreter& shell, Arguments words);
 Status evaluateTest(Interpreter& shell, Arguments words);
 Status evaluateDoubleBrackets(Interpreter& shell, std::span<const Word> words);
 
-Traced joined(Arguments words);
-
 } // namespace weft::jobfile

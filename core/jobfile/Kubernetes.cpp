@@ -1,4 +1,3 @@
-#include "jobfile/Builtins.h"
 #include "jobfile/Formats.h"
 #include "jobfile/Pod.h"
 #include "jobfile/Programs.h"

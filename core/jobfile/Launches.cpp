@@ -57,19 +57,25 @@ void LaunchLog::record(const State& state, Confidence confidence) {
     if (isPaused || (isAside && confidence <= Confidence::Program))
         return;
     ++m_count;
+    m_lateExports.clear();
     Launch launch{state, confidence, nextOrder()};
     for (const auto& [name, variable] : state.variables) {
         const bool isFabric = isFabricName(name) && !variable->isGiven;
         for (const Assignment& assignment : variable->assignments) {
-            m_inherited.insert(assignment.namePlace);
             if (isFabric && !(variable->reach == Reach::NotExported && m_used.contains(assignment.namePlace)))
-                launch.fabricSettings.emplace(assignment.namePlace, assignment.value ? assignment.value->chars() : "");
+                launch.fabricSettings.emplace(assignment.namePlace, name,
+                                              assignment.value ? assignment.value->chars() : "");
         }
     }
     const auto givesWayTo = [](const Launch& weaker, const Launch& other) {
         if (weaker.confidence == Confidence::Faint && other.confidence > Confidence::Program)
             return true;
-        if (!std::ranges::includes(other.fabricSettings, weaker.fabricSettings))
+        const auto isPassedOn = [&](const auto& setting) {
+            return other.state.variables.contains(std::get<1>(setting));
+        };
+        if (weaker.confidence <= Confidence::Program && weaker.order < other.order
+                ? !std::ranges::all_of(weaker.fabricSettings, isPassedOn)
+                : !std::ranges::includes(other.fabricSettings, weaker.fabricSettings))
             return false;
         if (weaker.confidence == Confidence::Certain)
             return other.confidence == Confidence::Certain && isSameLaunch(weaker, other) &&
@@ -98,12 +104,9 @@ bool LaunchLog::hasProgram() const {
     return std::ranges::any_of(m_launches, [](const Launch& l) { return l.confidence > Confidence::Faint; });
 }
 
-std::vector<const Assignment*> LaunchLog::exportsAfter(const Launch& launch) const {
-    std::vector<const Assignment*> late;
-    for (const auto& [name, assignment] : m_exports)
-        if (assignment.order > launch.order && !m_inherited.contains(assignment.namePlace))
-            late.push_back(&assignment);
-    return late;
+void LaunchLog::noteExport(const Assignment& assignment) {
+    if (!isPaused)
+        m_lateExports.insert_or_assign(assignment.name, assignment);
 }
 
 Job LaunchLog::jobOf(const Sources& sources, const Launch& launch) const {
@@ -121,8 +124,9 @@ Job LaunchLog::jobOf(const Sources& sources, const Launch& launch) const {
                                                .nodes = script.nodes,
                                                .nameSpan = sources.span(script.namePlace),
                                                .valueSpan = sources.span(script.namePlace)});
-    for (const Assignment* late : exportsAfter(launch))
-        addSettings(settings, sources, *late, Reach::AfterLaunch, "it is set after the command that starts the job");
+    for (const auto& [name, late] : m_lateExports)
+        if (late.order > launch.order)
+            addSettings(settings, sources, late, Reach::AfterLaunch, "it is set after the command that starts the job");
 
     for (const auto& [name, stray] : m_strays)
         if (!launch.state.find(name))
@@ -156,7 +160,7 @@ std::vector<Job> LaunchLog::jobs(const Sources& sources, const State& last) cons
     const auto isOnlyHelper = [&](const Launch& launch) {
         const auto& unread = launch.state.unreadScripts;
         const bool isScript = !unread.empty() && unread.back().namePlace == launch.state.placement.launch;
-        return (launch.confidence == Confidence::Faint || isScript) && !exportsAfter(launch).empty();
+        return (launch.confidence == Confidence::Faint || isScript) && !m_lateExports.empty();
     };
     if (std::ranges::all_of(m_launches, isOnlyHelper))
         return {jobOf(sources, {last, Confidence::Faint, m_order})};

@@ -4,6 +4,7 @@
 #include "jobfile/Sources.h"
 
 #include <set>
+#include <tuple>
 
 namespace weft::jobfile {
 
@@ -29,7 +30,7 @@ public:
 
     // Its value went into another variable or a command.
     void noteUse(const Assignment& assignment) { m_used.insert(assignment.namePlace); }
-    void noteExport(const Assignment& assignment) { m_exports.insert_or_assign(assignment.name, assignment); }
+    void noteExport(const Assignment& assignment);
     // An option on a line that was meant to continue a command.
     void noteStray(const Assignment& assignment) { m_strays.insert_or_assign(assignment.name, assignment); }
     void noteScript(FileId file) { m_scripts.insert(file); }
@@ -42,17 +43,15 @@ private:
         State state;
         Confidence confidence = Confidence::Faint;
         int order = 0;
-        std::set<std::pair<Place, std::string>> fabricSettings;
+        std::set<std::tuple<Place, std::string, std::string>> fabricSettings; // with name and value
     };
 
     static bool isSameLaunch(const Launch& a, const Launch& b);
     Job jobOf(const Sources& sources, const Launch& launch) const;
-    std::vector<const Assignment*> exportsAfter(const Launch& launch) const;
 
     std::vector<Launch> m_launches; // each is sure to be a job, or has a setting that the others lack
     std::set<Place> m_used;
-    std::set<Place> m_inherited; // by any program at all
-    std::map<std::string, Assignment> m_exports;
+    std::map<std::string, Assignment> m_lateExports; // since the last program was started
     std::map<std::string, Assignment> m_strays;
     std::set<FileId> m_scripts;
     std::size_t m_count = 0;

@@ -1,7 +1,5 @@
 #include "jobfile/Programs.h"
 
-#include "jobfile/Builtins.h"
-
 namespace weft::jobfile {
 namespace {
 

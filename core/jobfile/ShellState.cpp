@@ -21,26 +21,40 @@ bool sameValues(const Variable& a, const Variable& b) {
            std::ranges::equal(a.assignments, b.assignments, same);
 }
 
-// The elements that both start with, then a hole.
-std::shared_ptr<const Fields> commonElements(const Fields& a, const Fields& b) {
+// The words that both lists start with. Of the rest, only which variables its options set is kept.
+Fields commonStart(const Fields& a, const Fields& b) {
     const auto same = [](const Field& x, const Field& y) { return x.text.sameAs(y.text); };
     Fields common(a.begin(), std::ranges::mismatch(a, b, same).in1);
+    const auto isOption = [](const Field& word) { return isOneOf(word.chars(), "-x -e --env"); };
+    if (!common.empty() && isOption(common.back()))
+        common.pop_back();
+    const std::size_t shared = common.size();
+    Names named;
+    for (const Fields* words : {&a, &b}) {
+        for (std::size_t i = shared + 1; i < words->size(); ++i) {
+            const auto assignment = isOption((*words)[i - 1]) ? assignmentIn((*words)[i]) : std::nullopt;
+            if (!assignment || contains(named, assignment->name))
+                continue;
+            named.push_back(assignment->name);
+            common.push_back((*words)[i - 1]);
+            common.push_back(
+                {(*words)[i].text.slice(0, assignment->name.size() + 1).append(Traced::hole(assignment->valuePlace))});
+        }
+    }
     if (common.empty() || !common.back().text.is(anything))
         common.push_back({Traced::hole()});
-    return std::make_shared<Fields>(std::move(common));
+    return common;
 }
 
-// A list of options that one path has added to keeps what both start with.
-std::optional<Traced> commonWords(const Variable& a, const Variable& b) {
-    if (a.assignments.size() != 1 || b.assignments.size() != 1 || !a.assignments[0].value || !b.assignments[0].value)
-        return std::nullopt;
-    const std::string x = a.assignments[0].value->chars() + " ";
-    const std::string y = b.assignments[0].value->chars() + " ";
-    const auto alike = static_cast<std::size_t>(std::ranges::mismatch(x, y).in1 - x.begin());
-    const std::size_t blank = std::string_view(x).substr(0, alike).rfind(' ');
-    if (blank == std::string::npos)
-        return std::nullopt;
-    return a.assignments[0].value->slice(0, blank).append(" ").append(Traced::hole());
+Fields wordsOf(const Variable& variable) {
+    if (variable.elements)
+        return *variable.elements;
+    Fields words;
+    if (variable.assignments.size() == 1 && variable.assignments.front().value)
+        for (Traced& word : variable.assignments.front().value->split(' '))
+            if (!word.empty())
+                words.push_back({std::move(word)});
+    return words;
 }
 
 std::shared_ptr<const Variable> eitherVariable(const std::shared_ptr<const Variable>& a, const Variable& b) {
@@ -50,12 +64,14 @@ std::shared_ptr<const Variable> eitherVariable(const std::shared_ptr<const Varia
     const Variable& other = a->reach == Reach::EveryRank ? b : *a;
     either->exported = a->exported || b.exported;
     either->isGiven = either->isGiven && (other.isGiven || other.assignments.empty());
-    if (a->elements || b.elements)
-        either->elements = commonElements(a->elements ? *a->elements : Fields{}, b.elements ? *b.elements : Fields{});
     either->assignments.insert(either->assignments.end(), other.assignments.begin(), other.assignments.end());
     makeUnknown(*either);
-    if (auto words = commonWords(*a, b))
-        either->assignments.front().value = std::move(words);
+    // A list of options that one path has added to is still worth reading.
+    const Fields words = commonStart(wordsOf(*a), wordsOf(b));
+    if (a->elements || b.elements)
+        either->elements = std::make_shared<Fields>(words);
+    else if (words.size() > 1)
+        either->assignments.front().value = joined(words);
     return either;
 }
 
@@ -74,6 +90,13 @@ void mergeVariables(State& state, const State& other) {
 }
 
 } // namespace
+
+Traced joined(Arguments words) {
+    Traced text;
+    for (const Field& word : words)
+        text.append(&word == words.data() ? "" : " ").append(word.text);
+    return text;
+}
 
 std::optional<Assignment> assignmentIn(const Field& field) {
     const std::size_t length = nameLength(field.chars());

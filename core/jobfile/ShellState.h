@@ -21,6 +21,8 @@ struct Field {
 using Fields = std::vector<Field>;
 using Arguments = std::span<const Field>;
 
+Traced joined(Arguments words);
+
 struct Assignment {
     std::string name;
     std::optional<Traced> value; // none for `unset`

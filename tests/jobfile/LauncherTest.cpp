@@ -56,6 +56,9 @@ TEST_CASE("mpirun forwards by its kind and its way of starting ranks") {
     CHECK(fateOfA("NCCL_A=1\n$MPI/bin/mpirun -H a,b -x NCCL_A=$NCCL_A ./app") == "1");
     CHECK(fateOfA("NCCL_A=1\nmpirun -H a,b -x NCCL_A ./app") == "not exported");
     CHECK(fateOfA("o='-x NCCL_A=1'; [ -e x ] && o=\"$o -x B=2\"\nmpirun -H a,b $o ./app") == "1");
+    CHECK(fateOfA("[ -e x ] && o='-x NCCL_A=1'\nmpirun -H a,b $o ./app") == "?");
+    CHECK(fateOfA("o=(-x B=1); [ -e x ] && o+=(-x NCCL_A=1)\nmpirun -H a,b \"${o[@]}\" ./app") == "?");
+    CHECK(fateOfA("for i in $(seq $N); do export NCCL_A=1; mpirun -H a,b -x NCCL_A=2 ./app; done") == "2");
     CHECK_FALSE(jobIn("ulimit -l unlimited\nmpirun -H a,b ./app").memlockKib);
 }
 
