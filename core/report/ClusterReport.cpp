@@ -110,9 +110,14 @@ std::string matrixSummary(const Cluster& cluster, const RailMatrix& matrix) {
 
 Table cellTable(const RailMatrix& matrix, const RailCell& cell, std::size_t rail) {
     Table table{.columns = {{"Fact"}, {"Here"}, {"Rail"}}};
-    for (const RailFact fact : railFacts)
-        table.rows.push_back({{std::string(factTitle(fact)), cell.at(fact).text, matrix.usual[rail].at(fact).text},
-                              markOf(cell.at(fact).standing)});
+    const Reading& state = cell.at(RailFact::State);
+    for (const RailFact fact : railFacts) {
+        const Reading& own = cell.at(fact);
+        const bool merelyFollows = fact != RailFact::State && own == state && state.standing > Standing::Odd;
+        table.rows.push_back(
+            {{std::string(factTitle(fact)), merelyFollows ? "" : own.text, matrix.usual[rail].at(fact).text},
+             merelyFollows ? Table::Mark::Muted : markOf(own.standing)});
+    }
     return table;
 }
 

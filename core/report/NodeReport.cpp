@@ -143,7 +143,8 @@ Table systemTable(const Node& node) {
 }
 
 void summarise(NodeReport& report, const View& view, const Choices& choices) {
-    const std::string library = fmt::format("{} {}", view.isRccl ? "RCCL" : "NCCL", view.nccl.text());
+    const std::string library =
+        fmt::format("{} {}{}", view.isRccl ? "RCCL" : "NCCL", view.nccl.text(), view.job->nccl ? "" : " (assumed)");
     const std::string* network = choices.network.chosen();
     if (choices.bootstrap.fails() || choices.network.fails()) {
         report.mark = Mark::Error;

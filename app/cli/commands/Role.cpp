@@ -5,6 +5,7 @@
 #include "snapshot/Snapshot.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace weft::cli {
 namespace {

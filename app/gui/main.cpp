@@ -1,0 +1,124 @@
+#include "ui/shell/MainWindow.h"
+#include "ui/widgets/Words.h"
+
+#include <QApplication>
+#include <QCommandLineParser>
+#include <QCoreApplication>
+#include <QOperatingSystemVersion>
+#include <QSettings>
+#include <QTemporaryDir>
+#include <QTimer>
+
+#include <fmt/format.h>
+
+namespace weft::ui {
+namespace {
+
+constexpr int badUsage = 2;
+
+int refuse(const QString& message) {
+    fmt::print(stderr, "weft-gui: {}\n", message.toStdString());
+    return badUsage;
+}
+
+void declareOptions(QCommandLineParser& parser) {
+    const auto add = [&parser](const char* name, const char* value, const QString& help) {
+        parser.addOption({qs(name), help, qs(value)});
+    };
+    parser.setApplicationDescription(QObject::tr("Weft's window."));
+    parser.addHelpOption();
+    parser.addVersionOption();
+    parser.addPositionalArgument(qs("CLUSTER"), QObject::tr("A snapshot file or demo:NAME."), qs("[CLUSTER]"));
+    add("page", "NAME", QObject::tr("Start on this page: cluster, node, plan or check."));
+    add("node", "NAME", QObject::tr("Select this node."));
+    add("job", "FILE", QObject::tr("Open this job file on the Check page."));
+    add("theme", "NAME", QObject::tr("Use the light or the dark theme, this time."));
+    add("screenshot", "FILE", QObject::tr("Save a picture of the window, and exit."));
+}
+
+// Without a display Qt would abort, even for --help.
+bool hasDisplay() {
+    return QOperatingSystemVersion::currentType() != QOperatingSystemVersion::Unknown ||
+           std::ranges::any_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"},
+                               [](const char* name) { return !qEnvironmentVariableIsEmpty(name); });
+}
+
+// Once nothing is being worked out any more. Trouble on the way ends the program instead.
+void photograph(MainWindow& window, const QString& file) {
+    QObject::connect(&window.session(), &Session::told, &window, [](Mark mark, const QString& text) {
+        if (mark == Mark::Error)
+            QCoreApplication::exit(refuse(text));
+    });
+    window.resize(1366, 768);
+    auto* poll = new QTimer(&window);
+    QObject::connect(poll, &QTimer::timeout, &window, [&window, file, wasSettled = false]() mutable {
+        if (std::exchange(wasSettled, isSettled(window)) && wasSettled)
+            QCoreApplication::exit(
+                window.grab().save(file) ? 0 : refuse(QObject::tr("cannot write a picture to %1").arg(file)));
+    });
+    poll->start(std::chrono::milliseconds(100));
+}
+
+void openWhatWasAsked(MainWindow& window, const QCommandLineParser& parser) {
+    Session& session = window.session();
+    const auto selectNode = [&session, name = parser.value(qs("node")).toStdString()] {
+        if (name.empty())
+            return;
+        if (const auto node = findNode(*session.survey(), name))
+            session.select((*node)->node->name);
+        else
+            session.complain(node.error());
+    };
+    if (parser.positionalArguments().isEmpty())
+        window.reopenLastSnapshot();
+    else
+        session.open(parser.positionalArguments().front(), selectNode);
+    if (parser.isSet(qs("job")))
+        window.openJob(parser.value(qs("job")));
+    if (parser.isSet(qs("page")))
+        window.showPage(parser.value(qs("page")));
+}
+
+int runWindow(int argc, char** argv) {
+    const bool canShow = hasDisplay();
+    if (!canShow)
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+    const QApplication application(argc, argv);
+    QApplication::setOrganizationName(qs("weft"));
+    QApplication::setApplicationName(qs("weft-gui"));
+    QApplication::setApplicationVersion(qs(WEFT_VERSION));
+    QSettings::setDefaultFormat(QSettings::IniFormat);
+
+    QCommandLineParser parser;
+    declareOptions(parser);
+    if (!parser.parse(QApplication::arguments()))
+        return refuse(parser.errorText());
+    parser.process(application); // for --help and --version
+    const QString theme = parser.value(qs("theme"));
+    const bool takesPicture = parser.isSet(qs("screenshot"));
+    if (parser.positionalArguments().size() > 1)
+        return refuse(QObject::tr("give at most one cluster"));
+    if (!theme.isEmpty() && theme != u"light" && theme != u"dark")
+        return refuse(QObject::tr("the themes are light and dark"));
+    if (!canShow && !takesPicture)
+        return refuse(QObject::tr("there is no display; `weft` does the same on the command line"));
+
+    // A picture does not depend on the user's settings, and does not change them.
+    std::optional<QTemporaryDir> throwaway;
+    if (takesPicture)
+        QSettings::setPath(QSettings::IniFormat, QSettings::UserScope, throwaway.emplace().path());
+    applyScheme(theme.isEmpty() ? savedScheme() : theme == u"dark" ? Scheme::Dark : Scheme::Light);
+    MainWindow window;
+    if (parser.isSet(qs("page")) && !window.pageNames().contains(parser.value(qs("page"))))
+        return refuse(QObject::tr("the pages are %1").arg(window.pageNames().join(qs(", "))));
+    if (takesPicture)
+        photograph(window, parser.value(qs("screenshot")));
+    window.show();
+    openWhatWasAsked(window, parser);
+    return QApplication::exec();
+}
+
+} // namespace
+} // namespace weft::ui
+
+int main(int argc, char** argv) { return weft::ui::runWindow(argc, argv); }

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "fabric/Nics.h"
+#include "profile/Recommendation.h"
+#include "tasks/Export.h"
+
+namespace weft {
+
+// All that a wizard shows for a plan that may still be incomplete.
+struct PlanPreview {
+    Plan plan; // with its profile and target settled
+    std::vector<Recommendation> profiles;
+    Export made;
+};
+
+// A plan that names no profile gets the best recommendation, or without a cluster a generic one. A plan whose profile
+// does not offer its target gets one that suits the nodes. `cluster` and `fabric` are both null, or neither.
+Result<PlanPreview> previewPlan(Plan plan, const Cluster* cluster, const Fabric* fabric);
+
+} // namespace weft

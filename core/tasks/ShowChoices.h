@@ -1,0 +1,23 @@
+#pragma once
+
+#include "report/Table.h"
+#include "tasks/Predict.h"
+
+namespace weft {
+
+// What NCCL picks on some nodes, in few enough words to stand beside an editor.
+struct ChoiceGroup {
+    struct Line {
+        std::string title; // "Network"
+        std::string value;
+        std::string reason;
+        Table::Mark mark = Table::Mark::None;
+    };
+    Names nodes;
+    std::vector<Line> lines;
+};
+
+// Nodes that get the same values share a group. The largest group comes first.
+std::vector<ChoiceGroup> groupChoices(const Prediction& prediction);
+
+} // namespace weft

@@ -1,0 +1,161 @@
+#include "Driver.h"
+#include "snapshot/Snapshot.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QComboBox>
+#include <QKeySequence>
+#include <QLabel>
+#include <QLineEdit>
+#include <QMessageBox>
+#include <QTabBar>
+#include <QTextBrowser>
+#include <QTextDocumentFragment>
+#include <QThread>
+
+namespace weft::ui {
+
+TEST_CASE("the first screen leads to a demo, a profile and Connect") {
+    Driver user;
+    user.photograph("welcome");
+    CHECK(user.shows("machineCard"));
+    CHECK(user.shows("openCard"));
+    user.click("planCard");
+    CHECK_THAT(user.words("headline"), HasText("not checked against any node"));
+    user.press(QKeySequence::Back);
+    user.clickCell("sources", 0, 0);
+    CHECK_THAT(user.words("clusterFacts"), HasText("synthetic"));
+    CHECK(user.rows("railMatrix").size() == 1);
+    user.trigger("closeCluster");
+    user.click("connectCard");
+    CHECK_FALSE(user.find("start").isEnabled());
+    user.type("hosts", qs("gpu[01-"));
+    CHECK_FALSE(user.find("start").isEnabled());
+    user.type("hosts", qs("gpu[01-04]"));
+    CHECK(user.find("start").isEnabled());
+    CHECK_THAT(user.words("connectStatus"), HasText("weft probe"));
+    user.photograph("connect");
+    user.find<QTabBar>("ways").setCurrentIndex(1);
+    user.click("more");
+    user.type("partition", qs("gpus"));
+    CHECK_THAT(user.words("connectStatus"), HasText("--via slurm") && HasText("gpus"));
+    user.photograph("connect-slurm");
+}
+
+TEST_CASE("the matrix shows odd nodes first, unfolds alike ones and says what a filter hides") {
+    Driver user("demo:dgx-faults");
+    REQUIRE(user.rows("railMatrix").size() == 6);
+    CHECK_THAT(user.rows("railMatrix").front(), HasText("dgx03") && HasText("down"));
+    user.clickCell("railMatrix", 5, 0);
+    CHECK(user.rows("railMatrix").size() == 17);
+    user.type("nodeFilter", qs("dgx[06,16]"));
+    CHECK(user.rows("railMatrix").size() == 2);
+    CHECK(user.words("hiddenNodes") == "The filter hides 14 nodes.");
+    user.choose("railFact", qs("MTU"));
+    user.clickCell("railMatrix", 0, 1);
+    user.press(QKeySequence::Copy);
+    CHECK(QApplication::clipboard()->text().startsWith(u"dgx06\tMTU 4096\t"));
+}
+
+TEST_CASE("a finding leads to its cell, its explanation and its node") {
+    Driver user("demo:dgx-faults");
+    user.type("nodeFilter", qs("dgx16"));
+    user.type("findingsFilter", qs("dgx06"));
+    CHECK_THAT(user.words("findingsSummary"), HasText("The filter hides"));
+    user.press(Qt::Key_F8);
+    CHECK(user.words("inspectorTitle") == "dgx06 `mlx5_9`");
+    CHECK(contains(user.rows("cellFacts"), "warning | Rate | 200 Gb/s | 400 Gb/s"));
+    user.press(Qt::Key_Return);
+    CHECK(user.find<QComboBox>("nodeChoice").currentText() == u"dgx06");
+    user.press(qs("Ctrl+1"));
+    user.press(Qt::Key_F1);
+    CHECK(user.find<QTextBrowser>("explanation").toPlainText().contains(u"rule"));
+    user.photograph("explain");
+}
+
+TEST_CASE("nodes that did not answer are a row, and names stay text") {
+    Driver user;
+    Cluster cluster = test::demo("roce");
+    cluster.synthetic = false;
+    cluster.unreachable = {{"<b>gone</b>", "<i>refused</i>"}};
+    const std::string path = user.folder().path("c.json");
+    test::must(saveCluster(cluster, path));
+    user.drop({path});
+    CHECK_THAT(user.words("headline"), HasText("1 node did not answer"));
+    user.clickCell("railMatrix", 0, 0);
+    CHECK(QTextDocumentFragment::fromHtml(user.find<QLabel>("inspectorTitle").text()).toPlainText() == u"<b>gone</b>");
+    user.photograph("unreachable");
+    user.click("retryButton");
+    CHECK(user.find<QLineEdit>("hosts").text() == u"<b>gone</b>");
+}
+
+TEST_CASE("a file that cannot be opened is named, and what is open stays") {
+    Driver user("demo:roce");
+    user.willChooseFile(user.folder().write("new.json", R"({"format": "weft-snapshot", "version": 99, "nodes": []})"));
+    user.press(QKeySequence::Open);
+    CHECK_THAT(user.words("bannerText"), HasText("new.json") && HasText("99"));
+    CHECK(user.session().source() == u"demo:roce");
+}
+
+TEST_CASE("pasted tool output becomes a node, which is not lost unasked") {
+    Driver user;
+    QApplication::clipboard()->setText(
+        qs("me@gpu7:~$ ibdev2netdev\nmlx5_0 port 1 ==> eth2 (Up)\nme@gpu7:~$ uptime\nup\n"));
+    user.press(QKeySequence::Paste);
+    CHECK_THAT(join(user.rows("importNotes"), "\n"), HasText("ibdev2netdev") && HasText("skipped"));
+    user.photograph("import");
+    user.click("import");
+    user.settle();
+    REQUIRE(user.session().node() == "gpu7");
+    user.photograph("imported");
+    user.press(qs("Ctrl+2"));
+    user.photograph("imported-node");
+
+    user.willAnswer(QMessageBox::RejectRole);
+    CHECK_FALSE(user.window().close());
+    user.willAnswer(QMessageBox::AcceptRole);
+    user.willChooseFile(user.folder().path("kept.json"));
+    user.window().close();
+    user.waitUntil([&] { return !user.window().isVisible(); });
+    CHECK(test::must(loadCluster(user.folder().path("kept.json"))).node("gpu7")->hca("mlx5_0"));
+}
+
+TEST_CASE("two snapshots are compared") {
+    Driver user("demo:dgx-faults");
+    Cluster earlier = test::demo("dgx-faults");
+    earlier.nodes.front().hcas->front().ports.front().rate = 100;
+    test::must(saveCluster(earlier, user.folder().path("earlier.json")));
+    user.willChooseFile(user.folder().path("earlier.json"));
+    user.trigger("compare");
+    REQUIRE(user.rows("changes").size() == 1);
+    CHECK_THAT(user.rows("changes").front(), HasText("dgx01") && HasText("100") && HasText("400"));
+    user.photograph("compare");
+}
+
+TEST_CASE("the theme changes at once, and is remembered") {
+    Driver user("demo:dgx-faults");
+    user.trigger("darkTheme");
+    CHECK(savedScheme() == Scheme::Dark);
+    CHECK(user.find<QLabel>("headline").text().contains(u"#e4e7eb"));
+    user.photograph("switched");
+}
+
+TEST_CASE("only the newest call of a worker is delivered") {
+    Driver user;
+    Worker worker(&user.window());
+    std::vector<int> delivered;
+    const auto keep = [&delivered](int value) { delivered.push_back(value); };
+    worker.run(
+        [](const std::stop_token& stop) {
+            while (!stop.stop_requested())
+                QThread::msleep(1);
+            return 1;
+        },
+        keep);
+    worker.run([] { return 2; }, keep);
+    worker.run([] { return QThread::currentThread() == QApplication::instance()->thread() ? -3 : 3; }, keep);
+    user.settle();
+    CHECK(delivered == std::vector{3});
+}
+
+} // namespace weft::ui

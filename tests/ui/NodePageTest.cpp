@@ -1,0 +1,77 @@
+#include "Driver.h"
+#include "snapshot/Snapshot.h"
+#include "ui/node/TopologyView.h"
+
+#include <QKeySequence>
+#include <QTabBar>
+#include <QTest>
+#include <QTextBrowser>
+
+namespace weft::ui {
+namespace {
+
+Names markedGids(Driver& user) {
+    Names rows = user.rows("gidTable");
+    std::erase_if(rows, [](const std::string& row) { return row.starts_with(" |"); });
+    return rows;
+}
+
+} // namespace
+
+TEST_CASE("the GID table marks NCCL's entry, for the chosen version and settings") {
+    Driver user("demo:dgx-roce");
+    user.press(qs("Ctrl+2"));
+    user.find<QTabBar>("nodeTabs").setCurrentIndex(1);
+    user.choose("settingsChoice", qs("None"));
+    REQUIRE(markedGids(user).size() == 1);
+    CHECK(markedGids(user).front().starts_with("chosen | 3 |"));
+    user.choose("nodeNccl", qs("2.18"));
+    CHECK(markedGids(user).front().starts_with("warning | 0 |"));
+    user.photograph("gids");
+
+    user.press(qs("Ctrl+3"));
+    user.clickCell("steps", 2, 0);
+    user.type("answer-nccl", qs("2.18"));
+    user.press(qs("Ctrl+2"));
+    user.choose("settingsChoice", qs("The plan's"));
+    CHECK(markedGids(user).front().starts_with("chosen | 3 |"));
+}
+
+TEST_CASE("choosing a GPU lights the path to its NIC, by mouse and by keyboard") {
+    Driver user("demo:dgx-roce");
+    user.press(qs("Ctrl+2"));
+    auto& view = user.find<TopologyView>("topology");
+    QTest::mouseClick(&view, Qt::LeftButton, {}, view.centreOf(view.picture().boxOfGpu(1)));
+    CHECK(view.lit().links == std::set{view.picture().boxOfGpu(1), view.picture().boxOfNic("mlx5_3")});
+    CHECK_THAT(user.words("topologyCaption"), HasText("GPU 1 uses mlx5_3: P"));
+    user.find<QTabBar>("nodeTabs").setCurrentIndex(2);
+    user.photograph("path");
+    user.press(Qt::Key_Right);
+    CHECK(user.session().nic() == "mlx5_3");
+}
+
+TEST_CASE("a server without rails opens on its GPU pairs") {
+    Driver user("demo:pcie");
+    user.photograph("pcie-cluster");
+    user.press(qs("Ctrl+2"));
+    CHECK(user.rows("gpuPairs").size() == 4);
+    user.clickCell("gpuPairs", 0, 2);
+    CHECK(user.find<TopologyView>("topology").lit().links.size() == 2);
+    CHECK(user.find<QTextBrowser>("pairReason").toPlainText().contains(u"GPU 0 and GPU 1: peer-to-peer"));
+    user.photograph("pairs");
+}
+
+TEST_CASE("a role given in the window changes the rails, and is saved") {
+    Driver user("demo:dgx-roce");
+    user.press(qs("Ctrl+2"));
+    user.clickCell("nicTable", 0, 0);
+    user.trigger("role-storage");
+    CHECK_THAT(user.rows("nicTable").front(), HasText("mlx5_0 | storage (set by you)"));
+    CHECK(user.session().survey()->matrix.rails.size() == 7);
+    user.willChooseFile(user.folder().path("roles.json"));
+    user.press(QKeySequence::Save);
+    CHECK(test::must(loadCluster(user.folder().path("roles.json"))).nodes.back().hca("mlx5_0")->role == Role::Storage);
+    CHECK_FALSE(user.session().isUnsaved());
+}
+
+} // namespace weft::ui

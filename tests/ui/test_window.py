@@ -1,0 +1,48 @@
+"""The window as a program, and under a real X server among real SSH servers."""
+import os
+import struct
+import subprocess
+
+import pytest
+from lab import Lab, dgx
+from weft_paths import BIN, weft, weft_json
+
+HEADLESS = {k: v for k, v in os.environ.items() if k not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")}
+
+
+def gui(*arguments):
+    return subprocess.run([BIN / "weft-gui", *arguments], env=HEADLESS, capture_output=True, text=True, timeout=120)
+
+
+def test_a_screenshot_is_taken(tmp_path):
+    done = gui("demo:dgx-faults", "--page", "node", "--screenshot", tmp_path / "a.png")
+    assert done.returncode == 0, done.stderr
+    assert struct.unpack(">II", (tmp_path / "a.png").read_bytes()[16:24]) == (1366, 768)
+
+
+@pytest.mark.parametrize("arguments, complaint", [
+    (["missing.json"], "missing.json"),
+    (["--page", "nowhere"], "the pages are cluster, node"),
+    (["demo:roce", "--node", "nobody"], "nobody"),
+    (["--colour"], "colour"),
+])
+def test_bad_usage_takes_no_picture(tmp_path, arguments, complaint):
+    done = gui(*arguments, "--screenshot", tmp_path / "a.png")
+    assert done.returncode == 2 and complaint in done.stderr
+    assert not (tmp_path / "a.png").exists()
+
+
+@pytest.mark.lab
+def test_from_connect_to_a_saved_export(tmp_path):
+    nodes = [dgx(f"gpu0{i}", i) for i in (1, 2, 3)]
+    faults = {"gpu03": "unknown-key", "dead": "refused", "stuck": "hang", "locked": "denied"}
+    with Lab(nodes, faults=faults, sshd=["PasswordAuthentication yes"], password="open sesame") as lab:
+        settings = ["QT_QPA_PLATFORM=xcb", f"LAB_SSH_CONFIG={lab.ssh_config}", f"LAB_OUTPUT={tmp_path}"]
+        done = lab.run(["env", *settings, "xvfb-run", "-a", "-s", "-screen 0 1366x768x24", BIN / "test-ui", "[lab]"],
+                       timeout=400)
+    assert done.returncode == 0, done.stdout + done.stderr
+    cluster, job = tmp_path / "cluster.json", tmp_path / "job.sbatch"
+    assert "NCCL_IB_GID_INDEX=3" in job.read_text()
+    assert weft("export", "slurm", "--cluster", cluster, "--nccl", "2.18", status=None).stdout == job.read_text()
+    findings = weft_json("check", job, "--cluster", cluster, "--nccl", "2.18", status=None)["findings"]
+    assert [finding for finding in findings if finding["severity"] == "error"] == []

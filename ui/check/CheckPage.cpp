@@ -1,0 +1,296 @@
+#include "ui/check/CheckPage.h"
+
+#include "jobfile/JobFile.h"
+#include "model/Files.h"
+#include "model/HostRange.h"
+#include "profile/Profile.h"
+#include "report/VerdictText.h"
+#include "ui/check/FixDialog.h"
+#include "ui/widgets/Words.h"
+
+#include <QAction>
+#include <QBoxLayout>
+#include <QDialog>
+#include <QFileInfo>
+#include <QKeySequence>
+#include <QMenu>
+#include <QMenuBar>
+#include <QPushButton>
+#include <QScrollBar>
+#include <QSplitter>
+#include <QTextCursor>
+#include <QTextDocument>
+
+namespace weft::ui {
+namespace {
+
+constexpr std::size_t largestEditedJob = 4 * mebibyte;
+
+void addChoiceBlocks(QList<Block>& blocks, const std::vector<ChoiceGroup>& groups) {
+    constexpr std::size_t mostGroups = 20;
+    for (const ChoiceGroup& group : std::span(groups).first(std::min(groups.size(), mostGroups))) {
+        blocks.append({Block::Kind::Heading, QObject::tr("On %1").arg(qs(printable(foldHosts(group.nodes))))});
+        for (const ChoiceGroup::Line& line : group.lines)
+            blocks.append({Block::Kind::Term, qs(line.value), line.mark, qs(line.title), qs(line.reason)});
+    }
+    if (groups.size() > mostGroups)
+        blocks.append(
+            {Block::Kind::Text,
+             QObject::tr("And %1 more groups of nodes; `weft predict` lists them all.").arg(groups.size() - mostGroups),
+             Mark::Muted});
+    if (groups.empty())
+        blocks.append({Block::Kind::Text, QObject::tr("None of this job's nodes is in the snapshot."), Mark::Muted});
+}
+
+} // namespace
+
+CheckPage::CheckPage(Session& session)
+    : Page(session, "check", tr("Check")),
+      m_open(makeAction(this, "openJob", tr("&Open job…"), tr("Ctrl+Shift+O"),
+                        [this] {
+                            if (const QString path = askFileToOpen(this, tr("Open a job file")); !path.isEmpty())
+                                openFile(path);
+                        })),
+      m_save(makeAction(this, "saveJob", tr("&Save job"), {}, [this] { save(false); })),
+      m_fix(makeAction(this, "fixJob", tr("&Fix…"), tr("Ctrl+."), [this] { fix(); })) {
+    m_editor->setPlaceholderText(
+        tr("Paste, drop or type a job here: an sbatch or shell script, an env file, nccl.conf, a "
+           "Dockerfile or a Kubernetes manifest."));
+    m_against->addItem(tr("No profile"));
+    m_against->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    m_against->setToolTip(tr("Also report where the job departs from this profile"));
+    auto* split = splitter(Qt::Horizontal, "checkSplitter", m_editor, m_choices);
+    split->setSizes({7000, 3000});
+    auto* header = row({m_headline, captionFor(tr("NCC&L"), m_version), m_version,
+                        captionFor(tr("&Against"), m_against), m_against, buttonFor(m_open, tr("Open…")),
+                        buttonFor(m_save, tr("Save")), buttonFor(m_fix, {}, Emphasis::Main)});
+    setLayout(column({padded(header), rule(), split}, 0));
+    setFocusProxy(m_editor);
+
+    // Highlighting also counts as a change of the document, and needs no new check.
+    connect(m_editor->document(), &QTextDocument::contentsChanged, this, [this] {
+        if (bytes() != m_lastAsked)
+            recheck();
+    });
+    connect(m_editor, &CodeEditor::modificationChanged, this, &CheckPage::showHeadline);
+    connect(m_version, &QComboBox::currentIndexChanged, this, &CheckPage::recheck);
+    connect(m_against, &QComboBox::currentIndexChanged, this, &CheckPage::recheck);
+    connect(&session, &Session::clusterChanged, this, &CheckPage::recheck);
+    listProfiles();
+    recheck();
+}
+
+void CheckPage::listProfiles() {
+    m_lister.run([] { return allProfiles(); },
+                 [this](const Result<std::vector<Profile>>& profiles) {
+                     if (!profiles)
+                         return session().complain(profiles.error());
+                     for (const Profile& profile : *profiles)
+                         m_against->addItem(qs(profile.id), qs(profile.id));
+                 });
+}
+
+void CheckPage::addMenu(QMenuBar& bar) {
+    QMenu* menu = bar.addMenu(tr("&Job"));
+    menu->addAction(
+        makeAction(this, "newJob", tr("&New job"), QKeySequence::New, [this] { leave([this] { load({}, {}); }); }));
+    menu->addActions({m_open, m_save});
+    menu->addAction(makeAction(this, "saveJobAs", tr("Save job &as…"), {}, [this] { save(true); }));
+    menu->addSeparator();
+    menu->addAction(m_fix);
+}
+
+void CheckPage::openFile(const QString& path) {
+    const auto read = [file = path.toStdString()] {
+        return readFile(file, largestEditedJob).and_then([&file](std::string bytes) -> Result<std::string> {
+            if (bytes.find('\0') != std::string::npos)
+                return fail("this is not UTF-8 text, so the editor cannot hold it", file);
+            return bytes;
+        });
+    };
+    m_loader.run(read, [this, path](const Result<std::string>& bytes) {
+        if (!bytes)
+            return session().complain(bytes.error());
+        leave([this, path, text = *bytes] { load(QFileInfo(path).absoluteFilePath(), text); });
+    });
+}
+
+void CheckPage::load(const QString& path, const std::string& bytes) {
+    m_path = path;
+    m_fileBytes = bytes;
+    m_form = TextForm::of(bytes);
+    m_editor->setFindings({}, {}, {});
+    m_editor->setPlainText(TextForm::textOf(bytes));
+    m_editor->document()->setModified(false);
+    if (m_form.bytesOf(*m_editor->document()) != bytes)
+        session().tell(Mark::Warning,
+                       tr("This file mixes line ends or is not all UTF-8. If you edit it, saving will even that out."));
+    session().showPage(objectName());
+    recheck();
+}
+
+std::string CheckPage::fileName() const { return m_path.isEmpty() ? "job" : m_path.toStdString(); }
+
+std::string CheckPage::bytes() const {
+    return m_editor->document()->isModified() ? m_form.bytesOf(*m_editor->document()) : m_fileBytes;
+}
+
+Result<CheckPage::Checked> CheckPage::check(std::string bytes, const std::string& file, const CheckOptions& options) {
+    auto jobs = readJobs(bytes, file);
+    if (!jobs)
+        return fail(jobs.error());
+    return checkJobs(*jobs, options).map([&](Verdict verdict) {
+        Checked checked{std::move(bytes), std::move(*jobs), std::move(verdict)};
+        if (options.cluster)
+            for (const Job& job : checked.jobs)
+                checked.choices.push_back(groupChoices(predictJob(job, *options.cluster)));
+        return checked;
+    });
+}
+
+void CheckPage::recheck() {
+    m_lastAsked = bytes();
+    if (trim(m_lastAsked).empty()) {
+        m_checker.abandon();
+        return present(fail(""));
+    }
+    const SurveyPtr survey = session().survey();
+    const CheckOptions options{.cluster = clusterOf(survey),
+                               .nccl = m_version->version(),
+                               .against = m_against->currentData().toString().toStdString()};
+    m_checker.run([survey, options, text = m_lastAsked, file = fileName()] { return check(text, file, options); },
+                  [this](Result<Checked> checked) { present(std::move(checked)); }, std::chrono::milliseconds(200));
+}
+
+void CheckPage::present(Result<Checked> checked) {
+    m_problem = checked ? QString() : sentence(checked.error().text());
+    if (checked) {
+        m_checked = std::make_shared<const Checked>(std::move(*checked));
+        m_editor->setFindings(m_checked->verdict.findings, fileName(), m_checked->bytes);
+    } else {
+        m_checked.reset();
+        const Error& error = checked.error();
+        m_editor->setFindings(
+            {{.severity = Severity::Error, .message = error.message, .where = {error.file, error.line}}}, fileName(),
+            {});
+    }
+    session().setJob(JobSource::Check, m_checked ? JobPtr(m_checked, &m_checked->jobs.front()) : nullptr);
+    const std::size_t fixes = fixable().size();
+    m_fix->setEnabled(fixes > 0);
+    m_fix->setStatusTip(fixes > 0 ? tr("Preview the fixes for %1").arg(qs(counted(fixes, "finding")))
+                                  : tr("No finding has a fix that Weft can write into this file"));
+    showHeadline();
+    showChoices();
+    Q_EMIT findingsChanged();
+}
+
+void CheckPage::showHeadline() {
+    QString file = m_path.isEmpty() ? tr("New job") : qs(quote(QFileInfo(m_path).fileName().toStdString()));
+    if (m_editor->document()->isModified())
+        file += tr(", not saved");
+    if (m_checked)
+        m_headline->set(markOf(m_checked->verdict), sentence(verdictSummary(m_checked->verdict)), file);
+    else if (m_problem.isEmpty())
+        m_headline->set(Mark::None, tr("Check a job before it runs."),
+                        tr("Findings appear on their lines as you type. Nothing is ever run."));
+    else
+        m_headline->set(Mark::Error, tr("The job cannot be read."), m_problem);
+}
+
+void CheckPage::showChoices() {
+    QList<Block> blocks{{Block::Kind::Title, tr("What NCCL will choose")}};
+    if (!session().survey())
+        blocks.append({Block::Kind::Text,
+                       tr("That depends on the nodes. Connect to them, open a snapshot or paste their tool "
+                          "output, and the job is checked against them too."),
+                       Mark::Muted});
+    else if (!m_checked)
+        blocks.append(
+            {Block::Kind::Text, tr("The network, bootstrap interface, ports and GIDs on each node."), Mark::Muted});
+    for (std::size_t i = 0; m_checked && i < m_checked->choices.size(); ++i) {
+        const Job& job = m_checked->jobs[i];
+        const QString version =
+            job.nccl ? tr("NCCL %1").arg(qs(job.nccl->text())) : tr("Assuming NCCL %1").arg(qs(newestKnownNccl.text()));
+        blocks.append(
+            {Block::Kind::Text, job.name.empty() ? version : qs(quote(job.name) + ": ") + version, Mark::Muted});
+        addChoiceBlocks(blocks, m_checked->choices[i]);
+    }
+    const int scroll = m_choices->verticalScrollBar()->value();
+    m_choices->setBlocks(std::move(blocks));
+    m_choices->verticalScrollBar()->setValue(scroll);
+}
+
+PageFindings CheckPage::findings() const {
+    if (!m_checked)
+        return {.status = m_problem};
+    return {{m_checked, &m_checked->verdict}, {m_checked, &m_checked->jobs.front()}};
+}
+
+void CheckPage::reveal(const Finding& finding) {
+    Page::reveal(finding);
+    if (finding.where.file == fileName())
+        m_editor->goToLine(finding.where.line);
+}
+
+// A file that the job sources is not in the editor, and is left alone.
+std::vector<Finding> CheckPage::fixable() const {
+    std::vector<Finding> found;
+    if (m_checked)
+        std::ranges::copy_if(m_checked->verdict.findings, std::back_inserter(found), [this](const Finding& finding) {
+            return finding.fix && !finding.fix->edits.empty() &&
+                   std::ranges::all_of(finding.fix->edits,
+                                       [this](const Edit& edit) { return edit.where.file == fileName(); });
+        });
+    return found;
+}
+
+void CheckPage::fix() {
+    session().showPage(objectName());
+    if (!m_checked || m_checked->bytes != bytes()) // the edits are for an older text
+        return;
+    auto* dialog = new FixDialog(this, {{fileName(), m_checked->bytes}}, fixable());
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    connect(dialog, &QDialog::accepted, this, [this, dialog] {
+        const std::string& fixed = dialog->fixed().texts.at(fileName());
+        const int line = m_editor->currentLine();
+        m_form = TextForm::of(fixed);
+        m_editor->setFindings({}, {}, {});
+        QTextCursor all(m_editor->document());
+        all.select(QTextCursor::Document);
+        all.insertText(TextForm::textOf(fixed));
+        m_editor->goToLine(line);
+        recheck();
+    });
+    dialog->open();
+}
+
+void CheckPage::save(bool askName, const Then& then) {
+    const QString path =
+        askName || m_path.isEmpty()
+            ? askFileToSave(this, tr("Save the job"), m_path.isEmpty() ? QStringLiteral("job.sh") : m_path)
+            : m_path;
+    if (path.isEmpty())
+        return;
+    const auto onDisk = readFile(path.toStdString(), largestEditedJob);
+    if (!askName && path == m_path && onDisk && *onDisk != m_fileBytes &&
+        !askToGoOn(this, tr("This file has changed since it was opened."), path, tr("Overwrite")))
+        return;
+    const std::string text = bytes();
+    if (!session().tellSaved(path, writeFile(path.toStdString(), text)))
+        return;
+    m_path = path;
+    m_fileBytes = text;
+    m_editor->document()->setModified(false);
+    recheck();
+    if (then)
+        then();
+}
+
+void CheckPage::leave(const Then& then) {
+    if (!m_editor->document()->isModified() || m_editor->document()->isEmpty())
+        return then();
+    askBeforeLosing(
+        this, tr("Save the changes to the job first?"), [this](const Then& next) { save(false, next); }, then);
+}
+
+} // namespace weft::ui

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "tasks/Check.h"
+#include "tasks/ShowChoices.h"
+#include "ui/check/TextForm.h"
+#include "ui/session/Page.h"
+#include "ui/widgets/Article.h"
+#include "ui/widgets/CodeEditor.h"
+#include "ui/widgets/Parts.h"
+#include "ui/widgets/VersionBox.h"
+
+#include <QComboBox>
+#include <QString>
+
+class QAction;
+class QMenuBar;
+
+namespace weft::ui {
+
+// An editor whose text is checked as it is typed, beside what NCCL would choose under it.
+class CheckPage : public Page {
+public:
+    explicit CheckPage(Session& session);
+
+    void openFile(const QString& path);
+
+    void addMenu(QMenuBar& bar) override;
+    PageFindings findings() const override;
+    void reveal(const Finding& finding) override;
+    QAction* saveAction() const override { return m_save; }
+    QString topic() const override { return m_editor->topicAtCursor(); }
+    void leave(const Then& then) override;
+
+private:
+    struct Checked {
+        std::string bytes;
+        std::vector<Job> jobs;
+        Verdict verdict;
+        std::vector<std::vector<ChoiceGroup>> choices; // for each job; none without a cluster
+    };
+
+    static Result<Checked> check(std::string bytes, const std::string& file, const CheckOptions& options);
+    void listProfiles();
+    void load(const QString& path, const std::string& bytes);
+    std::string fileName() const;
+    std::string bytes() const;
+    void recheck();
+    void present(Result<Checked> checked);
+    void showHeadline();
+    void showChoices();
+    std::vector<Finding> fixable() const;
+    void fix();
+    void save(bool askName, const Then& then = {});
+
+    QString m_path;
+    TextForm m_form;
+    std::string m_fileBytes; // as opened or saved
+    std::string m_lastAsked;
+    std::shared_ptr<const Checked> m_checked;
+    QString m_problem;
+    QAction* m_open;
+    QAction* m_save;
+    QAction* m_fix;
+    Headline* m_headline = new Headline;
+    VersionBox* m_version = named(new VersionBox, "checkNccl", tr("NCCL version"));
+    QComboBox* m_against = named(new QComboBox, "against");
+    CodeEditor* m_editor = named(new CodeEditor, "jobEditor", tr("The job file"));
+    Article* m_choices = named(new Article, "ncclChoices", tr("What NCCL will choose"));
+    Worker m_loader{this};
+    Worker m_lister{this};
+    Worker m_checker{this};
+};
+
+} // namespace weft::ui

@@ -1,0 +1,73 @@
+#include "ui/cluster/CellInspector.h"
+
+#include "report/ClusterReport.h"
+#include "ui/widgets/Words.h"
+
+#include <QAction>
+#include <QApplication>
+#include <QBoxLayout>
+#include <QClipboard>
+#include <QPushButton>
+
+namespace weft::ui {
+
+CellInspector::CellInspector(Session& session, ClusterCommands& commands, QAction* openNode)
+    : m_session(session), m_title(named(heading({}), "inspectorTitle")), m_about(new Label({}, Mark::Muted)),
+      m_facts(named(new TableView, "cellFacts", tr("Facts of the chosen port"))),
+      m_open(buttonFor(openNode, tr("Open node"))), m_copy(button(tr("Copy command"), "copyCommand")),
+      m_retry(buttonFor(commands.retry, tr("Retry"), Emphasis::Main)) {
+    setAutoFillBackground(true);
+    setBackgroundRole(QPalette::Base);
+    setLayout(column({padded(column({m_title, m_about}, 2), em() * 2 / 3), m_facts,
+                      padded(row({m_retry, m_open, m_copy, Stretch{}}), em() * 2 / 3)},
+                     0));
+    connect(m_copy, &QPushButton::clicked, this, [this] {
+        QApplication::clipboard()->setText(m_command);
+        m_session.tell(Mark::Chosen, tr("Copied `%1`").arg(m_command));
+    });
+}
+
+void CellInspector::inspect(const RailModel& model, const QModelIndex& index) {
+    m_facts->setTable({});
+    for (QPushButton* step : {m_open, m_copy, m_retry})
+        step->hide();
+    if (!index.isValid()) {
+        m_title->setWords({});
+        m_about->setWords(tr("Choose a cell to compare a port with the rest of its rail."));
+        return;
+    }
+    const Survey& survey = *model.survey();
+    const RailModel::Line& line = model.line(index.row());
+    const bool isGroup = line.fold == RailModel::Fold::Folded || line.fold == RailModel::Fold::Unfolded;
+    m_title->setWords(isGroup ? qs(counted(line.row->nodes.size(), "alike node")) : qs(printable(*line.node)));
+    if (line.row->unreachable) {
+        m_about->setWords(tr("Did not answer: %1").arg(qs(*line.row->unreachable)));
+        m_retry->show();
+        return;
+    }
+    m_open->show();
+    const NodeNics& node = survey.fabric.of(*survey.cluster.node(*line.node));
+    if (index.column() > 0 && !line.row->cells.empty())
+        return inspectPort(survey, *line.row, node, static_cast<std::size_t>(index.column() - 1));
+    m_about->setWords(qs(gpuSummary(*node.node) + ", " + counted(node.rails().size(), "rail")));
+    m_facts->setTable(oddPortTable(survey.matrix, *line.row));
+}
+
+void CellInspector::inspectPort(const Survey& survey, const RailRow& row, const NodeNics& node, std::size_t rail) {
+    const Nic* nic = nicOnRail(node, rail);
+    m_title->setWords(m_title->words() + u' ' + qs(quote(nic ? nic->label : survey.matrix.rails[rail])));
+    m_facts->setTable(cellTable(survey.matrix, row.cells[rail], rail));
+    Names about{"Rail " + std::to_string(rail)};
+    if (nic && nic->netdev)
+        about.push_back(quote(nic->netdev->name));
+    if (nic && nic->hca && nic->hca->pci)
+        about.push_back(quote(*nic->hca->pci));
+    m_about->setWords(qs(join(about, ", ")));
+    if (nic) {
+        m_command = qs(portCommand(*node.node, *nic));
+        m_copy->setToolTip(toolTipFor(m_command));
+        m_copy->show();
+    }
+}
+
+} // namespace weft::ui

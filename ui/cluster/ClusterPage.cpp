@@ -1,0 +1,172 @@
+#include "ui/cluster/ClusterPage.h"
+
+#include "report/ClusterReport.h"
+#include "report/VerdictText.h"
+#include "ui/cluster/WelcomeView.h"
+#include "ui/widgets/Words.h"
+
+#include <QAction>
+#include <QBoxLayout>
+#include <QCheckBox>
+#include <QComboBox>
+#include <QItemSelectionModel>
+#include <QLineEdit>
+#include <QMenu>
+#include <QMenuBar>
+#include <QPushButton>
+#include <QScopedValueRollback>
+#include <QSplitter>
+#include <QStackedWidget>
+
+namespace weft::ui {
+
+ClusterPage::ClusterPage(Session& session, ClusterCommands& commands)
+    : Page(session, "cluster", tr("Cluster")), m_commands(commands),
+      m_openNode(makeAction(this, "openNode", tr("Open the chosen &node"), {},
+                            [&session] { session.showPage(QStringLiteral("node")); })),
+      m_model(new RailModel(this)), m_faces(new QStackedWidget), m_headline(new Headline),
+      m_filter(named(new QLineEdit, "nodeFilter", tr("Filter nodes"))),
+      m_oddOnly(named(new QCheckBox(tr("&Odd only")), "oddOnly")),
+      m_hidden(named(new Label({}, Mark::Muted), "hiddenNodes")),
+      m_view(named(new RailView(*m_model), "railMatrix", tr("Nodes by rail"))),
+      m_inspector(new CellInspector(session, commands, m_openNode)) {
+    m_faces->addWidget(new WelcomeView(session, commands));
+    m_faces->addWidget(makeMatrix());
+    setLayout(column({m_faces}));
+
+    connect(&session, &Session::clusterReplaced, m_filter, &QLineEdit::clear);
+    connect(&session, &Session::clusterChanged, this, &ClusterPage::showSurvey);
+    connect(&session, &Session::selectionChanged, this, &ClusterPage::followSelection);
+    connect(&session, &Session::healthChanged, this, &ClusterPage::showHeadline);
+    connect(&commands.probe(), &ProbeRun::previewChanged, this, &ClusterPage::showSurvey);
+    // After a probe that brought nodes, the preview stays until they have been taken.
+    connect(&commands.probe(), &ProbeRun::runningChanged, this, [this] {
+        if (!this->session().isLoading())
+            showSurvey();
+    });
+    connect(m_filter, &QLineEdit::textChanged, this, &ClusterPage::applyFilter);
+    connect(m_oddOnly, &QCheckBox::toggled, this, &ClusterPage::applyFilter);
+    connect(m_view->selectionModel(), &QItemSelectionModel::currentChanged, this, &ClusterPage::choose);
+    connect(m_view, &RailView::activated, this, [this](const QModelIndex& index) {
+        if (!m_model->line(index.row()).row->unreachable)
+            m_openNode->trigger();
+    });
+    showSurvey();
+}
+
+QWidget* ClusterPage::makeMatrix() {
+    m_filter->setPlaceholderText(tr("Filter nodes"));
+    m_filter->setClearButtonEnabled(true);
+    m_filter->setFixedWidth(14 * em());
+    m_hidden->setWordWrap(false);
+    auto* fact = named(new QComboBox, "railFact");
+    fact->addItem(tr("What stands out"));
+    for (const RailFact each : railFacts)
+        fact->addItem(qs(factTitle(each)));
+    connect(fact, &QComboBox::currentIndexChanged, this, [this](int index) {
+        m_model->setFact(index == 0 ? std::nullopt : std::optional(railFacts.at(static_cast<std::size_t>(index - 1))));
+    });
+    QPushButton* retry = buttonFor(m_commands.retry, tr("Retry"));
+    retry->setObjectName("retryAll");
+    retry->hide();
+    connect(m_commands.retry, &QAction::enabledChanged, retry, &QWidget::setVisible);
+    QPushButton* plan = button(tr("Plan a job"), "planJob", Emphasis::Main);
+    connect(plan, &QPushButton::clicked, this, [this] { session().showPage(QStringLiteral("plan")); });
+
+    auto* split = splitter(Qt::Horizontal, "clusterSplitter", m_view, m_inspector);
+    split->setStretchFactor(0, 1);
+    split->setSizes({20 * em(), 20 * em()});
+    auto* tools = row({m_filter, row({captionFor(tr("&Show"), fact), fact}), m_oddOnly, m_hidden, Stretch{}}, em());
+    return widgetOf(column({padded(column({row({m_headline, retry, plan}), tools}, em() * 2 / 3)), rule(), split}, 0));
+}
+
+void ClusterPage::addMenu(QMenuBar& bar) {
+    QMenu* menu = bar.addMenu(tr("&Cluster"));
+    menu->addActions({m_commands.connectToNodes, m_commands.probeThisMachine, m_commands.paste});
+    menu->addSeparator();
+    menu->addActions({m_commands.probeAgain, m_commands.retry, m_commands.cancel});
+    menu->addSeparator();
+    menu->addActions({m_openNode, m_commands.compare});
+}
+
+PageFindings ClusterPage::findings() const {
+    if (!session().survey() || m_commands.probe().preview())
+        return {};
+    return {.verdict = session().health(), .status = tr("Checking the rails…"), .isOnHardware = true};
+}
+
+void ClusterPage::reveal(const Finding& finding) {
+    if (session().selectFault(finding) && m_model->lineOf(session().node()) < 0) {
+        m_filter->clear();
+        m_oddOnly->setChecked(false);
+    }
+    followSelection();
+}
+
+void ClusterPage::showSurvey() {
+    const SurveyPtr preview = m_commands.probe().preview();
+    m_model->setSurvey(preview ? preview : session().survey());
+    const bool changesFace = m_faces->currentIndex() != (m_model->survey() ? 1 : 0);
+    m_faces->setCurrentIndex(m_model->survey() ? 1 : 0);
+    setFocusProxy(m_model->survey() ? m_view : m_faces->currentWidget());
+    if (changesFace && isVisible())
+        setFocus();
+    m_openNode->setEnabled(!preview && !session().node().empty());
+    applyFilter();
+    showHeadline();
+}
+
+void ClusterPage::showHeadline() {
+    Q_EMIT findingsChanged();
+    const SurveyPtr& survey = m_model->survey();
+    if (!survey)
+        return;
+    if (survey != session().survey())
+        return m_headline->set(Mark::None, tr("Probing…"), tr("Rows fill in as nodes answer."));
+    const auto health = session().health();
+    const RailMatrix& matrix = survey->matrix;
+    Mark mark = health ? markOf(*health) : Mark::Unknown;
+    if (!matrix.rows.empty() && matrix.rows.front().worst != Standing::Usual)
+        mark = std::max(mark, weft::markOf(matrix.rows.front().worst));
+    m_headline->set(matrix.rails.empty() && mark == Mark::Chosen ? Mark::Note : mark,
+                    qs(matrixSummary(survey->cluster, matrix)),
+                    health ? sentence(verdictSummary(*health)) : tr("Checking the rails…"));
+}
+
+void ClusterPage::applyFilter() {
+    m_model->setFilter(m_filter->text(), m_oddOnly->isChecked());
+    const std::size_t hidden = m_model->hiddenNodes();
+    m_hidden->setWords(hidden > 0 ? tr("The filter hides %1.").arg(qs(counted(hidden, "node"))) : QString());
+    m_view->setEmptyText(hidden > 0 ? m_hidden->words() : tr("Waiting for the first node."));
+    followSelection();
+}
+
+void ClusterPage::followSelection() {
+    if (m_syncing)
+        return;
+    const QScopedValueRollback syncing(m_syncing, true);
+    const SurveyPtr& survey = m_model->survey();
+    const Node* node = survey && survey == session().survey() ? survey->cluster.node(session().node()) : nullptr;
+    int rail = -1;
+    if (node)
+        for (const Nic& nic : survey->fabric.of(*node).nics)
+            rail = nic.label == session().nic() ? nic.rail : rail;
+    const QModelIndex index = node ? m_model->index(m_model->lineOf(node->name), rail + 1) : QModelIndex();
+    m_view->selectionModel()->setCurrentIndex(index, QItemSelectionModel::ClearAndSelect);
+    m_inspector->inspect(*m_model, index);
+}
+
+void ClusterPage::choose(const QModelIndex& index) {
+    if (m_syncing)
+        return;
+    const QScopedValueRollback syncing(m_syncing, true);
+    m_inspector->inspect(*m_model, index);
+    const SurveyPtr& survey = m_model->survey();
+    if (!index.isValid() || survey != session().survey() || m_model->line(index.row()).row->unreachable)
+        return;
+    const NodeNics& node = survey->fabric.of(*survey->cluster.node(*m_model->line(index.row()).node));
+    const Nic* nic = index.column() > 0 ? nicOnRail(node, static_cast<std::size_t>(index.column() - 1)) : nullptr;
+    session().select(node.node->name, nic ? nic->label : "");
+}
+
+} // namespace weft::ui

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "tasks/Probe.h"
+#include "ui/widgets/Parts.h"
+
+#include <QDialog>
+#include <QString>
+
+class QCheckBox;
+class QComboBox;
+class QFormLayout;
+class QLineEdit;
+class QPushButton;
+class QTabBar;
+class QToolButton;
+
+namespace weft::ui {
+
+// Asks how to reach the nodes. Its fields are remembered; it never sees a secret.
+class ConnectDialog : public QDialog {
+public:
+    // `hosts`, if given, replaces those remembered. `mayAdd` offers to add the nodes to the open cluster.
+    ConnectDialog(QWidget* parent, const QString& hosts, bool mayAdd);
+
+    Result<ProbePlan> plan() const;
+    bool addsToCluster() const { return m_add->isChecked(); }
+    void accept() override;
+
+private:
+    struct Field {
+        QWidget* row;
+        QLineEdit* edit;
+        std::vector<Via> applies;
+        bool isExtra;
+    };
+
+    QLineEdit* addField(const char* name, const QString& label, const QString& hint, std::vector<Via> applies,
+                        bool isExtra, QWidget* beside = nullptr);
+    void addFileField(const char* name, const QString& label, const QString& hint);
+    void addFields();
+    Via via() const;
+    // Empty for a field that does not apply.
+    std::string text(const char* name) const;
+    void loadHostfile();
+    void refresh();
+
+    QTabBar* m_ways;
+    Label* m_about;
+    QFormLayout* m_form;
+    std::map<std::string, Field> m_fields;
+    QComboBox* m_client;
+    QCheckBox* m_sudo;
+    QCheckBox* m_add;
+    QToolButton* m_more;
+    Label* m_status;
+    QPushButton* m_connect;
+};
+
+} // namespace weft::ui

@@ -1,0 +1,267 @@
+#include "ui/node/NodePage.h"
+
+#include "model/Files.h"
+#include "report/ClusterReport.h"
+#include "tasks/Role.h"
+#include "ui/widgets/Words.h"
+
+#include <QAbstractItemView>
+#include <QAction>
+#include <QActionGroup>
+#include <QBoxLayout>
+#include <QListView>
+#include <QMenuBar>
+#include <QPushButton>
+#include <QScrollArea>
+#include <QSplitter>
+#include <QTabBar>
+
+namespace weft::ui {
+namespace {
+
+enum NodeTab { NicTab, GidTab, PathTab, PairTab };
+enum SettingsChoice { PlanSettings, CheckedSettings, NoSettings };
+
+} // namespace
+
+NodePage::NodePage(Session& session, ClusterCommands& commands) : Page(session, "node", tr("Node")) {
+    makeRoleMenu();
+    m_faces->addWidget(
+        emptyState(tr("No node to show"),
+                   tr("A node's topology, NICs and GID tables appear here, with what NCCL will choose among them."),
+                   {commands.connectToNodes, commands.open, commands.paste}));
+    m_faces->addWidget(makeContent());
+    setLayout(column({m_faces}));
+    setFocusProxy(m_picture);
+
+    connect(&session, &Session::clusterChanged, this, &NodePage::listNodes);
+    connect(&session, &Session::selectionChanged, this, &NodePage::followSelection);
+    connect(&session, &Session::healthChanged, this, &NodePage::recompute);
+    connect(&session, &Session::jobChanged, this, [this](JobSource source) {
+        if (m_settings->currentIndex() == (source == JobSource::Plan ? PlanSettings : CheckedSettings))
+            recompute();
+    });
+    connect(m_node, &QComboBox::activated, this, [this] {
+        this->session().select(m_node->currentData().toByteArray().toStdString(), this->session().nic());
+    });
+    connect(m_settings, &QComboBox::currentIndexChanged, this, &NodePage::recompute);
+    connect(m_version, &QComboBox::currentIndexChanged, this, &NodePage::recompute);
+    const auto chooseNicRow = [this](int row) {
+        chooseNic(m_report.nicEntries.at(static_cast<std::size_t>(row)).label);
+    };
+    connect(m_nic, &QComboBox::activated, this, chooseNicRow);
+    connect(m_nics, &TableView::rowChosen, this, chooseNicRow);
+    connect(m_nics, &TableView::activated, this, [this] { m_tabs->setCurrentIndex(GidTab); });
+    connect(m_paths, &TableView::rowChosen, this, &NodePage::showGpu);
+    connect(m_picture, &TopologyView::nicChosen, this, &NodePage::chooseNic);
+    connect(m_picture, &TopologyView::gpuChosen, this, &NodePage::showGpu);
+    connect(m_pairs, &GpuPairView::pairChosen, m_picture, &TopologyView::lightPair);
+}
+
+QWidget* NodePage::makeContent() {
+    m_node->setMinimumContentsLength(10);
+    m_node->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    m_node->setStyleSheet(QStringLiteral("combobox-popup: 0")); // a list that scrolls, for thousands of nodes
+    static_cast<QListView*>(m_node->view())->setUniformItemSizes(true);
+    m_settings->addItems({tr("The plan's"), tr("The checked job's"), tr("None")});
+    auto* header = padded(row({m_node, m_headline, row({captionFor(tr("&Settings"), m_settings), m_settings}),
+                               row({captionFor(tr("NCC&L"), m_version), m_version})},
+                              em()),
+                          em(), em() / 2);
+    auto* scroll = scrolling(column({m_picture}));
+    m_caption->setAlignment(Qt::AlignCenter);
+    m_caption->setContentsMargins(em(), 0, em(), em() / 2);
+    m_caption->setAutoFillBackground(true);
+    m_caption->setBackgroundRole(QPalette::Base);
+    m_split = splitter(Qt::Vertical, "nodeSplitter", widgetOf(column({scroll, m_caption}, 0)), makeTabs());
+    return widgetOf(column({header, rule(), m_split}, 0));
+}
+
+QWidget* NodePage::makeTabs() {
+    auto* views = new QStackedWidget;
+    for (QWidget* view : std::initializer_list<QWidget*>{m_nics, m_gids, m_paths, m_pairs, m_interfaces, m_tree,
+                                                         m_system, m_differences}) {
+        views->addWidget(view);
+        m_tabs->addTab(view->accessibleName());
+    }
+    m_nics->setSelectionMode(QAbstractItemView::SingleSelection);
+    m_nics->setContextMenuPolicy(Qt::CustomContextMenu);
+    m_interfaces->setEmptyText(tr("The interfaces were not seen."));
+    m_tree->setEmptyText(tr("No GPU or RDMA device was seen."));
+    m_nics->setEmptyText(tr("No RDMA device was seen."));
+    m_differences->setEmptyText(tr("In what was seen, this node does not differ from most others."));
+    m_nic->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    m_roleButton->setMenu(m_roles);
+    m_roleButton->setMinimumHeight(0);
+    QWidget* nicTools = widgetOf(row({captionFor(tr("N&IC"), m_nic), m_nic, m_roleButton}));
+    connect(m_nics, &QWidget::customContextMenuRequested, this,
+            [this](const QPoint& point) { m_roles->popup(m_nics->viewport()->mapToGlobal(point)); });
+    connect(m_tabs, &QTabBar::currentChanged, this, [views, nicTools](int tab) {
+        views->setCurrentIndex(tab);
+        nicTools->setVisible(tab <= GidTab);
+    });
+    return widgetOf(column({padded(row({m_tabs, Stretch{}, nicTools}), em() / 2, 0), rule(), views}, 0));
+}
+
+void NodePage::makeRoleMenu() {
+    auto* everywhere = new QAction(tr("On every node"), this);
+    everywhere->setCheckable(true);
+    everywhere->setChecked(true);
+    auto* group = new QActionGroup(this);
+    const auto add = [&](const std::string& name, const QString& text, std::optional<Role> role) {
+        QAction* action = makeAction(this, name.c_str(), text, {},
+                                     [this, role, everywhere] { giveRole(role, everywhere->isChecked()); });
+        action->setCheckable(true);
+        m_roles->addAction(group->addAction(action));
+        connect(m_roles, &QMenu::aboutToShow, action, [this, action, role] {
+            const NodeReport::NicEntry* nic = chosenNic();
+            action->setEnabled(nic && !nic->device.empty());
+            action->setChecked(nic && (nic->roleIsGiven ? role == nic->role : !role));
+        });
+    };
+    add("role-auto", tr("As Weft derives it"), std::nullopt);
+    for (const Role role : {Role::Compute, Role::Storage, Role::FrontEnd, Role::SwitchManagement, Role::Unused}) {
+        const QString title = qs(roleTitle(role));
+        add("role-" + std::string(nameOf(role)), title.left(1).toUpper() + title.mid(1), role);
+    }
+    m_roles->addSeparator();
+    m_roles->addAction(everywhere);
+}
+
+void NodePage::addMenu(QMenuBar& bar) {
+    QMenu* menu = bar.addMenu(tr("&Node"));
+    menu->addMenu(m_roles);
+    QAction* save = makeAction(this, "savePicture", tr("Save &picture…"), {}, [this] {
+        const QString path = askFileToSave(this, tr("Save the picture"), QStringLiteral("topology.svg"));
+        if (!path.isEmpty())
+            session().tellSaved(path,
+                                writeFile(path.toStdString(), topologySvg(m_picture->picture(), {}, m_picture->lit())));
+    });
+    menu->addAction(save);
+    connect(menu, &QMenu::aboutToShow, save, [this, save] { save->setEnabled(!m_wanted.empty()); });
+}
+
+void NodePage::listNodes() {
+    Names names;
+    if (const Cluster* cluster = clusterOf(session().survey()))
+        for (const Node& node : cluster->nodes)
+            names.push_back(node.name);
+    sortUnique(names);
+    m_node->clear();
+    for (const std::string& name : names)
+        m_node->addItem(qs(printable(name)), QByteArray::fromStdString(name));
+    m_faces->setCurrentIndex(names.empty() ? 0 : 1);
+}
+
+void NodePage::followSelection() {
+    if (session().node() == m_wanted)
+        showNic();
+    else
+        recompute();
+}
+
+void NodePage::recompute() {
+    m_wanted = session().node();
+    if (m_wanted.empty()) {
+        m_worker.abandon();
+        return present({});
+    }
+    m_node->setCurrentIndex(m_node->findData(QByteArray::fromStdString(m_wanted)));
+    const int choice = m_settings->currentIndex();
+    const JobPtr chosen =
+        choice == NoSettings ? nullptr : session().job(choice == PlanSettings ? JobSource::Plan : JobSource::Check);
+    m_worker.run(
+        [survey = session().survey(), health = session().health(), name = m_wanted, chosen,
+         nccl = m_version->version()] {
+            const Node& node = *survey->cluster.node(name);
+            Job job = chosen ? *chosen : Job();
+            job.nccl = nccl ? nccl : job.nccl;
+            Shown shown{showNode(survey->fabric.of(node), job),
+                        peerTable(survey->cluster, node),
+                        {.status = QObject::tr("Checking the rails…"), .open = false, .isOnHardware = true}};
+            shown.basis = sentence(settingsBasis(chosen.get(), node));
+            if (health)
+                shown.findings.verdict = std::make_shared<const Verdict>(verdictOn(*health, name));
+            return shown;
+        },
+        [this](Shown shown) { present(std::move(shown)); });
+}
+
+void NodePage::present(Shown shown) {
+    const bool hadRails = m_report.name.empty() || m_report.hasRails;
+    const QSize before = m_picture->sizeHint();
+    m_report = std::move(shown.report);
+    m_findings = std::move(shown.findings);
+    m_headline->set(m_report.mark, qs(m_report.summary), shown.basis);
+    m_picture->setTree(m_report.tree);
+    m_nics->setTable(m_report.nics);
+    m_paths->setTable(m_report.gpus.paths);
+    m_paths->setEmptyText(sentence("no path is predicted: " + m_report.gpus.whyNoPaths));
+    m_pairs->setReport(m_report.gpus);
+    m_interfaces->setTable(m_report.interfaces);
+    m_tree->setTable(topologyTable(m_report.tree));
+    m_system->setTable(m_report.system);
+    m_differences->setTable(std::move(shown.differences));
+    m_nic->clear();
+    for (const NodeReport::NicEntry& nic : m_report.nicEntries)
+        m_nic->addItem(qs(printable(nic.label)));
+    // Without rails, what matters is how the GPUs reach each other.
+    if (!m_report.name.empty() && m_report.hasRails != hadRails)
+        m_tabs->setCurrentIndex(m_report.hasRails || m_report.gpus.pairs.rows.empty() ? NicTab : PairTab);
+    if (m_picture->sizeHint() != before) {
+        const int whole = window()->height() - 11 * em();
+        const int picture = std::min(m_picture->sizeHint().height() + 2 * em(), whole * 3 / 5);
+        m_split->setSizes({picture, whole - picture});
+    }
+    showNic();
+    Q_EMIT findingsChanged();
+}
+
+const NodeReport::NicEntry* NodePage::chosenNic() const {
+    const auto found = std::ranges::find(m_report.nicEntries, session().nic(), &NodeReport::NicEntry::label);
+    return found == m_report.nicEntries.end() ? nullptr : &*found;
+}
+
+void NodePage::chooseNic(const std::string& label) {
+    session().select(session().node(), label);
+    showNic();
+}
+
+void NodePage::showNic() {
+    const NodeReport::NicEntry* nic = chosenNic();
+    const int row = nic ? static_cast<int>(nic - m_report.nicEntries.data()) : -1;
+    m_nics->chooseRow(row);
+    m_nic->setCurrentIndex(row);
+    m_roleButton->setEnabled(nic && !nic->device.empty());
+    m_roleButton->setToolTip(m_roleButton->isEnabled()
+                                 ? tr("Say what this NIC is for. The role is saved in the snapshot.")
+                                 : tr("Choose a verbs device to give it a role."));
+    m_gids->setTable(nic ? nic->gids : Table());
+    m_gids->setEmptyText(nic ? tr("No GID was seen on this NIC.") : tr("Choose a NIC to see its GID table."));
+    m_picture->lightNic(session().nic());
+    const QString hint =
+        m_report.hasRails ? tr("Choose a GPU to see the path to its NIC.") : qs(m_report.gpus.pairSummary);
+    m_caption->setTone(Mark::Muted);
+    m_caption->setWords(
+        nic ? tr("%1, %2: %3. %4").arg(qs(quote(nic->label)), qs(roleTitle(nic->role)), qs(nic->whyRole), hint) : hint);
+}
+
+void NodePage::showGpu(int gpu) {
+    const GpuReport::Route& route = m_report.gpus.routes.at(static_cast<std::size_t>(gpu));
+    m_picture->lightRoute(gpu, route.nics, route.relay);
+    m_paths->chooseRow(gpu);
+    m_caption->setTone(Mark::None);
+    m_caption->setWords(qs(route.caption));
+}
+
+void NodePage::giveRole(std::optional<Role> role, bool everywhere) {
+    const NodeReport::NicEntry* nic = chosenNic();
+    if (!nic)
+        return;
+    session().revise(
+        [device = nic->device, role, nodes = everywhere ? Names() : Names{m_report.name}](Cluster cluster) {
+            return setRole(cluster, device, role, nodes).map([&cluster](const Names&) { return std::move(cluster); });
+        });
+}
+
+} // namespace weft::ui

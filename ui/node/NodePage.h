@@ -1,0 +1,78 @@
+#pragma once
+
+#include "ui/node/GpuPairView.h"
+#include "ui/node/TopologyView.h"
+#include "ui/session/Page.h"
+#include "ui/shell/ClusterCommands.h"
+#include "ui/widgets/Parts.h"
+#include "ui/widgets/Tabs.h"
+#include "ui/widgets/VersionBox.h"
+
+#include <QComboBox>
+#include <QMenu>
+#include <QStackedWidget>
+#include <QString>
+
+class QMenuBar;
+class QPushButton;
+class QSplitter;
+
+namespace weft::ui {
+
+// One node's picture, NICs and GIDs, with what NCCL would choose there.
+class NodePage : public Page {
+public:
+    NodePage(Session& session, ClusterCommands& commands);
+
+    void addMenu(QMenuBar& bar) override;
+    PageFindings findings() const override { return m_findings; }
+
+private:
+    struct Shown {
+        NodeReport report;
+        Table differences;
+        PageFindings findings;
+        QString basis;
+    };
+
+    QWidget* makeContent();
+    QWidget* makeTabs();
+    void makeRoleMenu();
+    void listNodes();
+    void followSelection();
+    void recompute();
+    void present(Shown shown);
+    void showNic();
+    void showGpu(int gpu);
+    void chooseNic(const std::string& label);
+    // Null when none is selected.
+    const NodeReport::NicEntry* chosenNic() const;
+    void giveRole(std::optional<Role> role, bool everywhere);
+
+    NodeReport m_report;
+    PageFindings m_findings;
+    std::string m_wanted; // the node being shown, or worked out
+    QStackedWidget* m_faces = new QStackedWidget;
+    Headline* m_headline = new Headline;
+    QComboBox* m_node = named(new QComboBox, "nodeChoice", tr("Node"));
+    QComboBox* m_settings = named(new QComboBox, "settingsChoice");
+    VersionBox* m_version = named(new VersionBox, "nodeNccl", tr("NCCL version"));
+    TopologyView* m_picture = named(new TopologyView, "topology", tr("Topology picture"));
+    Label* m_caption = named(new Label, "topologyCaption");
+    Tabs* m_tabs = named(new Tabs, "nodeTabs", tr("Details of the node"));
+    TableView* m_nics = named(new TableView, "nicTable", tr("NICs"));
+    TableView* m_gids = named(new TableView, "gidTable", tr("GIDs"));
+    TableView* m_paths = named(new TableView, "gpuPaths", tr("GPU to NIC"));
+    GpuPairView* m_pairs = named(new GpuPairView, "pairView", tr("GPU to GPU"));
+    TableView* m_interfaces = named(new TableView, "interfaces", tr("Interfaces"));
+    TableView* m_tree = named(new TableView, "pciTree", tr("PCI tree"));
+    TableView* m_system = named(new TableView, "system", tr("System"));
+    TableView* m_differences = named(new TableView, "differences", tr("Differences"));
+    QComboBox* m_nic = named(new QComboBox, "nicChoice");
+    QMenu* m_roles = new QMenu(tr("&Role of the chosen NIC"), this);
+    QPushButton* m_roleButton = button(tr("Set role"), "setRole");
+    QSplitter* m_split = nullptr;
+    Worker m_worker{this};
+};
+
+} // namespace weft::ui

@@ -1,0 +1,235 @@
+#include "ui/plan/PlanPage.h"
+
+#include "model/Files.h"
+#include "report/VerdictText.h"
+#include "ui/widgets/Words.h"
+
+#include <QAction>
+#include <QApplication>
+#include <QBoxLayout>
+#include <QClipboard>
+#include <QMenu>
+#include <QMenuBar>
+#include <QPushButton>
+#include <QSplitter>
+
+namespace weft::ui {
+
+PlanPage::PlanPage(Session& session)
+    : Page(session, "plan", tr("Plan")),
+      m_save(makeAction(this, "saveExport", tr("&Save export…"), tr("Ctrl+E"), [this] { saveExport(); })),
+      m_copy(makeAction(this, "copyExport", tr("&Copy export"), tr("Ctrl+Shift+C"),
+                        [this] {
+                            withExport(tr("Copy anyway"), [this](const Export& made) {
+                                QApplication::clipboard()->setText(qs(made.text));
+                                this->session().tell(Mark::Chosen, tr("Copied %1").arg(qs(made.fileName)));
+                            });
+                        })),
+      m_savePlan(makeAction(this, "savePlan", tr("Save &plan…"), {}, [this] { savePlan(); })),
+      m_finish(new FinishStep(session, m_savePlan)), m_wizard(new Wizard(m_finish)) {
+    m_text->setReadOnly(true);
+    m_text->setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
+    m_why->setMinimumHeight(em() * 9 / 5);
+    auto* split = splitter(Qt::Horizontal, "planSplitter", m_wizard,
+                           widgetOf(column({m_text, rule(), padded(row({m_why}), em(), em() / 2)}, 0)));
+    split->setSizes({3950, 6050});
+    auto* header = row({m_headline, buttonFor(m_copy, tr("Copy")), buttonFor(m_save, tr("Save…"), Emphasis::Main)});
+    setLayout(column({padded(header), rule(), split}, 0));
+    setFocusProxy(m_wizard);
+
+    connect(&session, &Session::clusterReplaced, this, [this] {
+        if (std::exchange(m_profileIsForTheseNodes, false))
+            m_plan.profile.clear();
+        this->session().setJob(JobSource::Plan, nullptr);
+    });
+    connect(&session, &Session::clusterChanged, this, &PlanPage::recompute);
+    connect(&session, &Session::sourceChanged, this, [this] {
+        if (m_preview && !m_worker.isBusy())
+            m_finish->present(m_preview->plan, m_preview->made);
+    });
+    connect(m_wizard, &Wizard::profileChosen, this, [this](const std::string& id) {
+        m_profileIsForTheseNodes = this->session().survey() != nullptr;
+        change({m_plan.target, id, m_plan.answers});
+    });
+    connect(m_wizard, &Wizard::targetChosen, this,
+            [this](const std::string& id) { change({id, m_plan.profile, m_plan.answers}); });
+    connect(m_wizard, &Wizard::answered, this, [this](const std::string& id, const std::optional<std::string>& answer) {
+        if (answer)
+            m_plan.answers[id] = *answer;
+        else
+            m_plan.answers.erase(id);
+        recompute();
+    });
+    connect(m_text, &CodeEditor::cursorPositionChanged, this, &PlanPage::explainLine);
+    recompute();
+}
+
+void PlanPage::addMenu(QMenuBar& bar) {
+    QMenu* menu = bar.addMenu(tr("&Plan"));
+    menu->addActions({m_save, m_copy});
+    QAction* ask = makeAction(this, "askScheduler", tr("&Ask the scheduler…"), {}, [this] {
+        session().showPage(objectName());
+        m_wizard->showLastStep();
+    });
+    menu->addAction(ask);
+    connect(menu, &QMenu::aboutToShow, ask, [this, ask] { ask->setEnabled(m_finish->canAskScheduler()); });
+    menu->addSeparator();
+    menu->addAction(makeAction(this, "openPlan", tr("&Open plan…"), {}, [this] {
+        if (const QString path = askFileToOpen(this, tr("Open a plan"), tr("Plans (*.yaml *.yml);;All files (*)"));
+            !path.isEmpty())
+            openFile(path);
+    }));
+    menu->addAction(m_savePlan);
+    menu->addAction(makeAction(this, "openProfile", tr("Use a profile &file…"), {}, [this] {
+        if (const QString path = askFileToOpen(this, tr("Use a profile"), tr("Profiles (*.yaml *.yml)"));
+            !path.isEmpty()) {
+            session().showPage(objectName());
+            change({m_plan.target, path.toStdString(), m_plan.answers});
+        }
+    }));
+    menu->addAction(makeAction(this, "newPlan", tr("Start a&gain"), {}, [this] {
+        leave([this] {
+            change(m_keptPlan = {});
+            m_wizard->showFirstStep();
+        });
+    }));
+}
+
+void PlanPage::openFile(const QString& path) {
+    auto plan = loadPlan(path.toStdString());
+    if (!plan)
+        return session().complain(plan.error());
+    leave([this, path, opened = std::move(*plan)] {
+        m_planFile = path;
+        m_profileIsForTheseNodes = false;
+        change(m_keptPlan = opened);
+        session().showPage(objectName());
+    });
+}
+
+void PlanPage::change(Plan plan) {
+    m_plan = std::move(plan);
+    recompute();
+}
+
+void PlanPage::recompute() {
+    m_worker.run(
+        [plan = m_plan, survey = session().survey()] {
+            return previewPlan(plan, clusterOf(survey), survey ? &survey->fabric : nullptr);
+        },
+        [this](Result<PlanPreview> preview) { present(std::move(preview)); });
+}
+
+void PlanPage::present(Result<PlanPreview> preview) {
+    const Then waiting = std::exchange(m_whenCurrent, {});
+
+    m_preview = preview ? std::make_shared<const PlanPreview>(std::move(*preview)) : nullptr;
+    const bool hasText = m_preview && !m_preview->made.text.empty();
+    session().setJob(JobSource::Plan, hasText ? JobPtr(m_preview, &m_preview->made.job) : nullptr);
+    m_text->showRevision(hasText ? qs(m_preview->made.text) : QString());
+    Q_EMIT findingsChanged();
+    explainLine();
+    if (!m_preview)
+        return m_headline->set(Mark::Error, sentence(preview.error().text()),
+                               tr("Choose another profile, or use Plan > Start again."));
+    const Export& made = m_preview->made;
+    m_text->setFindings(made.verdict.findings, made.fileName, made.text);
+    m_text->setPlaceholderText(tr("The export appears here as soon as it can be written."));
+    m_wizard->setProfiles(m_preview->profiles, session().survey() != nullptr,
+                          made.profile.file.empty() ? made.profile.id : made.profile.file);
+    m_wizard->setTargets(made.profile.targets, m_preview->plan.target);
+    m_wizard->setQuestions(made.questions);
+    m_finish->present(m_preview->plan, made);
+    showHeadline();
+    if (waiting)
+        waiting();
+}
+
+void PlanPage::showHeadline() {
+    const Export& made = m_preview->made;
+    const Cluster* cluster = clusterOf(session().survey());
+    if (made.refusal)
+        return m_headline->set(Mark::Error, tr("Not ready to save."), sentence(*made.refusal));
+    std::size_t leftOut = 0;
+    for (const LeftOut& group : made.leftOut)
+        leftOut += group.nodes.size();
+    const QString file = qs(quote(made.fileName));
+    const QString nodes =
+        qs(counted(made.verdict.judged.size(), cluster && cluster->synthetic ? "synthetic node" : "node"));
+    QString verdict = cluster ? tr("%1 was read back and checked against %2.").arg(file, nodes)
+                              : tr("%1 is not checked against any node.").arg(file);
+    if (leftOut > 0)
+        verdict += u' ' + tr("It leaves out %1.").arg(qs(counted(leftOut, "node")));
+    m_headline->set(std::max({markOf(made.verdict), cluster ? Mark::None : Mark::Unknown,
+                              leftOut > 0 ? Mark::Warning : Mark::None}),
+                    verdict, qs(made.profile.title) + QStringLiteral(". ") + sentence(verdictSummary(made.verdict)));
+}
+
+void PlanPage::explainLine() {
+    QString why = tr("Choose a setting's line to see why it is there. F1 explains the variable.");
+    if (m_preview)
+        for (const Setting& setting : m_preview->made.job.settings)
+            if (setting.nameSpan.line == m_text->currentLine() && !setting.reason.empty())
+                why = qs(quote(setting.name) + ": ") + sentence(setting.reason) +
+                      (setting.source.empty() ? QString() : tr(" Source: %1").arg(qs(setting.source)));
+    m_why->setWords(why);
+}
+
+PageFindings PlanPage::findings() const {
+    if (!m_preview || m_preview->made.text.empty())
+        return {.status = tr("There is no export to check yet."), .open = false};
+    const Verdict& verdict = m_preview->made.verdict;
+    return {{m_preview, &verdict}, {m_preview, &m_preview->made.job}, {}, markOf(verdict) >= Mark::Warning};
+}
+
+void PlanPage::reveal(const Finding& finding) {
+    Page::reveal(finding);
+    m_text->goToLine(finding.where.line);
+}
+
+QString PlanPage::topic() const {
+    const QString variable = m_text->hasFocus() ? m_text->topicAtCursor() : QString();
+    return variable.isEmpty() && m_preview ? qs(m_preview->plan.profile) : variable;
+}
+
+void PlanPage::withExport(const QString& verb, const std::function<void(const Export&)>& use) {
+    if (m_worker.isBusy()) {
+        m_whenCurrent = [this, verb, use] { withExport(verb, use); };
+        return;
+    }
+    session().showPage(objectName());
+    const std::shared_ptr<const PlanPreview> preview = m_preview;
+    if (!preview || preview->made.text.empty())
+        return m_wizard->showProblem();
+    if (!preview->made.refusal ||
+        askToGoOn(this, tr("This export has an error."), sentence(*preview->made.refusal), verb))
+        use(preview->made);
+}
+
+void PlanPage::saveExport() {
+    withExport(tr("Save anyway"), [this](const Export& made) {
+        const QString path = askFileToSave(this, tr("Save the export"), qs(made.fileName));
+        if (!path.isEmpty() && session().tellSaved(path, writeFile(path.toStdString(), made.text, made.executable)))
+            m_keptPlan = m_plan;
+    });
+}
+
+void PlanPage::savePlan(const Then& then) {
+    const QString path = askFileToSave(this, tr("Save the plan"), m_planFile);
+    const Plan settled = m_preview ? Plan{m_preview->plan.target, m_preview->plan.profile, m_plan.answers} : m_plan;
+    if (path.isEmpty() || !session().tellSaved(path, weft::savePlan(settled, path.toStdString())))
+        return;
+    m_planFile = path;
+    m_keptPlan = m_plan;
+    if (then)
+        then();
+}
+
+// A profile or a target is one click away; answers are work.
+void PlanPage::leave(const Then& then) {
+    if (m_plan.answers == m_keptPlan.answers)
+        return then();
+    askBeforeLosing(this, tr("Save the plan's answers first?"), [this](const Then& next) { savePlan(next); }, then);
+}
+
+} // namespace weft::ui

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "ui/session/Session.h"
+
+#include <QAction>
+#include <QString>
+#include <QWidget>
+
+class QLineEdit;
+class QMenuBar;
+
+namespace weft::ui {
+
+// What the findings pane shows for a page.
+struct PageFindings {
+    std::shared_ptr<const Verdict> verdict; // null while there is none; `status` then says why
+    JobPtr job;                             // whose texts the findings point into
+    QString status;                         // when this is empty too, the pane is hidden
+    bool open = true;                       // until the user says otherwise
+    bool isOnHardware = false;              // and so says nothing of any job
+};
+
+// The window knows its pages by this alone. Each one watches the session for itself.
+class Page : public QWidget {
+    Q_OBJECT
+public:
+    // `name` is also its icon, and its name on the command line.
+    Page(Session& session, const char* name, const QString& title) : m_session(session) {
+        setObjectName(QLatin1String(name));
+        setAccessibleName(title);
+    }
+
+    // Its commands for the menu bar.
+    virtual void addMenu(QMenuBar& /*bar*/) {}
+    virtual PageFindings findings() const = 0;
+    // Leads to the finding's cell, device or line.
+    virtual void reveal(const Finding& finding) { m_session.selectFault(finding); }
+    // What Ctrl+S does here; null for saving the snapshot.
+    virtual QAction* saveAction() const { return nullptr; }
+    virtual QLineEdit* filterField() const { return nullptr; }
+    // What F1 explains.
+    virtual QString topic() const { return {}; }
+    // Calls `then`, unless there is unsaved work that the user wants to keep.
+    virtual void leave(const Then& then) { then(); }
+
+Q_SIGNALS:
+    void findingsChanged();
+
+protected:
+    Session& session() const { return m_session; }
+
+private:
+    Session& m_session;
+};
+
+} // namespace weft::ui

@@ -1,0 +1,192 @@
+#include "ui/shell/ClusterCommands.h"
+
+#include "model/HostRange.h"
+#include "snapshot/Demos.h"
+#include "ui/connect/ConnectDialog.h"
+#include "ui/dialogs/CompareDialog.h"
+#include "ui/dialogs/ImportDialog.h"
+#include "ui/widgets/Words.h"
+
+#include <QAction>
+#include <QDialog>
+#include <QFileInfo>
+#include <QKeySequence>
+#include <QSettings>
+
+namespace weft::ui {
+namespace {
+
+QString snapshotFilter() { return QObject::tr("Snapshots (*.json *.gz);;All files (*)"); }
+
+Names allHosts(const Cluster& cluster) {
+    Names hosts = unreachableHosts(cluster);
+    for (const Node& node : cluster.nodes)
+        hosts.push_back(node.name);
+    return hosts;
+}
+
+} // namespace
+
+ClusterCommands::ClusterCommands(QWidget* window, Session& session)
+    : QObject(window),
+      connectToNodes(makeAction(this, "connect", tr("&Connect…"), tr("Ctrl+K"), [this] { askHowToConnect(); })),
+      probeThisMachine(makeAction(this, "thisMachine", tr("Probe this &machine"), {},
+                                  [this] { leave([this] { startProbe({.via = Via::Local}, Outcome::Replaces); }); })),
+      probeAgain(makeAction(this, "probeAgain", tr("Probe &again"), Qt::Key_F5,
+                            [this] { probeHosts(allHosts(m_session.survey()->cluster)); })),
+      retry(makeAction(this, "retry", tr("&Retry nodes that did not answer"), tr("Shift+F5"),
+                       [this] { probeHosts(unreachableHosts(m_session.survey()->cluster)); })),
+      cancel(makeAction(this, "cancelProbe", tr("Cance&l the probe"), Qt::Key_Escape, [this] { m_probe->cancel(); })),
+      open(makeAction(this, "open", tr("&Open snapshot…"), QKeySequence::Open,
+                      [this] { openSource(askFileToOpen(m_window, tr("Open a snapshot"), snapshotFilter())); })),
+      paste(makeAction(this, "pasteNodes", tr("&Paste tool output…"), {}, [this] { import({}, {}); })),
+      save(makeAction(this, "saveSnapshot", tr("Save s&napshot as…"), tr("Ctrl+Shift+S"), [this] { saveThen({}); })),
+      compare(makeAction(this, "compare", tr("Com&pare with an earlier snapshot…"), {},
+                         [this] {
+                             const QString path = askFileToOpen(m_window, tr("Compare with"), snapshotFilter());
+                             if (!path.isEmpty())
+                                 (new CompareDialog(m_window, m_session, path))->show();
+                         })),
+      close(makeAction(this, "closeCluster", tr("Clos&e cluster"), tr("Ctrl+W"),
+                       [this] { leave([this] { m_session.close(); }); })),
+      m_window(window), m_session(session), m_probe(new ProbeRun(window)),
+      m_tryAgain(makeAction(this, "tryAgain", tr("Retry"), {}, [this] { std::exchange(m_repeat, {})(); })) {
+    connect(&session, &Session::clusterReplaced, this, [this] {
+        m_plan = std::exchange(m_planToAdopt, std::nullopt);
+        m_probe->abandon();
+    });
+    connect(&session, &Session::clusterChanged, this, &ClusterCommands::enableActions);
+    connect(&session, &Session::sourceChanged, this, &ClusterCommands::rememberSource);
+    connect(m_probe, &ProbeRun::runningChanged, this, &ClusterCommands::enableActions);
+    enableActions();
+}
+
+void ClusterCommands::enableActions() {
+    const Cluster* cluster = clusterOf(m_session.survey());
+    const bool idle = !m_probe->isRunning();
+    const bool isReal = cluster && !cluster->synthetic;
+    for (QAction* action : {connectToNodes, probeThisMachine, paste})
+        action->setEnabled(idle);
+    for (QAction* action : {save, compare, close})
+        action->setEnabled(cluster != nullptr);
+    probeAgain->setEnabled(idle && isReal);
+    retry->setEnabled(idle && isReal && !cluster->unreachable.empty());
+    cancel->setEnabled(!idle);
+}
+
+void ClusterCommands::openSource(const QString& source) {
+    if (!source.isEmpty())
+        leave([this, source] { m_session.open(source); });
+}
+
+void ClusterCommands::import(const QString& text, const QStringList& files) {
+    auto* dialog = new ImportDialog(m_window, m_session.survey(), text, files);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    connect(dialog, &QDialog::accepted, this, [this, dialog] {
+        const auto make = [import = dialog->importer()](Cluster base) {
+            return import(std::move(base)).map([](Imported imported) { return std::move(imported.cluster); });
+        };
+        if (dialog->addsToCluster())
+            m_session.revise(make);
+        else
+            leave([this, make] { m_session.adopt([make] { return make({}); }); });
+    });
+    dialog->open();
+}
+
+void ClusterCommands::leave(const Then& then) {
+    if (!m_session.isUnsaved())
+        return then();
+    askBeforeLosing(
+        m_window, tr("Save the snapshot of this cluster first?"), [this](const Then& next) { saveThen(next); }, then);
+}
+
+void ClusterCommands::saveThen(const Then& then) {
+    const QString source = m_session.source();
+    const bool hasFile = !source.isEmpty() && !source.startsWith(qs(demoPrefix));
+    const QString path =
+        askFileToSave(m_window, tr("Save the snapshot"), hasFile ? source : QStringLiteral("cluster.json"));
+    if (!path.isEmpty())
+        m_session.save(path, then);
+}
+
+void ClusterCommands::askHowToConnect(const QString& hosts, bool merges) {
+    const Cluster* cluster = clusterOf(m_session.survey());
+    auto* dialog = new ConnectDialog(m_window, hosts, !merges && cluster && !cluster->synthetic);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    connect(dialog, &QDialog::accepted, this, [this, dialog, merges] {
+        const ProbePlan plan = dialog->plan().value();
+        if (merges || dialog->addsToCluster())
+            startProbe(plan, Outcome::Merges);
+        else
+            leave([this, plan] { startProbe(plan, Outcome::Replaces); });
+    });
+    dialog->open();
+}
+
+// A snapshot does not record how its nodes were reached, so that is asked once.
+void ClusterCommands::probeHosts(const Names& hosts) {
+    if (!m_plan)
+        return askHowToConnect(qs(foldHosts(hosts)), true);
+    ProbePlan plan = *m_plan;
+    if (plan.via == Via::Ssh || plan.via == Via::Slurm) {
+        plan.hosts = hosts;
+        plan.slurm.nodes.reset();
+    }
+    startProbe(plan, Outcome::Merges);
+}
+
+void ClusterCommands::startProbe(const ProbePlan& plan, Outcome outcome) {
+    m_repeat = [this, plan, outcome] { startProbe(plan, outcome); };
+    m_session.tell(Mark::None, {});
+    if (outcome == Outcome::Replaces)
+        m_session.showPage(QStringLiteral("cluster"));
+    m_probe->start(plan, outcome == Outcome::Replaces, [this, plan, outcome](Result<Cluster> probed) {
+        if (probed && !probed->nodes.empty())
+            (outcome == Outcome::Replaces ? m_planToAdopt : m_plan) = plan;
+        takeProbe(std::move(probed), outcome);
+    });
+}
+
+void ClusterCommands::takeProbe(Result<Cluster> probed, Outcome outcome) {
+    // When nothing answers, the fault is more likely on the way than on the nodes, so what is open stays.
+    if (!probed || probed->nodes.empty()) {
+        if (m_probe->wasCancelled())
+            return m_session.tell(Mark::Note, tr("The probe was cancelled before any node answered."));
+        QString why = probed ? tr("No node answered.") : sentence(probed.error().text());
+        if (probed && !probed->unreachable.empty())
+            why += qs(" " + printable(probed->unreachable.front().name + ": " + probed->unreachable.front().reason));
+        return m_session.tell(Mark::Error, why, {m_tryAgain, connectToNodes});
+    }
+    auto fresh = std::make_shared<Cluster>(std::move(*probed));
+    if (outcome == Outcome::Replaces)
+        return m_session.adopt([fresh] { return std::move(*fresh); });
+    m_session.revise([fresh, cancelled = m_probe->wasCancelled()](Cluster earlier) {
+        if (cancelled) // a node that was not reached in time has not failed
+            std::erase_if(fresh->unreachable, [&](const UnreachableNode& node) {
+                return node.reason == "cancelled" && earlier.node(node.name);
+            });
+        return mergeProbe(std::move(earlier), std::move(*fresh));
+    });
+}
+
+QStringList ClusterCommands::recentFiles() {
+    QStringList files = QSettings().value("recent").toStringList();
+    files.removeIf([](const QString& file) { return !QFileInfo::exists(file); });
+    return files;
+}
+
+void ClusterCommands::rememberSource() {
+    constexpr qsizetype mostRecent = 8;
+    const QString source = m_session.source();
+    const bool isFile = QFileInfo(source).isAbsolute();
+    QSettings settings;
+    settings.setValue("lastSnapshot", isFile ? source : QString());
+    if (!isFile)
+        return;
+    QStringList files = QStringList{source} + recentFiles();
+    files.removeDuplicates();
+    settings.setValue("recent", files.mid(0, mostRecent));
+}
+
+} // namespace weft::ui

@@ -1,0 +1,139 @@
+#include "ui/shell/MainWindow.h"
+
+#include "snapshot/Demos.h"
+#include "ui/findings/FindingsPane.h"
+#include "ui/shell/ClusterCommands.h"
+#include "ui/widgets/Words.h"
+
+#include <QAbstractItemView>
+#include <QAction>
+#include <QActionGroup>
+#include <QApplication>
+#include <QClipboard>
+#include <QCloseEvent>
+#include <QDropEvent>
+#include <QKeySequence>
+#include <QLineEdit>
+#include <QMenu>
+#include <QMenuBar>
+#include <QMessageBox>
+#include <QSettings>
+#include <QSplitter>
+#include <QStackedWidget>
+
+namespace weft::ui {
+namespace {
+
+// Text fields copy for themselves, and never let the shortcut through.
+void copyFromFocus() {
+    QWidget* focus = QApplication::focusWidget();
+    if (const auto* view = qobject_cast<QAbstractItemView*>(focus))
+        QApplication::clipboard()->setText(selectedRowsText(*view));
+    else if (focus && focus->metaObject()->indexOfMethod("copy()") >= 0)
+        QMetaObject::invokeMethod(focus, "copy");
+}
+
+bool pasteIntoFocus() {
+    QWidget* focus = QApplication::focusWidget();
+    return focus && focus->metaObject()->indexOfMethod("paste()") >= 0 && !focus->property("readOnly").toBool() &&
+           QMetaObject::invokeMethod(focus, "paste");
+}
+
+void addThemeMenu(QMenu& view) {
+    QMenu* menu = view.addMenu(QObject::tr("&Theme"));
+    auto* group = new QActionGroup(menu);
+    const auto add = [&](const char* name, const QString& text, Scheme scheme) {
+        QAction* action = makeAction(menu, name, text, {}, [scheme] {
+            applyScheme(scheme);
+            QSettings().setValue("theme", static_cast<int>(scheme));
+        });
+        action->setCheckable(true);
+        action->setChecked(scheme == savedScheme());
+        menu->addAction(group->addAction(action));
+    };
+    add("systemTheme", QObject::tr("&System"), Scheme::System);
+    add("lightTheme", QObject::tr("&Light"), Scheme::Light);
+    add("darkTheme", QObject::tr("&Dark"), Scheme::Dark);
+}
+
+} // namespace
+
+void MainWindow::addFileMenu() {
+    QMenu* file = menuBar()->addMenu(tr("&File"));
+    file->addAction(m_commands->open);
+    QMenu* recent = file->addMenu(tr("Open &recent"));
+    connect(file, &QMenu::aboutToShow, this, [this, recent] {
+        recent->clear();
+        for (const QString& path : ClusterCommands::recentFiles())
+            recent->addAction(QString(path).replace(u'&', QStringLiteral("&&")), this,
+                              [this, path] { m_commands->openSource(path); });
+        recent->setEnabled(!recent->isEmpty());
+    });
+    QMenu* samples = file->addMenu(tr("Open &demo"));
+    for (const Demo& demo : demos())
+        samples->addAction(qs(demo.name), this,
+                           [this, source = qs(demoPrefix) + qs(demo.name)] { m_commands->openSource(source); });
+    file->addSeparator();
+    file->addAction(makeAction(this, "save", tr("&Save"), QKeySequence::Save, [this] {
+        QAction* own = currentPage()->saveAction();
+        (own ? own : m_commands->save)->trigger();
+    }));
+    file->addAction(m_commands->save);
+    file->addSeparator();
+    file->addAction(m_commands->close);
+    file->addAction(makeAction(this, "quit", tr("&Quit"), tr("Ctrl+Q"), [this] { close(); }));
+}
+
+void MainWindow::addEditMenu() {
+    QMenu* edit = menuBar()->addMenu(tr("&Edit"));
+    edit->addAction(makeAction(this, "copy", tr("&Copy"), QKeySequence::Copy, copyFromFocus));
+    edit->addAction(makeAction(this, "paste", tr("&Paste"), QKeySequence::Paste, [this] {
+        if (!pasteIntoFocus() && m_commands->paste->isEnabled())
+            m_commands->import(QApplication::clipboard()->text(), {});
+    }));
+    edit->addSeparator();
+    edit->addAction(makeAction(this, "filter", tr("&Filter"), QKeySequence::Find, [this] {
+        QLineEdit* field = currentPage()->filterField();
+        if (!field || m_findings->isAncestorOf(focusWidget())) {
+            setFindingsOpen(true);
+            field = m_findings->filterField();
+        }
+        field->setFocus();
+        field->selectAll();
+    }));
+}
+
+void MainWindow::addViewMenu() {
+    QMenu* view = menuBar()->addMenu(tr("&View"));
+    view->addActions(m_pageActions->actions());
+    view->addAction(makeAction(this, "back", tr("&Back"), QKeySequence::Back, [this] { goBack(); }));
+    view->addSeparator();
+    view->addAction(makeAction(this, "toggleFindings", tr("Show or hide &findings"), tr("Ctrl+J"),
+                               [this] { setFindingsOpen(!m_findings->isOpen()); }));
+    const auto step = [this](int by) {
+        setFindingsOpen(true);
+        m_findings->step(by);
+    };
+    view->addAction(makeAction(this, "nextFinding", tr("Ne&xt finding"), Qt::Key_F8, [step] { step(1); }));
+    view->addAction(makeAction(this, "previousFinding", tr("Pre&vious finding"), tr("Shift+F8"), [step] { step(-1); }));
+    view->addSeparator();
+    addThemeMenu(*view);
+}
+
+void MainWindow::addOtherMenus() {
+    for (int i = 0; i < m_pages->count(); ++i)
+        static_cast<Page*>(m_pages->widget(i))->addMenu(*menuBar());
+    QMenu* help = menuBar()->addMenu(tr("&Help"));
+    help->addAction(makeAction(this, "explain", tr("&Explain"), Qt::Key_F1, [this] {
+        const QString own = m_findings->isAncestorOf(focusWidget()) ? QString() : currentPage()->topic();
+        explain(own.isEmpty() ? m_findings->topic() : own);
+    }));
+    help->addAction(makeAction(this, "about", tr("&About Weft"), {}, [this] {
+        QMessageBox::about(this, tr("About Weft"),
+                           tr("Weft %1\n\nPredicts what NCCL will choose on your nodes, and writes jobs that run on "
+                              "RDMA.\nIt follows NCCL %2 to %3.")
+                               .arg(qs(WEFT_VERSION), qs(oldestKnownNccl.text()), qs(newestKnownNccl.text())));
+    }));
+}
+
+} // namespace weft::ui

@@ -1,0 +1,54 @@
+#include "ui/widgets/Prompts.h"
+
+#include <QDir>
+#include <QFileDialog>
+#include <QFileInfo>
+#include <QMessageBox>
+#include <QPushButton>
+#include <QSettings>
+
+namespace weft::ui {
+namespace {
+
+QString lastFolder() { return QSettings().value("folder", QDir::currentPath()).toString(); }
+
+QString rememberFolderOf(const QString& path) {
+    if (!path.isEmpty())
+        QSettings().setValue("folder", QFileInfo(path).absolutePath());
+    return path;
+}
+
+} // namespace
+
+QString askFileToOpen(QWidget* parent, const QString& title, const QString& filter) {
+    return rememberFolderOf(QFileDialog::getOpenFileName(parent, title, lastFolder(), filter));
+}
+
+QString askFileToSave(QWidget* parent, const QString& title, const QString& suggestion) {
+    return rememberFolderOf(QFileDialog::getSaveFileName(parent, title, QDir(lastFolder()).filePath(suggestion)));
+}
+
+bool askToGoOn(QWidget* parent, const QString& question, const QString& detail, const QString& yes) {
+    QMessageBox box(QMessageBox::NoIcon, QObject::tr("Weft"), question + QStringLiteral("\n\n") + detail,
+                    QMessageBox::Cancel, parent);
+    box.setTextFormat(Qt::PlainText);
+    const QPushButton* accept = box.addButton(yes, QMessageBox::AcceptRole);
+    box.setDefaultButton(QMessageBox::Cancel);
+    box.exec();
+    return box.clickedButton() == accept;
+}
+
+void askBeforeLosing(QWidget* parent, const QString& question, const std::function<void(const Then&)>& save,
+                     const Then& then) {
+    QMessageBox box(QMessageBox::NoIcon, QObject::tr("Weft"), question,
+                    QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, parent);
+    box.setTextFormat(Qt::PlainText);
+    box.setDefaultButton(QMessageBox::Save);
+    const int answer = box.exec();
+    if (answer == QMessageBox::Save)
+        save(then);
+    else if (answer == QMessageBox::Discard)
+        then();
+}
+
+} // namespace weft::ui

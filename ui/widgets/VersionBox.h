@@ -1,0 +1,25 @@
+#pragma once
+
+#include "model/Version.h"
+
+#include <QComboBox>
+#include <QString>
+
+namespace weft::ui {
+
+// Chooses a series of NCCL, or leaves the choice to the job.
+class VersionBox : public QComboBox {
+public:
+    VersionBox() {
+        setAccessibleName(tr("NCCL version"));
+        setToolTip(tr("The version that the job names, or else the newest that Weft knows"));
+        setMaxVisibleItems(20);
+        addItem(tr("Automatic"));
+        for (int release = newestKnownNccl.release; release >= oldestKnownNccl.release; --release)
+            addItem(QString::fromStdString(Version{newestKnownNccl.series, release}.text()));
+    }
+
+    std::optional<Version> version() const { return Version::parse(currentText().toStdString()); }
+};
+
+} // namespace weft::ui
