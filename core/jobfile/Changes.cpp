@@ -155,7 +155,7 @@ private:
     std::vector<Job> read(const Texts& texts, const Span& launch) {
         for (const auto& [name, text] : texts)
             m_bytesTried += text.size();
-        std::vector<Job> jobs = readAgain(m_original, texts).value_or(std::vector<Job>{});
+        std::vector<Job> jobs = readAllAgain(m_original, texts).value_or(std::vector<Job>{});
         if (m_original.format == JobFormat::Kubernetes)
             std::erase_if(jobs, [&](const Job& job) { return workloadOf(job) != workloadOf(m_original); });
         else if (jobs.size() > 1)

@@ -95,12 +95,23 @@ Result<std::vector<Job>> loadJobs(const Names& paths) {
     return jobfile::readAll(files);
 }
 
-Result<std::vector<Job>> readAgain(const Job& job, const std::map<std::string, std::string>& texts) {
+Result<std::vector<Job>> readAllAgain(const Job& job, const std::map<std::string, std::string>& texts) {
     jobfile::NamedTexts files;
     for (const auto& [name, text] : job.texts)
         if (name == job.file || job.format == JobFormat::Kubernetes)
             files.emplace_back(name, texts.contains(name) ? texts.at(name) : text);
     return jobfile::readAll(files, texts, job.format);
+}
+
+Result<Job> readAgain(const Job& job, const std::map<std::string, std::string>& texts) {
+    // A fix can make the templates of a workload alike, and so drop the role from its name.
+    const auto sharedLength = [&](const Job& other) {
+        const auto length = std::ranges::mismatch(job.name, other.name).in1 - job.name.begin();
+        return std::pair(other.name == job.name, length);
+    };
+    return readAllAgain(job, texts).map([&](const std::vector<Job>& jobs) {
+        return *std::ranges::max_element(jobs, {}, sharedLength);
+    });
 }
 
 } // namespace weft

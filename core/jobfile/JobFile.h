@@ -14,6 +14,8 @@ Result<std::vector<Job>> readJobs(std::string_view text, const std::string& file
 Result<std::vector<Job>> loadJobs(const Names& paths);
 
 // The jobs of `job`'s file, once its files hold `texts`, which are keyed as Job::texts is.
-Result<std::vector<Job>> readAgain(const Job& job, const std::map<std::string, std::string>& texts);
+Result<std::vector<Job>> readAllAgain(const Job& job, const std::map<std::string, std::string>& texts);
+// Of those, the one that `job` has become.
+Result<Job> readAgain(const Job& job, const std::map<std::string, std::string>& texts);
 
 } // namespace weft

@@ -31,7 +31,7 @@ NINJA
         for unit in model jobfile snapshot fabric probe import; do echo "build $out/$unit.o: compile $out/$unit.cpp"; done
         echo "build $out/fuzz: link" "$out"/{model,jobfile,snapshot,fabric,probe,import,tasks,targets}.o
     } >"$out/build.ninja"
-    nice ninja -f "$out/build.ninja" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-2}"
+    nice ninja -k 0 -f "$out/build.ninja" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-2}"
 }
 
 exports() {
