@@ -21,7 +21,7 @@ Lines argumentItems(const Names& words) {
 }
 
 Lines rankScript(const Design& design, const std::vector<Instruction>& scripted) {
-    Lines script = settingsCode(scripted, workerNodeName);
+    Lines script = lintDirective(design).add(settingsCode(scripted, workerNodeName));
     if (design.answer("preflight") == "yes") {
         script.blank().add(preflightFunction(design, workerNodeName, true));
         script.add(R"(if [ "${OMPI_COMM_WORLD_LOCAL_RANK:-0}" = 0 ]; then preflight; else preflight >/dev/null; fi)");

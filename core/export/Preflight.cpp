@@ -21,16 +21,18 @@ public:
           m_hasVerbs(design.fabric != FabricKind::Slingshot && design.fabric != FabricKind::Tcp) {}
 
     Lines code() && {
-        m_code.add(fmt::format("node={}", m_nodeName));
-        m_code.add(m_isHealthcheck ? R"(stop() { echo "$node: $*"; exit 1; })"
-                                   : R"(stop() { echo "weft preflight: $node: $*" >&2; exit 1; })");
         if (!m_rails.back().value.empty() || m_hasVerbs)
             checkRails();
         checkPlugin();
+        checkScripts();
         checkMemlock();
         m_code.add(fmt::format(R"(echo "{}$node: ok, {}")",
                                m_isHealthcheck ? "" : "weft preflight: ", join(m_findings, ", ")));
-        return std::move(m_code);
+        Lines whole{fmt::format("node={}", m_nodeName)};
+        if (hasText(m_code.text(), "stop "))
+            whole.add(m_isHealthcheck ? R"(stop() { echo "$node: $*"; exit 1; })"
+                                      : R"(stop() { echo "weft preflight: $node: $*" >&2; exit 1; })");
+        return whole.add(m_code);
     }
 
 private:
@@ -117,9 +119,13 @@ private:
     Lines gidCode() const {
         const Instruction* index = m_design.instruction("NCCL_IB_GID_INDEX");
         const bool isPinned = index && !index->values.back().value.starts_with('-');
-        Lines code{"gid=''",
-                   isPinned ? "for index in ${NCCL_IB_GID_INDEX:-$(seq 0 255)}; do" : "for index in {0..255}; do"};
-        code.add(R"(    grep -qs v2 "$port/gid_attrs/types/$index" || continue)");
+        Lines code{"gid=''"};
+        if (isPinned)
+            code.addCode(R"sh(
+                for index in ${NCCL_IB_GID_INDEX:-$(seq 0 255)}; do
+                    grep -qs v2 "$port/gid_attrs/types/$index" || continue)sh");
+        else
+            code.add(R"(for index in $(cd "$port/gid_attrs/types" && grep -ls v2 -- * | sort -n); do)");
         // A Pod's table may list the host's entries too.
         if (m_design.attachment != Attachment::Host)
             code.add(R"sh(    [ -e "/sys/class/net/$(cat "$port/gid_attrs/ndevs/$index")" ] || continue)sh");
@@ -189,6 +195,14 @@ private:
         m_code.comment("The plugin lives in the job's image, which a prolog does not see.");
         m_code.add("plugin='not checked'").add(R"(if [ "${1:-}" = --plugin ]; then)");
         m_code.add(pluginCode(*m_design.plugin), 4).add("fi");
+    }
+
+    void checkScripts() {
+        for (const Instruction& instruction : m_design.instructions)
+            if (const std::string& path = instruction.values.back().value;
+                instruction.operation == Operation::Source && !m_isHealthcheck)
+                m_code.add(fmt::format("[ -r {} ] ||", shellWord(path)))
+                    .add("    stop " + shellWord("the script " + path + " is missing"));
     }
 
     void checkMemlock() {

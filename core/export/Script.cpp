@@ -58,11 +58,14 @@ Lines headerComment(const Design& design, std::string_view what, std::string_vie
     return header;
 }
 
+Lines lintDirective(const Design& design) {
+    if (!hasQuotedSyntax(design))
+        return {};
+    return {"# shellcheck disable=SC1003,SC1012,SC1078,SC1079,SC1112,SC2016,SC2026,SC2088,SC2089,SC2090"};
+}
+
 Lines scriptHeader(const Design& design, std::string_view firstLine, std::string_view what, std::string_view usage) {
-    Lines header{std::string(firstLine)};
-    if (hasQuotedSyntax(design))
-        header.add("# shellcheck disable=SC1003,SC1012,SC1078,SC1079,SC1112,SC2016,SC2026,SC2088,SC2089,SC2090");
-    return header.add(headerComment(design, what, usage));
+    return Lines{std::string(firstLine)}.add(lintDirective(design)).add(headerComment(design, what, usage));
 }
 
 std::string reasonOf(const Instruction& instruction) {

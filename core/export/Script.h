@@ -14,6 +14,9 @@ Lines headerComment(const Design& design, std::string_view what, std::string_vie
 // The same after `firstLine`, which is a shebang or names the shell.
 Lines scriptHeader(const Design& design, std::string_view firstLine, std::string_view what, std::string_view usage);
 
+// For the top of a script, where the user's own text would upset ShellCheck.
+Lines lintDirective(const Design& design);
+
 // The setting's reason, with its source.
 std::string reasonOf(const Instruction& instruction);
 // Code that carries out each instruction, under its reason. `nodeName` is a shell expression.

@@ -15,7 +15,7 @@ constexpr std::string_view applyUsage = "Start it with kubectl apply -f.";
 // `master` is the first Pod's address, or empty when the operator provides it.
 Lines rankProcess(const Design& design, std::string_view nodeRank, const std::string& master) {
     const SplitSettings settings = splitSettings(design);
-    Lines script = settingsCode(settings.scripted, podNodeName);
+    Lines script = lintDirective(design).add(settingsCode(settings.scripted, podNodeName));
     if (design.answer("preflight") == "yes")
         script.blank().add(preflightFunction(design, podNodeName, true)).add("preflight");
     script.blank().add(nodeCode(design, nodeRank, std::to_string(std::max<std::int64_t>(design.number("nodes"), 1))));

@@ -229,8 +229,12 @@ private:
             const std::string ours = !own || own->operation != Operation::Set ? ""
                                      : own->isUniform()                       ? name + "=" + own->values[0].value
                                                                               : name + ", chosen for each node";
-            if (ours != usual.recipe && !(own && own->isUsersChoice) && m_interview.holds(usual.when))
-                m_design.departures.push_back({usual.recipe, ours, usual.why});
+            if (ours == usual.recipe || (own && own->isUsersChoice) || !m_interview.holds(usual.when))
+                continue;
+            // The more specific profile has the last word on a variable.
+            std::erase_if(m_design.departures,
+                          [&](const Departure& earlier) { return earlier.usual.starts_with(name + "="); });
+            m_design.departures.push_back({usual.recipe, ours, usual.why});
         }
     }
 

@@ -1,0 +1,55 @@
+"""A real kube-apiserver, with the operators' own definitions, validates each manifest strictly."""
+import json
+
+import pytest
+import yaml
+from exports import KUBERNETES, OFFERS, export, export_demo, pod_templates
+from schedulers import KubeApi
+from weft_paths import SHARED, weft
+
+pytestmark = [pytest.mark.kube, pytest.mark.shared]
+EVERY_OPTION = [word for answer in (
+    "namespace=default", "queue=gpu", "selector=pool=1 example.com/spot=true", "mounts=/data data:/ckpt /etc/x:/x:ro",
+    "tolerations=nvidia.com/gpu:NoSchedule team=on", "resources=cpu=96 memory=900Gi", "claim-template=channel",
+    "keep-together=topology.kubernetes.io/zone", "name=" + "n" * 40, "nodelist=dgx[01-12]", "attachment=sriov",
+    "rdma-resource=example.com/vf", "networks=rails", "set=A='$(B): \"é\"'") for word in ("--answer", answer)]
+
+
+@pytest.fixture(scope="module")
+def kube():
+    with KubeApi() as server:
+        server.install_crds("\n---\n".join(path.read_text() for path in sorted((SHARED / "crds").glob("*.yaml"))))
+        yield server
+
+
+def assert_accepted(kube, texts):
+    """The server checks only the schema of a custom resource, so each template is also sent as a Pod."""
+    pods = [json.dumps({"apiVersion": "v1", "kind": "Pod", "spec": pod["spec"],
+                        "metadata": pod.get("metadata", {}) | {"name": "template"}})
+            for text in texts for pod in pod_templates(text)]
+    done = kube.apply("\n---\n".join(texts + pods))
+    assert done.returncode == 0 and done.stderr == "", done.stderr
+    assert len(json.loads(done.stdout)["items"]) == len(pods) + sum(len(list(yaml.safe_load_all(t))) for t in texts)
+
+
+@pytest.mark.parametrize("target", KUBERNETES)
+def test_every_profile_is_accepted(kube, target):
+    assert_accepted(kube, [export_demo(profile, target) for profile, offered in OFFERS if offered == target])
+
+
+@pytest.mark.parametrize("target", KUBERNETES)
+def test_every_option_is_accepted(kube, target):
+    assert_accepted(kube, [export(target, "--cluster", "demo:dgx-faults", *EVERY_OPTION, command=["train.py", "a\n b"]),
+                           export(target, "--cluster", "demo:roce", "--nodes", "1", command=["train.py", "\ufeff"])])
+
+
+def test_the_server_reads_odd_text_as_it_was_given(kube):
+    odd = "a: 'b' \"c\" # é\n\t\ufeff\\"
+    pod = json.loads(kube.apply(export_demo("tcp", "pod", "--set", f"ODD={odd}")).stdout)
+    assert {"name": "ODD", "value": odd} in pod["spec"]["containers"][0]["env"]
+
+
+def test_the_dry_run_asks_the_real_server(kube):
+    command = ("export", "jobset", "--cluster", "demo:roce", "--image", "x", "--dry-run")
+    assert "server dry run" in weft(*command, env=kube.env).stderr
+    assert "not found" in weft(*command, "--namespace", "missing", env=kube.env, status=1).stderr
