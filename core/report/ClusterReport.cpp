@@ -72,7 +72,8 @@ std::string clusterShape(const Cluster& cluster, const Fabric& fabric) {
         gpus.push_back(gpuSummary(node));
     sortUnique(gpus);
     if (gpus.size() == 1)
-        parts.push_back(gpus.front());
+        parts.push_back(gpus.front() +
+                        (cluster.nodes.size() > 1 && !items(cluster.nodes.front().gpus).empty() ? " each" : ""));
     else if (gpus.size() > 1)
         parts.emplace_back("GPUs differ");
     if (!fabric.rails.empty()) {

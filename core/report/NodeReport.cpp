@@ -46,14 +46,15 @@ std::pair<std::string, Mark> useOf(const Choices& choices, const Nic& nic) {
     }
     const bool isDeadRail = nic.role == Role::Compute && nic.isUp() == false;
     const auto skipped = std::ranges::find(choices.skipped, nic.port, &SkippedPort::port);
-    if (skipped != choices.skipped.end()) {
+    const std::string* network = choices.network.chosen();
+    const bool byPlugin = network && *network != "IB" && *network != "Socket";
+    if (skipped != choices.skipped.end() && !(byPlugin && skipped->why == Skip::NotVerbsLink)) {
         constexpr std::array reasons{"it cannot be opened", "it is not active", "it is neither InfiniBand nor Ethernet",
                                      "not in NCCL_IB_HCA", "past NCCL's limit on ports"};
         return {fmt::format("skipped: {}", reasons[static_cast<std::size_t>(skipped->why)]),
                 isDeadRail ? Mark::Error : Mark::Muted};
     }
-    const std::string* network = choices.network.chosen();
-    const bool byPlugin = network && *network != "IB" && *network != "Socket";
+
     return {byPlugin ? "left to the plugin" : network ? "not used" : "unknown", isDeadRail ? Mark::Error : Mark::None};
 }
 
@@ -69,7 +70,8 @@ Table gidTable(const View& view, const Choices& choices, const Nic& nic) {
         table.rows.push_back(
             {{std::to_string(gid.index), gid.value.text(),
               nic.technology == Technology::InfiniBand ? "InfiniBand" : kindOf(gid), printable(gid.netdev.value_or("")),
-              used ? explainGid(view, *nic.port, gid) : "NCCL does not read this port's table"},
+              used ? (isChosen ? "taken: " : "") + explainGid(view, *nic.port, gid)
+                   : "NCCL does not read this port's table"},
              !isChosen ? Mark::Muted
              : isPoor  ? Mark::Warning
                        : Mark::Chosen});

@@ -30,6 +30,11 @@ def test_a_node_has_its_gid_marked():
     assert [line.split()[1] for line in table.splitlines() if line.startswith("*")] == ["5"]
 
 
+def test_rails_that_a_plugin_drives_are_not_called_skipped():
+    text = weft("show", "demo:aws-efa", "--node", "p5-01").stdout
+    assert text.count("left to the plugin") == 32 and "skipped" not in text
+
+
 def test_nodes_that_did_not_answer_exit_3(snapshot):
     text = json.dumps({**snapshot, "unreachable": [{"name": "gone", "reason": "connection refused"}]})
     assert "gone did not answer: connection refused" in weft("show", "-", input=text, status=3).stdout

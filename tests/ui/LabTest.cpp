@@ -83,6 +83,17 @@ TEST_CASE("when nothing answers, the window says why and offers Retry", "[.lab]"
     user.photograph("failed");
 }
 
+TEST_CASE("this machine is probed, and probed again", "[.lab]") {
+    Driver user;
+    user.click("machineCard");
+    user.settle();
+    REQUIRE(user.rows("railMatrix").size() == 1);
+    const SurveyPtr first = user.session().survey();
+    user.press(Qt::Key_F5);
+    CHECK(user.session().survey() != first);
+    CHECK(user.rows("railMatrix").size() == 1);
+}
+
 TEST_CASE("the window can go while the probe waits for an answer", "[.lab]") {
     Driver user;
     connectTo(user, "locked");

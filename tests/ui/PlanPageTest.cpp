@@ -77,6 +77,22 @@ TEST_CASE("a missing answer blocks the export, and Save leads to it") {
     user.photograph("plan-pod");
 }
 
+TEST_CASE("the scheduler is asked only on request, and given the export") {
+    Driver user("demo:roce");
+    const std::string standIn =
+        user.folder().write("sbatch", "#!/bin/sh\ncat >\"$0.input\"\necho \"no partition: $*\" >&2\nexit 1\n");
+    std::filesystem::permissions(standIn, std::filesystem::perms::owner_all);
+    const QByteArray path = qgetenv("PATH");
+    const auto restore = qScopeGuard([&path] { qputenv("PATH", path); });
+    qputenv("PATH", QByteArray::fromStdString(user.folder().path("")) + ":" + path);
+    user.trigger("askScheduler");
+    CHECK_FALSE(std::filesystem::exists(standIn + ".input"));
+    user.click("askSchedulerButton");
+    user.settle();
+    CHECK_THAT(user.words("schedulerReply"), HasText("Not accepted") && HasText("no partition: --test-only"));
+    CHECK(test::fileText(standIn + ".input") == exportShown(user));
+}
+
 TEST_CASE("every page of every demo can be shown") {
     Driver user;
     for (const Demo& demo : demos()) {

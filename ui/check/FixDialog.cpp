@@ -26,7 +26,7 @@ FixDialog::FixDialog(QWidget* parent, std::map<std::string, std::string> texts, 
             column({new Label(sentence(finding.fix->text)), new Label(sentence(finding.message), Mark::Muted)}, 2);
         if (!finding.fix->safe)
             words->addWidget(new Label(tr("Review this one: it changes what the job does."), Mark::Warning));
-        auto* entry = row({take, words}, 2);
+        auto* entry = row({take, words});
         entry->setAlignment(take, Qt::AlignTop);
         entry->setStretchFactor(words, 1);
         list->addLayout(entry);

@@ -32,7 +32,7 @@ void CellInspector::inspect(const RailModel& model, const QModelIndex& index) {
     for (QPushButton* step : {m_open, m_copy, m_retry})
         step->hide();
     if (!index.isValid()) {
-        m_title->setWords({});
+        m_title->setWords(tr("Nothing chosen"));
         m_about->setWords(tr("Choose a cell to compare a port with the rest of its rail."));
         return;
     }

@@ -171,7 +171,7 @@ void NodePage::recompute() {
     const JobPtr chosen =
         choice == NoSettings ? nullptr : session().job(choice == PlanSettings ? JobSource::Plan : JobSource::Check);
     m_worker.run(
-        [survey = session().survey(), health = session().health(), name = m_wanted, chosen,
+        [survey = session().survey(), health = session().health(), name = m_wanted, choice, chosen,
          nccl = m_version->version()] {
             const Node& node = *survey->cluster.node(name);
             Job job = chosen ? *chosen : Job();
@@ -179,7 +179,9 @@ void NodePage::recompute() {
             Shown shown{showNode(survey->fabric.of(node), job),
                         peerTable(survey->cluster, node),
                         {.status = QObject::tr("Checking the rails…"), .open = false, .isOnHardware = true}};
-            shown.basis = sentence(settingsBasis(chosen.get(), node));
+            shown.basis = chosen || choice == NoSettings ? sentence(settingsBasis(chosen.get(), node))
+                          : choice == PlanSettings ? tr("The plan gives no export yet, so these are NCCL's defaults.")
+                                                   : tr("No job is being checked, so these are NCCL's defaults.");
             if (health)
                 shown.findings.verdict = std::make_shared<const Verdict>(verdictOn(*health, name));
             return shown;
@@ -218,8 +220,11 @@ void NodePage::present(Shown shown) {
 }
 
 const NodeReport::NicEntry* NodePage::chosenNic() const {
-    const auto found = std::ranges::find(m_report.nicEntries, session().nic(), &NodeReport::NicEntry::label);
-    return found == m_report.nicEntries.end() ? nullptr : &*found;
+    const auto& nics = m_report.nicEntries;
+    auto found = std::ranges::find(nics, session().nic(), &NodeReport::NicEntry::label);
+    if (found == nics.end())
+        found = std::ranges::find(nics, Role::Compute, &NodeReport::NicEntry::role);
+    return found == nics.end() ? nullptr : &*found;
 }
 
 void NodePage::chooseNic(const std::string& label) {
@@ -238,7 +243,7 @@ void NodePage::showNic() {
                                  : tr("Choose a verbs device to give it a role."));
     m_gids->setTable(nic ? nic->gids : Table());
     m_gids->setEmptyText(nic ? tr("No GID was seen on this NIC.") : tr("Choose a NIC to see its GID table."));
-    m_picture->lightNic(session().nic());
+    m_picture->lightNic(nic ? nic->label : "");
     const QString hint =
         m_report.hasRails ? tr("Choose a GPU to see the path to its NIC.") : qs(m_report.gpus.pairSummary);
     m_caption->setTone(Mark::Muted);

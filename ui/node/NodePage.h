@@ -45,7 +45,7 @@ private:
     void showNic();
     void showGpu(int gpu);
     void chooseNic(const std::string& label);
-    // Null when none is selected.
+    // The selected NIC, or else the first rail, or else null.
     const NodeReport::NicEntry* chosenNic() const;
     void giveRole(std::optional<Role> role, bool everywhere);
 

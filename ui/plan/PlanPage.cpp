@@ -154,10 +154,11 @@ void PlanPage::showHeadline() {
     for (const LeftOut& group : made.leftOut)
         leftOut += group.nodes.size();
     const QString file = qs(quote(made.fileName));
-    const QString nodes =
-        qs(counted(made.verdict.judged.size(), cluster && cluster->synthetic ? "synthetic node" : "node"));
-    QString verdict = cluster ? tr("%1 was read back and checked against %2.").arg(file, nodes)
-                              : tr("%1 is not checked against any node.").arg(file);
+    QString verdict =
+        !cluster ? tr("%1 is not checked against any node.").arg(file)
+        : cluster->synthetic
+            ? tr("%1 is checked against this demo, but no real node.").arg(file)
+            : tr("%1 was read back and checked against %2.").arg(file, qs(counted(made.verdict.judged.size(), "node")));
     if (leftOut > 0)
         verdict += u' ' + tr("It leaves out %1.").arg(qs(counted(leftOut, "node")));
     m_headline->set(std::max({markOf(made.verdict), cluster ? Mark::None : Mark::Unknown,

@@ -161,13 +161,7 @@ void ClusterCommands::takeProbe(Result<Cluster> probed, Outcome outcome) {
     auto fresh = std::make_shared<Cluster>(std::move(*probed));
     if (outcome == Outcome::Replaces)
         return m_session.adopt([fresh] { return std::move(*fresh); });
-    m_session.revise([fresh, cancelled = m_probe->wasCancelled()](Cluster earlier) {
-        if (cancelled) // a node that was not reached in time has not failed
-            std::erase_if(fresh->unreachable, [&](const UnreachableNode& node) {
-                return node.reason == "cancelled" && earlier.node(node.name);
-            });
-        return mergeProbe(std::move(earlier), std::move(*fresh));
-    });
+    m_session.revise([fresh](Cluster earlier) { return mergeProbe(std::move(earlier), std::move(*fresh)); });
 }
 
 QStringList ClusterCommands::recentFiles() {

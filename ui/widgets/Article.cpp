@@ -2,7 +2,9 @@
 
 #include "ui/widgets/Words.h"
 
+#include <QFileInfo>
 #include <QFrame>
+#include <QScrollBar>
 #include <QUrl>
 
 namespace weft::ui {
@@ -14,7 +16,9 @@ QString inColour(const QString& html, const QColor& colour) {
 
 QString colouredDiff(const QString& diff, const QPalette& palette) {
     QStringList lines;
-    for (const QString& line : diff.split(u'\n')) {
+    for (QString line : diff.split(u'\n')) {
+        if (lines.size() < 2) // the file's name is enough
+            line = line.left(4) + QFileInfo(line.mid(4)).fileName();
         const bool isHeader = line.startsWith(u"@@") || line.startsWith(u"+++ ") || line.startsWith(u"--- ");
         const Mark tone = isHeader                ? Mark::Muted
                           : line.startsWith(u'+') ? Mark::Chosen
@@ -83,6 +87,7 @@ void Article::render() {
     for (const Block& block : std::as_const(m_blocks))
         html += htmlOf(block);
     setHtml(html);
+    verticalScrollBar()->setValue(0);
 }
 
 } // namespace weft::ui
