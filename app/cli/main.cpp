@@ -79,6 +79,8 @@ Exit dispatch(std::vector<std::string> words) {
         return Exit::Ok;
     } catch (const CLI::ParseError& error) {
         const auto chosen = app.get_subcommands();
+        if (const auto unused = app.remaining(); chosen.empty() && !unused.empty() && !unused.front().starts_with('-'))
+            return complain(fmt::format("there is no command {}\nSee `weft --help`.", quote(unused.front())));
         return complain(fmt::format("{}\nSee `weft {}--help`.", printable(error.what()),
                                     chosen.empty() ? "" : chosen.front()->get_name() + " "));
     }
