@@ -46,6 +46,7 @@ TEST_CASE("the matrix shows odd nodes first, unfolds alike ones and says what a 
     Driver user("demo:dgx-faults");
     REQUIRE(user.rows("railMatrix").size() == 6);
     CHECK_THAT(user.rows("railMatrix").front(), HasText("dgx03") && HasText("down"));
+    CHECK(user.words("inspectorTitle") == "dgx03 `mlx5_4`");
     user.clickCell("railMatrix", 5, 0);
     CHECK(user.rows("railMatrix").size() == 17);
     user.type("nodeFilter", qs("dgx[06,16]"));

@@ -109,11 +109,13 @@ void ClusterPage::showSurvey() {
     const bool changesFace = m_faces->currentIndex() != (m_model->survey() ? 1 : 0);
     m_faces->setCurrentIndex(m_model->survey() ? 1 : 0);
     setFocusProxy(m_model->survey() ? m_view : m_faces->currentWidget());
-    if (changesFace && isVisible())
-        setFocus();
+
     m_openNode->setEnabled(!preview && !session().node().empty());
     applyFilter();
     showHeadline();
+    // Last, since a table that gains focus with no current cell chooses its first.
+    if (changesFace && isVisible())
+        setFocus();
 }
 
 void ClusterPage::showHeadline() {
