@@ -25,6 +25,21 @@ constexpr Target targetTable[] = {
      JobFormat::Shell, Scheduler::None, writeHealthcheck},
 };
 
+// Linux takes no argument above 128 KiB, and a job's script is passed to bash as one.
+constexpr std::size_t mostBytesOfNodeNames = 100'000;
+
+std::size_t bytesOfNodeNames(const Design& design) {
+    std::size_t bytes = 0;
+    const auto add = [&bytes](const PerNode& values) {
+        for (const Branch& branch : values)
+            bytes += join(branch.nodes, " | ").size() * 5 / 4; // with the margins of its lines
+    };
+    add(design.ports);
+    for (const Instruction& instruction : design.instructions)
+        add(instruction.values);
+    return bytes;
+}
+
 } // namespace
 
 std::span<const Target> allTargets() { return targetTable; }
@@ -37,6 +52,10 @@ const Target* findTarget(std::string_view id) {
 Result<Draft> writeExport(const Target& target, Design& design) {
     if (auto problem = commandProblem(design))
         return fail(std::move(*problem));
+    const bool startsRanks = !design.answer("name").empty();
+    if (startsRanks && bytesOfNodeNames(design) > mostBytesOfNodeNames)
+        return fail(
+            "too many nodes differ from the rest for one script to name them; pick alike ones with `--nodelist`");
     return target.write(design);
 }
 

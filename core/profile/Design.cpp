@@ -124,6 +124,9 @@ private:
     }
 
     void checkAttachment() {
+        if (m_design.attachment != Attachment::Host && m_design.instruction("NCCL_IB_GID_INDEX"))
+            m_design.notes.emplace_back(
+                "A GID index can differ from one Pod to the next. From NCCL 2.21 none is needed.");
         if (m_design.fabric != FabricKind::Roce || seesFabricGids())
             return;
         if (m_design.attachment == Attachment::Private)

@@ -110,6 +110,9 @@ Offer offerAttachment(Interview& interview) {
     const bool seenInPod = !nodes.empty() && nodes[0]->node->seen.in == Place::Pod && nodes[0]->node->netdev("eth0");
     if (isRoce && interview.nccl().before(2, 21) && !seenInPod)
         return Prefilled{"host", "Before 2.21, NCCL cannot find a Pod's own GID."};
+    const auto isVirtual = [](const Nic* rail) { return rail->hca && rail->hca->virtualFunction == true; };
+    if (seenInPod && std::ranges::any_of(nodes[0]->rails(), isVirtual))
+        return Prefilled{"sriov", "The nodes were seen from Pods with virtual functions."};
     if (!railAttachments(interview, true).empty())
         return Prefilled{"sriov", "The cluster has SR-IOV networks."};
     const bool hasSharedDevice = sharedDeviceResources(nodes).size() == 1;

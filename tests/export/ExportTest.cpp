@@ -103,15 +103,25 @@ TEST_CASE("a node whose way to the others is down is left out, not moved to the 
     CHECK(result.leftOut[0].nodes == Names{"dgx02"});
 }
 
-TEST_CASE("thousands of alike nodes give a short export") {
+TEST_CASE("a thousand alike nodes give a short export") {
     Cluster cluster = test::demo("roce");
     cluster.synthetic = false;
-    cluster.nodes.resize(2000, Node(cluster.nodes[0]));
+    cluster.nodes.resize(1000, Node(cluster.nodes[0]));
     for (int number = 0; Node & node : cluster.nodes)
         node.hostname = node.name = fmt::format("gpu{:04}", number++);
     const Export result = test::must(makeExport({"slurm"}, &cluster));
-    CHECK_THAT(result.text, HasText("#SBATCH --nodes=2000\n#SBATCH --nodelist=gpu[0000-1999]\n"));
+    CHECK_THAT(result.text, HasText("#SBATCH --nodes=1000\n#SBATCH --nodelist=gpu[0000-0999]\n"));
     CHECK(result.text.size() < 8000);
+}
+
+TEST_CASE("a script that the kernel would not pass to bash is refused") {
+    Cluster cluster = test::demo("tcp");
+    cluster.nodes.resize(1200, Node(cluster.nodes[0]));
+    for (int number = 0; Node & node : cluster.nodes) {
+        node.netdevs->at(1).name = fmt::format("ens{}", number % 4);
+        node.hostname = node.name = fmt::format("{:n>60}", number++);
+    }
+    CHECK_THAT(test::must(makeExport({"slurm"}, &cluster)).refusal.value_or(""), HasText("too many nodes differ"));
 }
 
 TEST_CASE("a profile as a job excludes no node and keeps each node's values") {

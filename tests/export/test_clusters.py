@@ -146,3 +146,14 @@ def test_a_vendors_prefix_is_replaced_where_it_takes_too_much(tmp_path):
     cluster = save(tmp_path, snapshot)
     assert settings("--cluster", cluster)["NCCL_IB_HCA"] == "=" + ",".join(f"ibp{i}" for i in range(8))
     assert "NCCL_IB_HCA=ibp" in [d["usual"] for d in weft_json("recommend", cluster)["profiles"][0]["departures"]]
+
+
+def test_virtual_functions_seen_in_a_pod_are_not_named(tmp_path):
+    snapshot = two_racks()
+    for node in snapshot["nodes"]:
+        node["seen"] = {"in": "pod"}
+        node["netdevs"].insert(0, {"name": "eth0", "up": True, "addrs": ["10.244.0.9/24"], "default_route": True})
+        node["hcas"][0]["virtual_function"] = True
+    text = export("pod", "--cluster", save(tmp_path, snapshot), "--answer", "networks=rail",
+                  "--answer", "rdma-resource=example.com/vf")
+    assert "mlx5_0" not in text and "example.com/vf: 1" in text
