@@ -130,8 +130,7 @@ Job LaunchLog::jobOf(const Sources& sources, const Launch& launch) const {
 
     for (const auto& [name, stray] : m_strays)
         if (!launch.state.find(name))
-            addSettings(settings, sources, stray, Reach::NotForwarded,
-                        "its line is cut off from the command above by a missing `\\`, a blank after one, or a remark");
+            addSettings(settings, sources, stray, Reach::NotExported, cutOff);
 
     const Placement& placement = launch.state.placement;
     Job job{.scheduler = placement.scheduler,

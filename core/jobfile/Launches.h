@@ -9,6 +9,8 @@
 namespace weft::jobfile {
 
 constexpr std::string_view notExported = "it is a shell variable that is never exported";
+constexpr std::string_view cutOff =
+    "its line is cut off from the command above by a missing `\\`, a blank after one, or a remark";
 
 // Directly: by a launcher, a container or `exec`, whose whole purpose it is.
 enum class Start : std::uint8_t { FromScript, Directly };

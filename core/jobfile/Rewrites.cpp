@@ -313,7 +313,21 @@ Rewrites adding(const Job& job, const Change& change) {
     return rewrites;
 }
 
+// Passing the setting on in another way would only hide that the command is broken.
+Rewrites rejoining(const Page& page, std::size_t offset) {
+    std::size_t start = page.lineStart(offset);
+    while (page.previousLine(start).ends_with('\\'))
+        start = page.lineStart(start - 1);
+    const std::string_view above = page.previousLine(start);
+    if (trim(above).empty() || hasText(above, "#"))
+        return {};
+    const auto begin = static_cast<std::size_t>(above.data() - page.text().data());
+    return {{page.replace(begin + above.find_last_not_of(" \t\\") + 1, begin + above.size(), " \\")}};
+}
+
 Rewrites delivering(const Job& job, const Setting& setting) {
+    if (setting.whyNotReached == cutOff)
+        return rejoining(Page(job, setting.nameSpan.file), setting.nameSpan.offset);
     const Page page(job, setting.nameSpan.file);
     const std::size_t name = setting.nameSpan.offset;
     Rewrites rewrites;

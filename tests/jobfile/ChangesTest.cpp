@@ -96,6 +96,7 @@ TEST_CASE("a setting is renamed or delivered") {
     CHECK(changed("#SBATCH --export=NONE\nexport NCCL_A=1\nsrun ./a", deliver) ==
           "#SBATCH --export=NONE\nexport NCCL_A=1\nsrun --export=ALL ./a");
     CHECK(changed("srun ./a\nexport NCCL_A=1\n", deliver) == "export NCCL_A=1\nsrun ./a\n");
+    CHECK(changed("mpirun -H a,b \\ \n  -x NCCL_A=1 ./a", deliver) == "mpirun -H a,b \\\n  -x NCCL_A=1 ./a");
     CHECK(changed("export NCCL_A = 1\n./a", deliver) == "export NCCL_A=1\n./a");
     CHECK(changed("export NCCL_A = 1\n", deliver, "nccl.conf") == "NCCL_A=1\n");
 }

@@ -12,8 +12,8 @@ TEST_CASE("a variable reaches the job only if it is exported before the launch")
     CHECK(fateOfA("NCCL_A=1\ntorchrun t.py") == "not exported");
     CHECK(fateOfA("NCCL_A=1\necho $NCCL_A | tee log\ntorchrun t.py") == "not exported");
     CHECK(fateOfA("NCCL_A=1 \\\n\ntorchrun t.py") == "not exported");
-    CHECK(fateOfA("mpirun -H a,b \\ \n  -x NCCL_A=1 ./app") == "not forwarded");
-    CHECK(fateOfA("mpirun -H a,b \\\n  # -x B=1 \\\n  -x NCCL_A=1 ./app") == "not forwarded");
+    CHECK(fateOfA("mpirun -H a,b \\ \n  -x NCCL_A=1 ./app") == "not exported");
+    CHECK(fateOfA("mpirun -H a,b \\\n  # -x B=1 \\\n  -x NCCL_A=1 ./app") == "not exported");
     CHECK(fateOfA("export NCCL_A = 1\ntorchrun t.py") == "not exported");
     CHECK(fateOfA("torchrun t.py\nexport NCCL_A=1") == "too late");
     CHECK(fateOfA("export NCCL_A=1\nunset NCCL_A\ntorchrun t.py") == "unset");
