@@ -11,7 +11,7 @@ targets=("$@")
 build() {
     local unit
     mkdir -p "$out"
-    for unit in model jobfile snapshot fabric probe import; do
+    for unit in model jobfile snapshot probe import; do
         printf '#include "%s"\n' core/"$unit"/*.cpp >"$out/$unit.new"
         if cmp -s "$out/$unit.new" "$out/$unit.cpp"; then rm "$out/$unit.new"; else mv "$out/$unit.new" "$out/$unit.cpp"; fi
     done
@@ -28,8 +28,8 @@ rule link
 build $builddir/tasks.o: compile core/tasks/Import.cpp
 build $builddir/targets.o: compile tests/fuzz/Targets.cpp
 NINJA
-        for unit in model jobfile snapshot fabric probe import; do echo "build $out/$unit.o: compile $out/$unit.cpp"; done
-        echo "build $out/fuzz: link" "$out"/{model,jobfile,snapshot,fabric,probe,import,tasks,targets}.o
+        for unit in model jobfile snapshot probe import; do echo "build $out/$unit.o: compile $out/$unit.cpp"; done
+        echo "build $out/fuzz: link" "$out"/{model,jobfile,snapshot,probe,import,tasks,targets}.o
     } >"$out/build.ninja"
     nice ninja -k 0 -f "$out/build.ninja" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-2}"
 }
