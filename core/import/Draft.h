@@ -18,6 +18,7 @@ struct Draft {
     std::map<std::string, Hca, std::less<>> hcas;
     Extent hcasShown = Extent::Nothing;
     Names hcaOrder;
+    bool gidsListedAll = false;  // so a RoCE port that was left out has no GID
     bool verbsListedAll = false; // so a device that libibverbs left out cannot be opened
 
     std::map<std::string, Netdev, std::less<>> netdevs;

@@ -71,6 +71,8 @@ void completePort(Port& port, const Draft& draft) {
     }
     if (!port.linkLayer && port.netdev)
         port.linkLayer = linkLayerBehind(*port.netdev, entryFor(draft.netdevs, *port.netdev));
+    if (!port.gids && port.linkLayer == LinkLayer::Ethernet && draft.gidsListedAll)
+        port.gids.emplace();
     if (port.gids && port.linkLayer == LinkLayer::InfiniBand)
         for (Gid& gid : *port.gids)
             gid.type = GidType::V1;

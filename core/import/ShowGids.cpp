@@ -48,7 +48,8 @@ std::optional<Reading> readShowGids(Scan& scan) {
         scan.next();
     }
     const Pipeline* command = scan.command("show_gids");
-    if (scan.line().starts_with(footer)) {
+    const bool footed = scan.line().starts_with(footer);
+    if (footed) {
         cut =
             parseNumber<std::size_t>(scan.line().substr(footer.size())) != rows && !(command && command->isFiltered());
         scan.next();
@@ -62,6 +63,7 @@ std::optional<Reading> readShowGids(Scan& scan) {
     }
     // In a container it leaves out the devices whose GIDs belong to someone else.
     const bool whole = !cut && scan.showsAll("show_gids", "x") && (!command || command->operands().empty());
+    scan.draft.gidsListedAll |= whole && (command || footed);
     if (whole && rows > 0)
         scan.draft.showHcas(Extent::AllOnHost);
     return Reading{"show_gids", counted(rows, "GID") + " on " + listed(tables.size(), "port", whole)};

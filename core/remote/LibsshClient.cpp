@@ -14,6 +14,27 @@
 namespace weft::remote {
 namespace {
 
+std::string hostKeyAlgorithms(const SshConfig& config, const Names& onlyTypes) {
+    const std::string configured = config.value("hostkeyalgorithms");
+    Names algorithms;
+    for (const std::string_view name : split(configured.empty() ? "ssh-ed25519,ecdsa-sha2-nistp256,ecdsa-sha2-nistp384,"
+                                                                  "ecdsa-sha2-nistp521,rsa-sha2-512,rsa-sha2-256"
+                                                                : std::string_view(configured),
+                                             ','))
+        if (!hasText(name, "@") &&
+            (onlyTypes.empty() || contains(onlyTypes, name.starts_with("rsa-") ? "ssh-rsa" : name)))
+            algorithms.emplace_back(name);
+    return join(algorithms, ",");
+}
+
+std::string takeText(char* text) {
+    std::string copy = text ? text : "";
+    ssh_string_free_char(text);
+    return copy;
+}
+
+} // namespace
+
 // libssh closes a socket that it was given on some errors and not otherwise. So it is lent a duplicate,
 // which is closed afterwards only if its number still leads to our socket.
 class LentSocket {
@@ -40,27 +61,6 @@ private:
     const Descriptor& m_original;
     Descriptor m_copy;
 };
-
-std::string hostKeyAlgorithms(const SshConfig& config, const Names& onlyTypes) {
-    const std::string configured = config.value("hostkeyalgorithms");
-    Names algorithms;
-    for (const std::string_view name : split(configured.empty() ? "ssh-ed25519,ecdsa-sha2-nistp256,ecdsa-sha2-nistp384,"
-                                                                  "ecdsa-sha2-nistp521,rsa-sha2-512,rsa-sha2-256"
-                                                                : std::string_view(configured),
-                                             ','))
-        if (!hasText(name, "@") &&
-            (onlyTypes.empty() || contains(onlyTypes, name.starts_with("rsa-") ? "ssh-rsa" : name)))
-            algorithms.emplace_back(name);
-    return join(algorithms, ",");
-}
-
-std::string takeText(char* text) {
-    std::string copy = text ? text : "";
-    ssh_string_free_char(text);
-    return copy;
-}
-
-} // namespace
 
 class LibsshClient::Session {
 public:

@@ -31,6 +31,12 @@ void mergeVerdict(Verdict& into, Verdict from) {
     }
 }
 
+bool recoversSetting(const Finding& finding) {
+    return finding.fix && std::ranges::any_of(finding.fix->changes, [](const Change& change) {
+               return change.kind == Change::Kind::Rename || change.kind == Change::Kind::Deliver;
+           });
+}
+
 Result<std::optional<Version>> parseVersionOf(std::string_view text, const char* library, int series,
                                               const char* example) {
     if (text.empty())
@@ -87,7 +93,12 @@ Result<Repair> repairJobs(std::vector<Job>& jobs, const CheckOptions& options, F
         auto findings = repair.verdict.findings;
         std::erase_if(findings,
                       [](const Finding& f) { return f.severity == Severity::Note && !(f.fix && f.fix->safe); });
-        FixedTexts fixed = applyFixes(texts, findings, scope);
+        // A setting that is misspelt or does not arrive looks absent, so mend it before adding any.
+        auto lost = findings;
+        std::erase_if(lost, [](const Finding& finding) { return !recoversSetting(finding); });
+        FixedTexts fixed = applyFixes(texts, lost, scope);
+        if (fixed.texts.empty())
+            fixed = applyFixes(texts, findings, scope);
         if (fixed.texts.empty() || round == mostRounds)
             break;
         repair.fixed += fixed.applied.size();

@@ -146,3 +146,11 @@ TEST_CASE("sysfs is read from grep, cat and ls") {
     const Port& port = portOf(node, "mlx5_0");
     CHECK((port.rate == 200 && port.gids->size() == 1 && port.gid(0)->type == GidType::V2 && !port.gidsPartial));
 }
+
+TEST_CASE("a RoCE port that a whole show_gids leaves out has no GID") {
+    const auto gidsAfter = [](const std::string& command) {
+        return portOf(nodeOfPaste("$ ibstat\n" + twoCards + command + gidHeading + gidRows), "mlx4_0", 1).gids;
+    };
+    CHECK(gidsAfter("$ show_gids\n") == std::vector<Gid>());
+    CHECK(!gidsAfter("$ show_gids mlx5_0\n"));
+}
