@@ -17,7 +17,7 @@ std::string factText(Enum value) {
     return std::string(nameOf(value));
 }
 
-std::optional<std::string> rateText(const std::optional<double>& rate) {
+std::optional<std::string> rateIfSeen(const std::optional<double>& rate) {
     return rate ? std::optional(fmt::format("{:g} Gb/s", *rate)) : std::nullopt;
 }
 
@@ -93,7 +93,7 @@ void addPortFacts(const FactWriter& writer, const Port& port) {
     writer.add("state", port.state);
     writer.add("physical state", port.physicalState);
     writer.add("link layer", port.linkLayer);
-    writer.add("rate", rateText(port.rate));
+    writer.add("rate", rateIfSeen(port.rate));
     writer.add("active MTU", port.activeMtu);
     writer.add("interface", port.netdev);
     if (port.trafficClass)
@@ -165,7 +165,7 @@ void addNetdevFacts(const FactWriter& writer, const Node& node) {
         own.add("default route", netdev.defaultRoute);
         if (!netdev.pci ||
             std::ranges::count(items(node.hcas), netdev.pci, &Hca::pci) == 0) // else it is the port's rate
-            own.add("speed", rateText(netdev.speed));
+            own.add("speed", rateIfSeen(netdev.speed));
         Names addresses;
         for (const Prefix& address : items(netdev.addresses))
             addresses.push_back(address.text());

@@ -18,6 +18,9 @@ Names assumptionsAbout(const Job* job, const Cluster* cluster) {
     else if (isOlder || job->nccl->atLeast(2, newestKnownNccl.release + 1))
         assumptions.push_back(fmt::format("NCCL {} acts like {}, the nearest release that Weft knows",
                                           job->nccl->text(), (isOlder ? oldestKnownNccl : newestKnownNccl).text()));
+    if (cluster && !job->nodes.empty() && !cluster->node(job->nodes.front()))
+        assumptions.push_back(fmt::format("the job's node {}, which is not in the snapshot, is like those that are",
+                                          quote(job->nodes.front())));
     for (const Setting& setting : job->settings)
         if (setting.operation == Operation::Source && setting.reach == Reach::EveryRank)
             assumptions.push_back(fmt::format("{}, which was not read, overrides none of the job's settings",

@@ -1,6 +1,7 @@
 #include "rules/Advice.h"
 
 #include "fabric/Interfaces.h"
+#include "predict/Plugin.h"
 
 #include <fmt/format.h>
 
@@ -81,7 +82,10 @@ Finding withLossOfRdma(Finding finding, const Trial& trial, const Rank& rank) {
 
 bool turnsRdmaOff(const View& view) {
     const std::string* network = view.text("NCCL_NET");
-    return view.integer("NCCL_IB_DISABLE").value_or(0) != 0 || (network && equalIgnoringCase(*network, "Socket"));
+    if (network && equalIgnoringCase(*network, "Socket"))
+        return true;
+    // The libfabric plugin does not read NCCL_IB_DISABLE.
+    return view.integer("NCCL_IB_DISABLE").value_or(0) != 0 && !needsLibfabric(*view.node);
 }
 
 } // namespace weft

@@ -195,18 +195,17 @@ void checkGidNotRoutable(const Trial& trial, Reporter& reporter) {
             severity = Severity::Error;
             effect = "the other ports use routable GIDs, and a connection between the two kinds will fail";
         }
-        reporter.add(
-            {.severity = severity,
-             .message = trial.hasJob()
-                            ? fmt::format("{} is not routable ({})", subjectOf(rank, gid->index), kindOf(*gid))
-                            : fmt::format("the rail {} has no routable GID like the others'", quote(choice.hca->name)),
-             .where = spanOfGidSetting(rank.view),
-             .devices = {choice.hca->name},
-             .effect = effect,
-             .fix = fix()},
-            rank,
-            best ? fmt::format("entry {} is routable ({})", best->index, kindOf(*best))
-                 : fmt::format("{} has no routable entry", quote(choice.hca->name)));
+        reporter.add({.severity = severity,
+                      .message = trial.hasJob()
+                                     ? fmt::format("{} is not routable ({})", subjectOf(rank, gid->index), kindOf(*gid))
+                                     : fmt::format("the rail {} has no routable GID", quote(choice.hca->name)),
+                      .where = spanOfGidSetting(rank.view),
+                      .devices = {choice.hca->name},
+                      .effect = effect,
+                      .fix = fix()},
+                     rank,
+                     best ? fmt::format("entry {} is routable ({})", best->index, kindOf(*best))
+                          : fmt::format("{} has no routable entry", quote(choice.hca->name)));
     });
 }
 

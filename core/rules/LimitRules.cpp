@@ -112,12 +112,12 @@ void checkMemlockLow(const Trial& trial, Reporter& reporter) {
                                            "use `ulimit -l unlimited`"));
     if (job.container && job.container->mayLockMemory == false &&
         !(trial.hasNodes() && std::ranges::all_of(trial.ranks(), knownToLock))) {
-        Finding finding = memlockFinding(Severity::Warning, "the container has no leave to lock memory",
+        Finding finding = memlockFinding(Severity::Warning, "nothing lifts the container's limit on locked memory",
                                          job.container->runtime == Runtime::Pod
                                              ? "add `IPC_LOCK` to `securityContext.capabilities.add`"
                                              : "add `--ulimit memlock=-1`",
                                          job.container->where);
-        finding.effect = "unless the runtime's own limit is raised, " + finding.effect;
+        finding.effect = "unless the site has raised the runtime's own limit, as some clouds do, " + finding.effect;
         return reporter.add(std::move(finding));
     }
     for (const Rank& rank : trial.ranks())

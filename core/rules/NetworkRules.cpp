@@ -11,7 +11,8 @@ namespace weft {
 namespace {
 
 Finding rdmaDisabledFinding(const View& view, Severity severity) {
-    const char* name = view.integer("NCCL_IB_DISABLE").value_or(0) != 0 ? "NCCL_IB_DISABLE" : "NCCL_NET";
+    const char* name =
+        view.text("NCCL_NET") && equalIgnoringCase(*view.text("NCCL_NET"), "Socket") ? "NCCL_NET" : "NCCL_IB_DISABLE";
     return {.severity = severity,
             .message =
                 fmt::format("`{}={}` turns RDMA off, RoCE as well as InfiniBand", name, printable(*view.text(name))),

@@ -41,6 +41,11 @@ template <class T> T parseText(JsonValue& value, std::optional<T> (*parse)(std::
     return *parsed;
 }
 
+// Snapshots are also written by hand and by scripts, from what the verbs tools print.
+std::string_view kernelSpelling(std::string_view text) {
+    return text == "Unspecified" ? "Unknown" : text == "RoCE v1" ? "IB/RoCE v1" : text;
+}
+
 struct ValueReader {
     static void read(JsonValue& value, std::string& into) { into = expect(value.get_string(), value, "text"); }
     static void read(JsonValue& value, bool& into) { into = expect(value.get_bool(), value, "true or false"); }
@@ -64,7 +69,7 @@ struct ValueReader {
         requires std::is_enum_v<Enum>
     static void read(JsonValue& value, Enum& into) {
         const std::string_view text = expect(value.get_string(), value, "text");
-        const auto parsed = parseEnum<Enum>(text);
+        const auto parsed = parseEnum<Enum>(kernelSpelling(text));
         if (!parsed) {
             const auto names = spellings(Enum{});
             throw BadValue{fmt::format("is {}; the choices are {}", quote(text.substr(0, 60)),

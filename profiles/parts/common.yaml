@@ -300,7 +300,7 @@ questions:
     step: tuning
     kind: flag
     text: Log how NCCL sets itself up?
-    help: For the first run; `weft log` reads the result.
+    help: For the first run; look for `Using network` in the log.
   - id: msccl
     step: tuning
     when: {gpu-vendor: amd}

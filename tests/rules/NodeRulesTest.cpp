@@ -147,6 +147,7 @@ TEST_CASE("Slingshot without a plugin falls back to TCP") {
     CHECK(findingOf(judged(job, cluster), "plugin-missing").consequences == Names{"socket-fallback"});
     cluster.nodes[0].libraries.reset();
     CHECK(isUnchecked(judged(job, cluster), "plugin-missing"));
+    CHECK(alarms(judged(jobWith({"NCCL_SOCKET_IFNAME=hsn", "NCCL_IB_DISABLE=1"}), cluster)).empty());
 }
 
 TEST_CASE("what was not seen is unchecked, never passed or faulted") {

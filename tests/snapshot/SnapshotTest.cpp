@@ -37,6 +37,15 @@ TEST_CASE("a key left out is unknown, and an empty list is none") {
     CHECK(nodeJsonText(node) == R"({"name":"a","hcas":[]})");
 }
 
+TEST_CASE("the verbs tools' spellings are read too") {
+    const Node node = test::nodeFromJson(R"({"name":"a","hcas":[{"name":"m","ports":[
+        {"state":"Active","link_layer":"Unspecified","gids":[{"index":0,"gid":"fe80::1","type":"RoCE v1"}]}]}]})");
+    const Port& port = node.hcas->front().ports.front();
+    CHECK(port.state == PortState::Active);
+    CHECK(port.linkLayer == LinkLayer::Unspecified);
+    CHECK(port.gid(0)->type == GidType::V1);
+}
+
 TEST_CASE("a newer format is refused by name, whatever it holds") {
     CHECK_THAT(errorIn(R"({"nodes":7,"version":2,"format":"weft-snapshot"})"),
                HasText("c.json: is a snapshot of format version 2"));
