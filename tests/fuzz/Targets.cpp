@@ -3,6 +3,7 @@
 #include "jobfile/JobFile.h"
 #include "jobfile/TextEdits.h"
 #include "jobfile/UnifiedDiff.h"
+#include "model/Embedded.h"
 #include "model/HostRange.h"
 #include "probe/ProbeOutput.h"
 #include "snapshot/Snapshot.h"
@@ -49,10 +50,8 @@ void requireSavable(const Cluster& cluster) {
 }
 
 void paste(std::string_view text) {
-    if (const auto imported = importPastes({{"node-a.txt", std::string(text)}})) {
-        importSummary(*imported);
+    if (const auto imported = importPastes({{"node-a.txt", std::string(text)}}))
         requireSavable(imported->cluster);
-    }
 }
 
 void snapshot(std::string_view text) {
@@ -102,6 +101,9 @@ Target chosenTarget() {
 }
 
 } // namespace
+
+// No parser reads the demo clusters or the probe script.
+std::span<const EmbeddedFile> weft::embeddedFiles() { return {}; }
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     static const Target target = chosenTarget();
