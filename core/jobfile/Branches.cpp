@@ -4,6 +4,8 @@
 namespace weft::jobfile {
 namespace {
 
+constexpr std::size_t mostTurnsOfSearch = 4;
+
 bool hasWildcard(std::string_view pattern) { return pattern.find_first_of("*?[\\") != std::string_view::npos; }
 
 // `[ -z "$X" ]` and then X=value is the long form of ${X:-value}.
@@ -255,7 +257,9 @@ void Interpreter::runFor(const Command& command) {
     const bool isKnown = std::ranges::all_of(items, [](const Field& item) { return item.text.isKnown(); });
     m_frames.loops.emplace_back();
     std::size_t done = 0;
-    for (; isKnown && done < std::min(items.size(), mostLoopTurns) && mayUnroll() && m_state.isReached; ++done)
+    // A search that may have ended already, such as through 256 GIDs, has an unknown result however far it goes.
+    const auto mostTurns = [&] { return m_frames.loops.back().broken ? mostTurnsOfSearch : mostLoopTurns; };
+    for (; isKnown && done < std::min(items.size(), mostTurns()) && mayUnroll() && m_state.isReached; ++done)
         turn(items[done]);
     if (done < items.size() && m_state.isReached)
         runUnknownTurns([&] { turn({Traced::hole(command.place)}); });

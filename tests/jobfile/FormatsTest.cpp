@@ -112,5 +112,7 @@ TEST_CASE("a file past a limit is refused") {
 TEST_CASE("a loop that is too long or endless gives unknown values") {
     CHECK(fateOfA("i=0; while true; do i=$((i + 1)); [ -e stop ] && break; done; export NCCL_A=$i") == "?");
     CHECK(fateOfA("for ((i = 0; i < 99999999; i++)); do a=$i; done; export NCCL_A=$a") == "?");
+    CHECK(fateOfA("for r in {1..64}; do for g in {0..255}; do grep -q v2 $g && break; done; done\n"
+                  "for n in 1 2; do a=$n; done; export NCCL_A=$a") == "2");
     CHECK(fateOfA("f() { f; }; f; export NCCL_A=1") == "1");
 }

@@ -17,7 +17,7 @@ build() {
     done
     {
         echo "flags = -std=c++20 -O0 -gline-tables-only -ffunction-sections -D_GLIBCXX_ASSERTIONS -I. -Icore" \
-            "-fsanitize=fuzzer,address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all -DWEFT_VERSION='\"fuzz\"'"
+            "-fsanitize=fuzzer,address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all -Wno-deprecated-declarations -DWEFT_VERSION='\"fuzz\"'"
         cat <<'NINJA'
 builddir = build/fuzz
 rule compile
@@ -37,7 +37,7 @@ NINJA
 exports() {
     local target
     for target in "$@"; do
-        "$weft" export "$target" --cluster demo:roce --image example/trainer:1 -o "$seeds/$target" >/dev/null
+        "$weft" export "$target" --cluster demo:roce --image example/trainer:1 -o "$seeds/$target" >/dev/null 2>"$out/export.log"
     done
 }
 
