@@ -25,6 +25,11 @@ foreach(folder IN LISTS folders)
     endif()
 endforeach()
 
+# tests/release/fuzz.sh links the fuzz targets; compiling them here keeps them current and linted.
+add_library(weft-fuzz-targets OBJECT fuzz/Targets.cpp)
+target_link_libraries(weft-fuzz-targets PRIVATE weft-core)
+target_compile_options(weft-fuzz-targets PRIVATE -O0)
+
 if(TARGET weft-gui AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/ui/CMakeLists.txt)
     add_subdirectory(ui)
 endif()

@@ -70,7 +70,7 @@ void setAdapterType(Hca& hca, std::string_view type);
 // Keeps what is known when the new value is not.
 template <class T, class U> void learn(std::optional<T>& fact, const std::optional<U>& value) {
     if (value)
-        fact = *value;
+        fact = value;
 }
 
 } // namespace weft::paste

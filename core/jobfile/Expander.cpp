@@ -139,7 +139,8 @@ void Expander::split(Fields& fields, const Pieces& pieces, const Word& word) {
             const std::size_t end = std::min(chars.find_first_of(ifs, at), chars.size());
             current.append(piece.text, at, end - at);
             isOpen = isOpen || end > at;
-            if ((at = end) == chars.size())
+            at = end;
+            if (at == chars.size())
                 break;
             const bool isBlank = hasText(" \t\n", chars.substr(at, 1));
             const bool closes = isOpen || (!isBlank && !afterBlank);

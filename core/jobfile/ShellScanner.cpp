@@ -21,8 +21,9 @@ bool startsAssignment(std::string_view text) {
         return false;
     if (text.substr(end).starts_with('[')) {
         end = text.find_first_of("] \n", end);
-        if (end == none || text[end++] != ']')
+        if (end == none || text[end] != ']')
             return false;
+        ++end;
     }
     return text.substr(end).starts_with('=') || text.substr(end).starts_with("+=");
 }

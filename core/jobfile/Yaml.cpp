@@ -86,7 +86,8 @@ private:
     }
 
     void count(std::size_t nodes, const YAML::Mark& mark) {
-        if ((m_total += nodes) > mostYamlNodes)
+        m_total += nodes;
+        if (m_total > mostYamlNodes)
             refuse(fmt::format("holds more than the limit of {} values once its aliases are expanded", mostYamlNodes),
                    mark);
     }

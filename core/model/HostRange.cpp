@@ -91,7 +91,8 @@ Result<Names> expandHosts(std::string_view text) {
         if (word.empty())
             continue;
         auto names = expandOneHost(word);
-        if (names && (named += names->size()) > mostHostsInRange)
+        named += names ? names->size() : 0;
+        if (named > mostHostsInRange)
             names = tooManyHosts();
         if (!names)
             return fail(fmt::format("bad host range {}: {}", quote(word.substr(0, 80)), names.error().message));

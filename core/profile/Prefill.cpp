@@ -15,7 +15,7 @@ using Offer = std::optional<Prefilled>;
 Offer offerVersion(Interview& interview) {
     if (!interview.profileAnswer("nccl").answer.empty())
         return std::nullopt;
-    const Prefilled assumed{newestKnownNccl.text(), "Assumed: the newest that Weft knows."};
+    Prefilled assumed{newestKnownNccl.text(), "Assumed: the newest that Weft knows."};
     for (const NodeNics* node : interview.shortlist().nodes)
         for (const char* name : {"nccl", "rccl"})
             if (const Library* library = node->node->library(name); library && library->version)

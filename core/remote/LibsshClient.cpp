@@ -113,7 +113,7 @@ public:
         std::string fingerprint = takeText(ssh_get_fingerprint_hash(SSH_PUBLICKEY_HASH_SHA256, hash, size));
         ssh_clean_pubkey_hash(&hash);
         ssh_pki_export_pubkey_base64(raw, &base64);
-        return {{ssh_key_type_to_char(ssh_key_type(raw)), takeText(base64)}, std::move(fingerprint)};
+        return {{ssh_key_type_to_char(ssh_key_type(raw)), takeText(base64)}, fingerprint};
     }
 
     Outcome execute(const Request& request) {

@@ -148,7 +148,7 @@ Result<SshConfig> SshConfig::resolveWithoutSsh(const std::string& host, const Ss
     return SshConfig(host, listing);
 }
 
-SshConfig::SshConfig(std::string alias, std::string_view listing) : m_alias(alias.substr(alias.rfind('@') + 1)) {
+SshConfig::SshConfig(const std::string& alias, std::string_view listing) : m_alias(alias.substr(alias.rfind('@') + 1)) {
     for (const std::string_view line : splitLines(listing))
         if (const std::size_t blank = line.find(' '); blank != std::string_view::npos)
             m_values.emplace(lower(line.substr(0, blank)), line.substr(blank + 1));

@@ -25,7 +25,7 @@ public:
     static Result<SshConfig> resolve(const SshTarget& target, Deadline& deadline);
     // libssh's own reading, for a machine without ssh.
     static Result<SshConfig> resolveWithoutSsh(const std::string& host, const SshOptions& options);
-    SshConfig(std::string alias, std::string_view listing);
+    SshConfig(const std::string& alias, std::string_view listing);
     // The same settings, for another host.
     SshConfig movedTo(std::string alias, const std::string& hostName, const std::string& port) const;
 

@@ -44,7 +44,7 @@ bool gainsNothingFromP2p(const Node& node) {
 // Calls `visit` with each rank, or once with no rank when there are no nodes.
 template <class Visit> void reportPerView(const Trial& trial, Reporter& reporter, Visit visit) {
     if (auto finding = trial.hasNodes() ? std::nullopt : visit(trial.environments().front()))
-        reporter.add(std::move(*finding));
+        reporter.add(*finding);
     for (const Rank& rank : trial.ranks())
         if (auto finding = visit(rank.view))
             reporter.add(std::move(*finding), rank);

@@ -1,6 +1,8 @@
 #include "rules/Advice.h"
 #include "rules/Rule.h"
 
+#include "predict/Plugin.h"
+
 #include <fmt/format.h>
 
 // What the job is allowed to use: devices, locked memory and shared memory.
@@ -18,7 +20,7 @@ bool isLowMemlock(std::optional<std::int64_t> kib) { return kib && kib != unlimi
 
 bool usesRdma(const Rank& rank) {
     return !turnsRdmaOff(rank.view) && rank.view.canOpenDevices && rank.nics->hasRdmaHardware() == true &&
-           rank.choices.network.value != "Socket";
+           (rank.choices.network.value != "Socket" || needsLibfabric(rank.node()));
 }
 
 // Without the nodes, only the job's own settings can show that it expects RDMA.
@@ -118,7 +120,7 @@ void checkMemlockLow(const Trial& trial, Reporter& reporter) {
                                              : "add `--ulimit memlock=-1`",
                                          job.container->where);
         finding.effect = "unless the site has raised the runtime's own limit, as some clouds do, " + finding.effect;
-        return reporter.add(std::move(finding));
+        return reporter.add(finding);
     }
     for (const Rank& rank : trial.ranks())
         if (usesRdma(rank))

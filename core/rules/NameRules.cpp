@@ -13,6 +13,14 @@ bool hasLibraryPrefix(std::string_view name) {
     return name.starts_with("NCCL_") || name.starts_with("RCCL_") || name.starts_with("UCX_");
 }
 
+// Other collective libraries have names a letter away from NCCL's, and oneCCL's are a letter away from RCCL's.
+bool isMisspelling(const std::string& name, const std::string& meant) {
+    const auto startsIt = [&](const char* prefix) { return name.starts_with(prefix); };
+    return (meant.starts_with("NCCL_") || meant.starts_with("UCX_")) && editDistance(upper(name), meant) <= 2 &&
+           std::ranges::none_of(std::array{"HCCL_", "MCCL_", "CNCL_", "ECCL_", "TCCL_", "ACCL_", "UCCL_", "UCC_"},
+                                startsIt);
+}
+
 // A name that the script made up for its own use, or that says where a library is installed.
 bool isScriptsOwn(const Job& job, const std::string& name) {
     const auto endsIn = [&](const char* suffix) { return name.ends_with(suffix); };
@@ -34,8 +42,8 @@ void checkUnknownVariable(const Trial& trial, Reporter& reporter) {
         if (findVariable(name))
             continue;
         auto meant = didYouMean(name);
-        const bool isNearMiss = meant && hasLibraryPrefix(*meant) && editDistance(upper(name), *meant) <= 2;
-        if (hasLibraryPrefix(name) ? !meant && isScriptsOwn(trial.job(), name) : !isNearMiss)
+
+        if (hasLibraryPrefix(name) ? !meant && isScriptsOwn(trial.job(), name) : !meant || !isMisspelling(name, *meant))
             continue;
         // The catalog lacks the names of closed plugins, and some of RCCL's newest.
         const bool mayBeUnlisted =
@@ -50,7 +58,7 @@ void checkUnknownVariable(const Trial& trial, Reporter& reporter) {
             finding.fix = Fix{fmt::format("did you mean {}?", quote(*meant)), {{Change::Kind::Rename, name, *meant}}};
         else
             finding.fix = fixByRemoving(name);
-        reporter.add(std::move(finding));
+        reporter.add(finding);
     }
 }
 

@@ -31,6 +31,21 @@ bool mayBeMendedByScript(const Finding& finding, const View& view) {
 
 } // namespace
 
+void Reporter::add(const Finding& finding) {
+    const auto isItsLine = [&](const Setting& line) {
+        return line.nameSpan == finding.where || line.valueSpan == finding.where;
+    };
+    bool isNodesOwn = false;
+    for (const Rank& rank : m_trial.ranks()) {
+        if (finding.where && std::ranges::any_of(rank.view.environment->fromNodeFiles, isItsLine)) {
+            record(finding, &rank, {});
+            isNodesOwn = true;
+        }
+    }
+    if (!isNodesOwn)
+        record(finding, nullptr, {});
+}
+
 void Reporter::record(Finding finding, const Rank* rank, const std::string& seen) {
     if (finding.rule.empty())
         finding.rule = m_rule->text.id;

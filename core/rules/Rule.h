@@ -45,7 +45,8 @@ public:
     explicit Reporter(const Trial& trial) : m_trial(trial) {}
 
     void startRule(const Rule& rule) { m_rule = &rule; }
-    void add(Finding finding) { record(std::move(finding), nullptr, {}); }
+    // Of the job as a whole; or, at a line of a node's own nccl.conf, of the nodes that have that line.
+    void add(const Finding& finding);
     // `seen` is evidence from that node, to be shown once for all the nodes that share it.
     void add(Finding finding, const Rank& rank, const std::string& seen = {}) {
         record(std::move(finding), &rank, seen);

@@ -51,7 +51,7 @@ void checkDeviceSyntax(const View& view, const Rank* rank, Reporter& reporter) {
                 withPorts.push_back(std::string(name) + (looksLikeVerbsDevice(view, name) ? ":1" : ""));
             finding.fix = fixBySetting("add the ports", ucxDevices, join(withPorts, ","));
         }
-        return rank ? reporter.add(std::move(finding), *rank) : reporter.add(std::move(finding));
+        return rank ? reporter.add(std::move(finding), *rank) : reporter.add(finding);
     }
 }
 
@@ -176,7 +176,7 @@ void checkUcxTransports(const Trial& trial, Reporter& reporter) {
         const std::string* text = view.text("UCX_TLS");
         if (auto finding = text && *text != "all" ? flawInTransports(trial, view, *text) : std::nullopt) {
             finding->where = spanOf(view, "UCX_TLS");
-            reporter.add(std::move(*finding));
+            reporter.add(*finding);
         }
     }
 }

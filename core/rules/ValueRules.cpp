@@ -32,7 +32,7 @@ void checkValueInvalid(const Trial& trial, Reporter& reporter) {
         } else if (setting->value->empty() || (setting->name == "NCCL_IB_GID_INDEX" && trial.nccl().atLeast(2, 21))) {
             finding.fix = fixByRemoving(setting->name);
         }
-        reporter.add(std::move(finding));
+        reporter.add(finding);
     }
 }
 

@@ -23,7 +23,7 @@ public:
                 return layer[key].as<T>();
         return std::nullopt;
     }
-    template <class T> T get(const char* key, T fallback) const { return find<T>(key).value_or(fallback); }
+    template <class T> T get(const char* key, const T& fallback) const { return find<T>(key).value_or(fallback); }
     std::string text(const char* key, const char* fallback = "") const { return get<std::string>(key, fallback); }
 
 private:
@@ -115,7 +115,7 @@ private:
                 m_node.routes->push_back({.to = *routed, .via = gateway, .netdev = netdev.name});
         }
         if (const auto pfc = facts.find<std::vector<int>>("pfc")) {
-            netdev.qos = Qos{facts.text("trust", "dscp"), std::vector<int>(), *pfc, *pfc};
+            netdev.qos = Qos{facts.text("trust", "dscp"), std::vector<int>(), pfc, pfc};
             for (int dscp = 0; dscp < 64; ++dscp)
                 netdev.qos->dscpPriority->push_back(dscp / 8);
         }

@@ -43,7 +43,7 @@ TEST_CASE("every variable in the vendors' guides has an explanation") {
         const Names names =
             namesMatching(test::fileText(file), R"(\b((?:[NR]CCL|MSCCLPP|UCX|FI|I_MPI|SHARP|LD)_\w*[A-Z])\b)");
         CHECK(!names.empty());
-        CHECK(unexplained(names) == "");
+        CHECK_THAT(unexplained(names), Catch::Matchers::Equals(""));
     }
 }
 
@@ -54,7 +54,7 @@ TEST_CASE("every variable that a profile sets has an explanation") {
              namesMatching(std::string(file.text), R"(\b(?:set|unset|prepend): ([A-Z]{2}\w+))"))
             names.push_back(name);
     REQUIRE(contains(names, "NCCL_IB_HCA"));
-    CHECK(unexplained(names) == "");
+    CHECK_THAT(unexplained(names), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("each explanation is whole, and names only variables that exist") {

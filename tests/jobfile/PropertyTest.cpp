@@ -155,10 +155,10 @@ std::pair<std::string, std::string> anyJobFile() {
                       "NCCL_A=1\nB=2\n",
                       "NCCL_A=1\nB=2\n",
                       "FROM a\nENV NCCL_A=1 \\\n    B=2\n",
-                      "kind: Pod\nspec:\n  containers:\n  - env:\n    - name: NCCL_A\n      value: '1'\n    - {name: "
-                      "B, value: '2'}\n",
-                      "kind: Pod\nspec:\n  containers:\n  - command:\n    - sh\n    - -c\n    - >-\n      mpirun -x "
-                      "NCCL_A=1\n      -x B=2 ./app\n",
+                      ("kind: Pod\nspec:\n  containers:\n  - env:\n    - name: NCCL_A\n      value: '1'\n    - {name: "
+                       "B, value: '2'}\n"),
+                      ("kind: Pod\nspec:\n  containers:\n  - command:\n    - sh\n    - -c\n    - >-\n      mpirun -x "
+                       "NCCL_A=1\n      -x B=2 ./app\n"),
                       podRunning("export NCCL_A=1 B=2\n./app")};
     const std::size_t index = below(files.size());
     return {files[index], texts[index]};

@@ -65,11 +65,11 @@ TEST_CASE("a faulty value draws its rule on the versions that it hurts") {
 }
 
 TEST_CASE("ordinary values draw no alarm") {
-    const char* setting =
-        GENERATE("NCCL_DEBUG=warn", "NCCL_DEBUG=", "NCCL_IB_DISABLE=false", "NCCL_BUFFSIZE=0x400000",
-                 "NCCL_NET_GDR_LEVEL=5", "NCCL_P2P_LEVEL=NVL", "NCCL_NET=AWS Libfabric", "NCCL_IB_TC=41",
-                 "NCCL_SOCKET_IFNAME=^=lo,docker0", "NCCL_TESTS_DIR=/opt", "DEBUG=1", "CCL_LOG_LEVEL=info",
-                 "TORCH_NCCL_BLOCKING_WAIT=true", "UCX_TLS=^gdr_copy", "UCX_TLS=rc_x,ud:aux,\\sm");
+    const char* setting = GENERATE("NCCL_DEBUG=warn", "NCCL_DEBUG=", "NCCL_IB_DISABLE=false", "NCCL_BUFFSIZE=0x400000",
+                                   "NCCL_NET_GDR_LEVEL=5", "NCCL_P2P_LEVEL=NVL", "NCCL_NET=AWS Libfabric",
+                                   "NCCL_IB_TC=41", "NCCL_SOCKET_IFNAME=^=lo,docker0", "NCCL_TESTS_DIR=/opt", "DEBUG=1",
+                                   "CCL_LOG_LEVEL=info", "UCC_TLS=ucp", "HCCL_SOCKET_IFNAME=eth0",
+                                   "TORCH_NCCL_BLOCKING_WAIT=true", "UCX_TLS=^gdr_copy", "UCX_TLS=rc_x,ud:aux,\\sm");
     INFO(setting);
     CHECK(alarms(judged(jobWith({setting}))).empty());
 }

@@ -63,7 +63,8 @@ Driver::Driver(const char* source) {
 }
 
 Driver::~Driver() {
-    CHECK(m_surprises == Names());
+    CAPTURE(m_surprises);
+    CHECK(m_surprises.empty());
     CHECK(m_replies.empty());
 }
 

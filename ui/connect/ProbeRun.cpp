@@ -75,7 +75,7 @@ void ProbeRun::post(unsigned run, std::function<void()> action) {
 }
 
 // Blocks the probe's thread until the user answers, or the probe is stopped. No answer is a refusal.
-template <class Answer, class Open> Answer ProbeRun::ask(unsigned run, const std::stop_token& stop, Open open) {
+template <class Answer, class Open> Answer ProbeRun::ask(unsigned run, const std::stop_token& stop, const Open& open) {
     struct Exchange {
         std::mutex mutex;
         std::condition_variable_any ready;

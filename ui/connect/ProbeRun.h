@@ -40,7 +40,7 @@ private:
     ProbeObserver observerFor(unsigned run, const std::stop_token& stop);
     // Called on the probe's thread.
     void post(unsigned run, std::function<void()> action);
-    template <class Answer, class Open> Answer ask(unsigned run, const std::stop_token& stop, Open open);
+    template <class Answer, class Open> Answer ask(unsigned run, const std::stop_token& stop, const Open& open);
     void refreshPreview();
     void end();
 

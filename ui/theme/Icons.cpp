@@ -14,9 +14,8 @@ namespace weft::ui {
 namespace {
 
 QPixmap tintedPixmap(std::string_view name, const QSize& pixels, const QColor& colour) {
-    const QString key = QStringLiteral("weft %1 %2 %3")
-                            .arg(QString::fromUtf8(name.data(), std::ssize(name)), colour.name())
-                            .arg(pixels.width());
+    const QString key =
+        QStringLiteral("weft %1 %2 %3").arg(QString::fromUtf8(QByteArrayView(name)), colour.name()).arg(pixels.width());
     QPixmap pixmap;
     if (QPixmapCache::find(key, &pixmap))
         return pixmap;

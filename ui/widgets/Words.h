@@ -8,7 +8,7 @@
 // Core's words, made fit for Qt's widgets.
 namespace weft::ui {
 
-inline QString qs(std::string_view text) { return QString::fromUtf8(text.data(), std::ssize(text)); }
+inline QString qs(std::string_view text) { return QString::fromUtf8(QByteArrayView(text)); }
 
 // HTML that shows exactly `text`, but for `backticks`, which become code.
 QString markup(const QString& text);
