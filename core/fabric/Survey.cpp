@@ -118,7 +118,8 @@ std::vector<TypicalNic> typicalNics(const Build& build) {
             ++tallies[i].present;
             tallies[i].routing += carriesDefaultRoute(*node->node, nic) ? 1 : 0;
             ++tallies[i].technologies[static_cast<std::size_t>(nic.technology)];
-            if (nic.isUp() != false) {
+            // A port that waits for the subnet manager is cabled, and meant to be used.
+            if (nic.isUp() != false || (nic.port && nic.port->state != PortState::Down)) {
                 typical[i].everUp = true;
                 typical[i].rate = std::max(typical[i].rate, nic.rate().value_or(0));
             }

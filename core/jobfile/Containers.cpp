@@ -78,8 +78,13 @@ void takeDockerLimits(Placement& placement, const Options& options) {
     container.mayLockMemory =
         settled(isPrivileged || placement.memlockKib == -1 || anyHolds(options.all("cap-add"), "ipc_lock all"), options,
                 "ulimit cap-add");
-    container.hasRdmaDevices =
-        settled(isPrivileged || anyHolds(options.all("device"), "infiniband cxi rdma"), options, "device");
+    Fields devices = options.all("device");
+    const bool hasSomeVerbsFiles = anyHolds(devices, "uverbs");
+    std::erase_if(devices, [](const Field& device) { return hasAnyOf(device.chars(), "uverbs rdma_cm umad issm"); });
+    container.hasRdmaDevices = settled(isPrivileged || anyHolds(devices, "infiniband cxi rdma"), options, "device");
+    // Which adapters single device files belong to differs from node to node.
+    if (container.hasRdmaDevices == false && hasSomeVerbsFiles)
+        container.hasRdmaDevices.reset();
     // The files are visible, but whether they open is up to the runtime's device rules.
     if (container.hasRdmaDevices == false &&
         (contains(container.mounts, "/dev/infiniband") || contains(container.mounts, "/dev")))
@@ -165,6 +170,8 @@ std::optional<std::int64_t> kibibytesIn(std::string_view size, bool suffixIsBina
     const std::size_t power = unit.empty() ? 0 : std::string_view("bkmgt").find(unit.front());
     if (!number || power == std::string_view::npos)
         return std::nullopt;
+    if (!suffixIsBinary && size.ends_with('m')) // to Kubernetes, a thousandth of a byte
+        return static_cast<std::int64_t>(std::min(*number, 1e18) / 1000 / 1024);
     const double kib = *number * std::pow(suffixIsBinary || hasText(unit, "i") ? 1024 : 1000, power) / 1024;
     return kib < 1e18 ? std::optional(static_cast<std::int64_t>(kib)) : std::nullopt;
 }

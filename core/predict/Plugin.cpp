@@ -21,13 +21,24 @@ bool hasPluginSettings(const View& view) {
            std::ranges::any_of(std::array{"ofi", "plugin", "gib", "hpcx", "tcpx"}, namesPlugin);
 }
 
+// Once NCCL_NET_PLUGIN is set, the plugin's usual file name is no longer tried.
+bool isAskedFor(const View& view, const Library& library) {
+    const std::string* wanted = view.text("NCCL_NET_PLUGIN");
+    if (library.name != "plugin" || !wanted || wanted->empty() || !library.path)
+        return library.name == "plugin";
+    return std::ranges::any_of(split(*wanted, ','), [&](std::string_view name) {
+        return library.path->ends_with("ccl-net-" + std::string(name) + ".so") || library.path->ends_with(name);
+    });
+}
+
 } // namespace
 
 PluginSign pluginSign(const View& view) {
     if (isSwitchedOff(view))
         return PluginSign::SwitchedOff;
     const bool librariesCarryOver = view.node->libraries && view.seesNodeFiles;
-    if (librariesCarryOver && view.node->library("plugin"))
+    if (librariesCarryOver &&
+        std::ranges::any_of(*view.node->libraries, [&](const Library& library) { return isAskedFor(view, library); }))
         return PluginSign::OnNode;
     const bool bringsLibraries = view.variable("LD_LIBRARY_PATH") || view.variable("NCCL_NET_PLUGIN") ||
                                  !view.environment->unreadScripts.empty();

@@ -14,7 +14,7 @@ const Rules& allRules() {
         Rules all;
         for (const auto family :
              {nameRules, valueRules, tuningRules, deliveryRules, hcaListRules, portRules, gidRules, interfaceRules,
-              ucxRules, qosRules, gpuRules, limitRules, hardwareRules, networkRules})
+              torchRules, ucxRules, qosRules, gpuRules, limitRules, hardwareRules, networkRules})
             std::ranges::move(family(), std::back_inserter(all));
         return all;
     }();

@@ -154,7 +154,14 @@ void checkGpuCount(const Trial& trial, Reporter& reporter) {
             countsByBuild[buildOf(rank)].add(rank.node().gpus->size());
     for (const Rank& rank : trial.ranks()) {
         const auto& gpus = rank.node().gpus;
-        if (gpus && gpus->empty())
+        if (const auto asked = trial.job().gpusPerNode; trial.job().scheduler != Scheduler::None &&
+                                                        !items(gpus).empty() && asked > std::ssize(*gpus) &&
+                                                        rank.node().seen.in == Place::Host)
+            reporter.add({.message = fmt::format("the job asks for {} GPUs on each node, and there are {}", *asked,
+                                                 gpus->size()),
+                          .effect = "unless the GPUs are partitioned, it will not be scheduled there"},
+                         rank);
+        else if (gpus && gpus->empty())
             reporter.add({.severity = Severity::Note, .message = "there is no GPU, so this is probably a login node"},
                          rank);
         else if (gpus && gpus->size() + 1 == countsByBuild[buildOf(rank)].usual() && gpus->size() > 1)
@@ -195,7 +202,7 @@ Rules hardwareRules() {
          Needs::Nodes,
          true,
          checkPortErrors},
-        {{"gpu-missing", "A node has no GPU, or one fewer than the nodes built like it",
+        {{"gpu-missing", "A node has no GPU, fewer than the job asks for, or one fewer than nodes built like it",
           "With none, the probe has probably reached a login node. With one fewer, a GPU has dropped off the bus."},
          Needs::Nodes,
          false,

@@ -64,7 +64,20 @@ void checkIfnameNoMatch(const Trial& trial, Reporter& reporter) {
     }
 }
 
+void checkDockerBridge(const Trial& trial, Reporter& reporter) {
+    const auto& container = trial.job().container;
+    const bool isOnOwnNetwork =
+        container && container->runtime == Runtime::Docker && container->attachment == Attachment::Private;
+    if (isOnOwnNetwork && trial.isMultiNode() && !trial.environments().front().seesNodeNetwork)
+        reporter.add({.severity = trial.job().nodeCount ? Severity::Error : Severity::Warning,
+                      .message = "NCCL will bootstrap on the container's own network, not the host's",
+                      .where = container->where,
+                      .effect = "unless that is an overlay, other nodes cannot reach it, and the job will hang",
+                      .fix = Fix{"add `--network host`"}});
+}
+
 void checkIfnameVirtual(const Trial& trial, Reporter& reporter) {
+    checkDockerBridge(trial, reporter);
     Lazy fix([&] { return fixToManagementInterface(trial); });
     for (const Rank& rank : trial.ranks()) {
         const std::string* bootstrap = rank.choices.bootstrap.chosen();
@@ -127,6 +140,43 @@ void checkIfnameOnFabric(const Trial& trial, Reporter& reporter) {
     }
 }
 
+// One node on its management network, and another, which has one too, on something else.
+void checkBootstrapNetworksDiffer(const Trial& trial, Reporter& reporter) {
+    const auto isOnDefaultRoute = [](const Rank& rank) {
+        return bootstrapAddress(rank) && bootstrapNetdev(rank)->defaultRoute == true;
+    };
+    const auto usual = std::ranges::find_if(trial.ranks(), isOnDefaultRoute);
+    for (const Rank& rank : usual != trial.ranks().end() ? trial.ranks() : std::span<const Rank>()) {
+        const Prefix* own = bootstrapAddress(rank);
+        if (own && bootstrapNetdev(rank)->defaultRoute == false && !own->contains(bootstrapAddress(*usual)->address) &&
+            !reporter.hasError(rank))
+            reporter.add(
+                {.message = fmt::format("NCCL will bootstrap on {}, while other nodes use their management network",
+                                        quote(bootstrapNetdev(rank)->name)),
+                 .where = spanOfBootstrapSetting(rank.view),
+                 .effect = "unless the two networks are routed to each other, the job will time out"},
+                rank, rank.choices.bootstrap.reason);
+    }
+}
+
+void checkAddressDuplicate(const Trial& trial, Reporter& reporter) {
+    std::map<Address, const Node*> owners;
+    for (const Rank& rank : trial.ranks()) {
+        const Prefix* own = bootstrapAddress(rank);
+        if (!own || own->address.isLinkLocal() || whyVirtual(*bootstrapNetdev(rank)))
+            continue;
+        const Node& node = rank.node();
+        const Node& first = *owners.try_emplace(own->address, &node).first->second;
+        if (&first == &node)
+            continue;
+        const bool areTwoMachines = node.seen.via && node.hostname && first.hostname && node.hostname != first.hostname;
+        reporter.add({.severity = areTwoMachines ? Severity::Warning : Severity::Note,
+                      .message = "several nodes have the same bootstrap address",
+                      .effect = "unless they are one machine under several names, the ranks cannot tell them apart"},
+                     rank, fmt::format("{}, as on {}", own->address.text(), printable(first.name)));
+    }
+}
+
 void checkBootstrapUnreachable(const Trial& trial, Reporter& reporter) {
     Lazy fix([&] { return fixToManagementInterface(trial); });
     Tally<bool> isV4;
@@ -153,6 +203,7 @@ void checkBootstrapUnreachable(const Trial& trial, Reporter& reporter) {
                           .fix = fix()},
                          rank, rank.choices.bootstrap.reason);
     }
+    checkBootstrapNetworksDiffer(trial, reporter);
 }
 
 void checkIfnameManagement(const Trial& trial, Reporter& reporter) {
@@ -223,35 +274,6 @@ void checkSubnetOverlap(const Trial& trial, Reporter& reporter) {
     }
 }
 
-void checkGlooLoopback(const Trial& trial, Reporter& reporter) {
-    for (const Setting* setting : trial.settings())
-        if (setting->name == "GLOO_SOCKET_IFNAME" && setting->value == "lo")
-            reporter.add({.severity = trial.isMultiNode() ? Severity::Error : Severity::Note,
-                          .message = "`GLOO_SOCKET_IFNAME` is the loopback",
-                          .where = spanOf(*setting),
-                          .effect = "PyTorch's Gloo backend cannot connect ranks on different nodes"});
-}
-
-void checkGlooNoMatch(const Trial& trial, Reporter& reporter) {
-    for (const Rank& rank : trial.ranks()) {
-        const std::string* names = rank.view.text("GLOO_SOCKET_IFNAME");
-        if (!names || names->empty() || !rank.view.seesNodeNetwork || !rank.node().netdevs ||
-            rank.node().netdevsPartial)
-            continue;
-        const Netdev* management = managementInterface(*rank.nics);
-        for (const auto name : split(*names, ','))
-            if (!rank.node().netdev(name))
-                reporter.add(
-                    {.message = fmt::format("`GLOO_SOCKET_IFNAME` names {}, which is no interface", quote(name)),
-                     .where = spanOf(rank.view, "GLOO_SOCKET_IFNAME"),
-                     .effect = "Gloo takes only whole names, and fails if the job uses it",
-                     .fix = management ? std::optional(fixBySetting("name the management interface",
-                                                                    "GLOO_SOCKET_IFNAME", management->name))
-                                       : std::nullopt},
-                    rank, addressedInterfacesOn(rank));
-    }
-}
-
 } // namespace
 
 Rules interfaceRules() {
@@ -285,6 +307,13 @@ Rules interfaceRules() {
          Needs::JobAndNodes,
          true,
          checkBootstrapUnreachable},
+        {{"address-duplicate", "Several nodes have the same bootstrap address",
+          "The usual cause is a cloned image with a static address. It is only a note when they may be one machine "
+          "that "
+          "was probed under several names."},
+         Needs::Nodes,
+         true,
+         checkAddressDuplicate},
         {{"ifname-management", "On Slingshot, NCCL will bootstrap on the management network",
           "On HPE Cray systems the management interface comes first in the kernel's order, and is not meant to join "
           "compute nodes. Name the `hsn` interfaces.",
@@ -299,18 +328,6 @@ Rules interfaceRules() {
          Needs::Nodes,
          true,
          checkSubnetOverlap},
-        {{"gloo-loopback", "PyTorch's Gloo backend is bound to the loopback",
-          "Gloo carries PyTorch's CPU collectives, and reads GLOO_SOCKET_IFNAME, not NCCL's variable.",
-          "export GLOO_SOCKET_IFNAME=lo", "export GLOO_SOCKET_IFNAME=ens5", "tcp"},
-         Needs::Job,
-         true,
-         checkGlooLoopback},
-        {{"gloo-no-match", "GLOO_SOCKET_IFNAME names an interface that a node lacks",
-          "Gloo has no prefixes, `^` or `=`, so a value of NCCL_SOCKET_IFNAME often cannot be copied across.",
-          "export GLOO_SOCKET_IFNAME=ens", "export GLOO_SOCKET_IFNAME=ens5", "tcp"},
-         Needs::JobAndNodes,
-         false,
-         checkGlooNoMatch},
     };
 }
 

@@ -30,8 +30,24 @@ bool expectsRdma(const Trial& trial) {
            (view.variable("NCCL_IB_HCA") || view.variable("NCCL_IB_GID_INDEX") || view.variable("FI_PROVIDER"));
 }
 
+void checkDoubtfulDevices(const Trial& trial, const Container& container, Reporter& reporter) {
+    const auto mayHaveRdma = [](const Rank& rank) { return rank.nics->hasRdmaHardware() != false; };
+    if (turnsRdmaOff(trial.environments().front()) ||
+        (trial.hasNodes() && std::ranges::none_of(trial.ranks(), mayHaveRdma)))
+        return;
+    if (container.runtime == Runtime::Docker && contains(container.mounts, "/dev/infiniband"))
+        reporter.add({.message = "/dev/infiniband is mounted, which shows the devices but does not allow opening them",
+                      .where = container.where,
+                      .effect = "unless a device rule admits them, traffic between nodes will go over TCP",
+                      .fix = Fix{"use `--device /dev/infiniband`"}});
+    else if (container.runtime == Runtime::Docker || container.runtime == Runtime::Pod)
+        reporter.unchecked("the job does not show which RDMA devices its container gets; probe from inside it");
+}
+
 void checkRdmaResourceMissing(const Trial& trial, Reporter& reporter) {
     const auto& container = trial.job().container;
+    if (container && !container->hasRdmaDevices)
+        checkDoubtfulDevices(trial, *container, reporter);
     Finding withheld{.severity = Severity::Note,
                      .message = "the container is given no RDMA devices",
                      .where = container ? container->where : Span(),

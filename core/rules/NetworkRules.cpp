@@ -39,6 +39,32 @@ void checkRdmaDisabled(const Trial& trial, Reporter& reporter) {
     }
 }
 
+bool namesAnotherPlugin(const View& view) {
+    const std::string* name = view.text("NCCL_NET_PLUGIN");
+    return name && !hasText(*name, "/") && view.seesNodeFiles && view.node->library("plugin") &&
+           !view.variable("LD_LIBRARY_PATH");
+}
+
+void checkProvider(const Trial& trial, Reporter& reporter) {
+    const Technology technology = trial.fabric().technology;
+    const std::string_view wanted = technology == Technology::Efa ? "efa" : "cxi";
+    for (const View& view : trial.environments()) {
+        const std::string* text = view.text("FI_PROVIDER");
+        if (technology < Technology::Slingshot || !text || text->empty())
+            continue;
+        const bool excludes = text->starts_with('^');
+        const std::string providers = replaceAll(lower(*text).substr(excludes ? 1 : 0), ";", ",");
+        if (contains(split(providers, ','), wanted) == excludes)
+            reporter.add({.severity = Severity::Error,
+                          .message = fmt::format("`FI_PROVIDER={}` rules out `{}`, the provider for {}",
+                                                 printable(*text), wanted, nameOf(technology)),
+                          .where = spanOf(view, "FI_PROVIDER"),
+                          .effect = "traffic between nodes will go over TCP, or NCCL will fail to start",
+                          .consequences = {"socket-fallback"},
+                          .fix = fixBySetting("name it", "FI_PROVIDER", std::string(wanted))});
+    }
+}
+
 void checkPluginMissing(const Trial& trial, Reporter& reporter) {
     for (const Rank& rank : trial.ranks()) {
         const bool isRequired = asksForPluginNetwork(rank.view);
@@ -62,6 +88,13 @@ void checkPluginMissing(const Trial& trial, Reporter& reporter) {
                  .consequences = isRequired ? Names{} : Names{"socket-fallback"},
                  .fix = Fix{"put the plugin's folder on `LD_LIBRARY_PATH`; for Slingshot and EFA it is aws-ofi-nccl"}},
                 rank);
+        } else if (sign != PluginSign::OnNode && namesAnotherPlugin(rank.view)) {
+            reporter.add({.message = fmt::format("`NCCL_NET_PLUGIN={}` is not the plugin that the node has",
+                                                 printable(*rank.view.text("NCCL_NET_PLUGIN"))),
+                          .where = spanOf(rank.view, "NCCL_NET_PLUGIN"),
+                          .effect = "unless a plugin of that name is there too, none is loaded",
+                          .fix = fixByRemoving("NCCL_NET_PLUGIN")},
+                         rank, "it has " + quote(rank.node().library("plugin")->path.value_or("one")));
         } else if (sign != PluginSign::OnNode) {
             reporter.unchecked(
                 "the network plugin comes with the job's software, which was not seen; probe from inside the job",
@@ -184,6 +217,13 @@ Rules networkRules() {
          Needs::Job,
          true,
          checkPluginMissing},
+        {{"provider-mismatch", "FI_PROVIDER rules out the fabric's own libfabric provider",
+          "The plugin reaches EFA through libfabric's `efa` provider, and Slingshot through `cxi`. A value copied from "
+          "another platform leaves it with TCP, or with nothing.",
+          "export FI_PROVIDER=efa", "export FI_PROVIDER=cxi", "lumi-slingshot"},
+         Needs::JobAndNodes,
+         true,
+         checkProvider},
         {{"sharp-unavailable", "The job asks for SHARP where it cannot have it",
           "SHARP reduces inside InfiniBand switches. It needs the HPC-X plugin, NCCL_COLLNET_ENABLE=1, and a fabric on "
           "which the operator has switched it on.",

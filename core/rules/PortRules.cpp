@@ -73,7 +73,8 @@ void checkPortDown(const Trial& trial, Reporter& reporter) {
             const Nic& nic = rank.nicOf(*down.port);
             const bool isRail = nic.role == Role::Compute;
             const bool isMissed = upSomewhere.contains({nic.name, nic.port->number}) ||
-                                  (isRail && railsUpSomewhere.contains(nic.rail)) || isNamedInFull(rank, down);
+                                  (isRail && railsUpSomewhere.contains(nic.rail)) || isNamedInFull(rank, down) ||
+                                  (isRail && nic.port->state != PortState::Down);
             if (!isMissed && !isRail)
                 continue;
             Finding finding = portDownFinding(nic, !isMissed ? Severity::Note

@@ -32,6 +32,7 @@ Rules hcaListRules();
 Rules portRules();
 Rules gidRules();
 Rules interfaceRules();
+Rules torchRules();
 Rules ucxRules();
 Rules qosRules();
 Rules gpuRules();

@@ -129,6 +129,36 @@ void checkValueComputed(const Trial& trial, Reporter& reporter) {
         reporter.unchecked(fmt::format("{} will be known only when the job runs", quotedList(computed)));
 }
 
+void checkFilesUnread(const Trial& trial, Reporter& reporter) {
+    for (const View& view : trial.environments()) {
+        const auto* file = view.variable("NCCL_CONF_FILE");
+        const auto isThatFile = [&](const Setting& line) { return line.nameSpan.file == file->text; };
+        if (file && file->text != "" && std::ranges::none_of(view.environment->fromNodeFiles, isThatFile))
+            reporter.unchecked(
+                "the file that `NCCL_CONF_FILE` names was not read; check it by itself, as an nccl.conf");
+    }
+    for (const auto& [name, text] : trial.job().texts)
+        for (const auto line : splitLines(text))
+            if (!trim(line).starts_with('#') && (hasText(line, ">") || hasText(line, "tee ")) &&
+                (hasText(line, "ccl.conf") || hasText(line, ".deepspeed_env")))
+                reporter.unchecked("the job writes a file of settings, which was not read; check it by itself");
+}
+
+void checkRetriesTooFew(const Trial& trial, Reporter& reporter) {
+    constexpr int shortestSensibleTimeout = 10; // 4 ms
+    for (const Setting* setting : trial.settings()) {
+        const auto value = parseNumber(*setting->value);
+        const bool isHasty = setting->name == "NCCL_IB_TIMEOUT" && value > 0 && value < shortestSensibleTimeout;
+        if (isHasty || (setting->name == "NCCL_IB_RETRY_CNT" && value == 0))
+            reporter.add({.message = isHasty ? fmt::format("`NCCL_IB_TIMEOUT={}` waits only {:.0f} us for each packet",
+                                                           *value, 4.096 * (1 << *value))
+                                             : "`NCCL_IB_RETRY_CNT=0` allows no retry",
+                          .where = spanOf(*setting),
+                          .effect = "a moment of congestion may end the job with completion error 12",
+                          .fix = fixByRemoving(setting->name)});
+    }
+}
+
 } // namespace
 
 Rules valueRules() {
@@ -144,7 +174,15 @@ Rules valueRules() {
          [](const Trial& trial, Reporter& reporter) {
              checkValueInvalid(trial, reporter);
              checkValueComputed(trial, reporter);
+             checkFilesUnread(trial, reporter);
          }},
+        {{"retries-too-few", "The transport gives up on a packet almost at once",
+          "A packet is given up after 4.096 us x 2^NCCL_IB_TIMEOUT, times NCCL_IB_RETRY_CNT. The defaults allow many "
+          "seconds.",
+          "export NCCL_IB_TIMEOUT=5", "export NCCL_IB_TIMEOUT=22"},
+         Needs::Job,
+         true,
+         checkRetriesTooFew},
         {{"value-out-of-range", "A number is outside what NCCL or the adapter accepts",
           "NCCL passes queue-pair settings to the adapter unchecked, and the adapter's fields are narrow. The retry "
           "count has three bits, so 8 means no retries at all. The timeout is an exponent from 0 to 31, not seconds.",

@@ -161,6 +161,9 @@ Flaw flawInTuningList(const Variable& variable, const std::string& value, Versio
                 return unknown(word, words);
         isFirst = false;
     }
+    if (variable.name == "NCCL_PROTO" && allowedFor("allreduce", variable, value, nccl).empty())
+        return Malformed{
+            "excludes every protocol: a `^` applies to the whole list", "collectives will fail", {}, Severity::Error};
     return std::nullopt;
 }
 

@@ -10,6 +10,7 @@ dmabuf: true
 libraries:
   - {name: libfabric, path: /opt/amazon/efa/lib/libfabric.so.1}
   - {name: plugin, path: /opt/amazon/ofi-nccl/lib/libnccl-net.so}
+  - {name: plugin, path: /opt/amazon/ofi-nccl/lib/libnccl-net-ofi.so}
 gpu: {id: "10de:2330", model: H100 SXM, sm: 90, nvswitch_links: 18}
 rail: {id: "1d0f:efa1", link: Unknown, rate: 100, driver: efa, fw: 0.0.0.0}
 netdevs:

@@ -89,7 +89,8 @@ TEST_CASE("any damage to a transcript ends in an error with its file, or a snaps
     CHECK(holds(
         [&] {
             std::string text = sample;
-            for (std::size_t edits = 1 + below(12); edits > 0; --edits) {
+            const std::size_t edits = 1 + below(12);
+            for (std::size_t edit = 0; edit < edits; ++edit) {
                 const std::string insert =
                     below(2) == 0 ? sample.substr(below(sample.size()), below(60))
                                   : *rc::gen::element<std::string>("", "\n", ":", "-1", "99999999999", "\xff", "'");

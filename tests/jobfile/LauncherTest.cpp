@@ -83,6 +83,9 @@ TEST_CASE("docker gives a container only what its options name") {
     CHECK(full.images == Names{"img:1"});
     CHECK(full.mounts == Names{"/b"});
 
+    CHECK(jobIn("docker run --device /dev/infiniband/rdma_cm img:1").container->hasRdmaDevices == false);
+    CHECK_FALSE(jobIn("docker run --device /dev/infiniband/uverbs0 img:1").container->hasRdmaDevices.has_value());
+
     const Container doubtful = *jobIn("docker run $OPTIONS img:1 ./app").container;
     CHECK_FALSE(doubtful.hasRdmaDevices.has_value());
     CHECK_FALSE(doubtful.hasDefaultShm.has_value());

@@ -173,3 +173,49 @@ TEST_CASE("NCCL 2.28.9 crashes without an mlx5 port") {
     CHECK(alarms(judged(roceJob({}, "2.28.9"), cluster)) == Names{"error start-fails"});
     CHECK(alarms(judged(roceJob({}, "2.29.7"), cluster)).empty());
 }
+
+TEST_CASE("a rail that waits for the subnet manager on every node is down, not uncabled") {
+    Cluster cluster = demo("coreweave-ib");
+    for (Node& node : cluster.nodes) {
+        node.pci.reset();
+        node.gpus.reset();
+        node.hcas->front().ports.front().state = PortState::Init;
+    }
+    CHECK(alarms(judge(nullptr, &cluster)) == Names{"error hca-port-down"});
+    CHECK(alarms(judged(jobWith({"NCCL_IB_HCA=ibp"}), cluster)) == Names{"error hca-port-down"});
+}
+
+TEST_CASE("a Docker container needs the host's network, and more than a mount of the devices") {
+    Job job = jobWith({"NCCL_IB_HCA=ibp"});
+    job.nodeCount = 4;
+    job.container = Container{.attachment = Attachment::Private, .hasRdmaDevices = true};
+    CHECK(alarms(judged(job, demo("coreweave-ib"))) == Names{"error ifname-virtual"});
+    job.container = Container{};
+    CHECK(isUnchecked(judged(job, demo("coreweave-ib")), "rdma-resource-missing"));
+    job.container->mounts = {"/dev/infiniband"};
+    CHECK(alarms(judged(job, demo("coreweave-ib"))) == Names{"warning rdma-resource-missing"});
+}
+
+TEST_CASE("a plugin on the node does not vouch for one of another name") {
+    CHECK(alarms(judged(jobWith({"NCCL_NET_PLUGIN=ofii"}), demo("aws-efa"))) == Names{"warning plugin-missing"});
+    CHECK(alarms(judged(jobWith({"NCCL_NET_PLUGIN=ofi"}), demo("aws-efa"))).empty());
+}
+
+TEST_CASE("nodes that cannot find each other are reported") {
+    Cluster cluster = demo("tcp");
+    Node& node = cluster.nodes[1];
+    SECTION("on another network") {
+        node.netdevs->insert(node.netdevs->begin(), {"bmc0", true, 1500, {{*Prefix::parse("10.9.0.2/24")}}, false});
+        CHECK(alarms(judged(jobWith({}), cluster)) == Names{"warning bootstrap-unreachable"});
+    }
+    SECTION("at the same address") {
+        node.netdevs = cluster.nodes[0].netdevs;
+        node.seen.via = "ssh";
+        CHECK(alarms(judge(nullptr, &cluster)) == Names{"warning address-duplicate"});
+    }
+}
+
+TEST_CASE("a job cannot have more GPUs than a node has") {
+    const Job job{.scheduler = Scheduler::Slurm, .gpusPerNode = 8};
+    CHECK(alarms(judged(job, demo("tcp"))) == Names{"warning gpu-missing"});
+}

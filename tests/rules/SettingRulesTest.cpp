@@ -48,6 +48,7 @@ TEST_CASE("a faulty value draws its rule on the versions that it hurts") {
         {"NCCL_ALGO=^Ring", "2.24", "error algorithm-too-narrow"},
         {"NCCL_ALGO=ring;allreduce:tree", "2.24", ""},
         {"NCCL_PROTO=^LL", "2.24", "warning protocol-unsafe"},
+        {"NCCL_PROTO=^LL,LL128,Simple", "2.24", "error value-invalid"},
         {"NCCL_IB_RETRY_CNT=8", "2.21", "error value-out-of-range"},
         {"NCCL_IB_TIMEOUT=32", "2.21", "error value-out-of-range"},
         {"NCCL_IB_TC=-1", "2.25", "error value-out-of-range"},
@@ -88,6 +89,12 @@ TEST_CASE("without nodes, the rules that need them are unchecked") {
     const Verdict verdict = judged(jobWith({"NCCL_IB_HCA=nothing"}));
     CHECK(verdict.findings.empty());
     CHECK(isUnchecked(verdict, "hca-no-match"));
+}
+
+TEST_CASE("a file of settings that was not read is unchecked") {
+    CHECK(isUnchecked(judged(jobWith({"NCCL_CONF_FILE=/site/nccl.conf"})), "value-invalid"));
+    CHECK(isUnchecked(judged(must(readJobs("echo NCCL_IB_DISABLE=1 > ~/.nccl.conf\nsrun ./a\n", "job.sh")).front()),
+                      "value-invalid"));
 }
 
 TEST_CASE("a job departs from a profile in effect, not in spelling") {

@@ -1,0 +1,81 @@
+#include "rules/Advice.h"
+#include "rules/Rule.h"
+
+#include "fabric/Interfaces.h"
+
+#include <fmt/format.h>
+
+// The connections that PyTorch makes for itself, beside NCCL's.
+namespace weft {
+namespace {
+
+void checkRendezvousLoopback(const Trial& trial, Reporter& reporter) {
+    for (const Setting* setting : trial.settings()) {
+        if (setting->name != "MASTER_ADDR" || (setting->value != "localhost" && !setting->value->starts_with("127.")))
+            continue;
+        const auto isOnlyDefault = [](const auto& file) { return hasText(file.second, "${MASTER_ADDR:"); };
+        if (trial.job().nodeCount > 1 && std::ranges::none_of(trial.job().texts, isOnlyDefault))
+            reporter.add(
+                {.message = fmt::format("`MASTER_ADDR` is {} in a job of several nodes", quote(*setting->value)),
+                 .where = spanOf(*setting),
+                 .effect = "if the ranks meet there, each node will wait for the others at its own address",
+                 .fix = Fix{"name the first node"}});
+    }
+}
+
+void checkGlooLoopback(const Trial& trial, Reporter& reporter) {
+    for (const Setting* setting : trial.settings())
+        if (setting->name == "GLOO_SOCKET_IFNAME" && setting->value == "lo")
+            reporter.add({.severity = trial.isMultiNode() ? Severity::Error : Severity::Note,
+                          .message = "`GLOO_SOCKET_IFNAME` is the loopback",
+                          .where = spanOf(*setting),
+                          .effect = "PyTorch's Gloo backend cannot connect ranks on different nodes"});
+}
+
+void checkGlooNoMatch(const Trial& trial, Reporter& reporter) {
+    for (const Rank& rank : trial.ranks()) {
+        const std::string* names = rank.view.text("GLOO_SOCKET_IFNAME");
+        if (!names || names->empty() || !rank.view.seesNodeNetwork || !rank.node().netdevs ||
+            rank.node().netdevsPartial)
+            continue;
+        const Netdev* management = managementInterface(*rank.nics);
+        for (const auto name : split(*names, ','))
+            if (!rank.node().netdev(name))
+                reporter.add(
+                    {.message = fmt::format("`GLOO_SOCKET_IFNAME` names {}, which is no interface", quote(name)),
+                     .where = spanOf(rank.view, "GLOO_SOCKET_IFNAME"),
+                     .effect = "Gloo takes only whole names, and fails if the job uses it",
+                     .fix = management ? std::optional(fixBySetting("name the management interface",
+                                                                    "GLOO_SOCKET_IFNAME", management->name))
+                                       : std::nullopt},
+                    rank);
+    }
+}
+
+} // namespace
+
+Rules torchRules() {
+    return {
+        {{"rendezvous-loopback", "MASTER_ADDR is the loopback in a job of several nodes",
+          "PyTorch's ranks meet at MASTER_ADDR before NCCL starts, so it must be an address that every node can reach.",
+          "#SBATCH --nodes=2\nexport MASTER_ADDR=localhost\nsrun python train.py",
+          "#SBATCH --nodes=2\nexport MASTER_ADDR=gpu01\nsrun python train.py"},
+         Needs::Job,
+         true,
+         checkRendezvousLoopback},
+        {{"gloo-loopback", "PyTorch's Gloo backend is bound to the loopback",
+          "Gloo carries PyTorch's CPU collectives, and reads GLOO_SOCKET_IFNAME, not NCCL's variable.",
+          "export GLOO_SOCKET_IFNAME=lo", "export GLOO_SOCKET_IFNAME=ens5", "tcp"},
+         Needs::Job,
+         true,
+         checkGlooLoopback},
+        {{"gloo-no-match", "GLOO_SOCKET_IFNAME names an interface that a node lacks",
+          "Gloo has no prefixes, `^` or `=`, so a value of NCCL_SOCKET_IFNAME often cannot be copied across.",
+          "export GLOO_SOCKET_IFNAME=ens", "export GLOO_SOCKET_IFNAME=ens5", "tcp"},
+         Needs::JobAndNodes,
+         false,
+         checkGlooNoMatch},
+    };
+}
+
+} // namespace weft
