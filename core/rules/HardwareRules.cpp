@@ -144,6 +144,14 @@ void checkPortErrors(const Trial& trial, Reporter& reporter) {
     });
 }
 
+// Of a scheduler, that is.
+std::optional<int> gpusAskedFor(const Job& job) {
+    for (const char* resource : {"nvidia.com/gpu", "amd.com/gpu"})
+        if (job.container && job.container->resources.contains(resource))
+            return parseNumber(job.container->resources.at(resource));
+    return job.scheduler == Scheduler::Slurm ? job.gpusPerNode : std::nullopt;
+}
+
 void checkGpuCount(const Trial& trial, Reporter& reporter) {
     std::map<std::pair<int, std::optional<std::string>>, Tally<std::size_t>> countsByBuild;
     const auto buildOf = [](const Rank& rank) {
@@ -154,9 +162,8 @@ void checkGpuCount(const Trial& trial, Reporter& reporter) {
             countsByBuild[buildOf(rank)].add(rank.node().gpus->size());
     for (const Rank& rank : trial.ranks()) {
         const auto& gpus = rank.node().gpus;
-        if (const auto asked = trial.job().gpusPerNode; trial.job().scheduler != Scheduler::None &&
-                                                        !items(gpus).empty() && asked > std::ssize(*gpus) &&
-                                                        rank.node().seen.in == Place::Host)
+        if (const auto asked = gpusAskedFor(trial.job());
+            !items(gpus).empty() && asked > std::ssize(*gpus) && rank.node().seen.in == Place::Host)
             reporter.add({.message = fmt::format("the job asks for {} GPUs on each node, and there are {}", *asked,
                                                  gpus->size()),
                           .effect = "unless the GPUs are partitioned, it will not be scheduled there"},

@@ -129,7 +129,7 @@ void checkValueComputed(const Trial& trial, Reporter& reporter) {
         reporter.unchecked(fmt::format("{} will be known only when the job runs", quotedList(computed)));
 }
 
-void checkFilesUnread(const Trial& trial, Reporter& reporter) {
+void checkSettingsUnread(const Trial& trial, Reporter& reporter) {
     for (const View& view : trial.environments()) {
         const auto* file = view.variable("NCCL_CONF_FILE");
         const auto isThatFile = [&](const Setting& line) { return line.nameSpan.file == file->text; };
@@ -137,11 +137,17 @@ void checkFilesUnread(const Trial& trial, Reporter& reporter) {
             reporter.unchecked(
                 "the file that `NCCL_CONF_FILE` names was not read; check it by itself, as an nccl.conf");
     }
-    for (const auto& [name, text] : trial.job().texts)
-        for (const auto line : splitLines(text))
-            if (!trim(line).starts_with('#') && (hasText(line, ">") || hasText(line, "tee ")) &&
+    for (const auto& [name, text] : trial.job().texts) {
+        for (const auto line : splitLines(text)) {
+            if (trim(line).starts_with('#'))
+                continue;
+            if ((hasText(line, ">") || hasText(line, "tee ")) &&
                 (hasText(line, "ccl.conf") || hasText(line, ".deepspeed_env")))
                 reporter.unchecked("the job writes a file of settings, which was not read; check it by itself");
+            if (trial.job().launcher == Launcher::Mpirun && (hasText(line, " : -") || line.ends_with(" : \\")))
+                reporter.unchecked("mpirun starts several programs, and only the first one's settings were read");
+        }
+    }
 }
 
 void checkRetriesTooFew(const Trial& trial, Reporter& reporter) {
@@ -174,7 +180,7 @@ Rules valueRules() {
          [](const Trial& trial, Reporter& reporter) {
              checkValueInvalid(trial, reporter);
              checkValueComputed(trial, reporter);
-             checkFilesUnread(trial, reporter);
+             checkSettingsUnread(trial, reporter);
          }},
         {{"retries-too-few", "The transport gives up on a packet almost at once",
           "A packet is given up after 4.096 us x 2^NCCL_IB_TIMEOUT, times NCCL_IB_RETRY_CNT. The defaults allow many "

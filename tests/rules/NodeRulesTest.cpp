@@ -218,4 +218,6 @@ TEST_CASE("nodes that cannot find each other are reported") {
 TEST_CASE("a job cannot have more GPUs than a node has") {
     const Job job{.scheduler = Scheduler::Slurm, .gpusPerNode = 8};
     CHECK(alarms(judged(job, demo("tcp"))) == Names{"warning gpu-missing"});
+    const Job pod{.container = Container{.runtime = Runtime::Pod, .resources = {{"nvidia.com/gpu", "8"}}}};
+    CHECK(alarms(judged(pod, demo("tcp"))) == Names{"warning gpu-missing"});
 }

@@ -91,10 +91,11 @@ TEST_CASE("without nodes, the rules that need them are unchecked") {
     CHECK(isUnchecked(verdict, "hca-no-match"));
 }
 
-TEST_CASE("a file of settings that was not read is unchecked") {
-    CHECK(isUnchecked(judged(jobWith({"NCCL_CONF_FILE=/site/nccl.conf"})), "value-invalid"));
-    CHECK(isUnchecked(judged(must(readJobs("echo NCCL_IB_DISABLE=1 > ~/.nccl.conf\nsrun ./a\n", "job.sh")).front()),
-                      "value-invalid"));
+TEST_CASE("settings that were not read are unchecked") {
+    const std::string script = GENERATE("export NCCL_CONF_FILE=/site/nccl.conf\nsrun ./a\n",
+                                        "echo NCCL_IB_DISABLE=1 > ~/.nccl.conf\nsrun ./a\n",
+                                        "mpirun -np 8 ./a : -x NCCL_IB_DISABLE=1 -np 8 ./a\n");
+    CHECK(isUnchecked(judged(must(readJobs(script, "job.sh")).front()), "value-invalid"));
 }
 
 TEST_CASE("a job departs from a profile in effect, not in spelling") {
