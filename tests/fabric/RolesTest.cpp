@@ -78,6 +78,13 @@ TEST_CASE("the user's word on a role wins") {
     CHECK(railsOfNode(cluster, 0).front() == "mlx5_1");
 }
 
+TEST_CASE("a B200's NVSwitch management ports are no rails, even without their VPD") {
+    const Cluster cluster = test::demo("dgx-b200");
+    CHECK(railsOfNode(cluster, 0) ==
+          Names{"mlx5_4", "mlx5_7", "mlx5_8", "mlx5_9", "mlx5_10", "mlx5_13", "mlx5_14", "mlx5_15"});
+    CHECK(surveyFabric(cluster).nodes[0].nics.front().role == Role::SwitchManagement);
+}
+
 TEST_CASE("the front end is no rail, and Slingshot interfaces are") {
     CHECK(railsOfNode(test::demo("roce"), 0) == Names{"mlx5_0", "mlx5_1", "mlx5_2", "mlx5_3"});
     CHECK(railsOfNode(test::demo("lumi-slingshot"), 0) == Names{"hsn0", "hsn1", "hsn2", "hsn3"});
