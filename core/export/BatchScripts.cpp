@@ -101,7 +101,9 @@ std::vector<Instruction> earlyInstructions(const Design& design) {
 
 Lines srunSteps(const Design& design, const Names& container) {
     const auto step = [&](const Names& own, const char* function) {
-        Names words{"srun", "--export=ALL", "--kill-on-bad-exit=1"};
+        // A preflight ends by itself, and killing its step can lose the line that names the fault.
+        const bool killsOthers = std::string_view(function) != "preflight";
+        Names words{"srun", "--export=ALL", killsOthers ? "--kill-on-bad-exit=1" : "--kill-on-bad-exit=0"};
         appendWords(words, own);
         // From 22.05 to 23.11, srun does not inherit it.
         if (const std::string cpus = design.answer("cpus-per-task"); !cpus.empty())
