@@ -50,6 +50,18 @@ std::string asPasted(std::string text) {
     return *rc::gen::element<std::string>("", "\xef\xbb\xbf", "$ uptime\n up 3 days\n") + text;
 }
 
+std::string damaged(const std::string& sample) {
+    std::string text = sample;
+    const std::size_t edits = 1 + below(12);
+    for (std::size_t edit = 0; edit < edits; ++edit) {
+        const std::string insert =
+            below(2) == 0 ? sample.substr(below(sample.size()), below(60))
+                          : *rc::gen::element<std::string>("", "\n", ":", "-1", "99999999999", "\xff", "'");
+        text.replace(below(text.size()), below(12), insert);
+    }
+    return text;
+}
+
 } // namespace
 
 TEST_CASE("the tools agree on any set of devices, however it is pasted") {
@@ -88,14 +100,7 @@ TEST_CASE("any damage to a transcript ends in an error with its file, or a snaps
     REQUIRE(importText(sample).skipped.empty());
     CHECK(holds(
         [&] {
-            std::string text = sample;
-            const std::size_t edits = 1 + below(12);
-            for (std::size_t edit = 0; edit < edits; ++edit) {
-                const std::string insert =
-                    below(2) == 0 ? sample.substr(below(sample.size()), below(60))
-                                  : *rc::gen::element<std::string>("", "\n", ":", "-1", "99999999999", "\xff", "'");
-                text.replace(below(text.size()), below(12), insert);
-            }
+            const std::string text = damaged(sample);
             const auto imported = importPastes({{"in.txt", text, {}}});
             if (imported)
                 RC_ASSERT(readSnapshot(snapshotText(imported->cluster), "out").has_value());

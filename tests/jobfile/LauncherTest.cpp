@@ -93,9 +93,9 @@ TEST_CASE("docker gives a container only what its options name") {
 
 TEST_CASE("pyxis and Apptainer keep the host's variables, but not its search paths") {
     const Job pyxis = jobIn(
-        "export NCCL_A=1 LD_LIBRARY_PATH=/host\nsrun --container-image=nvcr.io#a:1 --no-container-mount-home ./app");
+        "export NCCL_A=1 LD_LIBRARY_PATH=/host\nsrun --container-image=hub.lab#a:1 --no-container-mount-home ./app");
     CHECK(pyxis.container->runtime == Runtime::Pyxis);
-    CHECK(pyxis.container->images == Names{"nvcr.io#a:1"});
+    CHECK(pyxis.container->images == Names{"hub.lab#a:1"});
     CHECK(fateOfA("srun --container-image=a --container-env=NCCL_A=1 ./app") == "not forwarded");
     CHECK(fate(pyxis, "NCCL_A") == "1");
     CHECK(fate(pyxis, "LD_LIBRARY_PATH") == "none");
