@@ -1,5 +1,6 @@
 #include "predict/GpuPaths.h"
 #include "model/Json.h"
+#include "predict/Oracle.h"
 #include "predict/PeerPaths.h"
 #include "predict/Predict.h"
 #include "resolve/Resolver.h"
@@ -67,23 +68,10 @@ Names namesOf(const GpuPaths& paths) {
 } // namespace
 
 TEST_CASE("GPU paths equal what NCCL's own code computed") {
-    const auto oracle = test::sharedPath("oracle/topo");
-    if (!oracle)
-        return;
-    std::map<std::string, Node> nodes;
-    for (const auto& file : std::filesystem::directory_iterator(*oracle / "nodes"))
-        nodes[file.path().stem()] = test::nodeFromJson(test::fileText(file));
-    const std::string vectors = test::fileText(*oracle / "vectors.jsonl");
-    REQUIRE(splitLines(vectors).size() >= 160);
-    for (const auto line : splitLines(vectors)) {
-        const Json vector = Json::parse(line);
-        Names settings;
-        for (const auto& [name, value] : vector["env"].items())
-            settings.push_back(name + "=" + value.get<std::string>());
-        const GpuPaths paths = gpuPathsOn(nodes.at(vector["node"]), settings, vector["nccl"].get<std::string>());
-        INFO(vector["id"] << vector["nccl"] << vector["node"] << vector["env"]);
-        CHECK(Json::diff(asTheTopologyOracleWrites(paths), vector["expect"]).dump() == "[]");
-    }
+    test::forEachVector(
+        "oracle/topo", 160, [](const Node& node, const Names& settings, const std::string& nccl, const Json& expected) {
+            CHECK(Json::diff(asTheTopologyOracleWrites(gpuPathsOn(node, settings, nccl)), expected).dump() == "[]");
+        });
 }
 
 TEST_CASE("distances and routes come from the PCI tree") {

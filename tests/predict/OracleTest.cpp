@@ -1,3 +1,4 @@
+#include "predict/Oracle.h"
 #include "model/Json.h"
 #include "predict/Predict.h"
 #include "resolve/Resolver.h"
@@ -27,21 +28,9 @@ Json asTheOracleWrites(Choices choices) {
 } // namespace
 
 TEST_CASE("the prediction equals what NCCL's own code chose") {
-    const auto oracle = test::sharedPath("oracle");
-    if (!oracle)
-        return;
-    std::map<std::string, Node> nodes;
-    for (const auto& file : std::filesystem::directory_iterator(*oracle / "nodes"))
-        nodes[file.path().stem()] = test::nodeFromJson(test::fileText(file));
-
-    const std::string vectors = test::fileText(*oracle / "vectors.jsonl");
-    REQUIRE(splitLines(vectors).size() >= 1007);
-    for (const auto line : splitLines(vectors)) {
-        const Json vector = Json::parse(line);
-        Job job{.nccl = Version::parse(vector["nccl"].get<std::string>())};
-        for (const auto& [name, value] : vector["env"].items())
-            job.settings.push_back({.name = name, .value = value.get<std::string>()});
-        INFO(vector["id"] << vector["nccl"] << vector["node"] << vector["env"]);
-        CHECK(asTheOracleWrites(predict(resolve(job, nodes.at(vector["node"])))).dump() == vector["expect"].dump());
-    }
+    test::forEachVector("oracle", 1007,
+                        [](const Node& node, const Names& settings, const std::string& nccl, const Json& expected) {
+                            const Job job = test::jobWith(settings, nccl);
+                            CHECK(asTheOracleWrites(predict(resolve(job, node))).dump() == expected.dump());
+                        });
 }
