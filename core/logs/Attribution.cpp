@@ -73,6 +73,8 @@ class Directory {
 public:
     explicit Directory(const RunLog& log) {
         for (const Process& process : log.processes) {
+            if (process.isStray)
+                continue;
             m_byName.add(process.host, process.host);
             m_byName.add(process.bootstrap.address, process.host);
             for (const Interface& socket : process.sockets)
@@ -153,9 +155,53 @@ void handOutVersions(RunLog& log) {
     }
 }
 
+bool showsNoStart(const Process& process) {
+    return process.ranks.empty() && process.bootstrap.name.empty() && process.network.empty() && !process.ports;
+}
+
+// Where ranks tear each other's lines, a host's name loses its front or gains other text, and seems another host.
+void mendTornPrefixes(RunLog& log) {
+    std::multimap<std::string_view, int> startedByPid;
+    for (int i = 0; const Process& process : log.processes) {
+        if (!showsNoStart(process) && !process.host.empty())
+            startedByPid.emplace(process.pid, i);
+        ++i;
+    }
+    std::map<int, int> owners;
+    for (int i = 0; Process & torn : log.processes) {
+        const auto [first, last] = startedByPid.equal_range(torn.pid);
+        const auto owner = std::find_if(first, showsNoStart(torn) ? last : first, [&](const auto& entry) {
+            const std::string& host = log.processes[static_cast<std::size_t>(entry.second)].host;
+            return torn.host.ends_with(host) || host.ends_with(torn.host);
+        });
+        if (showsNoStart(torn) && owner != last)
+            owners[i] = owner->second;
+        torn.isStray = owners.contains(i) || (showsNoStart(torn) && torn.host.empty() && !startedByPid.empty());
+        ++i;
+    }
+    for (Event& event : log.events)
+        if (const auto owner = owners.find(event.process); owner != owners.end())
+            event.process = owner->second;
+}
+
+// A test lists its ranks, so a process that is not among them, and shows nothing, is of some other run.
+void markUnlisted(RunLog& log) {
+    if (std::ranges::all_of(log.processes, [](const Process& process) { return process.gpu.empty(); }))
+        return;
+    std::set<int> withEvents;
+    for (const Event& event : log.events)
+        withEvents.insert(event.process);
+    for (int i = 0; Process & process : log.processes) {
+        process.isStray |= showsNoStart(process) && process.settings.empty() && !withEvents.contains(i);
+        ++i;
+    }
+}
+
 } // namespace
 
 void attribute(RunLog& log) {
+    mendTornPrefixes(log);
+    markUnlisted(log);
     const auto starts = separateJobs(log);
     const Directory directory(log);
     for (Event& event : log.events) {

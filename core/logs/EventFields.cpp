@@ -96,7 +96,7 @@ std::string_view peerIn(std::string_view message) {
 }
 
 std::string_view deviceOfAsyncEvent(std::string_view message) {
-    const auto word = wordAfter(message, "NET/IB : ");
+    const auto word = wordAfter(message, hasText(message, "IB Async event on ") ? "IB Async event on " : "NET/IB : ");
     return hasText(word, ":") ? upTo(word, ":") : std::string_view();
 }
 
@@ -138,6 +138,7 @@ void readFields(Event& event, std::string_view message) {
     case Sign::ManagerActivity:
     case Sign::AdapterFailed:
     case Sign::QueuePairEvent: event.device = deviceOfAsyncEvent(message); break;
+    case Sign::Timeout: event.isUnderWay = numberAfter(message, "SeqNum=") > 1; break;
     case Sign::DeviceClosed: event.device = wordAfter(message, "open device "); break;
     case Sign::NetworkMissing: {
         const auto name = after(message, "Error: network ");

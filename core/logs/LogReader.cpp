@@ -186,7 +186,10 @@ bool LogReader::readLine(std::string_view line) {
         message = message.substr(0, startOfRun(message, message.size(), [](char c) { return c == ' ' || c == '\t'; }));
         m_line.text = line.substr(start, body + message.size() - start);
         if (line[marker + 5] == 'W')
-            record({.sign = signOfWarning(message), .isWarning = true, .process = origin.process}, message);
+            record({.sign = signOfWarning(message, line.substr(start, marker - start)),
+                    .isWarning = true,
+                    .process = origin.process},
+                   message);
         else
             readInfo(message, origin.process);
         start = std::max(end, next > longestLead ? next - longestLead : 0);

@@ -75,7 +75,11 @@ constexpr Wording ncclWarnings[] = {
     {"Cuda failure ", Sign::Cuda},
     {"HIP failure", Sign::Cuda},
     {"SHARP coll init error", Sign::SharpFailed},
+    {"SHARP group create", Sign::SharpFailed},
+    {"sharp_coll_caps_query failed", Sign::SharpFailed},
     {"Cannot initialize CollNet", Sign::SharpFailed},
+    {"Datatypes not supported", Sign::SharpTypes, "SHARP"},
+    {"fallback to non-sharp", Sign::SharpDeclined},
     {"communicator encountered a fatal error", Sign::Aftermath},
 };
 
@@ -86,6 +90,7 @@ constexpr Wording prefixedWarnings[] = {
     {"Broken pipe", Sign::PeerClosed},
     {"Failed to open libibverbs", Sign::NoVerbsLibrary},
     {"NET/OFI", Sign::Memlock, "Cannot allocate memory"},
+    {"NET/OFI", Sign::Registration, "Unable to register memory"},
     {"NET/OFI", Sign::PluginFailed, "initialization failed"},
     {"NET/OFI", Sign::PluginFailed, "Failed to initialize"},
     {"NET/OFI", Sign::PluginFailed, "Unable to find a protocol"},
@@ -106,10 +111,17 @@ constexpr Wording prefixedWarnings[] = {
 constexpr Wording otherLines[] = {
     {"(synd 0x", Sign::Completion},
     {"vendor_err 0x", Sign::Completion},
+    {"_handle_error():", Sign::Completion, "<warn>"},
     {"UCX  DEBUG", Sign::Hint},
     {"UCX  TRACE", Sign::Hint},
     {"UCX  INFO", Sign::Hint},
     {"UCX  DIAG", Sign::Hint},
+    {"IB Async event on ", Sign::ManagerActivity, "client reregistration"},
+    {"IB Async event on ", Sign::ManagerActivity, "SM change"},
+    {"IB Async event on ", Sign::ManagerActivity, "LID change"},
+    {"IB Async event on ", Sign::PortDown, "port error"},
+    {"IB Async event on ", Sign::PortUp, "port active"},
+    {"RDMA_CM_EVENT_DEVICE_REMOVAL", Sign::AdapterFailed},
     {"UCX  ", Sign::UcxNoDevice, "network device"},
     {"UCX  ", Sign::UcxNoTransport, "not available, please use one or more of"},
     {"no usable transports/devices", Sign::UcxNothingLeft},
@@ -131,6 +143,9 @@ constexpr Wording otherLines[] = {
     {"No Aggregation Manager", Sign::SharpFailed},
     {"Failed to connect to Aggregation Manager", Sign::SharpFailed},
     {"no AM service record found", Sign::SharpFailed},
+    {"Failed to lock SAT tree", Sign::SharpFailed},
+    {" unique id ", Sign::SharpFailed, " ERROR "},
+    {" ERROR sharp_", Sign::SharpFailed},
     {"Using the loopback address as fallback", Sign::GlooLoopback},
     {"Gloo connectFullMesh failed", Sign::GlooMesh},
     {"gloo/transport/tcp", Sign::GlooNoInterface, "Unable to find address for"},
@@ -165,6 +180,11 @@ constexpr Wording otherLines[] = {
     {"exited on signal", Sign::Failure},
     {"exited with non-zero status", Sign::Failure},
     {"Segmentation fault", Sign::Failure},
+    {"Process received signal", Sign::Failure},
+    {"noticed that process rank", Sign::Failure},
+    {"was unable to launch", Sign::Failure},
+    {"MPI_ABORT was invoked", Sign::Failure},
+    {"aborting the MPI job", Sign::Failure},
     {"transport selected:", Sign::Invented},
 };
 
@@ -201,6 +221,8 @@ constexpr Wording infoLines[] = {
     {"ncclOsSocket", Sign::ConnectRetry, "retrying"},
     {"dlvsym failed", Sign::SymbolProbe},
     {"External network plugin", Sign::PluginFailed, "unsupported"},
+    {"SHARP: Group size", Sign::SharpDeclined},
+    {"SHARP: Set to disable", Sign::SharpDeclined},
     {"Invalid value", Sign::BadValue},
     {"NVLS multicast support is not", Sign::NoMulticast},
     {"Using non-device net plugin", Sign::HostPlugin},
@@ -254,8 +276,11 @@ static_assert(std::ranges::all_of(otherLines, [](const Wording& row) { return ro
 
 } // namespace
 
-Sign signOfWarning(std::string_view message) {
-    if (const auto sign = firstFitting(ncclWarnings, message))
+Sign signOfWarning(std::string_view message, std::string_view lead) {
+    const auto sign = firstFitting(ncclWarnings, message);
+    if (sign == Sign::Cuda && !hasText(message, "out of memory"))
+        return hasText(lead, "nvls.cc") ? Sign::Nvls : hasText(lead, "shmutils.cc") ? Sign::Aftermath : Sign::Cuda;
+    if (sign)
         return *sign;
     return firstFitting(prefixedWarnings, message).value_or(Sign::Warning);
 }
@@ -276,7 +301,7 @@ std::optional<Sign> signOfInfo(std::string_view message) {
 
 std::optional<Phrase> phraseOfOtherLine(std::string_view line) {
     static const Sieve sieve{ncclWarnings, otherLines};
-    if (!sieve.passes(line))
+    if (!sieve.passes(line) || hasText(line, " NCCL TRACE "))
         return std::nullopt;
     if (const auto sign = firstFitting(ncclWarnings, line))
         return Phrase{*sign, true};

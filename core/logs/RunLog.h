@@ -55,6 +55,7 @@ enum class Sign : std::uint8_t {
     PluginFailed,
     NetworkMissing,
     SharpFailed,
+    SharpDeclined,
     // TCP
     NoInterface,
     NoSubnetInterface,
@@ -103,6 +104,7 @@ enum class Sign : std::uint8_t {
     NoSpeed,
     RasSocket,
     ServiceClosed,
+    SharpTypes,
     DistantPair,
     // The rest
     Hint,
@@ -131,6 +133,7 @@ struct Event {
     std::optional<int> code; // a completion's status, or an errno
     std::optional<int> vendorCode;
     bool isUcx = false;
+    bool isUnderWay = false; // the collective that timed out was not the first
     std::string device;
     std::string peer; // its host if the log tells, or else its address
     std::optional<int> gidIndex;
@@ -180,6 +183,7 @@ struct Process {
     int job = 0; // one file may hold several runs
     Line first;
     bool showsInfo = false;
+    bool isStray = false; // no process at all: a torn prefix, or a lone line among a test's output
     std::optional<double> started;
     Position milestone; // the last line that shows a step to have succeeded
 

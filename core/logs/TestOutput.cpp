@@ -34,6 +34,14 @@ std::string_view wordAfter(TestWords words, std::string_view key) {
     return found == words.end() || found + 1 == words.end() ? std::string_view() : found[1];
 }
 
+// mpirun tags each piece that a rank writes, so the tag that opens a row may come again inside it.
+std::string withoutInnerTags(std::string_view line) {
+    auto tag = line.substr(0, line.starts_with('[') ? line.find(']') + 1 : 0);
+    if (line.substr(tag.size()).starts_with("<stdout>:"))
+        tag = line.substr(0, line.find(':', tag.size()) + 1);
+    return tag.empty() ? std::string(line) : replaceAll(line, tag, " ");
+}
+
 } // namespace
 
 struct TestOutputReader::State {
@@ -237,7 +245,8 @@ struct TestOutputReader::State {
         // Far from any table, only a row of floats is looked for, which spares other lines the splitting.
         if (!run && !hasText(line, "float"))
             return;
-        auto words = splitWords(line);
+        const std::string untagged = withoutInnerTags(line);
+        auto words = splitWords(untagged);
         if (!startRow(words, number) && row)
             continueRow(std::move(words));
     }

@@ -87,6 +87,11 @@ Table testRunsTable(std::span<const JudgedRun> runs) {
               judged.ceiling ? fmt::format("{:.0f}", judged.ceiling->ring) : "unknown",
               std::string(nameOf(judged.grade)), printable(judged.run.file.substr(judged.run.file.rfind('/') + 1))},
              markOfGrade(judged.grade)});
+    if (std::ranges::all_of(runs, [&runs](const JudgedRun& one) { return one.run.file == runs.front().run.file; })) {
+        table.columns.pop_back();
+        for (Table::Row& row : table.rows)
+            row.cells.pop_back();
+    }
     return table;
 }
 

@@ -37,8 +37,8 @@ std::string followerText(const Clue& follower, const Finding& cause) {
         place.push_back((finding.where.file == cause.where.file ? "line " : finding.where.file + ":") +
                         std::to_string(finding.where.line));
     text += place.empty() ? "\n" : fmt::format(" ({})\n", printable(join(place, ", ")));
-    for (const std::string& evidence :
-         follower.isSymptom&& finding.rule != "application-error" ? Names() : finding.evidence)
+    const bool showsEvidence = !follower.isSymptom || finding.rule == "application-error";
+    for (const std::string& evidence : showsEvidence ? finding.evidence : Names())
         text += fmt::format("        {}\n", printable(evidence));
     return text;
 }
@@ -141,9 +141,13 @@ Json comparisonJson(const Comparison& row) {
 
 std::string soundRunText(const Diagnosis& diagnosis) {
     Names networks;
-    bool crossesNodes = diagnosis.verdict.judged.size() > 1;
+    bool crossesNodes = false;
+    std::map<int, std::string> hostOfRun;
     for (const logs::Process& process : diagnosis.log->processes) {
-        crossesNodes |= process.nodeCount > 1;
+        if (process.isStray)
+            continue;
+        crossesNodes |=
+            process.nodeCount > 1 || hostOfRun.try_emplace(process.job, process.host).first->second != process.host;
         const auto& ports = process.activePorts();
         if (!process.network.empty())
             networks.push_back(process.usesTcp()                 ? "TCP"
@@ -152,8 +156,10 @@ std::string soundRunText(const Diagnosis& diagnosis) {
                                                                  : "RoCE");
     }
     sortUnique(networks);
-    return crossesNodes ? fmt::format("No fault in this log: the ranks use {}.", printable(join(networks, " and ")))
-                        : "No fault in this log. The run stayed on one node, so it says nothing of the fabric.";
+    return crossesNodes
+               ? fmt::format("No fault in this log: the ranks use {}.", printable(join(networks, " and ")))
+               : fmt::format("No fault in this log. {} run stayed on one node, so it says nothing of the fabric.",
+                             hostOfRun.size() > 1 ? "Each" : "The");
 }
 
 } // namespace
@@ -166,10 +172,11 @@ std::string diagnosisHeadline(const Diagnosis& diagnosis) {
         const std::string range = foldHosts(nodes);
         const std::string where =
             nodes.empty() ? "" : fmt::format(" ({})", range.size() > 40 ? counted(nodes.size(), "node") : range);
-        const char* lead = first.finding.severity == Severity::Warning ? "Warning"
-                           : first.isSymptom                           ? "No cause is shown, only that"
-                                                                       : "First cause";
-        return printable(fmt::format("{}{} {}{}.", lead, lead[0] == 'N' ? "" : ":", first.finding.message, where));
+        const char* lead = first.finding.severity == Severity::Warning   ? "Warning:"
+                           : !first.isSymptom                            ? "First cause:"
+                           : first.finding.rule == "unexplained-warning" ? "No cause is shown, only"
+                                                                         : "No cause is shown, only that";
+        return printable(fmt::format("{} {}{}.", lead, first.finding.message, where));
     }
     if (diagnosis.gaps.empty())
         return soundRunText(diagnosis);
@@ -189,7 +196,7 @@ std::string diagnosisScope(const Diagnosis& diagnosis) {
     for (const logs::LogFile& file : log.files)
         lines += static_cast<std::size_t>(file.lines);
     for (const logs::Process& process : log.processes)
-        ranks += std::max<std::size_t>(process.ranks.size(), 1);
+        ranks += process.isStray ? 0 : std::max<std::size_t>(process.ranks.size(), 1);
     const std::string read =
         fmt::format("{} in {}", counted(lines, "line"),
                     log.files.size() == 1 ? printable(std::string(split(log.files.front().name, '/').back()))
@@ -234,7 +241,8 @@ Json diagnosisJson(const Diagnosis& diagnosis) {
     for (const char* key : {"processes", "normal", "comparison"})
         json[key] = Json::array();
     for (const logs::Process& process : log.processes)
-        json["processes"].push_back(processJson(process));
+        if (!process.isStray)
+            json["processes"].push_back(processJson(process));
     for (const NormalLines& lines : diagnosis.normal) {
         json["normal"].push_back(logLineJson(lines.first, log));
         json["normal"].back().update({{"count", lines.count}, {"why", lines.why}});

@@ -131,7 +131,7 @@ std::string rankRanges(std::vector<int> ranks) {
 std::vector<RankGroup> groupRanks(const Diagnosis& diagnosis) {
     std::map<int, std::map<std::string, std::vector<const Process*>>> runs;
     for (const Process& process : diagnosis.log->processes)
-        if (process.showsInfo || process.gpu.empty())
+        if (!process.isStray && (process.showsInfo || process.gpu.empty()))
             runs[process.job][process.host].push_back(&process);
     const auto blamed = blamedHosts(diagnosis);
     std::vector<RankGroup> groups;

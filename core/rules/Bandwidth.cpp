@@ -1,6 +1,5 @@
 #include "rules/Bandwidth.h"
 
-#include "fabric/Nics.h"
 #include "model/Files.h"
 #include "predict/GpuLinks.h"
 
@@ -86,19 +85,17 @@ std::pair<double, double> marksFor(const Ceiling& ceiling) {
     return {0.6, 0.3};
 }
 
-Names weakRails(const TestRun& run, const Cluster& cluster, double usualRate) {
-    const Fabric fabric = surveyFabric(cluster);
+Names weakRails(const TestRun& run, const Fabric& fabric, double usualRate) {
     Names weak;
-    for (const std::string& host : run.hosts)
-        if (const Node* node = cluster.node(split(host, '.').front()))
-            for (const Nic* rail : fabric.of(*node).rails())
-                if (weak.size() < 8 && (rail->isUp() == false || rail->rate().value_or(usualRate) < usualRate))
-                    weak.push_back(fmt::format("{}: {} is {} in the snapshot", printable(node->name),
-                                               quote(rail->label), rail->isUp() == false ? "down" : "slow"));
+    for (const NodeNics* nics : nodesOfRun(run, fabric))
+        for (const Nic* rail : nics->rails())
+            if (weak.size() < 8 && (rail->isUp() == false || rail->rate().value_or(usualRate) < usualRate))
+                weak.push_back(fmt::format("{}: {} is {} in the snapshot", printable(nics->node->name),
+                                           quote(rail->label), rail->isUp() == false ? "down" : "slow"));
     return weak;
 }
 
-Finding slowRails(const JudgedRun& judged, const Cluster& cluster) {
+Finding slowRails(const JudgedRun& judged, const Fabric& fabric) {
     const Ceiling& ceiling = *judged.ceiling;
     const double measured = judged.plateau->busBandwidth;
     if (measured <= tcpSpeed && measured < ceiling.ring / 4)
@@ -114,18 +111,18 @@ Finding slowRails(const JudgedRun& judged, const Cluster& cluster) {
                                                   "or GPUDirect off",
                                                   counted(static_cast<std::size_t>(worth), "rail"))
                                     : "GPUDirect may be off, or the path congested",
-            .evidence = weakRails(judged.run, cluster, isPlainSum ? ceiling.ring * 8 / ceiling.rails - 1 : 0),
+            .evidence = weakRails(judged.run, fabric, isPlainSum ? ceiling.ring * 8 / ceiling.rails - 1 : 0),
             .fix = Fix{"`weft verify` measures each rail, and finds the slow node"}};
 }
 
-bool hasOnlyGeForce(const TestRun& run, const Cluster* cluster) {
+bool hasOnlyGeForce(const TestRun& run, const Fabric* fabric) {
     if (!run.devices.empty())
         return isGeForce({.model = run.devices.front().model});
-    return cluster && std::ranges::any_of(items(cluster->nodes.front().gpus), isGeForce);
+    return fabric && std::ranges::any_of(items(fabric->nodes.front().node->gpus), isGeForce);
 }
 
-Finding slowPcie(const TestRun& run, const Cluster* cluster) {
-    if (hasOnlyGeForce(run, cluster))
+Finding slowPcie(const TestRun& run, const Fabric* fabric) {
+    if (hasOnlyGeForce(run, fabric))
         return {.rule = "bandwidth-no-p2p",
                 .severity = Severity::Note,
                 .message = "data probably goes through host memory, as is usual for GeForce cards, whose drivers offer "
@@ -135,12 +132,12 @@ Finding slowPcie(const TestRun& run, const Cluster* cluster) {
             .fix = Fix{"look at NCCL_P2P_DISABLE, ACS, the IOMMU and the links' width: `weft check --cluster`"}};
 }
 
-Finding shortfallOf(const JudgedRun& judged, const Cluster& cluster) {
+Finding shortfallOf(const JudgedRun& judged, const Fabric& fabric) {
     switch (judged.ceiling->link) {
-    case Ceiling::Link::Rails: return slowRails(judged, cluster);
+    case Ceiling::Link::Rails: return slowRails(judged, fabric);
     case Ceiling::Link::Pcie:
         if (judged.run.nodes == 1)
-            return slowPcie(judged.run, &cluster);
+            return slowPcie(judged.run, &fabric);
         break;
     case Ceiling::Link::NvLink:
         if (judged.run.nodes == 1)
@@ -153,10 +150,10 @@ Finding shortfallOf(const JudgedRun& judged, const Cluster& cluster) {
                 .message = "TCP is not filling the link",
                 .fix = Fix{"check NCCL_SOCKET_IFNAME, and try NCCL_SOCKET_NTHREADS=4 with NCCL_NSOCKS_PERTHREAD=4"}};
     }
-    return slowRails(judged, cluster);
+    return slowRails(judged, fabric);
 }
 
-std::optional<Finding> judgeByCeiling(JudgedRun& judged, const Cluster& cluster) {
+std::optional<Finding> judgeByCeiling(JudgedRun& judged, const Fabric& fabric) {
     const Ceiling& ceiling = *judged.ceiling;
     const double share = judged.plateau->busBandwidth / ceiling.ring;
     const auto [good, fair] = marksFor(ceiling);
@@ -174,7 +171,7 @@ std::optional<Finding> judgeByCeiling(JudgedRun& judged, const Cluster& cluster)
     }
     if (!hasLevelledOff(judged.run))
         return std::nullopt;
-    Finding finding = shortfallOf(judged, cluster);
+    Finding finding = shortfallOf(judged, fabric);
     if (share >= fair)
         finding.severity = Severity::Note;
     judged.grade = finding.severity == Severity::Note ? RunGrade::Fair : RunGrade::Poor;
@@ -239,9 +236,9 @@ std::optional<Finding> judgeSteadiness(JudgedRun& judged) {
     return std::nullopt;
 }
 
-void judgeTestRun(JudgedRun& judged, const Cluster* cluster, Verdict& verdict) {
+void judgeTestRun(JudgedRun& judged, const Fabric* fabric, Verdict& verdict) {
     const TestRun& run = judged.run;
-    auto ceiling = ceilingOf(run, cluster);
+    auto ceiling = ceilingOf(run, fabric);
     judged.plateau = run.plateau();
     // Reducing in the switches at best doubles a ring's figure.
     if (ceiling && judged.plateau && judged.plateau->busBandwidth > 2 * ceiling->ring)
@@ -257,7 +254,7 @@ void judgeTestRun(JudgedRun& judged, const Cluster* cluster, Verdict& verdict) {
     }
     auto finding = judgeSteadiness(judged);
     if (!finding && judged.plateau)
-        finding = ceiling ? judgeByCeiling(judged, *cluster) : judgeByModel(judged);
+        finding = ceiling ? judgeByCeiling(judged, *fabric) : judgeByModel(judged);
     if (!run.isFinished && judged.grade == RunGrade::Good)
         judged.reading += "; the test's closing lines are missing, so it may have hung as it ended";
     if (finding) {
@@ -305,11 +302,11 @@ void compareTestRuns(const std::vector<JudgedRun>& runs, Verdict& verdict) {
 
 } // namespace
 
-std::vector<JudgedRun> judgeTestRuns(std::vector<TestRun> runs, const Cluster* cluster, Verdict& verdict) {
+std::vector<JudgedRun> judgeTestRuns(std::vector<TestRun> runs, const Fabric* fabric, Verdict& verdict) {
     std::vector<JudgedRun> judged;
     for (TestRun& run : runs) {
         judged.push_back({.run = std::move(run)});
-        judgeTestRun(judged.back(), cluster, verdict);
+        judgeTestRun(judged.back(), fabric, verdict);
     }
     compareTestRuns(judged, verdict);
     return judged;

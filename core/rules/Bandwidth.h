@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fabric/Nics.h"
 #include "logs/TestResults.h"
 #include "rules/Engine.h"
 
@@ -17,7 +18,9 @@ struct Ceiling {
 };
 
 // What a healthy node of the run's kind allows, or why that is unknown.
-Result<Ceiling> ceilingOf(const TestRun& run, const Cluster* cluster);
+Result<Ceiling> ceilingOf(const TestRun& run, const Fabric* fabric);
+// Those of the run's hosts that the snapshot has.
+std::vector<const NodeNics*> nodesOfRun(const TestRun& run, const Fabric& fabric);
 
 struct JudgedRun {
     enum class Grade : std::uint8_t { Unjudged, Good, Fair, Poor, Failed };
@@ -28,8 +31,8 @@ struct JudgedRun {
     std::string reading; // one printable sentence: what the figure suggests, or why it is not judged
 };
 
-// Adds findings and what could not be judged to `verdict`, unsorted. `cluster` may be null.
-std::vector<JudgedRun> judgeTestRuns(std::vector<TestRun> runs, const Cluster* cluster, Verdict& verdict);
+// Adds findings and what could not be judged to `verdict`, unsorted. `fabric` may be null.
+std::vector<JudgedRun> judgeTestRuns(std::vector<TestRun> runs, const Fabric* fabric, Verdict& verdict);
 
 // "all_reduce, 2 nodes of 8 GPUs". Only runs of one shape compare.
 std::string shapeOf(const TestRun& run);

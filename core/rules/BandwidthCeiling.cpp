@@ -1,10 +1,10 @@
-#include "fabric/Nics.h"
 #include "predict/GpuLinks.h"
 #include "rules/Bandwidth.h"
 
 #include <fmt/format.h>
 
 #include <cmath>
+#include <set>
 
 namespace weft {
 namespace {
@@ -122,27 +122,32 @@ bool hasOtherGpus(const TestRun& run, const Node& node) {
 
 } // namespace
 
-Result<Ceiling> ceilingOf(const TestRun& run, const Cluster* cluster) {
-    if (!cluster || cluster->nodes.empty())
-        return fail("the ceiling depends on the nodes' links; give --cluster");
+std::vector<const NodeNics*> nodesOfRun(const TestRun& run, const Fabric& fabric) {
+    std::set<std::string_view> hosts;
+    for (const std::string& host : run.hosts)
+        hosts.insert({host, split(host, '.').front()});
+    std::vector<const NodeNics*> found;
+    for (const NodeNics& nics : fabric.nodes)
+        if (const Node& node = *nics.node; hosts.contains(node.name) || hosts.contains(node.jobName()) ||
+                                           (node.hostname && hosts.contains(*node.hostname)))
+            found.push_back(&nics);
+    return found;
+}
+
+Result<Ceiling> ceilingOf(const TestRun& run, const Fabric* fabric) {
+    if (!fabric || fabric->nodes.empty())
+        return fail("the ceiling depends on the nodes' links, and there is no cluster to compare with");
     if (!run.gpusPerNode())
         return fail("the output does not show how many nodes and GPUs took part");
-    const Fabric fabric = surveyFabric(*cluster);
-    double railRate = 0;
-    const NodeNics* sample = nullptr; // a snapshot may hold only some nodes, or a Pod have another name than its node
-    std::vector<const NodeNics*> members;
-    const auto gpusOf = [](const NodeNics* nics) { return items(nics->node->gpus).size(); };
-    for (const NodeNics& nics : fabric.nodes)
-        if (!sample || gpusOf(&nics) > gpusOf(sample))
-            sample = &nics;
-    for (const std::string& host : run.hosts)
-        if (const Node* node = cluster->node(split(host, '.').front()))
-            members.push_back(&fabric.of(*node));
+    std::vector<const NodeNics*> members = nodesOfRun(run, *fabric);
+    // A snapshot may hold only some nodes, or a Pod have another name than its node.
     const bool isGuessed = members.empty();
-    if (isGuessed && hasOtherGpus(run, *sample->node))
-        return fail("the test ran on other nodes than the snapshot's, with other GPUs");
+    const auto gpusOf = [](const NodeNics& nics) { return items(nics.node->gpus).size(); };
     if (isGuessed)
-        members.push_back(sample);
+        members.push_back(&*std::ranges::max_element(fabric->nodes, {}, gpusOf));
+    if (isGuessed && hasOtherGpus(run, *members.front()->node))
+        return fail("the test ran on other nodes than the snapshot's, with other GPUs");
+    double railRate = 0;
     for (const NodeNics* nics : members)
         for (const Nic* rail : nics->rails())
             railRate = std::max(railRate, rail->rate().value_or(0));
@@ -154,7 +159,7 @@ Result<Ceiling> ceilingOf(const TestRun& run, const Cluster* cluster) {
             lowest = std::move(own);
     }
     if (lowest && isGuessed)
-        lowest->reason += ", as on " + printable(sample->node->name);
+        lowest->reason += ", as on " + printable(members.front()->node->name);
     return lowest;
 }
 

@@ -89,7 +89,8 @@ std::vector<Clue> examineRuns(Casebook& book, std::vector<JudgedRun>& results, c
     std::vector<Events> events(jobs);
     std::vector<std::vector<Finding>> tests(jobs);
     for (const Process& process : log.processes)
-        processes[static_cast<std::size_t>(process.job)].push_back(&process);
+        if (!process.isStray)
+            processes[static_cast<std::size_t>(process.job)].push_back(&process);
     for (const Event& event : log.events) {
         events[static_cast<std::size_t>(event.job)].push_back(&event);
         book.events[event.sign].push_back(&event);
@@ -112,6 +113,24 @@ std::vector<Clue> examineRuns(Casebook& book, std::vector<JudgedRun>& results, c
     return all;
 }
 
+// Each such process is a run of its own, so no inquest sees them together.
+void checkLoneRanks(const RunLog& log, std::vector<Clue>& clues) {
+    Clue clue{{.rule = "ranks-alone",
+               .message = "each process ran the test as a job of one rank",
+               .effect = "no data passed between GPUs, so the run says nothing of the fabric",
+               .fix = Fix{"build nccl-tests with MPI=1, against the MPI that launches it; with srun, check --mpi"}}};
+    for (const Process& process : log.processes) {
+        if (process.rankCount > 1 || process.ranks.size() > 1 || (!process.ranks.empty() && process.ranks.front() > 0))
+            return;
+        if (process.ranks.empty())
+            continue;
+        clue.finding.nodes.push_back(process.host);
+        addLine(clue, process.first);
+    }
+    if (!log.testRuns.empty() && clue.finding.nodes.size() > 1)
+        clues.push_back(std::move(clue));
+}
+
 void addRemarks(Casebook& book, std::vector<Clue>& clues) {
     constexpr std::int64_t manyLines = 100'000;
     const RunLog& log = book.log;
@@ -120,6 +139,8 @@ void addRemarks(Casebook& book, std::vector<Clue>& clues) {
         if (file.isCutShort)
             book.gaps.push_back(fmt::format("{} is damaged or cut short, and was read up to line {}",
                                             printable(file.name), file.lines));
+    if (std::ranges::any_of(log.testRuns, [](const TestRun& run) { return run.isFinished && run.rows.empty(); }))
+        book.gaps.emplace_back("a test came to its end, and none of its rows could be read");
     if (log.overflowed)
         book.gaps.emplace_back(
             "it has more processes or events than Weft keeps in memory, and only the first were compared");
@@ -190,7 +211,8 @@ void dropAnswered(std::vector<Unchecked>& unchecked, const std::vector<Finding>&
 
 namespace weft {
 
-Diagnosis diagnose(std::shared_ptr<const logs::RunLog> log, const Cluster* cluster, const Job* job) {
+Diagnosis diagnose(std::shared_ptr<const logs::RunLog> log, const Cluster* cluster, const Job* job,
+                   const Fabric* whole) {
     logs::Casebook book{*log, cluster, job};
     if (cluster) {
         book.fabric = surveyFabric(*cluster);
@@ -198,8 +220,9 @@ Diagnosis diagnose(std::shared_ptr<const logs::RunLog> log, const Cluster* clust
     }
     Diagnosis diagnosis{std::move(log)};
     Verdict& verdict = diagnosis.verdict;
-    diagnosis.results = judgeTestRuns(book.log.testRuns, cluster, verdict);
+    diagnosis.results = judgeTestRuns(book.log.testRuns, whole ? whole : &book.fabric, verdict);
     diagnosis.clues = logs::examineRuns(book, diagnosis.results, std::exchange(verdict.findings, {}));
+    logs::checkLoneRanks(book.log, diagnosis.clues);
     logs::sortClues(diagnosis.clues);
     logs::addRemarks(book, diagnosis.clues);
     for (Clue& clue : diagnosis.clues) {
@@ -210,7 +233,7 @@ Diagnosis diagnose(std::shared_ptr<const logs::RunLog> log, const Cluster* clust
     logs::dropAnswered(verdict.unchecked, verdict.findings);
     std::ranges::move(book.assumptions, std::back_inserter(verdict.assumptions));
     for (const logs::Process& process : book.log.processes)
-        if (!process.host.empty())
+        if (!process.host.empty() && !process.isStray)
             verdict.judged.push_back(process.host);
     sortUnique(verdict.judged);
     diagnosis.normal = logs::normalLinesOf(book);
@@ -222,9 +245,10 @@ Diagnosis diagnose(std::shared_ptr<const logs::RunLog> log, const Cluster* clust
     return diagnosis;
 }
 
-Result<Diagnosis> diagnoseText(std::string_view text, const std::string& name, const Cluster* cluster, const Job* job) {
+Result<Diagnosis> diagnoseText(std::string_view text, const std::string& name, const Cluster* cluster, const Job* job,
+                               const Fabric* whole) {
     return logs::readLogText(text, name).map([&](logs::RunLog&& log) {
-        return diagnose(std::make_shared<const logs::RunLog>(std::move(log)), cluster, job);
+        return diagnose(std::make_shared<const logs::RunLog>(std::move(log)), cluster, job, whole);
     });
 }
 

@@ -63,10 +63,12 @@ struct Diagnosis {
 };
 
 // `cluster` and `job` may be null. With a cluster and no job, the prediction is for the settings that the log shows.
-Diagnosis diagnose(std::shared_ptr<const logs::RunLog> log, const Cluster* cluster = nullptr, const Job* job = nullptr);
+// Where `cluster` is only the run's part of a large one, the ceilings come from `whole`, which knows a healthy node.
+Diagnosis diagnose(std::shared_ptr<const logs::RunLog> log, const Cluster* cluster = nullptr, const Job* job = nullptr,
+                   const Fabric* whole = nullptr);
 // Of output that is in memory. It fails only on a malformed JSON report of nccl-tests.
 Result<Diagnosis> diagnoseText(std::string_view text, const std::string& name, const Cluster* cluster = nullptr,
-                               const Job* job = nullptr);
+                               const Job* job = nullptr, const Fabric* whole = nullptr);
 
 // What makes NCCL print enough.
 constexpr std::string_view debugSettings = "NCCL_DEBUG=INFO NCCL_DEBUG_SUBSYS=INIT,BOOTSTRAP,ENV,NET,GRAPH";

@@ -39,7 +39,7 @@ constexpr PlainFault plainFaults[] = {
      true},
     {Sign::FusionFailed, "start-fails", Weight::Survivable, "NCCL could not fuse the ports of one card",
      "NCCL 2.24 and 2.25 fail to start", "set NCCL_NET_MERGE_LEVEL=LOC, or select ports of one link layer"},
-    {Sign::AdapterFailed, "adapter-failed", Weight::Fatal, "an adapter reported a catastrophic error",
+    {Sign::AdapterFailed, "adapter-failed", Weight::Fatal, "an adapter reported a catastrophic error, or went away",
      "every connection through it is lost", "read the node's `dmesg`, and keep jobs off it"},
     {Sign::NoSubnetInterface, "bootstrap-unreachable", Weight::Fatal, "no interface is on the subnet of `NCCL_COMM_ID`",
      "NCCL failed to start", "give `NCCL_COMM_ID` an address on a subnet that all nodes share, or remove it"},
@@ -51,7 +51,7 @@ constexpr PlainFault plainFaults[] = {
      "look for a rank that exited; otherwise set `RemoveIPC=no` in systemd's logind.conf"},
     {Sign::SharedGpu, "gpu-shared", Weight::Fatal, "two ranks use the same GPU", "NCCL failed to start",
      "select each rank's GPU by its local rank, and start no more ranks than there are GPUs", true},
-    {Sign::Nvls, "nvlink-setup-failed", Weight::Survivable, "NVLink multicast memory could not be bound",
+    {Sign::Nvls, "nvlink-setup-failed", Weight::Survivable, "NVLink multicast could not be set up",
      "NCCL failed to start", "check Fabric Manager and the NVSwitches; NCCL_NVLS_ENABLE=0 does without"},
     {Sign::Mnnvl, "nvlink-setup-failed", Weight::Survivable, "NVLink between nodes is present, and does not work",
      "NCCL failed to start", "check the IMEX daemon and its channels; NCCL_MNNVL_ENABLE=0 does without"},
@@ -76,7 +76,8 @@ constexpr PlainFault plainFaults[] = {
      "check that `UCX_TLS` and `UCX_NET_DEVICES` leave both ends a transport between nodes"},
     {Sign::WrongHandshake, "foreign-connection", Weight::Symptom, "a connection did not speak the expected handshake",
      "NCCL drops it; if it was a rank's, the job hangs or fails",
-     "compare the ranks' networks and versions; otherwise look for a port scanner or another job"},
+     "compare the ranks' networks, versions and settings, of which mpirun forwards only those given with -x; otherwise "
+     "look for a port scanner or another job"},
     {Sign::QueuePairEvent, "adapter-failed", Weight::Symptom, "the adapter reported an error on a queue pair",
      "that connection is lost", "look at the errors on the other end", true},
     {Sign::PeerClosed, "peer-lost", Weight::Symptom, "a peer closed its connection",
@@ -277,7 +278,9 @@ std::optional<std::string_view> whyNormal(Sign sign) {
     case Sign::NoDevice: return "no traffic of this run is shown to need the built-in RDMA network";
     case Sign::NoVerbsProvider: return "it concerns a device that this run did not need";
     case Sign::DeviceClosed: return "a container sees every device, and may open only those given to it";
-    case Sign::SharpFailed: return "SHARP was not asked for, and NCCL works without it";
+    case Sign::SharpFailed: return "NCCL works without SHARP, and no line shows that it was asked for";
+    case Sign::SharpDeclined: return "the plugin leaves this communicator to the ordinary network, by its settings";
+    case Sign::SharpTypes: return "the switches reduce the other data types, and NCCL reduces these itself";
     case Sign::MergeRefused: return "ports of different link layers stay separate";
     case Sign::ConnectRetry: return "the peer was not listening yet, and a later try succeeded";
     case Sign::QpRetry: return "a later try succeeded";

@@ -89,7 +89,7 @@ void guessAtLossOfRdma(Inquest& inquest, const Process& process, Finding& findin
         finding.fix = Fix{"compare the list with `ibv_devinfo` inside the job"};
         if (!inquest.book().cluster)
             inquest.unchecked("hca-no-match",
-                              "a log does not show which devices a node has; give --cluster a snapshot");
+                              "a log does not show which devices a node has; a snapshot to compare with does");
     } else if (process.ports && process.ports->empty()) {
         finding.evidence.emplace_back(
             "NCCL found no active InfiniBand or RoCE port; EFA and Slingshot need their plugin");
@@ -238,8 +238,12 @@ void checkSharp(Inquest& inquest) {
                     .message = "`NCCL_COLLNET_ENABLE=1` asked for SHARP, which could not start",
                     .effect = "the job runs without SHARP",
                     .fix = Fix{"ask the fabric's operator to start the aggregation manager, or remove the setting"}};
-    if (std::ranges::any_of(inquest.processes(), asksForIt) && !inquest.seen(Sign::SharpFailed).empty()) {
-        inquest.report(finding, inquest.seen(Sign::SharpFailed));
+    const Events& failures = inquest.seen(Sign::SharpFailed);
+    if (std::ranges::any_of(inquest.processes(), asksForIt) && !failures.empty()) {
+        if (std::ranges::any_of(failures, [](const Event* event) { return hasText(event->message, "group create"); }))
+            finding.fix = Fix{"the aggregation manager answered, but gave no tree: another job or communicator may "
+                              "hold it; ask the fabric's operator, or remove the setting"};
+        inquest.report(finding, failures);
         return;
     }
     finding.message = "`NCCL_COLLNET_ENABLE=1` asked for SHARP, but NCCL's built-in network has none";

@@ -90,6 +90,20 @@ void checkLinkLayers(Inquest& inquest) {
         inquest.report(finding, clashes);
 }
 
+// Nothing unless every rank shows all its connections.
+std::optional<Names> devicesWithConnections(const Inquest& inquest) {
+    Names connected;
+    for (const Process* process : inquest.processes()) {
+        if (!process->connectedRings || process->portsFused)
+            return std::nullopt;
+        for (const UsedPort& port : process->activePorts())
+            if (port.index < 64 && (process->connections.devices >> port.index) % 2 == 1)
+                connected.push_back(deviceOf(port));
+    }
+    sortUnique(connected);
+    return connected.size() > 1 ? std::optional(connected) : std::nullopt;
+}
+
 void checkRates(Inquest& inquest) {
     const auto gigabits = [](const Process& process, const UsedPort& port) {
         const auto speed = process.speeds.find(port.device);
@@ -103,6 +117,15 @@ void checkRates(Inquest& inquest) {
             .effect = "a ring runs at the speed of its slowest link",
             .fix = Fix{"if it is a rail, check its cable and switch port; if not, leave it out of `NCCL_IB_HCA`"}};
     });
+    const auto connected = devicesWithConnections(inquest);
+    for (Clue& clue : inquest.clues()) {
+        Finding& finding = clue.finding;
+        if (finding.rule != "hca-rate-mismatch" || !connected ||
+            std::ranges::find_first_of(finding.devices, *connected) != finding.devices.end())
+            continue;
+        finding.severity = Severity::Note;
+        finding.effect = "none in this run: no node made a connection through them";
+    }
 }
 
 void checkMtus(Inquest& inquest) {

@@ -260,7 +260,7 @@ void checkPrediction(Inquest& inquest) {
         std::ranges::max_element(hosts, {}, [](const auto& host) { return host.second.settings.size(); });
     Job job = book.job ? *book.job : jobOfSettings(fullest->second, book.log);
     if (!book.job)
-        assume(book, "the job has only the settings that the log shows; give --job for the rest");
+        assume(book, "the job has only the settings that the log shows; compare with its file for the rest");
     job.nccl = inquest.version() ? inquest.version() : job.nccl;
     Names nodes;
     for (const std::string& host : inquest.hosts())
@@ -277,8 +277,7 @@ void checkPrediction(Inquest& inquest) {
     addCauses(inquest, judge(&job, book.cluster));
     if (!book.cluster) {
         compareSettingsAlone(inquest, job, hosts);
-        inquest.unchecked("prediction-differs",
-                          "needs the nodes; give --cluster a snapshot from `weft probe` or `weft import`");
+        inquest.unchecked("prediction-differs", "needs a snapshot of the nodes to compare with, as `weft probe` takes");
         return;
     }
     const Trial trial(&job, book.cluster);

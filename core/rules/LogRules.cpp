@@ -73,6 +73,9 @@ std::vector<RuleText> logRuleTexts() {
          "one "
          "with no route, 22 a wrong index or address family, and 19 or 61 an index that is empty or belongs to another "
          "network namespace. From NCCL 2.22 it fails after `Init COMPLETE`, at the first collective."},
+        {"ranks-alone", "Each process ran nccl-tests by itself",
+         "Built without MPI, or against another MPI than the launcher's, every process takes itself for rank 0 of 1. "
+         "Each prints a table of its own with a bus bandwidth of 0, and nothing reports an error."},
         {"ranks-disagree", "The ranks disagree on a message's size",
          "One rank sent more than another expected. Either the program calls its collectives differently on some "
          "ranks, or they differ in NCCL's version or in a setting such as NCCL_PROTO."},

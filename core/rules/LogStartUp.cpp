@@ -75,7 +75,6 @@ void checkVirtualInterfaces(Inquest& inquest) {
 
 Events failedConnections(const Inquest& inquest) {
     Events failed = inquest.seen(Sign::ConnectFailed);
-
     for (const Event* retry : inquest.seen(Sign::ConnectRetry))
         if (!inquest.carriedOn(*retry))
             failed.push_back(retry);
@@ -170,6 +169,11 @@ std::string ranksNotSeen(const Inquest& inquest) {
 
 void checkStuck(Inquest& inquest) {
     const RunLog& log = inquest.book().log;
+    // Earlier collectives of the only communicator came to an end, so lines are missing, not ranks.
+    const auto hasSeveral = [](const Process* process) { return process->communicators.size() > 1; };
+    if (std::ranges::any_of(inquest.seen(Sign::Timeout), &Event::isUnderWay) &&
+        std::ranges::none_of(inquest.processes(), hasSeveral))
+        return;
     Finding finding{
         .rule = "init-stuck",
         .severity = inquest.hasFailed() ? Severity::Error : Severity::Warning,

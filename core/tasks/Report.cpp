@@ -106,7 +106,8 @@ Result<void> addMeasurementsToReport(ReportContent& content, const Cluster& clus
     for (const auto& [name, text] : request.pastedResults)
         if (const auto added = addRuns(name, text); !added)
             return fail(added.error());
-    content.runs = judgeTestRuns(std::move(runs), &cluster, content.onRuns);
+    const Fabric fabric = runs.empty() ? Fabric() : surveyFabric(cluster);
+    content.runs = judgeTestRuns(std::move(runs), &fabric, content.onRuns);
     sortFindings(content.onRuns.findings);
     return {};
 }

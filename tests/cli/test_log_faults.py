@@ -304,3 +304,67 @@ def test_a_slow_result_follows_from_what_the_log_shows(tmp_path):
     assert "<svg" in (tmp_path / "plot.svg").read_text()
     on_rdma = read(job(early=["NCCL_IB_HCA set to =mlx5_0,mlx5_1"]) + results(1.5), "--cluster", "demo:roce")
     assert "bandwidth-low" in json.dumps(on_rdma["findings"]) and "speed of TCP" not in json.dumps(on_rdma)
+
+
+def test_sharp_that_starts_and_gets_no_tree_is_not_blamed_on_the_manager():
+    asked = job(network="IBext", early=["NCCL_COLLNET_ENABLE set by environment to 1."],
+                late=["SHARP rank 0/2 initialized on mlx5_0:1"])
+    assert alarms(read(asked + warn(1, "SHARP int8,uint8,bfloat16 Datatypes not supported"))) == []
+    report = read(asked + warn(1, "SHARP group create: Streaming Tree lock failed(-18)"))
+    assert alarms(report) == ["sharp-unavailable"] and "gave no tree" in json.dumps(report["findings"][0])
+
+
+def test_a_stray_line_among_a_tests_output_is_no_rank():
+    listed = "".join(f"#  Rank {rank} Pid 7 on gpu01 device {rank} [0x00] A100\n" for rank in range(2))
+    assert [one["host"] for one in read(listed + info(9, "Launch mode Parallel"))["processes"]] == ["gpu01"]
+    assert len(read(listed + info(9, "Using network Socket"))["processes"]) == 2
+
+
+@pytest.mark.parametrize("line, rule", [
+    ("[gpu01:40] *** Process received signal ***", "job-failed"),
+    ("prterun noticed that process rank 1 with PID 40 on node gpu01 exited on\nsignal 6 (Aborted).", "job-failed"),
+    ("libfabric:40:1767607200::efa:cq:efa_rdm_txe_handle_error():737<warn> err: 5, message: Invalid address",
+     "completion-error"),
+    (UCX + "ERROR [cep 0x60] got error event RDMA_CM_EVENT_DEVICE_REMOVAL", "adapter-failed"),
+    (UCX + "WARN  IB Async event on mlx5_1: port error on port 1", "hca-port-down"),
+    (warn(1, "NET/OFI Unable to register memory (type = 2) for device 0. RC: -22"), "memory-registration-failed"),
+    ("gpu01:40:78 [0] transport/nvls.cc:244 NCCL WARN Cuda failure 1 'invalid argument'", "nvlink-setup-failed"),
+    ("gpu01:40:78 [0] misc/shmutils.cc:103 NCCL WARN Cuda failure 'invalid argument'"
+     + warn(1, "Error while creating shared memory segment /dev/shm/nccl-a (size 1)"), "shm-too-small"),
+    (UCX + "WARN  IB Async event on mlx5_0: client reregistration on port 1", None),
+    ("gpu01:40:78 [0] 34.8 ncclIbTest(), transport/net_ib.cc:2410 NCCL TRACE " + PEER + " status=0 opcode=1", None),
+])
+def test_what_follows_a_sound_start(line, rule):
+    assert alarms(read(job() + line + "\n"))[:1] == [rule] * bool(rule)
+
+
+def test_processes_that_each_ran_alone_prove_nothing_of_the_fabric():
+    alone = "".join(start(1, 1, comm=f"0x{node}").replace("gpu01", f"gpu0{node}") for node in (1, 2))
+    assert "says nothing of the fabric" in read(alone)["summary"]
+    assert alarms(read("# nThread 1 nGpus 1 minBytes 8 maxBytes 8\n" + alone)) == ["ranks-alone"]
+
+
+def test_a_torn_prefix_is_no_further_host():
+    report = read("envgpu02:40:77 [0] NCCL INFO cudaDriverVersion 12040\n" + job() + "u01:40:77 [0] NCCL INFO Trees\n")
+    assert [one["host"] for one in report["processes"]] == ["gpu01", "gpu02"] and report["shows_enough"]
+
+
+def test_a_later_collective_that_times_out_is_not_a_stuck_start():
+    assert alarms(read(start(1) + start(2, finishes=False) + TIMEOUT.replace("SeqNum=1", "SeqNum=3"))) == ["job-failed"]
+
+
+@pytest.mark.parametrize("second_device, expected", [(1, []), (2, ["hca-rate-mismatch"])])
+def test_a_slow_port_matters_only_if_some_node_connects_through_it(second_device, expected):
+    speeds = [f"NET/IB : Made virtual device [{i}] name=mlx5_{i} speed={speed} ndevs=1"
+              for i, speed in enumerate([400000, 400000, 100000])]
+    report = read(job(ports=PORTS + " [2]mlx5_2:1/RoCE", early=speeds,
+                      late=[f"Channel 01/0 : 1[0] -> 0[0] [receive] via NET/IB/{second_device}/GDRDMA"]))
+    assert alarms(report) == expected and "hca-rate-mismatch" in alarms(report) + notes(report)
+
+
+@pytest.mark.parametrize("tag", ["[1,0]<stdout>:", "[prterun-gpu01-7@1,0]<stdout>: ", "[0] "])
+def test_a_launchers_tag_inside_a_row_hides_neither_figure_nor_fault(tag):
+    header = f"{tag}#  size  count  type  redop  root  time  algbw  busbw #wrong  time  algbw  busbw #wrong\n"
+    row = f"{tag}  1073741824  268435456  float  sum  -1{tag}  4575.2  234.69  440.04  0{tag}  4572.1  234.85  440.34  "
+    assert read(header + row + "0\n")["results"][0]["plateau"]["busbw"] == pytest.approx(440.19)
+    assert alarms(read(header + row + "77\n")) == ["test-data-wrong"]

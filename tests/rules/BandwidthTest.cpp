@@ -12,7 +12,8 @@ struct Measured {
     Verdict verdict;
 
     Measured(const std::string& text, const Cluster* cluster) {
-        runs = judgeTestRuns(test::must(readTestRuns(text, "out")), cluster, verdict);
+        const Fabric fabric = cluster ? surveyFabric(*cluster) : Fabric();
+        runs = judgeTestRuns(test::must(readTestRuns(text, "out")), &fabric, verdict);
     }
     // "warning bandwidth-low", or the first run's grade when there is no finding.
     std::string outcome() const {
@@ -110,7 +111,8 @@ TEST_CASE("a figure that collapses, or that the links cannot carry, is not good"
     auto runs = test::must(readTestRuns(test::allReduceOutput({firstHosts(dgx, 4), 8, 360}), "out"));
     runs.at(0).rows.back().timings.back().busBandwidth = 3;
     Verdict verdict;
-    CHECK(judgeTestRuns(runs, &dgx, verdict).at(0).grade == JudgedRun::Grade::Poor);
+    const Fabric fabric = surveyFabric(dgx);
+    CHECK(judgeTestRuns(runs, &fabric, verdict).at(0).grade == JudgedRun::Grade::Poor);
     CHECK(verdict.findings.at(0).rule == "bandwidth-erratic");
     CHECK(Measured(test::allReduceOutput({firstHosts(dgx, 4), 8, 1400}), &dgx).outcome() == "unjudged");
 }
