@@ -194,6 +194,13 @@ Via usualWayToVerify(const Plan& plan, const Cluster& cluster) {
     return seen.value_or(Via::Ssh);
 }
 
+Names tunableCollectives() {
+    Names names;
+    for (const char* program : verify::collectivePrograms)
+        names.push_back(replaceAll(program, "_perf", ""));
+    return names;
+}
+
 std::string newVerifyFolder(const std::string& parent, bool tunes) {
     const std::time_t now = std::time(nullptr);
     std::tm local{};

@@ -51,6 +51,9 @@ struct VerifyRun {
 // The way that suits the plan's target, or else the way in which the snapshot was taken.
 Via usualWayToVerify(const Plan& plan, const Cluster& cluster);
 
+// What VerifyRequest::collective may be, the usual one first.
+Names tunableCollectives();
+
 // Touches no node.
 Result<VerifyPreview> previewVerify(const VerifyRequest& request, const Cluster& cluster);
 // Does what the preview shows, without asking. After a stop it soon returns what was measured, which is saved too.
@@ -68,8 +71,8 @@ std::string verifyCommandLine(const VerifyRequest& request, std::string_view clu
 std::string previewText(const VerifyPreview& preview);
 std::string previewJson(const VerifyPreview& preview);
 std::string verifyText(const VerifyRun& run);
-// What to do after a run that wrote Kubernetes jobs.
-std::string nextStepText(const VerifyRun& run);
+// The command that starts the Kubernetes jobs that a run wrote.
+std::string jobsScriptOf(const VerifyRun& run);
 // The nodes that did not answer, by reason.
 Names silentNodeLines(const verify::Summary& summary);
 Table::Mark markOfStanding(verify::Standing standing);

@@ -85,9 +85,8 @@ Result<Tuning> tuningOf(const VerifyRequest& request, const Setup& setup, const 
     if (tuning.repeats < fewestRepeats || tuning.repeats > mostRepeats)
         return fail(fmt::format("it takes {} to {} repeats to tell a gain from noise", fewestRepeats, mostRepeats));
     if (!contains(collectivePrograms, tuning.program))
-        return fail(fmt::format(
-            "there is no collective {}; there are {}", quote(request.collective),
-            replaceAll(quotedList({std::begin(collectivePrograms), std::end(collectivePrograms)}), "_perf", "")));
+        return fail(fmt::format("there is no collective {}; there are {}", quote(request.collective),
+                                quotedList(tunableCollectives())));
     if (request.recipe == "sharp" &&
         (setup.subject.design.fabric != FabricKind::InfiniBand || setup.subject.members.size() < 2))
         return fail("SHARP needs InfiniBand, and at least two nodes");

@@ -156,6 +156,7 @@ Names allocationRequest(const Subject& subject, const Members& members, const Sl
           {"time", slurm.time.empty() ? usualAllocationTime : slurm.time}})
         if (!value.empty())
             words.push_back(fmt::format("--{}={}", flag, value));
+    words.emplace_back("--no-kill"); // or a node that dies would take the allocation with it
     // Of the plan's options for sbatch, those that decide whether and how the nodes are granted.
     for (const std::string& option : design.words("sbatch-options"))
         if (contains(splitWords("--qos --reservation --constraint --mem --clusters --network --licenses --wckey"),

@@ -43,6 +43,12 @@ std::string withoutWords(const std::string& command, int count) {
     return end == std::string::npos ? "" : command.substr(end);
 }
 
+std::string nextStepText(const VerifyRun& run) {
+    return fmt::format("`{}` runs {} and saves the logs; then `weft verify --read {}` judges them", jobsScriptOf(run),
+                       counted(static_cast<std::size_t>(run.summary.jobsToRun), "job"),
+                       printable(shellWord(run.folder)));
+}
+
 } // namespace
 
 Table::Mark markOfStanding(verify::Standing standing) {
@@ -134,11 +140,8 @@ std::string previewJson(const VerifyPreview& preview) {
     return jsonText(json);
 }
 
-std::string nextStepText(const VerifyRun& run) {
-    return printable(fmt::format("`{}` runs {} and saves the logs; then `weft verify --read {}` judges them",
-                                 shellWord((std::filesystem::path(run.folder) / verify::kubeScriptName).string()),
-                                 counted(static_cast<std::size_t>(run.summary.jobsToRun), "job"),
-                                 shellWord(run.folder)));
+std::string jobsScriptOf(const VerifyRun& run) {
+    return printable(shellWord((std::filesystem::path(run.folder) / verify::kubeScriptName).string()));
 }
 
 std::string verifyText(const VerifyRun& run) {
@@ -172,14 +175,23 @@ std::string verifyCommandLine(const VerifyRequest& request, std::string_view clu
     access.hosts.clear();
     const Via via = std::exchange(access.via, Via::Ssh);
     Names own{"--via", std::string(nameOf(via))};
+    Names rungs;
     for (const verify::Rung rung : request.rungs)
-        own.insert(own.end(), {"--rung", std::string(nameOf(rung))});
+        rungs.emplace_back(nameOf(rung));
+    if (!rungs.empty())
+        own.insert(own.end(), {"--rung", join(rungs, ",")});
     for (const std::string& change : request.changes)
         own.insert(own.end(), {"--try", change});
-    if (!request.recipe.empty())
-        own.insert(own.end(), {"--recipe", request.recipe});
-    if (!request.testsFolder.empty())
-        own.insert(own.end(), {"--nccl-tests", request.testsFolder});
+    const VerifyRequest usual;
+    const auto add = [&own](const char* flag, const std::string& value, const std::string& standard) {
+        if (value != standard)
+            own.insert(own.end(), {flag, value});
+    };
+    add("--recipe", request.recipe, usual.recipe);
+    add("--repeats", std::to_string(request.repeats), std::to_string(usual.repeats));
+    add("--collective", request.collective, usual.collective);
+    add("--timeout", request.limit ? std::to_string(request.limit->count()) : "", "");
+    add("--nccl-tests", request.testsFolder, usual.testsFolder);
     return fmt::format("weft {}{} {}{}", request.tunes() ? "tune" : "verify",
                        withoutWords(exportCommand(plan, clusterSource), 3), shellWords(own),
                        withoutWords(probeCommandLine(access), 2));

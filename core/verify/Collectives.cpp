@@ -114,9 +114,18 @@ std::optional<std::string> whyRunFailed(const Diagnosis& diagnosis, const Subjec
     return std::nullopt;
 }
 
-bool showsNoSharp(std::string_view output) {
-    return hasText(output, "No Aggregation Manager") ||
-           !(hasText(output, "SHARP rank") || hasText(output, "Sharp rank"));
+// The plugin says "initialized" before it asks the switches for a group, which may still fail.
+bool showsSharpInUse(std::string_view output, const Diagnosis& diagnosis) {
+    return (hasText(output, "SHARP rank") || hasText(output, "Sharp rank")) &&
+           std::ranges::count(diagnosis.log->events, logs::Sign::SharpFailed, &logs::Event::sign) == 0;
+}
+
+// Only the run's own nodes are judged, or each of thousands of runs would pay for the whole cluster.
+Diagnosis diagnoseRun(const Subject& subject, const Collective& collective, std::string_view output) {
+    Cluster own;
+    for (const std::size_t member : collective.members)
+        own.nodes.push_back(*subject.members[member].node);
+    return diagnoseText(output, collective.result.log, &own, nullptr, &subject.fabric).value_or(Diagnosis());
 }
 
 void takeFigures(Collective& collective, const JudgedRun& judged) {
@@ -151,7 +160,7 @@ void judgeCollective(Rounds& rounds, Collective& collective, const Launch& launc
         result.detail = "the ranks did not start: " + (said.empty() ? outcome.cause() : said);
         return;
     }
-    const Diagnosis diagnosis = diagnoseText(output, result.log, subject.cluster).value_or(Diagnosis());
+    const Diagnosis diagnosis = diagnoseRun(subject, collective, output);
     const std::vector<JudgedRun>& runs = diagnosis.results;
     const auto ranks = gpusOfEach(subject, collective.members) * std::ssize(collective.members);
     const auto hasOtherSize = [ranks](const JudgedRun& one) { return one.plateau && one.run.ranks != ranks; };
@@ -166,7 +175,7 @@ void judgeCollective(Rounds& rounds, Collective& collective, const Launch& launc
         return;
     }
     takeFigures(collective, runs[0]);
-    collective.lackedSharp = showsNoSharp(output);
+    collective.lackedSharp = !showsSharpInUse(output, diagnosis);
 }
 
 } // namespace

@@ -34,6 +34,9 @@ void compareTrials(Trials& trials, Rung rung) {
 
 bool isBadResult(const Measurement& result) { return result.standing >= Standing::Slow; }
 bool isGoodResult(const Measurement& result) { return result.standing <= Standing::Warning; }
+bool cameToNothing(const Measurement& result) {
+    return result.standing == Standing::Failed || result.standing == Standing::NotChecked;
+}
 
 std::string tallyOf(const RungResult& rung) {
     std::vector<double> values;
@@ -60,7 +63,49 @@ public:
         : m_rounds(rounds), m_subject(rounds.subject()), m_members(std::move(members)), m_summary(summary),
           m_onProgress(onProgress) {}
 
+    // A node that dies takes the tests of its partners with it, so the rung is tried once more without it.
     RungResult climb(Rung rung) {
+        const Members before = m_members;
+        const std::size_t excludedBefore = m_summary.exclude.size();
+        RungResult first = attempt(rung);
+        const bool isInDoubt =
+            std::ranges::any_of(first.measurements, cameToNothing) && !m_rounds.stop().stop_requested();
+        const auto lost = m_rounds.callRoll(isInDoubt ? before : Members());
+        if (lost.empty())
+            return first;
+        if (lost.size() == before.size()) {
+            first.conclusions.push_back("no node answers any more: " + lost.begin()->second);
+            return first;
+        }
+        m_members = before;
+        m_summary.exclude.resize(excludedBefore);
+        std::erase(m_obstacles, rung);
+        return attemptWithout(lost, first);
+    }
+
+private:
+    RungResult attemptWithout(const std::map<std::size_t, std::string>& lost, const RungResult& first) {
+        Reasons reasons;
+        Names names;
+        for (const auto& [member, cause] : lost) {
+            const std::string why = "it stopped answering during the tests: " + cause;
+            names.push_back(m_subject.members[member].name);
+            reasons.add(why, {names.back()});
+            exclude(first.rung, member, why);
+        }
+        m_paired.clear();
+        RungResult second = attempt(first.rung);
+        second.standing = Standing::Failed;
+        second.summary = fmt::format("{} lost; of the rest: {}", counted(lost.size(), "node"), second.summary);
+        const Names lines = reasons.lines();
+        second.conclusions.insert(second.conclusions.begin(), lines.begin(), lines.end());
+        for (const Measurement& one : first.measurements)
+            if (cameToNothing(one) && std::ranges::find_first_of(one.nodes, names) != one.nodes.end())
+                second.measurements.push_back(one);
+        return second;
+    }
+
+    RungResult attempt(Rung rung) {
         RungPlan plan =
             planRung(m_subject, rung, m_members, m_rounds.finder(), m_rounds.bench().traits().smallestLaunch > 2);
         if (plan.standing == Standing::Skipped)
@@ -86,7 +131,6 @@ public:
         return concluded(plan.gaps);
     }
 
-private:
     void tell(std::string_view more) const {
         m_onProgress(m_summary, fmt::format("{}{}", titleOf(m_result.rung), more));
     }
@@ -99,9 +143,8 @@ private:
         return std::nullopt;
     }
 
-    void exclude(std::size_t member, const std::string& why) {
-        m_summary.exclude.push_back(
-            {m_subject.members[member].name, fmt::format("{}: {}", nameOf(m_result.rung), why)});
+    void exclude(Rung rung, std::size_t member, const std::string& why) {
+        m_summary.exclude.push_back({m_subject.members[member].name, fmt::format("{}: {}", nameOf(rung), why)});
         std::erase(m_members, member);
     }
 
@@ -124,7 +167,7 @@ private:
         if (rung == Rung::CrossRail)
             return judgeRailsApart();
         for (const auto& [member, why] : blame.culprits)
-            exclude(member, why);
+            exclude(rung, member, why);
         if (!blame.isExplained && rung != Rung::Mtu && rung != Rung::Ucx)
             m_obstacles.push_back(rung);
         if (blame.failsAcrossRacks && rung != Rung::Bootstrap)
@@ -206,7 +249,7 @@ private:
         compareNodes();
         for (std::size_t i = 0; i < groups.size(); ++i)
             if (const Measurement& again = results[members.size() + i]; isBadResult(again))
-                exclude(groups[i][0], again.detail);
+                exclude(Rung::NcclNode, groups[i][0], again.detail);
     }
 
     // Halves the suspects while one half does badly and the other well. A lone suspect is given a good partner.
@@ -238,7 +281,7 @@ private:
             return;
         m_result.conclusions.push_back(printable(m_subject.members[suspects[0]].name) +
                                        ": each group with it did badly");
-        exclude(suspects[0], "each group with it did badly");
+        exclude(Rung::NcclAll, suspects[0], "each group with it did badly");
         std::ranges::sort(cleared);
         m_result.conclusions.push_back(isGoodResult(runOnGroups({cleared}, "rest").front().result)
                                            ? "without it, the others do well together"

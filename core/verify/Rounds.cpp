@@ -2,6 +2,7 @@
 
 #include "model/Embedded.h"
 #include "model/Shell.h"
+#include "remote/Process.h"
 
 #include <fmt/format.h>
 
@@ -18,6 +19,7 @@ using Clock = std::chrono::steady_clock;
 constexpr std::size_t mostCodeInBatch = 48'000;
 constexpr std::size_t mostOutputOfCommand = 256 * mebibyte;
 constexpr auto graceForServers = 3s;
+constexpr Seconds timeToAnswer = 40s;
 // The first step in a container may have to fetch its image.
 constexpr Seconds timeToLookInContainer = 15min;
 
@@ -136,7 +138,7 @@ std::map<std::size_t, std::string> Rounds::look(const Members& members) {
         for (const std::size_t member : members)
             if (!silent.contains(member))
                 groups.push_back({{.member = member, .code = code, .title = "the programs that are installed"}});
-        runGroups("programs", place == 1, groups, place == 1 ? timeToLookInContainer : 40s);
+        runGroups("programs", place == 1, groups, place == 1 ? timeToLookInContainer : timeToAnswer);
         for (const Group& group : groups) {
             const Command& command = group.front();
             if (command.status != 0)
@@ -148,6 +150,28 @@ std::map<std::size_t, std::string> Rounds::look(const Members& members) {
                 m_programs[place][std::string(path.substr(path.rfind('/') + 1))].insert(command.member);
         }
     }
+    return silent;
+}
+
+std::map<std::size_t, std::string> Rounds::callRoll(const Members& members) {
+    const Bench::Traits traits = m_bench.traits();
+    std::vector<Group> groups;
+    for (const std::size_t member : traits.isLive ? members : Members())
+        groups.push_back({{.member = member, .code = "true"}});
+    runGroups("roll-call", false, groups, timeToAnswer);
+    std::erase_if(groups, [](const Group& group) { return group.front().nodeBegan; });
+    // A scheduler ends a whole step for one dead node, so each that was silent gets a step of its own.
+    if (traits.smallestLaunch == 1)
+        remote::forEachInParallel(groups.size(), traits.launchesAtOnce, [&](std::size_t i) {
+            Command& call = groups[i].front();
+            const remote::Outcome outcome =
+                m_bench.launch({"roll-call", {call.member}, 1, "true", timeToAnswer}, m_stop);
+            call.nodeBegan = outcome.succeeded();
+        });
+    std::map<std::size_t, std::string> silent;
+    for (const Group& group : groups)
+        if (!group.front().nodeBegan && !m_stop.stop_requested())
+            silent[group.front().member] = group.front().whyNotRun;
     return silent;
 }
 

@@ -53,6 +53,8 @@ public:
 
     // Finds the programs on each node. Returns the nodes that did not answer.
     std::map<std::size_t, std::string> look(const Members& members);
+    // Which of them no longer answer, and why.
+    std::map<std::size_t, std::string> callRoll(const Members& members);
     // Where the bench cannot look, every program is taken to be there.
     HasProgram finder() const;
 

@@ -149,7 +149,7 @@ private:
 } // namespace
 
 Subject makeSubject(Design design, Job job, const Cluster& cluster, const Fabric& fabric) {
-    Subject subject{.cluster = &cluster, .design = std::move(design), .job = std::move(job)};
+    Subject subject{.cluster = &cluster, .fabric = fabric, .design = std::move(design), .job = std::move(job)};
     subject.seesNodeNetwork = subject.design.attachment == Attachment::Host;
     const std::set<const Node*> included(subject.design.included.begin(), subject.design.included.end());
     const Racks racks = findRacks(fabric);

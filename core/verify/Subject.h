@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fabric/Nics.h"
 #include "profile/Design.h"
 #include "verify/Summary.h"
 
@@ -38,6 +39,7 @@ using Members = std::vector<std::size_t>;
 // A plan on a cluster, reduced to what the tests need. It points into the cluster.
 struct Subject {
     const Cluster* cluster = nullptr;
+    Fabric fabric;
     Design design;
     Job job;
     std::vector<Member> members; // rack by rack

@@ -1,6 +1,7 @@
 #include "model/Cluster.h"
 #include "model/Files.h"
 #include "model/Json.h"
+#include "snapshot/Fields.h"
 #include "verify/Summary.h"
 
 #include <fmt/format.h>
@@ -14,11 +15,10 @@ constexpr const char* summaryFormat = "weft-measurements";
 constexpr int summaryVersion = 1;
 constexpr std::size_t largestSummary = 256 * mebibyte;
 
-template <class T, class Plain>
-concept MaybeConst = std::same_as<std::remove_const_t<T>, Plain>;
+using snapshot::Is;
 
 // Each type's keys, for both the reader and the writer.
-void eachKey(MaybeConst<Measurement> auto& one, auto&& key) {
+void eachKey(Is<Measurement> auto& one, auto&& key) {
     key("nodes", one.nodes);
     key("rail", one.rail);
     key("crosses_racks", one.crossesRacks);
@@ -29,7 +29,7 @@ void eachKey(MaybeConst<Measurement> auto& one, auto&& key) {
     key("log", one.log);
 }
 
-void eachKey(MaybeConst<RungResult> auto& one, auto&& key) {
+void eachKey(Is<RungResult> auto& one, auto&& key) {
     key("rung", one.rung);
     key("status", one.standing);
     key("summary", one.summary);
@@ -37,7 +37,7 @@ void eachKey(MaybeConst<RungResult> auto& one, auto&& key) {
     key("measurements", one.measurements);
 }
 
-void eachKey(MaybeConst<Experiment> auto& one, auto&& key) {
+void eachKey(Is<Experiment> auto& one, auto&& key) {
     key("change", one.change);
     key("advice", one.advice);
     key("summary", one.summary);
@@ -48,17 +48,17 @@ void eachKey(MaybeConst<Experiment> auto& one, auto&& key) {
     key("changed", one.changed);
 }
 
-void eachKey(MaybeConst<NodeNote> auto& one, auto&& key) {
+void eachKey(Is<NodeNote> auto& one, auto&& key) {
     key("node", one.node);
     key("reason", one.why);
 }
 
-void eachKey(MaybeConst<RackNodes> auto& one, auto&& key) {
+void eachKey(Is<RackNodes> auto& one, auto&& key) {
     key("name", one.name);
     key("nodes", one.nodes);
 }
 
-void eachKey(MaybeConst<Summary> auto& one, auto&& key) {
+void eachKey(Is<Summary> auto& one, auto&& key) {
     key("started_at", one.startedAt);
     key("via", one.via);
     key("profile", one.profile);

@@ -90,9 +90,11 @@ private:
             std::abs(delay.gain) > std::max(delay.noise, notableLatencyPercent))
             notes.push_back(fmt::format("the smallest messages take {:.0f}% {}", std::abs(delay.gain),
                                         delay.gain > 0 ? "longer" : "less time"));
-        if (m_knob.needsSharp && m_lackedSharp)
-            notes.emplace_back("the logs do not show SHARP in use, so this compares only the plugin with NCCL's own "
-                               "transport");
+        if (m_knob.needsSharp && m_lackedSharp) {
+            notes.push_back("the plugin alone, against NCCL's own transport: " + m_experiment.summary);
+            m_experiment.advice = Advice::NotMeasured;
+            m_experiment.summary = "the logs do not show SHARP in use; `weft log` on a changed run may say why";
+        }
         if (const Measurement& first = m_experiment.baseline.front(); first.standing == Standing::Slow)
             notes.push_back("the baseline is slow, so mend that first: " + first.detail);
     }

@@ -1,11 +1,9 @@
 """`weft verify` and `weft tune` where no server is needed: on demos, and on this machine with the stand-in."""
 import json
-import shutil
-import socket
 
 import pytest
 from exports import PROFILES, demo, save
-from measuring import STAND_INS, Run
+from measuring import Workstation
 from weft_paths import weft, weft_json
 
 
@@ -48,25 +46,6 @@ def test_a_demo_is_never_run_against_even_from_a_file(tmp_path, arguments):
 ])
 def test_bad_requests_say_why(arguments, complaint):
     assert complaint in weft(*arguments, "--cluster", "demo:dgx-roce", "--dry-run", status=2).stderr
-
-
-class Workstation:
-    """This machine, as a snapshot that gives it the GPUs of the PCIe demo."""
-
-    def __init__(self, folder):
-        snapshot = demo("pcie")
-        del snapshot["synthetic"]
-        own = socket.gethostname().split(".")[0]
-        snapshot["nodes"][0] |= dict.fromkeys(["name", "hostname", "scheduler_name"], own)
-        self.snapshot, self.tools, self.output = save(folder, snapshot), folder / "tools", folder / "run"
-        shutil.copytree(STAND_INS, self.tools)
-        self.state = self.tools / "state"
-        self.state.mkdir()
-
-    def run(self, *arguments, status=0):
-        done = weft(*arguments, "--cluster", self.snapshot, "--via", "local", "--nccl-tests", self.tools, "--yes",
-                    "-o", self.output, status=status)
-        return Run(self.output, done.returncode, done.stdout + done.stderr)
 
 
 @pytest.fixture

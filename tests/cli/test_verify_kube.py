@@ -6,13 +6,11 @@ import json
 import os
 import signal
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-import yaml
-from exports import IMAGE, container_process, demo, save
+from exports import IMAGE, demo, save
 from lab import Lab
-from measuring import Run, Tester, small_node, wire_rails
+from measuring import Run, Tester, small_node, start_pods, waiting, wire_rails
 from probing import wait_for
 from schedulers import KubeApi
 from weft_paths import SHARED, WEFT, weft
@@ -32,11 +30,6 @@ def write_jobs(folder, snapshot, *options, verb="verify"):
     return Run(folder / "run", 4, done.stdout)
 
 
-def waiting(run):
-    script = (run.folder / "run-jobs.sh").read_text()
-    return [path for path in sorted((run.folder / "jobs").glob("*.yaml")) if f"run {path.stem} " in script]
-
-
 @pytest.mark.kube
 @pytest.mark.shared
 def test_the_api_server_takes_every_job_and_the_script_leaves_none_behind(tmp_path):
@@ -45,8 +38,8 @@ def test_the_api_server_takes_every_job_and_the_script_leaves_none_behind(tmp_pa
         for profile in ("dgx-roce", "coreweave-ib"):
             (tmp_path / profile).mkdir()
             run = write_jobs(tmp_path / profile, real_looking(tmp_path / profile, profile), "--profile", profile)
-            assert run.summary["status"] == "not-checked" and run.summary["jobs_to_run"] == len(waiting(run)) > 5
-            done = api.apply("---\n".join(path.read_text() for path in waiting(run)))
+            assert run.summary["status"] == "not-checked" and run.summary["jobs_to_run"] == len(waiting(run.folder)) > 5
+            done = api.apply("---\n".join(path.read_text() for path in waiting(run.folder)))
             assert done.returncode == 0, done.stderr
             assert {item["kind"] for item in json.loads(done.stdout)["items"]} == {"Service", "Pod", "MPIJob"}
 
@@ -60,34 +53,18 @@ def test_the_api_server_takes_every_job_and_the_script_leaves_none_behind(tmp_pa
         assert left() == "" and not list((run.folder / "jobs").glob("*.out"))
 
 
-def start_pods(user, manifest):
-    """Runs each Pod's command on its node until it has ended its tests, and saves what kubectl would print."""
-    def start(pod):
-        term = pod["spec"]["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"]
-        node, = term["nodeSelectorTerms"][0]["matchExpressions"][0]["values"]
-        argv, env = container_process(pod["spec"]["containers"][0], node)
-        env["PATH"] = f"{user.tools}:/usr/bin:/bin"
-        return subprocess.run([*user.lab.spaces[node].enter(), "setsid", "-w", *argv], env=env, capture_output=True,
-                              text=True, stdin=subprocess.DEVNULL, timeout=200).stdout
-    pods = [item for item in yaml.safe_load_all(manifest.read_text()) if item["kind"] == "Pod"]
-    with ThreadPoolExecutor(len(pods)) as threads:
-        manifest.with_suffix(".out").write_text("".join(threads.map(start, pods)))
-
-
 @pytest.mark.lab
 def test_the_logs_are_judged_and_call_for_further_jobs(tmp_path):
     with Lab([small_node(name, i + 1) for i, name in enumerate(NAMES)]) as lab:
         wire_rails(lab, NAMES)
         assert lab.run([WEFT, "probe", *NAMES, "-F", lab.ssh_config, "-o", tmp_path / "cluster.json"]).returncode == 0
         user = Tester(lab, NAMES, tmp_path / "cluster.json", tmp_path)
-        user.install("getent", "true")  # the Service's names
-        user.install("sleep", '[ "${1%.*}" -gt 60 ] || exec /bin/sleep "$1"')  # a Pod stays until it is deleted
         user.plant("slow-n3-mlx5_0")
         run = write_jobs(tmp_path, user.snapshot, "--attachment", "host", "--rung", "bootstrap,mtu,perftest,nccl-node")
         assert "run-jobs.sh" in run.said and set(run.statuses().values()) == {"not-checked"}
         assert weft("verify", "--read", run.folder, status=4).stdout == run.said
         for _ in range(2):
-            for manifest in waiting(run):
+            for manifest in waiting(run.folder):
                 start_pods(user, manifest)
             run = Run(run.folder, 1, weft("verify", "--read", run.folder, status=1).stdout)
     assert run.statuses() == {"bootstrap": "passed", "mtu": "passed", "perftest": "slow", "nccl-node": "passed"}
@@ -97,11 +74,11 @@ def test_the_logs_are_judged_and_call_for_further_jobs(tmp_path):
 def test_an_mpijobs_log_is_read_and_an_empty_one_proves_nothing(tmp_path):
     run = write_jobs(tmp_path, real_looking(tmp_path, "coreweave-ib"), "--recipe", "sharp", "--repeats", "3",
                      verb="tune")
-    texts = [path.read_text() for path in waiting(run)]
+    texts = [path.read_text() for path in waiting(run.folder)]
     assert len(texts) == 6 and sum("NCCL_COLLNET_ENABLE=1" in text for text in texts) == 3
     snapshot = json.loads((run.folder / "cluster.json").read_text())
     hosts = [node["name"] for node in snapshot["nodes"] for _ in node["gpus"]]
-    for path, text in zip(waiting(run), texts):
+    for path, text in zip(waiting(run.folder), texts):
         speed = 440 if "NCCL_COLLNET_ENABLE=1" in text else 370
         half = f"  40000  {speed * len(hosts) / 2 / (len(hosts) - 1):.2f}  {speed}  0"
         path.with_suffix(".out").write_text("\r\n".join([
@@ -110,7 +87,7 @@ def test_an_mpijobs_log_is_read_and_an_empty_one_proves_nothing(tmp_path):
             "#  size  count  type  redop  root  time  algbw  busbw #wrong  time  algbw  busbw #wrong",
             f"  8589934592  2147483648  float  sum  -1{half}{half}",
             "# Out of bounds values : 0 OK", "# Avg bus bandwidth    : 1.5", ""]))
-    said = weft("tune", "--read", run.folder).stdout
+    said = weft("tune", "--read", run.folder, status=4).stdout
     assert "370 GB/s became 440" in said and "do not show SHARP in use" in said
     path.with_suffix(".out").write_text("")
     assert "its log is empty" in weft("tune", "--read", run.folder, status=4).stdout

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from exports import PYXIS
-from measuring import Tester, small_node, wire_rails
+from measuring import Tester, assert_a_death_is_survived, small_node, user_in_slurm, wire_rails
 from probing import wait_for
 from schedulers import Slurm
 from weft_paths import WEFT, weft_json
@@ -122,3 +122,21 @@ def test_tuning_alternates_over_two_nodes(user):
     jobs = (user.state / "runs").read_text().split()
     changed = ["NCCL_BUFFSIZE" in Path(job, "env-3").read_text() for job in jobs[1:]]
     assert changed == [False, True, True, False, False, True]
+
+
+def test_a_node_that_dies_in_a_test_is_named_and_the_rest_go_on(tmp_path):
+    with Slurm([small_node(name, i + 1) for i, name in enumerate(NAMES[:4])]) as slurm:
+        assert_a_death_is_survived(user_in_slurm(slurm, tmp_path))
+
+
+def test_sharp_is_credited_only_when_the_logs_show_it_at_work(tmp_path):
+    with Slurm([small_node(name, i + 1, link="ib") for i, name in enumerate(NAMES[:2])]) as slurm:
+        user = user_in_slurm(slurm, tmp_path)
+        (user.state / "gains").write_text("NCCL_COLLNET_ENABLE=1 1.2\n")
+        user.plant("sharp")
+        sharp = ("tune", "--recipe", "sharp", "--repeats", "3")
+        assert user.run(*sharp).summary["experiments"][0]["advice"] == "adopt"
+        assert {(rank.get("NCCL_NET_PLUGIN"), rank.get("SHARP_COLL_ENABLE_PCI_RELAXED_ORDERING"))
+                for rank in user.ranks()} >= {("none", None), (None, "1")}
+        user.plant("sharp-busy")
+        assert "do not show SHARP in use" in user.run(*sharp, status=4).said

@@ -5,7 +5,8 @@ import subprocess
 
 import pytest
 from lab import Lab
-from measuring import INNER_SSH, RAILS, Run, Tester, small_node, start_inner_sshd, wire_rails
+from measuring import (INNER_SSH, RAILS, Run, Tester, assert_a_death_is_survived, small_node, start_inner_sshd,
+                       user_over_ssh, wire_rails)
 from probing import converse, wait_for
 from weft_paths import WEFT, weft
 
@@ -169,3 +170,8 @@ def test_from_a_login_node(user):
         user.assert_nothing_is_left()
     finally:
         (home / ".bashrc").write_text("")
+
+
+def test_a_node_that_dies_in_a_test_is_named_and_the_rest_go_on(tmp_path):
+    with Lab([small_node(name, i + 1) for i, name in enumerate(NAMES)]) as lab:
+        assert_a_death_is_survived(user_over_ssh(lab, tmp_path))

@@ -3,12 +3,16 @@ import contextlib
 import json
 import os
 import shutil
+import socket
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import yaml
+from exports import container_process, demo, save
 from fakenode import dgx
 from probing import environment, wait_for
-from weft_paths import WEFT
+from weft_paths import WEFT, weft
 
 STAND_INS = Path(__file__).parent / "stand-ins"
 RAILS = {"mlx5_0": "enp24s0np0", "mlx5_1": "enp64s0np0"}
@@ -114,6 +118,47 @@ class Tester:
         assert self.leftovers() == []
 
 
+class Workstation:
+    """This machine, as a snapshot that gives it the GPUs of the PCIe demo."""
+
+    def __init__(self, folder):
+        snapshot = demo("pcie")
+        del snapshot["synthetic"]
+        own = socket.gethostname().split(".")[0]
+        snapshot["nodes"][0] |= dict.fromkeys(["name", "hostname", "scheduler_name"], own)
+        self.snapshot, self.tools, self.output = save(folder, snapshot), folder / "tools", folder / "run"
+        shutil.copytree(STAND_INS, self.tools)
+        self.state = self.tools / "state"
+        self.state.mkdir()
+
+    def run(self, *arguments, status=0):
+        done = weft(*arguments, "--cluster", self.snapshot, "--via", "local", "--nccl-tests", self.tools, "--yes",
+                    "-o", self.output, status=status)
+        return Run(self.output, done.returncode, done.stdout + done.stderr)
+
+
+def waiting(folder):
+    script = (folder / "run-jobs.sh").read_text()
+    return [path for path in sorted((folder / "jobs").glob("*.yaml")) if f"run {path.stem} " in script]
+
+
+def start_pods(user, manifest):
+    """Runs each Pod's command on its node until it has ended its tests, and saves what kubectl would print."""
+    user.install("getent", "true")  # the Service's names
+    user.install("sleep", '[ "${1%.*}" -gt 60 ] || exec /bin/sleep "$1"')  # a Pod stays until it is deleted
+
+    def start(pod):
+        term = pod["spec"]["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"]
+        node, = term["nodeSelectorTerms"][0]["matchExpressions"][0]["values"]
+        argv, env = container_process(pod["spec"]["containers"][0], node)
+        env["PATH"] = f"{user.tools}:/usr/bin:/bin"
+        return subprocess.run([*user.lab.spaces[node].enter(), "setsid", "-w", *argv], env=env, capture_output=True,
+                              text=True, stdin=subprocess.DEVNULL, timeout=200).stdout
+    pods = [item for item in yaml.safe_load_all(manifest.read_text()) if item["kind"] == "Pod"]
+    with ThreadPoolExecutor(len(pods)) as threads:
+        manifest.with_suffix(".out").write_text("".join(threads.map(start, pods)))
+
+
 def start_inner_sshd(lab, name):
     """Lets nodes log in to each other, as mpirun does."""
     space = lab.spaces[name]
@@ -128,3 +173,31 @@ def start_inner_sshd(lab, name):
 
 INNER_SSH = ('exec /usr/bin/ssh -i ~/id -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null -o LogLevel=ERROR'
              ' -o KexAlgorithms=curve25519-sha256 "$@"')
+
+
+def user_over_ssh(lab, folder):
+    wire_rails(lab, lab.names)
+    for name in lab.names:
+        start_inner_sshd(lab, name)
+    lab.run([WEFT, "probe", *lab.names, "-F", lab.ssh_config, "-o", folder / "cluster.json"], check=True)
+    user = Tester(lab, lab.names, folder / "cluster.json", folder)
+    user.install("ssh", INNER_SSH)
+    return user
+
+
+def user_in_slurm(slurm, folder):
+    slurm.run([WEFT, "probe", "--via", "slurm", *slurm.names, "-o", folder / "cluster.json"], check=True)
+    return Tester(slurm.lab, slurm.names, folder / "cluster.json", folder, slurm.env, lambda argv: list(map(str, argv)))
+
+
+def assert_a_death_is_survived(user):
+    """Of four nodes, the third crashes while all run together."""
+    user.plant("hang")
+    process = user.start("verify", "--rung", "nccl-all", "--timeout", "20")
+    wait_for(lambda: user.leftovers().count("sleep 600 ") == 8, 120)
+    (user.state / "hang").unlink()
+    user.lab.crash("n3")
+    run = user.finish(process, 1)
+    assert run.excluded == ["n3"] and "n3: it stopped answering during the tests" in run.said
+    assert run.rungs["nccl-all"]["measurements"][0]["nodes"] == ["n1", "n2", "n4"]
+    assert run.rungs["nccl-all"]["measurements"][0]["status"] == "passed"
