@@ -64,6 +64,7 @@ TEST_CASE("a lab is investigated, mended and graded on the ordinary pages") {
 
     driver.click("labJobButton");
     editLabJob(driver, "INDEX=1", "INDEX=3");
+    CHECK(hasText(driver.words("labBarWords"), "changed since it was graded"));
     handInLab(driver);
     driver.click("backToLabButton");
     CHECK(hasText(labStoryIn(driver), "What lay behind it"));

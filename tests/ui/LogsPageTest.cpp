@@ -4,7 +4,9 @@
 #include <QApplication>
 #include <QClipboard>
 #include <QPlainTextEdit>
+#include <QScrollBar>
 #include <QTabBar>
+#include <QTableView>
 #include <QTextBlock>
 #include <QTextBrowser>
 #include <QUrl>
@@ -115,6 +117,29 @@ TEST_CASE("pasted results are plotted, and a pasted log that says nothing is not
     CHECK(user.session().measurements().pastedResults.empty());
     user.trigger("closeLogs");
     CHECK_FALSE(user.shows("logCauses"));
+}
+
+TEST_CASE("the table of results fits beside the plot, however long its hosts' names") {
+    Driver user;
+    Names files;
+    for (const std::string pool : {"first", "second"})
+        files.push_back(user.folder().write(
+            "all-reduce-on-the-" + pool + "-pool.txt",
+            test::allReduceOutput(
+                {{pool + "-pool-h100-sxm-7f9c6d5b4-abcde", pool + "-pool-h100-sxm-7f9c6d5b4-vwxyz"}, 8, 360})));
+    user.drop(files);
+    user.photograph("logs-long-names");
+    CHECK(user.find<QTableView>("logResults").horizontalScrollBar()->maximum() == 0);
+}
+
+TEST_CASE("a growing log is read again, and its diagnosis copied") {
+    Driver user;
+    user.drop({user.folder().write("job.log", "gpu01:41:41 [0] NCCL INFO Using network IB\n")});
+    CHECK(hasText(causesShown(user), "shows too little"));
+    user.folder().write("job.log", logWithOddNode(test::demo("roce")));
+    user.trigger("reloadLogs");
+    user.trigger("copyDiagnosis");
+    CHECK(QApplication::clipboard()->text().startsWith(u"First cause: libibverbs could not be loaded"));
 }
 
 TEST_CASE("a log that cannot be read leaves the open one in place") {

@@ -6,7 +6,7 @@
 #include <QPushButton>
 #include <QTextBrowser>
 
-// test_verify_window.py starts the servers for those tagged [.verify-lab].
+// test_verify_window.py starts the servers for those tagged [.verify-...].
 namespace weft::ui {
 namespace {
 
@@ -17,16 +17,26 @@ std::string previewShown(Driver& user) {
 
 std::string labValue(const char* name) { return qEnvironmentVariable(name).toStdString(); }
 
-void startInLab(Driver& user) {
+void prepareInLab(Driver& user, const char* way) {
     user.trigger("verifyPlan");
-    user.choose("verifyWay", qs("Over SSH"));
-    user.type("verifyConfig", qs(labValue("LAB_SSH_CONFIG")));
+    user.choose("verifyWay", qs(way));
     user.type("verifyTests", qs(labValue("LAB_TOOLS")));
     user.type("verifyParent", qs(labValue("LAB_OUTPUT")));
     user.settle();
-    user.photograph("verify-ready");
+}
+
+void agreeToRun(Driver& user) {
+    user.settle();
     user.willAnswer(QMessageBox::AcceptRole);
     user.click("runVerify");
+}
+
+void startInLab(Driver& user) {
+    prepareInLab(user, "Over SSH");
+    user.type("verifyConfig", qs(labValue("LAB_SSH_CONFIG")));
+    user.settle();
+    user.photograph("verify-ready");
+    agreeToRun(user);
 }
 
 } // namespace
@@ -40,10 +50,23 @@ TEST_CASE("the last step shows what would run on a demo, and runs nothing") {
     CHECK_THAT(user.words("verifyCommand"), HasText("weft verify --cluster demo:dgx-roce") && HasText("--via slurm"));
     user.photograph("verify-demo");
 
+    user.click("verifyMore");
+    for (const char* rung : {"rung-bootstrap", "rung-mtu", "rung-cross-rail", "rung-perftest", "rung-ucx"})
+        user.click(rung);
+    user.type("verifyLimit", qs("45"));
+    user.type("verifyJob", qs("812"));
+    CHECK_THAT(previewShown(user), HasText("at most 45 s") && !HasText("ib_write_bw") && !HasText("salloc"));
+    CHECK_THAT(user.words("verifyCommand"),
+               HasText("--rung nccl-node,nccl-pairs,nccl-all --timeout 45") && HasText("--jobid 812"));
+    user.photograph("verify-options");
+    user.click("verifyMore");
+
     user.choose("verifyKind", qs("Try changes of setting"));
     user.type("verifyChanges", qs("NCCL_MIN_CTAS=16"));
     CHECK_THAT(previewShown(user), HasText("env NCCL_MIN_CTAS=16 all_reduce_perf") && !HasText("ib_write_bw"));
     CHECK_THAT(user.words("verifyCommand"), HasText("weft tune") && HasText("--try NCCL_MIN_CTAS=16"));
+    user.choose("verifyCollective", qs("alltoall"));
+    CHECK_THAT(previewShown(user), HasText("alltoall_perf"));
     user.choose("verifyKind", qs("Try SHARP"));
     CHECK_THAT(previewShown(user), HasText("SHARP needs InfiniBand"));
     user.click("previousStep");
@@ -67,9 +90,14 @@ TEST_CASE("an earlier run opens on its worst rung") {
     user.click("copyExcludeList");
     CHECK(QApplication::clipboard()->text().toStdString() == "n2");
     CHECK_FALSE(user.session().measurements().verifyFolder.isEmpty());
+
+    user.session().open(qs("demo:roce"));
+    user.settle();
+    CHECK(user.session().measurements().verifyFolder.isEmpty());
+    CHECK_FALSE(user.shows("verifyResults"));
 }
 
-TEST_CASE("the ladder is climbed from the window, and names the slow node", "[.verify-lab]") {
+TEST_CASE("the ladder is climbed from the window, and names the slow node", "[.verify-ssh]") {
     Driver user(labValue("LAB_CLUSTER").c_str());
     startInLab(user);
     user.click("thisTime"); // once, though the node is logged in to for every round
@@ -92,7 +120,7 @@ TEST_CASE("the ladder is climbed from the window, and names the slow node", "[.v
     CHECK_THAT(test::fileText(opened.value(0).toStdString()), HasText("NCCL INFO"));
 }
 
-TEST_CASE("Cancel ends a test that hangs, and keeps what was measured", "[.verify-lab]") {
+TEST_CASE("Cancel ends a test that hangs, and keeps what was measured", "[.verify-ssh]") {
     const std::string state = labValue("LAB_TOOLS") + "/state/";
     test::must(writeFile(state + "hang", ""));
     std::filesystem::remove(state + "perftest");
@@ -110,6 +138,73 @@ TEST_CASE("Cancel ends a test that hangs, and keeps what was measured", "[.verif
     CHECK_THAT(user.rows("verifyResults")[0], HasText("passed"));
     CHECK_THAT(user.rows("verifyResults")[3], HasText("not checked"));
     user.photograph("verify-cancelled");
+}
+
+TEST_CASE("through Slurm, the ladder is climbed and SHARP is tried", "[.verify-slurm]") {
+    Driver user(labValue("LAB_CLUSTER").c_str());
+    prepareInLab(user, "Through Slurm");
+    agreeToRun(user);
+    user.settle();
+    CHECK_THAT(user.rows("verifyResults").at(3), HasText("RDMA on each rail | passed"));
+    CHECK_THAT(user.rows("verifyResults").at(7), HasText("nccl-tests on all | passed"));
+    user.photograph("verify-slurm");
+
+    user.choose("verifyKind", qs("Try SHARP"));
+    user.type("verifyRepeats", qs("3"));
+    agreeToRun(user);
+    user.settle();
+    REQUIRE(user.rows("verifyResults").size() == 1);
+    CHECK_THAT(user.rows("verifyResults")[0], HasText("SHARP | adopt it") && HasText("+20.0%"));
+    CHECK(user.rows("verifyMeasurements").size() == 6);
+    user.photograph("verify-sharp");
+}
+
+TEST_CASE("on this machine, the PCIe recipe is tried, and a run opens on the Logs page", "[.verify-local]") {
+    Driver user(labValue("LAB_CLUSTER").c_str());
+    prepareInLab(user, "On this machine");
+    agreeToRun(user);
+    user.settle();
+    CHECK_THAT(user.rows("verifyResults").at(5), HasText("nccl-tests on one node | passed"));
+
+    user.choose("verifyKind", qs("Try the PCIe recipe"));
+    user.type("verifyRepeats", qs("3"));
+    agreeToRun(user);
+    user.settle();
+    const Names rows = user.rows("verifyResults");
+    REQUIRE(rows.size() == 4);
+    CHECK_THAT(rows[0], HasText("NCCL_ALGO=Ring | no clear gain"));
+    CHECK_THAT(rows[1], HasText("NCCL_PROTO=Simple | adopt it"));
+    CHECK_THAT(rows[2], HasText("NCCL_NTHREADS=64 | slower"));
+    user.photograph("verify-pcie");
+    user.click("openTestLog");
+    user.settle();
+    CHECK(user.session().measurements().resultFiles.size() == 1);
+    user.photograph("verify-pcie-log");
+}
+
+TEST_CASE("for Kubernetes, jobs are written, and judged once they have logs", "[.verify-kube]") {
+    Driver user(labValue("LAB_CLUSTER").c_str());
+    const Plan plan{"pod", "roce", {{"image", "example/tests:1"}, {"attachment", "host"}}};
+    test::must(savePlan(plan, user.folder().path("plan.yaml")));
+    user.drop({user.folder().path("plan.yaml")});
+    prepareInLab(user, "As Kubernetes jobs");
+    user.click("verifyMore");
+    for (const char* rung : {"rung-cross-rail", "rung-nccl-pairs", "rung-nccl-all"})
+        user.click(rung);
+    user.click("verifyMore");
+    user.settle();
+    user.click("runVerify");
+    user.settle();
+    CHECK_THAT(user.rows("verifyResults").at(3), HasText("RDMA on each rail | not checked"));
+    user.photograph("verify-jobs");
+
+    user.waitUntil([] { return std::filesystem::exists(labValue("LAB_OUTPUT") + "/jobs-have-run"); });
+    user.click("readJobLogs");
+    user.settle();
+    for (const std::size_t rung : {0U, 1U, 3U, 5U})
+        CHECK_THAT(user.rows("verifyResults").at(rung), HasText(" | passed"));
+    CHECK_FALSE(user.shows("readJobLogs"));
+    user.photograph("verify-jobs-read");
 }
 
 } // namespace weft::ui

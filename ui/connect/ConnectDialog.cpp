@@ -9,7 +9,6 @@
 #include <QBoxLayout>
 #include <QCheckBox>
 #include <QComboBox>
-#include <QDir>
 #include <QFormLayout>
 #include <QLayout>
 #include <QLineEdit>
@@ -164,16 +163,11 @@ std::string ConnectDialog::text(const char* name) const {
 }
 
 Result<ProbePlan> ConnectDialog::plan() const {
-    // No shell stands between these fields and the probe.
-    const auto path = [this](const char* name) {
-        const std::string typed = text(name);
-        return typed.starts_with("~/") ? QDir::homePath().toStdString() + typed.substr(1) : typed;
-    };
     ProbePlan plan{.via = via(), .login = text("login"), .sudo = m_sudo->isChecked()};
     plan.ssh = {.client = static_cast<SshClient>(m_client->currentIndex()),
-                .configFile = path("config"),
+                .configFile = withHomeFolder(text("config")),
                 .user = text("user"),
-                .identityFiles = text("key").empty() ? Names() : Names{path("key")},
+                .identityFiles = text("key").empty() ? Names() : Names{withHomeFolder(text("key"))},
                 .jump = text("jump")};
     plan.slurm = {.account = text("account"),
                   .partition = text("partition"),

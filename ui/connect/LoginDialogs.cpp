@@ -72,7 +72,7 @@ QDialog* askForSecret(QWidget* parent, const LoginQuestion& question,
         lines.push_back(printable(line));
     lines.push_back(question.prompt);
     auto* body = column({named(new Label(qs(join(lines, "\n")).trimmed()), "secretPrompt"), edit,
-                         new Label(QObject::tr("Used for this probe only, and never stored."), Mark::Muted)});
+                         new Label(QObject::tr("Used for this login only, and never stored."), Mark::Muted)});
     const bool unlocks = question.kind == LoginQuestion::Kind::Passphrase;
     QDialog* dialog = openQuestion(
         parent, "secretDialog", unlocks ? QObject::tr("Unlock your key") : QObject::tr("Log in"), body,

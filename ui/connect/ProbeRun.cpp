@@ -1,9 +1,8 @@
 #include "ui/connect/ProbeRun.h"
 
 #include "ui/connect/LoginDialogs.h"
+#include "ui/connect/LoginQuestions.h"
 #include "ui/widgets/Words.h"
-
-#include <condition_variable>
 
 namespace weft::ui {
 
@@ -30,8 +29,6 @@ void ProbeRun::start(const ProbePlan& plan, bool previews, const std::function<v
 void ProbeRun::cancel() {
     m_cancelled = true;
     m_worker.requestStop();
-    if (m_question)
-        m_question->reject();
     Q_EMIT progressed();
 }
 
@@ -44,8 +41,6 @@ void ProbeRun::abandon() {
 
 void ProbeRun::end() {
     ++m_run;
-    if (m_question)
-        m_question->reject();
     m_previewer.abandon();
     m_nodes.clear();
     m_failures.clear();
@@ -76,28 +71,6 @@ void ProbeRun::post(unsigned run, std::function<void()> action) {
     QMetaObject::invokeMethod(this, arrive, Qt::QueuedConnection);
 }
 
-// Blocks the probe's thread until the user answers, or the probe is stopped. No answer is a refusal.
-template <class Answer, class Open> Answer ProbeRun::ask(unsigned run, const std::stop_token& stop, const Open& open) {
-    struct Exchange {
-        std::mutex mutex;
-        std::condition_variable_any ready;
-        std::optional<Answer> answer;
-    };
-    const auto exchange = std::make_shared<Exchange>();
-    post(run, [this, exchange, open] {
-        if (m_cancelled)
-            return;
-        m_question = open([exchange](Answer answer) {
-            const std::scoped_lock lock(exchange->mutex);
-            exchange->answer.emplace(std::move(answer));
-            exchange->ready.notify_all();
-        });
-    });
-    std::unique_lock lock(exchange->mutex);
-    exchange->ready.wait(lock, stop, [&] { return exchange->answer.has_value(); });
-    return exchange->answer.value_or(Answer{});
-}
-
 ProbeObserver ProbeRun::observerFor(unsigned run, const std::stop_token& stop) {
     ProbeObserver observer;
     observer.onHosts = [this, run](const Names& hosts) {
@@ -114,21 +87,14 @@ ProbeObserver ProbeRun::observerFor(unsigned run, const std::stop_token& stop) {
     };
     observer.onStatus = [this, run](const std::string& line) { post(run, [this, line] { m_status = qs(line); }); };
     observer.confirm = [this, run, stop](const std::string& request) {
-        return ask<bool>(run, stop, [this, request](const auto& answer) {
-            return askAboutAllocation(m_window, request, [this, answer](bool submits) {
-                m_cancelled = !submits;
-                answer(submits);
-            });
+        const bool submits = askOnGuiThread<bool>(m_window, stop, [window = m_window, request](const auto& take) {
+            return askAboutAllocation(window, request, take);
         });
+        if (!submits)
+            post(run, [this] { m_cancelled = true; });
+        return submits;
     };
-    observer.prompts.trustHostKeys = [this, run, stop](const std::vector<UnknownHostKey>& keys) {
-        return ask<Trust>(run, stop,
-                          [this, keys](const auto& answer) { return askAboutHostKeys(m_window, keys, answer); });
-    };
-    observer.prompts.ask = [this, run, stop](const LoginQuestion& question) {
-        return ask<std::optional<std::string>>(
-            run, stop, [this, question](const auto& answer) { return askForSecret(m_window, question, answer); });
-    };
+    observer.prompts = dialogPrompts(m_window, stop);
     return observer;
 }
 

@@ -3,9 +3,7 @@
 #include "tasks/Probe.h"
 #include "ui/session/Session.h"
 
-#include <QDialog>
 #include <QObject>
-#include <QPointer>
 #include <QString>
 
 namespace weft::ui {
@@ -40,7 +38,6 @@ private:
     ProbeObserver observerFor(unsigned run, const std::stop_token& stop);
     // Called on the probe's thread.
     void post(unsigned run, std::function<void()> action);
-    template <class Answer, class Open> Answer ask(unsigned run, const std::stop_token& stop, const Open& open);
     void refreshPreview();
     void end();
 
@@ -53,7 +50,6 @@ private:
     std::vector<UnreachableNode> m_failures;
     QString m_status;
     SurveyPtr m_preview;
-    QPointer<QDialog> m_question;
     Worker m_previewer{this};
     Worker m_worker{this}; // last, so that the probe has ended before anything that it uses goes
 };

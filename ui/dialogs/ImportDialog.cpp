@@ -8,7 +8,6 @@
 #include <QCheckBox>
 #include <QClipboard>
 #include <QComboBox>
-#include <QFileDialog>
 #include <QFileInfo>
 #include <QLineEdit>
 #include <QPlainTextEdit>
@@ -78,7 +77,7 @@ std::function<Result<Imported>(Cluster)> ImportDialog::importer() const {
 }
 
 void ImportDialog::addFiles() {
-    m_files += QFileDialog::getOpenFileNames(this, tr("Add files of tool output"));
+    m_files += askFilesToOpen(this, tr("Add files of tool output"));
     m_files.removeDuplicates();
     reread();
 }

@@ -2,7 +2,7 @@
 
 #include "model/HostRange.h"
 #include "report/VerdictText.h"
-#include "tasks/Fix.h"
+#include "ui/findings/FindingBlocks.h"
 #include "ui/findings/LabLinks.h"
 #include "ui/theme/Icons.h"
 #include "ui/widgets/Words.h"
@@ -43,21 +43,7 @@ std::optional<LabLink> labOf(const Finding& finding) {
 
 QList<Block> blocksOf(const Finding& finding, const Job* job) {
     QList<Block> blocks{{Block::Kind::Heading, sentence(finding.message), markOf(finding.severity)}};
-    const auto add = [&blocks](const QString& term, std::string_view text) {
-        if (!text.empty())
-            blocks.append({Block::Kind::Term, qs(text), Mark::None, term});
-    };
-    add(QObject::tr("Nodes"), printable(foldHosts(finding.nodes)));
-    for (const std::string& evidence : finding.evidence)
-        add(QObject::tr("Seen"), evidence);
-    add(QObject::tr("Effect"), finding.effect);
-    add(QObject::tr("Leads to"), join(finding.consequences, ", "));
-    if (finding.fix) {
-        const bool needsReview = !finding.fix->safe && !finding.fix->changes.empty();
-        add(QObject::tr("Fix"), finding.fix->text + (needsReview ? " (review first)" : ""));
-        if (job && !finding.fix->edits.empty())
-            blocks.append({Block::Kind::Diff, qs(applyFixes(job->texts, {finding}, FixScope::All).diff)});
-    }
+    blocks.append(findingTerms(finding, job));
     blocks.append({Block::Kind::Link, QObject::tr("Explain %1 (F1)").arg(qs(finding.rule)), {}, qs(finding.rule)});
     if (const auto lab = labOf(finding))
         blocks.append(labLinkBlock(*lab));
@@ -73,7 +59,6 @@ FindingsPane::FindingsPane()
       m_list(named(new TableView(0), "findingsList", tr("Findings"))),
       m_detail(named(new Article, "findingDetail", tr("Details of the finding"))),
       m_body(splitter(Qt::Horizontal, "findingsSplitter", m_list, m_detail)) {
-
     m_toggle->setFont(headingFont(font()));
     m_toggle->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
     m_toggle->setAutoRaise(true);

@@ -13,6 +13,12 @@ Classroom::Classroom(Session& session, QObject* owner) : QObject(owner), m_sessi
         if (m_lab && (!cluster || cluster->name != learn::clusterNameOf(*m_lab)))
             leave();
     });
+    connect(&session, &Session::jobChanged, this, [this] {
+        if (m_grade && m_gradedJob && m_gradedJob != m_session.jobText().text) {
+            m_gradedJob.reset();
+            Q_EMIT gradeOutdated();
+        }
+    });
     load();
 }
 
@@ -85,10 +91,11 @@ void Classroom::setActionTaken(const std::string& id, bool taken) {
 void Classroom::handIn(bool saysNothingIsBroken) {
     const learn::Attempt attempt{m_session.jobText().text, m_actions, saysNothingIsBroken};
     m_grader.run([lab = m_lab, attempt] { return learn::gradeAttempt(*lab, attempt); },
-                 [this](Result<learn::Grade> grade) {
+                 [this, job = attempt.job](Result<learn::Grade> grade) {
                      if (!grade)
                          return m_session.complain(grade.error());
                      m_grade = std::move(*grade);
+                     m_gradedJob = job;
                      record([this](learn::Logbook& logbook) { logbook.noteGrade(*m_lab, *m_grade); });
                      Q_EMIT graded();
                  });

@@ -41,6 +41,8 @@ Q_SIGNALS:
     void progressChanged();
     void labChanged();
     void graded();
+    // The job is no longer the one that was graded.
+    void gradeOutdated();
     void hinted();
 
 private:
@@ -55,6 +57,7 @@ private:
     LabPtr m_lab;
     Names m_actions;
     std::optional<learn::Grade> m_grade;
+    std::optional<std::string> m_gradedJob;
     Worker m_loader{this};
     Worker m_grader{this};
 };

@@ -19,6 +19,10 @@ LabBar::LabBar(Classroom& classroom, const LabCommands& commands, QWidget* paren
     setLayout(layout);
     connect(&classroom, &Classroom::labChanged, this, [this] { say(Mark::Note, {}); });
     connect(&classroom, &Classroom::graded, this, &LabBar::sayGrade);
+    connect(&classroom, &Classroom::gradeOutdated, this, [this] {
+        if (m_mark != Mark::Note) // a hint stays
+            say(Mark::Note, tr("The job has changed since it was graded."));
+    });
     connect(&classroom, &Classroom::hinted, this,
             [this] { say(Mark::Note, qs(m_classroom.logbook().hintsTaken(*m_classroom.lab()).back())); });
     hide();

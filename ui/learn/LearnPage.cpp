@@ -7,7 +7,6 @@
 #include "ui/widgets/Words.h"
 
 #include <QBoxLayout>
-#include <QFileDialog>
 #include <QMenu>
 #include <QMenuBar>
 #include <QPushButton>
@@ -16,9 +15,8 @@ namespace weft::ui {
 
 LearnPage::LearnPage(Session& session)
     : Page(session, "learn", tr("Learn")), m_classroom(new Classroom(session, this)), m_commands(session, *m_classroom),
-      m_addFolder(
-          makeAction(this, "addLabs", tr("&Add a folder of labs…"), {},
-                     [this] { addLabFolder(QFileDialog::getExistingDirectory(this, tr("Add a folder of labs"))); })),
+      m_addFolder(makeAction(this, "addLabs", tr("&Add a folder of labs…"), {},
+                             [this] { addLabFolder(askFolderToOpen(this, tr("Add a folder of labs"))); })),
       m_forgetFolders(makeAction(this, "forgetLabs", tr("&Forget the added folders"), {},
                                  [this] { m_classroom->setLabFolders({}); })),
       m_reset(makeAction(this, "resetProgress", tr("Reset &progress…"), {}, [this] { resetProgress(); })),

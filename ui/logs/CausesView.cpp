@@ -1,18 +1,13 @@
 #include "ui/logs/CausesView.h"
 
 #include "model/HostRange.h"
-#include "tasks/Fix.h"
+#include "ui/findings/FindingBlocks.h"
 #include "ui/widgets/Words.h"
 
 #include <QScrollBar>
 
 namespace weft::ui {
 namespace {
-
-void addLogTerm(QList<Block>& blocks, const QString& term, std::string_view text) {
-    if (!text.empty())
-        blocks.append({Block::Kind::Term, qs(text), Mark::None, term});
-}
 
 void addLinkToLines(QList<Block>& blocks, const Clue& clue, const QString& target) {
     if (clue.lineCount > 0)
@@ -72,14 +67,10 @@ void CausesView::addClue(QList<Block>& blocks, std::size_t index) const {
                                                                      : tr("Note");
     blocks.append(
         {Block::Kind::Heading, tr("%1: %2").arg(severity, qs(printable(finding.message))), markOf(finding.severity)});
-    addLogTerm(blocks, tr("Nodes"), printable(foldHosts(finding.nodes)));
-    for (const std::string& evidence : finding.evidence)
-        addLogTerm(blocks, tr("Seen"), evidence);
-    addLogTerm(blocks, tr("Effect"), finding.effect);
-    if (finding.fix)
-        addLogTerm(blocks, tr("Fix"), finding.fix->text);
-    if (m_job && finding.fix && !finding.fix->edits.empty())
-        blocks.append({Block::Kind::Diff, qs(applyFixes(m_job->texts, {finding}, FixScope::All).diff)});
+    Finding alone = finding;
+    if (!clue.followers.empty()) // they are told in full below
+        alone.consequences.clear();
+    blocks.append(findingTerms(alone, m_job.get()));
     addLinkToLines(blocks, clue, QStringLiteral("lines/%1").arg(index));
     blocks.append(
         {Block::Kind::Link, tr("Explain %1").arg(qs(finding.rule)), {}, QStringLiteral("explain/%1").arg(index)});

@@ -14,7 +14,6 @@
 #include <QBoxLayout>
 #include <QClipboard>
 #include <QComboBox>
-#include <QFileDialog>
 #include <QMenu>
 #include <QMenuBar>
 #include <QPushButton>
@@ -47,8 +46,7 @@ LogsPage::LogsPage(Session& session)
       m_open(makeAction(this, "openLogs", tr("&Open logs…"), tr("Ctrl+Shift+L"), [this] { chooseFiles(); })),
       m_openFolder(makeAction(this, "openLogFolder", tr("Open &folder…"), {},
                               [this] {
-                                  if (const QString folder =
-                                          QFileDialog::getExistingDirectory(this, tr("Open a folder of logs"));
+                                  if (const QString folder = askFolderToOpen(this, tr("Open a folder of logs"));
                                       !folder.isEmpty())
                                       open(logSourcesOf({folder}));
                               })),
@@ -114,7 +112,7 @@ QWidget* LogsPage::makeTabs() {
     beside->setBackgroundRole(QPalette::Base);
     auto* bandwidth = splitter(Qt::Horizontal, "logPlotSplitter", m_plot, beside);
     bandwidth->setAccessibleName(tr("Bandwidth"));
-    bandwidth->setSizes({5000, 5000});
+    bandwidth->setSizes({4500, 5500});
     auto* views = new QStackedWidget;
     for (QWidget* view : std::initializer_list<QWidget*>{m_causes, m_ranks, m_comparison, bandwidth, m_normal}) {
         views->addWidget(view);
@@ -180,8 +178,7 @@ QString LogsPage::topic() const {
 }
 
 void LogsPage::chooseFiles() {
-    if (const QStringList paths = QFileDialog::getOpenFileNames(this, tr("Open logs or test results"));
-        !paths.isEmpty())
+    if (const QStringList paths = askFilesToOpen(this, tr("Open logs or test results")); !paths.isEmpty())
         open(logSourcesOf(paths));
 }
 

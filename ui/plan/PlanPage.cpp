@@ -36,11 +36,15 @@ PlanPage::PlanPage(Session& session)
     auto* beside = new QStackedWidget;
     beside->addWidget(widgetOf(column({m_text, rule(), padded(row({m_why}), em(), em() / 2)}, 0)));
     beside->addWidget(m_verify->view());
-    connect(m_wizard, &Wizard::verifyStepShown, beside,
-            [beside](bool shown) { beside->setCurrentIndex(shown ? 1 : 0); });
+    QWidget* exportButtons =
+        widgetOf(row({buttonFor(m_copy, tr("Copy")), buttonFor(m_save, tr("Save…"), Emphasis::Main)}));
+    connect(m_wizard, &Wizard::verifyStepShown, beside, [beside, exportButtons](bool shown) {
+        beside->setCurrentIndex(shown ? 1 : 0);
+        exportButtons->setHidden(shown); // they go with the export
+    });
     auto* split = splitter(Qt::Horizontal, "planSplitter", m_wizard, beside);
     split->setSizes({3950, 6050});
-    auto* header = row({m_headline, buttonFor(m_copy, tr("Copy")), buttonFor(m_save, tr("Save…"), Emphasis::Main)});
+    auto* header = row({m_headline, exportButtons});
     setLayout(column({padded(header), rule(), split}, 0));
     setFocusProxy(m_wizard);
 
@@ -48,6 +52,7 @@ PlanPage::PlanPage(Session& session)
         if (std::exchange(m_profileIsForTheseNodes, false))
             m_plan.profile.clear();
         this->session().setJob(JobSource::Plan, nullptr);
+        m_text->showRevision({}); // or the next export would be marked as a change to this one
     });
     connect(&session, &Session::clusterChanged, this, &PlanPage::recompute);
     connect(&session, &Session::sourceChanged, this, [this] {

@@ -79,6 +79,7 @@ void Session::take(SurveyPtr survey, const QString& source, Origin origin) {
         selectOddestPort();
     if (!isRevision) {
         m_revisions.clear();
+        setVerifyFolder({}); // or a report would credit these nodes with the measurements of others
         Q_EMIT clusterReplaced();
     }
     Q_EMIT clusterChanged();
@@ -155,13 +156,9 @@ void Session::setJobText(JobText job) { m_jobText = std::move(job); }
 void Session::setResults(QStringList files, std::vector<NamedText> pasted) {
     m_measurements.resultFiles = std::move(files);
     m_measurements.pastedResults = std::move(pasted);
-    Q_EMIT measurementsChanged();
 }
 
-void Session::setVerifyFolder(QString folder) {
-    m_measurements.verifyFolder = std::move(folder);
-    Q_EMIT measurementsChanged();
-}
+void Session::setVerifyFolder(QString folder) { m_measurements.verifyFolder = std::move(folder); }
 
 bool Session::tellSaved(const QString& path, const Result<void>& result) {
     if (result)

@@ -122,7 +122,6 @@ Q_SIGNALS:
     void pageWanted(const QString& name);
     void leaveWanted(const weft::ui::Then& then);
     void checkWanted(const weft::ui::JobText& job, const weft::ui::Then& then);
-    void measurementsChanged();
     void logsWanted(const QStringList& paths);
     void logTextWanted(const weft::ui::NamedText& log);
     void labWanted(const QString& id);

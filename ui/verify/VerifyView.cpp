@@ -31,7 +31,6 @@ VerifyView::VerifyView(Session& session)
     m_progress->hide();
     m_copy->hide();
     m_openLog->setToolTip(tr("Reads the raw output of the chosen run of nccl-tests or UCX on the Logs page"));
-    m_headline->set(Mark::Unknown, tr("Nothing has been measured."), tr("Run the tests, or open an earlier run."));
     QWidget* detail = widgetOf(column({padded(column({m_remarks}), em(), em() / 2), m_measurements}, 0));
     auto* tables = splitter(Qt::Vertical, "verifySplitter", m_results, detail);
     tables->setSizes({5500, 4500});
@@ -52,7 +51,14 @@ VerifyView::VerifyView(Session& session)
         QApplication::clipboard()->setText(qs(m_run.summary.excludeList()));
         m_session.tell(Mark::Chosen, tr("Copied the exclude list."));
     });
-    showRow();
+    clear();
+}
+
+void VerifyView::clear() {
+    take({});
+    m_progress->hide();
+    m_headline->set(Mark::Unknown, tr("Nothing has been measured."), tr("Run the tests, or open an earlier run."));
+    turnToPreview();
 }
 
 void VerifyView::showPreview(const Result<VerifyPreview>& preview) {
@@ -96,8 +102,10 @@ void VerifyView::showRun(VerifyRun run) {
     m_progress->hide();
     m_tabs->setCurrentIndex(resultsTab);
     const verify::Summary& summary = m_run.summary;
-    QStringList details{summary.jobsToRun > 0 ? sentence(nextStepText(m_run))
-                                              : tr("The raw output is in %1.").arg(qs(quote(m_run.folder)))};
+    QStringList details{
+        summary.jobsToRun > 0
+            ? tr("Run `%1`, which starts them in turn. Then choose Read the jobs' logs.").arg(qs(jobsScriptOf(m_run)))
+            : tr("The raw output is in %1.").arg(qs(quote(m_run.folder)))};
     for (const std::string& line : silentNodeLines(summary))
         details.append(tr("Did not answer: %1.").arg(qs(line)));
     for (const std::string& note : summary.notes)

@@ -20,6 +20,7 @@ class VerifyView : public QWidget {
 public:
     explicit VerifyView(Session& session);
 
+    void clear();
     void showPreview(const Result<VerifyPreview>& preview);
     void turnToPreview();
     // `expected` is how many rows the run will have; 0 when that is not known.

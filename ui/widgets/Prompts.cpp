@@ -24,8 +24,22 @@ QString askFileToOpen(QWidget* parent, const QString& title, const QString& filt
     return rememberFolderOf(QFileDialog::getOpenFileName(parent, title, lastFolder(), filter));
 }
 
+QStringList askFilesToOpen(QWidget* parent, const QString& title) {
+    QStringList paths = QFileDialog::getOpenFileNames(parent, title, lastFolder());
+    rememberFolderOf(paths.value(0));
+    return paths;
+}
+
+QString askFolderToOpen(QWidget* parent, const QString& title) {
+    return rememberFolderOf(QFileDialog::getExistingDirectory(parent, title, lastFolder()));
+}
+
 QString askFileToSave(QWidget* parent, const QString& title, const QString& suggestion) {
     return rememberFolderOf(QFileDialog::getSaveFileName(parent, title, QDir(lastFolder()).filePath(suggestion)));
+}
+
+std::string withHomeFolder(const std::string& path) {
+    return path == "~" || path.starts_with("~/") ? QDir::homePath().toStdString() + path.substr(1) : path;
 }
 
 bool askToGoOn(QWidget* parent, const QString& question, const QString& detail, const QString& yes) {

@@ -19,6 +19,8 @@
 #include <QTextLine>
 #include <QTextOption>
 
+#include <numeric>
+
 namespace weft::ui {
 namespace {
 
@@ -253,10 +255,13 @@ void TableView::setTable(Table table) {
 }
 
 void TableView::fitColumns() {
+    m_naturalWidths.clear();
+    m_keptWidths.clear();
     for (int i = 0; i < m_model->columnCount(); ++i) {
         const int title = horizontalHeader()->sectionSizeHint(i) + 2 * cellPadding() +
                           m_model->headerData(i, Qt::Horizontal, Qt::UserRole).toInt();
-        setColumnWidth(i, keptWidth(i).value_or(std::min(std::max(title, sizeHintForColumn(i)), 24 * em())));
+        m_naturalWidths.push_back(std::max(title, sizeHintForColumn(i)));
+        m_keptWidths.push_back(keptWidth(i));
     }
     fitSections();
 }
@@ -274,13 +279,32 @@ void TableView::resizeEvent(QResizeEvent* event) {
     fitSections();
 }
 
+std::vector<int> TableView::widthsUpTo(int most, int wide) const {
+    std::vector<int> widths;
+    for (int i = 0; const int natural : m_naturalWidths) {
+        widths.push_back(m_keptWidths[static_cast<std::size_t>(i)].value_or(
+            std::min({natural, most, i == wide ? 12 * em() : most})));
+        ++i;
+    }
+    return widths;
+}
+
 void TableView::fitSections() {
-    if (m_model->rowCount() == 0)
+    if (m_model->rowCount() == 0 || std::ssize(m_naturalWidths) != m_model->columnCount())
         return;
     const int wide = m_wide >= 0 ? m_wide : m_model->columnCount() - 1;
-    const int others = horizontalHeader()->length() - columnWidth(wide);
-    if (!keptWidth(wide))
-        setColumnWidth(wide, std::max(viewport()->width() - others, std::min(sizeHintForColumn(wide), 12 * em())));
+    // Before the table has to scroll, its widest columns wrap.
+    const int least = (m_model->rowCount() > mostMeasuredRows ? 24 : 7) * em();
+    std::vector<int> widths = widthsUpTo(24 * em(), wide);
+    const auto excess = [&] { return std::accumulate(widths.begin(), widths.end(), 0) - viewport()->width(); };
+    for (int most = 23 * em(); most >= least && excess() > 0; most -= em())
+        widths = widthsUpTo(most, wide);
+    if (excess() > 0)
+        widths = widthsUpTo(24 * em(), wide);
+    else if (!keptWidth(wide))
+        widths[static_cast<std::size_t>(wide)] -= excess();
+    for (int i = 0; i < m_model->columnCount(); ++i)
+        setColumnWidth(i, widths[static_cast<std::size_t>(i)]);
     if (m_model->rowCount() > mostMeasuredRows)
         return;
     for (int row = 0; row < m_model->rowCount(); ++row) {

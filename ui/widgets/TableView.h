@@ -70,10 +70,13 @@ protected:
     void fitColumns() override;
 
 private:
+    std::vector<int> widthsUpTo(int most, int wide) const;
     void fitSections();
 
     TableModel* m_model;
     int m_wide;
+    std::vector<int> m_naturalWidths; // with no cell wrapped
+    std::vector<std::optional<int>> m_keptWidths;
     bool m_choosing = false;
 };
 

@@ -1,16 +1,18 @@
-#include "ui/verify/LoginQuestions.h"
+#pragma once
 
-#include "ui/connect/LoginDialogs.h"
+#include "remote/Prompts.h"
 
 #include <QDialog>
 #include <QPointer>
 
 #include <condition_variable>
+#include <stop_token>
 
+// Questions of background work. Each opens its dialog over `owner`, which must outlive the work, and blocks the calling
+// thread until the user answers. A stop closes the dialog, and counts as a refusal.
 namespace weft::ui {
-namespace {
 
-// No answer is a refusal.
+// `open` is given what to call with the answer, and returns its dialog.
 template <class Answer, class Open>
 Answer askOnGuiThread(QWidget* owner, const std::stop_token& stop, const Open& open) {
     struct Pending {
@@ -25,28 +27,21 @@ Answer askOnGuiThread(QWidget* owner, const std::stop_token& stop, const Open& o
         pending->answer.emplace(std::move(answer));
         pending->answered.notify_all();
     };
+    const auto show = [pending, open, take, stop] {
+        if (!stop.stop_requested())
+            pending->dialog = open(take);
+    };
     const auto close = [pending] {
         if (pending->dialog)
             pending->dialog->reject();
     };
-    QMetaObject::invokeMethod(owner, [pending, open, take] { pending->dialog = open(take); }, Qt::QueuedConnection);
+    QMetaObject::invokeMethod(owner, show, Qt::QueuedConnection);
     std::unique_lock lock(pending->mutex);
     if (!pending->answered.wait(lock, stop, [&] { return pending->answer.has_value(); }))
         QMetaObject::invokeMethod(owner, close, Qt::QueuedConnection);
     return pending->answer.value_or(Answer{});
 }
 
-} // namespace
-
-Prompts dialogPrompts(QWidget* owner, const std::stop_token& stop) {
-    return {[owner, stop](const std::vector<UnknownHostKey>& keys) {
-                return askOnGuiThread<Trust>(
-                    owner, stop, [owner, keys](const auto& take) { return askAboutHostKeys(owner, keys, take); });
-            },
-            [owner, stop](const LoginQuestion& question) {
-                return askOnGuiThread<std::optional<std::string>>(
-                    owner, stop, [owner, question](const auto& take) { return askForSecret(owner, question, take); });
-            }};
-}
+Prompts dialogPrompts(QWidget* owner, const std::stop_token& stop);
 
 } // namespace weft::ui
