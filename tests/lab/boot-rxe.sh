@@ -1,11 +1,11 @@
 #!/bin/bash
 # Boots Debian's kernel in QEMU (software emulation) with one Soft-RoCE device, rxe0, and sshd.
 #   boot-rxe.sh DIR [PORT [NUMBER]] &      then:  ssh -F DIR/ssh_config rxe[NUMBER] COMMAND
-# Guests 1 and 2, in folders side by side, share a cable: rxe0 is then on eth1, 10.20.0.NUMBER, and they have ping
-# and perftest. They can share a kernel too, through a link named `kernel`.
+# Guests 1 and 2, in folders side by side, share a cable: rxe0 is then on eth1, 10.20.0.NUMBER, and they have ping,
+# perftest and UCX. They can share a kernel too, through a link named `kernel`.
 # The guest reaches nothing outside; only 127.0.0.1:PORT leads in. It stops after 15 minutes.
 # Needs: qemu-system-x86 busybox kmod cpio openssh-server iproute2 ibverbs-utils ibverbs-providers
-#        iputils-ping perftest mawk
+#        iputils-ping perftest ucx-utils mawk
 set -euo pipefail
 mkdir -p "$1"; cd "$1"; port=${2:-2299} number=${3-}
 if [ ! -d kernel ]; then
@@ -21,7 +21,7 @@ programs=(/usr/sbin/sshd /usr/bin/{busybox,ip,rdma,dash,cat,grep,ls,timeout,unsh
           /usr/lib/*/libibverbs/librxe-*.so)
 cable=()
 if [ -n "$number" ]; then
-    programs+=(/usr/bin/{ping,mawk,ib_write_bw})
+    programs+=(/usr/bin/{ping,mawk,ib_write_bw,ucx_perftest} /usr/lib/*/ucx/libuct_ib.so.0)
     rm -f "../end$number"
     cable=(-netdev "dgram,id=cable,local.type=unix,local.path=../end$number,remote.type=unix,remote.path=../end$((3 - number))"
            -device "virtio-net-pci,netdev=cable,mac=52:54:00:00:00:0$number")
@@ -42,7 +42,8 @@ printf '%s\n' 'HostKey /etc/host_key' 'AuthorizedKeysFile /etc/authorized_keys' 
 cat >root/init <<'INIT'
 #!/bin/sh
 export PATH=/usr/sbin:/usr/bin:/bb; /bb/busybox --install -s /bb
-mount -t proc proc /proc; mount -t sysfs sys /sys; mount -t devtmpfs dev /dev; hostname "rxe$number"
+mount -t proc proc /proc; mount -t sysfs sys /sys; mount -t devtmpfs dev /dev; mkdir /dev/shm
+hostname "rxe$number"
 for m in $(cat /modules/order); do insmod "$m"; done
 ip link set lo up; ip addr add 10.0.2.15/24 dev eth0; ip link set eth0 up
 rail=eth0

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Climbs the ladder with the real ping and perftest, between two emulated machines that have Soft-RoCE.
+# Climbs the ladder with the real ping, perftest and ucx_perftest, between two emulated machines that have Soft-RoCE.
 set -euo pipefail
 weft=${WEFT_BIN:-build/bin}/weft
 lab=build/soft-roce-pair
@@ -43,6 +43,11 @@ grep -q 'GID index *: 1$' $lab/run-predicted/fabric/*-perftest.txt
 verify empty 1 'rung("perftest") | .status == "failed" and (.conclusions[0] | contains("GID 9 is empty"))' \
     --rung perftest --set NCCL_IB_GID_INDEX=9
 verify alone 0 'rung("perftest").status == "passed"' --rung perftest --nodelist rxe1
+# On Soft-RoCE, UCX drops the datagrams that set up its connections unless its check of their GID is off.
+verify ucx 0 'rung("ucx") | .status == "passed" and .measurements[0].value > 0' \
+    --rung ucx --answer ucx=rdma --set UCX_UD_VERBS_ETH_DGID_CHECK=n
+verify ucx-dropping 1 'rung("ucx") | .status == "failed" and (.conclusions[0] | contains("WARN") | not)' \
+    --rung ucx --answer ucx=rdma
 
 # With the cable pulled, and the bootstrap network with it, nothing above is tried.
 ssh -F $lab/ssh_config rxe2 ip link set eth1 down
@@ -50,6 +55,6 @@ verify pulled 1 '[rung("bootstrap", "mtu", "perftest").status] == ["failed", "fa
 
 sleep 10
 for guest in rxe1 rxe2; do
-    if ssh -F $lab/ssh_config $guest ps | grep -E 'ib_write_bw|sh -s|ping '; then exit 1; fi
+    if ssh -F $lab/ssh_config $guest ps | grep -E 'ib_write_bw|ucx_perftest|sh -s|ping '; then exit 1; fi
 done
-echo "perftest passed on Soft-RoCE with the predicted GID, and failed with an empty one."
+echo "On Soft-RoCE, UCX passed; perftest passed with the predicted GID, and failed with an empty one."

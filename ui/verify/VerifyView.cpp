@@ -123,15 +123,19 @@ void VerifyView::showFailure(const Error& error) {
     m_headline->set(Mark::Error, tr("Nothing was measured."), sentence(error.text()));
 }
 
-// The user's choice of row stays; otherwise the worst is chosen.
+// The user's choice of row stays; otherwise a change to adopt is chosen, or else the worst.
 void VerifyView::take(VerifyRun run) {
     m_run = std::move(run);
     const int chosen = m_results->chosenRow();
     m_results->setTable(resultTable(m_run.summary));
     const auto& rows = m_results->table().rows;
-    const auto worst = std::ranges::max_element(rows, {}, &Table::Row::mark) - rows.begin();
+    const bool tunes = !m_run.summary.experiments.empty();
+    const auto weight = [tunes](const Table::Row& row) {
+        return std::pair(tunes && row.mark == Mark::Chosen, row.mark);
+    };
+    const auto foremost = std::ranges::max_element(rows, {}, weight) - rows.begin();
     if (!rows.empty())
-        m_results->chooseRow(chosen >= 0 && chosen < std::ssize(rows) ? chosen : static_cast<int>(worst));
+        m_results->chooseRow(chosen >= 0 && chosen < std::ssize(rows) ? chosen : static_cast<int>(foremost));
     const std::string list = m_run.summary.excludeList();
     m_exclude->setWords(list.empty() ? QString() : tr("Stay off %1").arg(qs(quote(list))));
     m_copy->setVisible(!list.empty());
