@@ -18,7 +18,7 @@ bool isAbsentFrom(const NodeFacts& facts, const NodeFact& fact) {
 }
 
 // A counter that fell was reset.
-bool counts(const NodeFact& fact, const std::string& before) {
+bool hasChanged(const NodeFact& fact, const std::string& before) {
     if (fact.scope == FactScope::Counter)
         return parseNumber<std::int64_t>(fact.value) > parseNumber<std::int64_t>(before);
     return fact.value != before;
@@ -147,7 +147,7 @@ std::vector<Difference> diffNodes(const Node& before, const Node& after) {
     std::vector<Difference> differences;
     for (const auto& [key, fact] : fresh.byKey) {
         const std::string* earlier = valueIn(old, key);
-        if (fact.scope != FactScope::Summary && (earlier ? counts(fact, *earlier) : isAbsentFrom(old, fact)))
+        if (fact.scope != FactScope::Summary && (earlier ? hasChanged(fact, *earlier) : isAbsentFrom(old, fact)))
             differences.push_back(
                 {after.name, fact.what, earlier ? std::optional(*earlier) : std::nullopt, fact.value});
     }

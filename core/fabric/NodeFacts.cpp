@@ -1,5 +1,7 @@
 #include "fabric/NodeFacts.h"
 
+#include "fabric/RailMatrix.h"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -19,7 +21,7 @@ std::string factText(Enum value) {
 }
 
 std::optional<std::string> rateIfSeen(const std::optional<double>& rate) {
-    return rate ? std::optional(fmt::format("{:g} Gb/s", *rate)) : std::nullopt;
+    return rate ? std::optional(rateText(*rate)) : std::nullopt;
 }
 
 std::optional<std::string> sizeText(const std::optional<std::int64_t>& kib) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "import/Kubernetes.h"
+#include "import/Values.h"
 
 #include <set>
 
@@ -51,21 +52,6 @@ void addGids(Port& port, const std::vector<Gid>& gids, bool whole);
 
 // The node, with what follows from putting the tools' outputs side by side.
 Node finish(Draft draft);
-
-// "0000:3b:00.0", from that, "3b:00.0" or nvidia-smi's "00000000:3B:00.0".
-std::optional<std::string> pciAddressOf(std::string_view text);
-// "15b3", from "0x15B3".
-std::optional<std::string> hexId(std::string_view text, int digits = 4);
-// "027c:a103:0038:1afc", from that or "0x027ca10300381afc".
-std::optional<std::string> guidOf(std::string_view text);
-// "ACTIVE", "PORT_ACTIVE (4)", "4: ACTIVE" or "Initializing".
-std::optional<PortState> portStateOf(std::string_view text);
-// "LinkUp", from that, "LINK_UP (5)" or "5: LinkUp".
-std::optional<std::string> physicalStateOf(std::string_view text);
-std::optional<LinkLayer> linkLayerOf(std::string_view text);
-std::optional<int> portNumberOf(std::string_view text);
-// From an adapter type such as "MT4129", whose number is the PCI device id.
-void setAdapterType(Hca& hca, std::string_view type);
 
 // Keeps what is known when the new value is not.
 template <class T, class U> void learn(std::optional<T>& fact, const std::optional<U>& value) {

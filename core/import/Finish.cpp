@@ -86,7 +86,7 @@ std::optional<std::string> addressInName(const std::string& name, const Draft& d
         return std::nullopt;
     const auto part = [&](std::size_t i) { return parseNumber((*found)[i]).value_or(0); };
     const auto device = draft.pci.find(fmt::format("{:04x}:{:02x}:{:02x}.{}", part(0), part(1), part(2), part(3)));
-    if (device == draft.pci.end() || !device->second.pciClass.value_or("").starts_with("02"))
+    if (device == draft.pci.end() || !isNicDevice(device->second))
         return std::nullopt;
     return device->first;
 }

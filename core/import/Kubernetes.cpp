@@ -71,8 +71,6 @@ void addObject(const Json& object, const std::string& kind, KubernetesObjects& o
         objects.nodes.push_back(kubernetesNode(object, name));
     else if (kind == "NetworkAttachmentDefinition" && !name.empty())
         objects.attachments.push_back(networkAttachment(object, name));
-    else
-        objects.otherKinds.push_back(kind);
 }
 
 } // namespace
@@ -84,7 +82,6 @@ void paste::addKubernetesObjects(const Json& document, KubernetesObjects& object
     // The API server's own lists name the kind only once, as in NodeList.
     for (const Json& item : elementsOf(member(document, "items")))
         addObject(item, textIfAny(textOf(member(item, "kind"))).value_or(replaceAll(kind, "List", "")), objects);
-    sortUnique(objects.otherKinds);
 }
 
 Result<KubernetesObjects> readKubernetesJson(std::string_view text, const std::string& file) {

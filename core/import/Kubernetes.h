@@ -9,7 +9,6 @@ struct KubernetesObjects {
     // Each with its name, scheduler name, labels, allocatable resources, kernel and CPU count.
     std::vector<Node> nodes;
     std::vector<NetworkAttachment> attachments;
-    Names otherKinds; // of the objects that were passed over
 };
 
 // What `kubectl get nodes -o json` or `kubectl get network-attachment-definitions -A -o json` prints:

@@ -85,7 +85,7 @@ private:
         static const Pattern subsystem(R"(^(?:Capabilities: \[\w+\] )?Subsystem: (.+)$)");
         const std::string_view line = m_scan.line();
         if (line.starts_with("ACSCtl:") && !device.acsRedirects) {
-            device.acsRedirects = hasText(line, "ReqRedir+") || hasText(line, "CmpltRedir+");
+            device.acsRedirects = showsAcsRedirect(line);
         } else if (const auto speed = link.find(line)) {
             takeLink(device, *speed);
         } else if (const auto range = buses.find(line)) {

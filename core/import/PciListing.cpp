@@ -74,13 +74,6 @@ PciIds idsIn(std::string_view text) {
     return ids;
 }
 
-bool hasClass(const PciDevice& device, std::string_view prefix) {
-    return device.pciClass && device.pciClass->starts_with(prefix);
-}
-
-bool isNicDevice(const PciDevice& device) { return hasClass(device, "02") || hasClass(device, "0c06"); }
-bool isNvSwitch(const PciDevice& device) { return hasClass(device, "0680") && device.vendor == "10de"; }
-
 void addGpuAt(Draft& draft, const PciDevice& device) {
     static const Pattern marketingName(R"(\[([^\]]+)\]$)");
     Gpu& gpu = draft.addressedGpus[std::string(device.address())];
@@ -125,13 +118,6 @@ void describeSubsystem(PciDevice& device, std::string_view text) {
         device.subsystemDevice = ids.device;
 }
 
-bool isGpuDevice(const PciDevice& device) {
-    if (!hasClass(device, "03") && !hasClass(device, "1200"))
-        return false;
-    // A topology file may name no vendor; a management controller's display is plain VGA.
-    return device.vendor ? device.vendor == "10de" || device.vendor == "1002" : !hasClass(device, "0300");
-}
-
 std::string rootPathOf(const std::string& address) {
     return fmt::format("pci{}/{}", address.substr(0, address.rfind(':')), address);
 }
@@ -148,17 +134,17 @@ PciCounts addPciDevices(Draft& draft, const std::vector<PciDevice>& devices, boo
             addGpuAt(draft, device);
         counts.gpus += isGpuDevice(device) ? 1U : 0U;
         counts.nics += isNicDevice(device) ? 1U : 0U;
-        if (isGpuDevice(device) || isNicDevice(device) || isNvSwitch(device))
+        if (isCardOfInterest(device))
             for (const std::string_view address : split(device.path, '/'))
                 wanted.insert(address);
     }
     draft.pciShown = true;
     for (const PciDevice& device : devices) {
-        const bool mayBeAbove = hasClass(device, "0604") && device.acsRedirects && device.path == device.address();
+        const bool mayBeAbove = hasPciClass(device, "0604") && device.acsRedirects && device.path == device.address();
         if (!mayBeAbove && !wanted.contains(device.address()))
             continue;
         addPciDevice(draft, device);
-        counts.bridges += hasClass(device, "0604") ? 1U : 0U;
+        counts.bridges += hasPciClass(device, "0604") ? 1U : 0U;
     }
     return counts;
 }

@@ -9,7 +9,6 @@ void describePciDevice(PciDevice& device, std::string_view text);
 // The same for its Subsystem line.
 void describeSubsystem(PciDevice& device, std::string_view text);
 
-bool isGpuDevice(const PciDevice& device);
 // The path of a device that hangs directly on a root bus.
 std::string rootPathOf(const std::string& address);
 

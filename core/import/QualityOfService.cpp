@@ -31,7 +31,6 @@ void addQos(Netdev& netdev, const Qos& shown) {
     learn(qos.trust, shown.trust);
     learn(qos.dscpPriority, shown.dscpPriority);
     learn(qos.pfcPriorities, shown.pfcPriorities);
-    learn(qos.ecnPriorities, shown.ecnPriorities);
 }
 
 // The run that this output answers, when several were typed on one line.

@@ -1,10 +1,13 @@
 #include "probe/Capture.h"
 
+#include "probe/Pci.h"
+
 #include <fmt/format.h>
 
 namespace weft::probe {
 
 Capture::Capture(std::span<const std::string_view> lines) {
+    constexpr std::string_view sectionMark = "@weft ";
     for (const std::string_view line : lines) {
         if (!line.starts_with(sectionMark)) {
             if (!m_sections.empty() && !trim(line).empty())
@@ -112,22 +115,12 @@ std::optional<std::string_view> wordAfter(std::span<const std::string_view> word
     return std::nullopt;
 }
 
-std::optional<std::string> pciAddress(std::string_view text) {
-    const auto parts = split(text, ':');
-    if (parts.size() != 3 || parts[1].size() != 2 || parts[2].size() != 4 || parts[2][2] != '.')
-        return std::nullopt;
-    const auto domain = parseNumber<unsigned>(parts[0], 16);
-    if (!domain)
-        return std::nullopt;
-    return fmt::format("{:04x}:{}:{}", *domain, lower(parts[1]), lower(parts[2]));
-}
-
 std::optional<std::string> pciOwner(std::string_view path) {
     const auto components = split(path, '/');
     for (auto component = components.rbegin(); component != components.rend(); ++component) {
         if (component->starts_with("usb"))
             return std::nullopt; // the function above it is only its controller
-        if (auto address = pciAddress(*component))
+        if (auto address = pciAddressOf(*component))
             return address;
     }
     return std::nullopt;

@@ -10,8 +10,6 @@ using Lines = std::vector<std::string_view>;
 // What one grep printed: each file's lines, by its path without a leading "./".
 using FileSet = std::map<std::string_view, Lines, std::less<>>;
 
-constexpr std::string_view sectionMark = "@weft ";
-
 struct Section {
     std::string_view name;
     std::string_view argument;
@@ -50,8 +48,6 @@ Names foldersOf(const FileSet& files);
 
 std::string_view lastComponent(std::string_view path);
 std::optional<std::string_view> wordAfter(std::span<const std::string_view> words, std::string_view key);
-// As sysfs writes it, given that or nvidia-smi's "00000000:1B:00.0".
-std::optional<std::string> pciAddress(std::string_view text);
 // The PCI function that a path in /sys/devices leads through last.
 std::optional<std::string> pciOwner(std::string_view path);
 

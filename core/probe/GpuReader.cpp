@@ -1,4 +1,5 @@
 #include "model/Version.h"
+#include "probe/Pci.h"
 #include "probe/Readers.h"
 
 #include <fmt/format.h>
@@ -22,7 +23,7 @@ SmiGpus readSmiList(const Capture& capture, Node& node) {
     for (const std::string_view line : capture.lines("nvidia-gpus")) {
         const auto columns = split(line, ',');
         const auto index = parseNumber(trim(columns[0]));
-        Gpu* gpu = index && columns.size() > 2 ? gpuAt(node, pciAddress(trim(columns[1]))) : nullptr;
+        Gpu* gpu = index && columns.size() > 2 ? gpuAt(node, pciAddressOf(trim(columns[1]))) : nullptr;
         if (!gpu)
             continue;
         numbered[*index] = gpu;
@@ -47,7 +48,7 @@ void readNvlinks(const Capture& capture, const SmiGpus& numbered) {
         if (words.size() > 1 && words[0] == "GPU")
             gpu = numberedGpu(numbered, words[1].substr(0, words[1].find(':')));
         const auto remote = wordAfter(words, "Device");
-        const auto address = remote ? pciAddress(remote->substr(0, remote->size() - 1)) : std::nullopt;
+        const auto address = remote ? pciAddressOf(remote->substr(0, remote->size() - 1)) : std::nullopt;
         if (!gpu || !address)
             continue;
         if (!gpu->nvlinks)
@@ -154,7 +155,7 @@ void readGpus(const Capture& capture, Node& node) {
     const FileSet models = capture.files("nvidia-models");
     node.gpus.emplace();
     for (const PciDevice& device : *node.pci) {
-        if (!isGpu(device))
+        if (!isGpuDevice(device))
             continue;
         Gpu gpu{.pci = std::string(device.address()),
                 .vendor = device.vendor,

@@ -1,3 +1,4 @@
+#include "probe/Pci.h"
 #include "probe/Readers.h"
 
 #include <set>
@@ -36,12 +37,6 @@ PciDevice pciDeviceFrom(std::string path, const FileSet& files) {
             .linkWidth = linkWidthOf(files, "current_link_width")};
 }
 
-bool isCardOfInterest(const PciDevice& device) {
-    const std::string kind = device.pciClass.value_or("");
-    const bool isNvSwitch = kind.starts_with("0680") && device.vendor == "10de";
-    return isGpu(device) || isNvSwitch || kind.starts_with("02") || kind.starts_with("0c06");
-}
-
 void dropUnrelated(std::vector<PciDevice>& devices) {
     std::set<std::string, std::less<>> related;
     for (const PciDevice& device : devices)
@@ -56,12 +51,12 @@ void readAcs(const Capture& capture, Node& node) {
     PciDevice* bridge = nullptr;
     bool seen = false;
     for (const std::string_view line : capture.lines("acs")) {
-        if (const auto address = pciAddress(line.substr(0, line.find(' ')))) {
+        if (const auto address = pciAddressOf(line.substr(0, line.find(' ')))) {
             bridge = const_cast<PciDevice*>(node.pciDevice(*address));
             if (const std::size_t colon = line.find(": "); bridge && colon != std::string_view::npos)
                 bridge->description = trim(line.substr(colon + 2, line.find(" (prog-if") - colon - 2));
         } else if (bridge && !hasText(line, "access denied")) {
-            bridge->acsRedirects = hasText(line, "ReqRedir+") || hasText(line, "CmpltRedir+");
+            bridge->acsRedirects = showsAcsRedirect(line);
             seen = true;
         }
     }
@@ -92,11 +87,6 @@ void readIommu(const Capture& capture, const FileSet& files, Node& node) {
 }
 
 } // namespace
-
-bool isGpu(const PciDevice& device) {
-    const std::string kind = device.pciClass.value_or("");
-    return (device.vendor == "10de" || device.vendor == "1002") && (kind.starts_with("03") || kind.starts_with("12"));
-}
 
 void readPci(const Capture& capture, Node& node) {
     if (!capture.exists("/sys/bus/pci/devices")) {

@@ -16,6 +16,4 @@ void readSoftware(const Capture& capture, Node& node);
 
 inline Netdev* netdevToFill(Node& node, std::string_view name) { return const_cast<Netdev*>(node.netdev(name)); }
 
-bool isGpu(const PciDevice& device);
-
 } // namespace weft::probe

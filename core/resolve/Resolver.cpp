@@ -45,9 +45,9 @@ std::vector<const ConfigFile*> configFilesRead(const View& view) {
     std::vector<const ConfigFile*> files;
     if (!view.seesNodeFiles || view.job->format == JobFormat::NcclConf)
         return files;
-    const std::string_view otherLibrarys = view.isRccl ? "nccl.conf" : "rccl.conf";
+    const std::string_view otherLibraryFile = view.isRccl ? "nccl.conf" : "rccl.conf";
     for (const ConfigFile& file : items(view.node->configFiles))
-        if (!file.path.ends_with(otherLibrarys))
+        if (!file.path.ends_with(otherLibraryFile))
             files.push_back(&file);
     return files;
 }
