@@ -170,7 +170,10 @@ RailCell uniformCell(const Reading& reading) {
 }
 
 Reading missingRailReading(const NodeNics& node) {
-    return node.hasRdmaHardware() && !node.node->hcasPartial ? Reading{"absent", Standing::Absent} : notSeen();
+    const Node& facts = *node.node;
+    const bool railsAreInterfaces = std::ranges::count(node.nics, Technology::Slingshot, &Nic::technology) > 0;
+    const bool sawAll = railsAreInterfaces ? !facts.netdevsPartial : facts.hcas && !facts.hcasPartial;
+    return sawAll ? Reading{"absent", Standing::Absent} : notSeen();
 }
 
 void arrangeRows(RailMatrix& matrix, const Cluster& cluster, const Fabric& fabric) {

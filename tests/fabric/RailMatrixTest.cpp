@@ -66,6 +66,14 @@ TEST_CASE("a missing NIC, an unseen one and a dead host all differ") {
     CHECK(matrix.unseenPorts == matrix.rails.size());
 }
 
+TEST_CASE("rails are not absent from a node that shows only its PCI bus") {
+    Cluster cluster = firstNodesOf("dgx-roce", 2);
+    cluster.nodes[0].hcas.reset();
+    const RailMatrix matrix = matrixOf(cluster);
+    CHECK(matrix.oddPorts == 0);
+    CHECK(matrix.unseenPorts == matrix.rails.size());
+}
+
 TEST_CASE("a GID table that was cut short does not prove that the port has no address") {
     Cluster cluster = firstNodesOf("dgx-roce", 2);
     Port& port = cluster.nodes[0].hcas->front().ports[0];
