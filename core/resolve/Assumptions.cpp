@@ -32,10 +32,12 @@ Names unreachableNodesOfJob(const Job& job, const Cluster& cluster) {
     const auto isInCluster = [&](const std::string& name) {
         return cluster.node(name) || std::ranges::count(cluster.unreachable, name, &UnreachableNode::name) > 0;
     };
-    const bool namesKnownNodes = !cluster.unreachable.empty() && !job.nodes.empty() && isInCluster(job.nodes.front());
+    // Slurm adds nodes to a list that is shorter than the count.
+    const bool namesAllItsNodes = !cluster.unreachable.empty() && !job.nodes.empty() &&
+                                  job.nodeCount.value_or(0) <= std::ssize(job.nodes) && isInCluster(job.nodes.front());
     Names names;
     for (const UnreachableNode& node : cluster.unreachable)
-        if (!namesKnownNodes || contains(job.nodes, node.name))
+        if (!namesAllItsNodes || contains(job.nodes, node.name))
             names.push_back(node.name);
     return names;
 }

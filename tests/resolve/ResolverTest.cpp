@@ -1,4 +1,5 @@
 #include "resolve/Resolver.h"
+#include "resolve/Assumptions.h"
 #include "support/Catch.h"
 #include "support/Fixtures.h"
 
@@ -64,4 +65,11 @@ TEST_CASE("a job lands on the nodes it names, or on any that it does not exclude
     CHECK(nodesOfJob({.nodes = {"gpu02", "elsewhere"}}, cluster) == std::vector{&cluster.nodes[1]});
     CHECK(nodesOfJob({.nodes = {"elsewhere"}, .excludedNodes = {"gpu01"}}, cluster).size() == 3);
     CHECK(nodesOfJob({.nodeCount = 3, .nodes = {"gpu02"}}, cluster).size() == 4);
+}
+
+TEST_CASE("a node that did not answer counts against a job that may land on it") {
+    Cluster cluster = test::demo("roce");
+    cluster.unreachable = {{"gpu05", "timed out"}};
+    CHECK(unreachableNodesOfJob({.nodeCount = 1, .nodes = {"gpu02"}}, cluster).empty());
+    CHECK(unreachableNodesOfJob({.nodeCount = 3, .nodes = {"gpu02"}}, cluster) == Names{"gpu05"});
 }
