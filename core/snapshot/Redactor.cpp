@@ -30,7 +30,8 @@ bool matchesAny(std::string_view text, std::string_view patterns) {
 // The rest of a reason may name a bastion, a user or a key.
 std::string causeAlone(const std::string& reason) {
     for (const char* cause : {"connection refused", "timed out", "no route to host", "permission denied", "host key",
-                              "cannot resolve", "cancelled", "connection reset", "connection closed"})
+                              "cannot be resolved", "cancelled", "connection reset", "connection closed",
+                              "connection was closed", "connection was cut", "endless output"})
         if (hasText(lower(reason), cause))
             return std::string(cause) + " (the rest is redacted)";
     return "the reason is redacted";
