@@ -68,6 +68,8 @@ Node nodeOfRun(const ScriptRun& run) {
         read(capture, node);
     const std::string_view label = run.label.substr(0, run.label.size() - 1);
     node.name = label.empty() || parseNumber(label) ? node.jobName() : std::string(label);
+    if (node.name.empty())
+        node.name = "node";
     return node;
 }
 

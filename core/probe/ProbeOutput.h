@@ -14,8 +14,8 @@ std::string probeScript(bool sudo = false);
 // Whether the script's output is in `text`, whatever comes before or after it.
 bool isProbeOutput(std::string_view text);
 
-// The node that one run of the script describes, named by its short host name. `file` names the text in errors.
-// Output that was cut short is an error.
+// The node that one run of the script describes, named by its short host name, or "node" if it shows none.
+// `file` names the text in errors. Output that was cut short is an error.
 Result<Node> readProbeOutput(std::string_view text, const std::string& file = {});
 
 // The same for any number of runs: one after another, or interleaved under the line labels of pdsh, clush or

@@ -38,6 +38,10 @@ TEST_CASE("output that is cut short, or of a later script, is refused with its l
     CHECK(hasText(readProbeOutput(replaceAll(whole, "begin 1", "begin 2")).error().message, "version `2`"));
 }
 
+TEST_CASE("output without a host name still names its node, as a snapshot requires") {
+    CHECK(must(readProbeOutput("@weft begin 1\n@weft end\n")).name == "node");
+}
+
 TEST_CASE("runs are told apart by the labels of pdsh and srun") {
     const std::string whole = captureOf("");
     const std::size_t middle = whole.find("@weft net");
