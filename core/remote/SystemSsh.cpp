@@ -64,7 +64,8 @@ public:
             return std::nullopt;
         m_prompt.pop_back();
         const std::string prompt = std::exchange(m_prompt, {});
-        const auto answer = hasText(prompt, "authenticity of host") ? answerHostKey(prompt) : answerSecret(prompt);
+        const auto answer =
+            prompt.starts_with("The authenticity of host") ? answerHostKey(prompt) : answerSecret(prompt);
         if (!answer)
             return answer.error().message;
         const std::string line = *answer + "\n";
