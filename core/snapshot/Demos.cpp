@@ -221,7 +221,6 @@ private:
             .firmware = facts.text("fw", "28.39.1002"),
             .numaNode = numa,
             .canOpen = true,
-            .managesNvSwitch = facts.find<bool>("manages_nvswitch"),
             .ports = {std::move(port)},
         });
     }
