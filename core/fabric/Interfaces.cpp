@@ -1,5 +1,7 @@
 #include "fabric/Interfaces.h"
 
+#include <set>
+
 namespace weft {
 namespace {
 
@@ -57,6 +59,15 @@ const Netdev* managementInterface(const NodeNics& node) {
             best = &netdev;
     }
     return best;
+}
+
+void markDefaultRoutes(Node& node) {
+    std::set<std::string> byFamily[2];
+    for (const Route& route : *node.routes)
+        if (route.to.length == 0 && !route.table && route.netdev)
+            byFamily[route.to.address.isV4() ? 0 : 1].insert(*route.netdev);
+    for (Netdev& netdev : *node.netdevs)
+        netdev.defaultRoute = byFamily[byFamily[0].empty() ? 1 : 0].contains(netdev.name);
 }
 
 } // namespace weft

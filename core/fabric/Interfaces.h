@@ -14,4 +14,8 @@ const Prefix* firstAddress(const Netdev& netdev);
 // Null when there is none, or the interfaces were not seen.
 const Netdev* managementInterface(const NodeNics& node);
 
+// Sets each interface's `defaultRoute` from the routes; both lists must have been seen.
+// Router advertisements give rails IPv6 default routes too, so those count only where there is no other.
+void markDefaultRoutes(Node& node);
+
 } // namespace weft

@@ -130,7 +130,11 @@ void addStatements(std::string_view text, const Stages& outerFilters, int depth,
 }
 
 bool passesEverything(const Names& filter) {
-    return !filter.empty() && contains(splitWords("cat tee less more column sort dshbak jq"), filter.front());
+    if (filter.empty())
+        return false;
+    if (filter.front() == "jq")
+        return contains(Names{"", "."}, firstOperand(filter, 1, ""));
+    return contains(splitWords("cat tee less more column sort dshbak"), filter.front());
 }
 
 // grep's basic syntax writes \| and \( where the extended one writes | and (.
@@ -151,7 +155,8 @@ bool grepKeeps(const Names& filter, std::string_view sample) {
     if (filter.empty() || (filter.front() != "grep" && filter.front() != "egrep"))
         return false;
     const Pipeline grep{filter.front(), Names(filter.begin() + 1, filter.end()), {}};
-    if (std::ranges::any_of(std::string_view("vcomqx"), [&](char letter) { return grep.hasLetter(letter); }))
+    if (std::ranges::any_of(std::string_view("vcomqx"), [&](char letter) { return grep.hasLetter(letter); }) ||
+        grep.has("--invert-match") || grep.has("--max-count"))
         return false;
     Names expressions;
     for (std::size_t i = 1; i + 1 < filter.size(); ++i)

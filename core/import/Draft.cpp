@@ -12,6 +12,7 @@ Draft::Draft(Node known) : node(std::move(known)) {
     for (const Hca& device : items(node.hcas)) {
         hcas[device.name] = device;
         hcaOrder.push_back(device.name);
+        onlyEarlierHcas.insert(device.name);
     }
     netdevsShown = extentOf(node.netdevs.has_value(), node.netdevsPartial);
     for (const Netdev& interface : items(node.netdevs)) {
@@ -19,6 +20,7 @@ Draft::Draft(Node known) : node(std::move(known)) {
         netdevOrder.push_back(interface.name);
         listedNetdevs.insert(interface.name);
     }
+    routes = node.routes.value_or(std::vector<Route>());
     gpusShown = node.gpus.has_value();
     for (const Gpu& gpu : items(node.gpus))
         numberedGpus.emplace(static_cast<int>(numberedGpus.size()), gpu);
@@ -28,7 +30,8 @@ Draft::Draft(Node known) : node(std::move(known)) {
 }
 
 Hca& Draft::hca(std::string_view name) {
-    showHcas(Extent::Some);
+    hcasShown = std::max(hcasShown, Extent::Some);
+    onlyEarlierHcas.erase(std::string(name));
     Hca& device = hcas[std::string(name)];
     device.name = name;
     return device;

@@ -19,14 +19,19 @@ struct Draft {
     std::map<std::string, Hca, std::less<>> hcas;
     Extent hcasShown = Extent::Nothing;
     Names hcaOrder;
-    bool gidsListedAll = false;  // so a RoCE port that was left out has no GID
-    bool verbsListedAll = false; // so a device that libibverbs left out cannot be opened
+    bool gidsListedAll = false;            // so a RoCE port that was left out has no GID
+    bool verbsListedAll = false;           // so a device that libibverbs left out cannot be opened
+    std::set<std::string> onlyEarlierHcas; // known before these pastes, and in none of them so far
+    bool hcasListedAnew = false;           // so those are gone
 
     std::map<std::string, Netdev, std::less<>> netdevs;
     Extent netdevsShown = Extent::Nothing;
     Names netdevOrder;
     std::set<std::string> listedNetdevs; // by `ip`, rather than mentioned by another tool
     bool addressesListedAll = false;
+
+    std::vector<Route> routes;
+    bool mainRoutesListed = false; // IPv4's main table, without which the others prove nothing
 
     // nvidia-smi and rocm-smi number GPUs; lspci and topology files give their addresses.
     std::map<int, Gpu> numberedGpus;
@@ -44,7 +49,6 @@ struct Draft {
     Port& port(std::string_view device, int number);
     Netdev& netdev(std::string_view name);
     PciDevice& pciDevice(const std::string& address);
-    void showHcas(Extent extent) { hcasShown = std::max(hcasShown, extent); }
 };
 
 // With `whole`, `gids` is the port's entire table. Empty slots are dropped.

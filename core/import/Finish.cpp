@@ -1,3 +1,4 @@
+#include "fabric/Interfaces.h"
 #include "import/Draft.h"
 #include "import/Pattern.h"
 
@@ -111,6 +112,8 @@ void finishHcas(Draft& draft) {
         return;
     const bool contained = node.seen.in == Place::Pod || node.seen.in == Place::Container;
     node.hcasPartial = draft.hcasShown < (contained ? Extent::All : Extent::AllOnHost);
+    if (draft.hcasListedAnew)
+        std::erase_if(draft.hcas, [&](const auto& entry) { return draft.onlyEarlierHcas.contains(entry.first); });
     node.hcas = inOrder(draft.hcas, draft.hcaOrder);
     for (Hca& hca : *node.hcas) {
         if (hca.ports.empty())
@@ -133,12 +136,17 @@ void finishNetdevs(Draft& draft) {
     if (!node.netdevsPartial)
         std::erase_if(draft.netdevs, [&](const auto& entry) { return !draft.listedNetdevs.contains(entry.first); });
     node.netdevs = inOrder(draft.netdevs, draft.netdevOrder);
-    for (Netdev& netdev : *node.netdevs) {
+    for (Netdev& netdev : *node.netdevs)
         if (draft.addressesListedAll && !netdev.addresses)
             netdev.addresses.emplace();
-        if (node.routes && !netdev.defaultRoute)
-            netdev.defaultRoute = false;
-    }
+}
+
+void finishRoutes(Draft& draft) {
+    Node& node = draft.node;
+    if (draft.mainRoutesListed || node.routes)
+        node.routes = std::move(draft.routes);
+    if (draft.mainRoutesListed && node.netdevs)
+        markDefaultRoutes(node);
 }
 
 std::optional<int> smOfModel(std::string_view model) {
@@ -230,6 +238,7 @@ Node finish(Draft draft) {
     draft.node.seen.in = inferPlace(draft);
     finishHcas(draft);
     finishNetdevs(draft);
+    finishRoutes(draft);
     finishGpus(draft);
     finishPci(draft);
     return std::move(draft.node);

@@ -41,7 +41,7 @@ std::optional<Reading> readIbdev2netdev(Scan& scan) {
     if (count == 0)
         return std::nullopt;
     const bool whole = scan.showsAll("ibdev2netdev", "x port 9 ==> x") && !scan.lineMayBeCut();
-    scan.draft.showHcas(whole ? Extent::AllOnHost : Extent::Some);
+    scan.showHcas(whole ? Extent::AllOnHost : Extent::Some);
     return Reading{"ibdev2netdev", listed(count, "port", whole)};
 }
 

@@ -59,7 +59,7 @@ std::optional<Reading> readIbstat(Scan& scan) {
     // Each port ends with its link layer.
     const bool cut = !cursor.hasSeen("link layer") && (sawLinkLayer || !command || !command->isFiltered());
     const bool whole = showsAllDevices && !cut && (!command || command->operands().empty());
-    scan.draft.showHcas(whole ? Extent::All : Extent::Some);
+    scan.showHcas(whole ? Extent::All : Extent::Some);
     return Reading{"ibstat", listed(cursor.devices().size(), "device", whole)};
 }
 

@@ -44,7 +44,7 @@ std::optional<Reading> readIbstatus(Scan& scan) {
     const bool cut = !cursor.hasSeen("link_layer") && (!command || !command->isFiltered());
     const bool whole = !cut && scan.showsAll("ibstatus", "Infiniband device 'x' port 9 status:") &&
                        (!command || command->operands().empty());
-    scan.draft.showHcas(whole ? Extent::All : Extent::Some);
+    scan.showHcas(whole ? Extent::All : Extent::Some);
     return Reading{"ibstatus", listed(cursor.devices().size(), "device", whole)};
 }
 

@@ -19,9 +19,12 @@ public:
         const std::size_t margin = m_scan.indent();
         if (onlyDevice)
             m_cursor.enterDevice(*onlyDevice);
-        for (; !m_scan.done() && (m_scan.indent() > margin || ownLine.isIn(m_scan.line())); m_scan.next())
+        for (; !m_scan.done() && (m_scan.indent() > margin || ownLine.isIn(m_scan.line())); m_scan.next()) {
             if (const auto field = fieldOf(m_scan.line()); field && (!m_scan.lineMayBeCut() || isSafeToCut(*field)))
                 take(*field);
+            else if (m_scan.lineMayBeCut() && !m_cursor.devices().empty())
+                m_cutPort = {m_cursor.devices().back(), m_cursor.portNumber()};
+        }
         return conclude();
     }
 
@@ -97,12 +100,12 @@ private:
         const Pipeline* command = m_scan.command("ibv_devinfo");
         const bool wholeTables = m_scan.showsAll("ibv_devinfo", "GID[ 99]:");
         for (const auto& [port, gids] : m_gids)
-            addGids(draft.port(port.first, port.second), gids, wholeTables);
+            addGids(draft.port(port.first, port.second), gids, wholeTables && port != m_cutPort);
         const bool cut = !m_cursor.hasSeen("link_layer") && (!command || !command->isFiltered());
         const bool narrowed = command && (command->hasLetter('d') || command->has("--ib-dev"));
         const bool whole = m_showsAllDevices && !cut && !narrowed;
         if (whole) {
-            draft.showHcas(Extent::All);
+            m_scan.showHcas(Extent::All);
             draft.hcaOrder = m_cursor.devices();
             draft.verbsListedAll = draft.verbsListedAll || (command && m_scan.block.closed && m_scan.done());
         }
@@ -114,6 +117,7 @@ private:
     PortCursor m_cursor;
     std::optional<int> m_lanes;
     std::map<std::pair<std::string, int>, std::vector<Gid>> m_gids;
+    std::pair<std::string, int> m_cutPort; // the one whose last line was not read
 };
 
 } // namespace
@@ -123,7 +127,7 @@ std::optional<Reading> readIbvDevinfo(Scan& scan) {
     if (scan.line() == "No IB devices found" ||
         scan.line() == "Failed to get IB devices list: Function not implemented") {
         scan.next();
-        scan.draft.showHcas(Extent::All);
+        scan.showHcas(Extent::All);
         scan.draft.verbsListedAll = true;
         return Reading{"ibv_devinfo", "no RDMA device"};
     }
@@ -149,7 +153,7 @@ std::optional<Reading> readIbvDevices(Scan& scan) {
         }
     }
     const bool whole = scan.showsAll("ibv_devices", "x 0") && !scan.lineMayBeCut();
-    scan.draft.showHcas(whole ? Extent::All : Extent::Nothing);
+    scan.showHcas(whole ? Extent::All : Extent::Nothing);
     return Reading{"ibv_devices", listed(count, "device", whole)};
 }
 

@@ -96,6 +96,9 @@ Reading applyListing(Scan& scan, const LinkListing& listing, bool showsAllNames)
     const bool keepsAddresses = !command || !command->pipeline->isFiltered() || command->pipeline->keeps("    inet ");
     const bool whole = showsAllNames && listing.has("lo") && !listing.cut && !scan.block.elided &&
                        (!command || (command->selectors.empty() && !command->oneFamily()));
+    // `ip -o addr`, which shows no state, leaves out the interfaces that have no address.
+    if (whole && listing.links.front().up.has_value())
+        draft.listedNetdevs.clear();
     Names order;
     for (const ShownLink& link : listing.links) {
         Netdev& netdev = draft.netdev(link.name);
@@ -157,7 +160,7 @@ public:
             else
                 break;
         }
-        m_listing.cut = m_scan.lineMayBeCut();
+        m_listing.cut = m_listing.cut || m_scan.lineMayBeCut();
         m_listing.showsAddresses = m_listing.showsAddresses || (!m_linksOnly && ipCommandFor(m_scan, "address"));
         return applyListing(m_scan, m_listing, m_showsAllNames && m_named);
     }
@@ -209,7 +212,9 @@ private:
     void takeAddress(std::string_view owner) {
         m_listing.showsAddresses = true;
         m_named = m_named || isOneLineAddress(m_scan);
-        if (const auto address = addressIn(m_scan.words()); address && !owner.empty())
+        const auto address = addressIn(m_scan.words());
+        m_listing.cut = !address && m_scan.lineMayBeCut();
+        if (address && !owner.empty())
             m_listing.link(owner).addresses.push_back(*address);
     }
 

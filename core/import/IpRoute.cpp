@@ -20,20 +20,25 @@ std::optional<Route> routeOf(std::string_view to, std::string_view via, std::str
 }
 
 // A listing replaces what was known of its own tables and families.
-void replaceRoutes(Node& node, const std::vector<Route>& routes) {
+void replaceRoutes(std::vector<Route>& known, const std::vector<Route>& routes) {
     const auto scopeOf = [](const Route& route) { return std::pair(route.table, route.to.address.isV4()); };
     std::set<decltype(scopeOf(Route{}))> scopes;
     for (const Route& route : routes)
         scopes.insert(scopeOf(route));
-    std::vector<Route>& known = node.routes ? *node.routes : node.routes.emplace();
     std::erase_if(known, [&](const Route& route) { return scopes.contains(scopeOf(route)); });
     known.insert(known.end(), routes.begin(), routes.end());
+}
+
+bool onlyV6Routes(const Scan& scan) {
+    const auto command = ipCommandFor(scan, "route");
+    return command && command->pipeline->has("-6");
 }
 
 Reading applyRoutes(Scan& scan, std::vector<Route> routes) {
     const auto command = ipCommandFor(scan, "route");
     const std::string* table = command ? command->pipeline->valueOf("table") : nullptr;
-    if (table && *table != "all" && *table != "main")
+    const bool isOtherTable = table && *table != "all" && *table != "main";
+    if (isOtherTable)
         for (Route& route : routes)
             route.table = *table;
     std::erase_if(routes, [](const Route& route) { return route.table == "local"; });
@@ -45,13 +50,9 @@ Reading applyRoutes(Scan& scan, std::vector<Route> routes) {
         (!command || (!command->pipeline->isFiltered() && command->selectors.size() == (table ? 2U : 0U)));
     if (!whole)
         return {"ip route", "only the default route, since the list is not whole"};
-    replaceRoutes(scan.draft.node, routes);
+    replaceRoutes(scan.draft.routes, routes);
+    scan.draft.mainRoutesListed = scan.draft.mainRoutesListed || (!isOtherTable && !onlyV6Routes(scan));
     return {"ip route", counted(routes.size(), "route")};
-}
-
-bool onlyV6Routes(const Scan& scan) {
-    const auto command = ipCommandFor(scan, "route");
-    return command && command->pipeline->has("-6");
 }
 
 Reading applyRules(Scan& scan, std::vector<RoutingRule> rules) {

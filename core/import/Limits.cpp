@@ -48,7 +48,8 @@ std::optional<std::int64_t> dfSizeKib(std::string_view text, double blockKib) {
     const auto number = leadingDecimal(text);
     const std::size_t power = std::string_view("KMGTP").find(upper(text.substr(text.size() - 1)));
     const double kib = number.value_or(0) * (power == std::string_view::npos ? blockKib : std::pow(1024.0, power));
-    return number && kib < largest ? std::optional(std::llround(kib)) : std::nullopt;
+    // A tmpfs without a limit shows 0.
+    return kib > 0 && kib < largest ? std::optional(std::llround(kib)) : std::nullopt;
 }
 
 } // namespace

@@ -35,7 +35,7 @@ std::optional<Names> rdmaLinkOperands(const Scan& scan) {
 
 Reading concludeRdmaLink(Scan& scan, std::size_t count, bool cut) {
     const bool whole = !cut && scan.showsAll("rdma", "link x/9") && rdmaLinkOperands(scan).value_or(Names{}).empty();
-    scan.draft.showHcas(whole ? Extent::All : Extent::Nothing);
+    scan.showHcas(whole ? Extent::All : Extent::Nothing);
     return {"rdma link", listed(count, "port", whole)};
 }
 

@@ -27,6 +27,12 @@ bool Scan::showsAll(std::string_view program, std::string_view sample) const {
     return !block.elided && (!pipeline || pipeline->keeps(sample));
 }
 
+void Scan::showHcas(Extent extent) {
+    draft.hcasShown = std::max(draft.hcasShown, extent);
+    // Bare output may be an excerpt, which is too little to remove a known device for.
+    draft.hcasListedAnew = draft.hcasListedAnew || (extent == Extent::All && !block.typed.empty());
+}
+
 std::string_view after(const Words& words, std::string_view key) {
     const auto found = std::ranges::find(words, key);
     return found == words.end() || found + 1 == words.end() ? "" : found[1];

@@ -43,6 +43,8 @@ public:
     const Pipeline* soleCommand(std::string_view program) const;
     // Whether nothing was elided, and every line like `sample` that `program` printed is here.
     bool showsAll(std::string_view program, std::string_view sample) const;
+    // Notes how much of the list of RDMA devices the lines just read were.
+    void showHcas(Extent extent);
 
 private:
     std::size_t m_at = 0;

@@ -65,7 +65,7 @@ std::optional<Reading> readShowGids(Scan& scan) {
     const bool whole = !cut && scan.showsAll("show_gids", "x") && (!command || command->operands().empty());
     scan.draft.gidsListedAll |= whole && (command || footed);
     if (whole && rows > 0)
-        scan.draft.showHcas(Extent::AllOnHost);
+        scan.showHcas(Extent::AllOnHost);
     return Reading{"show_gids", counted(rows, "GID") + " on " + listed(tables.size(), "port", whole)};
 }
 

@@ -172,7 +172,7 @@ std::optional<Reading> readSysfs(Scan& scan) {
         }
     }
     if (listsDevices && scan.done())
-        scan.draft.showHcas(Extent::All);
+        scan.showHcas(Extent::All);
     else if (scan.position() == start)
         return std::nullopt;
     reader.addGidTables();

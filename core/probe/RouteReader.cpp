@@ -1,3 +1,4 @@
+#include "fabric/Interfaces.h"
 #include "probe/Readers.h"
 
 #include <fmt/format.h>
@@ -137,16 +138,6 @@ void readProcNet(const FileSet& files, Node& node) {
         addAddress(node, words[5],
                    Prefix::parse(fmt::format("{}/{}", join(groups, ":"), parseNumber(words[2], 16).value_or(-1))));
     }
-}
-
-// Router advertisements give rails IPv6 default routes too, so those count only where there is no other.
-void markDefaultRoutes(Node& node) {
-    std::set<std::string> byFamily[2];
-    for (const Route& route : *node.routes)
-        if (route.to.length == 0 && !route.table)
-            byFamily[route.to.address.isV4() ? 0 : 1].insert(*route.netdev);
-    for (Netdev& netdev : *node.netdevs)
-        netdev.defaultRoute = byFamily[byFamily[0].empty() ? 1 : 0].contains(netdev.name);
 }
 
 } // namespace

@@ -83,6 +83,23 @@ TEST_CASE("routes and rules are read") {
     CHECK(nodeOfPaste(R"([{"dst":"default","gateway":"10.0.0.1","dev":"eno1"}])").routes->front().to.length == 0);
 }
 
+TEST_CASE("routes stay unknown without the main table, whose default route beats IPv6's") {
+    const std::string advertised = "$ ip -6 route\ndefault via fe80::1 dev docker0 proto ra\n";
+    CHECK(!nodeOfPaste(longAddresses + advertised).routes);
+    CHECK(!nodeOfPaste(longAddresses + "$ ip route show table 101\ndefault via 10.0.0.2 dev eno1\n").routes);
+    const Node both = nodeOfPaste(longAddresses + advertised + "$ ip route\ndefault via 10.0.0.1 dev eno1\n");
+    CHECK(both.routes->size() == 2);
+    CHECK((both.netdev("eno1")->defaultRoute == true && both.netdev("docker0")->defaultRoute == false));
+}
+
+TEST_CASE("interfaces that jq picked, or that end in half an address, are not all") {
+    const std::string json = R"([{"ifname":"lo","flags":["UP"],"addr_info":[]}])";
+    CHECK(nodeOfPaste("$ ip -j addr | jq '.[0:1]'\n" + json).netdevsPartial);
+    CHECK(!nodeOfPaste("$ ip -j addr | jq -c .\n" + json).netdevsPartial);
+    const Node cut = nodeOfPaste(longAddresses.substr(0, longAddresses.find("0.5/24")));
+    CHECK((cut.netdevsPartial && addressesOf(cut, "eno1") == "unknown"));
+}
+
 TEST_CASE("limits are read with their units") {
     CHECK(nodeOfPaste("$ ulimit -l\nunlimited\n").memlockKib == unlimited);
     CHECK(importText("64\n", "ulimit-l.txt").cluster.nodes.at(0).memlockKib == 64);
@@ -92,6 +109,7 @@ TEST_CASE("limits are read with their units") {
     CHECK(nodeOfPaste("Max locked memory  65536  unlimited  bytes\n").memlockKib == 64);
     CHECK(nodeOfPaste("Filesystem Size Used Avail Use% Mounted on\nshm 64M 0 64M 0% /dev/shm\n").shmKib == 65536);
     CHECK(nodeOfPaste("tmpfs tmpfs 1,5G 0 1,5G 0% /dev/shm\n").shmKib == 1572864);
+    CHECK(!nodeOfPaste("tmpfs 0 0 0 - /dev/shm\n$ ulimit -l\n64\n").shmKib);
     CHECK_THAT(importError("$ ulimit -n\n1024\n"), HasText("nothing here"));
 }
 

@@ -35,7 +35,8 @@ TEST_CASE("a list of devices is whole only if nothing can have removed one") {
          {"ibstat", "sudo /usr/sbin/ibstat 2>&1 | tee out", "ibstat | grep -E \"CA|Port|State|Rate|Link\"",
           "ibstat | grep -i 'ca \\|state'", "ibstat | egrep -e Rate -e ^CA"})
         CHECK(!nodeOfPaste(std::string("$ ") + command + "\n" + twoCards).hcasPartial);
-    for (const char* command : {"ibstat mlx5_0", "ibstat | head -20", "ibstat | grep -A9 mlx", "ibstat | grep -v GUID"})
+    for (const char* command : {"ibstat mlx5_0", "ibstat | head -20", "ibstat | grep -A9 mlx", "ibstat | grep -v GUID",
+                                "ibstat | grep --max-count=2 CA"})
         CHECK(nodeOfPaste(std::string("$ ") + command + "\n" + twoCards).hcasPartial);
     CHECK(nodeOfPaste(twoCards + "...\n").hcasPartial);
 }
@@ -128,6 +129,13 @@ TEST_CASE("GIDs that grep took from ibv_devinfo belong to the device it was aske
                                   "\t\t\tGID[  3]:\t\t::ffff:10.0.0.5, RoCE v2\n");
     CHECK((node.hcasPartial && !portOf(node, "mlx5_3").gidsPartial));
     CHECK(portOf(node, "mlx5_3").gid(3)->type == GidType::V2);
+}
+
+TEST_CASE("a GID table whose last line may have been cut is not whole") {
+    const std::string text = "hca_id:\tmlx5_0\n\t\tport:\t1\n\t\t\tlink_layer:\t\tEthernet\n"
+                             "\t\t\tGID[  0]:\t\tfe80::1\n\t\t\tGID[  1]:\t\t::ffff:10.0.0.5";
+    CHECK(portOf(nodeOfPaste(text), "mlx5_0").gidsPartial);
+    CHECK(!portOf(nodeOfPaste(text + "\n"), "mlx5_0").gidsPartial);
 }
 
 TEST_CASE("sysfs is read from grep, cat and ls") {

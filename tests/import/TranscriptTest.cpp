@@ -87,6 +87,18 @@ TEST_CASE("a paste adds to a known node and leaves the others alone") {
     CHECK(snapshotText(after) == snapshotText(before));
 }
 
+TEST_CASE("what a new whole list lacks is gone from a known node") {
+    const auto firstAfter = [](const std::string& text) {
+        return must(importPastes({{"p", text, "gpu01"}}, demo("roce"))).cluster.nodes.front();
+    };
+    CHECK(namesIn(*firstAfter("$ rdma link\n" + oneLink).hcas) == Names{"mlx5_0"});
+    CHECK(firstAfter("$ rdma link\n" + oneLink).hca("mlx5_0")->firmware);
+    CHECK(firstAfter("$ ibv_devinfo\nNo IB devices found\n").hcas->empty());
+    CHECK(firstAfter("$ rdma link | head -1\n" + oneLink).hcas->size() == 5);
+    CHECK(namesIn(*firstAfter("$ ip -br a\n" + twoInterfaces).netdevs) == Names{"lo", "ens1"});
+    CHECK(firstAfter("$ ip -br a show up\n" + twoInterfaces).netdev("ens2np0"));
+}
+
 TEST_CASE("a snapshot among the files is added to") {
     const Cluster cluster = must(importPastes({{"old.json", snapshotText(importText(oneLink).cluster), {}},
                                                {"node-n.txt", twoInterfaces, {}}}))
