@@ -19,12 +19,11 @@ Job ncclConfJob(const Source& source) {
 // Saying "no problems" of a README would be a lie.
 void requireJob(const Source& source, const Job& job) {
     const auto lines = source.lines();
-    const auto isRemark = [](std::string_view line) { return trim(line).empty() || trim(line).starts_with('#'); };
     if (std::ranges::all_of(lines, [](std::string_view line) { return trim(line).empty(); }))
         throw Refusal{{"is empty", source.name()}};
     if (job.settings.empty() && !job.launch && !job.container && job.scheduler == Scheduler::None &&
         job.format != JobFormat::Dockerfile && !lines.front().starts_with("#!") &&
-        !std::ranges::all_of(lines, isRemark))
+        !std::ranges::all_of(lines, isRemarkOrBlank))
         throw Refusal{{"does not look like a job: it sets no variable and starts no program", source.name()}};
 }
 

@@ -122,7 +122,7 @@ void allocate(Interpreter& shell, const Options& options) {
 std::vector<Option> batchDirectives(Interpreter& shell, const Traced& script) {
     std::vector<Option> directives;
     for (const std::string_view line : splitLines(script.chars())) {
-        if (!trim(line).empty() && !trim(line).starts_with('#'))
+        if (!isRemarkOrBlank(line))
             break;
         if (startsWithAnyOf(line, "#PBS #BSUB #COBALT #$"))
             shell.state().placement.inOtherBatchSystem = true;

@@ -6,6 +6,8 @@ namespace weft {
 
 constexpr std::string_view byteOrderMark = "\xef\xbb\xbf";
 
+inline bool isRemarkOrBlank(std::string_view line) { return trim(line).empty() || trim(line).starts_with('#'); }
+
 // A file as stored, which turns offsets into lines and columns.
 class Source {
 public:

@@ -3,8 +3,6 @@
 namespace weft::jobfile {
 namespace {
 
-bool isRemarkOrBlank(std::string_view line) { return trim(line).empty() || trim(line).starts_with('#'); }
-
 // The lines, from 0, of the continued command or the YAML `env` entry that holds `index`.
 std::pair<std::size_t, std::size_t> entryAround(const std::vector<std::string_view>& lines, std::size_t index) {
     const auto joinsNext = [&](std::size_t i) {

@@ -127,7 +127,6 @@ TEST_CASE("a change that cannot be written, or would change more, gets no edits"
 
 TEST_CASE("the diff is unified, with three lines of context") {
     const std::string text = "1\n2\n3\n4\n5\n6\n7\n8\n9\nA\nB\nC";
-
     CHECK(unifiedDiff("f", text, replaceAll(replaceAll(text, "C", "D"), "1", "1\nnew")) ==
           "--- f\n+++ f\n@@ -1,4 +1,5 @@\n 1\n+new\n 2\n 3\n 4\n@@ -9,4 +10,4 @@\n 9\n A\n B\n"
           "-C\n\\ No newline at end of file\n+D\n\\ No newline at end of file\n");
