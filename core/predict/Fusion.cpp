@@ -1,5 +1,6 @@
 #include "predict/Fusion.h"
 
+#include "predict/Doubts.h"
 #include "predict/NameList.h"
 
 #include <fmt/format.h>
@@ -157,9 +158,8 @@ private:
 } // namespace
 
 Fused fusePorts(const View& view, const Choices& choices) {
-    for (const char* variable : {"NCCL_IB_MERGE_NICS", "NCCL_NET_MERGE_LEVEL", "NCCL_NET_FORCE_MERGE"})
-        if (view.isComputed(variable))
-            return {Outcome::Unknown, {}, fmt::format("`{}` is computed when the job runs", variable)};
+    if (const auto why = whyComputed(view, {"NCCL_IB_MERGE_NICS", "NCCL_NET_MERGE_LEVEL", "NCCL_NET_FORCE_MERGE"}))
+        return {Outcome::Unknown, {}, *why};
     PortGroup ports;
     for (const PortChoice& choice : choices.ports)
         ports.push_back({choice.hca, choice.port});

@@ -1,5 +1,7 @@
 #include "predict/GidChoice.h"
 
+#include "predict/Doubts.h"
+
 #include <fmt/format.h>
 
 #include <cstdlib>
@@ -61,7 +63,7 @@ Choice<int> selectGid(const View& view, const Port& port) {
             if (present.value.isZero() && view.nccl.before(2, 26))
                 return {Outcome::Fails, {}, "NCCL 2.21 to 2.25 fail when they read the type of an empty slot"};
             if (!candidate.type)
-                return {Outcome::Unknown, {}, "the RoCE version of each GID was not seen; `show_gids` prints it"};
+                return {Outcome::Unknown, {}, gidTypesNotSeen};
             if (wish.hasVersion(candidate) && (present.type != candidate.type || !GidWish::isGood(present)))
                 present = candidate;
         }
@@ -90,8 +92,8 @@ Choice<int> chooseGid(const View& view, const Port& port) {
     const bool isInfiniBand = port.linkLayer == LinkLayer::InfiniBand;
     if (isInfiniBand && view.nccl.atLeast(2, 22))
         return chooseInfiniBandGid(view, port);
-    if (view.isComputed("NCCL_IB_GID_INDEX"))
-        return {Outcome::Unknown, {}, "`NCCL_IB_GID_INDEX` is computed when the job runs"};
+    if (const auto why = whyComputed(view, {"NCCL_IB_GID_INDEX"}))
+        return {Outcome::Unknown, {}, *why};
 
     const auto forced = view.integer("NCCL_IB_GID_INDEX");
     const bool selects = view.nccl.atLeast(2, 21);
@@ -107,10 +109,9 @@ Choice<int> chooseGid(const View& view, const Port& port) {
     if (!isInfiniBand && !view.seesNodeGids)
         return {Outcome::Unknown, {}, "a container has its own GIDs; probe from inside it"};
     if (!port.gids || port.gidsPartial)
-        return {Outcome::Unknown, {}, "the whole GID table was not seen; `show_gids` prints it"};
-    for (const char* name : {"NCCL_IB_ADDR_FAMILY", "NCCL_IB_ADDR_RANGE", "NCCL_IB_ROCE_VERSION_NUM"})
-        if (view.isComputed(name))
-            return {Outcome::Unknown, {}, fmt::format("`{}` is computed when the job runs", name)};
+        return {Outcome::Unknown, {}, gidTableNotSeen};
+    if (const auto why = whyComputed(view, {"NCCL_IB_ADDR_FAMILY", "NCCL_IB_ADDR_RANGE", "NCCL_IB_ROCE_VERSION_NUM"}))
+        return {Outcome::Unknown, {}, *why};
     if (const std::string* range = view.text("NCCL_IB_ADDR_RANGE");
         range && !range->empty() && !hasText(*range, "/") && view.nccl.before(2, 23))
         return {Outcome::Fails, {}, "NCCL 2.21 and 2.22 crash on an `NCCL_IB_ADDR_RANGE` without a prefix length"};

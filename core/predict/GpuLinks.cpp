@@ -57,8 +57,9 @@ double interconnectBandwidth(const View& view) {
 }
 
 bool isGeForce(const Gpu& gpu) {
-    return hasText(gpu.model.value_or(""), "GeForce") ||
-           (gpu.vendor == "10de" && (gpu.device == "2684" || gpu.device == "2b85"));
+    const std::string model = gpu.model.value_or("");
+    return hasText(model, "GeForce") || hasText(model, "RTX 4090") || hasText(model, "RTX 5090") ||
+           (gpu.vendor.value_or("10de") == "10de" && (gpu.device == "2684" || gpu.device == "2b85"));
 }
 
 bool hasChipToChipLink(const Node& node, const Gpu& gpu) {

@@ -1,5 +1,6 @@
 #include "predict/GpuPaths.h"
 
+#include "predict/Doubts.h"
 #include "predict/Fusion.h"
 #include "predict/GpuLinks.h"
 #include "predict/PathTable.h"
@@ -180,13 +181,12 @@ std::optional<std::string> whyPathsUnknown(const View& view) {
     if (gpus.empty() || gpus.size() > mostGpus)
         return "the node has " + counted(gpus.size(), "GPU");
     if (gpus.size() > 1 && std::ranges::any_of(gpus, [](const Gpu& gpu) { return !gpu.nvlinks; }))
-        return "the links between the GPUs were not seen; `nvidia-smi topo -m` shows them";
+        return gpuLinksNotSeen;
     if (view.variable("NCCL_TOPO_FILE") && !treeComesFromFile(*view.node))
         return "`NCCL_TOPO_FILE` replaces the PCI tree; import that file into the node";
-    for (const char* variable :
-         {"NCCL_NET_GDR_LEVEL", "NCCL_NET_GDR_READ", "NCCL_PXN_DISABLE", "NCCL_P2P_DISABLE", "NCCL_P2P_LEVEL"})
-        if (view.isComputed(variable))
-            return fmt::format("`{}` is computed when the job runs", variable);
+    if (auto why = whyComputed(view, {"NCCL_NET_GDR_LEVEL", "NCCL_NET_GDR_READ", "NCCL_PXN_DISABLE", "NCCL_P2P_DISABLE",
+                                      "NCCL_P2P_LEVEL"}))
+        return why;
     return std::nullopt;
 }
 
@@ -217,8 +217,8 @@ Choice<bool> gpuDirectSupport(const View& view) {
     for (const char* module : {"nvidia_peermem", "nv_peer_mem"})
         if (contains(items(node.modules), module))
             return {Outcome::Chosen, true, fmt::format("`{}` is loaded", module)};
-    if (view.isComputed("NCCL_DMABUF_ENABLE"))
-        return {Outcome::Unknown, false, "`NCCL_DMABUF_ENABLE` is computed when the job runs"};
+    if (const auto why = whyComputed(view, {"NCCL_DMABUF_ENABLE"}))
+        return {Outcome::Unknown, false, *why};
     const bool allowsDmabuf =
         view.integer("NCCL_DMABUF_ENABLE").value_or(view.isRccl && view.nccl.before(2, 28) ? 0 : 1) != 0;
     if (allowsDmabuf && node.dmabuf == true)

@@ -37,8 +37,7 @@ struct GpuRoutes {
 struct GpuPaths {
     Outcome outcome = Outcome::Unknown;
     std::string reason;
-    std::vector<NetDevice>
-        nics; // by name, in byte order; filled whenever the ports are known, even if the paths are not
+    std::vector<NetDevice> nics; // by name, in byte order; filled whenever the ports are known
     std::vector<GpuRoutes> gpus; // in the node's order; empty unless the outcome is Chosen
     Names assumptions;
 };
@@ -46,9 +45,6 @@ struct GpuPaths {
 // Unknown when the GPUs, their place in the PCI tree, their NVLinks or GPUDirect support were not seen,
 // or when NCCL would not drive verbs devices itself.
 GpuPaths predictGpuPaths(const View& view, const Choices& choices);
-
-// Why fusing the chosen ports makes NCCL's start-up fail, if it does. Cheap.
-std::optional<std::string> whyFusionFails(const View& view, const Choices& choices);
 
 // Whether the node offers GPUDirect RDMA to this job, through a peer-memory module or DMA-BUF.
 // A missing module alone proves nothing.

@@ -1,5 +1,6 @@
 #include "predict/InterfaceChoice.h"
 
+#include "predict/Doubts.h"
 #include "predict/NameList.h"
 
 #include <fmt/format.h>
@@ -124,9 +125,8 @@ const std::string* effectiveIfname(const View& view) {
 }
 
 Search searchInterfaces(const View& view) {
-    for (const char* name : {"NCCL_SOCKET_IFNAME", "NCCL_SOCKET_FAMILY"})
-        if (view.isComputed(name))
-            return {Outcome::Unknown, {}, fmt::format("`{}` is computed when the job runs", name)};
+    if (const auto why = whyComputed(view, {"NCCL_SOCKET_IFNAME", "NCCL_SOCKET_FAMILY"}))
+        return {Outcome::Unknown, {}, *why};
     if (!view.netdevs)
         return {Outcome::Unknown, {}, "the interfaces were not seen; `ip addr` shows them"};
     const Interfaces candidates = candidateInterfaces(view);
@@ -141,8 +141,8 @@ Search searchInterfaces(const View& view) {
 }
 
 Choice<std::string> chooseBootstrap(const View& view, const Search& search) {
-    if (view.isComputed("NCCL_COMM_ID"))
-        return {Outcome::Unknown, {}, "`NCCL_COMM_ID` is computed when the job runs"};
+    if (const auto why = whyComputed(view, {"NCCL_COMM_ID"}))
+        return {Outcome::Unknown, {}, *why};
     if (const std::string* commId = view.text("NCCL_COMM_ID"); commId && view.netdevs) {
         const auto towards = interfaceTowardsRoot(view, *commId);
         return {towards.outcome, towards.value ? towards.value->name : "", towards.reason};

@@ -1,5 +1,6 @@
 #include "predict/PeerPaths.h"
 
+#include "predict/Doubts.h"
 #include "predict/GpuLinks.h"
 #include "predict/Predict.h"
 
@@ -65,13 +66,12 @@ private:
     }
 
     std::optional<std::string> whyUndecided(const PeerPath& path, bool linksKnown) const {
-        for (const char* variable : {"NCCL_P2P_DISABLE", "NCCL_P2P_LEVEL", "NCCL_SHM_DISABLE"})
-            if (m_view.isComputed(variable))
-                return fmt::format("`{}` is computed when the job runs", variable);
+        if (auto why = whyComputed(m_view, {"NCCL_P2P_DISABLE", "NCCL_P2P_LEVEL", "NCCL_SHM_DISABLE"}))
+            return why;
         if (peerLevelSet(m_view) == PathType::Loc)
             return std::nullopt;
         if (!linksKnown)
-            return "the links between the GPUs were not seen; `nvidia-smi topo -m` shows them";
+            return gpuLinksNotSeen;
         if (driverRefuses(path))
             return std::nullopt;
         if (!path.distance)

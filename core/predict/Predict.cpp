@@ -1,5 +1,6 @@
 #include "predict/Predict.h"
 
+#include "predict/Doubts.h"
 #include "predict/GidChoice.h"
 #include "predict/InterfaceChoice.h"
 #include "predict/NameList.h"
@@ -24,8 +25,8 @@ std::optional<Skip> whySkipped(const View& view, const Hca& hca, const Port& por
 
 // The ports that the IB network would take. Returns why they are not all known, if they are not.
 std::string walkPorts(const View& view, Choices& choices) {
-    if (view.isComputed("NCCL_IB_HCA"))
-        return "`NCCL_IB_HCA` is computed when the job runs";
+    if (const auto why = whyComputed(view, {"NCCL_IB_HCA"}))
+        return *why;
     if (!view.hcas)
         return view.node->hcas ? "the container's virtual functions were not seen; probe from inside it"
                                : "the RDMA devices were not seen; `ibv_devinfo` shows them";
@@ -75,8 +76,8 @@ Choice<std::string> pluginNetwork(const View& view, const std::string& wanted) {
 }
 
 Choice<std::string> chooseNetwork(const View& view, const Choices& choices, const std::string& portDoubt) {
-    if (view.isComputed("NCCL_NET"))
-        return {Outcome::Unknown, {}, "`NCCL_NET` is computed when the job runs"};
+    if (const auto why = whyComputed(view, {"NCCL_NET"}))
+        return {Outcome::Unknown, {}, *why};
     const std::string* wanted = view.text("NCCL_NET");
     if (wanted && wanted->empty())
         return {Outcome::Fails, {}, "`NCCL_NET` is empty, which names no network"};
@@ -86,8 +87,8 @@ Choice<std::string> chooseNetwork(const View& view, const Choices& choices, cons
         return {Outcome::Chosen, "Socket", "`NCCL_NET` asks for it"};
     if (!wanted && needsLibfabric(*view.node) && pluginSign(view) >= PluginSign::Intended)
         return {Outcome::Chosen, "Libfabric", "a plugin comes before the built-in networks, provided that it loads"};
-    if (view.isComputed("NCCL_IB_DISABLE"))
-        return {Outcome::Unknown, {}, "`NCCL_IB_DISABLE` is computed when the job runs"};
+    if (const auto why = whyComputed(view, {"NCCL_IB_DISABLE"}))
+        return {Outcome::Unknown, {}, *why};
 
     const bool disabled = view.integer("NCCL_IB_DISABLE").value_or(0) != 0;
     if (!disabled && !choices.ports.empty())

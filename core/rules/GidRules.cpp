@@ -1,6 +1,7 @@
 #include "rules/Advice.h"
 #include "rules/Rule.h"
 
+#include "predict/Doubts.h"
 #include "predict/GidChoice.h"
 
 #include <fmt/format.h>
@@ -122,7 +123,7 @@ void checkGidEmpty(const Trial& trial, Reporter& reporter) {
         if (!choice.gidIndex.chosen())
             reporter.unchecked(choice.gidIndex.reason, &rank);
         else if (!gid && (!choice.port->gids || choice.port->gidsPartial))
-            reporter.unchecked("the whole GID table was not seen; `show_gids` prints it", &rank);
+            reporter.unchecked(gidTableNotSeen, &rank);
         else if (!gid)
             report(subjectOf(rank, index) + " is an empty slot",
                    fmt::format("{} has no entry {}", quote(choice.hca->name), index));
@@ -188,7 +189,7 @@ void checkGidNotRoutable(const Trial& trial, Reporter& reporter) {
         if (!gid || isRoutable(*gid) || isForeign(rank.node(), *gid))
             return;
         if (!gid->type && !gid->value.isLinkLocal())
-            return reporter.unchecked("the RoCE version of each GID was not seen; `show_gids` prints it", &rank);
+            return reporter.unchecked(gidTypesNotSeen, &rank);
         const Gid* best = bestGid(rank.node(), *choice.port);
         auto [severity, effect] = harmOfUnroutableGid(reachability(), rank.view, best != nullptr);
         if (othersAreRoutable()) {

@@ -1,6 +1,7 @@
 #include "rules/Advice.h"
 #include "rules/Rule.h"
 
+#include "predict/GpuLinks.h"
 #include "predict/GpuPaths.h"
 
 #include <fmt/format.h>
@@ -8,17 +9,6 @@
 // How GPUs reach each other and their NICs.
 namespace weft {
 namespace {
-
-bool levelIsLoc(const View& view, const char* name) {
-    const std::string* level = view.text(name);
-    return level && (*level == "LOC" || *level == "0");
-}
-
-bool isGeForce(const Gpu& gpu) {
-    const std::string model = gpu.model.value_or("");
-    return hasText(model, "GeForce") || hasText(model, "RTX 4090") || hasText(model, "RTX 5090") ||
-           gpu.device == "2684" || gpu.device == "2b85";
-}
 
 // Known to have no NVLink, and either no shared PCIe switch or no driver support.
 bool gainsNothingFromP2p(const Node& node) {
@@ -52,10 +42,9 @@ template <class Visit> void reportPerView(const Trial& trial, Reporter& reporter
 
 void checkP2pDisabled(const Trial& trial, Reporter& reporter) {
     reportPerView(trial, reporter, [](const View& view) -> std::optional<Finding> {
-        const bool isDisabled = view.integer("NCCL_P2P_DISABLE") == 1;
-        if (!isDisabled && !levelIsLoc(view, "NCCL_P2P_LEVEL"))
+        if (peerLevelSet(view) != PathType::Loc)
             return std::nullopt;
-        const char* name = isDisabled ? "NCCL_P2P_DISABLE" : "NCCL_P2P_LEVEL";
+        const char* name = view.integer("NCCL_P2P_DISABLE") == 1 ? "NCCL_P2P_DISABLE" : "NCCL_P2P_LEVEL";
         const bool isHarmless = gainsNothingFromP2p(*view.node);
         return Finding{.severity = isHarmless ? Severity::Note : Severity::Warning,
                        .message = fmt::format("`{}` turns GPU peer-to-peer off, over NVLink as well as PCIe", name),
@@ -89,7 +78,7 @@ void checkGdrOff(const Trial& trial, Reporter& reporter) {
     constexpr const char* staged =
         "data is staged through host memory, at a fraction of the bandwidth and with no warning";
     for (const View& view : trial.environments())
-        if (levelIsLoc(view, level) && !turnsRdmaOff(view))
+        if (levelSetBy(view, level) == PathType::Loc && !turnsRdmaOff(view))
             reporter.add({.message = "`NCCL_NET_GDR_LEVEL` turns GPUDirect RDMA off",
                           .where = spanOf(view, level),
                           .effect = staged,
@@ -98,7 +87,8 @@ void checkGdrOff(const Trial& trial, Reporter& reporter) {
     std::map<std::tuple<const Environment*, std::size_t, std::size_t>, std::size_t> farGpus;
     for (const Rank& rank : trial.ranks()) {
         const Node& node = rank.node();
-        if (rank.choices.ports.empty() || (node.gpus && node.gpus->empty()) || levelIsLoc(rank.view, level))
+        if (rank.choices.ports.empty() || (node.gpus && node.gpus->empty()) ||
+            levelSetBy(rank.view, level) == PathType::Loc)
             continue;
         const auto support = gpuDirectSupport(rank.view);
         if (support.outcome == Outcome::Unknown) {

@@ -1,7 +1,7 @@
 #include "rules/Advice.h"
 #include "rules/Rule.h"
 
-#include "predict/GpuPaths.h"
+#include "predict/Fusion.h"
 #include "predict/Plugin.h"
 
 #include <fmt/format.h>

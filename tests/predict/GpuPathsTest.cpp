@@ -1,5 +1,6 @@
 #include "predict/GpuPaths.h"
 #include "model/Json.h"
+#include "predict/Fusion.h"
 #include "predict/Oracle.h"
 #include "predict/PeerPaths.h"
 #include "predict/Predict.h"
