@@ -174,15 +174,13 @@ Rules deliveryRules() {
          checkLibraryPathReplaced},
         {{"image-mismatch", "The ranks of one job run different images",
           "NCCL and its network plugin ship in the image. A plugin's transport and the built-in one do not "
-          "interoperate, "
-          "and NCCL does not check that the ranks agree."},
+          "interoperate, and NCCL does not check that the ranks agree."},
          Needs::Job,
          false,
          checkImageMismatch},
         {{"env-differs-across-ranks", "A setting that must agree across ranks differs between nodes",
           "Each rank computes its algorithm, protocol, channels and buffer sizes from its own settings. The usual "
-          "cause "
-          "is an /etc/nccl.conf that only some nodes have."},
+          "cause is an /etc/nccl.conf that only some nodes have."},
          Needs::JobAndNodes,
          true,
          checkSettingsDiffer},

@@ -179,8 +179,7 @@ Rules gpuRules() {
          checkShmDisabled},
         {{"gdr-off", "GPUDirect RDMA is switched off or unavailable",
           "GPUDirect RDMA lets the NIC read and write GPU memory. It needs a peer-memory module or DMA-BUF, so a "
-          "missing "
-          "module alone proves nothing, and a NIC no farther from the GPU than NCCL_NET_GDR_LEVEL allows.",
+          "missing module alone proves nothing, and a NIC no farther from the GPU than NCCL_NET_GDR_LEVEL allows.",
           "export NCCL_NET_GDR_LEVEL=LOC", "export NCCL_NET_GDR_LEVEL=PXB"},
          Needs::JobOrNodes,
          true,

@@ -186,15 +186,13 @@ Rules hardwareRules() {
     return {
         {{"pcie-link-degraded", "The PCIe link of a rail or a GPU is narrower or slower than it can be",
           "The port still reports its full rate, but the bus behind it carries half or less. A GPU lowers its link "
-          "speed "
-          "when idle, so for GPUs only the width counts."},
+          "speed when idle, so for GPUs only the width counts."},
          Needs::Nodes,
          false,
          checkPcieLinks},
         {{"rails-swapped", "A rail is on the subnet that the other nodes use for a different rail",
           "NCCL pairs the first NIC of one node with the first of the next. Weft can see a swap only through "
-          "addresses, "
-          "so not on InfiniBand without IP, nor where all rails share a subnet."},
+          "addresses, so not on InfiniBand without IP, nor where all rails share a subnet."},
          Needs::Nodes,
          true,
          checkRailsSwapped},

@@ -201,8 +201,7 @@ Rules hcaListRules() {
     return {
         {{"hca-no-match", "NCCL_IB_HCA selects no device on a node, or names one that no node has",
           "The list matches the names of verbs devices, as `ibv_devinfo` prints them, never those of IP interfaces. "
-          "NCCL "
-          "does not report an entry that matches nothing. With no device left it uses TCP, and that is no error "
+          "NCCL does not report an entry that matches nothing. With no device left it uses TCP, and that is no error "
           "either.",
           "export NCCL_IB_HCA=ens1np0", "export NCCL_IB_HCA='=mlx5_0,mlx5_1,mlx5_2,mlx5_3'", "roce"},
          Needs::JobAndNodes,

@@ -336,23 +336,20 @@ Rules interfaceRules() {
          checkIfnameVirtual},
         {{"ifname-on-fabric", "The bootstrap interface is a fabric port that the other nodes cannot reach by IP",
           "Left alone, NCCL prefers interfaces named `ib*`, whether or not IP works between them. The bootstrap "
-          "carries "
-          "little data and has no say in which RDMA port is used, so the management network is the right place for "
-          "it."},
+          "carries little data and has no say in which RDMA port is used, so the management network is the right place "
+          "for it."},
          Needs::JobAndNodes,
          true,
          checkIfnameOnFabric},
         {{"bootstrap-unreachable", "The ranks cannot reach each other's bootstrap address",
           "Before 2.28, NCCL takes an interface that is down as long as it has an address. A link-local IPv6 address "
-          "is "
-          "also enough to qualify, though no other network can reach it."},
+          "is also enough to qualify, though no other network can reach it."},
          Needs::Nodes,
          true,
          checkBootstrapUnreachable},
         {{"address-duplicate", "Several nodes have the same bootstrap or rail address",
           "The usual cause is a cloned image with a static address. It is only a note when they may be one machine "
-          "that "
-          "was probed under several names."},
+          "that was probed under several names."},
          Needs::Nodes,
          true,
          checkAddressDuplicate},
@@ -365,8 +362,7 @@ Rules interfaceRules() {
          checkIfnameManagement},
         {{"subnet-overlap", "An Ethernet interface that the job uses shares its subnet with another on the same node",
           "Linux answers and sends through whichever interface its routing table names first, whatever address NCCL "
-          "has "
-          "bound. RoCE rails in one subnet work only with a routing rule for each source address."},
+          "has bound. RoCE rails in one subnet work only with a routing rule for each source address."},
          Needs::Nodes,
          true,
          checkSubnetOverlap},

@@ -42,7 +42,6 @@ void checkUnknownVariable(const Trial& trial, Reporter& reporter) {
         if (findVariable(name))
             continue;
         auto meant = didYouMean(name);
-
         if (hasLibraryPrefix(name) ? !meant && isScriptsOwn(trial.job(), name) : !meant || !isMisspelling(name, *meant))
             continue;
         // The catalog lacks the names of closed plugins, and some of RCCL's newest.
@@ -91,9 +90,8 @@ Rules nameRules() {
     return {
         {{"unknown-variable", "A name looks meant for NCCL or UCX, but nothing reads it",
           "NCCL never reports a name that it does not know, so a misspelt setting is lost in silence. Names that "
-          "belong "
-          "to PyTorch, to the image or to the script itself do not count. Closed plugins read names that Weft does not "
-          "list, so this is never an error.",
+          "belong to PyTorch, to the image or to the script itself do not count. Closed plugins read names that Weft "
+          "does not list, so this is never an error.",
           "export NCCL_MIN_CHANNELS=16", "export NCCL_MIN_NCHANNELS=16"},
          Needs::Job,
          false,

@@ -220,16 +220,14 @@ Rules networkRules() {
     return {
         {{"rdma-disabled", "A setting turns RDMA off in a job of several nodes",
           "NCCL's `IB` network is every verbs device, so NCCL_IB_DISABLE=1 also turns off RoCE. It is right on nodes "
-          "with "
-          "no RDMA hardware, and harmless on one node.",
+          "with no RDMA hardware, and harmless on one node.",
           "export NCCL_IB_DISABLE=1", "export NCCL_IB_DISABLE=0", "roce"},
          Needs::Job,
          true,
          checkRdmaDisabled},
         {{"plugin-missing", "The fabric or NCCL_NET needs a network plugin that will not load",
           "Slingshot and EFA are not verbs networks: NCCL reaches them only through the libfabric plugin, and without "
-          "it "
-          "uses TCP in silence. The plugin is found on the rank's library path, so the image or a module decides.",
+          "it uses TCP in silence. The plugin is found on the rank's library path, so the image or a module decides.",
           "export NCCL_NET_PLUGIN=none", "unset NCCL_NET_PLUGIN", "lumi-slingshot"},
          Needs::Job,
          true,
@@ -250,16 +248,14 @@ Rules networkRules() {
          checkSharp},
         {{"verbs-library-missing", "libibverbs cannot be loaded",
           "NCCL loads libibverbs when it starts, and if that fails it uses TCP. Slim images often lack it. Only a "
-          "probe "
-          "from inside the container can show this."},
+          "probe from inside the container can show this."},
          Needs::Nodes,
          true,
          checkVerbsLibrary},
         {{"socket-fallback", "Traffic between nodes will go over TCP",
           "When NCCL finds no usable RDMA port it moves on to sockets, and logs that only at INFO level. The job then "
           "runs at a few percent of its speed. NCCL_NET=IB turns the fallback into an error. Where Weft knows the "
-          "cause, "
-          "it reports that, with this rule as a consequence."},
+          "cause, it reports that, with this rule as a consequence."},
          Needs::Nodes,
          true,
          checkSocketFallback},

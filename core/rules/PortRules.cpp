@@ -220,9 +220,8 @@ Rules portRules() {
     return {
         {{"hca-port-down", "A port that the job selects is not active",
           "NCCL skips a port that is not active, and says nothing. It counts when the list names it in full, or when "
-          "it "
-          "is up on other nodes; uncabled ports that a prefix covers alike everywhere do not. State INIT on InfiniBand "
-          "points to the subnet manager.",
+          "it is up on other nodes; uncabled ports that a prefix covers alike everywhere do not. State INIT on "
+          "InfiniBand points to the subnet manager.",
           "export NCCL_IB_HCA='=mlx5_0,mlx5_2'", "export NCCL_IB_HCA='=mlx5_0,mlx5_3'", "dgx-roce"},
          Needs::Nodes,
          true,
@@ -249,8 +248,7 @@ Rules portRules() {
          checkMtuMismatch},
         {{"rail-missing", "A node lacks a rail that the others have",
           "A card has dropped off the bus, or its driver did not start. The numbers in `mlx5_N` are given out in "
-          "order, "
-          "so the same name may now be a different port."},
+          "order, so the same name may now be a different port."},
          Needs::Nodes,
          true,
          checkRailMissing},

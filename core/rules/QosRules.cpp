@@ -149,8 +149,7 @@ Rules qosRules() {
          checkTrafficClassIsDscp},
         {{"traffic-class-without-pfc", "The traffic class lands on a priority without PFC, while another has it",
           "The adapter maps each DSCP to one of eight priorities, and only those with priority flow control are "
-          "lossless. "
-          "NCCL's default class is 0. Weft sees the adapters' side only; the switches must agree.",
+          "lossless. NCCL's default class is 0. Weft sees the adapters' side only; the switches must agree.",
           "export NCCL_IB_TC=0", "export NCCL_IB_TC=106", "roce"},
          Needs::JobAndNodes,
          true,

@@ -69,16 +69,16 @@ void checkGlooNoMatch(const Trial& trial, Reporter& reporter) {
 Rules torchRules() {
     return {
         {{"rendezvous-loopback", "MASTER_ADDR is the loopback in a job of several nodes",
-          "PyTorch's ranks meet at MASTER_ADDR, or at torchrun's --rdzv-endpoint, before NCCL starts, so it "
-          "must be an address that every node can reach.",
+          "PyTorch's ranks meet at MASTER_ADDR, or at torchrun's --rdzv-endpoint, before NCCL starts, so it must be an "
+          "address that every node can reach.",
           "#SBATCH --nodes=2\nexport MASTER_ADDR=localhost\nsrun python train.py",
           "#SBATCH --nodes=2\nexport MASTER_ADDR=gpu01\nsrun python train.py"},
          Needs::Job,
          true,
          checkRendezvousLoopback},
         {{"node-count-mismatch", "torchrun expects another number of nodes than Slurm allocates",
-          "torchrun starts no rank until exactly --nnodes agents have met. A number written twice goes stale when "
-          "one of them is changed.",
+          "torchrun starts no rank until exactly --nnodes agents have met. A number written twice goes stale when one "
+          "of them is changed.",
           "#SBATCH --nodes=2\nsrun torchrun --nnodes=4 train.py",
           "#SBATCH --nodes=2\nsrun torchrun --nnodes=$SLURM_JOB_NUM_NODES train.py"},
          Needs::Job,

@@ -187,8 +187,7 @@ Rules ucxRules() {
     return {
         {{"ucx-device-no-match", "UCX_NET_DEVICES names a device that UCX will not find",
           "UCX takes exact names: `device:port` for RDMA and the interface's name for TCP. It has no prefixes and no "
-          "`=`, "
-          "so a value of NCCL_IB_HCA cannot be copied across. A device without its port works only from UCX 1.21.",
+          "`=`, so a value of NCCL_IB_HCA cannot be copied across. A device without its port works only from UCX 1.21.",
           "export UCX_NET_DEVICES=eth0", "export UCX_NET_DEVICES=mlx5_0:1", "roce"},
          Needs::Job,
          true,

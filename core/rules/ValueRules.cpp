@@ -171,9 +171,8 @@ Rules valueRules() {
     return {
         {{"value-invalid", "A value is malformed, or not one that NCCL understands",
           "NCCL rejects almost nothing. Numbers are read like C's strtoll, so `true` is 0 and `4M` is 4. In a list, "
-          "`^` "
-          "and `=` count only at the very start, and spaces, quotes and wildcards become part of a name. Level names "
-          "must be in upper case. From 2.24 an unknown word in NCCL_ALGO or NCCL_PROTO stops the job.",
+          "`^` and `=` count only at the very start, and spaces, quotes and wildcards become part of a name. Level "
+          "names must be in upper case. From 2.24 an unknown word in NCCL_ALGO or NCCL_PROTO stops the job.",
           "export NCCL_IB_HCA='^=mlx5_4,^=mlx5_9'", "export NCCL_IB_HCA='^=mlx5_4,mlx5_9'"},
          Needs::Job,
          false,
