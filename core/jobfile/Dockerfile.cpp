@@ -18,6 +18,8 @@ std::vector<Instruction> instructionsIn(const Sources& sources, FileId file) {
     std::string delimiter;
     for (const Traced& line : sources.traced(file).split('\n')) {
         if (!delimiter.empty() || isRemarkOrBlank(line.chars())) {
+            if (!isRemarkOrBlank(line.chars()))
+                instructions.back().arguments.append("\n").append(line);
             if (trim(line.chars()) == delimiter)
                 delimiter.clear();
             continue;
@@ -72,6 +74,8 @@ public:
             m_entrypoint = commandOf(instruction.arguments);
         else if (instruction.keyword == "CMD")
             m_command = commandOf(instruction.arguments);
+        else if (isOneOf(instruction.keyword, "RUN COPY ADD"))
+            m_shell.launches().noteWriting(instruction.arguments);
     }
 
     void start() {

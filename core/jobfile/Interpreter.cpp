@@ -184,6 +184,8 @@ void Interpreter::run(const Command& command) {
         return runUnredirected(command);
     const Traced path = Expander(*this).text(*output->target);
     const bool isKept = output->kind != Duplicate && !path.chars().starts_with("/dev/");
+    if (isKept)
+        m_launches.noteWriting(path);
     const Temporarily capturing(m_isCapturing, isKept);
     const Temporarily aside(m_launches.isAside, m_launches.isAside || path.chars() == "/dev/null");
     Traced earlier = std::exchange(m_state.output, {});

@@ -177,7 +177,7 @@ private:
         std::vector<Job> jobs = shell.jobs(JobFormat::Kubernetes);
         for (Job& job : jobs) {
             job.settings.insert(job.settings.begin(), configuration.begin(), configuration.end());
-            job.slips = m_slips;
+            job.slips.insert(job.slips.begin(), m_slips.begin(), m_slips.end());
         }
         m_slips.clear();
         return jobs;
@@ -220,6 +220,7 @@ private:
         const State blank = shell.state();
         enter(shell, worker);
         const Fields command = worker.command(shell);
+        shell.launches().noteWriting(joined(command));
         // Before v2 the operator started ranks with `kubectl exec`, which keeps the container's variables.
         const bool keepsVariables = (m_kind == "MPIJob" && !hasText(m_object["apiVersion"].text(), "/v2")) ||
                                     hasAnyOf(joined(command).chars(), "/etc/environment .ssh/environment");

@@ -109,6 +109,15 @@ void LaunchLog::noteExport(const Assignment& assignment) {
         m_lateExports.insert_or_assign(assignment.name, assignment);
 }
 
+void LaunchLog::noteWriting(const Traced& text) {
+    if (hasAnyOf(text.chars(), "ccl.conf .deepspeed_env"))
+        m_unread.try_emplace(Slip::Kind::UnreadSettings, Field{.word = text.extent()});
+}
+
+void LaunchLog::noteMorePrograms(const Field& launcher) {
+    m_unread.try_emplace(Slip::Kind::UnreadPrograms, Field{Traced(baseName(launcher.chars())), launcher.place()});
+}
+
 Job LaunchLog::jobOf(const Sources& sources, const Launch& launch) const {
     OrderedSettings settings;
     for (const auto& [name, variable] : launch.state.variables) {
@@ -147,6 +156,8 @@ Job LaunchLog::jobOf(const Sources& sources, const Launch& launch) const {
     if (placement.clashingAllocation)
         job.slips.push_back({Slip::Kind::NodeCountClash, std::to_string(*placement.clashingAllocation),
                              std::to_string(placement.nodeCount.value_or(0)), job.launch});
+    for (const auto& [kind, field] : m_unread)
+        job.slips.push_back({.kind = kind, .text = field.chars(), .where = sources.span(field.place())});
     for (auto& [order, setting] : settings)
         job.settings.push_back(std::move(setting));
     for (const FileId file : m_scripts) {

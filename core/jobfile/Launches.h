@@ -36,6 +36,9 @@ public:
     // An option on a line that was meant to continue a command.
     void noteStray(const Assignment& assignment) { m_strays.insert_or_assign(assignment.name, assignment); }
     void noteScript(FileId file) { m_scripts.insert(file); }
+    // Text that may write a file of settings, and is taken to if it names one.
+    void noteWriting(const Traced& text);
+    void noteMorePrograms(const Field& launcher);
 
     // `last` is the shell as the script leaves it, which is the job when nothing is started.
     std::vector<Job> jobs(const Sources& sources, const State& last) const;
@@ -56,6 +59,7 @@ private:
     std::map<std::string, Assignment> m_lateExports; // since the last program was started
     std::map<std::string, Assignment> m_strays;
     std::set<FileId> m_scripts;
+    std::map<Slip::Kind, Field> m_unread; // the first of each kind
     std::size_t m_count = 0;
     int m_order = 0;
 };

@@ -37,6 +37,10 @@ Assignment referencedValue(Assignment assignment, Yaml source, const Objects& ob
     return assignment;
 }
 
+void noteUnfollowedCommand(Interpreter& shell, Yaml container) {
+    shell.launches().noteWriting(joined(containerCommand(shell, container)));
+}
+
 } // namespace
 
 Traced withReferencesExpanded(Interpreter& shell, const Traced& text, Names& undefined) {
@@ -146,6 +150,9 @@ void Pod::prepare(Interpreter& shell, std::vector<Slip>& slips) const {
             shell.noteUnread({Traced("ConfigMap " + name.text()), name.place()});
     }
     assignEnvList(shell, m_container["env"], *m_objects, mayHaveMore, slips);
+    noteUnfollowedCommand(shell, m_container["lifecycle"]["postStart"]["exec"]);
+    for (const Yaml container : m_spec["initContainers"].items())
+        noteUnfollowedCommand(shell, container);
     shell.state().folder = m_container["workingDir"] ? m_container["workingDir"].traced() : Traced::hole();
     for (const auto& [path, text] : mountedFiles()) {
         shell.spend(text.text().size());

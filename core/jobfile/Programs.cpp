@@ -105,8 +105,10 @@ void startPython(Interpreter& shell, Arguments words) {
         return startTorchrun(shell, torchrun);
     }
     const bool isChore = at >= words.size() || isOneOf(words[at].chars(), "-c -") || isOneOf(module, "pip venv");
-    if (isChore)
+    if (isChore) {
         shell.state().status = Status::Unknown;
+        shell.launches().noteWriting(joined(words).append(shell.input().value_or(Traced())));
+    }
     if (!isChore || shell.state().placement.launch)
         noteProgram(shell, words.front(), isChore ? Confidence::Faint : Confidence::Program);
 }
@@ -231,8 +233,17 @@ void noteStrayOptions(Interpreter& shell, Arguments words) {
     }
 }
 
+bool mayWriteItsArguments(std::string_view name, Arguments words) {
+    const auto editsInPlace = [](const Field& word) { return startsWithAnyOf(word.chars(), "-i -Ei -ri --in-place"); };
+    if (name == "sed")
+        return std::ranges::any_of(words, editsInPlace);
+    return !isAnyTool(name) || isOneOf(name, "tee cp mv ln scp rsync sbcast curl wget gsutil gcloud aws");
+}
+
 void startOther(Interpreter& shell, Arguments words, Start start) {
     const std::string_view name = baseName(words.front().chars());
+    if (mayWriteItsArguments(name, words))
+        shell.launches().noteWriting(joined(words));
     if (words.front().chars().starts_with('-'))
         return noteStrayOptions(shell, words);
     const bool isTool = isAnyTool(name);
@@ -293,6 +304,8 @@ void noteProgram(Interpreter& shell, const Field& program, Confidence confidence
         confidence = Confidence::Launched;
     if (!placement.launch && confidence > Confidence::Faint)
         placement.launch = program.place();
+    if (placement.container && placement.container->runtime != Runtime::Pod)
+        shell.launches().noteWriting(Traced(join(placement.container->mounts, " "), program.place()));
     shell.spend(4 * shell.state().weight());
     shell.launches().record(shell.state(), confidence);
 }
@@ -303,6 +316,8 @@ Fields spreadOverNodes(Interpreter& shell, Launcher launcher, const Field& progr
         state.placement.launcher = launcher;
         state.placement.launch = program.place();
     }
+    if (launcher != Launcher::Other && std::ranges::count(words, ":", &Field::chars) > 0)
+        shell.launches().noteMorePrograms(program);
     // Whatever depended on the node's name was worked out on the first node only.
     state.changeEach([](const auto&, const Variable& v) { return v.isPerNode(); }, makeUnknown);
     const auto holdsName = [](const Assignment& a) { return a.value && a.value->find(nodeName); };

@@ -87,13 +87,15 @@ struct Container {
     bool operator==(const Container&) const = default;
 };
 
-// A fault in how the file is written, which only its reader can see. The rules turn it into a finding.
+// Something in how the file is written that only its reader can see. The rules put it into words.
 struct Slip {
     enum class Kind : std::uint8_t {
         ValueNotString, // a bare number or boolean in a Pod's `env`
         UnexpandedName, // $VAR, or an undefined $(VAR), where nothing expands it
         CarriageReturn, // CRLF line ends in a file whose reader keeps the CR
         NodeCountClash, // torchrun expects `text` nodes, and Slurm gives it `name`
+        UnreadSettings, // the job writes or mounts a file of settings
+        UnreadPrograms, // the launcher `text` starts more programs after a `:`
     };
     Kind kind{};
     std::string name; // of the variable

@@ -137,16 +137,12 @@ void checkSettingsUnread(const Trial& trial, Reporter& reporter) {
             reporter.unchecked(
                 "the file that `NCCL_CONF_FILE` names was not read; check it by itself, as an nccl.conf");
     }
-    for (const auto& [name, text] : trial.job().texts) {
-        for (const auto line : splitLines(text)) {
-            if (trim(line).starts_with('#'))
-                continue;
-            if ((hasText(line, ">") || hasText(line, "tee ")) &&
-                (hasText(line, "ccl.conf") || hasText(line, ".deepspeed_env")))
-                reporter.unchecked("the job writes a file of settings, which was not read; check it by itself");
-            if (trial.job().launcher == Launcher::Mpirun && (hasText(line, " : -") || line.ends_with(" : \\")))
-                reporter.unchecked("mpirun starts several programs, and only the first one's settings were read");
-        }
+    for (const Slip& slip : trial.job().slips) {
+        if (slip.kind == Slip::Kind::UnreadSettings)
+            reporter.unchecked("the job writes or mounts a file of settings, which was not read; check it by itself");
+        if (slip.kind == Slip::Kind::UnreadPrograms)
+            reporter.unchecked(fmt::format("{} starts several programs, and only the first one's settings were read",
+                                           printable(slip.text)));
     }
 }
 

@@ -1,4 +1,4 @@
-#include "jobfile/JobFile.h"
+#include "jobfile/Reading.h"
 #include "rules/Judging.h"
 
 using namespace weft;
@@ -92,10 +92,24 @@ TEST_CASE("without nodes, the rules that need them are unchecked") {
 }
 
 TEST_CASE("settings that were not read are unchecked") {
-    const std::string script = GENERATE("export NCCL_CONF_FILE=/site/nccl.conf\nsrun ./a\n",
-                                        "echo NCCL_IB_DISABLE=1 > ~/.nccl.conf\nsrun ./a\n",
-                                        "mpirun -np 8 ./a : -x NCCL_IB_DISABLE=1 -np 8 ./a\n");
-    CHECK(isUnchecked(judged(must(readJobs(script, "job.sh")).front()), "value-invalid"));
+    const auto isUnread = [](const std::string& text, const std::string& file = "job.sh") {
+        return isUnchecked(judged(jobIn(text, file)), "value-invalid");
+    };
+    CHECK(isUnread("export NCCL_CONF_FILE=/site/nccl.conf\nsrun ./a"));
+    CHECK(isUnread("echo NCCL_IB_DISABLE=1 > ~/.nccl.conf\nsrun ./a"));
+    CHECK(isUnread("f=/etc/nccl.conf\necho NCCL_IB_DISABLE=1 | sudo tee -a $f\nsrun ./a"));
+    CHECK(isUnread("cp site /etc/nccl.conf\nsrun ./a"));
+    CHECK(isUnread("sed -i s/0/1/ /etc/nccl.conf\nsrun ./a"));
+    CHECK(isUnread("docker run -v /site:/etc/nccl.conf img:1 ./a"));
+    CHECK(isUnread("FROM a\nRUN <<E\necho NCCL_IB_DISABLE=1 >/etc/nccl.conf\nE\n", "Dockerfile"));
+    CHECK(isUnread("{kind: Pod, spec: {initContainers: [{command: [cp, a, /c/nccl.conf]}], containers: [{name: a}]}}",
+                   "a.yaml"));
+    CHECK(isUnread("mpirun -np 8 ./a : -x NCCL_IB_DISABLE=1 -np 8 ./a"));
+    CHECK(isUnread("{kind: Pod, spec: {containers: [{command: [mpirun, ./a, ':', ./b]}]}}", "a.yaml"));
+    CHECK(isUnread("srun -n1 ./a : -n1 --export=ALL,NCCL_IB_DISABLE=1 ./b"));
+
+    CHECK_FALSE(isUnread("echo 'see ~/.nccl.conf' >&2\ngrep IB /etc/nccl.conf >log\nsrun ./a"));
+    CHECK_FALSE(isUnread("echo 'usage : -n N'\nmpirun -np 8 ./a"));
 }
 
 TEST_CASE("a job departs from a profile in effect, not in spelling") {
