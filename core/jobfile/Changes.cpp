@@ -122,7 +122,7 @@ void compose(std::vector<Edit>& edits, const Edit& edit, std::string_view curren
 
 class JobEditor {
 public:
-    explicit JobEditor(const Job& job) : m_original(job), m_texts(job.texts), m_launch(job.launch) {}
+    explicit JobEditor(const Job& job) : m_original(&job), m_texts(job.texts), m_launch(job.launch) {}
 
     bool make(const Change& change) {
         if (m_jobs.empty())
@@ -137,11 +137,19 @@ public:
         return false;
     }
 
+    // Leaves no trace of a change that cannot be made.
+    void makeIfPossible(const Change& change) {
+        JobEditor copy = *this;
+        copy.m_bytesTried = 0;
+        if (copy.make(change))
+            *this = std::move(copy);
+    }
+
     std::vector<Edit> edits() const {
         std::vector<Edit> edits = m_edits;
         std::ranges::sort(edits, {}, [](const Edit& e) { return std::tie(e.where.file, e.where.offset); });
         for (Edit& edit : edits)
-            edit.where = Source(edit.where.file, m_original.texts.at(edit.where.file))
+            edit.where = Source(edit.where.file, m_original->texts.at(edit.where.file))
                              .span(edit.where.offset, edit.where.length);
         return edits;
     }
@@ -155,9 +163,9 @@ private:
     std::vector<Job> read(const Texts& texts, const Span& launch) {
         for (const auto& [name, text] : texts)
             m_bytesTried += text.size();
-        std::vector<Job> jobs = readAllAgain(m_original, texts).value_or(std::vector<Job>{});
-        if (m_original.format == JobFormat::Kubernetes)
-            std::erase_if(jobs, [&](const Job& job) { return workloadOf(job) != workloadOf(m_original); });
+        std::vector<Job> jobs = readAllAgain(*m_original, texts).value_or(std::vector<Job>{});
+        if (m_original->format == JobFormat::Kubernetes)
+            std::erase_if(jobs, [&](const Job& job) { return workloadOf(job) != workloadOf(*m_original); });
         else if (jobs.size() > 1)
             std::erase_if(jobs, [&](const Job& job) {
                 return job.launch.file != launch.file || job.launch.offset != launch.offset;
@@ -186,7 +194,7 @@ private:
         Span launch = m_launch;
         for (const Edit& edit : rewrite) {
             std::string& text = texts[edit.where.file];
-            if (!m_original.texts.contains(edit.where.file) || edit.where.offset + edit.where.length > text.size())
+            if (!m_original->texts.contains(edit.where.file) || edit.where.offset + edit.where.length > text.size())
                 return false;
             compose(edits, edit, text);
             text = applyEdits(text, {edit});
@@ -217,7 +225,7 @@ private:
         return goes && setting && setting->reach == Reach::NotForwarded && workloadOf(job) != job.name;
     }
 
-    const Job& m_original;
+    const Job* m_original;
     Texts m_texts;
     Span m_launch;
     std::vector<Job> m_jobs;
@@ -234,9 +242,12 @@ std::vector<Edit> editsFor(const Job& job, const std::vector<Change>& changes) {
     if (!job.texts.contains(job.file))
         return {};
     jobfile::JobEditor editor(job);
-    for (const Change& change : changes)
-        if (!isVariableName(change.name) || !editor.make(change))
+    for (const Change& change : changes) {
+        if (change.kind == Change::Kind::Deliver && isVariableName(change.name))
+            editor.makeIfPossible(change);
+        else if (!isVariableName(change.name) || !editor.make(change))
             return {};
+    }
     return editor.edits();
 }
 

@@ -10,6 +10,11 @@ namespace weft {
 Span spanOf(const View& view, std::string_view name);
 Span spanOf(const Setting& setting);
 
+// The comment that suppresses `rule` at this place, if there is one.
+const Suppression* suppressionAt(const Job& job, std::string_view rule, const Span& where);
+// Whether the job's files hold `text` outside their comment lines.
+bool codeMentions(const Job& job, std::string_view text);
+
 Fix fixBySetting(const std::string& advice, const std::string& name, const std::string& value);
 Fix fixByRemoving(const std::string& name);
 // NCCL_IB_HCA as exactly the compute rails.

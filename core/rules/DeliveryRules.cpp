@@ -16,31 +16,67 @@ bool isReadByRanks(const std::string& name) {
            (variable && variable->library != "images and build scripts");
 }
 
+bool missesOnlyOtherNodes(const Job& job, const Setting& setting) {
+    return setting.reach == Reach::NotForwarded && job.launcher == Launcher::Mpirun && !job.container;
+}
+
+bool isLost(const Trial& trial, const Setting& setting) {
+    const auto arrivesAnyway = [&](const Setting& other) {
+        return other.name == setting.name && other.reach == Reach::EveryRank && other.value == setting.value;
+    };
+    return setting.reach != Reach::EveryRank && setting.operation == Operation::Set && isReadByRanks(setting.name) &&
+           std::ranges::none_of(trial.job().settings, arrivesAnyway) &&
+           !(missesOnlyOtherNodes(trial.job(), setting) && trial.isSingleNode());
+}
+
+// The variables that are lost for one reason.
+struct Loss {
+    const Setting* first = nullptr;
+    const Suppression* excuse = nullptr; // a comment on one variable must not hide the others
+    Names names;
+};
+
+Finding lossFinding(const Trial& trial, const Loss& loss) {
+    const bool isOne = loss.names.size() == 1;
+    const bool isPartial = missesOnlyOtherNodes(trial.job(), *loss.first);
+    const bool isOnlyLogging =
+        std::ranges::all_of(loss.names, [](const std::string& name) { return hasText(name, "DEBUG"); });
+    const char* them = isOne ? "it" : "them";
+    Finding finding{
+        .severity = isPartial && trial.isMultiNode() && !isOnlyLogging ? Severity::Error : Severity::Warning,
+        .message = fmt::format("{} {} not reach {}", quotedList(loss.names, loss.names.size()), isOne ? "does" : "do",
+                               isPartial ? "every rank" : "the ranks"),
+        .where = loss.first->nameSpan,
+        .effect =
+            isPartial
+                ? fmt::format("ranks on the launching node have {} and the others do not, so they may disagree", them)
+                : fmt::format("the job runs as if the {} were not there", isOne ? "line" : "lines"),
+        .fix = Fix{fmt::format("pass {} on to every rank", them)},
+    };
+    if (!loss.first->whyNotReached.empty())
+        finding.evidence = {(isOne ? "" : "for each, ") + loss.first->whyNotReached};
+    for (const std::string& name : loss.names)
+        finding.fix->changes.push_back({Change::Kind::Deliver, name});
+    return finding;
+}
+
 void checkNotExported(const Trial& trial, Reporter& reporter) {
-    const Job& job = trial.job();
-    for (const Setting& setting : job.settings) {
-        if (setting.reach == Reach::EveryRank || setting.operation != Operation::Set || !isReadByRanks(setting.name))
+    std::vector<Loss> losses;
+    for (const Setting& setting : trial.job().settings) {
+        if (!isLost(trial, setting))
             continue;
-        const auto arrivesAnyway = [&](const Setting& other) {
-            return other.name == setting.name && other.reach == Reach::EveryRank && other.value == setting.value;
-        };
-        const bool missesOtherNodes =
-            setting.reach == Reach::NotForwarded && job.launcher == Launcher::Mpirun && !job.container;
-        if (std::ranges::any_of(job.settings, arrivesAnyway) || (missesOtherNodes && trial.isSingleNode()))
-            continue;
-        reporter.add({
-            .severity = missesOtherNodes && trial.isMultiNode() && !hasText(setting.name, "DEBUG") ? Severity::Error
-                                                                                                   : Severity::Warning,
-            .message =
-                fmt::format("{} does not reach {}", quote(setting.name), missesOtherNodes ? "every rank" : "the ranks"),
-            .where = setting.nameSpan,
-            .evidence = setting.whyNotReached.empty() ? Names{} : Names{setting.whyNotReached},
-            .effect = missesOtherNodes
-                          ? "ranks on the launching node have it and the others do not, so they may disagree"
-                          : "the job runs as if the line were not there",
-            .fix = Fix{"pass it on to every rank", {{Change::Kind::Deliver, setting.name}}},
+        const Suppression* excuse = suppressionAt(trial.job(), "variable-not-exported", setting.nameSpan);
+        const auto same = std::ranges::find_if(losses, [&](const Loss& loss) {
+            return loss.first->reach == setting.reach && loss.first->whyNotReached == setting.whyNotReached &&
+                   loss.excuse == excuse;
         });
+        if (same == losses.end())
+            losses.push_back({&setting, excuse, {setting.name}});
+        else if (!contains(same->names, setting.name))
+            same->names.push_back(setting.name);
     }
+    for (const Loss& loss : losses)
+        reporter.add(lossFinding(trial, loss));
 }
 
 void checkNotString(const Trial& trial, Reporter& reporter) {

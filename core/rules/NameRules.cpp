@@ -24,12 +24,9 @@ bool isMisspelling(const std::string& name, const std::string& meant) {
 // A name that the script made up for its own use, or that says where a library is installed.
 bool isScriptsOwn(const Job& job, const std::string& name) {
     const auto endsIn = [&](const char* suffix) { return name.ends_with(suffix); };
-    const auto readsIt = [&](const auto& file) {
-        const auto uses = [&](const std::string& form) { return hasText(file.second, form); };
-        return uses("$" + name) || uses("${" + name + "}") || uses("$(" + name + ")");
-    };
     return std::ranges::any_of(std::array{"_HOME", "_DIR", "_PATH", "_ROOT", "_PREFIX", "_VERSION"}, endsIn) ||
-           std::ranges::any_of(job.texts, readsIt);
+           codeMentions(job, "$" + name) || codeMentions(job, "${" + name + "}") ||
+           codeMentions(job, "$(" + name + ")");
 }
 
 void checkUnknownVariable(const Trial& trial, Reporter& reporter) {

@@ -1,3 +1,4 @@
+#include "rules/Advice.h"
 #include "rules/Engine.h"
 
 #include <fmt/format.h>
@@ -5,16 +6,22 @@
 namespace weft {
 namespace {
 
-bool covers(const Suppression& suppression, const Finding& finding) {
-    if (suppression.rule != finding.rule)
+bool covers(const Suppression& suppression, std::string_view rule, const Span& where) {
+    if (suppression.rule != rule)
         return false;
     if (suppression.line == 0)
-        return !finding.where || finding.where.file == suppression.where.file;
-    return finding.where.file == suppression.where.file && finding.where.line >= suppression.line &&
-           finding.where.line <= std::max(suppression.line, suppression.lastLine);
+        return !where || where.file == suppression.where.file;
+    return where.file == suppression.where.file && where.line >= suppression.line &&
+           where.line <= std::max(suppression.line, suppression.lastLine);
 }
 
 } // namespace
+
+const Suppression* suppressionAt(const Job& job, std::string_view rule, const Span& where) {
+    const auto found =
+        std::ranges::find_if(job.suppressions, [&](const Suppression& any) { return covers(any, rule, where); });
+    return found == job.suppressions.end() ? nullptr : &*found;
+}
 
 void applySuppressions(std::span<const Job> jobs, Verdict& verdict) {
     std::vector<Suppression> suppressions;
@@ -25,11 +32,13 @@ void applySuppressions(std::span<const Job> jobs, Verdict& verdict) {
 
     std::vector<Finding> kept;
     for (Finding& finding : verdict.findings) {
-        const auto coversIt = [&](const Suppression& suppression) { return covers(suppression, finding); };
+        const auto coversIt = [&](const Suppression& suppression) {
+            return covers(suppression, finding.rule, finding.where);
+        };
         (std::ranges::any_of(suppressions, coversIt) ? verdict.suppressed : kept).push_back(std::move(finding));
     }
     for (const Suppression& suppression : suppressions) {
-        const auto isCovered = [&](const Finding& finding) { return covers(suppression, finding); };
+        const auto isCovered = [&](const Finding& finding) { return covers(suppression, finding.rule, finding.where); };
         const bool wasNotRun = std::ranges::count(verdict.unchecked, suppression.rule, &Unchecked::rule) > 0;
         if (wasNotRun || std::ranges::any_of(verdict.suppressed, isCovered))
             continue;

@@ -13,8 +13,8 @@ void checkRendezvousLoopback(const Trial& trial, Reporter& reporter) {
     for (const Setting* setting : trial.settings()) {
         if (setting->name != "MASTER_ADDR" || (setting->value != "localhost" && !setting->value->starts_with("127.")))
             continue;
-        const auto isOnlyDefault = [](const auto& file) { return hasText(file.second, "${MASTER_ADDR:"); };
-        if (trial.job().nodeCount > 1 && std::ranges::none_of(trial.job().texts, isOnlyDefault))
+        const bool isOnlyDefault = codeMentions(trial.job(), "${MASTER_ADDR:");
+        if (trial.job().nodeCount > 1 && !isOnlyDefault)
             reporter.add(
                 {.message = fmt::format("the ranks of several nodes are told to meet at {}", quote(*setting->value)),
                  .where = spanOf(*setting),

@@ -35,8 +35,7 @@ Names collectivesLeftWithoutAlgorithm(const Trial& trial, const Setting& setting
 }
 
 void checkAlgorithmTooNarrow(const Trial& trial, Reporter& reporter) {
-    const bool onlyAllReduces = std::ranges::any_of(
-        trial.job().texts, [](const auto& file) { return hasText(file.second, "all_reduce_perf"); });
+    const bool onlyAllReduces = codeMentions(trial.job(), "all_reduce_perf");
     for (const Setting* setting : trial.settings()) {
         const Names broken = collectivesLeftWithoutAlgorithm(trial, *setting);
         if (broken.empty())

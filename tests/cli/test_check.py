@@ -78,6 +78,30 @@ def test_fixing_goes_on_until_no_hidden_fault_is_left(tmp_path):
     assert job.read_text() == text.replace("HAC=ibp", "HCA='=mlx5_0,mlx5_1,mlx5_2,mlx5_3'")
 
 
+@pytest.mark.parametrize("text", [
+    "{0}\n{1}\n{2}\nmpirun -H a,b ./train\n",
+    "export {0} {1} {2}\nmpirun -H a,b ./train\n",
+    "export {0}\nexport {1}\nexport {2}\ndocker run --ipc host img:1 ./train\n",
+    "#SBATCH --export=NONE\nexport {0} {1} {2}\nsrun ./train\n",
+    "srun ./train\nexport {0}\nexport {1}\nexport {2}\n",
+    "mpirun -H a,b \\ \n  -x {0} \\\n  -x {1} -x {2} ./train\n",
+])
+def test_variables_lost_for_one_reason_are_one_finding_with_one_fix(tmp_path, text):
+    settings = ["NCCL_DEBUG=WARN", "NCCL_IB_TC=106", "NCCL_IB_SL=1"]
+    job = script(tmp_path, text.format(*settings))
+    (finding,) = [f for f in weft_json("check", job, status=None)["findings"] if f["severity"] != "note"]
+    assert finding["message"].startswith("`NCCL_DEBUG`, `NCCL_IB_TC` and `NCCL_IB_SL` do not reach")
+    weft("check", job, "--fix", status=0)
+    assert "variable-not-exported" not in weft("check", job).stdout
+    assert all(setting in job.read_text() for setting in settings)
+
+
+def test_a_comment_on_one_lost_variable_hides_no_other(tmp_path):
+    job = script(tmp_path, "NCCL_IB_SL=1 # weft: ignore[variable-not-exported] for later\nNCCL_IB_TC=106\nsrun ./a\n")
+    report = weft_json("check", job)
+    assert ([finding["line"] for finding in report["findings"]], len(report["suppressed"])) == ([2], 1)
+
+
 def test_a_comment_suppresses_a_finding(tmp_path):
     job = script(tmp_path, "export NCCL_IB_RETRY_CNT=15 # weft: ignore[value-out-of-range] wraps to 7\n")
     report = weft_json("check", job)

@@ -132,3 +132,8 @@ TEST_CASE("the diff is unified, with three lines of context") {
           "-C\n\\ No newline at end of file\n+D\n\\ No newline at end of file\n");
     CHECK(unifiedDiff("f", text, text).empty());
 }
+
+TEST_CASE("a delivery that cannot be written does not hold back the others") {
+    const std::string text = "NCCL_A=1\nsrun ./a\nexport NCCL_B=$(date)\n";
+    CHECK(applyEdits(text, editsFor(jobIn(text), {{Deliver, "NCCL_B"}, {Deliver, "NCCL_A"}})) == "export " + text);
+}

@@ -124,3 +124,12 @@ TEST_CASE("a job departs from a profile in effect, not in spelling") {
     judgeAgainst(jobWith({"NCCL_SOCKET_IFNAME=nmn", "NCCL_NET_GDR_LEVEL=2"}), profile, "p", cluster, other);
     CHECK(alarms(other) == Names(2, "warning profile-departure"));
 }
+
+TEST_CASE("what a comment says excuses nothing") {
+    const auto alarmsOf = [](const std::string& script) {
+        return alarms(judged(jobIn(script + "\nsrun python t.py")));
+    };
+    CHECK(alarmsOf("#SBATCH -N2\n# ${MASTER_ADDR:-gpu01}\nexport MASTER_ADDR=localhost") ==
+          Names{"warning rendezvous-loopback"});
+    CHECK(alarmsOf("# from all_reduce_perf\nexport NCCL_ALGO=Tree") == Names{"error algorithm-too-narrow"});
+}
