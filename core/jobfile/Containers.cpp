@@ -66,18 +66,43 @@ std::optional<bool> settled(bool found, const Options& options, std::string_view
     return found || !inDoubt ? std::optional(found) : std::nullopt;
 }
 
-void takeDockerLimits(Placement& placement, const Options& options) {
-    Container& container = *placement.container;
-    const bool isPrivileged = options.has("privileged") && options.text("privileged") != "false";
+void takeDockerMemlock(Placement& placement, const Options& options, bool isPrivileged) {
     placement.memlockKib.reset();
     for (const Field& limit : options.all("ulimit")) {
         const auto bytes = parseNumber<std::int64_t>(split(split(limit.chars(), '=').back(), ':').front());
         if (limit.chars().starts_with("memlock=") && (bytes || hasText(limit.chars(), "=unlimited")))
             placement.memlockKib = bytes >= 0 ? *bytes / 1024 : -1;
     }
-    container.mayLockMemory =
-        settled(isPrivileged || placement.memlockKib == -1 || anyHolds(options.all("cap-add"), "ipc_lock all"), options,
-                "ulimit cap-add");
+    const bool isCapable = isPrivileged || anyHolds(options.all("cap-add"), "ipc_lock all");
+    // Capabilities reach only root, and then lift any limit.
+    const std::string user = options.text("u user");
+    const bool isRoot = user.empty() || isOneOf(split(user, ':').front(), "0 root");
+    if (placement.memlockKib == -1) {
+        placement.container->mayLockMemory = true;
+    } else if (isCapable && isRoot) {
+        placement.container->mayLockMemory = true;
+        placement.memlockKib.reset();
+    } else if (!isCapable && !placement.memlockKib) {
+        placement.container->mayLockMemory = settled(false, options, "ulimit cap-add");
+    }
+}
+
+void takeDockerShm(Container& container, const Options& options) {
+    const std::string ipc = options.text("ipc");
+    if (ipc == "host" || ipc.starts_with("container:") || contains(container.mounts, "/dev/shm")) {
+        container.hasDefaultShm = false; // and --shm-size has no effect
+    } else if (const auto kib = kibibytesIn(options.text("shm-size"), true); kib && options.text("shm-size") != "0") {
+        container.hasDefaultShm = false;
+        container.shmKib = kib;
+    } else if (settled(false, options, "ipc shm-size").has_value()) {
+        container.hasDefaultShm = true;
+    }
+}
+
+void takeDockerLimits(Placement& placement, const Options& options) {
+    Container& container = *placement.container;
+    const bool isPrivileged = options.has("privileged") && options.text("privileged") != "false";
+    takeDockerMemlock(placement, options, isPrivileged);
     Fields devices = options.all("device");
     const bool hasSomeVerbsFiles = anyHolds(devices, "uverbs");
     std::erase_if(devices, [](const Field& device) { return hasAnyOf(device.chars(), "uverbs rdma_cm umad issm"); });
@@ -89,11 +114,7 @@ void takeDockerLimits(Placement& placement, const Options& options) {
     if (container.hasRdmaDevices == false &&
         (contains(container.mounts, "/dev/infiniband") || contains(container.mounts, "/dev")))
         container.hasRdmaDevices.reset();
-    container.shmKib = kibibytesIn(options.text("shm-size"), true);
-    const bool hasOwnShm = options.has("shm-size") || options.text("ipc") == "host" ||
-                           options.text("ipc").starts_with("container:") || contains(container.mounts, "/dev/shm");
-    if (const auto isLarger = settled(hasOwnShm, options, "ipc"))
-        container.hasDefaultShm = !*isLarger || container.shmKib == 64 * 1024;
+    takeDockerShm(container, options);
     const bool mayBeHost = settled(options.text("net network") == "host", options, "net network").value_or(true);
     container.attachment = mayBeHost ? Attachment::Host : Attachment::Private;
 }

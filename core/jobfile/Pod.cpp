@@ -166,7 +166,7 @@ void Pod::takeSharedMemory(Container& container) const {
         return;
     container.hasDefaultShm = false;
     for (const Yaml volume : m_spec["volumes"].items())
-        if (volume["name"].text() == (*mount)["name"].text())
+        if (volume["name"].text() == (*mount)["name"].text() && volume["emptyDir"]["sizeLimit"].text() != "0")
             container.shmKib = kibibytesIn(volume["emptyDir"]["sizeLimit"].text(), false);
 }
 

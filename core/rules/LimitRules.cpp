@@ -11,6 +11,8 @@ namespace {
 
 constexpr std::int64_t enoughMemlockKib = std::int64_t{1} << 20U;
 constexpr std::int64_t defaultShmKib = std::int64_t{64} << 10U;
+constexpr std::int64_t recommendedShmKib = std::int64_t{1} << 20U; // by NCCL's manual
+constexpr int usualGpusPerNode = 8;
 
 std::string sizeText(std::int64_t kib) {
     return kib % 1024 == 0 ? fmt::format("{} MiB", kib / 1024) : fmt::format("{} KiB", kib);
@@ -150,31 +152,73 @@ void checkMemlockLow(const Trial& trial, Reporter& reporter) {
             checkMemlockOnNode(trial, rank, reporter);
 }
 
-void checkShmTooSmall(const Trial& trial, Reporter& reporter) {
+// What one communicator takes of /dev/shm. Each rank has its proxy's pool of operations (`ncclProxyOpsPool`) and,
+// without peer-to-peer, a buffer of 9.2 MiB for each channel of the ring, of which there are at least two.
+std::int64_t shmNeededKib(std::int64_t ranks, Version nccl) {
+    constexpr int ringMib = 19;
+    const int poolMib = nccl.before(2, 23) ? 7 : nccl.before(2, 24) ? 10 : nccl.before(2, 25) ? 14 : 33;
+    return ranks * (poolMib + ringMib) * 1024;
+}
+
+bool setsShmSize(const Job& job) {
+    return job.container && (job.container->hasDefaultShm == true || job.container->shmKib);
+}
+
+// `rank` is null when there are no nodes.
+std::optional<std::int64_t> shmKibOf(const Job& job, const Rank* rank) {
+    if (setsShmSize(job))
+        return job.container->shmKib.value_or(defaultShmKib);
+    const bool isOverridden = job.container && job.container->hasDefaultShm == false;
+    return rank && rank->view.seesNodeFiles && !isOverridden ? rank->node().shmKib : std::nullopt;
+}
+
+Finding shmFinding(const Trial& trial, std::int64_t kib) {
     const Job& job = trial.job();
-    constexpr const char* effect = "NCCL's shared-memory buffers and PyTorch's data loaders fill it, and the job dies";
-    if (job.gpusPerNode && job.gpusPerNode < 2)
-        return;
-    const auto& container = job.container;
-    if (container && (container->hasDefaultShm == true || (container->shmKib && container->shmKib <= defaultShmKib)))
-        return reporter.add(
-            {.message = "the container's /dev/shm is only " + sizeText(container->shmKib.value_or(defaultShmKib)),
-             .where = container->where,
-             .effect = effect,
-             .fix = Fix{container->runtime == Runtime::Pod ? "mount an `emptyDir` with `medium: Memory` on /dev/shm"
-                                                           : "add `--ipc host` or `--shm-size 8g`"}});
-    for (const Rank& rank : trial.ranks()) {
-        const Node& node = rank.node();
-        const bool isOverridden = container && container->hasDefaultShm == false;
-        if (rank.view.seesNodeFiles && !isOverridden && node.shmKib && node.shmKib <= defaultShmKib &&
-            !(node.gpus && node.gpus->size() < 2))
-            reporter.add(
-                {.severity = job.scheduler == Scheduler::None && trial.hasJob() ? Severity::Warning : Severity::Note,
-                 .message = "/dev/shm is only " + sizeText(*node.shmKib),
-                 .effect = effect,
-                 .fix = Fix{"give it 1 GiB or more"}},
-                rank);
+    Finding finding{.message = "/dev/shm is only " + sizeText(kib),
+                    .effect = "NCCL's shared-memory buffers and PyTorch's data loaders fill it, and the job dies",
+                    .fix = Fix{"give it 1 GiB or more"}};
+    if (!setsShmSize(job)) {
+        finding.severity = job.scheduler == Scheduler::None && trial.hasJob() ? Severity::Warning : Severity::Note;
+        return finding;
     }
+    finding.message.insert(0, "the container's ");
+    finding.where = job.container->where;
+    if (job.container->runtime != Runtime::Pod)
+        finding.fix = Fix{"use `--ipc host` or `--shm-size 8g`"};
+    else if (!job.container->shmKib)
+        finding.fix = Fix{"mount an `emptyDir` with `medium: Memory` on /dev/shm"};
+    return finding;
+}
+
+void checkShmOn(const Trial& trial, const Rank* rank, Reporter& reporter) {
+    const Job& job = trial.job();
+    std::optional<std::int64_t> gpus = job.gpusPerNode;
+    if (!gpus && rank && rank->node().gpus)
+        gpus = std::ssize(*rank->node().gpus);
+    const std::int64_t ranks = gpus.value_or(2);
+    const auto kib = shmKibOf(job, rank);
+    if (ranks > 1 && !kib && job.container && !job.container->hasDefaultShm.has_value())
+        reporter.unchecked("the job does not show how large its container's /dev/shm is; probe from inside it", rank);
+    if (ranks < 2 || !kib || *kib >= recommendedShmKib)
+        return;
+    const std::int64_t needed = shmNeededKib(ranks, trial.nccl());
+    if (*kib >= needed && *kib > defaultShmKib) {
+        if (!gpus && *kib < shmNeededKib(usualGpusPerNode, trial.nccl()))
+            reporter.unchecked("whether /dev/shm is large enough depends on a node's GPUs, which were not seen", rank);
+        return;
+    }
+    Finding finding = shmFinding(trial, *kib);
+    if (*kib < needed)
+        finding.evidence = {fmt::format("without peer-to-peer, {} ranks of NCCL {} take {} for one communicator", ranks,
+                                        trial.nccl().text(), sizeText(needed))};
+    return rank ? reporter.add(std::move(finding), *rank) : reporter.add(finding);
+}
+
+void checkShmTooSmall(const Trial& trial, Reporter& reporter) {
+    if (!trial.hasNodes())
+        checkShmOn(trial, nullptr, reporter);
+    for (const Rank& rank : trial.ranks())
+        checkShmOn(trial, &rank, reporter);
 }
 
 } // namespace
@@ -202,8 +246,11 @@ Rules limitRules() {
          Needs::JobOrNodes,
          true,
          checkMemlockLow},
-        {{"shm-too-small", "/dev/shm has the container default of 64 MiB",
-          "GPUs that cannot use peer-to-peer exchange data through /dev/shm, and so do PyTorch's data loaders.",
+        {{"shm-too-small", "/dev/shm is too small for the ranks of a node",
+          "GPUs that cannot use peer-to-peer exchange data through /dev/shm, and so do PyTorch's data loaders. For "
+          "each communicator, a rank takes up to 33 MiB for its proxy (7 MiB before NCCL 2.23), and without "
+          "peer-to-peer at least 19 MiB more, so eight ranks need 416 MiB. Weft reports less than that sum, and the "
+          "containers' default of 64 MiB. The 1 GiB that NVIDIA recommends always passes.",
           "docker run --gpus all trainer torchrun --nproc-per-node 4 train.py",
           "docker run --gpus all --shm-size 8g trainer torchrun --nproc-per-node 4 train.py"},
          Needs::JobOrNodes,

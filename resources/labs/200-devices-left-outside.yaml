@@ -57,6 +57,8 @@ near_misses:
     why: The devices open now. Next, NCCL registers its buffers with them, which counts as locked memory.
   - edit: {"--network host": "--network host -v /dev/infiniband:/dev/infiniband --ulimit memlock=-1 --ipc host"}
     why: A volume shows the files, but the container's device rules still forbid opening them.
+  - edit: {"--network host": "--network host --device /dev/infiniband --ulimit memlock=-1 --shm-size=65m"}
+    why: That is more than the default, and still far less than eight ranks and their data loaders need.
 debrief: >-
   A container needs three things that a login has without asking: the device files, leave to lock memory, and a
   large /dev/shm. Each fault hides the next. Its image also needs libibverbs, which only a probe from inside can

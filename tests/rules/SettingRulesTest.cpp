@@ -133,3 +133,36 @@ TEST_CASE("what a comment says excuses nothing") {
           Names{"warning rendezvous-loopback"});
     CHECK(alarmsOf("# from all_reduce_perf\nexport NCCL_ALGO=Tree") == Names{"error algorithm-too-narrow"});
 }
+
+TEST_CASE("/dev/shm is judged by what the ranks of a node take") {
+    const auto verdictOn = [](const std::string& options, const std::string& ranks, const char* nccl = "2.30.7") {
+        Job job = jobIn("docker run " + options + " img:1 torchrun --nproc-per-node " + ranks + " t.py");
+        job.nccl = Version::parse(nccl);
+        const Verdict verdict = judged(job);
+        return isUnchecked(verdict, "shm-too-small") ? "unchecked" : join(alarms(verdict), ", ");
+    };
+    const std::string tooSmall = "warning shm-too-small";
+    CHECK(verdictOn("--shm-size=65m", "8", "2.21.5") == tooSmall);
+    CHECK(verdictOn("--shm-size=64m", "2", "2.21.5") == tooSmall);
+    CHECK(verdictOn("--shm-size=256m", "8", "2.21.5").empty());
+    CHECK(verdictOn("--shm-size=256m", "8") == tooSmall);
+    CHECK(verdictOn("--shm-size=256m", "4").empty());
+    CHECK(verdictOn("--shm-size=512m", "8").empty());
+    CHECK(verdictOn("--shm-size=1g", "72").empty());
+    CHECK(verdictOn("", "1").empty());
+    CHECK(verdictOn("--shm-size=32m --ipc host", "8").empty());
+    CHECK(verdictOn("--shm-size=256m", "gpu") == "unchecked");
+    CHECK(verdictOn("--shm-size=$SIZE", "8") == "unchecked");
+
+    const Job everyGpu = jobIn("docker run --shm-size=256m img:1 torchrun --nproc-per-node gpu t.py");
+    CHECK_THAT(findingOf(judged(everyGpu, demo("infiniband")), "shm-too-small").evidence.at(0), HasText("8 ranks"));
+}
+
+TEST_CASE("a container's limit on locked memory is judged with its capabilities") {
+    const auto alarmsWith = [](const std::string& options) {
+        return alarms(judged(jobIn("docker run --ipc host --device /dev/infiniband " + options + " img:1 ./a")));
+    };
+    CHECK(alarmsWith("--ulimit memlock=68719476736").empty());
+    CHECK(alarmsWith("--ulimit memlock=8388608 --cap-add IPC_LOCK").empty());
+    CHECK(alarmsWith("--ulimit memlock=8388608 --cap-add IPC_LOCK --user 1000") == Names{"error memlock-low"});
+}
