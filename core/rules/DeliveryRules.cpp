@@ -161,7 +161,7 @@ void checkSettingsDiffer(const Trial& trial, Reporter& reporter) {
             if (!rank.view.isComputed(name))
                 values.add(valueIn(rank.view));
         for (const Rank& rank : values.isMixed() ? trial.ranks() : std::span<const Rank>())
-            if (valueIn(rank.view) != values.usual())
+            if (!rank.view.isComputed(name) && valueIn(rank.view) != values.usual())
                 reporter.add({.severity = Severity::Error,
                               .message = fmt::format("`{}` differs between nodes", name),
                               .where = spanOf(rank.view, name),

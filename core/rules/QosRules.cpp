@@ -60,11 +60,11 @@ Fix fixToLosslessClass(const Qos& qos) {
 }
 
 void checkTrafficClassWithoutPfc(const Trial& trial, Reporter& reporter) {
+    constexpr const char* qosNotSeen = "the ports' QoS settings were not seen; `mlnx_qos -i INTERFACE` shows them";
     forEachRoceNic(trial, [&](const Rank& rank, const Nic& nic, const Qos* qos) {
         const View& view = rank.view;
         if (!qos || !qos->pfcPriorities || !qos->trust)
-            return reporter.unchecked("the ports' QoS settings were not seen; `mlnx_qos -i INTERFACE` shows them",
-                                      &rank);
+            return reporter.unchecked(qosNotSeen, &rank);
         if (qos->pfcPriorities->empty() || view.isComputed("NCCL_IB_TC") || view.isComputed("NCCL_IB_SL"))
             return;
         const auto asked = std::max<std::int64_t>(view.integer("NCCL_IB_TC").value_or(0), 0);
@@ -72,7 +72,9 @@ void checkTrafficClassWithoutPfc(const Trial& trial, Reporter& reporter) {
         const auto trafficClass = isForced ? *nic.port->trafficClass : asked;
         const auto priority =
             priorityOf(*qos, trafficClass, std::max<std::int64_t>(view.integer("NCCL_IB_SL").value_or(0), 0));
-        if (!priority || contains(*qos->pfcPriorities, *priority) || (!isForced && isUsualDscp(asked)))
+        if (!priority)
+            return reporter.unchecked(qosNotSeen, &rank);
+        if (contains(*qos->pfcPriorities, *priority) || (!isForced && isUsualDscp(asked)))
             return;
         const bool byLevel = qos->trust == "pcp";
         reporter.add({.message = byLevel

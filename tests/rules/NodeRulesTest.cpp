@@ -243,3 +243,19 @@ TEST_CASE("a plugin must be on all nodes or none, unless no rank would use it") 
     cluster.nodes[1].configFiles = std::vector{ConfigFile{"/etc/nccl.conf", "NCCL_NET_PLUGIN=none\n"}};
     CHECK(alarms(judged(roceJob({"NCCL_NET=IB"}), cluster)).empty());
 }
+
+TEST_CASE("without the DSCP map, a traffic class is unchecked") {
+    Cluster cluster = demo("roce");
+    CHECK_FALSE(isUnchecked(judged(roceJob(), cluster), "traffic-class-without-pfc"));
+    for (Netdev& netdev : *cluster.nodes[0].netdevs)
+        if (netdev.qos)
+            netdev.qos->dscpPriority.reset();
+    CHECK(isUnchecked(judged(roceJob(), cluster), "traffic-class-without-pfc"));
+}
+
+TEST_CASE("a value that one node computes is not said to differ") {
+    Job job = roceJob({"NCCL_BUFFSIZE=4194304"});
+    job.settings.push_back({.name = "NCCL_BUFFSIZE", .value = "8388608", .nodes = {.only = {"gpu01"}}});
+    job.settings.push_back({.name = "NCCL_BUFFSIZE", .nodes = {.only = {"gpu02"}}});
+    CHECK(findingOf(judged(job, demo("roce")), "env-differs-across-ranks").nodes == Names{"gpu01"});
+}
