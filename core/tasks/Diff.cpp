@@ -21,30 +21,23 @@ Result<std::vector<Difference>> diffSnapshots(const Cluster& first, const Cluste
     return second ? diffNodes(*before, *after) : diffFromPeers(first, *before);
 }
 
-std::string diffText(const std::vector<Difference>& differences, const std::string& before, const std::string& after) {
-    using Row = std::array<std::string, 4>;
-    const auto cell = [](const std::optional<std::string>& value) { return printable(value.value_or("(absent)")); };
-    std::vector<Row> rows{{"Nodes", "What", printable(before), printable(after)}};
-    std::map<Row, Names> nodes;
+DifferenceTable tabulateDifferences(const std::vector<Difference>& differences, const std::string& before,
+                                    const std::string& after) {
+    DifferenceTable grouped{.table = {.columns = {{"Nodes"}, {"What"}, {before}, {after}}}};
+    const auto cell = [](const std::optional<std::string>& value) { return printable(value.value_or("absent")); };
+    std::map<Names, std::size_t> rowOf;
     for (const Difference& difference : differences) {
-        const Row row{"", printable(difference.what), cell(difference.before), cell(difference.after)};
-        if (nodes[row].empty())
-            rows.push_back(row);
-        nodes[row].push_back(difference.node);
+        const Names cells{"", printable(difference.what), cell(difference.before), cell(difference.after)};
+        const auto [found, isNew] = rowOf.try_emplace(cells, grouped.nodes.size());
+        if (isNew) {
+            grouped.table.rows.push_back({cells});
+            grouped.nodes.emplace_back();
+        }
+        grouped.nodes[found->second].push_back(difference.node);
     }
-    constexpr std::size_t widestColumn = 56;
-    std::array<std::size_t, 3> widths{};
-    for (Row& row : rows) {
-        if (row[0].empty())
-            row[0] = printable(foldHosts(nodes[row]));
-        for (std::size_t column = 0; column < widths.size(); ++column)
-            widths[column] = std::clamp(row[column].size(), widths[column], widestColumn);
-    }
-    std::string text;
-    for (const Row& row : rows)
-        text += fmt::format("{:<{}}  {:<{}}  {:<{}}  {}\n", row[0], widths[0], row[1], widths[1], row[2], widths[2],
-                            row[3]);
-    return text;
+    for (std::size_t row = 0; row < grouped.nodes.size(); ++row)
+        grouped.table.rows[row].cells.front() = printable(foldHosts(grouped.nodes[row]));
+    return grouped;
 }
 
 std::string diffJson(const std::vector<Difference>& differences) {

@@ -2,6 +2,7 @@
 
 #include "fabric/Diff.h"
 #include "model/Error.h"
+#include "report/Table.h"
 
 namespace weft {
 
@@ -10,8 +11,15 @@ namespace weft {
 Result<std::vector<Difference>> diffSnapshots(const Cluster& first, const Cluster* second,
                                               const std::string& node = {});
 
-// A table of the two sides, under these headings. Nodes with the same difference share a row.
-std::string diffText(const std::vector<Difference>& differences, const std::string& before, const std::string& after);
+// Nodes with the same difference share a row.
+struct DifferenceTable {
+    Table table;
+    std::vector<Names> nodes; // of each row
+};
+
+// `before` and `after` head the two sides.
+DifferenceTable tabulateDifferences(const std::vector<Difference>& differences, const std::string& before,
+                                    const std::string& after);
 std::string diffJson(const std::vector<Difference>& differences);
 
 } // namespace weft

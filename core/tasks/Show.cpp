@@ -43,4 +43,6 @@ Verdict verdictOn(const Verdict& verdict, const std::string& node) {
     return own;
 }
 
+std::string timeText(std::string_view time) { return printable(replaceAll(replaceAll(time, "T", " "), "Z", " UTC")); }
+
 } // namespace weft

@@ -29,4 +29,7 @@ std::string settingsBasis(const Job* job, const Node* node);
 // What a verdict on a cluster says of one node.
 Verdict verdictOn(const Verdict& verdict, const std::string& node);
 
+// "2026-12-25T10:00:00Z" as "2026-12-25 10:00:00 UTC".
+std::string timeText(std::string_view time);
+
 } // namespace weft

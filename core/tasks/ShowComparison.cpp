@@ -1,7 +1,7 @@
 #include "tasks/ShowComparison.h"
 
-#include "model/HostRange.h"
 #include "tasks/Diff.h"
+#include "tasks/Show.h"
 
 #include <fmt/format.h>
 
@@ -31,26 +31,15 @@ const char* placeTitle(Place place) {
 
 std::string sideText(const ComparedSide& side) {
     const std::string at = lastSighting(*side.cluster);
-    return quote(side.name) + (at.empty() ? "" : " of " + printable(replaceAll(replaceAll(at, "T", " "), "Z", " UTC")));
+    return quote(side.name) + (at.empty() ? "" : " of " + timeText(at));
 }
 
-SideBySide tabulate(const std::vector<Difference>& differences, const char* left, const char* right) {
-    SideBySide comparison{.table = {.columns = {{"Nodes"}, {"What"}, {left}, {right}}}};
-    const auto cell = [](const std::optional<std::string>& value) { return value ? printable(*value) : "absent"; };
-    std::map<Names, std::size_t> rowOf;
+SideBySide sideBySide(const std::vector<Difference>& differences, const char* left, const char* right) {
+    DifferenceTable grouped = tabulateDifferences(differences, left, right);
+    SideBySide comparison{.table = std::move(grouped.table), .nodes = std::move(grouped.nodes)};
     std::set<std::string> nodes;
-    for (const Difference& difference : differences) {
-        const Names cells{"", printable(difference.what), cell(difference.before), cell(difference.after)};
-        const auto [found, isNew] = rowOf.try_emplace(cells, comparison.nodes.size());
-        if (isNew) {
-            comparison.table.rows.push_back({cells});
-            comparison.nodes.emplace_back();
-        }
-        comparison.nodes[found->second].push_back(difference.node);
+    for (const Difference& difference : differences)
         nodes.insert(difference.node);
-    }
-    for (std::size_t row = 0; row < comparison.nodes.size(); ++row)
-        comparison.table.rows[row].cells.front() = printable(foldHosts(comparison.nodes[row]));
     comparison.mark = differences.empty() ? Table::Mark::Chosen : Table::Mark::Note;
     comparison.summary = differences.empty() ? "No difference in what was seen."
                                              : fmt::format("{} on {}.", counted(comparison.nodes.size(), "difference"),
@@ -81,8 +70,8 @@ SideBySide compareSnapshots(ComparedSide first, ComparedSide second) {
     const std::size_t outside = std::erase_if(differences, [placesDiffer](const Difference& difference) {
         return placesDiffer && difference.what == "node" && !difference.after;
     });
-    SideBySide comparison =
-        tabulate(differences, placesDiffer ? placeTitle(*left) : "Before", placesDiffer ? placeTitle(*right) : "After");
+    SideBySide comparison = sideBySide(differences, placesDiffer ? placeTitle(*left) : "Before",
+                                       placesDiffer ? placeTitle(*right) : "After");
     comparison.basis = fmt::format(
         "{} beside {}. Only facts seen on both sides are compared.{}", sideText(first), sideText(second),
         outside > 0 ? fmt::format(" {} outside the job.", counted(outside, "node") + (outside == 1 ? " is" : " are"))
@@ -95,7 +84,7 @@ Result<SideBySide> compareWithPeers(const Cluster& cluster) {
     if (cluster.nodes.size() < 2)
         return fail("there is no other node to compare with");
     return diffSnapshots(cluster, nullptr).map([&cluster](const std::vector<Difference>& differences) {
-        SideBySide comparison = tabulate(differences, "On most nodes", "Here");
+        SideBySide comparison = sideBySide(differences, "On most nodes", "Here");
         comparison.basis = "Each node beside most others. What is a node's own, such as its addresses, is left out.";
         noteSilentNodes(comparison, cluster.unreachable.size());
         return comparison;
