@@ -9,11 +9,12 @@
 namespace weft::learn {
 namespace {
 
+constexpr std::size_t proseWidth = 96;
+
 std::string prose(std::string_view text, std::string_view indent = "") {
-    constexpr std::size_t width = 96;
     std::string wrapped;
     for (const std::string_view paragraph : splitLines(trim(text)))
-        wrapped += (wrapped.empty() ? "" : "\n") + wrapParagraphs(paragraph, indent, width);
+        wrapped += (wrapped.empty() ? "" : "\n") + wrapParagraphs(paragraph, indent, proseWidth);
     return wrapped;
 }
 
@@ -31,7 +32,7 @@ std::string commandLine(const std::string& command, std::string_view purpose) {
 std::string objectionText(const Objection& objection) {
     const Finding& finding = objection.finding;
     if (finding.rule.empty())
-        return wrapParagraphs("- " + printable(finding.message), "  ", 96);
+        return wrapParagraphs("- " + printable(finding.message), "  ", proseWidth);
     std::string text =
         fmt::format("  - {} [{}]: {}\n", objection.kind == Objection::Kind::Remains ? "still there" : "new",
                     finding.rule, printable(finding.message));
@@ -55,14 +56,13 @@ std::string courseText(const Course& course, const Progress& progress) {
     }
     text += "\n" + lessonListText(progress) + "\nDrills\n";
     for (const DrillTopic& topic : drillTopics())
-        text += fmt::format("  {:<12} {:<24} {}", topic.id, topic.title, drillScore(progress, topic.id)).append("\n");
+        text += fmt::format(
+            "  {}\n", trim(fmt::format("{:<12} {:<24} {}", topic.id, topic.title, drillScore(progress, topic.id))));
     text += "\n";
     if (const Lab* next = nextLab(course, progress))
         text += commandLine("weft learn start " + next->id, "the next lab, in a new folder");
     text += commandLine("weft learn lesson NAME", "a few minutes' reading");
     text += commandLine("weft learn drill [TOPIC] [--seed WORD]", "questions without end");
-    while (hasText(text, " \n"))
-        text = replaceAll(text, " \n", "\n");
     return text;
 }
 

@@ -14,9 +14,6 @@ namespace {
 
 using probing::ProbeRun;
 
-constexpr int mostFanout = 1024;
-constexpr std::chrono::hours longestTimeout(12);
-
 // Has the thread that serves it run callbacks for other threads, which wait for them.
 class CallbackRelay {
 public:
@@ -128,29 +125,6 @@ Result<Cluster> probeWithRelayed(const ProbePlan& plan, const std::stop_token& s
 } // namespace
 
 namespace probing {
-
-Result<void> checkProbePlan(const ProbePlan& plan) {
-    if (plan.fanout < 1 || plan.fanout > mostFanout)
-        return fail(fmt::format("the fan-out must be from 1 to {}", mostFanout));
-    if (plan.timeout < std::chrono::seconds(1) || plan.timeout > longestTimeout)
-        return fail(fmt::format("the timeout must be from 1 second to {} hours", longestTimeout.count()));
-    Names names = plan.hosts;
-    if (!plan.login.empty())
-        names.push_back(plan.login);
-    if (const auto odd = std::ranges::find_if_not(names, remote::isHostName); odd != names.end())
-        return fail(fmt::format("{} is not a host name", quote(*odd)));
-    if (plan.via == Via::Local && !names.empty())
-        return fail("--via local probes this machine, and takes no hosts and no --login");
-    if (plan.via == Via::Ssh && plan.hosts.empty() && plan.slurm.partition.empty())
-        return fail("name the hosts to probe, as in `gpu[01-04]`, or give --hostfile, --partition or --via");
-    Names files = plan.ssh.identityFiles;
-    if (!plan.ssh.configFile.empty() && plan.ssh.configFile != "none")
-        files.push_back(plan.ssh.configFile);
-    for (const std::string& file : files)
-        if (access(file.c_str(), R_OK) != 0)
-            return fail("cannot read: " + remote::systemCause(errno), file);
-    return {};
-}
 
 std::string nameOfThisMachine() {
     char buffer[256] = {};

@@ -1,24 +1,19 @@
 #include "model/Files.h"
 #include "model/HostRange.h"
 #include "model/Shell.h"
-#include "remote/Exchange.h"
-#include "tasks/Probe.h"
+#include "tasks/ProbeRun.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
 
 #include <set>
 
 namespace weft {
 namespace {
 
+constexpr int mostFanout = 1024;
+constexpr std::chrono::hours longestTimeout(12);
 constexpr std::size_t largestHostfile = 16 * mebibyte;
-
-void keepUserRoles(const Node& earlier, Node& fresh) {
-    if (!fresh.hcas)
-        return;
-    for (Hca& hca : *fresh.hcas)
-        for (const Hca& old : items(earlier.hcas))
-            if (old.role && (old.pci && hca.pci ? old.pci == hca.pci : old.name == hca.name))
-                hca.role = old.role;
-}
 
 // Without what follows a name: " slots=8", or ":8" as MPICH has it.
 std::string hostsOnLine(std::string_view line) {
@@ -34,44 +29,27 @@ std::string hostsOnLine(std::string_view line) {
 
 } // namespace
 
-Names unreachableHosts(const Cluster& cluster) {
-    Names names;
-    for (const UnreachableNode& node : cluster.unreachable)
-        names.push_back(node.name);
-    return names;
-}
-
-Cluster mergeProbe(Cluster earlier, Cluster fresh) {
-    std::map<std::string, std::size_t> places;
-    for (const Node& node : earlier.nodes)
-        places.emplace(node.name, static_cast<std::size_t>(&node - earlier.nodes.data()));
-    // A host that was never tried loses nothing.
-    const Names failedBefore = unreachableHosts(earlier);
-    std::erase_if(fresh.unreachable, [&](const UnreachableNode& node) {
-        return node.reason == remote::cancelledReason &&
-               (places.contains(node.name) || contains(failedBefore, node.name));
-    });
-    const Names failed = unreachableHosts(fresh);
-    std::set<std::string> tried(failed.begin(), failed.end());
-    const std::set<std::string> lost = tried;
-    const bool wasSorted = std::ranges::is_sorted(earlier.nodes, naturalLess, &Node::name);
-    for (Node& node : fresh.nodes) {
-        tried.insert(node.name);
-        if (const auto place = places.find(node.name); place != places.end()) {
-            keepUserRoles(earlier.nodes[place->second], node);
-            earlier.nodes[place->second] = std::move(node);
-        } else {
-            earlier.nodes.push_back(std::move(node));
-        }
-    }
-    std::erase_if(earlier.nodes, [&](const Node& node) { return lost.contains(node.name); });
-    if (wasSorted)
-        std::ranges::sort(earlier.nodes, naturalLess, &Node::name);
-    std::erase_if(earlier.unreachable, [&](const UnreachableNode& node) { return tried.contains(node.name); });
-    earlier.unreachable.insert(earlier.unreachable.end(), fresh.unreachable.begin(), fresh.unreachable.end());
-    if (fresh.networkAttachments)
-        earlier.networkAttachments = std::move(fresh.networkAttachments);
-    return earlier;
+Result<void> probing::checkProbePlan(const ProbePlan& plan) {
+    if (plan.fanout < 1 || plan.fanout > mostFanout)
+        return fail(fmt::format("the fan-out must be from 1 to {}", mostFanout));
+    if (plan.timeout < std::chrono::seconds(1) || plan.timeout > longestTimeout)
+        return fail(fmt::format("the timeout must be from 1 second to {} hours", longestTimeout.count()));
+    Names names = plan.hosts;
+    if (!plan.login.empty())
+        names.push_back(plan.login);
+    if (const auto odd = std::ranges::find_if_not(names, remote::isHostName); odd != names.end())
+        return fail(fmt::format("{} is not a host name", quote(*odd)));
+    if (plan.via == Via::Local && !names.empty())
+        return fail("--via local probes this machine, and takes no hosts and no --login");
+    if (plan.via == Via::Ssh && plan.hosts.empty() && plan.slurm.partition.empty())
+        return fail("name the hosts to probe, as in `gpu[01-04]`, or give --hostfile, --partition or --via");
+    Names files = plan.ssh.identityFiles;
+    if (!plan.ssh.configFile.empty() && plan.ssh.configFile != "none")
+        files.push_back(plan.ssh.configFile);
+    for (const std::string& file : files)
+        if (access(file.c_str(), R_OK) != 0)
+            return fail("cannot read: " + remote::systemCause(errno), file);
+    return {};
 }
 
 Result<Names> readHostfile(const std::string& path) {
