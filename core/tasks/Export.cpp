@@ -30,7 +30,7 @@ Result<Profile> profileOf(const Plan& plan, const Fabric* fabric) {
 void judgeExport(Export& result, const Design& design, const Cluster* cluster) {
     Job job = result.job;
     if (const auto nccl = std::ranges::find(design.questions, "nccl", &Question::id);
-        nccl->given && !nccl->answer.empty())
+        nccl != design.questions.end() && nccl->given && !nccl->answer.empty())
         job.nccl = design.nccl;
     // The reader cannot tell virtual functions from a manifest, and a file without a scheduler names no nodes.
     if (job.container && design.attachment == Attachment::Sriov)

@@ -17,7 +17,12 @@ bool isShellScript(std::string_view text) {
 std::optional<FileKind> kindByMark(std::string_view text) {
     if (hasText(text, "\"weft-snapshot\""))
         return FileKind::Snapshot;
-    return hasText(text, "weft-plan") ? std::optional(FileKind::Plan) : std::nullopt;
+    // A script or a log may well name a file or a folder after a plan.
+    const auto namesFormat = [](std::string_view line) {
+        return hasText(line, "format") && hasText(line, "weft-plan");
+    };
+    const bool isPlan = hasText(text, "weft-plan") && std::ranges::any_of(splitLines(text), namesFormat);
+    return isPlan ? std::optional(FileKind::Plan) : std::nullopt;
 }
 
 bool isJobOutput(std::string_view text) {

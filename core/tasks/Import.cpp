@@ -3,6 +3,7 @@
 #include "import/Readers.h"
 #include "probe/ProbeOutput.h"
 #include "snapshot/Snapshot.h"
+#include "tasks/Probe.h"
 
 #include <fmt/format.h>
 
@@ -138,6 +139,10 @@ private:
         cluster.synthetic = cluster.synthetic || saved.synthetic;
         paste::learn(cluster.name, saved.name);
         paste::learn(cluster.description, saved.description);
+        const Names failed = unreachableHosts(saved);
+        const std::set<std::string> failedAgain(failed.begin(), failed.end());
+        std::erase_if(cluster.unreachable,
+                      [&](const UnreachableNode& node) { return failedAgain.contains(node.name); });
         cluster.unreachable.insert(cluster.unreachable.end(), saved.unreachable.begin(), saved.unreachable.end());
         for (const NetworkAttachment& attachment : items(saved.networkAttachments))
             addAttachment(attachment);

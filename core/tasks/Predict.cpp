@@ -13,8 +13,9 @@ bool haveSamePaths(const NodePrediction& a, const NodePrediction& b) {
     const Node& x = *a.view.node;
     const Node& y = *b.view.node;
     const auto samePort = [](const PortChoice& p, const PortChoice& q) {
-        return p.hca->name == q.hca->name && p.hca->pci == q.hca->pci && p.port->number == q.port->number &&
-               p.port->rate == q.port->rate && p.port->linkLayer == q.port->linkLayer;
+        return p.hca->name == q.hca->name && p.hca->pci == q.hca->pci && p.hca->numaNode == q.hca->numaNode &&
+               p.port->number == q.port->number && p.port->rate == q.port->rate &&
+               p.port->linkLayer == q.port->linkLayer;
     };
     return a.view.environment == b.view.environment && a.choices.network.value == b.choices.network.value &&
            a.choices.portsKnown == b.choices.portsKnown &&

@@ -7,9 +7,9 @@
 namespace weft::probing {
 namespace {
 
-// Each task names its node before the script starts, so that one that then hangs is known. Task 0 names them all.
-constexpr const char* stepCommand =
-    R"(echo "@node $SLURMD_NODENAME"; [ "$SLURM_PROCID" != 0 ] || echo "@nodes $SLURM_STEP_NODELIST"; exec sh -s)";
+// Before the script starts, each task names its node and all the step's, so that one that hangs or never starts is
+// known.
+constexpr const char* stepCommand = R"(echo "@node $SLURMD_NODENAME"; echo "@nodes $SLURM_STEP_NODELIST"; exec sh -s)";
 
 struct SlurmNode {
     std::string name;
@@ -150,8 +150,7 @@ public:
         if (text.starts_with("@node ")) {
             task->node = trim(text.substr(6));
         } else if (text.starts_with("@nodes ")) {
-            if (const auto granted = expandHosts(text.substr(7)); granted && m_allocation.nodelist.empty())
-                announce(*granted);
+            announce(text.substr(7));
         } else {
             task->outcome.output.append(text).push_back('\n');
             if (task->outcome.output.size() > m_request.mostOutput)
@@ -192,11 +191,17 @@ private:
         return {&m_tasks[*number], line.substr(std::min(colon + 2, line.size()))};
     }
 
-    void announce(const Names& granted) {
-        m_run.expect(granted);
-        if (granted.size() < m_allocation.most)
+    void announce(std::string_view nodelist) {
+        if (m_knowsNodes)
+            return;
+        const auto granted = expandHosts(nodelist);
+        if (!granted)
+            return;
+        m_knowsNodes = true;
+        m_run.expect(*granted);
+        if (granted->size() < m_allocation.most)
             m_run.status(fmt::format("Slurm granted {} of the partition's {}, so the snapshot is a sample",
-                                     granted.size(), counted(m_allocation.most, "node")));
+                                     granted->size(), counted(m_allocation.most, "node")));
     }
 
     void report(Task& task) {
@@ -212,6 +217,7 @@ private:
     ProbeRun& m_run;
     const Allocation& m_allocation;
     const remote::Request m_request = m_run.request();
+    bool m_knowsNodes = !m_allocation.nodelist.empty();
     std::map<int, Task> m_tasks;
     std::set<std::string> m_nodes; // a job around us may ask for several tasks on each
 };

@@ -50,7 +50,7 @@ std::string reportOpening(const ReportContent& content) {
         if (node.seen.at && (oldest.empty() || *node.seen.at < oldest))
             oldest = *node.seen.at;
     std::string about = clusterShape(cluster, content.survey->fabric) + ".";
-    about += oldest.empty() ? "" : " Seen " + replaceAll(replaceAll(oldest, "T", " "), "Z", " UTC") + ".";
+    about += oldest.empty() ? "" : " Seen " + timeText(oldest) + ".";
     about += cluster.synthetic ? " A synthetic demo: it describes no real machine." : "";
     about += content.isRedacted ? " Host names, addresses and GUIDs are stand-ins." : "";
     const ReportStanding standing = standingOf(content);
@@ -217,9 +217,9 @@ std::string reportVerified(const verify::Summary& summary) {
         notes.push_back("Nodes to exclude: " + quote(summary.excludeList()));
     return html::element("h3", html::signOf(pageMarkOf(summary.standing())),
                          html::prose(asSentence(summary.headline()))) +
-           html::paragraph(
-               fmt::format("Started {}, via {}, on {}.", summary.startedAt, summary.via, foldHosts(summary.nodes)),
-               "muted") +
+           html::paragraph(fmt::format("Started {}, via {}, on {}.", timeText(summary.startedAt), summary.via,
+                                       foldHosts(summary.nodes)),
+                           "muted") +
            html::table(rungs) + html::table(failures) + html::table(experiments) + html::list(notes);
 }
 
@@ -285,6 +285,8 @@ ReportStanding standingOf(const ReportContent& content) {
                                                              : "the fabric failed a test.")};
     if (silent > 0)
         return {PageMark::Warning, "Not known to be ready: " + counted(silent, "node") + " did not answer."};
+    if (content.survey->cluster.nodes.empty())
+        return {PageMark::Warning, "Not known to be ready: the snapshot holds no node."};
     if (!content.refusal.empty())
         return {PageMark::Warning, "Not known to be ready: no settings could be given."};
     if (warnings > 0 || measured == PageMark::Warning)

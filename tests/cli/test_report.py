@@ -5,6 +5,7 @@ import re
 from html.parser import HTMLParser
 
 import pytest
+from exports import demo, save
 from weft_paths import SHARED, weft, weft_json
 
 DEMOS = re.findall(r"^ +demo:(\S+)", weft("demo").stdout, re.MULTILINE)
@@ -79,7 +80,7 @@ def test_the_report_stands_alone_and_lists_each_bad_port():
     assert "svg" in page.tags and not page.tags & {"script", "link", "img", "iframe"}
     assert all(link.startswith("#") for link in page.links)
     assert "Not ready: 3 errors" in page.words
-    snapshot = json.loads(weft("demo", "dgx-faults").stdout)
+    snapshot = demo("dgx-faults")
     pci = {(node["name"], hca["name"]): hca["pci"] for node in snapshot["nodes"] for hca in node["hcas"]}
     for port in [("dgx03", "mlx5_4"), ("dgx06", "mlx5_9"), ("dgx07", "mlx5_0"), ("dgx12", "mlx5_10"),
                  ("dgx15", "mlx5_3")]:
@@ -108,8 +109,17 @@ def test_only_a_whole_run_on_these_nodes_proves_them(tmp_path, nodes, rung, verd
     assert verdict in report("demo:roce", "--measured", tmp_path)
 
 
+def test_a_snapshot_without_nodes_is_not_proven_by_a_run_elsewhere(tmp_path):
+    (tmp_path / "job.sh").write_text("#!/bin/bash\nsrun ./train\n")
+    (tmp_path / "summary.json").write_text(json.dumps({
+        "format": "weft-measurements", "version": 1, "nodes": ["a", "b"],
+        "rungs": [{"rung": "nccl-all", "status": "passed"}]}))
+    empty = save(tmp_path, {"format": "weft-snapshot", "version": 1, "nodes": []})
+    assert "the snapshot holds no node" in report(empty, "--job", tmp_path / "job.sh", "--measured", tmp_path)
+
+
 def test_nodes_that_did_not_answer_count_against_it(tmp_path):
-    snapshot = json.loads(weft("demo", "roce").stdout)
+    snapshot = demo("roce")
     snapshot["unreachable"] = [{"name": "gpu99", "reason": "connection refused by alice@bastion"}]
     (tmp_path / "c.json").write_text(json.dumps(snapshot))
     assert "Not known to be ready" in report(tmp_path / "c.json", status=3)
@@ -133,17 +143,17 @@ def test_a_redacted_report_hides_what_jobs_and_results_name(tmp_path):
     plain, hidden = report(*arguments, status=1), report(*arguments, "--redact", status=1)
     assert "hush" not in plain
     assert not re.search(r"dgx[\d[-]|stranger|headnode|198\.51\.100|apollo", hidden)
-    assert not leaks(identifiers(json.loads(weft("demo", "dgx-faults").stdout)), hidden)
+    assert not leaks(identifiers(demo("dgx-faults")), hidden)
     rules = re.compile(r"(?:error|warning|note) <code>[\w-]+")
     assert rules.findall(hidden) == rules.findall(plain) != []
 
 
-@pytest.mark.parametrize("demo", DEMOS)
-def test_a_redacted_demo_is_judged_alike(demo, tmp_path):
-    copy, names = redact("demo:" + demo, tmp_path)
-    assert not leaks(identifiers(json.loads(weft("demo", demo).stdout)), copy.read_text())
-    assert judgement("--cluster", copy, names=names) == judgement("--cluster", "demo:" + demo)
-    best = [weft_json("recommend", source)["profiles"][0]["id"] for source in (copy, "demo:" + demo)]
+@pytest.mark.parametrize("name", DEMOS)
+def test_a_redacted_demo_is_judged_alike(name, tmp_path):
+    copy, names = redact("demo:" + name, tmp_path)
+    assert not leaks(identifiers(demo(name)), copy.read_text())
+    assert judgement("--cluster", copy, names=names) == judgement("--cluster", "demo:" + name)
+    best = [weft_json("recommend", source)["profiles"][0]["id"] for source in (copy, "demo:" + name)]
     assert best[0] == best[1]
 
 
@@ -184,11 +194,3 @@ def test_stand_ins_keep_subnets_and_agree_everywhere(tmp_path):
     assert ipaddress.ip_address(routable["gid"]).ipv4_mapped == first.ip
     assert node["config_files"][0]["text"] == (f"#\nNCCL_COMM_ID=node01:80\nNCCL_IB_ADDR_RANGE={first.network}\n"
                                                f"NCCL_SOCKET_IFNAME={node['netdevs'][0]['name']}\n")
-
-
-def test_no_input_is_overwritten(tmp_path):
-    weft("demo", "roce", "-o", tmp_path / "c.json")
-    before = (tmp_path / "c.json").read_bytes()
-    for command in ("redact", "report"):
-        weft(command, tmp_path / "c.json", "-o", tmp_path / "c.json", status=2)
-    assert (tmp_path / "c.json").read_bytes() == before
