@@ -1,9 +1,31 @@
 #include "cli/Command.h"
 
 #include <cstdlib>
+#include <filesystem>
+#include <set>
 #include <unistd.h>
 
 namespace weft::cli {
+
+Result<void> checkFiles(const Names& inputs, const Names& outputs) {
+    if (std::ranges::count(inputs, "-") > 1)
+        return fail("standard input can be read only once");
+    if (std::ranges::count(outputs, "-") > 1)
+        return fail("two outputs cannot both go to standard output");
+    std::set<std::filesystem::path> written;
+    for (const std::string& output : outputs) {
+        if (output.empty() || output == "-")
+            continue;
+        std::error_code ignored;
+        for (const std::string& input : inputs)
+            if (std::filesystem::equivalent(input, output, ignored))
+                return fail("is an input too, and would be overwritten; write to another file", output);
+        const auto path = std::filesystem::weakly_canonical(std::filesystem::absolute(output, ignored), ignored);
+        if (!path.empty() && !written.insert(path).second)
+            return fail("is named for two outputs, which need a file each", output);
+    }
+    return {};
+}
 
 Exit exitFor(const Verdict& verdict, bool strict) {
     if (verdict.count(Severity::Error) > 0)

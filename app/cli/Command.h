@@ -43,6 +43,10 @@ public:
 
 std::vector<std::unique_ptr<Command>> allCommands();
 
+// Refuses an output that would overwrite an input or another output, and a second reader of standard input.
+// An empty name is an option that was not given.
+Result<void> checkFiles(const Names& inputs, const Names& outputs = {});
+
 Exit exitFor(const Verdict& verdict, bool strict = false);
 bool wantsColour(std::FILE* stream);
 

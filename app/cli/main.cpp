@@ -56,7 +56,10 @@ private:
 };
 
 Exit complain(const std::string& text) {
-    fmt::print(stderr, "weft: {}\n", text);
+    Names lines;
+    for (const std::string_view line : splitLines(text))
+        lines.push_back(printable(line));
+    fmt::print(stderr, "weft: {}\n", join(lines, "\n"));
     return Exit::BadInput;
 }
 
@@ -92,7 +95,7 @@ Exit dispatch(Names words, Depth depth) {
         const auto chosen = app.get_subcommands();
         if (const auto unused = app.remaining(); chosen.empty() && !unused.empty() && !unused.front().starts_with('-'))
             return complain(fmt::format("there is no command {}\nSee `weft --help`.", quote(unused.front())));
-        return complain(fmt::format("{}\nSee `weft {}--help`.", printable(fromParser(error.what())),
+        return complain(fmt::format("{}\nSee `weft {}--help`.", fromParser(error.what()),
                                     chosen.empty() ? "" : chosen.front()->get_name() + " "));
     }
 

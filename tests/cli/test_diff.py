@@ -3,12 +3,13 @@ import copy
 import json
 
 import pytest
+from exports import demo
 from weft_paths import weft, weft_json
 
 
 @pytest.fixture(scope="module")
 def healthy():
-    snapshot = json.loads(weft("demo", "dgx-roce").stdout)
+    snapshot = demo("dgx-roce")
     for node in snapshot["nodes"]:
         node["hcas"][0]["ports"][0]["counters"] = {"symbol_error": 5, "link_downed": 5, "port_xmit_data": 5}
     return snapshot

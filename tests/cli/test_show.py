@@ -3,12 +3,13 @@ import json
 from xml.etree import ElementTree
 
 import pytest
+from exports import demo
 from weft_paths import weft, weft_json
 
 
 @pytest.fixture
 def snapshot():
-    return json.loads(weft("demo", "dgx-roce").stdout)
+    return demo("dgx-roce")
 
 
 def test_the_matrix_names_each_odd_port_beside_its_rail():
@@ -70,6 +71,7 @@ def test_a_role_is_saved_and_can_be_taken_back(tmp_path):
     (["mlx5_0=fast"], "with a role of compute"),
     (["mlx5_0=storage", "mlx9=storage"], "no RDMA device is called `mlx9`"),
     (["mlx5_0=storage", "--nodelist", "nowhere"], "`nowhere`"),
+    (["mlx5_0=storage", "--nodelist", ","], "names no node"),
 ])
 def test_a_bad_role_leaves_the_file_alone(snapshot, tmp_path, arguments, complaint):
     path = tmp_path / "c.json"

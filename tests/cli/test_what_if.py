@@ -2,6 +2,7 @@
 import json
 
 import pytest
+from exports import demo
 from weft_paths import weft, weft_json
 
 DGX = ["predict", "demo:dgx-roce", "--profile", "dgx-roce"]
@@ -20,7 +21,7 @@ def test_a_dead_port_moves_its_gpu_on_those_nodes_only():
 
 
 def test_it_predicts_as_for_a_snapshot_in_which_the_port_is_down(tmp_path):
-    snapshot = json.loads(weft("demo", "dgx-roce").stdout)
+    snapshot = demo("dgx-roce")
     path = tmp_path / "c.json"
     path.write_text(json.dumps(snapshot))
     supposed = weft_json("predict", path, "--port-down", "dgx02:mlx5_0:1")
@@ -62,6 +63,11 @@ def test_a_slingshot_port_takes_the_bootstrap_with_it():
 
 def test_no_change_is_said():
     assert weft(*DGX, "--set", "NCCL_DEBUG=INFO", "--changes").stdout.startswith("Nothing that Weft predicts")
+
+
+def test_no_change_does_not_speak_for_nodes_that_did_not_answer():
+    text = json.dumps({**demo("roce"), "unreachable": [{"name": "gone", "reason": "connection refused"}]})
+    assert "did not answer: gone" in weft("predict", "-", "--set", "A=1", "--changes", input=text, status=3).stdout
 
 
 @pytest.mark.parametrize("arguments, complaint", [

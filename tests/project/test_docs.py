@@ -9,6 +9,7 @@ import subprocess
 from fnmatch import fnmatch
 
 import pytest
+from exports import demo
 from manual import PAGES, anchors, examples, links
 from weft_paths import BIN, ROOT, command_names, weft
 
@@ -33,7 +34,7 @@ RESULTS = """#  size  count  type  redop  root  time  algbw  busbw #wrong  time 
 
 def snapshot():
     """A healthy cluster whose nodes have the names that the pages use."""
-    cluster = json.loads(weft("demo", "dgx-roce").stdout)
+    cluster = demo("dgx-roce")
     for node, name in zip(cluster["nodes"], ("gpu01", "gpu02", "gpu03", "gpu04")):
         node.update(name=name, hostname=name)
     return json.dumps(cluster)

@@ -68,6 +68,10 @@ private:
             return fail("--fix and --diff need a job file");
         if (contains(m_files, "-") && m_fix && !m_diff)
             return fail("--fix cannot write to standard input; --diff shows the changes");
+        Names inputs = m_files;
+        inputs.push_back(m_cluster);
+        if (const auto usable = checkFiles(inputs); !usable)
+            return fail(usable.error());
         const auto nccl = parseNcclVersion(m_nccl);
         const auto ucx = parseUcxVersion(m_ucx);
         if (!nccl || !ucx)

@@ -28,6 +28,8 @@ public:
     }
 
     Result<Exit> run() override {
+        if (const auto usable = checkFiles({m_old, m_new}); !usable)
+            return fail(usable.error());
         const auto first = loadCluster(m_old);
         if (!first)
             return fail(first.error());
@@ -41,15 +43,14 @@ private:
         const auto differences = diffSnapshots(first, second, m_node);
         if (!differences)
             return fail(differences.error());
+        const std::string before = second ? sideHeading("Old", first, *second) : "Peers";
+        const std::string after = second ? sideHeading("New", *second, first) : "Here";
         if (m_json)
             fmt::print("{}", diffJson(*differences));
         else if (differences->empty())
             fmt::print("No difference in what was seen on both sides.\n");
-        else if (second)
-            fmt::print("{}",
-                       diffText(*differences, sideHeading("Old", first, *second), sideHeading("New", *second, first)));
         else
-            fmt::print("{}", diffText(*differences, "Peers", "Here"));
+            fmt::print("{}", tableText(tabulateDifferences(*differences, before, after).table));
         const std::size_t missing = std::max(first.unreachable.size(), second ? second->unreachable.size() : 0);
         if (missing > 0)
             fmt::print(stderr, "{} did not answer, and could not be compared\n", counted(missing, "node"));

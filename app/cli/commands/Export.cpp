@@ -84,7 +84,10 @@ public:
 
 private:
     Result<Plan> planFromOptions() const {
-        auto plan = m_flags.plan();
+        // A plan may be saved over the one that was read.
+        auto plan = checkFiles({m_flags.cluster, m_flags.file}, {m_output})
+                        .and_then([this] { return checkFiles({m_flags.cluster}, {m_output, m_savePlan}); })
+                        .and_then([this] { return m_flags.plan(); });
         if (!plan)
             return plan;
         plan->target = m_target.empty() ? plan->target : m_target;

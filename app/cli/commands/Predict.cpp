@@ -1,6 +1,7 @@
 #include "tasks/Predict.h"
 #include "cli/Command.h"
 #include "jobfile/JobFile.h"
+#include "model/HostRange.h"
 #include "model/Json.h"
 #include "snapshot/Snapshot.h"
 #include "tasks/Check.h"
@@ -37,6 +38,8 @@ public:
             return fail(supposition.error());
         if (m_onlyChanges && supposition->isEmpty())
             return fail("--changes needs one of --set, --unset, --nccl and --port-down");
+        if (const auto usable = checkFiles({m_cluster, m_job}); !usable)
+            return fail(usable.error());
         const auto cluster = loadCluster(m_cluster);
         if (!cluster)
             return fail(cluster.error());
@@ -99,6 +102,8 @@ private:
         } else {
             fmt::print("{}{}{}", m_onlyChanges ? "" : predictionText(prediction), whatIf && !m_onlyChanges ? "\n" : "",
                        whatIf ? changesText(*whatIf) : "");
+            if (m_onlyChanges && !prediction.unreachable.empty())
+                fmt::print("did not answer: {}\n", printable(foldHosts(prediction.unreachable)));
         }
         if (std::ranges::any_of(prediction.nodes, &NodePrediction::fails))
             return Exit::Failed;

@@ -124,8 +124,8 @@ private:
         if (m_output.empty())
             return fail("say where to save the snapshot, as in `-o cluster.json`");
         if (m_redact && m_retry)
-            return fail("--retry needs the hosts' real names, so it cannot go with --redact; `weft import --redact` "
-                        "redacts a finished snapshot");
+            return fail("--retry needs the hosts' real names, so it cannot go with --redact; `weft redact` "
+                        "copies a finished snapshot without them");
         std::error_code ignored;
         const auto path = std::filesystem::absolute(m_output, ignored);
         if (m_output != "-" && std::filesystem::is_directory(path, ignored))

@@ -2,8 +2,9 @@
 
 #include "cli/Command.h"
 #include "model/Json.h"
-#include "model/Shell.h"
 #include "snapshot/Snapshot.h"
+#include "tasks/Check.h"
+#include "tasks/Export.h"
 
 #include <fmt/format.h>
 
@@ -23,22 +24,28 @@ public:
     }
 
     Result<Exit> run() override {
-        const auto nccl = Version::parse(m_nccl);
-        if (!m_nccl.empty() && !nccl)
-            return fail(fmt::format("`--nccl`: {} is not a version, such as 2.21.5", quote(m_nccl)));
+        const auto nccl = parseNcclVersion(m_nccl);
+        if (!nccl)
+            return fail(nccl.error());
         const auto cluster = loadCluster(m_cluster);
-        const auto advice = cluster.and_then([&](const Cluster& loaded) { return recommend(loaded, nccl); });
+        const auto advice = cluster.and_then([&](const Cluster& loaded) { return recommend(loaded, *nccl); });
         if (!advice)
             return fail(advice.error());
         if (m_json)
             fmt::print("{}", jsonText(adviceJson(*advice)));
         else
-            fmt::print("{}\nNext: weft export slurm --cluster {}\n", adviceText(*advice),
-                       printable(shellWord(m_cluster)));
+            fmt::print("{}{}", adviceText(*advice), advice->front().recommendation.fits == Fit::No ? "" : nextStep());
         return cluster->unreachable.empty() ? Exit::Ok : Exit::NodesMissing;
     }
 
 private:
+    std::string nextStep() const {
+        Plan plan{.target = "slurm"};
+        if (!m_nccl.empty())
+            plan.answers["nccl"] = m_nccl;
+        return fmt::format("\nNext: {}\n", printable(exportCommand(plan, m_cluster)));
+    }
+
     std::string m_cluster;
     std::string m_nccl;
     bool m_json = false;

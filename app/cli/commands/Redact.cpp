@@ -3,8 +3,6 @@
 #include "snapshot/Redactor.h"
 #include "snapshot/Snapshot.h"
 
-#include <filesystem>
-
 namespace weft::cli {
 namespace {
 
@@ -21,11 +19,8 @@ public:
     }
 
     Result<Exit> run() override {
-        for (const std::string& target : {m_output, m_names})
-            if (std::error_code ignored; std::filesystem::equivalent(m_source, target, ignored))
-                return fail("is the snapshot itself, whose real names would be lost; write to another file", target);
-        if (m_names == m_output)
-            return fail("the copy and --names need a file each");
+        if (const auto usable = checkFiles({m_source}, {m_output, m_names}); !usable)
+            return fail(usable.error());
         Redactor redactor;
         return loadCluster(m_source)
             .and_then([&](Cluster&& cluster) { return saveCluster(redactor.cluster(std::move(cluster)), m_output); })

@@ -6,8 +6,6 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-
 namespace weft::cli {
 namespace {
 
@@ -51,15 +49,11 @@ private:
     Result<void> checkUsage() const {
         if (!m_job.empty() && !(m_plan.empty() && m_profile.empty()))
             return fail("the settings come from --job, or from --plan and --profile, not from both");
-        if (!m_names.empty() && (!m_request.redact || m_names == m_output))
-            return fail("--names needs --redact, and a file of its own");
+        if (!m_names.empty() && !m_request.redact)
+            return fail("--names needs --redact");
         Names inputs = m_request.measured;
         inputs.insert(inputs.end(), {m_request.title, m_job, m_plan, m_profile});
-        for (const std::string& input : inputs)
-            for (const std::string& target : {m_output, m_names})
-                if (std::error_code ignored; std::filesystem::equivalent(input, target, ignored))
-                    return fail("is an input of the report, which would overwrite it", target);
-        return {};
+        return checkFiles(inputs, {m_output, m_names});
     }
 
     Result<void> readSettings() {

@@ -32,6 +32,8 @@ public:
         const auto nodes = m_nodes.empty() ? Result<Names>(Names()) : expandHosts(m_nodes);
         if (!nodes)
             return fail(nodes.error());
+        if (!m_nodes.empty() && nodes->empty())
+            return fail(fmt::format("{} names no node", quote(m_nodes)), "--nodelist");
         auto cluster = loadCluster(m_source);
         if (!cluster)
             return fail(cluster.error());

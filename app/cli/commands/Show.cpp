@@ -27,6 +27,8 @@ public:
     Result<Exit> run() override {
         if (m_json && m_svg == "-")
             return fail("--json and --svg cannot both use standard output");
+        if (const auto usable = checkFiles({m_source}, {m_svg}); !usable)
+            return fail(usable.error());
         auto cluster = loadCluster(m_source);
         if (!cluster)
             return fail(cluster.error());
