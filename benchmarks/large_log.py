@@ -3,14 +3,12 @@
 import argparse
 import itertools
 import json
-import os
 import re
-import statistics
-import subprocess
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+
+from timing import costs_of
 
 ROOT = Path(__file__).resolve().parents[1]
 SAMPLE = ROOT.parent / "shared/public/nccl-log/roce-one-node-2.27.7.log"
@@ -66,26 +64,14 @@ def write_log(pieces: Iterator[str], size: int, path: Path) -> None:
             size -= file.write(next(pieces))
 
 
-def run_once(command: list[str]) -> tuple[float, float, float]:
-    """Wall seconds, CPU seconds and peak megabytes."""
-    began = time.perf_counter()
-    # Writing to /dev/null, grep would stop at its first match.
-    with tempfile.TemporaryFile() as output, subprocess.Popen(command, stdout=output) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if os.waitstatus_to_exitcode(status) not in (0, 1):
-        raise SystemExit(f"{' '.join(command)} failed")
-    return time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
-
-
 def compare(weft: Path, kind: str, log: Path, runs: int) -> None:
     commands = {"grep -c": ["grep", "-c", "NCCL WARN", str(log)], "weft log": [str(weft), "log", str(log)]}
-    rounds = [{name: run_once(command) for name, command in commands.items()} for _ in range(runs)]
-    wall, cpu = ({name: statistics.median(results[name][i] for results in rounds) for name in commands} for i in (0, 1))
+    costs = costs_of(commands, runs, statuses=(0, 1))
+    grep = costs["grep -c"]
     print(f"{kind}: {log.stat().st_size / 1e9:.2f} GB, median of {runs}")
-    for name in commands:
-        peak = max(results[name][2] for results in rounds)
-        print(f"  {name:<10}{wall[name]:7.2f} s {wall[name] / wall['grep -c']:5.1f} times grep"
-              f"{cpu[name]:7.2f} s of CPU {cpu[name] / cpu['grep -c']:5.1f} times grep{peak:7.0f} MB")
+    for name, cost in costs.items():
+        print(f"  {name:<10}{cost.wall:7.2f} s {cost.wall / grep.wall:5.1f} times grep"
+              f"{cost.cpu:7.2f} s of CPU {cost.cpu / grep.cpu:5.1f} times grep{cost.peak_bytes / 1e6:7.0f} MB")
 
 
 def main() -> None:

@@ -11,8 +11,9 @@ import re
 import statistics
 import subprocess
 import tempfile
-import time
 from pathlib import Path
+
+from timing import costs_of
 
 ROOT = Path(__file__).resolve().parents[1]
 NODES_PER_RACK = 32
@@ -44,16 +45,6 @@ def write_snapshot(weft: Path, count: int, path: Path) -> None:
         file.write("\n]}\n")
 
 
-def run_once(command: list[str]) -> tuple[float, float]:
-    """Wall seconds and peak megabytes."""
-    began = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        raise SystemExit(f"{' '.join(command)} failed")
-    return time.perf_counter() - began, usage.ru_maxrss / 1024
-
-
 def print_stalls(driver: Path, snapshot: Path, runs: int) -> None:
     stalls: dict[str, list[list[int]]] = {}
     for _ in range(runs):
@@ -80,16 +71,15 @@ def compare(weft: Path, count: int, runs: int, folder: Path) -> None:
     window = weft.with_name("weft-gui")
     if window.exists():
         commands["window"] = [str(window), str(snapshot), "--screenshot", str(folder / "window.png")]
-    rounds = [{name: run_once(command) for name, command in commands.items()} for _ in range(runs)]
-    seconds = {name: statistics.median(results[name][0] for results in rounds) for name in commands}
-    size = snapshot.stat().st_size / 2**20
-    print(f"{count} nodes, {size:.0f} MiB, median of {runs}")
-    for name, taken in seconds.items():
-        peak = max(results[name][1] for results in rounds)
-        print(f"  {name:<16}{taken:7.3f} s {taken / seconds['jq empty']:5.2f} of jq"
-              f"{peak:7.0f} MiB {peak / size:4.1f} times the file")
-    if "window" in seconds:
-        print(f"  the window takes {seconds['window'] / seconds['check (health)']:.2f} times as long as check (health),"
+    costs = costs_of(commands, runs)
+    size = snapshot.stat().st_size
+    print(f"{count} nodes, {size / 2**20:.0f} MiB, median of {runs}")
+    for name, cost in costs.items():
+        print(f"  {name:<16}{cost.wall:7.3f} s {cost.wall / costs['jq empty'].wall:5.2f} of jq"
+              f"{cost.peak_bytes / 2**20:7.0f} MiB {cost.peak_bytes / size:4.1f} times the file")
+    if "window" in costs:
+        ratio = costs["window"].wall / costs["check (health)"].wall
+        print(f"  the window takes {ratio:.2f} times as long as check (health),"
               " from its start to its exit, with findings, plan and a screenshot")
     if weft.with_name("test-ui").exists():
         print_stalls(weft.with_name("test-ui"), snapshot, runs)
