@@ -1,7 +1,12 @@
 #!/usr/bin/env bash
-# Makes the pictures in docs/images from the demo clusters. Needs a built weft-gui, xvfb-run and ImageMagick.
+# Makes the pictures in docs/images from the demo clusters. Needs a built weft-gui.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+
+# shellcheck source=packaging/install-packages.sh
+. packaging/install-packages.sh
+install_packages screenshots
+
 gui=$(cd "${WEFT_BIN:-build/bin}" && pwd)/weft-gui
 images=$PWD/docs/images
 scratch=$(mktemp -d)

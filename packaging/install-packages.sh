@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Sourced by ./dev. Installs the groups of debian-packages.txt without enabling or starting any service.
+# Sourced from the checkout's root. Installs the groups of debian-packages.txt without enabling or starting any service.
 
 missing_packages() {
     local group package
