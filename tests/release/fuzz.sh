@@ -4,6 +4,7 @@
 set -euo pipefail
 weft=${WEFT_BIN:-build/bin}/weft
 out=build/fuzz
+units=(model catalog jobfile snapshot probe import logs)
 targets=("$@")
 [ $# -gt 0 ] || targets=(shell env nccl-conf dockerfile kubernetes fixes paste probe log results snapshot hosts text)
 
@@ -11,7 +12,7 @@ targets=("$@")
 build() {
     local unit
     mkdir -p "$out"
-    for unit in model jobfile snapshot probe import logs; do
+    for unit in "${units[@]}"; do
         printf '#include "%s"\n' core/"$unit"/*.cpp >"$out/$unit.new"
         if cmp -s "$out/$unit.new" "$out/$unit.cpp"; then rm "$out/$unit.new"; else mv "$out/$unit.new" "$out/$unit.cpp"; fi
     done
@@ -28,8 +29,8 @@ rule link
 build $builddir/tasks.o: compile core/tasks/Import.cpp
 build $builddir/targets.o: compile tests/fuzz/Targets.cpp
 NINJA
-        for unit in model jobfile snapshot probe import logs; do echo "build $out/$unit.o: compile $out/$unit.cpp"; done
-        echo "build $out/fuzz: link" "$out"/{model,jobfile,snapshot,probe,import,logs,tasks,targets}.o
+        for unit in "${units[@]}"; do echo "build $out/$unit.o: compile $out/$unit.cpp"; done
+        echo "build $out/fuzz: link" "$(printf "$out/%s.o " "${units[@]}" tasks targets)"
     } >"$out/build.ninja"
     nice ninja -k 0 -f "$out/build.ninja" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-2}"
 }
