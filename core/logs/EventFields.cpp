@@ -68,7 +68,8 @@ void readCompletion(Event& event, std::string_view message) {
     }
     event.code = statusIn(message);
     event.vendorCode = numberAfter(message, hasText(message, "vendor_err=") ? "vendor_err=" : "vendor err ");
-    event.peer = bareAddress(wordAfter(message, "from peer "));
+    if (const auto peer = bareAddress(wordAfter(message, "from peer ")); peer != "with") // unless someone cut it out
+        event.peer = peer;
     event.device = upTo(wordAfter(message, " hca "), "'");
     if (!hasText(message, "localGid"))
         return;

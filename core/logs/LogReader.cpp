@@ -60,7 +60,8 @@ bool endsInLauncherPrefix(std::string_view lead) {
 
 bool showsProgress(std::string_view line) {
     const auto figure = after(line, "loss").substr(0, 5);
-    return std::ranges::any_of(figure, isDecimal) || hasText(line, "# Avg bus bandwidth");
+    return std::ranges::any_of(figure, isDecimal) || hasText(line, "# Avg bus bandwidth") ||
+           hasText(after(line, "MLLOG {"), "\"eval_accuracy\"");
 }
 
 // "NCCL version 2.21.5+cuda12.4" on a line of its own, or at the end of PyTorch's exception.
@@ -289,6 +290,9 @@ void LogReader::readOther(std::string_view line) {
         add(Sign::Exception, false);
     else if (isLastError && !m_expectsLastError && messageOf(line).size() > 12 && !hasText(line, "Exception raised"))
         add(Sign::Warning, true);
+    if (const auto quoted = phrase && !phrase->isNccls ? upTo(after(line, "(may be unrelated) '"), "'") : "";
+        !quoted.empty())
+        record({.sign = Sign::Warning, .isWarning = true, .isEcho = true}, quoted); // by XLA
     if (phrase && phrase->isNccls && hasText(line, "Test NCCL failure"))
         add(Sign::Failure, false);
     if (showsVersion(line))
@@ -305,8 +309,14 @@ void LogReader::readOther(std::string_view line) {
 // With an exception of the program's own. One about NCCL or a peer only follows from something else.
 bool LogReader::endsTraceback(std::string_view line) {
     constexpr int longestTraceback = 2000; // those of many ranks are interleaved
-    if (hasText(line, "Traceback (most recent call last)"))
+    // Python prints what goes wrong in cleaning up, and goes on.
+    if (hasText(line, "Exception ignored"))
+        m_ignoredException = m_line.at;
+    else if (hasText(line, "Traceback (most recent call last)") &&
+             !(m_ignoredException && m_ignoredException == Position{m_line.at.file, m_line.at.number - 1}))
         m_traceback = m_line.at;
+    else if (m_traceback && line.ends_with("in _run_finalizers"))
+        m_traceback = {};
     if (!m_traceback || m_traceback.file != m_line.at.file || m_line.at.number - m_traceback.number > longestTraceback)
         return false;
     const auto name = upTo(messageOf(line), " ");

@@ -54,6 +54,7 @@ private:
     std::uint64_t m_testRun = 0;
     bool m_expectsLastError = false;
     Position m_traceback; // where the last one began
+    Position m_ignoredException;
 };
 
 // Reads text that is in memory.

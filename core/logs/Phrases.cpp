@@ -98,11 +98,16 @@ constexpr Wording prefixedWarnings[] = {
     {"NET/OFI", Sign::PluginFailed, "Only EFA provider is supported"},
     {"posix_fallocate failed", Sign::ShmFull, "No space left"},
     {"[Service thread] Accept failed", Sign::ServiceClosed},
+    {"[Service thread] Could not receive type", Sign::ServiceClosed},
+    {"Failed to execute operation Close", Sign::ServiceClosed},
     {"[Service thread]", Sign::Aftermath},
     {"[Proxy Service", Sign::Aftermath},
     {"Socket recv failed while polling", Sign::Aftermath},
     {"commReclaim:", Sign::Aftermath},
     {"Got CQE with error", Sign::Aftermath},
+    {"failed to open CUDA IPC handle", Sign::Cuda},
+    {"MSCCL++: Cannot enable", Sign::OptionalPlugin},
+    {"pfn_hsa_system_get_info failed", Sign::LibraryProbe},
     {"NUMA auto balancing", Sign::HostAdvice},
     {"iommu=pt", Sign::HostAdvice},
     {"HSA_FORCE_FINE_GRAIN_PCIE", Sign::HostAdvice},
@@ -282,6 +287,8 @@ Sign signOfWarning(std::string_view message, std::string_view lead) {
         return hasText(lead, "nvls.cc") ? Sign::Nvls : hasText(lead, "shmutils.cc") ? Sign::Aftermath : Sign::Cuda;
     if (sign)
         return *sign;
+    if (hasText(lead, "ras/") && hasText(message, "bind failed"))
+        return Sign::RasSocket;
     return firstFitting(prefixedWarnings, message).value_or(Sign::Warning);
 }
 

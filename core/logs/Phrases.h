@@ -6,7 +6,7 @@
 namespace weft::logs {
 
 // The text after "NCCL WARN". Sign::Warning when it is none that Weft knows. `lead` names the source file, which
-// tells what a failed call to the GPU was for.
+// tells what a failed call was for.
 Sign signOfWarning(std::string_view message, std::string_view lead);
 // The text after "NCCL INFO", sorted by how it begins before anything is searched for.
 std::optional<Sign> signOfInfo(std::string_view message);

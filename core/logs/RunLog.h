@@ -171,6 +171,7 @@ struct Connections {
     bool sendsDirect = false;
     std::uint64_t devices = 0; // a bit for each of NCCL's device numbers
     Line staged;               // the first one without GPUDirect
+    Line stagedCollective;     // the first such on which a collective receives
     Line ringsStaged;          // "GDR 0", which speaks for the whole communicator
     bool ringsDirect = false;
     Line unsupported; // "GPU Direct RDMA Disabled for HCA"
@@ -227,7 +228,7 @@ struct Process {
 struct LogFile {
     std::string name;
     int lines = 0;
-    int firstProgress = 0; // lines that show the application at work: a loss, or a test's average
+    int firstProgress = 0; // lines that show the application at work: a loss, an accuracy, or a test's average
     int lastProgress = 0;
     bool isTestReport = false; // the JSON of nccl-tests, which holds the whole environment and is never shown
     bool isCutShort = false;   // damaged gzip data

@@ -156,6 +156,8 @@ void readConnection(std::string_view message, const CurrentLine& line, Process& 
     (isReceiving ? connections.receivesDirect : connections.sendsDirect) |= isDirect;
     if (!isDirect)
         line.keepFirst(connections.staged);
+    if (!isDirect && isReceiving && hasText(message.substr(0, via), "/0 : "))
+        line.keepFirst(connections.stagedCollective);
     if (const auto device = leadingNumber<unsigned>(rest.substr(rest.empty() ? 0 : 1)); device && *device < 64)
         connections.devices |= std::uint64_t{1} << *device;
     if (!rest.empty())
@@ -231,7 +233,7 @@ void addRank(Process& process, int rank, int rankCount) {
 }
 
 void readChoice(std::string_view message, const CurrentLine& line, Process& process) {
-    if (begins(message, "Channel "))
+    if (begins(message, "Channel ") || begins(message, "Ring "))
         readConnection(message, line, process);
     else if (begins(message, "NET/"))
         readNetLine(message, line, process);

@@ -178,8 +178,10 @@ std::string diagnosisHeadline(const Diagnosis& diagnosis) {
                                                                          : "No cause is shown, only that";
         return printable(fmt::format("{} {}{}.", lead, first.finding.message, where));
     }
+    const bool hasUnjudgedFigure =
+        std::ranges::count(diagnosis.results, JudgedRun::Grade::Unjudged, &JudgedRun::grade) > 0;
     if (diagnosis.gaps.empty())
-        return soundRunText(diagnosis);
+        return soundRunText(diagnosis) + (hasUnjudgedFigure ? " Its bandwidth is not judged." : "");
     const auto isGood = [](const JudgedRun& run) { return run.grade == JudgedRun::Grade::Good; };
     if (!diagnosis.results.empty() && std::ranges::all_of(diagnosis.results, isGood))
         return fmt::format("The bandwidth is good, though {}.", diagnosis.gaps.front());

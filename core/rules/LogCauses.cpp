@@ -109,7 +109,7 @@ bool explains(const Clue& cause, const Clue& effect) {
 bool mayEndRun(const Clue& clue) {
     constexpr std::string_view survivable[] = {"value-out-of-range",    "socket-fallback",       "rdma-disabled",
                                                "verbs-library-missing", "rdma-resource-missing", "hca-no-match",
-                                               "plugin-missing",        "bandwidth-tcp-speed",   "test-data-wrong"};
+                                               "plugin-missing",        "bandwidth-tcp-speed"};
     const auto isFatal = [&](const Clue& follower) { return mayEndRun(follower); };
     const bool failedToStart = clue.finding.effect == "NCCL failed to start";
     return (clue.finding.severity == Severity::Error && (failedToStart || !contains(survivable, clue.finding.rule))) ||

@@ -12,7 +12,7 @@ template <class Test> bool anyProcess(const Inquest& inquest, Test test) {
 }
 
 void addGap(Inquest& inquest, const std::string& what, std::initializer_list<const char*> rules) {
-    const std::string gap = (inquest.book().log.jobs > 1 ? "for one of the runs, " : "") + what;
+    const std::string gap = (inquest.book().log.jobs > 1 ? "for at least one run, " : "") + what;
     if (!contains(inquest.book().gaps, gap))
         inquest.book().gaps.push_back(gap);
     for (const char* rule : rules)

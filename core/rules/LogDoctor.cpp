@@ -65,7 +65,8 @@ void addTestFinding(Inquest& inquest, Finding finding, std::vector<JudgedRun>& r
     const auto isAlone = [](const Process* process) { return process->rankCount == 1; };
     if (finding.rule == "test-incomplete" && !inquest.hasFailed() && std::ranges::any_of(inquest.processes(), isAlone))
         finding.severity = Severity::Note;
-    const bool isSymptom = finding.rule == "test-incomplete" || (finding.rule == "test-failed" && inquest.hasFailed());
+    const bool isSymptom =
+        finding.rule == "test-incomplete" || (finding.rule == "test-failed" && !finding.evidence.empty());
     inquest.report(std::move(finding), {}).isSymptom = isSymptom;
 }
 

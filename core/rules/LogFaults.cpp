@@ -288,7 +288,7 @@ std::optional<std::string_view> whyNormal(Sign sign) {
     case Sign::NoMulticast: return "only NVSwitch systems from Hopper on have NVLink multicast";
     case Sign::HostPlugin: return "it says only that the CPU drives the network, as it nearly always does";
     case Sign::NoSpeed: return "the interface reports no speed, and NCCL assumes one";
-    case Sign::RasSocket: return "NCCL's own diagnostics listen on the loopback";
+    case Sign::RasSocket: return "NCCL's own diagnostics listen on the loopback, and a run does without them";
     case Sign::ServiceClosed: return "a rank of the same node has finished with its helper thread";
     case Sign::DistantPair: return "NCCL rates every GPU against every NIC, and uses the near ones";
     case Sign::Abort: return "the application closed the communicator; if it failed, the cause is earlier";

@@ -229,6 +229,18 @@ void checkGpuDirect(Inquest& inquest) {
     }
 }
 
+// One staged link holds up its whole ring.
+void checkPartlyStaged(Inquest& inquest) {
+    for (const Process* process : inquest.processes())
+        if (process->connections.receivesDirect && process->connections.stagedCollective)
+            inquest.report({.rule = "gdr-off",
+                            .message = "some of a rank's connections do not use GPUDirect RDMA, though its others do",
+                            .effect = "those go through host memory, and slow every ring that they are part of",
+                            .fix = Fix{"NCCL gave a GPU a NIC that is far from it: compare `NCCL_CROSS_NIC`, "
+                                       "`NCCL_NET_GDR_LEVEL` and the plugin's version with those of a good run"}},
+                           *process, process->connections.stagedCollective);
+}
+
 void checkSharp(Inquest& inquest) {
     const auto asksForIt = [](const Process* process) {
         const SeenSetting* setting = process->setting("NCCL_COLLNET_ENABLE");
@@ -260,6 +272,7 @@ void checkNetwork(Inquest& inquest) {
     checkNetworkMissing(inquest);
     checkNetworksAgree(inquest);
     checkGpuDirect(inquest);
+    checkPartlyStaged(inquest);
     checkSharp(inquest);
 }
 

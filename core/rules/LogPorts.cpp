@@ -104,6 +104,20 @@ std::optional<Names> devicesWithConnections(const Inquest& inquest) {
     return connected.size() > 1 ? std::optional(connected) : std::nullopt;
 }
 
+void excuseIdlePorts(Inquest& inquest) {
+    const auto connected = devicesWithConnections(inquest);
+    for (Clue& clue : inquest.clues()) {
+        Finding& finding = clue.finding;
+        const bool isOfOddPorts = finding.rule == "hca-rate-mismatch" || finding.rule == "hca-mixed-link-layer";
+        if (!isOfOddPorts || finding.severity != Severity::Warning || !connected ||
+            !inquest.seen({Sign::Completion, Sign::QpConnect}).empty() ||
+            std::ranges::find_first_of(finding.devices, *connected) != finding.devices.end())
+            continue;
+        finding.severity = Severity::Note;
+        finding.effect = "none in this run: no node made a connection through them";
+    }
+}
+
 void checkRates(Inquest& inquest) {
     const auto gigabits = [](const Process& process, const UsedPort& port) {
         const auto speed = process.speeds.find(port.device);
@@ -117,15 +131,6 @@ void checkRates(Inquest& inquest) {
             .effect = "a ring runs at the speed of its slowest link",
             .fix = Fix{"if it is a rail, check its cable and switch port; if not, leave it out of `NCCL_IB_HCA`"}};
     });
-    const auto connected = devicesWithConnections(inquest);
-    for (Clue& clue : inquest.clues()) {
-        Finding& finding = clue.finding;
-        if (finding.rule != "hca-rate-mismatch" || !connected ||
-            std::ranges::find_first_of(finding.devices, *connected) != finding.devices.end())
-            continue;
-        finding.severity = Severity::Note;
-        finding.effect = "none in this run: no node made a connection through them";
-    }
 }
 
 void checkMtus(Inquest& inquest) {
@@ -225,6 +230,7 @@ void checkPorts(Inquest& inquest) {
         checkOvermatch(inquest, *process);
     checkLinkLayers(inquest);
     checkRates(inquest);
+    excuseIdlePorts(inquest);
     checkMtus(inquest);
     checkFixedGids(inquest);
     checkMissingPorts(inquest);

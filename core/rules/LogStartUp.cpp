@@ -122,6 +122,8 @@ void checkConnections(Inquest& inquest, const Events& failed) {
     for (const auto& [code, events] : byCause) {
         const bool gaveUp = std::ranges::count(events, Sign::ConnectFailed, &Event::sign) > 0;
         const bool isRefused = code == connectionRefused;
+        const bool isOfStore =
+            std::ranges::all_of(events, [](const Event* event) { return hasText(event->message, "client socket"); });
         Names peers;
         for (const Event* event : events)
             if (!event->peer.empty())
@@ -136,10 +138,13 @@ void checkConnections(Inquest& inquest, const Events& failed) {
                                                                                                       : "failed"),
              .evidence = peers.empty() ? Names() : Names{"to " + printable(foldHosts(peers))},
              .effect = gaveUp ? "the job could not start" : "the log ends while NCCL is still trying",
-             .fix = isRefused ? Fix{"look for an earlier error on the peer, which may have exited; then check the "
-                                    "firewall and `NCCL_SOCKET_IFNAME`"}
-                              : Fix{"set `NCCL_SOCKET_IFNAME` to an interface that every node can reach, and open all "
-                                    "TCP ports between the nodes"}},
+             .fix = isOfStore ? Fix{"this is PyTorch's rendezvous, which NCCL's variables do not govern: check that "
+                                    "`MASTER_ADDR` or `--rdzv-endpoint` names a node that listens, and the firewall"}
+                    : isRefused
+                        ? Fix{"look for an earlier error on the peer, which may have exited; then check the "
+                              "firewall and `NCCL_SOCKET_IFNAME`"}
+                        : Fix{"set `NCCL_SOCKET_IFNAME` to an interface that every node can reach, and open all "
+                              "TCP ports between the nodes"}},
             events);
         clue.isSymptom = isRefused;
         clue.commonPeer = peers.size() == 1 ? peers.front() : "";

@@ -331,6 +331,16 @@ def test_a_stray_line_among_a_tests_output_is_no_rank():
     ("gpu01:40:78 [0] transport/nvls.cc:244 NCCL WARN Cuda failure 1 'invalid argument'", "nvlink-setup-failed"),
     ("gpu01:40:78 [0] misc/shmutils.cc:103 NCCL WARN Cuda failure 'invalid argument'"
      + warn(1, "Error while creating shared memory segment /dev/shm/nccl-a (size 1)"), "shm-too-small"),
+    (info(1, "Channel 01/0 : 1[0] -> 0[0] [receive] via NET/IB/1"), "gdr-off"),
+    ("NCCL operation x failed: Last NCCL warning(error) log entry (may be unrelated) 'No such node'.",
+     "unexplained-warning"),
+    ("# Out of bounds values : 2 FAILED\nsrun: error: gpu01: task 0: Exited with exit code 1", "test-data-wrong"),
+    (PROGRESS + warn(1, "[Service thread] Could not receive type from localRank 2, res=3, closed=0")
+     + warn(1, "[Proxy Service 2] Failed to execute operation Close from rank 2, retcode 3"), None),
+    (warn(1, "Something new") + ':::MLLOG {"namespace": "", "key": "eval_accuracy", "value": 0.34}', None),
+    ('Traceback (most recent call last):\n  File "util.py", line 300, in _run_finalizers\nOSError: gone', None),
+    ("Exception ignored in: <function f>\nTraceback (most recent call last):\nOSError: gone", None),
+    ("gpu01:40:78 [0] ras/client_support.cc:159 NCCL WARN Call to bind failed: Address already in use", None),
     (UCX + "WARN  IB Async event on mlx5_0: client reregistration on port 1", None),
     ("gpu01:40:78 [0] 34.8 ncclIbTest(), transport/net_ib.cc:2410 NCCL TRACE " + PEER + " status=0 opcode=1", None),
 ])
@@ -368,3 +378,9 @@ def test_a_launchers_tag_inside_a_row_hides_neither_figure_nor_fault(tag):
     row = f"{tag}  1073741824  268435456  float  sum  -1{tag}  4575.2  234.69  440.04  0{tag}  4572.1  234.85  440.34  "
     assert read(header + row + "0\n")["results"][0]["plateau"]["busbw"] == pytest.approx(440.19)
     assert alarms(read(header + row + "77\n")) == ["test-data-wrong"]
+
+
+def test_the_plot_never_overwrites_the_log(tmp_path):
+    (tmp_path / "job.log").write_text(job())
+    weft("log", tmp_path / "job.log", "--svg", tmp_path / "job.log", status=2)
+    assert (tmp_path / "job.log").read_text() == job()

@@ -115,8 +115,12 @@ Target chosenTarget() {
 
 } // namespace
 
-// No parser reads the demo clusters or the probe script.
-std::span<const EmbeddedFile> weft::embeddedFiles() { return {}; }
+// A test's report looks its variables up, and need find none. No parser reads the other resources.
+std::span<const EmbeddedFile> weft::embeddedFiles() {
+    static constexpr EmbeddedFile files[] = {{"resources/catalog/variables.tsv", ""},
+                                             {"resources/catalog/ucx-variables.txt", ""}};
+    return files;
+}
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     static const Target target = chosenTarget();

@@ -61,7 +61,11 @@ seed() {
     paste) samples tests/import/every-tool.txt ../shared/cases/*/node-*1.txt ../shared/public/*/*.{txt,xml} ;;
     probe) "$weft" probe --print-script | sh >"$seeds/local" && samples tests/probe/*/*.txt ;;
     log) samples ../shared/cases/*/nccl.log ../shared/oracle/logs/*.log ;;
-    results) samples ../shared/public/nccl-tests/* ../shared/cases/ok-*/nccl.log ;;
+    results)
+        samples ../shared/public/nccl-tests/* ../shared/cases/ok-*/nccl.log
+        echo '{"version":1,"start_time":"","args":["a"],"env":["NCCL_NET=IB"],"config":{"devices":[{"rank":0}]},
+            "results":[{"size":8,"in_place":{"bus_bw":1}}]}' >"$seeds/report"
+        ;;
     snapshot)
         for node in ../shared/oracle/nodes/*.json; do
             [ ! -f "$node" ] || printf '{"format":"weft-snapshot","version":1,"nodes":[%s]}' "$(cat "$node")" >"$seeds/${node##*/}"

@@ -31,8 +31,10 @@ public:
     }
 
     Result<Exit> run() override {
-        if (std::ranges::count(m_files, "-") + (m_cluster == "-" ? 1 : 0) + (m_job == "-" ? 1 : 0) > 1)
-            return fail("standard input can be read only once");
+        Names inputs = m_files;
+        inputs.insert(inputs.end(), {m_cluster, m_job});
+        if (const auto usable = checkFiles(inputs, {m_svg}); !usable)
+            return fail(usable.error());
         if (m_json && m_svg == "-")
             return fail("--json and --svg cannot both write to standard output");
         const auto cluster = m_cluster.empty() ? Cluster() : loadCluster(m_cluster);
