@@ -59,7 +59,7 @@ std::optional<std::string> commandProblem(const Design& design) {
     if (command.empty())
         return std::nullopt;
     const std::string launcher = design.answer("launcher");
-    const std::string program = command[0].substr(command[0].rfind('/') + 1);
+    const std::string program(baseName(command[0]));
     if (program.empty() || (command[0].starts_with('-') && (command[0] != "-m" || launcher != "torchrun")))
         return fmt::format("the command starts with {}, which is not a program", quote(command[0]));
     if (launcher != "once" && contains(Names{"torchrun", "srun", "mpirun", "mpiexec"}, program))

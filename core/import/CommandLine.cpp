@@ -63,8 +63,6 @@ private:
     std::vector<Stages> m_statements{Stages(1)};
 };
 
-std::string baseName(std::string_view path) { return std::string(path.substr(path.rfind('/') + 1)); }
-
 const std::string* wordAfter(const Names& words, std::string_view word) {
     const auto found = std::ranges::find(words, word);
     return found == words.end() || found + 1 == words.end() ? nullptr : &found[1];
@@ -82,7 +80,7 @@ std::string firstOperand(const Names& words, std::size_t from, std::string_view 
 
 // Notes where a wrapper such as ssh runs its command. False if `words` is no wrapper.
 bool noteWrapper(const Names& words, CommandLine& line) {
-    const std::string program = baseName(words.front());
+    const std::string program(baseName(words.front()));
     const auto exec = static_cast<std::size_t>(std::ranges::find(words, "exec") - words.begin());
     if (program == "ssh") {
         const std::string target = firstOperand(words, 1, "-b -c -D -F -i -J -L -l -o -p -R -S");
@@ -114,7 +112,7 @@ void addStatements(std::string_view text, const Stages& outerFilters, int depth,
             continue;
         if (noteWrapper(words, line)) {
             const auto inner = std::find_if(words.begin() + 1, words.end(), [](const std::string& word) {
-                const std::string program = baseName(word.substr(0, word.find_first_of(" ;|")));
+                const std::string program(baseName(word.substr(0, word.find_first_of(" ;|"))));
                 return isKnownProgram(program) || program == "sudo" || program == "srun";
             });
             if (inner == words.end() || depth == deepestWrapping)
@@ -125,7 +123,8 @@ void addStatements(std::string_view text, const Stages& outerFilters, int depth,
                 continue;
             }
         }
-        line.pipelines.push_back({baseName(words.front()), Names(words.begin() + 1, words.end()), filters});
+        line.pipelines.push_back(
+            {std::string(baseName(words.front())), Names(words.begin() + 1, words.end()), filters});
     }
 }
 

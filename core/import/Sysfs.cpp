@@ -31,7 +31,7 @@ public:
 
     // A link of `ls -l /sys/class/infiniband` or /sys/class/net, which gives the device's place in the PCI tree.
     void takeLink(std::string_view path, std::string_view kind, std::string_view name) {
-        const auto address = pciAddressOf(path.substr(path.rfind('/') + 1));
+        const auto address = pciAddressOf(baseName(path));
         learn(kind == "net" ? m_draft.netdev(name).pci : m_draft.hca(name).pci, address);
         if (address)
             m_draft.pciDevice(*address).path = path;

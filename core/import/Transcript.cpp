@@ -17,8 +17,7 @@ struct Prompt {
 
 bool startsWithCommand(std::string_view typed) {
     const std::string_view word = typed.substr(0, typed.find_first_of(" ;|"));
-    return isKnownProgram(word.substr(word.rfind('/') + 1)) ||
-           contains(splitWords("sudo ssh srun pdsh clush docker echo for"), word);
+    return isKnownProgram(baseName(word)) || contains(splitWords("sudo ssh srun pdsh clush docker echo for"), word);
 }
 
 std::optional<Prompt> promptOf(std::string_view line) {

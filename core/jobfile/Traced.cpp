@@ -108,6 +108,4 @@ std::size_t nameLength(std::string_view text) {
     return length;
 }
 
-std::string_view baseName(std::string_view path) { return path.substr(path.rfind('/') + 1); }
-
 } // namespace weft::jobfile

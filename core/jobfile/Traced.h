@@ -81,6 +81,5 @@ bool hasAnyOf(std::string_view text, std::string_view parts);
 bool startsWithAnyOf(std::string_view text, std::string_view prefixes);
 // The length of the variable name that `text` starts with.
 std::size_t nameLength(std::string_view text);
-std::string_view baseName(std::string_view path);
 
 } // namespace weft::jobfile

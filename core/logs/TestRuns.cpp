@@ -137,7 +137,7 @@ std::optional<double> testFigure(std::string_view text) {
 }
 
 std::string collectiveNamed(std::string_view program) {
-    const std::string name = replaceAll(lower(program.substr(program.rfind('/') + 1)), "_", "");
+    const std::string name = replaceAll(lower(baseName(program)), "_", "");
     for (const auto known : splitWords("all_reduce all_gather reduce_scatter alltoallv alltoall broadcast reduce "
                                        "gather scatter sendrecv hypercube"))
         if (name.starts_with(replaceAll(known, "_", "")))

@@ -15,7 +15,7 @@ const T* findBy(std::span<const T> list, const Key& key, Projection projection) 
 
 const Gid* Port::gid(int index) const { return findBy(items(gids), index, &Gid::index); }
 
-std::string_view PciDevice::address() const { return std::string_view(path).substr(path.rfind('/') + 1); }
+std::string_view PciDevice::address() const { return baseName(path); }
 
 const Netdev* Node::netdev(std::string_view wanted) const { return findBy(items(netdevs), wanted, &Netdev::name); }
 

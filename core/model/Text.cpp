@@ -79,6 +79,8 @@ std::size_t escapeLength(std::string_view text) {
 
 } // namespace
 
+std::string_view baseName(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
 std::string_view trim(std::string_view text) {
     const auto first = text.find_first_not_of(blanks);
     return first == std::string_view::npos ? text.substr(text.size())

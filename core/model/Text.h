@@ -12,6 +12,8 @@ namespace weft {
 using Names = std::vector<std::string>;
 
 std::string_view trim(std::string_view text);
+// What follows the last slash.
+std::string_view baseName(std::string_view path);
 // Keeps empty pieces; the empty text is one empty piece.
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::vector<std::string_view> splitWords(std::string_view text);

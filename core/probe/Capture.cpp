@@ -106,8 +106,6 @@ Names foldersOf(const FileSet& files) {
     return folders;
 }
 
-std::string_view lastComponent(std::string_view path) { return path.substr(path.rfind('/') + 1); }
-
 std::optional<std::string_view> wordAfter(std::span<const std::string_view> words, std::string_view key) {
     for (std::size_t i = 0; i + 1 < words.size(); ++i)
         if (words[i] == key)

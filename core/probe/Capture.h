@@ -46,7 +46,6 @@ FileSet filesBelow(const FileSet& files, std::string_view folder);
 // The first components of the paths, in natural order.
 Names foldersOf(const FileSet& files);
 
-std::string_view lastComponent(std::string_view path);
 std::optional<std::string_view> wordAfter(std::span<const std::string_view> words, std::string_view key);
 // The PCI function that a path in /sys/devices leads through last.
 std::optional<std::string> pciOwner(std::string_view path);

@@ -74,7 +74,7 @@ void readInterfaces(const Capture& capture, Node& node) {
         if (const auto megabits = numberOf(files, "speed"); megabits > 0)
             netdev.speed = *megabits / 1000.0;
         if (const auto master = links.find("/sys/class/net/" + name + "/master"); master != links.end())
-            netdev.master = lastComponent(master->second);
+            netdev.master = baseName(master->second);
         byIndex.emplace(numberOf(files, "ifindex").value_or(INT_MAX), std::move(netdev));
     }
     node.netdevs.emplace();

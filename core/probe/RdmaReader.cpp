@@ -98,7 +98,7 @@ void placeOnPci(const Capture& capture, Node& node) {
         if (const auto home = links.find(path); home != links.end())
             hca.pci = pciOwner(home->second);
         if (const auto driver = links.find(path + "/device/driver"); driver != links.end())
-            hca.driver = lastComponent(driver->second);
+            hca.driver = baseName(driver->second);
         if (const PciDevice* device = hca.pci ? node.pciDevice(*hca.pci) : nullptr) {
             hca.vendor = device->vendor;
             hca.device = device->device;
@@ -118,12 +118,12 @@ void readDeviceFiles(const Capture& capture, Node& node) {
     node.rdmaDeviceFiles.emplace();
     for (const std::string_view path : capture.lines("present"))
         if (path.starts_with("/dev/infiniband/"))
-            node.rdmaDeviceFiles->emplace_back(lastComponent(path));
+            node.rdmaDeviceFiles->emplace_back(baseName(path));
     sortUnique(*node.rdmaDeviceFiles);
     const FileSet verbs = filesBelow(capture.files("system"), "/sys/class/infiniband_verbs/");
     for (Hca& hca : *node.hcas)
         hca.canOpen = std::ranges::any_of(capture.lines("usable"), [&](std::string_view path) {
-            return textOf(verbs, std::string(lastComponent(path)) + "/ibdev") == hca.name;
+            return textOf(verbs, std::string(baseName(path)) + "/ibdev") == hca.name;
         });
 }
 

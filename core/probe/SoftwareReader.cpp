@@ -46,10 +46,10 @@ void readLibraries(const Capture& capture, Node& node) {
     auto links = capture.links("library-links");
     std::vector<Library>& libraries = node.libraries.emplace();
     for (const std::string_view path : capture.lines("libraries")) {
-        Library library{.name = std::string(libraryNameOf(lastComponent(path))), .path = std::string(path)};
+        Library library{.name = std::string(libraryNameOf(baseName(path))), .path = std::string(path)};
         const bool isFirst = !node.library(library.name);
         if (library.name == "nccl")
-            library.version = ncclVersionIn(lastComponent(links[path].empty() ? path : links[path]));
+            library.version = ncclVersionIn(baseName(links[path].empty() ? path : links[path]));
         else if (library.name == "rccl" && path.starts_with("/opt/rocm"))
             library.version = rcclVersion(capture);
         else if (library.name == "ucx" && isFirst)

@@ -94,7 +94,7 @@ void readSysctls(const FileSet& system, Node& node) {
         if (path == "kernel/hostname" || path == "kernel/osrelease")
             continue;
         if (path.starts_with("net/ipv4/conf/") && !hasText(path, "/all/")) {
-            const std::string common = "net/ipv4/conf/all/" + std::string(lastComponent(path));
+            const std::string common = "net/ipv4/conf/all/" + std::string(baseName(path));
             if (hasText(path, "/default/") || textOf(sysctls, common) == textOf(sysctls, path))
                 continue;
         }

@@ -80,13 +80,12 @@ Table testRunsTable(std::span<const JudgedRun> runs) {
     using enum Table::Style;
     Table table{{{"Test"}, {"Nodes"}, {"At", Number}, {"GB/s", Number}, {"Ceiling", Number}, {"Grade"}, {"File"}}};
     for (const JudgedRun& judged : runs)
-        table.rows.push_back(
-            {{shapeOf(judged.run), printable(foldHosts(judged.run.hosts)),
-              judged.plateau ? sizeText(judged.plateau->bytes) : "",
-              judged.plateau ? fmt::format("{:.1f}", judged.plateau->busBandwidth) : "",
-              judged.ceiling ? fmt::format("{:.0f}", judged.ceiling->ring) : "unknown",
-              std::string(nameOf(judged.grade)), printable(judged.run.file.substr(judged.run.file.rfind('/') + 1))},
-             markOfGrade(judged.grade)});
+        table.rows.push_back({{shapeOf(judged.run), printable(foldHosts(judged.run.hosts)),
+                               judged.plateau ? sizeText(judged.plateau->bytes) : "",
+                               judged.plateau ? fmt::format("{:.1f}", judged.plateau->busBandwidth) : "",
+                               judged.ceiling ? fmt::format("{:.0f}", judged.ceiling->ring) : "unknown",
+                               std::string(nameOf(judged.grade)), printable(baseName(judged.run.file))},
+                              markOfGrade(judged.grade)});
     if (std::ranges::all_of(runs, [&runs](const JudgedRun& one) { return one.run.file == runs.front().run.file; })) {
         table.columns.pop_back();
         for (Table::Row& row : table.rows)

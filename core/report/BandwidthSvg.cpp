@@ -139,7 +139,7 @@ private:
         stroke(path, colour, 2, dashes);
         stroke(fmt::format("M{} {:.1f}h28", left, legendY(index) - 4), colour, 2, dashes);
         const std::string hosts = foldHosts(judged.run.hosts);
-        const std::string file = judged.run.file.substr(judged.run.file.rfind('/') + 1);
+        const std::string file(baseName(judged.run.file));
         text(left + 36, legendY(index), "start", m_style.text,
              fmt::format("{:.1f} GB/s: {}{} ({})", judged.plateau->busBandwidth, shapeOf(judged.run),
                          hosts.empty() || hosts.size() > 24 ? "" : " on " + hosts, file));

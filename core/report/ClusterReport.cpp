@@ -106,6 +106,14 @@ Table::Mark markOf(Standing standing) {
     return marks[static_cast<std::size_t>(standing)];
 }
 
+std::string oldestSighting(const Cluster& cluster) {
+    std::string oldest;
+    for (const Node& node : cluster.nodes)
+        if (node.seen.at && (oldest.empty() || *node.seen.at < oldest))
+            oldest = *node.seen.at;
+    return oldest;
+}
+
 std::string clusterShape(const Cluster& cluster, const Fabric& fabric) {
     Names parts{counted(cluster.nodes.size(), "node")};
     Names gpus;

@@ -199,10 +199,9 @@ std::string diagnosisScope(const Diagnosis& diagnosis) {
         lines += static_cast<std::size_t>(file.lines);
     for (const logs::Process& process : log.processes)
         ranks += process.isStray ? 0 : std::max<std::size_t>(process.ranks.size(), 1);
-    const std::string read =
-        fmt::format("{} in {}", counted(lines, "line"),
-                    log.files.size() == 1 ? printable(std::string(split(log.files.front().name, '/').back()))
-                                          : counted(log.files.size(), "file"));
+    const std::string read = fmt::format("{} in {}", counted(lines, "line"),
+                                         log.files.size() == 1 ? printable(baseName(log.files.front().name))
+                                                               : counted(log.files.size(), "file"));
     return diagnosis.verdict.judged.empty() ? read
                                             : fmt::format("{} on {}; {}", counted(ranks, "rank"),
                                                           counted(diagnosis.verdict.judged.size(), "host"), read);

@@ -12,7 +12,7 @@ Names assumptionsAbout(const Job* job, const Cluster* cluster) {
         return assumptions;
     const bool isOlder = job->nccl && job->nccl->before(2, oldestKnownNccl.release);
     if (!job->nccl)
-        assumptions.push_back(fmt::format("the job uses NCCL {}; give its version with --nccl, since before 2.21 an "
+        assumptions.push_back(fmt::format("the job uses NCCL {}; name its version (`--nccl`), since before 2.21 an "
                                           "unset GID index means 0",
                                           newestKnownNccl.text()));
     else if (isOlder || job->nccl->atLeast(2, newestKnownNccl.release + 1))

@@ -279,7 +279,7 @@ void checkOlderNccl(const Trial& trial, Reporter& reporter) {
             reporter.add({.severity = Severity::Note,
                           .message = "the job relies on NCCL choosing the GID, which it does from 2.21",
                           .effect = "an older NCCL takes index 0, which does not cross routers",
-                          .fix = Fix{"give the job's version with --nccl"}},
+                          .fix = Fix{"name the job's version of NCCL (`--nccl`)"}},
                          rank);
     }
 }

@@ -4,6 +4,7 @@
 #include "model/HostRange.h"
 #include "predict/GpuPaths.h"
 #include "resolve/Resolver.h"
+#include "rules/Rule.h"
 
 #include <fmt/format.h>
 
@@ -277,7 +278,7 @@ void checkPrediction(Inquest& inquest) {
     addCauses(inquest, judge(&job, book.cluster));
     if (!book.cluster) {
         compareSettingsAlone(inquest, job, hosts);
-        inquest.unchecked("prediction-differs", "needs a snapshot of the nodes to compare with, as `weft probe` takes");
+        inquest.unchecked("prediction-differs", whyNodesAreNeeded);
         return;
     }
     const Trial trial(&job, book.cluster);

@@ -13,8 +13,7 @@ class Reporter;
 // A rule that needs nodes and has none is listed as unchecked. One that needs a job and has none is not run.
 enum class Needs : std::uint8_t { Job, Nodes, JobAndNodes, JobOrNodes };
 
-constexpr const char* whyNodesAreNeeded =
-    "needs the nodes; give --cluster a snapshot from `weft probe` or `weft import`";
+constexpr const char* whyNodesAreNeeded = "needs a snapshot of the nodes (`--cluster`), from a probe or an import";
 
 struct Rule {
     RuleText text;

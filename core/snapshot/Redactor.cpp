@@ -263,7 +263,7 @@ void Redactor::redactNode(Node& node) {
         if (library.path && matchesAny(*library.path, "*/home/* */[Uu]sers/*"))
             library.path = text(*library.path);
     for (ConfigFile& file : each(node.configFiles)) {
-        const std::string name = file.path.substr(file.path.rfind('/') + 1);
+        const std::string name(baseName(file.path));
         file.path = name.starts_with('.') ? "/home/user/" + name : text(file.path);
         file.text = text(withoutComments(file.text));
     }

@@ -14,8 +14,6 @@
 namespace weft {
 namespace {
 
-std::string lastNameIn(const std::string& path) { return path.substr(path.rfind('/') + 1); }
-
 std::string reportedValue(const Setting& setting) {
     std::string value = setting.value.value_or("(known only at run time)");
     switch (setting.operation) {
@@ -52,7 +50,7 @@ std::vector<ReportedSetting> reportedSettings(const Job& job, const Cluster& clu
 Result<void> addJobToReport(ReportContent& content, const Cluster& cluster, const ReportRequest& request) {
     std::vector<Job> jobs{*request.job};
     return checkJobs(jobs, {.cluster = &cluster, .nccl = request.nccl}).map([&](Verdict verdict) {
-        content.settingsOrigin = quote(lastNameIn(request.job->file));
+        content.settingsOrigin = quote(baseName(request.job->file));
         content.settings = reportedSettings(*request.job, cluster);
         content.onSettings = std::move(verdict);
     });
@@ -96,7 +94,7 @@ Result<void> addMeasurementsToReport(ReportContent& content, const Cluster& clus
     for (const std::string& path : request.measured) {
         std::error_code ignored;
         const bool isKeptRun =
-            std::filesystem::is_directory(path, ignored) || lastNameIn(path) == verify::summaryFileName;
+            std::filesystem::is_directory(path, ignored) || baseName(path) == verify::summaryFileName;
         const auto added =
             isKeptRun ? verify::loadSummary(path).map([&](auto kept) { content.verified.push_back(std::move(kept)); })
                       : readFile(path, 1024 * mebibyte).and_then([&](const auto& text) { return addRuns(path, text); });
@@ -153,7 +151,7 @@ void dropRepeatedFindings(ReportContent& content) {
 } // namespace
 
 Result<Report> makeReport(const Cluster& cluster, const ReportRequest& request) {
-    ReportContent content{.title = cluster.name.value_or(lastNameIn(request.title)),
+    ReportContent content{.title = cluster.name.value_or(std::string(baseName(request.title))),
                           .health = judge(nullptr, &cluster)};
     const auto gathered = (request.job ? addJobToReport : addPlanToReport)(content, cluster, request).and_then([&] {
         return addMeasurementsToReport(content, cluster, request);

@@ -45,10 +45,7 @@ std::string measuredInWords(const ReportContent& content) {
 
 std::string reportOpening(const ReportContent& content) {
     const Cluster& cluster = content.survey->cluster;
-    std::string oldest;
-    for (const Node& node : cluster.nodes)
-        if (node.seen.at && (oldest.empty() || *node.seen.at < oldest))
-            oldest = *node.seen.at;
+    const std::string oldest = oldestSighting(cluster);
     std::string about = clusterShape(cluster, content.survey->fabric) + ".";
     about += oldest.empty() ? "" : " Seen " + timeText(oldest) + ".";
     about += cluster.synthetic ? " A synthetic demo: it describes no real machine." : "";

@@ -30,7 +30,7 @@ std::string settingsBasis(const Job* job, const Node* node) {
     if (!job)
         return "with no job's settings: these are NCCL's defaults";
     const bool leftOut = node && nodesOfJob(*job, Cluster{.nodes = {*node}}).empty();
-    return fmt::format("with the settings of {}{}", quote(job->file.substr(job->file.rfind('/') + 1)),
+    return fmt::format("with the settings of {}{}", quote(baseName(job->file)),
                        leftOut ? ", which does not run on this node" : "");
 }
 

@@ -147,7 +147,7 @@ std::map<std::size_t, std::string> Rounds::look(const Members& members) {
                     (command.status ? "the plan's settings failed: " + printable(trim(command.output).substr(0, 200))
                                     : command.whyNotRun);
             for (const std::string_view path : splitLines(command.output))
-                m_programs[place][std::string(path.substr(path.rfind('/') + 1))].insert(command.member);
+                m_programs[place][std::string(baseName(path))].insert(command.member);
         }
     }
     return silent;

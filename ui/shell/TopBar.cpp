@@ -22,14 +22,6 @@ QString ageText(const QDateTime& then) {
                              : QObject::tr("seen %1 days ago").arg(minutes / 60 / 24);
 }
 
-QDateTime oldestSighting(const Cluster& cluster) {
-    std::string oldest;
-    for (const Node& node : cluster.nodes)
-        if (node.seen.at && (oldest.empty() || *node.seen.at < oldest))
-            oldest = *node.seen.at;
-    return QDateTime::fromString(qs(oldest), Qt::ISODate);
-}
-
 } // namespace
 
 TopBar::TopBar(Session& session, ClusterCommands& commands)
@@ -53,7 +45,7 @@ TopBar::TopBar(Session& session, ClusterCommands& commands)
     connect(&session, &Session::clusterChanged, this, [this] {
         const SurveyPtr survey = m_session.survey();
         m_shape = survey ? qs(clusterShape(survey->cluster, survey->fabric)) : QString();
-        m_seenAt = survey ? oldestSighting(survey->cluster) : QDateTime();
+        m_seenAt = survey ? QDateTime::fromString(qs(oldestSighting(survey->cluster)), Qt::ISODate) : QDateTime();
     });
     connect(&session, &Session::sourceChanged, this, &TopBar::refresh);
     connect(&commands.probe(), &ProbeRun::progressed, this, &TopBar::refresh);
