@@ -16,9 +16,8 @@ Lines taskFunctions(const Design& design, const Lines& extraSetUp, const Lines& 
     Lines text;
     text.comment("Runs in each task, inside any container, where nothing can drop or override a setting.");
     text.add(shellFunction("fabric_settings", settingsCode(design.instructions, shellNodeName).add(extraSetUp)));
-    if (design.answer("preflight") == "yes") {
+    if (design.answer("preflight") == "yes")
         text.blank().add(preflightFunction(design, shellNodeName, false));
-    }
     return text.blank().add(shellFunction("launch", launch));
 }
 
@@ -133,7 +132,7 @@ Names dockerWords(const Design& design, const Names& mounts) {
         appendWords(words, {"--device /dev/kfd", "--device /dev/dri", "--group-add video"});
     else
         words.emplace_back("--gpus all");
-    if (design.fabric < FabricKind::Tcp)
+    if (usesRdma(design.fabric))
         appendWords(words, {"--device /dev/infiniband", "--ulimit memlock=-1", "--cap-add IPC_LOCK"});
     appendWords(words, {"--cap-add SYS_NICE", "--env NODE_RANK", "--env MASTER_ADDR", "--env MASTER_PORT"});
     for (const Instruction& early : earlyInstructions(design))
@@ -164,7 +163,7 @@ Result<Draft> writeSlurm(Design& design) {
         text.add((module.starts_with('/') ? "module use " : "module load ") + module);
 
     Lines limits;
-    if (design.fabric < FabricKind::Tcp)
+    if (usesRdma(design.fabric))
         limits.comment("Slurm hands down the limit of the shell that submitted the job.")
             .add("ulimit -l unlimited 2>/dev/null || ulimit -S -l hard");
     const Lines launch = startsTaskPerGpu(design) ? rankCode(design, "$SLURM_PROCID", "$SLURM_LOCALID", "$SLURM_NTASKS")

@@ -17,11 +17,9 @@ std::string yamlEntry(std::string_view key, std::string_view value) {
     return fmt::format("{}: {}", yamlScalar(key), yamlScalar(value));
 }
 
-bool usesRdma(const Design& design) { return design.fabric < FabricKind::Tcp; }
-
 // With no device plugin to hand them over, only a privileged container may open the device files.
 bool needsPrivilege(const Design& design) {
-    return usesRdma(design) && design.attachment == Attachment::Host && design.words("rdma-resource").empty();
+    return usesRdma(design.fabric) && design.attachment == Attachment::Host && design.words("rdma-resource").empty();
 }
 
 Lines hostnameRequirement(const char* operation, Names nodes) {
@@ -65,7 +63,7 @@ Lines resourceLines(const Design& design) {
 
 Lines securityLines(const Design& design) {
     Lines lines;
-    if (!usesRdma(design))
+    if (!usesRdma(design.fabric))
         return lines;
     lines.add("securityContext:");
     if (needsPrivilege(design))

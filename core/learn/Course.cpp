@@ -16,6 +16,12 @@ namespace {
 
 constexpr std::string_view builtInLabFolder = "resources/labs/";
 
+// Empty when there is no home.
+std::string userLabFolder() {
+    const std::filesystem::path profiles = userProfileFolder();
+    return profiles.empty() ? "" : profiles.parent_path() / "labs";
+}
+
 Result<Names> labFilesIn(const std::string& folder) {
     Names files;
     std::error_code error;
@@ -94,11 +100,6 @@ Course loadCourse(const Names& folders) {
     for (const std::string& folder : folders)
         addLabFolder(course, folder, false);
     return course;
-}
-
-std::string userLabFolder() {
-    const std::filesystem::path profiles = userProfileFolder();
-    return profiles.empty() ? "" : profiles.parent_path() / "labs";
 }
 
 const std::vector<LabHeading>& labHeadings() {

@@ -13,11 +13,8 @@ struct Course {
     std::size_t numberOf(const Lab& lab) const { return static_cast<std::size_t>(&lab - labs.data()) + 1; }
 };
 
-// The built-in labs, those in userLabFolder(), and those in `folders`. A teacher's are vetted as they load.
+// The built-in labs, those beside the user's profiles, and those in `folders`. A teacher's are vetted as they load.
 Course loadCourse(const Names& folders);
-
-// Beside the user's profiles. Empty when there is no home.
-std::string userLabFolder();
 
 struct LabHeading {
     std::string id;

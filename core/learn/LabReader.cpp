@@ -2,6 +2,7 @@
 
 #include "learn/Lesson.h"
 #include "model/HostRange.h"
+#include "profile/Words.h"
 #include "profile/YamlFile.h"
 #include "rules/Engine.h"
 
@@ -13,13 +14,6 @@ namespace weft::learn {
 namespace {
 
 constexpr std::size_t mostLabNodes = 200; // the last byte of a demo's addresses counts its nodes
-
-bool isPlainName(std::string_view name) {
-    const auto isAllowed = [](char c) {
-        return std::isalnum(static_cast<unsigned char>(c)) != 0 || hasText("-_.", {&c, 1});
-    };
-    return !name.empty() && name.front() != '-' && name.front() != '.' && std::ranges::all_of(name, isAllowed);
-}
 
 int lineOfNode(const YAML::Node& node) { return node.Mark().line + 1; }
 
@@ -33,13 +27,13 @@ public:
                          {"title", "chapter", "lesson", "rules", "log_rules", "related_rules", "symptom", "nccl",
                           "cluster", "job", "log", "keep", "actions", "hints", "solutions", "near_misses", "debrief"});
         readStory(root);
-        readCluster(section(root, "cluster"));
-        readJob(section(root, "job"));
+        readCluster(m_yaml.child(root, "cluster"));
+        readJob(m_yaml.child(root, "job"));
         for (const auto& [name, why] : m_yaml.entries(root["keep"]))
             m_lab.kept.push_back({name, prose(why)});
         for (const auto& [id, action] : m_yaml.entries(root["actions"]))
             m_lab.actions.push_back(readAction(id, action));
-        m_lab.solutions = readAttempts(section(root, "solutions"));
+        m_lab.solutions = readAttempts(m_yaml.child(root, "solutions"));
         m_lab.nearMisses = readAttempts(root["near_misses"]);
         if (m_lab.solutions.empty())
             m_yaml.reject(root["solutions"], "give at least one solution");
@@ -47,12 +41,6 @@ public:
     }
 
 private:
-    YAML::Node section(const YAML::Node& map, const char* key) const {
-        if (!map[key])
-            m_yaml.reject(map, fmt::format("{} is missing", quote(key)));
-        return map[key];
-    }
-
     std::string prose(const YAML::Node& node) const { return std::string(trim(m_yaml.text(node))); }
 
     std::string oneLine(const YAML::Node& node) const {
@@ -66,7 +54,7 @@ private:
         m_lab.id = idFromFileName(m_lab.file);
         if (!isPlainName(m_lab.id) || parseNumber(m_lab.id))
             m_yaml.reject(root, "the file's name is the lab's id: give it letters, and otherwise only digits and `-`");
-        m_lab.title = oneLine(section(root, "title"));
+        m_lab.title = oneLine(m_yaml.child(root, "title"));
         m_lab.chapter = root["chapter"] ? oneLine(root["chapter"]) : "More labs";
         m_yaml.read(root, "lesson", m_lab.lesson);
         if (root["lesson"] && !contains(lessonIds(), m_lab.lesson))
@@ -75,7 +63,7 @@ private:
         m_lab.rules = ruleIds(root["rules"]);
         m_lab.logRules = ruleIds(root["log_rules"]);
         ruleIds(root["related_rules"]); // only labHeadings() has a use for them
-        m_lab.symptom = prose(section(root, "symptom"));
+        m_lab.symptom = prose(m_yaml.child(root, "symptom"));
         m_lab.nccl = version(root["nccl"]).value_or(newestKnownNccl);
         m_yaml.read(root, "log", m_lab.log);
         for (const YAML::Node& hint : m_yaml.list(root["hints"]))
@@ -118,7 +106,7 @@ private:
             m_lab.snapshot = std::filesystem::absolute(m_lab.file).parent_path() / m_yaml.text(cluster["snapshot"]);
             return;
         }
-        m_lab.demo = oneLine(section(cluster, "demo"));
+        m_lab.demo = oneLine(m_yaml.child(cluster, "demo"));
         if (cluster["hosts"])
             m_lab.hosts = hosts(cluster["hosts"], m_yaml.text(cluster["hosts"]));
         m_lab.faults = readFaults(cluster["faults"]);
@@ -152,7 +140,7 @@ private:
 
     void checkNodeFact(const std::string& key, const YAML::Node& value) const {
         if (key == "acs" || key == "dmabuf") {
-            m_yaml.oneOf(value, std::array<std::string_view, 2>{"true", "false"});
+            m_yaml.truth(value);
         } else if (key == "iommu") {
             m_yaml.oneOf(value, std::array<std::string_view, 3>{"off", "passthrough", "on"});
         } else if (key == "memlock_kib") {
@@ -200,7 +188,7 @@ private:
         m_yaml.allowKeys(action, {"text", "changes", "nccl"});
         if (!isPlainName(id))
             m_yaml.reject(action, fmt::format("{} is typed as a word: use letters, digits and `-`", quote(id)));
-        return {id, oneLine(section(action, "text")), readFaults(action["changes"]), version(action["nccl"])};
+        return {id, oneLine(m_yaml.child(action, "text")), readFaults(action["changes"]), version(action["nccl"])};
     }
 
     std::string editedJob(const YAML::Node& edits) const {
@@ -223,9 +211,7 @@ private:
                 if (!m_lab.action(attempt.actions.back()))
                     m_yaml.reject(id, fmt::format("{} is not among the lab's `actions`", quote(id.Scalar())));
             }
-            if (entry["nothing_broken"])
-                attempt.saysNothingIsBroken =
-                    m_yaml.oneOf(entry["nothing_broken"], std::array<std::string_view, 2>{"false", "true"}) == 1;
+            attempt.saysNothingIsBroken = entry["nothing_broken"] && m_yaml.truth(entry["nothing_broken"]);
             attempts.push_back({std::move(attempt), entry["why"] ? prose(entry["why"]) : "", lineOfNode(entry)});
         }
         return attempts;

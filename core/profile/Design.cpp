@@ -216,7 +216,7 @@ private:
             return sharesNetwork(*node.node, m_design.attachment) && !node.values.contains(name) &&
                    !m_interview.isGiven(name);
         };
-        if (m_design.fabric < FabricKind::Tcp && m_design.fabric != FabricKind::Slingshot)
+        if (usesRdma(m_design.fabric) && m_design.fabric != FabricKind::Slingshot)
             note("RDMA devices", [](const NodeValues& node) { return !node.node->hcas; });
         note("rest of the RDMA devices", [](const NodeValues& node) { return node.node->hcasPartial; });
         if (m_design.fabric != FabricKind::SingleNode)

@@ -2,8 +2,6 @@
 
 #include "fabric/Nics.h"
 
-#include <span>
-
 // The facts about nodes that a profile can test, by name. docs/profiles.md lists them.
 namespace weft {
 

@@ -296,11 +296,4 @@ std::optional<bool> hasRoutableRails(const NodeNics& node, bool ipv6) {
     return routable;
 }
 
-bool isPlainName(std::string_view name) {
-    const auto isPlain = [](char c) {
-        return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || hasText("._-", {&c, 1});
-    };
-    return !name.empty() && name[0] != '-' && name[0] != '.' && std::ranges::all_of(name, isPlain);
-}
-
 } // namespace weft

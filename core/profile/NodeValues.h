@@ -2,6 +2,7 @@
 
 #include "profile/Facts.h"
 #include "profile/Recipe.h"
+#include "profile/Words.h"
 
 namespace weft {
 
@@ -41,7 +42,5 @@ std::vector<NodeValues> deriveNodeValues(const NodeList& nodes, const Demands& d
 bool sharesNetwork(const Node& node, Attachment attachment);
 // Whether every rail has a GID of that family that crosses routers. Unknown when no table was seen.
 std::optional<bool> hasRoutableRails(const NodeNics& node, bool ipv6);
-// Letters, digits and . _ - only, so that it means the same in every list, pattern and path.
-bool isPlainName(std::string_view name);
 
 } // namespace weft

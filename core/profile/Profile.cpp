@@ -1,6 +1,5 @@
 #include "profile/Profile.h"
 
-#include "model/Embedded.h"
 #include "profile/Facts.h"
 #include "profile/RecipeReader.h"
 
@@ -12,10 +11,7 @@ namespace weft {
 namespace {
 
 Names profileIds() {
-    Names ids;
-    for (const EmbeddedFile& file : embeddedUnder("profiles/"))
-        if (!file.path.starts_with("profiles/parts/"))
-            ids.push_back(std::filesystem::path(file.path).stem());
+    Names ids = builtInProfileIds();
     std::error_code ignored;
     for (const auto& entry : std::filesystem::directory_iterator(userProfileFolder(), ignored)) {
         const std::string id = entry.path().stem();

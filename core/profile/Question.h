@@ -3,7 +3,6 @@
 #include "model/Text.h"
 
 #include <cstdint>
-#include <span>
 
 namespace weft {
 

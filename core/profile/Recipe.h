@@ -4,10 +4,14 @@
 #include "profile/Condition.h"
 #include "profile/Question.h"
 
+#include <span>
+
 // A profile's file, merged with those that it extends. docs/profiles.md explains each part.
 namespace weft {
 
 enum class FabricKind : std::uint8_t { InfiniBand, Roce, Slingshot, Efa, Tcp, SingleNode };
+
+inline bool usesRdma(FabricKind fabric) { return fabric != FabricKind::Tcp && fabric != FabricKind::SingleNode; }
 
 struct Sign {
     std::string fact;

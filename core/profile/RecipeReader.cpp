@@ -17,7 +17,6 @@ namespace {
 constexpr std::string_view stepWords[] = {"fabric", "job", "placement", "tuning"};
 constexpr std::string_view kindWords[] = {"choice", "flag", "number", "text", "words"};
 constexpr std::string_view fitWords[] = {"yes", "maybe", "no"};
-constexpr std::string_view truthWords[] = {"false", "true"};
 constexpr std::size_t longestExtendsChain = 16;
 
 bool namesFile(std::string_view idOrFile) {
@@ -28,12 +27,7 @@ Result<ProfileSource> builtInSource(const std::string& id) {
     const std::string path = fmt::format("profiles/{}.yaml", id);
     if (const auto text = embedded(path))
         return ProfileSource{std::string(*text), path, true};
-    Names ids;
-    for (const EmbeddedFile& file : embeddedUnder("profiles/"))
-        if (!file.path.starts_with("profiles/parts/"))
-            ids.push_back(std::filesystem::path(file.path).stem());
-    sortUnique(ids);
-    return fail(fmt::format("no profile is named {}; there are {}", quote(id), quotedList(ids, 99)));
+    return fail(fmt::format("no profile is named {}; there are {}", quote(id), quotedList(builtInProfileIds(), 99)));
 }
 
 // An entry replaces all inherited ones for its variable, in their place.
@@ -204,7 +198,7 @@ private:
         if (const YAML::Node required = node["required"]; required && required.IsMap())
             rule.required = condition(required);
         else if (required)
-            rule.required = m_yaml.oneOf(required, truthWords) == 1 ? std::optional(Condition()) : std::nullopt;
+            rule.required = m_yaml.truth(required) ? std::optional(Condition()) : std::nullopt;
         if (node["default"])
             rule.defaults = defaults(node["default"]);
         readLimits(node, rule);
@@ -268,7 +262,7 @@ private:
             rule.when = condition(node["when"]);
             rule.reason = m_yaml.require(node, "reason");
             m_yaml.read(node, "source", rule.source);
-            rule.early = node["early"] && m_yaml.oneOf(node["early"], truthWords) == 1;
+            rule.early = node["early"] && m_yaml.truth(node["early"]);
         }
         return found;
     }
@@ -318,6 +312,15 @@ bool isKnownName(const Recipe& recipe, std::string_view name) {
 }
 
 } // namespace
+
+Names builtInProfileIds() {
+    Names ids;
+    for (const EmbeddedFile& file : embeddedUnder("profiles/"))
+        if (!file.path.starts_with("profiles/parts/"))
+            ids.push_back(std::filesystem::path(file.path).stem());
+    sortUnique(ids);
+    return ids;
+}
 
 std::string userProfileFolder() {
     const char* config = std::getenv("XDG_CONFIG_HOME");

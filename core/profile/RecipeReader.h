@@ -13,6 +13,7 @@ struct ProfileSource {
 
 // A path, or an id: that of the user's config folder, or else the built-in one.
 Result<ProfileSource> findProfileSource(const std::string& idOrFile);
+Names builtInProfileIds();
 // Where the user's own profiles are. Empty when there is no home folder.
 std::string userProfileFolder();
 

@@ -48,17 +48,24 @@ void YamlFile::read(const YAML::Node& map, const char* key, std::string& target)
         target = text(map[key]);
 }
 
-std::string YamlFile::require(const YAML::Node& map, const char* key) const {
+YAML::Node YamlFile::child(const YAML::Node& map, const char* key) const {
     if (!map[key])
         reject(map, fmt::format("{} is missing", quote(key)));
-    return text(map[key]);
+    return map[key];
 }
+
+std::string YamlFile::require(const YAML::Node& map, const char* key) const { return text(child(map, key)); }
 
 std::int64_t YamlFile::number(const YAML::Node& scalar) const {
     const auto value = parseNumber<std::int64_t>(text(scalar));
     if (!value)
         reject(scalar, fmt::format("{} is not a whole number", quote(scalar.Scalar())));
     return *value;
+}
+
+bool YamlFile::truth(const YAML::Node& scalar) const {
+    constexpr std::string_view words[] = {"false", "true"};
+    return oneOf(scalar, words) == 1;
 }
 
 std::size_t YamlFile::oneOf(const YAML::Node& scalar, std::span<const std::string_view> allowed) const {

@@ -28,8 +28,11 @@ public:
     std::string text(const YAML::Node& scalar) const;
     // Leaves `target` alone when the key is missing.
     void read(const YAML::Node& map, const char* key, std::string& target) const;
+    // To these two, a missing key is a mistake.
+    YAML::Node child(const YAML::Node& map, const char* key) const;
     std::string require(const YAML::Node& map, const char* key) const;
     std::int64_t number(const YAML::Node& scalar) const;
+    bool truth(const YAML::Node& scalar) const;
     // The position of the scalar among `allowed`.
     std::size_t oneOf(const YAML::Node& scalar, std::span<const std::string_view> allowed) const;
     // These take a missing node as empty, and `list` takes a scalar as a list of one.

@@ -3,6 +3,7 @@
 #include "model/Embedded.h"
 #include "model/HostRange.h"
 #include "report/Markup.h"
+#include "report/VerdictText.h"
 
 #include <fmt/format.h>
 
@@ -25,12 +26,8 @@ std::string findingHtml(const Finding& finding) {
 }
 
 std::string uncheckedHtml(const std::vector<Unchecked>& unchecked) {
-    std::map<std::string, Names> rulesByReason;
-    for (const Unchecked& entry : unchecked)
-        rulesByReason[entry.reason + (entry.nodes.empty() ? "" : " (" + foldHosts(entry.nodes) + ")")].push_back(
-            entry.rule);
     Names items;
-    for (const auto& [reason, rules] : rulesByReason)
+    for (const auto& [reason, rules] : rulesByReason(unchecked))
         items.push_back(quotedList(rules, 4) + ": " + reason);
     return items.empty() ? "" : element("h3", "sign unknown", "Not checked") + list(items);
 }

@@ -13,10 +13,6 @@ constexpr int linkHeight = 22;
 constexpr int narrowestCard = 80;
 constexpr std::size_t longestLabel = 24;
 
-bool isBar(const TopologyItem& item) {
-    return item.kind == TopologyItem::Kind::Cpu || item.kind == TopologyItem::Kind::Switch;
-}
-
 // No font is at hand here, so these allow for a wide one.
 int titleWidth(const std::string& text) { return static_cast<int>(text.size()) * 8; }
 int detailWidth(const std::string& text) { return static_cast<int>(text.size()) * 13 / 2; }
@@ -28,14 +24,14 @@ std::string clipped(const std::string& text) {
 int ownWidth(const TopologyItem& item) {
     int width = titleWidth(clipped(item.title));
     for (const std::string& detail : item.details)
-        width = isBar(item) ? width + detailWidth(detail) : std::max(width, detailWidth(clipped(detail)));
+        width = item.isBar() ? width + detailWidth(detail) : std::max(width, detailWidth(clipped(detail)));
     return std::max(narrowestCard, width + 2 * TopologyLayout::textInset);
 }
 
 // Places the item with its corner at x and y, and its children in a row below it. Returns what they all cover.
 Rectangle placeItem(std::vector<TopologyBox>& boxes, const TopologyItem& item, int parent, int x, int y) {
     const std::size_t index = boxes.size();
-    const int height = isBar(item) ? barHeight : cardHeight + (item.details.size() > 2 ? detailHeight : 0);
+    const int height = item.isBar() ? barHeight : cardHeight + (item.details.size() > 2 ? detailHeight : 0);
     TopologyItem& shown = boxes.emplace_back(TopologyBox{item, {x, y, 0, height}, parent}).item;
     shown.children.clear();
     shown.title = clipped(shown.title);
@@ -47,7 +43,7 @@ Rectangle placeItem(std::vector<TopologyBox>& boxes, const TopologyItem& item, i
         const Rectangle below = placeItem(boxes, child, static_cast<int>(index), next, y + height + linkHeight);
         covered.width = std::max(covered.width, below.right() - x);
         covered.height = std::max(covered.height, below.bottom() - y);
-        next = below.right() + (isBar(child) ? groupGap : boxGap);
+        next = below.right() + (child.isBar() ? groupGap : boxGap);
     }
     boxes[index].place.width = covered.width;
     return covered;

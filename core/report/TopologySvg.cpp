@@ -64,12 +64,10 @@ private:
     void box(const TopologyBox& box, bool lit) {
         using Kind = TopologyItem::Kind;
         const TopologyItem& item = box.item;
-        const bool isBar = item.kind == Kind::Cpu || item.kind == Kind::Switch;
-        const bool isDeadRail = item.down && item.kind == Kind::Rail;
         const bool isChanged = item.change != Table::Mark::None;
-        const bool standsOut = isDeadRail || isChanged;
+        const bool standsOut = item.isDeadRail() || isChanged;
         const bool isTinted = item.kind == Kind::Gpu || item.kind == Kind::Rail || isChanged;
-        const std::string& hue = hueOf(item, isDeadRail);
+        const std::string& hue = hueOf(item);
         rectangle(box.place, 4, fmt::format(R"(fill="{}")", m_style.background));
         rectangle(box.place, 4,
                   fmt::format(R"(fill="{}" fill-opacity="{}" stroke="{}" stroke-width="{}"{})", hue,
@@ -80,22 +78,22 @@ private:
                               lit || isChanged ? 2.5 : 1, isChanged ? R"( stroke-dasharray="6 3")" : ""));
 
         const int x = box.place.x + TopologyLayout::textInset;
-        const int y = box.place.y + (isBar ? 15 : 16);
+        const int y = box.place.y + (item.isBar() ? 15 : 16);
         text(x, y, 12, item.kind == Kind::OtherNic ? m_style.muted : m_style.text, item.title,
              item.kind == Kind::Switch ? "" : bold);
         int below = y;
         for (const std::string& detail : item.details) {
             const bool isFormer = isChanged && &detail == &item.details.back();
             below += 14;
-            if (isBar)
+            if (item.isBar())
                 text(box.place.right() - TopologyLayout::textInset, y, 11, m_style.muted, detail, endAnchor);
             else
                 text(x, below, 11, standsOut && !isFormer ? hue : m_style.muted, detail);
         }
     }
 
-    const std::string& hueOf(const TopologyItem& item, bool isDeadRail) const {
-        if (isDeadRail || item.change == Table::Mark::Error)
+    const std::string& hueOf(const TopologyItem& item) const {
+        if (item.isDeadRail() || item.change == Table::Mark::Error)
             return m_style.error;
         if (item.change == Table::Mark::Warning)
             return m_style.warning;

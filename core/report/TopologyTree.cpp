@@ -165,11 +165,10 @@ private:
 
 void addItemRows(Table& table, const TopologyItem& item, std::size_t depth) {
     const bool isSwitch = item.kind == ItemKind::Switch;
-    const bool isDeadRail = item.down && item.kind == ItemKind::Rail;
     table.rows.push_back(
         {{std::string(3 * depth, ' ') + item.title, isSwitch && !item.linkSeen ? "" : shortAddress(item.pci),
           item.linkSeen ? item.link : "bridges not seen", isSwitch ? "" : join(item.details, ", ")},
-         isDeadRail        ? Table::Mark::Error
+         item.isDeadRail() ? Table::Mark::Error
          : item.linkNarrow ? Table::Mark::Warning
                            : Table::Mark::None});
     for (const TopologyItem& child : item.children)

@@ -21,6 +21,10 @@ struct TopologyItem {
     bool linkNarrow = false;                // fewer lanes than both ends offer
     Table::Mark change = Table::Mark::None; // in a what-if, how much a changed choice matters
     std::vector<TopologyItem> children;
+
+    // Drawn as a bar that spans its children.
+    bool isBar() const { return kind == Kind::Cpu || kind == Kind::Switch; }
+    bool isDeadRail() const { return down && kind == Kind::Rail; }
 };
 
 // One item for each NUMA node. Devices whose place was not seen are kept, under a parent that says so.

@@ -46,15 +46,8 @@ std::string excerpt(const Span& where, std::string_view text, const char* code, 
 }
 
 std::string uncheckedText(const std::vector<Unchecked>& unchecked) {
-    std::vector<std::pair<std::string, Names>> rulesByReason;
-    for (const Unchecked& entry : unchecked) {
-        const auto reason = entry.reason + (entry.nodes.empty() ? "" : " (" + printable(foldHosts(entry.nodes)) + ")");
-        const auto same = std::ranges::find(rulesByReason, reason, &std::pair<std::string, Names>::first);
-        (same != rulesByReason.end() ? *same : rulesByReason.emplace_back(reason, Names()))
-            .second.push_back(entry.rule);
-    }
     std::string text;
-    for (const auto& [reason, rules] : rulesByReason)
+    for (const auto& [reason, rules] : rulesByReason(unchecked))
         text += fmt::format("unchecked[{}]: {}\n", rules.size() > 4 ? counted(rules.size(), "rule") : join(rules, ", "),
                             reason);
     return text;
@@ -94,6 +87,16 @@ Json findingJson(const Finding& finding, const LabsByRule& labs) {
 
 } // namespace
 
+std::vector<std::pair<std::string, Names>> rulesByReason(const std::vector<Unchecked>& unchecked) {
+    std::vector<std::pair<std::string, Names>> groups;
+    for (const Unchecked& entry : unchecked) {
+        const auto reason = printable(entry.reason + (entry.nodes.empty() ? "" : " (" + foldHosts(entry.nodes) + ")"));
+        const auto same = std::ranges::find(groups, reason, &std::pair<std::string, Names>::first);
+        (same != groups.end() ? *same : groups.emplace_back(reason, Names())).second.push_back(entry.rule);
+    }
+    return groups;
+}
+
 std::string findingText(const Finding& finding, const std::map<std::string, std::string>& texts, bool colour,
                         const LabsByRule& labs) {
     const char* code = colourOf(finding.severity);
@@ -128,7 +131,7 @@ std::string verdictText(const Verdict& verdict, const std::map<std::string, std:
         text += findingText(finding, texts, colour, labs) + "\n";
     text += uncheckedText(verdict.unchecked);
     for (const std::string& assumption : verdict.assumptions)
-        text += fmt::format("assumed: {}\n", assumption);
+        text += fmt::format("assumed: {}\n", printable(assumption));
     if (!verdict.unreachable.empty())
         text += fmt::format("did not answer: {}\n", printable(foldHosts(verdict.unreachable)));
     return text + painted(verdictSummary(verdict), "1", colour) + "\n";
