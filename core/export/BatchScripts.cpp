@@ -1,3 +1,5 @@
+#include "export/Launch.h"
+#include "export/Preflight.h"
 #include "export/Script.h"
 #include "export/Writers.h"
 #include "model/HostRange.h"

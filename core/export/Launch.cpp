@@ -1,4 +1,5 @@
-#include "export/Script.h"
+#include "export/Launch.h"
+
 #include "model/Shell.h"
 
 #include <fmt/format.h>

@@ -1,3 +1,5 @@
+#include "export/Preflight.h"
+
 #include "export/Script.h"
 #include "model/Shell.h"
 #include "predict/NameList.h"

@@ -25,21 +25,7 @@ Lines settingsCode(const std::vector<Instruction>& instructions, std::string_vie
 Lines byNode(const PerNode& values, std::string_view nodeName,
              const std::function<std::string(const std::string&)>& statement);
 
-// Defines `preflight`, which exits with a line that names the node and the cause, or prints what it found.
-Lines preflightFunction(const Design& design, std::string_view nodeName, bool inKubernetes);
-// The same checks, and each rail's rate and MTU.
-Lines healthCode(const Design& design);
-
 // What makes srun start its task in the plan's container, as shell words. Empty without a container.
 Result<Names> srunContainerWords(const Design& design);
-
-// Why the command cannot be started as it is, if it cannot.
-std::optional<std::string> commandProblem(const Design& design);
-// Whether Slurm or mpirun starts a task for each GPU, and not one for each node.
-bool startsTaskPerGpu(const Design& design);
-// Ends in the command, for a task that is one rank already.
-Lines rankCode(const Design& design, std::string_view rank, std::string_view localRank, std::string_view size);
-// Starts a node's ranks. The arguments are shell expressions, and MASTER_ADDR and MASTER_PORT are set.
-Lines nodeCode(const Design& design, std::string_view nodeRank, std::string_view nodeCount);
 
 } // namespace weft

@@ -1,3 +1,4 @@
+#include "export/Preflight.h"
 #include "export/Script.h"
 #include "export/Writers.h"
 

@@ -1,4 +1,4 @@
-#include "export/Script.h"
+#include "export/Launch.h"
 #include "export/Writers.h"
 
 namespace weft {

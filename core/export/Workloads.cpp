@@ -1,4 +1,6 @@
+#include "export/Launch.h"
 #include "export/PodTemplate.h"
+#include "export/Preflight.h"
 #include "export/Script.h"
 #include "export/Writers.h"
 #include "profile/YamlText.h"

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "export/Lines.h"
+#include "profile/Design.h"
+
+// Shell code with which a node checks itself.
+namespace weft {
+
+// Defines `preflight`, which exits with a line that names the node and the cause, or prints what it found.
+Lines preflightFunction(const Design& design, std::string_view nodeName, bool inKubernetes);
+// The same checks, and each rail's rate and MTU.
+Lines healthCode(const Design& design);
+
+} // namespace weft
