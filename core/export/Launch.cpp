@@ -57,9 +57,11 @@ Lines taskLoopCode(const Design& design, std::string_view nodeRank, std::string_
 
 std::optional<std::string> commandProblem(const Design& design) {
     const Names command = design.words("command");
+    const std::string launcher = design.answer("launcher");
+    if (command.empty() && !launcher.empty())
+        return fmt::format("the launcher {} has no command to start; give one after `--`", quote(launcher));
     if (command.empty())
         return std::nullopt;
-    const std::string launcher = design.answer("launcher");
     const std::string program(baseName(command[0]));
     if (program.empty() || (command[0].starts_with('-') && (command[0] != "-m" || launcher != "torchrun")))
         return fmt::format("the command starts with {}, which is not a program", quote(command[0]));

@@ -172,3 +172,8 @@ def test_an_nccl_conf_holds_bare_values_and_names_what_it_cannot_set():
 @pytest.mark.parametrize("command", (["torchrun", "x.py"], ["/usr/bin/mpirun", "x"], ["--flag"], ["x.py", "$$"]))
 def test_a_command_that_would_not_start_as_meant_is_refused(command):
     assert weft("export", "slurm", "--profile", "tcp", "--force", "--", *command, status=1).stdout == ""
+
+
+def test_a_profiles_launcher_without_a_command_is_refused(tmp_path):
+    (tmp_path / "site.yaml").write_text("extends: tcp\nquestions: [{id: launcher, when: {target: slurm}}]\n")
+    assert "no command to start" in weft("export", "slurm", "--profile", tmp_path / "site.yaml", status=1).stderr
