@@ -60,7 +60,7 @@ Result<Job> readBack(const Draft& draft, const std::vector<const Node*>& nodes) 
     if (!jobs)
         return fail("the export cannot be read back: " + jobs.error().text());
     Job job = std::move(jobs->back());
-    const auto written = settingsOf(draft.delivered);
+    const auto written = settingsOf(draft.delivered, true);
     for (const std::string& node : distinctNodes(nodes, written, job.settings)) {
         Effects read = effectsOn(node, job.settings);
         for (const auto& [name, meant] : effectsOn(node, written))
@@ -69,7 +69,11 @@ Result<Job> readBack(const Draft& draft, const std::vector<const Node*>& nodes) 
                                         printable(node), name, read[name].empty() ? "not set" : read[name], meant));
     }
     for (Setting& setting : job.settings) {
-        if (const auto meant = std::ranges::find(written, setting.name, &Setting::name); meant != written.end()) {
+        const auto isIt = [&setting](const Setting& one) {
+            return one.name == setting.name &&
+                   (one.operation == Operation::Unset) == (setting.operation == Operation::Unset);
+        };
+        if (const auto meant = std::ranges::find_if(written, isIt); meant != written.end()) {
             setting.reason = meant->reason;
             setting.source = meant->source;
         }

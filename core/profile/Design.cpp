@@ -31,6 +31,7 @@ public:
         m_design.nccl = m_interview.nccl();
         m_design.attachment = m_interview.attachment();
         addInstructions();
+        clearInheritedGidIndex();
         addRequirements();
         placeJob(m_interview, m_design);
         checkAttachment();
@@ -92,6 +93,25 @@ private:
                  .reason = "Set by you.",
                  .isUsersChoice = true});
         }
+    }
+
+    // It comes first, so that a node's own index and a vendor's script still win. A profile that has no rule for the
+    // variable leaves it to others.
+    void clearInheritedGidIndex() {
+        const std::string name = "NCCL_IB_GID_INDEX";
+        const Instruction* index = m_design.instruction(name);
+        const bool isSetEverywhere =
+            index && (index->isUniform() || std::ranges::count(index->values, "", &Branch::value) == 0);
+        if (isSetEverywhere || m_design.nccl.before(2, 21) ||
+            std::ranges::count(m_recipe.settings, name, &SettingRule::name) == 0)
+            return;
+        Instruction unset{.operation = Operation::Unset,
+                          .name = name,
+                          .values = PerNode(1),
+                          .reason = "An index from the image or the login shell would replace NCCL's own choice.",
+                          .source = "NCCL",
+                          .isPrecaution = true};
+        m_design.instructions.insert(m_design.instructions.begin(), std::move(unset));
     }
 
     void addRequirements() {
@@ -260,7 +280,8 @@ Names Design::words(std::string_view id) const { return readWords(answer(id)).va
 std::int64_t Design::number(std::string_view id) const { return parseNumber<std::int64_t>(answer(id)).value_or(0); }
 
 const Instruction* Design::instruction(std::string_view name) const {
-    const auto found = std::ranges::find(instructions, name, &Instruction::name);
+    const auto found = std::ranges::find_if(
+        instructions, [name](const Instruction& one) { return one.name == name && !one.isPrecaution; });
     return found == instructions.end() ? nullptr : &*found;
 }
 
@@ -279,9 +300,11 @@ Design makeDesign(const Profile& profile, const Plan& plan, const Circumstances&
     return design;
 }
 
-std::vector<Setting> settingsOf(const std::vector<Instruction>& instructions) {
+std::vector<Setting> settingsOf(const std::vector<Instruction>& instructions, bool withPrecautions) {
     std::vector<Setting> settings;
     for (const Instruction& one : instructions) {
+        if (one.isPrecaution && !withPrecautions)
+            continue;
         Names earlier;
         for (const Branch& branch : one.values) {
             if (one.isUniform() || !branch.value.empty())

@@ -15,6 +15,7 @@ struct Instruction {
     std::string source;
     bool early = false;
     bool isUsersChoice = false;
+    bool isPrecaution = false; // it only undoes what an image or a login shell may have set
 
     bool isUniform() const { return values.size() == 1; }
 };
@@ -51,12 +52,13 @@ struct Design {
     std::string answer(std::string_view id) const;
     Names words(std::string_view id) const;
     std::int64_t number(std::string_view id) const;
+    // Never a precaution.
     const Instruction* instruction(std::string_view name) const;
 };
 
 Design makeDesign(const Profile& profile, const Plan& plan, const Circumstances& circumstances);
 
-// As a job's file would hold them: one for each branch.
-std::vector<Setting> settingsOf(const std::vector<Instruction>& instructions);
+// As a job's file would hold them: one for each branch. Precautions are no part of what a profile asks of a job.
+std::vector<Setting> settingsOf(const std::vector<Instruction>& instructions, bool withPrecautions = false);
 
 } // namespace weft

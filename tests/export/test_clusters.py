@@ -66,6 +66,34 @@ def test_each_node_of_an_uneven_cluster_gets_its_own_values(target, tmp_path):
         assert (rank["NCCL_IB_HCA"], rank["NCCL_SOCKET_IFNAME"], rank["NCCL_IB_GID_INDEX"]) == expected
 
 
+@pytest.mark.parametrize("target", ("env", "slurm", "docker", *KUBERNETES))
+def test_an_inherited_gid_index_does_not_replace_nccls_own_choice(target, tmp_path):
+    snapshot = real("roce")
+    for hca in snapshot["nodes"][3]["hcas"]:
+        gids = hca["ports"][0]["gids"]
+        gids += [gid | {"index": gid["index"] + 2} for gid in gids[2:]]
+        for gid in gids[2:4]:
+            gid["gid"] = "0000:0000:0000:0000:0000:ffff:a9fe:0105"
+    ranks = Ranks(tmp_path)
+    # These two start a rank with an empty environment, so the index comes in as the image's would.
+    for program in ("docker", "mpirun"):
+        stand_in = ranks.bin / program
+        stand_in.write_text(stand_in.read_text().replace("env -i", "env -i NCCL_IB_GID_INDEX=1"))
+    mixed = save(tmp_path, snapshot)
+    for cluster, node, expected in [("demo:roce", "gpu01", None), (mixed, "gpu01", None), (mixed, "gpu04", "5")]:
+        ranks.install("hostname", f"echo {node}")
+        text = export(target, "--cluster", cluster, "--no-preflight", command=[ranks.record])
+        (rank,) = ranks.run(target, text, node=node, NCCL_IB_GID_INDEX="1")
+        assert rank.get("NCCL_IB_GID_INDEX") == expected
+
+
+def test_the_gid_index_is_unset_only_where_the_plan_relies_on_nccls_choice():
+    for options in (["demo:roce", "--nccl", "2.20"], ["demo:roce", "--set", "NCCL_IB_GID_INDEX=3"], ["demo:infiniband"],
+                    ["demo:gcp-roce"]):
+        assert "unset NCCL_IB_GID_INDEX" not in export("env", "--cluster", *options)
+    assert "should have no NCCL_IB_GID_INDEX" in prose_of(export("nccl-conf", "--cluster", "demo:roce"))
+
+
 def test_one_nccl_conf_cannot_serve_an_uneven_cluster(tmp_path):
     cluster = save(tmp_path, uneven())
     assert "differs between nodes" in weft("export", "nccl-conf", "--cluster", cluster, status=1).stderr

@@ -121,7 +121,7 @@ def test_outside_the_hosts_network_nothing_of_the_host_is_named():
     (pod,) = pod_templates(text)
     _, env = container_process(pod["spec"]["containers"][0], "node")
     assert env["NCCL_SOCKET_IFNAME"] == "eth0" and env["NCCL_IB_HCA"] == DGX_RAILS
-    assert "eno3" not in text and "GID_INDEX" not in code_of(text) and "hostNetwork" not in pod["spec"]
+    assert "eno3" not in text and "GID_INDEX=" not in code_of(text) and "hostNetwork" not in pod["spec"]
     assert pod["metadata"]["annotations"] == {"k8s.v1.cni.cncf.io/networks": "a,b/c"}
     assert "Unchecked" in prose_of(text) and "needs NCCL 2.21" in prose_of(text)
     old = weft("export", "pod", "--cluster", "demo:dgx-roce", "--image", "x", "--nccl", "2.20", *options, status=1)
