@@ -118,6 +118,19 @@ private:
         return std::string(family->values.back().value == "AF_INET6" ? ipv6 : ipv4);
     }
 
+    // Left to itself, NCCL takes the first IPv4 entry even if that is in 169.254/16.
+    Lines linkLocalCode(bool isPinned) const {
+        const Instruction* family = m_design.instruction("NCCL_IB_ADDR_FAMILY");
+        if (isPinned || !family || family->values.back().value == "AF_INET6")
+            return {"fe80:* | 0000:*:ffff:a9fe:*) ;; # link-local"};
+        return Lines().addCode(R"sh(
+            fe80:*) ;; # link-local
+            0000:*:ffff:a9fe:*) # link-local too, but NCCL takes it unless it is steered
+                [ -n "${NCCL_IB_ADDR_RANGE:-}" ] ||
+                    grep -Eqs '^NCCL_IB_(GID_INDEX|ADDR_RANGE)=' /etc/[nr]ccl.conf ~/.[nr]ccl.conf ||
+                    stop "rail $device has no routable RoCE v2 GID ahead of the link-local one at index $index" ;;)sh");
+    }
+
     Lines gidCode() const {
         const Instruction* index = m_design.instruction("NCCL_IB_GID_INDEX");
         const bool isPinned = index && !index->values.back().value.starts_with('-');
@@ -131,8 +144,7 @@ private:
         // A Pod's table may list the host's entries too.
         if (m_design.attachment != Attachment::Host)
             code.add(R"sh(    [ -e "/sys/class/net/$(cat "$port/gid_attrs/ndevs/$index")" ] || continue)sh");
-        code.add(R"(    case $(cat "$port/gids/$index") in)")
-            .add("        fe80:* | 0000:*:ffff:a9fe:*) ;; # link-local");
+        code.add(R"(    case $(cat "$port/gids/$index") in)").add(linkLocalCode(isPinned), 8);
         code.add(fmt::format("        {}) gid=$index && break ;;", routablePattern())).add("    esac").add("done");
         code.add(fmt::format(R"([ -n "$gid" ] || stop "rail $device has no routable RoCE v2 GID{}")",
                              isPinned ? "${NCCL_IB_GID_INDEX:+ at index $NCCL_IB_GID_INDEX}" : ""));

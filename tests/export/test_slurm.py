@@ -115,6 +115,14 @@ def test_the_healthcheck_holds_a_node_to_the_snapshot(slurm, change, path, text,
     assert on_node(slurm, "n1", script).returncode == 0
 
 
+def test_a_link_local_address_that_nccl_would_take_fails_the_node(slurm, change):
+    change(f"{PORT}/gids/1", "0000:0000:0000:0000:0000:ffff:a9fe:0001\n")
+    options = ("healthcheck", "--cluster", slurm.snapshot, *ENOUGH_MEMLOCK)
+    done = on_node(slurm, "n2", export(*options))
+    assert done.returncode == 1 and "link-local one at index 1" in done.stdout
+    assert on_node(slurm, "n2", export(*options, "--set", "NCCL_IB_ADDR_RANGE=10.20.0.0/16")).returncode == 0
+
+
 def test_the_healthcheck_names_a_missing_rail_and_finds_rails_without_a_snapshot(slurm):
     script = export("healthcheck", "--profile", "dgx-roce", *ENOUGH_MEMLOCK)
     assert on_node(slurm, "n2", script).stdout == "n2: rail mlx5_9 is missing\n"
