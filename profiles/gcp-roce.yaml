@@ -10,7 +10,9 @@ sources:
 recognise:
   needs:
     - {fact: dmi.product_name, is: Google Compute Engine, unseen: "yes"}
-    - {fact: technology, is: RoCE, otherwise: "A3 High and Mega use TCPX or TCPXO instead, which is unsupported"}
+    - fact: technology
+      is: RoCE
+      otherwise: if these are Google's A3 High or Mega, their TCPX or TCPXO is unsupported
   proof: [{fact: dmi.product_name, is: Google Compute Engine}]
   hints: [{fact: netdev, is: "gpu[0-9]rdma0"}]
 

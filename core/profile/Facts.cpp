@@ -103,33 +103,40 @@ SeenNames configLineOf(const NodeNics& node, std::string_view name) {
     return std::nullopt;
 }
 
+using FactStyle = FactWording::Style;
+
 struct FactKind {
-    std::string_view name; // one that ends in a dot takes a key
+    std::string_view name; // one that ends in a dot takes a key, which follows its subject
     std::string_view subject;
+    FactStyle style;
+    std::string_view lead;
     SeenNames (*read)(const NodeNics& node, std::string_view key);
 };
 
 const FactKind factKinds[] = {
-    {"nodes", "the number of nodes", nullptr},
-    {"technology", "the rails' technology", technologyFactOf},
-    {"rails", "the number of RDMA rails", railCountOf},
-    {"rail-name", "the naming of the rails",
+    {"nodes", "the number of nodes", FactStyle::Count, "node", nullptr},
+    {"technology", "the rails' technology", FactStyle::Word, "the rails are", technologyFactOf},
+    {"rails", "the number of RDMA rails", FactStyle::Count, "RDMA rail", railCountOf},
+    {"rail-name", "the naming of the rails", FactStyle::Name, "the rails are named",
      [](const NodeNics& node, std::string_view) { return ofRails(node, [](const Nic& rail) { return rail.name; }); }},
-    {"rail-vendor", "the rails' maker",
+    {"rail-vendor", "the rails' maker", FactStyle::Word, "the rails' NICs are made by",
      [](const NodeNics& node, std::string_view) { return ofRails(node, railVendorOf); }},
-    {"netdev", "the naming of the rails' interfaces", netdevNamesOf},
-    {"interface-speed", "the main interface's speed in Gb/s", interfaceSpeedOf},
-    {"gpus", "the number of GPUs",
+    {"netdev", "the naming of the rails' interfaces", FactStyle::Name, "the rails' interfaces are named",
+     netdevNamesOf},
+    {"interface-speed", "the main interface's speed", FactStyle::Word, "the main interface's speed in Gb/s is",
+     interfaceSpeedOf},
+    {"gpus", "the number of GPUs", FactStyle::Count, "GPU",
      [](const NodeNics& node, std::string_view) {
          return node.node->gpus ? SeenNames({std::to_string(node.node->gpus->size())}) : std::nullopt;
      }},
-    {"gpu", "the GPU model", gpuModelOf},
-    {"gpu-vendor", "the GPUs' maker", gpuVendorOf},
-    {"nvlink", "NVLink or XGMI", nvlinkOf},
-    {"dmi.", "the DMI field", [](const NodeNics& node, std::string_view key) { return entryOf(node.node->dmi, key); }},
-    {"label.", "the node label",
+    {"gpu", "the GPU model", FactStyle::Word, "the GPU model is", gpuModelOf},
+    {"gpu-vendor", "the GPUs' maker", FactStyle::Word, "the GPUs are made by", gpuVendorOf},
+    {"nvlink", "whether the GPUs have NVLink or XGMI", FactStyle::Presence, "NVLink or XGMI", nvlinkOf},
+    {"dmi.", "the DMI field", FactStyle::Name, "is",
+     [](const NodeNics& node, std::string_view key) { return entryOf(node.node->dmi, key); }},
+    {"label.", "the node label", FactStyle::Name, "is",
      [](const NodeNics& node, std::string_view key) { return entryOf(node.node->labels, key); }},
-    {"conf.", "the nccl.conf line", configLineOf},
+    {"conf.", "the nccl.conf line", FactStyle::Name, "is", configLineOf},
 };
 
 const FactKind* findFactKind(std::string_view name) {
@@ -167,10 +174,12 @@ Fact commonFact(std::string_view name, const NodeList& nodes) {
 
 bool isFactName(std::string_view name) { return findFactKind(name) != nullptr; }
 
-std::string factSubject(std::string_view name) {
+FactWording wordingOf(std::string_view name) {
     const FactKind& kind = *findFactKind(name);
-    const std::string_view key = name.substr(kind.name.size());
-    return std::string(kind.subject) + (key.empty() ? "" : " " + quote(key));
+    if (!kind.name.ends_with('.'))
+        return {std::string(kind.subject), kind.style, std::string(kind.lead)};
+    const std::string subject = fmt::format("{} {}", kind.subject, quote(name.substr(kind.name.size())));
+    return {subject, kind.style, fmt::format("{} {}", subject, kind.lead)};
 }
 
 } // namespace weft

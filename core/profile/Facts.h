@@ -15,8 +15,20 @@ struct Fact {
 
 Fact commonFact(std::string_view name, const NodeList& nodes);
 bool isFactName(std::string_view name);
-// For a sentence: "the rails' technology".
-std::string factSubject(std::string_view name);
+
+// How a fact goes into a sentence.
+struct FactWording {
+    enum class Style : std::uint8_t {
+        Word,    // `lead` and the value: "the rails are RoCE"
+        Name,    // the same, with the value in backticks
+        Count,   // `lead` is what is counted
+        Presence // `lead` is what the GPUs have or lack
+    };
+    std::string subject; // "the rails' technology"
+    Style style = Style::Word;
+    std::string lead;
+};
+FactWording wordingOf(std::string_view name);
 
 // The value that occurs most, and of those the greatest.
 template <class T> std::pair<T, std::size_t> mostCommon(const std::map<T, std::size_t>& counts) {

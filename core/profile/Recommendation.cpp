@@ -1,9 +1,6 @@
 #include "profile/Recommendation.h"
 
-#include "profile/Facts.h"
-#include "profile/Recipe.h"
-
-#include <fmt/format.h>
+#include "profile/Evidence.h"
 
 namespace weft {
 namespace {
@@ -76,16 +73,7 @@ private:
     }
 
     std::string evidence(const Sign& sign) {
-        const Fact& seen = fact(sign.fact);
-        const std::string subject = factSubject(sign.fact);
-        if (seen.seenOn == 0)
-            return subject + " was not seen";
-        const std::string where =
-            seen.agreeing == m_nodes.size() ? "" : fmt::format(" on {} of {} nodes", seen.agreeing, m_nodes.size());
-        if (seen.values.empty())
-            return (hasText(sign.fact, ".") ? subject + " is missing" : "there is no RDMA rail") + where;
-        const std::string wanted = meets(sign) == true ? "" : ", not " + quote(sign.pattern);
-        return fmt::format("{} is {}{}{}", subject, quotedList(seen.values, 3), where, wanted);
+        return evidenceText(sign, fact(sign.fact), m_nodes.size(), meets(sign) == true);
     }
 
     NodeList m_nodes;

@@ -32,6 +32,7 @@ TEST_CASE("a profile explains itself") {
     CHECK_THAT(text, HasText("prepend LD_LIBRARY_PATH /opt/hpcx/nccl_spectrum-x_plugin/lib   (when plugin is yes)"));
     CHECK_THAT(text, HasText("Usually `96`"));
     CHECK_THAT(text, HasText("CoreWeave: coreweave/nccl-tests"));
+    CHECK_THAT(profileText(test::must(loadProfile("pcie"))), HasText("needed: each node has 2 or more GPUs\n"));
 }
 
 TEST_CASE("patterns have alternatives, negation and bounds") {

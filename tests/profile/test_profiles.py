@@ -30,6 +30,10 @@ def fits(cluster, **options):
     return {profile["id"]: profile["fits"] for profile in weft_json("recommend", cluster, **options)["profiles"]}
 
 
+def reasons(cluster, profile):
+    return next(one["reasons"] for one in weft_json("recommend", cluster)["profiles"] if one["id"] == profile)
+
+
 @pytest.mark.parametrize("profile", PROFILES)
 def test_each_demo_is_recognised(profile):
     ranked = weft_json("recommend", f"demo:{profile}")["profiles"]
@@ -38,6 +42,27 @@ def test_each_demo_is_recognised(profile):
     assert all(setting["reason"] and setting["source"] and setting["nodes"] for setting in ranked[0]["settings"])
     assert sum(one["fits"] == "yes" for one in ranked) <= 2
     assert {one["id"]: one["fits"] for one in ranked}["coreweave-ib-sharp"] != "yes"
+
+
+@pytest.mark.parametrize("cluster, profile, expected", [
+    ("pcie", "pcie", ["the snapshot has 1 node", "the node has 4 GPUs", "the GPUs have no NVLink or XGMI",
+                      "the node has no RDMA rail"]),
+    ("amd-roce", "amd-roce", ["the rails are RoCE", "the GPUs are made by AMD",
+                              "the rails' NICs are made by Broadcom"]),
+    ("roce", "infiniband", ["the rails are RoCE, not InfiniBand"]),
+    ("roce", "tcp", ["each node has 4 RDMA rails, where the profile expects none"]),
+    ("roce", "pcie", ["the snapshot has 4 nodes, where the profile expects 1"]),
+    ("roce", "dgx-roce", ["the DMI field `product_name` is `HGX A100 server`, which the profile does not expect"])])
+def test_the_evidence_is_in_plain_sentences(cluster, profile, expected):
+    assert reasons(f"demo:{cluster}", profile) == expected
+
+
+def test_the_evidence_says_when_only_some_nodes_show_it(tmp_path):
+    snapshot = demo("roce")
+    del snapshot["nodes"][0]["hcas"]
+    cluster = save(tmp_path, snapshot)
+    assert reasons(cluster, "roce") == ["on 3 of 4 nodes, the rails are RoCE"]
+    assert reasons(cluster, "tcp") == ["3 of 4 nodes have 4 RDMA rails, where the profile expects none"]
 
 
 def test_names_alone_are_only_a_hint(tmp_path):

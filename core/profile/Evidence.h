@@ -1,0 +1,14 @@
+#pragma once
+
+#include "profile/Facts.h"
+#include "profile/Recipe.h"
+
+// The signs by which a profile is recognised, as sentences in lower case and without a full stop.
+namespace weft {
+
+// What the sign asks for: "each node has 2 or more GPUs".
+std::string signText(const Sign& sign);
+// What was seen of its fact: "the rails are RoCE, not InfiniBand".
+std::string evidenceText(const Sign& sign, const Fact& seen, std::size_t nodeCount, bool isMet);
+
+} // namespace weft
