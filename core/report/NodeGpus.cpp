@@ -64,6 +64,8 @@ void addGpuPairs(GpuReport& report, const View& view, bool isAmd) {
     for (const auto& [transport, pairs] : byTransport)
         parts.push_back(fmt::format("{} for {}", transport, counted(pairs, "pair")));
     report.pairSummary = parts.empty() ? "" : "Between GPUs: " + join(parts, ", ") + ".";
+    if (std::ranges::count(peers, PeerTransport::Unknown, &PeerPath::transport) == 0)
+        report.pairTransports = join(parts, " and ");
 }
 
 } // namespace
@@ -75,6 +77,7 @@ GpuReport reportGpus(const NodeNics& node, const View& view, const Choices& choi
     const GpuPaths paths = predictGpuPaths(view, choices);
     if (paths.outcome != Outcome::Chosen)
         report.whyNoPaths = paths.reason;
+    report.stopsNccl = paths.outcome == Outcome::Fails && !choices.network.fails();
     for (std::size_t gpu = 0; gpu < gpus.size(); ++gpu) {
         if (gpu < paths.gpus.size())
             addGpuRoute(report, node, paths, gpu);

@@ -18,8 +18,10 @@ struct GpuReport {
     std::vector<Route> routes; // one for each GPU
     Table paths;               // one row for each GPU; none when the paths are unknown
     std::string whyNoPaths;
-    Table pairs; // pairs that talk alike share a row
+    bool stopsNccl = false; // it fails as it works out the paths
+    Table pairs;            // pairs that talk alike share a row
     std::string pairSummary;
+    std::string pairTransports; // "NVLink for 28 pairs"; empty unless every pair's is known
     // GPU by GPU: how they talk, in a word or two, and their row of `pairs`. Empty on the diagonal.
     struct Pair {
         std::string text;

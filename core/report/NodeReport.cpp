@@ -118,14 +118,27 @@ Table systemTable(const Node& node) {
     return table;
 }
 
+// A node without rails is often a server by itself, where only the paths between its GPUs matter.
+void summariseGpuPairs(NodeReport& report, const std::string& library) {
+    const auto& rows = report.gpus.pairs.rows;
+    const std::string& transports = report.gpus.pairTransports;
+    const Mark worst = std::ranges::max_element(rows, {}, &Table::Row::mark)->mark;
+    report.mark = std::max(report.mark, worst);
+    report.summary = fmt::format("{} will join the GPUs by {}{}. Any other node would be reached over TCP.", library,
+                                 transports.empty() ? "paths that were not all seen" : transports,
+                                 worst >= Mark::Warning ? "; some of these paths may be slow or hang" : "");
+}
+
 void summarise(NodeReport& report, const View& view, const Choices& choices) {
     const std::string library =
         fmt::format("{} {}{}", view.isRccl ? "RCCL" : "NCCL", view.nccl.text(), view.job->nccl ? "" : " (assumed)");
     const std::string* network = choices.network.chosen();
-    if (choices.bootstrap.fails() || choices.network.fails()) {
+    if (choices.bootstrap.fails() || choices.network.fails() || report.gpus.stopsNccl) {
         report.mark = Mark::Error;
         report.summary = fmt::format("{} will fail to start: {}.", library,
-                                     (choices.bootstrap.fails() ? choices.bootstrap : choices.network).reason);
+                                     choices.bootstrap.fails() ? choices.bootstrap.reason
+                                     : choices.network.fails() ? choices.network.reason
+                                                               : report.gpus.whyNoPaths);
         return;
     }
     if (!network) {
@@ -136,6 +149,9 @@ void summarise(NodeReport& report, const View& view, const Choices& choices) {
     report.mark = *network == "Socket" && report.hasRails ? Mark::Error : Mark::None;
     for (const Table::Row& row : report.nics.rows)
         report.mark = std::max(report.mark, row.mark >= Mark::Unknown ? row.mark : Mark::None);
+    if (*network == "Socket" && !report.hasRails && !report.gpus.pairs.rows.empty() &&
+        view.job->nodeCount.value_or(1) == 1)
+        return summariseGpuPairs(report, library);
     const std::string transport = *network == "Socket" ? "TCP sockets between nodes"
                                   : *network != "IB"   ? "the plugin " + printable(*network)
                                   : choices.portsKnown ? "RDMA on " + counted(choices.ports.size(), "port")

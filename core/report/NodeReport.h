@@ -21,7 +21,7 @@ struct NodeReport {
     };
 
     std::string name;
-    std::string summary; // NCCL's choices, in one sentence
+    std::string summary; // NCCL's choices, in a sentence or two
     Table::Mark mark = Table::Mark::None;
     bool hasRails = false;
     std::vector<TopologyItem> tree;
