@@ -55,8 +55,13 @@ std::string railVendorOf(const Nic& rail) {
                                                              : vendor;
 }
 
+// To have none, a node must have shown all its devices.
+bool showsRails(const NodeNics& node) {
+    return !node.rails().empty() || (!node.node->hcasPartial && (node.node->hcas || !node.nics.empty()));
+}
+
 template <class Describe> SeenNames ofRails(const NodeNics& node, Describe describe) {
-    if (!node.node->hcas && node.nics.empty())
+    if (!showsRails(node))
         return std::nullopt;
     Names values;
     for (const Nic* rail : node.rails())
@@ -72,7 +77,7 @@ SeenNames technologyFactOf(const NodeNics& node, std::string_view) {
 }
 
 SeenNames railCountOf(const NodeNics& node, std::string_view) {
-    return node.node->hcas || !node.nics.empty() ? SeenNames({std::to_string(node.rails().size())}) : std::nullopt;
+    return showsRails(node) ? SeenNames({std::to_string(node.rails().size())}) : std::nullopt;
 }
 
 SeenNames netdevNamesOf(const NodeNics& node, std::string_view) {

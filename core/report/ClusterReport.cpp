@@ -138,7 +138,8 @@ std::string matrixSummary(const Cluster& cluster, const RailMatrix& matrix) {
         return "No node answered.";
     Names parts;
     if (matrix.rails.empty()) {
-        const bool allSeen = std::ranges::all_of(cluster.nodes, [](const Node& node) { return node.hcas.has_value(); });
+        const bool allSeen =
+            std::ranges::all_of(cluster.nodes, [](const Node& node) { return node.hcas && !node.hcasPartial; });
         parts.emplace_back(allSeen ? "No RDMA rail was found" : "RDMA devices were not seen, so the rails are unknown");
     } else if (matrix.oddPorts > 0) {
         parts.push_back(

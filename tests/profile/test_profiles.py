@@ -80,6 +80,15 @@ def test_nothing_fits_for_certain_when_nothing_was_seen(tmp_path):
     assert "the RDMA devices of a,b" in prose_of(export("env", "--cluster", cluster, "--profile", "roce"))
 
 
+def test_a_partial_list_of_devices_does_not_show_that_there_is_no_rail(tmp_path):
+    snapshot = demo("tcp")
+    for node in snapshot["nodes"]:
+        node["hcas_partial"] = True
+    cluster = save(tmp_path, snapshot)
+    assert fits(cluster)["tcp"] == "maybe"
+    assert "the rails are unknown" in weft("show", cluster).stdout
+
+
 def test_googles_machines_without_roce_are_called_unsupported(tmp_path):
     snapshot = demo("gcp-roce")
     for node in snapshot["nodes"]:
