@@ -171,8 +171,10 @@ struct Connections {
     bool sendsDirect = false;
     std::uint64_t devices = 0; // a bit for each of NCCL's device numbers
     Line staged;               // the first one without GPUDirect
-    Line stagedCollective;     // the first such on which a collective receives
-    Line ringsStaged;          // "GDR 0", which speaks for the whole communicator
+    int collectiveReceives = 0;
+    int stagedReceives = 0; // of those
+    Line stagedCollective;  // the first
+    Line ringsStaged;       // "GDR 0", which speaks for the whole communicator
     bool ringsDirect = false;
     Line unsupported; // "GPU Direct RDMA Disabled for HCA"
     bool supported = false;

@@ -156,8 +156,12 @@ void readConnection(std::string_view message, const CurrentLine& line, Process& 
     (isReceiving ? connections.receivesDirect : connections.sendsDirect) |= isDirect;
     if (!isDirect)
         line.keepFirst(connections.staged);
-    if (!isDirect && isReceiving && hasText(message.substr(0, via), "/0 : "))
-        line.keepFirst(connections.stagedCollective);
+    if (isReceiving && hasText(message.substr(0, via), "/0 : ")) { // 1 is for sends and receives between two ranks
+        ++connections.collectiveReceives;
+        connections.stagedReceives += isDirect ? 0 : 1;
+        if (!isDirect)
+            line.keepFirst(connections.stagedCollective);
+    }
     if (const auto device = leadingNumber<unsigned>(rest.substr(rest.empty() ? 0 : 1)); device && *device < 64)
         connections.devices |= std::uint64_t{1} << *device;
     if (!rest.empty())

@@ -229,16 +229,21 @@ void checkGpuDirect(Inquest& inquest) {
     }
 }
 
-// One staged link holds up its whole ring.
+// One staged link holds up its whole ring. A few are usual where small communicators have too few near NICs.
 void checkPartlyStaged(Inquest& inquest) {
-    for (const Process* process : inquest.processes())
-        if (process->connections.receivesDirect && process->connections.stagedCollective)
-            inquest.report({.rule = "gdr-off",
-                            .message = "some of a rank's connections do not use GPUDirect RDMA, though its others do",
-                            .effect = "those go through host memory, and slow every ring that they are part of",
-                            .fix = Fix{"NCCL gave a GPU a NIC that is far from it: compare `NCCL_CROSS_NIC`, "
-                                       "`NCCL_NET_GDR_LEVEL` and the plugin's version with those of a good run"}},
-                           *process, process->connections.stagedCollective);
+    for (const Process* process : inquest.processes()) {
+        const Connections& connections = process->connections;
+        if (!connections.receivesDirect || connections.stagedReceives == 0)
+            continue;
+        const bool areFew = connections.stagedReceives < connections.collectiveReceives / 3;
+        inquest.report({.rule = "gdr-off",
+                        .severity = areFew ? Severity::Note : Severity::Warning,
+                        .message = "some of a rank's connections do not use GPUDirect RDMA, though its others do",
+                        .effect = "those go through host memory, and slow every ring that they are part of",
+                        .fix = Fix{"NCCL gave a GPU a NIC that is far from it: compare `NCCL_CROSS_NIC`, "
+                                   "`NCCL_NET_GDR_LEVEL` and the plugin's version with those of a good run"}},
+                       *process, connections.stagedCollective);
+    }
 }
 
 void checkSharp(Inquest& inquest) {

@@ -7,7 +7,9 @@ std::string suitableTarget(const Profile& profile, const Cluster* cluster) {
     const bool isKubernetes = cluster && std::ranges::any_of(cluster->nodes, [](const Node& node) {
                                   return node.allocatable || node.seen.in == Place::Pod;
                               });
-    const bool isOneMachine = cluster && cluster->nodes.size() == 1 && cluster->nodes.front().seen.via == "local";
+    const bool isOneMachine = cluster && cluster->nodes.size() == 1 &&
+                              (cluster->nodes.front().seen.via == "local" ||
+                               (profile.id == "pcie" && cluster->nodes.front().seen.via != "slurm"));
     for (const char* target : {isKubernetes ? "pod" : isOneMachine ? "env" : "slurm", "slurm", "pod"})
         if (contains(profile.targets, target))
             return target;

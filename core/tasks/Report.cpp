@@ -7,6 +7,7 @@
 #include "tasks/Check.h"
 #include "tasks/Export.h"
 #include "tasks/ReportContent.h"
+#include "verify/TestedSettings.h"
 
 #include <filesystem>
 #include <set>
@@ -47,16 +48,18 @@ std::vector<ReportedSetting> reportedSettings(const Job& job, const Cluster& clu
     return settings;
 }
 
-Result<void> addJobToReport(ReportContent& content, const Cluster& cluster, const ReportRequest& request) {
+// Both return the job whose settings the report shows.
+Result<Job> addJobToReport(ReportContent& content, const Cluster& cluster, const ReportRequest& request) {
     std::vector<Job> jobs{*request.job};
     return checkJobs(jobs, {.cluster = &cluster, .nccl = request.nccl}).map([&](Verdict verdict) {
         content.settingsOrigin = quote(baseName(request.job->file));
         content.settings = reportedSettings(*request.job, cluster);
         content.onSettings = std::move(verdict);
+        return *request.job;
     });
 }
 
-Result<void> addPlanToReport(ReportContent& content, const Cluster& cluster, const ReportRequest& request) {
+Result<Job> addPlanToReport(ReportContent& content, const Cluster& cluster, const ReportRequest& request) {
     Plan plan = request.plan;
     if (plan.target.empty())
         plan.target = "env";
@@ -67,7 +70,7 @@ Result<void> addPlanToReport(ReportContent& content, const Cluster& cluster, con
         return fail(made.error());
     if (!made) {
         content.refusal = made.error().message;
-        return {};
+        return Job();
     }
     content.settingsOrigin = "the profile " + quote(made->profile.id);
     content.settings = reportedSettings(made->job, cluster);
@@ -78,7 +81,7 @@ Result<void> addPlanToReport(ReportContent& content, const Cluster& cluster, con
         content.notes.push_back("Unlike the usual " + quote(departure.usual) + ": " + departure.why);
     if (!made->text.empty())
         content.onSettings = std::move(made->verdict);
-    return {};
+    return std::move(made->job);
 }
 
 Result<void> addMeasurementsToReport(ReportContent& content, const Cluster& cluster, const ReportRequest& request) {
@@ -110,11 +113,11 @@ Result<void> addMeasurementsToReport(ReportContent& content, const Cluster& clus
     return {};
 }
 
-void countProvenNodes(ReportContent& content, const Cluster& cluster) {
-    std::set<std::string> known;
+void countProvenNodes(ReportContent& content, const Cluster& cluster, const Job& job) {
+    std::map<std::string, const Node*> known;
     for (const Node& node : cluster.nodes)
-        known.insert(node.jobName());
-    std::set<std::string> proven;
+        known.emplace(node.jobName(), &node);
+    std::set<const Node*> proven;
     std::set<std::string> foreign;
     for (const verify::Summary& summary : content.verified) {
         const auto highest = summary.nodes.size() == 1   ? verify::Rung::NcclNode
@@ -123,13 +126,22 @@ void countProvenNodes(ReportContent& content, const Cluster& cluster) {
         const bool reachedTop = std::ranges::any_of(summary.rungs, [highest](const verify::RungResult& rung) {
             return rung.rung >= highest && rung.standing == verify::Standing::Passed;
         });
+        std::vector<const Node*> tested;
         for (const std::string& node : summary.nodes) {
-            if (!known.contains(node))
+            if (known.contains(node))
+                tested.push_back(known[node]);
+            else
                 foreign.insert(node);
-            else if (reachedTop && (summary.nodes.size() > 1 || known.size() == 1))
-                proven.insert(node);
         }
+        const Names differing =
+            tested.empty() || summary.rungs.empty()
+                ? Names()
+                : verify::differingVariables(summary.settings, verify::fabricSettingsOn(job, tested));
+        content.untestedVariables.insert(content.untestedVariables.end(), differing.begin(), differing.end());
+        if (reachedTop && differing.empty() && (summary.nodes.size() > 1 || known.size() == 1))
+            proven.insert(tested.begin(), tested.end());
     }
+    sortUnique(content.untestedVariables);
     content.provenNodes = proven.size();
     content.foreignNodes = foreign.size();
 }
@@ -153,13 +165,12 @@ void dropRepeatedFindings(ReportContent& content) {
 Result<Report> makeReport(const Cluster& cluster, const ReportRequest& request) {
     ReportContent content{.title = cluster.name.value_or(std::string(baseName(request.title))),
                           .health = judge(nullptr, &cluster)};
-    const auto gathered = (request.job ? addJobToReport : addPlanToReport)(content, cluster, request).and_then([&] {
-        return addMeasurementsToReport(content, cluster, request);
-    });
+    const auto job = (request.job ? addJobToReport : addPlanToReport)(content, cluster, request);
+    const auto gathered = job.and_then([&](const Job&) { return addMeasurementsToReport(content, cluster, request); });
     if (!gathered)
         return fail(gathered.error());
     dropRepeatedFindings(content);
-    countProvenNodes(content, cluster);
+    countProvenNodes(content, cluster, *job);
 
     Redactor redactor;
     content.survey = std::make_unique<const Survey>(request.redact ? redactor.cluster(cluster) : cluster);

@@ -34,7 +34,8 @@ struct ReportContent {
     std::vector<JudgedRun> runs;
     Verdict onRuns;
     std::vector<verify::Summary> verified;
-    std::size_t provenNodes = 0;  // of the snapshot, on which a verify run passed up to nccl-tests
+    Names untestedVariables;      // in which a verify run differs from the settings above
+    std::size_t provenNodes = 0;  // of the snapshot, on which a verify run with those passed up to nccl-tests
     std::size_t foreignNodes = 0; // that a verify run tested, and the snapshot lacks
 };
 

@@ -4,6 +4,7 @@
 #include "report/Html.h"
 #include "report/VerdictText.h"
 #include "tasks/ReportContent.h"
+#include "tasks/Verify.h"
 
 #include <fmt/format.h>
 
@@ -13,12 +14,7 @@ namespace weft {
 namespace {
 
 using PageMark = Table::Mark;
-using NicsByName = std::unordered_map<std::string_view, const NodeNics*>;
-
-PageMark pageMarkOf(verify::Standing standing) {
-    using enum Table::Mark;
-    return std::array{Muted, Chosen, Warning, Unknown, Error, Error}[static_cast<std::size_t>(standing)];
-}
+using NicsByName = std::unordered_map<std::string, const NodeNics*>;
 
 std::string asSentence(std::string text) {
     if (!text.empty())
@@ -30,6 +26,8 @@ std::string measuredInWords(const ReportContent& content) {
     Names parts;
     for (const verify::Summary& summary : content.verified)
         parts.push_back(asSentence(summary.headline()));
+    if (!content.untestedVariables.empty())
+        parts.push_back("That was with other settings than these, in " + quotedList(content.untestedVariables) + ".");
     if (content.foreignNodes > 0)
         parts.push_back("The snapshot lacks " + counted(content.foreignNodes, "node") + " of those tested.");
     std::map<JudgedRun::Grade, std::size_t> counts;
@@ -85,7 +83,7 @@ std::string reportMatrix(const Survey& survey) {
     return html::paragraph(matrixSummary(survey.cluster, matrix)) + html::table(table, marks) + html::list(silent);
 }
 
-// A port is bad when it stands out in the matrix, or a finding names it.
+// A port is bad when it stands out in the matrix, or a finding or a verify run names it.
 class BadPorts {
 public:
     BadPorts(const ReportContent& content, const NicsByName& nodes) : m_nodes(nodes) {
@@ -94,6 +92,12 @@ public:
             for (const Finding& finding : verdict ? std::span(verdict->findings) : std::span<const Finding>())
                 if (finding.severity > Severity::Note && !finding.where) // one at a line is the file's fault
                     addFinding(finding);
+        for (const verify::Summary& summary : content.verified)
+            for (const verify::NodeNote& note : summary.exclude)
+                addFinding({.severity = Severity::Error,
+                            .message = "measured by " + note.why,
+                            .nodes = {note.node},
+                            .devices = note.ports});
         for (const RailRow& row : matrix.rows)
             for (std::size_t rail = 0; rail < row.cells.size(); ++rail)
                 if (row.cells[rail].standsOut())
@@ -128,7 +132,7 @@ private:
             for (const Nic& nic : node == m_nodes.end() ? std::span<const Nic>() : node->second->nics) {
                 if (!contains(finding.devices, nic.label) && !contains(finding.devices, nic.name))
                     continue;
-                Table::Row& row = rowFor(name, nic.label, &nic);
+                Table::Row& row = rowFor(node->second->node->name, nic.label, &nic);
                 row.cells.back() += (row.cells.back().empty() ? "" : "; ") + finding.message;
                 row.mark =
                     std::max(row.mark, finding.severity == Severity::Error ? PageMark::Error : PageMark::Warning);
@@ -192,7 +196,7 @@ std::string reportVerified(const verify::Summary& summary) {
         Names said{asSentence(rung.summary)};
         for (const std::string& conclusion : rung.conclusions)
             said.push_back(conclusion + "."); // it may start with a node's name, which must keep its case
-        rungs.rows.push_back({{title, wordsFor(rung.standing), join(said, " ")}, pageMarkOf(rung.standing)});
+        rungs.rows.push_back({{title, wordsFor(rung.standing), join(said, " ")}, markOfStanding(rung.standing)});
         for (const verify::Measurement& test : rung.measurements) {
             if (test.standing < verify::Standing::Slow)
                 continue;
@@ -212,7 +216,7 @@ std::string reportVerified(const verify::Summary& summary) {
         notes.push_back(counted(failed - mostFailures, "more failure") + " can be read in the run's folder.");
     if (!summary.exclude.empty())
         notes.push_back("Nodes to exclude: " + quote(summary.excludeList()));
-    return html::element("h3", html::signOf(pageMarkOf(summary.standing())),
+    return html::element("h3", html::signOf(markOfStanding(summary.standing())),
                          html::prose(asSentence(summary.headline()))) +
            html::paragraph(fmt::format("Started {}, via {}, on {}.", timeText(summary.startedAt), summary.via,
                                        foldHosts(summary.nodes)),
@@ -275,7 +279,7 @@ ReportStanding standingOf(const ReportContent& content) {
     }
     PageMark measured = PageMark::None;
     for (const verify::Summary& summary : content.verified)
-        measured = std::max(measured, pageMarkOf(summary.standing()));
+        measured = std::max(measured, markOfStanding(summary.standing()));
     const std::size_t silent = content.survey->cluster.unreachable.size();
     if (errors > 0 || measured == PageMark::Error)
         return {PageMark::Error, "Not ready: " + (errors > 0 ? counted(errors, "error") + " must be mended."
@@ -295,7 +299,9 @@ ReportStanding standingOf(const ReportContent& content) {
             return summary.nodes.size() <= content.foreignNodes;
         });
     return {PageMark::Unknown, std::string("No faults were found in what was seen; the fabric was ") +
-                                   (isUnmeasured ? "not measured." : "measured only in part.")};
+                                   (isUnmeasured                        ? "not measured."
+                                    : content.untestedVariables.empty() ? "measured only in part."
+                                                                        : "measured with other settings.")};
 }
 
 std::string reportHtml(const ReportContent& content) {
@@ -303,6 +309,8 @@ std::string reportHtml(const ReportContent& content) {
     NicsByName nodes;
     for (const NodeNics& node : survey.fabric.nodes)
         nodes.emplace(node.node->name, &node);
+    for (const NodeNics& node : survey.fabric.nodes) // as a verify run names them
+        nodes.emplace(node.node->jobName(), &node);
     return html::page(
         content.title + ": fabric report", reportOpening(content),
         {{"rails", "Rails", reportMatrix(survey)},

@@ -114,8 +114,10 @@ private:
             redact(experiment.summary);
             redact(experiment.notes);
         }
-        for (verify::NodeNote& note : summary.exclude)
+        for (verify::NodeNote& note : summary.exclude) {
             redactSentence(note.why);
+            redact(note.ports);
+        }
         for (verify::NodeNote& note : summary.unreachable)
             note.why = "the reason is redacted";
         std::ranges::for_each(summary.notes, redactSentence);

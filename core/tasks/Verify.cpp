@@ -223,6 +223,7 @@ Result<VerifyPreview> previewVerify(const VerifyRequest& request, const Cluster&
         return fail(valid.error());
     VerifyPreview preview{.where = whereTestsRun(subject, request.access),
                           .steps = {{{"Test"}, {"How much"}, {"The first command", Table::Style::Code}}},
+                          .fabricSettings = setup->summary.settings,
                           .notes = setup->summary.notes,
                           .refusal = whyOnlyShown(cluster)};
     const std::string settings = subject.modulesCode() + subject.settingsText();

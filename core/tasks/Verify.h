@@ -31,6 +31,7 @@ struct VerifyPreview {
     std::string allocation; // the salloc command, if there is one
     Table steps;            // title, how much, and the first command
     std::string settings;   // as shell code
+    Names fabricSettings;   // as a summary would record them
     Names notes;
     std::optional<std::string> refusal; // why it can only be shown
 };
@@ -67,6 +68,11 @@ Result<VerifyRun> readVerifyFolder(const std::string& folder);
 std::string newVerifyFolder(const std::string& parent, bool tunes);
 // The same request on the command line. `clusterSource` is a file or demo:NAME.
 std::string verifyCommandLine(const VerifyRequest& request, std::string_view clusterSource);
+
+// The plan without the nodes that the run found bad. Nothing if it has none of them, or would be left with no node.
+std::optional<Plan> planWithoutBadNodes(Plan plan, const verify::Summary& summary);
+// The plan with a change that is to be adopted. Nothing for any other, or if the plan has it already.
+std::optional<Plan> planWithChange(Plan plan, const verify::Experiment& experiment);
 
 std::string previewText(const VerifyPreview& preview);
 std::string previewJson(const VerifyPreview& preview);

@@ -5,6 +5,7 @@
 #include "profile/Words.h"
 #include "tasks/Export.h"
 #include "tasks/ProbeRun.h"
+#include "verify/TestedSettings.h"
 
 #include <fmt/format.h>
 
@@ -106,6 +107,7 @@ Result<Tuning> tuningOf(const VerifyRequest& request, const Setup& setup, const 
 Summary summaryBeforeTests(const VerifyRequest& request, const Subject& subject, const Export& made) {
     Summary summary{.via = std::string(nameOf(request.access.via)),
                     .profile = made.profile.id,
+                    .settings = fabricSettingsOn(subject.job, subject.design.included),
                     .nodes = subject.namesOf(subject.everyone())};
     for (const std::string& rack : subject.racks.size() > 1 ? subject.racks : Names())
         summary.racks.push_back({rack});
@@ -116,8 +118,8 @@ Summary summaryBeforeTests(const VerifyRequest& request, const Subject& subject,
     for (const LeftOut& group : request.access.via == Via::Local ? std::vector<LeftOut>() : made.leftOut)
         for (const std::string& node : group.nodes)
             (contains(silent, node) ? summary.unreachable : summary.exclude)
-                .push_back(
-                    {node, (contains(silent, node) ? "" : "left out by the plan, and not tested: ") + group.why});
+                .push_back({node, contains(silent, node) ? "it is in the snapshot only by name"
+                                                         : "left out by the plan, and not tested: " + group.why});
     for (const std::string& name : expandHosts(subject.design.answer("nodelist")).value_or(Names()))
         if (!subject.cluster->node(name) && !contains(silent, name))
             summary.unreachable.push_back({name, "it is not in the snapshot"});

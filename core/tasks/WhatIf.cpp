@@ -189,7 +189,12 @@ std::string WhatIf::summary() const {
     const auto& [before, after] =
         *std::ranges::max_element(worst.changes, {}, [](const PickChange& change) { return change.after.mark; });
     const bool isAll = worst.changes.size() == 1 && m_groups.size() == 1;
-    return fmt::format("{} of {} would change; {}: {} instead of {}{}.", changed, all, printable(after.what),
+    const std::string where =
+        m_groups.size() == 1
+            ? ""
+            : fmt::format("on {}, ", worst.nodes.size() == 1 ? printable(worst.nodes.front())
+                                                             : std::to_string(worst.nodes.size()) + " of them");
+    return fmt::format("{} of {} would change; {}{}: {} instead of {}{}.", changed, all, where, printable(after.what),
                        after.text(), before.text(), isAll ? "" : ", and more");
 }
 

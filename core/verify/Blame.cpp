@@ -253,6 +253,9 @@ void blameRail(const Subject& subject, const Evidence& evidence, std::size_t rai
             verbFor(against) + (record.passed.empty() ? " with every partner" : " with every partner in another rack");
         culprits.insert(node);
         blame.culprits.try_emplace(node, rail == noRail ? words : quote(subject.rails[rail]) + " " + words);
+        if (const auto& lanes = subject.members[node].lanes; lanes.contains(rail))
+            blame.badPorts[node].push_back(lanes.at(rail).device.empty() ? lanes.at(rail).netdev
+                                                                         : lanes.at(rail).device);
         auto& [nodes, trials] = byWords[words];
         nodes.push_back(node);
         trials.insert(trials.end(), against.begin(), against.end());

@@ -143,8 +143,8 @@ private:
         return std::nullopt;
     }
 
-    void exclude(Rung rung, std::size_t member, const std::string& why) {
-        m_summary.exclude.push_back({m_subject.members[member].name, fmt::format("{}: {}", nameOf(rung), why)});
+    void exclude(Rung rung, std::size_t member, const std::string& why, const Names& ports = {}) {
+        m_summary.exclude.push_back({m_subject.members[member].name, fmt::format("{}: {}", nameOf(rung), why), ports});
         std::erase(m_members, member);
     }
 
@@ -160,14 +160,14 @@ private:
             compareTrials(done, rung);
             next = m_rounds.stop().stop_requested() ? Trials() : furtherTrials(m_subject, done);
         }
-        const Blame blame = placeBlame(m_subject, done);
+        Blame blame = placeBlame(m_subject, done);
         m_result.conclusions = blame.conclusions;
         for (Trial& trial : done)
             m_result.measurements.push_back(std::move(trial.result));
         if (rung == Rung::CrossRail)
             return judgeRailsApart();
         for (const auto& [member, why] : blame.culprits)
-            exclude(rung, member, why);
+            exclude(rung, member, why, blame.badPorts[member]);
         if (!blame.isExplained && rung != Rung::Mtu && rung != Rung::Ucx)
             m_obstacles.push_back(rung);
         if (blame.failsAcrossRacks && rung != Rung::Bootstrap)

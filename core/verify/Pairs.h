@@ -37,6 +37,7 @@ std::vector<std::vector<PairTrials>> disjointRounds(std::span<Trial> trials);
 
 struct Blame {
     std::map<std::size_t, std::string> culprits; // by member: why to stay off it
+    std::map<std::size_t, Names> badPorts;       // likewise: its devices on the rails that failed
     Names conclusions;
     bool isExplained = true; // no bad pair is left once the culprits are gone
     bool failsAcrossRacks = false;

@@ -70,37 +70,27 @@ std::optional<double> bandwidthIn(std::string_view output) {
     return std::nullopt;
 }
 
-bool isWarning(std::string_view complaint) { return complaint.starts_with("UCX  WARN"); }
-
-// The first line that tells of an error. UCX also warns of what it does without, so a warning is the last resort.
+// The first line that is not part of the tool's table of parameters.
 std::string toolComplaint(std::string_view output) {
-    std::string warning;
     for (const std::string_view line : splitLines(output)) {
         const std::string text = lower(line);
         const auto isSaid = [&text](const char* words) { return hasText(text, words); };
         if (isSaid("failed status 12"))
             return "its packets were not acknowledged (completion status 12)";
-        if (isSaid("completion with error"))
+        // UCX does without a transport that it lacks, such as `cuda` in a test of host memory.
+        if (isSaid("completion with error") || isSaid("warn  transport"))
             continue;
-        if (std::ranges::none_of(std::array{"fail", "error", "unable", "couldn't", "not found", "cannot",
-                                            "not available", "invalid", "unrecognized"},
-                                 isSaid))
-            continue;
-        std::string said = printable(trim(line.substr(hasText(line, "UCX  ") ? line.find("UCX  ") : 0)).substr(0, 200));
-        if (!isWarning(said))
-            return said;
-        warning = warning.empty() ? said : warning;
+        if (std::ranges::any_of(std::array{"fail", "error", "unable", "couldn't", "not found", "cannot",
+                                           "not available", "invalid", "unrecognized"},
+                                isSaid))
+            return printable(trim(line.substr(hasText(line, "UCX  ") ? line.find("UCX  ") : 0)).substr(0, 200));
     }
-    return warning;
+    return {};
 }
 
 std::string whyRdmaFailed(const Command& client, const Command& server, Seconds limit) {
     std::string clients = toolComplaint(client.output);
     const std::string servers = toolComplaint(server.output);
-    if (isWarning(clients) && client.wasLate())
-        clients.clear();
-    if (isWarning(clients) && !servers.empty() && !isWarning(servers))
-        return "the server says: " + servers;
     const bool onlySawServerGo = clients.empty() || hasText(lower(clients), "connect") ||
                                  hasText(clients, "exchange") || hasText(clients, "read remote");
     if (!servers.empty() && onlySawServerGo && !client.wasLate())

@@ -56,6 +56,7 @@ struct Experiment {
 struct NodeNote {
     std::string node;
     std::string why;
+    Names ports; // the devices to blame, where the fault is of single rails
     bool operator==(const NodeNote&) const = default;
 };
 
@@ -69,6 +70,7 @@ struct Summary {
     std::string startedAt; // UTC, as 2026-12-25T10:00:00Z
     std::string via;       // ssh, slurm, kubectl or local
     std::string profile;
+    Names settings;               // as fabricSettingsOn() gives them
     Names nodes;                  // as the scheduler knows them
     std::vector<RackNodes> racks; // empty when nothing divides the nodes
     std::vector<RungResult> rungs;

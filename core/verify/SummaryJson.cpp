@@ -51,6 +51,7 @@ void eachKey(Is<Experiment> auto& one, auto&& key) {
 void eachKey(Is<NodeNote> auto& one, auto&& key) {
     key("node", one.node);
     key("reason", one.why);
+    key("ports", one.ports);
 }
 
 void eachKey(Is<RackNodes> auto& one, auto&& key) {
@@ -62,6 +63,7 @@ void eachKey(Is<Summary> auto& one, auto&& key) {
     key("started_at", one.startedAt);
     key("via", one.via);
     key("profile", one.profile);
+    key("settings", one.settings);
     key("cancelled", one.cancelled);
     key("jobs_to_run", one.jobsToRun);
     key("nodes", one.nodes);

@@ -2,6 +2,7 @@
 import ipaddress
 import json
 import re
+import shlex
 from html.parser import HTMLParser
 
 import pytest
@@ -104,8 +105,11 @@ def test_a_healthy_cluster_is_not_called_measured(tmp_path):
     (["n1", "n2", "n3", "n4"], "nccl-all", "was not measured"),
 ])
 def test_only_a_whole_run_on_these_nodes_proves_them(tmp_path, nodes, rung, verdict):
+    exported = weft("export", "env", "--cluster", "demo:roce").stdout
+    settings = [shlex.split(line)[1] for line in re.findall(r"^export (?:NCCL|UCX)_(?!DEBUG).*", exported, re.M)]
     (tmp_path / "summary.json").write_text(json.dumps({
-        "format": "weft-measurements", "version": 1, "nodes": nodes, "rungs": [{"rung": rung, "status": "passed"}]}))
+        "format": "weft-measurements", "version": 1, "nodes": nodes, "settings": settings,
+        "rungs": [{"rung": rung, "status": "passed"}]}))
     assert verdict in report("demo:roce", "--measured", tmp_path)
 
 

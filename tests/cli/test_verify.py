@@ -83,3 +83,14 @@ def test_a_gain_within_the_noise_is_not_recommended(here):
 def test_tuning_without_the_benchmark_is_not_a_result(here):
     (here.tools / "all_reduce_perf").unlink()
     assert here.run("tune", "--recipe", "pcie", status=4).summary["headline"] == "4 changes not measured"
+
+
+def test_a_run_vouches_in_a_report_only_for_the_settings_that_it_had(here, tmp_path):
+    here.run("verify")
+    (tmp_path / "job.sh").write_text("export NCCL_MIN_CTAS=8\n")
+
+    def verdict(*options):
+        return weft("report", here.snapshot, "--measured", here.output, "-o", "-", *options).stdout
+    assert "passed on every node" in verdict()
+    other = verdict("--job", tmp_path / "job.sh")
+    assert "measured with other settings" in other and "passed on every node" not in other

@@ -7,7 +7,7 @@ from exports import PYXIS
 from measuring import Tester, assert_a_death_is_survived, small_node, user_in_slurm, wire_rails
 from probing import wait_for
 from schedulers import Slurm
-from weft_paths import WEFT, weft_json
+from weft_paths import WEFT, weft, weft_json
 
 pytestmark = pytest.mark.lab
 NAMES = [f"n{i}" for i in range(1, 7)]
@@ -41,6 +41,8 @@ def test_one_allocation_serves_the_whole_ladder_and_racks_are_slurms(user):
     assert "salloc --job-name=weft-verify --exclusive --nodes=4" in run.said
     assert len({rank["SLURM_JOB_ID"] for rank in user.ranks()}) == 1
     read = weft_json("log", run.folder / run.rungs["nccl-all"]["measurements"][0]["log"], "--cluster", user.snapshot)
+    assert "other settings" not in weft("report", user.snapshot, "--measured", run.folder, "-o", "-",
+                                        status=None).stdout
     assert len(read["results"]) == 1 and [one for one in read["findings"] if one["severity"] != "note"] == []
     user.assert_nothing_is_left()
 
@@ -74,7 +76,7 @@ def test_a_drained_node_is_not_waited_for(user, slurm):
         run = user.run("verify", "--rung", "bootstrap", "--nodelist", "n[4-6]", status=3)
     finally:
         slurm.run(["scontrol", "update", "NodeName=n6", "State=RESUME"], check=True)
-    assert run.summary["unreachable"] == [{"node": "n6", "reason": "Slurm has it as drained"}]
+    assert run.summary["unreachable"] == [{"node": "n6", "reason": "Slurm has it as drained", "ports": []}]
 
 
 def test_the_ranks_run_in_the_plans_container(user, slurm):

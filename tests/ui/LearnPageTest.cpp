@@ -74,6 +74,17 @@ TEST_CASE("a lab is investigated, mended and graded on the ordinary pages") {
           learn::LabRecord{true, true, 2, 1});
 }
 
+TEST_CASE("the next lab starts unasked, and leaving brings the learner's own cluster back") {
+    Driver driver("demo:roce");
+    startLabIn(driver, "cross-rack-hang");
+    driver.click("labJobButton");
+    editLabJob(driver, "export NCCL_IB_TC", "export NCCL_IB_GID_INDEX=3\nexport NCCL_IB_TC");
+    handInLab(driver);
+    startLabIn(driver, "silent-tcp");
+    driver.trigger("leaveLab");
+    CHECK(driver.session().source() == u"demo:roce");
+}
+
 TEST_CASE("an action that upgrades NCCL reaches the Check page, and keeps the learner's edits") {
     Driver driver;
     startLabIn(driver, "cross-rack-hang");

@@ -137,6 +137,14 @@ TEST_CASE("on every page, step and tab, each control has a name and Tab reaches 
     }
 }
 
+TEST_CASE("the focus stays on the page when its button is disabled") {
+    Driver user("demo:dgx-roce");
+    user.trigger("askScheduler");
+    user.click("nextStep");
+    user.settle();
+    CHECK(user.find("plan").isAncestorOf(user.window().focusWidget()));
+}
+
 TEST_CASE("in the dialogs, each control has a name and Tab reaches it") {
     Driver user("demo:dgx-faults");
     for (const char* action : {"connect", "pasteNodes", "comparePeers", "explain"}) {

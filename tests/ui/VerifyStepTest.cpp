@@ -113,6 +113,10 @@ TEST_CASE("the ladder is climbed from the window, and names the slow node", "[.v
     CHECK_THAT(rows[3], HasText("RDMA on each rail | slow"));
     CHECK_THAT(user.words("excludeList"), HasText("n3"));
     user.photograph("verify-results");
+    user.click("amendPlan");
+    user.settle();
+    CHECK(user.session().plan()->answers.at("nodelist") == "n[1-2]");
+    CHECK_FALSE(user.shows("amendPlan"));
     user.clickCell("verifyResults", 6, 0);
     QStringList opened;
     QObject::connect(&user.session(), &Session::logsWanted, [&opened](const QStringList& paths) { opened = paths; });
@@ -157,6 +161,9 @@ TEST_CASE("through Slurm, the ladder is climbed and SHARP is tried", "[.verify-s
     CHECK_THAT(user.rows("verifyResults")[0], HasText("SHARP | adopt it") && HasText("+20.0%"));
     CHECK(user.rows("verifyMeasurements").size() == 6);
     user.photograph("verify-sharp");
+    user.click("amendPlan");
+    user.settle();
+    CHECK(user.session().plan()->answers.at("sharp") == "yes");
 }
 
 TEST_CASE("on this machine, the PCIe recipe is tried, and a run opens on the Logs page", "[.verify-local]") {
@@ -176,10 +183,22 @@ TEST_CASE("on this machine, the PCIe recipe is tried, and a run opens on the Log
     CHECK_THAT(rows[1], HasText("NCCL_PROTO=Simple | adopt it"));
     CHECK_THAT(rows[2], HasText("NCCL_NTHREADS=64 | slower"));
     user.photograph("verify-pcie");
+    CHECK(user.session().measurements().tuneFolders.size() == 1);
+    user.click("amendPlan");
+    user.settle();
+    CHECK(user.session().plan()->answers.at("set") == "NCCL_PROTO=Simple");
+    user.photograph("verify-adopted");
     user.click("openTestLog");
     user.settle();
     CHECK(user.session().measurements().resultFiles.size() == 1);
     user.photograph("verify-pcie-log");
+
+    user.willChooseFile(user.session().measurements().verifyFolder.toStdString() + "/summary.json");
+    user.trigger("openRun");
+    user.settle();
+    const auto* headline = user.find("verifyHeadline").findChild<QWidget*>(qs("headline"));
+    CHECK(static_cast<const Label*>(headline)->words().startsWith(u"With other settings than the plan has now"));
+    user.photograph("verify-outdated");
 }
 
 TEST_CASE("for Kubernetes, jobs are written, and judged once they have logs", "[.verify-kube]") {

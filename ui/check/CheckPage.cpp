@@ -87,6 +87,12 @@ CheckPage::CheckPage(Session& session)
         else
             leave(proceed);
     });
+    connect(&session, &Session::jobTextReleased, this, [this] {
+        if (!m_path.isEmpty()) // the user has made it a file of their own
+            return;
+        m_fileBytes = bytes();
+        m_editor->document()->setModified(false);
+    });
     listProfiles();
     recheck();
 }

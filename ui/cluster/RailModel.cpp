@@ -111,7 +111,8 @@ Reading RailModel::readingAt(const QModelIndex& index) const {
                 row.worst};
     }
     if (row.unreachable)
-        return {index.column() == 1 ? "did not answer: " + *row.unreachable : "", Standing::Unknown};
+        return {index.column() == 1 ? "did not answer: " + replaceAll(*row.unreachable, "`", "") : "",
+                Standing::Unknown};
     if (row.cells.empty())
         return m_survey->cluster.node(*shown.node)->hcas ? Reading{"no rail", Standing::Usual}
                                                          : Reading{"unknown", Standing::Unknown};

@@ -47,7 +47,8 @@ public:
         const std::string_view glyph = isName ? foldGlyph(fold) : cellGlyph(standing, !was.isEmpty());
         paintIcon(*painter, glyph, {inner.x(), inner.y(), em(), inner.height()}, ink);
         if (isName ? fold != RailModel::Fold::Rack : !glyph.empty())
-            inner.setLeft(inner.left() + (isName ? em() * 4 / 3 : em()));
+            inner.setLeft(inner.left() +
+                          ((index.data(Qt::TextAlignmentRole).toInt() & Qt::AlignRight) != 0 ? em() : em() * 4 / 3));
         painter->setFont(standsOut || fold == RailModel::Fold::Rack ? headingFont(option.font) : option.font);
         painter->setPen(ink);
         painter->drawText(inner, index.data(Qt::TextAlignmentRole).toInt(),
@@ -154,8 +155,8 @@ void RailView::fitColumns() {
     for (int rail = 1; rail <= rails; ++rail)
         widths.push_back(keptWidth(rail).value_or(widthNeeded(rail)));
     // Wide enough for why a node did not answer.
-    widths.back() += std::max(30 * em() - std::reduce(widths.begin(), widths.end()), 0) *
-                     (m_model.survey()->cluster.unreachable.empty() ? 0 : 1);
+    for (int& width : widths)
+        width = std::max(width, m_model.survey()->cluster.unreachable.empty() ? 0 : 30 * em() / rails);
     const int room = viewport()->width() - std::reduce(widths.begin(), widths.end());
     const int names = keptWidth(0).value_or(std::max(std::min(widthNeeded(0), room), 11 * em()));
     setColumnWidth(0, names);

@@ -75,15 +75,21 @@ ConnectDialog::ConnectDialog(QWidget* parent, const QString& hosts, bool mayAdd)
                      em(), em()));
     layout()->setSizeConstraint(QLayout::SetFixedSize);
 
-    connect(m_ways, &QTabBar::currentChanged, this, &ConnectDialog::refresh);
+    connect(m_ways, &QTabBar::currentChanged, this, [this] {
+        refresh();
+        if (!m_ways->hasFocus())
+            focusFirstField();
+    });
     connect(m_more, &QToolButton::toggled, this, &ConnectDialog::refresh);
     connect(m_sudo, &QCheckBox::toggled, this, &ConnectDialog::refresh);
     connect(m_client, &QComboBox::currentIndexChanged, this, &ConnectDialog::refresh);
     connect(cancel, &QPushButton::clicked, this, &QDialog::reject);
     connect(m_connect, &QPushButton::clicked, this, &ConnectDialog::accept);
     refresh();
-    m_fields.at(via() == Via::Kubectl ? "pods" : "hosts").edit->setFocus();
+    focusFirstField();
 }
+
+void ConnectDialog::focusFirstField() { m_fields.at(via() == Via::Kubectl ? "pods" : "hosts").edit->setFocus(); }
 
 void ConnectDialog::askForJobView() {
     m_isForJobView = true;

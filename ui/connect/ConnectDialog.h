@@ -44,6 +44,7 @@ private:
     bool applies(const std::string& name) const;
     // Empty for a field that does not apply.
     std::string text(const char* name) const;
+    void focusFirstField();
     void loadHostfile();
     void refresh();
 

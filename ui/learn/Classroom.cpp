@@ -11,7 +11,7 @@ Classroom::Classroom(Session& session, QObject* owner) : QObject(owner), m_sessi
     connect(&session, &Session::clusterReplaced, this, [this] {
         const Cluster* cluster = clusterOf(m_session.survey());
         if (m_lab && (!cluster || cluster->name != learn::clusterNameOf(*m_lab)))
-            leave();
+            forgetLab();
     });
     connect(&session, &Session::jobChanged, this, [this] {
         if (m_grade && m_gradedJob && m_gradedJob != m_session.jobText().text) {
@@ -60,12 +60,22 @@ void Classroom::start(const learn::Lab& lab) {
         Q_EMIT labChanged();
     };
     m_session.leaveCluster([this, next, begin] {
+        if (!m_lab)
+            m_ownSource = m_session.source();
         m_session.checkText({qs(next->jobName), next->job, next->nccl},
                             [this, next, begin] { lendNodes(next, {}, begin); });
     });
 }
 
 void Classroom::leave() {
+    forgetLab();
+    if (m_ownSource.isEmpty())
+        m_session.close();
+    else
+        m_session.open(m_ownSource);
+}
+
+void Classroom::forgetLab() {
     m_grader.abandon();
     m_lab.reset();
     m_actions.clear();
@@ -97,6 +107,8 @@ void Classroom::handIn(bool saysNothingIsBroken) {
                      m_grade = std::move(*grade);
                      m_gradedJob = job;
                      record([this](learn::Logbook& logbook) { logbook.noteGrade(*m_lab, *m_grade); });
+                     if (m_grade->passed && job == m_session.jobText().text)
+                         m_session.releaseJobText();
                      Q_EMIT graded();
                  });
 }

@@ -30,6 +30,7 @@ public:
     const std::optional<learn::Grade>& grade() const { return m_grade; }
 
     void start(const learn::Lab& lab);
+    // Brings back the cluster that was open before.
     void leave();
     void setActionTaken(const std::string& id, bool taken);
     // What the Check page holds.
@@ -49,12 +50,14 @@ private:
     using LabPtr = std::shared_ptr<const learn::Lab>;
 
     void load();
+    void forgetLab();
     void lendNodes(const LabPtr& lab, const Names& actions, const Then& then);
 
     Session& m_session;
     std::shared_ptr<const learn::Course> m_course = std::make_shared<learn::Course>();
     learn::Logbook m_logbook;
     LabPtr m_lab;
+    QString m_ownSource; // of the learner's cluster
     Names m_actions;
     std::optional<learn::Grade> m_grade;
     std::optional<std::string> m_gradedJob;

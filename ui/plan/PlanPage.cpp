@@ -16,6 +16,18 @@
 #include <QStackedWidget>
 
 namespace weft::ui {
+namespace {
+
+QString obstacleOf(const Export& made) {
+    for (const Question& question : made.questions)
+        if (!question.problem.empty())
+            return qs(question.text) + u' ' + sentence(question.problem);
+    const auto& findings = made.verdict.findings;
+    const bool hasError = !findings.empty() && findings.front().severity == Severity::Error;
+    return sentence(made.refusal.value_or("") + (hasError ? ": " + findings.front().message : ""));
+}
+
+} // namespace
 
 PlanPage::PlanPage(Session& session)
     : Page(session, "plan", tr("Plan")),
@@ -31,6 +43,7 @@ PlanPage::PlanPage(Session& session)
       m_finish(new FinishStep(session, m_savePlan)), m_verify(new VerifyStep(session)),
       m_wizard(new Wizard(m_finish, m_verify)) {
     m_text->setReadOnly(true);
+    m_text->setLineWrapMode(QPlainTextEdit::WidgetWidth);
     m_text->setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
     m_why->setMinimumHeight(em() * 9 / 5);
     auto* beside = new QStackedWidget;
@@ -38,9 +51,10 @@ PlanPage::PlanPage(Session& session)
     beside->addWidget(m_verify->view());
     QWidget* exportButtons =
         widgetOf(row({buttonFor(m_copy, tr("Copy")), buttonFor(m_save, tr("Save…"), Emphasis::Main)}));
-    connect(m_wizard, &Wizard::verifyStepShown, beside, [beside, exportButtons](bool shown) {
+    connect(m_wizard, &Wizard::verifyStepShown, beside, [this, beside, exportButtons](bool shown) {
         beside->setCurrentIndex(shown ? 1 : 0);
         exportButtons->setHidden(shown); // they go with the export
+        Q_EMIT findingsChanged();
     });
     auto* split = splitter(Qt::Horizontal, "planSplitter", m_wizard, beside);
     split->setSizes({3950, 6050});
@@ -72,6 +86,7 @@ PlanPage::PlanPage(Session& session)
             m_plan.answers.erase(id);
         recompute();
     });
+    connect(m_verify->view(), &VerifyView::planAmended, this, &PlanPage::change);
     connect(m_text, &CodeEditor::cursorPositionChanged, this, &PlanPage::explainLine);
     recompute();
 }
@@ -172,7 +187,7 @@ void PlanPage::showHeadline() {
     const Export& made = m_preview->made;
     const Cluster* cluster = clusterOf(session().survey());
     if (made.refusal)
-        return m_headline->set(Mark::Error, tr("Not ready to save."), sentence(*made.refusal));
+        return m_headline->set(Mark::Error, tr("Not ready to save."), obstacleOf(made));
     std::size_t leftOut = 0;
     for (const LeftOut& group : made.leftOut)
         leftOut += group.nodes.size();
@@ -203,7 +218,10 @@ PageFindings PlanPage::findings() const {
     if (!m_preview || m_preview->made.text.empty())
         return {.status = tr("There is no export to check yet."), .open = false};
     const Verdict& verdict = m_preview->made.verdict;
-    return {{m_preview, &verdict}, {m_preview, &m_preview->made.job}, {}, markOf(verdict) >= Mark::Warning};
+    return {{m_preview, &verdict},
+            {m_preview, &m_preview->made.job},
+            {},
+            markOf(verdict) >= Mark::Warning && !m_verify->isVisible()};
 }
 
 void PlanPage::reveal(const Finding& finding) {
@@ -225,8 +243,7 @@ void PlanPage::withExport(const QString& verb, const std::function<void(const Ex
     const std::shared_ptr<const PlanPreview> preview = m_preview;
     if (!preview || preview->made.text.empty())
         return m_wizard->showProblem();
-    if (!preview->made.refusal ||
-        askToGoOn(this, tr("This export has an error."), sentence(*preview->made.refusal), verb))
+    if (!preview->made.refusal || askToGoOn(this, tr("This export is not ready."), obstacleOf(preview->made), verb))
         use(preview->made);
 }
 

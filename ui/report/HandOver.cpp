@@ -27,9 +27,7 @@ public:
                                            : HandOver::tr("The profile that fits best"));
         if (session.job(JobSource::Check))
             m_settings->addItem(HandOver::tr("The job on the Check page"));
-        const Measurements& measured = session.measurements();
-        const bool hasAny =
-            !measured.resultFiles.isEmpty() || !measured.pastedResults.empty() || !measured.verifyFolder.isEmpty();
+        const bool hasAny = !measuredPaths().empty() || !session.measurements().pastedResults.empty();
         m_measurements->setEnabled(hasAny);
         m_measurements->setChecked(hasAny);
         QPushButton* cancel = button(HandOver::tr("Cancel"), "cancel");
@@ -41,7 +39,8 @@ public:
                  column({captionFor(HandOver::tr("&Settings from"), m_settings), m_settings}, em() / 4),
                  column(
                      {m_measurements,
-                      new Label(hasAny ? HandOver::tr("The last verify run, and the results on the Logs page.")
+                      new Label(hasAny ? HandOver::tr(
+                                             "The last verify run, the tuning runs, and the results on the Logs page.")
                                        : HandOver::tr("None yet: verify the plan, or open results on the Logs page."),
                                 Mark::Muted)},
                      em() / 4),
@@ -52,6 +51,7 @@ public:
                  Stretch{}, row({Stretch{}, cancel, save})},
                 em()),
             em(), em()));
+        save->setDefault(true);
         setMinimumWidth(30 * em());
         resize(minimumWidth(), heightForWidth(minimumWidth()));
         connect(cancel, &QPushButton::clicked, this, &QDialog::reject);
@@ -66,17 +66,22 @@ public:
             request.job = *job;
         if (!m_measurements->isChecked())
             return request;
-        const Measurements& measured = m_session.measurements();
-        if (!measured.verifyFolder.isEmpty())
-            request.measured.push_back(measured.verifyFolder.toStdString());
-        for (const QString& file : measured.resultFiles)
-            request.measured.push_back(file.toStdString());
-        for (const NamedText& pasted : measured.pastedResults)
+        request.measured = measuredPaths();
+        for (const NamedText& pasted : m_session.measurements().pastedResults)
             request.pastedResults[pasted.name.toStdString()] = pasted.text;
         return request;
     }
 
 private:
+    Names measuredPaths() const {
+        const Measurements& measured = m_session.measurements();
+        Names paths;
+        for (const QString& path : QStringList{measured.verifyFolder} + measured.tuneFolders + measured.resultFiles)
+            if (!path.isEmpty())
+                paths.push_back(path.toStdString());
+        return paths;
+    }
+
     const Session& m_session;
     QComboBox* m_settings = named(new QComboBox, "settings", HandOver::tr("Settings from"));
     QCheckBox* m_measurements = named(new QCheckBox(HandOver::tr("Include &measurements")), "measurements");
@@ -100,7 +105,7 @@ HandOver::HandOver(QWidget* window, Session& session)
 }
 
 QString HandOver::suggestedName(bool redacted, const char* ending) const {
-    const QString own = QFileInfo(m_session.title()).baseName().section(u':', -1);
+    const QString own = QFileInfo(m_session.title()).baseName().section(u':', -1).replace(u' ', u'-');
     return (redacted ? QStringLiteral("redacted") : own) + QLatin1String(ending);
 }
 

@@ -18,7 +18,7 @@ QString Session::title() const {
         return m_source;
     if (m_survey->cluster.name)
         return qs(printable(*m_survey->cluster.name));
-    return m_source.isEmpty() ? tr("New snapshot") : QFileInfo(m_source).fileName();
+    return m_source.isEmpty() ? tr("Unnamed cluster") : QFileInfo(m_source).fileName();
 }
 
 void Session::open(const QString& source, const Then& then) {
@@ -79,7 +79,9 @@ void Session::take(SurveyPtr survey, const QString& source, Origin origin) {
         selectOddestPort();
     if (!isRevision) {
         m_revisions.clear();
-        setVerifyFolder({}); // or a report would credit these nodes with the measurements of others
+        // Or a report would credit these nodes with the measurements of others.
+        m_measurements.verifyFolder.clear();
+        m_measurements.tuneFolders.clear();
         Q_EMIT clusterReplaced();
     }
     Q_EMIT clusterChanged();
@@ -158,7 +160,12 @@ void Session::setResults(QStringList files, std::vector<NamedText> pasted) {
     m_measurements.pastedResults = std::move(pasted);
 }
 
-void Session::setVerifyFolder(QString folder) { m_measurements.verifyFolder = std::move(folder); }
+void Session::noteRun(const QString& folder, bool tuned) {
+    if (!tuned)
+        m_measurements.verifyFolder = folder;
+    else if (!m_measurements.tuneFolders.contains(folder))
+        m_measurements.tuneFolders.append(folder);
+}
 
 bool Session::tellSaved(const QString& path, const Result<void>& result) {
     if (result)

@@ -41,7 +41,8 @@ struct JobText {
 struct Measurements {
     QStringList resultFiles; // open on the Logs page
     std::vector<NamedText> pastedResults;
-    QString verifyFolder; // of the last run; empty when there was none
+    QString verifyFolder; // of the last climb of the ladder; empty when there was none
+    QStringList tuneFolders;
 };
 
 // What the pages share: the cluster, the selection and the jobs in hand. Results are immutable, and shared by pointer.
@@ -87,6 +88,8 @@ public:
     // As it stands in the editor, even while it cannot be read as a job.
     const JobText& jobText() const { return m_jobText; }
     void setJobText(JobText job);
+    // What the Check page holds has served its purpose, and may be replaced unasked.
+    void releaseJobText() { Q_EMIT jobTextReleased(); }
 
     // The Plan page's, with its profile and target settled.
     const std::optional<Plan>& plan() const { return m_plan; }
@@ -94,7 +97,7 @@ public:
 
     const Measurements& measurements() const { return m_measurements; }
     void setResults(QStringList files, std::vector<NamedText> pasted = {});
-    void setVerifyFolder(QString folder);
+    void noteRun(const QString& folder, bool tuned);
 
     // The Logs and Learn pages answer these, and bring themselves to the front.
     void openLogs(const QStringList& paths) { Q_EMIT logsWanted(paths); }
@@ -122,6 +125,7 @@ Q_SIGNALS:
     void pageWanted(const QString& name);
     void leaveWanted(const weft::ui::Then& then);
     void checkWanted(const weft::ui::JobText& job, const weft::ui::Then& then);
+    void jobTextReleased();
     void logsWanted(const QStringList& paths);
     void logTextWanted(const weft::ui::NamedText& log);
     void labWanted(const QString& id);

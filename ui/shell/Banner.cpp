@@ -27,6 +27,8 @@ Banner::Banner() : m_icon(new MarkIcon(em())), m_text(named(new Label, "bannerTe
     hide();
 }
 
+bool Banner::passes(Mark mark) { return mark == Mark::Muted || mark == Mark::Chosen || mark == Mark::Note; }
+
 void Banner::tell(Mark mark, const QString& text, const QList<QAction*>& steps) {
     while (const std::unique_ptr<QLayoutItem> old{m_steps->takeAt(0)}) {
         old->widget()->hide();
@@ -52,7 +54,11 @@ void Banner::tell(Mark mark, const QString& text, const QList<QAction*>& steps) 
 void Banner::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
     painter.fillRect(rect(), tint(colourOf(m_mark, palette()), palette()));
-    painter.fillRect(0, height() - 1, width(), 1, ruleColour(palette()));
+    painter.setPen(ruleColour(palette()));
+    if (passes(m_mark))
+        painter.drawRect(rect().adjusted(0, 0, -1, -1));
+    else
+        painter.drawLine(rect().bottomLeft(), rect().bottomRight());
 }
 
 } // namespace weft::ui

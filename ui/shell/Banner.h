@@ -17,6 +17,8 @@ class Banner : public QWidget {
 public:
     Banner();
     // Empty text hides it. Muted is for work in hand, which is mentioned only if it takes a while.
+    // Whether such a message goes away by itself.
+    static bool passes(Mark mark);
     void tell(Mark mark, const QString& text, const QList<QAction*>& steps);
 
 protected:

@@ -13,6 +13,7 @@
 #include <QFileInfo>
 #include <QKeySequence>
 #include <QSettings>
+#include <QTimer>
 
 namespace weft::ui {
 namespace {
@@ -54,12 +55,21 @@ ClusterCommands::ClusterCommands(QWidget* window, Session& session)
     connect(&session, &Session::clusterReplaced, this, [this] {
         m_plan = std::exchange(m_planToAdopt, std::nullopt);
         m_probe->abandon();
+        if (m_plan && m_plan->via == Via::Kubectl && m_plan->hosts.empty() && m_plan->kube.selector.empty())
+            QTimer::singleShot(0, this, &ClusterCommands::suggestProbingPods);
     });
     connect(&session, &Session::leaveWanted, this, &ClusterCommands::leave);
     connect(&session, &Session::clusterChanged, this, &ClusterCommands::enableActions);
     connect(&session, &Session::sourceChanged, this, &ClusterCommands::rememberSource);
     connect(m_probe, &ProbeRun::runningChanged, this, &ClusterCommands::enableActions);
     enableActions();
+}
+
+void ClusterCommands::suggestProbingPods() {
+    m_session.tell(Mark::Unknown,
+                   tr("Kubernetes tells little of a Node's NICs. To see them as a job does, connect again, name a "
+                      "running Pod or a selector, and add it to the open cluster."),
+                   {connectToNodes});
 }
 
 void ClusterCommands::enableActions() {

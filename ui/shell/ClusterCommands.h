@@ -52,6 +52,7 @@ private:
     void saveThen(const Then& then);
     void rememberSource();
     void enableActions();
+    void suggestProbingPods();
 
     QWidget* m_window;
     Session& m_session;

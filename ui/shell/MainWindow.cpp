@@ -59,8 +59,10 @@ MainWindow::MainWindow()
     addViewMenu();
     addOtherMenus();
 
-    connect(&m_session, &Session::told, m_banner, &Banner::tell);
-    connect(&m_session, &Session::clusterChanged, this, [this] { m_banner->tell(Mark::None, {}, {}); });
+    m_news = new Banner;
+    m_news->setParent(centralWidget());
+    connect(&m_session, &Session::told, this, &MainWindow::tell);
+    connect(&m_session, &Session::clusterChanged, this, [this] { tell(Mark::None, {}, {}); });
     connect(&m_session, &Session::pageWanted, this, &MainWindow::showPage);
     connect(&m_session, &Session::explanationWanted, this, &MainWindow::explain);
     connect(&m_session, &Session::sourceChanged, this, [this] {
@@ -91,6 +93,16 @@ MainWindow::MainWindow()
 
 // The pages go before the session that they refer to.
 MainWindow::~MainWindow() { delete takeCentralWidget(); }
+
+// News that goes away by itself floats over the top bar, so that nothing moves under the pointer.
+void MainWindow::tell(Mark mark, const QString& text, const QList<QAction*>& steps) {
+    const bool passes = Banner::passes(mark);
+    (passes ? m_banner : m_news)->tell(Mark::None, {}, {});
+    (passes ? m_news : m_banner)->tell(mark, text, steps);
+    const int width = std::min(fontMetrics().horizontalAdvance(text) + 7 * em(), centralWidget()->width() / 2);
+    m_news->setGeometry(centralWidget()->width() - width - 18 * em(), em() / 3, width, m_news->heightForWidth(width));
+    m_news->raise();
+}
 
 void MainWindow::addPage(Page* page) {
     m_pages->addWidget(page);

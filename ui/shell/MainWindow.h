@@ -43,6 +43,7 @@ protected:
     void dropEvent(QDropEvent* event) override;
 
 private:
+    void tell(Mark mark, const QString& text, const QList<QAction*>& steps);
     void addPage(Page* page);
     Page* currentPage() const;
     void addFileMenu();
@@ -66,6 +67,7 @@ private:
     QStackedWidget* m_pages;
     QActionGroup* m_pageActions;
     Banner* m_banner;
+    Banner* m_news = nullptr;
     FindingsPane* m_findings;
     QSplitter* m_split;
     ExplainDialog* m_explain = nullptr;

@@ -1,6 +1,8 @@
 #include "ui/shell/TabOrder.h"
 
+#include <QButtonGroup>
 #include <QLayout>
+#include <QRadioButton>
 #include <QSplitter>
 #include <QWidget>
 
@@ -29,11 +31,17 @@ QWidgetList partsOf(const QWidget& widget) {
     return parts;
 }
 
-// The widget in focus is a stop too, as a label that was clicked, so that Tab goes on from there.
+// The widget in focus is a stop too, so that the focus goes on from there: a label that was clicked, or a button that
+// is just being hidden or disabled.
 void addTabStops(QWidget& widget, const QWidget* focus, QWidgetList& stops) {
-    if (!widget.isVisible() || !widget.isEnabled())
+    if ((!widget.isVisible() || !widget.isEnabled()) && !widget.isAncestorOf(focus))
         return;
-    if (&widget == focus || ((widget.focusPolicy() & Qt::TabFocus) != 0 && !widget.focusProxy()))
+    // Of a group, only the chosen one is a stop; the arrows reach the others.
+    if (const auto* radio = qobject_cast<QRadioButton*>(&widget);
+        radio && radio != focus && !radio->isChecked() && radio->group() && radio->group()->checkedButton())
+        return;
+    if (&widget == focus || (widget.isVisible() && widget.isEnabled() && (widget.focusPolicy() & Qt::TabFocus) != 0 &&
+                             !widget.focusProxy()))
         return stops.append(&widget);
     for (QWidget* part : partsOf(widget))
         addTabStops(*part, focus, stops);

@@ -38,6 +38,7 @@ VerifyStep::VerifyStep(Session& session)
 }
 
 void VerifyStep::setPlan(std::optional<Plan> plan) {
+    m_view->setPlan(plan);
     m_plan = std::move(plan);
     refresh();
 }
@@ -76,9 +77,9 @@ void VerifyStep::refresh() {
 void VerifyStep::showButtons() {
     const bool isRunning = m_worker.isBusy();
     m_run->setText(m_form->way() == Via::Kubectl ? tr("Write jobs") : tr("Run…"));
-    m_run->setEnabled(m_preview && !isRunning);
     m_cancel->setVisible(isRunning);
     m_cancel->setEnabled(!m_cancelled);
+    m_run->setEnabled(m_preview && !isRunning);
     m_open->setVisible(!isRunning);
     m_readJobs->setVisible(!isRunning && !m_waitingFolder.empty());
     m_why->setVisible(!m_why->words().isEmpty());
@@ -87,7 +88,8 @@ void VerifyStep::showButtons() {
 void VerifyStep::start() {
     const VerifyRequest wanted = m_form->request(*m_plan).value(); // it has been previewed
     const SurveyPtr survey = m_session.survey();
-    const QString detail = qs(m_preview->where + (m_preview->allocation.empty() ? "" : "\n\n" + m_preview->allocation));
+    const QString detail =
+        qs(m_preview->where + (m_preview->allocation.empty() ? "" : "\n\n`" + m_preview->allocation + "`"));
     if (wanted.access.via != Via::Kubectl && !askToGoOn(this, tr("Run these tests now?"), detail, tr("Run")))
         return;
     m_cancelled = false;
@@ -131,7 +133,7 @@ void VerifyStep::finish(Result<VerifyRun> run) {
     showButtons();
     if (!run)
         return m_view->showFailure(run.error());
-    m_session.setVerifyFolder(qs(run->folder));
+    m_session.noteRun(qs(run->folder), !run->summary.experiments.empty());
     m_view->showRun(std::move(*run));
 }
 

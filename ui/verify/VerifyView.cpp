@@ -2,6 +2,7 @@
 
 #include "ui/widgets/Tabs.h"
 #include "ui/widgets/Words.h"
+#include "verify/TestedSettings.h"
 
 #include <QApplication>
 #include <QBoxLayout>
@@ -23,6 +24,7 @@ constexpr int resultsTab = 1;
 VerifyView::VerifyView(Session& session)
     : m_session(session), m_tabs(named(new Tabs, "verifyTabs", tr("Verify"))), m_pages(new QStackedWidget),
       m_progress(named(new QProgressBar, "verifyProgress", tr("Progress"))),
+      m_amend(button(tr("Leave out of the plan"), "amendPlan")),
       m_copy(button(tr("Copy exclude list"), "copyExcludeList")), m_openLog(button(tr("Open log"), "openTestLog")) {
     m_tabs->addTab(tr("What will run"));
     m_tabs->addTab(tr("Results"));
@@ -35,7 +37,7 @@ VerifyView::VerifyView(Session& session)
     auto* tables = splitter(Qt::Vertical, "verifySplitter", m_results, detail);
     tables->setSizes({5500, 4500});
     auto* body = column({padded(column({m_headline, m_progress})), rule(), tables, rule(),
-                         padded(row({m_exclude, m_copy, m_openLog}), em(), em() / 2)},
+                         padded(row({m_exclude, m_amend, m_copy, m_openLog}), em(), em() / 2)},
                         0);
     body->setStretchFactor(tables, 1);
     m_exclude->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
@@ -47,6 +49,12 @@ VerifyView::VerifyView(Session& session)
     connect(m_results, &TableView::rowChosen, this, &VerifyView::showRow);
     connect(m_measurements, &TableView::rowChosen, this, [this] { m_openLog->setEnabled(!chosenLog().isEmpty()); });
     connect(m_openLog, &QPushButton::clicked, this, [this] { m_session.openLogs({chosenLog()}); });
+    connect(m_amend, &QPushButton::clicked, this, [this] {
+        m_session.tell(Mark::Chosen, m_run.summary.experiments.empty()
+                                         ? tr("The plan's Placement step now names the other nodes.")
+                                         : tr("The plan now has the change."));
+        Q_EMIT planAmended(amendedPlan().value());
+    });
     connect(m_copy, &QPushButton::clicked, this, [this] {
         QApplication::clipboard()->setText(qs(m_run.summary.excludeList()));
         m_session.tell(Mark::Chosen, tr("Copied the exclude list."));
@@ -63,6 +71,8 @@ void VerifyView::clear() {
 
 void VerifyView::showPreview(const Result<VerifyPreview>& preview) {
     using Kind = Block::Kind;
+    m_planSettings = preview ? std::optional(preview->fabricSettings) : std::nullopt;
+    showHeadline();
     if (!preview)
         return m_preview->setBlocks({{Kind::Text, sentence(preview.error().text()), Mark::Muted}});
     QList<Block> blocks{{Kind::Text, qs(preview->where)}};
@@ -80,6 +90,20 @@ void VerifyView::showPreview(const Result<VerifyPreview>& preview) {
     blocks.append({Kind::Heading, tr("With the plan's settings")});
     blocks.append({Kind::Code, qs(trim(preview->settings))});
     m_preview->setBlocks(blocks);
+}
+
+void VerifyView::setPlan(std::optional<Plan> plan) {
+    m_plan = std::move(plan);
+    m_amend->setVisible(amendedPlan().has_value());
+}
+
+std::optional<Plan> VerifyView::amendedPlan() const {
+    const auto& experiments = m_run.summary.experiments;
+    const auto row = static_cast<std::size_t>(m_results->chosenRow());
+    if (!m_plan || !m_isFinished)
+        return std::nullopt;
+    return row < experiments.size() ? planWithChange(*m_plan, experiments[row])
+                                    : planWithoutBadNodes(*m_plan, m_run.summary);
 }
 
 void VerifyView::turnToPreview() { m_tabs->setCurrentIndex(previewTab); }
@@ -101,6 +125,14 @@ void VerifyView::showRun(VerifyRun run) {
     take(std::move(run));
     m_progress->hide();
     m_tabs->setCurrentIndex(resultsTab);
+    m_isFinished = true;
+    showRow();
+    showHeadline();
+}
+
+void VerifyView::showHeadline() {
+    if (!m_isFinished)
+        return;
     const verify::Summary& summary = m_run.summary;
     QStringList details{
         summary.jobsToRun > 0
@@ -113,7 +145,14 @@ void VerifyView::showRun(VerifyRun run) {
     QString verdict = sentence(printable(summary.headline()));
     verdict[0] = verdict[0].toUpper(); // also before a colon
     const bool isPlainResult = !summary.experiments.empty() && summary.standing() == verify::Standing::Passed;
-    m_headline->set(isPlainResult ? Mark::Note : markOfStanding(summary.standing()), verdict, details.join(u' '));
+    Mark mark = isPlainResult ? Mark::Note : markOfStanding(summary.standing());
+    if (const Names differing = verify::differingVariables(summary.settings, m_planSettings.value_or(summary.settings));
+        !differing.empty() && summary.experiments.empty()) {
+        mark = std::max(mark, Mark::Unknown);
+        verdict = tr("With other settings than the plan has now: %1").arg(verdict);
+        details.prepend(tr("They differ in %1.").arg(qs(printable(quotedList(differing)))));
+    }
+    m_headline->set(mark, verdict, details.join(u' '));
 }
 
 void VerifyView::showFailure(const Error& error) {
@@ -126,6 +165,7 @@ void VerifyView::showFailure(const Error& error) {
 // The user's choice of row stays; otherwise a change to adopt is chosen, or else the worst.
 void VerifyView::take(VerifyRun run) {
     m_run = std::move(run);
+    m_isFinished = false;
     const int chosen = m_results->chosenRow();
     m_results->setTable(resultTable(m_run.summary));
     const auto& rows = m_results->table().rows;
@@ -154,6 +194,8 @@ void VerifyView::showRow() {
     m_measurements->setTable(m_shown.empty() ? Table() : measurementTable(m_run.summary, row));
     if (!m_shown.empty())
         m_measurements->chooseRow(0);
+    m_amend->setText(m_run.summary.experiments.empty() ? tr("Leave out of the plan") : tr("Add to the plan"));
+    m_amend->setVisible(amendedPlan().has_value());
     m_openLog->setEnabled(!chosenLog().isEmpty());
 }
 

@@ -17,10 +17,13 @@ namespace weft::ui {
 
 // Beside the wizard's last step: what would run, and what came of it, rung by rung.
 class VerifyView : public QWidget {
+    Q_OBJECT
 public:
     explicit VerifyView(Session& session);
 
     void clear();
+    // The results are offered to this plan.
+    void setPlan(std::optional<Plan> plan);
     void showPreview(const Result<VerifyPreview>& preview);
     void turnToPreview();
     // `expected` is how many rows the run will have; 0 when that is not known.
@@ -29,13 +32,21 @@ public:
     void showRun(VerifyRun run);
     void showFailure(const Error& error);
 
+Q_SIGNALS:
+    void planAmended(const weft::Plan& plan);
+
 private:
+    void showHeadline();
+    std::optional<Plan> amendedPlan() const;
     void take(VerifyRun run);
     void showRow();
     QString chosenLog() const;
 
     Session& m_session;
     VerifyRun m_run;
+    bool m_isFinished = false;
+    std::optional<Plan> m_plan;
+    std::optional<Names> m_planSettings; // as last previewed
     std::vector<verify::Measurement> m_shown;
     QTabBar* m_tabs;
     QStackedWidget* m_pages;
@@ -46,6 +57,7 @@ private:
     Label* m_remarks = named(new Label, "verifyRemarks");
     TableView* m_measurements = named(new TableView, "verifyMeasurements", tr("Measurements"));
     Label* m_exclude = named(new Label, "excludeList");
+    QPushButton* m_amend;
     QPushButton* m_copy;
     QPushButton* m_openLog;
 };

@@ -110,7 +110,10 @@ Label* Label::breakLongWords() {
 
 void Label::render() {
     static const QRegularExpression joint(QStringLiteral("([,/:=])(?=\\S)"));
-    const QString words = m_breaksWords ? QString(m_words).replace(joint, QStringLiteral("\\1\u200B")) : m_words;
+    QString words = m_words;
+    if (m_breaksWords) // at joints, but never after the dashes of a flag
+        words.replace(joint, QStringLiteral("\\1\u200B"))
+            .replace(QStringLiteral(" --"), QStringLiteral(" -\u2060-\u2060"));
     setText(
         QStringLiteral("<span style=\"color:%1\">%2</span>").arg(colourOf(m_tone, palette()).name(), markup(words)));
 }

@@ -1,5 +1,7 @@
 #include "ui/widgets/Prompts.h"
 
+#include "ui/widgets/Words.h"
+
 #include <QDir>
 #include <QFileDialog>
 #include <QFileInfo>
@@ -16,6 +18,10 @@ QString rememberFolderOf(const QString& path) {
     if (!path.isEmpty())
         QSettings().setValue("folder", QFileInfo(path).absolutePath());
     return path;
+}
+
+QString promptMarkup(const QString& question, const QString& detail) {
+    return QStringLiteral("<p style=\"font-weight:600\">%1</p>").arg(markup(question)) + toolTipFor(detail);
 }
 
 } // namespace
@@ -43,9 +49,9 @@ std::string withHomeFolder(const std::string& path) {
 }
 
 bool askToGoOn(QWidget* parent, const QString& question, const QString& detail, const QString& yes) {
-    QMessageBox box(QMessageBox::NoIcon, QObject::tr("Weft"), question + QStringLiteral("\n\n") + detail,
-                    QMessageBox::Cancel, parent);
-    box.setTextFormat(Qt::PlainText);
+    QMessageBox box(QMessageBox::NoIcon, QObject::tr("Weft"), promptMarkup(question, detail), QMessageBox::Cancel,
+                    parent);
+    box.setTextFormat(Qt::RichText);
     const QPushButton* accept = box.addButton(yes, QMessageBox::AcceptRole);
     box.setDefaultButton(QMessageBox::Cancel);
     box.exec();
@@ -54,9 +60,9 @@ bool askToGoOn(QWidget* parent, const QString& question, const QString& detail, 
 
 void askBeforeLosing(QWidget* parent, const QString& question, const std::function<void(const Then&)>& save,
                      const Then& then) {
-    QMessageBox box(QMessageBox::NoIcon, QObject::tr("Weft"), question,
+    QMessageBox box(QMessageBox::NoIcon, QObject::tr("Weft"), promptMarkup(question, {}),
                     QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, parent);
-    box.setTextFormat(Qt::PlainText);
+    box.setTextFormat(Qt::RichText);
     box.setDefaultButton(QMessageBox::Save);
     const int answer = box.exec();
     if (answer == QMessageBox::Save)

@@ -251,6 +251,7 @@ TableView::TableView(int wide) : m_model(new TableModel(this)), m_wide(wide) {
 void TableView::setTable(Table table) {
     m_model->setTable(std::move(table));
     horizontalHeader()->setVisible(m_model->rowCount() > 0);
+    setHorizontalScrollBarPolicy(m_model->rowCount() > 0 ? Qt::ScrollBarAsNeeded : Qt::ScrollBarAlwaysOff);
     fitColumns();
 }
 
