@@ -123,7 +123,7 @@ private:
         if (grade.passed)
             return attempt.saysNothingIsBroken ? "Passed: nothing was broken." : "Passed: the fault is mended.";
         if (attempt.saysNothingIsBroken && !m_lab.rules.empty())
-            return "Not yet: something was broken.";
+            return "Not yet: there is a fault to find.";
         if (grade.objections.empty())
             return "Not yet: nothing that Weft can find has been mended. Was anything broken?";
         if (has(Objection::Kind::Needless))

@@ -79,7 +79,7 @@ def test_concluding_that_nothing_is_broken_is_right_only_where_it_is_true():
     weft("learn", "grade", "sharp-error-line", status=1)
     assert "nothing was broken" in weft("learn", "grade", "sharp-error-line", "--nothing-broken").stdout
     weft("learn", "start", "1")
-    assert "something was broken" in weft("learn", "grade", "silent-tcp", "--nothing-broken", status=1).stdout
+    assert "there is a fault to find" in weft("learn", "grade", "silent-tcp", "--nothing-broken", status=1).stdout
 
 
 def test_starting_a_lab_overwrites_nobodys_work(tmp_path):
