@@ -102,8 +102,12 @@ public:
     }
 
     std::string peerOf(const Event& event) const {
-        if (event.peer.empty())
-            return event.remoteGid ? m_byName[event.remoteGid->text()] : "";
+        if (event.peer.empty() && (!event.remoteGid || event.remoteGid->isZero()))
+            return {};
+        if (event.peer.empty()) {
+            const std::string gid = event.remoteGid->text();
+            return m_byName[gid].empty() ? gid : m_byName[gid];
+        }
         const std::string host = m_byName[event.peer];
         const std::string byShortName = m_byName[event.peer.substr(0, event.peer.find('.'))];
         return !host.empty() ? host : !byShortName.empty() ? byShortName : event.peer;

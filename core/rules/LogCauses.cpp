@@ -37,6 +37,7 @@ const std::vector<Causation>& causations() {
         {{"ucx-device-no-match", "ucx-tls-invalid"}, {"ucx-unreachable"}},
         {{"algorithm-too-narrow"}, {"algorithm-too-narrow"}},
         {{"gdr-off"}, {"gdr-off"}},
+        {{"nvlink-setup-failed"}, {"cuda-error"}},
         {{"memlock-low"}, {"memlock-low", "memory-registration-failed"}},
         {{"gdr-off", "hca-port-down", "rail-missing", "hca-rate-mismatch", "hca-prefix-overmatch", "link-flap",
           "p2p-disabled", "shm-disabled", "acs-enabled"},
@@ -65,6 +66,8 @@ bool concernsSameThing(const Finding& cause, const Finding& effect) {
                    : hasText(effect.message, "could not read") && !hasText(cause.message, "could not read");
     if (cause.rule == "gdr-off" && effect.rule == "gdr-off")
         return hasText(cause.message, "`NCCL_") && overlap(cause.nodes, effect.nodes);
+    if (cause.rule == "nvlink-setup-failed")
+        return overlap(cause.nodes, effect.nodes) && !hasText(join(effect.evidence, " "), "out of memory");
     if (effect.rule == "socket-fallback")
         return cause.nodes.empty() || effect.nodes.empty() || overlap(cause.nodes, effect.nodes);
     // A fault of one port does not explain errors that name only others.

@@ -197,6 +197,10 @@ bool wouldExplain(const Finding& predicted, const Clue& seen, std::span<const Cl
         return other.finding.severity != Severity::Note && other.finding.rule != seen.finding.rule &&
                mayCause(other.finding.rule, seen.finding.rule);
     };
+    // These strike every node alike, so they do not explain errors that all lead to one.
+    const bool isFabricWide = predicted.rule == "traffic-class-without-pfc" || predicted.rule == "retries-too-few";
+    if (isFabricWide && !seen.commonHost.empty() && predicted.nodes.size() != 1)
+        return false;
     return seen.finding.severity != Severity::Note && !seen.isSymptom && std::ranges::none_of(all, explainsAlready) &&
            (mayCause(predicted.rule, seen.finding.rule) || contains(predicted.consequences, seen.finding.rule));
 }

@@ -183,7 +183,8 @@ void checkVersions(Inquest& inquest) {
             versions.add(version);
     }
     if (!clashes.empty())
-        finding.evidence.push_back(printable(clashes.front()->message) + " (22707 stands for 2.27.7)");
+        finding.evidence.push_back(printable(clashes.front()->message) +
+                                   " (versions are numbers there: 2.27.7 would be 22707)");
     Events odd = inquest.seen(Sign::Version);
     std::erase_if(odd, [&](const Event* event) { return event->detail == versions.usual(); });
     Clue& clue = inquest.report(std::move(finding), odd.empty() ? clashes : odd);

@@ -334,6 +334,18 @@ def test_a_stray_line_among_a_tests_output_is_no_rank():
     (info(1, "Channel 01/0 : 1[0] -> 0[0] [receive] via NET/IB/1"), "gdr-off"),
     ("NCCL operation x failed: Last NCCL warning(error) log entry (may be unrelated) 'No such node'.",
      "unexplained-warning"),
+    ("Memory access fault by GPU node-4 (Agent handle: 0x55) on address 0x7f.", "cuda-error"),
+    ("NVRM: Xid (PCI:0000:1b:00): 79, GPU has fallen off the bus.", "cuda-error"),
+    (warn(1, "hipIpcGetMemHandle failed : invalid argument"), "cuda-error"),
+    ("mlx5: gpu01: got completion with error:", "completion-error"),
+    ("F0105 10:00:00.1 40 buffer.cc:12] Check failed: size > 0", "application-error"),
+    ("/job.sh: line 12:    40 Killed                  python train.py", "job-failed"),
+    ("/job.sh: line 12:    40 Aborted                 (core dumped) python train.py", "job-failed"),
+    ("[ERROR] [launch.py:322:sigkill_handler] ['python', 't.py'] exits with return code = -9", "job-failed"),
+    ("W0105 spawn.py:169] Terminating process 40 via signal SIGTERM", "job-failed"),
+    ("ray.exceptions.ActorDiedError: The actor died", "job-failed"),
+    ("[1767607200.1] [gpu01:40 :0] ud_ep.c:255  Fatal: UD endpoint 0x1: unhandled timeout error", "job-failed"),
+    ("Killed 3 idle workers; caught signal 10, saving a checkpoint", None),
     ("# Out of bounds values : 2 FAILED\nsrun: error: gpu01: task 0: Exited with exit code 1", "test-data-wrong"),
     (PROGRESS + warn(1, "[Service thread] Could not receive type from localRank 2, res=3, closed=0")
      + warn(1, "[Proxy Service 2] Failed to execute operation Close from rank 2, retcode 3"), None),
@@ -346,6 +358,30 @@ def test_a_stray_line_among_a_tests_output_is_no_rank():
 ])
 def test_what_follows_a_sound_start(line, rule):
     assert alarms(read(job() + line + "\n"))[:1] == [rule] * bool(rule)
+
+
+@pytest.mark.parametrize("error, rules", [("invalid argument", ["nvlink-setup-failed"]),
+                                          ("out of memory", ["nvlink-setup-failed", "cuda-error"])])
+def test_a_gpu_call_that_fails_after_nvlink_multicast_follows_from_it(error, rules):
+    assert alarms(read(job() + warn(1, "Failed to bind NVLink SHARP (NVLS) Multicast memory")
+                       + warn(1, f"Cuda failure '{error}'"))) == rules
+
+
+def test_queue_pairs_that_fail_on_one_remote_gid_have_it_in_common():
+    failures = "".join(
+        warn(node, "Call to ibv_modify_qp failed with 110 Connection timed out, on dev mlx5_1:1, curr state INIT, next "
+                   f"state RTR, local GID index 3, local GID ::ffff:10.1.0.{node}, remote GID ::ffff:10.1.0.9")
+        for node in (1, 2))
+    assert "in common the peer 10.1.0.9" in json.dumps(read(job() + failures)["findings"][0])
+
+
+def test_a_setting_of_all_nodes_does_not_explain_errors_that_lead_to_one():
+    def first_rule(peers):
+        failures = "".join(warn(node, completion(peer)) for node, peer in peers.items())
+        return alarms(read((job(4) + PROGRESS + failures).replace("gpu0", "dgx0"), "--cluster", "demo:dgx-roce"))[0]
+
+    assert first_rule({1: 3, 2: 3, 4: 3}) == "completion-error"
+    assert first_rule({1: 2, 2: 3, 3: 4, 4: 1}) == "traffic-class-without-pfc"
 
 
 def test_processes_that_each_ran_alone_prove_nothing_of_the_fabric():
