@@ -253,6 +253,10 @@ Result<Diagnosis> diagnoseText(std::string_view text, const std::string& name, c
     });
 }
 
+bool isOfTestTable(const Finding& finding) {
+    return finding.rule.starts_with("test-") || finding.rule.starts_with("bandwidth-");
+}
+
 std::string_view nameOf(Onset onset) {
     constexpr std::string_view names[] = {"unknown", "sudden", "from-start", "one-node", "steady"};
     return names[static_cast<std::size_t>(onset)];

@@ -70,6 +70,9 @@ Diagnosis diagnose(std::shared_ptr<const logs::RunLog> log, const Cluster* clust
 Result<Diagnosis> diagnoseText(std::string_view text, const std::string& name, const Cluster* cluster = nullptr,
                                const Job* job = nullptr, const Fabric* whole = nullptr);
 
+// Whether it comes from a test's table, and not from the lines around it.
+bool isOfTestTable(const Finding& finding);
+
 // What makes NCCL print enough.
 constexpr std::string_view debugSettings = "NCCL_DEBUG=INFO NCCL_DEBUG_SUBSYS=INIT,BOOTSTRAP,ENV,NET,GRAPH";
 

@@ -3,6 +3,7 @@
 #include "catalog/Catalog.h"
 #include "catalog/Explanations.h"
 #include "model/Files.h"
+#include "rules/LogDoctor.h"
 #include "snapshot/Redactor.h"
 #include "tasks/Check.h"
 #include "tasks/Export.h"
@@ -84,14 +85,24 @@ Result<Job> addPlanToReport(ReportContent& content, const Cluster& cluster, cons
     return std::move(made->job);
 }
 
+// A table may look sound among lines that show a fall back to TCP, or a port going down.
+void addFaultsOfLog(ReportContent& content, Diagnosis diagnosis) {
+    for (Finding& finding : diagnosis.verdict.findings)
+        if (finding.severity != Severity::Note && !isOfTestTable(finding))
+            content.onRuns.findings.push_back(std::move(finding));
+    std::ranges::move(diagnosis.verdict.judged, std::back_inserter(content.onRuns.judged));
+}
+
 Result<void> addMeasurementsToReport(ReportContent& content, const Cluster& cluster, const ReportRequest& request) {
     std::vector<TestRun> runs;
-    const auto addRuns = [&runs](const std::string& name, std::string_view text) {
+    const auto addRuns = [&](const std::string& name, std::string_view text) {
         return readTestRuns(text, name).and_then([&](std::vector<TestRun> read) -> Result<void> {
             if (read.empty())
                 return fail("holds no results of nccl-tests or rccl-tests", name);
             std::ranges::move(read, std::back_inserter(runs));
-            return {};
+            return diagnoseText(text, name, &cluster).map([&](Diagnosis found) {
+                addFaultsOfLog(content, std::move(found));
+            });
         });
     };
     for (const std::string& path : request.measured) {

@@ -4,6 +4,14 @@
 namespace weft {
 namespace {
 
+// A log's own words may name any host, in any way.
+void dropQuotedLines(Finding& finding) {
+    if (!finding.rule.starts_with("bandwidth-"))
+        finding.evidence.clear();
+    if (finding.rule == "unexplained-warning")
+        finding.message = "a warning that Weft does not know";
+}
+
 class ReportRedaction {
 public:
     explicit ReportRedaction(Redactor& redactor) : m_redactor(redactor) {}
@@ -14,6 +22,8 @@ public:
             rename(judged.run.hosts);
         for (verify::Summary& summary : content.verified)
             nameHostsOf(summary);
+        rename(content.onRuns.judged);
+        std::ranges::for_each(content.onRuns.findings, dropQuotedLines);
         content.title = "Redacted cluster";
         content.isRedacted = true;
         redact(content.health);

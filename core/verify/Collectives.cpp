@@ -86,12 +86,12 @@ bool ranOutOfTime(const remote::Outcome& outcome) {
     return outcome.status == 124 || outcome.status == 137 || outcome.failure.starts_with("timed out");
 }
 
-// An error that NCCL's own lines show. Those in the table are judged with its figures.
-std::optional<std::string> firstCauseIn(const Diagnosis& diagnosis, const Subject& subject) {
+// A fault that NCCL's own lines show. Those in the table are judged with its figures.
+std::optional<std::string> firstFaultIn(const Diagnosis& diagnosis, const Subject& subject, Severity severity) {
     const bool meansTcp = subject.design.fabric >= FabricKind::Tcp;
     for (const Finding& finding : diagnosis.verdict.findings)
-        if (finding.severity == Severity::Error && finding.rule != "job-failed" && !finding.rule.starts_with("test-") &&
-            !finding.rule.starts_with("bandwidth-") && !(meansTcp && finding.rule == "socket-fallback"))
+        if (finding.severity == severity && finding.rule != "job-failed" && !isOfTestTable(finding) &&
+            !(meansTcp && finding.rule == "socket-fallback"))
             return fmt::format("{} [{}]", finding.message, finding.rule);
     return std::nullopt;
 }
@@ -99,7 +99,7 @@ std::optional<std::string> firstCauseIn(const Diagnosis& diagnosis, const Subjec
 std::optional<std::string> whyRunFailed(const Diagnosis& diagnosis, const Subject& subject, const Launch& launch,
                                         const remote::Outcome& outcome) {
     const JudgedRun* judged = diagnosis.results.empty() ? nullptr : &diagnosis.results.front();
-    auto cause = firstCauseIn(diagnosis, subject);
+    auto cause = firstFaultIn(diagnosis, subject, Severity::Error);
     if (ranOutOfTime(outcome))
         return fmt::format("it hung, and was ended after {} s{}", (launch.limit - timeToLaunch).count(),
                            cause ? ": " + *cause : "");
@@ -126,6 +126,15 @@ Diagnosis diagnoseRun(const Subject& subject, const Collective& collective, std:
     for (const std::size_t member : collective.members)
         own.nodes.push_back(*subject.members[member].node);
     return diagnoseText(output, collective.result.log, &own, nullptr, &subject.fabric).value_or(Diagnosis());
+}
+
+// A Pod has a name of its own, so only the name of another node gives a misplaced log away.
+std::optional<std::string> strangerIn(const std::vector<JudgedRun>& runs, const Subject& subject, const Names& own) {
+    for (const JudgedRun& judged : runs)
+        for (const std::string& host : judged.run.hosts)
+            if (!contains(own, host) && std::ranges::count(subject.members, host, &Member::name) > 0)
+                return host;
+    return std::nullopt;
 }
 
 void takeFigures(Collective& collective, const JudgedRun& judged) {
@@ -169,12 +178,20 @@ void judgeCollective(Rounds& rounds, Collective& collective, const Launch& launc
             fmt::format("the {} ranks did not run as one job: is {} built with MPI?", ranks, quote(collective.program));
         return;
     }
+    if (const auto stranger = strangerIn(runs, subject, result.nodes)) {
+        result.detail = fmt::format("its log is of a run on {}", printable(*stranger));
+        return;
+    }
     if (auto why = whyRunFailed(diagnosis, subject, launch, outcome)) {
         result.standing = Standing::Failed;
         result.detail = std::move(*why);
         return;
     }
     takeFigures(collective, runs[0]);
+    if (const auto doubt = firstFaultIn(diagnosis, subject, Severity::Warning)) {
+        result.detail = result.standing == Standing::Passed ? *doubt : result.detail + "; " + *doubt;
+        result.standing = std::max(result.standing, Standing::Warning);
+    }
     collective.lackedSharp = !showsSharpInUse(output, diagnosis);
 }
 

@@ -60,6 +60,12 @@ def test_one_machine_climbs_one_rung_and_keeps_its_results(here):
     assert json.loads((here.output / "summary.json").read_text()) == run.summary
 
 
+def test_a_good_figure_does_not_hide_a_warning_in_the_log(here):
+    (here.state / "port-down").touch()
+    run = here.run("verify")
+    assert run.statuses() == {"nccl-node": "warning"} and "a port went down" in run.said
+
+
 def test_the_pcie_recipe_is_tried_a_setting_at_a_time(here):
     (here.state / "gains").write_text("NCCL_ALGO=Ring 1.004\nNCCL_PROTO=Simple 1.1\nNCCL_NTHREADS=64 0.6\n")
     run = here.run("tune", "--recipe", "pcie", "--repeats", "3")

@@ -69,6 +69,9 @@ def test_the_logs_are_judged_and_call_for_further_jobs(tmp_path):
             run = Run(run.folder, 1, weft("verify", "--read", run.folder, status=1).stdout)
     assert run.statuses() == {"bootstrap": "passed", "mtu": "passed", "perftest": "slow", "nccl-node": "passed"}
     assert run.excluded == ["n3"] and run.summary["jobs_to_run"] == 0
+    for log in run.folder.rglob("*.out"):
+        log.write_text(log.read_text().replace(" on n1 device", " on n2 device"))
+    assert "its log is of a run on n2" in weft("verify", "--read", run.folder, status=None).stdout
 
 
 def test_an_mpijobs_log_is_read_and_an_empty_one_proves_nothing(tmp_path):
