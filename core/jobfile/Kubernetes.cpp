@@ -162,6 +162,8 @@ private:
     void enter(Interpreter& shell, const Pod& pod) {
         pod.place(shell.state().placement, m_sources);
         shell.state().placement.nodeCount = m_nodeCount;
+        if (m_kind == "Job" && timesCount(1, m_object["spec"]["completions"]) > m_nodeCount)
+            shell.state().placement.podsAtOnce = m_nodeCount;
         giveInjected(shell);
         pod.prepare(shell, m_slips);
     }

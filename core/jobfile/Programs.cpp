@@ -58,6 +58,8 @@ void noteNodeCountClash(State& state, const Options& options) {
     const bool startsOnAll = state.placement.launcher == Launcher::Srun && state.placement.nodeCount == allocated;
     if (expected > 1 && allocated && (expected > allocated || (expected < allocated && startsOnAll)))
         state.placement.clashingAllocation = allocated;
+    if (state.placement.podsAtOnce && expected > state.placement.podsAtOnce)
+        state.placement.clashingAllocation = state.placement.podsAtOnce;
 }
 
 void startTorchrun(Interpreter& shell, Arguments words) {

@@ -64,6 +64,7 @@ struct Placement {
     std::optional<std::int64_t> memlockKib;
     bool inOtherBatchSystem = false; // PBS, LSF or an allocation made elsewhere, through which mpirun starts its ranks
     bool mpiIsHydra = false;
+    std::optional<int> podsAtOnce;           // of a Job that has more Pods to run than it starts together
     std::optional<int> clashingAllocation;   // its nodes, when torchrun expects another number
     std::shared_ptr<const State> mpiWorkers; // what an operator's workers give the ranks that mpirun starts on them
 

@@ -93,7 +93,7 @@ struct Slip {
         ValueNotString, // a bare number or boolean in a Pod's `env`
         UnexpandedName, // $VAR, or an undefined $(VAR), where nothing expands it
         CarriageReturn, // CRLF line ends in a file whose reader keeps the CR
-        NodeCountClash, // torchrun expects `text` nodes, and Slurm gives it `name`
+        NodeCountClash, // torchrun expects `text` nodes, and the scheduler gives it `name`
         UnreadSettings, // the job writes or mounts a file of settings
         UnreadPrograms, // the launcher `text` starts more programs after a `:`
     };

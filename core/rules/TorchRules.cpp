@@ -24,8 +24,16 @@ void checkRendezvousLoopback(const Trial& trial, Reporter& reporter) {
 }
 
 void checkNodeCountClash(const Trial& trial, Reporter& reporter) {
-    for (const Slip& slip : trial.job().slips)
-        if (slip.kind == Slip::Kind::NodeCountClash)
+    for (const Slip& slip : trial.job().slips) {
+        if (slip.kind != Slip::Kind::NodeCountClash)
+            continue;
+        if (trial.job().scheduler == Scheduler::Kubernetes)
+            reporter.add({.message = fmt::format("torchrun expects {} nodes, and the Job runs {} at a time", slip.text,
+                                                 slip.name),
+                          .where = slip.where,
+                          .effect = "the first Pods will wait at the rendezvous until it times out",
+                          .fix = Fix{"set `parallelism` to " + slip.text}});
+        else
             reporter.add(
                 {.message =
                      fmt::format("torchrun expects {} nodes, and the script asks Slurm for {}", slip.text, slip.name),
@@ -33,6 +41,7 @@ void checkNodeCountClash(const Trial& trial, Reporter& reporter) {
                  .effect =
                      "unless sbatch is given another number, nodes will wait at the rendezvous until it times out",
                  .fix = Fix{"use --nnodes=\"$SLURM_JOB_NUM_NODES\""}});
+    }
 }
 
 void checkGlooLoopback(const Trial& trial, Reporter& reporter) {
@@ -76,7 +85,7 @@ Rules torchRules() {
          Needs::Job,
          true,
          checkRendezvousLoopback},
-        {{"node-count-mismatch", "torchrun expects another number of nodes than Slurm allocates",
+        {{"node-count-mismatch", "torchrun expects another number of nodes than the scheduler starts",
           "torchrun starts no rank until exactly --nnodes agents have met. A number written twice goes stale when one "
           "of them is changed.",
           "#SBATCH --nodes=2\nsrun torchrun --nnodes=4 train.py",

@@ -136,3 +136,13 @@ def test_a_finding_links_to_its_lab():
     lab = weft_json("check", *arguments, input="export NCCL_IB_HCA=ibp\n", status=1)["findings"][0]["lab"]
     assert lab in [entry["id"] for entry in weft_json("learn")["labs"]]
     assert f"weft learn start {lab}" in weft("check", *arguments, input="export NCCL_IB_HCA=ibp\n", status=1).stdout
+
+
+@pytest.mark.parametrize("counts, waits", [("completions: 4, parallelism: 4", False), ("completions: 4", True),
+                                           ("completions: 4, parallelism: 2", True), ("completions: 1", False)])
+def test_a_job_that_runs_fewer_pods_at_once_than_torchrun_waits_for(tmp_path, counts, waits):
+    path = tmp_path / "job.yaml"
+    path.write_text(f"apiVersion: batch/v1\nkind: Job\nspec: {{{counts}, template: {{spec: {{containers: [\n"
+                    "  {name: a, image: b, command: [torchrun, --nnodes=4, t.py]}]}}}\n")
+    rules = [finding["rule"] for finding in weft_json("check", path, status=None)["findings"]]
+    assert ("node-count-mismatch" in rules) == waits
