@@ -130,6 +130,17 @@ bool keeps(const Run& attempt, const Run& model, const std::string& name) {
     });
 }
 
+std::string_view withoutTag(std::string_view image) { return image.substr(0, image.rfind(':')); }
+
+std::optional<std::string> whyOtherContainer(const Container& container, const Container& model) {
+    for (const std::string& image : container.images)
+        if (std::ranges::count(model.images, withoutTag(image), withoutTag) == 0)
+            return fmt::format("the image {} does not hold the job's software", quote(image));
+    if (container.attachment != Attachment::Host && container.networks.size() < model.networks.size())
+        return fmt::format("the job needs {} on the fabric", counted(model.networks.size(), "network"));
+    return std::nullopt;
+}
+
 } // namespace
 
 Names workGivenUp(const Lab& lab, const Run& attempt, const Run& model) {
@@ -147,6 +158,9 @@ Names workGivenUp(const Lab& lab, const Run& attempt, const Run& model) {
     if (job.gpusPerNode && job.gpusPerNode < model.job.gpusPerNode)
         lost.push_back(fmt::format("the job now uses {} on each node, and it needs {}",
                                    counted(static_cast<std::size_t>(*job.gpusPerNode), "GPU"), *model.job.gpusPerNode));
+    if (auto why = job.container && model.job.container ? whyOtherContainer(*job.container, *model.job.container)
+                                                        : std::nullopt)
+        lost.push_back(std::move(*why));
     if (model.job.container && !job.container)
         lost.emplace_back("the job has left its container, which holds its software");
     if (!model.job.container && job.container)

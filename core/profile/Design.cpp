@@ -218,8 +218,8 @@ private:
         }
         m_design.versions += fmt::format("; no version was given, so {} is assumed.", m_design.nccl.text());
         if (picksGidItself)
-            m_design.versions +=
-                " An older one would use GID 0, which does not cross routers: name the version (`--nccl`), and export again.";
+            m_design.versions += " An older one would use GID 0, which does not cross routers: name the version "
+                                 "(`--nccl`), and export again.";
     }
 
     void describeUnseen() {

@@ -27,6 +27,8 @@ job:
     export MASTER_ADDR=$head MASTER_PORT=29500
     srun python train.py
 
+keep:
+  NCCL_NET_GDR_LEVEL: GPUDirect RDMA needs it on these nodes
 hints:
   - The plugin carries the data, but the ranks still meet over TCP. See which interface RCCL will pick for that.
   - The Slingshot interfaces are `hsn0` to `hsn3`, and the management port comes before them.

@@ -129,6 +129,19 @@ TEST_CASE("no Slurm lab is passed by shrinking the job, turning RDMA off or hidi
     }
 }
 
+TEST_CASE("no lab is passed by giving up the job's image, networks, Pods or GPUDirect") {
+    const auto passesWith = [](std::string_view id, std::string_view from, std::string_view to) {
+        const Lab& lab = labNamed(id);
+        return graded(lab, {edited(lab.solutions.front().attempt.job, from, to)}).passed;
+    };
+    CHECK(passesWith("two-images", "trainer:2.5-hpcx", "trainer:2.7"));
+    CHECK_FALSE(passesWith("two-images", "trainer:2.5-hpcx", "busybox"));
+    CHECK_FALSE(passesWith("pod-gid-index", "k8s.v1.cni.cncf.io/networks", "note"));
+    CHECK_FALSE(passesWith("pod-gid-index", ",rail3-macvlan", ""));
+    CHECK_FALSE(passesWith("pod-gid-index", "parallelism: 4", "parallelism: 1"));
+    CHECK_FALSE(passesWith("lumi-management", "export NCCL_NET_GDR_LEVEL=PHB", ""));
+}
+
 TEST_CASE("a job may leave out bad nodes only while enough remain") {
     const Lab& rack = labNamed("cross-rack-hang");
     const Grade oneRack = graded(rack, {edited(rack.job, "--nodes=4", "--nodes=4 --exclude=dgx[03-04]")});
