@@ -110,6 +110,17 @@ std::pair<Onset, std::string> onsetOnManyNodes(const Events& errors, const Inque
             fmt::format("on {}; without times, a fault in the fabric looks like a wrong setting on all", nodes)};
 }
 
+// A log names a peer by its address, and the snapshot may know whose that is.
+std::string peerText(const std::string& peer, const Cluster* cluster) {
+    const auto address = Address::parse(peer);
+    Names owners;
+    for (const Node& node : cluster&& address ? std::span(cluster->nodes) : std::span<const Node>())
+        for (const Netdev& netdev : items(node.netdevs))
+            if (std::ranges::count(items(netdev.addresses), *address, &Prefix::address) > 0)
+                owners.push_back(node.name);
+    return printable(owners.size() == 1 ? fmt::format("{} ({})", peer, owners.front()) : peer);
+}
+
 } // namespace
 
 void describePattern(Clue& clue, const Events& errors, const Inquest& inquest) {
@@ -126,7 +137,7 @@ void describePattern(Clue& clue, const Events& errors, const Inquest& inquest) {
             common.push_back(fmt::format("the node {}", printable(errors.front()->host)));
     }
     if (!clue.commonPeer.empty())
-        common.push_back("the peer " + printable(clue.commonPeer));
+        common.push_back("the peer " + peerText(clue.commonPeer, inquest.book().cluster));
     if (!clue.commonPort.empty())
         common.push_back("the port " + quote(clue.commonPort));
     const Event& first = *errors.front();
@@ -134,7 +145,7 @@ void describePattern(Clue& clue, const Events& errors, const Inquest& inquest) {
         clue.finding.evidence.push_back(
             fmt::format("all {} errors have in common {}", clue.lineCount, join(common, " and ")));
     else if (errors.size() == 1 && !first.peer.empty())
-        clue.finding.evidence.push_back(fmt::format("the peer is {}{}", printable(first.peer),
+        clue.finding.evidence.push_back(fmt::format("the peer is {}{}", peerText(first.peer, inquest.book().cluster),
                                                     first.device.empty() ? "" : ", through " + quote(first.device)));
 
     auto [onset, words] = onsetOnOneNode(inAllRuns(errors, inquest), clue);

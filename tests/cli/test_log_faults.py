@@ -370,9 +370,10 @@ def test_a_gpu_call_that_fails_after_nvlink_multicast_follows_from_it(error, rul
 def test_queue_pairs_that_fail_on_one_remote_gid_have_it_in_common():
     failures = "".join(
         warn(node, "Call to ibv_modify_qp failed with 110 Connection timed out, on dev mlx5_1:1, curr state INIT, next "
-                   f"state RTR, local GID index 3, local GID ::ffff:10.1.0.{node}, remote GID ::ffff:10.1.0.9")
+                   f"state RTR, local GID index 3, local GID ::ffff:10.1.0.{node}, remote GID ::ffff:10.20.1.13")
         for node in (1, 2))
-    assert "in common the peer 10.1.0.9" in json.dumps(read(job() + failures)["findings"][0])
+    assert "in common the peer 10.20.1.13 and" in json.dumps(read(job() + failures)["findings"][0])
+    assert "the peer 10.20.1.13 (gpu03)" in json.dumps(read(job() + failures, "--cluster", "demo:roce"))
 
 
 def test_a_setting_of_all_nodes_does_not_explain_errors_that_lead_to_one():
