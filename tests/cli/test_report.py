@@ -7,7 +7,7 @@ from html.parser import HTMLParser
 
 import pytest
 from exports import demo, save
-from made_up_logs import job, warn
+from made_up_logs import job as sound_start, warn
 from weft_paths import SHARED, weft, weft_json
 
 DEMOS = re.findall(r"^ +demo:(\S+)", weft("demo").stdout, re.MULTILINE)
@@ -101,7 +101,8 @@ def test_a_healthy_cluster_is_not_called_measured(tmp_path):
 
 def test_the_lines_around_a_tests_table_count_and_their_words_are_redacted(tmp_path):
     (tmp_path / "out.txt").write_text(
-        job() + RESULTS + warn(2, "NET/IB : mlx5_0:1 Got async error event: port error") + warn(1, "odd with vault7")
+        sound_start() + RESULTS + warn(2, "NET/IB : mlx5_0:1 Got async error event: port error")
+        + warn(1, "odd with vault7")
         + "gpu01: Test NCCL failure common.cu:1005 'Connection closed by remote peer vault8<4000>'\n")
     arguments = ["demo:roce", "--measured", tmp_path / "out.txt"]
     plain, hidden = report(*arguments, status=1), report(*arguments, "--redact", status=1)
