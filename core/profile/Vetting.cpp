@@ -46,8 +46,8 @@ std::string vetForm(const Names& texts, const QuestionRule& rule) {
 
 std::string vetVersion(std::string& answer) {
     const auto version = Version::parse(answer);
-    if (!version)
-        return quote(answer) + " is not a version, such as 2.21.5";
+    if (!version || version->series != newestKnownNccl.series)
+        return quote(answer) + " is not a version of NCCL, such as 2.21.5";
     answer = version->text();
     return {};
 }

@@ -146,3 +146,8 @@ def test_a_job_that_runs_fewer_pods_at_once_than_torchrun_waits_for(tmp_path, co
                     "  {name: a, image: b, command: [torchrun, --nnodes=4, t.py]}]}}}\n")
     rules = [finding["rule"] for finding in weft_json("check", path, status=None)["findings"]]
     assert ("node-count-mismatch" in rules) == waits
+
+
+@pytest.mark.parametrize("command", [["predict", "demo:roce"], ["export", "env", "--cluster", "demo:roce"]])
+def test_cudas_version_is_not_taken_for_nccls(command):
+    assert "is not a version of NCCL" in weft(*command, "--nccl", "12.4", status=2).stderr
