@@ -7,7 +7,8 @@
 namespace weft {
 namespace {
 
-constexpr std::size_t wrapColumn = 100;
+// Indented, such a line still fits the preview in a window of 1366 pixels.
+constexpr std::size_t wrapColumn = 92;
 
 } // namespace
 
