@@ -1,6 +1,6 @@
 #include "export/Lines.h"
 
-#include "profile/YamlText.h"
+#include "model/YamlText.h"
 
 #include <utility>
 

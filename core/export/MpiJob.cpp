@@ -3,7 +3,7 @@
 #include "export/Preflight.h"
 #include "export/Script.h"
 #include "export/Writers.h"
-#include "profile/YamlText.h"
+#include "model/YamlText.h"
 
 #include <fmt/format.h>
 

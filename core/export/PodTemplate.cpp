@@ -1,7 +1,7 @@
 #include "export/PodTemplate.h"
 
 #include "export/Script.h"
-#include "profile/YamlText.h"
+#include "model/YamlText.h"
 
 #include <fmt/format.h>
 

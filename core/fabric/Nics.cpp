@@ -28,6 +28,13 @@ std::optional<int> Nic::rdmaMtu() const {
     return mtu;
 }
 
+const CardModel* Nic::model(const Node& node) const {
+    if (hca)
+        return cardModelOf(hca->vendor, hca->device);
+    const PciDevice* card = netdev->pci ? node.pciDevice(*netdev->pci) : nullptr;
+    return card ? cardModelOf(card->vendor, card->device) : nullptr;
+}
+
 std::vector<const Nic*> NodeNics::rails() const {
     std::vector<const Nic*> found;
     for (const Nic& nic : nics)
@@ -44,9 +51,9 @@ const Nic* NodeNics::find(const Port& port) const {
 std::optional<bool> NodeNics::hasRdmaHardware() const {
     // An adapter whose driver is not loaded shows only on the PCI bus.
     const auto isAdapter = [](const PciDevice& device) {
-        const bool isNetworkCard = device.pciClass.value_or("").starts_with("02");
-        return isNetworkCard &&
-               (device.vendor == "15b3" || device.vendor == "17db" || device.pciClass->starts_with("0207"));
+        const CardModel* model = cardModelOf(device.vendor, device.device);
+        return device.pciClass.value_or("").starts_with("02") &&
+               (device.vendor == mellanoxVendor || (model && model->isRdmaNic) || device.pciClass->starts_with("0207"));
     };
     if (!nics.empty() || !items(node->hcas).empty() || std::ranges::any_of(items(node->pci), isAdapter))
         return true;
@@ -58,8 +65,10 @@ const NodeNics& Fabric::of(const Node& node) const {
 }
 
 bool isEfa(const Hca& hca) {
-    if (hca.vendor || hca.driver)
-        return hca.vendor == "1d0f" || hca.driver == "efa";
+    if (hca.vendor || hca.driver) {
+        const Maker* maker = makerOf(hca);
+        return maker && maker->only == Technology::Efa;
+    }
     return (hca.name.starts_with("rdmap") || hca.name.starts_with("efa_")) &&
            std::ranges::all_of(hca.ports, [](const Port& port) {
                return port.linkLayer.value_or(LinkLayer::Unspecified) == LinkLayer::Unspecified;
@@ -67,16 +76,28 @@ bool isEfa(const Hca& hca) {
 }
 
 bool isSlingshot(const Node& node, const Netdev& netdev) {
-    // Slingshot 10 has ConnectX cards under the same names, and those are RoCE.
-    return netdev.name.starts_with("hsn") && !hasText(netdev.name, ".") &&
-           std::ranges::none_of(items(node.hcas), [&](const Hca& hca) {
+    if (netdev.kind == NetdevKind::Vlan || hasText(netdev.name, "."))
+        return false;
+    const bool hasUsualName = netdev.name.starts_with("hsn") || netdev.name.starts_with("cxi");
+    if (const PciDevice* card = netdev.pci ? node.pciDevice(*netdev.pci) : nullptr; card && card->vendor) {
+        const CardModel* model = cardModelOf(card->vendor, card->device);
+        return model && model->only == Technology::Slingshot;
+    }
+    // Without the card, go by the habit. Slingshot 10 has ConnectX cards under the same names, and those are RoCE.
+    return hasUsualName && std::ranges::none_of(items(node.hcas), [&](const Hca& hca) {
                return std::ranges::any_of(hca.ports, [&](const Port& port) { return node.netdevOf(port) == &netdev; });
            });
 }
 
-std::string_view nameOf(Technology technology) {
-    constexpr std::string_view names[] = {"unknown", "InfiniBand", "RoCE", "Slingshot", "EFA"};
-    return names[static_cast<std::size_t>(technology)];
+bool isManagementSubDevice(const Node& node, const Hca& hca) {
+    if (hca.canOpen == true)
+        return false;
+    // Whoever makes one names it, so the name counts only where its PCI function was not seen.
+    if (!hca.pci)
+        return matchesPattern(hca.name, "smi[0-9]*") || matchesPattern(hca.name, "*[_-]smi*");
+    return std::ranges::any_of(items(node.hcas), [&](const Hca& parent) {
+        return parent.pci == hca.pci && parent.ports.size() == 1 && hca.ports.size() > 1;
+    });
 }
 
 } // namespace weft

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "model/Cluster.h"
+#include "catalog/Chips.h"
 
 namespace weft {
 
-enum class Technology : std::uint8_t { Unknown, InfiniBand, Roce, Slingshot, Efa };
+struct Family;
 
 // One port of RDMA hardware. Pointers lead into its Node.
 struct Nic {
@@ -17,18 +17,32 @@ struct Nic {
     Role role = Role::Compute;
     std::string_view why;   // the evidence for the role
     bool besideGpu = false; // under the same PCIe switch
+    bool isGuess = false;   // the facts would allow another role
     int rail = -1;          // for a compute NIC: the same number on every node
 
+    const std::optional<std::string>& pci() const { return hca ? hca->pci : netdev->pci; }
     std::optional<bool> isUp() const;
     std::optional<double> rate() const;
+    // Null when its ids were not seen, or the tables lack them.
+    const CardModel* model(const Node& node) const;
     // The MTU that RDMA uses: 4096 on a 9000-byte interface, 1024 on a 1500-byte one.
     std::optional<int> rdmaMtu() const;
+};
+
+// What the PCI bus shows of a node whose RDMA devices were not seen.
+struct CardsOnBus {
+    Technology technology = Technology::Unknown;
+    int rails = 0;
+    int others = 0; // RDMA functions that are no rails
 };
 
 struct NodeNics {
     const Node* node = nullptr;
     std::vector<Nic> nics; // in PCI order
     int expectedRails = 0; // as many as the nodes built like it have between them
+    int wholeRails = 0;    // as many as its family or its GPUs call for; 0 when nothing says
+    CardsOnBus onBus;
+    const Family* family = nullptr; // null for a machine that no file in resources/hardware or of the site describes
 
     std::vector<const Nic*> rails() const;
     const Nic* find(const Port& port) const;
@@ -51,7 +65,7 @@ Fabric surveyFabric(const Cluster& cluster);
 
 bool isEfa(const Hca& hca);
 bool isSlingshot(const Node& node, const Netdev& netdev);
-
-std::string_view nameOf(Technology technology);
+// The management sub-device of a port with planes. sysfs lists it, and verbs never does.
+bool isManagementSubDevice(const Node& node, const Hca& hca);
 
 } // namespace weft

@@ -1,3 +1,4 @@
+#include "catalog/Recognise.h"
 #include "fabric/Nics.h"
 #include "fabric/Roles.h"
 
@@ -25,7 +26,7 @@ Technology technologyOf(const Hca& hca, const Port& port) {
 }
 
 NodeNics listNics(const Node& node) {
-    NodeNics found{&node};
+    NodeNics found{.node = &node, .family = recogniseFamily(node)};
     found.nics.reserve(items(node.hcas).size());
     for (const Hca& hca : items(node.hcas))
         for (const Port& port : hca.ports)

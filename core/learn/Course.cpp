@@ -4,8 +4,8 @@
 #include "learn/LabReader.h"
 #include "model/Embedded.h"
 #include "model/Files.h"
+#include "model/YamlFile.h"
 #include "profile/RecipeReader.h"
-#include "profile/YamlFile.h"
 
 #include <fmt/format.h>
 

@@ -2,8 +2,8 @@
 
 #include "learn/Lesson.h"
 #include "model/HostRange.h"
-#include "profile/Words.h"
-#include "profile/YamlFile.h"
+#include "model/Words.h"
+#include "model/YamlFile.h"
 #include "rules/Engine.h"
 
 #include <fmt/format.h>

@@ -2,7 +2,7 @@
 
 #include "learn/LabReader.h"
 #include "model/Embedded.h"
-#include "profile/YamlFile.h"
+#include "model/YamlFile.h"
 
 #include <fmt/format.h>
 

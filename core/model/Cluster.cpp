@@ -85,4 +85,9 @@ std::span<const std::string_view> spellings(NetdevKind) {
     return names;
 }
 
+std::span<const std::string_view> spellings(FabricState) {
+    static constexpr std::string_view names[] = {"Not Supported", "Not Started", "In Progress", "Completed"};
+    return names;
+}
+
 } // namespace weft

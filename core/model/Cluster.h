@@ -110,6 +110,17 @@ struct RoutingRule {
     bool operator==(const RoutingRule&) const = default;
 };
 
+enum class FabricState : std::uint8_t { NotSupported, NotStarted, InProgress, Completed };
+
+// A GPU's registration with its NVSwitches: the "Fabric" block of `nvidia-smi -q`.
+struct NvlinkFabric {
+    std::optional<FabricState> state;
+    std::optional<std::string> status;  // "Success", or the driver's words for why not
+    std::optional<std::string> cluster; // a UUID; all zeros where NVLink stays within the node
+    std::optional<std::int64_t> clique;
+    bool operator==(const NvlinkFabric&) const = default;
+};
+
 struct Gpu {
     std::optional<std::string> pci;
     std::optional<std::string> vendor;
@@ -121,6 +132,11 @@ struct Gpu {
     std::optional<std::map<std::string, int>> nvlinks;
     // Its row of `nvidia-smi topo -m`: "GPU1" or a verbs device's name, to "NV18", "PIX", "NODE" and so on.
     std::map<std::string, std::string> distances;
+    // Its links that are up and down, whatever they lead to: `nvidia-smi nvlink -s`, or `amd-smi xgmi -l`.
+    std::optional<int> linksUp;
+    std::optional<int> linksDown;
+    std::optional<bool> knownToDriver; // false when it is on the bus, and the driver's list of all GPUs lacks it
+    std::optional<NvlinkFabric> fabric;
     bool operator==(const Gpu&) const = default;
 };
 
@@ -178,6 +194,7 @@ struct Node {
     SeenList<Hca> hcas;
     bool hcasPartial = false; // only some were shown
     SeenList<Gpu> gpus;
+    bool gpusPartial = false; // only some may have been shown, as in a dump of one run
     SeenList<PciDevice> pci;
     SeenList<std::string> modules;
 
@@ -195,6 +212,8 @@ struct Node {
     std::optional<std::string> rdmaNamespaceMode; // shared or exclusive
     std::map<std::string, std::string> dmi;       // by the file names in /sys/class/dmi/id
     std::map<std::string, std::string> sysctls;
+    std::map<std::string, bool> services; // whether each runs, by its unit's name without ".service"
+    SeenList<std::string> imexChannels;   // the names in /dev/nvidia-caps-imex-channels
     SeenList<Library> libraries;
     SeenList<ConfigFile> configFiles;          // nccl.conf and rccl.conf, the user's first
     std::map<std::string, std::string> labels; // of the Kubernetes Node
@@ -249,6 +268,7 @@ std::span<const std::string_view> spellings(GidType);
 std::span<const std::string_view> spellings(Role);
 std::span<const std::string_view> spellings(Place);
 std::span<const std::string_view> spellings(NetdevKind);
+std::span<const std::string_view> spellings(FabricState);
 
 template <class Enum>
     requires requires(Enum value) { spellings(value); }

@@ -117,6 +117,14 @@ Result<void> writeFile(const std::string& path, std::string_view text, bool exec
     return fail("cannot write: " + cause, path);
 }
 
+std::string configFolder(std::string_view name) {
+    const char* config = std::getenv("XDG_CONFIG_HOME");
+    const char* home = std::getenv("HOME");
+    if (config && *config != '\0')
+        return fmt::format("{}/weft/{}", config, name);
+    return home ? fmt::format("{}/.config/weft/{}", home, name) : "";
+}
+
 int lineAt(std::string_view text, std::size_t offset) {
     return 1 + static_cast<int>(std::ranges::count(text.substr(0, offset), '\n'));
 }

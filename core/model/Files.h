@@ -16,6 +16,9 @@ Result<std::string> readFile(const std::string& path, std::size_t limit);
 // "-" is standard output, and a name ending in .gz is packed.
 Result<void> writeFile(const std::string& path, std::string_view text, bool executable = false);
 
+// Weft's folder of that name under $XDG_CONFIG_HOME or ~/.config. Empty when there is no home folder.
+std::string configFolder(std::string_view name);
+
 // The line, from 1, that holds byte `offset`.
 int lineAt(std::string_view text, std::size_t offset);
 

@@ -1,9 +1,9 @@
 #include "profile/Design.h"
 
 #include "model/HostRange.h"
+#include "model/Words.h"
 #include "profile/KubernetesFacts.h"
 #include "profile/Placement.h"
-#include "profile/Words.h"
 
 #include <fmt/format.h>
 

@@ -1,8 +1,8 @@
 #include "profile/Interview.h"
 
 #include "model/HostRange.h"
+#include "model/Words.h"
 #include "predict/NameList.h"
-#include "profile/Words.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #include "profile/KubernetesFacts.h"
 
-#include "profile/Condition.h"
+#include "model/Condition.h"
 
 #include <set>
 

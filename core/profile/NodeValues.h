@@ -1,8 +1,8 @@
 #pragma once
 
+#include "model/Words.h"
 #include "profile/Facts.h"
 #include "profile/Recipe.h"
-#include "profile/Words.h"
 
 namespace weft {
 
@@ -34,6 +34,8 @@ struct NodeValues {
     //   health                       the same, each followed by ":RATE:MTU"
     std::map<std::string, std::string, std::less<>> values;
     std::string fault; // why the job cannot work there
+    // By question id, where the facts allow several values: why, and the command on the node that would settle it.
+    std::map<std::string, std::string> doubts;
 };
 
 std::vector<NodeValues> deriveNodeValues(const NodeList& nodes, const Demands& demands);

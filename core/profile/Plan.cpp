@@ -1,9 +1,9 @@
 #include "profile/Plan.h"
 
 #include "model/Files.h"
+#include "model/YamlFile.h"
+#include "model/YamlText.h"
 #include "profile/Recipe.h"
-#include "profile/YamlFile.h"
-#include "profile/YamlText.h"
 
 #include <fmt/format.h>
 

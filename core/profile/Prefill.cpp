@@ -1,7 +1,7 @@
+#include "model/Words.h"
 #include "profile/Interview.h"
 #include "profile/KubernetesFacts.h"
 #include "profile/TrafficClass.h"
-#include "profile/Words.h"
 
 #include <fmt/format.h>
 

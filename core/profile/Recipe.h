@@ -1,7 +1,7 @@
 #pragma once
 
+#include "model/Condition.h"
 #include "model/Job.h"
-#include "profile/Condition.h"
 #include "profile/Question.h"
 
 #include <span>

@@ -3,8 +3,8 @@
 #include "model/Embedded.h"
 #include "model/Files.h"
 #include "model/Shell.h"
+#include "model/YamlFile.h"
 #include "profile/Facts.h"
-#include "profile/YamlFile.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -322,13 +322,7 @@ Names builtInProfileIds() {
     return ids;
 }
 
-std::string userProfileFolder() {
-    const char* config = std::getenv("XDG_CONFIG_HOME");
-    const char* home = std::getenv("HOME");
-    if (config && *config != '\0')
-        return fmt::format("{}/weft/profiles", config);
-    return home ? fmt::format("{}/.config/weft/profiles", home) : "";
-}
+std::string userProfileFolder() { return configFolder("profiles"); }
 
 Result<ProfileSource> findProfileSource(const std::string& idOrFile) {
     const auto fromFile = [](const std::string& path) {

@@ -1,6 +1,6 @@
 #include "model/HostRange.h"
+#include "model/Words.h"
 #include "profile/Interview.h"
-#include "profile/Words.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>

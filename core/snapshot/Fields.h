@@ -92,6 +92,13 @@ void fields(Is<RoutingRule> auto& rule, auto&& field) {
     field("table", rule.table);
 }
 
+void fields(Is<NvlinkFabric> auto& fabric, auto&& field) {
+    field("state", fabric.state);
+    field("status", fabric.status);
+    field("cluster_uuid", fabric.cluster);
+    field("clique_id", fabric.clique);
+}
+
 void fields(Is<Gpu> auto& gpu, auto&& field) {
     field("pci", gpu.pci);
     field("vendor", gpu.vendor);
@@ -101,6 +108,10 @@ void fields(Is<Gpu> auto& gpu, auto&& field) {
     field("numa_node", gpu.numaNode);
     field("nvlinks", gpu.nvlinks);
     field("distances", gpu.distances);
+    field("links_up", gpu.linksUp);
+    field("links_down", gpu.linksDown);
+    field("known_to_driver", gpu.knownToDriver);
+    field("fabric", gpu.fabric);
 }
 
 void fields(Is<PciDevice> auto& device, auto&& field) {
@@ -148,6 +159,7 @@ void fields(Is<Node> auto& node, auto&& field) {
     field("hcas", node.hcas);
     field("hcas_partial", node.hcasPartial);
     field("gpus", node.gpus);
+    field("gpus_partial", node.gpusPartial);
     field("pci", node.pci);
     field("modules", node.modules);
     field("dmabuf", node.dmabuf);
@@ -164,6 +176,8 @@ void fields(Is<Node> auto& node, auto&& field) {
     field("rdma_namespace_mode", node.rdmaNamespaceMode);
     field("dmi", node.dmi);
     field("sysctls", node.sysctls);
+    field("services", node.services);
+    field("imex_channels", node.imexChannels);
     field("libraries", node.libraries);
     field("config_files", node.configFiles);
     field("labels", node.labels);

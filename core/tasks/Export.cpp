@@ -2,8 +2,8 @@
 
 #include "export/ReadBack.h"
 #include "model/Shell.h"
+#include "model/Words.h"
 #include "profile/Recommendation.h"
-#include "profile/Words.h"
 #include "rules/Engine.h"
 
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
 #include "model/HostRange.h"
 #include "model/Shell.h"
-#include "profile/Words.h"
+#include "model/Words.h"
 #include "tasks/Verify.h"
 
 // What a run's results do to the plan.

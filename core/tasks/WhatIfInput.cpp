@@ -2,7 +2,7 @@
 
 #include "model/HostRange.h"
 #include "model/Shell.h"
-#include "profile/Words.h"
+#include "model/Words.h"
 
 #include <fmt/format.h>
 

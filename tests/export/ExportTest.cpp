@@ -2,7 +2,7 @@
 
 #include "export/PodTemplate.h"
 #include "export/ReadBack.h"
-#include "profile/Words.h"
+#include "model/Words.h"
 #include "support/Catch.h"
 #include "support/Fixtures.h"
 

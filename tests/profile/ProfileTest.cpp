@@ -2,9 +2,9 @@
 
 #include "catalog/Catalog.h"
 #include "model/Shell.h"
+#include "model/Words.h"
 #include "profile/Plan.h"
 #include "profile/Recipe.h"
-#include "profile/Words.h"
 #include "support/Catch.h"
 #include "support/Fixtures.h"
 

@@ -1,6 +1,6 @@
-#include "profile/YamlFile.h"
+#include "model/YamlFile.h"
 
-#include "profile/Words.h"
+#include "model/Words.h"
 
 #include <fmt/format.h>
 
@@ -86,6 +86,13 @@ std::vector<YAML::Node> YamlFile::list(const YAML::Node& sequence) const {
         reject(sequence, "expected a list");
     for (const YAML::Node& item : sequence)
         found.push_back(item);
+    return found;
+}
+
+Names YamlFile::texts(const YAML::Node& sequence) const {
+    Names found;
+    for (const YAML::Node& item : list(sequence))
+        found.push_back(text(item));
     return found;
 }
 

@@ -1,4 +1,4 @@
-#include "profile/Condition.h"
+#include "model/Condition.h"
 
 #include "model/Version.h"
 

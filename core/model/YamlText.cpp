@@ -1,6 +1,6 @@
-#include "profile/YamlText.h"
+#include "model/YamlText.h"
 
-#include "profile/Words.h"
+#include "model/Words.h"
 
 #include <fmt/format.h>
 

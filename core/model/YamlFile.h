@@ -35,8 +35,18 @@ public:
     bool truth(const YAML::Node& scalar) const;
     // The position of the scalar among `allowed`.
     std::size_t oneOf(const YAML::Node& scalar, std::span<const std::string_view> allowed) const;
+    bool flag(const YAML::Node& map, const char* key, bool otherwise) const {
+        return map[key] ? truth(map[key]) : otherwise;
+    }
+    // An enum with `spellings`, in lower case.
+    template <class Enum> Enum choice(const YAML::Node& scalar) const {
+        Names words;
+        std::ranges::transform(spellings(Enum{}), std::back_inserter(words), lower);
+        return static_cast<Enum>(oneOf(scalar, std::vector<std::string_view>(words.begin(), words.end())));
+    }
     // These take a missing node as empty, and `list` takes a scalar as a list of one.
     std::vector<YAML::Node> list(const YAML::Node& sequence) const;
+    Names texts(const YAML::Node& sequence) const;
     std::vector<std::pair<std::string, YAML::Node>> entries(const YAML::Node& map) const;
 
 private:

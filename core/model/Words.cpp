@@ -1,4 +1,4 @@
-#include "profile/Words.h"
+#include "model/Words.h"
 
 #include <utility>
 
