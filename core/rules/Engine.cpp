@@ -15,7 +15,7 @@ const Rules& allRules() {
         Rules all;
         for (const auto family :
              {nameRules, valueRules, tuningRules, deliveryRules, hcaListRules, portRules, gidRules, interfaceRules,
-              torchRules, ucxRules, qosRules, gpuRules, limitRules, hardwareRules, networkRules})
+              torchRules, ucxRules, qosRules, gpuRules, limitRules, hardwareRules, cablingRules, networkRules})
             std::ranges::move(family(), std::back_inserter(all));
         return all;
     }();

@@ -40,6 +40,7 @@ Rules qosRules();
 Rules gpuRules();
 Rules limitRules();
 Rules hardwareRules();
+Rules cablingRules();
 Rules networkRules();
 std::vector<RuleText> logRuleTexts();
 
