@@ -2,11 +2,12 @@ description: Four servers with eight MI300X and eight 400 Gb/s Broadcom Thor 2 R
 hosts: mi300-[01-04]
 dmi: {sys_vendor: Example, product_name: MI300X server}
 cpu_vendor: AuthenticAMD
+root_port: "1022:14ab"
 cpu_count: 128
 modules: [amdgpu, bnxt_en, bnxt_re]
 dmabuf: true
 sysctls: {kernel.numa_balancing: "0"}
-gpu: {id: "1002:74a1", model: MI300X, peer_links: 1}
+gpu: {id: "1002:74a1", class: "120000", model: MI300X, peer_links: 1}
 rail: {id: "14e4:1760", link: Ethernet, rate: 400, mtu: 9000, driver: bnxt_en, fw: 230.2.52.0, pfc: [3]}
 netdevs:
   - {netdev: eno1, address: "10.0.0.{host}/24", rate: 25, default_route: true}

@@ -4,6 +4,7 @@ dmi: {sys_vendor: Amazon EC2, product_name: p5.48xlarge}
 allocatable: {nvidia.com/gpu: "8", vpc.amazonaws.com/efa: "32"}
 virtual_machine: true
 cpu_vendor: AuthenticAMD
+root_port: "1022:14ab"
 cpu_count: 192
 modules: [nvidia, efa]
 dmabuf: true
@@ -11,7 +12,8 @@ libraries:
   - {name: libfabric, path: /opt/amazon/efa/lib/libfabric.so.1}
   - {name: plugin, path: /opt/amazon/ofi-nccl/lib/libnccl-net.so}
   - {name: plugin, path: /opt/amazon/ofi-nccl/lib/libnccl-net-ofi.so}
-gpu: {id: "10de:2330", model: H100 SXM, sm: 90, nvswitch_links: 18}
+gpu: {id: "10de:2330", model: H100 SXM, sm: 90, nvswitch_links: 18, fabric: node}
+services: {nvidia-fabricmanager: true}
 rail: {id: "1d0f:efa1", link: Unknown, rate: 100, driver: efa, fw: 0.0.0.0}
 netdevs:
   - {netdev: enp71s0, address: "10.0.0.{host}/24", rate: 100, mtu: 9001, default_route: true}

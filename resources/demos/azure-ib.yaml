@@ -14,7 +14,8 @@ config_files:
     NCCL_IB_PCI_RELAXED_ORDERING=1
     NCCL_TOPO_FILE=/opt/microsoft/ndv5/topo.xml
     NCCL_IGNORE_CPU_AFFINITY=1
-gpu: {id: "10de:2330", model: H100 SXM, sm: 90, nvswitch_links: 18}
+gpu: {id: "10de:2330", model: H100 SXM, sm: 90, nvswitch_links: 18, fabric: node}
+services: {nvidia-fabricmanager: true}
 rail: {id: "15b3:101e", link: InfiniBand, rate: 400}
 front: {id: "15b3:101a", link: Ethernet, rate: 100, fw: 16.30.1284, default_route: true}
 slots:

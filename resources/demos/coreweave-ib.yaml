@@ -3,7 +3,8 @@ hosts: h100-[01-04]
 labels: {cks.coreweave.com/cluster: demo, backend.coreweave.cloud/flavor: infiniband}
 allocatable: {nvidia.com/gpu: "8", rdma/ib: "64"}
 modules: [nvidia, nvidia_peermem, mlx5_core, mlx5_ib]
-gpu: {id: "10de:2330", model: H100 SXM, sm: 90, nvswitch_links: 18}
+gpu: {id: "10de:2330", model: H100 SXM, sm: 90, nvswitch_links: 18, fabric: node, nvswitches: {id: "10de:22a3", count: 4}}
+services: {nvidia-fabricmanager: true}
 rail: {id: "15b3:1021", link: InfiniBand, rate: 400}
 front: {id: "15b3:a2dc", link: Ethernet, rate: 100, fw: 32.41.1000, default_route: true}
 slots:

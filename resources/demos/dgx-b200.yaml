@@ -1,7 +1,8 @@
 description: Four DGX B200 on RoCE, whose first four RDMA devices manage the NVSwitches and are no rails
 extends: dgx-roce
 dmi: {sys_vendor: NVIDIA, product_name: DGXB200}
-gpu: {id: "10de:2901", model: B200, sm: 100, nvswitch_links: 18}
+gpu: {id: "10de:2901", model: B200, sm: 100, nvswitch_links: 18, fabric: node}
+services: {nvidia-fabricmanager: true, nvlsm: true}
 nvswitch: {id: "15b3:1021", link: InfiniBand, rate: 100}
 slots:
   - root: "04"

@@ -3,7 +3,8 @@ hosts: dgx[01-04]
 nodes_per_rack: 2
 dmi: {sys_vendor: NVIDIA, product_name: DGXH100}
 modules: [nvidia, nvidia_peermem, mlx5_core, mlx5_ib]
-gpu: {id: "10de:2330", model: H100 SXM, sm: 90, nvswitch_links: 18}
+gpu: {id: "10de:2330", model: H100 SXM, sm: 90, nvswitch_links: 18, fabric: node, nvswitches: {id: "10de:22a3", count: 4}}
+services: {nvidia-fabricmanager: true}
 rail: {id: "15b3:1021", link: Ethernet, rate: 400, mtu: 9000, pfc: [3]}
 storage: {id: "15b3:1021", link: Ethernet, rate: 200, mtu: 9000}
 netdevs:

@@ -8,7 +8,8 @@ modules: [nvidia, gve, mlx5_core, mlx5_ib]
 dmabuf: true
 libraries:
   - {name: plugin, path: /usr/local/gib/lib64/libnccl-net.so}
-gpu: {id: "10de:2335", model: H200 SXM, sm: 90, nvswitch_links: 18}
+gpu: {id: "10de:2335", model: H200 SXM, sm: 90, nvswitch_links: 18, fabric: node}
+services: {nvidia-fabricmanager: true}
 rail: {id: "15b3:101e", link: Ethernet, rate: 400, mtu: 8896}
 netdevs:
   - {netdev: enp0s19, address: "10.0.0.{host}/24", rate: 200, mtu: 8896, default_route: true}

@@ -2,7 +2,8 @@ description: Four HGX H100 servers with eight 400 Gb/s InfiniBand rails and two 
 hosts: gpu[01-04]
 dmi: {sys_vendor: Example, product_name: HGX H100 server}
 modules: [nvidia, nvidia_peermem, mlx5_core, mlx5_ib]
-gpu: {id: "10de:2330", model: H100 SXM, sm: 90, nvswitch_links: 18}
+gpu: {id: "10de:2330", model: H100 SXM, sm: 90, nvswitch_links: 18, fabric: node, nvswitches: {id: "10de:22a3", count: 4}}
+services: {nvidia-fabricmanager: true}
 rail: {id: "15b3:1021", link: InfiniBand, rate: 400, mtu: 2044}
 storage: {id: "15b3:101d", link: Ethernet, rate: 100, mtu: 9000, fw: 22.39.1002}
 netdevs:

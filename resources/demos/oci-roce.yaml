@@ -3,7 +3,8 @@ hosts: oci-[01-04]
 dmi: {sys_vendor: Oracle Corporation, chassis_asset_tag: OracleCloud.com}
 allocatable: {nvidia.com/gpu: "8"}
 modules: [nvidia, nvidia_peermem, mlx5_core, mlx5_ib]
-gpu: {id: "10de:2330", model: H100 SXM, sm: 90, nvswitch_links: 18}
+gpu: {id: "10de:2330", model: H100 SXM, sm: 90, nvswitch_links: 18, fabric: node, nvswitches: {id: "10de:22a3", count: 4}}
+services: {nvidia-fabricmanager: true}
 rail: {id: "15b3:1021", link: Ethernet, rate: 200, mtu: 4220, pfc: [1]}
 front: {id: "15b3:101d", link: Ethernet, rate: 100, mtu: 9000, fw: 22.39.1002}
 slots:

@@ -2,6 +2,7 @@ description: Four servers with four A100 GPUs and four 200 Gb/s RoCE rails each,
 hosts: gpu[01-04]
 dmi: {sys_vendor: Example, product_name: HGX A100 server}
 cpu_vendor: AuthenticAMD
+root_port: "1022:14ab"
 cpu_count: 64
 pcie_speed: "16.0"
 modules: [nvidia, nvidia_peermem, mlx5_core, mlx5_ib]
