@@ -165,6 +165,7 @@ void addNetdevFacts(const FactWriter& writer, const Node& node) {
         const FactWriter own = writer.part("netdev " + netdev.name, netdev.name);
         own.add("up", netdev.up);
         own.add("MTU", netdev.mtu);
+        own.add("master", netdev.master);
         own.add("default route", netdev.defaultRoute);
         if (!netdev.pci ||
             std::ranges::count(items(node.hcas), netdev.pci, &Hca::pci) == 0) // else it is the port's rate
@@ -185,8 +186,8 @@ void addNetdevFacts(const FactWriter& writer, const Node& node) {
 }
 
 void addGpuFacts(const FactWriter& writer, const Node& node) {
-    writer.markWhole("gpus",
-                     node.gpus && std::ranges::all_of(*node.gpus, [](const Gpu& gpu) { return gpu.pci.has_value(); }));
+    writer.markWhole("gpus", node.gpus && !node.gpusPartial &&
+                                 std::ranges::all_of(*node.gpus, [](const Gpu& gpu) { return gpu.pci.has_value(); }));
     for (const Gpu& gpu : items(node.gpus)) {
         if (!gpu.pci)
             continue;
@@ -197,8 +198,15 @@ void addGpuFacts(const FactWriter& writer, const Node& node) {
         int links = 0;
         for (const auto& [peer, count] : gpu.nvlinks.value_or(std::map<std::string, int>()))
             links += std::clamp(count, 0, 1000);
-        if (gpu.nvlinks)
-            own.add("NVLinks", std::optional(links));
+        own.add("NVLinks", gpu.linksUp || !gpu.nvlinks ? gpu.linksUp : links);
+        own.add("links down", gpu.linksDown);
+        own.add("known to the driver", gpu.knownToDriver);
+        const NvlinkFabric fabric = gpu.fabric.value_or(NvlinkFabric{});
+        own.add("fabric state", fabric.state);
+        own.add("fabric status", fabric.status);
+        own.add("NVLink cluster", fabric.cluster, FactScope::Own); // each rack has its own
+        if (fabric.clique)
+            own.add("NVLink clique", std::optional(std::to_string(*fabric.clique)), FactScope::Own);
     }
     for (const PciDevice& device : items(node.pci))
         writer.add(fmt::format("ACS redirects at {}", device.address()), device.acsRedirects);
@@ -214,6 +222,10 @@ void addSystemFacts(const FactWriter& writer, const Node& node) {
     writer.add("RDMA namespace mode", node.rdmaNamespaceMode);
     for (const auto& [name, value] : node.sysctls)
         writer.add(name, std::optional(value));
+    for (const auto& [name, runs] : node.services)
+        writer.add("service " + name, std::optional<std::string>(runs ? "running" : "not running"));
+    if (node.imexChannels)
+        writer.add("IMEX channels", std::optional(std::to_string(node.imexChannels->size())));
     writer.markWhole("modules", node.modules.has_value());
     for (const std::string& name : items(node.modules))
         if (hasText(name, "peer") || contains(std::array{"nvidia", "amdgpu", "gdrdrv", "ib_uverbs", "rdma_ucm"}, name))

@@ -133,6 +133,14 @@ std::string Redactor::hardwareId(std::string_view digits) {
     return id;
 }
 
+// All zeros means that NVLink stays within the node, and names nothing.
+std::string Redactor::nvlinkCluster(const std::string& uuid) {
+    if (uuid.find_first_not_of("0-") == std::string::npos)
+        return uuid;
+    const std::string standIn = fmt::format("00000000-0000-0000-0000-{:012x}", m_nvlinkClusters.size() + 1);
+    return m_nvlinkClusters.try_emplace(lower(uuid), standIn).first->second;
+}
+
 // udev can name an interface by its MAC address, and a verbs device by its GUID.
 std::string Redactor::deviceName(std::string_view name) {
     static const RE2 namedById(R"((?:en|ib|roce|wl)x([0-9a-f]{12,16}))", RE2::Latin1);
@@ -168,7 +176,11 @@ std::string Redactor::withoutHosts(std::string_view word) {
 std::string Redactor::replacement(std::string_view token) {
     static const RE2 hardware(R"((?i)([0-9a-f]{4}:){3}[0-9a-f]{4}|([0-9a-f]{2}:){5,19}[0-9a-f]{2}|(0x)?[0-9a-f]{16})");
     static const RE2 domainName(R"([\w-]+(\.[\w-]+)+\.[a-zA-Z]{2,})");
+    static const RE2 uuid(R"((?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})");
     const std::string word(token);
+    // A domain is named by its UUID, with its clique after a dot.
+    if (const std::string head = word.substr(0, word.find('.')); RE2::FullMatch(head, uuid))
+        return nvlinkCluster(head) + word.substr(head.size());
     if (const auto known = m_aliases.find(word); known != m_aliases.end())
         return known->second;
     if (const auto prefix = Prefix::parse(word)) {
@@ -236,9 +248,10 @@ void Redactor::redactLabels(Node& node) {
                                matchesAny(key, "*kubernetes.io/* *k8s.io/* *k8s.aws/* *nvidia.com/* *amd.com/* slurm/* "
                                                "*coreweave.*/* *oraclecloud.com/* *google.com/* *azure.com/*");
         labels[withoutHosts(isVendors ? key : label(key.substr(0, slash)) + ".example" + key.substr(slash))] =
-            isHardware                   ? value
-            : key.ends_with("/hostname") ? host(value)
-                                         : label(value);
+            isHardware                     ? value
+            : key.ends_with("/gpu.clique") ? text(value)
+            : key.ends_with("/hostname")   ? host(value)
+                                           : label(value);
     }
     node.labels = std::move(labels);
 }
@@ -259,6 +272,9 @@ void Redactor::redactNode(Node& node) {
         for (auto* guid : {&hca.guid, &hca.systemGuid})
             if (*guid)
                 *guid = hardwareId(**guid);
+    for (Gpu& gpu : each(node.gpus))
+        if (gpu.fabric && gpu.fabric->cluster)
+            gpu.fabric->cluster = nvlinkCluster(*gpu.fabric->cluster);
     for (Library& library : each(node.libraries))
         if (library.path && matchesAny(*library.path, "*/home/* */[Uu]sers/*"))
             library.path = text(*library.path);

@@ -29,6 +29,7 @@ private:
     std::string withoutHosts(std::string_view word);
     std::string replacement(std::string_view token);
     std::string hardwareId(std::string_view digits);
+    std::string nvlinkCluster(const std::string& uuid);
     std::string deviceName(std::string_view name);
     void redactNode(Node& node);
     void redactLabels(Node& node);
@@ -41,6 +42,7 @@ private:
     std::size_t m_hostCount = 0;
     std::string m_hostTable;
     std::map<std::string, std::string> m_labels;
+    std::map<std::string, std::string> m_nvlinkClusters;
 };
 
 } // namespace weft
