@@ -12,6 +12,9 @@
 # With "yes", `sudo -n` reads the two things that only root can: ACS and the cards' VPD.
 use_sudo=no
 tool_seconds=10
+# The services that machine families need, and their programs. `weft probe` fills these in.
+services=
+programs=
 
 section() { printf '\n@weft %s\n' "$*"; }
 files() { grep -s -H '' "$@" /dev/null; }
@@ -33,6 +36,9 @@ tool() {
     return $status
 }
 
+# Passes on what a tool printed. It stops at the status, since a program that hangs in a driver never closes its pipe.
+relay() { sed '/^@weft status /q'; }
+
 identity() {
     section identity
     printf '%s\n' "slurm_node:${SLURMD_NODENAME-}" "pod:${KUBERNETES_SERVICE_HOST:+yes}" "ssh:${SSH_CONNECTION:+yes}" \
@@ -51,8 +57,17 @@ identity() {
         names=$(tool slurm-names scontrol show aliases)
         printf '%s\n' "$names"
         name=$(printf '%s\n' "$names" | grep -x '[[:alnum:]_.-][[:alnum:]_.-]*')
-        if [ -n "$name" ]; then tool slurm-topology scontrol show topology "$name"; fi
+        if [ -n "$name" ]; then slurm_topology "$name"; fi
     fi
+}
+
+# From Slurm 25.05, a bare name is that of a topology.
+slurm_topology() {
+    shown=$(tool slurm-topology scontrol show topology "$1")
+    case $shown in
+    *Name=* | *'status 137') printf '%s\n' "$shown" ;;
+    *) tool slurm-topology scontrol show topology "node=$1" ;;
+    esac
 }
 
 system() {
@@ -68,9 +83,9 @@ system() {
     present /.dockerenv /run/.containerenv /run/secrets/kubernetes.io /proc/modules /sys/class/net /sys/class/infiniband \
         /sys/bus/pci/devices /sys/kernel/iommu_groups /sys/kernel/iommu_groups/0 /dev/infiniband/* \
         /sys/class/infiniband/*/tc/*/traffic_class /sys/class/infiniband/*/device/physfn \
-        /sys/class/net/*/bridge /sys/class/net/*/bonding
+        /sys/class/net/*/bridge /sys/class/net/*/bonding /dev/nvidia[0-9]* /sys/bus/pci/drivers/vfio-pci/*:*
     section usable
-    for path in /dev/infiniband/uverbs*; do
+    for path in /dev/infiniband/uverbs* /dev/nvidia[0-9]*; do
         if [ -r "$path" ] && [ -w "$path" ]; then echo "$path"; fi
     done
     section links
@@ -81,7 +96,7 @@ system() {
 network() {
     section net
     cd /sys/class/net && files ./*/ifindex ./*/iflink ./*/type ./*/mtu ./*/flags ./*/operstate ./*/speed \
-        ./*/dev_port ./*/uevent ./*/qos/trust ./*/ecn/roce_[nr]p/enable/*
+        ./*/dev_port ./*/uevent ./*/bonding_slave/mii_status ./*/qos/trust ./*/ecn/roce_[nr]p/enable/*
     if ! have ip; then
         section proc-net
         files /proc/net/route /proc/net/if_inet6 /proc/net/fib_trie
@@ -135,12 +150,15 @@ rdma_devices() {
 
 quality_of_service() {
     names='' queries=''
-    for path in ./*/device/net/*; do
-        type=
+    # A bonded RDMA device sits on its first member alone.
+    for path in ./*/device/net/* ./*/device/net/*/master/bonding/../lower_*; do
+        name=${path##*/} type=
+        case $path in */bonding/../*) name=${name#lower_} ;; esac
+        case "$names " in *" $name "*) continue ;; esac
         read -r type <"$path/type"
         if [ "$type" = 1 ]; then
-            names="$names ${path##*/}"
-            queries="${queries}pfc show dev ${path##*/}
+            names="$names $name"
+            queries="${queries}pfc show dev $name
 "
         fi
     done
@@ -178,21 +196,42 @@ gpus() {
     if cd /proc/driver/nvidia/gpus; then
         section nvidia-models
         grep -s -H '^Model:' ./*/information
+        section imex-channels
+        present /dev/nvidia-caps-imex-channels/*
     fi
-    tool nvidia-gpus nvidia-smi --query-gpu=index,pci.bus_id,name,compute_cap --format=csv,noheader
-    status=$?
-    if [ $status = 2 ]; then # drivers before 510 do not know compute_cap
-        tool nvidia-gpus nvidia-smi --query-gpu=index,pci.bus_id,name --format=csv,noheader
+    # Status 2 means that this driver does not know one of the fields.
+    for more in ,compute_cap,fabric.state,fabric.status,fabric.cliqueId,fabric.clusterUuid \
+        ,compute_cap,fabric.state,fabric.status ,compute_cap ''; do
+        tool nvidia-gpus nvidia-smi --query-gpu=index,pci.bus_id,name$more --format=csv,noheader
         status=$?
-    fi
-    if [ $status = 0 ]; then
-        tool nvlink nvidia-smi nvlink -R
-        tool nvidia-topo nvidia-smi topo -m
+        if [ $status != 2 ]; then break; fi
+    done
+    if [ $status = 0 ]; then # all three at once, since each start of nvidia-smi is slow
+        tool nvlink nvidia-smi nvlink -R | {
+            tool nvlink-status nvidia-smi nvlink -s </dev/null | {
+                tool nvidia-topo nvidia-smi topo -m </dev/null
+                relay
+            }
+            relay
+        }
     fi
     if cd /sys/class/kfd/kfd/topology/nodes; then
+        section kfd-nodes
+        present ./*
         section kfd
-        grep -s -H -E '^(domain|location_id|type|node_to) ' ./*/properties ./*/io_links/*/properties
+        grep -s -H -E '^(domain|location_id|type|node_to|weight) ' ./*/properties ./*/io_links/*/properties
     fi
+}
+
+running() {
+    if [ -z "$services" ]; then return; fi
+    section services
+    printf '%s\n' $services
+    section processes
+    set -- -e kthreadd
+    for name in $programs; do set -- "$@" -e "$name"; done
+    grep -s -h -x -F "$@" /proc/[0-9]*/comm
+    tool units systemctl is-active $services
 }
 
 software() {
@@ -250,6 +289,7 @@ main() {
     rdma_devices
     pci_devices
     gpus
+    running
     software
     section end
 }

@@ -1,5 +1,6 @@
 #include "import/Pattern.h"
 #include "import/Readers.h"
+#include "model/PciPath.h"
 
 namespace weft::paste {
 namespace {
@@ -34,7 +35,7 @@ public:
         const auto address = pciAddressOf(baseName(path));
         learn(kind == "net" ? m_draft.netdev(name).pci : m_draft.hca(name).pci, address);
         if (address)
-            m_draft.pciDevice(*address).path = path;
+            m_draft.pciDevice(*address).path = fromPciRoot(path);
         ++taken;
     }
 

@@ -24,11 +24,16 @@ Capture::Capture(std::span<const std::string_view> lines) {
     }
 }
 
-const Section* Capture::section(std::string_view name, std::string_view argument) const {
+const Section* Capture::attempt(std::string_view name, std::string_view argument) const {
     for (auto found = m_sections.rbegin(); found != m_sections.rend(); ++found)
         if (found->name == name && found->argument == argument)
-            return found->status == 0 ? &*found : nullptr;
+            return &*found;
     return nullptr;
+}
+
+const Section* Capture::section(std::string_view name, std::string_view argument) const {
+    const Section* found = attempt(name, argument);
+    return found && found->status == 0 ? found : nullptr;
 }
 
 std::span<const std::string_view> Capture::lines(std::string_view name, std::string_view argument) const {

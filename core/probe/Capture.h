@@ -25,6 +25,8 @@ public:
     const std::vector<Section>& sections() const { return m_sections; }
     // The last one of that name, if its tool succeeded.
     const Section* section(std::string_view name, std::string_view argument = {}) const;
+    // The same, whatever its tool's status.
+    const Section* attempt(std::string_view name, std::string_view argument = {}) const;
     std::span<const std::string_view> lines(std::string_view name, std::string_view argument = {}) const;
     // Why `tool`, which prints that section, showed nothing.
     std::string whyMissing(std::string_view name, std::string_view tool) const;

@@ -49,6 +49,8 @@ std::optional<bool> isRunning(const FileSet& files) {
     const auto state = textOf(files, "operstate");
     if (!flags || !state)
         return std::nullopt;
+    if (textOf(files, "bonding_slave/mii_status") == "down") // the bond has given it up, even if it has a carrier
+        return false;
     return *flags % 2 != 0 && (state == "up" || state == "unknown");
 }
 

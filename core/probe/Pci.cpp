@@ -1,5 +1,7 @@
 #include "probe/Pci.h"
 
+#include "catalog/Chips.h"
+
 #include <fmt/format.h>
 
 namespace weft {
@@ -26,15 +28,24 @@ bool isGpuDevice(const PciDevice& device) {
     if (!hasPciClass(device, "03") && !hasPciClass(device, "12"))
         return false;
     // A topology file may name no vendor; a management controller's display is plain VGA.
-    return device.vendor ? device.vendor == "10de" || device.vendor == "1002" : !hasPciClass(device, "0300");
+    if (!device.vendor)
+        return !hasPciClass(device, "0300");
+    return (device.vendor == nvidiaVendor || device.vendor == amdGpuVendor) &&
+           gpuModelOf({.vendor = device.vendor, .device = device.device, .model = device.description}).isCompute;
 }
 
 bool isNicDevice(const PciDevice& device) { return hasPciClass(device, "02") || hasPciClass(device, "0c06"); }
 
 bool isCardOfInterest(const PciDevice& device) {
-    const bool isNvSwitch = hasPciClass(device, "0680") && device.vendor == "10de";
-    return isGpuDevice(device) || isNicDevice(device) || isNvSwitch;
+    return isGpuDevice(device) || isNicDevice(device) || isNvSwitch(device);
 }
+
+void dropOtherMakersGraphics(std::vector<Gpu>& gpus) {
+    if (std::ranges::count(gpus, nvidiaVendor, &Gpu::vendor) > 0)
+        std::erase_if(gpus, [](const Gpu& gpu) { return isAmd(gpu) && gpuModelOf(gpu).name.empty(); });
+}
+
+std::string nvlinkPeerAt(const std::string& address) { return hasText(address, ":ff:ff.") ? "nvswitch" : address; }
 
 bool showsAcsRedirect(std::string_view line) { return hasText(line, "ReqRedir+") || hasText(line, "CmpltRedir+"); }
 

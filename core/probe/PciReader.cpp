@@ -1,3 +1,4 @@
+#include "model/PciPath.h"
 #include "probe/Pci.h"
 #include "probe/Readers.h"
 
@@ -100,7 +101,8 @@ void readPci(const Capture& capture, Node& node) {
     for (const std::string& address : foldersOf(files)) {
         const auto link = links.find("/sys/bus/pci/devices/" + address);
         const std::size_t start = link == links.end() ? std::string_view::npos : link->second.find(root);
-        std::string path(start == std::string_view::npos ? address : link->second.substr(start + root.size()));
+        std::string path(start == std::string_view::npos ? address
+                                                         : fromPciRoot(link->second.substr(start + root.size())));
         node.pci->push_back(pciDeviceFrom(std::move(path), filesBelow(files, address + "/")));
     }
     dropUnrelated(*node.pci);

@@ -1,7 +1,9 @@
 #include "probe/ProbeOutput.h"
 
+#include "catalog/Families.h"
 #include "model/Embedded.h"
 #include "probe/Readers.h"
+#include "probe/Services.h"
 
 #include <fmt/format.h>
 
@@ -59,12 +61,19 @@ Result<std::vector<ScriptRun>> findRuns(std::string_view text, const std::string
     return runs;
 }
 
+// A site's file may name anything, and the script splits these at blanks.
+bool isPlainUnitName(std::string_view name) {
+    return matchesPattern(name, "[a-zA-Z0-9]*") && std::ranges::all_of(name, [](char c) {
+               return matchesPattern(std::string_view(&c, 1), "[a-zA-Z0-9_.@:]") || c == '-';
+           });
+}
+
 Node nodeOfRun(const ScriptRun& run) {
     using namespace probe;
     const Capture capture(run.lines);
     Node node;
-    for (const auto read :
-         {readSystem, readInterfaces, readAddressesAndRoutes, readPci, readRdma, readQos, readGpus, readSoftware})
+    for (const auto read : {readSystem, readInterfaces, readAddressesAndRoutes, readPci, readRdma, readQos, readGpus,
+                            readServices, readSoftware})
         read(capture, node);
     const std::string_view label = run.label.substr(0, run.label.size() - 1);
     node.name = label.empty() || parseNumber(label) ? node.jobName() : std::string(label);
@@ -76,8 +85,15 @@ Node nodeOfRun(const ScriptRun& run) {
 } // namespace
 
 std::string probeScript(bool sudo) {
-    const std::string_view script = embedded("resources/probe.sh").value();
-    return sudo ? replaceAll(script, "\nuse_sudo=no\n", "\nuse_sudo=yes\n") : std::string(script);
+    Names services = watchedServices();
+    std::erase_if(services, [](const std::string& name) { return !isPlainUnitName(name); });
+    Names programs;
+    for (const std::string& service : services)
+        std::ranges::move(signsOfService(service).programs, std::back_inserter(programs));
+    const std::string script =
+        replaceAll(embedded("resources/probe.sh").value(), "\nservices=\nprograms=\n",
+                   fmt::format("\nservices='{}'\nprograms='{}'\n", join(services, " "), join(programs, " ")));
+    return sudo ? replaceAll(script, "\nuse_sudo=no\n", "\nuse_sudo=yes\n") : script;
 }
 
 bool isProbeOutput(std::string_view text) { return hasText(text, beginMark); }

@@ -70,7 +70,7 @@ std::optional<std::string> netdevBehind(const Node& node, const Hca& hca, const 
     for (const Netdev& netdev : items(node.netdevs))
         if (hca.pci && netdev.pci == hca.pci &&
             (hca.ports.size() == 1 || numberOf(net, netdev.name + "/dev_port") == port.number - 1))
-            return netdev.name;
+            return hasText(hca.name, "_bond") ? netdev.master.value_or(netdev.name) : netdev.name;
     return std::nullopt;
 }
 

@@ -1,3 +1,4 @@
+#include "model/PciPath.h"
 #include "snapshot/Fields.h"
 #include "snapshot/Snapshot.h"
 
@@ -187,6 +188,10 @@ Result<void> tidy(Cluster& cluster, const std::string& file) {
             return fail("a node has an empty name", file);
         if (!names.insert(node.name).second)
             return fail(fmt::format("two nodes are named {}", quote(node.name)), file);
+        if (node.pci)
+            for (PciDevice& device : *node.pci)
+                if (!device.path.starts_with("pci"))
+                    device.path = std::string(fromPciRoot(device.path));
         if (!node.hcas)
             continue;
         for (Hca& hca : *node.hcas)

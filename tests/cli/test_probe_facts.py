@@ -27,10 +27,13 @@ TOOLS = {
     "sudo": 'shift; exec "$@"',
     "lspci": r"""printf '0000:16:00.0 PCI bridge: A switch (prog-if 00)\n\tCapabilities: [100 v1] Errors\n'
 printf '0000:17:00.0 PCI bridge: A switch\n\t\tACSCtl:\tSrcValid+ TransBlk- ReqRedir+ CmpltRedir+\n'""",
-    "nvidia-smi": r"""case $1 in
---query*) echo '0, 00000000:1B:00.0, NVIDIA H100 80GB HBM3, 9.0' ;;
-nvlink) printf 'GPU 0: H100 (UUID: x)\n'; printf '\t Link %s: Remote Device 00000000:07:00.0: Link 4\n' 0 1 ;;
-topo) printf '\t\033[4mGPU0\tNIC0\tCPU Affinity\033[0m\nGPU0\t X \tPXB\t0-55\nNIC Legend:\n  NIC0: mlx5_0\n' ;;
+    "systemctl": 'shift; for unit; do echo inactive; done; exit 3',
+    "nvidia-smi": r"""case $* in
+*cliqueId*) echo 'Field "fabric.cliqueId" is not a valid field to query.'; exit 2 ;;
+--query*) echo '0, 00000000:1B:00.0, NVIDIA H100 80GB HBM3, 9.0, In Progress, N/A' ;;
+'nvlink -s') printf 'GPU 0: H100 (UUID: x)\n\t Link 0: 26.5 GB/s\n\t Link 1: 26.5 GB/s\n\t Link 2: <inactive>\n' ;;
+nvlink*) printf 'GPU 0: H100 (UUID: x)\n'; printf '\t Link %s: Remote Device 00000000:07:00.0: Link 4\n' 0 1 ;;
+topo*) printf '\t\033[4mGPU0\tNIC0\tCPU Affinity\033[0m\nGPU0\t X \tPXB\t0-55\nNIC Legend:\n  NIC0: mlx5_0\n' ;;
 esac""",
 }
 
@@ -102,6 +105,7 @@ def test_what_was_not_seen_is_unknown_with_a_reason(user):
     assert "nvlinks" not in node["gpus"][0] and "nvidia-smi" in node["unknown"]["nvlinks"]
     assert not any("acs_redirects" in device for device in node["pci"]) and "--sudo" in node["unknown"]["acs_redirects"]
     assert "iommu" not in node and {"iommu", "qos", "dmi"} <= set(node["unknown"])
+    assert not node.get("services") and "hidden" in node["unknown"]["services"]
 
 
 def test_tools_and_files_add_detail(lab, user):
@@ -131,6 +135,10 @@ def test_tools_and_files_add_detail(lab, user):
                                          "pfc": [3], "ecn": [3]}
     assert_holds(node["gpus"][0], {"model": "NVIDIA H100 80GB HBM3", "sm": 90, "nvlinks": {"0000:07:00.0": 2},
                                    "distances": {"mlx5_0": "PXB"}}, ["model", "sm", "nvlinks", "distances"])
+    assert [node["gpus"][0][key] for key in ("links_up", "links_down")] == [2, 1]
+    assert node["gpus"][0]["fabric"] == {"state": "In Progress"}
+    assert [gpu["known_to_driver"] for gpu in node["gpus"]] == [True] + [False] * 7
+    assert (node["services"]["nvidia-fabricmanager"], node["imex_channels"]) == (False, [])
     assert {d["path"][-12:]: d["acs_redirects"] for d in node["pci"] if "acs_redirects" in d} == {
         "0000:16:00.0": False, "0000:17:00.0": True}
     assert (node["iommu"], node["dmi"]) == ("passthrough", {"product_name": "DGXH100"})
