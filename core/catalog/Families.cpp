@@ -116,7 +116,7 @@ private:
     }
 
     void readRails(const YAML::Node& node) {
-        m_yaml.allowKeys(node, {"count", "rate", "fabric", "at", "cards", "names", "optional"});
+        m_yaml.allowKeys(node, {"count", "rate", "fabric", "at", "cards", "names", "optional", "per-socket"});
         RailLayout& rails = m_family.rails = {
             .at = addresses(node["at"]), .cards = cards(node["cards"]), .names = m_yaml.texts(node["names"])};
         for (const YAML::Node& one : m_yaml.list(node["count"]))
@@ -128,6 +128,8 @@ private:
         if (node["fabric"])
             rails.fabric = m_yaml.choice<Technology>(node["fabric"]);
         rails.isOptional = m_yaml.flag(node, "optional", false);
+        if (node["per-socket"])
+            rails.perSocket = std::max(count(node["per-socket"]), 1);
     }
 
     void readNotRail(const YAML::Node& node) {

@@ -25,6 +25,7 @@ struct RailLayout {
     Names cards;             // the models of which every live port is a rail
     Names names;             // the devices as the maker lists them, which sites may number otherwise
     std::optional<double> rate;
+    int perSocket = 1; // devices that share one cable, each with the PCI function that numbers its socket
     Technology fabric = Technology::Unknown;
     bool isOptional = false; // a node with no cable in any of them is whole
 };

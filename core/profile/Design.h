@@ -40,6 +40,7 @@ struct Design {
     std::vector<const Node*> included;
     Names pinned; // as the scheduler knows them; empty when any node will do
     Names excluded;
+    std::string domainLabel; // that all Pods' nodes must agree in, to share an NVLink domain; may be empty
     std::vector<LeftOut> leftOut;
     Names unreachable;
 

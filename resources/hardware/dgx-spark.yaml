@@ -10,6 +10,7 @@ gpus: 1
 rails:
   count: [2, 4]
   optional: true
+  per-socket: 2
   fabric: roce
   at: ["0000:01:00.*", "0002:01:00.*"]
 job:
