@@ -1,5 +1,6 @@
 #include "predict/Predict.h"
 
+#include "fabric/Nics.h"
 #include "predict/Doubts.h"
 #include "predict/GidChoice.h"
 #include "predict/InterfaceChoice.h"
@@ -13,8 +14,12 @@
 namespace weft {
 namespace {
 
+bool cannotOpen(const View& view, const Hca& hca) {
+    return !view.canOpenDevices || (hca.canOpen == false && view.seesNodeFiles);
+}
+
 std::optional<Skip> whySkipped(const View& view, const Hca& hca, const Port& port, bool listed) {
-    if (!view.canOpenDevices || (hca.canOpen == false && view.seesNodeFiles))
+    if (cannotOpen(view, hca))
         return Skip::CannotOpen;
     if (port.state && port.state != PortState::Active)
         return Skip::NotActive;
@@ -34,6 +39,8 @@ std::string walkPorts(const View& view, Choices& choices) {
     std::string doubt = view.node->hcasPartial ? "only some RDMA devices were seen; `ibv_devinfo` shows them all" : "";
     choices.ports.reserve(view.hcas->size());
     for (const Hca& hca : *view.hcas) {
+        if (isManagementSubDevice(*view.node, hca))
+            continue;
         if (hca.ports.empty() && list.admits(hca.name))
             doubt = fmt::format("the ports of {} were not seen; `ibv_devinfo` shows them", quote(hca.name));
         for (const Port& port : hca.ports) {
@@ -68,7 +75,15 @@ std::string whyNoPort(const View& view, const Choices& choices) {
     return "no port is InfiniBand or RoCE";
 }
 
+// libfabric opens EFA through the same device files as verbs does.
+bool isShutOutOfEfa(const View& view) {
+    const auto opens = [&](const Hca& hca) { return isEfa(hca) && !cannotOpen(view, hca); };
+    return std::ranges::any_of(items(view.node->hcas), isEfa) && std::ranges::none_of(*view.node->hcas, opens);
+}
+
 Choice<std::string> pluginNetwork(const View& view, const std::string& wanted) {
+    if (isShutOutOfEfa(view))
+        return {Outcome::Fails, {}, fmt::format("`NCCL_NET` asks for {}, and no EFA device opens", quote(wanted))};
     const PluginSign sign = pluginSign(view);
     if (sign == PluginSign::OnNode || sign == PluginSign::Intended)
         return {Outcome::Chosen, wanted, "`NCCL_NET` asks for it, provided that the plugin loads"};
@@ -85,7 +100,7 @@ Choice<std::string> chooseNetwork(const View& view, const Choices& choices, cons
         return pluginNetwork(view, *wanted);
     if (wanted && equalIgnoringCase(*wanted, "Socket"))
         return {Outcome::Chosen, "Socket", "`NCCL_NET` asks for it"};
-    if (!wanted && needsLibfabric(*view.node) && pluginSign(view) >= PluginSign::Intended)
+    if (!wanted && needsLibfabric(*view.node) && !isShutOutOfEfa(view) && pluginSign(view) >= PluginSign::Intended)
         return {Outcome::Chosen, "Libfabric", "a plugin comes before the built-in networks, provided that it loads"};
     if (const auto why = whyComputed(view, {"NCCL_IB_DISABLE"}))
         return {Outcome::Unknown, {}, *why};

@@ -19,6 +19,16 @@ bool looksLikeVerbsDevice(const View& view, std::string_view name) {
     return name.starts_with("mlx5_") || name.starts_with("mlx4_") || name.starts_with("bnxt_re");
 }
 
+// On a card with planes, port 1 is never live.
+std::string withLivePorts(const View& view, std::string_view name) {
+    Names ports;
+    if (const Hca* hca = view.node->hca(name))
+        for (const Port& port : hca->ports)
+            if (port.state == PortState::Active)
+                ports.push_back(fmt::format("{}:{}", name, port.number));
+    return ports.empty() ? fmt::format("{}:1", name) : join(ports, ",");
+}
+
 // What this or an older UCX cannot parse, and the first release that can.
 std::optional<std::pair<std::string, Version>> newerDeviceSyntax(const View& view, std::string_view entry) {
     if (entry.starts_with('^'))
@@ -48,7 +58,7 @@ void checkDeviceSyntax(const View& view, const Rank* rank, Reporter& reporter) {
         if (looksLikeVerbsDevice(view, entry)) {
             Names withPorts;
             for (const auto name : entries)
-                withPorts.push_back(std::string(name) + (looksLikeVerbsDevice(view, name) ? ":1" : ""));
+                withPorts.push_back(looksLikeVerbsDevice(view, name) ? withLivePorts(view, name) : std::string(name));
             finding.fix = fixBySetting("add the ports", ucxDevices, join(withPorts, ","));
         }
         return rank ? reporter.add(std::move(finding), *rank) : reporter.add(finding);
@@ -59,6 +69,8 @@ void checkDeviceSyntax(const View& view, const Rank* rank, Reporter& reporter) {
 std::optional<bool> ucxFindsDevice(const View& view, std::string_view entry) {
     const auto parts = split(entry, ':');
     const Hca* hca = view.hcas ? view.node->hca(parts.front()) : nullptr;
+    if (hca && isManagementSubDevice(*view.node, *hca))
+        return false;
     if (hca && parts.size() == 2 && !hca->ports.empty()) {
         const auto port = std::ranges::find(hca->ports, parseNumber(parts.back()).value_or(0), &Port::number);
         return port != hca->ports.end() && port->state.value_or(PortState::Active) == PortState::Active;
