@@ -64,22 +64,27 @@ private:
         const NameList list = NameList::parse(hcas ? hcas->values.back().value : "", SIZE_MAX);
         Names patterns;
         for (const NameList::Entry& entry : list.entries)
-            patterns.push_back(shellWord(entry.name) + (list.exact ? "" : "*"));
+            patterns.push_back(fmt::format("{}{}:{}", shellWord(entry.name), list.exact ? "" : "*",
+                                           entry.port > 0 ? std::to_string(entry.port) : "*"));
         const bool isSriov = m_design.attachment == Attachment::Sriov;
         m_code.addCode(R"sh(
             rails=''
             for port in /sys/class/infiniband/*/ports/*; do
                 device=${port%/ports/*} && device=${device##*/}
-                [ -d "$port" ] || continue)sh");
+                [ -d "$port" ] || continue
+                grep -qsFx "$device" /sys/class/infiniband_verbs/*/ibdev || continue # NCCL does not list it)sh");
         if (!patterns.empty())
-            m_code.add(fmt::format(fmt::runtime(list.excludes ? "    case $device in {}) continue ;; esac"
-                                                              : "    case $device in {}) ;; *) continue ;; esac"),
+            m_code.add(fmt::format(fmt::runtime(list.excludes
+                                                    ? "    case $device:${{port##*/}} in {}) continue ;; esac"
+                                                    : "    case $device:${{port##*/}} in {}) ;; *) continue ;; esac"),
                                    join(patterns, " | ")));
         // A vendor's prefix names only rails, so one that is down is a fault. Otherwise it may be a spare port.
         if (isSriov)
             m_code.add(openingCode("continue"), 4);
-        else if (!hcas || hcas->isUsersChoice)
+        if (!isSriov && (!hcas || hcas->isUsersChoice))
             m_code.add(R"(    grep -qs ACTIVE "$port/state" || continue)");
+        else
+            m_code.add(R"(    [ ! -d "${port%/*}/3" ] || grep -qs ACTIVE "$port/state" || continue # between planes)");
         m_code.add(fmt::format(R"(    rails+=" $device:${{port##*/}}{}")", m_isHealthcheck ? ":0:0" : "")).add("done");
         m_code.add(R"([ -n "$rails" ] || stop "no RDMA device for the job is there and active")");
     }
@@ -89,6 +94,13 @@ private:
                 fmt::format(R"([ -w "/dev/infiniband/${{verbs:-none}}" ] || {})", otherwise)};
     }
 
+    // Then a device's name alone does not say which rail is meant.
+    bool hasLaterPorts() const {
+        const auto isLater = [](std::string_view rail) { return !rail.empty() && !rail.ends_with(":1"); };
+        return std::ranges::any_of(
+            m_design.ports, [&](const Branch& one) { return std::ranges::any_of(split(one.value, ','), isLater); });
+    }
+
     Lines portCode() const {
         Lines code{fmt::format(R"(IFS=: read -r device number{} <<<"$rail")", !m_isHealthcheck ? ""
                                                                               : m_design.fabric == FabricKind::Roce
@@ -96,9 +108,11 @@ private:
                                                                                   : " rate _")};
         code.addCode(R"sh(
             port=/sys/class/infiniband/$device/ports/$number
-            [ -d "$port" ] || stop "rail $device is missing"
-            grep -qs ACTIVE "$port/state" || stop "rail $device is down")sh");
+            [ -d "$port" ] || stop "rail $device is missing")sh");
         code.add(openingCode(R"(stop "rail $device has no usable device file")"));
+        if (hasLaterPorts())
+            code.add(R"([ ! -d "${port%/*}/2" ] || device+=:$number)");
+        code.add(R"(grep -qs ACTIVE "$port/state" || stop "rail $device is down")");
         if (m_isHealthcheck)
             code.addCode(R"sh(
                 now=$(cat "$port/rate") && now=${now%%[ .]*}
@@ -108,8 +122,10 @@ private:
         return code;
     }
 
-    // A pattern for the GIDs that cross routers, as sysfs prints them.
-    std::string routablePattern() const {
+    // A pattern for the fabric's GIDs, as sysfs prints them.
+    std::string gidPattern(Addressing addressing) const {
+        if (addressing != Addressing::Routable)
+            return addressing == Addressing::SelfAssigned ? "0000:*:ffff:a9fe:*" : "fe80:*";
         const Instruction* family = m_design.instruction("NCCL_IB_ADDR_FAMILY");
         constexpr std::string_view ipv4 = "0000:*:ffff:*";
         constexpr std::string_view ipv6 = "[23]* | f[cd]*";
@@ -144,9 +160,13 @@ private:
         // A Pod's table may list the host's entries too.
         if (m_design.attachment != Attachment::Host)
             code.add(R"sh(    [ -e "/sys/class/net/$(cat "$port/gid_attrs/ndevs/$index")" ] || continue)sh");
-        code.add(R"(    case $(cat "$port/gids/$index") in)").add(linkLocalCode(isPinned), 8);
-        code.add(fmt::format("        {}) gid=$index && break ;;", routablePattern())).add("    esac").add("done");
-        code.add(fmt::format(R"([ -n "$gid" ] || stop "rail $device has no routable RoCE v2 GID{}")",
+        const Addressing addressing =
+            parseEnum<Addressing>(m_design.answer("addresses")).value_or(Addressing::Routable);
+        const bool isRoutable = addressing == Addressing::Routable;
+        code.add(R"(    case $(cat "$port/gids/$index") in)").add(isRoutable ? linkLocalCode(isPinned) : Lines(), 8);
+        code.add(fmt::format("        {}) gid=$index && break ;;", gidPattern(addressing))).add("    esac").add("done");
+        code.add(fmt::format(R"([ -n "$gid" ] || stop "rail $device has no {}{}")",
+                             isRoutable ? "routable RoCE v2 GID" : describeFabricGid(addressing, false),
                              isPinned ? "${NCCL_IB_GID_INDEX:+ at index $NCCL_IB_GID_INDEX}" : ""));
         code.add(R"(gids+=" $gid")");
         if (m_isHealthcheck)

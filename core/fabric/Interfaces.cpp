@@ -1,5 +1,7 @@
 #include "fabric/Interfaces.h"
 
+#include "fabric/Bootstrap.h"
+
 #include <set>
 
 namespace weft {
@@ -35,31 +37,41 @@ std::optional<std::string_view> whyVirtual(const Netdev& netdev) {
     return std::nullopt;
 }
 
+std::optional<std::string_view> whyVirtual(const NodeNics& node, const Netdev& netdev) {
+    const auto why = whyVirtual(netdev);
+    const Nic* nic = why ? nicBehind(node, netdev) : nullptr;
+    return nic && nic->technology != Technology::InfiniBand && !netdev.name.starts_with("ib") ? std::nullopt : why;
+}
+
+bool isOverlay(const Netdev& netdev) {
+    return startsWithAny(netdev.name, {"flannel", "tun", "cilium", "vxlan", "tailscale", "wg", "zt", "usb"});
+}
+
+bool isPublic(const Address& address) {
+    static const std::array ranges{*Prefix::parse("10.0.0.0/8"), *Prefix::parse("172.16.0.0/12"),
+                                   *Prefix::parse("192.168.0.0/16"), *Prefix::parse("100.64.0.0/10"),
+                                   *Prefix::parse("fc00::/7")};
+    return !address.isLinkLocal() && !address.isLoopback() &&
+           std::ranges::none_of(ranges, [&address](const Prefix& range) { return range.contains(address); });
+}
+
+bool hasGateway(const Node& node, const Netdev& netdev) {
+    return std::ranges::any_of(items(node.routes),
+                               [&netdev](const Route& route) { return route.via && route.netdev == netdev.name; });
+}
+
+const Nic* nicBehind(const NodeNics& node, const Netdev& netdev) {
+    const auto found = std::ranges::find(node.nics, &netdev, &Nic::netdev);
+    return found == node.nics.end() ? nullptr : &*found;
+}
+
 const Prefix* firstAddress(const Netdev& netdev) {
     const auto addresses = items(netdev.addresses);
     const auto v4 = std::ranges::find_if(addresses, [](const Prefix& own) { return own.address.isV4(); });
     return v4 != addresses.end() ? &*v4 : addresses.empty() ? nullptr : &addresses.front();
 }
 
-const Netdev* managementInterface(const NodeNics& node) {
-    const auto merit = [&node](const Netdev& netdev) {
-        const auto nic = std::ranges::find(node.nics, &netdev, &Nic::netdev);
-        const Role role = nic == node.nics.end() ? Role::FrontEnd : nic->role;
-        const bool isOverlay =
-            startsWithAny(netdev.name, {"flannel", "tun", "cilium", "vxlan", "tailscale", "wg", "usb"});
-        return std::tuple(netdev.defaultRoute == true, !isOverlay, role != Role::Compute, role == Role::FrontEnd,
-                          !netdev.name.starts_with("ib"), firstAddress(netdev)->address.isV4());
-    };
-    const Netdev* best = nullptr;
-    for (const Netdev& netdev : items(node.node->netdevs)) {
-        const Prefix* address = firstAddress(netdev);
-        if (netdev.up == false || !address || address->address.isLinkLocal() || whyVirtual(netdev))
-            continue;
-        if (!best || merit(netdev) > merit(*best))
-            best = &netdev;
-    }
-    return best;
-}
+const Netdev* managementInterface(const NodeNics& node) { return BootstrapPicker().on(node).netdev; }
 
 void markDefaultRoutes(Node& node) {
     std::set<std::string> byFamily[2];

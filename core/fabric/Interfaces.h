@@ -6,12 +6,21 @@ namespace weft {
 
 // Why other nodes cannot reach this one through `netdev` ("the loopback", "a container bridge"), if they cannot.
 std::optional<std::string_view> whyVirtual(const Netdev& netdev);
+// The same, knowing that 169.254 is a real address on the cable of a RoCE port.
+std::optional<std::string_view> whyVirtual(const NodeNics& node, const Netdev& netdev);
+// A tunnel, a container network's overlay, or the link to a BMC.
+bool isOverlay(const Netdev& netdev);
+// Outside the ranges that are kept for private networks and single links.
+bool isPublic(const Address& address);
+// Whether a route that was seen leads through `netdev` to a router.
+bool hasGateway(const Node& node, const Netdev& netdev);
+// Null when it belongs to no RDMA port.
+const Nic* nicBehind(const NodeNics& node, const Netdev& netdev);
 
 // The address that NCCL would bind on it: its first IPv4 one, or else its first.
 const Prefix* firstAddress(const Netdev& netdev);
 
-// The interface to bootstrap on: one that is up, real and addressed; best the default route's, and off the rails.
-// Null when there is none, or the interfaces were not seen.
+// What BootstrapPicker picks on a node whose peers are not known.
 const Netdev* managementInterface(const NodeNics& node);
 
 // Sets each interface's `defaultRoute` from the routes; both lists must have been seen.

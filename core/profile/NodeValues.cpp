@@ -1,5 +1,6 @@
 #include "profile/NodeValues.h"
 
+#include "fabric/Bootstrap.h"
 #include "fabric/Interfaces.h"
 #include "predict/GidChoice.h"
 #include "predict/NameList.h"
@@ -27,18 +28,7 @@ Technology technologyFor(FabricKind fabric) {
     }
 }
 
-bool isFabricGid(const Node& node, const Gid& gid, bool ipv6) {
-    // A Pod's table may still list the host's entries.
-    const bool isForeign = node.seen.in == Place::Pod && node.netdevs && !node.netdevsPartial && gid.netdev &&
-                           !gid.netdev->empty() && !node.netdev(*gid.netdev);
-    return isRoutable(gid) && gid.value.isV4() != ipv6 && !isForeign;
-}
-
 bool hasWholeTable(const Nic& rail) { return rail.port && rail.port->gids && !rail.port->gidsPartial; }
-
-bool hasFabricGid(const Node& node, const Nic& rail, bool ipv6) {
-    return std::ranges::any_of(items(rail.port->gids), [&](const Gid& gid) { return isFabricGid(node, gid, ipv6); });
-}
 
 bool admitsNic(const NameList& list, const Nic& nic) { return nic.port && list.admits(nic.name, nic.port->number); }
 
@@ -69,18 +59,26 @@ std::string interfaceList(const Node& node, const Names& names) {
     return list.size() < 2 || std::ranges::any_of(items(node.netdevs), isExtra) ? "=" + list : list;
 }
 
+std::string doubtAbout(const Node& node, const BootstrapPick& pick) {
+    Names names{pick.netdev->name};
+    for (const Netdev* rival : pick.rivals)
+        names.push_back(rival->name);
+    return fmt::format("any of {} may be the interface that joins the nodes; `{}` on the node shows which",
+                       quotedList(names), node.routes ? "ip route get ADDRESS-OF-ANOTHER-NODE" : "ip route");
+}
+
 class NodeDeriver {
 public:
     NodeDeriver(const NodeList& nodes, const Demands& demands)
         : m_demands(demands), m_technology(technologyFor(demands.fabric)),
-          m_wantedHcas(NameList::parse(demands.hcas.value, anyListLength)), m_resolver(m_gidJob) {
+          m_wantedHcas(NameList::parse(demands.hcas.value, anyListLength)), m_resolver(m_gidJob), m_bootstrap(nodes) {
         m_gidJob.nccl = demands.nccl;
         m_gidJob.settings.push_back({.name = "NCCL_IB_ADDR_FAMILY", .value = demands.ipv6 ? "AF_INET6" : "AF_INET"});
         std::map<std::size_t, std::size_t> railCounts;
         for (const NodeNics* node : nodes) {
             if (const std::size_t count = railsOf(*node).size(); count > 0)
                 ++railCounts[count];
-            if (const Netdev* netdev = managementInterface(*node); netdev && netdev->defaultRoute == true) {
+            if (const Netdev* netdev = m_bootstrap.on(*node).netdev; netdev && netdev->defaultRoute == true) {
                 m_routedNetworks.insert(firstAddress(*netdev)->network());
                 ++m_routedNodes;
             }
@@ -112,7 +110,7 @@ private:
         Rails rails;
         for (const Nic& nic : node.nics)
             if (m_demands.hcas.given && admitsNic(m_wantedHcas, nic) &&
-                (nic.role == Role::Compute || nic.isUp() == true))
+                (nic.role == Role::Compute || (nic.isUp() == true && !isManagementSubDevice(*node.node, *nic.hca))))
                 rails.push_back(&nic);
         return rails.empty() ? node.rails() : rails;
     }
@@ -196,7 +194,8 @@ private:
         const auto netdevs = items(node.node->netdevs);
         const bool sawAll = node.node->netdevs && !node.node->netdevsPartial &&
                             std::ranges::all_of(netdevs, [](const Netdev& one) { return one.addresses.has_value(); });
-        const Netdev* netdev = managementInterface(node);
+        const BootstrapPick pick = m_bootstrap.on(node);
+        const Netdev* netdev = pick.netdev;
         if (!netdev && sawAll)
             fault("has no interface through which other nodes could reach it");
         if (!netdev || (!sawAll && std::ranges::count(rails, netdev, &Nic::netdev) > 0))
@@ -204,6 +203,8 @@ private:
         if (netdev->defaultRoute == false && 2 * m_routedNodes >= m_nodeCount &&
             !m_routedNetworks.contains(firstAddress(*netdev)->network()))
             fault("is not on the network that joins the other nodes");
+        if (!pick.rivals.empty() && m_result.fault.empty())
+            m_result.doubts["interface"] = doubtAbout(*node.node, pick);
         return {netdev->name};
     }
 
@@ -231,24 +232,30 @@ private:
     }
 
     void deriveGid(const Node& node, Rails rails) {
+        const auto serves = [&](const Gid& gid) {
+            return isFabricGid(node, gid, m_demands.addressing, m_demands.ipv6);
+        };
+        const auto lacksGid = [&](const Nic* rail) { return std::ranges::none_of(*rail->port->gids, serves); };
         std::erase_if(rails, [](const Nic* rail) { return !rail->port || !rail->port->gids; });
         for (const Nic* rail : rails)
-            if (hasWholeTable(*rail) && !hasFabricGid(node, *rail, m_demands.ipv6))
-                return fault(fmt::format("rail {} has no routable RoCE v2 GID for {}", quote(rail->label),
-                                         m_demands.ipv6 ? "IPv6" : "IPv4"));
-        std::erase_if(rails, [&](const Nic* rail) { return !hasFabricGid(node, *rail, m_demands.ipv6); });
+            if (hasWholeTable(*rail) && lacksGid(rail))
+                return fault(fmt::format("rail {} has no {}", quote(rail->label),
+                                         describeFabricGid(m_demands.addressing, m_demands.ipv6)));
+        std::erase_if(rails, lacksGid);
         if (rails.empty() || m_demands.gidIndex.given)
             return;
         const auto servesRail = [&](const Nic* rail, const int* index) {
             const Gid* gid = index ? rail->port->gid(*index) : nullptr;
-            return gid && isFabricGid(node, *gid, m_demands.ipv6);
+            return gid && serves(*gid);
         };
         const View view = m_resolver.on(node);
         const auto isRightUnasked = [&](const Nic* rail) {
             const auto choice = chooseGid(view, *rail->port);
             return choice.outcome == Outcome::Unknown ? view.nccl.atLeast(2, 21) : servesRail(rail, choice.chosen());
         };
-        if (std::ranges::all_of(rails, isRightUnasked) && view.nccl.atLeast(2, 21)) {
+        // NCCL never looks for an fe80:: entry. It only stays on index 0 for want of a better one.
+        if (m_demands.addressing != Addressing::LinkLocal && view.nccl.atLeast(2, 21) &&
+            std::ranges::all_of(rails, isRightUnasked)) {
             m_result.values["gid-index"] = "";
             return;
         }
@@ -267,6 +274,7 @@ private:
     NameList m_wantedHcas;
     Job m_gidJob;
     Resolver m_resolver;
+    BootstrapPicker m_bootstrap;
     std::size_t m_usualRails = 0;
     std::size_t m_nodeCount = 0;
     std::size_t m_routedNodes = 0;
@@ -286,14 +294,6 @@ std::vector<NodeValues> deriveNodeValues(const NodeList& nodes, const Demands& d
 
 bool sharesNetwork(const Node& node, Attachment attachment) {
     return attachment == Attachment::Host || node.seen.in == Place::Pod;
-}
-
-std::optional<bool> hasRoutableRails(const NodeNics& node, bool ipv6) {
-    std::optional<bool> routable;
-    for (const Nic* rail : node.rails())
-        if (rail->port && rail->port->gids && rail->isUp() != false)
-            routable = routable.value_or(true) && hasFabricGid(*node.node, *rail, ipv6);
-    return routable;
 }
 
 } // namespace weft

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/Words.h"
-#include "profile/Facts.h"
+#include "profile/RailAddresses.h"
 #include "profile/Recipe.h"
 
 namespace weft {
@@ -20,6 +20,7 @@ struct Demands {
     Preference hcas;
     Preference interface;
     Preference gidIndex;
+    Addressing addressing = Addressing::Routable;
     bool ipv6 = false;
     std::size_t gpus = 0;
     std::map<std::string, std::int64_t> resources;
@@ -42,7 +43,5 @@ std::vector<NodeValues> deriveNodeValues(const NodeList& nodes, const Demands& d
 
 // Whether a rank has the interfaces and GIDs that were seen on the node.
 bool sharesNetwork(const Node& node, Attachment attachment);
-// Whether every rail has a GID of that family that crosses routers. Unknown when no table was seen.
-std::optional<bool> hasRoutableRails(const NodeNics& node, bool ipv6);
 
 } // namespace weft

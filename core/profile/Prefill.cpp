@@ -1,3 +1,4 @@
+#include "fabric/Ring.h"
 #include "model/Words.h"
 #include "profile/Interview.h"
 #include "profile/KubernetesFacts.h"
@@ -55,12 +56,33 @@ Offer offerInterface(Interview& interview) {
 }
 
 Offer offerGidIndex(Interview& interview) {
-    auto seen = offerSeen(interview, "gid-index", "The routable RoCE v2 entry of every rail.");
+    auto seen = offerSeen(interview, "gid-index", "The RoCE v2 entry with the address of every rail.");
+    if (interview.answer("addresses") == nameOf(Addressing::LinkLocal) && interview.attachment() == Attachment::Host)
+        return seen;
     if (interview.nccl().atLeast(2, 21) && (!seen || seen->answer.empty()))
         return Prefilled{"", "From 2.21, NCCL picks each port's entry itself."};
     if (!seen && interview.attachment() != Attachment::Host)
         return Prefilled{"", "The host's table says nothing about a Pod's."};
     return seen;
+}
+
+Offer offerAddresses(Interview& interview) {
+    NodeList nodes = interview.shortlist().nodes;
+    std::erase_if(nodes, [&](const NodeNics* node) { return !sharesNetwork(*node->node, interview.attachment()); });
+    const auto usual = usualAddressing(nodes);
+    return usual ? Prefilled{std::string(nameOf(*usual)), "The best that the rails have."} : Offer();
+}
+
+Offer offerRing(Interview& interview) {
+    return Ring::find(interview.shortlist().nodes) ? Prefilled{"yes", "Each of the rails' subnets joins two nodes."}
+                                                   : Offer();
+}
+
+Offer offerCablePrefix(Interview& interview) {
+    const auto ring = Ring::find(interview.shortlist().nodes);
+    if (!ring || ring->isToldApartBy(usualSubnetPrefixLength))
+        return std::nullopt;
+    return Prefilled{std::to_string(ring->prefixLength()), "Seen on the rails."};
 }
 
 Offer offerFamily(Interview& interview) {
@@ -167,7 +189,10 @@ constexpr std::pair<std::string_view, Offer (*)(Interview&)> offers[] = {
     {"hcas", offerHcas},
     {"interface", offerInterface},
     {"gid-index", offerGidIndex},
+    {"addresses", offerAddresses},
     {"address-family", offerFamily},
+    {"ring", offerRing},
+    {"cable-prefix", offerCablePrefix},
     {"traffic-class", offerTrafficClass},
     {"nodes", offerNodeCount},
     {"gpus-per-node", offerGpuCount},

@@ -1,5 +1,6 @@
 #include "rules/Advice.h"
 
+#include "fabric/Bootstrap.h"
 #include "fabric/Interfaces.h"
 #include "jobfile/Source.h"
 #include "predict/Plugin.h"
@@ -47,10 +48,18 @@ std::optional<Fix> fixToRails(const Trial& trial) {
     return fixBySetting("name exactly the compute rails", "NCCL_IB_HCA", "=" + join(*common, ","));
 }
 
+std::vector<const NodeNics*> nodesOf(const Trial& trial) {
+    std::vector<const NodeNics*> nodes;
+    for (const Rank& rank : trial.ranks())
+        nodes.push_back(rank.nics);
+    return nodes;
+}
+
 std::optional<Fix> fixToManagementInterface(const Trial& trial) {
+    const BootstrapPicker picker(nodesOf(trial));
     Names names;
     for (const Rank& rank : trial.ranks()) {
-        const Netdev* management = managementInterface(*rank.nics);
+        const Netdev* management = picker.on(*rank.nics).netdev;
         if (rank.view.seesNodeNetwork && !management)
             return std::nullopt;
         const std::string name = rank.view.seesNodeNetwork ? management->name : "eth0";

@@ -22,6 +22,8 @@ std::optional<Fix> fixToRails(const Trial& trial);
 // NCCL_SOCKET_IFNAME as the management interface.
 std::optional<Fix> fixToManagementInterface(const Trial& trial);
 
+std::vector<const NodeNics*> nodesOf(const Trial& trial);
+
 // For a finding that is why a rank gets no RDMA: adds what then happens, which is TCP or a failed start.
 Finding withLossOfRdma(Finding finding, const Trial& trial, const Rank& rank);
 // The job itself asks for TCP.

@@ -2,8 +2,13 @@
 #include "rules/Rule.h"
 
 #include "fabric/Interfaces.h"
+#include "fabric/Ring.h"
+#include "predict/Doubts.h"
+#include "predict/Plugin.h"
 
 #include <fmt/format.h>
+
+#include <utility>
 
 // What the rails' addresses show of their cables.
 namespace weft {
@@ -24,7 +29,8 @@ void checkRailsSwapped(const Trial& trial, Reporter& reporter) {
             if (const auto subnet = subnetOfRail(*nic);
                 subnet && isFullBuild(rank) && nic->isUp() != false && !turnsRdmaOff(rank.view))
                 railsBySubnet[*subnet].add(nic->rail);
-    if (std::ranges::none_of(railsBySubnet, [](const auto& subnet) { return subnet.second.isMixed(); }))
+    if (std::ranges::none_of(railsBySubnet, [](const auto& subnet) { return subnet.second.isMixed(); }) ||
+        Ring::find(trial.fabric()))
         return;
     // With two nodes the vote is tied, and the first node's wiring is taken as the plan.
     const auto usualRail = [&](const Prefix& subnet) {
@@ -56,6 +62,147 @@ void checkRailsSwapped(const Trial& trial, Reporter& reporter) {
     }
 }
 
+// Of the whole snapshot, since two nodes at opposite sides of a ring show nothing by themselves.
+std::optional<Ring> ringOf(const Trial& trial) {
+    return trial.ranks().size() > 1 ? Ring::find(trial.fabric()) : std::nullopt;
+}
+
+bool usesOwnTransport(const Rank& rank) { return rank.choices.network.value == "IB" && rank.view.seesNodeGids; }
+
+using RanksByNode = std::map<const NodeNics*, const Rank*>;
+
+RanksByNode ranksOnRing(const Trial& trial, const Ring& ring) {
+    RanksByNode ranks;
+    for (const Rank& rank : trial.ranks())
+        if (usesOwnTransport(rank) && !ring.portsOf(*rank.nics).empty())
+            ranks.emplace(rank.nics, &rank);
+    return ranks;
+}
+
+void checkCableMissing(const Trial& trial, Reporter& reporter) {
+    const auto ring = ringOf(trial);
+    const RanksByNode ranks = ring ? ranksOnRing(trial, *ring) : RanksByNode();
+    for (const auto& [node, rank] : ranks) {
+        auto joined = ring->neighboursOf(*node);
+        joined.push_back(node);
+        const auto stranger =
+            std::ranges::find_if(ranks, [&joined](const auto& other) { return !contains(joined, other.first); });
+        if (stranger == ranks.end())
+            continue;
+        const std::string* algorithm = rank->view.text("NCCL_ALGO");
+        const bool mayKeepToNeighbours = !trial.hasJob() ||
+                                         trial.job().nodeCount.value_or(INT32_MAX) < std::ssize(ranks) ||
+                                         (algorithm && equalIgnoringCase(*algorithm, "Ring"));
+        reporter.add({.severity = mayKeepToNeighbours ? Severity::Warning : Severity::Error,
+                      .message = "the nodes are cabled without a switch, and some have no cable between them",
+                      .effect = "a node forwards no RDMA, so a connection between those will time out",
+                      .fix = Fix{"keep a job to nodes that are all cabled to each other, or add a switch"}},
+                     *rank, "no subnet in common with " + printable(stranger->second->node().name));
+    }
+}
+
+// NCCL starts from the same place in the list of ports on both nodes.
+struct Pairing {
+    bool alwaysMeets = true;   // each port is cabled to its counterpart
+    bool oneEndMeets = true;   // of each two counterparts, one at least faces the other node
+    std::string firstMismatch; // as evidence
+};
+
+Pairing pairingOf(const Ring& ring, const Rank& rank, const Rank& peer) {
+    Pairing pairing;
+    for (std::size_t i = 0; i < std::min(rank.choices.ports.size(), peer.choices.ports.size()); ++i) {
+        const Nic& near = rank.nicOf(*rank.choices.ports[i].port);
+        const Nic& far = peer.nicOf(*peer.choices.ports[i].port);
+        const RingPort* nearEnd = ring.port(*rank.nics, near);
+        const RingPort* farEnd = ring.port(*peer.nics, far);
+        if (!nearEnd || !farEnd || nearEnd->address.contains(farEnd->address.address))
+            continue;
+        if (std::exchange(pairing.alwaysMeets, false))
+            pairing.firstMismatch = fmt::format("{} has no cable to {} of {}", quote(near.label), quote(far.label),
+                                                printable(peer.node().name));
+        pairing.oneEndMeets &= nearEnd->peer == peer.nics || farEnd->peer == rank.nics;
+    }
+    return pairing;
+}
+
+constexpr const char* subnetRouting = "NCCL_IB_SUBNET_AWARE_ROUTING";
+constexpr const char* subnetPrefixLength = "NCCL_IB_SUBNET_PREFIX_LEN";
+
+Finding ringFinding(Severity severity, std::string message, Fix fix, Span where = {}) {
+    return {.severity = severity,
+            .message = std::move(message),
+            .where = std::move(where),
+            .effect = "NCCL pairs ports that share no cable, and the connection times out",
+            .fix = std::move(fix)};
+}
+
+std::optional<Finding> faultOfRingSettings(const Ring& ring, const View& view) {
+    if (view.nccl.before(2, 30, 7))
+        return ringFinding(Severity::Error,
+                           fmt::format("a ring without a switch needs `{}=1`, which NCCL {} does not have",
+                                       subnetRouting, view.nccl.text()),
+                           {"use NCCL 2.30.7 or later; two nodes can instead each name the ports that face the other"});
+    if (view.integer(subnetRouting).value_or(0) == 0)
+        return ringFinding(Severity::Error, fmt::format("a ring without a switch needs `{}=1`", subnetRouting),
+                           fixBySetting("let NCCL find the port that faces each peer", subnetRouting, "1"),
+                           spanOf(view, subnetRouting));
+    const auto length = view.integer(subnetPrefixLength).value_or(usualSubnetPrefixLength);
+    if (length < 1 || length > 32 || !ring.isToldApartBy(static_cast<int>(length)))
+        return ringFinding(
+            Severity::Error,
+            fmt::format("NCCL compares {} bits of each address, which do not tell the cables apart", length),
+            ring.isToldApartBy(ring.prefixLength())
+                ? fixBySetting("name the subnets' length", subnetPrefixLength, std::to_string(ring.prefixLength()))
+                : Fix{"give each cable an IPv4 /24 of its own"},
+            spanOf(view, subnetPrefixLength));
+    if (pluginSign(view) == PluginSign::OnNode && !asksForBuiltInNetwork(view))
+        return ringFinding(Severity::Warning,
+                           "a network plugin may replace the transport that knows the ring's subnets",
+                           fixBySetting("load none", "NCCL_NET_PLUGIN", "none"));
+    return std::nullopt;
+}
+
+std::optional<Finding> findingOnRing(const Trial& trial, const Ring& ring, const View& view, const Pairing& pairing) {
+    if (auto fault = trial.hasJob() ? faultOfRingSettings(ring, view) : std::nullopt)
+        return fault;
+    // A fused device tells the peer of both its ports, and a single port only of itself.
+    if (!pairing.oneEndMeets && (!trial.hasJob() || view.integer("NCCL_IB_MERGE_NICS") == 0))
+        return ringFinding(Severity::Warning, "the ring's cables do not all run the same way round",
+                           {"cable the first socket of each node to the second of the next"});
+    if (trial.job().nccl)
+        return std::nullopt;
+    return Finding{.severity = Severity::Note,
+                   .message = "the nodes form a ring without a switch",
+                   .effect = fmt::format("a job on it needs NCCL 2.30.7 or later, and `{}=1`", subnetRouting)};
+}
+
+void checkRingUnrouted(const Trial& trial, Reporter& reporter) {
+    const auto ring = ringOf(trial);
+    if (!ring)
+        return;
+    const RanksByNode ranks = ranksOnRing(trial, *ring);
+    for (const Rank& rank : trial.ranks()) {
+        if (!ranks.contains(rank.nics)) {
+            if (rank.choices.network.chosen() && rank.choices.network.value != "Socket")
+                reporter.unchecked("in a ring without a switch, the ports of a plugin or a Pod are not predicted",
+                                   &rank);
+            continue;
+        }
+        if (const auto why = whyComputed(rank.view, {subnetRouting, subnetPrefixLength})) {
+            reporter.unchecked(*why, &rank);
+            continue;
+        }
+        for (const NodeNics* neighbour : ring->neighboursOf(*rank.nics)) {
+            const Pairing pairing =
+                ranks.contains(neighbour) ? pairingOf(*ring, rank, *ranks.at(neighbour)) : Pairing();
+            if (auto finding = pairing.alwaysMeets ? std::nullopt : findingOnRing(trial, *ring, rank.view, pairing)) {
+                const bool isFault = finding->severity != Severity::Note;
+                reporter.add(std::move(*finding), rank, isFault ? pairing.firstMismatch : "");
+            }
+        }
+    }
+}
+
 } // namespace
 
 Rules cablingRules() {
@@ -66,6 +213,20 @@ Rules cablingRules() {
          Needs::Nodes,
          true,
          checkRailsSwapped},
+        {{"cable-missing", "Nodes that are cabled without a switch are not all cabled to each other",
+          "RDMA crosses one cable, and NCCL connects more pairs than the neighbours of its ring. With two sockets on "
+          "each node, three nodes are the most that work without a switch. Weft sees a cable as a subnet of two "
+          "nodes."},
+         Needs::Nodes,
+         true,
+         checkCableMissing},
+        {{"ring-unrouted", "In a ring without a switch, NCCL will pair ports that share no cable",
+          "NCCL pairs the first port of one node with the first of the next, but in a ring each port reaches one "
+          "neighbour. From 2.30.7, NCCL_IB_SUBNET_AWARE_ROUTING=1 makes it take the port that is in the peer's subnet. "
+          "It compares 24 bits, or as many as NCCL_IB_SUBNET_PREFIX_LEN says."},
+         Needs::Nodes,
+         true,
+         checkRingUnrouted},
     };
 }
 

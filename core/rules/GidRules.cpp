@@ -174,16 +174,32 @@ std::pair<Severity, const char*> harmOfUnroutableGid(Reachability reachability, 
     return {Severity::Note, "it works only while all the ports share one layer-2 network"};
 }
 
+struct GidsInUse {
+    bool anyRoutable = false;
+    bool anyV4 = false;
+    std::map<int, std::set<std::string>> kindsByRail;
+
+    explicit GidsInUse(const Trial& trial) {
+        forEachRocePort(trial, [this](const Rank& rank, const PortChoice& choice) {
+            if (const Gid* gid = gidInUse(rank, choice)) {
+                anyRoutable |= isRoutable(*gid);
+                anyV4 |= gid->value.isV4();
+                kindsByRail[rank.nicOf(*choice.port).rail].insert(kindOf(*gid) + (gid->value.isV4() ? "4" : "6"));
+            }
+        });
+    }
+
+    // With one GPU on each of two nodes, no connection crosses rails.
+    bool meetsOnlyItsLike(const Trial& trial, const Rank& rank, const PortChoice& choice) const {
+        return trial.ranks().size() == 2 && trial.sawAllNodes() && items(rank.node().gpus).size() == 1 &&
+               kindsByRail.at(rank.nicOf(*choice.port).rail).size() == 1;
+    }
+};
+
 void checkGidNotRoutable(const Trial& trial, Reporter& reporter) {
     Lazy fix([&] { return fixToRoutableGid(trial); });
     Lazy reachability([&] { return reachabilityOf(trial); });
-    Lazy othersAreRoutable([&] {
-        bool any = false;
-        forEachRocePort(trial, [&](const Rank& rank, const PortChoice& choice) {
-            any |= gidInUse(rank, choice) && isRoutable(*gidInUse(rank, choice));
-        });
-        return any;
-    });
+    Lazy inUse([&] { return GidsInUse(trial); });
     forEachRocePort(trial, [&](const Rank& rank, const PortChoice& choice) {
         const Gid* gid = gidInUse(rank, choice);
         if (!gid || isRoutable(*gid) || isForeign(rank.node(), *gid))
@@ -192,12 +208,18 @@ void checkGidNotRoutable(const Trial& trial, Reporter& reporter) {
             return reporter.unchecked(gidTypesNotSeen, &rank);
         const Gid* best = bestGid(rank.node(), *choice.port);
         auto [severity, effect] = harmOfUnroutableGid(reachability(), rank.view, best != nullptr);
-        if (othersAreRoutable()) {
-            severity = Severity::Error;
-            effect = "the other ports use routable GIDs, and a connection between the two kinds will fail";
+        if (inUse().anyRoutable || (inUse().anyV4 && !gid->value.isV4())) {
+            const bool meetsOnlyItsLike = severity != Severity::Error && inUse().meetsOnlyItsLike(trial, rank, choice);
+            severity = meetsOnlyItsLike ? Severity::Warning : Severity::Error;
+            effect = meetsOnlyItsLike ? "it works only while each port is paired with its like, on one layer-2 network"
+                     : inUse().anyRoutable
+                         ? "the other ports use routable GIDs, and a connection between the two kinds will fail"
+                         : "the other ports use IPv4 GIDs, and a connection between the two kinds will fail";
         }
+        const bool isWholeFabric = severity == Severity::Note && !trial.hasJob();
         reporter.add({.severity = severity,
-                      .message = trial.hasJob()
+                      .message = isWholeFabric ? "the rails have only link-local addresses"
+                                 : trial.hasJob()
                                      ? fmt::format("{} is not routable ({})", subjectOf(rank, gid->index), kindOf(*gid))
                                      : fmt::format("the rail {} has no routable GID", quote(choice.hca->name)),
                       .where = spanOfGidSetting(rank.view),

@@ -1,6 +1,7 @@
 #include "rules/Advice.h"
 #include "rules/Rule.h"
 
+#include "fabric/Bootstrap.h"
 #include "fabric/Interfaces.h"
 #include "predict/InterfaceChoice.h"
 #include "predict/NameList.h"
@@ -27,11 +28,6 @@ const Prefix* bootstrapAddress(const Rank& rank) {
     const auto addresses = items(netdev->addresses);
     const auto v6 = std::ranges::find_if(addresses, [](const Prefix& own) { return !own.address.isV4(); });
     return v6 == addresses.end() ? nullptr : &*v6;
-}
-
-const Nic* nicBehind(const Rank& rank, const Netdev& netdev) {
-    const auto found = std::ranges::find(rank.nics->nics, &netdev, &Nic::netdev);
-    return found == rank.nics->nics.end() ? nullptr : &*found;
 }
 
 Span spanOfBootstrapSetting(const View& view) {
@@ -87,7 +83,7 @@ void checkIfnameVirtual(const Trial& trial, Reporter& reporter) {
         for (const Netdev& netdev : *rank.view.netdevs) {
             const bool isBootstrap = netdev.name == *bootstrap;
             const bool isUsed = isBootstrap || (sendsOverTcp && contains(rank.choices.socketInterfaces, &netdev));
-            const auto why = isUsed ? whyVirtual(netdev) : std::nullopt;
+            const auto why = isUsed ? whyVirtual(*rank.nics, netdev) : std::nullopt;
             if (!why)
                 continue;
             const bool isRootsDoing = isBootstrap && rank.view.variable("NCCL_COMM_ID");
@@ -113,14 +109,43 @@ bool lacksRouteTo(const Rank& rank, const Netdev& netdev, const Address& peer) {
            std::ranges::none_of(*rank.node().routes, leadsThere);
 }
 
+bool bootstrapsOnSelfAssigned(const Rank& rank) {
+    const Prefix* own = bootstrapAddress(rank);
+    return own && own->address.isV4() && own->address.isLinkLocal();
+}
+
+// Two nodes are taken to share a cable. More may be a ring, or have lost their DHCP server.
+void checkSelfAssignedBootstrap(const Trial& trial, const Rank& rank, Reporter& reporter) {
+    const auto isElsewhere = [](const Rank& other) {
+        return bootstrapAddress(other) && !bootstrapsOnSelfAssigned(other);
+    };
+    const auto ranks = trial.ranks();
+    const bool isAlone = isElsewhere(ranks.front()) || isElsewhere(ranks.back());
+    const bool isPair = ranks.size() <= 2 && trial.job().nodeCount <= 2;
+    reporter.add({.severity = isAlone  ? Severity::Error
+                              : isPair ? Severity::Note
+                                       : Severity::Warning,
+                  .message = fmt::format("NCCL will bootstrap on the fabric port {}, whose address is self-assigned",
+                                         quote(bootstrapNetdev(rank)->name)),
+                  .where = spanOfBootstrapSetting(rank.view),
+                  .effect = isAlone ? "other nodes bootstrap on another network, so the job will time out"
+                                    : "it works only while one cable or one layer-2 network joins all the nodes"},
+                 rank, rank.choices.bootstrap.reason);
+}
+
 void checkIfnameOnFabric(const Trial& trial, Reporter& reporter) {
     Lazy fix([&] { return fixToManagementInterface(trial); });
     const auto ranks = trial.ranks();
     for (const Rank& rank : ranks) {
         const Netdev* netdev = bootstrapNetdev(rank);
         const Prefix* own = bootstrapAddress(rank);
-        if (!own || !(nicBehind(rank, *netdev) || netdev->name.starts_with("ib")) || whyVirtual(*netdev))
+        if (!own || !(nicBehind(*rank.nics, *netdev) || netdev->name.starts_with("ib")) ||
+            whyVirtual(*rank.nics, *netdev))
             continue;
+        if (bootstrapsOnSelfAssigned(rank)) {
+            checkSelfAssignedBootstrap(trial, rank, reporter);
+            continue;
+        }
         const Netdev* management = managementInterface(*rank.nics);
         // The first and last node stand for the rest, being the likeliest to be in different racks.
         const Prefix* peer = bootstrapAddress(&rank == &ranks.front() ? ranks.back() : ranks.front());
@@ -228,9 +253,9 @@ void checkBootstrapUnreachable(const Trial& trial, Reporter& reporter) {
     for (const Rank& rank : trial.ranks()) {
         const Netdev* netdev = bootstrapNetdev(rank);
         const Prefix* own = bootstrapAddress(rank);
-        if (!own || whyVirtual(*netdev))
+        if (!own || whyVirtual(*rank.nics, *netdev))
             continue;
-        const bool isOnFabric = nicBehind(rank, *netdev) || netdev->name.starts_with("ib");
+        const bool isOnFabric = nicBehind(*rank.nics, *netdev) || netdev->name.starts_with("ib");
         const bool isLinkLocal = own->address.isLinkLocal();
         const char* flaw = netdev->up == false                   ? "is down"
                            : isLinkLocal && isOnFabric           ? nullptr
@@ -248,19 +273,51 @@ void checkBootstrapUnreachable(const Trial& trial, Reporter& reporter) {
     checkBootstrapNetworksDiffer(trial, reporter);
 }
 
+void checkIfnamePublic(const Trial& trial, Reporter& reporter) {
+    Lazy picker([&] { return BootstrapPicker(nodesOf(trial)); });
+    Lazy fix([&] { return fixToManagementInterface(trial); });
+    for (const Rank& rank : trial.ranks()) {
+        const Prefix* own = bootstrapAddress(rank);
+        if (!own || !isPublic(own->address) || bootstrapNetdev(rank)->defaultRoute == false ||
+            nicBehind(*rank.nics, *bootstrapNetdev(rank)) || reporter.hasError(rank))
+            continue;
+        const Netdev* better = picker().on(*rank.nics).netdev;
+        if (better && !isPublic(firstAddress(*better)->address))
+            reporter.add({.severity = Severity::Note,
+                          .message = fmt::format("NCCL will bootstrap on {}, which has a public address",
+                                                 quote(bootstrapNetdev(rank)->name)),
+                          .where = spanOfBootstrapSetting(rank.view),
+                          .effect = "a firewall may drop the connections, and without one anybody can open them",
+                          .fix = fix()},
+                         rank, fmt::format("{} is on a private network", quote(better->name)));
+    }
+}
+
+// Their common stem, as in `hsn`, where that takes no other interface.
+std::string ifnameOf(const Node& node, const Names& names) {
+    const std::string stem = names.front().substr(0, names.front().find_first_of("0123456789"));
+    const auto agrees = [&](const Netdev& netdev) {
+        return netdev.name.starts_with(stem) == contains(names, netdev.name);
+    };
+    return stem.size() > 1 && std::ranges::all_of(*node.netdevs, agrees) ? stem : "=" + join(names, ",");
+}
+
 void checkIfnameManagement(const Trial& trial, Reporter& reporter) {
     for (const Rank& rank : trial.ranks()) {
         const Netdev* netdev = bootstrapNetdev(rank);
-        const auto isAddressedSlingshot = [](const Nic& nic) {
-            return nic.technology == Technology::Slingshot && firstAddress(*nic.netdev);
-        };
-        if (netdev && !netdev->name.starts_with("hsn") && std::ranges::any_of(rank.nics->nics, isAddressedSlingshot))
+        Names slingshot;
+        for (const Nic& nic : rank.nics->nics)
+            if (nic.technology == Technology::Slingshot && nic.netdev && firstAddress(*nic.netdev))
+                slingshot.push_back(nic.netdev->name);
+        // A VLAN is named after its interface.
+        if (netdev && !slingshot.empty() && !contains(slingshot, split(netdev->name, '.').front()))
             reporter.add({.severity = Severity::Error,
                           .message = fmt::format("NCCL will bootstrap on {}, the management network, not on Slingshot",
                                                  quote(netdev->name)),
                           .where = spanOfBootstrapSetting(rank.view),
                           .effect = "that network is not meant to join compute nodes, and the job may hang at start",
-                          .fix = fixBySetting("name the Slingshot interfaces", ifnameVariable, "hsn")},
+                          .fix = fixBySetting("name the Slingshot interfaces", ifnameVariable,
+                                              ifnameOf(rank.node(), slingshot))},
                          rank, rank.choices.bootstrap.reason);
     }
 }
@@ -298,7 +355,7 @@ void checkSubnetOverlap(const Trial& trial, Reporter& reporter) {
                 used.push_back(rank.nicOf(*choice.port).netdev);
         for (const Netdev* netdev : used) {
             const Netdev* twin = netdev ? sharesSubnetWith(node, *netdev) : nullptr;
-            const Nic* nic = twin ? nicBehind(rank, *netdev) : nullptr;
+            const Nic* nic = twin ? nicBehind(*rank.nics, *netdev) : nullptr;
             const bool isRoce = nic && nic->technology == Technology::Roce;
             if (!twin || (nic && !isRoce) || netdev->name.starts_with("ib") || hasSourceRouting(node, *netdev))
                 continue;
@@ -355,11 +412,17 @@ Rules interfaceRules() {
          checkAddressDuplicate},
         {{"ifname-management", "On Slingshot, NCCL will bootstrap on the management network",
           "On HPE Cray systems the management interface comes first in the kernel's order, and is not meant to join "
-          "compute nodes. Name the `hsn` interfaces.",
+          "compute nodes. Name the Slingshot interfaces, which most sites call `hsn`.",
           "export NCCL_NET_GDR_LEVEL=PHB", "export NCCL_SOCKET_IFNAME=hsn", "lumi-slingshot"},
          Needs::JobAndNodes,
          true,
          checkIfnameManagement},
+        {{"ifname-public", "NCCL will bootstrap on a public address, though a private network joins the nodes",
+          "NCCL's sockets are not authenticated, and use any free port. Clouds often put the default route on the "
+          "interface that faces the Internet, and a firewall in front of it."},
+         Needs::JobAndNodes,
+         true,
+         checkIfnamePublic},
         {{"subnet-overlap", "An Ethernet interface that the job uses shares its subnet with another on the same node",
           "Linux answers and sends through whichever interface its routing table names first, whatever address NCCL "
           "has bound. RoCE rails in one subnet work only with a routing rule for each source address."},

@@ -1,11 +1,20 @@
 # What every RoCE fabric needs.
 extends: parts/verbs
 fabric: roce
+sources:
+  Spark playbooks: NVIDIA/dgx-spark-playbooks, on connecting three Sparks
 
 questions:
+  - id: addresses
+    step: fabric
+    kind: choice
+    text: How are the rails addressed?
+    help: Self-assigned and link-local addresses cross no router, so each rail must be a cable or one layer-2 network.
+    choices: {routable: With addresses of their own, self-assigned: Self-assigned (169.254), link-local: "Only fe80::"}
+    default: [{answer: routable, reason: Most RoCE fabrics are.}]
   - id: address-family
     step: fabric
-    when: {nccl: ">=2.21"}
+    when: {nccl: ">=2.21", addresses: "!link-local"}
     kind: choice
     text: Which kind of address do the rails have?
     help: NCCL looks for a GID of this family only, and ends on an unroutable one when there is none.
@@ -18,7 +27,10 @@ questions:
     text: Which GID index?
     help: >-
       The RoCE v2 row of `show_gids` that holds the rail's address. One index serves every port of a node. From
-      NCCL 2.21 it is best left empty.
+      NCCL 2.21 it is best left empty, unless the rails have only fe80:: addresses.
+    default:
+      - {when: {addresses: link-local, seen.rail-vendor: nvidia}, answer: "1", reason: A ConnectX has RoCE v1 at 0.}
+      - {when: {addresses: link-local, seen.rail-vendor: pensando}, answer: "0", reason: Pollara has only RoCE v2.}
   - id: traffic-class
     step: fabric
     kind: number
@@ -37,16 +49,35 @@ questions:
     kind: flag
     text: Are the rails cut off from each other?
     help: Say yes when no route leads from one rail's subnet to another's.
+    default: [{when: {addresses: link-local}, answer: "yes", reason: Nothing routes between link-local networks.}]
+  - id: ring
+    step: fabric
+    kind: flag
+    text: Are the nodes cabled in a ring, without a switch?
+    help: A port then reaches only one neighbour, which takes NCCL 2.30.7. Two nodes on one cable are no ring.
+  - id: cable-prefix
+    step: fabric
+    when: {ring: "yes"}
+    kind: number
+    range: [1, 32]
+    text: How long is the prefix of each cable's subnet?
+    help: NCCL compares this many bits to find the port that faces a peer. Its default is 24.
 
 settings:
   - set: NCCL_IB_ADDR_FAMILY
     value: "{address-family}"
     when: {nccl: ">=2.21"}
-    reason: NCCL picks each port's routable RoCE v2 GID of this family by itself.
+    reason: NCCL picks each port's RoCE v2 GID of this family by itself.
     source: NCCL
   - set: NCCL_IB_GID_INDEX
     value: "{gid-index}"
-    reason: The routable RoCE v2 entry, which NCCL would not pick by itself. Before 2.21 it takes entry 0.
+    when: {addresses: "!link-local"}
+    reason: The rails' RoCE v2 entry, which NCCL would not pick by itself. Before 2.21 it takes entry 0.
+    source: NCCL
+  - set: NCCL_IB_GID_INDEX
+    value: "{gid-index}"
+    when: {addresses: link-local}
+    reason: The rails' only RoCE v2 entry. It is link-local, so each rail must be one layer-2 network.
     source: NCCL
   - set: NCCL_IB_TC
     value: "{traffic-class}"
@@ -56,13 +87,26 @@ settings:
      reason: "More flows for the switches to spread over their links."}
   - {set: NCCL_CROSS_NIC, value: "0", when: {rails-apart: "yes"}, source: NCCL,
      reason: "Keeps each ring and tree on one rail."}
+  - {set: NCCL_IB_SUBNET_AWARE_ROUTING, value: "1", when: {ring: "yes", nccl: ">=2.30.7"}, source: NCCL,
+     reason: "Each connection takes the port that is on its peer's cable."}
+  - {set: NCCL_IB_SUBNET_PREFIX_LEN, value: "{cable-prefix}", when: {ring: "yes", nccl: ">=2.30.7"}, source: NCCL,
+     reason: "So many bits of an address tell the cables apart."}
+  - {set: NCCL_IB_MERGE_NICS, value: "0", when: {ring: "yes"}, source: Spark playbooks,
+     reason: "A card's ports lead to different nodes, so they cannot act as one."}
+  - {set: NCCL_NET_PLUGIN, value: none, when: {ring: "yes"}, source: Spark playbooks,
+     reason: "Only NCCL's own transport picks a port by its subnet."}
+  - {set: UCX_IB_ROCE_LOCAL_SUBNET, value: "y", when: {ring: "yes", ucx: rdma}, source: UCX,
+     reason: "UCX then pairs only ports that share a subnet."}
   - {set: UCX_IB_TRAFFIC_CLASS, value: "{traffic-class}", when: {ucx: rdma}, source: UCX,
      reason: "The same queue as NCCL's traffic."}
 
 usual:
   - recipe: NCCL_IB_GID_INDEX=3
-    when: {nccl: ">=2.21"}
+    when: {nccl: ">=2.21", addresses: "!link-local"}
     why: from 2.21 NCCL finds each port's entry itself, while a fixed index breaks when an address is added or in a Pod
   - recipe: NCCL_IB_GID_INDEX=3
-    when: {nccl: "<2.21"}
+    when: {addresses: link-local}
+    why: these rails have no IPv4 address, so that entry is empty
+  - recipe: NCCL_IB_GID_INDEX=3
+    when: {nccl: "<2.21", addresses: "!link-local"}
     why: the index is read from these nodes' GID tables

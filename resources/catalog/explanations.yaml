@@ -164,7 +164,8 @@ NCCL_IB_DISABLE:
 NCCL_IB_GID_INDEX:
   does: Forces one entry of the GID table on every RoCE port, which decides the source address and the RoCE version.
   when: "Up to 2.20, where the default of 0 is link-local and cannot be routed: give the RoCE v2 entry that `show_gids`
-    lists, often 3. From 2.21 leave it unset, and NCCL chooses for each port."
+    lists, often 3. From 2.21 leave it unset, and NCCL chooses for each port. Rails with only fe80:: addresses
+    need it on any version: 1 on a ConnectX, and 0 on Pollara."
   traps: The right index changes with extra addresses and VLANs, and differs between a host and its Pods. `auto` reads
     as 0. A forced index overrides the address family and range. On InfiniBand it is ignored from 2.22.
 NCCL_IB_ADDR_FAMILY:
@@ -251,6 +252,15 @@ NCCL_IB_MERGE_NICS:
   when: Set 0 when the ports of a card lead to separate networks, or nodes fuse differently.
   traps: In 2.24 and 2.25, 0 makes start-up fail on any card with two selected ports. From 2.24, use
     `NCCL_NET_MERGE_LEVEL=LOC`.
+NCCL_IB_SUBNET_AWARE_ROUTING:
+  does: Makes each RoCE connection take the local port that is in the same subnet as its peer's.
+  when: Set 1 on nodes that are cabled in a ring without a switch, such as three DGX Sparks.
+  traps: NCCL before 2.30.7 ignores it, and so does a network plugin. It forwards nothing, so every two nodes still need
+    a cable, and every cable its own subnet.
+NCCL_IB_SUBNET_PREFIX_LEN:
+  does: Sets how many bits of two IPv4 addresses `NCCL_IB_SUBNET_AWARE_ROUTING` compares.
+  when: When the cables' subnets are smaller than /24.
+  traps: The interfaces' own prefix lengths are not read. For IPv6 it is always 64.
 NCCL_IB_MERGE_VFS:
   does: Counts the virtual functions of a card as one card when ports are fused.
   when: Set 0 when separate virtual NICs share a PCI bus and must stay separate.
@@ -615,6 +625,10 @@ UCX_IB_GID_INDEX:
   does: Forces the entry of the GID table that UCX uses.
   when: When UCX's own choice is wrong, as on IPv6 fabrics before 1.21, where it tends to take the link-local entry.
   traps: "`auto` is valid here, unlike in NCCL. A Pod's indexes differ from its host's."
+UCX_IB_ROCE_LOCAL_SUBNET:
+  does: Lets UCX pair two RoCE ports only if their addresses are in one subnet.
+  when: Set `y` where a port reaches only its own subnet, as in a ring without a switch.
+  traps: On a routed fabric it cuts the racks off from each other.
 UCX_IB_TRAFFIC_CLASS:
   does: Sets the traffic-class byte of UCX's RoCE packets.
   when: To the same value as `NCCL_IB_TC`, when UCX carries data over RoCE.
