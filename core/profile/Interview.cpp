@@ -211,6 +211,7 @@ Demands Interview::demands() {
         .interface = preference("interface"),
         .gidIndex = preference("gid-index"),
     };
+    wanted.addressing = parseEnum<Addressing>(answer("addresses")).value_or(Addressing::Routable);
     wanted.ipv6 =
         (isGiven("address-family") ? answer("address-family") : prefill("address-family", *this).answer) == "AF_INET6";
     const std::size_t usualGpus = parseNumber<std::size_t>(answer("seen.gpus")).value_or(0);
