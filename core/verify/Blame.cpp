@@ -101,7 +101,7 @@ private:
 std::set<std::size_t> railsWithBadPairs(const Trials& done) {
     std::set<std::size_t> rails;
     for (const Trial& trial : done)
-        if (trial.isBad())
+        if (trial.isBad() && trial.farRail == noRail)
             rails.insert(trial.rail);
     return rails;
 }
@@ -280,6 +280,17 @@ void blameRail(const Subject& subject, const Evidence& evidence, std::size_t rai
     }
 }
 
+// Neither end has another partner, so nothing tells which of them is at fault.
+void blameCable(const Subject& subject, const Trial& trial, Blame& blame) {
+    const auto end = [&](std::size_t member) {
+        return fmt::format("{} of {}", quote(subject.rails[trial.railAt(member)]),
+                           printable(subject.members[member].name));
+    };
+    blame.conclusions.push_back(fmt::format("the cable from {} to {} {}: {}", end(trial.from), end(trial.to),
+                                            verbFor({&trial}), trial.result.detail));
+    blame.isExplained = blame.isExplained && trial.result.standing == Standing::Slow;
+}
+
 } // namespace
 
 Trials furtherTrials(const Subject& subject, const Trials& done) {
@@ -309,6 +320,9 @@ Blame placeBlame(const Subject& subject, const Trials& done) {
     for (const std::size_t rail : railsWithBadPairs(done))
         blameRail(subject, Evidence(subject, done, rail), rail, blame, said);
     blame.conclusions = said.lines();
+    for (const Trial& trial : done)
+        if (trial.isBad() && trial.farRail != noRail)
+            blameCable(subject, trial, blame);
     return blame;
 }
 

@@ -71,6 +71,15 @@ Trials firstTrials(const Subject& subject, const Members& members, std::size_t r
     return pairs.take();
 }
 
+Trials cableTrials(const Subject& subject, const Members& members) {
+    const std::set<std::size_t> present(members.begin(), members.end());
+    Trials trials;
+    for (const auto& [near, far] : *subject.ringCables)
+        if (present.contains(near.member) && present.contains(far.member))
+            trials.emplace_back(makeTrial(subject, near.member, far.member, near.rail)).farRail = far.rail;
+    return trials;
+}
+
 std::vector<std::vector<PairTrials>> disjointRounds(std::span<Trial> trials) {
     std::vector<std::vector<PairTrials>> rounds;
     std::vector<std::set<std::size_t>> busy;

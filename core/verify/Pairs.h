@@ -12,7 +12,9 @@ struct Trial {
     std::size_t to = 0;
     std::size_t rail = noRail;
     Measurement result;
+    std::size_t farRail = noRail; // in a ring, the one that the cable leads to
 
+    std::size_t railAt(std::size_t end) const { return end == to && farRail != noRail ? farRail : rail; }
     bool passed() const { return result.standing == Standing::Passed || result.standing == Standing::Warning; }
     bool isBad() const { return result.standing >= Standing::Slow; }
 };
@@ -27,6 +29,8 @@ enum class Coverage : std::uint8_t {
 
 Trial makeTrial(const Subject& subject, std::size_t from, std::size_t to, std::size_t rail);
 Trials firstTrials(const Subject& subject, const Members& members, std::size_t rail, Coverage coverage);
+// In a ring, a port has one partner: that at the other end of its cable.
+Trials cableTrials(const Subject& subject, const Members& members);
 // The few more that would tell which end of a bad pair is at fault.
 Trials furtherTrials(const Subject& subject, const Trials& done);
 

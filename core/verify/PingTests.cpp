@@ -13,11 +13,13 @@ const Lane& laneAt(const Subject& subject, std::size_t member, std::size_t rail)
     return subject.members[member].lanes.at(rail);
 }
 
-// The next rail with an address; the same one if there is no other.
+// The next rail with an address; the same one if there is no other. Planes need not meet, so it keeps to its own.
 std::size_t railAfter(const Member& member, std::size_t rail) {
-    const auto hasAddress = [](const auto& lane) { return lane.second.address.has_value(); };
-    const auto later = std::find_if(member.lanes.upper_bound(rail), member.lanes.end(), hasAddress);
-    return (later != member.lanes.end() ? later : std::ranges::find_if(member.lanes, hasAddress))->first;
+    const auto isOnPlane = [port = member.lanes.at(rail).port](const auto& lane) {
+        return lane.second.address && lane.second.port == port;
+    };
+    const auto later = std::find_if(member.lanes.upper_bound(rail), member.lanes.end(), isOnPlane);
+    return (later != member.lanes.end() ? later : std::ranges::find_if(member.lanes, isOnPlane))->first;
 }
 
 struct Packet {
@@ -31,7 +33,7 @@ Packet packetOf(const Subject& subject, const Trial& trial, Rung rung) {
     const Lane& from = laneAt(subject, trial.from, trial.rail);
     if (rung == Rung::CrossRail)
         return {from, laneAt(subject, trial.to, railAfter(subject.members[trial.to], trial.rail)), smallPacket};
-    const Lane& to = laneAt(subject, trial.to, trial.rail);
+    const Lane& to = laneAt(subject, trial.to, trial.railAt(trial.to));
     return {from, to, std::max({from.mtu.value_or(0), to.mtu.value_or(0), smallPacket})};
 }
 
@@ -39,8 +41,11 @@ std::string pingCode(const Subject& subject, const Trial& trial, Rung rung) {
     if (rung == Rung::Bootstrap)
         return "reach " + subject.peerWord(trial.to);
     const Packet packet = packetOf(subject, trial, rung);
-    return shellWords({"carry", packet.from.netdev, packet.from.address->text(), packet.to.address->text(),
-                       std::to_string(packet.size)});
+    // ping takes an fe80:: source only through its interface.
+    const Address& source = *packet.from.address;
+    return shellWords({"carry", packet.from.netdev,
+                       source.isLinkLocal() && !source.isV4() ? packet.from.netdev : source.text(),
+                       packet.to.address->text(), std::to_string(packet.size)});
 }
 
 std::optional<std::string> whyPingCouldNotTell(const Command& command) {

@@ -20,7 +20,7 @@ std::size_t portOffsetOf(const Trial& trial) { return trial.from % 17 * 32 + tri
 // Without the server's address.
 Names toolWords(const Subject& subject, const Trial& trial, std::size_t end, Rung rung) {
     const Member& member = subject.members[end];
-    const Lane& lane = member.lanes.at(trial.rail);
+    const Lane& lane = member.lanes.at(trial.railAt(end));
     const auto& server = subject.members[trial.to].bootstrap;
     const bool meetsOverIpv6 = server && !server->isV4();
     if (rung == Rung::Ucx) {
@@ -50,8 +50,9 @@ Command endOfTrial(const Subject& subject, const Trial& trial, bool serves, Rung
     const std::string line =
         shellWords(toolWords(subject, trial, end, rung)) + (serves ? "" : " " + subject.peerWord(trial.to));
     return {.member = end,
-            .code = fmt::format("{}near {} {} {}", serves ? "" : "client ",
-                                shellWord(subject.members[end].lanes.at(trial.rail).device), limit.count(), line),
+            .code =
+                fmt::format("{}near {} {} {}", serves ? "" : "client ",
+                            shellWord(subject.members[end].lanes.at(trial.railAt(end)).device), limit.count(), line),
             .kind = serves ? Command::Kind::Server : Command::Kind::InTurn,
             .title = line};
 }
@@ -105,7 +106,7 @@ std::string whyRdmaFailed(const Command& client, const Command& server, Seconds 
 
 std::string gidRemark(const Subject& subject, const Trial& trial) {
     for (const std::size_t end : {trial.from, trial.to})
-        if (const Lane& lane = subject.members[end].lanes.at(trial.rail);
+        if (const Lane& lane = subject.members[end].lanes.at(trial.railAt(end));
             lane.gidDoubt == "empty" || (!lane.gidDoubt.empty() && trial.result.crossesRacks))
             return fmt::format("; GID {} is {}{}", *lane.gid, lane.gidDoubt,
                                lane.gidDoubt == "empty" ? "" : ", which no router forwards");
@@ -133,7 +134,7 @@ void judgeRdma(const Subject& subject, Trial& trial, Rung rung, const Command& c
         return;
     }
     const Lane& from = subject.members[trial.from].lanes.at(trial.rail);
-    const Lane& to = subject.members[trial.to].lanes.at(trial.rail);
+    const Lane& to = subject.members[trial.to].lanes.at(trial.railAt(trial.to));
     result.standing = Standing::Passed;
     result.value = bandwidth;
     if (!from.isEmulated && from.rate && to.rate)

@@ -33,6 +33,11 @@ std::optional<std::string> whyNeedless(const Subject& subject, Rung rung) {
         return "these rails need no IP address";
     if (rung == Rung::CrossRail && subject.rails.size() == 1)
         return "there is one rail";
+    if (rung == Rung::CrossRail && subject.ringCables)
+        return "without a switch, each port reaches only the other end of its cable";
+    if (rung == Rung::CrossRail &&
+        std::ranges::all_of(subject.members, [](const Member& one) { return one.gpus == 1; }))
+        return "with one GPU on each node, NCCL pairs each rail with its like";
     if (rung == Rung::CrossRail && kind == FabricKind::InfiniBand)
         return "InfiniBand does not route by IP address";
     if ((rung == Rung::Perftest || rung == Rung::Ucx) && kind > FabricKind::Roce)
@@ -75,6 +80,21 @@ void addRailTrials(const Subject& subject, Rung rung, RungPlan& plan, Reasons& g
     }
 }
 
+void addCableTrials(const Subject& subject, RungPlan& plan, Reasons& gaps) {
+    plan.trials = cableTrials(subject, plan.members);
+    for (const std::size_t place : plan.members) {
+        const Member& member = subject.members[place];
+        const auto endsHere = [place](const Trial& trial) { return trial.from == place || trial.to == place; };
+        const auto lacksAddress = [](const auto& lane) {
+            return !lane.second.address || lane.second.address->isLinkLocal();
+        };
+        if (std::ranges::none_of(plan.trials, endsHere))
+            gaps.add("no cable leads to another node of the plan", {member.name});
+        else if (std::ranges::any_of(member.lanes, lacksAddress))
+            gaps.add("a rail has no address that shows where its cable leads", {member.name});
+    }
+}
+
 } // namespace
 
 std::optional<std::string> whyNoCollective(const Subject& subject, std::size_t member, const std::string& program,
@@ -101,7 +121,9 @@ RungPlan planRung(const Subject& subject, Rung rung, const Members& members, con
         else
             plan.members.push_back(member);
     }
-    if (isOfRails(rung))
+    if (isOfRails(rung) && subject.ringCables && subject.members.size() > 1)
+        addCableTrials(subject, plan, gaps);
+    else if (isOfRails(rung))
         addRailTrials(subject, rung, plan, gaps);
     else if (rung == Rung::Bootstrap || rung == Rung::NcclPairs)
         plan.trials = firstTrials(subject, plan.members, noRail, isPing(rung) ? Coverage::Dense : Coverage::Light);

@@ -3,6 +3,7 @@
 #include "export/Script.h"
 #include "fabric/Interfaces.h"
 #include "fabric/Racks.h"
+#include "fabric/Ring.h"
 #include "model/Shell.h"
 #include "predict/Predict.h"
 #include "resolve/Resolver.h"
@@ -32,7 +33,7 @@ void takeGid(Lane& lane, const View& view, const Port& port) {
     }
     lane.gidDoubt = gid->type == GidType::V1 ? "RoCE v1" : gid->value.isLinkLocal() ? "link-local" : "";
     takeAddress(lane, view.node->netdev(gid->netdev.value_or("")));
-    if (!gid->value.isLinkLocal())
+    if (!gid->value.isLinkLocal() || !lane.address)
         lane.address = gid->value;
 }
 
@@ -98,14 +99,27 @@ public:
         m_subject.members.push_back(std::move(member));
     }
 
+    void takeCables(const Ring& ring) {
+        auto& cables = m_subject.ringCables.emplace();
+        for (const auto& [nic, near] : m_ends) {
+            const RingPort* port = ring.port(m_fabric.of(*m_subject.members[near.member].node), *nic);
+            const auto far = port ? m_ends.find(port->peerNic) : m_ends.end();
+            if (far != m_ends.end() && near.member < far->second.member)
+                cables.emplace_back(near, far->second);
+        }
+        std::ranges::sort(cables, {},
+                          [](const auto& cable) { return std::pair(cable.first.member, cable.first.rail); });
+    }
+
 private:
-    static void takeBootstrap(Member& member, const Choices& choices) {
+    void takeBootstrap(Member& member, const Choices& choices) const {
         const Netdev* netdev = choices.bootstrap.chosen() ? member.node->netdev(choices.bootstrap.value) : nullptr;
         const Prefix* own = netdev ? firstAddress(*netdev) : nullptr;
         if (!own) {
             member.whyNoBootstrap = netdev ? "the address of " + quote(netdev->name) + " was not seen"
                                            : "no bootstrap interface is predicted: " + choices.bootstrap.reason;
-        } else if (const auto why = whyVirtual(*netdev)) { // a ping to it would be answered by the sender itself
+        } else if (const auto why = whyVirtual(m_fabric.of(*member.node),
+                                               *netdev)) { // a ping to it would be answered by the sender itself
             member.whyNoBootstrap = fmt::format("NCCL would bootstrap on {}, {}, which other nodes cannot reach",
                                                 quote(netdev->name), *why);
         } else {
@@ -118,17 +132,21 @@ private:
         const std::string& rail = nic && nic->rail >= 0 ? m_fabric.rails[static_cast<std::size_t>(nic->rail)] : ownName;
         if (!contains(m_subject.rails, rail))
             m_subject.rails.push_back(rail);
-        return member
-            .lanes[static_cast<std::size_t>(std::ranges::find(m_subject.rails, rail) - m_subject.rails.begin())];
+        const auto place = static_cast<std::size_t>(std::ranges::find(m_subject.rails, rail) - m_subject.rails.begin());
+        if (nic)
+            m_ends[nic] = {m_subject.members.size(), place};
+        return member.lanes[place];
     }
 
     void takeLanes(Member& member, const View& view, const Choices& choices) {
         const NodeNics& nics = m_fabric.of(*member.node);
         const FabricKind kind = m_subject.design.fabric;
         if (kind <= FabricKind::Roce) {
-            for (const PortChoice& choice : choices.ports)
-                laneOn(member, nics.find(*choice.port), choice.hca->name) =
+            for (const PortChoice& choice : choices.ports) {
+                const Nic* nic = nics.find(*choice.port);
+                laneOn(member, nic, nic ? nic->label : choice.hca->name) =
                     laneOfPort(view, choice, m_subject.seesNodeNetwork);
+            }
         } else if (kind == FabricKind::Slingshot && m_subject.seesNodeNetwork) {
             for (const Nic* nic : nics.rails())
                 takeAddress(laneOn(member, nic, nic->label), nic->netdev);
@@ -144,6 +162,7 @@ private:
     Subject& m_subject;
     const Fabric& m_fabric;
     Resolver m_resolver;
+    std::map<const Nic*, CableEnd> m_ends;
 };
 
 } // namespace
@@ -162,6 +181,8 @@ Subject makeSubject(Design design, Job job, const Cluster& cluster, const Fabric
         if (subject.members.size() > before)
             subject.racks.push_back(rack.name);
     }
+    if (const auto ring = subject.design.fabric == FabricKind::Roce ? Ring::find(fabric) : std::nullopt)
+        maker.takeCables(*ring);
     subject.rackBasis = racks.basis;
     return subject;
 }

@@ -19,6 +19,12 @@ struct Lane {
     std::optional<int> mtu;
 };
 
+// One end of a cable between two members: places in Subject::members and Subject::rails.
+struct CableEnd {
+    std::size_t member = 0;
+    std::size_t rail = 0;
+};
+
 // A node under test.
 struct Member {
     const Node* node = nullptr;
@@ -46,6 +52,7 @@ struct Subject {
     Names racks;
     std::string rackBasis;
     Names rails;
+    std::optional<std::vector<std::pair<CableEnd, CableEnd>>> ringCables; // set when there is no switch
     bool seesNodeNetwork = true;
     bool usesUcxOverRdma = false;
     bool keepsToOneRail = false;
