@@ -283,14 +283,10 @@ main() {
         as_root='sudo -n'
         section sudo
     fi
-    identity
-    system
-    network
-    rdma_devices
-    pci_devices
-    gpus
-    running
-    software
+    running | { # meanwhile, since a node has thousands of processes
+        for part in identity system network rdma_devices pci_devices gpus software; do $part; done </dev/null
+        relay
+    }
     section end
 }
 

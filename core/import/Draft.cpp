@@ -21,7 +21,7 @@ Draft::Draft(Node known) : node(std::move(known)) {
         listedNetdevs.insert(interface.name);
     }
     routes = node.routes.value_or(std::vector<Route>());
-    gpusShown = node.gpus.has_value();
+    numberedGpusShown = extentOf(node.gpus.has_value(), node.gpusPartial);
     for (const Gpu& gpu : items(node.gpus))
         numberedGpus.emplace(static_cast<int>(numberedGpus.size()), gpu);
     pciShown = node.pci.has_value();
@@ -60,6 +60,22 @@ PciDevice& Draft::pciDevice(const std::string& address) {
     if (device.path.empty())
         device.path = address;
     return device;
+}
+
+Gpu& Draft::gpu(const char* vendor, int number, const std::optional<std::string>& address) {
+    for (auto& [other, known] : numberedGpus)
+        if (address && known.pci == address)
+            return known;
+    if (const auto taken = numberedGpus.find(number); address && taken != numberedGpus.end() && taken->second.pci)
+        number = numberedGpus.rbegin()->first + 1;
+    Gpu& found = numberedGpus[number];
+    found.vendor = vendor;
+    learn(found.pci, address);
+    return found;
+}
+
+void Draft::showGpus(bool whole) {
+    numberedGpusShown = std::max(numberedGpusShown, whole ? Extent::AllOnHost : Extent::Some);
 }
 
 void addGids(Port& port, const std::vector<Gid>& gids, bool whole) {

@@ -35,8 +35,9 @@ struct Draft {
 
     // nvidia-smi and rocm-smi number GPUs; lspci and topology files give their addresses.
     std::map<int, Gpu> numberedGpus;
+    Extent numberedGpusShown = Extent::Nothing;
     std::map<std::string, Gpu> addressedGpus;
-    bool gpusShown = false;
+    Extent addressedGpusShown = Extent::Nothing;
 
     std::map<std::string, PciDevice> pci; // by address
     bool pciShown = false;
@@ -49,6 +50,10 @@ struct Draft {
     Port& port(std::string_view device, int number);
     Netdev& netdev(std::string_view name);
     PciDevice& pciDevice(const std::string& address);
+    // Tools disagree on numbers once a GPU is lost, so a known address comes first.
+    Gpu& gpu(const char* vendor, int number, const std::optional<std::string>& address = {});
+    // Notes whether a driver's tool was asked for all its GPUs, and shown whole.
+    void showGpus(bool whole);
 };
 
 // With `whole`, `gids` is the port's entire table. Empty slots are dropped.
@@ -56,6 +61,8 @@ void addGids(Port& port, const std::vector<Gid>& gids, bool whole);
 
 // The node, with what follows from putting the tools' outputs side by side.
 Node finish(Draft draft);
+// Its part for the GPUs, once the place is known.
+void finishGpus(Draft& draft);
 
 // Keeps what is known when the new value is not.
 template <class T, class U> void learn(std::optional<T>& fact, const std::optional<U>& value) {

@@ -1,6 +1,9 @@
+#include "catalog/Chips.h"
 #include "fabric/Interfaces.h"
 #include "import/Draft.h"
 #include "import/Pattern.h"
+#include "import/Scan.h"
+#include "probe/QosText.h"
 
 #include <fmt/format.h>
 
@@ -59,19 +62,60 @@ std::optional<LinkLayer> linkLayerBehind(const std::string& name, const Netdev* 
     return ipoib.isIn(name) ? std::optional(LinkLayer::InfiniBand) : std::nullopt;
 }
 
-void completePort(Port& port, const Draft& draft) {
-    for (const Gid& gid : items(port.gids)) {
+// Each address's interface; empty if several have it.
+using AddressOwners = std::map<std::string, std::string>;
+
+AddressOwners ownersOfAddresses(const Draft& draft) {
+    AddressOwners owners;
+    for (const auto& [name, netdev] : draft.netdevs)
+        for (const Prefix& prefix : items(netdev.addresses))
+            if (const auto [entry, isNew] = owners.try_emplace(prefix.address.text(), name); !isNew)
+                entry->second.clear();
+    return owners;
+}
+
+// ibv_devinfo does not name a GID's interface, but on RoCE a GID is one of that interface's addresses.
+void traceGids(Port& port, const AddressOwners& owners) {
+    if (!port.gids)
+        return;
+    for (const Gid& gid : *port.gids)
         if (!port.linkLayer && (gid.type == GidType::V2 || gid.value.isV4()))
             port.linkLayer = LinkLayer::Ethernet;
+    for (Gid& gid : *port.gids) {
+        if (const auto owner = owners.find(gid.value.text());
+            !gid.netdev && port.linkLayer == LinkLayer::Ethernet && owner != owners.end())
+            gid.netdev = textIfAny(owner->second);
         if (!port.netdev && gid.index == 0)
             port.netdev = gid.netdev;
-        // A RoCE port is active exactly when its interface runs.
-        const Netdev* owner = gid.netdev ? entryFor(draft.netdevs, *gid.netdev) : nullptr;
-        if (!port.state && owner && owner->up == true && owner->kind != NetdevKind::Bond)
-            port.state = PortState::Active;
     }
+}
+
+bool isRoceOnly(const Hca& hca) {
+    const Maker* maker = makerOf(hca);
+    const CardModel* model = cardModelOf(hca.vendor, hca.device);
+    return hca.name.starts_with("roce") || (maker && maker->only == Technology::Roce) ||
+           (model && model->only == Technology::Roce);
+}
+
+// A RoCE port is active exactly when its interface runs. InfiniBand needs no interface.
+std::optional<PortState> stateByInterface(const Port& port, const Netdev* own, const Draft& draft) {
+    for (const Gid& gid : items(port.gids))
+        if (const Netdev* owner = gid.netdev ? entryFor(draft.netdevs, *gid.netdev) : nullptr;
+            owner && owner->up == true && owner->kind != NetdevKind::Bond)
+            return PortState::Active;
+    if (port.linkLayer != LinkLayer::Ethernet || !own || !own->up)
+        return std::nullopt;
+    return *own->up ? PortState::Active : PortState::Down;
+}
+
+void completePort(Port& port, const Hca& hca, const Draft& draft) {
+    const Netdev* netdev = port.netdev ? entryFor(draft.netdevs, *port.netdev) : nullptr;
     if (!port.linkLayer && port.netdev)
-        port.linkLayer = linkLayerBehind(*port.netdev, entryFor(draft.netdevs, *port.netdev));
+        port.linkLayer = linkLayerBehind(*port.netdev, netdev);
+    if (!port.linkLayer && isRoceOnly(hca))
+        port.linkLayer = LinkLayer::Ethernet;
+    if (!port.state)
+        port.state = stateByInterface(port, netdev, draft);
     if (!port.gids && port.linkLayer == LinkLayer::Ethernet && draft.gidsListedAll)
         port.gids.emplace();
     if (port.gids && port.linkLayer == LinkLayer::InfiniBand)
@@ -115,15 +159,18 @@ void finishHcas(Draft& draft) {
     if (draft.hcasListedAnew)
         std::erase_if(draft.hcas, [&](const auto& entry) { return draft.onlyEarlierHcas.contains(entry.first); });
     node.hcas = inOrder(draft.hcas, draft.hcaOrder);
+    const AddressOwners owners = ownersOfAddresses(draft);
     for (Hca& hca : *node.hcas) {
         if (hca.ports.empty())
             hca.ports.emplace_back();
         for (Port& port : hca.ports)
-            completePort(port, draft);
+            traceGids(port, owners);
         placeHca(hca, draft);
+        for (Port& port : hca.ports)
+            completePort(port, hca, draft);
         if (draft.verbsListedAll && !hca.canOpen)
             hca.canOpen = false;
-        if (hca.vendor == "15b3" && contains(splitWords("1014 1016 1018 101a 101c 101e"), hca.device.value_or("")))
+        if (const CardModel* model = cardModelOf(hca.vendor, hca.device); model && model->isVirtual)
             hca.virtualFunction = true;
     }
 }
@@ -141,87 +188,19 @@ void finishNetdevs(Draft& draft) {
             netdev.addresses.emplace();
 }
 
+void inheritQos(Node& node) {
+    if (node.netdevs)
+        for (Netdev& netdev : *node.netdevs)
+            if (netdev.kind == NetdevKind::Bond)
+                learn(netdev.qos, qosOfMembers(node, netdev));
+}
+
 void finishRoutes(Draft& draft) {
     Node& node = draft.node;
     if (draft.mainRoutesListed || node.routes)
         node.routes = std::move(draft.routes);
     if (draft.mainRoutesListed && node.netdevs)
         markDefaultRoutes(node);
-}
-
-std::optional<int> smOfModel(std::string_view model) {
-    static const std::pair<Pattern, int> generations[] = {
-        {Pattern(R"(\bV100)"), 70},
-        {Pattern(R"(\bT4\b|RTX 20[6-8]0)"), 75},
-        {Pattern(R"(\b(A100|A800|A30)\b)"), 80},
-        {Pattern(R"(\b(A10G?|A40|A[456]000)\b|RTX 30[6-9]0)"), 86},
-        {Pattern(R"(\b(L4|L20|L40S?|Ada)\b|RTX 40[6-9]0)"), 89},
-        {Pattern(R"(\b(G?H100|G?H200|H800|H20)\b)"), 90},
-        {Pattern(R"(\bG?B200\b)"), 100},
-        {Pattern(R"(\bG?B300\b)"), 103},
-        {Pattern(R"(RTX 50[6-9]0|RTX PRO 6000)"), 120},
-    };
-    for (const auto& [pattern, sm] : generations)
-        if (pattern.isIn(model))
-            return sm;
-    return std::nullopt;
-}
-
-void addToGpu(Gpu& gpu, const Gpu& more) {
-    learn(gpu.pci, more.pci);
-    learn(gpu.vendor, more.vendor);
-    learn(gpu.device, more.device);
-    learn(gpu.sm, more.sm);
-    learn(gpu.numaNode, more.numaNode);
-    learn(gpu.nvlinks, more.nvlinks);
-    if (!gpu.model)
-        gpu.model = more.model;
-}
-
-// nvidia-smi numbers GPUs in PCI order, so equally long lists pair up. A shorter one is a container's share.
-std::vector<Gpu> joinGpus(Draft& draft) {
-    std::vector<Gpu> gpus;
-    if (draft.numberedGpus.empty()) {
-        for (const auto& [address, gpu] : draft.addressedGpus)
-            gpus.push_back(gpu);
-        return gpus;
-    }
-    const bool pairsUp = draft.numberedGpus.size() == draft.addressedGpus.size();
-    auto next = draft.addressedGpus.begin();
-    for (auto& [number, gpu] : draft.numberedGpus) {
-        const auto twin = gpu.pci                           ? draft.addressedGpus.find(*gpu.pci)
-                          : pairsUp && gpu.vendor != "1002" ? next
-                                                            : draft.addressedGpus.end();
-        if (twin != draft.addressedGpus.end())
-            addToGpu(gpu, twin->second);
-        if (pairsUp)
-            ++next;
-        gpus.push_back(gpu);
-    }
-    return gpus;
-}
-
-void keyLinksByAddress(Gpu& gpu, const std::vector<Gpu>& gpus) {
-    if (!gpu.nvlinks)
-        return;
-    std::map<std::string, int> links;
-    for (const auto& [peer, count] : *gpu.nvlinks) {
-        const auto number = peer.starts_with("GPU") ? parseNumber<std::size_t>(peer.substr(3)) : std::nullopt;
-        links[number && *number < gpus.size() ? gpus[*number].pci.value_or(peer) : peer] = count;
-    }
-    gpu.nvlinks = links;
-}
-
-void finishGpus(Draft& draft) {
-    if (!draft.gpusShown && draft.numberedGpus.empty() && draft.addressedGpus.empty())
-        return;
-    std::vector<Gpu> gpus = joinGpus(draft);
-    for (Gpu& gpu : gpus) {
-        keyLinksByAddress(gpu, gpus);
-        if (!gpu.sm && gpu.model && gpu.vendor == "10de")
-            gpu.sm = smOfModel(*gpu.model);
-    }
-    draft.node.gpus = std::move(gpus);
 }
 
 void finishPci(Draft& draft) {
@@ -238,6 +217,7 @@ Node finish(Draft draft) {
     draft.node.seen.in = inferPlace(draft);
     finishHcas(draft);
     finishNetdevs(draft);
+    inheritQos(draft.node);
     finishRoutes(draft);
     finishGpus(draft);
     finishPci(draft);

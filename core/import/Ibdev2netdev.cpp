@@ -29,9 +29,11 @@ std::optional<Reading> readIbdev2netdev(Scan& scan) {
         Port& port = scan.draft.port(name, *number);
         if (!port.netdev || !netdev.starts_with(*port.netdev + ".")) // a VLAN or a partition follows its parent
             port.netdev = netdev;
-        // (Down) is about the IP interface, which InfiniBand does not need.
+        // (Down) is about the IP interface. It overrules an earlier state on RoCE, and says nothing on InfiniBand.
         if (carrier == "Up")
             port.state = PortState::Active;
+        else if (carrier == "Down" && port.netdev == netdev && port.linkLayer == LinkLayer::Ethernet)
+            port.state = PortState::Down;
         learn(port.state, portStateOf(state));
         if (carrier == "Up" || carrier == "Down")
             scan.draft.netdev(netdev).up = carrier == "Up";

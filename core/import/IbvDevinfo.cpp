@@ -1,3 +1,4 @@
+#include "catalog/Chips.h"
 #include "import/Pattern.h"
 #include "import/PortFields.h"
 #include "import/Readers.h"
@@ -6,6 +7,62 @@
 
 namespace weft::paste {
 namespace {
+
+std::optional<Gid> gidOfField(const Field& field) {
+    if (!field.key.starts_with("gid[") || !field.key.ends_with(']'))
+        return std::nullopt;
+    const auto index = parseNumber<std::uint16_t>(trim(std::string_view(field.key).substr(4, field.key.size() - 5)));
+    const auto value = Address::parse(field.value.substr(0, field.value.find(',')));
+    if (!index || !value)
+        return std::nullopt;
+    Gid gid{*index, *value, {}, {}};
+    if (field.value.ends_with("v1") || field.value.ends_with("v2"))
+        gid.type = field.value.ends_with("v2") ? GidType::V2 : GidType::V1;
+    return gid;
+}
+
+// A port's first GID ends in its device's GUID, but for the bit that marks a local address.
+Hca* ownerOfGids(Draft& draft, const Gid& first) {
+    const std::string tail = first.value.gidText().substr(22);
+    Hca* owner = nullptr;
+    for (auto& [name, hca] : draft.hcas) {
+        if (!hca.guid || !hca.guid->ends_with(tail))
+            continue;
+        if (owner)
+            return nullptr;
+        owner = &hca;
+    }
+    return first.index == 0 && owner && owner->ports.size() <= 1 ? owner : nullptr;
+}
+
+// What `ibv_devinfo -v | grep GID` leaves: tables without their devices' names.
+std::optional<Reading> readBareGids(Scan& scan) {
+    constexpr std::size_t mostTables = 1024;
+    std::vector<std::vector<Gid>> tables;
+    for (; scan.line().starts_with("GID[") && tables.size() < mostTables; scan.next()) {
+        const auto field = fieldOf(scan.line());
+        const auto gid = field ? gidOfField(*field) : std::nullopt;
+        if (!gid || (scan.lineMayBeCut() && !gid->type))
+            break;
+        if (tables.empty() || gid->index <= tables.back().back().index)
+            tables.emplace_back();
+        tables.back().push_back(*gid);
+    }
+    if (tables.empty())
+        return std::nullopt;
+    const bool whole = scan.command("ibv_devinfo") && scan.showsAll("ibv_devinfo", "GID[ 99]:");
+    std::size_t placed = 0;
+    for (const std::vector<Gid>& table : tables) {
+        if (const Hca* hca = ownerOfGids(scan.draft, table.front())) {
+            Port& port = scan.draft.port(hca->name, hca->ports.empty() ? 1 : hca->ports.front().number);
+            addGids(port, table, whole && (scan.block.closed || &table != &tables.back()));
+            ++placed;
+        }
+    }
+    if (placed == 0)
+        return Reading{"ibv_devinfo", "these GIDs name no device; use `ibv_devinfo -v | grep -E 'hca_id|GID'`", false};
+    return Reading{"ibv_devinfo GIDs", fmt::format("{} of {} placed by GUID", placed, counted(tables.size(), "table"))};
+}
 
 class DevinfoReader {
 public:
@@ -59,7 +116,7 @@ private:
         if (key == "fw_ver")
             learn(hca.firmware, textIfAny(value));
         else if (key == "vendor_id") // Mellanox gives its IEEE number here, the others their PCI id
-            learn(hca.vendor, hexId(value) == "02c9" ? "15b3" : hexId(value));
+            learn(hca.vendor, hexId(value) == "02c9" ? mellanoxVendor : hexId(value));
         else if (key != "vendor_part_id")
             learn(key == "node_guid" ? hca.guid : hca.systemGuid, guidOf(value));
         else if (const auto id = parseNumber<std::uint16_t>(value); id > 0)
@@ -84,15 +141,8 @@ private:
     }
 
     void takeGid(const Field& field) {
-        const auto index =
-            parseNumber<std::uint16_t>(trim(std::string_view(field.key).substr(4, field.key.size() - 5)));
-        const auto value = Address::parse(field.value.substr(0, field.value.find(',')));
-        if (!index || !value || !m_cursor.port(field.key))
-            return;
-        Gid gid{*index, *value, {}, {}};
-        if (field.value.ends_with("v1") || field.value.ends_with("v2"))
-            gid.type = field.value.ends_with("v2") ? GidType::V2 : GidType::V1;
-        m_gids[{m_cursor.devices().back(), m_cursor.portNumber()}].push_back(gid);
+        if (const auto gid = gidOfField(field); gid && m_cursor.port(field.key))
+            m_gids[{m_cursor.devices().back(), m_cursor.portNumber()}].push_back(*gid);
     }
 
     Reading conclude() {
@@ -138,7 +188,7 @@ std::optional<Reading> readIbvDevinfo(Scan& scan) {
     const Pipeline* command = scan.soleCommand("ibv_devinfo");
     if (const std::string* device = command ? command->valueOf("-d") : nullptr; device && portField.isIn(scan.line()))
         return DevinfoReader(scan).read(device);
-    return std::nullopt;
+    return readBareGids(scan);
 }
 
 std::optional<Reading> readIbvDevices(Scan& scan) {

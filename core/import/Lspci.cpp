@@ -55,8 +55,12 @@ public:
         const bool whole = isWhole();
         if (whole && m_verbose)
             placeDevices();
-        m_scan.draft.gpusShown = m_scan.draft.gpusShown || (whole && m_scan.command("lspci"));
-        return {"lspci", addPciDevices(m_scan.draft, m_devices, showsAllGpus()).text()};
+        if (whole && m_scan.command("lspci"))
+            m_scan.draft.addressedGpusShown = Extent::All;
+        const PciCounts counts = addPciDevices(m_scan.draft, m_devices, showsAllGpus() ? Extent::All : Extent::Some);
+        for (const std::string& address : m_fallenOff)
+            m_scan.draft.addressedGpus[address].knownToDriver = false;
+        return {"lspci", counts.text()};
     }
 
 private:
@@ -75,6 +79,9 @@ private:
             device.path = rootPathOf(device.path) + replaceAll(lower(parts[1]), "/", "/" + domainOf(device.path) + ":");
         device.pciClass = pciClassOf(parts[2]);
         describePciDevice(device, parts[3]);
+        // A card that no longer answers reads as all ones. So does a laptop's while it sleeps.
+        if (hasText(parts[3], "(rev ff)") && isGpuDevice(device) && !hasPciClass(device, "0300"))
+            m_fallenOff.emplace_back(device.address());
     }
 
     // Only the first of each: after grep, a second one belongs to a device whose heading is gone.
@@ -152,6 +159,7 @@ private:
     Scan& m_scan;
     std::vector<PciDevice> m_devices;
     std::map<std::pair<std::string, int>, Buses> m_buses; // by domain and first bus
+    Names m_fallenOff;
     bool m_verbose = false;
 };
 

@@ -19,7 +19,7 @@ public:
         const Pipeline* command = m_scan.command("lspci");
         if (m_scan.block.elided || (command && command->isFiltered()))
             return {"lspci -t", "with lines missing, the tree cannot be followed", false};
-        return {"lspci -t", addPciDevices(m_scan.draft, m_devices).text()};
+        return {"lspci -t", addPciDevices(m_scan.draft, m_devices, Extent::All).text()};
     }
 
 private:
@@ -59,19 +59,12 @@ private:
         }
     }
 
-    // The tree gives no class, so it is taken from the maker and the name.
-    static void describeLeaf(PciDevice& device, std::string_view text) {
-        static const Pattern nic("Ethernet|ConnectX|Elastic (Fabric|Network)|Cassini|BCM57");
-        static const Pattern nvSwitch("NVSwitch|1af1|22a3");
-        static const Pattern instinct("Instinct|Aldebaran|Arcturus|Aqua Vanjaram|Device 7[345]");
+    // The tree gives no class.
+    void describeLeaf(PciDevice& device, std::string_view text) const {
         describePciDevice(device, text);
-        if (nic.isIn(text) || (device.vendor == "15b3" && device.device.value_or("").starts_with("10")))
-            device.pciClass = "020000";
-        else if (device.vendor == "10de" && nvSwitch.isIn(text))
-            device.pciClass = "068000";
-        else if ((device.vendor == "10de" && device.path.ends_with(".0")) ||
-                 (device.vendor == "1002" && instinct.isIn(text)))
-            device.pciClass = "030200";
+        const auto known = m_scan.draft.pci.find(std::string(device.address()));
+        const bool isKnown = known != m_scan.draft.pci.end() && known->second.pciClass;
+        device.pciClass = isKnown ? known->second.pciClass : likelyClassOf(device);
     }
 
     Scan& m_scan;

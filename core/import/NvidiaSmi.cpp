@@ -1,160 +1,124 @@
+#include "catalog/Chips.h"
 #include "import/Pattern.h"
 #include "import/Readers.h"
+#include "probe/NvidiaText.h"
 
 #include <fmt/format.h>
 
 namespace weft::paste {
 namespace {
 
-Gpu& nvidiaGpu(Draft& draft, int number) {
-    Gpu& gpu = draft.numberedGpus[number];
-    gpu.vendor = "10de";
-    return gpu;
-}
-
-std::optional<int> gpuNumberOf(std::string_view label) {
-    return label.starts_with("GPU") ? parseNumber<std::uint8_t>(label.substr(3)) : std::nullopt;
-}
-
-bool isMatrixCell(std::string_view word) {
-    static const Pattern cell(R"(^(X|NV\d+|PIX|PXB|PHB|NODE|SYS|SOC|C2C)$)");
-    return cell.isIn(word);
-}
-
-// The heading is underlined, and a paste often keeps that code without its escape character.
-bool isFirstColumn(std::string_view word) { return word == "GPU0" || word.ends_with("[4mGPU0"); }
-
-// The matrix of `nvidia-smi topo -m`.
-class Matrix {
+// `nvidia-smi -L`, and `nvidia-smi nvlink`, which puts each GPU's links under the same line.
+class GpuListReader {
 public:
-    explicit Matrix(Scan& scan) : m_scan(scan) {}
+    explicit GpuListReader(Scan& scan) : m_scan(scan) {}
+
+    static const Pattern& heading() {
+        static const Pattern pattern(R"(^GPU (\d{1,3}): (.+) \(UUID: )");
+        return pattern;
+    }
 
     Reading read() {
-        for (const std::string_view word : m_scan.words()) {
-            if (word == "CPU" || word == "NUMA")
+        for (;; m_scan.next()) {
+            if (const auto found = heading().find(m_scan.line()))
+                m_shown.emplace_back(*parseNumber((*found)[0]), Gpu{.model = std::string((*found)[1])});
+            else if (takeLinkStatus(m_shown.back().second, m_scan.line()) ||
+                     takeLinkPeer(m_shown.back().second, m_scan.line()))
+                m_showsLinks = true;
+            else if (m_scan.word(0) != "MIG")
                 break;
-            m_columns.emplace_back(isFirstColumn(word) ? "GPU0" : word);
         }
-        const bool showsNuma = hasText(m_scan.line(), "NUMA Affinity");
-        for (m_scan.next(); isMatrixCell(m_scan.word(1)); m_scan.next())
-            if (gpuNumberOf(m_scan.word(0)))
-                m_rows.push_back(m_scan.words());
-        readLegends();
-        // Older drivers head a column with the device's name; newer ones with NIC0, which the legend explains.
-        std::size_t nics = 0;
-        for (const std::string& column : m_columns) {
-            if (gpuNumberOf(column)) {
-                nvidiaGpu(m_scan.draft, *gpuNumberOf(column));
-            } else if (!isUnnamedNic(column)) {
-                m_scan.draft.hca(column);
-                ++nics;
+        const bool endsEarly = dropCutLinks();
+        // Where grep or someone's dots took lines out, a count of links would be too low.
+        const bool showsAllLinks = m_scan.showsAll("nvidia-smi", "Link 9: 26.5 GB/s");
+        for (const auto& [number, shown] : m_shown) {
+            Gpu& gpu = m_scan.draft.gpu(nvidiaVendor, number);
+            gpu.model = shown.model;
+            if (showsAllLinks) {
+                learn(gpu.nvlinks, shown.nvlinks);
+                learn(gpu.linksUp, shown.linksUp);
             }
+            if (shown.linksDown > 0 || (showsAllLinks && shown.linksUp))
+                gpu.linksDown = shown.linksDown;
         }
-        for (const Words& row : m_rows)
-            takeRow(row, showsNuma);
-        return {"nvidia-smi topo", counted(m_rows.size(), "GPU") + " and " + counted(nics, "NIC")};
+        const bool whole =
+            m_scan.showsAll("nvidia-smi", "GPU 9: NVIDIA (UUID: ") && !chosenNvidiaGpus(m_scan) && !endsEarly;
+        m_scan.draft.showGpus(whole);
+        return {m_showsLinks ? "nvidia-smi nvlink" : "nvidia-smi -L", listed(m_shown.size(), "GPU", whole), true,
+                endsEarly && showsAllLinks ? "it stops among the last GPU's links" : ""};
     }
 
 private:
-    static bool isUnnamedNic(std::string_view column) {
-        return column.starts_with("NIC") && parseNumber(column.substr(3));
+    static int linkLines(const Gpu& gpu) {
+        int lines = gpu.linksUp.value_or(0) + gpu.linksDown.value_or(0);
+        for (const auto& [peer, count] : gpu.nvlinks.value_or(std::map<std::string, int>()))
+            lines += count;
+        return lines;
     }
 
-    void readLegends() {
-        static const Pattern legend(R"(^(NIC )?Legend:|^(X|NV#|PIX|PXB|PHB|NODE|SYS|SOC|C2C)\s+= )");
-        static const Pattern nic(R"(^(NIC\d+):\s+(\S+)$)");
-        for (;; m_scan.next()) {
-            if (const auto found = nic.find(m_scan.line()))
-                std::ranges::replace(m_columns, std::string((*found)[0]), std::string((*found)[1]));
-            else if (!legend.isIn(m_scan.line()))
-                return;
-        }
-    }
-
-    void takeRow(const Words& row, bool showsNuma) {
-        const auto cells = std::span(row).subspan(1);
-        if (cells.size() < m_columns.size() || !std::ranges::all_of(cells.first(m_columns.size()), isMatrixCell))
-            return;
-        Gpu& gpu = nvidiaGpu(m_scan.draft, *gpuNumberOf(row[0]));
-        std::map<std::string, int> nvlinks;
-        gpu.distances.clear();
-        for (std::size_t i = 0; i < m_columns.size(); ++i) {
-            if (cells[i] == "X" || isUnnamedNic(m_columns[i]))
-                continue;
-            gpu.distances[m_columns[i]] = cells[i] == "SOC" ? "SYS" : cells[i];
-            if (const auto links = cells[i].starts_with("NV") ? parseNumber(cells[i].substr(2)) : std::nullopt)
-                nvlinks[m_columns[i]] = *links;
-        }
-        if (const Pipeline* command = m_scan.command("nvidia-smi"); !command || !command->has("-mp")) // PCIe only
-            gpu.nvlinks = nvlinks;
-        if (showsNuma && cells.size() > m_columns.size() + 1)
-            learn(gpu.numaNode, parseNumber(cells[m_columns.size() + 1]));
+    // `nvlink -s` has a line for each link, up or not, so a last GPU with fewer was cut short.
+    bool dropCutLinks() {
+        Gpu& last = m_shown.back().second;
+        const bool mayBeCut = !m_scan.block.closed || !last.nvlinks;
+        if (!mayBeCut || (last.linksUp == 0 && !last.linksDown) || linkLines(last) >= linkLines(m_shown.front().second))
+            return false;
+        last = {.model = last.model, .linksDown = last.linksDown};
+        return true;
     }
 
     Scan& m_scan;
-    Names m_columns;
-    std::vector<Words> m_rows;
+    std::vector<std::pair<int, Gpu>> m_shown;
+    bool m_showsLinks = false;
 };
 
 } // namespace
 
-std::optional<Reading> readNvidiaTopology(Scan& scan) {
-    constexpr std::size_t widestMatrix = 1024;
-    const bool isHeading =
-        isFirstColumn(scan.word(0)) && scan.words().size() <= widestMatrix && !isMatrixCell(scan.word(1));
-    if (!isHeading || scan.position() + 1 >= scan.block.lines.size())
-        return std::nullopt;
-    const Words firstRow = splitWords(scan.block.lines[scan.position() + 1].text);
-    // `topo -p2p` has the same shape, with other cells.
-    const std::size_t telling = scan.word(1) == "GPU1" ? 2 : 1;
-    if (firstRow.size() <= telling || !isMatrixCell(firstRow[1]) || !isMatrixCell(firstRow[telling]))
-        return std::nullopt;
-    return Matrix(scan).read();
-}
-
 std::optional<Reading> readNvidiaList(Scan& scan) {
-    static const Pattern row(R"(^GPU (\d{1,3}): (.+) \(UUID: )");
-    if (!row.isIn(scan.line()) || !scan.showsAll("nvidia-smi", "GPU 9: NVIDIA (UUID: "))
-        return std::nullopt;
-    std::size_t count = 0;
-    for (;; scan.next()) {
-        if (const auto found = row.find(scan.line())) {
-            nvidiaGpu(scan.draft, *parseNumber((*found)[0])).model = (*found)[1];
-            ++count;
-        } else if (scan.word(0) != "MIG") {
-            break;
-        }
-    }
-    return Reading{"nvidia-smi -L", counted(count, "GPU")};
+    return GpuListReader::heading().isIn(scan.line()) ? std::optional(GpuListReader(scan).read()) : std::nullopt;
 }
 
 std::optional<Reading> readNvidiaTable(Scan& scan) {
     static const Pattern banner(R"(^\| NVIDIA-SMI .*Driver Version: ([\d.]+))");
     static const Pattern row(R"(^\|\s+(\d{1,3})\s+(\S.*?)\s+(?:On|Off|N/A)\s*\|\s*([[:xdigit:]:.]+)\s)");
-    const auto isRule = [&] { return scan.line().starts_with("+--"); };
+    static const Pattern date(R"(^\w{3} \w{3} +\d+ [\d:]{8} \d{4}$)");
     const std::size_t start = scan.position();
-    if (isRule())
+    if (scan.words().size() == 5 && date.isIn(scan.line()))
         scan.next();
-    const auto driver = banner.find(scan.line());
+    const auto driver = boxedBanner(scan, banner);
     if (!driver) {
         if (scan.position() != start)
             scan.moveTo(start);
         return std::nullopt;
     }
-    scan.draft.node.gpuDriver = (*driver)[0];
-    const Pipeline* command = scan.command("nvidia-smi");
-    const bool showsAllGpus = !scan.block.elided && (!command || (!command->isFiltered() && !command->has("-i")));
+    scan.draft.node.gpuDriver = *driver;
     std::size_t count = 0;
-    for (; isRule() || scan.line().starts_with('|'); scan.next()) {
-        if (const auto found = row.find(scan.line()); found && showsAllGpus) {
-            Gpu& gpu = nvidiaGpu(scan.draft, *parseNumber((*found)[0]));
-            learn(gpu.pci, pciAddressOf((*found)[2]));
+    bool isClosed = false;
+    for (; isBoxLine(scan.line()); scan.next()) {
+        isClosed = scan.line().starts_with('+');
+        if (const auto found = row.find(scan.line())) {
+            Gpu& gpu = scan.draft.gpu(nvidiaVendor, *parseNumber((*found)[0]), pciAddressOf((*found)[2]));
             if (!gpu.model || !(*found)[1].ends_with("..."))
                 gpu.model = (*found)[1];
             ++count;
         }
     }
-    return Reading{"nvidia-smi", fmt::format("{}, driver {}", counted(count, "GPU"), (*driver)[0])};
+    const Pipeline* command = scan.command("nvidia-smi");
+    const bool whole = isClosed && !scan.block.elided && !chosenNvidiaGpus(scan) && !(command && command->isFiltered());
+    if (count > 0)
+        scan.draft.showGpus(whole);
+    return Reading{"nvidia-smi", fmt::format("driver {}, {}", *driver, listed(count, "GPU", whole))};
+}
+
+std::optional<Reading> readLostGpu(Scan& scan) {
+    const auto address = lostGpuIn(scan.line());
+    if (!address)
+        return std::nullopt;
+    Gpu& gpu = scan.draft.addressedGpus[*address];
+    gpu.pci = address;
+    gpu.vendor = nvidiaVendor;
+    gpu.knownToDriver = false;
+    scan.next();
+    return Reading{"nvidia-smi", "the driver has lost the GPU at " + *address};
 }
 
 } // namespace weft::paste

@@ -1,56 +1,12 @@
 #include "import/PciListing.h"
 
+#include "catalog/Chips.h"
 #include "import/Pattern.h"
 
 #include <fmt/format.h>
 
 namespace weft::paste {
 namespace {
-
-using IdsByName = std::pair<std::string_view, const char*>;
-
-constexpr IdsByName vendorIds[] = {
-    {"NVIDIA", "10de"},
-    {"Mellanox", "15b3"},
-    {"Advanced Micro Devices, Inc. [AMD/ATI]", "1002"},
-    {"Advanced Micro", "1022"},
-    {"Broadcom / LSI", "1000"},
-    {"Broadcom", "14e4"},
-    {"Intel", "8086"},
-    {"Amazon", "1d0f"},
-    {"Google", "1ae0"},
-    {"AMD Pensando", "1dd8"},
-    {"Pensando", "1dd8"},
-    {"Cray", "17db"},
-    {"Hewlett Packard Enterprise", "1590"},
-    {"PLX", "10b5"},
-    {"PMC-Sierra", "11f8"},
-    {"Red Hat, Inc. Virtio", "1af4"},
-    {"Microsoft", "1414"},
-    {"Realtek", "10ec"},
-};
-
-// Only those that decide something: how NCCL folds a switch, or what kind of fabric a NIC is for.
-constexpr IdsByName deviceIds[] = {
-    {"PEX880xx", "c010"},
-    {"PEX890xx", "c030"},
-    {"[ConnectX-4]", "1013"},
-    {"[ConnectX-4 Lx]", "1015"},
-    {"[ConnectX-5]", "1017"},
-    {"[ConnectX-5 Ex]", "1019"},
-    {"[ConnectX-6]", "101b"},
-    {"[ConnectX-6 Dx]", "101d"},
-    {"[ConnectX-6 Lx]", "101f"},
-    {"[ConnectX-7]", "1021"},
-    {"[ConnectX-8]", "1023"},
-    {"[ConnectX-6 Virtual", "101c"},
-    {"mlx5Gen Virtual", "101e"},
-    {"BCM57608", "1760"},
-    {"Cassini 1", "0501"},
-    {"Cassini 2", "0371"},
-    {"Elastic Fabric Adapter", "efa0"},
-    {"Elastic Network Adapter", "ec20"},
-};
 
 struct PciIds {
     std::optional<std::string> vendor;
@@ -63,12 +19,12 @@ PciIds idsIn(std::string_view text) {
     if (const auto found = numeric.find(text))
         return {lower((*found)[0]), lower((*found)[1])};
     PciIds ids;
-    for (const auto& [name, id] : vendorIds)
-        if (!ids.vendor && text.starts_with(name))
-            ids.vendor = id;
-    for (const auto& [name, id] : deviceIds)
-        if (hasText(text, name))
-            ids.device = id;
+    for (const Maker& maker : makers())
+        if (!ids.vendor && std::ranges::any_of(maker.listed, [&](const auto& name) { return text.starts_with(name); }))
+            ids.vendor = maker.vendor;
+    for (const CardModel& model : cardModels())
+        if (!ids.device && hasText(text, model.listed))
+            ids.device = model.ids.front();
     if (const auto found = unnamed.find(text))
         ids.device = lower((*found)[0]);
     return ids;
@@ -118,6 +74,21 @@ void describeSubsystem(PciDevice& device, std::string_view text) {
         device.subsystemDevice = ids.device;
 }
 
+std::optional<std::string> likelyClassOf(const PciDevice& device) {
+    static const Pattern nic("Ethernet|ConnectX");
+    const std::string text = device.description.value_or("");
+    const CardModel* card = cardModelOf(device.vendor, device.device);
+    if (card ? card->name == "NVSwitch" : device.vendor == nvidiaVendor && hasText(text, "NVSwitch"))
+        return "068000";
+    if ((card && card->isRdmaNic) || nic.isIn(text) || hasText(text, "Network Adapter"))
+        return networkClass;
+    const GpuModel& gpu = gpuModelOf({.vendor = device.vendor, .device = device.device, .model = device.description});
+    const bool isNvidias = device.vendor == nvidiaVendor && !text.empty() && !hasText(text, "Audio");
+    if (device.path.ends_with(".0") && (gpu.vendor == device.vendor || isNvidias || hasText(text, "Instinct")))
+        return "030200";
+    return std::nullopt;
+}
+
 std::string rootPathOf(const std::string& address) {
     return fmt::format("pci{}/{}", address.substr(0, address.rfind(':')), address);
 }
@@ -126,11 +97,11 @@ std::string PciCounts::text() const {
     return fmt::format("{}, {} and {}", counted(gpus, "GPU"), counted(nics, "NIC"), counted(bridges, "bridge"));
 }
 
-PciCounts addPciDevices(Draft& draft, const std::vector<PciDevice>& devices, bool showsAllGpus) {
+PciCounts addPciDevices(Draft& draft, const std::vector<PciDevice>& devices, Extent gpusShown) {
     PciCounts counts;
     std::set<std::string_view> wanted;
     for (const PciDevice& device : devices) {
-        if (isGpuDevice(device) && showsAllGpus)
+        if (isGpuDevice(device))
             addGpuAt(draft, device);
         counts.gpus += isGpuDevice(device) ? 1U : 0U;
         counts.nics += isNicDevice(device) ? 1U : 0U;
@@ -139,6 +110,8 @@ PciCounts addPciDevices(Draft& draft, const std::vector<PciDevice>& devices, boo
                 wanted.insert(address);
     }
     draft.pciShown = true;
+    if (counts.gpus > 0)
+        draft.addressedGpusShown = std::max(draft.addressedGpusShown, gpusShown);
     for (const PciDevice& device : devices) {
         const bool mayBeAbove = hasPciClass(device, "0604") && device.acsRedirects && device.path == device.address();
         if (!mayBeAbove && !wanted.contains(device.address()))

@@ -9,6 +9,11 @@ void describePciDevice(PciDevice& device, std::string_view text);
 // The same for its Subsystem line.
 void describeSubsystem(PciDevice& device, std::string_view text);
 
+// "Other network controller", which says nothing of the link layer.
+constexpr const char* networkClass = "028000";
+// For a card whose class is not shown, by its ids and its name.
+std::optional<std::string> likelyClassOf(const PciDevice& device);
+
 // The path of a device that hangs directly on a root bus.
 std::string rootPathOf(const std::string& address);
 
@@ -21,7 +26,6 @@ struct PciCounts {
 };
 
 // Keeps the GPUs, NICs and NVSwitches, and the bridges that are above them or may be.
-// The node's list of GPUs is taken from `devices` only if it `showsAllGpus`.
-PciCounts addPciDevices(Draft& draft, const std::vector<PciDevice>& devices, bool showsAllGpus = true);
+PciCounts addPciDevices(Draft& draft, const std::vector<PciDevice>& devices, Extent gpusShown);
 
 } // namespace weft::paste

@@ -1,3 +1,4 @@
+#include "catalog/Chips.h"
 #include "import/JsonReaders.h"
 #include "import/Pattern.h"
 #include "import/Readers.h"
@@ -6,7 +7,8 @@ namespace weft::paste {
 namespace {
 
 template <class Lookup> void takeRdmaLink(Draft& draft, std::string_view name, int number, Lookup valueOf) {
-    static const Pattern roceDriver("^(mlx|roce|bnxt_re|ionic|irdma|rxe)");
+    const Maker* maker = makerOf(Hca{.name = std::string(name)});
+    const bool mayBeRoce = maker ? maker->only != Technology::Efa : name.starts_with("roce") || name.starts_with("rxe");
     Port& port = draft.port(name, number);
     learn(port.state, portStateOf(valueOf("state")));
     learn(port.physicalState, physicalStateOf(valueOf("physical_state")));
@@ -15,7 +17,7 @@ template <class Lookup> void takeRdmaLink(Draft& draft, std::string_view name, i
     // The kernel gives a LID for InfiniBand ports alone. EFA has neither that nor an interface.
     if (!valueOf("lid").empty() || !valueOf("subnet_prefix").empty())
         port.linkLayer = LinkLayer::InfiniBand;
-    else if (!port.linkLayer && (port.netdev || roceDriver.isIn(name)))
+    else if (!port.linkLayer && (port.netdev || mayBeRoce))
         port.linkLayer = LinkLayer::Ethernet;
 }
 

@@ -11,7 +11,8 @@ using Reader = std::optional<Reading>(Scan&);
 Reader readShowGids, readIbvDevinfo, readIbvDevices, readIbstat, readIbstatus, readIbdev2netdev, readRdmaLink,
     readRdmaSystem, readIpAddress, readIpRoute, readIpRule, readNvidiaTopology, readNvidiaList, readNvidiaTable,
     readRocmSmi, readLspci, readLspciTree, readLsmod, readMemlock, readSharedMemory, readQualityOfService, readSysfs,
-    readDeviceFiles, readSysctl, readSystemFact, readUcxVersion, readTopologyXml, readJsonDocument;
+    readDeviceFiles, readSysctl, readSystemFact, readUcxVersion, readTopologyXml, readJsonDocument, readNvidiaQuery,
+    readLostGpu, readAmdSmiTable, readXgmiStatus, readSystemctl, readBonding, readImexChannels;
 
 bool isKnownProgram(std::string_view name);
 

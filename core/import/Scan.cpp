@@ -42,6 +42,31 @@ std::optional<std::string> textIfAny(std::string_view text) {
     return text.empty() ? std::nullopt : std::optional(std::string(text));
 }
 
+bool isBoxLine(std::string_view line) { return line.starts_with("+--") || line.starts_with('|'); }
+
+std::optional<std::string_view> boxedBanner(const Scan& scan, const Pattern& banner) {
+    if (!isBoxLine(scan.line()))
+        return std::nullopt;
+    const std::size_t at = scan.position() + (scan.line().starts_with('+') ? 1 : 0);
+    const auto found = at < scan.block.lines.size() ? banner.find(trim(scan.block.lines[at].text)) : std::nullopt;
+    return found ? std::optional((*found)[0]) : std::nullopt;
+}
+
+std::optional<Names> chosenNvidiaGpus(const Scan& scan) {
+    const Pipeline* command = scan.command("nvidia-smi");
+    if (!command)
+        return std::nullopt;
+    const std::string* value = command->valueOf(command->has("-i") ? "-i" : "--id");
+    std::optional<std::string_view> list = value ? std::optional<std::string_view>(*value) : std::nullopt;
+    for (const std::string_view word : command->arguments)
+        if (word.starts_with("--id=") || (word.starts_with("-i") && word.size() > 2 && parseNumber(word.substr(2, 1))))
+            list = word.substr(word.starts_with("--") ? 5 : 2);
+    if (!list)
+        return std::nullopt;
+    const Words chosen = split(*list, ',');
+    return Names(chosen.begin(), chosen.end());
+}
+
 std::string listed(std::size_t count, std::string_view noun, bool whole) {
     return counted(count, noun) + (whole ? "" : "; there may be more");
 }

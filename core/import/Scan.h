@@ -1,6 +1,7 @@
 #pragma once
 
 #include "import/Draft.h"
+#include "import/Pattern.h"
 #include "import/Transcript.h"
 
 namespace weft::paste {
@@ -11,7 +12,8 @@ using Words = std::vector<std::string_view>;
 struct Reading {
     std::string tool;
     std::string detail;
-    bool understood = true; // otherwise `detail` says why not
+    bool understood = true;  // otherwise `detail` says why not
+    std::string damage = {}; // what is wrong with the text, whether or not some of it could be used
 };
 
 // A reader's place in a block.
@@ -55,6 +57,12 @@ private:
 // The word that follows `key`, or nothing.
 std::string_view after(const Words& words, std::string_view key);
 std::optional<std::string> textIfAny(std::string_view text);
+// The tables of nvidia-smi and amd-smi are drawn in a box.
+bool isBoxLine(std::string_view line);
+// The first group of `banner`, if the box that starts here has that title.
+std::optional<std::string_view> boxedBanner(const Scan& scan, const Pattern& banner);
+// The GPUs that nvidia-smi's `-i` or `--id` asked for, if it was given.
+std::optional<Names> chosenNvidiaGpus(const Scan& scan);
 // "8 devices", with a remark when they are not all.
 std::string listed(std::size_t count, std::string_view noun, bool whole);
 

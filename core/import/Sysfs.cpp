@@ -1,3 +1,4 @@
+#include "catalog/Chips.h"
 #include "import/Pattern.h"
 #include "import/Readers.h"
 #include "model/PciPath.h"
@@ -138,9 +139,19 @@ std::optional<std::string> catenatedSysfsFile(const Scan& scan) {
 
 bool listsDeviceFolder(const Scan& scan) {
     const Pipeline* command = scan.soleCommand("ls");
-    return command && !command->isFiltered() && !scan.block.elided && scan.position() == 0 &&
+    return command && !command->isFiltered() && scan.position() == 0 &&
            (command->operands() == Names{"/sys/class/infiniband"} ||
             command->operands() == Names{"/sys/class/infiniband/"});
+}
+
+// Not prose, nor what an unknown command printed after a root prompt that looked like a remark.
+bool holdsDeviceNames(const Scan& scan) {
+    static const Pattern name(R"(^(\.\.?/?|[a-zA-Z][\w.-]*[\d_][\w.-]*@?)$)");
+    static const Pattern usual("^(roce|ib|rdma|rxe|siw|smi)");
+    const bool isDoubtful = scan.position() > 0 && scan.block.lines[scan.position()].followsRemark;
+    return std::ranges::all_of(scan.words(), [&](std::string_view word) {
+        return name.isIn(word) && (!isDoubtful || usual.isIn(word) || makerOf(Hca{.name = std::string(word)}));
+    });
 }
 
 } // namespace
@@ -164,7 +175,7 @@ std::optional<Reading> readSysfs(Scan& scan) {
             reader.takeLink((*link)[0], (*link)[1], (*link)[2]);
         } else if (noise.isIn(scan.line()) && (listsDevices || scan.position() > start || scan.word(0) == "grep:")) {
             continue;
-        } else if (listsDevices && !scan.soleCommand("ls")->hasLetter('l')) {
+        } else if (listsDevices && !scan.soleCommand("ls")->hasLetter('l') && holdsDeviceNames(scan)) {
             for (const std::string_view name : scan.words())
                 if (!name.starts_with('.'))
                     reader.takeLink("", "infiniband", name.substr(0, name.find('@')));
@@ -172,8 +183,9 @@ std::optional<Reading> readSysfs(Scan& scan) {
             break;
         }
     }
-    if (listsDevices && scan.done())
-        scan.showHcas(Extent::All);
+    const bool isWhole = !scan.block.elided && (scan.done() || scan.block.lines[scan.position()].followsRemark);
+    if (listsDevices && (reader.taken > 0 || (scan.done() && isWhole)))
+        scan.showHcas(isWhole ? Extent::All : Extent::Some);
     else if (scan.position() == start)
         return std::nullopt;
     reader.addGidTables();

@@ -39,6 +39,26 @@ std::optional<Reading> takeSystemFact(Scan& scan) {
     return Reading{"hostname", *node.hostname};
 }
 
+// The files of that `name` that a lone `ls` of the folder shows. A missing folder has none.
+SeenList<std::string> filesListedIn(Scan& scan, const std::string& folder, const Pattern& name) {
+    const Pipeline* command = scan.position() == 0 ? scan.soleCommand("ls") : nullptr;
+    const Names folders = command ? command->operands() : Names{};
+    if (folders.size() != 1 || !contains(Names{folder, folder + "/", folder + "/*"}, folders.front()) ||
+        command->isFiltered() || command->hasLetter('d') || scan.block.elided || hasText(scan.line(), "denied"))
+        return std::nullopt;
+    Names files;
+    for (; !scan.done(); scan.next()) {
+        const std::size_t before = files.size();
+        for (const std::string_view word : scan.words())
+            if (name.isIn(baseName(word)))
+                files.emplace_back(baseName(word));
+        if (files.size() == before && scan.position() > 0 && scan.block.lines[scan.position()].followsRemark)
+            break;
+    }
+    sortUnique(files);
+    return files;
+}
+
 } // namespace
 
 std::optional<Reading> readSystemFact(Scan& scan) {
@@ -83,19 +103,16 @@ std::optional<Reading> readSysctl(Scan& scan) {
 
 std::optional<Reading> readDeviceFiles(Scan& scan) {
     static const Pattern name(R"(^((uverbs|umad|issm|ucm)\d+|rdma_cm|by-ibdev|by-path)$)");
-    const Pipeline* command = scan.soleCommand("ls");
-    const Names folders = command ? command->operands() : Names{};
-    if (scan.position() != 0 || folders.size() != 1 || !Pattern("^/dev/infiniband/?$").isIn(folders.front()) ||
-        command->isFiltered() || scan.block.elided || hasText(scan.line(), "denied"))
-        return std::nullopt;
-    Names files;
-    for (; !scan.done(); scan.next())
-        for (const std::string_view word : scan.words())
-            if (name.isIn(word))
-                files.emplace_back(word);
-    sortUnique(files);
-    scan.draft.node.rdmaDeviceFiles = files;
-    return Reading{"ls /dev/infiniband", counted(files.size(), "file")};
+    const auto files = filesListedIn(scan, "/dev/infiniband", name);
+    learn(scan.draft.node.rdmaDeviceFiles, files);
+    return files ? std::optional(Reading{"ls /dev/infiniband", counted(files->size(), "file")}) : std::nullopt;
+}
+
+std::optional<Reading> readImexChannels(Scan& scan) {
+    static const Pattern name(R"(^channel\d+$)");
+    const auto files = filesListedIn(scan, "/dev/nvidia-caps-imex-channels", name);
+    learn(scan.draft.node.imexChannels, files);
+    return files ? std::optional(Reading{"IMEX channels", counted(files->size(), "channel")}) : std::nullopt;
 }
 
 } // namespace weft::paste

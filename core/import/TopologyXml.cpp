@@ -1,5 +1,7 @@
+#include "catalog/Chips.h"
 #include "import/PciListing.h"
 #include "import/Readers.h"
+#include "import/TopologyNets.h"
 #include "model/Files.h"
 
 #include <fmt/format.h>
@@ -17,18 +19,33 @@ public:
 
     // Nothing when it is nested too deeply.
     std::optional<Reading> read(pugi::xml_node system) {
+        // With NVLink between nodes, a dump holds every node of the domain.
+        const std::string_view host = system.child("cpu").attribute("host_hash").value();
+        std::set<std::string_view> otherHosts;
         for (const pugi::xml_node cpu : system.children("cpu")) {
+            if (const std::string_view own = cpu.attribute("host_hash").value(); own != host) {
+                otherHosts.insert(own);
+                continue;
+            }
             const std::string arch = cpu.attribute("arch").value();
             learn(m_draft.node.cpuVendor, arch == "arm64" ? "arm" : textIfAny(cpu.attribute("vendor").value()));
             m_numaNode = parseNumber(cpu.attribute("numaid").value());
             for (const pugi::xml_node nic : cpu.children("nic"))
-                takeNets(nic, std::nullopt);
+                takeNets(nic, nullptr);
             if (!takeChildren(cpu, "", 0))
                 return std::nullopt;
         }
         if (m_devices.empty())
             return Reading{"topology XML", "it lists no PCI device", false};
-        return Reading{"topology XML", addPciDevices(m_draft, m_devices).text()};
+        const PciCounts counts = addPciDevices(m_draft, m_devices, Extent::Some);
+        std::string detail = counts.text();
+        if (!m_nets.empty())
+            detail += "; its run used " + quotedList(m_nets, 4);
+        else if (counts.gpus + counts.nics == 0)
+            detail = "bus addresses alone, which do not tell a GPU from a NIC";
+        if (!otherHosts.empty())
+            detail += fmt::format("; the first of its {} nodes", otherHosts.size() + 1);
+        return Reading{"topology XML", detail};
     }
 
 private:
@@ -43,10 +60,10 @@ private:
             device.path = addPortAbove(device, parentPath) + "/" + *address;
             if (const pugi::xml_node gpu = element.child("gpu"))
                 takeGpu(gpu, device);
-            if (const pugi::xml_node nic = element.child("nic")) {
-                device.pciClass = device.pciClass.value_or("020000");
-                takeNets(nic, address);
-            }
+            if (!device.pciClass)
+                device.pciClass = element.child("nic") ? networkClass : likelyClassOf(device);
+            for (const pugi::xml_node nic : element.children("nic"))
+                takeNets(nic, &device);
             m_devices.push_back(device);
             if (!takeChildren(element, device.path, depth + 1))
                 return false;
@@ -91,41 +108,42 @@ private:
 
     void takeGpu(pugi::xml_node element, PciDevice& device) {
         // RCCL's `sm` counts compute units.
-        const bool isAmd = !element.attribute("gcn").empty();
-        device.vendor = isAmd ? "1002" : "10de";
+        const bool isAmd = !element.attribute("gcn").empty() || device.vendor == amdGpuVendor;
+        device.vendor = isAmd ? amdGpuVendor : nvidiaVendor;
         device.pciClass = device.pciClass.value_or("030200");
         Gpu& gpu = m_draft.addressedGpus[std::string(device.address())];
         gpu.pci = device.address();
         if (!isAmd)
             learn(gpu.sm, parseNumber(element.attribute("sm").value()));
+        if (!element.attribute("rank") && !element.first_child())
+            return; // a written file, which leaves the links for NCCL to find
         gpu.nvlinks.emplace();
         for (const pugi::xml_node link : element.children(isAmd ? "xgmi" : "nvlink")) {
             const auto peer = pciAddressOf(link.attribute("target").value());
             const bool toSwitch = hexId(link.attribute("tclass").value(), 6) == "068000";
-            if (peer || toSwitch)
-                (*gpu.nvlinks)[peer.value_or("nvswitch")] =
+            if (peer ? peer != gpu.pci : toSwitch)
+                (*gpu.nvlinks)[peer ? nvlinkPeerAt(*peer) : "nvswitch"] +=
                     parseNumber<std::uint8_t>(link.attribute("count").value()).value_or(1);
         }
     }
 
-    // Sockets have port 0. NCCL lists only the ports that it found active, and fused ones as "a+b".
-    void takeNets(pugi::xml_node nic, const std::optional<std::string>& address) {
+    void takeNets(pugi::xml_node nic, const PciDevice* above) {
+        std::vector<TopologyNet> nets;
         for (const pugi::xml_node net : nic.children("net")) {
-            const std::string_view name = net.attribute("name").value();
-            const auto number = portNumberOf(net.attribute("port").value());
-            if (name.empty() || !number || hasText(name, "+"))
+            const auto text = [&](const char* name) { return net.attribute(name).value(); };
+            if (std::string_view(text("name")).empty())
                 continue;
-            learn(m_draft.hca(name).pci, address);
-            Port& port = m_draft.port(name, *number);
-            port.state = PortState::Active;
-            if (const auto megabits = parseNumber(net.attribute("speed").value()); megabits > 0)
-                port.rate = *megabits / 1000.0;
+            nets.push_back({text("name"), parseNumber(text("dev")), parseNumber(text("port")),
+                            leadingDecimal(text("speed")), text("guid")});
+            m_nets.push_back(nets.back().name);
         }
+        addTopologyNets(m_draft, std::move(nets), above, m_numaNode);
     }
 
     Draft& m_draft;
     std::optional<int> m_numaNode;
     std::vector<PciDevice> m_devices;
+    Names m_nets;
 };
 
 // Takes a declaration and comments, as long as they lead up to <system>.

@@ -2,6 +2,7 @@
 
 #include "import/Pattern.h"
 #include "import/Readers.h"
+#include "import/Remarks.h"
 #include "model/HostRange.h"
 
 #include <fmt/format.h>
@@ -39,16 +40,10 @@ std::optional<Prompt> promptOf(std::string_view line) {
     if (const auto found = plain.find(line))
         return Prompt{{}, (*found)[1], !(*found)[0].empty()};
     const auto found = doubtful.find(line);
-    if (!found || !startsWithCommand((*found)[1]) || line.ends_with(')'))
+    if (!found || !startsWithCommand((*found)[1]) || line.ends_with(')') || (isRemark(line) && isProse(line)))
         return std::nullopt;
     const auto host = userAtHost.find((*found)[0]);
     return Prompt{host ? (*host)[0] : "", (*found)[1]};
-}
-
-bool isEllipsis(std::string_view line) {
-    static const Pattern ellipsis(
-        R"(^[\[<(]? ?(\.\.\.+|\xe2\x80\xa6|-*snip+(ed)?-*|(output )?(truncated|omitted)) ?[\]>)]?$)", true);
-    return line.size() < 30 && ellipsis.isIn(line);
 }
 
 // Mail and Markdown quote a paste with "> ".
@@ -78,18 +73,25 @@ std::vector<Block> splitAtPrompts(const std::vector<std::string_view>& lines, bo
     blocks.back().file = file;
     blocks.back().command = std::make_shared<const CommandLine>();
     int number = 0;
+    bool followsRemark = false;
     for (const std::string_view line : lines) {
         ++number;
         const std::string_view text = trim(line);
-        if (text.empty() || text.starts_with("```") || text == "--" || text.starts_with("[exit "))
+        if (text.empty() || text == "--" || text.starts_with("[exit "))
             continue;
-        if (const auto prompt = promptOf(text)) {
+        if (text.starts_with("```") || text.starts_with("~~~")) {
+            if (!blocks.back().lines.empty()) // what follows is not that command's output
+                blocks.push_back(blockAfter({.host = blocks.back().host}, blocks.back(), number));
+        } else if (const auto prompt = promptOf(text)) {
             blocks.back().closed = true;
             blocks.push_back(blockAfter(*prompt, blocks.back(), number));
         } else if (isEllipsis(text)) {
             blocks.back().elided = true;
+        } else if (isRemark(text)) {
+            followsRemark = true;
         } else {
-            blocks.back().lines.push_back({line, number, !endsInBreak && number == std::ssize(lines)});
+            blocks.back().lines.push_back({withoutRemark(line), number, !endsInBreak && number == std::ssize(lines),
+                                           std::exchange(followsRemark, false)});
         }
     }
     return blocks;

@@ -12,7 +12,8 @@ constexpr std::size_t mostLines = 2'000'000;
 struct Line {
     std::string_view text; // never blank
     int number = 0;
-    bool unfinished = false; // the text ends here without a line break, so it may have been cut
+    bool unfinished = false;    // the text ends here without a line break, so it may have been cut
+    bool followsRemark = false; // which may also have been a root prompt, with a command that Weft does not know
 };
 
 // What one machine printed in answer to one prompt, or before the first.

@@ -1,5 +1,6 @@
 #include "import/Values.h"
 
+#include "catalog/Chips.h"
 #include "import/Pattern.h"
 
 #include <fmt/format.h>
@@ -60,7 +61,7 @@ void setAdapterType(Hca& hca, std::string_view type) {
     const auto id = upper(type).starts_with("MT") ? parseNumber<std::uint16_t>(type.substr(2)) : std::nullopt;
     if (!id)
         return;
-    hca.vendor = "15b3";
+    hca.vendor = mellanoxVendor;
     hca.device = fmt::format("{:04x}", *id);
 }
 

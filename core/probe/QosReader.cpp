@@ -40,19 +40,6 @@ Qos qosOf(const Capture& capture, const std::string& name, const FileSet& files,
     return qos;
 }
 
-// A bonded RDMA device runs on the bond, whose settings are its members', if they agree.
-std::optional<Qos> qosOfMembers(const Node& node, const Netdev& bond) {
-    const Netdev* first = nullptr;
-    for (const Netdev& member : *node.netdevs) {
-        if (member.master != bond.name)
-            continue;
-        if (first && first->qos != member.qos)
-            return std::nullopt;
-        first = &member;
-    }
-    return first ? first->qos : std::nullopt;
-}
-
 } // namespace
 
 void readQos(const Capture& capture, Node& node) {

@@ -74,4 +74,16 @@ std::optional<Qos> readDcb(std::string_view text) {
     return qos.trust || qos.pfcPriorities ? std::optional(qos) : std::nullopt;
 }
 
+std::optional<Qos> qosOfMembers(const Node& node, const Netdev& bond) {
+    const Netdev* first = nullptr;
+    for (const Netdev& member : *node.netdevs) {
+        if (member.master != bond.name)
+            continue;
+        if (first && first->qos != member.qos)
+            return std::nullopt;
+        first = &member;
+    }
+    return first ? first->qos : std::nullopt;
+}
+
 } // namespace weft

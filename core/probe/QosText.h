@@ -10,4 +10,7 @@ std::optional<Qos> readMlnxQos(std::string_view text);
 // What `dcb pfc show dev INTERFACE` and `dcb app show dev INTERFACE` print, in one text.
 std::optional<Qos> readDcb(std::string_view text);
 
+// A bonded RDMA device runs on the bond, whose settings are its members', if they agree.
+std::optional<Qos> qosOfMembers(const Node& node, const Netdev& bond);
+
 } // namespace weft

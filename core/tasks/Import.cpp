@@ -118,9 +118,11 @@ private:
     }
 
     void note(const PlacedReading& placed, const std::string& node) {
-        const auto& [tool, detail, understood] = placed.reading;
-        (understood ? m_result.understood : m_result.skipped)
-            .push_back({placed.file, placed.line, tool == "kubectl" ? "" : node, tool, detail});
+        const auto& [tool, detail, understood, damage] = placed.reading;
+        const bool damaged = !damage.empty();
+        (understood && !damaged ? m_result.understood : m_result.skipped)
+            .push_back({placed.file, placed.line, tool == "kubectl" ? "" : node, tool,
+                        damaged ? fmt::format("damaged: {}; {}", damage, detail) : detail, damaged});
     }
 
     void replaceNode(Node node) {
@@ -326,7 +328,7 @@ Result<Imported> importPastes(const std::vector<Paste>& pastes, Cluster base, st
         if (auto added = importer.add(paste); !added)
             return fail(added.error());
     auto imported = std::move(importer).finish();
-    if (imported && imported->understood.empty())
+    if (imported && imported->understood.empty() && imported->nodes.empty())
         return fail(nothingUnderstood(*imported, pastes.empty() ? "" : pastes.front().file));
     return imported;
 }

@@ -19,9 +19,10 @@ struct Paste {
 struct ImportNote {
     std::string file;
     int line = 0;
-    std::string node;   // empty when it is about no one node
-    std::string what;   // the tool, or the start of what was skipped
-    std::string detail; // "8 devices", or why it was skipped
+    std::string node;     // empty when it is about no one node
+    std::string what;     // the tool, or the start of what was skipped
+    std::string detail;   // "8 devices", or why it was skipped
+    bool damaged = false; // then it is among the skipped, and `detail` says what could still be used
 };
 
 struct Imported {

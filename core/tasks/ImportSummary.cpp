@@ -85,8 +85,14 @@ std::string importSummary(const Imported& imported) {
     for (const Node& node : imported.cluster.nodes)
         if (changed.contains(node.name))
             nodes.push_back(&node);
-    return importNoteLines("Understood", imported.understood) + importNoteLines("Skipped", imported.skipped) +
-           importGapLines(nodes) + importPlaceLines(nodes);
+    std::vector<ImportNote> damaged;
+    std::vector<ImportNote> skipped;
+    for (const ImportNote& note : imported.skipped)
+        (note.damaged ? damaged : skipped).push_back(note);
+    for (ImportNote& note : damaged)
+        note.detail.erase(0, note.detail.find(' ') + 1); // the title says it
+    return importNoteLines("Understood", imported.understood) + importNoteLines("Damaged", damaged) +
+           importNoteLines("Skipped", skipped) + importGapLines(nodes) + importPlaceLines(nodes);
 }
 
 std::string_view pasteCommands() {
@@ -102,6 +108,12 @@ std::string_view pasteCommands() {
            "ls /dev/infiniband\n"
            "nvidia-smi -L\n"
            "nvidia-smi topo -m\n"
+           "nvidia-smi nvlink -s\n"
+           "nvidia-smi -q | grep -A4 '^ *Fabric'\n"
+           "systemctl is-active nvidia-fabricmanager nvidia-imex kubelet\n"
+           "ls /dev/nvidia-caps-imex-channels\n"
+           "cat /proc/net/bonding/*\n"
+           "lspci -nn\n"
            "lsmod | grep -E 'peermem|peer_mem'\n"
            "ulimit -l\n"
            "df -k /dev/shm\n"

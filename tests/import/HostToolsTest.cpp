@@ -206,9 +206,11 @@ TEST_CASE("a filtered lspci gives ACS but neither the tree nor the lack of GPUs"
 
 TEST_CASE("a view of some GPUs, or of PCIe alone, is not taken for the whole") {
     const std::string limit = "$ ulimit -l\n64\n";
-    CHECK(!nodeOfPaste("$ lspci -s 17:00.0\n17:00.0 3D controller: NVIDIA Corporation Device 2330\n").gpus);
-    CHECK(nodeOfPaste("$ lspci | grep -i nvidia\n17:00.0 3D controller: NVIDIA Corporation Device 2330\n").gpus);
-    CHECK(!nodeOfPaste(limit + "$ nvidia-smi -L | head -1\nGPU 0: NVIDIA H200 (UUID: GPU-1)\n").gpus);
+    CHECK(nodeOfPaste("$ lspci -s 17:00.0\n17:00.0 3D controller: NVIDIA Corporation Device 2330\n").gpusPartial);
+    CHECK(
+        !nodeOfPaste("$ lspci | grep -i nvidia\n17:00.0 3D controller: NVIDIA Corporation Device 2330\n").gpusPartial);
+    CHECK(nodeOfPaste("$ nvidia-smi -L | head -1\nGPU 0: NVIDIA H200 (UUID: GPU-1)\n").gpusPartial);
+    CHECK(nodeOfPaste("$ kubectl exec p -- nvidia-smi -L\nGPU 0: NVIDIA H200 (UUID: GPU-1)\n").gpusPartial);
     CHECK(!nodeOfPaste(limit + "$ nvidia-smi topo -p2p r\n GPU0 GPU1\nGPU0 X OK\nGPU1 OK X\n").gpus);
     const Gpu gpu =
         nodeOfPaste("$ nvidia-smi topo -mp\n [4mGPU0 GPU1 CPU Affinity[0m\nGPU0 X SYS 0-7\nGPU1 SYS X 8-15\n")

@@ -111,7 +111,7 @@ void ImportDialog::present(const Result<Imported>& imported) {
         for (const ImportNote& note : imported->understood)
             add(note, Mark::Chosen, "");
         for (const ImportNote& note : imported->skipped)
-            add(note, Mark::Unknown, "skipped ");
+            add(note, note.damaged ? Mark::Warning : Mark::Unknown, note.damaged ? "" : "skipped ");
         m_outcome->set(Mark::None, tr("Facts of %1").arg(qs(counted(imported->nodes.size(), "node"))),
                        qs(printable(foldHosts(imported->nodes))).left(200));
     } else {

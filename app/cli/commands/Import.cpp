@@ -18,6 +18,8 @@ Json importNotesJson(const std::vector<ImportNote>& notes) {
             Json{{"file", note.file}, {"line", note.line}, {"what", note.what}, {"detail", note.detail}});
         if (!note.node.empty())
             entry["node"] = note.node;
+        if (note.damaged)
+            entry["damaged"] = true;
     }
     return list;
 }
