@@ -1,196 +1,264 @@
 #include "fabric/Roles.h"
 
+#include <bit>
 #include <utility>
 
+// Which ports are the rails, by reasoning that holds for any machine.
 namespace weft {
 namespace {
 
-using Candidates = std::vector<TypicalNic*>;
-
 // A root complex, a root port and a switch's upstream port.
 constexpr int depthOfSharedSwitch = 3;
+constexpr int usualGpuCount = 8;
 
-std::optional<std::string> pciOf(const Nic& nic) { return nic.hca ? nic.hca->pci : nic.netdev->pci; }
+const Family& familyOrBlank(const NodeNics& node) {
+    static const Family blank;
+    return node.family ? *node.family : blank;
+}
 
-// 0 when they share no PCIe switch, or that is unknown; higher the nearer they are.
-int nearness(const Node& node, const Gpu& gpu, const Nic& nic) {
-    const auto address = pciOf(nic);
-    const PciDevice* a = gpu.pci ? node.pciDevice(*gpu.pci) : nullptr;
-    const PciDevice* b = address ? node.pciDevice(*address) : nullptr;
+int builtGpuCount(const Node& node, const Family& family) {
+    // Clouds rent out a half or a quarter of a board.
+    const std::size_t seen = items(node.gpus).size();
+    return std::max(static_cast<int>(seen),
+                    std::has_single_bit(seen) && !node.gpusPartial ? 0 : family.gpus.value_or(0));
+}
+
+bool isVirtualFunction(const TypicalNic& nic) { return nic.example->hca && nic.example->hca->virtualFunction == true; }
+
+// Without a PCI address, the system image GUID tells which ports share a card.
+std::string_view cardOf(const Nic& nic) {
+    if (const auto& address = nic.pci())
+        return std::string_view(*address).substr(0, address->rfind('.'));
+    if (nic.hca && nic.hca->systemGuid && nic.hca->systemGuid->find_first_not_of("0:x") != std::string::npos)
+        return *nic.hca->systemGuid;
+    return nic.hca && nic.hca->ports.size() > 1 ? std::string_view(nic.hca->name) : "";
+}
+
+void placeOnCards(const RailSieve::Nics& nics) {
+    std::map<std::pair<std::string_view, bool>, RailSieve::Nics> cards;
+    for (TypicalNic* nic : nics) {
+        nic->card = cardOf(*nic->example);
+        if (const Hca* hca = nic->example->hca; hca && hca->device)
+            nic->model = *hca->device;
+        if (!nic->card.empty())
+            cards[{nic->card, isVirtualFunction(*nic)}].push_back(nic);
+    }
+    for (const auto& [card, ports] : cards) {
+        for (int place = 0; TypicalNic * port : ports) {
+            port->portsOnCard = static_cast<int>(ports.size());
+            port->placeOnCard = place++;
+        }
+    }
+}
+
+bool areAlike(const TypicalNic& a, const TypicalNic& b) {
+    return a.technology == b.technology && (a.rate == b.rate || a.rate == 0 || b.rate == 0);
+}
+
+// In a guest a virtual function may be the rail itself, beside a slower card that was passed through whole.
+void dropFunctionsForContainers(RailSieve& sieve) {
+    const auto physical = sieve.those([](const TypicalNic& nic) { return !isVirtualFunction(nic); });
+    sieve.drop(Role::Unused, "a virtual function, meant for a container", [&](const TypicalNic& nic) {
+        return isVirtualFunction(nic) && std::ranges::any_of(physical, [&](const TypicalNic* parent) {
+                   return parent->role == Role::Compute && parent->technology == nic.technology &&
+                          parent->rate >= nic.rate && (sieve.node().virtualMachine != true || parent->card == nic.card);
+               });
+    });
+}
+
+// On a converged network, the default route leaves through one of the rails.
+bool isOneOfEqualRails(const RailSieve& sieve, const TypicalNic& nic) {
+    const auto rails = sieve.rails();
+    const auto alike = std::ranges::count_if(rails, [&](const TypicalNic* other) { return areAlike(nic, *other); });
+    return nic.rate > 0 && alike > 1 && alike % 2 == 0 && alike <= sieve.gpuCount() &&
+           (nic.besideGpu || std::ranges::none_of(rails, &TypicalNic::besideGpu));
+}
+
+void dropDownPorts(RailSieve& sieve) {
+    const bool needsNoCable = sieve.family().rails.isOptional;
+    const bool anyIsUp = std::ranges::any_of(sieve.rails(), &TypicalNic::everUp);
+    sieve.drop(Role::Unused, "down on every node", [&](const TypicalNic& nic) {
+        return !nic.everUp && (anyIsUp || needsNoCable || (nic.technology == Technology::Roce && !nic.besideGpu));
+    });
+}
+
+// The link layer and rate with the most bandwidth, where a port beside a GPU counts threefold.
+void keepStrongestKind(RailSieve& sieve) {
+    const auto rails = sieve.rails();
+    const auto bandwidth = [&](const TypicalNic* kind) {
+        double total = 0;
+        for (const TypicalNic* nic : rails)
+            total += areAlike(*kind, *nic) ? std::max(nic->rate, 1.0) * (nic->besideGpu ? 3 : 1) : 0;
+        return std::pair(kind->technology >= Technology::Slingshot, total);
+    };
+    if (rails.empty())
+        return;
+    const TypicalNic& strongest = **std::ranges::max_element(rails, {}, [&](const TypicalNic* kind) {
+        return std::tuple(bandwidth(kind), kind->technology != Technology::Roce, kind->rate);
+    });
+    const auto isOtherFabric = [&](const TypicalNic& nic) {
+        return nic.technology != strongest.technology && nic.technology != Technology::Unknown;
+    };
+    const auto rivals = sieve.those([&](const TypicalNic& nic) {
+        return nic.role == Role::Compute && isOtherFabric(nic) && bandwidth(&nic) == bandwidth(&strongest);
+    });
+    if (rivals.size() >= 4 && sieve.family().rails.fabric != strongest.technology)
+        for (TypicalNic* nic : rails)
+            nic->isGuess = areAlike(*nic, strongest) || contains(rivals, nic);
+    sieve.drop(Role::Storage, "its link layer is not the rails'", isOtherFabric);
+    sieve.drop(Role::Storage, "its rate is not the rails'",
+               [&](const TypicalNic& nic) { return nic.rate > 0 && strongest.rate > 0 && nic.rate != strongest.rate; });
+}
+
+void keepNearest(RailSieve& sieve) {
+    std::vector<std::pair<const Gpu*, int>> served;
+    for (const Gpu& gpu : items(sieve.node().gpus))
+        if (const int best = sieve.bestNearness(gpu); best > 0)
+            served.emplace_back(&gpu, best);
+    if (2 * served.size() <= items(sieve.node().gpus).size())
+        return;
+    sieve.drop(Role::Storage, "every GPU has a nearer NIC", [&](const TypicalNic& nic) {
+        return std::ranges::none_of(served, [&](auto gpu) { return sieve.nearness(*gpu.first, nic) == gpu.second; });
+    });
+}
+
+// Ports that are down count as well, or a storage card would stand in for dead rails.
+bool isRailOrDown(const TypicalNic& nic, const TypicalNic& rail) {
+    return nic.role == Role::Compute || (!nic.everUp && nic.technology == rail.technology && nic.model == rail.model &&
+                                         nic.portsOnCard == rail.portsOnCard && nic.placeOnCard == rail.placeOnCard);
+}
+
+void keepSinglePortCards(RailSieve& sieve) {
+    const auto rails = sieve.rails();
+    const auto single = std::ranges::find(rails, 1, &TypicalNic::portsOnCard);
+    if (single == rails.end())
+        return;
+    const auto singles =
+        sieve.those([&](const TypicalNic& nic) { return nic.portsOnCard == 1 && isRailOrDown(nic, **single); });
+    if (std::ssize(singles) >= (sieve.gpuCount() == 0 ? usualGpuCount : std::max(sieve.gpuCount() - 1, 2)))
+        sieve.drop(Role::Storage, "a dual-port card, while the GPUs have a card each",
+                   [](const TypicalNic& nic) { return nic.portsOnCard > 1; });
+}
+
+void keepOneModel(RailSieve& sieve) {
+    const auto rails = sieve.rails();
+    for (const TypicalNic* rail : rails) {
+        const auto ofModel =
+            sieve.those([&](const TypicalNic& nic) { return nic.model == rail->model && isRailOrDown(nic, *rail); });
+        const auto others = std::ranges::count_if(rails, [&](auto* nic) { return nic->model != rail->model; });
+        if (ofModel.size() >= 4 && isWholeCount(sieve, ofModel.size()) && others < std::ssize(ofModel))
+            return sieve.drop(Role::Storage, "the GPUs have a card each of another model",
+                              [&](const TypicalNic& nic) { return !nic.model.empty() && nic.model != rail->model; });
+    }
+}
+
+// More equal ports than GPUs, and no multiple of them: some are for storage, and nothing shows which.
+bool hasSurplusRails(const RailSieve& sieve) {
+    const auto rails = sieve.rails();
+    const auto gpus = static_cast<std::size_t>(sieve.gpuCount() == 0 ? usualGpuCount : sieve.gpuCount());
+    const bool lacksFewOfTwoEach = 8 * rails.size() >= 14 * gpus && rails.size() < 2 * gpus;
+    return rails.size() > gpus && rails.size() % gpus != 0 && !std::has_single_bit(rails.size()) &&
+           !lacksFewOfTwoEach && !isWholeCount(sieve, rails.size()) && sieve.family().rails.counts.size() < 2 &&
+           rails.front()->technology < Technology::Slingshot;
+}
+
+void keepLikeliestRails(RailSieve& sieve) {
+    sieve.dropUnlessAll(Role::FrontEnd, "carries the default route", [&](const TypicalNic& nic) {
+        return nic.carriesDefaultRoute && !isOneOfEqualRails(sieve, nic);
+    });
+    keepStrongestKind(sieve);
+    keepNearest(sieve);
+    keepSinglePortCards(sieve);
+    keepOneModel(sieve);
+    for (TypicalNic* nic : sieve.rails())
+        nic->why = nic->besideGpu ? "shares a PCIe switch with a GPU" : "among the node's fastest RDMA ports";
+    if (!hasSurplusRails(sieve) || keepFamilyNames(sieve))
+        return;
+    for (TypicalNic* nic : sieve.rails()) {
+        nic->isGuess = true;
+        nic->why = "one of more equal ports than the GPUs call for";
+    }
+}
+
+} // namespace
+
+RailSieve::RailSieve(const NodeNics& node, std::vector<TypicalNic>& nics)
+    : m_node(*node.node), m_family(familyOrBlank(node)) {
+    for (TypicalNic& nic : nics) {
+        nic.besideGpu = std::ranges::any_of(items(m_node.gpus), [&](const Gpu& gpu) { return nearness(gpu, nic) > 0; });
+        m_plausible.push_back(&nic);
+    }
+}
+
+void RailSieve::assign(const Nics& nics, Role role, std::string_view why) {
+    for (TypicalNic* nic : nics) {
+        nic->role = role;
+        nic->why = why;
+    }
+}
+
+int RailSieve::nearness(const Gpu& gpu, const TypicalNic& nic) const {
+    const auto& address = nic.example->pci();
+    const PciDevice* a = gpu.pci ? m_node.pciDevice(*gpu.pci) : nullptr;
+    const PciDevice* b = address ? m_node.pciDevice(*address) : nullptr;
     if (a && b && hasText(a->path, "/") && hasText(b->path, "/")) {
         const auto common = std::ranges::mismatch(a->path, b->path).in1;
         const auto depth = static_cast<int>(std::count(a->path.begin(), common, '/'));
         return depth >= depthOfSharedSwitch ? depth : 0;
     }
-    const auto listed = gpu.distances.find(nic.name);
+    const auto listed = gpu.distances.find(nic.example->name);
     return listed == gpu.distances.end() ? 0 : listed->second == "PIX" ? 2 : listed->second == "PXB" ? 1 : 0;
 }
 
-class RoleDeriver {
-public:
-    RoleDeriver(const Node& node, std::vector<TypicalNic>& nics) : m_node(node), m_all(nics), m_gpus(items(node.gpus)) {
-        for (TypicalNic& nic : nics) {
-            nic.besideGpu =
-                std::ranges::any_of(m_gpus, [&](const Gpu& gpu) { return nearness(node, gpu, *nic.example) > 0; });
-            m_rails.push_back(&nic);
-        }
-    }
+int RailSieve::bestNearness(const Gpu& gpu) const {
+    int best = 0;
+    for (const TypicalNic* nic : rails())
+        best = std::max(best, nearness(gpu, *nic));
+    return best;
+}
 
-    void run() {
-        setAsideNonFabricPorts();
-        const Candidates plausible = m_rails;
-        if (std::ranges::none_of(m_rails, &TypicalNic::everUp)) {
-            drop(Role::Unused, "down on every node",
-                 [&](const TypicalNic& nic) { return nic.technology == Technology::Roce && !nic.besideGpu; });
-        } else {
-            drop(Role::Unused, "down on every node", [](const TypicalNic& nic) { return !nic.everUp; });
-            dropUnlessAll(Role::FrontEnd, "carries the default route",
-                          [&](const TypicalNic& nic) { return nic.carriesDefaultRoute && !isOneOfEqualRails(nic); });
-        }
-        keepStrongestKind();
-        keepNearest();
-        keepSingleFunctionCards();
-        for (TypicalNic* nic : m_rails)
-            nic->why = nic->besideGpu ? "shares a PCIe switch with a GPU" : "among the node's fastest RDMA ports";
-        restoreAilingRails(plausible);
-    }
+int RailSieve::gpuCount() const { return builtGpuCount(m_node, m_family); }
 
-private:
-    template <class Condition> void drop(Role role, std::string_view why, Condition condition) {
-        Candidates kept;
-        for (TypicalNic* nic : m_rails) {
-            if (condition(*nic)) {
-                nic->role = role;
-                nic->why = why;
-            } else {
-                kept.push_back(nic);
-            }
-        }
-        m_rails = std::move(kept);
-    }
+void deriveRoles(const NodeNics& node, std::vector<TypicalNic>& nics) {
+    RailSieve sieve(node, nics);
+    sieve.drop(Role::Unused, "a management sub-device, which verbs does not list", [&](const TypicalNic& nic) {
+        return nic.example->hca && isManagementSubDevice(sieve.node(), *nic.example->hca);
+    });
+    placeOnCards(sieve.rails());
+    sieve.drop(Role::SwitchManagement, "its VPD marks it as NVSwitch management",
+               [](const TypicalNic& nic) { return nic.example->hca && nic.example->hca->managesNvSwitch == true; });
+    dropWhatIsNeverARail(sieve);
+    dropFunctionsForContainers(sieve);
+    sieve.dropUnlessAll(Role::Unused, "few nodes have it", [](const TypicalNic& nic) { return nic.isRare; });
+    sieve.forgetDropped();
+    if (keepFamilyPlaces(sieve))
+        return;
+    dropDownPorts(sieve);
+    if (!keepFamilyCards(sieve))
+        keepLikeliestRails(sieve);
+    restoreAilingRails(sieve);
+}
 
-    template <class Condition> void dropUnlessAll(Role role, std::string_view why, Condition condition) {
-        if (!std::ranges::all_of(m_rails, [&](const TypicalNic* nic) { return condition(*nic); }))
-            drop(role, why, condition);
-    }
+bool isWholeCount(const RailSieve& sieve, std::size_t rails) {
+    const int count = static_cast<int>(rails);
+    if (const auto& counts = sieve.family().rails.counts; !counts.empty())
+        return contains(counts, count);
+    const int gpus = sieve.gpuCount() == 0 ? usualGpuCount : sieve.gpuCount();
+    return count == gpus || count == 2 * gpus || count == 4 * gpus;
+}
 
-    int bestNearness(const Gpu& gpu) const {
-        int best = 0;
-        for (const TypicalNic* nic : m_rails)
-            best = std::max(best, nearness(m_node, gpu, *nic->example));
-        return best;
-    }
-
-    std::ptrdiff_t functionsOnCard(const TypicalNic& nic) const {
-        const auto card = [](const TypicalNic& any) {
-            const auto address = pciOf(*any.example).value_or(any.example->name);
-            return address.substr(0, address.rfind('.'));
-        };
-        return std::ranges::count(m_all, card(nic), card);
-    }
-
-    static bool areAlike(const TypicalNic& a, const TypicalNic& b) {
-        return a.technology == b.technology && (a.rate == b.rate || a.rate == 0 || b.rate == 0);
-    }
-
-    // On a converged network, the default route leaves through one of the rails.
-    bool isOneOfEqualRails(const TypicalNic& nic) const {
-        const auto alike =
-            std::ranges::count_if(m_rails, [&](const TypicalNic* other) { return areAlike(nic, *other); });
-        return nic.rate > 0 && alike > 1 && alike % 2 == 0 && std::cmp_less_equal(alike, m_gpus.size()) &&
-               (nic.besideGpu || std::ranges::none_of(m_rails, &TypicalNic::besideGpu));
-    }
-
-    void setAsideNonFabricPorts() {
-        drop(Role::SwitchManagement, "its VPD marks it as NVSwitch management",
-             [](const TypicalNic& nic) { return nic.example->hca && nic.example->hca->managesNvSwitch == true; });
-        const bool isHgxBlackwell = !m_gpus.empty() && contains(Names{"2901", "2909", "3182"}, m_gpus[0].device);
-        dropUnlessAll(Role::SwitchManagement, "a four-function InfiniBand card on an HGX Blackwell board",
-                      [&](const TypicalNic& nic) {
-                          return isHgxBlackwell && nic.technology == Technology::InfiniBand && nic.rate <= 100 &&
-                                 !nic.example->hca->managesNvSwitch && functionsOnCard(nic) == 4;
-                      });
-        dropUnlessAll(Role::Unused, "a virtual function, meant for a container", [](const TypicalNic& nic) {
-            return nic.example->hca && nic.example->hca->virtualFunction == true;
-        });
-        dropUnlessAll(Role::Unused, "few nodes have it", [](const TypicalNic& nic) { return nic.isRare; });
-    }
-
-    // The link layer and rate with the most bandwidth, where a port beside a GPU counts threefold.
-    void keepStrongestKind() {
-        std::vector<double> weights;
-        for (const TypicalNic* nic : m_rails)
-            weights.push_back(std::max(nic->rate, 1.0) * (nic->besideGpu ? 3 : 1));
-        const auto strength = [&](const TypicalNic* kind) {
-            double total = 0;
-            for (std::size_t i = 0; i < m_rails.size(); ++i)
-                total += areAlike(*kind, *m_rails[i]) ? weights[i] : 0;
-            return std::tuple(kind->technology >= Technology::Slingshot, total, kind->technology != Technology::Roce,
-                              kind->rate);
-        };
-        if (m_rails.empty())
-            return;
-        const TypicalNic& strongest = **std::ranges::max_element(m_rails, {}, strength);
-        drop(Role::Storage, "its link layer is not the rails'", [&](const TypicalNic& nic) {
-            return nic.technology != strongest.technology && nic.technology != Technology::Unknown;
-        });
-        drop(Role::Storage, "its rate is not the rails'",
-             [&](const TypicalNic& nic) { return nic.rate > 0 && strongest.rate > 0 && nic.rate != strongest.rate; });
-    }
-
-    void keepNearest() {
-        const auto served = std::ranges::count_if(m_gpus, [&](const Gpu& gpu) { return bestNearness(gpu) > 0; });
-        if (std::cmp_less_equal(2 * served, m_gpus.size()))
-            return;
-        drop(Role::Storage, "every GPU has a nearer NIC", [&](const TypicalNic& nic) {
-            return std::ranges::none_of(m_gpus, [&](const Gpu& gpu) {
-                const int near = nearness(m_node, gpu, *nic.example);
-                return near > 0 && near == bestNearness(gpu);
-            });
-        });
-    }
-
-    void keepSingleFunctionCards() {
-        const auto isShared = [&](const TypicalNic& nic) { return functionsOnCard(nic) > 1; };
-        const auto singles = std::ranges::count_if(m_rails, [&](const TypicalNic* nic) { return !isShared(*nic); });
-        if (std::cmp_greater_equal(singles, m_gpus.empty() ? 8 : std::max<std::size_t>(m_gpus.size() - 1, 2)))
-            drop(Role::Storage, "a dual-port card, while the GPUs have a card each", isShared);
-    }
-
-    // A rail that is slow or down on every node in the snapshot, which may be just one, is still a rail
-    // when it fills a gap in an otherwise regular layout.
-    void restoreAilingRails(const Candidates& plausible) {
-        if (m_rails.empty())
-            return;
-        const bool treeIsKnown = std::ranges::any_of(m_rails, &TypicalNic::besideGpu);
-        const auto fillsGap = [&](const TypicalNic& nic) {
-            if (!treeIsKnown)
-                return pciOf(*nic.example) && functionsOnCard(nic) == functionsOnCard(*m_rails.front());
-            return std::ranges::any_of(m_gpus, [&](const Gpu& gpu) {
-                return nearness(m_node, gpu, *nic.example) > 0 && bestNearness(gpu) == 0;
-            });
-        };
-        Candidates ailing;
-        for (TypicalNic* nic : plausible)
-            if (nic->role != Role::Compute && !nic->carriesDefaultRoute &&
-                nic->technology == m_rails.front()->technology && fillsGap(*nic))
-                ailing.push_back(nic);
-        if (ailing.size() >= m_rails.size() || (!treeIsKnown && ailing.size() + m_rails.size() != m_gpus.size()))
-            return;
-        for (TypicalNic* nic : ailing) {
-            nic->role = Role::Compute;
-            nic->why = treeIsKnown ? "the only NIC on its GPU's PCIe switch" : "it completes one NIC for each GPU";
-        }
-    }
-
-    const Node& m_node;
-    const std::vector<TypicalNic>& m_all;
-    std::span<const Gpu> m_gpus;
-    Candidates m_rails;
-};
-
-} // namespace
-
-void deriveRoles(const Node& node, std::vector<TypicalNic>& nics) { RoleDeriver(node, nics).run(); }
+int wholeRailCount(const NodeNics& node, int rails) {
+    const Family& family = familyOrBlank(node);
+    if (rails == 0 && family.rails.isOptional)
+        return 0;
+    if (const auto& counts = family.rails.counts; !counts.empty())
+        return rails > counts.back() ? 0 : *std::ranges::lower_bound(counts, rails);
+    // Makers fit one rail for each GPU, two, or one for every few; none fits seven for eight.
+    const auto gpus = items(node.node->gpus);
+    if (gpus.empty() || !gpuModelOf(gpus.front()).onBaseboard || family.rails.fabric == Technology::Efa)
+        return 0;
+    const int each = builtGpuCount(*node.node, family);
+    return rails <= each && 4 * rails >= 3 * each ? each : rails <= 2 * each && 8 * rails >= 14 * each ? 2 * each : 0;
+}
 
 } // namespace weft

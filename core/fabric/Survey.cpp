@@ -10,19 +10,37 @@ namespace weft {
 namespace {
 
 // A NIC's place in a node: its PCI address where known, since names shift when a card is missing.
-using Socket = std::pair<std::string_view, int>;
+// A management sub-device has its parent's address, and differs from it in having several ports.
+using Socket = std::tuple<std::string_view, bool, int>;
 
 Socket socketOf(const Nic& nic) {
-    const auto& pci = nic.hca ? nic.hca->pci : nic.netdev->pci;
-    return {pci ? *pci : nic.hca ? nic.hca->name : nic.netdev->name, nic.port ? nic.port->number : 0};
+    const auto& pci = nic.pci();
+    return {pci       ? *pci
+            : nic.hca ? nic.hca->name
+                      : nic.netdev->name,
+            pci && nic.hca && nic.hca->ports.size() > 1, nic.port ? nic.port->number : 0};
 }
 
-Technology technologyOf(const Hca& hca, const Port& port) {
+// Where the link layer was not seen, the card, its PCI class or what the kernel made of it may still tell.
+Technology technologyOf(const Node& node, const Hca& hca, const Port& port) {
     if (isEfa(hca))
         return Technology::Efa;
-    return port.linkLayer == LinkLayer::InfiniBand ? Technology::InfiniBand
-           : port.linkLayer == LinkLayer::Ethernet ? Technology::Roce
-                                                   : Technology::Unknown;
+    if (port.linkLayer)
+        return port.linkLayer == LinkLayer::InfiniBand ? Technology::InfiniBand
+               : port.linkLayer == LinkLayer::Ethernet ? Technology::Roce
+                                                       : Technology::Unknown;
+    if (const CardModel* model = cardModelOf(hca.vendor, hca.device); model && model->only != Technology::Unknown)
+        return model->only;
+    if (const Maker* maker = makerOf(hca); maker && maker->only != Technology::Unknown)
+        return maker->only;
+    const PciDevice* card = hca.pci && hca.ports.size() == 1 ? node.pciDevice(*hca.pci) : nullptr;
+    const std::string pciClass = card ? card->pciClass.value_or("") : "";
+    const Netdev* netdev = node.netdevOf(port);
+    if (pciClass.starts_with("0207") || (netdev && netdev->kind == NetdevKind::InfiniBand))
+        return Technology::InfiniBand;
+    const bool hasV2Gid = std::ranges::any_of(items(port.gids), [](const Gid& gid) { return gid.type == GidType::V2; });
+    return pciClass.starts_with("0200") || hasV2Gid || hca.name.starts_with("roce") ? Technology::Roce
+                                                                                    : Technology::Unknown;
 }
 
 NodeNics listNics(const Node& node) {
@@ -36,7 +54,7 @@ NodeNics listNics(const Node& node) {
                 .hca = &hca,
                 .port = &port,
                 .netdev = node.netdevOf(port),
-                .technology = technologyOf(hca, port),
+                .technology = technologyOf(node, hca, port),
             });
     for (const Netdev& netdev : items(node.netdevs))
         if (isSlingshot(node, netdev))
@@ -138,15 +156,18 @@ std::vector<TypicalNic> typicalNics(const Build& build) {
 // Returns how many rails the build has.
 int assignRoles(const Build& build) {
     auto typical = typicalNics(build);
-    deriveRoles(*build.nodes.front()->node, typical);
+    deriveRoles(*build.nodes.front(), typical);
     std::vector<int> railAt(typical.size());
     for (NodeNics* node : build.nodes) {
+        const bool isSettledByUser =
+            std::ranges::any_of(items(node->node->hcas), [](const Hca& hca) { return hca.role.has_value(); });
         for (Nic& nic : node->nics) {
             const std::size_t i = build.position(nic);
             const bool overridden = nic.hca && nic.hca->role;
             nic.role = overridden ? *nic.hca->role : typical[i].role;
             nic.why = overridden ? "set by the user" : typical[i].why;
             nic.besideGpu = typical[i].besideGpu;
+            nic.isGuess = typical[i].isGuess && !isSettledByUser;
             railAt[i] |= nic.role == Role::Compute ? 1 : 0;
         }
     }
@@ -158,6 +179,49 @@ int assignRoles(const Build& build) {
             nic.rail = nic.role == Role::Compute ? railAt[build.position(nic)] : -1;
     }
     return count;
+}
+
+// The device that a driver would make of a PCI function, if it is one for RDMA.
+std::optional<Hca> hcaOnBus(const PciDevice& device) {
+    const std::string pciClass = device.pciClass.value_or("02");
+    const CardModel* model = cardModelOf(device.vendor, device.device);
+    const bool isInfiniBand = pciClass.starts_with("0207");
+    if (!pciClass.starts_with("02") ||
+        !(isInfiniBand || device.vendor == mellanoxVendor || (model && model->isRdmaNic)))
+        return std::nullopt;
+    const std::string address(device.address());
+    return Hca{.name = address,
+               .pci = address,
+               .vendor = device.vendor,
+               .device = device.device,
+               .virtualFunction = model && model->isVirtual,
+               .ports = {Port()}};
+}
+
+CardsOnBus cardsOnBus(const NodeNics& seen) {
+    const Node& node = *seen.node;
+    std::vector<Hca> hcas;
+    for (const PciDevice& device : items(node.pci))
+        if (auto hca = hcaOnBus(device))
+            hcas.push_back(std::move(*hca));
+    if (hcas.empty())
+        return {};
+    const Node standIn{
+        .hcas = std::move(hcas), .gpus = node.gpus, .pci = node.pci, .virtualMachine = node.virtualMachine};
+    NodeNics cards = listNics(standIn);
+    cards.family = seen.family;
+    Build build{0, {}, {&cards}};
+    std::ranges::transform(cards.nics, std::back_inserter(build.sockets), socketOf);
+    const int rails = assignRoles(build);
+    const int others = static_cast<int>(cards.nics.size()) - rails;
+    const Technology technology = rails == 0 ? Technology::Unknown : cards.rails().front()->technology;
+    // An Ethernet port or two may be only the front end.
+    const bool isTooFew =
+        technology == Technology::Roce && rails < std::max<std::ptrdiff_t>(2, std::ssize(items(node.gpus)) / 2);
+    const auto isRivalFabric = [](const Nic& nic) { return nic.isGuess && nic.role != Role::Compute; };
+    return isTooFew ? CardsOnBus{.others = rails + others}
+                    : CardsOnBus{std::ranges::any_of(cards.nics, isRivalFabric) ? Technology::Unknown : technology,
+                                 rails, others};
 }
 
 template <class Key> Key mostCommonKey(const std::map<Key, std::size_t>& counts) {
@@ -174,6 +238,11 @@ Fabric surveyFabric(const Cluster& cluster) {
     int railCount = 0;
     for (const Build& build : groupByBuild(fabric.nodes))
         railCount = std::max(railCount, assignRoles(build));
+    for (NodeNics& node : fabric.nodes) {
+        node.wholeRails = wholeRailCount(node, node.expectedRails);
+        if (node.nics.empty())
+            node.onBus = cardsOnBus(node);
+    }
 
     std::vector<std::map<std::string_view, std::size_t>> labels(static_cast<std::size_t>(railCount));
     std::map<Technology, std::size_t> technologies{{Technology::Unknown, 0}};
@@ -185,6 +254,9 @@ Fabric surveyFabric(const Cluster& cluster) {
     }
     for (const auto& counts : labels)
         fabric.rails.emplace_back(mostCommonKey(counts));
+    for (const NodeNics& node : fabric.nodes)
+        if (railCount == 0)
+            technologies[node.onBus.technology] += static_cast<std::size_t>(node.onBus.rails);
     fabric.technology = mostCommonKey(technologies);
     return fabric;
 }

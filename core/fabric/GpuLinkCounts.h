@@ -1,0 +1,15 @@
+#pragma once
+
+#include "fabric/Nics.h"
+
+namespace weft {
+
+// How many NVLinks or xGMI links each GPU has up, from whichever tool was seen.
+struct GpuLinkCounts {
+    std::vector<std::optional<int>> ofGpu; // in the node's order
+    bool isSwitched = false;               // they lead to NVSwitches
+};
+
+GpuLinkCounts countGpuLinks(const NodeNics& nics);
+
+} // namespace weft
