@@ -4,6 +4,7 @@
 #include "model/Embedded.h"
 #include "model/Files.h"
 #include "model/Shell.h"
+#include "model/View.h"
 #include "model/Words.h"
 #include "model/YamlFile.h"
 
@@ -263,6 +264,11 @@ Result<FamilySources> siteSources() {
 std::atomic<const std::vector<Family>*> familiesWithSite = nullptr;
 
 } // namespace
+
+bool HarmfulSetting::isMetBy(const std::string& value) const {
+    const auto number = parseNumber<std::int64_t>(pattern);
+    return number ? !value.empty() && integerAsNcclReads(value) == number : meetsPattern(value, pattern);
+}
 
 const std::vector<Family>& families() {
     const auto* withSite = familiesWithSite.load();

@@ -42,6 +42,9 @@ struct HarmfulSetting {
     std::string pattern;
     std::string effect;
     Severity severity = Severity::Warning;
+
+    // A pattern that is a number stands for every text that NCCL reads as that number.
+    bool isMetBy(const std::string& value) const;
 };
 
 // A file that has a `job` section, which is in the language of profiles.

@@ -1,5 +1,6 @@
 #include "resolve/Resolver.h"
 
+#include "catalog/Chips.h"
 #include "jobfile/NcclConf.h"
 
 #include <set>
@@ -59,7 +60,7 @@ View Resolver::on(const Node& node) {
         .job = &m_job,
         .node = &node,
         .nccl = m_job.nccl.value_or(newestKnownNccl),
-        .isRccl = !items(node.gpus).empty() && node.gpus->front().vendor == "1002",
+        .isRccl = !items(node.gpus).empty() && isAmd(node.gpus->front()),
         .netdevs = node.netdevs ? &*node.netdevs : nullptr,
         .hcas = node.hcas ? &*node.hcas : nullptr,
     };

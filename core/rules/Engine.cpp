@@ -13,9 +13,9 @@ namespace {
 const Rules& allRules() {
     static const Rules rules = [] {
         Rules all;
-        for (const auto family :
-             {nameRules, valueRules, tuningRules, deliveryRules, hcaListRules, portRules, gidRules, interfaceRules,
-              torchRules, ucxRules, qosRules, gpuRules, limitRules, hardwareRules, cablingRules, networkRules})
+        for (const auto family : {nameRules, valueRules, tuningRules, deliveryRules, hcaListRules, portRules, gidRules,
+                                  interfaceRules, torchRules, ucxRules, qosRules, gpuRules, limitRules, hardwareRules,
+                                  boardRules, familyRules, cablingRules, networkRules})
             std::ranges::move(family(), std::back_inserter(all));
         return all;
     }();
@@ -31,6 +31,7 @@ bool mayFollow(std::string_view cause, std::string_view effect) {
         {"hca-prefix-overmatch", {"hca-mixed-link-layer", "hca-rate-mismatch", "hca-not-a-rail", "hca-rail-unused"}},
         {"hca-mixed-link-layer", {"hca-not-a-rail", "gid-not-routable", "gid-empty"}},
         {"hca-rate-mismatch", {"hca-not-a-rail"}},
+        {"service-not-running", {"nvlink-fabric-not-joined"}},
         {"gid-empty", {"gid-differs-across-nodes"}},
         {"gid-not-routable", {"gid-differs-across-nodes"}},
     };

@@ -28,7 +28,7 @@ bool gainsNothingFromP2p(const Node& node) {
     for (std::size_t i = 0; i < gpus.size(); ++i)
         for (std::size_t peer = i + 1; peer < gpus.size(); ++peer)
             shareNoSwitch = shareNoSwitch && areKnownFarApart(gpus[i], peer);
-    return shareNoSwitch || std::ranges::all_of(gpus, isGeForce);
+    return shareNoSwitch || std::ranges::none_of(gpus, [](const Gpu& gpu) { return gpuModelOf(gpu).hasPeerAccess; });
 }
 
 // Calls `visit` with each rank, or once with no rank when there are no nodes.
@@ -87,7 +87,8 @@ void checkGdrOff(const Trial& trial, Reporter& reporter) {
     std::map<std::tuple<const Environment*, std::size_t, std::size_t>, std::size_t> farGpus;
     for (const Rank& rank : trial.ranks()) {
         const Node& node = rank.node();
-        if (rank.choices.ports.empty() || (node.gpus && node.gpus->empty()) ||
+        const auto canHaveIt = [](const Gpu& gpu) { return gpuModelOf(gpu).hasGpuDirect; };
+        if (rank.choices.ports.empty() || (node.gpus && std::ranges::none_of(*node.gpus, canHaveIt)) ||
             levelSetBy(rank.view, level) == PathType::Loc)
             continue;
         const auto support = gpuDirectSupport(rank.view);
@@ -179,7 +180,8 @@ Rules gpuRules() {
          checkShmDisabled},
         {{"gdr-off", "GPUDirect RDMA is switched off or unavailable",
           "GPUDirect RDMA lets the NIC read and write GPU memory. It needs a peer-memory module or DMA-BUF, so a "
-          "missing module alone proves nothing, and a NIC no farther from the GPU than NCCL_NET_GDR_LEVEL allows.",
+          "missing module alone proves nothing, and a NIC no farther from the GPU than NCCL_NET_GDR_LEVEL allows. "
+          "A GB10 or a GeForce card cannot have it, so there it is not missed.",
           "export NCCL_NET_GDR_LEVEL=LOC", "export NCCL_NET_GDR_LEVEL=PXB"},
          Needs::JobOrNodes,
          true,

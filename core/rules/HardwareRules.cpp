@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
+
 // Faults of a node that no setting mends.
 namespace weft {
 namespace {
@@ -23,19 +25,31 @@ std::optional<T> linkCeiling(const Node& node, const PciDevice& device, std::opt
     return own && slot && figure(*slot) > T{} ? std::min(own, figure(*slot)) : own;
 }
 
+// Below the root complex, a path alternates between the upper and the lower ends of links.
+bool isLowerEndOfLink(const PciDevice& device) { return std::ranges::count(device.path, '/') % 2 == 0; }
+
 void checkOneLink(const Rank& rank, const PciDevice& device, Reporter& reporter) {
     const Node& node = rank.node();
-    const auto isHere = [&](const auto& part) { return part.pci == device.address(); };
-    const auto nic = std::ranges::find_if(
-        rank.nics->nics, [&](const Nic& any) { return any.hca ? isHere(*any.hca) : isHere(*any.netdev); });
-    const bool isRail = nic != rank.nics->nics.end() && nic->role == Role::Compute;
-    if (!isRail && std::ranges::none_of(items(node.gpus), isHere))
+    const bool isRealSwitch = isLowerEndOfLink(device) && node.virtualMachine != true;
+    const auto leadsTo = [&](const std::optional<std::string>& address) {
+        const PciDevice* end = address && isRealSwitch ? node.pciDevice(*address) : nullptr;
+        return address == device.address() || (end && end->path.starts_with(device.path + "/"));
+    };
+    const auto rail = std::ranges::find_if(
+        rank.nics->nics, [&](const Nic& nic) { return nic.role == Role::Compute && leadsTo(nic.pci()); });
+    const auto gpus = items(node.gpus);
+    const auto gpu =
+        std::ranges::find_if(gpus, [&](const Gpu& one) { return leadsTo(one.pci) && !gpuModelOf(one).isSuperchip; });
+    const bool isRail = rail != rank.nics->nics.end();
+    if (!isRail && gpu == gpus.end())
         return;
     const auto width = linkCeiling<int>(node, device, [](const PciDevice& any) { return any.maxLinkWidth; });
     const auto speed = linkCeiling<double>(
         node, device, [](const PciDevice& any) { return leadingDecimal(any.maxLinkSpeed.value_or("")); });
     const auto speedNow = leadingDecimal(device.linkSpeed.value_or(""));
-    const std::string subject = isRail ? "the rail " + quote(nic->label) : "the GPU at " + printable(device.address());
+    std::string subject = isRail ? "the rail " + quote(rail->label) : "the GPU at " + printable(*gpu->pci);
+    if ((isRail ? rail->pci() : gpu->pci) != device.address())
+        subject = fmt::format("the switch at {}, above {},", printable(device.address()), subject);
     std::string shortfall;
     if (device.linkWidth > 0 && device.linkWidth < width)
         shortfall = fmt::format("x{} instead of x{}", *device.linkWidth, *width);
@@ -43,9 +57,9 @@ void checkOneLink(const Rank& rank, const PciDevice& device, Reporter& reporter)
         shortfall = fmt::format("{} GT/s instead of {}", *speedNow, *speed);
     if (!shortfall.empty())
         reporter.add({.message = fmt::format("the PCIe link of {} runs at {}", subject, shortfall),
-                      .devices = isRail ? Names{nic->name} : Names{},
+                      .devices = isRail ? Names{rail->name} : Names{},
                       .effect = "it carries less than its peers, and every ring through it waits",
-                      .fix = Fix{"reseat the card, or leave the node out"}},
+                      .fix = Fix{"reseat the card or its riser, or leave the node out"}},
                      rank);
 }
 
@@ -96,49 +110,58 @@ void checkPortErrors(const Trial& trial, Reporter& reporter) {
     });
 }
 
-// Of a scheduler, that is.
-std::optional<int> gpusAskedFor(const Job& job) {
-    for (const char* resource : {"nvidia.com/gpu", "amd.com/gpu"})
-        if (job.container && job.container->resources.contains(resource))
-            return parseNumber(job.container->resources.at(resource));
-    return job.scheduler == Scheduler::Slurm ? job.gpusPerNode : std::nullopt;
-}
-
-void checkGpuCount(const Trial& trial, Reporter& reporter) {
-    std::map<std::pair<int, std::optional<std::string>>, Tally<std::size_t>> countsByBuild;
-    const auto buildOf = [](const Rank& rank) {
-        return std::pair(rank.nics->expectedRails, rank.node().gpus->front().device);
+// The RDMA device stays active, and may report its full rate, while one member is up.
+void checkBonds(const Trial& trial, Reporter& reporter) {
+    const auto bondOf = [](const Node& node, const Nic& nic) {
+        const Netdev* master = nic.netdev && nic.netdev->master ? node.netdev(*nic.netdev->master) : nullptr;
+        const Netdev* bond = master && master->kind == NetdevKind::Bond ? master : nic.netdev;
+        // A VLAN on a bond is named after it.
+        if (bond && bond->kind == NetdevKind::Vlan)
+            bond = node.netdev(std::string_view(bond->name).substr(0, bond->name.find('.')));
+        return bond && bond->kind.value_or(NetdevKind::Bond) == NetdevKind::Bond ? bond : nullptr;
     };
-    for (const Rank& rank : trial.ranks())
-        if (!items(rank.node().gpus).empty())
-            countsByBuild[buildOf(rank)].add(rank.node().gpus->size());
-    for (const Rank& rank : trial.ranks()) {
-        const auto& gpus = rank.node().gpus;
-        if (const auto asked = gpusAskedFor(trial.job());
-            !items(gpus).empty() && asked > std::ssize(*gpus) && rank.node().seen.in == Place::Host)
-            reporter.add({.message = fmt::format("the job asks for {} GPUs on each node, and there are {}", *asked,
-                                                 gpus->size()),
-                          .effect = "unless the GPUs are partitioned, it will not be scheduled there"},
-                         rank);
-        else if (gpus && gpus->empty())
-            reporter.add({.severity = Severity::Note, .message = "there is no GPU, so this is probably a login node"},
-                         rank);
-        else if (gpus && gpus->size() + 1 == countsByBuild[buildOf(rank)].usual() && gpus->size() > 1)
-            reporter.add({.message = fmt::format("there are {} GPUs, while nodes built alike have {}", gpus->size(),
-                                                 gpus->size() + 1),
-                          .effect = "a job that expects them all will fail there",
-                          .fix = Fix{"look for the GPU in `lspci` and `dmesg`, or leave the node out"}},
-                         rank);
-    }
+    const auto membersOf = [](const Node& node, const Netdev& bond) {
+        return items(node.netdevs) | std::views::filter([&bond](const Netdev& one) { return one.master == bond.name; });
+    };
+    Tally<std::ptrdiff_t> memberCounts;
+    forEachLiveRail(trial, [&](const Rank& rank, const Nic& nic) {
+        if (const Netdev* bond = bondOf(rank.node(), nic))
+            memberCounts.add(std::ranges::distance(membersOf(rank.node(), *bond)));
+    });
+    forEachLiveRail(trial, [&](const Rank& rank, const Nic& nic) {
+        const Netdev* bond = bondOf(rank.node(), nic);
+        Names down;
+        std::ptrdiff_t count = 0;
+        if (bond) {
+            for (const Netdev& member : membersOf(rank.node(), *bond)) {
+                ++count;
+                if (member.up == false)
+                    down.push_back(member.name);
+            }
+        }
+        if (count == 0 && hasText(nic.name, "_bond_"))
+            reporter.unchecked("the members of the rails' bonds were not seen; `ip link` shows them", &rank);
+        const bool lacksMember = count > 0 && count < memberCounts.usual() && !rank.node().netdevsPartial;
+        if (!down.empty() || lacksMember)
+            reporter.add({.message = fmt::format("the bond of the rail {} has lost a leg", quote(nic.label)),
+                          .devices = {nic.name},
+                          .effect = "the port stays active, but it has no spare, and carries half if both were in use",
+                          .fix = Fix{"check that member's cable and switch port, or leave the node out"}},
+                         rank,
+                         down.empty()
+                             ? fmt::format("{} has {} of {} members", quote(bond->name), count, memberCounts.usual())
+                             : fmt::format("{} of {} is down", quotedList(down), quote(bond->name)));
+    });
 }
 
 } // namespace
 
 Rules hardwareRules() {
     return {
-        {{"pcie-link-degraded", "The PCIe link of a rail or a GPU is narrower or slower than it can be",
-          "The port still reports its full rate, but the bus behind it carries half or less. A GPU lowers its link "
-          "speed when idle, so for GPUs only the width counts."},
+        {{"pcie-link-degraded", "A PCIe link on the way to a rail or a GPU is narrower or slower than it can be",
+          "The port still reports its full rate, but the bus behind it carries half or less. The links between PCIe "
+          "switches count too. A GPU lowers its link speed when idle, so for GPUs only the width counts; a superchip's "
+          "GPU has only a token link, which does not."},
          Needs::Nodes,
          false,
          checkPcieLinks},
@@ -153,11 +176,12 @@ Rules hardwareRules() {
          Needs::Nodes,
          true,
          checkPortErrors},
-        {{"gpu-missing", "A node has no GPU, fewer than the job asks for, or one fewer than nodes built like it",
-          "With none, the probe has probably reached a login node. With one fewer, a GPU has dropped off the bus."},
+        {{"bond-leg-down", "A bonded rail has lost one of its members",
+          "With both ports of a card in a bond, the kernel shows one RDMA device, which stays active while either is "
+          "up. The loss shows only in the members' state and the bond's speed."},
          Needs::Nodes,
-         false,
-         checkGpuCount},
+         true,
+         checkBonds},
     };
 }
 

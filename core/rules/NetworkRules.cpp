@@ -1,3 +1,4 @@
+#include "catalog/Families.h"
 #include "rules/Advice.h"
 #include "rules/Rule.h"
 
@@ -174,7 +175,9 @@ void checkSocketFallback(const Trial& trial, Reporter& reporter) {
         const auto usesIb = [](const Rank& other) { return other.choices.network.value == "IB"; };
         const bool isOddOneOut =
             !(rank.node().gpus && rank.node().gpus->empty()) && std::ranges::any_of(trial.ranks(), usesIb);
-        if (rank.nics->hasRdmaHardware() != true && !isOddOneOut)
+        const bool needsNoCable = !trial.isMultiNode() && rank.nics->family && rank.nics->family->rails.isOptional &&
+                                  rank.nics->rails().empty() && !rank.nics->nics.empty();
+        if ((rank.nics->hasRdmaHardware() != true && !isOddOneOut) || needsNoCable)
             continue;
         reporter.add(
             {.severity = isOddOneOut || (trial.isMultiNode() && trial.hasJob()) ? Severity::Error : Severity::Warning,

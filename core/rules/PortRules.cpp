@@ -46,7 +46,8 @@ Finding portDownFinding(const Nic& nic, Severity severity) {
             isRail
                 ? "NCCL skips it in silence; the job will be slower, and may hang where rails do not reach each other"
                 : "NCCL skips it in silence",
-        .fix = Fix{isRail ? "check its cable and switch port, or leave the node out" : "leave it out of `NCCL_IB_HCA`"},
+        .fix = Fix{isRail ? "check its cable and switch port, or leave the node out; `weft role` marks a port as unused"
+                          : "leave it out of `NCCL_IB_HCA`"},
     };
 }
 
@@ -77,12 +78,13 @@ void checkPortDown(const Trial& trial, Reporter& reporter) {
                                   (isRail && nic.port->state != PortState::Down);
             if (!isMissed && !isRail)
                 continue;
-            Finding finding = portDownFinding(nic, !isMissed ? Severity::Note
-                                                   : isRail  ? Severity::Error
-                                                             : Severity::Warning);
+            const bool hasNoLiveRail = rank.choices.ports.empty() && rank.choices.idlePorts.empty();
+            Finding finding = portDownFinding(nic, isMissed && isRail           ? Severity::Error
+                                                   : isMissed || !hasNoLiveRail ? Severity::Warning
+                                                                                : Severity::Note);
             if (!isRail)
                 finding.where = spanOf(rank.view, "NCCL_IB_HCA");
-            if (rank.choices.ports.empty() && rank.choices.idlePorts.empty() && nic.technology != Technology::Efa)
+            if (hasNoLiveRail && nic.technology != Technology::Efa)
                 finding = withLossOfRdma(std::move(finding), trial, rank);
             reporter.add(std::move(finding), rank, stateOf(nic));
         }
@@ -119,7 +121,7 @@ void reportOddNics(const Trial& trial, Reporter& reporter, Fact fact, const char
         });
         for (auto& [kind, names] : odd) {
             sortUnique(names);
-            Finding finding = describe(names, kind.first, usual);
+            Finding finding = describe(rank, names, kind.first, usual);
             finding.devices = names;
             if (!kind.second) {
                 finding.where = spanOf(rank.view, "NCCL_IB_HCA");
@@ -132,20 +134,31 @@ void reportOddNics(const Trial& trial, Reporter& reporter, Fact fact, const char
 
 const char* isOrAre(const Names& names) { return names.size() == 1 ? "is" : "are"; }
 
+// A topology file puts a rail beside each GPU, where the node's own PCI tree may not.
+bool noGpuIsGiven(const Rank& rank, const Names& names) {
+    const auto isRail = [&](const Nic& nic) { return nic.role == Role::Compute && contains(names, nic.name); };
+    const std::string* file = rank.view.text("NCCL_TOPO_FILE");
+    return file && !file->empty() && std::ranges::none_of(rank.nics->nics, isRail);
+}
+
 void checkMixedLinkLayer(const Trial& trial, Reporter& reporter) {
     const auto linkLayer = [](const Nic& nic) {
         return nic.technology == Technology::Unknown ? std::nullopt : std::optional(nic.technology);
     };
-    reportOddNics(trial, reporter, linkLayer, "the link layers were not seen; `ibv_devinfo` shows them",
-                  [](const Names& names, Technology odd, Technology usual) {
-                      return Finding{
-                          .severity = Severity::Error,
-                          .message = fmt::format("{} {} {}, while the other ports in use are {}", quotedList(names),
-                                                 isOrAre(names), nameOf(odd), nameOf(usual)),
-                          .effect = "a connection that pairs one of each will fail",
-                          .fix = Fix{"set the port to the rails' link layer, or leave the node out"},
-                      };
-                  });
+    reportOddNics(
+        trial, reporter, linkLayer, "the link layers were not seen; `ibv_devinfo` shows them",
+        [](const Rank& rank, const Names& names, Technology odd, Technology usual) {
+            const bool isIdle = noGpuIsGiven(rank, names);
+            return Finding{
+                .severity = isIdle ? Severity::Warning : Severity::Error,
+                .message = fmt::format("{} {} {}, while the other ports in use are {}", quotedList(names),
+                                       isOrAre(names), nameOf(odd), nameOf(usual)),
+                .effect = isIdle
+                              ? "none while the topology file gives each GPU a nearer rail; otherwise connections fail"
+                              : "a connection that pairs one of each will fail",
+                .fix = Fix{"set the port to the rails' link layer, or leave the node out"},
+            };
+        });
 }
 
 void checkRateMismatch(const Trial& trial, Reporter& reporter) {
@@ -153,7 +166,7 @@ void checkRateMismatch(const Trial& trial, Reporter& reporter) {
         return nic.technology == trial.fabric().technology ? nic.rate() : std::nullopt;
     };
     reportOddNics(trial, reporter, rate, "the link rates were not seen; `ibstat` shows them",
-                  [](const Names& names, double odd, double usual) {
+                  [](const Rank&, const Names& names, double odd, double usual) {
                       return Finding{
                           .message = fmt::format("{} {} at {} Gb/s, while the other ports in use are at {}",
                                                  quotedList(names), isOrAre(names), odd, usual),
@@ -174,7 +187,7 @@ void checkMtuMismatch(const Trial& trial, Reporter& reporter) {
         return;
     reportOddNics(
         trial, reporter, mtu, "the active MTUs were not seen; `ibv_devinfo` shows them",
-        [mayFail](const Names& names, int odd, int usual) {
+        [mayFail](const Rank&, const Names& names, int odd, int usual) {
             return Finding{
                 .severity = mayFail ? Severity::Error : Severity::Warning,
                 .message = fmt::format("{} {} at an RDMA MTU of {}, while the other ports in use are at {}",
@@ -184,6 +197,26 @@ void checkMtuMismatch(const Trial& trial, Reporter& reporter) {
                 .fix = Fix{"give every rail's interface the same MTU"},
             };
         });
+}
+
+// The node is alone, or its peers lack the same.
+void reportFewerThanWhole(const Rank& rank, std::ptrdiff_t present, Reporter& reporter) {
+    const Node& node = rank.node();
+    const NodeNics& nics = *rank.nics;
+    const int whole = std::max(nics.wholeRails, nics.onBus.rails);
+    if (present >= whole || node.hcasPartial || node.seen.in == Place::Pod || node.seen.in == Place::Container)
+        return;
+    const bool byFamily = nics.family && !nics.family->rails.counts.empty();
+    reporter.add(
+        {.message =
+             nics.onBus.rails > 0
+                 ? "the PCI bus has RDMA cards for which there is no device"
+                 : fmt::format("there are {} rails, while {} {}", present,
+                               byFamily ? "its family " + quote(nics.family->id) + " has" : "the GPUs call for", whole),
+         .effect = present == 0 ? "no job can use RDMA there"
+                                : "some GPUs share a more distant NIC, and the job will be slower",
+         .fix = Fix{"look for the card in `lspci`, its driver in `dmesg`, and its port in `ibstat`"}},
+        rank);
 }
 
 void checkRailMissing(const Trial& trial, Reporter& reporter) {
@@ -197,12 +230,16 @@ void checkRailMissing(const Trial& trial, Reporter& reporter) {
         // A node with GPUs and no NIC at all belongs to no build, and is held to the others.
         const bool lostAll = rank.nics->nics.empty() && !items(node.gpus).empty() && fullNodes > 0;
         const int expected = lostAll ? railCount : rank.nics->expectedRails;
+        const bool mayBeLent = node.rdmaNamespaceMode == "exclusive" && node.seen.in == Place::Host;
         const bool isOverridden =
             std::ranges::any_of(items(node.hcas), [](const Hca& hca) { return hca.role.has_value(); });
-        if (present >= expected || !node.hcas || !rank.choices.portDoubt.empty() || isOverridden ||
-            turnsRdmaOff(rank.view))
+        if (!node.hcas || !rank.choices.portDoubt.empty() || isOverridden || turnsRdmaOff(rank.view))
             continue;
-        const bool mayBeLent = node.rdmaNamespaceMode == "exclusive" && node.seen.in == Place::Host;
+        if (present >= expected) {
+            if (!mayBeLent)
+                reportFewerThanWhole(rank, present, reporter);
+            continue;
+        }
         reporter.add(
             {.severity = mayBeLent ? Severity::Note : Severity::Error,
              .message = fmt::format("only {} of the {} rails that the other nodes have are present", present, expected),
@@ -219,8 +256,8 @@ void checkRailMissing(const Trial& trial, Reporter& reporter) {
 Rules portRules() {
     return {
         {{"hca-port-down", "A port that the job selects is not active",
-          "NCCL skips a port that is not active, and says nothing. It counts when the list names it in full, or when "
-          "it is up on other nodes; uncabled ports that a prefix covers alike everywhere do not. State INIT on "
+          "NCCL skips a port that is not active, and says nothing. It counts when it is a rail, when the list names it "
+          "in full, or when it is up on other nodes; uncabled ports that a prefix covers do not. State INIT on "
           "InfiniBand points to the subnet manager.",
           "export NCCL_IB_HCA='=mlx5_0,mlx5_2'", "export NCCL_IB_HCA='=mlx5_0,mlx5_3'", "dgx-roce"},
          Needs::Nodes,
@@ -246,7 +283,7 @@ Rules portRules() {
          Needs::Nodes,
          true,
          checkMtuMismatch},
-        {{"rail-missing", "A node lacks a rail that the others have",
+        {{"rail-missing", "A node lacks a rail that the others have, or that its family or its GPUs call for",
           "A card has dropped off the bus, or its driver did not start. The numbers in `mlx5_N` are given out in "
           "order, so the same name may now be a different port."},
          Needs::Nodes,

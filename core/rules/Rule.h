@@ -40,6 +40,8 @@ Rules qosRules();
 Rules gpuRules();
 Rules limitRules();
 Rules hardwareRules();
+Rules boardRules();
+Rules familyRules();
 Rules cablingRules();
 Rules networkRules();
 std::vector<RuleText> logRuleTexts();

@@ -39,23 +39,33 @@ class RailSettings {
 public:
     explicit RailSettings(const Fabric& fabric) : m_family(railsAreIpv6Only(fabric) ? "AF_INET6" : "AF_INET") {}
 
-    std::shared_ptr<const Environment> on(const NodeNics& node) {
+    // `own` has what the node's nccl.conf sets.
+    std::shared_ptr<const Environment> on(const NodeNics& node, const std::shared_ptr<const Environment>& own) {
         std::string hcas = "=";
         for (const Nic* nic : node.rails())
             hcas += nic->label + ",";
         const Netdev* management = managementInterface(node);
         const std::string ifname = management ? "=" + management->name : "";
-        auto& shared = m_known[{hcas, ifname}];
-        if (!shared)
-            shared = std::make_shared<Environment>(Environment{{{"NCCL_IB_HCA", {hcas == "=" ? "^" : hcas}},
-                                                                {"NCCL_SOCKET_IFNAME", {ifname}},
-                                                                {"NCCL_IB_ADDR_FAMILY", {m_family}}}});
+        auto& shared = m_known[{hcas, ifname, own}];
+        if (shared)
+            return shared;
+        shared = std::make_shared<Environment>(Environment{{{"NCCL_IB_HCA", {hcas == "=" ? "^" : hcas}},
+                                                            {"NCCL_SOCKET_IFNAME", {ifname}},
+                                                            {"NCCL_IB_ADDR_FAMILY", {m_family}}}});
+        // The rails are judged even where the node's file turns them off.
+        for (const Setting& line : own->fromNodeFiles) {
+            if (line.name != "NCCL_IB_DISABLE" && line.name != "NCCL_NET") {
+                const Setting& kept = shared->fromNodeFiles.emplace_back(line);
+                shared->variables.try_emplace(kept.name, Environment::Variable{kept.value, &kept});
+            }
+        }
         return shared;
     }
 
 private:
     std::string m_family;
-    std::map<std::pair<std::string, std::string>, std::shared_ptr<const Environment>> m_known;
+    std::map<std::tuple<std::string, std::string, std::shared_ptr<const Environment>>, std::shared_ptr<Environment>>
+        m_known;
 };
 
 } // namespace
@@ -78,7 +88,7 @@ void Trial::predictRanks(const Cluster& cluster) {
     for (const Node* node : nodes) {
         Rank& rank = m_ranks.emplace_back(Rank{resolver.on(*node), {}, &m_fabric.of(*node)});
         if (!hasJob())
-            rank.view.environment = railSettings.on(*rank.nics);
+            rank.view.environment = railSettings.on(*rank.nics, rank.view.environment);
         rank.choices = predict(rank.view);
         if (distinct.insert(rank.view.environment.get()).second)
             m_environments.push_back(rank.view);

@@ -1,0 +1,158 @@
+#include "catalog/Families.h"
+#include "rules/Advice.h"
+#include "rules/Rule.h"
+
+#include <fmt/format.h>
+
+// What a node's machine family asks of it, and of a job on it.
+namespace weft {
+namespace {
+
+bool hasFabricState(const Node& node, FabricState state) {
+    const auto gpus = items(node.gpus);
+    return !gpus.empty() &&
+           std::ranges::all_of(gpus, [state](const Gpu& gpu) { return gpu.fabric && gpu.fabric->state == state; });
+}
+
+std::optional<bool> runs(const Node& node, const std::string& service) {
+    const auto found = node.services.find(service);
+    return found == node.services.end() ? std::nullopt : std::optional(found->second);
+}
+
+// What serves NVLink between nodes is idle on one node, or outside a rack; Kubernetes starts it for each job.
+bool needsNoImex(const Trial& trial, const Node& node) {
+    return trial.isSingleNode() || hasFabricState(node, FabricState::NotSupported) || node.allocatable ||
+           node.seen.in == Place::Pod || runs(node, "kubelet") == true ||
+           trial.job().scheduler == Scheduler::Kubernetes;
+}
+
+// The host may keep the NVSwitches, and then runs their services itself.
+bool isGuestWithoutSwitches(const Rank& rank) {
+    return rank.node().virtualMachine == true && std::ranges::none_of(items(rank.node().pci), isNvSwitch) &&
+           std::ranges::count(rank.nics->nics, Role::SwitchManagement, &Nic::role) == 0;
+}
+
+void checkServices(const Trial& trial, Reporter& reporter) {
+    std::set<std::string_view> runningSomewhere;
+    for (const Rank& rank : trial.ranks())
+        for (const auto& [name, isRunning] : rank.node().services)
+            if (isRunning)
+                runningSomewhere.insert(name);
+    for (const Rank& rank : trial.ranks()) {
+        const Node& node = rank.node();
+        for (const Service& service : rank.nics->family ? rank.nics->family->services : std::span<const Service>()) {
+            if ((service.drivesNvSwitches && isGuestWithoutSwitches(rank)) ||
+                (service.startedByKubernetes && needsNoImex(trial, node)))
+                continue;
+            const bool hasDoneItsWork = service.drivesNvSwitches && hasFabricState(node, FabricState::Completed);
+            const auto isRunning = runs(node, service.name);
+            if (!isRunning && !hasDoneItsWork)
+                reporter.unchecked(
+                    fmt::format("it was not seen whether {0} runs; `systemctl is-active {0}` shows it", service.name),
+                    &rank);
+            if (isRunning != false)
+                continue;
+            const bool mayStartWithJob = service.startedByKubernetes && !runningSomewhere.contains(service.name);
+            reporter.add({.severity = hasDoneItsWork || mayStartWithJob || service.without.empty() ? Severity::Warning
+                                                                                                   : Severity::Error,
+                          .message = fmt::format("{} is not running", quote(service.name)),
+                          .effect = hasDoneItsWork ? "the GPUs work for now, but will not after a reset"
+                                    : service.without.empty()
+                                        ? fmt::format("nodes of its family {} run it", quote(rank.nics->family->id))
+                                        : service.without,
+                          .fix = Fix{fmt::format("`sudo systemctl enable --now {}`{}", service.name,
+                                                 mayStartWithJob ? ", unless a prolog starts it for each job" : "")}},
+                         rank);
+        }
+    }
+}
+
+void checkImexChannel(const Trial& trial, Reporter& reporter) {
+    for (const Rank& rank : trial.ranks()) {
+        const Node& node = rank.node();
+        if (!rank.nics->family || !rank.nics->family->nvlinkSpansNodes || needsNoImex(trial, node))
+            continue;
+        if (!node.imexChannels)
+            reporter.unchecked("the IMEX channels were not seen; `ls /dev/nvidia-caps-imex-channels` shows them",
+                               &rank);
+        else if (node.imexChannels->empty())
+            reporter.add({.message = "there is no IMEX channel in `/dev/nvidia-caps-imex-channels`",
+                          .effect = "NCCL stops with `MNNVL is available but not working` when a job spans trays",
+                          .fix = Fix{"load the driver with `NVreg_CreateImexChannel0=1`, unless Slurm's "
+                                     "`switch/nvidia_imex` makes one for each job"}},
+                         rank);
+    }
+}
+
+void checkHarmfulSettings(const Trial& trial, Reporter& reporter) {
+    for (const Rank& rank : trial.ranks()) {
+        const Family* family = rank.nics->family;
+        for (const HarmfulSetting& setting : family ? family->never : std::span<const HarmfulSetting>())
+            if (const std::string* value = rank.view.text(setting.name); value && setting.isMetBy(*value))
+                reporter.add({.severity = setting.severity,
+                              .message = fmt::format("{} is wrong for the machine family {}",
+                                                     quote(setting.name + "=" + *value), quote(family->id)),
+                              .where = spanOf(rank.view, setting.name),
+                              .effect = setting.effect,
+                              .fix = fixByRemoving(setting.name)},
+                             rank);
+    }
+}
+
+// One slow rail among good ones is left to the rule that compares them.
+void checkRailRate(const Trial& trial, Reporter& reporter) {
+    std::map<const Family*, double> fastest;
+    for (const Rank& rank : trial.ranks())
+        for (const Nic* rail : rank.nics->rails())
+            if (rail->isUp() != false)
+                fastest[rank.nics->family] = std::max(fastest[rank.nics->family], rail->rate().value_or(0));
+    for (const Rank& rank : trial.ranks()) {
+        const Family* family = rank.nics->family;
+        const double rate = fastest[family];
+        if (!family || rate == 0 || !(rate < family->rails.rate) || rank.nics->wholeRails == 0 ||
+            rank.node().gpusPartial || turnsRdmaOff(rank.view))
+            continue;
+        reporter.add({.severity = trial.hasJob() ? Severity::Note : Severity::Warning,
+                      .message = fmt::format("the rails run at {} Gb/s, while the machine family {} has {}", rate,
+                                             quote(family->id), *family->rails.rate),
+                      .effect = "traffic between nodes gets only that part of the machine's bandwidth",
+                      .fix = Fix{"check the switches and cables; if it is meant, `weft hardware --save` makes this "
+                                 "node the standard"}},
+                     rank);
+    }
+}
+
+} // namespace
+
+Rules familyRules() {
+    return {
+        {{"service-not-running", "A service that this kind of machine needs is not running",
+          "Fabric Manager sets up the NVSwitches of an HGX board, and must be of the driver's version. IMEX lets the "
+          "trays of an NVL72 rack share GPU memory. A guest whose host keeps the NVSwitches needs no Fabric Manager, "
+          "and Kubernetes starts IMEX for each ComputeDomain."},
+         Needs::Nodes,
+         false,
+         checkServices},
+        {{"imex-channel-missing", "A tray of an NVL72 rack has no IMEX channel",
+          "A job needs a channel to share GPU memory with other trays. The driver makes one when it is loaded with "
+          "NVreg_CreateImexChannel0=1, and Slurm or Kubernetes can make one for each job."},
+         Needs::Nodes,
+         true,
+         checkImexChannel},
+        {{"setting-harms-machine", "A setting is wrong for the nodes' machine family",
+          "Recipes travel from one machine to the next. NCCL_CUMEM_ENABLE=0 is in OCI's for the H100, and on a GB200 "
+          "it turns NVLink between nodes off without a message. `weft hardware` lists what each family must not get.",
+          "export NCCL_CUMEM_ENABLE=0", "export NCCL_CUMEM_ENABLE=1", "nvl72"},
+         Needs::Nodes,
+         true,
+         checkHarmfulSettings},
+        {{"rails-below-rate", "Every rail is slower than the machine family's",
+          "The nodes agree with each other, so only what the machine was built for shows it. It is a warning about the "
+          "cluster, and a note for a job."},
+         Needs::Nodes,
+         true,
+         checkRailRate},
+    };
+}
+
+} // namespace weft
