@@ -3,13 +3,16 @@ summary: >-
   EC2 instances with the Elastic Fabric Adapter, through the aws-ofi-nccl plugin. Advice on GIDs, traffic classes and
   NCCL_IB_HCA does not apply. The security group must allow all traffic to and from itself.
 fabric: efa
+cloud: aws
 priority: 90
 without: [nccl-conf]
 sources:
   AWS: aws/aws-ofi-nccl and aws-samples/awsome-distributed-training
 
 recognise:
-  needs: [{fact: technology, is: EFA}]
+  needs:
+    - {fact: technology, is: EFA}
+    - {fact: rail-vendor, is: 1d0f, unseen: "yes"}
 
 questions:
   - id: instance
@@ -19,7 +22,7 @@ questions:
     text: Which instance type?
     help: It gives the number of EFA devices.
     choices: {p4d: p4d or p4de, p5: p5 or p5e, p5en: p5en, p6-b200: p6-b200}
-    default: [{answer: p5, reason: The most common.}]
+    open: the number of EFA devices is not known
   - id: attachment
     choices: {shared: The Pod network and the EFA devices, host: The host's network}
     default: [{answer: shared, reason: EFA needs no interface in the Pod.}]
@@ -31,7 +34,7 @@ questions:
       - {when: {instance: p4d}, answer: "4", reason: Every EFA device of a node.}
       - {when: {instance: p5en}, answer: "16", reason: Every EFA device of a node.}
       - {when: {instance: p6-b200}, answer: "8", reason: Every EFA device of a node.}
-      - {answer: "32", reason: Every EFA device of a node.}
+      - {when: {instance: p5}, answer: "32", reason: Every EFA device of a node.}
   - id: resources
     default:
       - answer: hugepages-2Mi=5120Mi memory=256Gi

@@ -2,6 +2,7 @@ title: Azure InfiniBand
 summary: Azure's ND virtual machines. They hide the PCIe tree, so NCCL needs the image's topology file, in containers too.
 extends: parts/verbs
 fabric: infiniband
+cloud: azure
 priority: 90
 sources:
   Azure: Azure/azhpc-images and Azure/aks-rdma-infiniband
@@ -34,8 +35,6 @@ questions:
     open: NCCL cannot tell which NIC is near which GPU
     default:
       - {when: {seen.conf.NCCL_TOPO_FILE: "/*"}, answer: "{seen.conf.NCCL_TOPO_FILE}", reason: From the nodes' nccl.conf.}
-      - {when: {seen.gpu: "*A100*"}, answer: /opt/microsoft/ndv4/topo.xml, reason: Its place on ND A100 v4.}
-      - {when: {seen.gpu: "|*H[12]00*"}, answer: /opt/microsoft/ndv5/topo.xml, reason: Its place on ND H100 and H200 v5.}
 
 settings:
   - {set: NCCL_IB_HCA, value: "{hcas}", source: Azure, reason: "The InfiniBand ports, without the Ethernet front end."}

@@ -4,7 +4,9 @@ extends: [parts/ethernet, parts/coreweave]
 without: [nccl-conf]
 
 recognise:
-  needs: [{fact: technology, is: RoCE}]
+  needs:
+    - {fact: technology, is: RoCE}
+    - {fact: gpu, is: GB300, unseen: "yes"}
   proof:
     - {fact: label.backend.coreweave.cloud/flavor, is: roce}
     - {fact: label.cks.coreweave.com/cluster, is: "*"}
@@ -14,7 +16,10 @@ questions:
   - {id: attachment, default: [{answer: macvlan, reason: Without its attachments a Pod has no GID on the fabric.}]}
   - {id: address-family, default: [{answer: AF_INET6, reason: CoreWeave's RoCE fabric is IPv6.}]}
   - {id: traffic-class, default: [{answer: "96", reason: CoreWeave's value for this fabric.}]}
-  - {id: gpus-per-node, default: [{answer: "4", reason: A compute tray has four.}]}
+  - id: machine
+    default:
+      - {when: {seen.machine: "?*"}, answer: "{seen.machine}", reason: Recognised on the nodes.}
+      - {answer: gb300-nvl72, reason: This profile is for those racks.}
   - id: networks
     default:
       - when: {attachment: macvlan}

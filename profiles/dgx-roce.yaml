@@ -18,13 +18,17 @@ questions:
     text: Which DGX is it?
     help: The numbers of the compute ports differ between models.
     choices: {H100: H100 or H200, B200: B200, A100: A100 with both storage cards, A100-1: A100 with one storage card}
-    default: [{answer: H100, reason: The most common.}]
+    open: the rails cannot be named
+    default:
+      - {when: {seen.machine: dgx-h100}, answer: H100, reason: Recognised on the nodes.}
+      - {when: {seen.machine: dgx-b200}, answer: B200, reason: Recognised on the nodes.}
+  - id: machine
+    default:
+      - {when: {model: H100, seen.machine: "|hgx-h100"}, answer: dgx-h100, reason: By the model.}
+      - {when: {model: B200, seen.machine: "|hgx-b200"}, answer: dgx-b200, reason: By the model.}
+      - {when: {seen.machine: "?*"}, answer: "{seen.machine}", reason: Recognised on the nodes.}
   - id: hcas
     default:
-      - {when: {model: H100}, answer: "=mlx5_0,mlx5_3,mlx5_4,mlx5_5,mlx5_6,mlx5_9,mlx5_10,mlx5_11",
-         reason: The compute ports in NVIDIA's user guide.}
-      - {when: {model: B200}, answer: "=mlx5_4,mlx5_7,mlx5_8,mlx5_9,mlx5_10,mlx5_13,mlx5_14,mlx5_15",
-         reason: The compute ports; the first four devices manage the NVSwitches.}
       - {when: {model: A100}, answer: "=mlx5_0,mlx5_1,mlx5_2,mlx5_3,mlx5_6,mlx5_7,mlx5_8,mlx5_9",
          reason: The compute ports with both storage cards fitted.}
       - {when: {model: A100-1}, answer: "=mlx5_0,mlx5_1,mlx5_2,mlx5_3,mlx5_4,mlx5_5,mlx5_6,mlx5_7",

@@ -2,6 +2,7 @@ title: Google Cloud A3 Ultra and A4
 summary: Google's gIB plugin owns the settings, so its script is read as the job starts. A3 High and Mega are unsupported.
 extends: parts/verbs
 fabric: roce
+cloud: gcp
 priority: 90
 without: [nccl-conf]
 sources:
@@ -13,6 +14,7 @@ recognise:
     - fact: technology
       is: RoCE
       otherwise: if these are Google's A3 High or Mega, their TCPX or TCPXO is unsupported
+    - {fact: gpu, is: "H200|B200|GB200|GB300", unseen: "yes", otherwise: Google gives gIB only for those GPUs}
   proof: [{fact: dmi.product_name, is: Google Compute Engine}]
   hints: [{fact: netdev, is: "gpu[0-9]rdma0"}]
 

@@ -8,7 +8,9 @@ sources:
   HPE: HewlettPackard/shs-ccl-docs
 
 recognise:
-  needs: [{fact: technology, is: Slingshot}]
+  needs:
+    - {fact: technology, is: Slingshot}
+    - {fact: rail-vendor, is: "17db|1590", unseen: "yes"}
 
 questions:
   - id: lumi
@@ -18,7 +20,8 @@ questions:
     text: Is this LUMI-G itself?
     help: It fills in LUMI's partition, memory, CPU binding and modules.
     default:
-      - {when: {seen.gpu: "|*MI250*"}, answer: "yes", reason: "LUMI has such nodes, though other sites do too."}
+      - {when: {seen.gpu: "|MI250X", seen.netdev: "|hsn*"}, answer: "yes",
+         reason: "LUMI has such nodes, though other sites do too."}
   - {id: interface, default: [{answer: "hsn0,hsn1,hsn2,hsn3", reason: The four Slingshot NICs.}]}
   - id: gpu-vendor
     default:

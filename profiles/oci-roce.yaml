@@ -1,6 +1,7 @@
 title: Oracle Cloud RoCE
 summary: OCI's bare-metal GPU shapes on a cluster network. Each shape numbers its compute NICs differently.
 extends: parts/ethernet
+cloud: oci
 priority: 90
 sources:
   OCI: oracle-quickstart/oci-hpc-oke and oci-hpc
@@ -16,35 +17,21 @@ questions:
     text: Which shape?
     help: The part after BM.GPU.
     choices: {A100: A100-v2.8 or B4.8, H100: H100.8, H200: H200.8 or B200.8, B300: B300.8, MI300X: MI300X.8}
+    open: only what all of OCI's shapes share is set
+    when: {seen.gpu: "|A100|H100|H200|B200|B300|MI300X"}
     default:
-      - {when: {seen.gpu: "*A100*"}, answer: A100, reason: By the GPUs seen.}
-      - {when: {seen.gpu: "*H100*"}, answer: H100, reason: By the GPUs seen.}
-      - {when: {seen.gpu: "*[HB]200*"}, answer: H200, reason: By the GPUs seen.}
-      - {when: {seen.gpu: "*B300*"}, answer: B300, reason: By the GPUs seen.}
-      - {when: {seen.gpu-vendor: amd}, answer: MI300X, reason: By the GPUs seen.}
-      - {answer: H100, reason: The most common.}
-  - id: gpu-vendor
+      - {when: {seen.gpu: B200}, answer: H200, reason: By the GPUs seen.}
+      - {when: {seen.gpu: "?*"}, answer: "{seen.gpu}", reason: By the GPUs seen.}
+  - id: machine
     default:
-      - {when: {shape: MI300X}, answer: amd, reason: By the shape.}
-      - {answer: nvidia, reason: By the shape.}
+      - {when: {seen.machine: "?*"}, answer: "{seen.machine}", reason: Recognised on the nodes.}
+      - {when: {shape: A100}, answer: oci-a100, reason: By the shape.}
+      - {when: {shape: H100}, answer: oci-h100, reason: By the shape.}
+      - {when: {shape: H200}, answer: oci-h200, reason: By the shape.}
+      - {when: {shape: B300}, answer: oci-b300, reason: By the shape.}
+      - {when: {shape: MI300X}, answer: oci-mi300x, reason: By the shape.}
   - id: hcas
-    default:
-      - {when: {attachment: sriov}, answer: mlx5, reason: The numbers of virtual functions differ between Pods.}
-      - when: {shape: A100}
-        answer: "=mlx5_1,mlx5_2,mlx5_3,mlx5_4,mlx5_5,mlx5_6,mlx5_7,mlx5_8,mlx5_9,mlx5_10,mlx5_11,mlx5_12,mlx5_14,mlx5_15,mlx5_16,mlx5_17"
-        reason: OCI's list for this shape.
-      - when: {shape: H100}
-        answer: "=mlx5_0,mlx5_1,mlx5_3,mlx5_4,mlx5_5,mlx5_6,mlx5_7,mlx5_8,mlx5_9,mlx5_10,mlx5_12,mlx5_13,mlx5_14,mlx5_15,mlx5_16,mlx5_17"
-        reason: OCI's list for this shape.
-      - when: {shape: H200}
-        answer: "=mlx5_0,mlx5_3,mlx5_4,mlx5_5,mlx5_6,mlx5_9,mlx5_10,mlx5_11"
-        reason: OCI's list for this shape.
-      - when: {shape: B300}
-        answer: "=mlx5_0,mlx5_1,mlx5_7,mlx5_8,mlx5_9,mlx5_10,mlx5_11,mlx5_12,mlx5_13,mlx5_14,mlx5_16,mlx5_17,mlx5_18,mlx5_19,mlx5_20,mlx5_21"
-        reason: OCI's list for this shape.
-      - when: {shape: MI300X}
-        answer: "=mlx5_0,mlx5_2,mlx5_3,mlx5_4,mlx5_5,mlx5_7,mlx5_8,mlx5_9"
-        reason: OCI's list for this shape.
+    default: [{when: {attachment: sriov}, answer: mlx5, reason: The numbers of virtual functions differ between Pods.}]
   - {id: interface, default: [{when: {shape: "H100|H200|B300"}, answer: eth0, reason: The front end of this shape.}]}
   - {id: gid-index, default: [{answer: "3", reason: OCI's value on the host's network.}]}
   - {id: traffic-class, default: [{answer: "41", reason: OCI's value for its cluster networks.}]}
@@ -55,8 +42,9 @@ questions:
   - id: rdma-count
     default:
       - {when: {attachment: "!sriov"}, answer: "1", reason: One seat gives every device.}
+      - {when: {seen.rails: ">=1"}, answer: "{seen.rails}", reason: One for each rail.}
       - {when: {shape: "H200|MI300X"}, answer: "8", reason: One for each port of this shape.}
-      - {answer: "16", reason: One for each port of this shape.}
+      - {when: {shape: "?*"}, answer: "16", reason: One for each port of this shape.}
   - {id: networks, default: [{when: {attachment: sriov}, answer: rdma-vf, reason: The name in OCI's manifests.}]}
   - id: keep-together
     choices:
@@ -68,10 +56,6 @@ settings:
   - {set: NCCL_IB_SL, value: "0", source: OCI, reason: The traffic class alone decides the queue.}
   - {set: NCCL_IB_TIMEOUT, value: "22", source: OCI, reason: "Waits 17 s for each try, to ride out congestion."}
   - {set: NCCL_IB_SPLIT_DATA_ON_QPS, value: "0", source: OCI, reason: Whole messages take turns on the queue pairs.}
-  - {set: NCCL_CUMEM_ENABLE, value: "0", when: {shape: "H100|H200|B300"}, source: OCI,
-     reason: "OCI's recipe for this shape keeps the older allocator."}
-  - {set: NCCL_IGNORE_CPU_AFFINITY, value: "1", when: {shape: "H100|H200|B300"}, source: OCI,
-     reason: "NCCL places its threads near the GPU, whatever the launcher bound them to."}
 
 usual:
   - {recipe: NCCL_IB_TC=41, why: the class must be one that these ports keep lossless}

@@ -1,5 +1,6 @@
 #include "profile/Design.h"
 
+#include "catalog/Families.h"
 #include "model/HostRange.h"
 #include "model/Words.h"
 #include "profile/KubernetesFacts.h"
@@ -12,6 +13,23 @@ namespace {
 
 bool hasAnyValue(const PerNode& values) {
     return std::ranges::any_of(values, [](const Branch& branch) { return !branch.value.empty(); });
+}
+
+std::string doubtAboutRails(const NodeNics& node, bool hasNoNames) {
+    if (hasNoNames && node.onBus.rails > 0 && node.onBus.others > 0)
+        return fmt::format("{} of the {} RDMA functions on the PCI bus are rails, but their names were not seen; "
+                           "`ls -l /sys/class/infiniband` there shows them",
+                           node.onBus.rails, node.onBus.rails + node.onBus.others);
+    Names candidates;
+    for (const Nic& nic : node.nics)
+        if (nic.isGuess)
+            candidates.push_back(nic.label);
+    if (candidates.empty())
+        return {};
+    const bool sawNearness = std::ranges::any_of(node.nics, &Nic::besideGpu);
+    return fmt::format("only some of {} can be rails, and nothing seen tells which; {}", quotedList(candidates, 32),
+                       sawNearness ? "`ip -br addr` and `ibdev2netdev` there show which are on other networks"
+                                   : "`nvidia-smi topo -m` there shows which are beside a GPU");
 }
 
 Plan withoutDerivedAnswers(Plan plan) {
@@ -31,6 +49,7 @@ public:
         m_design.nccl = m_interview.nccl();
         m_design.attachment = m_interview.attachment();
         addInstructions();
+        dropWhatHarmsMachine();
         clearInheritedGidIndex();
         addRequirements();
         placeJob(m_interview, m_design);
@@ -95,6 +114,21 @@ private:
         }
     }
 
+    // What the user sets is left for the rules to judge.
+    void dropWhatHarmsMachine() {
+        const Family* machine = findFamily(m_interview.answer("machine"));
+        for (const HarmfulSetting& harm : machine ? machine->never : std::span<const HarmfulSetting>()) {
+            const auto isHarmful = [&harm](const Instruction& one) {
+                return one.name == harm.name && one.operation == Operation::Set && !one.isUsersChoice &&
+                       std::ranges::any_of(one.values,
+                                           [&](const Branch& branch) { return harm.isMetBy(branch.value); });
+            };
+            if (std::erase_if(m_design.instructions, isHarmful) > 0)
+                m_design.notes.push_back(
+                    fmt::format("The profile's {} is left out on this machine: {}.", harm.name, harm.effect));
+        }
+    }
+
     // It comes first, so that a node's own index and a vendor's script still win. A profile that has no rule for the
     // variable leaves it to others.
     void clearInheritedGidIndex() {
@@ -129,8 +163,10 @@ private:
         m_design.srunOptions = applying(m_recipe.srunOptions, "srun-options");
         const Instruction* chosen = m_design.instruction("NCCL_NET_PLUGIN");
         const bool userChosePlugin = chosen && chosen->isUsersChoice && chosen->source.empty();
-        if (m_recipe.plugin && m_interview.holds(m_recipe.plugin->when) && !userChosePlugin) {
-            m_design.plugin = m_recipe.plugin;
+        for (const PluginRule& plugin : m_recipe.plugins) {
+            if (!m_interview.holds(plugin.when) || userChosePlugin)
+                continue;
+            m_design.plugin = plugin;
             for (std::string& file : m_design.plugin->files)
                 file = m_interview.fill(file);
         }
@@ -184,6 +220,23 @@ private:
 
     bool hasValueOnNodes(const std::string& id) { return hasAnyValue(m_interview.fillPerNode("{" + id + "}")); }
 
+    // What was derived from facts that allow another answer is neither used nor offered.
+    void raiseDoubt(Question& question, bool isUnanswered) {
+        for (const NodeValues* node : m_interview.includedNodes()) {
+            const auto derived = node->doubts.find(question.id);
+            const std::string doubt = derived != node->doubts.end() ? derived->second
+                                      : question.id == "hcas" && node->fault.empty()
+                                          ? doubtAboutRails(m_interview.fabric().of(*node->node), isUnanswered)
+                                          : "";
+            if (doubt.empty())
+                continue;
+            question.problem = fmt::format("on {}, {}", printable(node->node->jobName()), doubt);
+            question.required = true;
+            question.answer = question.prefilled = question.reason = "";
+            return;
+        }
+    }
+
     void checkAnswers() {
         for (Question& question : m_design.questions) {
             const bool isUnanswered = question.problem.empty() && !hasValueOnNodes(question.id);
@@ -193,12 +246,14 @@ private:
             const bool isBlankList = question.kind == Question::Kind::Words && m_design.words(question.id).empty();
             if (question.required && question.problem.empty() && (isUnanswered || isBlankList))
                 question.problem = "it needs an answer";
+            const std::string& open = m_recipe.question(question.id)->open;
+            const bool isMoot = question.id == "hcas" && m_design.attachment == Attachment::Sriov;
+            if (question.problem.empty() && !question.given && !open.empty() && !isMoot)
+                raiseDoubt(question, isUnanswered);
             if (!question.problem.empty())
                 m_design.gaps.push_back(
                     fmt::format("{} ({}): {}", quote(question.id), question.text, question.problem));
-            const std::string& open = m_recipe.question(question.id)->open;
-            const bool isMoot = question.id == "hcas" && m_design.attachment == Attachment::Sriov;
-            if (isUnanswered && !question.given && !open.empty() && !isMoot)
+            if (isUnanswered && question.problem.empty() && !question.given && !open.empty() && !isMoot)
                 m_design.notes.push_back(fmt::format("Open question {}: {} Until it is answered, {}.",
                                                      quote(question.id), question.text, open));
         }
@@ -285,8 +340,13 @@ const Instruction* Design::instruction(std::string_view name) const {
     return found == instructions.end() ? nullptr : &*found;
 }
 
-Design makeDesign(const Profile& profile, const Plan& plan, const Circumstances& circumstances) {
+Design makeDesign(const Profile& base, const Plan& plan, const Circumstances& circumstances) {
+    const Family* machine = findFamily(Interview(*base.recipe, plan, circumstances).answer("machine"));
+    const auto combined = machine ? profileOnMachine(base, *machine) : base;
+    const Profile& profile = combined ? *combined : base;
     Design design = Designer(profile, plan, circumstances).run();
+    if (!combined)
+        design.gaps.insert(design.gaps.begin(), combined.error().text());
     // These answers steer what is derived from the nodes, so what Weft would have offered takes a second look.
     for (Question& question : design.questions) {
         if (!question.given || !meetsPattern(question.id, "hcas|interface|gid-index"))

@@ -57,7 +57,8 @@ struct Design {
     const Instruction* instruction(std::string_view name) const;
 };
 
-Design makeDesign(const Profile& profile, const Plan& plan, const Circumstances& circumstances);
+// The design's profile is `base` with what the nodes' machine family needs.
+Design makeDesign(const Profile& base, const Plan& plan, const Circumstances& circumstances);
 
 // As a job's file would hold them: one for each branch. Precautions are no part of what a profile asks of a job.
 std::vector<Setting> settingsOf(const std::vector<Instruction>& instructions, bool withPrecautions = false);

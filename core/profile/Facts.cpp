@@ -1,5 +1,6 @@
 #include "profile/Facts.h"
 
+#include "catalog/Recognise.h"
 #include "fabric/Interfaces.h"
 #include "jobfile/NcclConf.h"
 
@@ -10,28 +11,20 @@ namespace {
 
 using SeenNames = std::optional<Names>;
 
-constexpr std::pair<std::string_view, std::string_view> gpuFamilies[] = {
-    {"20b0 20b2 20f1 20b5", "A100"}, {"2330 2331 2321", "H100"}, {"2335 233b", "H200"},
-    {"2901 2909", "B200"},           {"2941", "GB200"},          {"3182", "B300"},
-    {"31c2 31c3", "GB300"},          {"7408 740c", "MI250X"},    {"74a1 74b5", "MI300X"},
-    {"74a5 74b9", "MI325X"},         {"75a0 75a3", "MI350X"},
-};
+std::string makerName(const Maker* maker, const std::optional<std::string>& vendor) {
+    return !maker ? vendor.value_or("") : maker->name.empty() ? maker->vendor : maker->name;
+}
 
-SeenNames gpuModelOf(const NodeNics& node, std::string_view) {
-    if (items(node.node->gpus).empty())
-        return std::nullopt;
-    const Gpu& gpu = node.node->gpus->front();
-    for (const auto& [ids, family] : gpuFamilies)
-        if (gpu.device && contains(splitWords(ids), *gpu.device))
-            return Names{std::string(family)};
-    return gpu.model || gpu.device ? SeenNames({gpu.model ? *gpu.model : *gpu.device}) : std::nullopt;
+SeenNames gpuModelFactOf(const NodeNics& node, std::string_view) {
+    const auto name = gpuNameOf(*node.node);
+    return name ? SeenNames({*name}) : std::nullopt;
 }
 
 SeenNames gpuVendorOf(const NodeNics& node, std::string_view) {
     if (items(node.node->gpus).empty() || !node.node->gpus->front().vendor)
         return std::nullopt;
-    const std::string& vendor = *node.node->gpus->front().vendor;
-    return Names{vendor == "10de" ? "nvidia" : vendor == "1002" ? "amd" : vendor};
+    const auto& vendor = node.node->gpus->front().vendor;
+    return Names{makerName(makerOf(*vendor), vendor)};
 }
 
 SeenNames nvlinkOf(const NodeNics& node, std::string_view) {
@@ -46,18 +39,12 @@ SeenNames nvlinkOf(const NodeNics& node, std::string_view) {
     return found;
 }
 
-std::string railVendorOf(const Nic& rail) {
-    const std::string vendor = rail.hca ? rail.hca->vendor.value_or("") : "";
-    const std::string driver = rail.hca ? rail.hca->driver.value_or(rail.name) : "";
-    return vendor == "15b3" || driver.starts_with("mlx")     ? "nvidia"
-           : vendor == "14e4" || driver.starts_with("bnxt")  ? "broadcom"
-           : vendor == "1dd8" || driver.starts_with("ionic") ? "pensando"
-                                                             : vendor;
-}
+std::string railVendorOf(const Nic& rail) { return rail.hca ? makerName(makerOf(*rail.hca), rail.hca->vendor) : ""; }
 
 // To have none, a node must have shown all its devices.
 bool showsRails(const NodeNics& node) {
-    return !node.rails().empty() || (!node.node->hcasPartial && (node.node->hcas || !node.nics.empty()));
+    return !node.rails().empty() ||
+           (!node.node->hcasPartial && (node.node->hcas || !node.nics.empty()) && node.onBus.rails == 0);
 }
 
 template <class Describe> SeenNames ofRails(const NodeNics& node, Describe describe) {
@@ -71,12 +58,18 @@ template <class Describe> SeenNames ofRails(const NodeNics& node, Describe descr
 }
 
 SeenNames technologyFactOf(const NodeNics& node, std::string_view) {
+    if (node.onBus.technology != Technology::Unknown)
+        return Names{std::string(nameOf(node.onBus.technology))};
+    if (std::ranges::any_of(node.nics, [](const Nic& nic) { return nic.isGuess && nic.role != Role::Compute; }))
+        return std::nullopt;
     return ofRails(node, [](const Nic& rail) {
         return std::string(rail.technology == Technology::Unknown ? "" : nameOf(rail.technology));
     });
 }
 
 SeenNames railCountOf(const NodeNics& node, std::string_view) {
+    if (node.onBus.rails > 0)
+        return Names{std::to_string(node.onBus.rails)};
     return showsRails(node) ? SeenNames({std::to_string(node.rails().size())}) : std::nullopt;
 }
 
@@ -134,7 +127,9 @@ const FactKind factKinds[] = {
      [](const NodeNics& node, std::string_view) {
          return node.node->gpus ? SeenNames({std::to_string(node.node->gpus->size())}) : std::nullopt;
      }},
-    {"gpu", "the GPU model", FactStyle::Word, "the GPU model is", gpuModelOf},
+    {"gpu", "the GPU model", FactStyle::Word, "the GPU model is", gpuModelFactOf},
+    {"machine", "the machine family", FactStyle::Name, "the machine family is",
+     [](const NodeNics& node, std::string_view) { return node.family ? SeenNames({node.family->id}) : std::nullopt; }},
     {"gpu-vendor", "the GPUs' maker", FactStyle::Word, "the GPUs are made by", gpuVendorOf},
     {"nvlink", "whether the GPUs have NVLink or XGMI", FactStyle::Presence, "NVLink or XGMI", nvlinkOf},
     {"dmi.", "the DMI field", FactStyle::Name, "is",

@@ -1,5 +1,6 @@
 #include "profile/Interview.h"
 
+#include "catalog/Recognise.h"
 #include "model/HostRange.h"
 #include "model/Words.h"
 #include "predict/NameList.h"
@@ -24,6 +25,15 @@ constexpr std::pair<std::string_view, const char*> questionsByVariable[] = {{"NC
                                                                             {"NCCL_IB_GID_INDEX=", "gid-index"},
                                                                             {"NCCL_IB_TC=", "traffic-class"},
                                                                             {"NCCL_IB_ADDR_FAMILY=", "address-family"}};
+
+// Whoever picks a cloud's profile says where the nodes are, which a paste rarely shows.
+std::string commonMachineOn(std::string_view cloud, const NodeList& nodes) {
+    std::map<std::string, std::size_t> counts;
+    for (const NodeNics* node : nodes)
+        if (const Family* family = cloudOf(*node->node).empty() ? recogniseFamily(*node->node, cloud) : node->family)
+            ++counts[family->id];
+    return mostCommon(counts).first;
+}
 
 PerNode branchesOf(std::map<std::string, Names> groups) {
     PerNode branches;
@@ -104,7 +114,9 @@ std::string Interview::answer(const std::string& id) {
         return std::string(nameOf(*m_recipe.fabric));
     if (id.starts_with(seenPrefix)) {
         if (!m_facts.contains(id))
-            m_facts[id] = join(commonFact(id.substr(seenPrefix.size()), m_shortlist.nodes).values, ",");
+            m_facts[id] = id == "seen.machine" && !m_recipe.cloud.empty()
+                              ? commonMachineOn(m_recipe.cloud, m_shortlist.nodes)
+                              : join(commonFact(id.substr(seenPrefix.size()), m_shortlist.nodes).values, ",");
         return m_facts[id];
     }
     const Question* asked = question(id);

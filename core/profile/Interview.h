@@ -51,6 +51,8 @@ public:
     const std::vector<const NodeValues*>& includedNodes();
     const Recipe& recipe() const { return m_recipe; }
     const Cluster* cluster() const { return m_circumstances.cluster; }
+    // Only with a cluster.
+    const Fabric& fabric() const { return *m_circumstances.fabric; }
 
 private:
     const Question* question(const std::string& id);

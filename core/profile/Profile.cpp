@@ -44,7 +44,7 @@ const QuestionRule* Recipe::question(std::string_view id) const {
 
 Result<Profile> loadProfile(const std::string& idOrFile) {
     const auto source = findProfileSource(idOrFile);
-    auto recipe = source.and_then(readRecipe);
+    auto recipe = source.and_then([](const ProfileSource& found) { return readRecipe(found); });
     if (!recipe)
         return fail(recipe.error());
     Profile profile{
@@ -59,7 +59,17 @@ Result<Profile> loadProfile(const std::string& idOrFile) {
         if (!contains(recipe->without, target))
             profile.targets.emplace_back(target);
     profile.recipe = std::make_shared<const Recipe>(std::move(*recipe));
+    profile.source = std::make_shared<const ProfileSource>(*source);
     return profile;
+}
+
+Result<Profile> profileOnMachine(Profile profile, const Family& machine) {
+    if (machine.job.empty() && machine.rails.names.empty())
+        return profile;
+    return readRecipe(*profile.source, &machine).map([&profile](Recipe recipe) {
+        profile.recipe = std::make_shared<const Recipe>(std::move(recipe));
+        return std::move(profile);
+    });
 }
 
 Result<std::vector<Profile>> allProfiles() {

@@ -1,5 +1,6 @@
 #include "profile/Evidence.h"
 #include "profile/Profile.h"
+#include "profile/RecipeReader.h"
 
 #include <fmt/format.h>
 
@@ -61,6 +62,13 @@ std::string profileText(const Profile& profile) {
         if (hasText(text, "[" + label + "]"))
             text += fmt::format("  {}: {}\n", label, where);
     return text;
+}
+
+Result<std::string> machineSettingsText(const Family& machine) {
+    return readMachineNeeds(machine).map([](const Recipe& recipe) {
+        const std::string indented = "\n" + settingsText(recipe.settings);
+        return replaceAll(indented, "\n  ", "\n").substr(1);
+    });
 }
 
 } // namespace weft

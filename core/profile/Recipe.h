@@ -78,6 +78,7 @@ struct Recipe {
     std::string title;
     std::string summary;
     std::optional<FabricKind> fabric;
+    std::string cloud; // where its nodes are taken to be when they do not show it
     int priority = 50; // among profiles that fit equally well
     Names without;     // targets
     std::map<std::string, std::string> sources;
@@ -88,7 +89,7 @@ struct Recipe {
     std::vector<UsualRule> usual;
     std::vector<ConditionalText> mounts;
     std::vector<ConditionalText> srunOptions;
-    std::optional<PluginRule> plugin;
+    std::vector<PluginRule> plugins; // the last that applies
 
     const QuestionRule* question(std::string_view id) const;
 };

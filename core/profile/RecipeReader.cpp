@@ -1,5 +1,6 @@
 #include "profile/RecipeReader.h"
 
+#include "catalog/Recognise.h"
 #include "model/Embedded.h"
 #include "model/Files.h"
 #include "model/Shell.h"
@@ -10,6 +11,7 @@
 #include <re2/re2.h>
 
 #include <filesystem>
+#include <utility>
 
 namespace weft {
 namespace {
@@ -57,23 +59,46 @@ struct RecipeDraft {
     Names chain;
     Names done;
     std::vector<std::pair<std::string, Error>> namesUsed; // checked last, as a later file may add the question
+    const Family* pendingMachine = nullptr;               // whose built-in part is not yet applied
 };
+
+// A machine meets any profile. So it only adds to what is there, and may name questions that this profile lacks.
+enum class Author : std::uint8_t { Profile, Machine };
+
+void applyBuiltInMachine(RecipeDraft& draft);
+bool isSetByAMachine(const std::string& name);
+bool isAskedByAProfile(const std::string& id);
 
 // Lays one file over the recipe so far.
 class RecipeFile {
 public:
-    RecipeFile(const ProfileSource& source, RecipeDraft& draft)
-        : m_source(source), m_yaml(source.text, source.file), m_draft(draft), m_recipe(draft.recipe) {}
+    RecipeFile(const ProfileSource& source, RecipeDraft& draft, Author author = Author::Profile)
+        : m_source(source), m_yaml(source.text, source.file), m_draft(draft), m_recipe(draft.recipe),
+          m_isMachine(author == Author::Machine) {}
 
     void apply() {
-        const YAML::Node& root = m_yaml.root();
-        m_yaml.allowKeys(root, {"title", "summary", "extends", "fabric", "priority", "without", "sources", "recognise",
-                                "questions", "drop", "settings", "extras", "usual", "plugin", "mounts", "srun"});
+        m_yaml.allowKeys(m_yaml.root(),
+                         {"title", "summary", "extends", "fabric", "cloud", "priority", "without", "sources",
+                          "recognise", "questions", "drop", "settings", "extras", "usual", "plugin", "mounts", "srun"});
+        apply(m_yaml.root());
+    }
+
+    void applyJobSection() {
+        const YAML::Node job = m_yaml.root()["job"];
+        m_yaml.allowKeys(job,
+                         {"extends", "sources", "questions", "drop", "settings", "usual", "plugin", "mounts", "srun"});
+        apply(job);
+    }
+
+private:
+    void apply(const YAML::Node& root) {
         m_draft.chain.push_back(m_source.file);
         for (const YAML::Node& base : m_yaml.list(root["extends"]))
             extend(base);
         m_draft.chain.pop_back();
         m_draft.done.push_back(m_source.file);
+        if (!m_source.builtIn)
+            applyBuiltInMachine(m_draft);
 
         readHead(root);
         if (root["recognise"])
@@ -82,7 +107,10 @@ public:
             readQuestion(question);
         for (const YAML::Node& name : m_yaml.list(root["drop"]))
             drop(name);
-        mergeSettings(m_recipe.settings, settings(root["settings"]));
+        if (m_isMachine)
+            std::ranges::copy(settings(root["settings"]), std::back_inserter(m_recipe.settings));
+        else
+            mergeSettings(m_recipe.settings, settings(root["settings"]));
         std::ranges::copy(settings(root["extras"]), std::back_inserter(m_recipe.extras));
         for (const YAML::Node& usual : m_yaml.list(root["usual"])) {
             m_yaml.allowKeys(usual, {"recipe", "why", "when"});
@@ -95,7 +123,6 @@ public:
         readTexts(root["srun"], "option", m_recipe.srunOptions);
     }
 
-private:
     void extend(const YAML::Node& node) {
         std::string name = m_yaml.text(node);
         if (namesFile(name))
@@ -109,7 +136,7 @@ private:
         if (contains(m_draft.chain, base->file) || m_draft.chain.size() > longestExtendsChain)
             m_yaml.reject(node, fmt::format("{} extends itself", quote(base->file)));
         if (!contains(m_draft.done, base->file))
-            RecipeFile(*base, m_draft).apply();
+            RecipeFile(*base, m_draft, m_isMachine ? Author::Machine : Author::Profile).apply();
     }
 
     void readHead(const YAML::Node& root) {
@@ -117,6 +144,11 @@ private:
         m_yaml.read(root, "summary", m_recipe.summary);
         if (root["fabric"])
             m_recipe.fabric = static_cast<FabricKind>(m_yaml.oneOf(root["fabric"], spellings(FabricKind{})));
+        if (root["cloud"]) {
+            const Names clouds = cloudIds();
+            m_recipe.cloud =
+                clouds[m_yaml.oneOf(root["cloud"], std::vector<std::string_view>(clouds.begin(), clouds.end()))];
+        }
         if (root["priority"])
             m_recipe.priority = static_cast<int>(m_yaml.number(root["priority"]));
         for (const YAML::Node& target : m_yaml.list(root["without"]))
@@ -126,6 +158,8 @@ private:
     }
 
     void use(const std::string& name, const YAML::Node& where) {
+        if (m_isMachine && (m_source.builtIn || isAskedByAProfile(name)))
+            return;
         m_draft.namesUsed.emplace_back(name, m_yaml.errorAt(where, "no question or fact is named " + quote(name)));
     }
 
@@ -178,6 +212,9 @@ private:
     void readQuestion(const YAML::Node& node) {
         m_yaml.allowKeys(node, {"id", "step", "kind", "text", "help", "choices", "when", "required", "default", "range",
                                 "allow", "expects", "open"});
+        if (const std::string id = m_yaml.require(node, "id");
+            m_isMachine && !node["text"] && !m_recipe.question(id) && (m_source.builtIn || isAskedByAProfile(id)))
+            return;
         QuestionRule& rule = questionToChange(node);
         Question& question = rule.question;
         if (node["step"])
@@ -199,8 +236,12 @@ private:
             rule.required = condition(required);
         else if (required)
             rule.required = m_yaml.truth(required) ? std::optional(Condition()) : std::nullopt;
-        if (node["default"])
-            rule.defaults = defaults(node["default"]);
+        if (node["default"]) {
+            auto own = defaults(node["default"]);
+            if (m_isMachine)
+                std::ranges::move(rule.defaults, std::back_inserter(own));
+            rule.defaults = std::move(own);
+        }
         readLimits(node, rule);
     }
 
@@ -233,7 +274,8 @@ private:
 
     void drop(const YAML::Node& node) {
         const auto isIt = [name = m_yaml.text(node)](const SettingRule& rule) { return rule.name == name; };
-        if (std::erase_if(m_recipe.settings, isIt) + std::erase_if(m_recipe.extras, isIt) == 0)
+        if (std::erase_if(m_recipe.settings, isIt) + std::erase_if(m_recipe.extras, isIt) == 0 && !m_isMachine &&
+            !isSetByAMachine(node.Scalar()))
             m_yaml.reject(node, "no inherited setting is named " + quote(node.Scalar()));
     }
 
@@ -278,7 +320,9 @@ private:
         m_yaml.read(node, "version-file", plugin.versionFile);
         if (!plugin.versionFile.empty())
             plugin.oldest = m_yaml.require(node, "oldest");
-        m_recipe.plugin = std::move(plugin);
+        if (!m_isMachine)
+            m_recipe.plugins.clear();
+        m_recipe.plugins.push_back(std::move(plugin));
     }
 
     void readTexts(const YAML::Node& list, const char* key, std::vector<ConditionalText>& texts) {
@@ -292,7 +336,49 @@ private:
     YamlFile m_yaml;
     RecipeDraft& m_draft;
     Recipe& m_recipe;
+    bool m_isMachine;
 };
+
+void applyJobSections(const Family& machine, bool builtIn, RecipeDraft& draft) {
+    for (const JobSection& section : machine.job) {
+        if (section.builtIn == builtIn) {
+            const ProfileSource source{section.text, section.file, builtIn};
+            RecipeFile(source, draft, Author::Machine).applyJobSection();
+        }
+    }
+}
+
+void applyBuiltInMachine(RecipeDraft& draft) {
+    const Family* machine = std::exchange(draft.pendingMachine, nullptr);
+    if (!machine)
+        return;
+    applyJobSections(*machine, true, draft);
+    for (QuestionRule& rule : draft.recipe.questions)
+        if (rule.question.id == "hcas" && !machine->rails.names.empty())
+            rule.defaults.push_back({"=" + join(machine->rails.names, ","),
+                                     "The usual list for this machine.",
+                                     {{"attachment", "!sriov"}}});
+}
+
+bool isSetByAMachine(const std::string& name) {
+    RecipeDraft draft;
+    for (const Family& family : families())
+        applyJobSections(family, true, draft);
+    return std::ranges::count(draft.recipe.settings, name, &SettingRule::name) > 0;
+}
+
+bool isAskedByAProfile(const std::string& id) {
+    static const Names asked = [] {
+        Names ids;
+        for (const std::string& profile : builtInProfileIds()) {
+            const Recipe recipe = readRecipe(builtInSource(profile).value()).value();
+            for (const QuestionRule& rule : recipe.questions)
+                ids.push_back(rule.question.id);
+        }
+        return ids;
+    }();
+    return contains(asked, id);
+}
 
 const RecipeDraft& commonDraft() {
     static const RecipeDraft common = [] {
@@ -309,6 +395,12 @@ bool isKnownName(const Recipe& recipe, std::string_view name) {
     if (name.starts_with(seen))
         return isFactName(name.substr(seen.size()));
     return recipe.question(name) || contains(Names{"target", "scheduler", "fabric", "netdev", "ports"}, name);
+}
+
+void checkNamesUsed(const RecipeDraft& draft) {
+    for (const auto& [name, error] : draft.namesUsed)
+        if (!isKnownName(draft.recipe, name))
+            throw YamlFile::Mistake(error);
 }
 
 } // namespace
@@ -340,15 +432,27 @@ Result<ProfileSource> findProfileSource(const std::string& idOrFile) {
     return !builtIn && std::filesystem::is_regular_file(idOrFile, ignored) ? fromFile(idOrFile) : builtIn;
 }
 
-Result<Recipe> readRecipe(const ProfileSource& source) {
-    return reportingMistakes([&source] {
+Result<Recipe> readRecipe(const ProfileSource& source, const Family* machine) {
+    return reportingMistakes([&] {
         RecipeDraft draft = commonDraft();
+        draft.pendingMachine = machine;
         RecipeFile(source, draft).apply();
-        for (const auto& [name, error] : draft.namesUsed)
-            if (!isKnownName(draft.recipe, name))
-                throw YamlFile::Mistake(error);
+        applyBuiltInMachine(draft);
+        if (machine)
+            applyJobSections(*machine, false, draft);
+        checkNamesUsed(draft);
         if (!draft.recipe.fabric)
             throw YamlFile::Mistake({"`fabric` is missing; give it, or `extends` another profile", source.file, 1});
+        return std::move(draft.recipe);
+    });
+}
+
+Result<Recipe> readMachineNeeds(const Family& machine) {
+    return reportingMistakes([&machine] {
+        RecipeDraft draft;
+        applyJobSections(machine, true, draft);
+        applyJobSections(machine, false, draft);
+        checkNamesUsed(draft);
         return std::move(draft.recipe);
     });
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "catalog/Families.h"
 #include "model/Error.h"
 #include "profile/Recipe.h"
 
@@ -17,6 +18,9 @@ Names builtInProfileIds();
 // Where the user's own profiles are. Empty when there is no home folder.
 std::string userProfileFolder();
 
-Result<Recipe> readRecipe(const ProfileSource& source);
+// What `machine` needs goes between the built-in files and the site's, and the site's own machine comes last.
+Result<Recipe> readRecipe(const ProfileSource& source, const Family* machine = nullptr);
+// The same without a profile: only what the machine adds.
+Result<Recipe> readMachineNeeds(const Family& machine);
 
 } // namespace weft

@@ -25,7 +25,7 @@ public:
             result.fits = std::max(result.fits, left);
         }
         if (!rules.proof.empty() || !rules.hints.empty())
-            result.fits = std::max(result.fits, weighSigns(rules, result.reasons));
+            result.fits = std::max(result.fits, weighSigns(rules, result));
         if (result.fits != Fit::No && !rules.caveat.empty())
             result.reasons.push_back(rules.caveat);
         if (result.reasons.empty())
@@ -38,7 +38,8 @@ private:
         return name == "yes" ? Fit::Yes : name == "no" ? Fit::No : Fit::Maybe;
     }
 
-    Fit weighSigns(const Recognition& rules, Names& reasons) {
+    Fit weighSigns(const Recognition& rules, Recommendation& result) {
+        Names& reasons = result.reasons;
         const auto cite = [&](const Sign& sign) {
             if (const std::string text = evidence(sign); !contains(reasons, text))
                 reasons.push_back(text);
@@ -51,6 +52,7 @@ private:
         };
         const bool proven = anyMet(rules.proof);
         const bool hinted = anyMet(rules.hints);
+        result.isHinted = proven || hinted;
         if (proven)
             return Fit::Yes;
         if (!hinted)
@@ -87,19 +89,34 @@ std::vector<Recommendation> rankProfiles(const std::vector<Profile>& profiles, c
     std::vector<Recommendation> ranked;
     for (const Profile& profile : profiles)
         ranked.push_back(recogniser.assess(profile));
-    // A site's own profile comes before the built-in one that it extends.
+    // A site's own profile comes before the built-in one that it extends. Of those that merely cannot be ruled out,
+    // the general ones come first.
     std::ranges::stable_sort(ranked, {}, [](const Recommendation& one) {
-        return std::tuple(one.fits, -one.profile.recipe->priority, one.profile.file.empty());
+        const Recipe& recipe = *one.profile.recipe;
+        const bool isBlind = one.fits == Fit::Maybe && !one.isHinted;
+        return std::tuple(one.fits, isBlind, isBlind && !usesRdma(*recipe.fabric),
+                          isBlind ? recipe.priority : -recipe.priority, one.profile.file.empty());
     });
     return ranked;
 }
 
-const Recommendation* convincingBest(const std::vector<Recommendation>& ranked, const Fabric& fabric) {
-    // Without the devices, every generic profile is as likely as any other.
-    const bool sawDevices =
-        std::ranges::any_of(fabric.nodes, [](const NodeNics& node) { return node.node->hcas || !node.nics.empty(); });
-    const Fit fits = ranked.front().fits;
-    return fits == Fit::No || (fits == Fit::Maybe && !sawDevices) ? nullptr : &ranked.front();
+std::optional<std::string> doubtAboutProfile(const std::vector<Recommendation>& ranked, const Fabric& fabric) {
+    if (ranked.front().fits == Fit::Yes)
+        return std::nullopt;
+    if (fabric.nodes.empty())
+        return "the snapshot holds no node that answered; `weft probe` reads them";
+    const auto anyNic = [&fabric](auto test) {
+        return std::ranges::any_of(fabric.nodes,
+                                   [&](const NodeNics& node) { return std::ranges::any_of(node.nics, test); });
+    };
+    if (anyNic([](const Nic& nic) { return nic.isGuess && nic.role != Role::Compute; }))
+        return "the nodes have two equal fabrics; `nvidia-smi topo -m` on a node shows which is beside the GPUs";
+    if (anyNic([](const Nic& nic) { return nic.role == Role::Compute && nic.technology == Technology::Unknown; }))
+        return "the rails may be InfiniBand or RoCE; `ibv_devinfo` on a node shows their link layer";
+    if (ranked.front().fits == Fit::No)
+        return "no profile fits these nodes; `ibv_devinfo` on a node shows what it has";
+    return "the nodes' network cards were not seen, or not all; `ibv_devinfo` and `lspci -nn` on a node show the "
+           "fabric";
 }
 
 std::string_view nameOf(Fit fit) { return fit == Fit::Yes ? "yes" : fit == Fit::Maybe ? "maybe" : "no"; }

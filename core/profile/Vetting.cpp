@@ -1,3 +1,4 @@
+#include "catalog/Families.h"
 #include "model/HostRange.h"
 #include "model/Words.h"
 #include "profile/Interview.h"
@@ -20,6 +21,8 @@ std::string vetChoice(const Question& question) {
     Names ids;
     for (const Question::Option& option : question.choices)
         ids.push_back(option.id);
+    if (question.answer.empty())
+        return "it needs an answer: one of " + quotedList(ids, 99);
     return contains(ids, question.answer) ? "" : quote(question.answer) + " is not one of " + quotedList(ids, 99);
 }
 
@@ -67,7 +70,7 @@ std::string problemWith(Question& question, const QuestionRule& rule) {
     if (question.kind == Question::Kind::Flag)
         return vetFlag(answer);
     if (question.kind == Question::Kind::Choice)
-        return vetChoice(question);
+        return answer.empty() && !rule.open.empty() ? "" : vetChoice(question);
     if (answer.empty())
         return {};
     if (question.kind == Question::Kind::Number)
@@ -76,6 +79,8 @@ std::string problemWith(Question& question, const QuestionRule& rule) {
         const auto words = readWords(answer);
         return words ? vetForm(*words, rule) : "a quotation mark is left open";
     }
+    if (question.id == "machine" && !findFamily(answer))
+        return fmt::format("no machine family is named {}; `weft hardware` lists them", quote(answer));
     return question.id == "nccl"       ? vetVersion(answer)
            : question.id == "nodelist" ? vetHosts(answer)
                                        : vetForm({answer}, rule);

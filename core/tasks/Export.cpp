@@ -13,17 +13,16 @@
 namespace weft {
 namespace {
 
-Result<Profile> profileOf(const Plan& plan, const Fabric* fabric) {
+// An export that has only its profile, or else a refusal.
+Result<Export> exportWithProfile(const Plan& plan, const Fabric* fabric) {
     if (!plan.profile.empty())
-        return loadProfile(plan.profile);
+        return loadProfile(plan.profile).map([](Profile profile) { return Export{.profile = std::move(profile)}; });
     if (!fabric)
         return fail("name a profile, or a cluster to recommend one for");
-    return allProfiles().and_then([fabric](const std::vector<Profile>& profiles) -> Result<Profile> {
+    return allProfiles().map([fabric](const std::vector<Profile>& profiles) {
         const auto ranked = rankProfiles(profiles, *fabric);
-        const Recommendation* best = convincingBest(ranked, *fabric);
-        if (!best)
-            return fail("the snapshot does not show which profile fits; name one (`weft recommend` has the evidence)");
-        return best->profile;
+        const auto doubt = doubtAboutProfile(ranked, *fabric);
+        return doubt ? Export{.refusal = doubt} : Export{.profile = ranked.front().profile};
     });
 }
 
@@ -51,8 +50,10 @@ void judgeExport(Export& result, const Design& design, const Cluster* cluster) {
 Export attemptExport(const Target& target, const Profile& profile, const Plan& plan,
                      const Circumstances& circumstances) {
     Design design = makeDesign(profile, plan, circumstances);
-    Export result{
-        .profile = profile, .questions = design.questions, .departures = design.departures, .leftOut = design.leftOut};
+    Export result{.profile = design.profile,
+                  .questions = design.questions,
+                  .departures = design.departures,
+                  .leftOut = design.leftOut};
     const auto draft = design.gaps.empty() ? writeExport(target, design) : fail(join(design.gaps, "\n"));
     result.notes = design.notes;
     result.notes.insert(result.notes.begin(), {design.checked, design.versions});
@@ -101,9 +102,10 @@ Result<Export> makeExport(const Plan& plan, const Cluster* cluster) {
         return fail(fmt::format("no target is named {}; there are {}", quote(plan.target),
                                 quotedList(Names(targetIds().begin(), targetIds().end()), 99)));
     const Fabric fabric = cluster ? surveyFabric(*cluster) : Fabric();
-    const auto profile = profileOf(plan, cluster ? &fabric : nullptr);
-    if (!profile)
-        return fail(profile.error());
+    auto start = exportWithProfile(plan, cluster ? &fabric : nullptr);
+    if (!start || start->lacksProfile())
+        return start;
+    const Profile* profile = &start->profile;
     if (!contains(profile->targets, plan.target))
         return Export{.profile = *profile,
                       .refusal = fmt::format("the profile {} does not offer {}; it offers {}", quote(profile->id),

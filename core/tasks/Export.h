@@ -27,9 +27,16 @@ struct Export {
     std::vector<Departure> departures;
     std::vector<LeftOut> leftOut;
     Names notes; // what is assumed, unchecked or still open; the header of `text` says the same
+
+    // The nodes do not show which fits, and the plan names none. Then there is only `refusal`.
+    bool lacksProfile() const { return !profile.recipe; }
 };
 
-// Always returns the questions, unless the plan's target or profile is unknown. `cluster` may be null.
+// How to go on from an export that lacks its profile, on the command line.
+constexpr const char* howToNameProfile =
+    "Import that output as well, or name the profile with --profile; `weft recommend` has the evidence.";
+
+// Returns the questions, unless the plan's target or profile is unknown or open. `cluster` may be null.
 Result<Export> makeExport(const Plan& plan, const Cluster* cluster);
 
 // The questions that `weft export` has an option of the same name for. `--answer` takes them all.

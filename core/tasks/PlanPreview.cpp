@@ -37,10 +37,15 @@ Result<PlanPreview> previewPlan(Plan plan, const Cluster* cluster, const Fabric*
     else
         for (const Profile& profile : *profiles)
             preview.profiles.push_back({.profile = profile, .fits = Fit::Maybe});
-    if (plan.profile.empty()) {
-        const Recommendation* best = fabric ? convincingBest(preview.profiles, *fabric) : nullptr;
-        plan.profile = best ? best->profile.id : "infiniband";
+    if (plan.profile.empty() && fabric) {
+        preview.made.refusal = doubtAboutProfile(preview.profiles, *fabric);
+        if (preview.made.refusal) {
+            preview.plan = std::move(plan);
+            return preview;
+        }
     }
+    if (plan.profile.empty())
+        plan.profile = fabric ? preview.profiles.front().profile.id : "infiniband";
     const auto chosen = std::ranges::find_if(*profiles, isNamed);
     if (chosen != profiles->end() && !contains(chosen->targets, plan.target))
         plan.target = suitableTarget(*chosen, cluster);

@@ -62,8 +62,10 @@ Result<std::vector<Advice>> recommend(const Cluster& cluster, std::optional<Vers
         if (nccl)
             plan.answers["nccl"] = nccl->text();
         std::vector<Advice> all;
-        for (Recommendation& ranked : rankProfiles(profiles, fabric)) {
-            Advice& advice = all.emplace_back(Advice{std::move(ranked)});
+        auto ranking = rankProfiles(profiles, fabric);
+        const auto doubt = doubtAboutProfile(ranking, fabric);
+        for (Recommendation& ranked : ranking) {
+            Advice& advice = all.emplace_back(Advice{.recommendation = std::move(ranked), .doubt = doubt});
             if (advice.recommendation.fits == Fit::No)
                 continue;
             Design design = makeDesign(advice.recommendation.profile, plan, {Scheduler::None, &cluster, &fabric});
@@ -74,6 +76,8 @@ Result<std::vector<Advice>> recommend(const Cluster& cluster, std::optional<Vers
             advice.notes.insert(advice.notes.begin(), design.versions);
             for (const std::string& objection : design.objections)
                 advice.notes.push_back("As it stands, " + objection + ".");
+            for (const std::string& gap : design.gaps)
+                advice.notes.push_back("Still to be answered: " + gap + ".");
             for (const Node* node : design.included)
                 advice.nodes.push_back(node->jobName());
         }
@@ -88,8 +92,9 @@ std::string adviceText(const std::vector<Advice>& advice) {
         text += fmt::format("{:<19} {:<7}{}\n", printable(ranked.profile.id), nameOf(ranked.fits),
                             join(ranked.reasons, "\n" + std::string(27, ' ')));
     }
-    return advice.front().recommendation.fits == Fit::No ? text + "\nNo profile fits.\n"
-                                                         : text + adviceDetails(advice.front());
+    if (const auto& doubt = advice.front().doubt)
+        return fmt::format("{}\nWeft recommends none: {}.\n", text, *doubt);
+    return text + adviceDetails(advice.front());
 }
 
 Json adviceJson(const std::vector<Advice>& advice) {
@@ -122,7 +127,10 @@ Json adviceJson(const std::vector<Advice>& advice) {
                             {"left_out", std::move(leftOut)},
                             {"notes", one.notes}});
     }
-    return {{"profiles", std::move(profiles)}};
+    Json json{{"profiles", std::move(profiles)}};
+    if (const auto& doubt = advice.front().doubt)
+        json["question"] = *doubt;
+    return json;
 }
 
 } // namespace weft

@@ -10,6 +10,7 @@ namespace weft {
 
 struct Advice {
     Recommendation recommendation;
+    std::optional<std::string> doubt; // why no profile can be taken unasked
     // With the pre-filled answers, on the host's network. Empty for a profile that does not fit.
     std::vector<Setting> settings;
     std::vector<Departure> departures;

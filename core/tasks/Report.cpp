@@ -69,8 +69,8 @@ Result<Job> addPlanToReport(ReportContent& content, const Cluster& cluster, cons
     auto made = makeExport(plan, &cluster);
     if (!made && !plan.profile.empty())
         return fail(made.error());
-    if (!made) {
-        content.refusal = made.error().message;
+    if (!made || made->lacksProfile()) {
+        content.refusal = made ? *made->refusal : made.error().message;
         return Job();
     }
     content.settingsOrigin = "the profile " + quote(made->profile.id);

@@ -21,6 +21,8 @@ Result<std::pair<Plan, Export>> exportFor(Plan plan, Via via, const Cluster& clu
     const bool keepsSlurm = via == Via::Slurm || (plan.target == "slurm" && via != Via::Kubectl);
     plan.target = keepsSlurm ? "slurm" : via == Via::Kubectl ? "mpijob" : "env";
     auto made = makeExport(plan, &cluster);
+    if (made && made->lacksProfile())
+        return fail(*made->refusal + "\n" + howToNameProfile);
     if (made && via == Via::Kubectl && !contains(made->profile.targets, plan.target)) {
         plan.target = "pod";
         made = makeExport(plan, &cluster);

@@ -13,6 +13,11 @@ questions:
     help: >-
       It comes from the job's image or wheel, not from the host. There, run:
       python -c 'import torch; print(torch.cuda.nccl.version())'
+  - id: machine
+    step: fabric
+    text: Which machine family are the nodes of?
+    help: It adds what that machine needs. `weft hardware` lists the families; left empty, only the profile counts.
+    default: [{answer: "{seen.machine}", reason: Recognised on the nodes., when: {seen.machine: "?*"}}]
   - id: attachment
     step: fabric
     when: {scheduler: kubernetes}

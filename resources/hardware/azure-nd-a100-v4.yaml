@@ -4,3 +4,8 @@ source: "Azure/azurehpc-health-checks: conf; Azure/azhpc-images: components/cust
 extends: hgx-a100
 recognise: {cloud: azure, gpu: A100, gpus: ">=5"}
 rails: {count: 8, rate: 200, fabric: infiniband}
+job:
+  questions:
+    - id: topology-file
+      default:
+        - {when: {seen.conf.NCCL_TOPO_FILE: ""}, answer: /opt/microsoft/ndv4/topo.xml, reason: Its place on this machine.}

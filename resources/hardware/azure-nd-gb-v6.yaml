@@ -9,6 +9,8 @@ never:
 job:
   sources:
     Azure: Azure/azhpc-images and Azure/ai-infrastructure-on-azure
+  questions:
+    - {id: topology-file, open: ""}
   settings:
     - {set: NCCL_IB_SL, value: "1", source: Azure, reason: The service level in Azure's recipe for this machine.}
     - {set: NCCL_DMABUF_ENABLE, value: "1", source: Azure, reason: GPUDirect RDMA without a peer-memory module.}

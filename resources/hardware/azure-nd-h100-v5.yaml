@@ -4,3 +4,8 @@ source: "Azure/azurehpc-health-checks: conf; Azure/azhpc-images: components/cust
 extends: hgx-h100
 recognise: {cloud: azure, gpu: "H100|H200", gpus: ">=5"}
 rails: {count: 8, rate: 400, fabric: infiniband}
+job:
+  questions:
+    - id: topology-file
+      default:
+        - {when: {seen.conf.NCCL_TOPO_FILE: ""}, answer: /opt/microsoft/ndv5/topo.xml, reason: Its place on this machine.}

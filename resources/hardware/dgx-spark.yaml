@@ -6,6 +6,7 @@ source: "NVIDIA/dgx-spark-playbooks: nvidia/connect-two-sparks; NVIDIA/k8s-launc
 recognise:
   - {gpu: GB10}
   - {dmi.product_name: "*DGX[ _-]Spark*"}
+  - {device: "roceP2p1s0f[01]"}
 gpus: 1
 rails:
   count: [2, 4]

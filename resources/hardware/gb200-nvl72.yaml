@@ -21,6 +21,7 @@ never:
 job:
   questions:
     - {id: gpus-per-node, default: [{answer: "4", reason: A compute tray has four.}]}
+    - {id: claim-template, open: "a Pod has no IMEX channel unless the nodes run IMEX themselves, and NCCL stops without one"}
   settings:
     - {set: NCCL_CUMEM_ENABLE, value: "1", source: NCCL,
        reason: "NVLink between nodes needs this allocator, which an image may have switched off."}

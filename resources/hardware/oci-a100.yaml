@@ -5,7 +5,6 @@ extends: hgx-a100
 recognise: {cloud: oci, gpu: A100, gpus: ">=5"}
 rails:
   count: 16
-  optional: true
   fabric: roce
   names: [mlx5_1, mlx5_2, mlx5_3, mlx5_4, mlx5_5, mlx5_6, mlx5_7, mlx5_8, mlx5_9, mlx5_10,
           mlx5_11, mlx5_12, mlx5_14, mlx5_15, mlx5_16, mlx5_17]

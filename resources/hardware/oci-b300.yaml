@@ -5,7 +5,6 @@ extends: hgx-b300
 recognise: {cloud: oci, gpu: B300, gpus: ">=5"}
 rails:
   count: 16
-  optional: true
   fabric: roce
   names: [mlx5_0, mlx5_1, mlx5_7, mlx5_8, mlx5_9, mlx5_10, mlx5_11, mlx5_12, mlx5_13, mlx5_14,
           mlx5_16, mlx5_17, mlx5_18, mlx5_19, mlx5_20, mlx5_21]

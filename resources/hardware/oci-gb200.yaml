@@ -5,5 +5,4 @@ extends: gb200-nvl72
 recognise: {cloud: oci, gpu: GB200}
 rails:
   count: 4
-  optional: true
   names: [mlx5_0, mlx5_1, mlx5_3, mlx5_4]

@@ -7,7 +7,6 @@ recognise:
   - {cloud: oci, gpu: GB200, card: ConnectX-8}
 rails:
   count: 8
-  optional: true
   fabric: roce
   names: [mlx5_0, mlx5_1, mlx5_2, mlx5_3, mlx5_5, mlx5_6, mlx5_7, mlx5_8]
 job:

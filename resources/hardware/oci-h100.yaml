@@ -5,7 +5,6 @@ extends: hgx-h100
 recognise: {cloud: oci, gpu: H100, gpus: ">=5"}
 rails:
   count: 16
-  optional: true
   fabric: roce
   rate: 200
   names: [mlx5_0, mlx5_1, mlx5_3, mlx5_4, mlx5_5, mlx5_6, mlx5_7, mlx5_8, mlx5_9, mlx5_10,

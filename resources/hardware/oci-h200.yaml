@@ -5,7 +5,6 @@ extends: hgx-h100
 recognise: {cloud: oci, gpu: H200, gpus: ">=5"}
 rails:
   count: 8
-  optional: true
   fabric: roce
   names: [mlx5_0, mlx5_3, mlx5_4, mlx5_5, mlx5_6, mlx5_9, mlx5_10, mlx5_11]
 job:

@@ -5,7 +5,6 @@ extends: instinct-mi300
 recognise: {cloud: oci, gpu: MI355X, device: "mlx5_7"}
 rails:
   count: 8
-  optional: true
   fabric: roce
   names: [mlx5_0, mlx5_1, mlx5_2, mlx5_3, mlx5_4, mlx5_5, mlx5_6, mlx5_7]
 job:

@@ -5,7 +5,6 @@ extends: instinct-mi300
 recognise: {cloud: oci, gpu: MI355X, card: "Pollara*"}
 rails:
   count: 8
-  optional: true
   fabric: roce
   names: [ionic_0, ionic_2, ionic_3, ionic_4, ionic_5, ionic_7, ionic_8, ionic_9]
 job:

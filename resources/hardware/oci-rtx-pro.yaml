@@ -5,7 +5,6 @@ extends: pcie-server
 recognise: {cloud: oci, gpu: RTX PRO 6000, gpus: ">=5"}
 rails:
   count: 8
-  optional: true
   fabric: roce
   names: [mlx5_0, mlx5_1, mlx5_2, mlx5_3, mlx5_6, mlx5_7, mlx5_8, mlx5_9]
 job:

@@ -11,7 +11,8 @@ RECIPES = {
     "coreweave-ib": COREWEAVE | {"NCCL_NET_PLUGIN": "none", "NCCL_NET": "IB"},
     "coreweave-ib-sharp": COREWEAVE | {"NCCL_COLLNET_ENABLE": "1", "SHARP_COLL_ENABLE_PCI_RELAXED_ORDERING": "1"},
     "coreweave-roce": COREWEAVE | {"NCCL_IB_ADDR_FAMILY": "AF_INET6", "NCCL_IB_TC": "96",
-                                   "LD_LIBRARY_PATH": "/opt/hpcx/nccl_spectrum-x_plugin/lib"},
+                                   "LD_LIBRARY_PATH": "/opt/hpcx/nccl_spectrum-x_plugin/lib",
+                                   "NCCL_CUMEM_ENABLE": "1", "NCCL_MNNVL_ENABLE": "1", "NCCL_NET_GDR_C2C": "1"},
     "pcie": {"NCCL_DEBUG": "WARN"},
     "lumi-slingshot": {
         "NCCL_SOCKET_IFNAME": "hsn0,hsn1,hsn2,hsn3", "NCCL_NET_GDR_LEVEL": "PHB", "NCCL_NET": "AWS Libfabric",
@@ -59,7 +60,7 @@ def test_the_evidence_is_in_plain_sentences(cluster, profile, expected):
 
 def test_the_evidence_says_when_only_some_nodes_show_it(tmp_path):
     snapshot = demo("roce")
-    del snapshot["nodes"][0]["hcas"]
+    del snapshot["nodes"][0]["hcas"], snapshot["nodes"][0]["pci"]
     cluster = save(tmp_path, snapshot)
     assert reasons(cluster, "roce") == ["on 3 of 4 nodes, the rails are RoCE"]
     assert reasons(cluster, "tcp") == ["3 of 4 nodes have 4 RDMA rails, where the profile expects none"]
@@ -76,7 +77,10 @@ def test_names_alone_are_only_a_hint(tmp_path):
 def test_nothing_fits_for_certain_when_nothing_was_seen(tmp_path):
     cluster = save(tmp_path, {"format": "weft-snapshot", "version": 1, "nodes": [{"name": "a"}, {"name": "b"}]})
     assert "yes" not in fits(cluster).values()
-    assert "name one" in weft("export", "env", "--cluster", cluster, status=2).stderr
+    refused = weft("export", "env", "--cluster", cluster, status=1)
+    assert refused.stdout == "" and "--profile" in refused.stderr and "`ibv_devinfo`" in refused.stderr
+    assert "`ibv_devinfo`" in weft_json("recommend", cluster)["question"]
+    assert "Settings of" not in weft("recommend", cluster).stdout
     assert "the RDMA devices of a,b" in prose_of(export("env", "--cluster", cluster, "--profile", "roce"))
 
 
@@ -93,13 +97,15 @@ def test_googles_machines_without_roce_are_called_unsupported(tmp_path):
     snapshot = demo("gcp-roce")
     for node in snapshot["nodes"]:
         node["hcas"] = []
+        node["pci"] = [device for device in node["pci"] if device["vendor"] != "15b3"]
     (gcp,) = [p for p in weft_json("recommend", save(tmp_path, snapshot))["profiles"] if p["id"] == "gcp-roce"]
     assert gcp["fits"] == "no" and "unsupported" in gcp["reasons"][0]
 
 
 @pytest.mark.parametrize("profile", RECIPES)
 def test_a_vendors_recipe_is_kept_with_and_without_a_cluster(profile):
-    assert settings("--profile", profile) == RECIPES[profile]
+    shape = ["--answer", "shape=H100"] if profile == "oci-roce" else []
+    assert settings("--profile", profile, *shape) == RECIPES[profile]
     assert settings("--profile", profile, "--cluster", f"demo:{profile}") == RECIPES[profile]
 
 

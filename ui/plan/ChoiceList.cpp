@@ -40,8 +40,13 @@ void ChoiceList::setChoices(const std::vector<Choice>& choices, const std::strin
         layout()->addWidget(m_content);
     }
     const auto found = std::ranges::find(m_choices, chosen, &Choice::id);
-    if (found != m_choices.end())
+    if (found != m_choices.end()) {
         m_buttons->button(static_cast<int>(found - m_choices.begin()))->setChecked(true);
+    } else if (QAbstractButton* checked = m_buttons->checkedButton()) {
+        m_buttons->setExclusive(false);
+        checked->setChecked(false);
+        m_buttons->setExclusive(true);
+    }
 }
 
 } // namespace weft::ui

@@ -162,7 +162,7 @@ void PlanPage::present(Result<PlanPreview> preview) {
     m_preview = preview ? std::make_shared<const PlanPreview>(std::move(*preview)) : nullptr;
     const bool hasText = m_preview && !m_preview->made.text.empty();
     session().setJob(JobSource::Plan, hasText ? JobPtr(m_preview, &m_preview->made.job) : nullptr);
-    session().setPlan(m_preview ? std::optional(m_preview->plan) : std::nullopt);
+    session().setPlan(m_preview && !m_preview->made.lacksProfile() ? std::optional(m_preview->plan) : std::nullopt);
     m_verify->setPlan(session().plan());
     m_text->showRevision(hasText ? qs(m_preview->made.text) : QString());
     Q_EMIT findingsChanged();
@@ -172,7 +172,8 @@ void PlanPage::present(Result<PlanPreview> preview) {
                                tr("Choose another profile, or use Plan > Start again."));
     const Export& made = m_preview->made;
     m_text->setFindings(made.verdict.findings, made.fileName, made.text);
-    m_text->setPlaceholderText(tr("The export appears here as soon as it can be written."));
+    m_text->setPlaceholderText(made.lacksProfile() ? tr("The export appears here once you have chosen a profile.")
+                                                   : tr("The export appears here as soon as it can be written."));
     m_wizard->setProfiles(m_preview->profiles, session().survey() != nullptr,
                           made.profile.file.empty() ? made.profile.id : made.profile.file);
     m_wizard->setTargets(made.profile.targets, m_preview->plan.target);
@@ -186,6 +187,9 @@ void PlanPage::present(Result<PlanPreview> preview) {
 void PlanPage::showHeadline() {
     const Export& made = m_preview->made;
     const Cluster* cluster = clusterOf(session().survey());
+    if (made.lacksProfile())
+        return m_headline->set(Mark::Unknown, tr("What kind of fabric is it?"),
+                               sentence(*made.refusal) + tr(" Choose a profile below, or add that output."));
     if (made.refusal)
         return m_headline->set(Mark::Error, tr("Not ready to save."), obstacleOf(made));
     std::size_t leftOut = 0;

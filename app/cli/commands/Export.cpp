@@ -70,6 +70,10 @@ public:
         const auto cluster = m_flags.cluster.empty() ? Cluster() : loadCluster(m_flags.cluster);
         const auto result = cluster.and_then(
             [&](const Cluster& loaded) { return makeExport(*plan, m_flags.cluster.empty() ? nullptr : &loaded); });
+        if (result && result->lacksProfile()) {
+            fmt::print(stderr, "weft: refused: {}\n{}\n", *result->refusal, howToNameProfile);
+            return Exit::Failed;
+        }
         if (const auto usable = result.and_then([&](const Export& made) { return checkAnswers(*plan, made); }); !usable)
             return fail(usable.error());
         if (m_listQuestions && !result->questions.empty()) {
@@ -129,8 +133,10 @@ private:
         const std::string refusal = result.refusal.value_or("");
         for (const std::string_view reason : splitLines(refusal))
             text += fmt::format("weft: {}: {}\n", m_force && !result.text.empty() ? "forced" : "refused", reason);
-        if (std::ranges::any_of(result.questions, [](const Question& one) { return !one.problem.empty(); }))
-            text += "Answer with --answer ID=VALUE; --questions lists them all.\n";
+        if (const auto open =
+                std::ranges::find_if(result.questions, [](const Question& one) { return !one.problem.empty(); });
+            open != result.questions.end())
+            text += fmt::format("Answer with --answer {}=VALUE; --questions lists them all.\n", printable(open->id));
         else if (result.refusal && !m_force && !result.text.empty())
             text += "Nothing was written; --force writes it all the same.\n";
         fmt::print(stderr, "{}", text);

@@ -34,7 +34,7 @@ public:
         if (m_json)
             fmt::print("{}", jsonText(adviceJson(*advice)));
         else
-            fmt::print("{}{}", adviceText(*advice), advice->front().recommendation.fits == Fit::No ? "" : nextStep());
+            fmt::print("{}{}", adviceText(*advice), advice->front().doubt ? "" : nextStep());
         return cluster->unreachable.empty() ? Exit::Ok : Exit::NodesMissing;
     }
 
