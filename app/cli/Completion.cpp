@@ -1,3 +1,4 @@
+#include "catalog/Families.h"
 #include "cli/Usage.h"
 #include "learn/Course.h"
 #include "learn/Drill.h"
@@ -32,6 +33,13 @@ std::vector<Offer> profileOffers() {
     std::vector<Offer> offers;
     for (const Profile& profile : allProfiles().value_or(std::vector<Profile>()))
         offers.push_back({profile.id, profile.title});
+    return offers;
+}
+
+std::vector<Offer> familyOffers() {
+    std::vector<Offer> offers;
+    for (const Family& family : families())
+        offers.push_back({family.id, family.title});
     return offers;
 }
 
@@ -90,6 +98,8 @@ Offers valueOffers(const Usage& usage, const Parameter& parameter) {
         return {"files", demoOffers(demoPrefix)};
     if (isOneOf("PROFILE"))
         return {"files", profileOffers()};
+    if (isOneOf("FAMILY"))
+        return {.words = familyOffers()};
     if (isOneOf("FILE FOLDER PATH JOB KEY"))
         return {"files"};
     if (isOneOf("HOST HOSTS JUMP"))

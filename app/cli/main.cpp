@@ -1,3 +1,4 @@
+#include "catalog/Families.h"
 #include "cli/Command.h"
 #include "cli/Usage.h"
 #include "model/Text.h"
@@ -104,7 +105,7 @@ Exit dispatch(Names words, Depth depth) {
             continue;
         if (depth == Depth::Parse)
             return Exit::Ok;
-        const auto status = commands[i]->run();
+        const auto status = loadSiteFamilies().and_then([&] { return commands[i]->run(); });
         if (!status)
             return complain(status.error().text());
         if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)

@@ -1,3 +1,4 @@
+#include "catalog/Families.h"
 #include "model/Shell.h"
 #include "tasks/Check.h"
 #include "ui/shell/MainWindow.h"
@@ -147,6 +148,8 @@ int runWindow(int argc, char** argv) {
     if (takesPicture)
         photograph(window, parser.value(qs("screenshot")));
     window.show();
+    if (const auto loaded = loadSiteFamilies(); !loaded)
+        window.session().complain(loaded.error());
     openWhatWasAsked(window, parser);
     return QApplication::exec();
 }

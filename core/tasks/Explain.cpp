@@ -4,6 +4,7 @@
 #include "catalog/Explanations.h"
 #include "profile/Profile.h"
 #include "rules/Engine.h"
+#include "tasks/Hardware.h"
 
 #include <fmt/format.h>
 
@@ -12,12 +13,6 @@
 
 namespace weft {
 namespace {
-
-void addSection(Explanation& explanation, std::string title, std::string_view text, bool verbatim = false) {
-    if (!trim(text).empty())
-        explanation.sections.push_back(
-            {std::move(title), std::string(text.substr(0, text.find_last_not_of('\n') + 1)), verbatim});
-}
 
 // As a whole name, so that NCCL_NET is not found in NCCL_NET_PLUGIN.
 bool mentionsVariable(std::string_view text, std::string_view name) {
@@ -109,23 +104,23 @@ std::optional<Explanation> explainVariable(const std::string& name) {
         return std::nullopt;
     Explanation explanation{
         TopicKind::Variable, printable(name), text ? text->does : summaryFromCatalog(*variable), {}};
-    addSection(explanation, "Facts", variableFacts(text && !text->reader.empty() ? nullptr : variable, text), true);
+    explanation.add("Facts", variableFacts(text && !text->reader.empty() ? nullptr : variable, text), true);
     if (text) {
-        addSection(explanation, "When to set it", text->when);
-        addSection(explanation, "Traps", text->traps);
+        explanation.add("When to set it", text->when);
+        explanation.add("Traps", text->traps);
     }
     if (variable)
-        addSection(explanation, "Notes", catalogNote(*variable));
-    addSection(explanation, "Rules about it", rulesAbout(name));
+        explanation.add("Notes", catalogNote(*variable));
+    explanation.add("Rules about it", rulesAbout(name));
     return explanation;
 }
 
 Explanation explainRule(const RuleText& rule) {
     Explanation explanation{TopicKind::Rule, rule.id, rule.summary, {}};
     const std::string where = rule.demo.empty() ? "" : ", on demo:" + rule.demo;
-    addSection(explanation, "Why it matters", rule.explanation);
-    addSection(explanation, "Reported" + where, rule.bad, true);
-    addSection(explanation, "Not reported" + where, rule.good, true);
+    explanation.add("Why it matters", rule.explanation);
+    explanation.add("Reported" + where, rule.bad, true);
+    explanation.add("Not reported" + where, rule.good, true);
     explanation.labs = labsForRule(rule.id);
     return explanation;
 }
@@ -133,8 +128,8 @@ Explanation explainRule(const RuleText& rule) {
 // The profile's own text is paragraphs, each a title over indented lines.
 Explanation explainProfile(const Profile& profile) {
     Explanation explanation{TopicKind::Profile, printable(profile.id), printable(profile.title), {}};
-    addSection(explanation, "What it is for", profile.summary);
-    addSection(explanation, "Targets", join(profile.targets, ", "));
+    explanation.add("What it is for", profile.summary);
+    explanation.add("Targets", join(profile.targets, ", "));
     const std::string text = profileText(profile);
     std::string title;
     std::string body;
@@ -143,7 +138,7 @@ Explanation explainProfile(const Profile& profile) {
             body += fmt::format("{}\n", line.substr(2));
             continue;
         }
-        addSection(explanation, std::exchange(title, std::string(line)), std::exchange(body, {}), true);
+        explanation.add(std::exchange(title, std::string(line)), std::exchange(body, {}), true);
     }
     return explanation;
 }
@@ -172,6 +167,11 @@ std::string unknownTopic(std::string_view name) {
 
 } // namespace
 
+void Explanation::add(std::string title, std::string_view text, bool verbatim) {
+    if (!trim(text).empty())
+        sections.push_back({std::move(title), std::string(text.substr(0, text.find_last_not_of('\n') + 1)), verbatim});
+}
+
 Result<Explanation> explain(std::string_view name) {
     // People paste a whole assignment, or a name with its dollar sign.
     std::string_view bare = trim(name.substr(0, name.find('=')));
@@ -187,9 +187,10 @@ Result<Explanation> explain(std::string_view name) {
     if (!profiles)
         return fail(profiles.error());
     const auto profile = std::ranges::find(*profiles, bare, &Profile::id);
-    if (profile == profiles->end())
-        return fail(unknownTopic(bare));
-    return explainProfile(*profile);
+    if (profile != profiles->end())
+        return explainProfile(*profile);
+    const Family* family = findFamily(bare);
+    return family ? explainFamily(*family) : fail(unknownTopic(bare));
 }
 
 std::vector<Topic> explainedTopics() {
@@ -198,13 +199,16 @@ std::vector<Topic> explainedTopics() {
         topics.push_back({TopicKind::Rule, rule.id, rule.summary});
     for (const Profile& profile : allProfiles().value_or(std::vector<Profile>{}))
         topics.push_back({TopicKind::Profile, printable(profile.id), printable(profile.title)});
+    for (const Family& family : families())
+        topics.push_back({TopicKind::Machine, printable(family.id), printable(family.title)});
     for (const VariableText& text : variableTexts())
         topics.push_back({TopicKind::Variable, text.name, text.does});
     return topics;
 }
 
 std::string_view nameOf(TopicKind kind) {
-    return kind == TopicKind::Variable ? "variable" : kind == TopicKind::Rule ? "rule" : "profile";
+    constexpr std::string_view names[] = {"variable", "rule", "profile", "machine"};
+    return names[static_cast<std::size_t>(kind)];
 }
 
 } // namespace weft

@@ -6,7 +6,7 @@
 
 namespace weft {
 
-enum class TopicKind : std::uint8_t { Variable, Rule, Profile };
+enum class TopicKind : std::uint8_t { Variable, Rule, Profile, Machine };
 
 // Plain text throughout; names and values are in `backticks`.
 struct Explanation {
@@ -20,9 +20,13 @@ struct Explanation {
     std::string summary; // one line
     std::vector<Section> sections;
     std::vector<LabLink> labs; // in which to practise a rule
+
+    // A blank text adds nothing.
+    void add(std::string title, std::string_view text, bool verbatim = false);
 };
 
-// A variable, a rule id or a profile id. The error for an unknown name suggests the nearest ones.
+// A variable, or the id of a rule, a profile or a machine family. The error for an unknown name suggests the nearest
+// ones.
 Result<Explanation> explain(std::string_view name);
 
 struct Topic {
@@ -31,10 +35,10 @@ struct Topic {
     std::string summary;
 };
 
-// The rules, the profiles and the variables that have an explanation of their own.
+// The rules, the profiles, the machine families and the variables that have an explanation of their own.
 std::vector<Topic> explainedTopics();
 
-// "variable", "rule" or "profile".
+// "variable", "rule", "profile" or "machine".
 std::string_view nameOf(TopicKind kind);
 
 // Each line of `text` is a paragraph.

@@ -39,7 +39,7 @@ ExplainDialog::ExplainDialog(QWidget* parent, Session& session)
       m_text(named(new Article, "explanation", tr("Explanation"))) {
     setObjectName("explainDialog");
     setWindowTitle(tr("Explain"));
-    m_search->setPlaceholderText(tr("A variable, rule or profile"));
+    m_search->setPlaceholderText(tr("A variable, rule, profile or machine"));
     m_search->setClearButtonEnabled(true);
     m_list->setEmptyText(tr("Press Enter to look this name up."));
     auto* split = splitter(Qt::Horizontal, "explainSplitter",

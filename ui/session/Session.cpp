@@ -38,6 +38,11 @@ void Session::revise(std::function<Result<Cluster>(Cluster)> change) {
     reviseNext();
 }
 
+void Session::surveyAgain() {
+    if (m_survey && !m_loader.isBusy())
+        load([survey = m_survey] { return survey->cluster; }, m_source, Origin::Same, {});
+}
+
 void Session::reviseNext() {
     if (m_loader.isBusy() || m_revisions.empty())
         return;
@@ -69,10 +74,11 @@ void Session::load(MakeCluster make, const QString& source, Origin origin, const
 }
 
 void Session::take(SurveyPtr survey, const QString& source, Origin origin) {
-    const bool isRevision = origin == Origin::Revision;
+    const bool isRevision = origin == Origin::Revision || origin == Origin::Same;
     SurveyPtr old = std::exchange(m_survey, std::move(survey));
     m_source = source;
-    m_unsaved = m_survey && origin != Origin::Kept;
+    if (origin != Origin::Same)
+        m_unsaved = m_survey && origin != Origin::Kept;
     m_health.reset();
     m_judge.abandon();
     if (!isRevision || !m_survey->cluster.node(m_node))

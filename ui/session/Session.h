@@ -72,6 +72,8 @@ public:
     void leaveCluster(const Then& then) { Q_EMIT leaveWanted(then); }
     // Changes a copy of the present cluster, and takes that. Changes made in quick succession all take effect.
     void revise(std::function<Result<Cluster>(Cluster)> change);
+    // Judges the same cluster anew, after the machine families have changed.
+    void surveyAgain();
 
     // By Node::name and Nic::label. The node is empty only when none answered.
     const std::string& node() const { return m_node; }
@@ -132,7 +134,7 @@ Q_SIGNALS:
     void explanationWanted(const QString& topic);
 
 private:
-    enum class Origin : std::uint8_t { Kept, New, Revision };
+    enum class Origin : std::uint8_t { Kept, New, Revision, Same };
 
     void load(MakeCluster make, const QString& source, Origin origin, const Then& then);
     void reviseNext();

@@ -6,6 +6,7 @@
 #include "ui/connect/ConnectDialog.h"
 #include "ui/dialogs/CompareDialog.h"
 #include "ui/dialogs/ImportDialog.h"
+#include "ui/dialogs/StandardDialog.h"
 #include "ui/widgets/Words.h"
 
 #include <QAction>
@@ -43,6 +44,8 @@ ClusterCommands::ClusterCommands(QWidget* window, Session& session)
                       [this] { openSource(askFileToOpen(m_window, tr("Open a snapshot"), snapshotFilter())); })),
       paste(makeAction(this, "pasteNodes", tr("&Paste tool output…"), {}, [this] { import({}, {}); })),
       save(makeAction(this, "saveSnapshot", tr("Save s&napshot as…"), tr("Ctrl+Shift+S"), [this] { saveThen({}); })),
+      saveStandard(makeAction(this, "saveStandard", tr("Save node as the s&tandard…"), {},
+                              [this] { (new StandardDialog(m_window, m_session))->open(); })),
       compare(makeAction(this, "compare", tr("Compare with another &snapshot…"), {}, [this] { compareWithFile(); })),
       compareWithJob(
           makeAction(this, "compareWithJob", tr("Compare with a &job's view…"), {}, [this] { askForJobView(); })),
@@ -80,6 +83,7 @@ void ClusterCommands::enableActions() {
         action->setEnabled(idle);
     for (QAction* action : {save, compare, close})
         action->setEnabled(cluster != nullptr);
+    saveStandard->setEnabled(cluster && !cluster->nodes.empty());
     compareWithJob->setEnabled(idle && isReal);
     comparePeers->setEnabled(cluster && cluster->nodes.size() > 1);
     probeAgain->setEnabled(idle && isReal);

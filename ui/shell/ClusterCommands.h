@@ -24,6 +24,7 @@ public:
     QAction* const open;
     QAction* const paste;
     QAction* const save;
+    QAction* const saveStandard;
     QAction* const compare;
     QAction* const compareWithJob;
     QAction* const comparePeers;

@@ -80,7 +80,7 @@ void MainWindow::addFileMenu() {
         (own ? own : m_commands->save)->trigger();
     }));
     const auto* handOver = new HandOver(this, m_session);
-    file->addActions({m_commands->save, handOver->saveRedacted, handOver->exportReport});
+    file->addActions({m_commands->save, handOver->saveRedacted, m_commands->saveStandard, handOver->exportReport});
     file->addSeparator();
     file->addAction(m_commands->close);
     file->addAction(makeAction(this, "quit", tr("&Quit"), tr("Ctrl+Q"), [this] { close(); }));

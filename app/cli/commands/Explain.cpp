@@ -10,7 +10,7 @@ namespace {
 class ExplainCommand final : public Command {
 public:
     const char* name() const override { return "explain"; }
-    const char* summary() const override { return "Explain a variable, a rule or a profile"; }
+    const char* summary() const override { return "Explain a variable, a rule, a profile or a machine family"; }
 
     void declare(Options& options) override {
         options.argument("NAME", m_name, "What to explain; without it, all are listed");
