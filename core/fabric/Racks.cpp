@@ -1,6 +1,7 @@
 #include "fabric/Racks.h"
 
 #include "fabric/Interfaces.h"
+#include "fabric/NvlinkDomains.h"
 
 #include <set>
 
@@ -15,7 +16,7 @@ constexpr const char* leafLabels[] = {
     "backend.coreweave.cloud/leafgroup",       "ib.coreweave.cloud/leafgroup",
     "oci.oraclecloud.com/rdma.local_block_id", "cloud.google.com/gce-topology-subblock",
     "topology.k8s.aws/network-node-layer-3",   "network.topology.nvidia.com/leaf",
-    "ds.coreweave.com/nvlink.domain",          "nvidia.com/gpu.clique",
+    "ds.coreweave.com/nvlink.domain",
 };
 
 Names rackLabelKeys(const Fabric& fabric) {
@@ -35,6 +36,16 @@ RackNames racksByLabel(const Fabric& fabric, const std::string& key) {
     for (const NodeNics& node : fabric.nodes) {
         const auto label = node.node->labels.find(key);
         names.push_back(label == node.node->labels.end() ? "" : label->second);
+    }
+    return names;
+}
+
+RackNames racksByDomain(const Fabric& fabric) {
+    const NvlinkDomains found = findNvlinkDomains(fabric);
+    RackNames names;
+    for (const NodeNics& node : fabric.nodes) {
+        const NvlinkDomain* domain = found.of(*node.node);
+        names.push_back(domain ? std::to_string(domain->number) : "");
     }
     return names;
 }
@@ -105,6 +116,8 @@ Racks findRacks(const Fabric& fabric) {
             return groupIntoRacks(names, key == slurmSwitchLabel ? "Slurm's topology" : "the label " + quote(key));
     if (const RackNames names = racksBySubnet(fabric, railNetdevs); dividesNodes(names))
         return groupIntoRacks(names, "the rails' subnets");
+    if (const RackNames names = racksByDomain(fabric); dividesNodes(names))
+        return groupIntoRacks(names, "their NVLink domains");
     const auto management = [](const NodeNics& node) { return std::array{managementInterface(node)}; };
     if (const RackNames names = racksBySubnet(fabric, management); dividesNodes(names))
         return groupIntoRacks(names, "the management subnet");

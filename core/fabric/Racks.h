@@ -21,7 +21,8 @@ struct Racks {
     bool areSeveral() const { return racks.size() > 1; }
 };
 
-// By the first of these that divides the nodes: labels, Slurm's topology, the rails' subnets, the management subnet.
+// By the first of these that divides the nodes: labels, Slurm's topology, the rails' subnets, NVLink domains, the
+// management subnet.
 Racks findRacks(const Fabric& fabric);
 
 } // namespace weft

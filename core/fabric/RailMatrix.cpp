@@ -24,8 +24,20 @@ Reading stateReading(const Nic& nic) {
     return {nic.port && nic.port->state ? lower(nameOf(*nic.port->state)) : "down", Standing::Broken};
 }
 
+// NCCL takes an address in 169.254/16 as it does any other.
+bool isOfAddress(const Gid& gid) { return gid.value.isV4() || !gid.value.isLinkLocal(); }
+
+bool anyRailHasAddress(const Fabric& fabric) {
+    return std::ranges::any_of(fabric.nodes, [](const NodeNics& node) {
+        return std::ranges::any_of(node.nics, [](const Nic& nic) {
+            return nic.role == Role::Compute && nic.port && std::ranges::any_of(items(nic.port->gids), isOfAddress);
+        });
+    });
+}
+
 // Where the entry that crosses routers sits in the table: a job that names an index needs it equal on all nodes.
-Reading gidReading(const Nic& nic) {
+// A fabric on which no rail has an address runs on the link-local entries.
+Reading gidReading(const Nic& nic, bool areAddressed) {
     if (!nic.port || nic.technology == Technology::Efa)
         return seenAs(std::string(notApplicable));
     if (nic.technology == Technology::InfiniBand)
@@ -34,12 +46,13 @@ Reading gidReading(const Nic& nic) {
     bool wholeTableSeen = nic.technology == Technology::Roce && nic.port->gids && !nic.port->gidsPartial;
     for (const Gid& gid : items(nic.port->gids)) {
         wholeTableSeen = wholeTableSeen && gid.type;
-        const bool routable = gid.type == GidType::V2 && !gid.value.isLinkLocal();
-        if (routable && (!best || (gid.value.isV4() && !best->value.isV4())))
+        if (gid.type == GidType::V2 && isOfAddress(gid) && (!best || (gid.value.isV4() && !best->value.isV4())))
             best = &gid;
     }
     if (best)
         return seenAs(fmt::format("GID {}{}", best->index, best->value.isV4() ? "" : " (IPv6)"));
+    if (wholeTableSeen && !areAddressed && !nic.port->gids->empty())
+        return seenAs("link-local");
     return wholeTableSeen ? Reading{"no address", Standing::Broken} : notSeen();
 }
 
@@ -49,7 +62,7 @@ Reading firmwareReading(const Nic& nic) {
     return nic.hca->firmware ? seenAs(printable(*nic.hca->firmware)) : notSeen();
 }
 
-RailCell readCell(const NodeNics& node, std::size_t rail) {
+RailCell readCell(const NodeNics& node, std::size_t rail, bool areAddressed) {
     const Nic* nic = nicOnRail(node, rail);
     if (!nic)
         return uniformCell(missingRailReading(node));
@@ -60,17 +73,18 @@ RailCell readCell(const NodeNics& node, std::size_t rail) {
     const auto rate = nic->rate();
     const auto mtu = nic->rdmaMtu();
     return {{state, rate ? seenAs(rateText(*rate)) : notSeen(), mtu ? seenAs(fmt::format("MTU {}", *mtu)) : notSeen(),
-             gidReading(*nic), firmwareReading(*nic)}};
+             gidReading(*nic, areAddressed), firmwareReading(*nic)}};
 }
 
 std::vector<RailRow> foldAlikeNodes(const Fabric& fabric) {
     std::vector<RailRow> rows;
     std::unordered_map<std::string, std::size_t> rowOf;
+    const bool areAddressed = anyRailHasAddress(fabric);
     for (const NodeNics& node : fabric.nodes) {
         RailRow row;
         std::string key = fabric.rails.empty() && !node.node->hcas ? "not seen" : "";
         for (std::size_t rail = 0; rail < fabric.rails.size(); ++rail)
-            for (const Reading& reading : row.cells.emplace_back(readCell(node, rail)).readings)
+            for (const Reading& reading : row.cells.emplace_back(readCell(node, rail, areAddressed)).readings)
                 key.append(reading.text).push_back('\n');
         const auto [found, isNew] = rowOf.try_emplace(std::move(key), rows.size());
         if (isNew)
@@ -161,7 +175,42 @@ std::vector<RackRows> splitByRack(const std::vector<RailRow>& rows, const Fabric
     return racks;
 }
 
+std::vector<RailColumn> columnsOf(const Names& rails) {
+    const auto deviceOf = [&rails](std::size_t rail) { return rails[rail].substr(0, rails[rail].rfind(':')); };
+    std::vector<RailColumn> columns;
+    for (std::size_t first = 0; first < rails.size(); first += columns.back().count) {
+        std::size_t count = 1;
+        while (first + count < rails.size() && deviceOf(first + count) == deviceOf(first))
+            ++count;
+        columns.push_back(count < fewestPlanes ? RailColumn{rails[first], first}
+                                               : RailColumn{deviceOf(first), first, count});
+    }
+    return columns;
+}
+
 } // namespace
+
+ColumnReading readColumn(const RailMatrix& matrix, const RailRow& row, std::size_t column,
+                         std::optional<RailFact> fact) {
+    const RailColumn& planes = matrix.columns[column];
+    std::vector<Reading> readings;
+    for (const RailCell& cell : std::span(row.cells).subspan(planes.first, planes.count))
+        readings.push_back(cell.at(fact.value_or(cell.headline())));
+    const auto worst = std::ranges::max_element(
+        readings, {}, [](const Reading& reading) { return std::pair(reading.standing, !reading.was.empty()); });
+    ColumnReading shown{planes.first + static_cast<std::size_t>(worst - readings.begin()), *worst};
+    const auto alike = static_cast<std::size_t>(std::ranges::count(readings, *worst));
+    if (planes.count == 1)
+        return shown;
+    if (alike == planes.count)
+        shown.reading.text = fmt::format("{} x {}", alike, worst->text);
+    else if (alike > 1)
+        shown.reading.text = fmt::format("{} ports: {}", alike, worst->text);
+    else
+        shown.reading.text =
+            fmt::format("port {}: {}", printable(split(matrix.rails[shown.rail], ':').back()), worst->text);
+    return shown;
+}
 
 RailCell uniformCell(const Reading& reading) {
     RailCell cell;
@@ -177,6 +226,7 @@ Reading missingRailReading(const NodeNics& node) {
 }
 
 void arrangeRows(RailMatrix& matrix, const Cluster& cluster, const Fabric& fabric) {
+    matrix.columns = columnsOf(matrix.rails);
     addUnreachableRows(matrix.rows, cluster);
     labelAndSort(matrix.rows);
     if (const Racks racks = findRacks(fabric); racks.areSeveral()) {

@@ -44,8 +44,25 @@ struct RackRows {
     std::vector<RailRow> rows; // never empty
 };
 
+// A device with this many ports or more has planes, and is shown as one thing.
+constexpr std::size_t fewestPlanes = 3;
+
+// One rail, or the planes of one device.
+struct RailColumn {
+    std::string title;
+    std::size_t first = 0; // rail
+    std::size_t count = 1;
+};
+
+// What a column shows of a row: the rail that stands out most, or else its first.
+struct ColumnReading {
+    std::size_t rail = 0;
+    Reading reading; // for planes, "4 x 200 Gb/s" or "port 6: down"
+};
+
 struct RailMatrix {
     Names rails;
+    std::vector<RailColumn> columns;
     std::vector<RailCell> usual; // by rail: what most of its ports show
     std::vector<RailRow> rows;   // odd nodes, then those that did not answer, then the rest
     std::size_t ports = 0;       // nodes that answered, times rails
@@ -59,8 +76,12 @@ struct RailMatrix {
 // Linear in the number of nodes.
 RailMatrix railMatrix(const Cluster& cluster, const Fabric& fabric);
 
-// For a matrix of other cells: adds the nodes that did not answer, labels and sorts the rows, and splits them by rack.
+// For a matrix of other cells: makes the columns, adds the nodes that did not answer, labels and sorts the rows, and
+// splits them by rack.
 void arrangeRows(RailMatrix& matrix, const Cluster& cluster, const Fabric& fabric);
+// With no fact, each cell's headline. `row` must have cells.
+ColumnReading readColumn(const RailMatrix& matrix, const RailRow& row, std::size_t column,
+                         std::optional<RailFact> fact = {});
 RailCell uniformCell(const Reading& reading);
 // Absent, or unknown when not all of the node's devices were seen.
 Reading missingRailReading(const NodeNics& node);

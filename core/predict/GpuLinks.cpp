@@ -1,5 +1,7 @@
 #include "predict/GpuLinks.h"
 
+#include "catalog/Chips.h"
+
 namespace weft {
 namespace {
 
@@ -44,8 +46,10 @@ std::optional<int> nvlinksBetween(std::span<const Gpu> gpus, std::size_t first, 
     return std::min(linksToSwitches(gpus, gpus[first]), linksToSwitches(gpus, gpus[second]));
 }
 
+std::optional<int> smOf(const Gpu& gpu) { return gpu.sm ? gpu.sm : gpuModelOf(gpu).sm; }
+
 double nvlinkBandwidth(const Gpu& gpu) {
-    const int sm = gpu.sm.value_or(80);
+    const int sm = smOf(gpu).value_or(80);
     return sm >= 100 ? 40.1 : sm >= 90 ? 20.6 : sm == 86 ? 12 : sm >= 70 ? 20 : 18;
 }
 
@@ -56,17 +60,11 @@ double interconnectBandwidth(const View& view) {
     return view.node->cpuVendor == "arm" ? 6 : 10;
 }
 
-bool isGeForce(const Gpu& gpu) {
-    const std::string model = gpu.model.value_or("");
-    return hasText(model, "GeForce") || hasText(model, "RTX 4090") || hasText(model, "RTX 5090") ||
-           (gpu.vendor.value_or("10de") == "10de" && (gpu.device == "2684" || gpu.device == "2b85"));
-}
+bool lacksPeerAccess(const Gpu& gpu) { return !gpuModelOf(gpu).hasPeerAccess; }
 
-bool hasChipToChipLink(const Node& node, const Gpu& gpu) {
-    const std::string model = gpu.model.value_or("");
-    return node.cpuVendor.value_or("arm") == "arm" &&
-           (contains(splitWords("2342 2348 2941 31c2 31c3"), gpu.device.value_or("")) || hasText(model, "GH200") ||
-            hasText(model, "GB200") || hasText(model, "GB300"));
+bool hasChipToChipLink(const Gpu& gpu) {
+    const GpuModel& model = gpuModelOf(gpu);
+    return model.isSuperchip && model.vendor == nvidiaVendor;
 }
 
 } // namespace weft

@@ -13,13 +13,16 @@ std::optional<PathType> peerLevelSet(const View& view);
 
 // The NVLinks between two of a node's GPUs, direct or through NVSwitch. Nothing when links were not seen.
 std::optional<int> nvlinksBetween(std::span<const Gpu> gpus, std::size_t first, std::size_t second);
+// Its compute capability as seen, or else as the tables give it.
+std::optional<int> smOf(const Gpu& gpu);
 // Of one link, in GB/s.
 double nvlinkBandwidth(const Gpu& gpu);
 // Between NUMA nodes, in GB/s.
 double interconnectBandwidth(const View& view);
 
-bool isGeForce(const Gpu& gpu);
-// GH200, GB200 and GB300 reach their CPU over a link of their own.
-bool hasChipToChipLink(const Node& node, const Gpu& gpu);
+// Over PCIe, as with GeForce cards.
+bool lacksPeerAccess(const Gpu& gpu);
+// NVIDIA's superchips reach their CPU over a link of their own.
+bool hasChipToChipLink(const Gpu& gpu);
 
 } // namespace weft

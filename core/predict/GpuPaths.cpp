@@ -76,7 +76,7 @@ std::optional<Distances> distancesInTree(const View& view, const std::vector<Net
         return std::nullopt;
     Distances distances;
     for (std::size_t gpu = 0; gpu < gpus.size(); ++gpu) {
-        const bool chipToChip = view.nccl.atLeast(2, 26) && hasChipToChipLink(*view.node, gpus[gpu]);
+        const bool chipToChip = view.nccl.atLeast(2, 26) && hasChipToChipLink(gpus[gpu]);
         auto& row = distances.pairs.emplace_back();
         for (std::size_t nic = 0; nic < nics.size(); ++nic)
             row.push_back(pairInTree(view, gpuPositions[gpu], chipToChip, nicPositions[nic], portBandwidth(nics[nic])));
@@ -114,8 +114,8 @@ std::vector<PathTable::GpuFacts> factsOfGpus(const View& view, const Distances& 
         facts.number = static_cast<int>(
             gpu.pci ? std::ranges::count_if(gpus, [&](const Gpu& other) { return other.pci < gpu.pci; })
                     : static_cast<std::ptrdiff_t>(index));
-        facts.sm = gpu.sm.value_or(80);
-        facts.hasChipToChipLink = hasChipToChipLink(*view.node, gpu);
+        facts.sm = smOf(gpu).value_or(80);
+        facts.hasChipToChipLink = hasChipToChipLink(gpu);
         for (const std::size_t peer : distances.gpuOrder)
             facts.nvlinkBandwidth.push_back(
                 usesNvlink && peer != index ? nvlinksBetween(gpus, index, peer).value_or(0) * nvlinkBandwidth(gpu) : 0);
@@ -198,9 +198,9 @@ Names pathAssumptions(const View& view, const Choices& choices, bool fromTree) {
                                  "and no PCIe link is taken to be slower than a NIC");
     if (std::ranges::any_of(choices.ports, [](const PortChoice& choice) { return !choice.port->rate; }))
         assumptions.emplace_back("ports whose rate was not seen run at 100 Gb/s");
-    if (std::ranges::any_of(gpus, [](const Gpu& gpu) { return !gpu.sm && gpu.vendor != "1002"; }))
+    if (std::ranges::any_of(gpus, [](const Gpu& gpu) { return !smOf(gpu) && !isAmd(gpu); }))
         assumptions.emplace_back("GPUs whose model was not seen are Ampere or later");
-    if (hasChipToChipLink(*view.node, gpus.front()))
+    if (hasChipToChipLink(gpus.front()) && gpuModelOf(gpus.front()).hasGpuDirect)
         assumptions.emplace_back("no NIC has a data-direct path to its Grace GPU");
     if (view.isRccl)
         assumptions.emplace_back("RCCL finds its paths as NCCL does, and has no built-in model of this server");
@@ -209,11 +209,15 @@ Names pathAssumptions(const View& view, const Choices& choices, bool fromTree) {
 
 } // namespace
 
+std::string whyNoGpuDirect(const GpuModel& model) {
+    return (model.name.empty() ? "GeForce cards have" : "the " + model.name + " has") + " no GPUDirect RDMA";
+}
+
 Choice<bool> gpuDirectSupport(const View& view) {
     const Node& node = *view.node;
     const auto gpus = items(node.gpus);
-    if (!gpus.empty() && std::ranges::all_of(gpus, isGeForce))
-        return {Outcome::Chosen, false, "GeForce cards have no GPUDirect RDMA"};
+    if (!gpus.empty() && std::ranges::none_of(gpus, [](const Gpu& gpu) { return gpuModelOf(gpu).hasGpuDirect; }))
+        return {Outcome::Chosen, false, whyNoGpuDirect(gpuModelOf(gpus.front()))};
     for (const char* module : {"nvidia_peermem", "nv_peer_mem"})
         if (contains(items(node.modules), module))
             return {Outcome::Chosen, true, fmt::format("`{}` is loaded", module)};
@@ -223,7 +227,7 @@ Choice<bool> gpuDirectSupport(const View& view) {
         view.integer("NCCL_DMABUF_ENABLE").value_or(view.isRccl && view.nccl.before(2, 28) ? 0 : 1) != 0;
     if (allowsDmabuf && node.dmabuf == true)
         return {Outcome::Chosen, true, "the node supports DMA-BUF"};
-    if (view.isRccl || (!gpus.empty() && gpus.front().vendor == "1002"))
+    if (view.isRccl || (!gpus.empty() && isAmd(gpus.front())))
         return {Outcome::Unknown, false, "AMD's peer-memory support is built into its driver, where it was not seen"};
     if (!node.modules)
         return {Outcome::Unknown, false, "the kernel modules were not seen; `lsmod` shows them"};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "catalog/Chips.h"
 #include "model/Choices.h"
 #include "model/View.h"
 #include "predict/Topology.h"
@@ -49,5 +50,7 @@ GpuPaths predictGpuPaths(const View& view, const Choices& choices);
 // Whether the node offers GPUDirect RDMA to this job, through a peer-memory module or DMA-BUF.
 // A missing module alone proves nothing.
 Choice<bool> gpuDirectSupport(const View& view);
+// For a model that no driver or setting gives it to.
+std::string whyNoGpuDirect(const GpuModel& model);
 
 } // namespace weft

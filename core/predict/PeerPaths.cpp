@@ -81,7 +81,7 @@ private:
         return std::nullopt;
     }
 
-    bool driverRefuses(const PeerPath& path) const { return path.links == 0 && isGeForce(m_gpus[path.first]); }
+    bool driverRefuses(const PeerPath& path) const { return path.links == 0 && lacksPeerAccess(m_gpus[path.first]); }
 
     std::optional<std::string> whyNotDirect(const PeerPath& path) const {
         const auto set = peerLevelSet(m_view);

@@ -1,31 +1,36 @@
 #include "report/ClusterReport.h"
 
+#include "catalog/Families.h"
 #include "model/Json.h"
 #include "model/Shell.h"
 #include "report/NodeReport.h"
+#include "report/NvlinkReport.h"
 
 #include <fmt/format.h>
 
 namespace weft {
 namespace {
 
-void addMatrixRows(Table& table, const std::vector<RailRow>& rows, const std::string& indent) {
+void addMatrixRows(Table& table, const RailMatrix& matrix, const std::vector<RailRow>& rows,
+                   const std::string& indent) {
     for (const RailRow& row : rows) {
         if (row.unreachable)
             continue;
         Names cells{indent + row.label};
-        for (const RailCell& cell : row.cells)
-            cells.push_back((cell.standsOut() ? "!" : "") + cell.at(cell.headline()).text);
+        for (std::size_t column = 0; column < matrix.columns.size(); ++column) {
+            const Reading reading = readColumn(matrix, row, column).reading;
+            cells.push_back((reading.standing >= Standing::Odd ? "!" : "") + reading.text);
+        }
         table.rows.push_back({std::move(cells), markOf(row.worst)});
     }
 }
 
 Table matrixTable(const RailMatrix& matrix, bool byRack) {
     Table table{.columns = {{"Nodes"}}};
-    for (const std::string& rail : matrix.rails)
-        table.columns.push_back({printable(rail), Table::Style::Number});
+    for (const RailColumn& column : matrix.columns)
+        table.columns.push_back({printable(column.title), Table::Style::Number});
     if (!byRack || matrix.racks.empty()) {
-        addMatrixRows(table, matrix.rows, "");
+        addMatrixRows(table, matrix, matrix.rows, "");
         return table;
     }
     for (const RackRows& rack : matrix.racks) {
@@ -33,7 +38,7 @@ Table matrixTable(const RailMatrix& matrix, bool byRack) {
             continue;
         table.rows.push_back({Names(table.columns.size())});
         table.rows.back().cells.front() = rackTitle(rack);
-        addMatrixRows(table, rack.rows, "  ");
+        addMatrixRows(table, matrix, rack.rows, "  ");
     }
     return table;
 }
@@ -74,6 +79,17 @@ std::string oddCellLines(const RailMatrix& matrix, const RailRow& row) {
         }
     }
     return text;
+}
+
+// In the order of their first nodes.
+std::vector<std::pair<const Family*, Names>> nodesByFamily(const Fabric& fabric) {
+    std::vector<std::pair<const Family*, Names>> groups;
+    for (const NodeNics& node : fabric.nodes) {
+        const auto same = std::ranges::find_if(groups, [&](const auto& group) { return group.first == node.family; });
+        (same == groups.end() ? groups.emplace_back(node.family, Names()) : *same).second.push_back(node.node->name);
+    }
+    std::erase_if(groups, [](const auto& group) { return !group.first; });
+    return groups;
 }
 
 Json cellJson(const RailCell& cell) {
@@ -131,6 +147,19 @@ std::string clusterShape(const Cluster& cluster, const Fabric& fabric) {
             counted(fabric.rails.size(), named ? fmt::format("{} rail", nameOf(fabric.technology)) : "rail"));
     }
     return join(parts, ", ");
+}
+
+std::string familySummary(const Fabric& fabric) {
+    Names parts;
+    std::size_t known = 0;
+    for (const auto& [family, nodes] : nodesByFamily(fabric)) {
+        known += nodes.size();
+        parts.push_back(printable(family->title) +
+                        (nodes.size() == fabric.nodes.size() ? "" : " (" + counted(nodes.size(), "node") + ")"));
+    }
+    if (known > 0 && known < fabric.nodes.size())
+        parts.push_back(counted(fabric.nodes.size() - known, "node") + " of no known family");
+    return parts.empty() ? "" : "Hardware: " + join(parts, "; ") + ".";
 }
 
 std::string matrixSummary(const Cluster& cluster, const RailMatrix& matrix) {
@@ -196,6 +225,8 @@ std::string clusterText(const Cluster& cluster, const Fabric& fabric, const Rail
     std::string text =
         fmt::format("{}{}{}\n{}\n", cluster.name ? printable(*cluster.name) + ": " : "", clusterShape(cluster, fabric),
                     cluster.synthetic ? " (synthetic)" : "", matrixSummary(cluster, matrix));
+    if (const std::string families = familySummary(fabric); !families.empty())
+        text += families + "\n";
     constexpr std::size_t mostRacksUnasked = 16;
     byRack = byRack || (!matrix.racks.empty() && matrix.racks.size() <= mostRacksUnasked);
     text += rackLine(matrix, byRack);
@@ -205,7 +236,10 @@ std::string clusterText(const Cluster& cluster, const Fabric& fabric, const Rail
     for (const RailRow& row : matrix.rows)
         details += row.unreachable ? fmt::format("  {} did not answer: {}\n", row.label, *row.unreachable)
                                    : oddCellLines(matrix, row);
-    return details.empty() ? text : text + "\n" + details;
+    text += details.empty() ? "" : "\n" + details;
+    const NvlinkDomains domains = findNvlinkDomains(fabric);
+    return domains.isEmpty() ? text
+                             : fmt::format("{}\n{}\n{}", text, domainSummary(domains), tableText(domainTable(domains)));
 }
 
 Json clusterJson(const Cluster& cluster, const Fabric& fabric, const RailMatrix& matrix) {
@@ -230,6 +264,9 @@ Json clusterJson(const Cluster& cluster, const Fabric& fabric, const RailMatrix&
         json["racks"] = racksJson(matrix);
         json["rack_basis"] = matrix.rackBasis;
     }
+    for (const auto& [family, nodes] : nodesByFamily(fabric))
+        json["families"].push_back({{"id", family->id}, {"title", family->title}, {"nodes", nodes}});
+    putDomains(json, findNvlinkDomains(fabric));
     json["unreachable"] = Json::array();
     for (const UnreachableNode& node : cluster.unreachable)
         json["unreachable"].push_back({{"name", node.name}, {"reason", node.reason}});

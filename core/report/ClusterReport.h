@@ -9,6 +9,8 @@ namespace weft {
 
 // "16 nodes, 8 x H100 each, 8 RoCE rails".
 std::string clusterShape(const Cluster& cluster, const Fabric& fabric);
+// "Hardware: GB200 NVL72 tray." Empty when no node's family is known.
+std::string familySummary(const Fabric& fabric);
 // The earliest of the times at which its nodes were seen; empty when none is known.
 std::string oldestSighting(const Cluster& cluster);
 // One sentence on the matrix. It speaks of the rails only, and of what was seen of them.

@@ -1,5 +1,6 @@
 #include "report/NodeGpus.h"
 
+#include "model/HostRange.h"
 #include "predict/GpuPaths.h"
 #include "predict/PeerPaths.h"
 
@@ -23,15 +24,18 @@ void addGpuRoute(GpuReport& report, const NodeNics& node, const GpuPaths& paths,
                 route.nics.push_back(found->label);
     const NicPath& path = routes.paths[routes.localNics.front()];
     route.relay = path.relay ? static_cast<int>(*path.relay) : -1;
-    const char* direct = path.gdrSend && path.gdrRecv ? "on" : path.gdrRecv ? "on for receiving" : "off";
-    const std::string nics = printable(join(route.nics, ", "));
+    const bool canBeDirect = gpuModelOf(*routes.gpu).hasGpuDirect;
+    const char* direct = path.gdrRecv  ? (path.gdrSend ? "on" : "on for receiving")
+                         : canBeDirect ? "off"
+                                       : "not offered";
+    const std::string nics = printable(route.nics.size() > 2 ? foldHosts(route.nics) : join(route.nics, ", "));
     route.caption = fmt::format("{} uses {}: {}, {}. GPUDirect RDMA is {}.", title, nics, nameOf(path.type),
                                 meaningOf(path.type), direct);
     report.paths.rows.push_back({{title, nics, std::string(nameOf(path.type)), direct, path.reason},
-                                 path.gdrRecv ? Table::Mark::None : Table::Mark::Warning});
+                                 path.gdrRecv || !canBeDirect ? Table::Mark::None : Table::Mark::Warning});
 }
 
-void addGpuPairs(GpuReport& report, const View& view, bool isAmd) {
+void addGpuPairs(GpuReport& report, const View& view, bool overXgmi) {
     const std::size_t count = report.routes.size();
     report.pairs.columns = {{"Transport"}, {"Pairs"}, {"Why"}};
     report.grid.assign(count, std::vector<GpuReport::Pair>(count));
@@ -40,7 +44,7 @@ void addGpuPairs(GpuReport& report, const View& view, bool isAmd) {
     std::map<std::string, std::size_t> byTransport;
     for (const PeerPath& peer : peers) {
         const bool isLinked = peer.transport == PeerTransport::NvLink;
-        const std::string transport(isLinked && isAmd ? "XGMI" : nameOf(peer.transport));
+        const std::string transport(isLinked && overXgmi ? "XGMI" : nameOf(peer.transport));
         Names why{peer.reason};
         why.insert(why.end(), peer.hazards.begin(), peer.hazards.end());
         const Names cells{transport, "", join(why, "; ")};
@@ -85,7 +89,7 @@ GpuReport reportGpus(const NodeNics& node, const View& view, const Choices& choi
             report.routes[gpu].caption =
                 fmt::format("No path to a NIC is predicted for GPU {}: {}.", gpu, paths.reason);
     }
-    addGpuPairs(report, view, !gpus.empty() && gpus.front().vendor == "1002");
+    addGpuPairs(report, view, !gpus.empty() && isAmd(gpus.front()));
     return report;
 }
 

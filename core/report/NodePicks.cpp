@@ -4,6 +4,8 @@
 #include "predict/GidChoice.h"
 #include "predict/GpuPaths.h"
 #include "predict/PeerPaths.h"
+#include "profile/RailAddresses.h"
+#include "report/NvlinkReport.h"
 
 #include <fmt/format.h>
 
@@ -16,7 +18,7 @@ Pick nicPick(const Nic& nic, std::string value, Table::Mark mark, std::string re
     return {PickKind::Nic, nic.label, std::move(value), std::move(detail), mark, std::move(reason)};
 }
 
-Pick pickOfUsedNic(const View& view, const Choice<int>& choice, const Nic& nic) {
+Pick pickOfUsedNic(const NodeNics& node, const View& view, const Choice<int>& choice, const Nic& nic) {
     using enum Table::Mark;
     if (choice.fails())
         return nicPick(nic, "fails", Error, "fails: " + choice.reason);
@@ -27,7 +29,7 @@ Pick pickOfUsedNic(const View& view, const Choice<int>& choice, const Nic& nic) 
         const Gid* gid = nic.port->gid(*index);
         if (!gid && nic.port->gids && !nic.port->gidsPartial)
             return nicPick(nic, value, Error, use + ", which is an empty slot", "empty slot");
-        if (gid && gid->type && !isRoutable(*gid))
+        if (gid && isPoorGid(node, *gid))
             return nicPick(nic, value, Warning, use + ", which is not routable", "not routable");
     }
     if (nic.role != Role::Compute)
@@ -71,7 +73,7 @@ Pick pickOfGpu(const Choices& choices, const GpuPaths& paths, std::size_t gpu) {
     const bool areMany = pick.nics.size() > 2;
     pick.value = areMany ? counted(pick.nics.size(), "NIC") : printable(join(pick.nics, ", "));
     pick.detail = fmt::format("{}, {}", nameOf(path.type), path.gdrSend ? "GDR" : path.gdrRecv ? "GDR in" : "no GDR");
-    pick.mark = path.gdrRecv ? Table::Mark::None : Table::Mark::Warning;
+    pick.mark = path.gdrRecv || !gpuModelOf(*routes.gpu).hasGpuDirect ? Table::Mark::None : Table::Mark::Warning;
     pick.reason = (areMany ? "any of " + printable(foldHosts(pick.nics)) + "; " : "") + path.reason;
     return pick;
 }
@@ -83,10 +85,17 @@ bool isPickOf(const Pick& pick, const TopologyItem& item) {
 
 } // namespace
 
-Pick pickOfNic(const View& view, const Choices& choices, const Nic& nic) {
+bool isPoorGid(const NodeNics& node, const Gid& gid) {
+    if (!gid.type || isRoutable(gid))
+        return false;
+    const auto addressing = usualAddressing({&node});
+    return !addressing || !isFabricGid(*node.node, gid, *addressing, false);
+}
+
+Pick pickOfNic(const NodeNics& node, const View& view, const Choices& choices, const Nic& nic) {
     using enum Table::Mark;
     if (const auto used = std::ranges::find(choices.ports, nic.port, &PortChoice::port); used != choices.ports.end())
-        return pickOfUsedNic(view, used->gidIndex, nic);
+        return pickOfUsedNic(node, view, used->gidIndex, nic);
     const bool isDown = nic.isUp() == false;
     const auto unused = [&](const char* value, Table::Mark mark, std::string reason) {
         return nicPick(nic, isDown ? "down" : value, isDown && nic.role == Role::Compute ? Error : mark,
@@ -120,13 +129,22 @@ Pick pickOfGpuPairs(const View& view) {
     return {PickKind::GpuPairs, "GPU to GPU", join(parts, ", "), {}, Table::Mark::None, join(reasons, "; ")};
 }
 
+Pick pickOfNvlink(const NvlinkUse& use) {
+    return {PickKind::NodeLink,
+            "within its NVLink domain",
+            use.matters() ? std::string(wordFor(use.link)) : "",
+            {},
+            markOf(use),
+            use.link.reason};
+}
+
 std::vector<Pick> picksOf(const NodeNics& node, const View& view, const Choices& choices, const GpuPaths& paths) {
     const bool stops = paths.outcome == Outcome::Fails && !choices.network.fails();
     std::vector picks{pickOfNetwork(node, choices), pickOfText(PickKind::Bootstrap, "bootstrap", choices.bootstrap),
                       Pick{PickKind::StartUp, "NIC fusion", stops ? "fails" : "no fault", "",
                            stops ? Table::Mark::Error : Table::Mark::None, stops ? paths.reason : ""}};
     for (const Nic& nic : node.nics) {
-        Pick& pick = picks.emplace_back(pickOfNic(view, choices, nic));
+        Pick& pick = picks.emplace_back(pickOfNic(node, view, choices, nic));
         if (pick.value == "unused" && nic.role == Role::Compute)
             pick.mark = Table::Mark::Warning;
     }

@@ -7,10 +7,11 @@
 namespace weft {
 
 struct GpuPaths;
+struct NvlinkUse;
 
 // One of NCCL's choices on a node, in few enough words for a cell.
 struct Pick {
-    enum class Kind : std::uint8_t { Network, Bootstrap, StartUp, Nic, Gpu, GpuPairs };
+    enum class Kind : std::uint8_t { Network, Bootstrap, StartUp, Nic, Gpu, GpuPairs, NodeLink };
 
     Kind kind = Kind::Network;
     std::string what;   // "network", a NIC's label, "GPU 2"
@@ -31,10 +32,13 @@ struct PickChange {
     Pick after;
 };
 
+// It crosses no router, on a node that has better. Rails on a direct cable may have nothing else.
+bool isPoorGid(const NodeNics& node, const Gid& gid);
 // What NCCL does with one NIC. Its reason is a whole phrase, such as "used, with GID 3".
-Pick pickOfNic(const View& view, const Choices& choices, const Nic& nic);
+Pick pickOfNic(const NodeNics& node, const View& view, const Choices& choices, const Nic& nic);
 Pick pickOfGpuPairs(const View& view);
-// All but the GPU pairs. Whatever the choices, one node gives the same list of `what`.
+Pick pickOfNvlink(const NvlinkUse& use);
+// All but the last two. Whatever the choices, one node gives the same list of `what`.
 std::vector<Pick> picksOf(const NodeNics& node, const View& view, const Choices& choices, const GpuPaths& paths);
 
 std::vector<PickChange> changesBetween(const std::vector<Pick>& before, const std::vector<Pick>& after);

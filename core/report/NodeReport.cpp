@@ -1,10 +1,13 @@
 #include "report/NodeReport.h"
 
+#include "catalog/Families.h"
 #include "fabric/RailMatrix.h"
 #include "model/Json.h"
 #include "predict/GidChoice.h"
 #include "predict/Predict.h"
 #include "report/NodePicks.h"
+#include "report/NvlinkReport.h"
+#include "report/TopologyFolding.h"
 #include "snapshot/Snapshot.h"
 
 #include <fmt/format.h>
@@ -32,7 +35,7 @@ const PortChoice* choiceFor(const Choices& choices, const Nic& nic) {
     return found == choices.ports.end() ? nullptr : &*found;
 }
 
-Table gidTable(const View& view, const Choices& choices, const Nic& nic) {
+Table gidTable(const NodeNics& node, const View& view, const Choices& choices, const Nic& nic) {
     Table table{.columns = {{"Index", Style::Number}, {"GID", Style::Code}, {"Kind"}, {"Interface"}, {"For NCCL"}}};
     if (!nic.port)
         return table;
@@ -40,7 +43,7 @@ Table gidTable(const View& view, const Choices& choices, const Nic& nic) {
     const int* chosen = used ? used->gidIndex.chosen() : nullptr;
     for (const Gid& gid : items(nic.port->gids)) {
         const bool isChosen = chosen && *chosen == gid.index;
-        const bool isPoor = gid.type && nic.technology == Technology::Roce && !isRoutable(gid);
+        const bool isPoor = isChosen && nic.technology == Technology::Roce && isPoorGid(node, gid);
         table.rows.push_back(
             {{std::to_string(gid.index), gid.value.text(),
               nic.technology == Technology::InfiniBand ? "InfiniBand" : kindOf(gid), printable(gid.netdev.value_or("")),
@@ -59,9 +62,11 @@ void addNicRows(NodeReport& report, const NodeNics& node, const View& view, cons
     report.nics.columns = {{"NIC"},       {"Role"},     {"Link"},    {"Rate", Style::Number}, {"MTU", Style::Number},
                            {"Interface"}, {"Firmware"}, {"For NCCL"}};
     for (const Nic& nic : node.nics) {
+        if (isSparePort(node, nic))
+            continue;
         const bool given = nic.hca && nic.hca->role;
         const std::string role = nic.rail >= 0 ? fmt::format("rail {}", nic.rail) : std::string(roleTitle(nic.role));
-        const Pick use = pickOfNic(view, choices, nic);
+        const Pick use = pickOfNic(node, view, choices, nic);
         report.nics.rows.push_back(
             {{printable(nic.label), given ? role + " (set by you)" : role,
               fmt::format("{}{}", nameOf(nic.technology), nic.isUp() == false ? ", down" : ""),
@@ -69,7 +74,7 @@ void addNicRows(NodeReport& report, const NodeNics& node, const View& view, cons
               nic.netdev ? printable(nic.netdev->name) : "", nic.hca ? shownFact(nic.hca->firmware) : "", use.reason},
              use.mark});
         report.nicEntries.push_back({nic.label, nic.hca ? nic.hca->name : "", nic.role, given, std::string(nic.why),
-                                     gidTable(view, choices, nic)});
+                                     gidTable(node, view, choices, nic)});
     }
 }
 
@@ -93,7 +98,8 @@ Table interfaceTable(const Node& node, const Choices& choices) {
     return table;
 }
 
-Table systemTable(const Node& node) {
+Table systemTable(const NodeNics& nics) {
+    const Node& node = *nics.node;
     Table table{.columns = {{"Fact"}, {"Value"}}};
     const auto add = [&table](std::string_view fact, const std::string& value) {
         table.rows.push_back({{printable(fact), printable(value)}, value == "unknown" ? Mark::Muted : Mark::None});
@@ -103,6 +109,7 @@ Table systemTable(const Node& node) {
     add("Seen at", shownFact(node.seen.at));
     const auto product = node.dmi.find("product_name");
     add("Product", product == node.dmi.end() ? "unknown" : product->second);
+    add("Family", nics.family ? nics.family->title : "unknown");
     add("GPUs", gpuSummary(node));
     add("GPU driver", shownFact(node.gpuDriver));
     add("Kernel", shownFact(node.kernel));
@@ -164,6 +171,17 @@ void summarise(NodeReport& report, const View& view, const Choices& choices) {
         troubled > 0 ? fmt::format("; {} to look at", counted(static_cast<std::size_t>(troubled), "NIC")) : "");
 }
 
+void summariseNvlink(NodeReport& report, const NvlinkUse& use) {
+    if (!use.matters())
+        return;
+    const Mark mark = markOf(use);
+    report.mark = std::max(report.mark, mark >= Mark::Unknown ? mark : Mark::None);
+    report.summary += mark == Mark::Chosen    ? " Within its domain it will use NVLink."
+                      : mark == Mark::Error   ? fmt::format(" A job on several nodes will fail: {}.", use.link.reason)
+                      : mark == Mark::Warning ? fmt::format(" No NVLink to other nodes: {}.", use.link.reason)
+                                              : fmt::format(" NVLink to other nodes is unknown: {}.", use.link.reason);
+}
+
 } // namespace
 
 std::string gpuSummary(const Node& node) {
@@ -178,16 +196,33 @@ std::string gpuSummary(const Node& node) {
 NodeReport reportNode(const NodeNics& node, const View& view) {
     const Choices choices = predict(view);
     NodeReport report{.name = node.node->name, .hasRails = !node.rails().empty(), .tree = topologyTree(node)};
+    report.family = node.family ? printable(node.family->title) : "";
     addNicRows(report, node, view, choices);
     report.interfaces = interfaceTable(*node.node, choices);
-    report.system = systemTable(*node.node);
+    report.system = systemTable(node);
     report.gpus = reportGpus(node, view, choices);
     summarise(report, view, choices);
+    if (!choices.bootstrap.fails() && !choices.network.fails() && !report.gpus.stopsNccl)
+        summariseNvlink(report, predictNvlinkUse(view, membershipOf(node)));
     return report;
 }
 
+void addDomain(NodeReport& report, const Fabric& fabric, const NvlinkDomains& domains, const NodeNics& node,
+               const Job& job) {
+    if (domains.isEmpty())
+        return;
+    report.peers = peerTable(fabric, node, job);
+    const std::string standing = domainOfNode(domains, node);
+    const auto switches = std::ranges::find(report.tree, TopologyItem::Kind::NvlinkSwitches, &TopologyItem::kind);
+    if (switches != report.tree.end() && domains.of(*node.node))
+        switches->details = {standing};
+    if (!standing.empty())
+        report.system.rows.push_back({{"NVLink", standing}});
+}
+
 std::string nodeText(const NodeReport& report) {
-    std::string text = fmt::format("{}\nWith no settings, {}\n", printable(report.name), report.summary);
+    std::string text = fmt::format("{}{}\nWith no settings, {}\n", printable(report.name),
+                                   report.family.empty() ? "" : ": " + report.family, report.summary);
     const auto addTable = [&text](const std::string& title, const Table& table) {
         if (!table.rows.empty())
             text += fmt::format("\n{}\n{}", title, tableText(table));
@@ -200,12 +235,17 @@ std::string nodeText(const NodeReport& report) {
     addTable("Interfaces", report.interfaces);
     addTable("GPU to NIC", report.gpus.paths);
     addTable("GPU to GPU", report.gpus.pairs);
+    addTable("To other nodes", report.peers);
     addTable("System", report.system);
     return text;
 }
 
 Json nodeJson(const NodeNics& node) {
     Json json = Json::parse(nodeJsonText(*node.node));
+    if (node.family)
+        json["family"] = {{"id", node.family->id}, {"title", node.family->title}};
+    if (const Membership own = membershipOf(node); own.hasJoined())
+        json["nvlink_domain"] = {{"cluster_uuid", own.domain.cluster}, {"clique_id", own.domain.clique}};
     if (!node.hasRdmaHardware())
         return json;
     json["nics"] = Json::array();

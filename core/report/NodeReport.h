@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fabric/NvlinkDomains.h"
 #include "model/View.h"
 #include "report/NodeGpus.h"
 #include "report/Table.h"
@@ -21,6 +22,7 @@ struct NodeReport {
     };
 
     std::string name;
+    std::string family;  // its title; empty when none is known
     std::string summary; // NCCL's choices, in a sentence or two
     Table::Mark mark = Table::Mark::None;
     bool hasRails = false;
@@ -30,11 +32,15 @@ struct NodeReport {
     Table interfaces;
     Table system;
     GpuReport gpus;
+    Table peers; // NVLink or the network to each other node; empty where NVLink stays within each
 };
 
 NodeReport reportNode(const NodeNics& node, const View& view);
+// What only the other nodes can tell: its NVLink domain, and how it reaches each of them.
+void addDomain(NodeReport& report, const Fabric& fabric, const NvlinkDomains& domains, const NodeNics& node,
+               const Job& job);
 std::string nodeText(const NodeReport& report);
-// The node as its snapshot holds it, with each NIC's role and rail.
+// The node as its snapshot holds it, with its family and each NIC's role and rail.
 nlohmann::ordered_json nodeJson(const NodeNics& node);
 
 // "8 x H100", "no GPU" or "GPUs not seen".

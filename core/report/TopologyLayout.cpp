@@ -10,6 +10,7 @@ constexpr int barHeight = 22;
 constexpr int cardHeight = 50; // with two lines of details
 constexpr int detailHeight = 14;
 constexpr int linkHeight = 22;
+constexpr int outletGap = 12;
 constexpr int narrowestCard = 80;
 constexpr std::size_t longestLabel = 24;
 
@@ -49,6 +50,30 @@ Rectangle placeItem(std::vector<TopologyBox>& boxes, const TopologyItem& item, i
     return covered;
 }
 
+// Below the row of frames that holds the boxes from `first` on. The switch trays span the row, a socket its devices.
+void placeOutlets(TopologyLayout& layout, const std::vector<TopologyItem>& tree, std::size_t first) {
+    const std::size_t end = layout.boxes.size();
+    const int y = layout.height + outletGap;
+    for (const TopologyItem& outlet : tree) {
+        std::optional<Rectangle> place;
+        for (TopologyBox& box : std::span(layout.boxes).subspan(first, outlet.isOutlet() ? end - first : 0)) {
+            if (!box.item.leadsTo(outlet))
+                continue;
+            box.outlet = static_cast<int>(layout.boxes.size());
+            place = place.value_or(Rectangle{box.place.x, y, 0, barHeight});
+            place->width = std::max(place->width, box.place.right() - place->x);
+        }
+        if (!place)
+            continue;
+        if (outlet.kind == TopologyItem::Kind::NvlinkSwitches)
+            *place = {framePadding, y, layout.width - 2 * framePadding, barHeight};
+        TopologyItem& shown = layout.boxes.emplace_back(TopologyBox{outlet, *place}).item;
+        const int room = place->width - titleWidth(shown.title) - 2 * TopologyLayout::textInset;
+        std::erase_if(shown.details, [room](const std::string& detail) { return detailWidth(detail) > room; });
+        layout.height = place->bottom() + 1;
+    }
+}
+
 template <class Predicate> int indexOfBox(const TopologyLayout& layout, Predicate wanted) {
     const auto found = std::ranges::find_if(layout.boxes, wanted);
     return found == layout.boxes.end() ? -1 : static_cast<int>(found - layout.boxes.begin());
@@ -67,11 +92,16 @@ TopologyLayout layOutTopology(const std::vector<TopologyItem>& tree, int widest)
     TopologyLayout layout;
     int x = 0;
     int y = 0;
+    std::size_t firstOfRow = 0;
     for (const TopologyItem& cpu : tree) {
+        if (cpu.isOutlet())
+            continue;
         std::vector<TopologyBox> trial;
         const Rectangle size = placeItem(trial, cpu, -1, 0, 0);
         Rectangle frame{x, y, size.width + 2 * framePadding, size.height + 2 * framePadding};
         if (x > 0 && frame.right() > widest) {
+            placeOutlets(layout, tree, firstOfRow);
+            firstOfRow = layout.boxes.size();
             frame.x = 0;
             frame.y = y = layout.height + framePadding;
         }
@@ -81,6 +111,7 @@ TopologyLayout layOutTopology(const std::vector<TopologyItem>& tree, int widest)
         layout.height = std::max(layout.height, frame.bottom());
         x = frame.right() + framePadding;
     }
+    placeOutlets(layout, tree, firstOfRow);
     return layout;
 }
 

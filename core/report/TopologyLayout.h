@@ -21,6 +21,7 @@ struct TopologyBox {
     TopologyItem item; // without its children
     Rectangle place;
     int parent = -1; // whose bar spans this box; the link to it runs straight up
+    int outlet = -1; // likewise, straight down
 };
 
 struct TopologyLayout {

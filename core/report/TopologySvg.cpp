@@ -23,6 +23,7 @@ public:
             rectangle(frame, 8, fmt::format(R"(fill="{}")", m_style.frame));
         for (std::size_t i = 0; i < m_layout.boxes.size(); ++i) {
             link(m_layout.boxes[i], m_lit.links.contains(static_cast<int>(i)));
+            linkToOutlet(m_layout.boxes[i]);
             box(m_layout.boxes[i], m_lit.boxes.contains(static_cast<int>(i)));
         }
         if (m_layout.boxes.empty())
@@ -32,9 +33,11 @@ public:
 
 private:
     void rectangle(const Rectangle& place, int radius, const std::string& paint) {
-        m_svg += fmt::format(R"(<rect x="{}" y="{}" width="{}" height="{}" rx="{}" {}/>)"
+        // Qt rounds a radius down to whole percents of half the width.
+        const int across = radius == 0 ? 0 : std::max(radius, place.width / 200 + 1);
+        m_svg += fmt::format(R"(<rect x="{}" y="{}" width="{}" height="{}" rx="{}" ry="{}" {}/>)"
                              "\n",
-                             place.x, place.y, place.width, place.height, radius, paint);
+                             place.x, place.y, place.width, place.height, across, radius, paint);
     }
 
     void text(int x, int y, int size, const std::string& colour, const std::string& words, const char* extra = "") {
@@ -61,12 +64,24 @@ private:
                  narrow ? bold : "");
     }
 
+    void linkToOutlet(const TopologyBox& box) {
+        if (box.outlet < 0)
+            return;
+        const TopologyBox& outlet = m_layout.boxes[static_cast<std::size_t>(box.outlet)];
+        const bool isNvlink = outlet.item.kind == TopologyItem::Kind::NvlinkSwitches;
+        m_svg += fmt::format(R"(<path d="M{} {}V{}" stroke="{}" stroke-width="{}"{}/>)"
+                             "\n",
+                             box.place.x + TopologyLayout::linkInset, box.place.bottom(), outlet.place.y,
+                             isNvlink ? hueOf(box.item) : m_style.line, isNvlink ? 3 : 2,
+                             outlet.item.linkSeen ? "" : R"( stroke-dasharray="2 3")");
+    }
+
     void box(const TopologyBox& box, bool lit) {
         using Kind = TopologyItem::Kind;
         const TopologyItem& item = box.item;
         const bool isChanged = item.change != Table::Mark::None;
-        const bool standsOut = item.isDeadRail() || isChanged;
-        const bool isTinted = item.kind == Kind::Gpu || item.kind == Kind::Rail || isChanged;
+        const bool standsOut = item.fault != Table::Mark::None || isChanged;
+        const bool isTinted = isOfGpus(item) || item.kind == Kind::Rail || isChanged;
         const std::string& hue = hueOf(item);
         rectangle(box.place, 4, fmt::format(R"(fill="{}")", m_style.background));
         rectangle(box.place, 4,
@@ -92,12 +107,14 @@ private:
         }
     }
 
+    static bool isOfGpus(const TopologyItem& item) {
+        return item.kind == TopologyItem::Kind::Gpu || item.kind == TopologyItem::Kind::NvlinkSwitches;
+    }
+
     const std::string& hueOf(const TopologyItem& item) const {
-        if (item.isDeadRail() || item.change == Table::Mark::Error)
-            return m_style.error;
-        if (item.change == Table::Mark::Warning)
-            return m_style.warning;
-        return item.kind == TopologyItem::Kind::Gpu && item.change == Table::Mark::None ? m_style.gpu : m_style.accent;
+        if (const Table::Mark worst = std::max(item.fault, item.change); worst >= Table::Mark::Warning)
+            return worst == Table::Mark::Error ? m_style.error : m_style.warning;
+        return isOfGpus(item) && item.change == Table::Mark::None ? m_style.gpu : m_style.accent;
     }
 
     static constexpr const char* bold = R"( font-weight="bold")";

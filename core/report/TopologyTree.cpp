@@ -1,6 +1,9 @@
 #include "report/TopologyTree.h"
 
+#include "fabric/NvlinkDomains.h"
 #include "fabric/RailMatrix.h"
+#include "model/HostRange.h"
+#include "report/TopologyFolding.h"
 
 #include <fmt/format.h>
 
@@ -26,6 +29,75 @@ std::vector<std::string_view> bridgeChain(const PciDevice& device) {
     return chain;
 }
 
+TopologyItem gpuItem(const Gpu& gpu, int index) {
+    TopologyItem item{.kind = ItemKind::Gpu, .title = fmt::format("GPU {}", index), .pci = gpu.pci.value_or("")};
+    item.gpu = index;
+    const GpuModel& model = gpuModelOf(gpu);
+    if (gpu.model || !model.name.empty())
+        item.details.push_back(gpu.model ? printable(replaceAll(*gpu.model, "NVIDIA ", "")) : model.name);
+    int links = 0;
+    for (const auto& [peer, count] : gpu.nvlinks.value_or(std::map<std::string, int>()))
+        links += std::clamp(count, 0, 1000);
+    links = gpu.linksUp.value_or(links);
+    const char* kind = isAmd(gpu) ? "XGMI" : "NVLink";
+    if (gpu.knownToDriver == false) {
+        item.details.emplace_back("lost to driver");
+        item.fault = Table::Mark::Error;
+    } else if (gpu.linksDown > 0 && model.onBaseboard) {
+        item.details.push_back(fmt::format("{}: {} down", kind, *gpu.linksDown));
+        item.fault = Table::Mark::Warning;
+    } else if (links > 0) {
+        item.details.push_back(fmt::format("{} x{}", kind, links));
+    } else if (gpu.nvlinks && model.isSuperchip) {
+        item.details.push_back(fmt::format("no {}", kind));
+    }
+    return item;
+}
+
+std::string stateOfNics(const std::vector<const Nic*>& group) {
+    const auto down = static_cast<std::size_t>(std::ranges::count(group, std::optional(false), &Nic::isUp));
+    if (down > 0)
+        return down == group.size() ? "down" : fmt::format("{} of {} down", down, group.size());
+    const auto [slowest, fastest] = std::ranges::minmax_element(group, {}, &Nic::rate);
+    if (!(*slowest)->rate())
+        return "rate unknown";
+    if ((*slowest)->rate() != (*fastest)->rate())
+        return fmt::format("{:g} to {}", *(*slowest)->rate(), rateText(*(*fastest)->rate()));
+    return (group.size() > 1 ? fmt::format("{} x ", group.size()) : "") + rateText(*(*slowest)->rate());
+}
+
+TopologyItem nicItem(const std::vector<const Nic*>& group) {
+    const Nic& first = *group.front();
+    const Nic& last = *group.back();
+    const bool isRail = first.role == Role::Compute;
+    TopologyItem item{.kind = isRail ? ItemKind::Rail : ItemKind::OtherNic};
+    item.pci = first.hca || first.netdev ? first.pci().value_or("") : "";
+    for (const Nic* nic : group)
+        item.nics.push_back(nic->label);
+    item.title = group.size() == 1                      ? printable(first.label)
+                 : first.hca == last.hca                ? printable(first.name)
+                 : first.role == Role::SwitchManagement ? printable(foldHosts(item.nics))
+                                                        : fmt::format("{} VFs", group.size());
+    item.details = {stateOfNics(group), !isRail || first.rail < 0 ? std::string(roleTitle(first.role))
+                                        : group.size() == 1       ? fmt::format("rail {}", first.rail)
+                                                                  : fmt::format("rails {}-{}", first.rail, last.rail)};
+    if (isRail && std::ranges::count(group, std::optional(false), &Nic::isUp) > 0)
+        item.fault = Table::Mark::Error;
+    return item;
+}
+
+std::optional<TopologyItem> nvlinkSwitchesOf(const NodeNics& node) {
+    const Membership own = membershipOf(node);
+    const bool isLeftOut = own.kind == Membership::Kind::NotJoined;
+    if (!own.isExpected && !isLeftOut)
+        return std::nullopt;
+    TopologyItem item{.kind = ItemKind::NvlinkSwitches, .title = "NVLink switch trays"};
+    item.details = {own.hasJoined() ? "to the other nodes of its domain" : isLeftOut ? own.why : "domain not seen"};
+    item.fault = isLeftOut ? Table::Mark::Error : Table::Mark::None;
+    item.linkSeen = own.kind != Membership::Kind::Unknown;
+    return item;
+}
+
 class TreeBuilder {
 public:
     explicit TreeBuilder(const NodeNics& nics) : m_nics(nics), m_node(*nics.node) {}
@@ -34,52 +106,82 @@ public:
         const auto gpus = items(m_node.gpus);
         for (std::size_t i = 0; i < gpus.size(); ++i)
             addGpu(gpus[i], static_cast<int>(i));
-        for (const Nic& nic : m_nics.nics)
-            addNic(nic);
+        auto groups = groupNics(m_nics);
+        std::ranges::stable_sort(groups, {},
+                                 [this](const auto& group) { return sharedSocketOf(m_nics, *group.front()); });
+        for (const auto& group : groups)
+            addNics(group);
         std::vector<TopologyItem> tree;
-        for (auto& [numa, cpu] : m_cpus)
+        for (auto& [numa, cpu] : m_cpus) {
+            foldCardSwitches(cpu);
             tree.push_back(std::move(cpu));
+        }
+        for (auto& [number, socket] : m_sockets)
+            tree.push_back(std::move(socket));
+        if (auto switches = nvlinkSwitchesOf(m_nics))
+            tree.push_back(std::move(*switches));
         return tree;
     }
 
 private:
     void addGpu(const Gpu& gpu, int index) {
-        TopologyItem item{.kind = ItemKind::Gpu, .title = fmt::format("GPU {}", index), .pci = gpu.pci.value_or("")};
-        item.gpu = index;
-        if (gpu.model)
-            item.details.push_back(printable(replaceAll(*gpu.model, "NVIDIA ", "")));
-        int links = 0;
-        for (const auto& [peer, count] : gpu.nvlinks.value_or(std::map<std::string, int>()))
-            links += std::clamp(count, 0, 1000);
-        if (links > 0)
-            item.details.push_back(fmt::format("{} x{}", gpu.vendor == "1002" ? "XGMI" : "NVLink", links));
+        TopologyItem item = gpuItem(gpu, index);
         const auto near = std::ranges::find_if(gpu.distances, [this](const auto& entry) {
             return m_node.hca(entry.first) && (entry.second == "PIX" || entry.second == "PXB");
         });
-        parentOf(item, gpu.numaNode, near == gpu.distances.end() ? "" : near->first).children.push_back(item);
+        TopologyItem& parent = parentOf(item, gpu.numaNode, near == gpu.distances.end() ? "" : near->first);
+        if (gpuModelOf(gpu).isSuperchip) {
+            item.link = isAmd(gpu) ? "on chip" : "C2C";
+            item.linkSeen = true;
+            item.linkNarrow = false;
+        }
+        parent.children.push_back(std::move(item));
     }
 
-    void addNic(const Nic& nic) {
-        const auto pci = nic.hca ? nic.hca->pci : nic.netdev ? nic.netdev->pci : std::nullopt;
-        const bool isRail = nic.role == Role::Compute;
-        TopologyItem item{.kind = isRail ? ItemKind::Rail : ItemKind::OtherNic, .title = printable(nic.label)};
-        item.pci = pci.value_or("");
-        item.nics = {nic.label};
-        item.down = nic.isUp() == false;
-        item.details = {item.down    ? "down"
-                        : nic.rate() ? rateText(*nic.rate())
-                                     : "rate unknown",
-                        isRail && nic.rail >= 0 ? fmt::format("rail {}", nic.rail) : std::string(roleTitle(nic.role))};
-        auto& siblings = parentOf(item, nic.hca ? nic.hca->numaNode : std::nullopt, neighbourKey(nic.name)).children;
-        const bool isSpareFunction = !isRail && nic.hca && nic.hca->virtualFunction == true;
-        if (isSpareFunction && m_lastWasSpareFunction && !siblings.empty() && contains(siblings.back().nics, m_last)) {
-            siblings.back().nics.push_back(nic.label);
-            siblings.back().title = fmt::format("{} VFs", siblings.back().nics.size());
-        } else {
-            siblings.push_back(std::move(item));
+    void addNics(const std::vector<const Nic*>& group) {
+        const Nic& first = *group.front();
+        TopologyItem item = nicItem(group);
+        if (const auto number = sharedSocketOf(m_nics, first))
+            shareSocket(item, first, *number);
+        TopologyItem& parent = parentOf(item, first.hca ? first.hca->numaNode : std::nullopt, neighbourKey(first.name));
+        parent.children.push_back(std::move(item));
+    }
+
+    // Each device reports the rate of the whole cable.
+    void shareSocket(TopologyItem& device, const Nic& nic, int number) {
+        TopologyItem& socket = m_sockets[number];
+        socket.kind = ItemKind::Socket;
+        socket.title = fmt::format("Cable socket {}", number);
+        socket.socket = device.socket = number;
+        if (nic.isUp() == true && nic.rate()) {
+            socket.details = {rateText(*nic.rate())};
+            device.details.front() = "shares cable";
+        } else if (socket.details.empty() && nic.isUp() == false) {
+            socket.details = {"no link"};
         }
-        m_lastWasSpareFunction = isSpareFunction;
-        m_last = nic.label;
+    }
+
+    // A bridge that is part of a card, and leads to nothing else, is no switch to the reader.
+    void foldCardSwitches(TopologyItem& parent) const {
+        std::vector<TopologyItem> kept;
+        for (TopologyItem& item : parent.children) {
+            foldCardSwitches(item);
+            const PciDevice* bridge = item.kind == ItemKind::Switch ? m_node.pciDevice(item.pci) : nullptr;
+            const auto isOfCard = [&](const TopologyItem& child) {
+                const PciDevice* device = child.nics.empty() ? nullptr : m_node.pciDevice(child.pci);
+                return device && device->vendor == bridge->vendor;
+            };
+            if (!bridge || !bridge->vendor || !std::ranges::all_of(item.children, isOfCard)) {
+                kept.push_back(std::move(item));
+                continue;
+            }
+            for (TopologyItem& child : item.children) {
+                if (!child.linkNarrow && !item.link.empty())
+                    std::tie(child.link, child.linkNarrow) = std::pair(item.link, item.linkNarrow);
+                kept.push_back(std::move(child));
+            }
+        }
+        parent.children = std::move(kept);
     }
 
     // By `nvidia-smi topo -m`: the first NIC close to a GPU that this NIC is close to.
@@ -159,18 +261,15 @@ private:
     const Node& m_node;
     std::map<int, TopologyItem> m_cpus;
     std::map<std::string, TopologyItem*> m_groupHomes;
-    std::string m_last;
-    bool m_lastWasSpareFunction = false;
+    std::map<int, TopologyItem> m_sockets;
 };
 
 void addItemRows(Table& table, const TopologyItem& item, std::size_t depth) {
     const bool isSwitch = item.kind == ItemKind::Switch;
     table.rows.push_back(
         {{std::string(3 * depth, ' ') + item.title, isSwitch && !item.linkSeen ? "" : shortAddress(item.pci),
-          item.linkSeen ? item.link : "bridges not seen", isSwitch ? "" : join(item.details, ", ")},
-         item.isDeadRail() ? Table::Mark::Error
-         : item.linkNarrow ? Table::Mark::Warning
-                           : Table::Mark::None});
+          item.linkSeen || item.isOutlet() ? item.link : "bridges not seen", isSwitch ? "" : join(item.details, ", ")},
+         std::max(item.fault, item.linkNarrow ? Table::Mark::Warning : Table::Mark::None)});
     for (const TopologyItem& child : item.children)
         addItemRows(table, child, depth + 1);
 }

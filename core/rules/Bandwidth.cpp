@@ -78,7 +78,8 @@ bool hasLevelledOff(const TestRun& run) {
 std::pair<double, double> marksFor(const Ceiling& ceiling) {
     switch (ceiling.link) {
     case Ceiling::Link::Rails: return {0.8, 0.7};
-    case Ceiling::Link::NvLink: return {0.65, 0.5};
+    case Ceiling::Link::NvLink:
+    case Ceiling::Link::NvLinkDomain: return {0.65, 0.5};
     case Ceiling::Link::Pcie: return {0.47, 0.31};
     case Ceiling::Link::Ethernet: break;
     }
@@ -117,8 +118,8 @@ Finding slowRails(const JudgedRun& judged, const Fabric& fabric) {
 
 bool hasOnlyGeForce(const TestRun& run, const Fabric* fabric) {
     if (!run.devices.empty())
-        return isGeForce({.model = run.devices.front().model});
-    return fabric && std::ranges::any_of(items(fabric->nodes.front().node->gpus), isGeForce);
+        return lacksPeerAccess({.model = run.devices.front().model});
+    return fabric && std::ranges::any_of(items(fabric->nodes.front().node->gpus), lacksPeerAccess);
 }
 
 Finding slowPcie(const TestRun& run, const Fabric* fabric) {
@@ -145,6 +146,10 @@ Finding shortfallOf(const JudgedRun& judged, const Fabric& fabric) {
                     .message = "NVLink may be unused, or some of its links down",
                     .fix = Fix{"look at NCCL_P2P_DISABLE, NCCL_P2P_LEVEL and `nvidia-smi nvlink --status`"}};
         break;
+    case Ceiling::Link::NvLinkDomain:
+        return {.rule = "bandwidth-low",
+                .message = "the nodes share an NVLink domain, and may be talking over their NICs instead",
+                .fix = Fix{"look at NCCL_MNNVL_ENABLE and NCCL_CUMEM_ENABLE; `weft predict --between` tells the rest"}};
     case Ceiling::Link::Ethernet:
         return {.rule = "bandwidth-low",
                 .message = "TCP is not filling the link",
@@ -179,19 +184,12 @@ std::optional<Finding> judgeByCeiling(JudgedRun& judged, const Fabric& fabric) {
     return finding;
 }
 
-// Boards that are only sold on NVLink baseboards.
-bool isAlwaysOnNvLink(std::string_view model) {
-    if (hasText(model, "PCIe") || hasText(model, "NVL") || hasText(model, "V100") || hasText(model, "GH200"))
-        return false;
-    return std::ranges::any_of(splitWords("SXM HBM3 H800 H200 B200 B300"),
-                               [model](std::string_view sign) { return hasText(model, sign); });
-}
-
 // Without the nodes' links, only a figure that no such hardware should give is a fault.
 std::optional<Finding> judgeByModel(JudgedRun& judged) {
     const TestRun& run = judged.run;
     const double measured = judged.plateau->busBandwidth;
-    const bool onNvLink = !run.devices.empty() && isAlwaysOnNvLink(run.devices.front().model);
+    const GpuModel& gpu = gpuModelNamed(run.devices.empty() ? "" : run.devices.front().model);
+    const bool onNvLink = gpu.onBaseboard && gpu.vendor == nvidiaVendor;
     const bool isRing = contains(splitWords("all_reduce all_gather reduce_scatter"), run.collective);
     std::optional<Finding> finding;
     if (!hasLevelledOff(run) || run.ranks == 1)

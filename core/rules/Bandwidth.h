@@ -8,7 +8,7 @@
 namespace weft {
 
 struct Ceiling {
-    enum class Link : std::uint8_t { Rails, Ethernet, NvLink, Pcie };
+    enum class Link : std::uint8_t { Rails, Ethernet, NvLink, NvLinkDomain, Pcie };
     Link link = Link::Rails;
     double ring = 0; // what the links carry when all data crosses them, as in a ring
     // all_reduce on few nodes does part of its work inside each, and may reach this. Never below `ring`.

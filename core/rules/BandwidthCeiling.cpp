@@ -1,3 +1,5 @@
+#include "catalog/Families.h"
+#include "fabric/NvlinkDomains.h"
 #include "predict/GpuLinks.h"
 #include "rules/Bandwidth.h"
 
@@ -5,20 +7,62 @@
 
 #include <cmath>
 #include <set>
+#include <utility>
 
 namespace weft {
 namespace {
 
 // One way, on the wire; NCCL's own figure for a link is about four fifths of this.
 std::optional<double> nvlinkWireRate(const Gpu& gpu) {
-    if (!gpu.sm || gpu.vendor == "1002")
+    const auto sm = smOf(gpu);
+    if (!sm || isAmd(gpu))
         return std::nullopt;
-    return *gpu.sm >= 100 ? 50 : *gpu.sm == 86 ? 14 : *gpu.sm >= 70 ? 25 : 20;
+    return *sm >= 100 ? 50 : *sm == 86 ? 14 : *sm >= 70 ? 25 : 20;
+}
+
+Ceiling nvlinkCeiling(int links, double rate) {
+    return {Ceiling::Link::NvLink, links * rate, links * rate, 0,
+            fmt::format("{} of {} GB/s", counted(static_cast<std::size_t>(links), "NVLink"), rate)};
+}
+
+// A link that is down counts in full, as a rail does.
+Result<Ceiling> domainCeiling(const NodeNics& nics) {
+    const auto gpus = items(nics.node->gpus);
+    const auto rate = gpus.empty() ? std::nullopt : nvlinkWireRate(gpus.front());
+    const int seen = gpus.empty() ? 0 : gpus.front().linksUp.value_or(0) + gpus.front().linksDown.value_or(0);
+    const int links = nics.family ? nics.family->gpuLinks.value_or(seen) : seen;
+    if (!rate || links <= 0)
+        return fail("NVLink joins the nodes, and their GPUs' links were not seen");
+    return nvlinkCeiling(links, *rate);
+}
+
+// Whether NVLink joins all of the run's nodes, or none. In between, no ceiling is known.
+Result<bool> isWithinDomain(const TestRun& run, const std::vector<const NodeNics*>& members, bool isGuessed) {
+    std::set<DomainId> domains;
+    std::size_t joined = 0;
+    bool isExpected = false;
+    for (const NodeNics* nics : members) {
+        const Membership own = membershipOf(*nics);
+        isExpected = isExpected || own.isExpected;
+        if (own.hasJoined()) {
+            domains.insert(own.domain);
+            ++joined;
+        }
+    }
+    if (!isExpected && domains.size() == joined)
+        return false;
+    if (isGuessed || std::cmp_less(joined, *run.nodes))
+        return fail("NVLink may join the test's nodes, and the snapshot does not show all of them in a domain");
+    if (domains.size() > 1 && domains.size() < joined)
+        return fail("the test spans NVLink domains, for which no ceiling is known");
+    return domains.size() == 1;
 }
 
 Result<Ceiling> pcieCeiling(const Node& node, std::span<const Gpu> gpus) {
     std::optional<Ceiling> slowest;
     for (const Gpu& gpu : gpus) {
+        if (gpuModelOf(gpu).isSuperchip)
+            return fail("a superchip's PCIe link carries no data, and no link between the GPUs was seen");
         const PciDevice* slot = gpu.pci ? node.pciDevice(*gpu.pci) : nullptr;
         const auto speed = slot ? leadingDecimal(slot->maxLinkSpeed.value_or("")) : std::nullopt;
         if (!speed || *speed <= 0 || slot->maxLinkWidth.value_or(0) <= 0)
@@ -57,9 +101,7 @@ Result<Ceiling> ceilingInside(const Node& node, int used) {
     int own = 0;
     for (const auto& [peer, links] : *gpus.front().nvlinks)
         own += links;
-    const int links = std::min(own, toOthers);
-    return Ceiling{Ceiling::Link::NvLink, links * *rate, links * *rate, 0,
-                   fmt::format("{} of {} GB/s", counted(static_cast<std::size_t>(links), "NVLink"), *rate)};
+    return nvlinkCeiling(std::min(own, toOthers), *rate);
 }
 
 Result<Ceiling> ethernetCeiling(const Node& node) {
@@ -82,6 +124,10 @@ Result<Ceiling> railCeiling(const NodeNics& nics, double railRate, const TestRun
         return fail("the rails' rates were not seen");
     if (gpus < *run.gpusPerNode())
         return fail(nics.node->gpus ? "the test used more GPUs than the node has" : "the node's GPUs were not seen");
+    // Each of the devices behind a socket has the PCIe lanes for its share of one cable, however many are plugged in.
+    if (const int sharers = nics.family ? nics.family->rails.perSocket : 1; sharers > 1)
+        return Ceiling{Ceiling::Link::Rails, railRate / 8, 0, static_cast<double>(sharers),
+                       fmt::format("{} devices that share {} Gb/s", sharers, railRate)};
     const double share = all * *run.gpusPerNode() / gpus;
     const double rails = run.groups > 1 ? share : std::ceil(share);
     return Ceiling{Ceiling::Link::Rails, rails * railRate / 8, 0, rails,
@@ -152,6 +198,14 @@ Result<Ceiling> ceilingOf(const TestRun& run, const Fabric* fabric) {
         for (const Nic* rail : nics->rails())
             railRate = std::max(railRate, rail->rate().value_or(0));
 
+    const auto onNvlink = run.nodes == 1 ? Result<bool>(false) : isWithinDomain(run, members, isGuessed);
+    if (!onNvlink)
+        return fail(onNvlink.error());
+    if (*onNvlink)
+        return domainCeiling(*members.front()).map([](Ceiling ceiling) {
+            ceiling.link = Ceiling::Link::NvLinkDomain;
+            return ceiling;
+        });
     Result<Ceiling> lowest = fail("");
     for (const NodeNics* nics : members) {
         auto own = run.nodes == 1 ? ceilingInside(*nics->node, *run.ranks) : ceilingBetween(*nics, railRate, run);

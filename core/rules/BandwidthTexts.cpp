@@ -6,7 +6,8 @@ std::vector<RuleText> bandwidthRuleTexts() {
     return {
         {"bandwidth-low", "A test's bus bandwidth is well below what the links allow.",
          "Between nodes, a ring is limited by the sum of a node's rails: 8 of 400 Gb/s give 400 GB/s. From 80% of that "
-         "is good, and below 70% is a warning. Inside a node the marks are 65% and 50% of NVLink, and 47% and 31% of "
+         "is good, and below 70% is a warning. Inside a node or an NVLink domain, the marks are 65% and 50% of NVLink, "
+         "and 47% and 31% of "
          "PCIe; over TCP they are 60% and 30% of the link. They come from published results, not from a standard.\n\n"
          "Only the two largest sizes count, once the curve has levelled off. The printed average includes the small "
          "sizes, and says little. On two or three nodes all_reduce can exceed the ring's ceiling, and so hide a "

@@ -112,7 +112,7 @@ private:
         const std::string path = parent + "/" + address;
         const bool isBridge = pciClass == "060400";
         if (!m_node.pciDevice(address)) {
-            const auto speed = m_facts.text("pcie_speed", "32.0") + " GT/s PCIe";
+            const auto speed = Overrides({m_faults}).get("pcie_speed", slot.text("pcie_speed", "32.0")) + " GT/s PCIe";
             m_node.pci->push_back({
                 .path = path,
                 .pciClass = std::string(pciClass),

@@ -1,5 +1,6 @@
 #include "tasks/Predict.h"
 
+#include "model/HostRange.h"
 #include "predict/Plugin.h"
 #include "predict/Predict.h"
 #include "resolve/Assumptions.h"
@@ -24,6 +25,18 @@ bool haveSamePaths(const NodePrediction& a, const NodePrediction& b) {
            x.configFiles == y.configFiles && x.pci == y.pci;
 }
 
+// NCCL decides for all ranks at once, so in a job on all of these, one node outside the fabric decides for the rest.
+void spreadLossOfNvlink(std::vector<NodePrediction>& nodes) {
+    const auto spoiler = std::ranges::find_if(nodes, [](const NodePrediction& node) {
+        return contains(std::array{Membership::Kind::NotJoined, Membership::Kind::OwnNode},
+                        node.nvlink.membership.kind);
+    });
+    for (NodePrediction& node : spoiler == nodes.end() ? std::span<NodePrediction>() : std::span(nodes))
+        if (node.nvlink.membership.hasJoined())
+            node.nvlink.link =
+                linkBetween(node.nvlink, node.view.node->name, spoiler->nvlink, spoiler->view.node->name);
+}
+
 Names assumptionsOf(const Job& job, const Cluster& cluster, const std::vector<NodePrediction>& nodes) {
     const auto onAnyNode = [&](auto condition) { return std::ranges::any_of(nodes, condition); };
     Names assumptions = assumptionsAbout(&job, &cluster);
@@ -41,6 +54,13 @@ Names assumptionsOf(const Job& job, const Cluster& cluster, const std::vector<No
         for (const std::string& assumption : node.gpuPaths->assumptions)
             if (!contains(assumptions, assumption))
                 assumptions.push_back(assumption);
+    Names stragglers;
+    for (const NodePrediction& node : nodes)
+        if (node.nvlink.membership.kind == Membership::Kind::NotJoined)
+            stragglers.push_back(node.view.node->name);
+    if (!stragglers.empty() && onAnyNode([](const auto& node) { return node.nvlink.link.value == NodeLink::NvLink; }))
+        assumptions.push_back("where NVLink is predicted between nodes, the job keeps off " +
+                              printable(foldHosts(stragglers)));
     return assumptions;
 }
 
@@ -48,6 +68,7 @@ Names assumptionsOf(const Job& job, const Cluster& cluster, const std::vector<No
 
 bool NodePrediction::fails() const {
     return choices.bootstrap.fails() || choices.network.fails() || gpuPaths->outcome == Outcome::Fails ||
+           (nvlink.link.fails() && view.job->nodeCount != 1) ||
            std::ranges::any_of(choices.ports, [](const PortChoice& port) { return port.gidIndex.fails(); });
 }
 
@@ -59,6 +80,7 @@ Prediction predictJob(const Job& job, const Cluster& cluster) {
     for (const Node* node : nodesOfJob(job, cluster)) {
         NodePrediction next{resolver.on(*node)};
         next.choices = predict(next.view);
+        next.nvlink = predictNvlinkUse(next.view, membershipOf(*node));
         const auto alike =
             std::ranges::find_if(kinds, [&](std::size_t i) { return haveSamePaths(prediction.nodes[i], next); });
         next.gpuPaths = alike != kinds.end()
@@ -68,6 +90,8 @@ Prediction predictJob(const Job& job, const Cluster& cluster) {
             kinds.push_back(prediction.nodes.size());
         prediction.nodes.push_back(std::move(next));
     }
+    if (!job.nodes.empty() || job.nodeCount >= std::ssize(prediction.nodes))
+        spreadLossOfNvlink(prediction.nodes);
     prediction.assumptions = assumptionsOf(job, cluster, prediction.nodes);
     prediction.unreachable = unreachableNodesOfJob(job, cluster);
     return prediction;

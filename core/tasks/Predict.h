@@ -1,8 +1,10 @@
 #pragma once
 
 #include "model/Choices.h"
+#include "model/Error.h"
 #include "model/View.h"
 #include "predict/GpuPaths.h"
+#include "predict/NodeLinks.h"
 
 #include <nlohmann/json_fwd.hpp>
 
@@ -12,6 +14,7 @@ struct NodePrediction {
     View view;
     Choices choices;
     std::shared_ptr<const GpuPaths> gpuPaths; // alike nodes share one
+    NvlinkUse nvlink;
 
     bool fails() const;
 };
@@ -28,5 +31,20 @@ Prediction predictJob(const Job& job, const Cluster& cluster);
 // Alike nodes are shown once.
 std::string predictionText(const Prediction& prediction);
 nlohmann::ordered_json predictionJson(const Prediction& prediction);
+
+// How two nodes would reach each other.
+struct PairPrediction {
+    Names nodes;
+    Choice<NodeLink> link;
+    Choice<std::string> network; // as in Choices, if both take the same
+    Names assumptions;
+
+    bool fails() const { return link.fails() || network.fails(); }
+};
+
+// `hosts` is a host range that names two of the prediction's nodes.
+Result<PairPrediction> predictPair(const Prediction& prediction, const Cluster& cluster, std::string_view hosts);
+std::string pairText(const PairPrediction& pair);
+nlohmann::ordered_json pairJson(const PairPrediction& pair);
 
 } // namespace weft

@@ -74,11 +74,17 @@ Json peersJson(const View& view) {
     return json;
 }
 
+Choice<std::string> namedLink(const Choice<NodeLink>& link) {
+    return {link.outcome, std::string(nameOf(link.value)), link.reason};
+}
+
 Json nodeJson(const NodePrediction& node) {
     const Choices& choices = node.choices;
     Json json{{"name", node.view.node->name}};
     putChoice(json, "bootstrap", choices.bootstrap);
     putChoice(json, "network", choices.network);
+    if (node.nvlink.matters())
+        putChoice(json, "within_domain", namedLink(node.nvlink.link));
     if (choices.portsKnown)
         json["ports"] = portsJson(choices.ports);
     else
@@ -170,6 +176,22 @@ std::string gpusText(const NodePrediction& node) {
     return rows.text("GPUs") + text;
 }
 
+std::string trayLinkText(const NvlinkUse& use) {
+    if (!use.matters())
+        return {};
+    Choice<std::string> link = namedLink(use.link);
+    if (use.link.value == NodeLink::NvLink)
+        link.reason = "to the nodes of its own NVLink domain, and the network to the rest; see `--between`";
+    return choiceText("to nodes", link);
+}
+
+std::string assumedLines(const Names& assumptions) {
+    std::string text;
+    for (const std::string& assumption : assumptions)
+        text += fmt::format("assumed: {}\n", assumption);
+    return text;
+}
+
 std::string peersText(const View& view) {
     const auto paths = predictPeerPaths(view);
     const auto remarkOn = [](const PeerPath& path) {
@@ -192,7 +214,7 @@ std::string predictionText(const Prediction& prediction) {
     std::map<std::string, Names> nodesByText;
     for (const NodePrediction& node : prediction.nodes)
         nodesByText[choiceText("bootstrap", node.choices.bootstrap) + choiceText("network", node.choices.network) +
-                    portsText(node) + gpusText(node) + peersText(node.view)]
+                    portsText(node) + gpusText(node) + peersText(node.view) + trayLinkText(node.nvlink)]
             .push_back(node.view.node->name);
     std::vector<std::pair<std::string, Names>> groups(nodesByText.begin(), nodesByText.end());
     std::ranges::sort(groups, {},
@@ -203,9 +225,20 @@ std::string predictionText(const Prediction& prediction) {
         text += fmt::format("{}\n{}\n", printable(foldHosts(nodes)), lines);
     if (!prediction.unreachable.empty())
         text += fmt::format("did not answer: {}\n", printable(foldHosts(prediction.unreachable)));
-    for (const std::string& assumption : prediction.assumptions)
-        text += fmt::format("assumed: {}\n", assumption);
-    return text;
+    return text + assumedLines(prediction.assumptions);
+}
+
+std::string pairText(const PairPrediction& pair) {
+    return fmt::format("{}\n{}{}\n{}", printable(join(pair.nodes, " and ")), choiceText("over", namedLink(pair.link)),
+                       choiceText("network", pair.network), assumedLines(pair.assumptions));
+}
+
+Json pairJson(const PairPrediction& pair) {
+    Json json{{"between", pair.nodes}};
+    putChoice(json, "link", namedLink(pair.link));
+    putChoice(json, "network", pair.network);
+    json["assumptions"] = pair.assumptions;
+    return json;
 }
 
 Json predictionJson(const Prediction& prediction) {

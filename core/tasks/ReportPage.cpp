@@ -2,6 +2,7 @@
 #include "report/BandwidthReport.h"
 #include "report/ClusterReport.h"
 #include "report/Html.h"
+#include "report/NvlinkReport.h"
 #include "report/VerdictText.h"
 #include "tasks/ReportContent.h"
 #include "tasks/Verify.h"
@@ -45,6 +46,8 @@ std::string reportOpening(const ReportContent& content) {
     const Cluster& cluster = content.survey->cluster;
     const std::string oldest = oldestSighting(cluster);
     std::string about = clusterShape(cluster, content.survey->fabric) + ".";
+    if (const std::string families = familySummary(content.survey->fabric); !families.empty())
+        about += " " + families;
     about += oldest.empty() ? "" : " Seen " + timeText(oldest) + ".";
     about += cluster.synthetic ? " A synthetic demo: it describes no real machine." : "";
     about += content.isRedacted ? " Host names, addresses and GUIDs are stand-ins." : "";
@@ -64,8 +67,8 @@ std::string reportOpening(const ReportContent& content) {
 std::string reportMatrix(const Survey& survey) {
     const RailMatrix& matrix = survey.matrix;
     Table table{.columns = {{"Nodes"}}};
-    for (const std::string& rail : matrix.rails)
-        table.columns.push_back({rail, Table::Style::Number});
+    for (const RailColumn& column : matrix.columns)
+        table.columns.push_back({column.title, Table::Style::Number});
     std::vector<std::vector<PageMark>> marks;
     Names silent;
     for (const RailRow& row : matrix.rows) {
@@ -75,9 +78,10 @@ std::string reportMatrix(const Survey& survey) {
             continue;
         table.rows.push_back({{row.label}});
         marks.push_back({PageMark::None});
-        for (const RailCell& cell : row.cells) {
-            table.rows.back().cells.push_back(cell.at(cell.headline()).text);
-            marks.back().push_back(markOf(cell.at(cell.headline()).standing));
+        for (std::size_t column = 0; column < matrix.columns.size(); ++column) {
+            const Reading reading = readColumn(matrix, row, column).reading;
+            table.rows.back().cells.push_back(reading.text);
+            marks.back().push_back(markOf(reading.standing));
         }
     }
     return html::paragraph(matrixSummary(survey.cluster, matrix)) + html::table(table, marks) + html::list(silent);
@@ -314,6 +318,8 @@ std::string reportHtml(const ReportContent& content) {
     return html::page(
         content.title + ": fabric report", reportOpening(content),
         {{"rails", "Rails", reportMatrix(survey)},
+         {"nvlink", "NVLink domains",
+          html::paragraph(domainSummary(survey.domains)) + html::table(domainTable(survey.domains))},
          {"ports", "Bad ports", BadPorts(content, nodes).markup()},
          {"findings", "Findings", html::paragraph(verdictSummary(content.health)) + html::verdict(content.health)},
          {"settings", "Settings", reportSettings(content)},

@@ -8,7 +8,8 @@
 namespace weft {
 
 Survey::Survey(Cluster seen)
-    : cluster(std::move(seen)), fabric(surveyFabric(cluster)), matrix(railMatrix(cluster, fabric)) {}
+    : cluster(std::move(seen)), fabric(surveyFabric(cluster)), matrix(railMatrix(cluster, fabric)),
+      domains(findNvlinkDomains(fabric)) {}
 
 Result<const NodeNics*> findNode(const Survey& survey, std::string_view name) {
     const Cluster& cluster = survey.cluster;
@@ -24,7 +25,11 @@ Result<const NodeNics*> findNode(const Survey& survey, std::string_view name) {
                             known.empty() ? "none" : printable(foldHosts(known))));
 }
 
-NodeReport showNode(const NodeNics& node, const Job& job) { return reportNode(node, resolve(job, *node.node)); }
+NodeReport showNode(const Survey& survey, const NodeNics& node, const Job& job) {
+    NodeReport report = reportNode(node, resolve(job, *node.node));
+    addDomain(report, survey.fabric, survey.domains, node, job);
+    return report;
+}
 
 std::string settingsBasis(const Job* job, const Node* node) {
     if (!job)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fabric/NvlinkDomains.h"
 #include "fabric/RailMatrix.h"
 #include "model/Error.h"
 #include "model/Finding.h"
@@ -16,13 +17,14 @@ struct Survey {
     const Cluster cluster;
     const Fabric fabric;
     const RailMatrix matrix;
+    const NvlinkDomains domains;
 };
 
 // The error tells a node that did not answer from one that was never asked.
 Result<const NodeNics*> findNode(const Survey& survey, std::string_view name);
 
 // The node under `job`, which may be empty.
-NodeReport showNode(const NodeNics& node, const Job& job);
+NodeReport showNode(const Survey& survey, const NodeNics& node, const Job& job);
 // Whose settings a node is shown under, and whether that job would run there. Either may be null.
 std::string settingsBasis(const Job* job, const Node* node);
 

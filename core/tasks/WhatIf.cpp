@@ -97,6 +97,7 @@ public:
         if (pairs == m_pairs.end())
             pairs = m_pairs.emplace(node.gpuPaths.get(), pickOfGpuPairs(node.view)).first;
         picks.push_back(pairs->second);
+        picks.push_back(pickOfNvlink(node.nvlink));
         return picks;
     }
 
@@ -205,6 +206,7 @@ NodeReport WhatIf::showNode(const std::string& name) const {
     for (std::size_t i = 0; i < real.size(); ++i)
         (*node.hcas)[i].role = real[i].role; // only the user's own roles are shown as given
     NodeReport report = reportNode(nicsOnCopy(outcome.nics, node), resolve(m_job, node));
+    addDomain(report, *m_fabric, findNvlinkDomains(*m_fabric), m_fabric->of(*m_original->node(name)), m_job);
     showPicks(report.tree, outcome.picks, changesOn(name));
     return report;
 }

@@ -47,6 +47,7 @@ slots:
   - root: "a2"
     numa: 1
     switch: false
+    pcie_speed: "32.0"
     nics:
       - {name: mezz_0, like: nvswitch, pci: "a3:00.0"}
       - {name: mezz_1, like: nvswitch, pci: "a3:00.1"}

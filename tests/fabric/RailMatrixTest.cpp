@@ -1,4 +1,5 @@
 #include "fabric/RailMatrix.h"
+#include "snapshot/Demos.h"
 #include "support/Catch.h"
 #include "support/Fixtures.h"
 
@@ -26,7 +27,7 @@ Cluster firstNodesOf(std::string_view demo, std::size_t count) {
 } // namespace
 
 TEST_CASE("a healthy cluster folds into one row") {
-    for (const char* name : {"dgx-roce", "infiniband", "lumi-slingshot"}) {
+    for (const char* name : {"dgx-roce", "infiniband", "lumi-slingshot", "nvl72", "b300", "sparks"}) {
         const Cluster cluster = test::demo(name);
         const RailMatrix matrix = matrixOf(cluster);
         CAPTURE(name);
@@ -43,6 +44,29 @@ TEST_CASE("each planted fault is one odd cell, the worst first") {
                                     "dgx07 mlx5_0 MTU 1024", "dgx10 mlx5_5 GID 5"});
     CHECK(matrix.oddPorts == 5);
     CHECK(matrix.rows.back().nodes.size() == 11);
+}
+
+TEST_CASE("a device's planes share a column, which shows the one that stands out") {
+    const RailMatrix matrix =
+        matrixOf(test::must(demoCluster("b300", {.faults = {{"b300-02", "roce_r1:6", "state", "DOWN"}}})));
+    REQUIRE(matrix.columns.size() == 8);
+    CHECK(readColumn(matrix, matrix.rows[0], 0).reading.text == "4 x 200 Gb/s");
+    const ColumnReading odd = readColumn(matrix, matrix.rows[0], 1);
+    CHECK(odd.reading == Reading{"port 6: down", Standing::Broken});
+    CHECK(matrix.rails[odd.rail] == "roce_r1:6");
+}
+
+TEST_CASE("a port without an address is broken only where other rails have one") {
+    Cluster cluster = firstNodesOf("roce", 2);
+    const auto dropAddresses = [](Node& node) {
+        for (Hca& hca : *node.hcas)
+            hca.ports[0].gids->resize(2);
+    };
+    dropAddresses(cluster.nodes[0]);
+    CHECK(matrixOf(cluster).oddPorts == matrixOf(cluster).rails.size());
+    dropAddresses(cluster.nodes[1]);
+    CHECK(matrixOf(cluster).oddPorts == 0);
+    CHECK(matrixOf(cluster).usual[0].at(RailFact::Gid).text == "link-local");
 }
 
 TEST_CASE("of two nodes that disagree, the slower is the odd one") {

@@ -26,13 +26,21 @@ void checkSound(const Node& node) {
     for (std::size_t gpu = 0; gpu < items(node.gpus).size(); ++gpu)
         CHECK(layout.boxOfGpu(static_cast<int>(gpu)) >= 0);
     for (const Hca& hca : items(node.hcas))
-        CHECK(std::max(layout.boxOfNic(hca.name), layout.boxOfNic(hca.name + ":1")) >= 0);
+        CHECK(std::ranges::any_of(hca.ports, [&](const Port& port) {
+            return std::max(layout.boxOfNic(hca.name), layout.boxOfNic(hca.name + ":" + std::to_string(port.number))) >=
+                   0;
+        }));
     for (const TopologyBox& box : layout.boxes) {
-        CHECK(std::ranges::count_if(layout.frames, [&](const auto& frame) { return encloses(frame, box.place); }) == 1);
+        CHECK(std::ranges::count_if(layout.frames, [&](const auto& frame) { return encloses(frame, box.place); }) ==
+              (box.item.isOutlet() ? 0 : 1));
         CHECK(std::ranges::count_if(layout.boxes, [&](const auto& other) { return overlap(other.place, box.place); }) ==
               1);
         CHECK(encloses({0, 0, layout.width, layout.height}, box.place));
     }
+}
+
+const TopologyBox& boxAt(const TopologyLayout& layout, int box) {
+    return layout.boxes.at(static_cast<std::size_t>(box));
 }
 
 Names titlesOf(const TopologyLayout& layout, const std::set<int>& boxes) {
@@ -87,6 +95,48 @@ TEST_CASE("without a PCI tree, nvidia-smi's matrix puts a NIC beside its GPU") {
     CHECK(parentOf(layout.boxOfNic("mlx5_1")) == parentOf(layout.boxOfGpu(0)));
     CHECK(parentOf(layout.boxOfNic("mlx5_0")) != parentOf(layout.boxOfGpu(0)));
     CHECK_THAT(topologySvg(layout), HasText("stroke-dasharray"));
+}
+
+TEST_CASE("a tray's NICs hang from its CPUs, and its GPUs lead to the switch trays") {
+    Node tray = test::demo("nvl72").nodes.front();
+    TopologyLayout layout = layoutOf(tray);
+    CHECK(boxAt(layout, boxAt(layout, layout.boxOfNic("mlx5_0")).parent).item.kind == TopologyItem::Kind::Cpu);
+    for (int gpu = 0; gpu < 4; ++gpu) {
+        const TopologyBox& box = boxAt(layout, layout.boxOfGpu(gpu));
+        CHECK(box.item.link == "C2C");
+        CHECK_FALSE(box.item.linkNarrow);
+        CHECK(boxAt(layout, box.outlet).item.title == "NVLink switch trays");
+    }
+    // The link above the card's own bridge is the card's.
+    std::ranges::find(*tray.pci, "0000:01:00.0", &PciDevice::address)->linkWidth = 8;
+    tray.gpus->front().linksDown = 2;
+    tray.gpus->back().fabric = NvlinkFabric{.state = FabricState::NotStarted};
+    layout = layoutOf(tray);
+    CHECK(boxAt(layout, layout.boxOfNic("mlx5_0")).item.link == "x8 of 16");
+    CHECK(boxAt(layout, layout.boxOfGpu(0)).item.details.back() == "NVLink: 2 down");
+    CHECK(layout.boxes.back().item.fault == Table::Mark::Error);
+}
+
+TEST_CASE("the planes of a card are one box, and so are the ports that manage NVSwitches") {
+    const Cluster cluster = test::must(demoCluster("b300", {.faults = {{"b300-01", "roce_r1:6", "state", "DOWN"}}}));
+    const TopologyLayout layout = layOutTopology(topologyTree(surveyFabric(cluster).nodes.front()));
+    CHECK(boxAt(layout, layout.boxOfNic("roce_r0:12")).item.details == Names{"4 x 200 Gb/s", "rails 0-3"});
+    CHECK(boxAt(layout, layout.boxOfNic("roce_r1:3")).item.details.front() == "1 of 4 down");
+    CHECK(boxAt(layout, layout.boxOfNic("mezz_2")).item.title == "mezz_[0-3]");
+    CHECK(layout.boxOfNic("roce_r0:1") == -1);
+}
+
+TEST_CASE("each socket of a Spark joins two devices, with or without their addresses") {
+    Node spark = test::demo("sparks").nodes.front();
+    for (Hca& hca : GENERATE(true, false) ? std::span(*spark.hcas) : std::span<Hca>())
+        hca.pci.reset();
+    const TopologyLayout layout = layoutOf(spark);
+    const auto socketOf = [&](const char* nic) {
+        return boxAt(layout, boxAt(layout, layout.boxOfNic(nic)).outlet).item;
+    };
+    for (const char* nic : {"rocep1s0f1", "roceP2p1s0f1"})
+        CHECK(socketOf(nic).title + ": " + socketOf(nic).details.at(0) == "Cable socket 1: 200 Gb/s");
+    CHECK(socketOf("roceP2p1s0f0").title == "Cable socket 0");
 }
 
 TEST_CASE("a node of which nothing was seen says so") {

@@ -49,6 +49,35 @@ TEST_CASE("the ceiling follows the rails, the GPUs used and the node count") {
     CHECK(Measured(alltoall, &dgx).runs.at(0).ceiling.value().ring == 50.0 * 15 / 8);
 }
 
+TEST_CASE("trays of one domain are held to NVLink, and those of two to their rails") {
+    const Cluster racks = test::demo("nvl72");
+    const auto on = [&racks](const Names& hosts, double peak) {
+        return Measured(test::allReduceOutput({hosts, 4, peak, "NVIDIA GB200"}), &racks);
+    };
+    CHECK(on({"tray01", "tray02"}, 830).outcome() == "good");
+    CHECK(on({"tray01", "tray02"}, 830).runs.at(0).ceiling.value().ring == 900);
+    CHECK(on({"tray01", "tray02"}, 195).outcome() == "warning bandwidth-low");
+    CHECK(on({"tray01", "tray19"}, 195).outcome() == "good");
+    CHECK(on({"tray01", "tray02", "tray19", "tray20"}, 195).outcome() == "unjudged");
+    CHECK(on({"pod-0", "pod-1"}, 195).outcome() == "unjudged");
+}
+
+TEST_CASE("a superchip's PCIe link is no ceiling") {
+    Cluster racks = test::demo("nvl72");
+    for (Gpu& gpu : *racks.nodes[0].gpus)
+        gpu.nvlinks.emplace();
+    CHECK_FALSE(Measured(test::allReduceOutput({{"tray01"}, 4, 60, "NVIDIA GB200"}), &racks).runs.at(0).ceiling);
+}
+
+TEST_CASE("the two devices of a Spark share one cable's rate") {
+    const Cluster sparks = test::demo("sparks");
+    const auto at = [&sparks](double peak) {
+        return Measured(test::allReduceOutput({firstHosts(sparks, 2), 1, peak, "NVIDIA GB10"}), &sparks);
+    };
+    CHECK(at(23).outcome() == "good");
+    CHECK(hasText(at(12).runs.at(0).reading, "what 1 rail would carry"));
+}
+
 TEST_CASE("a figure says what it suggests") {
     const Cluster dgx = test::demo("dgx-roce");
     const auto onRails = [&dgx](double peak) {

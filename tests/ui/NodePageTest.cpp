@@ -1,4 +1,5 @@
 #include "Driver.h"
+#include "snapshot/Demos.h"
 #include "snapshot/Snapshot.h"
 #include "ui/node/TopologyView.h"
 
@@ -48,6 +49,34 @@ TEST_CASE("choosing a GPU lights the path to its NIC, by mouse and by keyboard")
     user.photograph("path");
     user.press(Qt::Key_Right);
     CHECK(user.session().nic() == "mlx5_3");
+}
+
+TEST_CASE("a tray says how it reaches every other node, also in a what-if") {
+    Driver user("demo:nvl72");
+    CHECK(user.rows("nvlinkDomains").size() == 2);
+    user.press(qs("Ctrl+2"));
+    auto& tabs = user.find<QTabBar>("nodeTabs");
+    tabs.setCurrentIndex(tabs.count() - 1);
+    REQUIRE(user.rows("toPeers").size() == 2);
+    CHECK_THAT(user.rows("toPeers")[0], HasText("tray[02-18] | NVLink"));
+    CHECK_THAT(user.rows("toPeers")[1], HasText("tray[19-36] | network"));
+    user.photograph("tray");
+    user.press(qs("Ctrl+I"));
+    user.type("whatIfVariables", qs("NCCL_CUMEM_ENABLE=0"));
+    user.waitUntil([&user] { return user.shows("nodeChanges") && !user.rows("nodeChanges").empty(); });
+    CHECK_THAT(user.rows("nodeChanges").at(0), HasText("NVLink | network"));
+    user.photograph("tray-what-if");
+}
+
+TEST_CASE("a column of planes leads to the port that stands out") {
+    Driver user;
+    user.session().borrow([] { return demoCluster("b300", {.faults = {{"b300-02", "roce_r1:6", "state", "DOWN"}}}); });
+    user.clickCell("railMatrix", 0, 3);
+    CHECK(user.session().nic() == "roce_r2:3");
+    user.clickCell("railMatrix", 0, 2);
+    CHECK(user.session().nic() == "roce_r1:6");
+    CHECK_FALSE(user.shows("nvlinkDomains"));
+    user.photograph("planes");
 }
 
 TEST_CASE("a server without rails opens on its GPU pairs") {

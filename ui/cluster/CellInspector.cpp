@@ -1,5 +1,6 @@
 #include "ui/cluster/CellInspector.h"
 
+#include "catalog/Families.h"
 #include "report/ClusterReport.h"
 #include "ui/widgets/Words.h"
 
@@ -54,10 +55,10 @@ void CellInspector::inspect(const RailModel& model, const QModelIndex& index) {
     if (model.showsChoices())
         return listChanges(*line.node);
     const NodeNics& node = survey.fabric.of(*survey.cluster.node(*line.node));
-    if (index.column() > 0 && !line.row->cells.empty())
-        return inspectPort(survey, *line.row, node, static_cast<std::size_t>(index.column() - 1));
+    if (const auto rail = model.railAt(index))
+        return inspectPort(survey, *line.row, node, *rail);
     const std::size_t rails = node.rails().size();
-    const QString gpus = qs(gpuSummary(*node.node));
+    const QString gpus = qs((node.family ? printable(node.family->title) + ": " : "") + gpuSummary(*node.node));
     m_about->setWords(rails > 0 ? gpus + qs(", " + counted(rails, "rail"))
                       : node.node->hcas
                           ? tr("%1, and no rail. Open the node to see how its GPUs reach each other.").arg(gpus)

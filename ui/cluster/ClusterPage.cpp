@@ -1,10 +1,12 @@
 #include "ui/cluster/ClusterPage.h"
 
 #include "report/ClusterReport.h"
+#include "report/NvlinkReport.h"
 #include "report/VerdictText.h"
 #include "ui/cluster/WelcomeView.h"
 #include "ui/widgets/Words.h"
 
+#include <QAbstractItemView>
 #include <QAction>
 #include <QBoxLayout>
 #include <QCheckBox>
@@ -87,7 +89,7 @@ QWidget* ClusterPage::makeMatrix() {
     QPushButton* plan = button(tr("Plan a job"), "planJob", Emphasis::Main);
     connect(plan, &QPushButton::clicked, this, [this] { session().showPage(QStringLiteral("plan")); });
 
-    auto* split = splitter(Qt::Horizontal, "clusterSplitter", m_view, m_inspector);
+    auto* split = splitter(Qt::Horizontal, "clusterSplitter", makeTables(), m_inspector);
     split->setStretchFactor(0, 1);
     split->setSizes({20 * em(), 20 * em()});
     m_factChoice = widgetOf(row({captionFor(tr("&Show"), fact), fact}));
@@ -96,6 +98,27 @@ QWidget* ClusterPage::makeMatrix() {
         column({padded(column({row({m_headline, retry, m_whatIf.makeOpenButton(), plan}), tools}, em() * 2 / 3)),
                 rule(), split},
                0));
+}
+
+QWidget* ClusterPage::makeTables() {
+    m_domains->setSelectionMode(QAbstractItemView::SingleSelection);
+    m_domains->setToolTip(tr("Double-click a row to see only its nodes above."));
+    connect(m_domains, &TableView::activated, this, [this](const QModelIndex& index) {
+        m_filter->setText(qs(m_domains->table().rows.at(static_cast<std::size_t>(index.row())).cells[1]));
+    });
+    m_tables = splitter(Qt::Vertical, "", m_view, m_domains);
+    m_tables->setStretchFactor(0, 1);
+    return m_tables;
+}
+
+void ClusterPage::showDomains() {
+    constexpr int mostRowsUnscrolled = 4;
+    const SurveyPtr& survey = m_model->survey();
+    m_domains->setTable(survey ? domainTable(survey->domains) : Table());
+    const int rows = static_cast<int>(m_domains->table().rows.size());
+    m_domains->setVisible(rows > 0);
+    const int height = (std::min(rows, mostRowsUnscrolled) + 1) * em() * 9 / 4;
+    m_tables->setSizes({std::max(m_tables->height() - height, height), height});
 }
 
 void ClusterPage::addMenu(QMenuBar& bar) {
@@ -133,6 +156,7 @@ void ClusterPage::showSurvey() {
         m_model->setSurvey(preview ? preview : session().survey(),
                            supposed ? std::shared_ptr<const RailMatrix>(supposed, &supposed->matrix) : nullptr);
     }
+    showDomains();
     m_factChoice->setHidden(supposed != nullptr);
     m_byRack->setVisible(m_model->survey() && !m_model->matrix().racks.empty());
     if (m_model->survey())
@@ -165,9 +189,11 @@ void ClusterPage::showHeadline() {
     Mark mark = health ? markOf(*health) : Mark::Unknown;
     if (!matrix.rows.empty() && matrix.rows.front().worst != Standing::Usual)
         mark = std::max(mark, weft::markOf(matrix.rows.front().worst));
+    QStringList details{health ? sentence(verdictSummary(*health)) : tr("Checking the rails…"),
+                        qs(familySummary(survey->fabric)), qs(domainSummary(survey->domains))};
+    details.removeAll(QString());
     m_headline->set(matrix.rails.empty() && mark == Mark::Chosen ? Mark::Note : mark,
-                    qs(matrixSummary(survey->cluster, matrix)),
-                    health ? sentence(verdictSummary(*health)) : tr("Checking the rails…"));
+                    qs(matrixSummary(survey->cluster, matrix)), details.join(u' '));
 }
 
 void ClusterPage::applyFilter() {
@@ -188,7 +214,8 @@ void ClusterPage::followSelection() {
     if (node)
         for (const Nic& nic : survey->fabric.of(*node).nics)
             rail = nic.label == session().nic() ? nic.rail : rail;
-    const QModelIndex index = node ? m_model->index(m_model->lineOf(node->name), rail + 1) : QModelIndex();
+    const QModelIndex index =
+        node ? m_model->index(m_model->lineOf(node->name), m_model->columnOf(rail)) : QModelIndex();
     m_view->selectionModel()->setCurrentIndex(index, QItemSelectionModel::ClearAndSelect);
     m_inspector->inspect(*m_model, index);
 }
@@ -204,7 +231,8 @@ void ClusterPage::choose(const QModelIndex& index) {
     const RailModel::Line& line = m_model->line(index.row());
     const bool staysInGroup = line.fold == RailModel::Fold::Folded && contains(line.row->nodes, session().node());
     const NodeNics& node = survey->fabric.of(*survey->cluster.node(staysInGroup ? session().node() : *line.node));
-    const Nic* nic = index.column() > 0 ? nicOnRail(node, static_cast<std::size_t>(index.column() - 1)) : nullptr;
+    const auto rail = m_model->railAt(index);
+    const Nic* nic = rail ? nicOnRail(node, *rail) : nullptr;
     session().select(node.node->name, nic ? nic->label : "");
 }
 

@@ -10,6 +10,7 @@ class QAction;
 class QCheckBox;
 class QLineEdit;
 class QMenuBar;
+class QSplitter;
 class QStackedWidget;
 
 namespace weft::ui {
@@ -26,6 +27,8 @@ public:
 
 private:
     QWidget* makeMatrix();
+    QWidget* makeTables();
+    void showDomains();
     void showSurvey();
     void showHeadline();
     void applyFilter();
@@ -44,6 +47,8 @@ private:
     QWidget* m_factChoice = nullptr;
     Label* m_hidden;
     RailView* m_view;
+    TableView* m_domains = named(new TableView, "nvlinkDomains", tr("NVLink domains"));
+    QSplitter* m_tables = nullptr;
     CellInspector* m_inspector;
     bool m_syncing = false;
 };

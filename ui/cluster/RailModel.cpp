@@ -98,7 +98,7 @@ int RailModel::rowCount(const QModelIndex& parent) const {
 
 // Without rails there is still one column, to say so.
 int RailModel::columnCount(const QModelIndex& parent) const {
-    return parent.isValid() || !m_survey ? 0 : 1 + std::max(1, static_cast<int>(matrix().rails.size()));
+    return parent.isValid() || !m_survey ? 0 : 1 + std::max(1, static_cast<int>(matrix().columns.size()));
 }
 
 Reading RailModel::readingAt(const QModelIndex& index) const {
@@ -116,8 +116,19 @@ Reading RailModel::readingAt(const QModelIndex& index) const {
     if (row.cells.empty())
         return m_survey->cluster.node(*shown.node)->hcas ? Reading{"no rail", Standing::Usual}
                                                          : Reading{"unknown", Standing::Unknown};
-    const RailCell& cell = row.cells[static_cast<std::size_t>(index.column() - 1)];
-    return cell.at(m_fact.value_or(cell.headline()));
+    return readColumn(matrix(), row, static_cast<std::size_t>(index.column() - 1), m_fact).reading;
+}
+
+std::optional<std::size_t> RailModel::railAt(const QModelIndex& index) const {
+    const RailRow& row = *line(index.row()).row;
+    if (index.column() == 0 || row.cells.empty())
+        return std::nullopt;
+    return readColumn(matrix(), row, static_cast<std::size_t>(index.column() - 1), m_fact).rail;
+}
+
+int RailModel::columnOf(int rail) const {
+    return static_cast<int>(std::ranges::count_if(
+        matrix().columns, [rail](const RailColumn& column) { return static_cast<int>(column.first) <= rail; }));
 }
 
 QVariant RailModel::data(const QModelIndex& index, int role) const {
@@ -144,12 +155,12 @@ Qt::ItemFlags RailModel::flags(const QModelIndex& index) const {
 QVariant RailModel::headerData(int section, Qt::Orientation orientation, int role) const {
     if (orientation != Qt::Horizontal || section < 0 || section >= columnCount())
         return {};
-    const Names& rails = matrix().rails;
+    const std::vector<RailColumn>& rails = matrix().columns;
     switch (role) {
     case Qt::DisplayRole:
         return section == 0    ? tr("Nodes")
                : rails.empty() ? tr("Rails")
-                               : qs(printable(rails[static_cast<std::size_t>(section - 1)]));
+                               : qs(printable(rails[static_cast<std::size_t>(section - 1)].title));
     case Qt::TextAlignmentRole:
         return ((section == 0 || rails.empty() ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter).toInt();
     case Qt::UserRole: return section == 0 ? em() * 4 / 3 : 0;

@@ -41,6 +41,10 @@ public:
     const Line& line(int index) const { return m_lines[static_cast<std::size_t>(index)]; }
     // The node's own line, or else that of its group; -1 when the filter hides it.
     int lineOf(const std::string& node) const;
+    // The rail that a cell shows, which for planes is the one that stands out.
+    std::optional<std::size_t> railAt(const QModelIndex& index) const;
+    // The nodes' own column for -1.
+    int columnOf(int rail) const;
     std::size_t hiddenNodes() const { return m_hidden; }
 
     int rowCount(const QModelIndex& parent = {}) const override;

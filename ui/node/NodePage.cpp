@@ -19,7 +19,7 @@
 namespace weft::ui {
 namespace {
 
-enum NodeTab { NicTab, GidTab, PathTab, PairTab, InterfaceTab, TreeTab, SystemTab, DifferenceTab, ChangeTab };
+enum NodeTab { NicTab, GidTab, PathTab, PairTab, InterfaceTab, TreeTab, SystemTab, DifferenceTab, ChangeTab, PeerTab };
 
 } // namespace
 
@@ -79,7 +79,7 @@ QWidget* NodePage::makeContent() {
 QWidget* NodePage::makeTabs() {
     auto* views = new QStackedWidget;
     for (QWidget* view : std::initializer_list<QWidget*>{m_nics, m_gids, m_paths, m_pairs, m_interfaces, m_tree,
-                                                         m_system, m_differences, m_changes}) {
+                                                         m_system, m_differences, m_changes, m_toPeers}) {
         views->addWidget(view);
         m_tabs->addTab(view->accessibleName());
     }
@@ -94,6 +94,7 @@ QWidget* NodePage::makeTabs() {
     m_roleButton->setMinimumHeight(0);
     m_takeDown->setMinimumHeight(0);
     QWidget* nicTools = widgetOf(row({captionFor(tr("N&IC"), m_nic), m_nic, m_roleButton, m_takeDown}));
+    showTab(PeerTab, false);
     showWhatIfTools(false);
     connect(m_nics, &QWidget::customContextMenuRequested, this,
             [this](const QPoint& point) { m_roles->popup(m_nics->viewport()->mapToGlobal(point)); });
@@ -184,7 +185,7 @@ void NodePage::recompute() {
          basis = m_settings->basis(session(), node), nccl = m_version->version()] {
             Job job = chosen ? *chosen : Job();
             job.nccl = nccl ? nccl : job.nccl;
-            Shown shown{.report = showNode(survey->fabric.of(*node), job),
+            Shown shown{.report = showNode(*survey, survey->fabric.of(*node), job),
                         .findings = {.status = tr("Checking the rails…"), .open = false, .isOnHardware = true},
                         .basis = basis};
             if (health)
@@ -216,12 +217,15 @@ void NodePage::present(Shown shown) {
     m_report = std::move(shown.report);
     m_isOfOldCluster = false;
     m_findings = std::move(shown.findings);
-    m_headline->set(m_report.mark, (shown.changes ? tr("If so, ") : QString()) + qs(m_report.summary), shown.basis);
+    m_headline->set(m_report.mark, (shown.changes ? tr("If so, ") : QString()) + qs(m_report.summary),
+                    m_report.family.empty() ? shown.basis : qs(m_report.family + ". ") + shown.basis);
     m_picture->setTree(m_report.tree);
     m_nics->setTable(m_report.nics);
     m_paths->setTable(m_report.gpus.paths);
     m_paths->setEmptyText(sentence("no path is predicted: " + m_report.gpus.whyNoPaths));
     m_pairs->setReport(m_report.gpus);
+    m_toPeers->setTable(m_report.peers);
+    showTab(PeerTab, !m_report.peers.rows.empty());
     m_interfaces->setTable(m_report.interfaces);
     m_tree->setTable(topologyTable(m_report.tree));
     m_system->setTable(m_report.system);
@@ -243,13 +247,19 @@ void NodePage::present(Shown shown) {
     Q_EMIT findingsChanged();
 }
 
+void NodePage::showTab(int tab, bool shown) {
+    if (shown == m_tabs->isTabVisible(tab))
+        return;
+    if (!shown && m_tabs->currentIndex() == tab)
+        m_tabs->setCurrentIndex(NicTab);
+    m_tabs->setTabVisible(tab, shown);
+    m_tabs->setMinimumWidth(m_tabs->sizeHint().width());
+}
+
 void NodePage::showWhatIfTools(bool shown) {
     if (shown == m_tabs->isTabVisible(ChangeTab))
         return;
-    if (!shown && m_tabs->currentIndex() == ChangeTab)
-        m_tabs->setCurrentIndex(NicTab);
-    m_tabs->setTabVisible(ChangeTab, shown);
-    m_tabs->setMinimumWidth(m_tabs->sizeHint().width());
+    showTab(ChangeTab, shown);
     if (shown)
         m_tabs->setCurrentIndex(ChangeTab);
     m_takeDown->setVisible(shown);

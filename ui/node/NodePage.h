@@ -49,6 +49,7 @@ private:
     void recompute();
     static Shown showSupposed(const WhatIfBar::SupposedPtr& supposed, const std::string& name);
     void present(Shown shown);
+    void showTab(int tab, bool shown);
     void showWhatIfTools(bool shown);
     void showDifferences();
     void showNic();
@@ -82,6 +83,7 @@ private:
     TableView* m_system = named(new TableView, "system", tr("System"));
     TableView* m_differences = named(new TableView, "differences", tr("Differences"));
     TableView* m_changes = named(new TableView, "nodeChanges", tr("Would change"));
+    TableView* m_toPeers = named(new TableView, "toPeers", tr("NVLink"));
     QComboBox* m_nic = named(new QComboBox, "nicChoice");
     QMenu* m_roles = new QMenu(tr("&Role of the chosen NIC"), this);
     QPushButton* m_roleButton = button(tr("Set role"), "setRole");

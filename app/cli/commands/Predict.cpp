@@ -28,6 +28,8 @@ public:
         options.value("--nccl", "VERSION", m_nccl, "The job's NCCL or RCCL version (default: the newest known)");
         options.repeated("--port-down", "NODES:DEVICE", m_portsDown,
                          "Suppose that this port is down; NODES is a host range, or `all`");
+        options.value("--between", "NODES", m_between,
+                      "Say only whether these two nodes talk over NVLink or the network");
         options.flag("--changes", m_onlyChanges, "Print only what --set, --unset, --nccl and --port-down change");
         options.flag("--json", m_json, "Print JSON");
     }
@@ -38,6 +40,8 @@ public:
             return fail(supposition.error());
         if (m_onlyChanges && supposition->isEmpty())
             return fail("--changes needs one of --set, --unset, --nccl and --port-down");
+        if (m_onlyChanges && !m_between.empty())
+            return fail("choose one of --changes and --between");
         if (const auto usable = checkFiles({m_cluster, m_job}); !usable)
             return fail(usable.error());
         const auto cluster = loadCluster(m_cluster);
@@ -47,10 +51,10 @@ public:
         if (!job)
             return fail(job.error());
         if (supposition->isEmpty())
-            return report(predictJob(*job, *cluster), nullptr);
+            return report(predictJob(*job, *cluster), *cluster, nullptr);
         const Fabric fabric = surveyFabric(*cluster);
-        return WhatIf::make(*cluster, fabric, *job, *supposition).map([this](const auto& whatIf) {
-            return report(whatIf->prediction(), whatIf.get());
+        return WhatIf::make(*cluster, fabric, *job, *supposition).and_then([this](const auto& whatIf) {
+            return report(whatIf->prediction(), whatIf->cluster(), whatIf.get());
         });
     }
 
@@ -93,7 +97,17 @@ private:
         return {};
     }
 
-    Exit report(const Prediction& prediction, const WhatIf* whatIf) const {
+    Result<Exit> reportPair(const Prediction& prediction, const Cluster& cluster) const {
+        const auto pair = predictPair(prediction, cluster, m_between);
+        if (!pair)
+            return fail(pair.error().message, "--between");
+        fmt::print("{}", m_json ? jsonText(pairJson(*pair)) : pairText(*pair));
+        return pair->fails() ? Exit::Failed : Exit::Ok;
+    }
+
+    Result<Exit> report(const Prediction& prediction, const Cluster& cluster, const WhatIf* whatIf) const {
+        if (!m_between.empty())
+            return reportPair(prediction, cluster);
         if (m_json) {
             Json json = m_onlyChanges ? Json{{"unreachable", prediction.unreachable}} : predictionJson(prediction);
             if (whatIf)
@@ -117,6 +131,7 @@ private:
     Names m_unset;
     Names m_portsDown;
     std::string m_nccl;
+    std::string m_between;
     bool m_onlyChanges = false;
     bool m_json = false;
 };

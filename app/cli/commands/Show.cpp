@@ -58,7 +58,7 @@ private:
 
     std::string describe(const Survey& survey, const NodeNics* node) const {
         if (node)
-            return m_json ? jsonText(nodeJson(*node)) : nodeText(showNode(*node, Job()));
+            return m_json ? jsonText(nodeJson(*node)) : nodeText(showNode(survey, *node, Job()));
         return m_json ? jsonText(clusterJson(survey.cluster, survey.fabric, survey.matrix))
                       : clusterText(survey.cluster, survey.fabric, survey.matrix, m_byRack);
     }
