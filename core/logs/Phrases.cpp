@@ -72,6 +72,7 @@ constexpr Wording ncclWarnings[] = {
     {"Bootstrap Root : mismatch", Sign::SizeMismatch},
     {"Failed to bind NVLink SHARP", Sign::Nvls},
     {"MNNVL (cliqueSize", Sign::Mnnvl, "but not"},
+    {"MNNVL is not supported on this system", Sign::MnnvlInsisted},
     {"Cuda failure ", Sign::Cuda},
     {"HIP failure", Sign::Cuda},
     {"SHARP coll init error", Sign::SharpFailed},

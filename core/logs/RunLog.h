@@ -69,6 +69,7 @@ enum class Sign : std::uint8_t {
     SharedGpu,
     Nvls,
     Mnnvl,
+    MnnvlInsisted,
     Cuda,
     HostAdvice,
     // Agreement and settings
@@ -194,6 +195,10 @@ struct Process {
     int rankCount = 0;
     int nodeCount = 0; // as NCCL counts them; 0 when not printed
     bool usesMnnvl = false;
+    int cliqueSize = 0;       // how many ranks its NVLink reaches; 0 when not printed
+    Line withoutMnnvl;        // a communicator of several nodes that goes without
+    std::string nvlinkDomain; // its GPU's fabric UUID and clique, as NCCL prints them
+    Line outsideFabric;       // its GPU has not joined
     std::vector<std::uint64_t> communicators;
     std::map<std::string, Line, std::less<>> unfinished; // "Init START" without its "COMPLETE"
     bool completedInit = false;

@@ -145,6 +145,7 @@ void readConnection(std::string_view message, const CurrentLine& line, Process& 
     auto way = message.substr(via);
     const bool isReceiving = begins(way, "ve] ");
     way.remove_prefix(isReceiving ? 4 : 0);
+    process.usesMnnvl |= begins(way, "via P2P/MNNVL");
     if (!begins(way, "via NET/"))
         return;
     way.remove_prefix(8);
@@ -186,6 +187,8 @@ void readCommunicator(std::string_view message, const CurrentLine& line, Process
     addRank(process, *rank, *count);
     process.nodeCount = std::max(process.nodeCount, numberAfter(message, " nNodes ").value_or(0));
     process.usesMnnvl |= numberAfter(message, " MNNVL ") == 1;
+    if (numberAfter(message, " MNNVL ") == 0 && numberAfter(message, " nNodes ") > 1)
+        line.keepFirst(process.withoutMnnvl);
     const auto id = numberAfter<std::uint64_t>(message, "commId 0x", 16);
     if (id && !hasText(message, " parent ") && process.communicators.size() < mostOfAKind &&
         !contains(process.communicators, *id))
@@ -203,6 +206,20 @@ void readCommunicator(std::string_view message, const CurrentLine& line, Process
         *line.keptBytes -= CurrentLine::costOf(pending->second);
         process.unfinished.erase(pending);
     }
+}
+
+// "MNNVL busId 0x801000 fabric UUID 5e4a.9b1f cliqueId 0x7ffe state 3 healthMask 0xaa", and later
+// "MNNVL 1 cliqueId 7ffe cliqueSize 8 cliqueRank 0"
+void readFabric(std::string_view message, const CurrentLine& line, Process& process) {
+    constexpr int completed = 3;
+    process.usesMnnvl |= begins(message, "MNNVL 1 ");
+    process.cliqueSize = std::max(process.cliqueSize, numberAfter(message, " cliqueSize ").value_or(0));
+    const auto state = numberAfter(message, " state ");
+    const auto uuid = wordAfter(message, " UUID ").substr(0, 40);
+    if (state && state != completed)
+        line.keepFirst(process.outsideFabric);
+    else if (state && uuid.find_first_not_of("0.") != std::string_view::npos)
+        process.nvlinkDomain = std::string(uuid).append(" ").append(wordAfter(message, " cliqueId ").substr(0, 20));
 }
 
 void readSetting(std::string_view message, const CurrentLine& line, Process& process) {
@@ -245,6 +262,8 @@ void readChoice(std::string_view message, const CurrentLine& line, Process& proc
         readCommunicator(message, line, process);
     else if (begins(message, "NCCL_") || begins(message, "RCCL_"))
         readSetting(message, line, process);
+    else if (begins(message, "MNNVL "))
+        readFabric(message, line, process);
     else if (begins(message, "Bootstrap"))
         readBootstrap(wordAfter(message, " Using"), line, process);
     else if (begins(message, "Using network "))

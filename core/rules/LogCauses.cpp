@@ -40,7 +40,7 @@ const std::vector<Causation>& causations() {
         {{"nvlink-setup-failed"}, {"cuda-error"}},
         {{"memlock-low"}, {"memlock-low", "memory-registration-failed"}},
         {{"gdr-off", "hca-port-down", "rail-missing", "hca-rate-mismatch", "hca-prefix-overmatch", "link-flap",
-          "p2p-disabled", "shm-disabled", "acs-enabled"},
+          "p2p-disabled", "shm-disabled", "acs-enabled", "nvlink-unused"},
          {"bandwidth-low", "bandwidth-tcp-speed", "bandwidth-no-p2p"}},
     };
     return all;

@@ -53,7 +53,8 @@ void checkDetailShown(Inquest& inquest) {
     std::set<std::string> withGpuDirect;
     std::set<std::string> withVersion;
     for (const Process* process : inquest.processes()) {
-        if (process->usesGpuDirect().has_value())
+        if (process->usesGpuDirect().has_value() || staysOnNvlink(*process) ||
+            !gpuModelOf(inquest, *process).hasGpuDirect)
             withGpuDirect.insert(process->host);
         if (!process->version.empty())
             withVersion.insert(process->host);

@@ -102,7 +102,8 @@ std::vector<Clue> examineRuns(Casebook& book, std::vector<JudgedRun>& results, c
     std::vector<Clue> all;
     for (std::size_t job = 0; job < jobs; ++job) {
         Inquest inquest(book, std::move(processes[job]), events[job]);
-        for (const auto check : {checkSettings, checkNetwork, checkPorts, checkStartUp, checkTransport, checkFaults})
+        for (const auto check :
+             {checkSettings, checkNetwork, checkNvlink, checkPorts, checkStartUp, checkTransport, checkFaults})
             check(inquest);
         for (Finding& finding : tests[job])
             addTestFinding(inquest, std::move(finding), results);

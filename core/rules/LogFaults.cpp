@@ -54,7 +54,12 @@ constexpr PlainFault plainFaults[] = {
     {Sign::Nvls, "nvlink-setup-failed", Weight::Survivable, "NVLink multicast could not be set up",
      "NCCL failed to start", "check Fabric Manager and the NVSwitches; NCCL_NVLS_ENABLE=0 does without"},
     {Sign::Mnnvl, "nvlink-setup-failed", Weight::Survivable, "NVLink between nodes is present, and does not work",
-     "NCCL failed to start", "check the IMEX daemon and its channels; NCCL_MNNVL_ENABLE=0 does without"},
+     "NCCL failed to start",
+     "start `nvidia-imex` on every node (`nvidia-imex-ctl -N` shows its peers), and give the job a channel in "
+     "`/dev/nvidia-caps-imex-channels`; NCCL_MNNVL_ENABLE=0 starts the job too, but over the slower NICs"},
+    {Sign::MnnvlInsisted, "nvlink-setup-failed", Weight::Survivable,
+     "the job insists on NVLink between nodes, and NCCL cannot have it", "NCCL failed to start",
+     "see that NCCL_CUMEM_ENABLE is not 0, and that `Fabric` in `nvidia-smi -q` is `Completed` for every GPU"},
     {Sign::Cuda, "cuda-error", Weight::Survivable, "a call to the GPU failed",
      "the rank stops, and the others lose their peer", "look at the GPU's memory and driver, not at the fabric", true},
     {Sign::HostAdvice, "host-advice", Weight::Remark, "RCCL advises a change to the node", "performance may vary", "",

@@ -92,6 +92,12 @@ Spread Inquest::findSpread() const {
     return nodes == 1 || (rankCount > 0 && std::ssize(ranks) >= rankCount) ? Spread::OneNode : Spread::Unknown;
 }
 
+const GpuModel& gpuModelOf(const Inquest& inquest, const Process& process) {
+    const NodeNics* nics = process.gpu.empty() ? inquest.nicsOf(process.host) : nullptr;
+    return nics && !items(nics->node->gpus).empty() ? weft::gpuModelOf(nics->node->gpus->front())
+                                                    : gpuModelNamed(process.gpu);
+}
+
 std::optional<Version> Inquest::version() const {
     return seen(Sign::Version).empty() ? std::nullopt : Version::parse(seen(Sign::Version).front()->detail);
 }

@@ -84,6 +84,7 @@ void addLine(Clue& clue, const Line& line);
 // One file each, run in this order.
 void checkSettings(Inquest& inquest);
 void checkNetwork(Inquest& inquest);
+void checkNvlink(Inquest& inquest);
 void checkPorts(Inquest& inquest);
 void checkStartUp(Inquest& inquest);
 void checkTransport(Inquest& inquest);
@@ -98,6 +99,11 @@ void sortClues(std::vector<Clue>& clues);
 bool mayCause(std::string_view cause, std::string_view effect);
 // Why lines of this sign need no attention when no rule has use for them.
 std::optional<std::string_view> whyNormal(Sign sign);
+
+// NVLink reaches every rank of its job, so the network carries no data.
+bool staysOnNvlink(const Process& process);
+// As the log names its GPU, or else the snapshot.
+const GpuModel& gpuModelOf(const Inquest& inquest, const Process& process);
 
 // What the process's lines show of its environment.
 Job jobOfSettings(const Process& process, const RunLog& log);

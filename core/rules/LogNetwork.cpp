@@ -1,3 +1,5 @@
+#include "catalog/Recognise.h"
+#include "predict/GpuPaths.h"
 #include "rules/Advice.h"
 #include "rules/LogInquest.h"
 
@@ -137,8 +139,7 @@ void reportFallback(Inquest& inquest, const Process& process) {
 void checkFallback(Inquest& inquest) {
     std::set<std::string> reported; // a host's ranks are alike in this
     for (const Process* process : inquest.processes()) {
-        const bool staysOnNvLink = process->usesMnnvl && process->nodeCount == 1;
-        if (process->usesTcp() && inquest.spread() != Spread::OneNode && !staysOnNvLink &&
+        if (process->usesTcp() && inquest.spread() != Spread::OneNode && !staysOnNvlink(*process) &&
             reported.insert(process->host).second)
             reportFallback(inquest, *process);
     }
@@ -200,6 +201,18 @@ void checkNetworksAgree(Inquest& inquest) {
         inquest.book().explained.insert(event);
 }
 
+// NCCL's own lines do not name the GPU, but some families are known by their devices' names.
+const GpuModel& gpuImpliedByPorts(const Process& process) {
+    Node node{.hcas = std::vector<Hca>()};
+    for (const UsedPort& port : process.activePorts())
+        node.hcas->push_back({.name = deviceOf(port)});
+    const Family* family = recogniseFamily(node);
+    for (const Condition& sign : family ? std::span(family->signs) : std::span<const Condition>())
+        if (const auto gpu = std::ranges::find(sign, "gpu", &Clause::name); gpu != sign.end())
+            return gpuModelNamed(gpu->pattern);
+    return gpuModelNamed("");
+}
+
 void checkGpuDirect(Inquest& inquest) {
     const auto& processes = inquest.processes();
     const auto isDirect = [](const Process* process) { return process->usesGpuDirect() == true; };
@@ -212,8 +225,20 @@ void checkGpuDirect(Inquest& inquest) {
         const Connections& connections = process->connections;
         const bool isOddSender = anySendsDirect && connections.sends && !process->usesGpuDirect().has_value();
         const bool isOffSomewhere = connections.ringsStaged && !anyShowsConnections && !anyIsDirect;
-        if (process->usesTcp() || (process->usesGpuDirect() != false && !isOffSomewhere && !isOddSender))
+        if (process->usesTcp() || staysOnNvlink(*process) ||
+            (process->usesGpuDirect() != false && !isOffSomewhere && !isOddSender))
             continue;
+        const GpuModel& named = gpuModelOf(inquest, *process);
+        const GpuModel& gpu = named.vendor.empty() ? gpuImpliedByPorts(*process) : named;
+        if (!gpu.hasGpuDirect) {
+            inquest.report({.rule = "gdr-off",
+                            .severity = Severity::Note,
+                            .message = "data between nodes goes through host memory, since " + whyNoGpuDirect(gpu),
+                            .evidence = &gpu == &named ? Names() : Names{"the GPU is told by the NICs' names"},
+                            .effect = "none that a setting or a driver could change"},
+                           *process, connections.staged ? connections.staged : connections.ringsStaged);
+            continue;
+        }
         const bool isUnsupported = connections.unsupported && !connections.supported;
         Finding finding{
             .rule = "gdr-off",

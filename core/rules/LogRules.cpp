@@ -59,6 +59,10 @@ std::vector<RuleText> logRuleTexts() {
         {"nvlink-setup-failed", "NVLink multicast, or NVLink between nodes, could not be set up",
          "Multicast needs a healthy Fabric Manager and NVSwitches. NVLink between nodes needs the IMEX daemon, and a "
          "channel that the job may open. Neither concerns the RDMA fabric."},
+        {"nvlink-unused", "Nodes of one NVLink domain talked over the network",
+         "NCCL uses NVLink between nodes only if its cuMem allocator is on, NCCL_MNNVL_ENABLE is not 0, and every GPU "
+         "of the job has joined its NVLink fabric. Otherwise it takes the NICs without a warning. The log then has "
+         "`MNNVL 0`, and no channel `via P2P/MNNVL`."},
         {"out-of-memory", "A rank was killed for using too much of the host's memory",
          "The other ranks see their connections close, or their transfers end with status 12, which looks like a fault "
          "in the fabric. Raise the job's or the Pod's memory limit."},

@@ -25,8 +25,8 @@ std::optional<Severity> severityOfNoP2p(const Inquest& inquest, const Process& p
             if (finding.rule == "p2p-disabled")
                 return finding.severity;
     }
-    const bool lacksNvLink = hasText(process.gpu, "GeForce RTX 40") || hasText(process.gpu, "GeForce RTX 50");
-    return lacksNvLink ? std::optional(Severity::Note) : std::nullopt;
+    const GpuModel& gpu = gpuModelOf(inquest, process);
+    return !gpu.hasPeerAccess && !gpu.takesBridges ? std::optional(Severity::Note) : std::nullopt;
 }
 
 void fitToRun(Finding& finding, const Inquest& inquest, const Process& process, const Job& job) {
@@ -44,7 +44,8 @@ void fitToRun(Finding& finding, const Inquest& inquest, const Process& process, 
                                                 : "NCCL_P2P_LEVEL"}}};
         }
     } else if (finding.rule == "gdr-off") {
-        finding.severity = process.usesTcp() ? Severity::Note : inquest.betweenNodes(finding.severity);
+        const bool losesNothing = process.usesTcp() || !gpuModelOf(inquest, process).hasGpuDirect;
+        finding.severity = losesNothing ? Severity::Note : inquest.betweenNodes(finding.severity);
     } else if (finding.rule == "algorithm-too-narrow" && inquest.seen(Sign::NoAlgorithm).empty()) {
         finding.severity = inquest.version() ? Severity::Warning : Severity::Note;
     }

@@ -1,0 +1,70 @@
+#include "fabric/NvlinkDomains.h"
+#include "rules/Advice.h"
+#include "rules/LogInquest.h"
+
+#include <fmt/format.h>
+
+// NVLink between nodes, which NCCL gives up without a word.
+namespace weft::logs {
+namespace {
+
+// As the log shows it, or else the snapshot. Empty when neither does.
+std::string domainOfProcess(const Inquest& inquest, const Process& process) {
+    if (!process.nvlinkDomain.empty())
+        return process.nvlinkDomain;
+    const NodeNics* node = inquest.nicsOf(process.host);
+    const Membership own = node ? membershipOf(*node) : Membership();
+    return own.hasJoined() ? fmt::format("{} {}", own.domain.cluster, own.domain.clique) : "";
+}
+
+bool hostsShareDomain(const Inquest& inquest) {
+    std::set<std::string> hosts;
+    std::set<std::string> domains;
+    for (const Process* process : inquest.processes())
+        if (hosts.insert(process->host).second)
+            if (const std::string domain = domainOfProcess(inquest, *process);
+                !domain.empty() && !domains.insert(domain).second)
+                return true;
+    return false;
+}
+
+} // namespace
+
+bool staysOnNvlink(const Process& process) {
+    return process.usesMnnvl && (process.nodeCount == 1 || process.cliqueSize >= std::max(process.rankCount, 1));
+}
+
+void checkNvlink(Inquest& inquest) {
+    const Processes& processes = inquest.processes();
+    const auto witness = std::ranges::find_if(processes, [](const Process* one) { return bool(one->withoutMnnvl); });
+    if (witness == processes.end() || std::ranges::any_of(processes, &Process::usesMnnvl))
+        return;
+    Finding finding{.rule = "nvlink-unused",
+                    .message = "NCCL used the network between nodes that NVLink could join",
+                    .effect = "they exchange data at a fraction of the bandwidth, and with no warning"};
+    const auto straggler = std::ranges::find_if(processes, [](const Process* one) { return bool(one->outsideFabric); });
+    if (!hostsShareDomain(inquest) &&
+        (straggler == processes.end() ||
+         std::ranges::all_of(processes, [](const Process* one) { return one->nvlinkDomain.empty(); })))
+        return;
+    for (const Process* process : processes) {
+        for (const char* name : {"NCCL_MNNVL_ENABLE", "NCCL_CUMEM_ENABLE"}) {
+            if (const SeenSetting* setting = process->setting(name); setting && setting->value == "0") {
+                finding.message += fmt::format(", because `{}` is 0", name);
+                finding.fix = fixByRemoving(name);
+                addLine(inquest.report(std::move(finding), *process, setting->line), (*witness)->withoutMnnvl);
+                return;
+            }
+        }
+    }
+    if (straggler != processes.end()) {
+        finding.message += ", because a GPU has not joined its NVLink fabric";
+        finding.fix = Fix{"keep the job off this node, and read `Fabric` in its `nvidia-smi -q`"};
+        addLine(inquest.report(std::move(finding), **straggler, (*straggler)->outsideFabric), (*witness)->withoutMnnvl);
+        return;
+    }
+    finding.fix = Fix{"`weft predict CLUSTER --job FILE` tells which setting or node turns it off"};
+    inquest.report(std::move(finding), **witness, (*witness)->withoutMnnvl);
+}
+
+} // namespace weft::logs
