@@ -40,10 +40,15 @@ Lines affinityLines(const Design& design, bool hasPeers) {
         if (!design.excluded.empty())
             affinity.add(hostnameRequirement("NotIn", design.excluded), 10);
     }
-    if (const std::string key = design.answer("keep-together"); hasPeers && !key.empty())
-        affinity.add({"podAffinity:", "  requiredDuringSchedulingIgnoredDuringExecution:",
-                      "    - " + yamlEntry("topologyKey", key),
-                      "      labelSelector:", "        matchLabels:", "          " + jobLabel(design)});
+    Names keys{design.answer("keep-together"), design.domainLabel};
+    std::erase(keys, "");
+    sortUnique(keys);
+    if (hasPeers && !keys.empty()) {
+        affinity.add({"podAffinity:", "  requiredDuringSchedulingIgnoredDuringExecution:"}, 0);
+        for (const std::string& key : keys)
+            affinity.add({"    - " + yamlEntry("topologyKey", key),
+                          "      labelSelector:", "        matchLabels:", "          " + jobLabel(design)});
+    }
     return affinity.empty() ? affinity : Lines{"affinity:"}.add(affinity, 2);
 }
 

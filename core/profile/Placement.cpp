@@ -1,6 +1,7 @@
 #include "profile/Placement.h"
 
 #include "model/HostRange.h"
+#include "profile/DomainPlacement.h"
 
 #include <fmt/format.h>
 
@@ -19,7 +20,8 @@ public:
         for (const NodeValues* node : m_interview.includedNodes())
             m_design.included.push_back(node->node);
         leaveOutFaulty();
-        if (m_scheduler != "none")
+        keepWithinDomain();
+        if (m_scheduler != "none" && m_design.pinned.empty())
             pin();
         leaveOutUnreachable();
         describeChecks();
@@ -70,6 +72,18 @@ private:
         const Cluster* cluster = m_interview.cluster();
         if (cluster && m_shortlist.nodes.empty() && m_shortlist.unseen.empty())
             m_design.objections.emplace_back("no node can run this job: none of them answered the probe");
+    }
+
+    void keepWithinDomain() {
+        const bool mayNameNodes =
+            !m_interview.answer("nodelist").empty() || std::ranges::all_of(m_design.included, [this](const Node* node) {
+                return hasOwnName(*node) && isPlainName(scheduledName(*node));
+            });
+        DomainChoice choice = chooseDomain(m_design, m_shortlist, m_scheduler, mayNameNodes);
+        for (const Node* node : choice.nodes)
+            m_design.pinned.push_back(scheduledName(*node));
+        m_design.domainLabel = std::move(choice.label);
+        std::ranges::move(choice.notes, std::back_inserter(m_design.notes));
     }
 
     void pin() {

@@ -3,7 +3,7 @@ import json
 
 import pytest
 import yaml
-from exports import KUBERNETES, OFFERS, export, export_demo, pod_templates
+from exports import KUBERNETES, OFFERS, demo, export, export_demo, pod_templates, save
 from schedulers import KubeApi
 from weft_paths import SHARED, weft
 
@@ -41,6 +41,17 @@ def test_every_profile_is_accepted(kube, target):
 def test_every_option_is_accepted(kube, target):
     assert_accepted(kube, [export(target, "--cluster", "demo:dgx-faults", *EVERY_OPTION, command=["train.py", "a\n b"]),
                            export(target, "--cluster", "demo:roce", "--nodes", "1", command=["train.py", "\ufeff"])])
+
+
+@pytest.mark.parametrize("target", KUBERNETES)
+def test_a_job_held_to_an_nvlink_domain_is_accepted(kube, target, tmp_path):
+    cluster = demo("nvl72")
+    for node in cluster["nodes"]:
+        node["labels"] = {"nvidia.com/gpu.clique": node["gpus"][0]["fabric"]["cluster_uuid"] + ".32766"}
+    del cluster["nodes"][20:]
+    size = () if target == "pod" else ("--nodes", "4", "--answer", "keep-together=topology.kubernetes.io/zone")
+    assert_accepted(kube, [export(target, "--cluster", source, *size)
+                           for source in ("demo:nvl72", save(tmp_path, cluster))])
 
 
 def test_the_server_reads_odd_text_as_it_was_given(kube):
