@@ -15,6 +15,7 @@ tool_seconds=10
 # The services that machine families need, and their programs. `weft probe` fills these in.
 services=
 programs=
+site_services=no # yes when a site's family adds one, whose program is not known
 
 section() { printf '\n@weft %s\n' "$*"; }
 files() { grep -s -H '' "$@" /dev/null; }
@@ -224,14 +225,15 @@ gpus() {
 }
 
 running() {
-    if [ -z "$services" ]; then return; fi
     section services
     printf '%s\n' $services
     section processes
     set -- -e kthreadd
     for name in $programs; do set -- "$@" -e "$name"; done
     grep -s -h -x -F "$@" /proc/[0-9]*/comm
-    tool units systemctl is-active $services
+    first_thread=
+    read -r first_thread </proc/2/comm # hidden in a container, and by hidepid
+    if [ $site_services = yes ] || [ "$first_thread" != kthreadd ]; then tool units systemctl is-active $services; fi
 }
 
 software() {
@@ -271,6 +273,16 @@ software() {
     done
 }
 
+facts() {
+    identity
+    system
+    network
+    rdma_devices
+    pci_devices
+    gpus
+    software
+}
+
 main() {
     if [ -n "${ZSH_VERSION-}" ]; then emulate sh; fi # some login scripts exec zsh
     export LC_ALL=C PATH="$PATH:/usr/sbin:/usr/bin:/sbin:/bin"
@@ -283,10 +295,15 @@ main() {
         as_root='sudo -n'
         section sudo
     fi
-    running | { # meanwhile, since a node has thousands of processes
-        for part in identity system network rdma_devices pci_devices gpus software; do $part; done </dev/null
-        relay
-    }
+    # The built-in services all serve NVIDIA's GPUs. A node has thousands of processes, so they are read meanwhile.
+    if [ -n "$services" ] && { [ $site_services = yes ] || [ -d /proc/driver/nvidia ] || have nvidia-smi; }; then
+        running | {
+            facts </dev/null
+            relay
+        }
+    else
+        facts
+    fi
     section end
 }
 

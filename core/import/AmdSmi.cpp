@@ -42,14 +42,16 @@ std::optional<Reading> readXgmiStatus(Scan& scan) {
     if (scan.word(0) == "bdf")
         scan.next();
     std::size_t count = 0;
+    std::size_t width = 0;
     for (; const auto found = row.find(scan.line()); scan.next()) {
         Gpu& gpu = scan.draft.gpu(amdGpuVendor, *parseNumber((*found)[0]), pciAddressOf((*found)[1]));
         const auto up = static_cast<int>(std::ranges::count(scan.words(), "U"));
         const auto down = static_cast<int>(std::ranges::count(scan.words(), "D"));
-        if (up + down > 0 && !scan.lineMayBeCut()) {
+        if (up + down > 0 && (!scan.lineMayBeCut() || scan.words().size() == width)) {
             gpu.linksUp = up;
             gpu.linksDown = down;
         }
+        width = scan.words().size();
         ++count;
     }
     if (count == 0)

@@ -63,14 +63,16 @@ PciDevice& Draft::pciDevice(const std::string& address) {
 }
 
 Gpu& Draft::gpu(const char* vendor, int number, const std::optional<std::string>& address) {
-    for (auto& [other, known] : numberedGpus)
-        if (address && known.pci == address)
-            return known;
-    if (const auto taken = numberedGpus.find(number); address && taken != numberedGpus.end() && taken->second.pci)
+    const auto isThere = [&](const auto& entry) { return address && entry.second.pci == address; };
+    if (const auto known = std::ranges::find_if(numberedGpus, isThere); known != numberedGpus.end())
+        number = known->first;
+    else if (const auto taken = numberedGpus.find(number); address && taken != numberedGpus.end() && taken->second.pci)
         number = numberedGpus.rbegin()->first + 1;
     Gpu& found = numberedGpus[number];
     found.vendor = vendor;
     learn(found.pci, address);
+    if (address || !found.knownToDriver)
+        found.knownToDriver = true;
     return found;
 }
 

@@ -50,7 +50,7 @@ struct Draft {
     Port& port(std::string_view device, int number);
     Netdev& netdev(std::string_view name);
     PciDevice& pciDevice(const std::string& address);
-    // Tools disagree on numbers once a GPU is lost, so a known address comes first.
+    // One that a driver's tool lists. Numbers shift once a GPU is lost, so a known address comes first.
     Gpu& gpu(const char* vendor, int number, const std::optional<std::string>& address = {});
     // Notes whether a driver's tool was asked for all its GPUs, and shown whole.
     void showGpus(bool whole);

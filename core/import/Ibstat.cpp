@@ -58,7 +58,8 @@ std::optional<Reading> readIbstat(Scan& scan) {
     }
     // Each port ends with its link layer.
     const bool cut = !cursor.hasSeen("link layer") && (sawLinkLayer || !command || !command->isFiltered());
-    const bool whole = showsAllDevices && !cut && (!command || command->operands().empty());
+    const bool gaveUp = scan.line().starts_with("ibpanic:");
+    const bool whole = showsAllDevices && !cut && !gaveUp && (!command || command->operands().empty());
     scan.showHcas(whole ? Extent::All : Extent::Some);
     return Reading{"ibstat", listed(cursor.devices().size(), "device", whole)};
 }

@@ -8,28 +8,28 @@
 namespace weft::paste {
 namespace {
 
-class UnitStates {
-public:
-    explicit UnitStates(Node& node) : m_node(node) {}
+// Each unit as systemctl names it, and its state.
+using UnitStates = std::vector<std::pair<std::string, std::string_view>>;
 
-    void take(std::string_view unit, std::optional<bool> runs) {
-        const std::string name(unit.ends_with(".service") ? unit.substr(0, unit.rfind('.')) : unit);
-        if (!runs || !contains(watchedServices(), name) || (!*runs && !signsOfService(name).hasUnit))
-            return;
-        m_node.services[name] = *runs;
-        m_told.push_back(fmt::format("{} {}", printable(name), *runs ? "runs" : "does not run"));
+Reading takeUnitStates(Node& node, UnitStates states) {
+    for (auto& [unit, state] : states)
+        if (unit.ends_with(".service"))
+            unit.resize(unit.rfind('.'));
+    const bool runsPods = contains(states, UnitStates::value_type("kubelet", "active"));
+    const Names watched = watchedServices();
+    Names told;
+    for (const auto& [name, state] : states) {
+        const auto runs = unitRuns(state);
+        const bool mayRunElsewhere = !signsOfService(name).hasUnit || (runsPods && state == "inactive");
+        if (!runs || !contains(watched, name) || (!*runs && mayRunElsewhere))
+            continue;
+        node.services[name] = *runs;
+        told.push_back(fmt::format("{} {}", printable(name), *runs ? "runs" : "does not run"));
     }
-
-    Reading reading() const {
-        if (m_told.empty())
-            return {"systemctl", "it settles no service that a machine family needs", false};
-        return {"systemctl", join(m_told, ", ")};
-    }
-
-private:
-    Node& m_node;
-    Names m_told;
-};
+    if (told.empty())
+        return {"systemctl", "it settles no service that a machine family needs", false};
+    return {"systemctl", join(told, ", ")};
+}
 
 // The units that the block's `systemctl VERB` commands name, in order.
 Names unitsAskedWith(const Scan& scan, std::string_view verb) {
@@ -53,10 +53,10 @@ std::optional<Reading> readActiveWords(Scan& scan) {
         answers.push_back(scan.line());
     if (answers.size() != units.size())
         return Reading{"systemctl", counted(answers.size(), "answer") + " for " + counted(units.size(), "unit"), false};
-    UnitStates states(scan.draft.node);
+    UnitStates states;
     for (std::size_t i = 0; i < units.size(); ++i)
-        states.take(units[i], unitRuns(answers[i]));
-    return states.reading();
+        states.emplace_back(units[i], answers[i]);
+    return takeUnitStates(scan.draft.node, std::move(states));
 }
 
 std::optional<Reading> readUnitStatus(Scan& scan) {
@@ -68,18 +68,18 @@ std::optional<Reading> readUnitStatus(Scan& scan) {
     std::string unit = asked.size() == 1 ? asked.front() : ""; // as after `| grep Active`
     if (unit.empty() && !heading.isIn(scan.line()) && !missing.isIn(scan.line()))
         return std::nullopt;
-    UnitStates states(scan.draft.node);
+    UnitStates states;
     for (; !scan.done(); scan.next()) {
         if (const auto state = active.find(scan.line()))
-            states.take(std::exchange(unit, ""), unitRuns((*state)[0]));
+            states.emplace_back(std::exchange(unit, ""), (*state)[0]);
         else if (const auto absent = missing.find(scan.line()))
-            states.take((*absent)[0], false);
+            states.emplace_back((*absent)[0], "inactive");
         else if (const auto named = heading.find(scan.line()); named && unit.empty() && scan.word(0) != "CGroup:")
             unit = (*named)[0];
         else if (scan.indent() == 0 && !journal.isIn(scan.line()))
             break;
     }
-    return states.reading();
+    return takeUnitStates(scan.draft.node, std::move(states));
 }
 
 } // namespace

@@ -88,11 +88,16 @@ std::string probeScript(bool sudo) {
     Names services = watchedServices();
     std::erase_if(services, [](const std::string& name) { return !isPlainUnitName(name); });
     Names programs;
-    for (const std::string& service : services)
-        std::ranges::move(signsOfService(service).programs, std::back_inserter(programs));
+    bool hasSiteServices = false;
+    for (const std::string& service : services) {
+        const ServiceSigns signs = signsOfService(service);
+        programs.insert(programs.end(), signs.programs.begin(), signs.programs.end());
+        hasSiteServices = hasSiteServices || !signs.programsAreSure;
+    }
     const std::string script =
-        replaceAll(embedded("resources/probe.sh").value(), "\nservices=\nprograms=\n",
-                   fmt::format("\nservices='{}'\nprograms='{}'\n", join(services, " "), join(programs, " ")));
+        replaceAll(embedded("resources/probe.sh").value(), "\nservices=\nprograms=\nsite_services=no",
+                   fmt::format("\nservices='{}'\nprograms='{}'\nsite_services={}", join(services, " "),
+                               join(programs, " "), hasSiteServices ? "yes" : "no"));
     return sudo ? replaceAll(script, "\nuse_sudo=no\n", "\nuse_sudo=yes\n") : script;
 }
 

@@ -72,7 +72,7 @@ def test_a_service_is_found_by_its_program(tmp_path):
     (tmp_path / "nv-fabricmanager").symlink_to(shutil.which("sleep"))
     manager = subprocess.Popen([tmp_path / "nv-fabricmanager", "60"])
     try:
-        assert probe(tmp_path, {"systemctl": "exit 1"})["services"]["nvidia-fabricmanager"] is True
+        assert probe(tmp_path, {"nvidia-smi": "exit 9"})["services"]["nvidia-fabricmanager"] is True
     finally:
         manager.kill()
         manager.wait()

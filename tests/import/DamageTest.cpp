@@ -67,6 +67,11 @@ TEST_CASE("a matrix that cannot be mended gives no facts") {
     CHECK(!cut.cluster.nodes[0].gpus->at(1).nvlinks);
 }
 
+TEST_CASE("an ibstat that gave up has not listed every device") {
+    CHECK(nodeOfPaste("CA 'mlx5_0'\nPort 1:\nLink layer: InfiniBand\nibpanic: [14] main: stat of IB device failed\n")
+              .hcasPartial);
+}
+
 TEST_CASE("remarks between and beside the lines are no output") {
     const std::string list = "ops@n:~$ ls /sys/class/infiniband\n";
     for (const char* output : {"mlx5_0 mlx5_1\n# the two rails\n", "mlx5_0 mlx5_1  # rail0 rail1\n",

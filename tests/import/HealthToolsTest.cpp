@@ -101,6 +101,8 @@ TEST_CASE("services and IMEX channels") {
                       "     CGroup: /system.slice/nvidia-fabricmanager.service\n"
                       "Mar 02 09:00:01 n systemd[1]: Started.\nUnit nvidia-imex.service could not be found.\n")
               .services == Runs{{"nvidia-fabricmanager", true}, {"nvidia-imex", false}});
+    CHECK(nodeOfPaste("$ systemctl is-active nvidia-fabricmanager kubelet\ninactive\nactive\n").services ==
+          Runs{{"kubelet", true}}); // a Pod may run the other
     CHECK_THAT(importError("$ systemctl is-active kubelet nvidia-imex\nactive\n"), HasText("1 answer for 2 units"));
     const std::string list = "$ ls /dev/nvidia-caps-imex-channels\n";
     CHECK(nodeOfPaste(list + "channel0  channel1\n").imexChannels == Names{"channel0", "channel1"});

@@ -167,3 +167,23 @@ TEST_CASE("nothing is skipped in the cases' transcripts but what failed or says 
             CHECK((hasText(note.detail, "not found") || hasText(note.what, "limits.conf")));
     }
 }
+
+TEST_CASE("published pastes and dumps of whole machines") {
+    const auto machine = [](const std::string& name) {
+        const auto path = sharedPath("public/machines/" + name);
+        return path ? std::optional(importText(fileText(*path), name)) : std::nullopt;
+    };
+    if (const auto b300 = machine("paste-b300-link-local.txt")) {
+        const Node& node = b300->cluster.nodes.at(0);
+        CHECK(std::ranges::count(b300->skipped, true, &ImportNote::damaged) == 1);
+        CHECK(node.hcas->size() == 20);
+        CHECK(node.gpus->at(3).distances.at("mlx5_7") == "PXB");
+        CHECK(portOf(node, "mlx5_15").gid(1)->netdev == "fabric15");
+    }
+    if (const auto pollara = machine("paste-mi350x-pollara.txt")) {
+        const Gpu& gpu = pollara->cluster.nodes.at(0).gpus->at(1);
+        CHECK((gpu.pci == "0000:8b:00.0" && gpu.device == "75b0" && gpu.nvlinks->size() == 7));
+    }
+    if (const auto flat = machine("topo-b200-flat-guest.xml"))
+        CHECK(portOf(flat->cluster.nodes.at(0), "mlx5_4").number == 1);
+}
