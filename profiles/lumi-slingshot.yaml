@@ -22,7 +22,8 @@ questions:
     default:
       - {when: {seen.gpu: "|MI250X", seen.netdev: "|hsn*"}, answer: "yes",
          reason: "LUMI has such nodes, though other sites do too."}
-  - {id: interface, default: [{answer: "hsn0,hsn1,hsn2,hsn3", reason: The four Slingshot NICs.}]}
+  - id: interface
+    default: [{when: {seen.netdev: "|hsn*"}, answer: "hsn0,hsn1,hsn2,hsn3", reason: The four Slingshot NICs.}]
   - id: gpu-vendor
     default:
       - {when: {seen.gpu-vendor: nvidia}, answer: nvidia, reason: Seen on the nodes.}
@@ -91,5 +92,5 @@ extras:
 plugin: {name: libfabric, files: [librccl-net.so, libnccl-net.so]}
 
 usual:
-  - {recipe: "NCCL_SOCKET_IFNAME=hsn0,hsn1,hsn2,hsn3", why: these nodes have other Slingshot interfaces}
+  - {recipe: "NCCL_SOCKET_IFNAME=hsn0,hsn1,hsn2,hsn3", why: these nodes do not show interfaces of those names}
   - {recipe: NCCL_MIN_CHANNELS, when: {min-channels: "?*"}, why: nothing reads that name}

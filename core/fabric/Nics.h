@@ -18,6 +18,7 @@ struct Nic {
     std::string_view why;   // the evidence for the role
     bool besideGpu = false; // under the same PCIe switch
     bool isGuess = false;   // the facts would allow another role
+    int twin = 0;           // how many devices before it have the same PCI address
     int rail = -1;          // for a compute NIC: the same number on every node
 
     const std::optional<std::string>& pci() const { return hca ? hca->pci : netdev->pci; }

@@ -10,15 +10,20 @@ namespace weft {
 namespace {
 
 // A NIC's place in a node: its PCI address where known, since names shift when a card is missing.
-// A management sub-device has its parent's address, and differs from it in having several ports.
-using Socket = std::tuple<std::string_view, bool, int>;
+using Socket = std::tuple<std::string_view, int, int>;
 
 Socket socketOf(const Nic& nic) {
     const auto& pci = nic.pci();
-    return {pci       ? *pci
-            : nic.hca ? nic.hca->name
-                      : nic.netdev->name,
-            pci && nic.hca && nic.hca->ports.size() > 1, nic.port ? nic.port->number : 0};
+    return {pci ? *pci : nic.hca ? nic.hca->name : nic.netdev->name, nic.twin, nic.port ? nic.port->number : 0};
+}
+
+// A topology dump puts a card's functions at one address, and a management sub-device has its parent's.
+int twinsBefore(const Node& node, const Hca& hca) {
+    return static_cast<int>(std::ranges::count_if(*node.hcas, [&hca](const Hca& other) {
+        return hca.pci && other.pci == hca.pci &&
+               (other.ports.size() == hca.ports.size() ? naturalLess(other.name, hca.name)
+                                                       : other.ports.size() < hca.ports.size());
+    }));
 }
 
 // Where the link layer was not seen, the card, its PCI class or what the kernel made of it may still tell.
@@ -55,6 +60,7 @@ NodeNics listNics(const Node& node) {
                 .port = &port,
                 .netdev = node.netdevOf(port),
                 .technology = technologyOf(node, hca, port),
+                .twin = twinsBefore(node, hca),
             });
     for (const Netdev& netdev : items(node.netdevs))
         if (isSlingshot(node, netdev))

@@ -294,6 +294,8 @@ private:
         if (usesRdma(m_design.fabric) && m_design.fabric != FabricKind::Slingshot)
             note("RDMA devices", [](const NodeValues& node) { return !node.node->hcas; });
         note("rest of the RDMA devices", [](const NodeValues& node) { return node.node->hcasPartial; });
+        if (!m_interview.answer("gpus-per-node").empty() && !m_interview.isGiven("gpus-per-node"))
+            note("rest of the GPUs, if there are more,", [](const NodeValues& node) { return node.node->gpusPartial; });
         if (m_design.fabric != FabricKind::SingleNode)
             note("interfaces", [&](const NodeValues& node) { return lacks(node, "interface"); });
         if (m_design.fabric == FabricKind::Roce)

@@ -30,6 +30,11 @@ Technology technologyFor(FabricKind fabric) {
 
 bool hasWholeTable(const Nic& rail) { return rail.port && rail.port->gids && !rail.port->gidsPartial; }
 
+// A topology dump knows a Slingshot card only by libfabric's name for it.
+bool lacksInterfaceName(const Nic* rail) {
+    return !rail->hca && rail->name.starts_with("cxi") && !rail->netdev->addresses;
+}
+
 bool admitsNic(const NameList& list, const Nic& nic) { return nic.port && list.admits(nic.name, nic.port->number); }
 
 std::string exactHcaList(const Rails& rails) {
@@ -152,7 +157,8 @@ private:
         checkRails(node, rails);
         const bool namesAreUsable = std::ranges::all_of(rails, [](const Nic* rail) { return isPlainName(rail->name); });
         // Which virtual functions a Pod gets is decided as it starts.
-        if (rails.empty() || !namesAreUsable || m_demands.attachment == Attachment::Sriov)
+        if (rails.empty() || !namesAreUsable || m_demands.attachment == Attachment::Sriov ||
+            std::ranges::any_of(rails, lacksInterfaceName))
             return;
         Names ports;
         Names health;
@@ -188,7 +194,8 @@ private:
         Names names;
         if (m_technology == Technology::Slingshot) {
             for (const Nic* rail : rails)
-                names.push_back(rail->name);
+                if (!lacksInterfaceName(rail))
+                    names.push_back(rail->name);
             return names;
         }
         const auto netdevs = items(node.node->netdevs);

@@ -102,9 +102,9 @@ Result<std::string> standardText(const Cluster& cluster, const Node& node, const
     const Fabric fabric = surveyFabric(cluster);
     const NodeNics& nics = fabric.of(node);
     return checkIsGood(cluster, nics).map([&] {
-        const std::string seen = node.seen.at ? " on " + node.seen.at->substr(0, node.seen.at->find('T')) : "";
+        const std::string seen = node.seen.at ? ", as seen on " + node.seen.at->substr(0, node.seen.at->find('T')) : "";
         return fmt::format("title: {}\nsummary: The standard of this site for such nodes.\nsource: {}\n{}{}{}{}",
-                           yamlScalar(id), yamlQuoted(printable("the node " + node.jobName() + ", as seen" + seen)),
+                           yamlScalar(id), yamlQuoted(printable("the node " + node.jobName() + seen)),
                            nics.family ? "extends: " + yamlScalar(nics.family->id) + "\n" : "", standardSigns(nics),
                            standardBoard(nics), standardRails(nics));
     });

@@ -13,4 +13,5 @@ job:
     - {id: gpu-vendor, default: [{answer: amd, reason: By the shape.}]}
   settings:
     - {set: NCCL_CUMEM_ENABLE, value: "0", source: OCI, reason: OCI's recipe for this shape keeps the older allocator.}
-    - {set: NCCL_NET_PLUGIN, value: none, source: OCI, reason: OCI's recipe for this shape uses the built-in transport.}
+    - {set: NCCL_NET_PLUGIN, value: none, when: {nic: "!pensando"}, source: OCI,
+       reason: OCI's recipe for this shape uses the built-in transport.}

@@ -113,10 +113,14 @@ def test_a_good_node_becomes_the_standard_for_its_peers(site, tmp_path):
 @pytest.mark.parametrize("name", [one["name"] for one in weft_json("demo")["demos"] if one["name"] != "dgx-faults"])
 def test_every_healthy_machine_meets_its_own_standard(site, name):
     cluster = f"demo:{name}"
-    before = weft_json("show", cluster)["rails"], settings("--cluster", cluster)
+
+    def outcome():
+        return weft_json("show", cluster)["rails"], weft_json("recommend", cluster)["profiles"][0]["settings"]
+
+    before = outcome()
     weft("hardware", "ours", "--save", cluster, "--node", demo(name)["nodes"][0]["name"])
     assert "= ours " in weft("export", "env", "--cluster", cluster, "--questions").stdout
-    assert (weft_json("show", cluster)["rails"], settings("--cluster", cluster)) == before
+    assert outcome() == before
     assert alarms(cluster) == {}
 
 
