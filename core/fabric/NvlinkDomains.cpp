@@ -11,7 +11,7 @@ namespace {
 
 using MemberKind = Membership::Kind;
 
-constexpr const char* fabricNotSeen = "its GPUs' NVLink fabric was not seen; `nvidia-smi -q` shows it";
+constexpr const char* fabricNotSeen = "the GPUs' NVLink fabric was not seen; `nvidia-smi -q` shows it";
 
 bool isZeroUuid(std::string_view uuid) { return uuid.find_first_not_of("0-") == std::string_view::npos; }
 

@@ -52,6 +52,10 @@ struct NvlinkDomains {
     std::map<const Node*, std::size_t> places; // in `domains`
 
     bool isEmpty() const { return domains.empty() && outside.empty(); }
+    // Whether a node is known not to have joined.
+    bool lacksNodes() const {
+        return std::ranges::count(outside, Membership::Kind::NotJoined, &DomainlessNodes::kind) > 0;
+    }
     // Null for a node that is in none.
     const NvlinkDomain* of(const Node& node) const;
 };

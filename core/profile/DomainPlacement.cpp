@@ -47,9 +47,6 @@ public:
             holdPods(fitting);
         else
             holdAllocation(*fitting.front());
-        if (m_scheduler == "kubernetes" && m_design.answer("claim-template").empty())
-            note("NVLink between Pods needs IMEX. Unless it runs on the nodes, create a ComputeDomain and give its "
-                 "channel as `claim-template`.");
         return std::move(m_choice);
     }
 

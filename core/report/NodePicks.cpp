@@ -79,6 +79,8 @@ Pick pickOfGpu(const Choices& choices, const GpuPaths& paths, std::size_t gpu) {
 }
 
 bool isPickOf(const Pick& pick, const TopologyItem& item) {
+    if (pick.kind == PickKind::NodeLink)
+        return item.kind == TopologyItem::Kind::NvlinkSwitches;
     return pick.kind == PickKind::Gpu ? item.gpu >= 0 && pick.what == item.title
                                       : pick.kind == PickKind::Nic && contains(item.nics, pick.what);
 }
@@ -193,6 +195,13 @@ void showPicks(std::vector<TopologyItem>& tree, const std::vector<Pick>& picks,
             continue;
         const auto change = std::ranges::find_if(changes, isOwn, &PickChange::after);
         const Pick& pick = change == changes.end() ? *own : change->after;
+        if (item.isOutlet()) {
+            if (change != changes.end()) {
+                item.details = {fmt::format("{}, was {}", pick.value, change->before.value)};
+                item.change = std::max(pick.mark, Table::Mark::Note);
+            }
+            continue;
+        }
         item.details = {pick.value};
         if (!pick.detail.empty())
             item.details.push_back(pick.detail);

@@ -177,9 +177,10 @@ void summariseNvlink(NodeReport& report, const NvlinkUse& use) {
     const Mark mark = markOf(use);
     report.mark = std::max(report.mark, mark >= Mark::Unknown ? mark : Mark::None);
     report.summary += mark == Mark::Chosen    ? " Within its domain it will use NVLink."
-                      : mark == Mark::Error   ? fmt::format(" A job on several nodes will fail: {}.", use.link.reason)
-                      : mark == Mark::Warning ? fmt::format(" No NVLink to other nodes: {}.", use.link.reason)
-                                              : fmt::format(" NVLink to other nodes is unknown: {}.", use.link.reason);
+                      : mark == Mark::Error   ? " A job on several nodes will fail."
+                      : mark == Mark::Warning ? " It will not use NVLink between nodes."
+                                              : " NVLink between nodes is unknown.";
+    report.whyNoNvlink = mark == Mark::Chosen ? "" : use.link.reason;
 }
 
 } // namespace
@@ -190,6 +191,9 @@ std::string gpuSummary(const Node& node) {
     const auto& model = node.gpus->front().model;
     if (model && std::ranges::all_of(*node.gpus, [&](const Gpu& gpu) { return gpu.model == model; }))
         return fmt::format("{} x {}", node.gpus->size(), printable(*model));
+    const std::string& name = gpuModelOf(node.gpus->front()).name;
+    if (!name.empty() && std::ranges::all_of(*node.gpus, [&](const Gpu& gpu) { return gpuModelOf(gpu).name == name; }))
+        return fmt::format("{} x {}", node.gpus->size(), name);
     return counted(node.gpus->size(), "GPU");
 }
 
@@ -223,6 +227,7 @@ void addDomain(NodeReport& report, const Fabric& fabric, const NvlinkDomains& do
 std::string nodeText(const NodeReport& report) {
     std::string text = fmt::format("{}{}\nWith no settings, {}\n", printable(report.name),
                                    report.family.empty() ? "" : ": " + report.family, report.summary);
+    text += report.whyNoNvlink.empty() ? "" : "Why: " + report.whyNoNvlink + ".\n";
     const auto addTable = [&text](const std::string& title, const Table& table) {
         if (!table.rows.empty())
             text += fmt::format("\n{}\n{}", title, tableText(table));

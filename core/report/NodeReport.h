@@ -22,8 +22,9 @@ struct NodeReport {
     };
 
     std::string name;
-    std::string family;  // its title; empty when none is known
-    std::string summary; // NCCL's choices, in a sentence or two
+    std::string family;      // its title; empty when none is known
+    std::string summary;     // NCCL's choices, in a sentence or two
+    std::string whyNoNvlink; // when the summary says that it lacks NVLink to other nodes, or may
     Table::Mark mark = Table::Mark::None;
     bool hasRails = false;
     std::vector<TopologyItem> tree;

@@ -93,6 +93,9 @@ TopologyLayout layOutTopology(const std::vector<TopologyItem>& tree, int widest)
     int x = 0;
     int y = 0;
     std::size_t firstOfRow = 0;
+    // Each row needs its own copy of an outlet, which is worse than a wide picture.
+    if (std::ranges::any_of(tree, &TopologyItem::isOutlet))
+        widest += widest / 2;
     for (const TopologyItem& cpu : tree) {
         if (cpu.isOutlet())
             continue;

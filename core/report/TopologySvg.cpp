@@ -101,7 +101,8 @@ private:
             const bool isFormer = isChanged && &detail == &item.details.back();
             below += 14;
             if (item.isBar())
-                text(box.place.right() - TopologyLayout::textInset, y, 11, m_style.muted, detail, endAnchor);
+                text(box.place.right() - TopologyLayout::textInset, y, 11, standsOut ? hue : m_style.muted, detail,
+                     endAnchor);
             else
                 text(x, below, 11, standsOut && !isFormer ? hue : m_style.muted, detail);
         }

@@ -43,6 +43,11 @@ TopologyItem gpuItem(const Gpu& gpu, int index) {
     if (gpu.knownToDriver == false) {
         item.details.emplace_back("lost to driver");
         item.fault = Table::Mark::Error;
+    } else if (gpu.fabric &&
+               (gpu.fabric->state == FabricState::NotStarted || gpu.fabric->state == FabricState::InProgress) &&
+               model.onBaseboard) {
+        item.details.emplace_back("not in fabric");
+        item.fault = Table::Mark::Error;
     } else if (gpu.linksDown > 0 && model.onBaseboard) {
         item.details.push_back(fmt::format("{}: {} down", kind, *gpu.linksDown));
         item.fault = Table::Mark::Warning;

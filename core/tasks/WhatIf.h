@@ -51,7 +51,8 @@ public:
     // One sentence.
     std::string summary() const;
     Table::Mark mark() const;
-    // NCCL's choice for each rail, then for the other NICs, the network and the bootstrap interface.
+    // NCCL's choice for each rail, then for the other NICs, the network, the bootstrap interface and any NVLink
+    // between nodes.
     RailMatrix matrix() const;
     // The node as supposed, with the picks on its picture.
     NodeReport showNode(const std::string& name) const;

@@ -23,9 +23,9 @@ public:
     ChoiceRow(const NodeNics& node, const std::vector<Pick>& picks, std::span<const PickChange> changes)
         : m_node(node), m_picks(picks), m_changes(changes) {}
 
-    std::vector<Reading> readings(std::size_t rails) const {
+    std::vector<Reading> readings(std::size_t rails, bool withNvlink) const {
         if (m_picks.empty())
-            return {rails + 3, Reading{"left out", Standing::Usual}};
+            return {rails + (withNvlink ? 4 : 3), Reading{"left out", Standing::Usual}};
         std::vector<Reading> all;
         for (std::size_t rail = 0; rail < rails; ++rail) {
             const Nic* nic = nicOnRail(m_node, rail);
@@ -34,6 +34,8 @@ public:
         const bool stops = pickOf(Pick::Kind::StartUp, {}).mark == Table::Mark::Error;
         all.insert(all.end(), {otherNics(), readingOf(stops ? Pick::Kind::StartUp : Pick::Kind::Network, {}),
                                readingOf(Pick::Kind::Bootstrap, {})});
+        if (withNvlink)
+            all.push_back(readingOf(Pick::Kind::NodeLink, {}));
         return all;
     }
 
@@ -81,10 +83,14 @@ private:
 RailMatrix WhatIf::matrix() const {
     RailMatrix matrix{.rails = m_fabric->rails};
     matrix.rails.insert(matrix.rails.end(), {"Others", "Network", "Bootstrap"});
+    const bool withNvlink =
+        std::ranges::any_of(m_prediction.nodes, [](const NodePrediction& node) { return node.nvlink.matters(); });
+    if (withNvlink)
+        matrix.rails.emplace_back("In domain");
     std::unordered_map<std::string, std::size_t> rowOf;
     for (const NodeOutcome& node : m_outcomes) {
         const auto changes = node.group ? std::span(m_groups[*node.group].changes) : std::span<const PickChange>();
-        const auto readings = ChoiceRow(node.nics, node.picks, changes).readings(m_fabric->rails.size());
+        const auto readings = ChoiceRow(node.nics, node.picks, changes).readings(m_fabric->rails.size(), withNvlink);
         std::string key = node.group ? std::to_string(*node.group) : "";
         for (const Reading& reading : readings)
             key += '\n' + reading.text + std::string(nameOf(reading.standing));

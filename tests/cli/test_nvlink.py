@@ -112,6 +112,8 @@ def test_a_gpu_that_cannot_have_gpudirect_gets_only_a_note(tmp_path):
     assert alarms(read(text)) == ["gdr-off"]
     named = "".join(f"#  Rank  {n - 1} Group  0 Pid 40 on gpu0{n} device  0 [000f:01:00] NVIDIA GB10\n" for n in (1, 2))
     assert "gdr-off" in notes(read(named + text)) and "gdr-off" not in alarms(read(named + text))
+    report = read(job(direct="", ports="[0]rocep1s0f1:1/RoCE [1]roceP2p1s0f1:1/RoCE") + PROGRESS)
+    assert alarms(report) == [] and "gdr-off" in notes(report)
     sparks = demo("sparks")
     for node, name in zip(sparks["nodes"], ("gpu01", "gpu02")):
         node.update(name=name, hostname=name)

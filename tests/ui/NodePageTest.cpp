@@ -66,6 +66,9 @@ TEST_CASE("a tray says how it reaches every other node, also in a what-if") {
     user.waitUntil([&user] { return user.shows("nodeChanges") && !user.rows("nodeChanges").empty(); });
     CHECK_THAT(user.rows("nodeChanges").at(0), HasText("NVLink | network"));
     user.photograph("tray-what-if");
+    user.press(qs("Ctrl+1"));
+    CHECK(user.rows("railMatrix").at(1).ends_with("| network"));
+    user.photograph("racks-what-if");
 }
 
 TEST_CASE("a column of planes leads to the port that stands out") {

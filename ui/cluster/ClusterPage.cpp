@@ -189,11 +189,14 @@ void ClusterPage::showHeadline() {
     Mark mark = health ? markOf(*health) : Mark::Unknown;
     if (!matrix.rows.empty() && matrix.rows.front().worst != Standing::Usual)
         mark = std::max(mark, weft::markOf(matrix.rows.front().worst));
+    QString lead = qs(matrixSummary(survey->cluster, matrix));
+    QString domains = qs(domainSummary(survey->domains));
+    if (matrix.oddPorts == 0 && survey->domains.lacksNodes())
+        lead.swap(domains);
     QStringList details{health ? sentence(verdictSummary(*health)) : tr("Checking the rails…"),
-                        qs(familySummary(survey->fabric)), qs(domainSummary(survey->domains))};
+                        qs(familySummary(survey->fabric)), domains};
     details.removeAll(QString());
-    m_headline->set(matrix.rails.empty() && mark == Mark::Chosen ? Mark::Note : mark,
-                    qs(matrixSummary(survey->cluster, matrix)), details.join(u' '));
+    m_headline->set(matrix.rails.empty() && mark == Mark::Chosen ? Mark::Note : mark, lead, details.join(u' '));
 }
 
 void ClusterPage::applyFilter() {

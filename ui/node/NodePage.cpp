@@ -217,8 +217,11 @@ void NodePage::present(Shown shown) {
     m_report = std::move(shown.report);
     m_isOfOldCluster = false;
     m_findings = std::move(shown.findings);
+    const QString about = !m_report.whyNoNvlink.empty() ? sentence(m_report.whyNoNvlink) + u' '
+                          : !m_report.family.empty()    ? qs(m_report.family + ". ")
+                                                        : QString();
     m_headline->set(m_report.mark, (shown.changes ? tr("If so, ") : QString()) + qs(m_report.summary),
-                    m_report.family.empty() ? shown.basis : qs(m_report.family + ". ") + shown.basis);
+                    about + shown.basis);
     m_picture->setTree(m_report.tree);
     m_nics->setTable(m_report.nics);
     m_paths->setTable(m_report.gpus.paths);
