@@ -60,6 +60,13 @@ bool hasGateway(const Node& node, const Netdev& netdev) {
                                [&netdev](const Route& route) { return route.via && route.netdev == netdev.name; });
 }
 
+bool lacksRouteTo(const Node& node, const Netdev& netdev, const Address& peer) {
+    const auto leadsThere = [&](const Route& route) { return route.netdev == netdev.name && route.to.contains(peer); };
+    const auto isOnLink = [&](const Prefix& own) { return own.contains(peer); };
+    return node.routes && netdev.defaultRoute != true && std::ranges::none_of(items(netdev.addresses), isOnLink) &&
+           std::ranges::none_of(*node.routes, leadsThere);
+}
+
 const Nic* nicBehind(const NodeNics& node, const Netdev& netdev) {
     const auto found = std::ranges::find(node.nics, &netdev, &Nic::netdev);
     return found == node.nics.end() ? nullptr : &*found;

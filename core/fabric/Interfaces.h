@@ -14,6 +14,8 @@ bool isOverlay(const Netdev& netdev);
 bool isPublic(const Address& address);
 // Whether a route that was seen leads through `netdev` to a router.
 bool hasGateway(const Node& node, const Netdev& netdev);
+// Whether the routes were seen, and none of them leads through `netdev` to `peer`.
+bool lacksRouteTo(const Node& node, const Netdev& netdev, const Address& peer);
 // Null when it belongs to no RDMA port.
 const Nic* nicBehind(const NodeNics& node, const Netdev& netdev);
 

@@ -62,6 +62,54 @@ void checkRailsSwapped(const Trial& trial, Reporter& reporter) {
     }
 }
 
+// The live RoCE rails that the job uses, each with its address.
+std::vector<std::pair<const Nic*, Prefix>> addressedRailsInUse(const Rank& rank) {
+    std::vector<std::pair<const Nic*, Prefix>> rails;
+    for (const PortChoice& choice : rank.choices.ports)
+        if (const Nic& nic = rank.nicOf(*choice.port);
+            nic.rail >= 0 && nic.technology == Technology::Roce && rank.view.seesNodeGids && subnetOfRail(nic))
+            rails.emplace_back(&nic, *firstAddress(*nic.netdev));
+    return rails;
+}
+
+void checkRailUnreachable(const Trial& trial, Reporter& reporter) {
+    // Only a probe shows every routing table. A gateway is taken to lead to the other nodes.
+    const auto isShutIn = [](const Node& node, const Netdev& netdev) {
+        return node.routes && node.routingRules && !netdev.master && !hasGateway(node, netdev);
+    };
+    std::map<int, Tally<Prefix>> subnetsByRail;
+    std::map<std::pair<int, Prefix>, std::pair<const Node*, Address>> examples;
+    for (const Rank& rank : trial.ranks()) {
+        for (const auto& [nic, own] : addressedRailsInUse(rank)) {
+            if (!isShutIn(rank.node(), *nic->netdev) || rank.nics->expectedRails != std::ssize(trial.fabric().rails))
+                continue;
+            subnetsByRail[nic->rail].add(own.network());
+            examples.try_emplace({nic->rail, own.network()}, &rank.node(), own.address);
+        }
+    }
+    if (std::ranges::none_of(subnetsByRail, [](const auto& rail) { return rail.second.isMixed(); }) ||
+        Ring::find(trial.fabric()))
+        return;
+    std::map<int, Prefix> usual;
+    for (const auto& [rail, subnets] : subnetsByRail)
+        usual[rail] = subnets.usual();
+    for (const Rank& rank : trial.ranks()) {
+        for (const auto& [nic, own] : addressedRailsInUse(rank)) {
+            const auto isItsSubnet = [subnet = own.network()](const auto& rail) { return rail.second == subnet; };
+            if (!examples.contains({nic->rail, own.network()}) || std::ranges::any_of(usual, isItsSubnet))
+                continue;
+            const auto& [peer, address] = examples.at({nic->rail, usual.at(nic->rail)});
+            if (lacksRouteTo(rank.node(), *nic->netdev, address))
+                reporter.add(
+                    {.message = fmt::format("{} has no route to the same rail of other nodes", quote(nic->label)),
+                     .devices = {nic->label},
+                     .effect = "connections between them on that rail will fail",
+                     .fix = Fix{"put both ends of a cable in one subnet, or add a route through the rail's router"}},
+                    rank, fmt::format("it is {}, and {} has {}", own.text(), printable(peer->name), address.text()));
+        }
+    }
+}
+
 // Of the whole snapshot, since two nodes at opposite sides of a ring show nothing by themselves.
 std::optional<Ring> ringOf(const Trial& trial) {
     return trial.ranks().size() > 1 ? Ring::find(trial.fabric()) : std::nullopt;
@@ -213,6 +261,12 @@ Rules cablingRules() {
          Needs::Nodes,
          true,
          checkRailsSwapped},
+        {{"rail-unreachable", "A RoCE rail is in another subnet than on other nodes, and has no route to theirs",
+          "RoCE v2 finds its next hop in the routes of the port's own interface, so the management network's default "
+          "route does not help. On a direct cable the usual cause is a slip in one of the two addresses."},
+         Needs::Nodes,
+         true,
+         checkRailUnreachable},
         {{"cable-missing", "Nodes that are cabled without a switch are not all cabled to each other",
           "RDMA crosses one cable, and NCCL connects more pairs than the neighbours of its ring. With two sockets on "
           "each node, three nodes are the most that work without a switch. Weft sees a cable as a subnet of two "

@@ -101,14 +101,6 @@ void checkIfnameVirtual(const Trial& trial, Reporter& reporter) {
     }
 }
 
-// Whether this rank has a way to `peer` through its bootstrap interface, as far as its routes were seen.
-bool lacksRouteTo(const Rank& rank, const Netdev& netdev, const Address& peer) {
-    const auto leadsThere = [&](const Route& route) { return route.netdev == netdev.name && route.to.contains(peer); };
-    const auto isOnLink = [&](const Prefix& own) { return own.contains(peer); };
-    return rank.node().routes && netdev.defaultRoute != true && std::ranges::none_of(*netdev.addresses, isOnLink) &&
-           std::ranges::none_of(*rank.node().routes, leadsThere);
-}
-
 bool bootstrapsOnSelfAssigned(const Rank& rank) {
     const Prefix* own = bootstrapAddress(rank);
     return own && own->address.isV4() && own->address.isLinkLocal();
@@ -151,7 +143,8 @@ void checkIfnameOnFabric(const Trial& trial, Reporter& reporter) {
         const Prefix* peer = bootstrapAddress(&rank == &ranks.front() ? ranks.back() : ranks.front());
         const bool isLinkLocal = own->address.isLinkLocal();
         if (!management || management == netdev ||
-            !(isLinkLocal || (peer && !peer->address.isLinkLocal() && lacksRouteTo(rank, *netdev, peer->address))))
+            !(isLinkLocal ||
+              (peer && !peer->address.isLinkLocal() && lacksRouteTo(rank.node(), *netdev, peer->address))))
             continue;
         reporter.add({.severity = isLinkLocal ? Severity::Error : Severity::Warning,
                       .message = fmt::format("NCCL will bootstrap on the fabric port {}, which {}", quote(netdev->name),

@@ -128,6 +128,19 @@ TEST_CASE("pairs, racks and swapped cables are no ring") {
     CHECK(isRing(twoOfThree));
 }
 
+TEST_CASE("the two ends of a cable must be in one subnet, or have routes") {
+    Cluster pair = cabled({{"10.0.0.1/24"}, {"10.0.1.2/24"}});
+    CHECK(alarmsOn(pair, {}).empty());
+    for (Node& node : pair.nodes) {
+        node.routes.emplace();
+        node.routingRules.emplace();
+    }
+    CHECK(alarmsOn(pair, {}) == Names{"warning rail-unreachable"});
+    for (Node& node : pair.nodes)
+        node.routes->push_back({.to = *Prefix::parse("10.0.0.0/16"), .netdev = "cable0"});
+    CHECK(alarmsOn(pair, {}).empty());
+}
+
 TEST_CASE("self-assigned addresses serve on a cable, for data and for the bootstrap") {
     Cluster pair = cabled({{"169.254.3.7/16"}, {"169.254.90.1/16"}});
     CHECK(alarmsOn(pair, {"NCCL_SOCKET_IFNAME=cable0"}).empty());
