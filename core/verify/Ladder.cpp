@@ -21,13 +21,14 @@ void runTrials(Rounds& rounds, Rung rung, std::span<Trial> trials) {
     }
 }
 
-// Like for like: links of one rate. Within a rack, NCCL may have NVLink between nodes.
-void compareTrials(Trials& trials, Rung rung) {
-    std::map<std::pair<std::optional<double>, bool>, std::vector<Measurement*>> alike;
+// Like for like: links of one rate, and for NCCL the same way between the nodes.
+void compareTrials(const Subject& subject, Trials& trials, Rung rung) {
+    std::map<std::tuple<std::optional<double>, bool, bool>, std::vector<Measurement*>> alike;
     for (Trial& trial : trials)
         if (rung == Rung::NcclPairs || (rung >= Rung::Perftest && trial.result.expected))
-            alike[{trial.result.expected, rung == Rung::NcclPairs && trial.result.crossesRacks}].push_back(
-                &trial.result);
+            alike[{trial.result.expected, rung == Rung::NcclPairs && trial.result.crossesRacks,
+                   rung == Rung::NcclPairs && subject.mayShareNvlink({trial.from, trial.to})}]
+                .push_back(&trial.result);
     for (const auto& [kind, results] : alike)
         markSlow(results, unitOf(rung));
 }
@@ -157,11 +158,15 @@ private:
                 tell(fmt::format(": isolating the fault with {} more", counted(next.size(), "test")));
             runTrials(m_rounds, rung, next);
             std::ranges::move(next, std::back_inserter(done));
-            compareTrials(done, rung);
+            compareTrials(m_subject, done, rung);
             next = m_rounds.stop().stop_requested() ? Trials() : furtherTrials(m_subject, done);
         }
         Blame blame = placeBlame(m_subject, done);
         m_result.conclusions = blame.conclusions;
+        const auto mayAvoidNetwork = [this](const Trial& trial) {
+            return m_subject.mayShareNvlink({trial.from, trial.to});
+        };
+        m_avoidedNetwork = rung == Rung::NcclPairs && std::ranges::all_of(done, mayAvoidNetwork);
         for (Trial& trial : done)
             m_result.measurements.push_back(std::move(trial.result));
         if (rung == Rung::CrossRail)
@@ -255,6 +260,7 @@ private:
     // Halves the suspects while one half does badly and the other well. A lone suspect is given a good partner.
     void tryAllNodes(const Members& members) {
         const Measurement whole = runOnGroups({members}, "all").front().result;
+        m_avoidedNetwork = m_subject.mayShareNvlink(members);
         if (!isBadResult(whole))
             return;
         m_result.conclusions.push_back(whole.detail);
@@ -306,6 +312,11 @@ private:
             if (one.standing == Standing::NotChecked || (one.standing == Standing::Warning && one.value))
                 doubts.add(one.detail, one.nodes);
         }
+        if (std::exchange(m_avoidedNetwork, false) && std::ranges::any_of(rung.measurements, isGoodResult)) {
+            rung.standing = std::max(rung.standing, Standing::Warning);
+            rung.conclusions.emplace_back("within one NVLink domain NCCL needs no NIC, so this does not prove the "
+                                          "network; `--set NCCL_MNNVL_ENABLE=0` sends it over the rails");
+        }
         rung.summary = tallyOf(rung);
         const auto isPending = [](const Measurement& one) { return one.detail == notRunYet; };
         if (std::ranges::all_of(rung.measurements, isPending))
@@ -324,6 +335,7 @@ private:
     RungResult m_result;
     std::vector<Rung> m_obstacles;
     Members m_paired;
+    bool m_avoidedNetwork = false; // no collective of this rung is known to have left an NVLink domain
 };
 
 } // namespace

@@ -90,7 +90,8 @@ public:
                       .name = node.jobName(),
                       .rack = rack,
                       .perftestOptions = perftestOptionsOf(view),
-                      .gpus = static_cast<int>(gpus > 0 ? gpus : std::ssize(items(node.gpus)))};
+                      .gpus = static_cast<int>(gpus > 0 ? gpus : std::ssize(items(node.gpus))),
+                      .nvlink = predictNvlinkUse(view, membershipOf(m_fabric.of(node)))};
         if (m_subject.seesNodeNetwork)
             takeBootstrap(member, choices);
         takeLanes(member, view, choices);
@@ -203,6 +204,18 @@ Names Subject::namesOf(const Members& some) const {
 
 bool Subject::crossRacks(const Members& some) const {
     return std::ranges::any_of(some, [&](std::size_t one) { return members[one].rack != members[some[0]].rack; });
+}
+
+bool Subject::mayShareNvlink(const Members& some) const {
+    const auto mayReachFirst = [&](std::size_t place) {
+        const Member& first = members[some[0]];
+        const Member& other = members[place];
+        if (!other.nvlink.matters())
+            return false;
+        const auto link = linkBetween(first.nvlink, first.name, other.nvlink, other.name);
+        return !link.chosen() || link.value == NodeLink::NvLink;
+    };
+    return some.size() > 1 && std::ranges::all_of(some, mayReachFirst);
 }
 
 std::string Subject::peerWord(std::size_t member) const {

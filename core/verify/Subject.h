@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fabric/Nics.h"
+#include "predict/NodeLinks.h"
 #include "profile/Design.h"
 #include "verify/Summary.h"
 
@@ -37,6 +38,7 @@ struct Member {
     std::string whyNoLanes;
     Names perftestOptions; // traffic class, service level and queue pairs
     int gpus = 0;
+    NvlinkUse nvlink;
 };
 
 // Places in Subject::members.
@@ -60,6 +62,8 @@ struct Subject {
     Members everyone() const;
     Names namesOf(const Members& some) const;
     bool crossRacks(const Members& some) const;
+    // Whether NCCL may join them all by NVLink, and so leave the network untried.
+    bool mayShareNvlink(const Members& some) const;
     // A shell word for where other nodes reach it.
     std::string peerWord(std::size_t member) const;
     // Shell code that loads the plan's environment modules.
