@@ -54,7 +54,9 @@ void checkVirtualInterfaces(Inquest& inquest) {
     // Containers on one machine have a name each, and do reach each other over its loopback.
     const Severity severity = completedInit(inquest) && !inquest.hasFailed() ? Severity::Warning : Severity::Error;
     for (const Process* process : inquest.spread() == Spread::OneNode ? Processes() : inquest.processes()) {
-        if (const auto why = whyLeadsNowhere(process->bootstrap))
+        // A start that completed shows a cable between the two ends of 169.254.
+        const bool isOnCable = severity == Severity::Warning && isLinkLocal(process->bootstrap);
+        if (const auto why = whyLeadsNowhere(process->bootstrap); why && !isOnCable)
             inquest.report({.rule = "ifname-virtual",
                             .severity = inquest.betweenNodes(severity),
                             .message = fmt::format("NCCL bootstrapped on {}, {}", quote(process->bootstrap.name), *why),

@@ -421,3 +421,10 @@ def test_the_plot_never_overwrites_the_log(tmp_path):
     (tmp_path / "job.log").write_text(job())
     weft("log", tmp_path / "job.log", "--svg", tmp_path / "job.log", status=2)
     assert (tmp_path / "job.log").read_text() == job()
+
+
+def test_a_self_assigned_bootstrap_address_is_no_fault_once_the_nodes_have_met():
+    def pair(**options):
+        return "".join(start(node, bootstrap=f"enp1s0f1np1:169.254.7.{node}", **options) for node in (1, 2))
+    assert alarms(read(pair())) == []
+    assert "ifname-virtual" in alarms(read(pair(finishes=False)))
