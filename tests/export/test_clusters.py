@@ -185,3 +185,29 @@ def test_virtual_functions_seen_in_a_pod_are_not_named(tmp_path):
     text = export("pod", "--cluster", save(tmp_path, snapshot), "--answer", "networks=rail",
                   "--answer", "rdma-resource=example.com/vf")
     assert "mlx5_0" not in text and "example.com/vf: 1" in text
+
+
+def pasted(tmp_path, *texts):
+    for number, text in enumerate(texts):
+        (tmp_path / f"n{number}.txt").write_text(text)
+    weft("import", *sorted(tmp_path.glob("n*.txt")), "-o", tmp_path / "pasted.json")
+    return tmp_path / "pasted.json"
+
+
+def rail_paste(device, *interfaces):
+    return "".join([f"$ rdma link\nlink {device}/1 state ACTIVE physical_state LINK_UP netdev fabric0\n$ ip -br addr\n",
+                    "lo UNKNOWN 127.0.0.1/8\n", *(line + "\n" for line in interfaces)])
+
+
+@pytest.mark.parametrize("device, index", [("mlx5_0", "1"), ("ionic_0", "0")])
+def test_without_gid_tables_the_maker_gives_the_index_of_a_link_local_rail(tmp_path, device, index):
+    found = settings("--cluster", pasted(tmp_path, rail_paste(device, "eth0 UP 10.1.0.5/24", "fabric0 UP fe80::5/64")))
+    assert (found["NCCL_IB_GID_INDEX"], found["NCCL_CROSS_NIC"]) == (index, "0")
+
+
+def test_an_interface_that_the_facts_leave_open_is_asked_for(tmp_path):
+    interfaces = ("eno1 UP 10.1.0.5/24", "eno2 UP 10.2.0.5/24", "fabric0 UP 10.9.0.5/24")
+    cluster = pasted(tmp_path, rail_paste("mlx5_0", *interfaces))
+    said = weft("export", "env", "--cluster", cluster, status=1).stderr
+    assert "`eno1` and `eno2`" in said and "`ip route`" in said
+    assert settings("--cluster", cluster, "--answer", "interface=eno2")["NCCL_SOCKET_IFNAME"] == "eno2"
