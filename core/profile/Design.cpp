@@ -272,7 +272,9 @@ private:
             return;
         }
         m_design.versions += fmt::format("; no version was given, so {} is assumed.", m_design.nccl.text());
-        if (picksGidItself)
+        if (m_design.instruction("NCCL_IB_SUBNET_AWARE_ROUTING"))
+            m_design.versions += " An older one cannot find its way round a ring.";
+        else if (picksGidItself)
             m_design.versions += " An older one would use GID 0, which does not cross routers: name the version "
                                  "(`--nccl`), and export again.";
     }
