@@ -188,6 +188,12 @@ void judgeCollective(Rounds& rounds, Collective& collective, const Launch& launc
         return;
     }
     takeFigures(collective, runs[0]);
+    if (runs[0].ceiling && runs[0].ceiling->link == Ceiling::Link::NvLinkDomain &&
+        !subject.mayShareNvlink(collective.members)) {
+        result.standing = Standing::Warning;
+        result.expected.reset();
+        result.detail = "the plan turns NVLink between the nodes off, so there is no ceiling to judge it by";
+    }
     if (const auto doubt = firstFaultIn(diagnosis, subject, Severity::Warning)) {
         result.detail = result.standing == Standing::Passed ? *doubt : result.detail + "; " + *doubt;
         result.standing = std::max(result.standing, Standing::Warning);

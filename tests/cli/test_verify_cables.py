@@ -92,4 +92,4 @@ def test_a_collective_within_an_nvlink_domain_is_no_proof_of_the_network(tmp_pat
         assert (within["status"], within["measurements"][0]["status"]) == ("warning", "passed")
         assert "does not prove the network" in within["conclusions"][0]
         apart = user.run("verify", "--rung", "nccl-pairs", "--set", "NCCL_MNNVL_ENABLE=0")
-        assert apart.rungs["nccl-pairs"]["measurements"][0]["expected"] == 200 and "prove the network" not in apart.said
+        assert "turns NVLink between the nodes off" in apart.said and "prove the network" not in apart.said
