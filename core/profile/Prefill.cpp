@@ -70,7 +70,7 @@ Offer offerAddresses(Interview& interview) {
     NodeList nodes = interview.shortlist().nodes;
     std::erase_if(nodes, [&](const NodeNics* node) { return !sharesNetwork(*node->node, interview.attachment()); });
     const auto usual = usualAddressing(nodes);
-    return usual ? Prefilled{std::string(nameOf(*usual)), "The best that the rails have."} : Offer();
+    return usual ? Prefilled{std::string(nameOf(*usual)), "Seen on the rails."} : Offer();
 }
 
 Offer offerRing(Interview& interview) {

@@ -8,9 +8,9 @@ questions:
   - id: addresses
     step: fabric
     kind: choice
-    text: How are the rails addressed?
+    text: Are the rails' addresses routable?
     help: Self-assigned and link-local addresses cross no router, so each rail must be a cable or one layer-2 network.
-    choices: {routable: With addresses of their own, self-assigned: Self-assigned (169.254), link-local: "Only fe80::"}
+    choices: {routable: "Yes", self-assigned: "No, self-assigned (169.254)", link-local: "No, only fe80::"}
     default: [{answer: routable, reason: Most RoCE fabrics are.}]
   - id: address-family
     step: fabric
@@ -33,6 +33,7 @@ questions:
       - {when: {addresses: link-local, seen.rail-vendor: pensando}, answer: "0", reason: Pollara has only RoCE v2.}
   - id: traffic-class
     step: fabric
+    when: {ring: "!yes"}
     kind: number
     range: [0, 255]
     text: Which traffic class do the switches treat as RDMA?
