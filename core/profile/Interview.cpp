@@ -193,6 +193,8 @@ std::vector<Question> Interview::questions() {
         Prefilled offered = prefill(id, *this);
         one.prefilled = one.kind == Question::Kind::Flag && offered.answer.empty() ? "no" : std::move(offered.answer);
         one.reason = std::move(offered.reason);
+        for (const Family& family : id == "machine" ? std::span(families()) : std::span<const Family>())
+            one.choices.push_back({family.id, family.title});
         one.required = rule.required && holds(*rule.required);
     }
     std::ranges::stable_sort(asked, {}, &Question::step);

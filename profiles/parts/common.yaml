@@ -15,8 +15,8 @@ questions:
       python -c 'import torch; print(torch.cuda.nccl.version())'
   - id: machine
     step: fabric
-    text: Which machine family are the nodes of?
-    help: It adds what that machine needs. `weft hardware` lists the families; left empty, only the profile counts.
+    text: Which machine is it?
+    help: It adds the settings that such a machine needs. Left empty, only the profile counts.
     default: [{answer: "{seen.machine}", reason: Recognised on the nodes., when: {seen.machine: "?*"}}]
   - id: attachment
     step: fabric

@@ -46,7 +46,7 @@ void StandardDialog::save() {
             if (!path) {
                 m_problem->setWords(sentence(path.error().text()));
                 m_problem->show();
-                return adjustSize();
+                return resize(width(), heightForWidth(width()));
             }
             m_session.surveyAgain();
             m_session.tellSaved(qs(*path), {});

@@ -188,8 +188,8 @@ void PlanPage::showHeadline() {
     const Export& made = m_preview->made;
     const Cluster* cluster = clusterOf(session().survey());
     if (made.lacksProfile())
-        return m_headline->set(Mark::Unknown, tr("What kind of fabric is it?"),
-                               sentence(*made.refusal) + tr(" Choose a profile below, or add that output."));
+        return m_headline->set(Mark::Unknown, tr("Weft cannot tell which profile fits."),
+                               sentence(*made.refusal) + tr(" Choose one below, or paste that output."));
     if (made.refusal)
         return m_headline->set(Mark::Error, tr("Not ready to save."), obstacleOf(made));
     std::size_t leftOut = 0;

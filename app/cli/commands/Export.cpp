@@ -30,7 +30,8 @@ std::string questionsText(const Export& result) {
         for (const Question::Option& option : question.choices)
             choices.push_back(option.id);
         if (!choices.empty())
-            detail((question.kind == Question::Kind::Choice ? "One of " : "For example ") + quotedList(choices, 99));
+            detail((question.kind == Question::Kind::Choice ? "One of " : "For example ") +
+                   quotedList(choices, question.kind == Question::Kind::Choice ? 99 : 8));
         if (question.given || !question.answer.empty() || !question.reason.empty())
             detail(
                 fmt::format("= {}   {}", printable(shellWord(question.answer)), question.given ? "" : question.reason));
