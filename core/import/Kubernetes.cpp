@@ -1,4 +1,5 @@
 #include "import/Kubernetes.h"
+#include "catalog/Chips.h"
 
 #include "import/JsonReaders.h"
 
@@ -25,7 +26,7 @@ SeenList<Gpu> gpusOfNode(const Json& labels, const Json& capacity) {
     auto count = parseNumber<std::size_t>(textOf(member(labels, "nvidia.com/gpu.count")));
     if (!count)
         count = parseNumber<std::size_t>(textOf(member(capacity, "nvidia.com/gpu")));
-    gpu.vendor = count ? "10de" : "1002";
+    gpu.vendor = count ? nvidiaVendor : amdGpuVendor;
     if (!count)
         count = parseNumber<std::size_t>(textOf(member(capacity, "amd.com/gpu")));
     if (count.value_or(0) == 0 || *count > mostGpus)

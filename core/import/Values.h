@@ -5,7 +5,7 @@
 // Single values, in each of the spellings that tools give them.
 namespace weft::paste {
 
-// "15b3", from "0x15B3".
+// 15b3, from 0x15B3.
 std::optional<std::string> hexId(std::string_view text, int digits = 4);
 // "027c:a103:0038:1afc", from that or "0x027ca10300381afc".
 std::optional<std::string> guidOf(std::string_view text);

@@ -1,3 +1,4 @@
+#include "catalog/Chips.h"
 #include "probe/QosText.h"
 #include "probe/Readers.h"
 
@@ -48,7 +49,8 @@ void readQos(const Capture& capture, Node& node) {
     const FileSet net = capture.files("net");
     for (Netdev& netdev : *node.netdevs) {
         const PciDevice* device = netdev.pci ? node.pciDevice(*netdev.pci) : nullptr;
-        Qos qos = qosOf(capture, netdev.name, filesBelow(net, netdev.name + "/"), device && device->vendor == "15b3");
+        Qos qos =
+            qosOf(capture, netdev.name, filesBelow(net, netdev.name + "/"), device && device->vendor == mellanoxVendor);
         if (qos != Qos{})
             netdev.qos = std::move(qos);
     }

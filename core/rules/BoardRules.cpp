@@ -90,7 +90,7 @@ using LinkPeers = std::tuple<const GpuModel*, std::size_t, std::size_t>;
 LinkPeers linkPeersOf(const Node& node, const GpuLinkCounts& links, std::size_t index) {
     const Gpu& gpu = node.gpus->at(index);
     const GpuModel& model = gpuModelOf(gpu);
-    const bool isEven = links.isSwitched || (model.onBaseboard && !isAmd(gpu));
+    const bool isEven = links.isSwitched || ((model.onBaseboard || model.isSuperchip) && !isAmd(gpu));
     return {&model, node.gpus->size(), isEven ? SIZE_MAX : index};
 }
 

@@ -233,6 +233,11 @@ void checkRailMissing(const Trial& trial, Reporter& reporter) {
         const bool mayBeLent = node.rdmaNamespaceMode == "exclusive" && node.seen.in == Place::Host;
         const bool isOverridden =
             std::ranges::any_of(items(node.hcas), [](const Hca& hca) { return hca.role.has_value(); });
+        if (std::ranges::any_of(rank.nics->nics, &Nic::isGuess))
+            reporter.unchecked(
+                "which of the equal ports are the rails was not seen; `nvidia-smi topo -m` shows it, and "
+                "`weft role` settles it",
+                &rank);
         if (!node.hcas || !rank.choices.portDoubt.empty() || isOverridden || turnsRdmaOff(rank.view))
             continue;
         if (present >= expected) {

@@ -67,6 +67,7 @@ def test_open_rails_are_one_question(tmp_path):
     cluster = save(tmp_path, {"format": "weft-snapshot", "version": 1, "nodes": [node]})
     refused = weft("export", "env", "--cluster", cluster, status=1)
     assert refused.stdout == "" and "--answer hcas=" in refused.stderr and "`nvidia-smi topo -m`" in refused.stderr
+    assert any("`weft role`" in one["reason"] for one in weft_json("check", "--cluster", cluster)["unchecked"])
     assert settings("--cluster", cluster, "--answer", "hcas=^=mlx5_8,mlx5_9")["NCCL_IB_HCA"] == "^=mlx5_8,mlx5_9"
 
 
