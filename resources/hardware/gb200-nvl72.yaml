@@ -25,7 +25,7 @@ job:
   settings:
     - {set: NCCL_CUMEM_ENABLE, value: "1", source: NCCL,
        reason: "NVLink between nodes needs this allocator, which an image may have switched off."}
-    - {set: NCCL_MNNVL_ENABLE, value: "1", when: {nccl: ">=2.21"}, source: NCCL,
+    - {set: NCCL_MNNVL_ENABLE, value: "1", when: {nccl: ">=2.21", nodes: "!1"}, source: NCCL,
        reason: "Keeps NVLink between the nodes of a rack on, whatever an image says."}
     - {set: NCCL_NET_GDR_C2C, value: "1", when: {nccl: ">=2.26"}, source: NCCL,
        reason: "GPUDirect RDMA through the Grace CPU."}

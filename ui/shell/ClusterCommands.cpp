@@ -44,7 +44,7 @@ ClusterCommands::ClusterCommands(QWidget* window, Session& session)
                       [this] { openSource(askFileToOpen(m_window, tr("Open a snapshot"), snapshotFilter())); })),
       paste(makeAction(this, "pasteNodes", tr("&Paste tool output…"), {}, [this] { import({}, {}); })),
       save(makeAction(this, "saveSnapshot", tr("Save s&napshot as…"), tr("Ctrl+Shift+S"), [this] { saveThen({}); })),
-      saveStandard(makeAction(this, "saveStandard", tr("Save node as the s&tandard…"), {},
+      saveStandard(makeAction(this, "saveStandard", tr("Save node as the st&andard…"), {},
                               [this] { (new StandardDialog(m_window, m_session))->open(); })),
       compare(makeAction(this, "compare", tr("Compare with another &snapshot…"), {}, [this] { compareWithFile(); })),
       compareWithJob(
