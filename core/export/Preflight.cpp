@@ -1,5 +1,6 @@
 #include "export/Preflight.h"
 
+#include "catalog/Releases.h"
 #include "export/Script.h"
 #include "model/Shell.h"
 #include "predict/NameList.h"
@@ -13,7 +14,7 @@ constexpr std::string_view preflightVariables = "node rails rail device number p
                                                 "folders folder plugin api oldest release locked";
 
 // The oldest interface of a network plugin that this NCCL loads.
-int oldestPluginApi(Version nccl) { return nccl.atLeast(2, 26) ? 6 : nccl.atLeast(2, 19) ? 5 : 4; }
+int oldestPluginApi(Version nccl) { return nccl.has(needsPluginApi6) ? 6 : nccl.has(needsPluginApi5) ? 5 : 4; }
 
 class NodeChecks {
 public:

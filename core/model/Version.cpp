@@ -31,4 +31,12 @@ std::string Version::text() const {
     return patch == lastPatch ? fmt::format("{}.{}", series, release) : fmt::format("{}.{}.{}", series, release, patch);
 }
 
+bool Version::has(const Behaviour& behaviour) const {
+    return *this >= behaviour.since && (!behaviour.until || *this < *behaviour.until);
+}
+
+std::string Behaviour::sinceText() const {
+    return (since.patch == 0 ? Version{since.series, since.release} : since).text();
+}
+
 } // namespace weft

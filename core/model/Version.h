@@ -7,6 +7,8 @@
 
 namespace weft {
 
+struct Behaviour;
+
 // A release of NCCL, RCCL or UCX. Without a patch number it means the last patch of that series.
 struct Version {
     static constexpr int lastPatch = 999;
@@ -20,7 +22,18 @@ struct Version {
     std::string text() const;
     bool atLeast(int s, int r, int p = 0) const { return *this >= Version{s, r, p}; }
     bool before(int s, int r, int p = 0) const { return !atLeast(s, r, p); }
+    bool has(const Behaviour& behaviour) const;
     auto operator<=>(const Version&) const = default;
+};
+
+// What some releases do. catalog/Releases.h lists them.
+struct Behaviour {
+    Version since;
+    std::string_view source;
+    std::optional<Version> until; // the first release without it
+
+    // "2.21", or "2.30.7" where the patch matters.
+    std::string sinceText() const;
 };
 
 // The releases whose source Weft's rules follow.

@@ -1,5 +1,6 @@
 #include "predict/Fusion.h"
 
+#include "catalog/Releases.h"
 #include "predict/Doubts.h"
 #include "predict/NameList.h"
 
@@ -38,8 +39,7 @@ bool onOneCard(const View& view, const Hca& a, const Hca& b) {
         return true;
     if (!a.pci || !b.pci)
         return a.systemGuid && a.systemGuid == b.systemGuid && a.systemGuid != "0000:0000:0000:0000";
-    const bool mergesVfs =
-        view.integer("NCCL_IB_MERGE_VFS") != 0 && (view.nccl.before(2, 24) || view.nccl.atLeast(2, 27));
+    const bool mergesVfs = view.integer("NCCL_IB_MERGE_VFS") != 0 && !view.nccl.has(keepsVirtualFunctionsApart);
     const auto card = [&](std::string_view address) { return address.substr(0, address.rfind(mergesVfs ? ':' : '.')); };
     return card(*a.pci) == card(*b.pci);
 }
@@ -60,14 +60,14 @@ Fused pairPorts(const View& view, const PortGroup& ports) {
         (partner == groups.end() ? groups.emplace_back() : *partner).push_back(port);
     }
     const bool mixed = groups.size() != ports.size() && groups.size() * 2 != ports.size();
-    return devicesOf(mixed && view.nccl.atLeast(2, 22) ? eachAlone(ports) : groups);
+    return devicesOf(mixed && view.nccl.has(pairsAllPortsOrNone) ? eachAlone(ports) : groups);
 }
 
 // NCCL 2.24 and later: the topology code groups ports, and the transport may refuse a group.
 class Grouper {
 public:
     Grouper(const View& view, PortGroup ports)
-        : m_view(view), m_waiting(std::move(ports)), m_largest(view.nccl.atLeast(2, 30) ? 8 : 4) {}
+        : m_view(view), m_waiting(std::move(ports)), m_largest(view.nccl.has(groupsEightPorts) ? 8 : 4) {}
 
     Fused fuse() {
         if (const std::string* forced = m_view.text("NCCL_NET_FORCE_MERGE"))
@@ -76,7 +76,7 @@ public:
                     return {Outcome::Fails, {}, *why};
         while (!m_waiting.empty()) {
             PortGroup group = nextGroup();
-            if (const auto why = whyRefused(group); why && m_view.nccl.before(2, 26))
+            if (const auto why = whyRefused(group); why && m_view.nccl.has(failsOnRefusedGroup))
                 return {Outcome::Fails, {}, *why + "; NCCL 2.24 and 2.25 then stop, unless `NCCL_NET_MERGE_LEVEL=LOC`"};
             else if (why)
                 group.resize(1);
@@ -131,7 +131,7 @@ private:
     }
 
     bool sharesRail(const NetDevice::Member& a, const NetDevice::Member& b) const {
-        const std::string* policy = m_view.nccl.atLeast(2, 30, 7) ? m_view.text("NCCL_NET_MERGE_POLICY") : nullptr;
+        const std::string* policy = m_view.nccl.has(readsMergePolicy) ? m_view.text("NCCL_NET_MERGE_POLICY") : nullptr;
         return !policy || !equalIgnoringCase(*policy, "RAIL") || (!railOf(a).empty() && railOf(a) == railOf(b));
     }
 
@@ -163,15 +163,16 @@ Fused fusePorts(const View& view, const Choices& choices) {
     PortGroup ports;
     for (const PortChoice& choice : choices.ports)
         ports.push_back({choice.hca, choice.port});
-    if (view.nccl.atLeast(2, 24))
+    if (view.nccl.has(groupsPortsByDistance))
         return Grouper(view, std::move(ports)).fuse();
-    if (view.nccl.before(2, 20) || view.integer("NCCL_IB_MERGE_NICS") == 0)
+    if (!view.nccl.has(pairsPortsOfACard) || view.integer("NCCL_IB_MERGE_NICS") == 0)
         return devicesOf(eachAlone(ports));
     return pairPorts(view, ports);
 }
 
 std::optional<std::string> whyFusionFails(const View& view, const Choices& choices) {
-    const bool canFail = view.nccl.atLeast(2, 24) && (view.nccl.before(2, 26) || view.text("NCCL_NET_FORCE_MERGE"));
+    const bool canFail = view.nccl.has(groupsPortsByDistance) &&
+                         (view.nccl.has(failsOnRefusedGroup) || view.text("NCCL_NET_FORCE_MERGE"));
     if (!canFail || !choices.portsKnown || choices.ports.empty())
         return std::nullopt;
     const Fused fused = fusePorts(view, choices);

@@ -1,5 +1,6 @@
 #include "predict/GidChoice.h"
 
+#include "catalog/Releases.h"
 #include "predict/Doubts.h"
 
 #include <fmt/format.h>
@@ -60,7 +61,7 @@ Choice<int> selectGid(const View& view, const Port& port) {
         if (!wish.hasFamily(present)) {
             present = candidate;
         } else if (GidWish::isGood(candidate)) {
-            if (present.value.isZero() && view.nccl.before(2, 26))
+            if (present.value.isZero() && view.nccl.has(failsOnEmptyGidSlot))
                 return {Outcome::Fails, {}, "NCCL 2.21 to 2.25 fail when they read the type of an empty slot"};
             if (!candidate.type)
                 return {Outcome::Unknown, {}, gidTypesNotSeen};
@@ -90,13 +91,13 @@ Choice<int> chooseGid(const View& view, const Port& port) {
     if (!port.linkLayer)
         return {Outcome::Unknown, {}, "the link layer was not seen; `ibv_devinfo` shows it"};
     const bool isInfiniBand = port.linkLayer == LinkLayer::InfiniBand;
-    if (isInfiniBand && view.nccl.atLeast(2, 22))
+    if (isInfiniBand && view.nccl.has(ignoresGidIndexOnInfiniBand))
         return chooseInfiniBandGid(view, port);
     if (const auto why = whyComputed(view, {"NCCL_IB_GID_INDEX"}))
         return {Outcome::Unknown, {}, *why};
 
     const auto forced = view.integer("NCCL_IB_GID_INDEX");
-    const bool selects = view.nccl.atLeast(2, 21);
+    const bool selects = view.nccl.has(picksGidItself);
     if (forced && (*forced >= 0 || !selects)) {
         if (*forced < 0 || *forced >= port.gidSlots.value_or(usualGidSlots))
             return {Outcome::Fails, {}, fmt::format("index {} is outside the GID table", *forced)};
@@ -113,7 +114,7 @@ Choice<int> chooseGid(const View& view, const Port& port) {
     if (const auto why = whyComputed(view, {"NCCL_IB_ADDR_FAMILY", "NCCL_IB_ADDR_RANGE", "NCCL_IB_ROCE_VERSION_NUM"}))
         return {Outcome::Unknown, {}, *why};
     if (const std::string* range = view.text("NCCL_IB_ADDR_RANGE");
-        range && !range->empty() && !hasText(*range, "/") && view.nccl.before(2, 23))
+        range && !range->empty() && !hasText(*range, "/") && view.nccl.has(crashesOnRangeWithoutLength))
         return {Outcome::Fails, {}, "NCCL 2.21 and 2.22 crash on an `NCCL_IB_ADDR_RANGE` without a prefix length"};
     auto selected = selectGid(view, port);
     if (isInfiniBand && selected.chosen())
@@ -145,7 +146,7 @@ std::string explainGid(const View& view, const Port& port, const Gid& gid) {
         return "its RoCE version was not seen";
     if (!choice.chosen())
         return "routable; " + choice.reason;
-    if (view.nccl.before(2, 21) || view.integer("NCCL_IB_GID_INDEX").value_or(-1) >= 0)
+    if (!view.nccl.has(picksGidItself) || view.integer("NCCL_IB_GID_INDEX").value_or(-1) >= 0)
         return fmt::format("routable; `NCCL_IB_GID_INDEX={}` would take it", gid.index);
     const GidWish wish(view);
     if (!wish.hasFamily(gid))

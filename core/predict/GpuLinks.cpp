@@ -1,6 +1,7 @@
 #include "predict/GpuLinks.h"
 
 #include "catalog/Chips.h"
+#include "catalog/Releases.h"
 
 namespace weft {
 namespace {
@@ -28,8 +29,8 @@ std::optional<PathType> levelSetBy(const View& view, std::string_view variable) 
     if (text->front() >= '0' && text->front() <= '9')
         return legacy[std::clamp<std::int64_t>(integerAsNcclReads(*text).value_or(4), 0, 4)];
     const auto named = *text == upper(*text) ? parseEnum<PathType>(*text) : std::nullopt;
-    const bool tooNew =
-        (named == PathType::C2c && view.nccl.before(2, 26)) || (named == PathType::P2c && view.nccl.before(2, 27));
+    const bool tooNew = (named == PathType::C2c && !view.nccl.has(knowsChipToChip)) ||
+                        (named == PathType::P2c && !view.nccl.has(knowsPathThroughOwnCpu));
     return tooNew ? std::nullopt : named;
 }
 
@@ -56,7 +57,7 @@ double nvlinkBandwidth(const Gpu& gpu) {
 // Intel's figure depends on the generation, which is not recorded; this is that of Skylake to Ice Lake.
 double interconnectBandwidth(const View& view) {
     if (view.node->cpuVendor == "AuthenticAMD")
-        return view.nccl.before(2, 19) ? 5000 : 16;
+        return !view.nccl.has(limitsAmdSocketLink) ? 5000 : 16;
     return view.node->cpuVendor == "arm" ? 6 : 10;
 }
 

@@ -1,5 +1,6 @@
 #include "predict/GpuPaths.h"
 
+#include "catalog/Releases.h"
 #include "predict/Doubts.h"
 #include "predict/Fusion.h"
 #include "predict/GpuLinks.h"
@@ -76,7 +77,7 @@ std::optional<Distances> distancesInTree(const View& view, const std::vector<Net
         return std::nullopt;
     Distances distances;
     for (std::size_t gpu = 0; gpu < gpus.size(); ++gpu) {
-        const bool chipToChip = view.nccl.atLeast(2, 26) && hasChipToChipLink(gpus[gpu]);
+        const bool chipToChip = view.nccl.has(knowsChipToChip) && hasChipToChipLink(gpus[gpu]);
         auto& row = distances.pairs.emplace_back();
         for (std::size_t nic = 0; nic < nics.size(); ++nic)
             row.push_back(pairInTree(view, gpuPositions[gpu], chipToChip, nicPositions[nic], portBandwidth(nics[nic])));
@@ -224,7 +225,7 @@ Choice<bool> gpuDirectSupport(const View& view) {
     if (const auto why = whyComputed(view, {"NCCL_DMABUF_ENABLE"}))
         return {Outcome::Unknown, false, *why};
     const bool allowsDmabuf =
-        view.integer("NCCL_DMABUF_ENABLE").value_or(view.isRccl && view.nccl.before(2, 28) ? 0 : 1) != 0;
+        view.integer("NCCL_DMABUF_ENABLE").value_or(view.isRccl && !view.nccl.has(rcclUsesDmabuf) ? 0 : 1) != 0;
     if (allowsDmabuf && node.dmabuf == true)
         return {Outcome::Chosen, true, "the node supports DMA-BUF"};
     if (view.isRccl || (!gpus.empty() && isAmd(gpus.front())))

@@ -1,5 +1,6 @@
 #include "predict/InterfaceChoice.h"
 
+#include "catalog/Releases.h"
 #include "predict/Doubts.h"
 #include "predict/NameList.h"
 
@@ -23,7 +24,7 @@ Interfaces candidateInterfaces(const View& view) {
             return own.address.isV4() == v4 && (v4 || !own.address.isLoopback());
         };
         for (const Netdev& netdev : *view.netdevs) {
-            const bool skippedAsDown = view.nccl.atLeast(2, 28) && netdev.up == false;
+            const bool skippedAsDown = view.nccl.has(skipsDownInterfaces) && netdev.up == false;
             const bool addressed = !netdev.addresses || std::ranges::any_of(*netdev.addresses, qualifies);
             if (addressed && !skippedAsDown && !contains(found, &netdev))
                 found.push_back(&netdev);
@@ -92,7 +93,7 @@ Search searchWithoutIfname(const View& view, const Interfaces& candidates) {
         if (!towards.fails())
             return {towards.outcome, towards.value ? Interfaces{towards.value} : Interfaces{}, towards.reason};
     }
-    const bool shunsVirbr = view.nccl.atLeast(2, 28);
+    const bool shunsVirbr = view.nccl.has(shunsVirtualBridges);
     if (auto found = interfacesAdmitted(candidates, shunsVirbr ? "^docker,lo,virbr" : "^docker,lo"); !found.empty())
         return {Outcome::Chosen, found,
                 "with `NCCL_SOCKET_IFNAME` unset, the first interface with an address, `docker*` and `lo*` aside"};

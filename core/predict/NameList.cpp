@@ -1,5 +1,6 @@
 #include "predict/NameList.h"
 
+#include "catalog/Releases.h"
 #include "model/View.h"
 
 #include <cstdlib>
@@ -38,11 +39,11 @@ bool NameList::admits(std::string_view name, int port) const {
     return listed != excludes;
 }
 
-std::size_t mostPorts(Version nccl) { return nccl.atLeast(2, 18, 5) ? 32 : 16; }
+std::size_t mostPorts(Version nccl) { return nccl.has(takes32Ports) ? 32 : 16; }
 
 NameList hcaListOf(const View& view) {
     const std::string* text = view.text("NCCL_IB_HCA");
-    return text ? NameList::parse(*text, mostPorts(view.nccl), view.nccl.atLeast(2, 30, 7)) : NameList();
+    return text ? NameList::parse(*text, mostPorts(view.nccl), view.nccl.has(namesRailsAndPlanes)) : NameList();
 }
 
 NameList interfaceListOf(std::string_view text) { return NameList::parse(text, mostInterfaces); }

@@ -1,5 +1,6 @@
 #include "predict/NodeLinks.h"
 
+#include "catalog/Releases.h"
 #include "predict/Doubts.h"
 #include "predict/GpuLinks.h"
 
@@ -13,18 +14,23 @@ using LinkChoice = Choice<NodeLink>;
 LinkChoice overNetwork(std::string why) { return {Outcome::Chosen, NodeLink::Network, std::move(why)}; }
 LinkChoice linkUnknown(std::string why) { return {Outcome::Unknown, {}, std::move(why)}; }
 
-const char* mnnvlSwitch(const View& view) { return view.nccl.before(2, 21) ? "NCCL_MNNVL" : "NCCL_MNNVL_ENABLE"; }
+const char* mnnvlSwitch(const View& view) {
+    return !view.nccl.has(namesSwitchMnnvlEnable) ? "NCCL_MNNVL" : "NCCL_MNNVL_ENABLE";
+}
 
-// Up to 2.24, NCCL stops when it is told to use NVLink between nodes and cannot.
+// An older NCCL stops when it is told to use NVLink between nodes and cannot.
 LinkChoice withoutMnnvl(const View& view, const std::string& why) {
-    if (view.nccl.before(2, 25) && view.integer(mnnvlSwitch(view)) == 1)
-        return {Outcome::Fails, {}, fmt::format("{}, and before NCCL 2.25 `{}=1` insists", why, mnnvlSwitch(view))};
+    if (!view.nccl.has(fallsBackFromForcedMnnvl) && view.integer(mnnvlSwitch(view)) == 1)
+        return {Outcome::Fails,
+                {},
+                fmt::format("{}, and before NCCL {} `{}=1` insists", why, fallsBackFromForcedMnnvl.sinceText(),
+                            mnnvlSwitch(view))};
     return overNetwork(why);
 }
 
 std::optional<LinkChoice> settledBySettings(const View& view) {
-    if (view.nccl.before(2, 20))
-        return overNetwork("NCCL has NVLink between nodes only from 2.20");
+    if (!view.nccl.has(hasMultiNodeNvlink))
+        return overNetwork("NCCL has NVLink between nodes only from " + hasMultiNodeNvlink.sinceText());
     if (view.integer(mnnvlSwitch(view)) == 0)
         return overNetwork(fmt::format("`{}=0` turns NVLink between nodes off", mnnvlSwitch(view)));
     if (const auto cuMem = view.integer("NCCL_CUMEM_ENABLE"); cuMem && *cuMem <= 0 && *cuMem != -2)
@@ -34,9 +40,9 @@ std::optional<LinkChoice> settledBySettings(const View& view) {
     if (const auto why = whyComputed(view, {mnnvlSwitch(view), "NCCL_CUMEM_ENABLE", "NCCL_P2P_DISABLE",
                                             "NCCL_P2P_LEVEL", "NCCL_MNNVL_CLIQUE_ID", "NCCL_MNNVL_CROSS_CLIQUE"}))
         return linkUnknown(*why);
-    if (view.nccl.atLeast(2, 25) && view.variable("NCCL_MNNVL_UUID") && view.integer("NCCL_MNNVL_UUID") != -1)
+    if (view.nccl.has(readsMnnvlUuid) && view.variable("NCCL_MNNVL_UUID") && view.integer("NCCL_MNNVL_UUID") != -1)
         return linkUnknown("`NCCL_MNNVL_UUID` replaces the UUID that tells the domains apart");
-    if (view.nccl.atLeast(2, 28) && view.integer("NCCL_MNNVL_CLIQUE_ID") == -2)
+    if (view.nccl.has(derivesCliqueFromRack) && view.integer("NCCL_MNNVL_CLIQUE_ID") == -2)
         return linkUnknown("`NCCL_MNNVL_CLIQUE_ID=-2` goes by the racks' serial numbers, which were not seen");
     return std::nullopt;
 }
@@ -72,8 +78,9 @@ LinkChoice throughImex(const View& view) {
     if (daemon == node.services.end())
         return linkUnknown("whether IMEX runs was not seen; `systemctl is-active nvidia-imex` tells");
     return {Outcome::Chosen, NodeLink::NvLink,
-            view.nccl.before(2, 21) ? "they share an NVLink domain, provided that the whole job is in it"
-                                    : "they share an NVLink domain, provided that IMEX lists them as peers"};
+            !view.nccl.has(allowsSeveralNvlinkDomains)
+                ? "they share an NVLink domain, provided that the whole job is in it"
+                : "they share an NVLink domain, provided that IMEX lists them as peers"};
 }
 
 LinkChoice linkWithinDomain(const View& view, const Membership& membership) {
@@ -116,9 +123,9 @@ std::string_view wordFor(const Choice<NodeLink>& link) {
 NvlinkUse predictNvlinkUse(const View& view, Membership membership) {
     NvlinkUse use{.membership = std::move(membership)};
     use.link = linkWithinDomain(view, use.membership);
-    if (const auto clique = view.integer("NCCL_MNNVL_CLIQUE_ID"); view.nccl.atLeast(2, 23) && clique != -1)
+    if (const auto clique = view.integer("NCCL_MNNVL_CLIQUE_ID"); view.nccl.has(readsCliqueId) && clique != -1)
         use.forcedClique = clique;
-    use.crossesCliques = view.nccl.atLeast(2, 30) && view.integer("NCCL_MNNVL_CROSS_CLIQUE").value_or(0) != 0;
+    use.crossesCliques = view.nccl.has(canCrossCliques) && view.integer("NCCL_MNNVL_CROSS_CLIQUE").value_or(0) != 0;
     return use;
 }
 

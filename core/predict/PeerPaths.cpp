@@ -1,5 +1,6 @@
 #include "predict/PeerPaths.h"
 
+#include "catalog/Releases.h"
 #include "predict/Doubts.h"
 #include "predict/GpuLinks.h"
 #include "predict/Predict.h"
@@ -58,7 +59,7 @@ private:
 
     // Nothing when it turns on a CPU vendor that was not seen.
     std::optional<PathType> defaultLevel() const {
-        if (m_view.nccl.atLeast(2, 23) && m_gpus.size() > 2)
+        if (m_view.nccl.has(keepsPeersWithinASwitch) && m_gpus.size() > 2)
             return PathType::Pxb;
         if (!m_node.cpuVendor)
             return std::nullopt;

@@ -1,5 +1,6 @@
 #include "predict/Plugin.h"
 
+#include "catalog/Releases.h"
 #include "fabric/Nics.h"
 
 namespace weft {
@@ -7,7 +8,7 @@ namespace {
 
 bool isSwitchedOff(const View& view) {
     const std::string* plugin = view.text("NCCL_NET_PLUGIN");
-    return plugin && (equalIgnoringCase(*plugin, "none") || (plugin->empty() && view.nccl.atLeast(2, 27)));
+    return plugin && (equalIgnoringCase(*plugin, "none") || (plugin->empty() && view.nccl.has(takesPluginList)));
 }
 
 bool hasPluginSettings(const View& view) {

@@ -1,5 +1,6 @@
 #include "predict/Predict.h"
 
+#include "catalog/Releases.h"
 #include "fabric/Nics.h"
 #include "predict/Doubts.h"
 #include "predict/GidChoice.h"
@@ -56,7 +57,7 @@ std::string walkPorts(const View& view, Choices& choices) {
         }
     }
     const auto hasAddress = [](const PortChoice& choice) { return choice.hca->pci.has_value(); };
-    if (view.nccl.atLeast(2, 29, 7) && view.integer("NCCL_IB_DEVICE_PCI_ORDER") != 0 &&
+    if (view.nccl.has(ordersPortsByPci) && view.integer("NCCL_IB_DEVICE_PCI_ORDER") != 0 &&
         std::ranges::all_of(choices.ports, hasAddress))
         std::ranges::stable_sort(choices.ports, {}, [](const PortChoice& choice) -> auto& { return *choice.hca->pci; });
     return doubt;

@@ -1,5 +1,7 @@
 #include "predict/Topology.h"
 
+#include "catalog/Releases.h"
+
 #include <limits>
 
 namespace weft {
@@ -47,8 +49,10 @@ bool absorbs(const PciDevice* upper, const PciDevice* lower, Version nccl) {
     const std::string& above = *upper->subsystemDevice;
     const std::string& below = *lower->subsystemDevice;
     if (upper->device == "c010")
-        return above.starts_with('a') && (nccl.atLeast(2, 20) ? below.starts_with('a') : below == above);
-    return upper->device == "c030" && nccl.atLeast(2, 20) && above.starts_with('0') && below.starts_with('1');
+        return above.starts_with('a') &&
+               (nccl.has(foldsMoreBroadcomSwitches) ? below.starts_with('a') : below == above);
+    return upper->device == "c030" && nccl.has(foldsMoreBroadcomSwitches) && above.starts_with('0') &&
+           below.starts_with('1');
 }
 
 std::optional<int> numaNodeOf(const Node& node, const Levels& levels) {

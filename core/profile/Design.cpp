@@ -1,6 +1,7 @@
 #include "profile/Design.h"
 
 #include "catalog/Families.h"
+#include "catalog/Releases.h"
 #include "model/HostRange.h"
 #include "model/Words.h"
 #include "profile/KubernetesFacts.h"
@@ -136,7 +137,7 @@ private:
         const Instruction* index = m_design.instruction(name);
         const bool isSetEverywhere =
             index && (index->isUniform() || std::ranges::count(index->values, "", &Branch::value) == 0);
-        if (isSetEverywhere || m_design.nccl.before(2, 21) ||
+        if (isSetEverywhere || !m_design.nccl.has(picksGidItself) ||
             std::ranges::count(m_recipe.settings, name, &SettingRule::name) == 0)
             return;
         Instruction unset{.operation = Operation::Unset,
@@ -188,7 +189,7 @@ private:
         if (m_design.attachment == Attachment::Private)
             m_design.objections.emplace_back("on RoCE a Pod needs an interface on each rail, and a shared device gives "
                                              "it none; answer `attachment` with `host`, `macvlan` or `sriov`");
-        else if (m_design.nccl.before(2, 21) && !m_interview.isGiven("gid-index"))
+        else if (!m_design.nccl.has(picksGidItself) && !m_interview.isGiven("gid-index"))
             m_design.objections.emplace_back(
                 "outside the host's network, RoCE needs NCCL 2.21 or later, or a probe taken inside such a Pod");
         m_design.notes.emplace_back(
@@ -240,7 +241,7 @@ private:
     void checkAnswers() {
         for (Question& question : m_design.questions) {
             const bool isUnanswered = question.problem.empty() && !hasValueOnNodes(question.id);
-            if (question.id == "gid-index" && m_design.nccl.before(2, 21) && seesFabricGids() &&
+            if (question.id == "gid-index" && !m_design.nccl.has(picksGidItself) && seesFabricGids() &&
                 m_design.objections.empty())
                 question.required = isUnanswered || question.given;
             const bool isBlankList = question.kind == Question::Kind::Words && m_design.words(question.id).empty();
@@ -260,9 +261,9 @@ private:
     }
 
     void describeVersions() {
-        const bool picksGidItself = m_design.fabric == FabricKind::Roce && !m_design.instruction("NCCL_IB_GID_INDEX");
-        if (picksGidItself)
-            m_oldest = std::max(m_oldest, std::optional(Version{2, 21}));
+        const bool leavesGidToNccl = m_design.fabric == FabricKind::Roce && !m_design.instruction("NCCL_IB_GID_INDEX");
+        if (leavesGidToNccl)
+            m_oldest = std::max(m_oldest, Version::parse(picksGidItself.sinceText()));
         const bool isRccl = m_interview.answer("gpu-vendor") == "amd" || m_interview.answer("seen.gpu-vendor") == "amd";
         const Version oldest = m_oldest.value_or(Version{oldestKnownNccl.series, oldestKnownNccl.release});
         m_design.versions = fmt::format("Right for {} {} {}", isRccl ? "RCCL based on NCCL" : "NCCL", oldest.text(),
@@ -274,7 +275,7 @@ private:
         m_design.versions += fmt::format("; no version was given, so {} is assumed.", m_design.nccl.text());
         if (m_design.instruction("NCCL_IB_SUBNET_AWARE_ROUTING"))
             m_design.versions += " An older one cannot find its way round a ring.";
-        else if (picksGidItself)
+        else if (leavesGidToNccl)
             m_design.versions += " An older one would use GID 0, which does not cross routers: name the version "
                                  "(`--nccl`), and export again.";
     }

@@ -1,5 +1,6 @@
 #include "profile/NodeValues.h"
 
+#include "catalog/Releases.h"
 #include "fabric/Bootstrap.h"
 #include "fabric/Interfaces.h"
 #include "predict/GidChoice.h"
@@ -258,10 +259,11 @@ private:
         const View view = m_resolver.on(node);
         const auto isRightUnasked = [&](const Nic* rail) {
             const auto choice = chooseGid(view, *rail->port);
-            return choice.outcome == Outcome::Unknown ? view.nccl.atLeast(2, 21) : servesRail(rail, choice.chosen());
+            return choice.outcome == Outcome::Unknown ? view.nccl.has(picksGidItself)
+                                                      : servesRail(rail, choice.chosen());
         };
         // NCCL never looks for an fe80:: entry. It only stays on index 0 for want of a better one.
-        if (m_demands.addressing != Addressing::LinkLocal && view.nccl.atLeast(2, 21) &&
+        if (m_demands.addressing != Addressing::LinkLocal && view.nccl.has(picksGidItself) &&
             std::ranges::all_of(rails, isRightUnasked)) {
             m_result.values["gid-index"] = "";
             return;
@@ -272,8 +274,10 @@ private:
                 return;
             }
         }
-        fault(view.nccl.before(2, 21) ? "its rails have their routable GIDs at different indexes, which needs NCCL 2.21"
-                                      : "NCCL would pick an unroutable GID, and no one index is right on every rail");
+        fault(!view.nccl.has(picksGidItself)
+                  ? fmt::format("its rails have their routable GIDs at different indexes, which needs NCCL {}",
+                                picksGidItself.sinceText())
+                  : "NCCL would pick an unroutable GID, and no one index is right on every rail");
     }
 
     const Demands& m_demands;

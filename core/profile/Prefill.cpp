@@ -1,3 +1,4 @@
+#include "catalog/Releases.h"
 #include "fabric/Ring.h"
 #include "model/Words.h"
 #include "profile/Interview.h"
@@ -59,8 +60,8 @@ Offer offerGidIndex(Interview& interview) {
     auto seen = offerSeen(interview, "gid-index", "The RoCE v2 entry with the address of every rail.");
     if (interview.answer("addresses") == nameOf(Addressing::LinkLocal) && interview.attachment() == Attachment::Host)
         return seen;
-    if (interview.nccl().atLeast(2, 21) && (!seen || seen->answer.empty()))
-        return Prefilled{"", "From 2.21, NCCL picks each port's entry itself."};
+    if (interview.nccl().has(picksGidItself) && (!seen || seen->answer.empty()))
+        return Prefilled{"", fmt::format("From {}, NCCL picks each port's entry itself.", picksGidItself.sinceText())};
     if (!seen && interview.attachment() != Attachment::Host)
         return Prefilled{"", "The host's table says nothing about a Pod's."};
     return seen;
@@ -130,8 +131,9 @@ Offer offerAttachment(Interview& interview) {
     const NodeList& nodes = interview.shortlist().nodes;
     const bool isRoce = interview.recipe().fabric == FabricKind::Roce;
     const bool seenInPod = !nodes.empty() && nodes[0]->node->seen.in == Place::Pod && nodes[0]->node->netdev("eth0");
-    if (isRoce && interview.nccl().before(2, 21) && !seenInPod)
-        return Prefilled{"host", "Before 2.21, NCCL cannot find a Pod's own GID."};
+    if (isRoce && !interview.nccl().has(picksGidItself) && !seenInPod)
+        return Prefilled{"host",
+                         fmt::format("Before {}, NCCL cannot find a Pod's own GID.", picksGidItself.sinceText())};
     const auto isVirtual = [](const Nic* rail) { return rail->hca && rail->hca->virtualFunction == true; };
     if (seenInPod && std::ranges::any_of(nodes[0]->rails(), isVirtual))
         return Prefilled{"sriov", "The nodes were seen from Pods with virtual functions."};

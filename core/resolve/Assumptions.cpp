@@ -10,12 +10,12 @@ Names assumptionsAbout(const Job* job, const Cluster* cluster) {
         assumptions.emplace_back("the cluster is a synthetic demo, and describes no real machine");
     if (!job)
         return assumptions;
-    const bool isOlder = job->nccl && job->nccl->before(2, oldestKnownNccl.release);
+    const bool isOlder = job->nccl && job->nccl->before(oldestKnownNccl.series, oldestKnownNccl.release);
     if (!job->nccl)
         assumptions.push_back(fmt::format("the job uses NCCL {}; name its version (`--nccl`), since before 2.21 an "
                                           "unset GID index means 0",
                                           newestKnownNccl.text()));
-    else if (isOlder || job->nccl->atLeast(2, newestKnownNccl.release + 1))
+    else if (isOlder || job->nccl->atLeast(newestKnownNccl.series, newestKnownNccl.release + 1))
         assumptions.push_back(fmt::format("NCCL {} acts like {}, the nearest release that Weft knows",
                                           job->nccl->text(), (isOlder ? oldestKnownNccl : newestKnownNccl).text()));
     if (cluster && !job->nodes.empty() && !cluster->node(job->nodes.front()))

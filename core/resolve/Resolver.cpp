@@ -1,6 +1,7 @@
 #include "resolve/Resolver.h"
 
 #include "catalog/Chips.h"
+#include "catalog/Releases.h"
 #include "jobfile/NcclConf.h"
 
 #include <set>
@@ -109,7 +110,7 @@ std::shared_ptr<const Environment> Resolver::environmentOn(const Node& node, con
     }
     const auto ownFile = environment->variables.find("NCCL_CONF_FILE");
     const bool replacesUserFile =
-        view.nccl.atLeast(2, 23) && ownFile != environment->variables.end() && ownFile->second.text != "";
+        view.nccl.has(replacesUsersConfFile) && ownFile != environment->variables.end() && ownFile->second.text != "";
     for (const ConfigFile* file : files) {
         if (replacesUserFile && !file->path.starts_with("/etc/") && file->path != ownFile->second.text)
             continue;

@@ -1,3 +1,4 @@
+#include "catalog/Releases.h"
 #include "rules/Advice.h"
 #include "rules/Rule.h"
 
@@ -185,7 +186,7 @@ Finding ringFinding(Severity severity, std::string message, Fix fix, Span where 
 }
 
 std::optional<Finding> faultOfRingSettings(const Ring& ring, const View& view) {
-    if (view.nccl.before(2, 30, 7))
+    if (!view.nccl.has(routesBySubnet))
         return ringFinding(Severity::Error,
                            fmt::format("a ring without a switch needs `{}=1`, which NCCL {} does not have",
                                        subnetRouting, view.nccl.text()),

@@ -1,3 +1,4 @@
+#include "catalog/Releases.h"
 #include "rules/Advice.h"
 #include "rules/Rule.h"
 
@@ -107,7 +108,7 @@ void checkNotExpanded(const Trial& trial, Reporter& reporter) {
 void checkCarriageReturn(const Trial& trial, Reporter& reporter) {
     const bool isConf = trial.job().format == JobFormat::NcclConf;
     const auto slip = std::ranges::find(trial.job().slips, Slip::Kind::CarriageReturn, &Slip::kind);
-    if (slip != trial.job().slips.end() && (!isConf || trial.nccl().before(2, 30)))
+    if (slip != trial.job().slips.end() && (!isConf || !trial.nccl().has(stripsCarriageReturns)))
         reporter.add({
             .severity = isConf ? Severity::Warning : Severity::Note,
             .message = "the file has CRLF line ends",

@@ -1,3 +1,4 @@
+#include "catalog/Releases.h"
 #include "rules/Advice.h"
 #include "rules/Rule.h"
 
@@ -53,11 +54,12 @@ std::optional<Fix> fixToRoutableGid(const Trial& trial) {
             view = &rank.view;
         }
     });
-    if (!view || (anyLacksOne && !forcesGidIndex(*view) && trial.nccl().atLeast(2, 21) && isV4.usual()))
+    if (!view || (anyLacksOne && !forcesGidIndex(*view) && trial.nccl().has(picksGidItself) && isV4.usual()))
         return Fix{"give the port's interface an IP address, or leave the port out"};
-    if (trial.nccl().before(2, 21))
+    if (!trial.nccl().has(picksGidItself))
         return indexes.isMixed()
-                   ? Fix{"no one index fits every port: use NCCL 2.21 or later, which chooses for each"}
+                   ? Fix{fmt::format("no one index fits every port: use NCCL {} or later, which chooses for each",
+                                     picksGidItself.sinceText())}
                    : fixBySetting("take the routable entry", gidVariable, std::to_string(indexes.usual()));
     Fix fix;
     Names steps;
@@ -82,15 +84,15 @@ std::optional<Fix> fixToRoutableGid(const Trial& trial) {
 
 Span spanOfGidSetting(const View& view) {
     for (const char* name : {gidVariable, "NCCL_IB_ADDR_RANGE", "NCCL_IB_ROCE_VERSION_NUM", "NCCL_IB_ADDR_FAMILY"})
-        if (const Span span = spanOf(view, name); span && (name == gidVariable || view.nccl.atLeast(2, 21)))
+        if (const Span span = spanOf(view, name); span && (name == gidVariable || view.nccl.has(picksGidItself)))
             return span;
     return {};
 }
 
 std::string subjectOf(const Rank& rank, int index) {
-    return forcesGidIndex(rank.view)      ? fmt::format("`NCCL_IB_GID_INDEX={}`", index)
-           : rank.view.nccl.before(2, 21) ? fmt::format("NCCL {}'s default GID index, 0,", rank.view.nccl.text())
-                                          : "the GID that NCCL selects";
+    return forcesGidIndex(rank.view)             ? fmt::format("`NCCL_IB_GID_INDEX={}`", index)
+           : !rank.view.nccl.has(picksGidItself) ? fmt::format("NCCL {}'s default GID index, 0,", rank.view.nccl.text())
+                                                 : "the GID that NCCL selects";
 }
 
 void checkGidEmpty(const Trial& trial, Reporter& reporter) {
@@ -275,16 +277,18 @@ void checkGidIndexInPod(const Trial& trial, Reporter& reporter) {
                 .message = "`NCCL_IB_GID_INDEX` is fixed, but the Pod's GID table is not the host's",
                 .where = spanOf(view, gidVariable),
                 .effect = "a macvlan's entries come after the host's and vary by Pod; a wrong index fails to connect",
-                .fix = view.nccl.atLeast(2, 21) ? fixByRemoving(gidVariable)
-                                                : Fix{"use NCCL 2.21 or later, and leave it unset"},
+                .fix = view.nccl.has(picksGidItself)
+                           ? fixByRemoving(gidVariable)
+                           : Fix{fmt::format("use NCCL {} or later, and leave it unset", picksGidItself.sinceText())},
             });
-        else if (view.nccl.before(2, 21) && trial.fabric().technology == Technology::Roce)
+        else if (!view.nccl.has(picksGidItself) && trial.fabric().technology == Technology::Roce)
             reporter.add({
                 .message = fmt::format("NCCL {} uses GID index 0, which in a Pod is the host's or link-local",
                                        view.nccl.text()),
                 .where = container->where,
                 .effect = "connections may fail",
-                .fix = Fix{"use NCCL 2.21 or later, which chooses an entry for each port"},
+                .fix = Fix{fmt::format("use NCCL {} or later, which chooses an entry for each port",
+                                       picksGidItself.sinceText())},
             });
     }
 }
@@ -299,7 +303,8 @@ void checkOlderNccl(const Trial& trial, Reporter& reporter) {
         };
         if (!forcesGidIndex(rank.view) && std::ranges::any_of(rank.choices.ports, reliesOnSelection))
             reporter.add({.severity = Severity::Note,
-                          .message = "the job relies on NCCL choosing the GID, which it does from 2.21",
+                          .message = fmt::format("the job relies on NCCL choosing the GID, which it does from {}",
+                                                 picksGidItself.sinceText()),
                           .effect = "an older NCCL takes index 0, which does not cross routers",
                           .fix = Fix{"name the job's version of NCCL (`--nccl`)"}},
                          rank);

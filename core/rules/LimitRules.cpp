@@ -1,3 +1,4 @@
+#include "catalog/Releases.h"
 #include "rules/Advice.h"
 #include "rules/Rule.h"
 
@@ -156,7 +157,9 @@ void checkMemlockLow(const Trial& trial, Reporter& reporter) {
 // without peer-to-peer, a buffer of 9.2 MiB for each channel of the ring, of which there are at least two.
 std::int64_t shmNeededKib(std::int64_t ranks, Version nccl) {
     constexpr int ringMib = 19;
-    const int poolMib = nccl.before(2, 23) ? 7 : nccl.before(2, 24) ? 10 : nccl.before(2, 25) ? 14 : 33;
+    int poolMib = 0;
+    for (const auto& [since, mib] : proxyPoolMib)
+        poolMib = nccl >= since ? mib : poolMib;
     return ranks * (poolMib + ringMib) * 1024;
 }
 

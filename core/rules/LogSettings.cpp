@@ -1,3 +1,4 @@
+#include "catalog/Releases.h"
 #include "rules/Advice.h"
 #include "rules/LogInquest.h"
 
@@ -35,7 +36,7 @@ void fitToRun(Finding& finding, const Inquest& inquest, const Process& process, 
             finding.severity = Severity::Note;
             finding.effect = "little or none: these GPUs have no direct path to lose";
             finding.fix.reset();
-        } else if (!process.setting("NCCL_P2P_DISABLE") && inquest.version() < Version{2, 23, 0}) {
+        } else if (!process.setting("NCCL_P2P_DISABLE") && inquest.version() < logsP2pDisableByName.since) {
             finding.evidence.emplace_back("up to NCCL 2.22, `NCCL_P2P_DISABLE=1` is logged under this name too");
             finding.fix =
                 Fix{"remove `NCCL_P2P_DISABLE` or `NCCL_P2P_LEVEL`, whichever the job sets",

@@ -1,3 +1,4 @@
+#include "catalog/Releases.h"
 #include "rules/Advice.h"
 #include "rules/LogOnset.h"
 
@@ -186,7 +187,7 @@ std::optional<Address> localGidOf(const Event& event, const Process* process) {
 Fix gidAdvice(const Inquest& inquest, const Process* process) {
     const bool isForced = process && process->setting("NCCL_IB_GID_INDEX");
     const auto version = inquest.version();
-    if (version && version->before(2, 21))
+    if (version && !version->has(picksGidItself))
         return {"set `NCCL_IB_GID_INDEX` to the RoCE v2 entry of the port's address, as `show_gids` lists it; unset, "
                 "it is 0 before NCCL 2.21"};
     if (isForced && version)

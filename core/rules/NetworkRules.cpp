@@ -1,4 +1,5 @@
 #include "catalog/Families.h"
+#include "catalog/Releases.h"
 #include "rules/Advice.h"
 #include "rules/Rule.h"
 
@@ -205,7 +206,7 @@ std::optional<std::string> whyStartFails(const Rank& rank) {
                    : !hca.name.starts_with("bnxt") && !hca.name.starts_with("irdma") && !hca.name.starts_with("mlx4");
     };
     const Version nccl = rank.view.nccl;
-    if (nccl.atLeast(2, 28, 7) && nccl.before(2, 29) && !rank.view.isRccl && !choices.ports.empty() &&
+    if (nccl.has(crashesWithoutMlx5) && !rank.view.isRccl && !choices.ports.empty() &&
         std::ranges::none_of(choices.ports, isMlx5) && rank.view.integer("NCCL_GIN_TYPE") != 2)
         return "NCCL 2.28.7 and 2.28.9 crash when no port is an mlx5; 2.29 is mended";
     return whyFusionFails(rank.view, choices);

@@ -1,3 +1,4 @@
+#include "catalog/Releases.h"
 #include "rules/Advice.h"
 #include "rules/Rule.h"
 
@@ -180,9 +181,8 @@ void checkMtuMismatch(const Trial& trial, Reporter& reporter) {
     const auto mtu = [&](const Nic& nic) {
         return nic.technology == trial.fabric().technology ? nic.rdmaMtu() : std::nullopt;
     };
-    // Between these releases the receiver takes its peer's MTU, even if it is larger than its own.
     const auto& nccl = trial.job().nccl;
-    const bool mayFail = !nccl || (nccl->atLeast(2, 20, 3) && nccl->before(2, 28));
+    const bool mayFail = !nccl || nccl->has(takesPeersMtu);
     if (trial.fabric().technology == Technology::Efa)
         return;
     reportOddNics(

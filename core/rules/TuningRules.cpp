@@ -1,3 +1,4 @@
+#include "catalog/Releases.h"
 #include "rules/Advice.h"
 #include "rules/Rule.h"
 #include "rules/ValueSyntax.h"
@@ -16,7 +17,7 @@ const Variable* wellFormed(const Trial& trial, const Setting& setting, std::stri
 
 Names collectivesLeftWithoutAlgorithm(const Trial& trial, const Setting& setting) {
     const Variable* variable = wellFormed(trial, setting, "NCCL_ALGO");
-    if (!variable || trial.nccl().before(2, 24))
+    if (!variable || !trial.nccl().has(readsTuningListsStrictly))
         return {};
     const std::pair<const char*, Names> algorithms[] = {
         {"Broadcast", {"ring"}},

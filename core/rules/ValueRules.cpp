@@ -1,3 +1,4 @@
+#include "catalog/Releases.h"
 #include "rules/Advice.h"
 #include "rules/Rule.h"
 #include "rules/ValueSyntax.h"
@@ -29,7 +30,8 @@ void checkValueInvalid(const Trial& trial, Reporter& reporter) {
         if (flaw->meant) {
             finding.fix = fixBySetting("write", setting->name, *flaw->meant);
             finding.fix->safe = flaw->severity == Severity::Note;
-        } else if (setting->value->empty() || (setting->name == "NCCL_IB_GID_INDEX" && trial.nccl().atLeast(2, 21))) {
+        } else if (setting->value->empty() ||
+                   (setting->name == "NCCL_IB_GID_INDEX" && trial.nccl().has(picksGidItself))) {
             finding.fix = fixByRemoving(setting->name);
         }
         reporter.add(finding);
@@ -49,11 +51,13 @@ Bounds boundsOf(const Variable& variable, const Trial& trial) {
     if (name.ends_with("_NCHANNELS") || name.ends_with("_CTAS")) {
         const auto isNvidia = [](const Rank& rank) { return !items(rank.node().gpus).empty() && !rank.view.isRccl; };
         const bool mayBeRccl = std::ranges::none_of(trial.ranks(), isNvidia);
-        return {variable.least, !variable.most ? variable.most : mayBeRccl ? 128 : nccl.before(2, 25) ? 32 : 64};
+        return {variable.least, !variable.most                ? variable.most
+                                : mayBeRccl                   ? 128
+                                : !nccl.has(allows64Channels) ? 32
+                                                              : 64};
     }
-    // -1 came to mean "unset" only in these releases.
-    if (((name == "NCCL_IB_TC" || name == "NCCL_IB_SL") && nccl.before(2, 26)) ||
-        (name == "NCCL_IB_GID_INDEX" && nccl.before(2, 21)))
+    if (((name == "NCCL_IB_TC" || name == "NCCL_IB_SL") && !nccl.has(takesMinusOneAsUnsetClass)) ||
+        (name == "NCCL_IB_GID_INDEX" && !nccl.has(picksGidItself)))
         return {0, variable.most};
     return {variable.least, variable.most};
 }

@@ -1,5 +1,6 @@
 #include "rules/ValueSyntax.h"
 
+#include "catalog/Releases.h"
 #include "model/View.h"
 #include "predict/NameList.h"
 
@@ -48,8 +49,9 @@ Flaw flawInNumber(const std::string& value, Version nccl) {
     const auto meant = numberMeant(value);
     return Malformed{
         fmt::format("is {}, which NCCL reads as {}", quote(value), *read),
-        nccl.atLeast(2, 31) ? "NCCL takes only the leading digits; without any, releases after 2.30 may use the default"
-                            : "NCCL takes only the leading digits, as octal after a 0, and reports nothing",
+        nccl.has(mayRejectNonNumbers)
+            ? "NCCL takes only the leading digits; without any, releases after 2.30 may use the default"
+            : "NCCL takes only the leading digits, as octal after a 0, and reports nothing",
         meant ? std::optional(std::to_string(*meant)) : std::nullopt,
         meant == read ? Severity::Note : Severity::Warning,
     };
@@ -98,7 +100,8 @@ std::optional<std::string> mendedList(std::string_view value) {
 
 Flaw flawInNameList(const Variable& variable, const std::string& value, Version nccl) {
     const bool listsPorts = variable.name != "NCCL_SOCKET_IFNAME";
-    const NameList list = NameList::parse(value, listsPorts ? mostPorts(nccl) : mostInterfaces, nccl.atLeast(2, 30, 7));
+    const NameList list =
+        NameList::parse(value, listsPorts ? mostPorts(nccl) : mostInterfaces, nccl.has(namesRailsAndPlanes));
     constexpr const char* lost = "that entry matches nothing";
     for (const NameList::Entry& entry : list.entries) {
         const auto has = [&](const char* characters) {
@@ -130,15 +133,15 @@ Flaw flawInNameList(const Variable& variable, const std::string& value, Version 
 
 Names wordsInVersion(const Variable& variable, Version nccl) {
     Names words = variable.words;
-    if (nccl.before(2, 23))
+    if (!nccl.has(hasPatAlgorithm))
         std::erase(words, "PAT");
     return words;
 }
 
 Flaw flawInTuningList(const Variable& variable, const std::string& value, Version nccl) {
-    const bool isStrict = nccl.atLeast(2, 24);
+    const bool isStrict = nccl.has(readsTuningListsStrictly);
     if (!isStrict && hasText(value, ":"))
-        return Malformed{"uses the `function:` form, which came in NCCL 2.24",
+        return Malformed{"uses the `function:` form, which came in NCCL " + readsTuningListsStrictly.sinceText(),
                          "the words around it are not recognised"};
     const Names collectives{"Broadcast", "Reduce", "AllGather", "ReduceScatter", "AllReduce"};
     const Names words = wordsInVersion(variable, nccl);
@@ -178,7 +181,7 @@ Flaw flawInSubsystems(const Variable& variable, std::string_view value) {
 Flaw flawInAddressRange(const std::string& value, Version nccl) {
     if (hasText(value, "/") && Prefix::parse(value))
         return std::nullopt;
-    if (!hasText(value, "/") && nccl.atLeast(2, 21) && nccl.before(2, 23))
+    if (!hasText(value, "/") && nccl.has(crashesOnRangeWithoutLength))
         return Malformed{"has no prefix length", "NCCL 2.21 and 2.22 crash on it", std::nullopt, Severity::Error};
     return Malformed{fmt::format("is {}, not one block such as 10.20.0.0/16", quote(value)),
                      "NCCL reads only the first block, or none"};
@@ -196,18 +199,19 @@ Flaw flawInNetworkName(const std::string& value) {
 }
 
 Flaw flawInPluginName(const std::string& value, Version nccl) {
-    if (nccl.before(2, 21) && (hasText(value, "/") || hasText(value, ".so")))
-        return Malformed{"is a file name, and before NCCL 2.21 it can only be the X of libnccl-net-X.so",
+    if (!nccl.has(takesPluginPath) && (hasText(value, "/") || hasText(value, ".so")))
+        return Malformed{fmt::format("is a file name, and before NCCL {} it can only be the X of libnccl-net-X.so",
+                                     takesPluginPath.sinceText()),
                          "no plugin is loaded"};
-    if (nccl.before(2, 27) && hasText(value, ","))
-        return Malformed{"is a list, which NCCL reads only from 2.27", "no plugin is loaded"};
+    if (!nccl.has(takesPluginList) && hasText(value, ","))
+        return Malformed{"is a list, which NCCL reads only from " + takesPluginList.sinceText(), "no plugin is loaded"};
     return std::nullopt;
 }
 
 Flaw flawInEmptyValue(const std::string& name, Version nccl) {
     if (name == "NCCL_NET" || name == "NCCL_COMM_ID")
         return Malformed{"is empty, which is not the same as unset", "NCCL will fail to start", {}, Severity::Error};
-    if (name == "NCCL_PROTO" && nccl.before(2, 24))
+    if (name == "NCCL_PROTO" && !nccl.has(readsTuningListsStrictly))
         return Malformed{"is empty, which turns every protocol off", "collectives will fail", {}, Severity::Error};
     return std::nullopt;
 }

@@ -1,0 +1,85 @@
+#pragma once
+
+#include "model/Version.h"
+
+// What changed between the releases of NCCL, so that a new one is this file to review. Sources are below NCCL's src/,
+// where the code is in the newest release.
+namespace weft {
+
+// Interfaces and ports
+constexpr Behaviour takes32Ports{{2, 18, 5}, "transport/net_ib"};     // up from 16
+constexpr Behaviour namesRailsAndPlanes{{2, 30, 7}, "misc/utils.cc"}; // after the port in a list's entry
+constexpr Behaviour ordersPortsByPci{{2, 29, 7}, "transport/net_ib"};
+constexpr Behaviour skipsDownInterfaces{{2, 28, 0}, "os/linux.cc"};
+constexpr Behaviour shunsVirtualBridges{{2, 28, 0}, "misc/socket.cc"};
+constexpr Behaviour takesPeersMtu{{2, 20, 3}, "transport/net_ib", Version{2, 28, 0}}; // even one larger than its own
+constexpr Behaviour crashesWithoutMlx5{{2, 28, 7}, "transport/net_ib", Version{2, 29, 0}};
+constexpr Behaviour routesBySubnet{{2, 30, 7}, "transport/net_ib"};            // on request
+constexpr Behaviour takesMinusOneAsUnsetClass{{2, 26, 0}, "transport/net_ib"}; // and service level
+
+// GIDs
+constexpr Behaviour picksGidItself{{2, 21, 0}, "transport/net_ib"};
+constexpr Behaviour ignoresGidIndexOnInfiniBand{{2, 22, 0}, "transport/net_ib"};
+constexpr Behaviour failsOnEmptyGidSlot{{2, 21, 0}, "transport/net_ib", Version{2, 26, 0}};
+constexpr Behaviour crashesOnRangeWithoutLength{{2, 21, 0}, "transport/net_ib", Version{2, 23, 0}};
+
+// Merging ports into one NIC
+constexpr Behaviour pairsPortsOfACard{{2, 20, 0}, "transport/net_ib"};
+constexpr Behaviour pairsAllPortsOrNone{{2, 22, 0}, "transport/net_ib"};
+constexpr Behaviour groupsPortsByDistance{{2, 24, 0}, "graph/topo.cc"};
+constexpr Behaviour failsOnRefusedGroup{{2, 24, 0}, "graph/topo.cc", Version{2, 26, 0}};
+constexpr Behaviour keepsVirtualFunctionsApart{{2, 24, 0}, "transport/net_ib", Version{2, 27, 0}};
+constexpr Behaviour groupsEightPorts{{2, 30, 0}, "include/plugin/nccl_net.h"}; // up from 4
+constexpr Behaviour readsMergePolicy{{2, 30, 7}, "graph/topo.cc"};
+
+// Paths between GPUs and NICs
+constexpr Behaviour foldsMoreBroadcomSwitches{{2, 20, 0}, "graph/topo.cc"};
+constexpr Behaviour limitsAmdSocketLink{{2, 19, 0}, "graph/topo.cc"};
+constexpr Behaviour spreadsNicsByMirroredBits{{2, 18, 5}, "graph/topo.cc"};
+constexpr Behaviour spreadsNicsAmongSharers{{2, 30, 7}, "graph/topo.cc"};
+constexpr Behaviour relaysOnlyThroughNearestGpu{{2, 19, 0}, "graph/topo.cc"};
+constexpr Behaviour relaysOnlyWithGpuDirect{{2, 30, 0}, "graph/paths.cc"};
+constexpr Behaviour readsNetdevsPolicy{{2, 28, 0}, "graph/topo.cc"};
+constexpr Behaviour sendsDirectlyFromAmpere{{2, 19, 0}, "graph/paths.cc"};
+constexpr Behaviour keepsPeersWithinASwitch{{2, 23, 0}, "graph/paths.cc"}; // with more than two GPUs
+constexpr Behaviour logsP2pDisableByName{{2, 23, 0}, "graph/paths.cc"};
+constexpr Behaviour rcclUsesDmabuf{{2, 28, 0}, "RCCL's init.cc"}; // by default
+
+// Superchips
+constexpr Behaviour knowsChipToChip{{2, 26, 0}, "graph/paths.cc"};
+constexpr Behaviour knowsPathThroughOwnCpu{{2, 27, 0}, "graph/paths.cc"};
+constexpr Behaviour usesGpuDirectOverChipToChip{{2, 27, 0}, "graph/paths.cc"}; // by default
+constexpr Behaviour widensLevelForChipToChip{{2, 29, 0}, "graph/paths.cc"};
+constexpr Behaviour canRelayOverChipToChip{{2, 27, 0}, "graph/paths.cc"};
+constexpr Behaviour relaysOverChipToChip{{2, 28, 0}, "graph/paths.cc"}; // by default
+
+// NVLink between nodes
+constexpr Behaviour hasMultiNodeNvlink{{2, 20, 0}, "init.cc"};
+constexpr Behaviour namesSwitchMnnvlEnable{{2, 21, 0}, "init.cc"};     // and not NCCL_MNNVL
+constexpr Behaviour allowsSeveralNvlinkDomains{{2, 21, 0}, "init.cc"}; // in one job
+constexpr Behaviour readsCliqueId{{2, 23, 0}, "init.cc"};
+constexpr Behaviour fallsBackFromForcedMnnvl{{2, 25, 0}, "mnnvl.cc"};
+constexpr Behaviour readsMnnvlUuid{{2, 25, 0}, "init.cc"};
+constexpr Behaviour derivesCliqueFromRack{{2, 28, 0}, "init.cc"};
+constexpr Behaviour canCrossCliques{{2, 30, 0}, "mnnvl.cc"};
+
+// Plugins
+constexpr Behaviour needsPluginApi5{{2, 19, 0}, "plugin/net.cc"};
+constexpr Behaviour needsPluginApi6{{2, 26, 0}, "plugin/net.cc"};
+constexpr Behaviour takesPluginPath{{2, 21, 0}, "plugin/net.cc"};
+constexpr Behaviour takesPluginList{{2, 27, 0}, "plugin/net.cc"}; // in which an empty one means none
+
+// Reading settings
+constexpr Behaviour replacesUsersConfFile{{2, 23, 0}, "misc/param.cc"}; // by NCCL_CONF_FILE
+constexpr Behaviour stripsCarriageReturns{{2, 30, 0}, "misc/param.cc"}; // in nccl.conf
+constexpr Behaviour mayRejectNonNumbers{{2, 31, 0}, "misc/param.cc"};
+constexpr Behaviour hasPatAlgorithm{{2, 23, 0}, "graph/tuning.cc"};
+constexpr Behaviour readsTuningListsStrictly{{2, 24, 0},
+                                             "graph/tuning.cc"};      // for each function, with no fall-back to rings
+constexpr Behaviour allows64Channels{{2, 25, 0}, "include/device.h"}; // up from 32
+
+// The MiB of /dev/shm that each rank's proxy takes (proxy.cc), from each release on.
+constexpr std::pair<Version, int> proxyPoolMib[] = {
+    {{0, 0, 0}, 7}, {{2, 23, 0}, 10}, {{2, 24, 0}, 14}, {{2, 25, 0}, 33}};
+
+} // namespace weft
