@@ -3,13 +3,11 @@ import json
 import shutil
 
 import pytest
-from weft_paths import SHARED, weft, weft_json
-
-pytestmark = pytest.mark.shared
+from weft_paths import DATA, weft, weft_json
 
 
 def cases_with(key):
-    return sorted(path.parent for path in SHARED.glob("cases/*/expect.json") if key in json.loads(path.read_text()))
+    return sorted(path.parent for path in DATA.glob("cases/*/expect.json") if key in json.loads(path.read_text()))
 
 
 CASES = cases_with("check")

@@ -2,7 +2,7 @@
 import json
 
 import pytest
-from weft_paths import SHARED, weft, weft_json
+from weft_paths import DATA, weft, weft_json
 
 GOOD = "export NCCL_IB_HCA='=mlx5_0,mlx5_1,mlx5_2,mlx5_3'\nexport NCCL_IB_TC=106\n"
 
@@ -108,11 +108,10 @@ def test_a_comment_suppresses_a_finding(tmp_path):
     assert (report["findings"], len(report["suppressed"])) == ([], 1)
 
 
-@pytest.mark.shared
 def test_gpu_paths_reach_the_command_line(tmp_path):
-    for line in (SHARED / "oracle/topo/vectors.jsonl").read_text().splitlines():
+    for line in (DATA / "oracle/topo/vectors.jsonl").read_text().splitlines():
         vector = json.loads(line)
-        cluster = snapshot(tmp_path, [json.loads((SHARED / f"oracle/topo/nodes/{vector['node']}.json").read_text())])
+        cluster = snapshot(tmp_path, [json.loads((DATA / f"oracle/topo/nodes/{vector['node']}.json").read_text())])
         settings = [f"--set={name}={value}" for name, value in vector["env"].items()]
         expected = vector["expect"] or {"nics": None, "gpus": None}
         (node,) = weft_json("predict", cluster, "--nccl", vector["nccl"], *settings,

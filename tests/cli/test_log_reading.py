@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 from made_up_logs import PROGRESS, alarms, completion, info, job, notes, read, start, warn
-from weft_paths import SHARED, WEFT, weft, weft_json
+from weft_paths import DATA, SHARED, WEFT, weft, weft_json
 
 FAILED = job(early=["NCCL_IB_HCA set to mlx5", "NCCL_IB_TC set by environment to 106."]) + warn(2, completion(1))
 
@@ -159,19 +159,17 @@ def test_memory_does_not_grow_with_the_log(piece, errors):
 
 
 def oracle_runs():
-    index = SHARED / "oracle/logs/index.jsonl"
-    return [json.loads(line) for line in index.read_text().splitlines()] if index.exists() else []
+    return [json.loads(line) for line in (DATA / "oracle/logs/index.jsonl").read_text().splitlines()]
 
 
-@pytest.mark.shared
 @pytest.mark.parametrize("run", oracle_runs(), ids=[run["file"] for run in oracle_runs()])
 def test_what_nccls_own_code_printed_equals_the_prediction(run, tmp_path):
-    node = json.loads((SHARED / f"oracle/nodes/{run['node']}.json").read_text())
+    node = json.loads((DATA / f"oracle/nodes/{run['node']}.json").read_text())
     (tmp_path / "cluster.json").write_text(json.dumps({"format": "weft-snapshot", "version": 1, "nodes": [node]}))
     settings = [f"--set={name}={value}" for name, value in run["env"].items()]
     prediction = weft_json("predict", tmp_path / "cluster.json", "--nccl", run["nccl"], *settings, status=None)
     (predicted,) = prediction["nodes"]
-    report = weft_json("log", SHARED / "oracle/logs" / run["file"], status=None)
+    report = weft_json("log", DATA / "oracle/logs" / run["file"], status=None)
     (seen,) = report["processes"]
 
     assert (seen.get("bootstrap"), seen.get("network")) == (predicted["bootstrap"], predicted["network"])

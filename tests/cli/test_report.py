@@ -8,7 +8,7 @@ from html.parser import HTMLParser
 import pytest
 from exports import demo, save
 from made_up_logs import job as sound_start, warn
-from weft_paths import SHARED, weft, weft_json
+from weft_paths import DATA, weft, weft_json
 
 DEMOS = re.findall(r"^ +demo:(\S+)", weft("demo").stdout, re.MULTILINE)
 RESULTS = """\
@@ -173,9 +173,8 @@ def test_a_redacted_demo_is_judged_alike(name, tmp_path):
     assert best[0] == best[1]
 
 
-@pytest.mark.shared
 def test_redacted_faults_from_the_field_are_judged_alike(tmp_path):
-    jobs = [*SHARED.glob("cases/*/job.*"), *SHARED.glob("cases/*/nccl.conf")]
+    jobs = [*DATA.glob("cases/*/job.*"), *DATA.glob("cases/*/nccl.conf")]
     cases = [(job, nodes) for job in jobs if (nodes := sorted(job.parent.glob("node-*.txt")))]
     assert len(cases) > 30
     for job, nodes in cases:

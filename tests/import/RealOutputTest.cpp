@@ -141,10 +141,7 @@ TEST_CASE("a real sysfs folder, as grep shows it") {
 }
 
 TEST_CASE("the tools of a real kernel agree with each other") {
-    const auto path = sharedPath("real-kernel/tools.txt");
-    if (!path)
-        return;
-    const Node node = nodeOfPaste(fileText(*path));
+    const Node node = nodeOfPaste(fileText(dataPath("real-kernel/tools.txt")));
     const Port& port = portOf(node, "rxe0");
     CHECK((node.hcas->size() == 1 && port.rate == 2.5 && port.netdev == "eth0" && port.gids->size() == 2));
     CHECK(namesIn(*node.netdevs) == Names{"lo", "eth0", "dummy0"});
@@ -153,10 +150,7 @@ TEST_CASE("the tools of a real kernel agree with each other") {
 }
 
 TEST_CASE("nothing is skipped in the cases' transcripts but what failed or says nothing of a node") {
-    const auto cases = sharedPath("cases");
-    if (!cases)
-        return;
-    for (const auto& entry : std::filesystem::recursive_directory_iterator(*cases)) {
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(dataPath("cases"))) {
         if (!entry.path().filename().string().starts_with("node-"))
             continue;
         const Imported imported = importText(fileText(entry), entry.path());

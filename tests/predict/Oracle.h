@@ -6,15 +6,13 @@
 
 namespace weft::test {
 
-// Calls `check` with the node, settings, NCCL version and expectation of each vector in a folder of ../shared.
+// Calls `check` with the node, settings, NCCL version and expectation of each vector in a folder of tests/data.
 template <class Check> void forEachVector(std::string_view folder, std::size_t leastVectors, Check check) {
-    const auto oracle = sharedPath(folder);
-    if (!oracle)
-        return;
+    const auto oracle = dataPath(folder);
     std::map<std::string, Node> nodes;
-    for (const auto& file : std::filesystem::directory_iterator(*oracle / "nodes"))
+    for (const auto& file : std::filesystem::directory_iterator(oracle / "nodes"))
         nodes[file.path().stem()] = nodeFromJson(fileText(file));
-    const std::string vectors = fileText(*oracle / "vectors.jsonl");
+    const std::string vectors = fileText(oracle / "vectors.jsonl");
     REQUIRE(splitLines(vectors).size() >= leastVectors);
     for (const auto line : splitLines(vectors)) {
         const Json vector = Json::parse(line);

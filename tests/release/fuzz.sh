@@ -52,22 +52,22 @@ samples() {
 
 seed() {
     case $1 in
-    shell) exports slurm docker env && samples ../shared/cases/*/job.s* ;;
+    shell) exports slurm docker env && samples tests/data/cases/*/job.s* ;;
     env) printf 'NCCL_A="a b" # c\nB=%s\n' "\${NCCL_A:-1}" >"$seeds/env" ;;
     nccl-conf) exports nccl-conf ;;
     dockerfile) printf 'ARG A=1\nFROM a AS b\nARG A\nENV B=%s \\\n C="d"\nFROM b\nCMD ["sh", "-c", "x"]\n' "\$A" >"$seeds/image" ;;
-    kubernetes) exports pod mpijob pytorchjob jobset && samples ../shared/cases/*/job.yaml ;;
-    fixes) exports env && samples ../shared/cases/*/job.* ;;
-    paste) samples tests/import/every-tool.txt ../shared/cases/*/node-*1.txt ../shared/public/*/*.{txt,xml} ;;
+    kubernetes) exports pod mpijob pytorchjob jobset && samples tests/data/cases/*/job.yaml ;;
+    fixes) exports env && samples tests/data/cases/*/job.* ;;
+    paste) samples tests/import/every-tool.txt tests/data/cases/*/node-*1.txt ../shared/public/*/*.{txt,xml} ;;
     probe) "$weft" probe --print-script | sh >"$seeds/local" && samples tests/probe/*/*.txt ;;
-    log) samples ../shared/cases/*/nccl.log ../shared/oracle/logs/*.log ;;
+    log) samples tests/data/cases/*/nccl.log tests/data/oracle/logs/*.log ;;
     results)
-        samples ../shared/public/nccl-tests/* ../shared/cases/ok-*/nccl.log
+        samples ../shared/public/nccl-tests/* tests/data/cases/ok-*/nccl.log
         echo '{"version":1,"start_time":"","args":["a"],"env":["NCCL_NET=IB"],"config":{"devices":[{"rank":0}]},
             "results":[{"size":8,"in_place":{"bus_bw":1}}]}' >"$seeds/report"
         ;;
     snapshot)
-        for node in ../shared/oracle/nodes/*.json; do
+        for node in tests/data/oracle/nodes/*.json; do
             [ ! -f "$node" ] || printf '{"format":"weft-snapshot","version":1,"nodes":[%s]}' "$(cat "$node")" >"$seeds/${node##*/}"
         done
         echo '{"format":"weft-snapshot","version":1,"nodes":[{"name":"a"}]}' >"$seeds/least"

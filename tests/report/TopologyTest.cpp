@@ -63,8 +63,7 @@ TEST_CASE("every device of every demo has a box of its own, with or without a PC
 
 TEST_CASE("every device of the oracle's nodes has a box of its own") {
     for (const char* folder : {"oracle/nodes", "oracle/topo/nodes"})
-        if (const auto path = test::sharedPath(folder))
-            for (const auto& file : std::filesystem::directory_iterator(*path))
+            for (const auto& file : std::filesystem::directory_iterator(test::dataPath(folder)))
                 checkSound(test::nodeFromJson(test::fileText(file)));
 }
 

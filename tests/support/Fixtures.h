@@ -9,6 +9,7 @@
 namespace weft::test {
 
 std::filesystem::path sourcePath(std::string_view relative);
+inline std::filesystem::path dataPath(std::string_view relative) { return sourcePath("tests/data") / relative; }
 
 // A path in the folder `shared` beside the checkout. Without that folder it records a skip and the test returns.
 std::optional<std::filesystem::path> sharedPath(std::string_view relative);

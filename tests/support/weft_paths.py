@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+DATA = ROOT / "tests/data"
 SHARED = ROOT.parent / "shared"
 BIN = Path(os.environ.get("WEFT_BIN", ROOT / "build/bin")).resolve()
 WEFT = BIN / "weft"
