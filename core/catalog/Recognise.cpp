@@ -53,7 +53,11 @@ Names deviceNamesOf(const Node& node) {
 
 // Each gives no value when the fact was not seen.
 constexpr std::pair<std::string_view, Names (*)(const Node&)> machineFacts[] = {
-    {"gpu", [](const Node& node) { return items(node.gpus).empty() ? Names() : Names{gpuNameOf(node).value_or("")}; }},
+    {"gpu",
+     [](const Node& node) {
+         return items(node.gpus).empty() ? Names()
+                                         : Names{gpuNameOf(node).value_or(""), node.gpus->front().model.value_or("")};
+     }},
     {"gpus", [](const Node& node) { return node.gpus ? Names{std::to_string(node.gpus->size())} : Names(); }},
     {"baseboard",
      [](const Node& node) {

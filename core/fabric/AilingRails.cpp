@@ -17,16 +17,17 @@ bool isLikePort(const TypicalNic& a, const TypicalNic& b) {
 
 // With every rail dead, the fastest live ports are those for storage or the front end.
 void preferCardForEachGpu(RailSieve& sieve) {
-    const auto gpus = static_cast<std::size_t>(sieve.gpuCount());
+    const auto gpus = static_cast<std::size_t>(sieve.likelyGpuCount());
     const auto rails = sieve.rails();
-    if (gpus < fewestForAPattern || 2 * rails.size() > gpus || sieve.family().rails.isOptional)
+    if (gpus < fewestForAPattern || 2 * rails.size() > gpus + 1 || sieve.family().rails.isOptional)
         return;
     for (const TypicalNic* down : sieve.those([](const TypicalNic& nic) { return !nic.everUp; })) {
         const auto cohort = sieve.those([&](const TypicalNic& nic) { return isLikePort(nic, *down); });
         const auto isOnSameCards = [&](const TypicalNic* rail) { return isOnLikeCard(*rail, *down); };
         const bool isFartherThanRails = !down->besideGpu && std::ranges::any_of(rails, &TypicalNic::besideGpu);
-        if (cohort.size() != gpus || down->card.empty() || isFartherThanRails ||
-            std::ranges::any_of(rails, isOnSameCards))
+        // One card, or one GPU, may have dropped off the bus as well.
+        const bool isOneEach = cohort.size() + gpus / 7 >= gpus && cohort.size() <= gpus + gpus % 2;
+        if (!isOneEach || down->card.empty() || isFartherThanRails || std::ranges::any_of(rails, isOnSameCards))
             continue;
         RailSieve::assign(rails, Role::Storage, "the GPUs have a card each of another kind");
         return RailSieve::assign(cohort, Role::Compute, "one of the cards that make one for each GPU");

@@ -1,3 +1,4 @@
+#include "catalog/Recognise.h"
 #include "fabric/Roles.h"
 
 // Which ports are the rails, by what a machine family's file says.
@@ -22,18 +23,33 @@ bool fitsNotRail(const RailSieve& sieve, const TypicalNic& nic, const NotRail& r
            (!rule.functions || nic.portsOnCard == *rule.functions || (nic.card.empty() && nic.everUp));
 }
 
+void dropNotRail(RailSieve& sieve, const NotRail& rule, bool needsProof) {
+    const auto found =
+        sieve.those([&](const TypicalNic& nic) { return nic.role == Role::Compute && fitsNotRail(sieve, nic, rule); });
+    if (rule.functions) {
+        // It describes one card. Ports that show neither card nor rate may as well be the rails.
+        if (found.empty() || std::ssize(found) != *rule.functions)
+            return;
+        const bool showsCard = !found.front()->card.empty();
+        const bool showsRate = found.front()->rate > 0;
+        if (needsProof ? !showsCard || !showsRate : !showsCard && !showsRate && found == sieve.rails())
+            return;
+    }
+    RailSieve::assign(found, rule.role, rule.why);
+}
+
 } // namespace
 
 void dropWhatIsNeverARail(RailSieve& sieve) {
-    for (const NotRail& rule : sieve.family().notRails) {
-        const auto found = sieve.those(
-            [&](const TypicalNic& nic) { return nic.role == Role::Compute && fitsNotRail(sieve, nic, rule); });
-        // `functions` describes one card. Ports that show neither card nor rate may as well be the rails.
-        const bool isOneCard = rule.functions && std::ssize(found) == *rule.functions &&
-                               (!found.front()->card.empty() || found.front()->rate > 0 || found != sieve.rails());
-        if (!rule.functions || isOneCard)
-            RailSieve::assign(found, rule.role, rule.why);
-    }
+    for (const NotRail& rule : sieve.family().notRails)
+        dropNotRail(sieve, rule, false);
+    if (!sieve.family().id.empty() || gpuNameOf(sieve.node()))
+        return;
+    // Without the GPUs there is no family, but such a card is known by its shape.
+    for (const Family& family : families())
+        for (const NotRail& rule : family.notRails)
+            if (rule.functions)
+                dropNotRail(sieve, rule, true);
 }
 
 bool keepFamilyPlaces(RailSieve& sieve) {

@@ -51,6 +51,8 @@ GpuLinkCounts countGpuLinks(const NodeNics& nics) {
         counts.isSwitched |= !isAmd(gpu) && (row.toSwitches > 0 || row.toPeers > mostLinksOfAGpu);
         anyIsLinked |= row.toSwitches + row.toPeers > 0;
     }
+    counts.isPaired = !counts.isSwitched && anyIsLinked &&
+                      std::ranges::all_of(rows, [](const auto& row) { return row && row->toPeers == row->toBestPeer; });
     // A lone GPU's row has no cells, a written topology file no links, and AMD's guest driver does not show them.
     const bool silenceMeansNothing =
         gpus.size() < 2 || node.gpusPartial || (isAmd(gpus.front()) && node.virtualMachine == true);

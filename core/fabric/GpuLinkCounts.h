@@ -8,6 +8,7 @@ namespace weft {
 struct GpuLinkCounts {
     std::vector<std::optional<int>> ofGpu; // in the node's order
     bool isSwitched = false;               // they lead to NVSwitches
+    bool isPaired = false;                 // they are bridges, each between two GPUs
 };
 
 GpuLinkCounts countGpuLinks(const NodeNics& nics);

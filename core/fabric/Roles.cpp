@@ -82,6 +82,16 @@ void dropDownPorts(RailSieve& sieve) {
     });
 }
 
+// A bonded rail is one device. Where several devices lead to one bond, RDMA cannot use it, and it is the front end.
+void dropBondsAcrossCards(RailSieve& sieve) {
+    const auto rails = sieve.rails();
+    sieve.dropUnlessAll(Role::FrontEnd, "is in a bond with another card", [&](const TypicalNic& nic) {
+        return nic.example->netdev && std::ranges::any_of(rails, [&](const TypicalNic* other) {
+                   return other->example->netdev == nic.example->netdev && other->example->hca != nic.example->hca;
+               });
+    });
+}
+
 // The link layer and rate with the most bandwidth, where a port beside a GPU counts threefold.
 void keepStrongestKind(RailSieve& sieve) {
     const auto rails = sieve.rails();
@@ -155,7 +165,7 @@ void keepOneModel(RailSieve& sieve) {
 // More equal ports than GPUs, and no multiple of them: some are for storage, and nothing shows which.
 bool hasSurplusRails(const RailSieve& sieve) {
     const auto rails = sieve.rails();
-    const auto gpus = static_cast<std::size_t>(sieve.gpuCount() == 0 ? usualGpuCount : sieve.gpuCount());
+    const auto gpus = static_cast<std::size_t>(sieve.likelyGpuCount());
     const bool lacksFewOfTwoEach = 8 * rails.size() >= 14 * gpus && rails.size() < 2 * gpus;
     return rails.size() > gpus && rails.size() % gpus != 0 && !std::has_single_bit(rails.size()) &&
            !lacksFewOfTwoEach && !isWholeCount(sieve, rails.size()) && sieve.family().rails.counts.size() < 2 &&
@@ -166,6 +176,7 @@ void keepLikeliestRails(RailSieve& sieve) {
     sieve.dropUnlessAll(Role::FrontEnd, "carries the default route", [&](const TypicalNic& nic) {
         return nic.carriesDefaultRoute && !isOneOfEqualRails(sieve, nic);
     });
+    dropBondsAcrossCards(sieve);
     keepStrongestKind(sieve);
     keepNearest(sieve);
     keepSinglePortCards(sieve);
@@ -219,6 +230,8 @@ int RailSieve::bestNearness(const Gpu& gpu) const {
 
 int RailSieve::gpuCount() const { return builtGpuCount(m_node, m_family); }
 
+int RailSieve::likelyGpuCount() const { return gpuCount() == 0 ? usualGpuCount : gpuCount(); }
+
 void deriveRoles(const NodeNics& node, std::vector<TypicalNic>& nics) {
     RailSieve sieve(node, nics);
     sieve.drop(Role::Unused, "a management sub-device, which verbs does not list", [&](const TypicalNic& nic) {
@@ -243,7 +256,7 @@ bool isWholeCount(const RailSieve& sieve, std::size_t rails) {
     const int count = static_cast<int>(rails);
     if (const auto& counts = sieve.family().rails.counts; !counts.empty())
         return contains(counts, count);
-    const int gpus = sieve.gpuCount() == 0 ? usualGpuCount : sieve.gpuCount();
+    const int gpus = sieve.likelyGpuCount();
     return count == gpus || count == 2 * gpus || count == 4 * gpus;
 }
 

@@ -60,6 +60,8 @@ public:
     const Family& family() const { return m_family; } // empty for an unknown machine
     // As it was built, even if one has dropped off the bus; 0 when they were not seen.
     int gpuCount() const;
+    // The same, or else the usual count.
+    int likelyGpuCount() const;
 
 private:
     const Node& m_node;

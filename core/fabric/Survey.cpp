@@ -26,6 +26,15 @@ int twinsBefore(const Node& node, const Hca& hca) {
     }));
 }
 
+// As the kernel and udev name devices and interfaces. A bare `ibp` prefix is some sites' name for RoCE too.
+constexpr std::pair<std::string_view, Technology> kernelNames[] = {
+    {"roce*", Technology::Roce},
+    {"mlx5_bond_[0-9]*", Technology::Roce},
+    {"ib*p[0-9]*s[0-9]*", Technology::InfiniBand},
+    {"ib[0-9]*", Technology::InfiniBand},
+    {"mlx5_ib[0-9]*", Technology::InfiniBand},
+};
+
 // Where the link layer was not seen, the card, its PCI class or what the kernel made of it may still tell.
 Technology technologyOf(const Node& node, const Hca& hca, const Port& port) {
     if (isEfa(hca))
@@ -44,8 +53,12 @@ Technology technologyOf(const Node& node, const Hca& hca, const Port& port) {
     if (pciClass.starts_with("0207") || (netdev && netdev->kind == NetdevKind::InfiniBand))
         return Technology::InfiniBand;
     const bool hasV2Gid = std::ranges::any_of(items(port.gids), [](const Gid& gid) { return gid.type == GidType::V2; });
-    return pciClass.starts_with("0200") || hasV2Gid || hca.name.starts_with("roce") ? Technology::Roce
-                                                                                    : Technology::Unknown;
+    if (pciClass.starts_with("0200") || hasV2Gid)
+        return Technology::Roce;
+    for (const auto& [pattern, technology] : kernelNames)
+        if (matchesPattern(hca.name, pattern) || (netdev && matchesPattern(netdev->name, pattern)))
+            return technology;
+    return Technology::Unknown;
 }
 
 NodeNics listNics(const Node& node) {
@@ -87,6 +100,14 @@ struct Build {
 
 // The same kinds of port under different names: without PCI addresses, such nodes cannot be compared port by port.
 bool isRenumbered(const NodeNics& node, const NodeNics& other) {
+    const auto mayBeSame = [](const Nic& a, const Nic& b) {
+        return a.pci() || !a.netdev || !b.netdev || a.netdev->name == b.netdev->name;
+    };
+    const auto isUnused = [](const Nic& nic) { return nic.isUp() == false; };
+    if (node.nics.size() == other.nics.size() && !std::ranges::equal(node.nics, other.nics, mayBeSame) &&
+        !std::ranges::equal(node.nics, other.nics, {}, isUnused, isUnused) &&
+        std::ranges::count_if(node.nics, isUnused) == std::ranges::count_if(other.nics, isUnused))
+        return true;
     return !std::ranges::equal(node.nics, other.nics, {}, &Nic::technology, &Nic::technology) &&
            std::ranges::is_permutation(node.nics, other.nics, {}, &Nic::technology, &Nic::technology);
 }

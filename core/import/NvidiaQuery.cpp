@@ -35,7 +35,9 @@ public:
                 takeField((*field)[0], (*field)[1]);
             else if (m_scan.line() == "Fabric")
                 enterFabric();
-            else if (m_scan.indent() == 0 && !isQueryBanner(m_scan.line()))
+            else if (m_scan.line() == "Link Width")
+                m_isInLinkWidth = true;
+            else if (m_scan.word(0) == "GPU0" || (m_scan.indent() == 0 && !isQueryBanner(m_scan.line())))
                 break;
         }
         return conclude();
@@ -75,8 +77,10 @@ private:
                                ((key == "State" || key == "Status") && m_fabricIndent && !m_keys.contains(key));
         if (m_scan.lineMayBeCut() && value != "Success" && value != "Completed" && key != "ClusterUUID")
             return;
-        if (key == "Driver Version") {
+        if (key == "Driver Version" || key == "KMD Version") {
             learn(m_scan.draft.node.gpuDriver, textIfAny(value));
+        } else if (m_isInLinkWidth) {
+            takeLinkWidth(key, value);
         } else if (key == "Attached GPUs") {
             m_attached = parseNumber<std::size_t>(value);
         } else if (key == "Product Name" || isFabrics) {
@@ -86,6 +90,16 @@ private:
             else if (m_gpu)
                 learn(m_gpu->model, textIfAny(value));
         }
+    }
+
+    // "Max : 16x", then "Current : 4x".
+    void takeLinkWidth(std::string_view key, std::string_view value) {
+        m_isInLinkWidth = key == "Max";
+        const auto lanes = parseNumber(value.substr(0, value.find('x')));
+        if (!m_gpu || !m_gpu->pci || !lanes || (key != "Max" && key != "Current"))
+            return;
+        PciDevice& device = m_scan.draft.pciDevice(*m_gpu->pci);
+        (key == "Max" ? device.maxLinkWidth : device.linkWidth) = lanes;
     }
 
     Reading conclude() {
@@ -110,6 +124,7 @@ private:
     std::set<std::string, std::less<>> m_keys; // seen for this GPU
     std::optional<std::size_t> m_fabricIndent;
     bool m_fieldsAreIndented = false;
+    bool m_isInLinkWidth = false;
     bool m_hasHeadings = false;
     bool m_sawFabric = false;
 };

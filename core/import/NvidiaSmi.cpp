@@ -78,7 +78,7 @@ std::optional<Reading> readNvidiaList(Scan& scan) {
 }
 
 std::optional<Reading> readNvidiaTable(Scan& scan) {
-    static const Pattern banner(R"(^\| NVIDIA-SMI .*Driver Version: ([\d.]+))");
+    static const Pattern banner(R"(^\| NVIDIA-SMI .*(?:Driver|KMD) Version: ([\d.]+))");
     static const Pattern row(R"(^\|\s+(\d{1,3})\s+(\S.*?)\s+(?:On|Off|N/A)\s*\|\s*([[:xdigit:]:.]+)\s)");
     static const Pattern date(R"(^\w{3} \w{3} +\d+ [\d:]{8} \d{4}$)");
     const std::size_t start = scan.position();
@@ -107,6 +107,23 @@ std::optional<Reading> readNvidiaTable(Scan& scan) {
     if (count > 0)
         scan.draft.showGpus(whole);
     return Reading{"nvidia-smi", fmt::format("driver {}, {}", *driver, listed(count, "GPU", whole))};
+}
+
+// "GPU 0: NAME" in PyTorch's and vLLM's reports of an environment, and "GPU 0,1: NAME" in SGLang's.
+std::optional<Reading> readReportedGpus(Scan& scan) {
+    static const Pattern line(R"(^GPU (\d{1,2}(?:,\d{1,2})*): ((NVIDIA|Tesla|Quadro|AMD) [\w /-]+)$)");
+    std::size_t count = 0;
+    for (; const auto found = line.find(scan.line()); scan.next()) {
+        for (const std::string_view number : split((*found)[0], ',')) {
+            learn(scan.draft.gpu((*found)[2] == "AMD" ? amdGpuVendor : nvidiaVendor, *parseNumber(number)).model,
+                  textIfAny((*found)[1]));
+            ++count;
+        }
+    }
+    if (count == 0)
+        return std::nullopt;
+    scan.draft.showGpus(false);
+    return Reading{"a report of the environment", listed(count, "GPU", false)};
 }
 
 std::optional<Reading> readLostGpu(Scan& scan) {

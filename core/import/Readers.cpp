@@ -32,6 +32,7 @@ constexpr Tool tools[] = {
     {"nvidia-smi", readNvidiaTable},
     {"nvidia-smi", readNvidiaQuery},
     {"nvidia-smi", readLostGpu},
+    {"", readReportedGpus},
     {"rocm-smi", readRocmSmi},
     {"amd-smi", readAmdSmiTable},
     {"amd-smi", readXgmiStatus},

@@ -9,6 +9,8 @@
 namespace weft {
 namespace {
 
+constexpr std::size_t gpusOfHalfABoard = 4;
+
 bool mayShowOnlySomeGpus(const Node& node) {
     return node.gpusPartial || node.seen.in == Place::Pod || node.seen.in == Place::Container;
 }
@@ -90,7 +92,9 @@ using LinkPeers = std::tuple<const GpuModel*, std::size_t, std::size_t>;
 LinkPeers linkPeersOf(const Node& node, const GpuLinkCounts& links, std::size_t index) {
     const Gpu& gpu = node.gpus->at(index);
     const GpuModel& model = gpuModelOf(gpu);
-    const bool isEven = links.isSwitched || ((model.onBaseboard || model.isSuperchip) && !isAmd(gpu));
+    // A slot without a bridge is no fault, and half of a board that is wired as a mesh is uneven.
+    const bool isWholeSet = links.ofGpu[index] > 0 && (links.isPaired || node.gpus->size() > gpusOfHalfABoard);
+    const bool isEven = links.isSwitched || ((model.onBaseboard || model.isSuperchip || isWholeSet) && !isAmd(gpu));
     return {&model, node.gpus->size(), isEven ? SIZE_MAX : index};
 }
 
@@ -135,7 +139,8 @@ void checkGpuLinks(const Trial& trial, Reporter& reporter) {
                                                isAmd(gpu) ? "`rocm-smi --showtopotype`" : "`nvidia-smi topo -m`"),
                                    &rank);
             // Which GPUs a guest or a Pod gets, and so how they are wired to each other, is chance.
-            const bool isComparable = own.isSwitched || (node.virtualMachine != true && !mayShowOnlySomeGpus(node));
+            const bool isComparable = own.isSwitched || own.isPaired || own.ofGpu.size() > gpusOfHalfABoard ||
+                                      (node.virtualMachine != true && !mayShowOnlySomeGpus(node));
             if (!own.ofGpu[i] || (!byFamily && !isComparable))
                 continue;
             const int expected = byFamily ? *byFamily : usual.at(linkPeersOf(node, own, i)).usual();

@@ -83,9 +83,9 @@ Result<void> checkIsGood(const Cluster& cluster, const NodeNics& nics) {
         return fail(fmt::format("{} cannot be the standard: {}", quote(node.name), why));
     };
     if (items(node.gpus).empty() || !gpuNameOf(node) || node.gpusPartial)
-        return refuse("its GPUs were not seen, or not all; `weft probe` reads them");
+        return refuse("its GPUs or their model were not seen, or not all; `nvidia-smi -L` or `amd-smi` shows them");
     if (!node.hcas || node.hcasPartial)
-        return refuse("its RDMA devices were not seen, or not all; `weft probe` reads them");
+        return refuse("its RDMA devices were not seen, or not all; `ibstat` shows them");
     if (std::ranges::any_of(nics.nics, &Nic::isGuess))
         return refuse("it does not show which ports are its rails; `weft role` settles that");
     for (const Finding& finding : judge(nullptr, &cluster).findings)

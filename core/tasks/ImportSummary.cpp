@@ -33,6 +33,10 @@ constexpr ImportGap importGaps[] = {
          return !node.netdevs || node.netdevsPartial ||
                 std::ranges::any_of(*node.netdevs, [](const Netdev& netdev) { return !netdev.addresses; });
      }},
+    {"GPU models", "nvidia-smi -L",
+     [](const Node& node) {
+         return !items(node.gpus).empty() && !node.gpus->front().model && !node.gpus->front().device;
+     }},
     {"GPU links", "nvidia-smi topo -m",
      [](const Node& node) {
          return !node.gpus || std::ranges::any_of(*node.gpus, [](const Gpu& gpu) { return !gpu.nvlinks; });

@@ -162,3 +162,31 @@ TEST_CASE("the PCI bus alone shows the fabric") {
     CHECK(fabric.technology == technology);
     CHECK(fabric.nodes[0].onBus.rails == rails);
 }
+
+TEST_CASE(
+    "the management card is known by its shape where the GPUs were not seen, and never stands in for dead rails") {
+    FlatNode machine(8);
+    machine.node().gpus.reset();
+    machine.with({.count = 7, .device = "1023", .cabledPorts = 0}).with({.rate = 100, .ports = 4, .cabledPorts = 4});
+    CHECK(machine.rails() == "0 1 2 3 4 5 6");
+    CHECK(machine.nics().nics.back().role == Role::SwitchManagement);
+}
+
+TEST_CASE("cards that share a bond are the front end") {
+    FlatNode machine(8);
+    machine.with({.count = 10, .linkLayer = LinkLayer::Ethernet}).node().netdevs = {{{.name = "bond0"}}};
+    machine.port(8).netdev = machine.port(9).netdev = "bond0";
+    CHECK(machine.rails() == firstEight);
+    CHECK_FALSE(machine.isGuess());
+}
+
+TEST_CASE("a name that the kernel gave tells the link layer, and a site's own does not") {
+    const auto [name, technology] = GENERATE(table<const char*, Technology>({{"ibp26s0", Technology::InfiniBand},
+                                                                             {"ibP2p3s0", Technology::InfiniBand},
+                                                                             {"mlx5_bond_3", Technology::Roce},
+                                                                             {"rocep1s0f0", Technology::Roce},
+                                                                             {"ibp0p1", Technology::Unknown},
+                                                                             {"mlx5_0", Technology::Unknown}}));
+    const Cluster cluster{.nodes = {{.hcas = {{{.name = name, .ports = {Port()}}}}}}};
+    CHECK(surveyFabric(cluster).technology == technology);
+}

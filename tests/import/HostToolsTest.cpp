@@ -217,3 +217,19 @@ TEST_CASE("a view of some GPUs, or of PCIe alone, is not taken for the whole") {
             .gpus->at(1);
     CHECK((!gpu.nvlinks && gpu.distances.at("GPU0") == "SYS"));
 }
+
+TEST_CASE("a report of the environment names the models of the matrix's GPUs") {
+    const Node node =
+        nodeOfPaste(std::string(GENERATE("GPU 0,1: NVIDIA H200\n", "GPU 0: NVIDIA H200\nGPU 1: NVIDIA H200\n")) +
+                    "Driver: 570\n\tGPU0\tGPU1\nGPU0\t X \tNV18\nGPU1\tNV18\t X \n");
+    CHECK((node.gpus->size() == 2 && node.gpus->back().model == "NVIDIA H200"));
+}
+
+TEST_CASE("nvidia-smi -q gives the width of a GPU's link, and ends where a matrix starts") {
+    const Node node = nodeOfPaste("GPU 00000000:1A:00.0\n    Product Name : NVIDIA B300\n"
+                                  "    Link Width\n        Max : 16x\n        Current : 4x\n    Max : 3\n"
+                                  "\tGPU0\tmlx5_0\nGPU0\t X \tPIX\nmlx5_0\tPIX\t X \n");
+    REQUIRE(node.pciDevice("0000:1a:00.0"));
+    CHECK((node.pciDevice("0000:1a:00.0")->linkWidth == 4 && node.pciDevice("0000:1a:00.0")->maxLinkWidth == 16));
+    CHECK(node.gpus->front().distances.at("mlx5_0") == "PIX");
+}

@@ -63,8 +63,8 @@ TEST_CASE("every device of every demo has a box of its own, with or without a PC
 
 TEST_CASE("every device of the oracle's nodes has a box of its own") {
     for (const char* folder : {"oracle/nodes", "oracle/topo/nodes"})
-            for (const auto& file : std::filesystem::directory_iterator(test::dataPath(folder)))
-                checkSound(test::nodeFromJson(test::fileText(file)));
+        for (const auto& file : std::filesystem::directory_iterator(test::dataPath(folder)))
+            checkSound(test::nodeFromJson(test::fileText(file)));
 }
 
 TEST_CASE("a path turns at the nearest thing that both ends share") {

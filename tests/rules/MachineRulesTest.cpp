@@ -218,3 +218,22 @@ TEST_CASE("a topology file spares a port of another link layer, and a node's own
     CHECK(severity({"NCCL_TOPO_FILE=/opt/microsoft/ndv5/topo.xml"}) == Severity::Warning);
     CHECK(judge(nullptr, &cluster).findings.empty());
 }
+
+TEST_CASE("without NVSwitches, a weak bridge and a mesh with links down are found, and an empty slot is not") {
+    Cluster cluster = loneNodeOf("roce");
+    auto& gpus = cluster.nodes[0].gpus.emplace(8, Gpu{.vendor = "10de", .model = "NVIDIA A800 80GB PCIe"});
+    const auto bridge = [&gpus](const std::vector<int>& linksOfPair) {
+        for (std::size_t i = 0; i < gpus.size(); ++i)
+            if (auto& links = gpus[i].nvlinks.emplace(); linksOfPair[i / 2] > 0)
+                links[fmt::format("GPU{}", i ^ 1U)] = linksOfPair[i / 2];
+    };
+    const auto isFound = [&] { return contains(healthOf(cluster), "warning nvlink-missing"); };
+    bridge({8, 8, 0, 0});
+    CHECK_FALSE(isFound());
+    bridge({8, 8, 6, 0});
+    CHECK(isFound());
+    gpus.assign(8, Gpu{.vendor = "10de", .model = "Tesla V100-SXM2-32GB", .linksUp = 6});
+    CHECK_FALSE(isFound());
+    gpus[3].linksUp = 4;
+    CHECK(isFound());
+}
