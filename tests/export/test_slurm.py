@@ -124,7 +124,7 @@ def test_a_link_local_address_that_nccl_would_take_fails_the_node(slurm, change)
 
 
 def test_the_healthcheck_names_a_missing_rail_and_finds_rails_without_a_snapshot(slurm):
-    script = export("healthcheck", "--profile", "dgx-roce", *ENOUGH_MEMLOCK)
+    script = export("healthcheck", "--profile", "dgx-roce", "--answer", "model=H100", *ENOUGH_MEMLOCK)
     assert on_node(slurm, "n2", script).stdout == "n2: rail mlx5_9 is missing\n"
     done = on_node(slurm, "n2", export("healthcheck", "--profile", "roce", *ENOUGH_MEMLOCK))
     assert done.returncode == 0 and done.stdout.count("mlx5_") == 8
