@@ -23,6 +23,7 @@ questions:
     help: It gives the number of EFA devices.
     choices: {p4d: p4d or p4de, p5: p5 or p5e, p5en: p5en, p6-b200: p6-b200}
     open: the number of EFA devices is not known
+    required: {rdma-count: "", rdma-resource: "?*"}
   - id: attachment
     choices: {shared: The Pod network and the EFA devices, host: The host's network}
     default: [{answer: shared, reason: EFA needs no interface in the Pod.}]

@@ -112,6 +112,14 @@ bool isRenumbered(const NodeNics& node, const NodeNics& other) {
            std::ranges::is_permutation(node.nics, other.nics, {}, &Nic::technology, &Nic::technology);
 }
 
+// Where either socket will do, two machines may have their one cable in different ones.
+bool usesOtherSockets(const NodeNics& node, const NodeNics& other) {
+    const auto isUp = [](const Nic& nic) { return nic.isUp() == true; };
+    const auto areNotBothUp = [&](const Nic& a, const Nic& b) { return !isUp(a) || !isUp(b); };
+    return node.family && node.family->rails.perSocket > 1 && std::ranges::any_of(node.nics, isUp) &&
+           std::ranges::any_of(other.nics, isUp) && std::ranges::equal(node.nics, other.nics, areNotBothUp);
+}
+
 std::vector<Build> groupByBuild(std::vector<NodeNics>& nodes) {
     std::vector<NodeNics*> fullestFirst;
     for (NodeNics& node : nodes)
@@ -127,6 +135,7 @@ std::vector<Build> groupByBuild(std::vector<NodeNics>& nodes) {
         const auto fits = [&](const Build& build) {
             const bool lacksOnlyCards = 2 * gpus > build.gpus || gpus == build.gpus || !node->node->gpus;
             return lacksOnlyCards && !isRenumbered(*node, *build.nodes.front()) &&
+                   !usesOtherSockets(*node, *build.nodes.front()) &&
                    std::ranges::all_of(node->nics,
                                        [&](const Nic& nic) { return build.position(nic) < build.sockets.size(); });
         };

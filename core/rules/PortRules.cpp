@@ -1,3 +1,4 @@
+#include "catalog/Families.h"
 #include "catalog/Releases.h"
 #include "rules/Advice.h"
 #include "rules/Rule.h"
@@ -74,7 +75,9 @@ void checkPortDown(const Trial& trial, Reporter& reporter) {
                 continue;
             const Nic& nic = rank.nicOf(*down.port);
             const bool isRail = nic.role == Role::Compute;
-            const bool isMissed = upSomewhere.contains({nic.name, nic.port->number}) ||
+            const bool isSpareSocket =
+                nic.role == Role::Unused && rank.nics->family && rank.nics->family->rails.perSocket > 1;
+            const bool isMissed = (upSomewhere.contains({nic.name, nic.port->number}) && !isSpareSocket) ||
                                   (isRail && railsUpSomewhere.contains(nic.rail)) || isNamedInFull(rank, down) ||
                                   (isRail && nic.port->state != PortState::Down);
             if (!isMissed && !isRail)

@@ -54,7 +54,8 @@ def test_every_script_passes_shellcheck(tmp_path):
 @pytest.mark.parametrize("profile", PROFILES)
 def test_a_profile_alone_exports_and_says_that_it_is_unchecked(profile):
     for target in ("env", "slurm") if profile == "lumi-slingshot" else ("env", "slurm", "pod"):
-        assert "not checked against any node" in export(target, "--profile", profile)
+        instance = ["--answer", "instance=p5"] if (profile, target) == ("aws-efa", "pod") else []
+        assert "not checked against any node" in export(target, "--profile", profile, *instance)
 
 
 @pytest.mark.parametrize("target", ("env", *JOBS))

@@ -237,3 +237,14 @@ TEST_CASE("without NVSwitches, a weak bridge and a mesh with links down are foun
     gpus[3].linksUp = 4;
     CHECK(isFound());
 }
+
+TEST_CASE("two Sparks may have their cable in different sockets") {
+    Cluster cluster = demo("sparks");
+    auto& hcas = *cluster.nodes[1].hcas;
+    REQUIRE(hcas.size() == 4);
+    for (Hca& hca : hcas)
+        for (Hca& other : hcas)
+            if (hca.pci->ends_with(".0") && other.pci == hca.pci->substr(0, hca.pci->size() - 1) + "1")
+                std::swap(hca.ports, other.ports);
+    CHECK(healthOf(cluster).empty());
+}

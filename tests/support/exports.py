@@ -37,7 +37,7 @@ exec env {IMAGE_ENV} "$@"
 """,
     "docker": f"""shift; passed=()
 while [ "${{1#-}}" != "$1" ]; do
-    [ "$1" = --env ] && passed+=("$2=${{!2}}")
+    [ "$1" = --env ] && case $2 in *=*) passed+=("$2") ;; *) passed+=("$2=${{!2}}") ;; esac
     [ "$1" = --rm ] || shift; shift
 done
 shift
