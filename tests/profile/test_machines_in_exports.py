@@ -90,7 +90,8 @@ def test_a_sites_profile_has_the_last_word_except_where_it_harms_the_machine(sit
 
 
 def test_the_manuals_family_works(site):
-    (site / "hardware/hall-b.yaml").write_text((ROOT / "docs/hardware.md").read_text().split("```yaml\n")[1].split("```")[0])
+    example = (ROOT / "docs/hardware.md").read_text().split("```yaml\n")[1].split("```")[0]
+    (site / "hardware/hall-b.yaml").write_text(example)
     assert settings("--cluster", "demo:roce")["NCCL_IB_QPS_PER_CONNECTION"] == "2"
     assert "NCCL_IB_QPS_PER_CONNECTION" not in settings("--cluster", "demo:dgx-roce")
     assert alarms("demo:roce") == {}
