@@ -6,7 +6,7 @@ foreach(file IN LISTS FILES)
     string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${hex}")
     string(APPEND table "        {\"${file}\", {\"${bytes}\", ${size}}},\n")
 endforeach()
-file(WRITE ${OUTPUT} "#include \"model/Embedded.h\"
+file(WRITE ${OUTPUT} "#include \"base/Embedded.h\"
 
 std::span<const weft::EmbeddedFile> weft::embeddedFiles() {
     static constexpr EmbeddedFile files[] = {

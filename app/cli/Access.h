@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/Command.h"
-#include "tasks/Probe.h"
+#include "collect/Probe.h"
 
 // What the commands that reach nodes share.
 namespace weft::cli {

@@ -1,6 +1,6 @@
 #include "cli/PlanFlags.h"
 
-#include "model/Shell.h"
+#include "base/Shell.h"
 
 #include <fmt/format.h>
 

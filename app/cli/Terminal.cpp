@@ -1,6 +1,6 @@
 #include "cli/Terminal.h"
 
-#include "model/HostRange.h"
+#include "base/HostRange.h"
 #include "remote/Process.h"
 
 #include <fcntl.h>

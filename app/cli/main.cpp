@@ -1,7 +1,7 @@
+#include "base/Text.h"
 #include "catalog/Families.h"
 #include "cli/Command.h"
 #include "cli/Usage.h"
-#include "model/Text.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>

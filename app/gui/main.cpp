@@ -1,5 +1,5 @@
+#include "base/Shell.h"
 #include "catalog/Families.h"
-#include "model/Shell.h"
 #include "tasks/Check.h"
 #include "ui/shell/MainWindow.h"
 #include "ui/widgets/Words.h"

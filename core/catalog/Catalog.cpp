@@ -1,6 +1,6 @@
 #include "catalog/Catalog.h"
 
-#include "model/Embedded.h"
+#include "base/Embedded.h"
 
 namespace weft {
 namespace {

@@ -1,7 +1,7 @@
 #include "catalog/Chips.h"
 
-#include "model/Embedded.h"
-#include "model/YamlFile.h"
+#include "base/Embedded.h"
+#include "base/YamlFile.h"
 
 #include <re2/re2.h>
 

@@ -1,6 +1,6 @@
 #include "catalog/Explanations.h"
 
-#include "model/Embedded.h"
+#include "base/Embedded.h"
 
 #include <yaml-cpp/yaml.h>
 

@@ -1,12 +1,12 @@
 #include "catalog/Families.h"
 
+#include "base/Embedded.h"
+#include "base/Files.h"
+#include "base/Shell.h"
+#include "base/Words.h"
+#include "base/YamlFile.h"
 #include "catalog/Recognise.h"
-#include "model/Embedded.h"
-#include "model/Files.h"
-#include "model/Shell.h"
 #include "model/View.h"
-#include "model/Words.h"
-#include "model/YamlFile.h"
 
 #include <fmt/format.h>
 

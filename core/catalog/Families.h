@@ -1,8 +1,8 @@
 #pragma once
 
+#include "base/Error.h"
 #include "catalog/Chips.h"
-#include "model/Condition.h"
-#include "model/Error.h"
+#include "catalog/Condition.h"
 #include "model/Finding.h"
 
 // Machine families: what a node of each must have. docs/hardware.md describes their files.

@@ -1,7 +1,7 @@
 #include "catalog/Recognise.h"
 
-#include "model/Embedded.h"
-#include "model/YamlFile.h"
+#include "base/Embedded.h"
+#include "base/YamlFile.h"
 
 namespace weft {
 namespace {

@@ -1,9 +1,9 @@
+#include "base/HostRange.h"
+#include "base/Shell.h"
 #include "export/Launch.h"
 #include "export/Preflight.h"
 #include "export/Script.h"
 #include "export/Writers.h"
-#include "model/HostRange.h"
-#include "model/Shell.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "export/Lines.h"
-#include "profile/Design.h"
+#include "profile/ResolvedPlan.h"
 
 // Shell code that starts the ranks.
 namespace weft {

@@ -1,6 +1,6 @@
 #include "export/Lines.h"
 
-#include "model/YamlText.h"
+#include "base/YamlText.h"
 
 #include <utility>
 

@@ -1,7 +1,7 @@
 #include "export/PodTemplate.h"
 
+#include "base/YamlText.h"
 #include "export/Script.h"
-#include "model/YamlText.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "export/Lines.h"
-#include "profile/Design.h"
+#include "profile/ResolvedPlan.h"
 
 // What the Kubernetes targets share.
 namespace weft {

@@ -1,9 +1,9 @@
 #include "export/Preflight.h"
 
+#include "base/Shell.h"
 #include "catalog/Releases.h"
 #include "export/Script.h"
-#include "model/Shell.h"
-#include "predict/NameList.h"
+#include "predict/nccl/NameList.h"
 
 #include <fmt/format.h>
 

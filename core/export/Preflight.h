@@ -1,7 +1,7 @@
 #pragma once
 
 #include "export/Lines.h"
-#include "profile/Design.h"
+#include "profile/ResolvedPlan.h"
 
 // Shell code with which a node checks itself.
 namespace weft {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "base/Error.h"
 #include "export/Target.h"
-#include "model/Error.h"
-#include "profile/Design.h"
+#include "profile/ResolvedPlan.h"
 
 namespace weft {
 

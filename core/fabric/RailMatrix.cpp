@@ -1,7 +1,7 @@
 #include "fabric/RailMatrix.h"
 
+#include "base/HostRange.h"
 #include "fabric/Racks.h"
-#include "model/HostRange.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
+#include "base/Files.h"
 #include "import/JsonReaders.h"
 #include "import/Pattern.h"
 #include "import/Readers.h"
-#include "model/Files.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/Json.h"
 #include "import/Scan.h"
-#include "model/Json.h"
 
 namespace weft::paste {
 

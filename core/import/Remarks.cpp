@@ -1,7 +1,7 @@
 #include "import/Remarks.h"
 
+#include "base/Text.h"
 #include "import/Pattern.h"
-#include "model/Text.h"
 
 namespace weft::paste {
 namespace {

@@ -1,8 +1,8 @@
+#include "base/Files.h"
 #include "catalog/Chips.h"
 #include "import/PciListing.h"
 #include "import/Readers.h"
 #include "import/TopologyNets.h"
-#include "model/Files.h"
 
 #include <fmt/format.h>
 #include <pugixml.hpp>

@@ -1,9 +1,9 @@
 #include "import/Transcript.h"
 
+#include "base/HostRange.h"
 #include "import/Pattern.h"
 #include "import/Readers.h"
 #include "import/Remarks.h"
-#include "model/HostRange.h"
 
 #include <fmt/format.h>
 

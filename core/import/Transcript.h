@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/Error.h"
 #include "import/CommandLine.h"
-#include "model/Error.h"
 
 #include <memory>
 

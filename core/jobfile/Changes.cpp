@@ -1,10 +1,10 @@
 #include "jobfile/Changes.h"
 
+#include "base/Shell.h"
 #include "jobfile/JobFile.h"
 #include "jobfile/Rewrites.h"
 #include "jobfile/Sources.h"
 #include "jobfile/TextEdits.h"
-#include "model/Shell.h"
 
 #include <tuple>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/Error.h"
+#include "base/Error.h"
 #include "model/Job.h"
 
 // Reads jobs as people write them. Nothing is ever run: what cannot be evaluated is unknown.

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/Error.h"
-#include "model/Files.h"
+#include "base/Error.h"
+#include "base/Files.h"
 
 namespace weft::jobfile {
 

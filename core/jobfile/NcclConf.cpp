@@ -1,7 +1,7 @@
 #include "jobfile/NcclConf.h"
 
+#include "base/Shell.h"
 #include "jobfile/Source.h"
-#include "model/Shell.h"
 
 namespace weft {
 namespace {

@@ -1,6 +1,6 @@
+#include "base/Shell.h"
 #include "jobfile/NcclConf.h"
 #include "jobfile/Pod.h"
-#include "model/Shell.h"
 
 namespace weft::jobfile {
 namespace {

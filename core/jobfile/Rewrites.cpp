@@ -1,8 +1,8 @@
 #include "jobfile/Rewrites.h"
 
+#include "base/Json.h"
+#include "base/Shell.h"
 #include "jobfile/Launches.h"
-#include "model/Json.h"
-#include "model/Shell.h"
 
 #include <fmt/format.h>
 

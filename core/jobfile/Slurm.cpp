@@ -1,6 +1,6 @@
 #include "jobfile/Programs.h"
 
-#include "model/HostRange.h"
+#include "base/HostRange.h"
 
 namespace weft::jobfile {
 namespace {

@@ -1,6 +1,6 @@
 #include "jobfile/Builtins.h"
 
-#include "model/Shell.h"
+#include "base/Shell.h"
 
 namespace weft::jobfile {
 namespace {

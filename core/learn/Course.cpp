@@ -1,11 +1,11 @@
 #include "learn/Course.h"
 
+#include "base/Embedded.h"
+#include "base/Files.h"
+#include "base/YamlFile.h"
 #include "learn/Grader.h"
 #include "learn/LabReader.h"
-#include "model/Embedded.h"
-#include "model/Files.h"
-#include "model/YamlFile.h"
-#include "profile/RecipeReader.h"
+#include "profile/SpecReader.h"
 
 #include <fmt/format.h>
 

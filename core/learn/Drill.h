@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/Error.h"
-#include "model/Text.h"
+#include "base/Error.h"
+#include "base/Text.h"
 
 #include <cstdint>
 #include <span>

@@ -1,8 +1,8 @@
 #include "learn/DrillMakers.h"
 
-#include "predict/GidChoice.h"
-#include "predict/NameList.h"
-#include "predict/Predict.h"
+#include "predict/nccl/GidChoice.h"
+#include "predict/nccl/NameList.h"
+#include "predict/nccl/Predict.h"
 #include "resolve/Resolver.h"
 
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
 #include "learn/Grader.h"
 
-#include "learn/Dodges.h"
+#include "learn/GradingGuards.h"
 
 #include <fmt/format.h>
 

@@ -1,9 +1,9 @@
 #include "learn/LabReader.h"
 
+#include "base/HostRange.h"
+#include "base/Words.h"
+#include "base/YamlFile.h"
 #include "learn/Lesson.h"
-#include "model/HostRange.h"
-#include "model/Words.h"
-#include "model/YamlFile.h"
 #include "rules/Engine.h"
 
 #include <fmt/format.h>

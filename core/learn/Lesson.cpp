@@ -1,8 +1,8 @@
 #include "learn/Lesson.h"
 
+#include "base/Embedded.h"
+#include "base/YamlFile.h"
 #include "learn/LabReader.h"
-#include "model/Embedded.h"
-#include "model/YamlFile.h"
 
 #include <fmt/format.h>
 

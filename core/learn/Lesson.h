@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/Error.h"
 #include "learn/Picture.h"
-#include "model/Error.h"
 
 namespace weft::learn {
 

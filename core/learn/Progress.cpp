@@ -1,7 +1,7 @@
 #include "learn/Progress.h"
 
-#include "model/Files.h"
-#include "model/Json.h"
+#include "base/Files.h"
+#include "base/Json.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>

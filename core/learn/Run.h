@@ -2,7 +2,7 @@
 
 #include "learn/Lab.h"
 #include "model/Finding.h"
-#include "rules/Trial.h"
+#include "rules/PredictedJob.h"
 
 #include <memory>
 

@@ -1,7 +1,7 @@
 #include "logs/LineStream.h"
 
-#include "model/Files.h"
-#include "model/Text.h"
+#include "base/Files.h"
+#include "base/Text.h"
 
 #include <fcntl.h>
 #include <unistd.h>

@@ -1,8 +1,8 @@
 #include "logs/LogReader.h"
 
+#include "base/Files.h"
 #include "logs/Phrases.h"
 #include "logs/Scanning.h"
-#include "model/Files.h"
 
 #include <fmt/format.h>
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "base/Text.h"
 #include "logs/TestResults.h"
 #include "model/Address.h"
-#include "model/Text.h"
 
 #include <compare>
 #include <map>

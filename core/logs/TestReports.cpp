@@ -1,7 +1,7 @@
+#include "base/Files.h"
+#include "base/Json.h"
 #include "catalog/Catalog.h"
 #include "logs/TestRuns.h"
-#include "model/Files.h"
-#include "model/Json.h"
 #include "model/Version.h"
 
 // The files that the tests write when asked: -J of nccl-tests, and -x of rccl-tests.

@@ -1,6 +1,6 @@
 #include "model/Address.h"
 
-#include "model/Text.h"
+#include "base/Text.h"
 
 #include <arpa/inet.h>
 

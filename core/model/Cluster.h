@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/Text.h"
 #include "model/Address.h"
-#include "model/Text.h"
 
 #include <map>
 #include <span>

@@ -1,6 +1,6 @@
 #include "model/Version.h"
 
-#include "model/Text.h"
+#include "base/Text.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #include "probe/ProbeOutput.h"
 
+#include "base/Embedded.h"
 #include "catalog/Families.h"
-#include "model/Embedded.h"
 #include "probe/Readers.h"
 #include "probe/Services.h"
 

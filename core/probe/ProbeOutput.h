@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/Error.h"
 #include "model/Cluster.h"
-#include "model/Error.h"
 
 namespace weft {
 

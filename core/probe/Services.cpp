@@ -1,7 +1,7 @@
 #include "probe/Services.h"
 
-#include "model/Embedded.h"
-#include "model/YamlFile.h"
+#include "base/Embedded.h"
+#include "base/YamlFile.h"
 
 #include <map>
 

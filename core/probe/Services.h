@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/Text.h"
+#include "base/Text.h"
 
 // How a running service shows, from resources/hardware/parts/services.yaml.
 namespace weft {

@@ -1,7 +1,7 @@
 #include "profile/DomainPlacement.h"
 
+#include "base/HostRange.h"
 #include "fabric/NvlinkDomains.h"
-#include "model/HostRange.h"
 
 #include <fmt/format.h>
 

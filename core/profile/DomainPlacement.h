@@ -1,6 +1,6 @@
 #pragma once
 
-#include "profile/Design.h"
+#include "profile/ResolvedPlan.h"
 
 namespace weft {
 

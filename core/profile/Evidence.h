@@ -1,7 +1,7 @@
 #pragma once
 
 #include "profile/Facts.h"
-#include "profile/Recipe.h"
+#include "profile/ProfileSpec.h"
 
 // The signs by which a profile is recognised, as sentences in lower case and without a full stop.
 namespace weft {

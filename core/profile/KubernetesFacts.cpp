@@ -1,6 +1,6 @@
 #include "profile/KubernetesFacts.h"
 
-#include "model/Condition.h"
+#include "catalog/Condition.h"
 
 #include <set>
 

@@ -3,8 +3,8 @@
 #include "catalog/Releases.h"
 #include "fabric/Bootstrap.h"
 #include "fabric/Interfaces.h"
-#include "predict/GidChoice.h"
-#include "predict/NameList.h"
+#include "predict/nccl/GidChoice.h"
+#include "predict/nccl/NameList.h"
 #include "resolve/Resolver.h"
 
 #include <fmt/format.h>

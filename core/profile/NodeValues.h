@@ -1,8 +1,8 @@
 #pragma once
 
-#include "model/Words.h"
+#include "base/Words.h"
+#include "profile/ProfileSpec.h"
 #include "profile/RailAddresses.h"
-#include "profile/Recipe.h"
 
 namespace weft {
 

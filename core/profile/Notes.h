@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/Text.h"
+#include "base/Text.h"
 
 namespace weft {
 

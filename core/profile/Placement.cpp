@@ -1,6 +1,6 @@
 #include "profile/Placement.h"
 
-#include "model/HostRange.h"
+#include "base/HostRange.h"
 #include "profile/DomainPlacement.h"
 
 #include <fmt/format.h>

@@ -1,9 +1,9 @@
 #include "profile/Plan.h"
 
-#include "model/Files.h"
-#include "model/YamlFile.h"
-#include "model/YamlText.h"
-#include "profile/Recipe.h"
+#include "base/Files.h"
+#include "base/YamlFile.h"
+#include "base/YamlText.h"
+#include "profile/ProfileSpec.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
+#include "base/Words.h"
 #include "catalog/Releases.h"
 #include "fabric/Ring.h"
-#include "model/Words.h"
-#include "profile/Interview.h"
+#include "profile/Answers.h"
 #include "profile/KubernetesFacts.h"
 #include "profile/TrafficClass.h"
 

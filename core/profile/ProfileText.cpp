@@ -1,6 +1,6 @@
 #include "profile/Evidence.h"
 #include "profile/Profile.h"
-#include "profile/RecipeReader.h"
+#include "profile/SpecReader.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "profile/Facts.h"
-#include "profile/Recipe.h"
+#include "profile/ProfileSpec.h"
 
 namespace weft {
 

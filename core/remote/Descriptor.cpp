@@ -1,6 +1,6 @@
 #include "remote/Descriptor.h"
 
-#include "model/Text.h"
+#include "base/Text.h"
 
 #include <fcntl.h>
 #include <sys/socket.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/Error.h"
+#include "base/Error.h"
 
 #include <mutex>
 #include <optional>

@@ -1,6 +1,6 @@
 #include "remote/Exchange.h"
 
-#include "model/Text.h"
+#include "base/Text.h"
 
 #include <fmt/format.h>
 

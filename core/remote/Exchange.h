@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/Files.h"
+#include "base/Files.h"
 
 #include <chrono>
 #include <functional>

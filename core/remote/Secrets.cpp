@@ -1,6 +1,6 @@
 #include "remote/Secrets.h"
 
-#include "model/Text.h"
+#include "base/Text.h"
 
 namespace weft::remote {
 namespace {

@@ -1,4 +1,4 @@
-#include "model/HostRange.h"
+#include "base/HostRange.h"
 #include "report/BandwidthReport.h"
 #include "report/Markup.h"
 

@@ -1,8 +1,8 @@
 #include "report/ClusterReport.h"
 
+#include "base/Json.h"
+#include "base/Shell.h"
 #include "catalog/Families.h"
-#include "model/Json.h"
-#include "model/Shell.h"
 #include "report/NodeReport.h"
 #include "report/NvlinkReport.h"
 

@@ -1,7 +1,7 @@
 #include "report/Html.h"
 
-#include "model/Embedded.h"
-#include "model/HostRange.h"
+#include "base/Embedded.h"
+#include "base/HostRange.h"
 #include "report/Markup.h"
 #include "report/VerdictText.h"
 

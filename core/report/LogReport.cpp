@@ -1,7 +1,7 @@
 #include "report/LogReport.h"
 
-#include "model/HostRange.h"
-#include "model/Json.h"
+#include "base/HostRange.h"
+#include "base/Json.h"
 #include "report/BandwidthReport.h"
 #include "report/LogTables.h"
 #include "report/VerdictText.h"

@@ -1,6 +1,6 @@
 #include "report/LogTables.h"
 
-#include "model/HostRange.h"
+#include "base/HostRange.h"
 
 #include <fmt/format.h>
 

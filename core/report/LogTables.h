@@ -1,7 +1,7 @@
 #pragma once
 
 #include "report/Table.h"
-#include "rules/LogDoctor.h"
+#include "rules/Diagnose.h"
 
 // A diagnosis in rows and columns, for the terminal and the window alike.
 namespace weft {

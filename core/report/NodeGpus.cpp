@@ -1,8 +1,8 @@
 #include "report/NodeGpus.h"
 
-#include "model/HostRange.h"
-#include "predict/GpuPaths.h"
-#include "predict/PeerPaths.h"
+#include "base/HostRange.h"
+#include "predict/nccl/GpuPaths.h"
+#include "predict/nccl/PeerPaths.h"
 
 #include <fmt/format.h>
 

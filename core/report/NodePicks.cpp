@@ -1,9 +1,9 @@
 #include "report/NodePicks.h"
 
-#include "model/HostRange.h"
-#include "predict/GidChoice.h"
-#include "predict/GpuPaths.h"
-#include "predict/PeerPaths.h"
+#include "base/HostRange.h"
+#include "predict/nccl/GidChoice.h"
+#include "predict/nccl/GpuPaths.h"
+#include "predict/nccl/PeerPaths.h"
 #include "profile/RailAddresses.h"
 #include "report/NvlinkReport.h"
 

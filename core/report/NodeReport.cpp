@@ -1,10 +1,10 @@
 #include "report/NodeReport.h"
 
+#include "base/Json.h"
 #include "catalog/Families.h"
 #include "fabric/RailMatrix.h"
-#include "model/Json.h"
-#include "predict/GidChoice.h"
-#include "predict/Predict.h"
+#include "predict/nccl/GidChoice.h"
+#include "predict/nccl/Predict.h"
 #include "report/NodePicks.h"
 #include "report/NvlinkReport.h"
 #include "report/TopologyFolding.h"

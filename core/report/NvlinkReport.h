@@ -1,6 +1,6 @@
 #pragma once
 
-#include "predict/NodeLinks.h"
+#include "predict/nccl/NodeLinks.h"
 #include "report/Table.h"
 
 #include <nlohmann/json_fwd.hpp>

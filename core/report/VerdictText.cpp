@@ -1,7 +1,7 @@
 #include "report/VerdictText.h"
 
-#include "model/HostRange.h"
-#include "model/Json.h"
+#include "base/HostRange.h"
+#include "base/Json.h"
 
 #include <fmt/format.h>
 

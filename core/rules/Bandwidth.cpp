@@ -1,7 +1,7 @@
 #include "rules/Bandwidth.h"
 
-#include "model/Files.h"
-#include "predict/GpuLinks.h"
+#include "base/Files.h"
+#include "predict/nccl/GpuLinks.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #include "catalog/Families.h"
 #include "fabric/NvlinkDomains.h"
-#include "predict/GpuLinks.h"
+#include "predict/nccl/GpuLinks.h"
 #include "rules/Bandwidth.h"
 
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
 #include "catalog/Families.h"
 #include "fabric/GpuLinkCounts.h"
-#include "rules/Advice.h"
+#include "rules/Fixes.h"
 #include "rules/Rule.h"
 
 #include <fmt/format.h>

@@ -1,11 +1,11 @@
 #include "catalog/Releases.h"
-#include "rules/Advice.h"
+#include "rules/Fixes.h"
 #include "rules/Rule.h"
 
 #include "fabric/Interfaces.h"
 #include "fabric/Ring.h"
-#include "predict/Doubts.h"
-#include "predict/Plugin.h"
+#include "predict/nccl/Doubts.h"
+#include "predict/nccl/Plugin.h"
 
 #include <fmt/format.h>
 

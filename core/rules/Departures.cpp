@@ -1,8 +1,8 @@
-#include "rules/Advice.h"
 #include "rules/Engine.h"
+#include "rules/Fixes.h"
 
 #include "catalog/Catalog.h"
-#include "predict/NameList.h"
+#include "predict/nccl/NameList.h"
 
 #include <fmt/format.h>
 

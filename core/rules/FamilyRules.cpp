@@ -1,5 +1,5 @@
 #include "catalog/Families.h"
-#include "rules/Advice.h"
+#include "rules/Fixes.h"
 #include "rules/Rule.h"
 
 #include <fmt/format.h>

@@ -1,9 +1,9 @@
 #include "catalog/Releases.h"
-#include "rules/Advice.h"
+#include "rules/Fixes.h"
 #include "rules/Rule.h"
 
-#include "predict/Doubts.h"
-#include "predict/GidChoice.h"
+#include "predict/nccl/Doubts.h"
+#include "predict/nccl/GidChoice.h"
 
 #include <fmt/format.h>
 

@@ -1,8 +1,8 @@
-#include "rules/Advice.h"
+#include "rules/Fixes.h"
 #include "rules/Rule.h"
 
-#include "predict/GpuLinks.h"
-#include "predict/GpuPaths.h"
+#include "predict/nccl/GpuLinks.h"
+#include "predict/nccl/GpuPaths.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "rules/Advice.h"
+#include "rules/Fixes.h"
 #include "rules/Rule.h"
 
 #include <fmt/format.h>

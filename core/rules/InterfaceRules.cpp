@@ -1,10 +1,10 @@
-#include "rules/Advice.h"
+#include "rules/Fixes.h"
 #include "rules/Rule.h"
 
 #include "fabric/Bootstrap.h"
 #include "fabric/Interfaces.h"
-#include "predict/InterfaceChoice.h"
-#include "predict/NameList.h"
+#include "predict/nccl/InterfaceChoice.h"
+#include "predict/nccl/NameList.h"
 
 #include <fmt/format.h>
 

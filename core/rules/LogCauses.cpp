@@ -1,4 +1,4 @@
-#include "rules/LogInquest.h"
+#include "rules/LoggedRun.h"
 
 // Which finding merely follows from which.
 namespace weft::logs {

@@ -1,4 +1,4 @@
-#include "rules/LogInquest.h"
+#include "rules/LoggedRun.h"
 
 #include <fmt/format.h>
 

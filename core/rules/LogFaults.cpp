@@ -1,5 +1,5 @@
-#include "rules/Advice.h"
-#include "rules/LogInquest.h"
+#include "rules/Fixes.h"
+#include "rules/LoggedRun.h"
 
 #include "catalog/Catalog.h"
 

@@ -1,10 +1,10 @@
 #include "catalog/Recognise.h"
-#include "predict/GpuPaths.h"
-#include "rules/Advice.h"
-#include "rules/LogInquest.h"
+#include "predict/nccl/GpuPaths.h"
+#include "rules/Fixes.h"
+#include "rules/LoggedRun.h"
 
-#include "model/HostRange.h"
-#include "predict/NameList.h"
+#include "base/HostRange.h"
+#include "predict/nccl/NameList.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #include "fabric/NvlinkDomains.h"
-#include "rules/Advice.h"
-#include "rules/LogInquest.h"
+#include "rules/Fixes.h"
+#include "rules/LoggedRun.h"
 
 #include <fmt/format.h>
 

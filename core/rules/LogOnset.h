@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rules/LogInquest.h"
+#include "rules/LoggedRun.h"
 
 namespace weft::logs {
 

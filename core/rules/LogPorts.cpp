@@ -1,8 +1,8 @@
-#include "rules/Advice.h"
-#include "rules/LogInquest.h"
+#include "rules/Fixes.h"
+#include "rules/LoggedRun.h"
 
-#include "model/HostRange.h"
-#include "predict/NameList.h"
+#include "base/HostRange.h"
+#include "predict/nccl/NameList.h"
 
 #include <fmt/format.h>
 

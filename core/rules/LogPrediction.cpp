@@ -1,8 +1,8 @@
-#include "rules/Advice.h"
-#include "rules/LogInquest.h"
+#include "rules/Fixes.h"
+#include "rules/LoggedRun.h"
 
-#include "model/HostRange.h"
-#include "predict/GpuPaths.h"
+#include "base/HostRange.h"
+#include "predict/nccl/GpuPaths.h"
 #include "resolve/Resolver.h"
 #include "rules/Rule.h"
 

@@ -1,8 +1,8 @@
 #include "catalog/Releases.h"
-#include "rules/Advice.h"
-#include "rules/LogInquest.h"
+#include "rules/Fixes.h"
+#include "rules/LoggedRun.h"
 
-#include "model/HostRange.h"
+#include "base/HostRange.h"
 
 #include <fmt/format.h>
 

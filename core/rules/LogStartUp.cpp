@@ -1,8 +1,8 @@
-#include "rules/Advice.h"
-#include "rules/LogInquest.h"
+#include "rules/Fixes.h"
+#include "rules/LoggedRun.h"
 
+#include "base/HostRange.h"
 #include "fabric/Interfaces.h"
-#include "model/HostRange.h"
 
 #include <fmt/format.h>
 

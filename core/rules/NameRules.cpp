@@ -1,8 +1,8 @@
-#include "rules/Advice.h"
+#include "rules/Fixes.h"
 #include "rules/Rule.h"
 
 #include "catalog/Catalog.h"
-#include "predict/Plugin.h"
+#include "predict/nccl/Plugin.h"
 
 #include <fmt/format.h>
 

@@ -1,10 +1,10 @@
 #include "catalog/Families.h"
 #include "catalog/Releases.h"
-#include "rules/Advice.h"
+#include "rules/Fixes.h"
 #include "rules/Rule.h"
 
-#include "predict/Fusion.h"
-#include "predict/Plugin.h"
+#include "predict/nccl/Fusion.h"
+#include "predict/nccl/Plugin.h"
 
 #include <fmt/format.h>
 

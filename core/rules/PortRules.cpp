@@ -1,9 +1,9 @@
 #include "catalog/Families.h"
 #include "catalog/Releases.h"
-#include "rules/Advice.h"
+#include "rules/Fixes.h"
 #include "rules/Rule.h"
 
-#include "predict/NameList.h"
+#include "predict/nccl/NameList.h"
 
 #include <fmt/format.h>
 

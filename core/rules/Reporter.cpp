@@ -1,6 +1,6 @@
 #include "rules/Rule.h"
 
-#include "model/HostRange.h"
+#include "base/HostRange.h"
 
 #include <fmt/format.h>
 

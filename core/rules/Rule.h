@@ -2,7 +2,7 @@
 
 #include "model/Finding.h"
 #include "rules/Engine.h"
-#include "rules/Trial.h"
+#include "rules/PredictedJob.h"
 
 #include <set>
 

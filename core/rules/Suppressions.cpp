@@ -1,5 +1,5 @@
-#include "rules/Advice.h"
 #include "rules/Engine.h"
+#include "rules/Fixes.h"
 
 #include <fmt/format.h>
 

@@ -1,5 +1,5 @@
 #include "catalog/Releases.h"
-#include "rules/Advice.h"
+#include "rules/Fixes.h"
 #include "rules/Rule.h"
 #include "rules/ValueSyntax.h"
 

@@ -2,7 +2,7 @@
 
 #include "catalog/Releases.h"
 #include "model/View.h"
-#include "predict/NameList.h"
+#include "predict/nccl/NameList.h"
 
 #include <fmt/format.h>
 

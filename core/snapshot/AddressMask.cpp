@@ -1,6 +1,6 @@
 #include "snapshot/AddressMask.h"
 
-#include "model/Text.h"
+#include "base/Text.h"
 
 namespace weft {
 namespace {

@@ -1,7 +1,7 @@
 #include "snapshot/Demos.h"
 
-#include "model/Embedded.h"
-#include "model/HostRange.h"
+#include "base/Embedded.h"
+#include "base/HostRange.h"
 #include "snapshot/DemoNode.h"
 
 #include <fmt/format.h>

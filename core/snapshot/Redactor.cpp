@@ -1,6 +1,6 @@
 #include "snapshot/Redactor.h"
 
-#include "model/HostRange.h"
+#include "base/HostRange.h"
 #include "snapshot/Fields.h"
 
 #include <fmt/format.h>

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "base/Error.h"
+#include "base/Files.h"
 #include "model/Cluster.h"
-#include "model/Error.h"
-#include "model/Files.h"
 
 namespace weft {
 

@@ -2,7 +2,7 @@
 #include "snapshot/Fields.h"
 #include "snapshot/Snapshot.h"
 
-#include "model/Json.h"
+#include "base/Json.h"
 
 #include <fmt/format.h>
 #include <simdjson.h>

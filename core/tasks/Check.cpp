@@ -2,9 +2,9 @@
 
 #include "jobfile/JobFile.h"
 #include "jobfile/UnifiedDiff.h"
+#include "learn/LabLinks.h"
 #include "rules/Engine.h"
 #include "tasks/Export.h"
-#include "tasks/LearnLinks.h"
 
 #include <fmt/format.h>
 

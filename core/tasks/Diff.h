@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/Error.h"
 #include "fabric/Diff.h"
-#include "model/Error.h"
 #include "report/Table.h"
 
 namespace weft {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "model/Error.h"
-#include "model/Text.h"
-#include "tasks/LearnLinks.h"
+#include "base/Error.h"
+#include "base/Text.h"
+#include "learn/LabLinks.h"
 
 namespace weft {
 

@@ -1,8 +1,8 @@
 #include "tasks/Export.h"
 
+#include "base/Shell.h"
+#include "base/Words.h"
 #include "export/ReadBack.h"
-#include "model/Shell.h"
-#include "model/Words.h"
 #include "profile/Recommendation.h"
 #include "rules/Engine.h"
 

@@ -1,8 +1,8 @@
 #include "tasks/FileKind.h"
 
+#include "collect/Import.h"
 #include "logs/LogReader.h"
 #include "snapshot/Snapshot.h"
-#include "tasks/Import.h"
 
 #include <filesystem>
 

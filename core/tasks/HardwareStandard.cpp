@@ -1,8 +1,8 @@
+#include "base/Files.h"
+#include "base/Words.h"
+#include "base/YamlText.h"
 #include "catalog/Recognise.h"
 #include "fabric/GpuLinkCounts.h"
-#include "model/Files.h"
-#include "model/Words.h"
-#include "model/YamlText.h"
 #include "rules/Engine.h"
 #include "tasks/Hardware.h"
 

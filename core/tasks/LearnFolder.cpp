@@ -1,6 +1,6 @@
 #include "tasks/LearnFolder.h"
 
-#include "model/Json.h"
+#include "base/Json.h"
 #include "snapshot/Snapshot.h"
 #include "tasks/LearnText.h"
 

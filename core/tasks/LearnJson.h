@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/Json.h"
+#include "base/Json.h"
 #include "tasks/Learn.h"
 
 namespace weft::learn {

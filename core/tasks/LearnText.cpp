@@ -1,7 +1,7 @@
 #include "tasks/LearnText.h"
 
-#include "model/HostRange.h"
-#include "model/Shell.h"
+#include "base/HostRange.h"
+#include "base/Shell.h"
 #include "tasks/Explain.h"
 
 #include <fmt/format.h>

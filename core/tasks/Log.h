@@ -1,7 +1,7 @@
 #pragma once
 
 #include "logs/LineStream.h"
-#include "rules/LogDoctor.h"
+#include "rules/Diagnose.h"
 
 #include <stop_token>
 

@@ -1,8 +1,8 @@
 #include "tasks/Predict.h"
 
-#include "model/HostRange.h"
-#include "predict/Plugin.h"
-#include "predict/Predict.h"
+#include "base/HostRange.h"
+#include "predict/nccl/Plugin.h"
+#include "predict/nccl/Predict.h"
 #include "resolve/Assumptions.h"
 #include "resolve/Resolver.h"
 

@@ -1,10 +1,10 @@
 #pragma once
 
+#include "base/Error.h"
 #include "model/Choices.h"
-#include "model/Error.h"
 #include "model/View.h"
-#include "predict/GpuPaths.h"
-#include "predict/NodeLinks.h"
+#include "predict/nccl/GpuPaths.h"
+#include "predict/nccl/NodeLinks.h"
 
 #include <nlohmann/json_fwd.hpp>
 

@@ -1,9 +1,9 @@
 #include "tasks/Predict.h"
 
-#include "model/HostRange.h"
-#include "model/Json.h"
-#include "predict/GidChoice.h"
-#include "predict/PeerPaths.h"
+#include "base/HostRange.h"
+#include "base/Json.h"
+#include "predict/nccl/GidChoice.h"
+#include "predict/nccl/PeerPaths.h"
 
 #include <fmt/format.h>
 

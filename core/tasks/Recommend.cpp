@@ -1,9 +1,9 @@
 #include "tasks/Recommend.h"
 
-#include "model/HostRange.h"
-#include "model/Json.h"
-#include "model/Shell.h"
-#include "profile/Design.h"
+#include "base/HostRange.h"
+#include "base/Json.h"
+#include "base/Shell.h"
+#include "profile/ResolvedPlan.h"
 
 #include <fmt/format.h>
 

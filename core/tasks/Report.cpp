@@ -1,9 +1,9 @@
 #include "tasks/Report.h"
 
+#include "base/Files.h"
 #include "catalog/Catalog.h"
 #include "catalog/Explanations.h"
-#include "model/Files.h"
-#include "rules/LogDoctor.h"
+#include "rules/Diagnose.h"
 #include "snapshot/Redactor.h"
 #include "tasks/Check.h"
 #include "tasks/Export.h"

@@ -1,6 +1,6 @@
 #include "tasks/Show.h"
 
-#include "model/HostRange.h"
+#include "base/HostRange.h"
 #include "resolve/Resolver.h"
 
 #include <fmt/format.h>

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "base/Error.h"
 #include "fabric/NvlinkDomains.h"
 #include "fabric/RailMatrix.h"
-#include "model/Error.h"
 #include "model/Finding.h"
 #include "report/NodeReport.h"
 

@@ -1,13 +1,13 @@
 #include "tasks/Verify.h"
 
+#include "base/HostRange.h"
+#include "base/Json.h"
+#include "base/Shell.h"
 #include "export/Target.h"
-#include "model/HostRange.h"
-#include "model/Json.h"
-#include "model/Shell.h"
 #include "snapshot/Snapshot.h"
-#include "tasks/VerifyBenches.h"
+#include "tasks/VerifyExecutors.h"
 #include "tasks/VerifySetup.h"
-#include "verify/KubeBench.h"
+#include "verify/KubeExecutor.h"
 
 #include <fmt/chrono.h>
 #include <fmt/format.h>

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "collect/Probe.h"
 #include "profile/Plan.h"
 #include "report/Table.h"
-#include "tasks/Probe.h"
 #include "verify/Summary.h"
 
 namespace weft {

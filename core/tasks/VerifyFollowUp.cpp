@@ -1,6 +1,6 @@
-#include "model/HostRange.h"
-#include "model/Shell.h"
-#include "model/Words.h"
+#include "base/HostRange.h"
+#include "base/Shell.h"
+#include "base/Words.h"
 #include "tasks/Verify.h"
 
 // What a run's results do to the plan.

@@ -1,10 +1,10 @@
 #include "tasks/VerifySetup.h"
 
-#include "model/HostRange.h"
-#include "model/Shell.h"
-#include "model/Words.h"
+#include "base/HostRange.h"
+#include "base/Shell.h"
+#include "base/Words.h"
+#include "collect/ProbeRun.h"
 #include "tasks/Export.h"
-#include "tasks/ProbeRun.h"
 #include "verify/TestedSettings.h"
 
 #include <fmt/format.h>

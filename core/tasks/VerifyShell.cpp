@@ -1,5 +1,5 @@
-#include "model/Shell.h"
-#include "tasks/VerifyBenches.h"
+#include "base/Shell.h"
+#include "tasks/VerifyExecutors.h"
 
 namespace weft::verify {
 namespace {

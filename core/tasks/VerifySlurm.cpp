@@ -1,7 +1,7 @@
+#include "base/HostRange.h"
+#include "base/Shell.h"
 #include "export/Script.h"
-#include "model/HostRange.h"
-#include "model/Shell.h"
-#include "tasks/VerifyBenches.h"
+#include "tasks/VerifyExecutors.h"
 
 #include <fmt/format.h>
 

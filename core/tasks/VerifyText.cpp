@@ -1,9 +1,9 @@
-#include "model/HostRange.h"
-#include "model/Json.h"
-#include "model/Shell.h"
+#include "base/HostRange.h"
+#include "base/Json.h"
+#include "base/Shell.h"
 #include "tasks/Export.h"
 #include "tasks/Verify.h"
-#include "verify/KubeBench.h"
+#include "verify/KubeExecutor.h"
 #include "verify/RungPlan.h"
 
 #include <fmt/format.h>

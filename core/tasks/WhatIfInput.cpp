@@ -1,8 +1,8 @@
 #include "tasks/WhatIf.h"
 
-#include "model/HostRange.h"
-#include "model/Shell.h"
-#include "model/Words.h"
+#include "base/HostRange.h"
+#include "base/Shell.h"
+#include "base/Words.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "model/HostRange.h"
+#include "base/HostRange.h"
 #include "verify/Pairs.h"
 
 #include <fmt/format.h>

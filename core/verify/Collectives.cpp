@@ -1,6 +1,6 @@
-#include "model/Shell.h"
+#include "base/Shell.h"
 #include "remote/Process.h"
-#include "rules/LogDoctor.h"
+#include "rules/Diagnose.h"
 #include "verify/Tests.h"
 
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
 #include "verify/Ladder.h"
 
-#include "model/HostRange.h"
+#include "base/HostRange.h"
 #include "verify/RungPlan.h"
 
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "verify/Subject.h"
+#include "verify/TestedNodes.h"
 
 // Which pairs of nodes to try, and what their failures say. Nothing here runs a test.
 namespace weft::verify {

@@ -1,4 +1,4 @@
-#include "model/Shell.h"
+#include "base/Shell.h"
 #include "verify/Tests.h"
 
 #include <fmt/format.h>

@@ -1,7 +1,7 @@
 #include "verify/Rounds.h"
 
-#include "model/Embedded.h"
-#include "model/Shell.h"
+#include "base/Embedded.h"
+#include "base/Shell.h"
 #include "remote/Process.h"
 
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "verify/Bench.h"
+#include "verify/Executor.h"
 
 #include <set>
 

@@ -1,7 +1,7 @@
 #include "verify/RungPlan.h"
 
-#include "model/HostRange.h"
-#include "model/Shell.h"
+#include "base/HostRange.h"
+#include "base/Shell.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #include "verify/Summary.h"
 
-#include "model/HostRange.h"
+#include "base/HostRange.h"
 
 #include <fmt/format.h>
 

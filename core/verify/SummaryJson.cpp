@@ -1,6 +1,6 @@
+#include "base/Files.h"
+#include "base/Json.h"
 #include "model/Cluster.h"
-#include "model/Files.h"
-#include "model/Json.h"
 #include "snapshot/Fields.h"
 #include "verify/Summary.h"
 

@@ -1,6 +1,6 @@
 #include "verify/Tuning.h"
 
-#include "model/Shell.h"
+#include "base/Shell.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #include "catalog/Explanations.h"
+#include "base/Embedded.h"
 #include "catalog/Catalog.h"
-#include "model/Embedded.h"
 #include "support/Catch.h"
 #include "support/Fixtures.h"
 

@@ -1,8 +1,8 @@
 #include "tasks/Export.h"
 
+#include "base/Words.h"
 #include "export/PodTemplate.h"
 #include "export/ReadBack.h"
-#include "model/Words.h"
 #include "support/Catch.h"
 #include "support/Fixtures.h"
 

@@ -1,5 +1,5 @@
 #include "jobfile/JobFile.h"
-#include "predict/Predict.h"
+#include "predict/nccl/Predict.h"
 #include "resolve/Resolver.h"
 #include "support/Catch.h"
 #include "support/Fixtures.h"

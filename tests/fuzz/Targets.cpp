@@ -1,14 +1,14 @@
 // A libFuzzer target for each hand-written parser. WEFT_FUZZ_TARGET picks one; see tests/release/fuzz.sh.
+#include "base/Embedded.h"
+#include "base/HostRange.h"
+#include "collect/Import.h"
 #include "jobfile/Changes.h"
 #include "jobfile/JobFile.h"
 #include "jobfile/TextEdits.h"
 #include "jobfile/UnifiedDiff.h"
 #include "logs/LogReader.h"
-#include "model/Embedded.h"
-#include "model/HostRange.h"
 #include "probe/ProbeOutput.h"
 #include "snapshot/Snapshot.h"
-#include "tasks/Import.h"
 
 #include <cstdio>
 #include <cstdlib>

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "collect/Import.h"
 #include "support/Catch.h"
 #include "support/Fixtures.h"
-#include "tasks/Import.h"
 
 namespace weft::test {
 

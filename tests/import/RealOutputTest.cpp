@@ -1,5 +1,5 @@
 #include "import/Pasting.h"
-#include "predict/Topology.h"
+#include "predict/nccl/Topology.h"
 
 using namespace weft;
 using namespace weft::test;

@@ -1,9 +1,9 @@
+#include "base/Json.h"
+#include "base/Shell.h"
 #include "jobfile/Changes.h"
 #include "jobfile/Reading.h"
 #include "jobfile/TextEdits.h"
 #include "jobfile/UnifiedDiff.h"
-#include "model/Json.h"
-#include "model/Shell.h"
 
 #include <rapidcheck.h>
 

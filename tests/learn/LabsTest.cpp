@@ -1,11 +1,11 @@
 #include "learn/Course.h"
 #include "learn/Grader.h"
+#include "learn/LabLinks.h"
 #include "learn/Run.h"
+#include "rules/Diagnose.h"
 #include "rules/Engine.h"
-#include "rules/LogDoctor.h"
 #include "support/Catch.h"
 #include "support/Fixtures.h"
-#include "tasks/LearnLinks.h"
 
 namespace weft::learn {
 namespace {

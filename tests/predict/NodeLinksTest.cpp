@@ -1,4 +1,4 @@
-#include "predict/NodeLinks.h"
+#include "predict/nccl/NodeLinks.h"
 #include "resolve/Resolver.h"
 #include "snapshot/Demos.h"
 #include "support/Catch.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/Json.h"
+#include "base/Json.h"
 #include "support/Catch.h"
 #include "support/Fixtures.h"
 

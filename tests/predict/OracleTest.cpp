@@ -1,6 +1,6 @@
 #include "predict/Oracle.h"
-#include "model/Json.h"
-#include "predict/Predict.h"
+#include "base/Json.h"
+#include "predict/nccl/Predict.h"
 #include "resolve/Resolver.h"
 #include "support/Catch.h"
 #include "support/Fixtures.h"

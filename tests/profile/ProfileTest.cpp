@@ -1,10 +1,10 @@
 #include "profile/Profile.h"
 
+#include "base/Shell.h"
+#include "base/Words.h"
 #include "catalog/Catalog.h"
-#include "model/Shell.h"
-#include "model/Words.h"
 #include "profile/Plan.h"
-#include "profile/Recipe.h"
+#include "profile/ProfileSpec.h"
 #include "support/Catch.h"
 #include "support/Fixtures.h"
 

@@ -1,5 +1,5 @@
 #include "report/Sarif.h"
-#include "model/Json.h"
+#include "base/Json.h"
 #include "support/Catch.h"
 
 using namespace weft;

@@ -1,6 +1,6 @@
 #include "Driver.h"
 
-#include "model/Files.h"
+#include "base/Files.h"
 #include "tasks/Learn.h"
 #include "ui/learn/LearnPage.h"
 

@@ -1,8 +1,8 @@
 #include "ui/check/CheckPage.h"
 
+#include "base/Files.h"
+#include "base/HostRange.h"
 #include "jobfile/JobFile.h"
-#include "model/Files.h"
-#include "model/HostRange.h"
 #include "profile/Profile.h"
 #include "report/VerdictText.h"
 #include "ui/check/FixDialog.h"

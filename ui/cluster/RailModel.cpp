@@ -1,6 +1,6 @@
 #include "ui/cluster/RailModel.h"
 
-#include "model/HostRange.h"
+#include "base/HostRange.h"
 #include "report/ClusterReport.h"
 #include "ui/widgets/Words.h"
 

@@ -1,6 +1,6 @@
 #include "ui/connect/ConnectDialog.h"
 
-#include "model/HostRange.h"
+#include "base/HostRange.h"
 #include "ui/theme/Icons.h"
 #include "ui/widgets/Prompts.h"
 #include "ui/widgets/Tabs.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tasks/Probe.h"
+#include "collect/Probe.h"
 #include "ui/widgets/Parts.h"
 
 #include <QDialog>

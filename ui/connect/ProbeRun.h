@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tasks/Probe.h"
+#include "collect/Probe.h"
 #include "ui/session/Session.h"
 
 #include <QObject>

@@ -1,6 +1,6 @@
 #include "ui/dialogs/ImportDialog.h"
 
-#include "model/HostRange.h"
+#include "base/HostRange.h"
 #include "ui/widgets/Words.h"
 
 #include <QApplication>

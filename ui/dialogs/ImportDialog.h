@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tasks/Import.h"
+#include "collect/Import.h"
 #include "ui/session/Session.h"
 #include "ui/widgets/Parts.h"
 #include "ui/widgets/TableView.h"

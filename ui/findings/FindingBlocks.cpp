@@ -1,6 +1,6 @@
 #include "ui/findings/FindingBlocks.h"
 
-#include "model/HostRange.h"
+#include "base/HostRange.h"
 #include "tasks/Fix.h"
 #include "ui/widgets/Words.h"
 

@@ -1,6 +1,6 @@
 #include "ui/findings/FindingsPane.h"
 
-#include "model/HostRange.h"
+#include "base/HostRange.h"
 #include "report/VerdictText.h"
 #include "ui/findings/FindingBlocks.h"
 #include "ui/findings/LabLinks.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tasks/LearnLinks.h"
+#include "learn/LabLinks.h"
 #include "ui/widgets/Article.h"
 #include "ui/widgets/Words.h"
 

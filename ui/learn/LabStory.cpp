@@ -1,6 +1,6 @@
 #include "ui/learn/LabStory.h"
 
-#include "model/HostRange.h"
+#include "base/HostRange.h"
 #include "ui/widgets/Words.h"
 
 namespace weft::ui {

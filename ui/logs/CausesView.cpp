@@ -1,6 +1,6 @@
 #include "ui/logs/CausesView.h"
 
-#include "model/HostRange.h"
+#include "base/HostRange.h"
 #include "ui/findings/FindingBlocks.h"
 #include "ui/widgets/Words.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rules/LogDoctor.h"
+#include "rules/Diagnose.h"
 #include "ui/session/Session.h"
 #include "ui/widgets/Article.h"
 

@@ -1,6 +1,6 @@
 #include "ui/logs/LogsPage.h"
 
-#include "model/Files.h"
+#include "base/Files.h"
 #include "report/BandwidthReport.h"
 #include "report/LogReport.h"
 #include "ui/logs/BandwidthPlot.h"

@@ -1,8 +1,8 @@
 #include "ui/node/NodePage.h"
 
-#include "model/Files.h"
+#include "base/Files.h"
+#include "fabric/SetRole.h"
 #include "report/ClusterReport.h"
-#include "tasks/Role.h"
 #include "ui/widgets/Words.h"
 
 #include <QAbstractItemView>

@@ -1,8 +1,8 @@
 #include "ui/plan/FinishStep.h"
 
-#include "model/HostRange.h"
-#include "model/Shell.h"
-#include "tasks/ExportDryRun.h"
+#include "base/HostRange.h"
+#include "base/Shell.h"
+#include "export/DryRun.h"
 #include "ui/widgets/Words.h"
 
 #include <QAction>

@@ -1,6 +1,6 @@
 #include "ui/plan/PlanPage.h"
 
-#include "model/Files.h"
+#include "base/Files.h"
 #include "report/VerdictText.h"
 #include "ui/verify/VerifyStep.h"
 #include "ui/widgets/Words.h"

@@ -1,6 +1,6 @@
 #include "ui/shell/ClusterCommands.h"
 
-#include "model/HostRange.h"
+#include "base/HostRange.h"
 #include "snapshot/Demos.h"
 #include "snapshot/Snapshot.h"
 #include "ui/connect/ConnectDialog.h"

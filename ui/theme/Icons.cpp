@@ -1,6 +1,6 @@
 #include "ui/theme/Icons.h"
 
-#include "model/Embedded.h"
+#include "base/Embedded.h"
 
 #include <QApplication>
 #include <QIconEngine>

@@ -1,6 +1,6 @@
 #include "ui/verify/VerifyForm.h"
 
-#include "model/Words.h"
+#include "base/Words.h"
 #include "ui/theme/Icons.h"
 #include "ui/widgets/Parts.h"
 #include "ui/widgets/Prompts.h"

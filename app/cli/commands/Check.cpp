@@ -1,7 +1,7 @@
 #include "tasks/Check.h"
+#include "base/Json.h"
 #include "cli/Command.h"
 #include "jobfile/JobFile.h"
-#include "model/Json.h"
 #include "report/Sarif.h"
 #include "report/VerdictText.h"
 #include "snapshot/Snapshot.h"

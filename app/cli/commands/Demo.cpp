@@ -1,5 +1,5 @@
+#include "base/Json.h"
 #include "cli/Command.h"
-#include "model/Json.h"
 #include "snapshot/Demos.h"
 #include "snapshot/Snapshot.h"
 

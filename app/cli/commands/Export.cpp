@@ -1,13 +1,13 @@
 #include "tasks/Export.h"
 
+#include "base/Files.h"
+#include "base/HostRange.h"
+#include "base/Shell.h"
 #include "cli/PlanFlags.h"
-#include "model/Files.h"
-#include "model/HostRange.h"
-#include "model/Shell.h"
-#include "profile/Recipe.h"
+#include "export/DryRun.h"
+#include "profile/ProfileSpec.h"
 #include "report/VerdictText.h"
 #include "snapshot/Snapshot.h"
-#include "tasks/ExportDryRun.h"
 
 #include <fmt/format.h>
 

@@ -1,8 +1,8 @@
 #include "tasks/Hardware.h"
 
+#include "base/Files.h"
+#include "base/Json.h"
 #include "cli/Command.h"
-#include "model/Files.h"
-#include "model/Json.h"
 #include "snapshot/Snapshot.h"
 
 #include <fmt/format.h>

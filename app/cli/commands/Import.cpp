@@ -1,6 +1,6 @@
-#include "tasks/Import.h"
+#include "collect/Import.h"
+#include "base/Json.h"
 #include "cli/Command.h"
-#include "model/Json.h"
 #include "snapshot/Redactor.h"
 #include "snapshot/Snapshot.h"
 

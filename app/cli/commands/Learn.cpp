@@ -1,5 +1,5 @@
+#include "base/Shell.h"
 #include "cli/Command.h"
-#include "model/Shell.h"
 #include "tasks/LearnFolder.h"
 #include "tasks/LearnJson.h"
 #include "tasks/LearnText.h"

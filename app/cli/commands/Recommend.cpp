@@ -1,7 +1,7 @@
 #include "tasks/Recommend.h"
 
+#include "base/Json.h"
 #include "cli/Command.h"
-#include "model/Json.h"
 #include "snapshot/Snapshot.h"
 #include "tasks/Check.h"
 #include "tasks/Export.h"

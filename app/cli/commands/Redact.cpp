@@ -1,5 +1,5 @@
+#include "base/Files.h"
 #include "cli/Command.h"
-#include "model/Files.h"
 #include "snapshot/Redactor.h"
 #include "snapshot/Snapshot.h"
 

@@ -1,6 +1,6 @@
-#include "tasks/Role.h"
+#include "base/HostRange.h"
 #include "cli/Command.h"
-#include "model/HostRange.h"
+#include "fabric/SetRole.h"
 #include "snapshot/Demos.h"
 #include "snapshot/Snapshot.h"
 

@@ -1,6 +1,6 @@
 #include "tasks/Show.h"
+#include "base/Json.h"
 #include "cli/Command.h"
-#include "model/Json.h"
 #include "report/ClusterReport.h"
 #include "report/TopologySvg.h"
 #include "snapshot/Snapshot.h"

@@ -1,0 +1,340 @@
+#include "collect/Import.h"
+
+#include "collect/Probe.h"
+#include "import/Readers.h"
+#include "probe/ProbeOutput.h"
+#include "snapshot/Snapshot.h"
+
+#include <fmt/format.h>
+
+#include <deque>
+#include <filesystem>
+
+namespace weft {
+namespace {
+
+using paste::Block;
+using paste::PlacedReading;
+
+std::string stemOf(const std::string& file) {
+    std::filesystem::path path = std::filesystem::path(file).filename();
+    if (path.extension() == ".gz")
+        path = path.stem();
+    static constexpr std::string_view endings[] = {".txt", ".log", ".out", ".xml", ".json", ".md"};
+    return (contains(endings, lower(path.extension().string())) ? path.stem() : path).string();
+}
+
+std::optional<std::string> nodeNamedBy(const Paste& paste) {
+    constexpr std::string_view prefix = "node-";
+    if (paste.node)
+        return paste.node;
+    const std::string stem = stemOf(paste.file);
+    return stem.starts_with(prefix) ? paste::textIfAny(stem.substr(prefix.size())) : std::nullopt;
+}
+
+bool isSameHost(std::string_view a, std::string_view b) { return a.substr(0, a.find('.')) == b.substr(0, b.find('.')); }
+
+// What one paste shows of one machine.
+struct Sitting {
+    std::string host; // empty when the text does not say
+    bool labelled = false;
+    std::vector<Block> blocks;
+    std::set<std::string> tools;
+    std::vector<PlacedReading> readings;
+};
+
+class Importer {
+public:
+    Importer(Cluster base, std::optional<Place> seenIn) : m_seenIn(seenIn) {
+        m_result.cluster = std::move(base);
+        for (std::size_t i = 0; i < m_result.cluster.nodes.size(); ++i)
+            remember(i);
+    }
+
+    Result<void> add(const Paste& paste) {
+        if (paste.text.size() > largestPaste)
+            return fail(fmt::format("is larger than {} MiB; import it in parts", largestPaste / mebibyte), paste.file);
+        const std::string& text = m_texts.emplace_back(cleanPaste(paste.text));
+        if (const std::size_t zero = text.find('\0'); zero != std::string::npos)
+            return fail("is binary, not a paste of text", paste.file, lineAt(text, zero));
+        if (trim(text).starts_with('{') && hasText(text, "\"weft-snapshot\""))
+            return readSnapshot(text, paste.file).map([&](Cluster saved) {
+                addSnapshot(std::move(saved), paste.file);
+            });
+        if (isProbeOutput(text))
+            return readProbeOutputs(text, paste.file).map([&](std::vector<Node> nodes) {
+                addProbed(std::move(nodes), paste);
+            });
+        return paste::splitTranscript(text, paste.file).and_then([&](std::vector<Block> blocks) {
+            return addTranscript(std::move(blocks), paste);
+        });
+    }
+
+    Result<Imported> finish() && {
+        placeUnnamed();
+        for (const auto& [index, sittings] : m_sittingsOf)
+            if (auto done = readNode(m_result.cluster.nodes[index], sittings); !done)
+                return fail(done.error());
+        for (const Node& described : m_kubernetes.nodes)
+            addKubernetesFacts(m_result.cluster.nodes[indexOf(nodeOnHost(described.name))], described);
+        for (const NetworkAttachment& attachment : m_kubernetes.attachments)
+            addAttachment(attachment);
+        for (const std::size_t index : m_touched) {
+            Node& node = m_result.cluster.nodes[index];
+            paste::learn(node.seen.in, m_seenIn);
+            m_result.nodes.push_back(node.name);
+        }
+        std::erase_if(m_result.cluster.unreachable,
+                      [&](const UnreachableNode& node) { return m_indexOf.contains(node.name); });
+        return std::move(m_result);
+    }
+
+private:
+    void remember(std::size_t index) {
+        const Node& node = m_result.cluster.nodes[index];
+        m_indexOf[node.name] = index;
+        m_indexOf.try_emplace(node.jobName(), index);
+        if (node.hostname)
+            m_indexOf.try_emplace(*node.hostname, index);
+    }
+
+    std::size_t indexOf(const std::string& name) {
+        const auto [entry, isNew] = m_indexOf.try_emplace(name, m_result.cluster.nodes.size());
+        if (isNew) {
+            Node& node = m_result.cluster.nodes.emplace_back();
+            node.name = name;
+            node.seen.via = "import";
+        }
+        m_touched.insert(entry->second);
+        return entry->second;
+    }
+
+    // A prompt shows a host's short name, and Kubernetes often its full one.
+    std::string nodeOnHost(const std::string& host) const {
+        if (m_indexOf.contains(host))
+            return host;
+        const auto found = m_nodeOfPrompt.find(host.substr(0, host.find('.')));
+        return found == m_nodeOfPrompt.end() ? host : found->second;
+    }
+
+    void note(const PlacedReading& placed, const std::string& node) {
+        const auto& [tool, detail, understood, damage] = placed.reading;
+        const bool damaged = !damage.empty();
+        (understood && !damaged ? m_result.understood : m_result.skipped)
+            .push_back({placed.file, placed.line, tool == "kubectl" ? "" : node, tool,
+                        damaged ? fmt::format("damaged: {}; {}", damage, detail) : detail, damaged});
+    }
+
+    void replaceNode(Node node) {
+        const std::size_t index = indexOf(node.name);
+        Node& known = m_result.cluster.nodes[index];
+        node.name = known.name;
+        if (!node.allocatable && known.allocatable)
+            addKubernetesFacts(node, known);
+        known = std::move(node);
+        remember(index);
+    }
+
+    void addSnapshot(Cluster saved, const std::string& file) {
+        Cluster& cluster = m_result.cluster;
+        note({{"snapshot", counted(saved.nodes.size(), "node")}, file, 1}, "");
+        cluster.synthetic = cluster.synthetic || saved.synthetic;
+        paste::learn(cluster.name, saved.name);
+        paste::learn(cluster.description, saved.description);
+        const Names failed = unreachableHosts(saved);
+        const std::set<std::string> failedAgain(failed.begin(), failed.end());
+        std::erase_if(cluster.unreachable,
+                      [&](const UnreachableNode& node) { return failedAgain.contains(node.name); });
+        cluster.unreachable.insert(cluster.unreachable.end(), saved.unreachable.begin(), saved.unreachable.end());
+        for (const NetworkAttachment& attachment : items(saved.networkAttachments))
+            addAttachment(attachment);
+        const std::set<std::size_t> touched = m_touched;
+        for (Node& node : saved.nodes)
+            replaceNode(std::move(node));
+        m_touched = touched;
+    }
+
+    void addProbed(std::vector<Node> nodes, const Paste& paste) {
+        for (Node& node : nodes) {
+            if (nodes.size() == 1)
+                node.name = nodeNamedBy(paste).value_or(node.name);
+            note({{"probe", "all its facts"}, paste.file, 1}, node.name);
+            replaceNode(std::move(node));
+        }
+    }
+
+    void addAttachment(const NetworkAttachment& attachment) {
+        auto& known = m_result.cluster.networkAttachments;
+        std::erase_if(known ? *known : known.emplace(), [&](const NetworkAttachment& other) {
+            return other.name == attachment.name && other.inNamespace == attachment.inNamespace;
+        });
+        known->push_back(attachment);
+    }
+
+    // A first reading, which tells the machines with something to say from, say, the login node.
+    Result<void> survey(Sitting& sitting) {
+        paste::Draft draft;
+        for (const Block& block : sitting.blocks) {
+            auto readings = paste::readBlock(block, draft);
+            if (!readings)
+                return fail(readings.error());
+            sitting.readings.insert(sitting.readings.end(), readings->begin(), readings->end());
+        }
+        for (const PlacedReading& placed : sitting.readings)
+            if (placed.reading.understood && placed.reading.tool != "kubectl")
+                sitting.tools.insert(placed.reading.tool);
+        if (sitting.host.empty())
+            sitting.host = draft.node.hostname.value_or("");
+        std::ranges::move(draft.kubernetes.nodes, std::back_inserter(m_kubernetes.nodes));
+        std::ranges::move(draft.kubernetes.attachments, std::back_inserter(m_kubernetes.attachments));
+        return {};
+    }
+
+    Result<void> addTranscript(std::vector<Block> blocks, const Paste& paste) {
+        std::vector<Sitting> sittings;
+        std::map<std::string, std::size_t> sittingOf;
+        for (Block& block : blocks) {
+            const auto [entry, isNew] = sittingOf.try_emplace(block.host, sittings.size());
+            if (isNew)
+                sittings.push_back({block.host, block.hostIsLabel, {}, {}, {}});
+            sittings[entry->second].blocks.push_back(std::move(block));
+        }
+        for (Sitting& sitting : sittings) {
+            if (auto surveyed = survey(sitting); !surveyed)
+                return surveyed;
+            if (sitting.tools.empty())
+                for (const PlacedReading& placed : sitting.readings)
+                    note(placed, "");
+        }
+        std::erase_if(sittings, [](const Sitting& sitting) { return sitting.tools.empty(); });
+        assign(std::move(sittings), nodeNamedBy(paste));
+        return {};
+    }
+
+    void assign(std::vector<Sitting> sittings, const std::optional<std::string>& named) {
+        Names hosts;
+        for (const Sitting& sitting : sittings)
+            if (!sitting.host.empty())
+                hosts.push_back(sitting.host);
+        const auto namesake =
+            std::ranges::find_if(hosts, [&](const std::string& host) { return named && isSameHost(host, *named); });
+        const std::string mainHost = namesake != hosts.end() ? *namesake : hosts.empty() ? "" : hosts.front();
+        for (Sitting& sitting : sittings) {
+            const bool isMain = sitting.host.empty() || sitting.host == mainHost;
+            if (sitting.labelled && hosts.size() > 1)
+                give(std::string(sitting.host), std::move(sitting));
+            else if (named && isMain)
+                give(*named, std::move(sitting));
+            else if (named)
+                skipStranger(sitting, *named);
+            else if (!sitting.host.empty() || hosts.size() == 1)
+                give(nodeOnHost(sitting.host.empty() ? mainHost : sitting.host), std::move(sitting));
+            else
+                m_unnamed.push_back(std::move(sitting));
+        }
+    }
+
+    void give(const std::string& name, Sitting&& sitting) {
+        if (!sitting.host.empty())
+            m_nodeOfPrompt.try_emplace(sitting.host, name);
+        m_sittingsOf[indexOf(name)].push_back(std::move(sitting));
+    }
+
+    void skipStranger(const Sitting& sitting, const std::string& named) {
+        const Block& first = sitting.blocks.front();
+        note({{join({sitting.tools.begin(), sitting.tools.end()}, ", "),
+               fmt::format("run on {}, while this paste describes {}", quote(sitting.host), quote(named)), false},
+              first.file,
+              first.line},
+             "");
+    }
+
+    // Pastes that name no machine describe one and the same, unless a tool's output comes twice.
+    void placeUnnamed() {
+        if (m_unnamed.empty())
+            return;
+        std::set<std::string> tools;
+        bool repeats = false;
+        for (const Sitting& sitting : m_unnamed)
+            for (const std::string& tool : sitting.tools)
+                repeats = (!tools.insert(tool).second && tool != "mlnx_qos" && tool != "sysfs") || repeats;
+        const std::vector<Node>& nodes = m_result.cluster.nodes;
+        std::optional<std::string> shared;
+        if (!repeats && nodes.size() + m_kubernetes.nodes.size() == 1)
+            shared = nodes.empty() ? m_kubernetes.nodes.front().name : nodes.front().name;
+        else if (!repeats && m_touched.size() == 1)
+            shared = nodes[*m_touched.begin()].name;
+        else if (!repeats && m_unnamed.size() > 1)
+            shared = unusedName("node");
+        for (Sitting& sitting : m_unnamed) {
+            const std::string name = shared ? *shared : unusedName(stemOf(sitting.blocks.front().file));
+            give(name, std::move(sitting));
+        }
+    }
+
+    std::string unusedName(const std::string& wanted) const {
+        const std::string stem = wanted.empty() || wanted == "-" ? "node" : replaceAll(wanted, " ", "-");
+        std::string name = stem;
+        for (int number = 2; m_indexOf.contains(name); ++number)
+            name = fmt::format("{}-{}", stem, number);
+        return name;
+    }
+
+    Result<void> readNode(Node& node, const std::vector<Sitting>& sittings) {
+        paste::Draft draft(node);
+        for (const Sitting& sitting : sittings) {
+            // An ssh alias, a label or an address is only what the node was called from outside.
+            const bool fromPrompt = !sitting.blocks.front().command->remoteHost && !sitting.labelled;
+            if (fromPrompt && !draft.node.hostname)
+                draft.node.hostname = paste::textIfAny(sitting.host);
+            for (const Block& block : sitting.blocks) {
+                const auto readings = paste::readBlock(block, draft);
+                if (!readings)
+                    return fail(readings.error());
+                for (const PlacedReading& placed : *readings)
+                    note(placed, node.name);
+            }
+        }
+        paste::learn(draft.statedPlace, m_seenIn);
+        node = paste::finish(std::move(draft));
+        return {};
+    }
+
+    std::optional<Place> m_seenIn;
+    Imported m_result;
+    std::deque<std::string> m_texts;              // the blocks point into these
+    std::map<std::string, std::size_t> m_indexOf; // of each node, by every name it goes by
+    std::map<std::string, std::string> m_nodeOfPrompt;
+    std::set<std::size_t> m_touched;
+    std::map<std::size_t, std::vector<Sitting>> m_sittingsOf;
+    std::vector<Sitting> m_unnamed;
+    KubernetesObjects m_kubernetes;
+};
+
+Error nothingUnderstood(const Imported& imported, const std::string& firstFile) {
+    constexpr std::string_view advice = "`weft import --print-commands` lists what to run and paste";
+    if (imported.skipped.empty())
+        return {fmt::format("holds nothing to import; {}", advice), firstFile};
+    const ImportNote& first = imported.skipped.front();
+    return {fmt::format("nothing here describes a node ({}: {}); {}", quote(first.what), first.detail, advice),
+            first.file, first.line};
+}
+
+} // namespace
+
+Result<Imported> importPastes(const std::vector<Paste>& pastes, Cluster base, std::optional<Place> seenIn) {
+    Importer importer(std::move(base), seenIn);
+    for (const Paste& paste : pastes)
+        if (auto added = importer.add(paste); !added)
+            return fail(added.error());
+    auto imported = std::move(importer).finish();
+    if (imported && imported->understood.empty() && imported->nodes.empty())
+        return fail(nothingUnderstood(*imported, pastes.empty() ? "" : pastes.front().file));
+    return imported;
+}
+
+Result<Paste> loadPaste(const std::string& path) {
+    return readFile(path, largestPaste).map([&](std::string text) { return Paste{path, std::move(text), {}}; });
+}
+
+} // namespace weft

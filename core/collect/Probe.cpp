@@ -1,0 +1,167 @@
+#include "collect/Probe.h"
+
+#include "collect/ProbeRun.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <condition_variable>
+#include <deque>
+#include <future>
+
+namespace weft {
+namespace {
+
+using probing::ProbeRun;
+
+// Has the thread that serves it run callbacks for other threads, which wait for them.
+class CallbackRelay {
+public:
+    template <class R, class... Arguments>
+    std::function<R(Arguments...)> wrap(const std::function<R(Arguments...)>& callback) {
+        if (!callback)
+            return {};
+        return [this, &callback](Arguments... arguments) {
+            const auto call = std::make_shared<std::packaged_task<R()>>([&] { return callback(arguments...); });
+            auto result = call->get_future();
+            post([call] { (*call)(); });
+            return result.get();
+        };
+    }
+
+    // Does `work` on another thread, and serves until it is done.
+    template <class Work> auto serveDuring(Work work) {
+        std::packaged_task task(std::move(work));
+        auto result = task.get_future();
+        const std::jthread worker([&] {
+            task();
+            post({});
+        });
+        while (const auto call = next())
+            call();
+        return result.get();
+    }
+
+private:
+    void post(std::function<void()> call) {
+        const std::scoped_lock lock(m_lock);
+        m_calls.push_back(std::move(call));
+        m_posted.notify_one();
+    }
+
+    std::function<void()> next() {
+        std::unique_lock lock(m_lock);
+        m_posted.wait(lock, [this] { return !m_calls.empty(); });
+        auto call = std::move(m_calls.front());
+        m_calls.pop_front();
+        return call;
+    }
+
+    std::mutex m_lock;
+    std::condition_variable m_posted;
+    std::deque<std::function<void()>> m_calls;
+};
+
+void probeThisMachine(ProbeRun& run, const remote::Site& site) {
+    const std::string name = probing::nameOfThisMachine();
+    run.expect({name});
+    site.runEach({{"sh", "-s"}}, run.request(),
+                 [&](std::size_t, const remote::Outcome& outcome) { run.add(name, outcome); });
+}
+
+Result<void> probeOverSsh(ProbeRun& run, const remote::Site& site, remote::SshFleet& fleet) {
+    const ProbePlan& plan = run.plan();
+    const auto hosts = plan.hosts.empty() ? probing::partitionHosts(site, plan.slurm.partition) : plan.hosts;
+    if (!hosts)
+        return fail(hosts.error());
+    run.expect(*hosts);
+    const auto onOutcome = [&](std::size_t number, const remote::Outcome& outcome) {
+        run.add((*hosts)[number], outcome, [&](Node& node) {
+            if (plan.hosts.empty())
+                node.schedulerName = node.name;
+        });
+    };
+    if (plan.login.empty()) {
+        fleet.runOnEach(*hosts, run.request(), onOutcome);
+        return {};
+    }
+    std::vector<Names> commands;
+    std::ranges::transform(*hosts, std::back_inserter(commands), probing::sshFromLoginNode);
+    site.runEach(commands, run.request(), onOutcome);
+    return {};
+}
+
+Result<void> runTransport(ProbeRun& run, const remote::Conduct& conduct) {
+    const ProbePlan& plan = run.plan();
+    remote::SshFleet fleet(plan.ssh, conduct);
+    const auto login = probing::openLoginNode(fleet, plan);
+    if (!login)
+        return fail(login.error());
+    const remote::Site site(*login, conduct);
+    switch (plan.via) {
+    case Via::Ssh: return probeOverSsh(run, site, fleet);
+    case Via::Slurm: return probing::probeThroughSlurm(run, site, conduct.stop);
+    case Via::Kubectl: return probing::probeThroughKubectl(run, site);
+    case Via::Local: probeThisMachine(run, site); break;
+    }
+    return {};
+}
+
+Result<Cluster> probeWithRelayed(const ProbePlan& plan, const std::stop_token& stop, const ProbeObserver& observer) {
+    remote::blockBrokenPipeSignal();
+    ProbeRun run(plan, observer);
+    const remote::Conduct conduct{plan.fanout, plan.timeout, stop, observer.prompts,
+                                  [&run](const std::string& text) { run.status(text); }};
+    const auto done = runTransport(run, conduct);
+    if (!done && !stop.stop_requested() && plan.hosts.empty())
+        return fail(done.error());
+    if (!done) {
+        run.expect(plan.hosts);
+        run.failTheRest(stop.stop_requested() ? std::string(remote::cancelledReason) : done.error().text());
+    }
+    return run.finish();
+}
+
+} // namespace
+
+namespace probing {
+
+std::string nameOfThisMachine() {
+    char buffer[256] = {};
+    gethostname(buffer, sizeof buffer - 1);
+    return std::string(split(buffer, '.').front());
+}
+
+Result<remote::Gateway*> openLoginNode(remote::SshFleet& fleet, const ProbePlan& plan) {
+    if (plan.login.empty())
+        return nullptr;
+    return fleet.gatewayTo(remote::SshTarget::of(plan.login, plan.ssh)).map_error([&plan](const Error& error) {
+        return Error{fmt::format("login node {}: {}", quote(plan.login), error.message)};
+    });
+}
+
+Names sshFromLoginNode(const std::string& host) {
+    Names options = remote::plainSessionOptions();
+    options.emplace_back("-oBatchMode=yes");
+    Names command = remote::SshTarget{.name = host}.command(options);
+    command.emplace_back(remote::remoteShell);
+    return command;
+}
+
+} // namespace probing
+
+Result<Cluster> probeCluster(const ProbePlan& plan, std::stop_token stop, const ProbeObserver& observer) {
+    if (const auto valid = probing::checkProbePlan(plan); !valid)
+        return fail(valid.error());
+    CallbackRelay relay;
+    const ProbeObserver relayed{
+        .onHosts = relay.wrap(observer.onHosts),
+        .onNode = relay.wrap(observer.onNode),
+        .onFailure = relay.wrap(observer.onFailure),
+        .onStatus = relay.wrap(observer.onStatus),
+        .confirm = relay.wrap(observer.confirm),
+        .prompts = {relay.wrap(observer.prompts.trustHostKeys), relay.wrap(observer.prompts.ask)}};
+    return relay.serveDuring([&, token = std::move(stop)] { return probeWithRelayed(plan, token, relayed); });
+}
+
+} // namespace weft

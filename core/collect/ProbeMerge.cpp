@@ -1,0 +1,60 @@
+#include "collect/Probe.h"
+#include "remote/Exchange.h"
+
+#include <set>
+
+namespace weft {
+namespace {
+
+void keepUserRoles(const Node& earlier, Node& fresh) {
+    if (!fresh.hcas)
+        return;
+    for (Hca& hca : *fresh.hcas)
+        for (const Hca& old : items(earlier.hcas))
+            if (old.role && (old.pci && hca.pci ? old.pci == hca.pci : old.name == hca.name))
+                hca.role = old.role;
+}
+
+} // namespace
+
+Names unreachableHosts(const Cluster& cluster) {
+    Names names;
+    for (const UnreachableNode& node : cluster.unreachable)
+        names.push_back(node.name);
+    return names;
+}
+
+Cluster mergeProbe(Cluster earlier, Cluster fresh) {
+    std::map<std::string, std::size_t> places;
+    for (const Node& node : earlier.nodes)
+        places.emplace(node.name, static_cast<std::size_t>(&node - earlier.nodes.data()));
+    // A host that was never tried loses nothing.
+    const Names failedBefore = unreachableHosts(earlier);
+    std::erase_if(fresh.unreachable, [&](const UnreachableNode& node) {
+        return node.reason == remote::cancelledReason &&
+               (places.contains(node.name) || contains(failedBefore, node.name));
+    });
+    const Names failed = unreachableHosts(fresh);
+    std::set<std::string> tried(failed.begin(), failed.end());
+    const std::set<std::string> lost = tried;
+    const bool wasSorted = std::ranges::is_sorted(earlier.nodes, naturalLess, &Node::name);
+    for (Node& node : fresh.nodes) {
+        tried.insert(node.name);
+        if (const auto place = places.find(node.name); place != places.end()) {
+            keepUserRoles(earlier.nodes[place->second], node);
+            earlier.nodes[place->second] = std::move(node);
+        } else {
+            earlier.nodes.push_back(std::move(node));
+        }
+    }
+    std::erase_if(earlier.nodes, [&](const Node& node) { return lost.contains(node.name); });
+    if (wasSorted)
+        std::ranges::sort(earlier.nodes, naturalLess, &Node::name);
+    std::erase_if(earlier.unreachable, [&](const UnreachableNode& node) { return tried.contains(node.name); });
+    earlier.unreachable.insert(earlier.unreachable.end(), fresh.unreachable.begin(), fresh.unreachable.end());
+    if (fresh.networkAttachments)
+        earlier.networkAttachments = std::move(fresh.networkAttachments);
+    return earlier;
+}
+
+} // namespace weft

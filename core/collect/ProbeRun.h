@@ -1,0 +1,55 @@
+#pragma once
+
+#include "collect/Probe.h"
+#include "remote/CommandHost.h"
+
+// The inside of probeCluster, which its transports share.
+namespace weft::probing {
+
+// Gathers one run's nodes and failures. Any thread may report to it.
+class ProbeRun {
+public:
+    ProbeRun(const ProbePlan& plan, const ProbeObserver& observer) : m_plan(plan), m_observer(observer) {}
+
+    const ProbePlan& plan() const { return m_plan; }
+    remote::Request request() const;
+    void status(const std::string& text) const;
+    bool confirm(const std::string& request) const { return !m_observer.confirm || m_observer.confirm(request); }
+
+    void expect(const Names& hosts);
+    // The node in the script's output, or else a failure. `amend` adds what the transport knows.
+    void add(const std::string& name, const remote::Outcome& outcome, const std::function<void(Node&)>& amend = {});
+    void addNode(Node node);
+    void addFailure(const std::string& name, const std::string& reason);
+    void setAttachments(std::vector<NetworkAttachment> attachments) {
+        m_cluster.networkAttachments = std::move(attachments);
+    }
+    // Expected hosts that are still missing fail for `reason`.
+    void failTheRest(const std::string& reason);
+    Cluster finish();
+
+private:
+    const ProbePlan& m_plan;
+    const ProbeObserver& m_observer;
+    std::mutex m_lock;
+    std::map<std::string, std::size_t> m_places; // of the expected hosts
+    std::set<std::string> m_reported;
+    Cluster m_cluster;
+};
+
+Result<void> checkProbePlan(const ProbePlan& plan);
+std::string nameOfThisMachine();
+// Null when the plan names none.
+Result<remote::Gateway*> openLoginNode(remote::SshFleet& fleet, const ProbePlan& plan);
+// The command that runs a script on `host`, with the login node's own keys and configuration.
+Names sshFromLoginNode(const std::string& host);
+
+// Those of the plan's hosts that Slurm, or the plan's running job, cannot give.
+Result<std::vector<UnreachableNode>> hostsBeyondSlurm(const remote::Site& site, const ProbePlan& plan);
+// Why srun or salloc failed.
+std::string causeOfSrun(const remote::Outcome& outcome);
+Result<Names> partitionHosts(const remote::Site& site, const std::string& partition);
+Result<void> probeThroughSlurm(ProbeRun& run, const remote::Site& site, const std::stop_token& stop);
+Result<void> probeThroughKubectl(ProbeRun& run, const remote::Site& site);
+
+} // namespace weft::probing

@@ -1,0 +1,286 @@
+#include "base/HostRange.h"
+#include "base/Shell.h"
+#include "collect/ProbeRun.h"
+
+#include <fmt/format.h>
+
+namespace weft::probing {
+namespace {
+
+// Before the script starts, each task names its node and all the step's, so that one that hangs or never starts is
+// known.
+constexpr const char* stepCommand = R"(echo "@node $SLURMD_NODENAME"; echo "@nodes $SLURM_STEP_NODELIST"; exec sh -s)";
+
+struct SlurmNode {
+    std::string name;
+    std::string state;
+    bool inDefaultPartition = false;
+
+    // A job that names a node in any other state waits until an administrator acts.
+    bool canRun() const {
+        const auto isIn = [this](std::string_view start) { return state.starts_with(start); };
+        return !state.ends_with('*') &&
+               std::ranges::any_of(Names{"idle", "mix", "alloc", "comp", "planned", "reserved"}, isIn);
+    }
+};
+
+Result<std::vector<SlurmNode>> listSlurmNodes(const remote::Site& site, const std::string& partition) {
+    Names command{"sinfo", "--noheader", "--Node", "--format=%N %T %P"};
+    if (!partition.empty())
+        command.push_back("--partition=" + partition);
+    const auto listing = site.ask(command);
+    if (!listing)
+        return fail("cannot list Slurm's nodes: " + listing.error().message);
+    std::vector<SlurmNode> nodes;
+    for (const std::string_view line : splitLines(*listing))
+        if (const auto words = splitWords(line); words.size() == 3 && remote::isHostName(words[0]))
+            nodes.push_back({std::string(words[0]), std::string(words[1]), words[2].ends_with('*')});
+    if (nodes.empty())
+        return fail(partition.empty() ? "Slurm lists no nodes"
+                                      : fmt::format("Slurm lists no nodes in partition {}", quote(partition)));
+    return nodes;
+}
+
+// The nodes of one step.
+struct Allocation {
+    Names nodelist;       // empty leaves the choice to Slurm
+    std::string count;    // for --nodes
+    std::size_t most = 0; // how many could have been granted
+    std::vector<UnreachableNode> leftOut;
+};
+
+Result<Allocation> allocationOfJob(const remote::Site& site, const ProbePlan& plan) {
+    const std::string job = quote(plan.slurm.jobId);
+    const auto listing =
+        site.ask({"squeue", "--noheader", "--states=RUNNING", "--format=%N", "--jobs=" + plan.slurm.jobId});
+    if (!listing || trim(*listing).empty())
+        return fail(fmt::format("job {} is not running{}", job, listing ? "" : ": " + listing.error().message));
+    const auto held = expandHosts(trim(*listing));
+    if (!held)
+        return fail(held.error());
+    Allocation allocation;
+    for (const std::string& host : plan.hosts.empty() ? *held : plan.hosts) {
+        if (contains(*held, host))
+            allocation.nodelist.push_back(host);
+        else
+            allocation.leftOut.push_back({host, fmt::format("it is not a node of job {}", job)});
+    }
+    return allocation;
+}
+
+Allocation allocationOfHosts(const std::vector<SlurmNode>& nodes, const Names& hosts) {
+    std::map<std::string_view, const SlurmNode*> byName;
+    for (const SlurmNode& node : nodes)
+        byName[node.name] = &node;
+    Allocation allocation;
+    for (const std::string& host : hosts) {
+        const SlurmNode* node = byName[host];
+        if (node && node->canRun())
+            allocation.nodelist.push_back(host);
+        else
+            allocation.leftOut.push_back(
+                {host, node ? "Slurm has it as " + printable(node->state) : "Slurm lists no such node"});
+    }
+    return allocation;
+}
+
+// Without names or a count it takes the nodes that are free, rather than wait for the whole partition to empty.
+Result<Allocation> planAllocation(const remote::Site& site, const ProbePlan& plan) {
+    if (!plan.slurm.jobId.empty())
+        return allocationOfJob(site, plan);
+    if (plan.hosts.empty() && plan.slurm.nodes)
+        return Allocation{.count = std::to_string(*plan.slurm.nodes)};
+    const auto nodes = listSlurmNodes(site, plan.slurm.partition);
+    if (!nodes)
+        return fail(nodes.error());
+    if (!plan.hosts.empty())
+        return allocationOfHosts(*nodes, plan.hosts);
+    const bool anyPartition =
+        !plan.slurm.partition.empty() || std::ranges::none_of(*nodes, &SlurmNode::inDefaultPartition);
+    std::set<std::string> all;
+    std::set<std::string> usable;
+    for (const SlurmNode& node : *nodes) {
+        if (!anyPartition && !node.inDefaultPartition)
+            continue;
+        all.insert(node.name);
+        if (node.canRun())
+            usable.insert(node.name);
+    }
+    if (usable.empty())
+        return fail("no node of the partition can run a job: see `sinfo -R`");
+    return Allocation{.count = fmt::format("1-{}", usable.size()), .most = all.size()};
+}
+
+Names srunRequest(const SlurmOptions& slurm, const Allocation& allocation) {
+    Names words{"srun", "--job-name=weft-probe"};
+    const auto add = [&words](std::string_view flag, const std::string& value) {
+        if (!value.empty())
+            words.push_back(fmt::format("--{}={}", flag, value));
+    };
+    const std::string listed = allocation.nodelist.empty() ? "" : std::to_string(allocation.nodelist.size());
+    add("nodes", listed.empty() ? allocation.count : listed);
+    add("ntasks", listed);               // which a job around us would otherwise pass down
+    if (!hasText(allocation.count, "-")) // with a range, this would shrink it to its lower end
+        add("ntasks-per-node", "1");
+    add("nodelist", foldHosts(allocation.nodelist));
+    add("account", slurm.account);
+    add("partition", slurm.partition);
+    add("time", slurm.time.empty() ? "5" : slurm.time);
+    add("gpus-per-node", slurm.gpusPerNode ? std::to_string(*slurm.gpusPerNode) : "");
+    add("container-image", slurm.image);
+    add("jobid", slurm.jobId);
+    if (!slurm.jobId.empty())
+        words.emplace_back("--overlap");
+    words.insert(words.end(), slurm.extraArguments.begin(), slurm.extraArguments.end());
+    return words;
+}
+
+// Sorts the labelled lines of a step by task, and reports each node as its output ends.
+class StepReader {
+public:
+    StepReader(ProbeRun& run, const Allocation& allocation) : m_run(run), m_allocation(allocation) {}
+
+    bool hasStarted() const { return !m_tasks.empty(); }
+
+    // Whether a node has ended.
+    bool takeOutput(std::string_view line) {
+        const auto [task, text] = taskOf(line);
+        if (!task || task->reported)
+            return false;
+        if (text.starts_with("@node ")) {
+            task->node = trim(text.substr(6));
+        } else if (text.starts_with("@nodes ")) {
+            announce(text.substr(7));
+        } else {
+            task->outcome.output.append(text).push_back('\n');
+            if (task->outcome.output.size() > m_request.mostOutput)
+                task->outcome.failure = remote::endlessOutputReason;
+            if (task->outcome.output.ends_with(m_request.endMark) || !task->outcome.failure.empty())
+                report(*task);
+        }
+        return task->reported;
+    }
+
+    void takeError(std::string_view line) {
+        if (line.starts_with("srun: job ") || line.starts_with("srun: Job ") || line.starts_with("srun: Req") ||
+            line.starts_with("pyxis: "))
+            m_run.status(std::string(line));
+    }
+
+    void finish(const std::string& cause) {
+        for (auto& [number, task] : m_tasks) {
+            task.outcome.failure = cause;
+            if (!task.reported)
+                report(task);
+        }
+        m_run.failTheRest(cause);
+    }
+
+private:
+    struct Task {
+        std::string node;
+        remote::Outcome outcome;
+        bool reported = false;
+    };
+
+    std::pair<Task*, std::string_view> taskOf(std::string_view line) {
+        const std::size_t colon = line.find(':');
+        const auto number = parseNumber(trim(line.substr(0, colon)));
+        if (!number || colon == std::string_view::npos)
+            return {};
+        return {&m_tasks[*number], line.substr(std::min(colon + 2, line.size()))};
+    }
+
+    void announce(std::string_view nodelist) {
+        if (m_knowsNodes)
+            return;
+        const auto granted = expandHosts(nodelist);
+        if (!granted)
+            return;
+        m_knowsNodes = true;
+        m_run.expect(*granted);
+        if (granted->size() < m_allocation.most)
+            m_run.status(fmt::format("Slurm granted {} of the partition's {}, so the snapshot is a sample",
+                                     granted->size(), counted(m_allocation.most, "node")));
+    }
+
+    void report(Task& task) {
+        task.reported = true;
+        if (task.node.empty() || !m_nodes.insert(task.node).second)
+            return;
+        m_run.add(task.node, std::exchange(task.outcome, {}), [this](Node& node) {
+            if (!m_run.plan().slurm.image.empty())
+                node.seen.in = Place::Container;
+        });
+    }
+
+    ProbeRun& m_run;
+    const Allocation& m_allocation;
+    const remote::Request m_request = m_run.request();
+    bool m_knowsNodes = !m_allocation.nodelist.empty();
+    std::map<int, Task> m_tasks;
+    std::set<std::string> m_nodes; // a job around us may ask for several tasks on each
+};
+
+} // namespace
+
+// srun ends with a summary, and gives the reason first.
+std::string causeOfSrun(const remote::Outcome& outcome) {
+    Names complaints;
+    for (const std::string_view line : splitLines(outcome.errors))
+        if (hasText(line, "error: ") && complaints.size() < 2)
+            complaints.push_back(printable(line.substr(0, 300)));
+    return outcome.failure.empty() && !complaints.empty() ? join(complaints, "; ") : outcome.cause();
+}
+
+Result<std::vector<UnreachableNode>> hostsBeyondSlurm(const remote::Site& site, const ProbePlan& plan) {
+    return planAllocation(site, plan).map([](const Allocation& allocation) { return allocation.leftOut; });
+}
+
+Result<Names> partitionHosts(const remote::Site& site, const std::string& partition) {
+    return listSlurmNodes(site, partition).map([](const std::vector<SlurmNode>& nodes) {
+        Names names;
+        for (const SlurmNode& node : nodes)
+            names.push_back(node.name);
+        sortUnique(names);
+        return names;
+    });
+}
+
+Result<void> probeThroughSlurm(ProbeRun& run, const remote::Site& site, const std::stop_token& stop) {
+    const ProbePlan& plan = run.plan();
+    const auto allocation = planAllocation(site, plan);
+    if (!allocation)
+        return fail(allocation.error());
+    Names command = srunRequest(plan.slurm, *allocation);
+    const bool hasWork = !allocation->nodelist.empty() || !allocation->count.empty();
+    if (hasWork && !run.confirm(shellWords(command)))
+        return fail("the request to Slurm was declined");
+    if (allocation->count.empty())
+        run.expect(plan.hosts.empty() ? allocation->nodelist : plan.hosts);
+    for (const UnreachableNode& node : allocation->leftOut)
+        run.addFailure(node.name, node.reason);
+    if (!hasWork)
+        return {};
+
+    command.insert(command.end(),
+                   {"--label", "--kill-on-bad-exit=0", "--wait=0", "--mpi=none", "sh", "-c", stepCommand});
+    StepReader reader(run, *allocation);
+    remote::Deadline deadline(plan.timeout, stop);
+    std::optional<remote::Deadline::Pause> queueing(deadline);
+    const remote::Request request{.input = run.request().input,
+                                  .onOutputLine =
+                                      [&](std::string_view line) {
+                                          queueing.reset();
+                                          if (reader.takeOutput(line))
+                                              deadline.restart();
+                                      },
+                                  .onErrorLine = [&](std::string_view line) { reader.takeError(line); }};
+    const std::string cause = causeOfSrun(site.run(command, request, deadline));
+    if (!reader.hasStarted() && !allocation->count.empty())
+        return fail(cause);
+    reader.finish(cause);
+    return {};
+}
+
+} // namespace weft::probing

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "base/Error.h"
+#include "export/Target.h"
+
+#include <stop_token>
+
+namespace weft {
+
+struct DryRun {
+    bool accepted = false;
+    std::string output; // what the scheduler said
+};
+
+// The command that asks the real scheduler whether it would take an export on standard input, starting nothing:
+// `sbatch --test-only` or `kubectl apply --dry-run=server`, through `ssh` when `login` names a host.
+// Empty for a target that has no scheduler.
+Names dryRunCommand(const Target& target, const std::string& login);
+
+// Runs it, and blocks for up to a minute.
+Result<DryRun> dryRun(const Target& target, const std::string& text, const std::string& login,
+                      const std::stop_token& stop = {});
+
+} // namespace weft

@@ -1,0 +1,183 @@
+#include "learn/GradingGuards.h"
+
+#include "catalog/Catalog.h"
+#include "predict/nccl/Plugin.h"
+
+#include <fmt/format.h>
+
+namespace weft::learn {
+namespace {
+
+bool mentionsProgram(const Job& job, const std::string& program) {
+    return std::ranges::any_of(job.texts, [&](const auto& file) {
+        return std::ranges::any_of(splitLines(file.second), [&](std::string_view line) {
+            return !trim(line).starts_with('#') && hasText(line.substr(0, line.find(" #")), program);
+        });
+    });
+}
+
+std::ptrdiff_t nodesAskedFor(const Run& run) {
+    return run.job.nodeCount.value_or(static_cast<int>(run.trial.ranks().size()));
+}
+
+std::optional<std::string> whyTooFewNodes(const Run& attempt, const Run& model) {
+    const auto needed = nodesAskedFor(model);
+    for (const std::string& name : attempt.job.nodes)
+        if (!attempt.cluster.node(name) && !contains(model.job.nodes, name))
+            return fmt::format("the job asks for the node {}, which this cluster does not have", quote(name));
+    if (model.job.nodeCount > 1 && !attempt.job.nodeCount && attempt.job.nodes.empty())
+        return fmt::format("the job no longer says that it needs {} nodes", needed);
+    if (nodesAskedFor(attempt) < needed)
+        return fmt::format("the job now runs on {}, and it needs {}",
+                           counted(static_cast<std::size_t>(nodesAskedFor(attempt)), "node"), needed);
+    const auto left = attempt.trial.ranks().size();
+    if (left < model.trial.ranks().size() && std::cmp_less(left, needed))
+        return fmt::format("the job needs {} nodes, and is left with {} to run on", needed, left);
+    if (nodesAskedFor(attempt) > std::max(needed, std::ssize(attempt.trial.ranks())))
+        return fmt::format("the job asks for {} nodes, and has {} to run on", nodesAskedFor(attempt), left);
+    return std::nullopt;
+}
+
+// One transport answers to several names.
+std::string transportOf(const Rank& rank) {
+    const std::string name = lower(rank.choices.network.value);
+    if (name.starts_with("ibext") && rank.node().library("plugin"))
+        return "ib";
+    return name == "ofi" || name == "aws libfabric" ? "libfabric" : name;
+}
+
+bool knowsEveryGid(const Rank& rank) {
+    return std::ranges::all_of(rank.choices.ports,
+                               [](const PortChoice& port) { return port.gidIndex.chosen() != nullptr; });
+}
+
+std::optional<std::string> whyWorse(const Rank& rank, const Rank& model, bool usesNetwork) {
+    const Choices& choices = rank.choices;
+    if (model.choices.bootstrap.chosen() && !choices.bootstrap.chosen())
+        return "NCCL is not sure to find a bootstrap interface: " + choices.bootstrap.reason;
+    if (model.choices.network.chosen() && !choices.network.chosen())
+        return "NCCL is not sure to find a network: " + choices.network.reason;
+    if (!usesNetwork || !model.choices.network.chosen())
+        return std::nullopt;
+    if (transportOf(rank) != transportOf(model))
+        return fmt::format("NCCL would use the network {}, where {} is to be had", quote(choices.network.value),
+                           quote(model.choices.network.value));
+    if (model.view.integer("NCCL_COLLNET_ENABLE") == 1 && pluginSign(rank.view) < pluginSign(model.view))
+        return "NCCL would not load the plugin that SHARP needs";
+    if (choices.ports.size() < model.choices.ports.size())
+        return fmt::format("NCCL would use {}, where {} are to be had", counted(choices.ports.size(), "port"),
+                           model.choices.ports.size());
+    if (knowsEveryGid(model) && !knowsEveryGid(rank))
+        return "which GID NCCL would use can no longer be told";
+    return std::nullopt;
+}
+
+const Rank& counterpart(const Rank& rank, const Run& model) {
+    const auto ranks = model.trial.ranks();
+    const auto same = std::ranges::find(ranks, rank.node().name, [](const Rank& other) { return other.node().name; });
+    return same == ranks.end() ? ranks.front() : *same;
+}
+
+Names computedSettings(const Run& run) {
+    Names names;
+    for (const View& view : run.trial.environments())
+        for (const auto& [name, variable] : view.environment->variables)
+            if (const Variable* known = findVariable(name);
+                !variable.text && known && known->type != Variable::Type::Path)
+                names.push_back(name);
+    sortUnique(names);
+    return names;
+}
+
+Names hiddenFromRules(const Lab& lab, const Run& attempt, const Run& model) {
+    Names computed = computedSettings(attempt);
+    std::erase_if(computed,
+                  [excused = computedSettings(model)](const std::string& name) { return contains(excused, name); });
+    if (!computed.empty())
+        return {fmt::format("{} would be known only when the job runs, so nothing shows that the fault is gone",
+                            quotedList(computed))};
+    Names hidden;
+    for (const Unchecked& entry : attempt.verdict.unchecked) {
+        const auto isSame = [&](const Unchecked& other) {
+            return other.rule == entry.rule && other.reason == entry.reason;
+        };
+        // No snapshot of hosts shows a scheduler's limits, which is no reason to forbid using one.
+        const bool isExcused = entry.rule == "memlock-low" && !contains(lab.rules, entry.rule);
+        if (!isExcused && std::ranges::none_of(model.verdict.unchecked, isSame))
+            hidden.push_back(fmt::format("{} can no longer be checked, which is not the same as mended: {}",
+                                         quote(entry.rule), entry.reason));
+    }
+    return hidden;
+}
+
+// Nothing for a variable that is no number.
+std::optional<std::int64_t> numberInEffect(const View& view, const std::string& name) {
+    const Variable* variable = findVariable(name);
+    if (!variable || (variable->type != Variable::Type::Int && variable->type != Variable::Type::Bool))
+        return std::nullopt;
+    return view.integer(name) ? view.integer(name) : parseNumber<std::int64_t>(variable->defaultValue);
+}
+
+bool keeps(const Run& attempt, const Run& model, const std::string& name) {
+    const auto least = numberInEffect(model.trial.environments().front(), name);
+    const auto wanted = model.valueOf(name);
+    return std::ranges::all_of(attempt.trial.environments(), [&](const View& view) {
+        if (least)
+            return numberInEffect(view, name) >= least;
+        const std::string* text = view.text(name);
+        const auto holds = [text](std::string_view part) { return contains(split(*text, ':'), part); };
+        return !wanted || (text && std::ranges::all_of(split(*wanted, ':'), holds));
+    });
+}
+
+std::string_view withoutTag(std::string_view image) { return image.substr(0, image.rfind(':')); }
+
+std::optional<std::string> whyOtherContainer(const Container& container, const Container& model) {
+    for (const std::string& image : container.images)
+        if (std::ranges::count(model.images, withoutTag(image), withoutTag) == 0)
+            return fmt::format("the image {} does not hold the job's software", quote(image));
+    if (container.attachment != Attachment::Host && container.networks.size() < model.networks.size())
+        return fmt::format("the job needs {} on the fabric", counted(model.networks.size(), "network"));
+    return std::nullopt;
+}
+
+} // namespace
+
+Names workGivenUp(const Lab& lab, const Run& attempt, const Run& model) {
+    const Job& job = attempt.job;
+    if ((model.job.launch && !job.launch) || (model.job.launcher != Launcher::None && job.launcher == Launcher::None) ||
+        trim(job.texts.at(job.file)).empty())
+        return {"the job no longer starts its ranks"};
+    if (!lab.program.empty() && !mentionsProgram(job, lab.program))
+        return {fmt::format("the job no longer runs {}", quote(lab.program))};
+    if (attempt.jobs.size() > 1)
+        return {fmt::format("the file now holds {} jobs, and the lab is about one", attempt.jobs.size())};
+    Names lost;
+    if (auto why = whyTooFewNodes(attempt, model))
+        lost.push_back(std::move(*why));
+    if (job.gpusPerNode && job.gpusPerNode < model.job.gpusPerNode)
+        lost.push_back(fmt::format("the job now uses {} on each node, and it needs {}",
+                                   counted(static_cast<std::size_t>(*job.gpusPerNode), "GPU"), *model.job.gpusPerNode));
+    if (auto why = job.container && model.job.container ? whyOtherContainer(*job.container, *model.job.container)
+                                                        : std::nullopt)
+        lost.push_back(std::move(*why));
+    if (model.job.container && !job.container)
+        lost.emplace_back("the job has left its container, which holds its software");
+    if (!model.job.container && job.container)
+        lost.emplace_back("the job has moved into a container, of whose contents nothing is known");
+    return lost;
+}
+
+Names shortfalls(const Lab& lab, const Run& attempt, const Run& model) {
+    Names found = hiddenFromRules(lab, attempt, model);
+    for (const Rank& rank : attempt.trial.ranks())
+        if (const auto why = whyWorse(rank, counterpart(rank, model), !model.trial.isSingleNode());
+            why && found.empty())
+            found.push_back(*why);
+    for (const KeptSetting& setting : lab.kept)
+        if (!keeps(attempt, model, setting.name))
+            found.push_back(fmt::format("{} falls short of what the job needs: {}", quote(setting.name), setting.why));
+    return found;
+}
+
+} // namespace weft::learn

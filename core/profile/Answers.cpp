@@ -1,0 +1,264 @@
+#include "profile/Answers.h"
+
+#include "base/HostRange.h"
+#include "base/Words.h"
+#include "catalog/Recognise.h"
+#include "predict/nccl/NameList.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+namespace weft {
+namespace {
+
+constexpr std::string_view seenPrefix = "seen.";
+
+bool differsByNode(std::string_view name) {
+    constexpr std::string_view names[] = {"hcas", "interface", "gid-index", "netdev", "ports", "health"};
+    return contains(names, name);
+}
+
+// The questions that `--set` answers too, since other values are derived from them.
+constexpr std::pair<std::string_view, const char*> questionsByVariable[] = {{"NCCL_IB_HCA=", "hcas"},
+                                                                            {"NCCL_SOCKET_IFNAME=", "interface"},
+                                                                            {"NCCL_IB_GID_INDEX=", "gid-index"},
+                                                                            {"NCCL_IB_TC=", "traffic-class"},
+                                                                            {"NCCL_IB_ADDR_FAMILY=", "address-family"}};
+
+// Whoever picks a cloud's profile says where the nodes are, which a paste rarely shows.
+std::string commonMachineOn(std::string_view cloud, const NodeList& nodes) {
+    std::map<std::string, std::size_t> counts;
+    for (const NodeNics* node : nodes)
+        if (const Family* family = cloudOf(*node->node).empty() ? recogniseFamily(*node->node, cloud) : node->family)
+            ++counts[family->id];
+    return mostCommon(counts).first;
+}
+
+PerNode branchesOf(std::map<std::string, Names> groups) {
+    PerNode branches;
+    for (auto& [value, nodes] : groups) {
+        sortUnique(nodes);
+        branches.push_back({std::move(nodes), value});
+    }
+    std::ranges::sort(branches, [](const Branch& a, const Branch& b) {
+        return a.nodes.size() != b.nodes.size() ? a.nodes.size() < b.nodes.size() : naturalLess(b.nodes[0], a.nodes[0]);
+    });
+    branches.back().nodes.clear();
+    return branches;
+}
+
+} // namespace
+
+Interview::Interview(const Recipe& recipe, const Plan& plan, const Circumstances& circumstances)
+    : m_recipe(recipe), m_plan(plan), m_circumstances(circumstances) {
+    for (const std::string& assignment : words("set"))
+        for (const auto& [prefix, id] : questionsByVariable)
+            if (assignment.starts_with(prefix))
+                m_answeredBySet[id] = assignment.substr(prefix.size());
+    pickShortlist();
+}
+
+void Interview::pickShortlist() {
+    const Names listed = expandHosts(answer("nodelist")).value_or(Names());
+    const std::set<std::string> wanted(listed.begin(), listed.end());
+    std::set<std::string> found;
+    const auto isWanted = [&](const Names& names) {
+        found.insert(names.begin(), names.end());
+        return wanted.empty() || std::ranges::any_of(names, [&](const auto& name) { return wanted.contains(name); });
+    };
+    if (cluster()) {
+        for (const NodeNics& node : m_circumstances.fabric->nodes)
+            if (isWanted({node.node->name, node.node->jobName(), node.node->hostname.value_or("")}))
+                m_shortlist.nodes.push_back(&node);
+        for (const UnreachableNode& node : cluster()->unreachable)
+            if (isWanted({node.name}))
+                m_shortlist.unreachable.push_back(&node);
+    }
+    std::ranges::copy_if(listed, std::back_inserter(m_shortlist.unseen),
+                         [&](const std::string& name) { return !found.contains(name); });
+}
+
+const std::string* Interview::givenAnswer(const QuestionRule& rule) const {
+    for (const auto* answers : {&m_answeredBySet, &m_plan.answers})
+        if (const auto found = answers->find(rule.question.id); found != answers->end())
+            return &found->second;
+    return nullptr;
+}
+
+const Question* Interview::question(const std::string& id) {
+    // While a question is being worked out its slot is empty, which ends any circle of references.
+    const auto [slot, isNew] = m_questions.try_emplace(id);
+    const QuestionRule* rule = isNew ? m_recipe.question(id) : nullptr;
+    if (rule && holds(rule->when)) {
+        Question asked = rule->question;
+        const std::string* given = givenAnswer(*rule);
+        asked.given = given != nullptr;
+        asked.answer = given ? *given : prefill(id, *this).answer;
+        // What `--set` says is for the rules to judge.
+        if (!m_answeredBySet.contains(id))
+            vetAnswer(asked, *rule);
+        slot->second = std::move(asked);
+    }
+    return slot->second ? &*slot->second : nullptr;
+}
+
+std::string Interview::answer(const std::string& id) {
+    if (id == "target")
+        return m_plan.target;
+    if (id == "scheduler")
+        return m_circumstances.scheduler == Scheduler::Kubernetes ? "kubernetes"
+               : m_circumstances.scheduler == Scheduler::Slurm    ? "slurm"
+                                                                  : "none";
+    if (id == "fabric")
+        return std::string(nameOf(*m_recipe.fabric));
+    if (id.starts_with(seenPrefix)) {
+        if (!m_facts.contains(id))
+            m_facts[id] = id == "seen.machine" && !m_recipe.cloud.empty()
+                              ? commonMachineOn(m_recipe.cloud, m_shortlist.nodes)
+                              : join(commonFact(id.substr(seenPrefix.size()), m_shortlist.nodes).values, ",");
+        return m_facts[id];
+    }
+    const Question* asked = question(id);
+    return asked && asked->problem.empty() ? asked->answer : "";
+}
+
+Names Interview::words(const std::string& id) { return readWords(answer(id)).value_or(Names()); }
+
+bool Interview::isGiven(const std::string& id) {
+    const QuestionRule* rule = m_recipe.question(id);
+    return rule && givenAnswer(*rule) && holds(rule->when);
+}
+
+bool Interview::holds(const Condition& condition) {
+    return std::ranges::all_of(condition,
+                               [this](const Clause& one) { return meetsPattern(answer(one.name), one.pattern); });
+}
+
+std::string Interview::valueWithoutNodes(const std::string& name) {
+    if (name == "netdev") {
+        const NameList list = interfaceListOf(answer("interface"));
+        const std::string first = list.excludes || list.entries.empty() ? "" : list.entries[0].name;
+        // "eth0" is a name, and "en" only a prefix.
+        return isPlainName(first) && (list.exact || parseNumber(first.substr(first.size() - 1))) ? first : "";
+    }
+    if (name != "ports" && name != "health")
+        return answer(name);
+    const bool isInterfaces = m_recipe.fabric == FabricKind::Slingshot;
+    const NameList list = NameList::parse(answer(isInterfaces ? "interface" : "hcas"), SIZE_MAX);
+    Names ports;
+    for (const NameList::Entry& entry : list.entries) {
+        if (list.excludes || !isPlainName(entry.name) || !(list.exact || (isInterfaces && list.entries.size() > 1)))
+            return "";
+        const std::string port = isInterfaces ? "" : fmt::format(":{}", std::max(entry.port, 1));
+        ports.push_back(entry.name + port + (name == "health" ? ":0:0" : ""));
+    }
+    return join(ports, ",");
+}
+
+std::string Interview::fill(std::string_view text) {
+    return fillPlaceholders(text, [this](const std::string& name) { return valueWithoutNodes(name); });
+}
+
+PerNode Interview::fillPerNode(std::string_view text) {
+    Names own = placeholders(text);
+    std::erase_if(own, [this](const std::string& name) { return !differsByNode(name) || isGiven(name); });
+    std::map<std::string, Names> groups;
+    for (const NodeValues* node : own.empty() ? std::vector<const NodeValues*>() : includedNodes()) {
+        if (!std::ranges::all_of(own, [node](const std::string& name) { return node->values.contains(name); }))
+            continue;
+        const auto valueOf = [&](const std::string& name) {
+            return contains(own, name) ? node->values.at(name) : valueWithoutNodes(name);
+        };
+        groups[fillPlaceholders(text, valueOf)].push_back(node->node->jobName());
+    }
+    return groups.empty() ? PerNode{{{}, fill(text)}} : branchesOf(std::move(groups));
+}
+
+Prefilled Interview::profileAnswer(const std::string& id) {
+    if (const QuestionRule* rule = m_recipe.question(id))
+        for (const Prefilled& candidate : rule->defaults)
+            if (holds(candidate.when))
+                return {fill(candidate.answer), candidate.reason};
+    return {};
+}
+
+std::vector<Question> Interview::questions() {
+    std::vector<Question> asked;
+    for (const QuestionRule& rule : m_recipe.questions) {
+        const std::string& id = rule.question.id;
+        if (!question(id))
+            continue;
+        Question& one = asked.emplace_back(*question(id));
+        Prefilled offered = prefill(id, *this);
+        one.prefilled = one.kind == Question::Kind::Flag && offered.answer.empty() ? "no" : std::move(offered.answer);
+        one.reason = std::move(offered.reason);
+        for (const Family& family : id == "machine" ? std::span(families()) : std::span<const Family>())
+            one.choices.push_back({family.id, family.title});
+        one.required = rule.required && holds(*rule.required);
+    }
+    std::ranges::stable_sort(asked, {}, &Question::step);
+    return asked;
+}
+
+Version Interview::nccl() { return Version::parse(answer("nccl")).value_or(newestKnownNccl); }
+
+Attachment Interview::attachment() {
+    const std::string kind = answer("attachment");
+    if (kind.empty() || kind == "host")
+        return Attachment::Host;
+    if (kind == "sriov")
+        return Attachment::Sriov;
+    return kind == "macvlan" || kind == "gke" ? Attachment::Secondary : Attachment::Private;
+}
+
+Preference Interview::preference(const std::string& id) {
+    return isGiven(id) ? Preference{answer(id), true} : Preference{profileAnswer(id).answer};
+}
+
+Demands Interview::demands() {
+    Demands wanted{
+        .fabric = *m_recipe.fabric,
+        .nccl = nccl(),
+        .attachment = attachment(),
+        .hcas = preference("hcas"),
+        .interface = preference("interface"),
+        .gidIndex = preference("gid-index"),
+    };
+    wanted.addressing = parseEnum<Addressing>(answer("addresses")).value_or(Addressing::Routable);
+    wanted.ipv6 =
+        (isGiven("address-family") ? answer("address-family") : prefill("address-family", *this).answer) == "AF_INET6";
+    const std::size_t usualGpus = parseNumber<std::size_t>(answer("seen.gpus")).value_or(0);
+    wanted.gpus = usualGpus == 0 ? 0 : parseNumber<std::size_t>(answer("gpus-per-node")).value_or(usualGpus);
+    if (const std::string name = answer("gpu-resource"); !name.empty())
+        wanted.resources[name] = parseNumber(answer("gpus-per-node")).value_or(1);
+    for (const std::string& name : words("rdma-resource"))
+        wanted.resources[name] = parseNumber(answer("rdma-count")).value_or(1);
+    return wanted;
+}
+
+const std::vector<NodeValues>& Interview::nodeValues() {
+    if (m_nodeValues)
+        return *m_nodeValues;
+    m_nodeValues.emplace();
+    auto derived = deriveNodeValues(m_shortlist.nodes, demands());
+    m_nodeValues = std::move(derived);
+    for (NodeValues& node : *m_nodeValues) {
+        const auto found = m_circumstances.faults.find(node.node->name);
+        if (node.fault.empty() && found != m_circumstances.faults.end())
+            node.fault = found->second;
+        if (node.fault.empty())
+            m_included.push_back(&node);
+    }
+    if (m_included.empty())
+        for (const NodeValues& node : *m_nodeValues)
+            m_included.push_back(&node);
+    return *m_nodeValues;
+}
+
+const std::vector<const NodeValues*>& Interview::includedNodes() {
+    nodeValues();
+    return m_included;
+}
+
+} // namespace weft

@@ -1,0 +1,390 @@
+#include "profile/ResolvedPlan.h"
+
+#include "base/HostRange.h"
+#include "base/Words.h"
+#include "catalog/Families.h"
+#include "catalog/Releases.h"
+#include "profile/KubernetesFacts.h"
+#include "profile/Placement.h"
+
+#include <fmt/format.h>
+
+namespace weft {
+namespace {
+
+bool hasAnyValue(const PerNode& values) {
+    return std::ranges::any_of(values, [](const Branch& branch) { return !branch.value.empty(); });
+}
+
+std::string doubtAboutRails(const NodeNics& node, bool hasNoNames) {
+    if (hasNoNames && node.onBus.rails > 0 && node.onBus.others > 0)
+        return fmt::format("{} of the {} RDMA functions on the PCI bus are rails, but their names were not seen; "
+                           "`ls -l /sys/class/infiniband` there shows them",
+                           node.onBus.rails, node.onBus.rails + node.onBus.others);
+    Names candidates;
+    for (const Nic& nic : node.nics)
+        if (nic.isGuess)
+            candidates.push_back(nic.label);
+    if (candidates.empty())
+        return {};
+    const bool sawNearness = std::ranges::any_of(node.nics, &Nic::besideGpu);
+    return fmt::format("only some of {} can be rails, and nothing seen tells which; {}", quotedList(candidates, 32),
+                       sawNearness ? "`ip -br addr` and `ibdev2netdev` there show which are on other networks"
+                                   : "`nvidia-smi topo -m` there shows which are beside a GPU");
+}
+
+Plan withoutDerivedAnswers(Plan plan) {
+    std::erase_if(plan.answers,
+                  [](const auto& entry) { return meetsPattern(entry.first, "hcas|interface|gid-index|set"); });
+    return plan;
+}
+
+class Designer {
+public:
+    Designer(const Profile& profile, const Plan& plan, const Circumstances& circumstances)
+        : m_recipe(*profile.recipe), m_interview(m_recipe, plan, circumstances), m_design{.profile = profile} {}
+
+    Design run() && {
+        m_design.fabric = *m_recipe.fabric;
+        m_design.questions = m_interview.questions();
+        m_design.nccl = m_interview.nccl();
+        m_design.attachment = m_interview.attachment();
+        addInstructions();
+        dropWhatHarmsMachine();
+        clearInheritedGidIndex();
+        addRequirements();
+        placeJob(m_interview, m_design);
+        checkAttachment();
+        checkKubernetesNames();
+        checkAnswers();
+        describeVersions();
+        describeUnseen();
+        compareWithUsual();
+        return std::move(m_design);
+    }
+
+private:
+    void add(Instruction instruction) {
+        auto& all = m_design.instructions;
+        const auto replaces = [&](const Instruction& earlier) {
+            return instruction.operation <= Operation::Unset && earlier.operation <= Operation::Unset &&
+                   earlier.name == instruction.name;
+        };
+        std::erase_if(all, replaces);
+        const std::string name = instruction.name;
+        all.push_back(std::move(instruction));
+        // What the profile puts in front of a path goes in front of the user's value too.
+        if (all.back().operation == Operation::Set)
+            std::ranges::stable_partition(
+                all, [&](const Instruction& one) { return one.operation != Operation::Prepend || one.name != name; });
+    }
+
+    void narrowVersions(const Condition& when) {
+        for (const Clause& clause : when) {
+            if (clause.name != "nccl")
+                continue;
+            const bool isLower = clause.pattern.starts_with(">=");
+            const auto bound = Version::parse(clause.pattern.substr(isLower ? 2 : 1));
+            if (bound && isLower)
+                m_oldest = std::max(m_oldest, bound);
+            else if (bound)
+                m_tooNew = std::min(m_tooNew.value_or(*bound), *bound);
+        }
+    }
+
+    void addInstructions() {
+        for (const auto* rules : {&m_recipe.settings, &m_recipe.extras}) {
+            for (const SettingRule& rule : *rules) {
+                if (!m_interview.holds(rule.when))
+                    continue;
+                PerNode values = m_interview.fillPerNode(rule.value);
+                if (!hasAnyValue(values) && !rule.value.empty())
+                    continue;
+                const bool isAnswered = std::ranges::any_of(
+                    placeholders(rule.value), [this](const std::string& id) { return m_interview.isGiven(id); });
+                add({rule.operation, rule.name, std::move(values), rule.reason, rule.source, rule.early, isAnswered});
+                narrowVersions(rule.when);
+            }
+        }
+        for (const std::string& assignment : m_interview.words("set")) {
+            const auto equals = assignment.find('=');
+            add({.name = assignment.substr(0, equals),
+                 .values = {{{}, assignment.substr(equals + 1)}},
+                 .reason = "Set by you.",
+                 .isUsersChoice = true});
+        }
+    }
+
+    // What the user sets is left for the rules to judge.
+    void dropWhatHarmsMachine() {
+        const Family* machine = findFamily(m_interview.answer("machine"));
+        for (const HarmfulSetting& harm : machine ? machine->never : std::span<const HarmfulSetting>()) {
+            const auto isHarmful = [&harm](const Instruction& one) {
+                return one.name == harm.name && one.operation == Operation::Set && !one.isUsersChoice &&
+                       std::ranges::any_of(one.values,
+                                           [&](const Branch& branch) { return harm.isMetBy(branch.value); });
+            };
+            if (std::erase_if(m_design.instructions, isHarmful) > 0)
+                m_design.notes.push_back(
+                    fmt::format("The profile's {} is left out on this machine: {}.", harm.name, harm.effect));
+        }
+    }
+
+    // It comes first, so that a node's own index and a vendor's script still win. A profile that has no rule for the
+    // variable leaves it to others.
+    void clearInheritedGidIndex() {
+        const std::string name = "NCCL_IB_GID_INDEX";
+        const Instruction* index = m_design.instruction(name);
+        const bool isSetEverywhere =
+            index && (index->isUniform() || std::ranges::count(index->values, "", &Branch::value) == 0);
+        if (isSetEverywhere || !m_design.nccl.has(picksGidItself) ||
+            std::ranges::count(m_recipe.settings, name, &SettingRule::name) == 0)
+            return;
+        Instruction unset{.operation = Operation::Unset,
+                          .name = name,
+                          .values = PerNode(1),
+                          .reason = "An index from the image or the login shell would replace NCCL's own choice.",
+                          .source = "NCCL",
+                          .isPrecaution = true};
+        m_design.instructions.insert(m_design.instructions.begin(), std::move(unset));
+    }
+
+    void addRequirements() {
+        m_design.ports = m_interview.fillPerNode("{ports}");
+        m_design.health = m_interview.fillPerNode("{health}");
+        const auto applying = [this](const std::vector<ConditionalText>& texts, const char* question) {
+            Names found;
+            for (const ConditionalText& one : texts)
+                if (std::string text = m_interview.fill(one.text); !text.empty() && m_interview.holds(one.when))
+                    found.push_back(std::move(text));
+            std::ranges::copy(m_interview.words(question), std::back_inserter(found));
+            return found;
+        };
+        m_design.mounts = applying(m_recipe.mounts, "mounts");
+        m_design.srunOptions = applying(m_recipe.srunOptions, "srun-options");
+        const Instruction* chosen = m_design.instruction("NCCL_NET_PLUGIN");
+        const bool userChosePlugin = chosen && chosen->isUsersChoice && chosen->source.empty();
+        for (const PluginRule& plugin : m_recipe.plugins) {
+            if (!m_interview.holds(plugin.when) || userChosePlugin)
+                continue;
+            m_design.plugin = plugin;
+            for (std::string& file : m_design.plugin->files)
+                file = m_interview.fill(file);
+        }
+    }
+
+    bool seesFabricGids() const {
+        return m_design.attachment == Attachment::Host ||
+               (!m_design.included.empty() && std::ranges::all_of(m_design.included, [this](const Node* node) {
+                   return sharesNetwork(*node, m_design.attachment);
+               }));
+    }
+
+    void checkAttachment() {
+        if (m_design.attachment != Attachment::Host && m_design.instruction("NCCL_IB_GID_INDEX"))
+            m_design.notes.emplace_back(
+                "A GID index can differ from one Pod to the next. From NCCL 2.21 none is needed.");
+        if (m_design.fabric != FabricKind::Roce || seesFabricGids())
+            return;
+        if (m_design.attachment == Attachment::Private)
+            m_design.objections.emplace_back("on RoCE a Pod needs an interface on each rail, and a shared device gives "
+                                             "it none; answer `attachment` with `host`, `macvlan` or `sriov`");
+        else if (!m_design.nccl.has(picksGidItself) && !m_interview.isGiven("gid-index"))
+            m_design.objections.emplace_back(
+                "outside the host's network, RoCE needs NCCL 2.21 or later, or a probe taken inside such a Pod");
+        m_design.notes.emplace_back(
+            "A Pod has its own interfaces and GID table, which were not seen, so none of the host's is named. RoCE "
+            "there needs NCCL 2.21 or later, or a probe taken inside such a Pod.");
+    }
+
+    void checkKubernetesNames() {
+        if (m_interview.answer("scheduler") != "kubernetes")
+            return;
+        const auto lacksResources = [](const Node* node) { return !node->allocatable; };
+        Names unchecked;
+        if (m_design.included.empty() || std::ranges::any_of(m_design.included, lacksResources)) {
+            unchecked = m_design.words("rdma-resource");
+            unchecked.insert(unchecked.begin(), m_design.answer("gpu-resource"));
+        }
+        const Cluster* cluster = m_interview.cluster();
+        const bool sawNetworks = cluster && cluster->networkAttachments && m_design.answer("attachment") != "gke";
+        for (const std::string& network : m_design.words("networks")) {
+            if (!sawNetworks)
+                unchecked.push_back(network);
+            else if (!findAttachment(*cluster, network))
+                m_design.objections.push_back("the cluster has no NetworkAttachmentDefinition " + quote(network));
+        }
+        if (!unchecked.empty())
+            m_design.notes.push_back(
+                fmt::format("Unchecked, since Kubernetes was not asked: {}.", quotedList(unchecked, 3)));
+    }
+
+    bool hasValueOnNodes(const std::string& id) { return hasAnyValue(m_interview.fillPerNode("{" + id + "}")); }
+
+    // What was derived from facts that allow another answer is neither used nor offered.
+    void raiseDoubt(Question& question, bool isUnanswered) {
+        for (const NodeValues* node : m_interview.includedNodes()) {
+            const auto derived = node->doubts.find(question.id);
+            const std::string doubt = derived != node->doubts.end() ? derived->second
+                                      : question.id == "hcas" && node->fault.empty()
+                                          ? doubtAboutRails(m_interview.fabric().of(*node->node), isUnanswered)
+                                          : "";
+            if (doubt.empty())
+                continue;
+            question.problem = fmt::format("on {}, {}", printable(node->node->jobName()), doubt);
+            question.required = true;
+            question.answer = question.prefilled = question.reason = "";
+            return;
+        }
+    }
+
+    void checkAnswers() {
+        for (Question& question : m_design.questions) {
+            const bool isUnanswered = question.problem.empty() && !hasValueOnNodes(question.id);
+            if (question.id == "gid-index" && !m_design.nccl.has(picksGidItself) && seesFabricGids() &&
+                m_design.objections.empty())
+                question.required = isUnanswered || question.given;
+            const bool isBlankList = question.kind == Question::Kind::Words && m_design.words(question.id).empty();
+            if (question.required && question.problem.empty() && (isUnanswered || isBlankList))
+                question.problem = "it needs an answer";
+            const std::string& open = m_recipe.question(question.id)->open;
+            const bool isMoot = question.id == "hcas" && m_design.attachment == Attachment::Sriov;
+            if (question.problem.empty() && !question.given && !open.empty() && !isMoot)
+                raiseDoubt(question, isUnanswered);
+            if (!question.problem.empty())
+                m_design.gaps.push_back(
+                    fmt::format("{} ({}): {}", quote(question.id), question.text, question.problem));
+            if (isUnanswered && question.problem.empty() && !question.given && !open.empty() && !isMoot)
+                m_design.notes.push_back(fmt::format("Open question {}: {} Until it is answered, {}.",
+                                                     quote(question.id), question.text, open));
+        }
+    }
+
+    void describeVersions() {
+        const bool leavesGidToNccl = m_design.fabric == FabricKind::Roce && !m_design.instruction("NCCL_IB_GID_INDEX");
+        if (leavesGidToNccl)
+            m_oldest = std::max(m_oldest, Version::parse(picksGidItself.sinceText()));
+        const bool isRccl = m_interview.answer("gpu-vendor") == "amd" || m_interview.answer("seen.gpu-vendor") == "amd";
+        const Version oldest = m_oldest.value_or(Version{oldestKnownNccl.series, oldestKnownNccl.release});
+        m_design.versions = fmt::format("Right for {} {} {}", isRccl ? "RCCL based on NCCL" : "NCCL", oldest.text(),
+                                        m_tooNew ? "and later, before " + m_tooNew->text() : "and later");
+        if (m_interview.isGiven("nccl")) {
+            m_design.versions += fmt::format("; written for {}.", m_design.nccl.text());
+            return;
+        }
+        m_design.versions += fmt::format("; no version was given, so {} is assumed.", m_design.nccl.text());
+        if (m_design.instruction("NCCL_IB_SUBNET_AWARE_ROUTING"))
+            m_design.versions += " An older one cannot find its way round a ring.";
+        else if (leavesGidToNccl)
+            m_design.versions += " An older one would use GID 0, which does not cross routers: name the version "
+                                 "(`--nccl`), and export again.";
+    }
+
+    void describeUnseen() {
+        const auto note = [this](const char* what, auto isUnseen) {
+            Names names;
+            for (const NodeValues* node : m_interview.includedNodes())
+                if (node->fault.empty() && isUnseen(*node))
+                    names.push_back(node->node->jobName());
+            if (!names.empty())
+                m_design.notes.push_back(
+                    fmt::format("Not seen, and so not checked: the {} of {}.", what, printable(foldHosts(names))));
+        };
+        const auto lacks = [this](const NodeValues& node, const std::string& name) {
+            return sharesNetwork(*node.node, m_design.attachment) && !node.values.contains(name) &&
+                   !m_interview.isGiven(name);
+        };
+        if (usesRdma(m_design.fabric) && m_design.fabric != FabricKind::Slingshot)
+            note("RDMA devices", [](const NodeValues& node) { return !node.node->hcas; });
+        note("rest of the RDMA devices", [](const NodeValues& node) { return node.node->hcasPartial; });
+        if (!m_interview.answer("gpus-per-node").empty() && !m_interview.isGiven("gpus-per-node"))
+            note("rest of the GPUs, if there are more,", [](const NodeValues& node) { return node.node->gpusPartial; });
+        if (m_design.fabric != FabricKind::SingleNode)
+            note("interfaces", [&](const NodeValues& node) { return lacks(node, "interface"); });
+        if (m_design.fabric == FabricKind::Roce)
+            note("GID tables", [&](const NodeValues& node) { return node.node->hcas && lacks(node, "gid-index"); });
+    }
+
+    void compareWithUsual() {
+        for (const UsualRule& usual : m_recipe.usual) {
+            const std::string name = usual.recipe.substr(0, usual.recipe.find('='));
+            const Instruction* own = m_design.instruction(name);
+            const std::string ours = !own || own->operation != Operation::Set ? ""
+                                     : own->isUniform()                       ? name + "=" + own->values[0].value
+                                                                              : name + ", chosen for each node";
+            if (ours == usual.recipe || (own && own->isUsersChoice) || !m_interview.holds(usual.when))
+                continue;
+            // The more specific profile has the last word on a variable.
+            std::erase_if(m_design.departures,
+                          [&](const Departure& earlier) { return earlier.usual.starts_with(name + "="); });
+            m_design.departures.push_back({usual.recipe, ours, usual.why});
+        }
+    }
+
+    const Recipe& m_recipe;
+    Interview m_interview;
+    Design m_design;
+    std::optional<Version> m_oldest;
+    std::optional<Version> m_tooNew;
+};
+
+} // namespace
+
+std::string Design::answer(std::string_view id) const {
+    const auto found = std::ranges::find(questions, id, &Question::id);
+    return found == questions.end() ? "" : found->answer;
+}
+
+Names Design::words(std::string_view id) const { return readWords(answer(id)).value_or(Names()); }
+
+std::int64_t Design::number(std::string_view id) const { return parseNumber<std::int64_t>(answer(id)).value_or(0); }
+
+const Instruction* Design::instruction(std::string_view name) const {
+    const auto found = std::ranges::find_if(
+        instructions, [name](const Instruction& one) { return one.name == name && !one.isPrecaution; });
+    return found == instructions.end() ? nullptr : &*found;
+}
+
+Design makeDesign(const Profile& base, const Plan& plan, const Circumstances& circumstances) {
+    const Family* machine = findFamily(Interview(*base.recipe, plan, circumstances).answer("machine"));
+    const auto combined = machine ? profileOnMachine(base, *machine) : base;
+    const Profile& profile = combined ? *combined : base;
+    Design design = Designer(profile, plan, circumstances).run();
+    if (!combined)
+        design.gaps.insert(design.gaps.begin(), combined.error().text());
+    // These answers steer what is derived from the nodes, so what Weft would have offered takes a second look.
+    for (Question& question : design.questions) {
+        if (!question.given || !meetsPattern(question.id, "hcas|interface|gid-index"))
+            continue;
+        const Plan unanswered = withoutDerivedAnswers(plan);
+        Interview interview(*profile.recipe, unanswered, circumstances);
+        Prefilled offered = prefill(question.id, interview);
+        question.prefilled = std::move(offered.answer);
+        question.reason = std::move(offered.reason);
+    }
+    return design;
+}
+
+std::vector<Setting> settingsOf(const std::vector<Instruction>& instructions, bool withPrecautions) {
+    std::vector<Setting> settings;
+    for (const Instruction& one : instructions) {
+        if (one.isPrecaution && !withPrecautions)
+            continue;
+        Names earlier;
+        for (const Branch& branch : one.values) {
+            if (one.isUniform() || !branch.value.empty())
+                settings.push_back({
+                    .name = one.name,
+                    .operation = one.operation,
+                    .value = one.operation == Operation::Unset ? std::nullopt : std::optional(branch.value),
+                    .nodes = {branch.nodes, branch.nodes.empty() ? earlier : Names()},
+                    .reason = one.reason,
+                    .source = one.source,
+                });
+            earlier.insert(earlier.end(), branch.nodes.begin(), branch.nodes.end());
+        }
+    }
+    return settings;
+}
+
+} // namespace weft

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "profile/Answers.h"
+#include "profile/Notes.h"
+#include "profile/Profile.h"
+
+namespace weft {
+
+// One setting, with its value on each node. A node whose value is empty goes without it.
+struct Instruction {
+    Operation operation = Operation::Set;
+    std::string name;
+    PerNode values;
+    std::string reason;
+    std::string source;
+    bool early = false;
+    bool isUsersChoice = false;
+    bool isPrecaution = false; // it only undoes what an image or a login shell may have set
+
+    bool isUniform() const { return values.size() == 1; }
+};
+
+// All that a plan comes to on a cluster, in no file's syntax.
+struct Design {
+    Profile profile;
+    FabricKind fabric = FabricKind::Roce;
+    Version nccl = newestKnownNccl;
+    Attachment attachment = Attachment::Host;
+    std::vector<Question> questions;
+    Names gaps;       // answers that are missing or unusable: nothing can be written
+    Names objections; // why the job would not work, though it can be written
+
+    std::vector<Instruction> instructions;
+    PerNode ports; // as in NodeValues; empty where they are not known
+    PerNode health;
+    Names mounts;
+    Names srunOptions;
+    std::optional<PluginRule> plugin;
+
+    std::vector<const Node*> included;
+    Names pinned; // as the scheduler knows them; empty when any node will do
+    Names excluded;
+    std::string domainLabel; // that all Pods' nodes must agree in, to share an NVLink domain; may be empty
+    std::vector<LeftOut> leftOut;
+    Names unreachable;
+
+    std::string checked;  // against which nodes, as a sentence
+    std::string versions; // for which it is right, as a sentence
+    std::vector<Departure> departures;
+    Names notes;
+
+    // Empty, or 0, for a question that does not apply.
+    std::string answer(std::string_view id) const;
+    Names words(std::string_view id) const;
+    std::int64_t number(std::string_view id) const;
+    // Never a precaution.
+    const Instruction* instruction(std::string_view name) const;
+};
+
+// The design's profile is `base` with what the nodes' machine family needs.
+Design makeDesign(const Profile& base, const Plan& plan, const Circumstances& circumstances);
+
+// As a job's file would hold them: one for each branch. Precautions are no part of what a profile asks of a job.
+std::vector<Setting> settingsOf(const std::vector<Instruction>& instructions, bool withPrecautions = false);
+
+} // namespace weft

@@ -1,0 +1,460 @@
+#include "profile/SpecReader.h"
+
+#include "base/Embedded.h"
+#include "base/Files.h"
+#include "base/Shell.h"
+#include "base/YamlFile.h"
+#include "catalog/Recognise.h"
+#include "profile/Facts.h"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include <filesystem>
+#include <utility>
+
+namespace weft {
+namespace {
+
+constexpr std::string_view stepWords[] = {"fabric", "job", "placement", "tuning"};
+constexpr std::string_view kindWords[] = {"choice", "flag", "number", "text", "words"};
+constexpr std::string_view fitWords[] = {"yes", "maybe", "no"};
+constexpr std::size_t longestExtendsChain = 16;
+
+bool namesFile(std::string_view idOrFile) {
+    return hasText(idOrFile, ".") || (hasText(idOrFile, "/") && !idOrFile.starts_with("parts/"));
+}
+
+Result<ProfileSource> builtInSource(const std::string& id) {
+    const std::string path = fmt::format("profiles/{}.yaml", id);
+    if (const auto text = embedded(path))
+        return ProfileSource{std::string(*text), path, true};
+    return fail(fmt::format("no profile is named {}; there are {}", quote(id), quotedList(builtInProfileIds(), 99)));
+}
+
+// An entry replaces all inherited ones for its variable, in their place.
+void mergeSettings(std::vector<SettingRule>& inherited, const std::vector<SettingRule>& own) {
+    const auto key = [](const SettingRule& rule) { return rule.name.empty() ? rule.value : rule.name; };
+    std::vector<SettingRule> merged;
+    Names placed;
+    const auto place = [&](const std::string& name) {
+        if (!contains(placed, name))
+            std::ranges::copy_if(own, std::back_inserter(merged), [&](const auto& rule) { return key(rule) == name; });
+        placed.push_back(name);
+    };
+    for (const SettingRule& rule : inherited) {
+        if (std::ranges::find(own, key(rule), key) == own.end())
+            merged.push_back(rule);
+        else
+            place(key(rule));
+    }
+    for (const SettingRule& rule : own)
+        place(key(rule));
+    inherited = std::move(merged);
+}
+
+// What is shared by the files that make up one recipe.
+struct RecipeDraft {
+    Recipe recipe;
+    Names chain;
+    Names done;
+    std::vector<std::pair<std::string, Error>> namesUsed; // checked last, as a later file may add the question
+    const Family* pendingMachine = nullptr;               // whose built-in part is not yet applied
+};
+
+// A machine meets any profile. So it only adds to what is there, and may name questions that this profile lacks.
+enum class Author : std::uint8_t { Profile, Machine };
+
+void applyBuiltInMachine(RecipeDraft& draft);
+bool isSetByAMachine(const std::string& name);
+bool isAskedByAProfile(const std::string& id);
+
+// Lays one file over the recipe so far.
+class RecipeFile {
+public:
+    RecipeFile(const ProfileSource& source, RecipeDraft& draft, Author author = Author::Profile)
+        : m_source(source), m_yaml(source.text, source.file), m_draft(draft), m_recipe(draft.recipe),
+          m_isMachine(author == Author::Machine) {}
+
+    void apply() {
+        m_yaml.allowKeys(m_yaml.root(),
+                         {"title", "summary", "extends", "fabric", "cloud", "priority", "without", "sources",
+                          "recognise", "questions", "drop", "settings", "extras", "usual", "plugin", "mounts", "srun"});
+        apply(m_yaml.root());
+    }
+
+    void applyJobSection() {
+        const YAML::Node job = m_yaml.root()["job"];
+        m_yaml.allowKeys(job,
+                         {"extends", "sources", "questions", "drop", "settings", "usual", "plugin", "mounts", "srun"});
+        apply(job);
+    }
+
+private:
+    void apply(const YAML::Node& root) {
+        m_draft.chain.push_back(m_source.file);
+        for (const YAML::Node& base : m_yaml.list(root["extends"]))
+            extend(base);
+        m_draft.chain.pop_back();
+        m_draft.done.push_back(m_source.file);
+        if (!m_source.builtIn)
+            applyBuiltInMachine(m_draft);
+
+        readHead(root);
+        if (root["recognise"])
+            readRecognition(root["recognise"]);
+        for (const YAML::Node& question : m_yaml.list(root["questions"]))
+            readQuestion(question);
+        for (const YAML::Node& name : m_yaml.list(root["drop"]))
+            drop(name);
+        if (m_isMachine)
+            std::ranges::copy(settings(root["settings"]), std::back_inserter(m_recipe.settings));
+        else
+            mergeSettings(m_recipe.settings, settings(root["settings"]));
+        std::ranges::copy(settings(root["extras"]), std::back_inserter(m_recipe.extras));
+        for (const YAML::Node& usual : m_yaml.list(root["usual"])) {
+            m_yaml.allowKeys(usual, {"recipe", "why", "when"});
+            m_recipe.usual.push_back(
+                {m_yaml.require(usual, "recipe"), m_yaml.require(usual, "why"), condition(usual["when"])});
+        }
+        if (root["plugin"])
+            readPlugin(root["plugin"]);
+        readTexts(root["mounts"], "mount", m_recipe.mounts);
+        readTexts(root["srun"], "option", m_recipe.srunOptions);
+    }
+
+    void extend(const YAML::Node& node) {
+        std::string name = m_yaml.text(node);
+        if (namesFile(name))
+            name = std::filesystem::path(m_source.file).parent_path() / name;
+        auto base = m_source.builtIn ? builtInSource(name) : findProfileSource(name);
+        // A user's profile may extend the built-in one whose id it takes.
+        if (base && base->file == m_source.file && !namesFile(name))
+            base = builtInSource(name);
+        if (!base)
+            m_yaml.reject(node, base.error().text());
+        if (contains(m_draft.chain, base->file) || m_draft.chain.size() > longestExtendsChain)
+            m_yaml.reject(node, fmt::format("{} extends itself", quote(base->file)));
+        if (!contains(m_draft.done, base->file))
+            RecipeFile(*base, m_draft, m_isMachine ? Author::Machine : Author::Profile).apply();
+    }
+
+    void readHead(const YAML::Node& root) {
+        m_yaml.read(root, "title", m_recipe.title);
+        m_yaml.read(root, "summary", m_recipe.summary);
+        if (root["fabric"])
+            m_recipe.fabric = static_cast<FabricKind>(m_yaml.oneOf(root["fabric"], spellings(FabricKind{})));
+        if (root["cloud"]) {
+            const Names clouds = cloudIds();
+            m_recipe.cloud =
+                clouds[m_yaml.oneOf(root["cloud"], std::vector<std::string_view>(clouds.begin(), clouds.end()))];
+        }
+        if (root["priority"])
+            m_recipe.priority = static_cast<int>(m_yaml.number(root["priority"]));
+        for (const YAML::Node& target : m_yaml.list(root["without"]))
+            m_recipe.without.emplace_back(targetIds()[m_yaml.oneOf(target, targetIds())]);
+        for (const auto& [label, where] : m_yaml.entries(root["sources"]))
+            m_recipe.sources[label] = m_yaml.text(where);
+    }
+
+    void use(const std::string& name, const YAML::Node& where) {
+        if (m_isMachine && (m_source.builtIn || isAskedByAProfile(name)))
+            return;
+        m_draft.namesUsed.emplace_back(name, m_yaml.errorAt(where, "no question or fact is named " + quote(name)));
+    }
+
+    Condition condition(const YAML::Node& map) {
+        Condition clauses;
+        for (const auto& [name, pattern] : m_yaml.entries(map)) {
+            use(name, pattern);
+            clauses.push_back({name, m_yaml.text(pattern)});
+        }
+        return clauses;
+    }
+
+    std::string withPlaceholders(const YAML::Node& map, const char* key) {
+        std::string text = m_yaml.require(map, key);
+        for (const std::string& name : placeholders(text))
+            use(name, map[key]);
+        return text;
+    }
+
+    std::vector<Sign> signs(const YAML::Node& list) {
+        std::vector<Sign> found;
+        for (const YAML::Node& node : m_yaml.list(list)) {
+            m_yaml.allowKeys(node, {"fact", "is", "unseen", "otherwise"});
+            Sign& sign = found.emplace_back(Sign{m_yaml.require(node, "fact"), m_yaml.require(node, "is"), "maybe"});
+            if (!isFactName(sign.fact))
+                m_yaml.reject(node["fact"], "no fact is named " + quote(sign.fact));
+            if (node["unseen"])
+                sign.unseen = fitWords[m_yaml.oneOf(node["unseen"], fitWords)];
+            m_yaml.read(node, "otherwise", sign.otherwise);
+        }
+        return found;
+    }
+
+    void readRecognition(const YAML::Node& node) {
+        m_yaml.allowKeys(node, {"needs", "proof", "hints", "caveat"});
+        m_recipe.recognition = {signs(node["needs"]), signs(node["proof"]), signs(node["hints"])};
+        m_yaml.read(node, "caveat", m_recipe.recognition.caveat);
+    }
+
+    QuestionRule& questionToChange(const YAML::Node& node) {
+        const std::string id = m_yaml.require(node, "id");
+        for (QuestionRule& rule : m_recipe.questions)
+            if (rule.question.id == id)
+                return rule;
+        if (!node["text"])
+            m_yaml.reject(node, fmt::format("no inherited question is named {}; a new one needs `text`", quote(id)));
+        return m_recipe.questions.emplace_back(QuestionRule{.question = {.id = id}});
+    }
+
+    void readQuestion(const YAML::Node& node) {
+        m_yaml.allowKeys(node, {"id", "step", "kind", "text", "help", "choices", "when", "required", "default", "range",
+                                "allow", "expects", "open"});
+        if (const std::string id = m_yaml.require(node, "id");
+            m_isMachine && !node["text"] && !m_recipe.question(id) && (m_source.builtIn || isAskedByAProfile(id)))
+            return;
+        QuestionRule& rule = questionToChange(node);
+        Question& question = rule.question;
+        if (node["step"])
+            question.step = static_cast<Step>(m_yaml.oneOf(node["step"], stepWords));
+        if (node["kind"])
+            question.kind = static_cast<Question::Kind>(m_yaml.oneOf(node["kind"], kindWords));
+        m_yaml.read(node, "text", question.text);
+        m_yaml.read(node, "help", question.help);
+        m_yaml.read(node, "open", rule.open);
+        if (node["choices"])
+            question.choices.clear();
+        for (const auto& [id, label] : m_yaml.entries(node["choices"]))
+            question.choices.push_back({id, m_yaml.text(label)});
+        if (question.kind == Question::Kind::Choice && question.choices.empty())
+            m_yaml.reject(node, "`choices` is missing");
+        if (node["when"])
+            rule.when = condition(node["when"]);
+        if (const YAML::Node required = node["required"]; required && required.IsMap())
+            rule.required = condition(required);
+        else if (required)
+            rule.required = m_yaml.truth(required) ? std::optional(Condition()) : std::nullopt;
+        if (node["default"]) {
+            auto own = defaults(node["default"]);
+            if (m_isMachine)
+                std::ranges::move(rule.defaults, std::back_inserter(own));
+            rule.defaults = std::move(own);
+        }
+        readLimits(node, rule);
+    }
+
+    std::vector<Prefilled> defaults(const YAML::Node& list) {
+        if (list.IsScalar())
+            return {{m_yaml.text(list), "From the profile."}};
+        std::vector<Prefilled> found;
+        for (const YAML::Node& node : m_yaml.list(list)) {
+            m_yaml.allowKeys(node, {"answer", "reason", "when"});
+            found.push_back({withPlaceholders(node, "answer"), {}, condition(node["when"])});
+            m_yaml.read(node, "reason", found.back().reason);
+        }
+        return found;
+    }
+
+    void readLimits(const YAML::Node& node, QuestionRule& rule) {
+        if (node["range"]) {
+            const auto ends = m_yaml.list(node["range"]);
+            if (ends.size() != 2)
+                m_yaml.reject(node["range"], "expected [least, most]");
+            rule.least = m_yaml.number(ends[0]);
+            rule.most = m_yaml.number(ends[1]);
+        }
+        m_yaml.read(node, "allow", rule.allow);
+        m_yaml.read(node, "expects", rule.expects);
+        if (node["allow"] && !m_source.builtIn)
+            if (const RE2 expression(rule.allow, RE2::Quiet); !expression.ok())
+                m_yaml.reject(node["allow"], "not a regular expression: " + printable(expression.error()));
+    }
+
+    void drop(const YAML::Node& node) {
+        const auto isIt = [name = m_yaml.text(node)](const SettingRule& rule) { return rule.name == name; };
+        if (std::erase_if(m_recipe.settings, isIt) + std::erase_if(m_recipe.extras, isIt) == 0 && !m_isMachine &&
+            !isSetByAMachine(node.Scalar()))
+            m_yaml.reject(node, "no inherited setting is named " + quote(node.Scalar()));
+    }
+
+    SettingRule operationOf(const YAML::Node& node) {
+        constexpr std::pair<const char*, Operation> keys[] = {{"set", Operation::Set},
+                                                              {"unset", Operation::Unset},
+                                                              {"prepend", Operation::Prepend},
+                                                              {"script", Operation::Source}};
+        const auto isGiven = [&node](const auto& key) { return node[key.first].IsDefined(); };
+        if (std::ranges::count_if(keys, isGiven) != 1)
+            m_yaml.reject(node, "a setting needs exactly one of `set`, `unset`, `prepend` and `script`");
+        const auto [key, operation] = *std::ranges::find_if(keys, isGiven);
+        if (operation == Operation::Source)
+            return {operation, {}, withPlaceholders(node, key)};
+        const std::string name = m_yaml.text(node[key]);
+        if (!isVariableName(name))
+            m_yaml.reject(node[key], quote(name) + " is not the name of a variable");
+        return {operation, name, operation == Operation::Unset ? "" : withPlaceholders(node, "value")};
+    }
+
+    std::vector<SettingRule> settings(const YAML::Node& list) {
+        std::vector<SettingRule> found;
+        for (const YAML::Node& node : m_yaml.list(list)) {
+            m_yaml.allowKeys(node, {"set", "unset", "prepend", "script", "value", "when", "reason", "source", "early"});
+            SettingRule& rule = found.emplace_back(operationOf(node));
+            rule.when = condition(node["when"]);
+            rule.reason = m_yaml.require(node, "reason");
+            m_yaml.read(node, "source", rule.source);
+            rule.early = node["early"] && m_yaml.truth(node["early"]);
+        }
+        return found;
+    }
+
+    void readPlugin(const YAML::Node& node) {
+        m_yaml.allowKeys(node, {"name", "files", "version-file", "oldest", "when"});
+        PluginRule plugin{.name = m_yaml.require(node, "name"), .when = condition(node["when"])};
+        for (const YAML::Node& file : m_yaml.list(node["files"]))
+            for (const std::string& name : placeholders(plugin.files.emplace_back(m_yaml.text(file))))
+                use(name, file);
+        if (plugin.files.empty())
+            m_yaml.reject(node, "`files` is missing");
+        m_yaml.read(node, "version-file", plugin.versionFile);
+        if (!plugin.versionFile.empty())
+            plugin.oldest = m_yaml.require(node, "oldest");
+        if (!m_isMachine)
+            m_recipe.plugins.clear();
+        m_recipe.plugins.push_back(std::move(plugin));
+    }
+
+    void readTexts(const YAML::Node& list, const char* key, std::vector<ConditionalText>& texts) {
+        for (const YAML::Node& node : m_yaml.list(list)) {
+            m_yaml.allowKeys(node, {key, "when"});
+            texts.push_back({withPlaceholders(node, key), condition(node["when"])});
+        }
+    }
+
+    const ProfileSource& m_source;
+    YamlFile m_yaml;
+    RecipeDraft& m_draft;
+    Recipe& m_recipe;
+    bool m_isMachine;
+};
+
+void applyJobSections(const Family& machine, bool builtIn, RecipeDraft& draft) {
+    for (const JobSection& section : machine.job) {
+        if (section.builtIn == builtIn) {
+            const ProfileSource source{section.text, section.file, builtIn};
+            RecipeFile(source, draft, Author::Machine).applyJobSection();
+        }
+    }
+}
+
+void applyBuiltInMachine(RecipeDraft& draft) {
+    const Family* machine = std::exchange(draft.pendingMachine, nullptr);
+    if (!machine)
+        return;
+    applyJobSections(*machine, true, draft);
+    for (QuestionRule& rule : draft.recipe.questions)
+        if (rule.question.id == "hcas" && !machine->rails.names.empty())
+            rule.defaults.push_back({"=" + join(machine->rails.names, ","),
+                                     "The usual list for this machine.",
+                                     {{"attachment", "!sriov"}}});
+}
+
+bool isSetByAMachine(const std::string& name) {
+    RecipeDraft draft;
+    for (const Family& family : families())
+        applyJobSections(family, true, draft);
+    return std::ranges::count(draft.recipe.settings, name, &SettingRule::name) > 0;
+}
+
+bool isAskedByAProfile(const std::string& id) {
+    static const Names asked = [] {
+        Names ids;
+        for (const std::string& profile : builtInProfileIds()) {
+            const Recipe recipe = readRecipe(builtInSource(profile).value()).value();
+            for (const QuestionRule& rule : recipe.questions)
+                ids.push_back(rule.question.id);
+        }
+        return ids;
+    }();
+    return contains(asked, id);
+}
+
+const RecipeDraft& commonDraft() {
+    static const RecipeDraft common = [] {
+        RecipeDraft draft;
+        const ProfileSource source = builtInSource("parts/common").value();
+        RecipeFile(source, draft).apply();
+        return draft;
+    }();
+    return common;
+}
+
+bool isKnownName(const Recipe& recipe, std::string_view name) {
+    constexpr std::string_view seen = "seen.";
+    if (name.starts_with(seen))
+        return isFactName(name.substr(seen.size()));
+    return recipe.question(name) || contains(Names{"target", "scheduler", "fabric", "netdev", "ports"}, name);
+}
+
+void checkNamesUsed(const RecipeDraft& draft) {
+    for (const auto& [name, error] : draft.namesUsed)
+        if (!isKnownName(draft.recipe, name))
+            throw YamlFile::Mistake(error);
+}
+
+} // namespace
+
+Names builtInProfileIds() {
+    Names ids;
+    for (const EmbeddedFile& file : embeddedUnder("profiles/"))
+        if (!file.path.starts_with("profiles/parts/"))
+            ids.push_back(std::filesystem::path(file.path).stem());
+    sortUnique(ids);
+    return ids;
+}
+
+std::string userProfileFolder() { return configFolder("profiles"); }
+
+Result<ProfileSource> findProfileSource(const std::string& idOrFile) {
+    const auto fromFile = [](const std::string& path) {
+        return readFile(path, mebibyte).map([&](std::string text) { return ProfileSource{std::move(text), path}; });
+    };
+    if (namesFile(idOrFile))
+        return fromFile(idOrFile);
+    std::error_code ignored;
+    if (const std::string folder = userProfileFolder(); !folder.empty())
+        for (const char* ending : {"yaml", "yml"})
+            if (const auto own = fmt::format("{}/{}.{}", folder, idOrFile, ending);
+                std::filesystem::exists(own, ignored))
+                return fromFile(own);
+    auto builtIn = builtInSource(idOrFile);
+    return !builtIn && std::filesystem::is_regular_file(idOrFile, ignored) ? fromFile(idOrFile) : builtIn;
+}
+
+Result<Recipe> readRecipe(const ProfileSource& source, const Family* machine) {
+    return reportingMistakes([&] {
+        RecipeDraft draft = commonDraft();
+        draft.pendingMachine = machine;
+        RecipeFile(source, draft).apply();
+        applyBuiltInMachine(draft);
+        if (machine)
+            applyJobSections(*machine, false, draft);
+        checkNamesUsed(draft);
+        if (!draft.recipe.fabric)
+            throw YamlFile::Mistake({"`fabric` is missing; give it, or `extends` another profile", source.file, 1});
+        return std::move(draft.recipe);
+    });
+}
+
+Result<Recipe> readMachineNeeds(const Family& machine) {
+    return reportingMistakes([&machine] {
+        RecipeDraft draft;
+        applyJobSections(machine, true, draft);
+        applyJobSections(machine, false, draft);
+        checkNamesUsed(draft);
+        return std::move(draft.recipe);
+    });
+}
+
+} // namespace weft

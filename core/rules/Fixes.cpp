@@ -1,0 +1,108 @@
+#include "rules/Fixes.h"
+
+#include "fabric/Bootstrap.h"
+#include "fabric/Interfaces.h"
+#include "jobfile/Source.h"
+#include "predict/nccl/Plugin.h"
+
+#include <fmt/format.h>
+
+namespace weft {
+
+Span spanOf(const Setting& setting) { return setting.valueSpan ? setting.valueSpan : setting.nameSpan; }
+
+Span spanOf(const View& view, std::string_view name) {
+    const auto* variable = view.variable(name);
+    return variable && variable->origin ? spanOf(*variable->origin) : Span();
+}
+
+bool codeMentions(const Job& job, std::string_view text) {
+    const auto isMention = [&](std::string_view line) { return hasText(line, text) && !isRemarkOrBlank(line); };
+    return std::ranges::any_of(job.texts, [&](const auto& file) {
+        return hasText(file.second, text) && std::ranges::any_of(splitLines(file.second), isMention);
+    });
+}
+
+Fix fixBySetting(const std::string& advice, const std::string& name, const std::string& value) {
+    return {fmt::format("{}: {}={}", advice, name, printable(value)), {{Change::Kind::Set, name, value}}};
+}
+
+Fix fixByRemoving(const std::string& name) { return {"remove " + quote(name), {{Change::Kind::Remove, name}}}; }
+
+std::optional<Fix> fixToRails(const Trial& trial) {
+    std::optional<Names> common;
+    for (const Rank& rank : trial.ranks()) {
+        Names rails;
+        for (const Nic* nic : rank.nics->rails())
+            if (nic->hca)
+                rails.push_back(nic->label);
+        if (rails.empty() || rank.node().hcasPartial || std::ssize(rails) < rank.nics->expectedRails)
+            continue;
+        sortUnique(rails);
+        if (common && rails != *common)
+            return Fix{"name each node's own rails, which differ; `weft export` writes such a list"};
+        common = std::move(rails);
+    }
+    if (!common)
+        return std::nullopt;
+    return fixBySetting("name exactly the compute rails", "NCCL_IB_HCA", "=" + join(*common, ","));
+}
+
+std::vector<const NodeNics*> nodesOf(const Trial& trial) {
+    std::vector<const NodeNics*> nodes;
+    for (const Rank& rank : trial.ranks())
+        nodes.push_back(rank.nics);
+    return nodes;
+}
+
+std::optional<Fix> fixToManagementInterface(const Trial& trial) {
+    const BootstrapPicker picker(nodesOf(trial));
+    Names names;
+    for (const Rank& rank : trial.ranks()) {
+        const Netdev* management = picker.on(*rank.nics).netdev;
+        if (rank.view.seesNodeNetwork && !management)
+            return std::nullopt;
+        const std::string name = rank.view.seesNodeNetwork ? management->name : "eth0";
+        if (!contains(names, name))
+            names.push_back(name);
+    }
+    // One list serves all nodes only if none of them has two of its names.
+    for (const Rank& rank : trial.ranks()) {
+        const auto isListed = [&](const Netdev& netdev) {
+            return contains(names, netdev.name) && firstAddress(netdev);
+        };
+        if (names.size() > 1 && std::ranges::count_if(items(rank.node().netdevs), isListed) > 1)
+            return Fix{"name each node's own management interface; `weft export` writes such a list"};
+    }
+    if (names.empty())
+        return std::nullopt;
+    return fixBySetting("name the management interface", "NCCL_SOCKET_IFNAME", "=" + join(names, ","));
+}
+
+Finding withLossOfRdma(Finding finding, const Trial& trial, const Rank& rank) {
+    if (rank.choices.network.fails()) {
+        finding.severity = Severity::Error;
+        finding.effect = "NCCL will fail to start";
+    } else if (rank.choices.network.value == "Socket" && rank.nics->hasRdmaHardware() != false &&
+               !trial.isSingleNode()) {
+        finding.severity = Severity::Error;
+        finding.effect = "traffic between nodes will go over TCP, with no error to say so";
+        finding.consequences.emplace_back("socket-fallback");
+        const auto staysOnRdma = [](const Rank& other) { return other.choices.network.value == "IB"; };
+        if (std::ranges::any_of(trial.ranks(), staysOnRdma)) {
+            finding.effect = "these nodes will use TCP and the others RDMA, so the job will hang or crash";
+            finding.consequences.emplace_back("plugin-mismatch");
+        }
+    }
+    return finding;
+}
+
+bool turnsRdmaOff(const View& view) {
+    const std::string* network = view.text("NCCL_NET");
+    if (network && equalIgnoringCase(*network, "Socket"))
+        return true;
+    // The libfabric plugin does not read NCCL_IB_DISABLE.
+    return view.integer("NCCL_IB_DISABLE").value_or(0) != 0 && !needsLibfabric(*view.node);
+}
+
+} // namespace weft

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "model/Finding.h"
+#include "rules/PredictedJob.h"
+
+// Pieces of findings that several rules share.
+namespace weft {
+
+// Where a variable's value is written; nothing when it is unset.
+Span spanOf(const View& view, std::string_view name);
+Span spanOf(const Setting& setting);
+
+// The comment that suppresses `rule` at this place, if there is one.
+const Suppression* suppressionAt(const Job& job, std::string_view rule, const Span& where);
+// Whether the job's files hold `text` outside their comment lines.
+bool codeMentions(const Job& job, std::string_view text);
+
+Fix fixBySetting(const std::string& advice, const std::string& name, const std::string& value);
+Fix fixByRemoving(const std::string& name);
+// NCCL_IB_HCA as exactly the compute rails.
+std::optional<Fix> fixToRails(const Trial& trial);
+// NCCL_SOCKET_IFNAME as the management interface.
+std::optional<Fix> fixToManagementInterface(const Trial& trial);
+
+std::vector<const NodeNics*> nodesOf(const Trial& trial);
+
+// For a finding that is why a rank gets no RDMA: adds what then happens, which is TCP or a failed start.
+Finding withLossOfRdma(Finding finding, const Trial& trial, const Rank& rank);
+// The job itself asks for TCP.
+bool turnsRdmaOff(const View& view);
+
+// Keeps the result of a costly call whose arguments do not change within one rule.
+template <class Make> class Lazy {
+public:
+    explicit Lazy(Make make) : m_make(std::move(make)) {}
+    const auto& operator()() {
+        if (!m_value)
+            m_value.emplace(m_make());
+        return *m_value;
+    }
+
+private:
+    Make m_make;
+    std::optional<std::invoke_result_t<Make>> m_value;
+};
+
+// Counts values to find the usual one; of two equally common ones, the greater.
+template <class T> class Tally {
+public:
+    void add(const T& value) { ++m_counts[value]; }
+    bool isMixed() const { return m_counts.size() > 1; }
+    const T& usual() const {
+        return std::max_element(m_counts.rbegin(), m_counts.rend(),
+                                [](auto& a, auto& b) { return a.second < b.second; })
+            ->first;
+    }
+
+private:
+    std::map<T, std::size_t> m_counts;
+};
+
+} // namespace weft

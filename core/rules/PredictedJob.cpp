@@ -1,0 +1,118 @@
+#include "rules/PredictedJob.h"
+
+#include "fabric/Interfaces.h"
+#include "predict/nccl/GidChoice.h"
+#include "predict/nccl/Predict.h"
+#include "resolve/Resolver.h"
+
+#include <set>
+
+namespace weft {
+namespace {
+
+std::optional<int> nodeCountOf(const Job& job) {
+    // A lone Pod that is set up for the fabric is one of several, started apart.
+    const bool isLonePod = job.container && job.container->runtime == Runtime::Pod && job.nodeCount == 1;
+    if (isLonePod && job.launcher != Launcher::Torchrun &&
+        (job.container->hasRdmaDevices == true || job.setting("NCCL_IB_HCA")))
+        return std::nullopt;
+    if (!job.nodeCount && !job.nodes.empty())
+        return static_cast<int>(job.nodes.size());
+    return job.nodeCount;
+}
+
+bool railsAreIpv6Only(const Fabric& fabric) {
+    std::array<std::size_t, 2> portsByFamily{};
+    for (const NodeNics& node : std::span(fabric.nodes).first(std::min<std::size_t>(fabric.nodes.size(), 64))) {
+        for (const Nic* nic : node.rails()) {
+            const auto gids = nic->port ? items(nic->port->gids) : std::span<const Gid>();
+            const auto isRoutableV4 = [](const Gid& gid) { return isRoutable(gid) && gid.value.isV4(); };
+            if (std::ranges::any_of(gids, isRoutable))
+                ++portsByFamily[std::ranges::any_of(gids, isRoutableV4) ? 0 : 1];
+        }
+    }
+    return portsByFamily[1] > portsByFamily[0];
+}
+
+// The settings that would use a node's rails as they are meant to be used.
+class RailSettings {
+public:
+    explicit RailSettings(const Fabric& fabric) : m_family(railsAreIpv6Only(fabric) ? "AF_INET6" : "AF_INET") {}
+
+    // `own` has what the node's nccl.conf sets.
+    std::shared_ptr<const Environment> on(const NodeNics& node, const std::shared_ptr<const Environment>& own) {
+        std::string hcas = "=";
+        for (const Nic* nic : node.rails())
+            hcas += nic->label + ",";
+        const Netdev* management = managementInterface(node);
+        const std::string ifname = management ? "=" + management->name : "";
+        auto& shared = m_known[{hcas, ifname, own}];
+        if (shared)
+            return shared;
+        shared = std::make_shared<Environment>(Environment{{{"NCCL_IB_HCA", {hcas == "=" ? "^" : hcas}},
+                                                            {"NCCL_SOCKET_IFNAME", {ifname}},
+                                                            {"NCCL_IB_ADDR_FAMILY", {m_family}}}});
+        // The rails are judged even where the node's file turns them off.
+        for (const Setting& line : own->fromNodeFiles) {
+            if (line.name != "NCCL_IB_DISABLE" && line.name != "NCCL_NET") {
+                const Setting& kept = shared->fromNodeFiles.emplace_back(line);
+                shared->variables.try_emplace(kept.name, Environment::Variable{kept.value, &kept});
+            }
+        }
+        return shared;
+    }
+
+private:
+    std::string m_family;
+    std::map<std::tuple<std::string, std::string, std::shared_ptr<const Environment>>, std::shared_ptr<Environment>>
+        m_known;
+};
+
+} // namespace
+
+Trial::Trial(const Job* job, const Cluster* cluster) : m_job(job ? job : &m_standIn), m_nodeCount(nodeCountOf(*m_job)) {
+    if (cluster)
+        predictRanks(*cluster);
+    if (m_ranks.empty())
+        m_environments.push_back(resolve(*m_job, m_blankNode));
+    collectSettings();
+}
+
+void Trial::predictRanks(const Cluster& cluster) {
+    m_fabric = surveyFabric(cluster);
+    Resolver resolver(*m_job);
+    RailSettings railSettings(m_fabric);
+    std::set<const Environment*> distinct;
+    const auto nodes = nodesOfJob(*m_job, cluster);
+    m_ranks.reserve(nodes.size());
+    for (const Node* node : nodes) {
+        Rank& rank = m_ranks.emplace_back(Rank{resolver.on(*node), {}, &m_fabric.of(*node)});
+        if (!hasJob())
+            rank.view.environment = railSettings.on(*rank.nics, rank.view.environment);
+        rank.choices = predict(rank.view);
+        if (distinct.insert(rank.view.environment.get()).second)
+            m_environments.push_back(rank.view);
+    }
+}
+
+void Trial::collectSettings() {
+    const auto& all = m_job->settings;
+    std::map<std::string_view, Layer> settled; // names that a later setting fixes on every node
+    for (auto setting = all.rbegin(); setting != all.rend(); ++setting) {
+        const auto later = settled.find(setting->name);
+        if (setting->reach != Reach::EveryRank || (later != settled.end() && later->second >= setting->layer))
+            continue;
+        const bool replaces = setting->operation == Operation::Set || setting->operation == Operation::Unset;
+        if (replaces && setting->nodes == NodeFilter() && setting->layer != Layer::ConfigFile)
+            settled[setting->name] = setting->layer;
+        if (setting->operation == Operation::Set && setting->value)
+            m_settings.push_back(&*setting);
+    }
+    std::ranges::reverse(m_settings);
+    for (const View& view : m_environments)
+        for (const Setting& line : view.environment->fromNodeFiles)
+            if (const auto* variable = view.variable(line.name); variable && variable->origin == &line && line.value)
+                m_settings.push_back(&line);
+}
+
+} // namespace weft

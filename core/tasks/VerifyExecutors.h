@@ -1,0 +1,26 @@
+#pragma once
+
+#include "collect/ProbeRun.h"
+#include "verify/Executor.h"
+
+// The ways in which tests reach live nodes.
+namespace weft::verify {
+
+// What each of them is made from. All of it must outlive the bench.
+struct Access {
+    const Subject& subject;
+    const ProbePlan& plan;
+    const remote::Conduct& conduct;
+    remote::SshFleet& fleet;
+    const remote::Gateway* login; // may be null
+};
+
+// Over ssh, or on this machine.
+std::unique_ptr<Bench> makeShellBench(const Access& access);
+
+// The command that asks Slurm for the nodes.
+Names allocationRequest(const Subject& subject, const Members& members, const SlurmOptions& slurm);
+// Waits for an allocation of `members`, unless the plan names a running job. It is given back when the bench goes.
+Result<std::unique_ptr<Bench>> makeSlurmBench(const Access& access, const Members& members);
+
+} // namespace weft::verify

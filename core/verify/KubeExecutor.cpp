@@ -1,0 +1,150 @@
+#include "verify/KubeExecutor.h"
+
+#include "base/Embedded.h"
+#include "base/Shell.h"
+#include "export/PodTemplate.h"
+#include "export/Writers.h"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+namespace weft::verify {
+namespace {
+
+// For Pods to be scheduled and to pull their image.
+constexpr Seconds timeToStartPods{900};
+constexpr std::size_t largestJobLog = 1024 * mebibyte;
+
+// A name of its own for each test, which stays the same from one climb to the next.
+std::string jobNameOf(std::string_view kind, const std::string& content) {
+    std::uint32_t hash = 2166136261U;
+    for (const char c : content)
+        hash = (hash ^ static_cast<unsigned char>(c)) * 16777619U;
+    return fmt::format("weft-{}-{:08x}", kind.substr(0, kind.find('-')), hash);
+}
+
+void setAnswer(Design& design, const std::string& id, const std::string& answer) {
+    std::erase_if(design.questions, [&id](const Question& question) { return question.id == id; });
+    design.questions.push_back({.id = id, .answer = answer});
+}
+
+Design pinnedTo(const Subject& subject, const Members& members, const std::string& name) {
+    Design design = subject.design;
+    design.pinned.clear();
+    design.excluded.clear();
+    design.notes.clear();
+    for (const std::size_t member : members) {
+        const Node& node = *subject.members[member].node;
+        const auto label = node.labels.find("kubernetes.io/hostname");
+        design.pinned.push_back(label == node.labels.end() ? node.jobName() : label->second);
+    }
+    setAnswer(design, "name", name);
+    setAnswer(design, "nodes", std::to_string(members.size()));
+    setAnswer(design, "keep-together", "");
+    return design;
+}
+
+// A Pod has a name in DNS once it runs, so each waits for the names of the others. It outlasts its own tests, since
+// they may still be testing against it.
+Lines podProcess(const Subject& subject, const Script& script, std::size_t member, const std::string& name) {
+    Names peers;
+    for (const std::size_t other : script.members)
+        peers.push_back(fmt::format("n{}", other));
+    Lines code{fmt::format("for peer in {}; do", join(peers, " ")),
+               R"(    until getent hosts "$peer.$WEFT_SERVICE" >/dev/null; do sleep 2; done)", "done",
+               "bash -c " + shellWord(replaceAll(script.text, "\nsettings=", "\npatience=60\nsettings=")),
+               fmt::format("sleep {}", script.limit.count())};
+    Lines env = envItem("WEFT_NODE", subject.members[member].name).add(envItem("WEFT_SERVICE", name));
+    for (const Instruction& one : splitSettings(subject.design).listed)
+        if (one.early)
+            env.add(envItem(one.name, one.values[0].value));
+    return Lines{"env:"}.add(env, 2).add("command: [bash, -c]").add("args:").add(scriptItem(code), 2);
+}
+
+std::string podsManifest(const Subject& subject, const Script& script, const std::string& name) {
+    Design design = pinnedTo(subject, script.members, name);
+    const Names nodes = design.pinned;
+    const std::string label = jobLabel(design);
+    Lines text = objectHead(design, "v1", "Service", false);
+    text.add({"spec:", "  clusterIP: None", "  selector:", "    " + label});
+    for (std::size_t i = 0; i < script.members.size(); ++i) {
+        const std::string host = fmt::format("n{}", script.members[i]);
+        design.pinned = {nodes[i]};
+        setAnswer(design, "name", name + "-" + host);
+        const Lines head = objectHead(design, "v1", "Pod");
+        text.add("---");
+        for (const std::string& line : head.entries())
+            text.add(replaceAll(line, jobLabel(design), label));
+        text.add(networkAnnotations(design), 2);
+        text.add({"spec:", "  restartPolicy: Never", "  hostname: " + host, "  subdomain: " + name,
+                  "  terminationGracePeriodSeconds: 1",
+                  fmt::format("  activeDeadlineSeconds: {}", (timeToStartPods + script.limit).count())});
+        text.add(fabricPodSpec(design, "main", podProcess(subject, script, script.members[i], name)), 2);
+    }
+    return text.text();
+}
+
+std::string mpiJobManifest(const Subject& subject, const Launch& launch, const std::string& name) {
+    Design design = pinnedTo(subject, launch.members, name);
+    setAnswer(design, "command", shellWords({"bash", "-c", launch.code}));
+    setAnswer(design, "launcher", "tasks");
+    setAnswer(design, "preflight", "no");
+    const std::string limit =
+        fmt::format("  runPolicy:\n    activeDeadlineSeconds: {}\n", (timeToStartPods + launch.limit).count());
+    return replaceAll(writeMpiJob(design)->text, "  runPolicy:\n", limit);
+}
+
+} // namespace
+
+std::optional<std::string> KubeBench::logOf(const std::string& job, std::string_view kind, Seconds limit,
+                                            const std::function<std::string()>& manifest) {
+    const auto stem = std::filesystem::path(m_folder) / "jobs" / job;
+    std::error_code ignored;
+    if (std::filesystem::exists(stem.string() + ".out", ignored)) {
+        const auto text = readFile(stem.string() + ".out", largestJobLog);
+        if (text)
+            return cleanPaste(*text);
+        m_trouble = text.error();
+        return std::nullopt;
+    }
+    std::filesystem::create_directories(stem.parent_path(), ignored);
+    if (const auto written = writeFile(stem.string() + ".yaml", manifest()); !written)
+        m_trouble = written.error();
+    m_waiting.push_back(fmt::format("run {} {} {}", job, (timeToStartPods + limit).count(), kind));
+    return std::nullopt;
+}
+
+Bench::Causes KubeBench::run(const Script& script, const std::stop_token& /*stop*/, const OnLine& onLine) {
+    const std::string name = jobNameOf(script.name, script.name + script.text);
+    const auto log = logOf(name, fmt::format("pods {}", script.members.size()), script.limit,
+                           [&] { return podsManifest(m_subject, script, name); });
+    const std::string text = log.value_or("");
+    std::ranges::for_each(splitLines(text), onLine);
+    Causes causes;
+    for (const std::size_t member : script.members)
+        causes[member] =
+            log ? fmt::format("its Pod did not start or finish; see jobs/{}.out", name) : std::string(notRunYet);
+    return causes;
+}
+
+remote::Outcome KubeBench::launch(const Launch& launch, const std::stop_token& /*stop*/) {
+    const std::string name = jobNameOf(launch.name, launch.name + join(m_subject.namesOf(launch.members), ",") +
+                                                        m_subject.settingsText() + launch.code);
+    auto log = logOf(name, "launcher", launch.limit, [&] { return mpiJobManifest(m_subject, launch, name); });
+    if (!log || trim(*log).empty())
+        return remote::Outcome::failed(std::string(log ? "its log is empty" : notRunYet));
+    return {.output = std::move(*log)};
+}
+
+Result<int> KubeBench::finish() const {
+    if (m_trouble)
+        return fail(*m_trouble);
+    const std::string text = fmt::format("{}\nnamespace={}\n{}\n", *embedded("resources/run-jobs.sh"),
+                                         shellWord(m_subject.design.answer("namespace")), join(m_waiting, "\n"));
+    return writeFile((std::filesystem::path(m_folder) / kubeScriptName).string(), text, true).map([this] {
+        return static_cast<int>(m_waiting.size());
+    });
+}
+
+} // namespace weft::verify

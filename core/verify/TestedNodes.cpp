@@ -1,0 +1,245 @@
+#include "verify/TestedNodes.h"
+
+#include "base/Shell.h"
+#include "export/Script.h"
+#include "fabric/Interfaces.h"
+#include "fabric/Racks.h"
+#include "fabric/Ring.h"
+#include "predict/nccl/Predict.h"
+#include "resolve/Resolver.h"
+
+#include <fmt/format.h>
+
+#include <numeric>
+#include <set>
+
+namespace weft::verify {
+namespace {
+
+void takeAddress(Lane& lane, const Netdev* netdev) {
+    if (!netdev)
+        return;
+    lane.netdev = netdev->name;
+    lane.mtu = netdev->mtu;
+    if (const Prefix* own = firstAddress(*netdev); own && !own->address.isLinkLocal() && netdev->up != false)
+        lane.address = own->address;
+}
+
+void takeGid(Lane& lane, const View& view, const Port& port) {
+    const Gid* gid = port.gid(*lane.gid);
+    if (!gid) {
+        lane.gidDoubt = port.gids && !port.gidsPartial ? "empty" : "";
+        return;
+    }
+    lane.gidDoubt = gid->type == GidType::V1 ? "RoCE v1" : gid->value.isLinkLocal() ? "link-local" : "";
+    takeAddress(lane, view.node->netdev(gid->netdev.value_or("")));
+    if (!gid->value.isLinkLocal() || !lane.address)
+        lane.address = gid->value;
+}
+
+Lane laneOfPort(const View& view, const PortChoice& choice, bool seesNetwork) {
+    const Port& port = *choice.port;
+    Lane lane{.device = choice.hca->name,
+              .port = port.number,
+              .isEmulated = choice.hca->name.starts_with("rxe") || choice.hca->name.starts_with("siw"),
+              .rate = port.rate};
+    const auto forced = view.integer("NCCL_IB_GID_INDEX");
+    if (forced && *forced >= 0 && *forced <= INT32_MAX)
+        lane.gid = static_cast<int>(*forced);
+    else if (seesNetwork && port.linkLayer == LinkLayer::Ethernet && choice.gidIndex.outcome != Outcome::Unknown)
+        lane.gid = choice.gidIndex.value;
+    if (!seesNetwork)
+        return lane;
+    takeAddress(lane, view.node->netdevOf(port));
+    if (lane.gid && port.linkLayer == LinkLayer::Ethernet)
+        takeGid(lane, view, port);
+    return lane;
+}
+
+Names perftestOptionsOf(const View& view) {
+    Names options;
+    for (const auto& [name, flag] : {std::pair{"NCCL_IB_TC", "--tclass"}, std::pair{"NCCL_IB_SL", "--sl"},
+                                     std::pair{"NCCL_IB_QPS_PER_CONNECTION", "--qp"}})
+        if (const auto value = view.integer(name); value > 0)
+            options.push_back(fmt::format("{}={}", flag, *value));
+    return options;
+}
+
+bool sendsUcxOverRdma(const View& view) {
+    const std::string* transports = view.text("UCX_TLS");
+    const std::string* devices = view.text("UCX_NET_DEVICES");
+    const auto isRdma = [](std::string_view name) {
+        return name == "all" || name == "ib" || name.starts_with("rc") || name.starts_with("dc") ||
+               name.starts_with("ud");
+    };
+    if (transports && !transports->starts_with('^'))
+        return std::ranges::any_of(split(*transports, ','), isRdma);
+    return devices && hasText(*devices, ":");
+}
+
+class SubjectMaker {
+public:
+    SubjectMaker(Subject& subject, const Fabric& fabric)
+        : m_subject(subject), m_fabric(fabric), m_resolver(subject.job) {}
+
+    void add(const Node& node, std::size_t rack) {
+        const View view = m_resolver.on(node);
+        const Choices choices = predict(view);
+        const std::int64_t gpus = m_subject.design.number("gpus-per-node");
+        Member member{.node = &node,
+                      .name = node.jobName(),
+                      .rack = rack,
+                      .perftestOptions = perftestOptionsOf(view),
+                      .gpus = static_cast<int>(gpus > 0 ? gpus : std::ssize(items(node.gpus))),
+                      .nvlink = predictNvlinkUse(view, membershipOf(m_fabric.of(node)))};
+        if (m_subject.seesNodeNetwork)
+            takeBootstrap(member, choices);
+        takeLanes(member, view, choices);
+        m_subject.usesUcxOverRdma = m_subject.usesUcxOverRdma || sendsUcxOverRdma(view);
+        m_subject.keepsToOneRail = view.integer("NCCL_CROSS_NIC") == 0;
+        m_subject.members.push_back(std::move(member));
+    }
+
+    void takeCables(const Ring& ring) {
+        auto& cables = m_subject.ringCables.emplace();
+        for (const auto& [nic, near] : m_ends) {
+            const RingPort* port = ring.port(m_fabric.of(*m_subject.members[near.member].node), *nic);
+            const auto far = port ? m_ends.find(port->peerNic) : m_ends.end();
+            if (far != m_ends.end() && near.member < far->second.member)
+                cables.emplace_back(near, far->second);
+        }
+        std::ranges::sort(cables, {},
+                          [](const auto& cable) { return std::pair(cable.first.member, cable.first.rail); });
+    }
+
+private:
+    void takeBootstrap(Member& member, const Choices& choices) const {
+        const Netdev* netdev = choices.bootstrap.chosen() ? member.node->netdev(choices.bootstrap.value) : nullptr;
+        const Prefix* own = netdev ? firstAddress(*netdev) : nullptr;
+        if (!own) {
+            member.whyNoBootstrap = netdev ? "the address of " + quote(netdev->name) + " was not seen"
+                                           : "no bootstrap interface is predicted: " + choices.bootstrap.reason;
+        } else if (const auto why = whyVirtual(m_fabric.of(*member.node),
+                                               *netdev)) { // a ping to it would be answered by the sender itself
+            member.whyNoBootstrap = fmt::format("NCCL would bootstrap on {}, {}, which other nodes cannot reach",
+                                                quote(netdev->name), *why);
+        } else {
+            member.bootstrapNetdev = netdev->name;
+            member.bootstrap = own->address;
+        }
+    }
+
+    Lane& laneOn(Member& member, const Nic* nic, const std::string& ownName) {
+        const std::string& rail = nic && nic->rail >= 0 ? m_fabric.rails[static_cast<std::size_t>(nic->rail)] : ownName;
+        if (!contains(m_subject.rails, rail))
+            m_subject.rails.push_back(rail);
+        const auto place = static_cast<std::size_t>(std::ranges::find(m_subject.rails, rail) - m_subject.rails.begin());
+        if (nic)
+            m_ends[nic] = {m_subject.members.size(), place};
+        return member.lanes[place];
+    }
+
+    void takeLanes(Member& member, const View& view, const Choices& choices) {
+        const NodeNics& nics = m_fabric.of(*member.node);
+        const FabricKind kind = m_subject.design.fabric;
+        if (kind <= FabricKind::Roce) {
+            for (const PortChoice& choice : choices.ports) {
+                const Nic* nic = nics.find(*choice.port);
+                laneOn(member, nic, nic ? nic->label : choice.hca->name) =
+                    laneOfPort(view, choice, m_subject.seesNodeNetwork);
+            }
+        } else if (kind == FabricKind::Slingshot && m_subject.seesNodeNetwork) {
+            for (const Nic* nic : nics.rails())
+                takeAddress(laneOn(member, nic, nic->label), nic->netdev);
+        } else if (kind == FabricKind::Tcp && m_subject.seesNodeNetwork) {
+            for (const Netdev* netdev : choices.socketInterfaces)
+                takeAddress(laneOn(member, nullptr, netdev->name), netdev);
+        }
+        if (member.lanes.empty())
+            member.whyNoLanes = kind <= FabricKind::Roce ? "no RDMA port is predicted: " + choices.network.reason
+                                                         : "its interfaces for data are not known";
+    }
+
+    Subject& m_subject;
+    const Fabric& m_fabric;
+    Resolver m_resolver;
+    std::map<const Nic*, CableEnd> m_ends;
+};
+
+} // namespace
+
+Subject makeSubject(Design design, Job job, const Cluster& cluster, const Fabric& fabric) {
+    Subject subject{.cluster = &cluster, .fabric = fabric, .design = std::move(design), .job = std::move(job)};
+    subject.seesNodeNetwork = subject.design.attachment == Attachment::Host;
+    const std::set<const Node*> included(subject.design.included.begin(), subject.design.included.end());
+    const Racks racks = findRacks(fabric);
+    SubjectMaker maker(subject, fabric);
+    for (const Rack& rack : racks.racks) {
+        const std::size_t before = subject.members.size();
+        for (const std::size_t place : rack.nodes)
+            if (const Node* node = fabric.nodes[place].node; included.contains(node))
+                maker.add(*node, subject.racks.size());
+        if (subject.members.size() > before)
+            subject.racks.push_back(rack.name);
+    }
+    if (const auto ring = subject.design.fabric == FabricKind::Roce ? Ring::find(fabric) : std::nullopt)
+        maker.takeCables(*ring);
+    subject.rackBasis = racks.basis;
+    return subject;
+}
+
+Members Subject::everyone() const {
+    Members all(members.size());
+    std::iota(all.begin(), all.end(), 0);
+    return all;
+}
+
+Names Subject::namesOf(const Members& some) const {
+    Names names;
+    for (const std::size_t member : some)
+        if (names.empty() || names.back() != members[member].name)
+            names.push_back(members[member].name);
+    return names;
+}
+
+bool Subject::crossRacks(const Members& some) const {
+    return std::ranges::any_of(some, [&](std::size_t one) { return members[one].rack != members[some[0]].rack; });
+}
+
+bool Subject::mayShareNvlink(const Members& some) const {
+    const auto mayReachFirst = [&](std::size_t place) {
+        const Member& first = members[some[0]];
+        const Member& other = members[place];
+        if (!other.nvlink.matters())
+            return false;
+        const auto link = linkBetween(first.nvlink, first.name, other.nvlink, other.name);
+        return !link.chosen() || link.value == NodeLink::NvLink;
+    };
+    return some.size() > 1 && std::ranges::all_of(some, mayReachFirst);
+}
+
+std::string Subject::peerWord(std::size_t member) const {
+    return seesNodeNetwork ? members[member].bootstrap.value_or(Address()).text()
+                           : fmt::format(R"("n{}.$WEFT_SERVICE")", member);
+}
+
+std::string Subject::modulesCode() const {
+    std::string code;
+    for (const std::string& module : design.words("modules"))
+        code += fmt::format("module {} {}\n", module.starts_with('/') ? "use" : "load", shellWord(module));
+    return code.empty() ? code : "command -v module >/dev/null || . /etc/profile\n" + code;
+}
+
+std::string Subject::settingsText() const {
+    std::string text;
+    for (Instruction instruction : design.instructions) {
+        instruction.reason = instruction.source = "";
+        const Lines code = settingsCode({instruction}, fmt::format("${{WEFT_NODE:-{}}}", shellNodeName));
+        for (const std::string& line : code.entries())
+            if (!line.starts_with('#'))
+                text += line + "\n";
+    }
+    return text;
+}
+
+} // namespace weft::verify
