@@ -35,7 +35,7 @@ std::optional<std::string> nodeNamedBy(const Paste& paste) {
 bool isSameHost(std::string_view a, std::string_view b) { return a.substr(0, a.find('.')) == b.substr(0, b.find('.')); }
 
 // What one paste shows of one machine.
-struct Sitting {
+struct NodePaste {
     std::string host; // empty when the text does not say
     bool labelled = false;
     std::vector<Block> blocks;
@@ -72,8 +72,8 @@ public:
 
     Result<Imported> finish() && {
         placeUnnamed();
-        for (const auto& [index, sittings] : m_sittingsOf)
-            if (auto done = readNode(m_result.cluster.nodes[index], sittings); !done)
+        for (const auto& [index, nodePastes] : m_sittingsOf)
+            if (auto done = readNode(m_result.cluster.nodes[index], nodePastes); !done)
                 return fail(done.error());
         for (const Node& described : m_kubernetes.nodes)
             addKubernetesFacts(m_result.cluster.nodes[indexOf(nodeOnHost(described.name))], described);
@@ -172,78 +172,78 @@ private:
     }
 
     // A first reading, which tells the machines with something to say from, say, the login node.
-    Result<void> survey(Sitting& sitting) {
+    Result<void> survey(NodePaste& nodePaste) {
         paste::Draft draft;
-        for (const Block& block : sitting.blocks) {
+        for (const Block& block : nodePaste.blocks) {
             auto readings = paste::readBlock(block, draft);
             if (!readings)
                 return fail(readings.error());
-            sitting.readings.insert(sitting.readings.end(), readings->begin(), readings->end());
+            nodePaste.readings.insert(nodePaste.readings.end(), readings->begin(), readings->end());
         }
-        for (const PlacedReading& placed : sitting.readings)
+        for (const PlacedReading& placed : nodePaste.readings)
             if (placed.reading.understood && placed.reading.tool != "kubectl")
-                sitting.tools.insert(placed.reading.tool);
-        if (sitting.host.empty())
-            sitting.host = draft.node.hostname.value_or("");
+                nodePaste.tools.insert(placed.reading.tool);
+        if (nodePaste.host.empty())
+            nodePaste.host = draft.node.hostname.value_or("");
         std::ranges::move(draft.kubernetes.nodes, std::back_inserter(m_kubernetes.nodes));
         std::ranges::move(draft.kubernetes.attachments, std::back_inserter(m_kubernetes.attachments));
         return {};
     }
 
     Result<void> addTranscript(std::vector<Block> blocks, const Paste& paste) {
-        std::vector<Sitting> sittings;
+        std::vector<NodePaste> nodePastes;
         std::map<std::string, std::size_t> sittingOf;
         for (Block& block : blocks) {
-            const auto [entry, isNew] = sittingOf.try_emplace(block.host, sittings.size());
+            const auto [entry, isNew] = sittingOf.try_emplace(block.host, nodePastes.size());
             if (isNew)
-                sittings.push_back({block.host, block.hostIsLabel, {}, {}, {}});
-            sittings[entry->second].blocks.push_back(std::move(block));
+                nodePastes.push_back({block.host, block.hostIsLabel, {}, {}, {}});
+            nodePastes[entry->second].blocks.push_back(std::move(block));
         }
-        for (Sitting& sitting : sittings) {
-            if (auto surveyed = survey(sitting); !surveyed)
+        for (NodePaste& nodePaste : nodePastes) {
+            if (auto surveyed = survey(nodePaste); !surveyed)
                 return surveyed;
-            if (sitting.tools.empty())
-                for (const PlacedReading& placed : sitting.readings)
+            if (nodePaste.tools.empty())
+                for (const PlacedReading& placed : nodePaste.readings)
                     note(placed, "");
         }
-        std::erase_if(sittings, [](const Sitting& sitting) { return sitting.tools.empty(); });
-        assign(std::move(sittings), nodeNamedBy(paste));
+        std::erase_if(nodePastes, [](const NodePaste& nodePaste) { return nodePaste.tools.empty(); });
+        assign(std::move(nodePastes), nodeNamedBy(paste));
         return {};
     }
 
-    void assign(std::vector<Sitting> sittings, const std::optional<std::string>& named) {
+    void assign(std::vector<NodePaste> nodePastes, const std::optional<std::string>& named) {
         Names hosts;
-        for (const Sitting& sitting : sittings)
-            if (!sitting.host.empty())
-                hosts.push_back(sitting.host);
+        for (const NodePaste& nodePaste : nodePastes)
+            if (!nodePaste.host.empty())
+                hosts.push_back(nodePaste.host);
         const auto namesake =
             std::ranges::find_if(hosts, [&](const std::string& host) { return named && isSameHost(host, *named); });
         const std::string mainHost = namesake != hosts.end() ? *namesake : hosts.empty() ? "" : hosts.front();
-        for (Sitting& sitting : sittings) {
-            const bool isMain = sitting.host.empty() || sitting.host == mainHost;
-            if (sitting.labelled && hosts.size() > 1)
-                give(std::string(sitting.host), std::move(sitting));
+        for (NodePaste& nodePaste : nodePastes) {
+            const bool isMain = nodePaste.host.empty() || nodePaste.host == mainHost;
+            if (nodePaste.labelled && hosts.size() > 1)
+                give(std::string(nodePaste.host), std::move(nodePaste));
             else if (named && isMain)
-                give(*named, std::move(sitting));
+                give(*named, std::move(nodePaste));
             else if (named)
-                skipStranger(sitting, *named);
-            else if (!sitting.host.empty() || hosts.size() == 1)
-                give(nodeOnHost(sitting.host.empty() ? mainHost : sitting.host), std::move(sitting));
+                skipStranger(nodePaste, *named);
+            else if (!nodePaste.host.empty() || hosts.size() == 1)
+                give(nodeOnHost(nodePaste.host.empty() ? mainHost : nodePaste.host), std::move(nodePaste));
             else
-                m_unnamed.push_back(std::move(sitting));
+                m_unnamed.push_back(std::move(nodePaste));
         }
     }
 
-    void give(const std::string& name, Sitting&& sitting) {
-        if (!sitting.host.empty())
-            m_nodeOfPrompt.try_emplace(sitting.host, name);
-        m_sittingsOf[indexOf(name)].push_back(std::move(sitting));
+    void give(const std::string& name, NodePaste&& nodePaste) {
+        if (!nodePaste.host.empty())
+            m_nodeOfPrompt.try_emplace(nodePaste.host, name);
+        m_sittingsOf[indexOf(name)].push_back(std::move(nodePaste));
     }
 
-    void skipStranger(const Sitting& sitting, const std::string& named) {
-        const Block& first = sitting.blocks.front();
-        note({{join({sitting.tools.begin(), sitting.tools.end()}, ", "),
-               fmt::format("run on {}, while this paste describes {}", quote(sitting.host), quote(named)), false},
+    void skipStranger(const NodePaste& nodePaste, const std::string& named) {
+        const Block& first = nodePaste.blocks.front();
+        note({{join({nodePaste.tools.begin(), nodePaste.tools.end()}, ", "),
+               fmt::format("run on {}, while this paste describes {}", quote(nodePaste.host), quote(named)), false},
               first.file,
               first.line},
              "");
@@ -255,8 +255,8 @@ private:
             return;
         std::set<std::string> tools;
         bool repeats = false;
-        for (const Sitting& sitting : m_unnamed)
-            for (const std::string& tool : sitting.tools)
+        for (const NodePaste& nodePaste : m_unnamed)
+            for (const std::string& tool : nodePaste.tools)
                 repeats = (!tools.insert(tool).second && tool != "mlnx_qos" && tool != "sysfs") || repeats;
         const std::vector<Node>& nodes = m_result.cluster.nodes;
         std::optional<std::string> shared;
@@ -266,9 +266,9 @@ private:
             shared = nodes[*m_touched.begin()].name;
         else if (!repeats && m_unnamed.size() > 1)
             shared = unusedName("node");
-        for (Sitting& sitting : m_unnamed) {
-            const std::string name = shared ? *shared : unusedName(stemOf(sitting.blocks.front().file));
-            give(name, std::move(sitting));
+        for (NodePaste& nodePaste : m_unnamed) {
+            const std::string name = shared ? *shared : unusedName(stemOf(nodePaste.blocks.front().file));
+            give(name, std::move(nodePaste));
         }
     }
 
@@ -280,14 +280,14 @@ private:
         return name;
     }
 
-    Result<void> readNode(Node& node, const std::vector<Sitting>& sittings) {
+    Result<void> readNode(Node& node, const std::vector<NodePaste>& nodePastes) {
         paste::Draft draft(node);
-        for (const Sitting& sitting : sittings) {
+        for (const NodePaste& nodePaste : nodePastes) {
             // An ssh alias, a label or an address is only what the node was called from outside.
-            const bool fromPrompt = !sitting.blocks.front().command->remoteHost && !sitting.labelled;
+            const bool fromPrompt = !nodePaste.blocks.front().command->remoteHost && !nodePaste.labelled;
             if (fromPrompt && !draft.node.hostname)
-                draft.node.hostname = paste::textIfAny(sitting.host);
-            for (const Block& block : sitting.blocks) {
+                draft.node.hostname = paste::textIfAny(nodePaste.host);
+            for (const Block& block : nodePaste.blocks) {
                 const auto readings = paste::readBlock(block, draft);
                 if (!readings)
                     return fail(readings.error());
@@ -306,8 +306,8 @@ private:
     std::map<std::string, std::size_t> m_indexOf; // of each node, by every name it goes by
     std::map<std::string, std::string> m_nodeOfPrompt;
     std::set<std::size_t> m_touched;
-    std::map<std::size_t, std::vector<Sitting>> m_sittingsOf;
-    std::vector<Sitting> m_unnamed;
+    std::map<std::size_t, std::vector<NodePaste>> m_sittingsOf;
+    std::vector<NodePaste> m_unnamed;
     KubernetesObjects m_kubernetes;
 };
 

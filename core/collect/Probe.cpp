@@ -62,16 +62,16 @@ private:
     std::deque<std::function<void()>> m_calls;
 };
 
-void probeThisMachine(ProbeRun& run, const remote::Site& site) {
+void probeThisMachine(ProbeRun& run, const remote::CommandHost& commandHost) {
     const std::string name = probing::nameOfThisMachine();
     run.expect({name});
-    site.runEach({{"sh", "-s"}}, run.request(),
-                 [&](std::size_t, const remote::Outcome& outcome) { run.add(name, outcome); });
+    commandHost.runEach({{"sh", "-s"}}, run.request(),
+                        [&](std::size_t, const remote::Outcome& outcome) { run.add(name, outcome); });
 }
 
-Result<void> probeOverSsh(ProbeRun& run, const remote::Site& site, remote::SshFleet& fleet) {
+Result<void> probeOverSsh(ProbeRun& run, const remote::CommandHost& commandHost, remote::SshFleet& fleet) {
     const ProbePlan& plan = run.plan();
-    const auto hosts = plan.hosts.empty() ? probing::partitionHosts(site, plan.slurm.partition) : plan.hosts;
+    const auto hosts = plan.hosts.empty() ? probing::partitionHosts(commandHost, plan.slurm.partition) : plan.hosts;
     if (!hosts)
         return fail(hosts.error());
     run.expect(*hosts);
@@ -87,22 +87,22 @@ Result<void> probeOverSsh(ProbeRun& run, const remote::Site& site, remote::SshFl
     }
     std::vector<Names> commands;
     std::ranges::transform(*hosts, std::back_inserter(commands), probing::sshFromLoginNode);
-    site.runEach(commands, run.request(), onOutcome);
+    commandHost.runEach(commands, run.request(), onOutcome);
     return {};
 }
 
-Result<void> runTransport(ProbeRun& run, const remote::Conduct& conduct) {
+Result<void> runTransport(ProbeRun& run, const remote::RunOptions& runOptions) {
     const ProbePlan& plan = run.plan();
-    remote::SshFleet fleet(plan.ssh, conduct);
+    remote::SshFleet fleet(plan.ssh, runOptions);
     const auto login = probing::openLoginNode(fleet, plan);
     if (!login)
         return fail(login.error());
-    const remote::Site site(*login, conduct);
+    const remote::CommandHost commandHost(*login, runOptions);
     switch (plan.via) {
-    case Via::Ssh: return probeOverSsh(run, site, fleet);
-    case Via::Slurm: return probing::probeThroughSlurm(run, site, conduct.stop);
-    case Via::Kubectl: return probing::probeThroughKubectl(run, site);
-    case Via::Local: probeThisMachine(run, site); break;
+    case Via::Ssh: return probeOverSsh(run, commandHost, fleet);
+    case Via::Slurm: return probing::probeThroughSlurm(run, commandHost, runOptions.stop);
+    case Via::Kubectl: return probing::probeThroughKubectl(run, commandHost);
+    case Via::Local: probeThisMachine(run, commandHost); break;
     }
     return {};
 }
@@ -110,9 +110,9 @@ Result<void> runTransport(ProbeRun& run, const remote::Conduct& conduct) {
 Result<Cluster> probeWithRelayed(const ProbePlan& plan, const std::stop_token& stop, const ProbeObserver& observer) {
     remote::blockBrokenPipeSignal();
     ProbeRun run(plan, observer);
-    const remote::Conduct conduct{plan.fanout, plan.timeout, stop, observer.prompts,
-                                  [&run](const std::string& text) { run.status(text); }};
-    const auto done = runTransport(run, conduct);
+    const remote::RunOptions runOptions{plan.fanout, plan.timeout, stop, observer.prompts,
+                                        [&run](const std::string& text) { run.status(text); }};
+    const auto done = runTransport(run, runOptions);
     if (!done && !stop.stop_requested() && plan.hosts.empty())
         return fail(done.error());
     if (!done) {

@@ -16,19 +16,19 @@ Names kubectlCommand(const KubeOptions& kube, const Names& arguments) {
     return command;
 }
 
-Result<KubernetesObjects> getObjects(const remote::Site& site, const KubeOptions& kube, Names arguments) {
+Result<KubernetesObjects> getObjects(const remote::CommandHost& commandHost, const KubeOptions& kube, Names arguments) {
     arguments.insert(arguments.begin(), {"get", "--output=json"});
-    return site.ask(kubectlCommand(kube, arguments)).and_then([](const std::string& text) {
+    return commandHost.ask(kubectlCommand(kube, arguments)).and_then([](const std::string& text) {
         return readKubernetesJson(text, "kubectl's output");
     });
 }
 
 // A user who may not list all namespaces may still list their own.
-void readAttachments(ProbeRun& run, const remote::Site& site) {
+void readAttachments(ProbeRun& run, const remote::CommandHost& commandHost) {
     const std::string kind = "network-attachment-definitions.k8s.cni.cncf.io";
-    auto objects = getObjects(site, run.plan().kube, {kind, "--all-namespaces"});
+    auto objects = getObjects(commandHost, run.plan().kube, {kind, "--all-namespaces"});
     if (!objects && hasText(objects.error().message, "Forbidden"))
-        objects = getObjects(site, run.plan().kube, {kind});
+        objects = getObjects(commandHost, run.plan().kube, {kind});
     if (objects)
         run.setAttachments(std::move(objects->attachments));
     else if (hasText(objects.error().message, "doesn't have a resource type"))
@@ -42,13 +42,13 @@ struct PodListing {
     std::string phase;
 };
 
-Result<std::map<std::string, PodListing>> listPods(const remote::Site& site, const ProbePlan& plan) {
+Result<std::map<std::string, PodListing>> listPods(const remote::CommandHost& commandHost, const ProbePlan& plan) {
     Names arguments{"get", "pods", "--no-headers", "--ignore-not-found",
                     "--output=custom-columns=NAME:.metadata.name,NODE:.spec.nodeName,PHASE:.status.phase"};
     if (plan.hosts.empty())
         arguments.push_back("--selector=" + plan.kube.selector);
     arguments.insert(arguments.end(), plan.hosts.begin(), plan.hosts.end());
-    const auto listing = site.ask(kubectlCommand(plan.kube, arguments));
+    const auto listing = commandHost.ask(kubectlCommand(plan.kube, arguments));
     if (!listing)
         return fail("cannot list Pods: " + listing.error().message);
     std::map<std::string, PodListing> pods;
@@ -60,13 +60,13 @@ Result<std::map<std::string, PodListing>> listPods(const remote::Site& site, con
     return pods;
 }
 
-Result<void> describeNodes(ProbeRun& run, const remote::Site& site) {
-    auto objects = getObjects(site, run.plan().kube, {"nodes"});
+Result<void> describeNodes(ProbeRun& run, const remote::CommandHost& commandHost) {
+    auto objects = getObjects(commandHost, run.plan().kube, {"nodes"});
     if (!objects)
         return fail("cannot list Nodes: " + objects.error().text());
     if (objects->nodes.empty())
         return fail("the cluster has no Nodes");
-    readAttachments(run, site);
+    readAttachments(run, commandHost);
     Names names;
     for (const Node& node : objects->nodes)
         names.push_back(node.name);
@@ -94,11 +94,11 @@ void addClusterFacts(Node& node, const PodListing& pod, const Result<KubernetesO
 
 } // namespace
 
-Result<void> probeThroughKubectl(ProbeRun& run, const remote::Site& site) {
+Result<void> probeThroughKubectl(ProbeRun& run, const remote::CommandHost& commandHost) {
     const ProbePlan& plan = run.plan();
     if (plan.hosts.empty() && plan.kube.selector.empty())
-        return describeNodes(run, site);
-    const auto pods = listPods(site, plan);
+        return describeNodes(run, commandHost);
+    const auto pods = listPods(commandHost, plan);
     if (!pods)
         return fail(pods.error());
     Names names = plan.hosts;
@@ -107,8 +107,8 @@ Result<void> probeThroughKubectl(ProbeRun& run, const remote::Site& site) {
         sortUnique(names);
     }
     run.expect(names);
-    const auto objects = getObjects(site, plan.kube, {"nodes"});
-    readAttachments(run, site);
+    const auto objects = getObjects(commandHost, plan.kube, {"nodes"});
+    readAttachments(run, commandHost);
 
     Names running;
     std::vector<Names> commands;
@@ -123,7 +123,7 @@ Result<void> probeThroughKubectl(ProbeRun& run, const remote::Site& site) {
         commands.push_back(kubectlCommand(
             plan.kube, {"exec", "--stdin", "--quiet", "--container=" + plan.kube.container, name, "--", "sh", "-s"}));
     }
-    site.runEach(commands, run.request(), [&](std::size_t number, const remote::Outcome& outcome) {
+    commandHost.runEach(commands, run.request(), [&](std::size_t number, const remote::Outcome& outcome) {
         run.add(running[number], outcome,
                 [&](Node& node) { addClusterFacts(node, pods->at(running[number]), objects); });
     });

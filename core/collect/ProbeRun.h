@@ -45,11 +45,11 @@ Result<remote::Gateway*> openLoginNode(remote::SshFleet& fleet, const ProbePlan&
 Names sshFromLoginNode(const std::string& host);
 
 // Those of the plan's hosts that Slurm, or the plan's running job, cannot give.
-Result<std::vector<UnreachableNode>> hostsBeyondSlurm(const remote::Site& site, const ProbePlan& plan);
+Result<std::vector<UnreachableNode>> hostsBeyondSlurm(const remote::CommandHost& commandHost, const ProbePlan& plan);
 // Why srun or salloc failed.
 std::string causeOfSrun(const remote::Outcome& outcome);
-Result<Names> partitionHosts(const remote::Site& site, const std::string& partition);
-Result<void> probeThroughSlurm(ProbeRun& run, const remote::Site& site, const std::stop_token& stop);
-Result<void> probeThroughKubectl(ProbeRun& run, const remote::Site& site);
+Result<Names> partitionHosts(const remote::CommandHost& commandHost, const std::string& partition);
+Result<void> probeThroughSlurm(ProbeRun& run, const remote::CommandHost& commandHost, const std::stop_token& stop);
+Result<void> probeThroughKubectl(ProbeRun& run, const remote::CommandHost& commandHost);
 
 } // namespace weft::probing

@@ -24,11 +24,11 @@ struct SlurmNode {
     }
 };
 
-Result<std::vector<SlurmNode>> listSlurmNodes(const remote::Site& site, const std::string& partition) {
+Result<std::vector<SlurmNode>> listSlurmNodes(const remote::CommandHost& commandHost, const std::string& partition) {
     Names command{"sinfo", "--noheader", "--Node", "--format=%N %T %P"};
     if (!partition.empty())
         command.push_back("--partition=" + partition);
-    const auto listing = site.ask(command);
+    const auto listing = commandHost.ask(command);
     if (!listing)
         return fail("cannot list Slurm's nodes: " + listing.error().message);
     std::vector<SlurmNode> nodes;
@@ -49,10 +49,10 @@ struct Allocation {
     std::vector<UnreachableNode> leftOut;
 };
 
-Result<Allocation> allocationOfJob(const remote::Site& site, const ProbePlan& plan) {
+Result<Allocation> allocationOfJob(const remote::CommandHost& commandHost, const ProbePlan& plan) {
     const std::string job = quote(plan.slurm.jobId);
     const auto listing =
-        site.ask({"squeue", "--noheader", "--states=RUNNING", "--format=%N", "--jobs=" + plan.slurm.jobId});
+        commandHost.ask({"squeue", "--noheader", "--states=RUNNING", "--format=%N", "--jobs=" + plan.slurm.jobId});
     if (!listing || trim(*listing).empty())
         return fail(fmt::format("job {} is not running{}", job, listing ? "" : ": " + listing.error().message));
     const auto held = expandHosts(trim(*listing));
@@ -85,12 +85,12 @@ Allocation allocationOfHosts(const std::vector<SlurmNode>& nodes, const Names& h
 }
 
 // Without names or a count it takes the nodes that are free, rather than wait for the whole partition to empty.
-Result<Allocation> planAllocation(const remote::Site& site, const ProbePlan& plan) {
+Result<Allocation> planAllocation(const remote::CommandHost& commandHost, const ProbePlan& plan) {
     if (!plan.slurm.jobId.empty())
-        return allocationOfJob(site, plan);
+        return allocationOfJob(commandHost, plan);
     if (plan.hosts.empty() && plan.slurm.nodes)
         return Allocation{.count = std::to_string(*plan.slurm.nodes)};
-    const auto nodes = listSlurmNodes(site, plan.slurm.partition);
+    const auto nodes = listSlurmNodes(commandHost, plan.slurm.partition);
     if (!nodes)
         return fail(nodes.error());
     if (!plan.hosts.empty())
@@ -233,12 +233,12 @@ std::string causeOfSrun(const remote::Outcome& outcome) {
     return outcome.failure.empty() && !complaints.empty() ? join(complaints, "; ") : outcome.cause();
 }
 
-Result<std::vector<UnreachableNode>> hostsBeyondSlurm(const remote::Site& site, const ProbePlan& plan) {
-    return planAllocation(site, plan).map([](const Allocation& allocation) { return allocation.leftOut; });
+Result<std::vector<UnreachableNode>> hostsBeyondSlurm(const remote::CommandHost& commandHost, const ProbePlan& plan) {
+    return planAllocation(commandHost, plan).map([](const Allocation& allocation) { return allocation.leftOut; });
 }
 
-Result<Names> partitionHosts(const remote::Site& site, const std::string& partition) {
-    return listSlurmNodes(site, partition).map([](const std::vector<SlurmNode>& nodes) {
+Result<Names> partitionHosts(const remote::CommandHost& commandHost, const std::string& partition) {
+    return listSlurmNodes(commandHost, partition).map([](const std::vector<SlurmNode>& nodes) {
         Names names;
         for (const SlurmNode& node : nodes)
             names.push_back(node.name);
@@ -247,9 +247,9 @@ Result<Names> partitionHosts(const remote::Site& site, const std::string& partit
     });
 }
 
-Result<void> probeThroughSlurm(ProbeRun& run, const remote::Site& site, const std::stop_token& stop) {
+Result<void> probeThroughSlurm(ProbeRun& run, const remote::CommandHost& commandHost, const std::stop_token& stop) {
     const ProbePlan& plan = run.plan();
-    const auto allocation = planAllocation(site, plan);
+    const auto allocation = planAllocation(commandHost, plan);
     if (!allocation)
         return fail(allocation.error());
     Names command = srunRequest(plan.slurm, *allocation);
@@ -276,7 +276,7 @@ Result<void> probeThroughSlurm(ProbeRun& run, const remote::Site& site, const st
                                               deadline.restart();
                                       },
                                   .onErrorLine = [&](std::string_view line) { reader.takeError(line); }};
-    const std::string cause = causeOfSrun(site.run(command, request, deadline));
+    const std::string cause = causeOfSrun(commandHost.run(command, request, deadline));
     if (!reader.hasStarted() && !allocation->count.empty())
         return fail(cause);
     reader.finish(cause);

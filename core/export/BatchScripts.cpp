@@ -14,12 +14,12 @@ namespace {
 
 void appendWords(Names& words, const Names& more) { words.insert(words.end(), more.begin(), more.end()); }
 
-Lines taskFunctions(const Design& design, const Lines& extraSetUp, const Lines& launch) {
+Lines taskFunctions(const ResolvedPlan& resolved, const Lines& extraSetUp, const Lines& launch) {
     Lines text;
     text.comment("Runs in each task, inside any container, where nothing can drop or override a setting.");
-    text.add(shellFunction("fabric_settings", settingsCode(design.instructions, shellNodeName).add(extraSetUp)));
-    if (design.answer("preflight") == "yes")
-        text.blank().add(preflightFunction(design, shellNodeName, false));
+    text.add(shellFunction("fabric_settings", settingsCode(resolved.instructions, shellNodeName).add(extraSetUp)));
+    if (resolved.answer("preflight") == "yes")
+        text.blank().add(preflightFunction(resolved, shellNodeName, false));
     return text.blank().add(shellFunction("launch", launch));
 }
 
@@ -28,9 +28,9 @@ Names inBash(const Names& functions) {
     return {"bash", "-c", fmt::format(R"("$(declare -f {}); {}")", join(functions, " "), join(functions, "; "))};
 }
 
-Result<Names> bindMounts(const Design& design) {
+Result<Names> bindMounts(const ResolvedPlan& resolved) {
     Names mounts;
-    for (const std::string& mount : design.mounts) {
+    for (const std::string& mount : resolved.mounts) {
         if (!mount.starts_with('/'))
             return fail(fmt::format("the mount {} does not start with a path on the host", quote(mount)));
         mounts.push_back(hasText(mount, ":") ? mount : mount + ":" + mount);
@@ -51,9 +51,9 @@ std::string pyxisImage(std::string image) {
     return image;
 }
 
-Names containerWords(const Design& design, const Names& mounts) {
-    const std::string runtime = design.answer("container");
-    const std::string image = design.answer("image");
+Names containerWords(const ResolvedPlan& resolved, const Names& mounts) {
+    const std::string runtime = resolved.answer("container");
+    const std::string image = resolved.answer("image");
     Names words;
     if (runtime == "pyxis") {
         words = {"--container-image=" + shellWord(pyxisImage(image)), R"(--container-name="job-$SLURM_JOB_ID")",
@@ -61,7 +61,7 @@ Names containerWords(const Design& design, const Names& mounts) {
         if (!mounts.empty())
             words.push_back("--container-mounts=" + shellWord(join(mounts, ",")));
     } else if (runtime != "none") {
-        words = {runtime + (design.answer("gpu-vendor") == "amd" ? " exec --rocm" : " exec --nv")};
+        words = {runtime + (resolved.answer("gpu-vendor") == "amd" ? " exec --rocm" : " exec --nv")};
         for (const std::string& mount : mounts)
             words.push_back("--bind " + shellWord(mount));
         words.push_back(shellWord(isImageFile(image) || hasText(image, "://") ? image : "docker://" + image));
@@ -69,134 +69,135 @@ Names containerWords(const Design& design, const Names& mounts) {
     return words;
 }
 
-Lines sbatchLines(const Design& design) {
-    const std::string gpus = design.answer("gpus-per-node");
+Lines sbatchLines(const ResolvedPlan& resolved) {
+    const std::string gpus = resolved.answer("gpus-per-node");
     const std::pair<const char*, std::string> options[] = {
-        {"job-name", design.answer("name")},
-        {"account", design.answer("account")},
-        {"partition", design.answer("partition")},
-        {"nodes", design.answer("nodes")},
-        {"nodelist", foldHosts(design.pinned)},
-        {"exclude", foldHosts(design.excluded)},
-        {"ntasks-per-node", startsTaskPerGpu(design) ? gpus : "1"},
+        {"job-name", resolved.answer("name")},
+        {"account", resolved.answer("account")},
+        {"partition", resolved.answer("partition")},
+        {"nodes", resolved.answer("nodes")},
+        {"nodelist", foldHosts(resolved.pinned)},
+        {"exclude", foldHosts(resolved.excluded)},
+        {"ntasks-per-node", startsTaskPerGpu(resolved) ? gpus : "1"},
         {"gpus-per-node", gpus},
-        {"cpus-per-task", design.answer("cpus-per-task")},
-        {"time", design.answer("time")},
+        {"cpus-per-task", resolved.answer("cpus-per-task")},
+        {"time", resolved.answer("time")},
     };
     Lines lines;
     for (const auto& [name, value] : options)
         if (!value.empty())
             lines.add(fmt::format("#SBATCH --{}={}", name, value));
     lines.add("#SBATCH --exclusive");
-    for (const std::string& option : design.words("sbatch-options"))
+    for (const std::string& option : resolved.words("sbatch-options"))
         lines.add("#SBATCH " + option);
     return lines;
 }
 
-std::vector<Instruction> earlyInstructions(const Design& design) {
+std::vector<Instruction> earlyInstructions(const ResolvedPlan& resolved) {
     std::vector<Instruction> early;
-    std::ranges::copy_if(design.instructions, std::back_inserter(early),
+    std::ranges::copy_if(resolved.instructions, std::back_inserter(early),
                          [](const Instruction& one) { return one.early && one.operation == Operation::Set; });
     return early;
 }
 
-Lines srunSteps(const Design& design, const Names& container) {
+Lines srunSteps(const ResolvedPlan& resolved, const Names& container) {
     const auto step = [&](const Names& own, const char* function) {
         // A preflight ends by itself, and killing its step can lose the line that names the fault.
         const bool killsOthers = std::string_view(function) != "preflight";
         Names words{"srun", "--export=ALL", killsOthers ? "--kill-on-bad-exit=1" : "--kill-on-bad-exit=0"};
         appendWords(words, own);
         // From 22.05 to 23.11, srun does not inherit it.
-        if (const std::string cpus = design.answer("cpus-per-task"); !cpus.empty())
+        if (const std::string cpus = resolved.answer("cpus-per-task"); !cpus.empty())
             words.push_back("--cpus-per-task=" + cpus);
-        for (const std::string& option : design.srunOptions)
+        for (const std::string& option : resolved.srunOptions)
             words.push_back(shellWord(option));
         appendWords(words, container);
         words.push_back(join(inBash({"fabric_settings", function}), " "));
         return Lines().command(words);
     };
     Names own;
-    if (const std::string mpi = design.answer("mpi"); !mpi.empty())
+    if (const std::string mpi = resolved.answer("mpi"); !mpi.empty())
         own.push_back("--mpi=" + mpi);
-    const bool isBound = hasText(join(design.srunOptions, " "), "--cpu-bind") || design.number("cpus-per-task") > 0;
-    if (!startsTaskPerGpu(design) && !isBound)
+    const bool isBound = hasText(join(resolved.srunOptions, " "), "--cpu-bind") || resolved.number("cpus-per-task") > 0;
+    if (!startsTaskPerGpu(resolved) && !isBound)
         own.emplace_back("--cpu-bind=none");
     Lines steps;
     steps.comment("With --export=ALL, the tasks get these variables even after sbatch --export=NONE.");
-    if (design.answer("preflight") == "yes")
+    if (resolved.answer("preflight") == "yes")
         steps.add(step({R"(--ntasks="$SLURM_JOB_NUM_NODES")", "--ntasks-per-node=1"}, "preflight"));
     return steps.add(step(own, "launch"));
 }
 
-Names dockerWords(const Design& design, const Names& mounts) {
-    Names words{"docker run", "--rm", "--name " + design.answer("name"), "--network host", "--ipc host"};
-    if (design.answer("gpu-vendor") == "amd")
+Names dockerWords(const ResolvedPlan& resolved, const Names& mounts) {
+    Names words{"docker run", "--rm", "--name " + resolved.answer("name"), "--network host", "--ipc host"};
+    if (resolved.answer("gpu-vendor") == "amd")
         appendWords(words, {"--device /dev/kfd", "--device /dev/dri", "--group-add video"});
     else
         words.emplace_back("--gpus all");
-    if (usesRdma(design.fabric))
+    if (usesRdma(resolved.fabric))
         appendWords(words, {"--device /dev/infiniband", "--ulimit memlock=-1", "--cap-add IPC_LOCK"});
     appendWords(words, {"--cap-add SYS_NICE", "--env NODE_RANK", "--env MASTER_ADDR", "--env MASTER_PORT"});
-    for (const Instruction& early : earlyInstructions(design))
+    for (const Instruction& early : earlyInstructions(resolved))
         words.push_back("--env " + shellWord(early.name + "=" + early.values.back().value));
     for (const std::string& mount : mounts)
         words.push_back("--volume " + shellWord(mount));
-    words.push_back(shellWord(design.answer("image")));
+    words.push_back(shellWord(resolved.answer("image")));
     return words;
 }
 
 } // namespace
 
-Result<Names> srunContainerWords(const Design& design) {
-    if (design.answer("container") == "none")
+Result<Names> srunContainerWords(const ResolvedPlan& resolved) {
+    if (resolved.answer("container") == "none")
         return Names();
-    return bindMounts(design).map([&design](const Names& mounts) { return containerWords(design, mounts); });
+    return bindMounts(resolved).map([&resolved](const Names& mounts) { return containerWords(resolved, mounts); });
 }
 
-Result<Draft> writeSlurm(Design& design) {
-    const bool hasContainer = design.answer("container") != "none";
-    const auto container = srunContainerWords(design);
+Result<Draft> writeSlurm(ResolvedPlan& resolved) {
+    const bool hasContainer = resolved.answer("container") != "none";
+    const auto container = srunContainerWords(resolved);
     if (!container)
         return fail(container.error());
-    const std::string fileName = design.answer("name") + ".sbatch";
-    Lines text = scriptHeader(design, "#!/bin/bash", "A Slurm job", "Submit it with sbatch.");
-    text.blank().add(sbatchLines(design)).blank().add("set -eo pipefail");
-    for (const std::string& module : design.words("modules"))
+    const std::string fileName = resolved.answer("name") + ".sbatch";
+    Lines text = scriptHeader(resolved, "#!/bin/bash", "A Slurm job", "Submit it with sbatch.");
+    text.blank().add(sbatchLines(resolved)).blank().add("set -eo pipefail");
+    for (const std::string& module : resolved.words("modules"))
         text.add((module.starts_with('/') ? "module use " : "module load ") + module);
 
     Lines limits;
-    if (usesRdma(design.fabric))
+    if (usesRdma(resolved.fabric))
         limits.comment("Slurm hands down the limit of the shell that submitted the job.")
             .add("ulimit -l unlimited 2>/dev/null || ulimit -S -l hard");
-    const Lines launch = startsTaskPerGpu(design) ? rankCode(design, "$SLURM_PROCID", "$SLURM_LOCALID", "$SLURM_NTASKS")
-                                                  : nodeCode(design, "$SLURM_PROCID", "$SLURM_NTASKS");
-    text.blank().add(taskFunctions(design, limits, launch)).blank();
+    const Lines launch = startsTaskPerGpu(resolved)
+                             ? rankCode(resolved, "$SLURM_PROCID", "$SLURM_LOCALID", "$SLURM_NTASKS")
+                             : nodeCode(resolved, "$SLURM_PROCID", "$SLURM_NTASKS");
+    text.blank().add(taskFunctions(resolved, limits, launch)).blank();
     text.comment("The ranks meet on the first node, at a port that differs from job to job.").addCode(R"sh(
         MASTER_ADDR=$(scontrol show hostnames "$SLURM_JOB_NODELIST" | sed -n 1p)
         MASTER_PORT=$((20000 + SLURM_JOB_ID % 10000))
         export MASTER_ADDR MASTER_PORT)sh");
     if (hasContainer)
-        text.add(settingsCode(earlyInstructions(design), shellNodeName));
+        text.add(settingsCode(earlyInstructions(resolved), shellNodeName));
 
     text.blank();
-    if (const std::string image = design.answer("image");
-        design.answer("container") == "pyxis" && pyxisImage(image) != image)
+    if (const std::string image = resolved.answer("image");
+        resolved.answer("container") == "pyxis" && pyxisImage(image) != image)
         text.comment("The image is " + image + "; pyxis wants a # after the registry.");
-    text.add(srunSteps(design, *container));
-    return Draft{text.text(), design.instructions, fileName};
+    text.add(srunSteps(resolved, *container));
+    return Draft{text.text(), resolved.instructions, fileName};
 }
 
-Result<Draft> writeDocker(Design& design) {
-    const auto mounts = bindMounts(design);
+Result<Draft> writeDocker(ResolvedPlan& resolved) {
+    const auto mounts = bindMounts(resolved);
     if (!mounts)
         return fail(mounts.error());
-    noteLoneBenchmark(design);
-    const bool meetsPeers = design.number("nodes") > 1 && !design.words("command").empty();
+    noteLoneBenchmark(resolved);
+    const bool meetsPeers = resolved.number("nodes") > 1 && !resolved.words("command").empty();
     Lines text =
-        scriptHeader(design, "#!/bin/bash", "A Docker job",
+        scriptHeader(resolved, "#!/bin/bash", "A Docker job",
                      meetsPeers ? fmt::format("Run it on each of {} nodes, with NODE_RANK counting from 0, and "
                                               "with MASTER_ADDR naming the node whose NODE_RANK is 0.",
-                                              design.number("nodes"))
+                                              resolved.number("nodes"))
                                 : "Run it on the node.");
     text.blank().add("set -eo pipefail").blank();
     if (meetsPeers)
@@ -205,15 +206,15 @@ Result<Draft> writeDocker(Design& design) {
             export NODE_RANK MASTER_ADDR MASTER_PORT="${MASTER_PORT:-29500}")sh");
     else
         text.add(R"(export NODE_RANK=0 MASTER_ADDR=127.0.0.1 MASTER_PORT="${MASTER_PORT:-29500}")");
-    text.blank().add(taskFunctions(design, {}, nodeCode(design, "$NODE_RANK", design.answer("nodes")))).blank();
-    if (design.fabric != FabricKind::SingleNode)
+    text.blank().add(taskFunctions(resolved, {}, nodeCode(resolved, "$NODE_RANK", resolved.answer("nodes")))).blank();
+    if (resolved.fabric != FabricKind::SingleNode)
         text.comment("On the host's network, because a bridge has no GID and no address that other nodes can reach.");
     Names functions{"fabric_settings", "preflight", "launch"};
-    if (design.answer("preflight") != "yes")
+    if (resolved.answer("preflight") != "yes")
         std::erase(functions, "preflight");
-    Names words = dockerWords(design, *mounts);
+    Names words = dockerWords(resolved, *mounts);
     words.push_back(join(inBash(functions), " "));
-    return Draft{text.command(words).text(), design.instructions, design.answer("name") + ".sh", true};
+    return Draft{text.command(words).text(), resolved.instructions, resolved.answer("name") + ".sh", true};
 }
 
 } // namespace weft

@@ -22,12 +22,12 @@ std::string inQuotes(std::string_view expression) {
     return hasText(expression, "$") ? fmt::format("\"{}\"", expression) : std::string(expression);
 }
 
-Lines torchrunCode(const Design& design, std::string_view nodeRank, std::string_view nodeCount) {
-    const Names command = design.words("command");
+Lines torchrunCode(const ResolvedPlan& resolved, std::string_view nodeRank, std::string_view nodeCount) {
+    const Names command = resolved.words("command");
     // With underscores, which every release of PyTorch accepts.
     Names words{"torchrun",
                 "--nnodes=" + inQuotes(nodeCount),
-                "--nproc_per_node=" + design.answer("gpus-per-node"),
+                "--nproc_per_node=" + resolved.answer("gpus-per-node"),
                 "--node_rank=" + inQuotes(nodeRank),
                 R"(--master_addr="$MASTER_ADDR")",
                 R"(--master_port="$MASTER_PORT")"};
@@ -36,8 +36,8 @@ Lines torchrunCode(const Design& design, std::string_view nodeRank, std::string_
     return execLine(words, command);
 }
 
-Lines taskLoopCode(const Design& design, std::string_view nodeRank, std::string_view nodeCount) {
-    const std::int64_t gpus = design.number("gpus-per-node");
+Lines taskLoopCode(const ResolvedPlan& resolved, std::string_view nodeRank, std::string_view nodeCount) {
+    const std::int64_t gpus = resolved.number("gpus-per-node");
     const auto bare = [](std::string_view expression) { return replaceAll(expression, "$", ""); };
     Lines code;
     code.comment("One process for each GPU. The first to fail ends the container.");
@@ -46,7 +46,7 @@ Lines taskLoopCode(const Design& design, std::string_view nodeRank, std::string_
     code.add(fmt::format("for ((gpu = 0; gpu < {}; gpu++)); do", gpus));
     code.add(fmt::format("    export LOCAL_RANK=$gpu RANK=$((node_rank * {} + gpu))", gpus));
     Names words{"(exec"};
-    for (const std::string& word : design.words("command"))
+    for (const std::string& word : resolved.words("command"))
         words.push_back(shellWord(word));
     words.back() += ")";
     words.emplace_back(R"(|| kill -USR1 "$main_pid" &)");
@@ -55,9 +55,9 @@ Lines taskLoopCode(const Design& design, std::string_view nodeRank, std::string_
 
 } // namespace
 
-std::optional<std::string> commandProblem(const Design& design) {
-    const Names command = design.words("command");
-    const std::string launcher = design.answer("launcher");
+std::optional<std::string> commandProblem(const ResolvedPlan& resolved) {
+    const Names command = resolved.words("command");
+    const std::string launcher = resolved.answer("launcher");
     if (command.empty() && !launcher.empty())
         return fmt::format("the launcher {} has no command to start; give one after `--`", quote(launcher));
     if (command.empty())
@@ -74,31 +74,33 @@ std::optional<std::string> commandProblem(const Design& design) {
     return std::nullopt;
 }
 
-bool startsTaskPerGpu(const Design& design) { return contains(Names{"", "tasks"}, design.answer("launcher")); }
+bool startsTaskPerGpu(const ResolvedPlan& resolved) {
+    return contains(Names{"", "tasks"}, resolved.answer("launcher"));
+}
 
-Lines rankCode(const Design& design, std::string_view rank, std::string_view localRank, std::string_view size) {
-    const Names command = design.words("command");
+Lines rankCode(const ResolvedPlan& resolved, std::string_view rank, std::string_view localRank, std::string_view size) {
+    const Names command = resolved.words("command");
     if (command.empty())
         return Lines()
             .comment("nccl-tests must be built with MPI, or each task reports one rank.")
             .add(execLine({}, benchmark(1)));
     Lines code{fmt::format("export RANK={} LOCAL_RANK={}", rank, localRank),
-               fmt::format("export WORLD_SIZE={} LOCAL_WORLD_SIZE={}", size, design.answer("gpus-per-node"))};
+               fmt::format("export WORLD_SIZE={} LOCAL_WORLD_SIZE={}", size, resolved.answer("gpus-per-node"))};
     return code.add(execLine({}, command));
 }
 
-Lines nodeCode(const Design& design, std::string_view nodeRank, std::string_view nodeCount) {
-    const std::string launcher = design.answer("launcher");
+Lines nodeCode(const ResolvedPlan& resolved, std::string_view nodeRank, std::string_view nodeCount) {
+    const std::string launcher = resolved.answer("launcher");
     if (launcher.empty())
-        return execLine({}, benchmark(design.number("gpus-per-node")));
+        return execLine({}, benchmark(resolved.number("gpus-per-node")));
     if (launcher == "torchrun")
-        return torchrunCode(design, nodeRank, nodeCount);
+        return torchrunCode(resolved, nodeRank, nodeCount);
     if (launcher == "tasks")
-        return taskLoopCode(design, nodeRank, nodeCount);
+        return taskLoopCode(resolved, nodeRank, nodeCount);
     Lines code;
     if (nodeCount != "1")
         code.add(fmt::format("export NODE_RANK={} NNODES={}", nodeRank, nodeCount));
-    return code.add(execLine({}, design.words("command")));
+    return code.add(execLine({}, resolved.words("command")));
 }
 
 } // namespace weft

@@ -22,75 +22,75 @@ Lines argumentItems(const Names& words) {
     return items;
 }
 
-Lines rankScript(const Design& design, const std::vector<Instruction>& scripted) {
-    Lines script = lintDirective(design).add(settingsCode(scripted, workerNodeName));
-    if (design.answer("preflight") == "yes") {
-        script.blank().add(preflightFunction(design, workerNodeName, true));
+Lines rankScript(const ResolvedPlan& resolved, const std::vector<Instruction>& scripted) {
+    Lines script = lintDirective(resolved).add(settingsCode(scripted, workerNodeName));
+    if (resolved.answer("preflight") == "yes") {
+        script.blank().add(preflightFunction(resolved, workerNodeName, true));
         script.add(R"(if [ "${OMPI_COMM_WORLD_LOCAL_RANK:-0}" = 0 ]; then preflight; else preflight >/dev/null; fi)");
     }
-    if (startsTaskPerGpu(design))
+    if (startsTaskPerGpu(resolved))
         return script.blank().add(
-            rankCode(design, "$OMPI_COMM_WORLD_RANK", "$OMPI_COMM_WORLD_LOCAL_RANK", "$OMPI_COMM_WORLD_SIZE"));
-    return script.blank().add(nodeCode(design, "$OMPI_COMM_WORLD_RANK", "$OMPI_COMM_WORLD_SIZE"));
+            rankCode(resolved, "$OMPI_COMM_WORLD_RANK", "$OMPI_COMM_WORLD_LOCAL_RANK", "$OMPI_COMM_WORLD_SIZE"));
+    return script.blank().add(nodeCode(resolved, "$OMPI_COMM_WORLD_RANK", "$OMPI_COMM_WORLD_SIZE"));
 }
 
-Lines mpirunArguments(const Design& design) {
-    const std::int64_t perNode = startsTaskPerGpu(design) ? design.number("gpus-per-node") : 1;
-    Lines items = argumentItems({"--allow-run-as-root", "-np", std::to_string(perNode * design.number("nodes")),
+Lines mpirunArguments(const ResolvedPlan& resolved) {
+    const std::int64_t perNode = startsTaskPerGpu(resolved) ? resolved.number("gpus-per-node") : 1;
+    Lines items = argumentItems({"--allow-run-as-root", "-np", std::to_string(perNode * resolved.number("nodes")),
                                  "--map-by", fmt::format("ppr:{}:node", perNode), "--bind-to", "none"});
-    if (design.attachment == Attachment::Host)
+    if (resolved.attachment == Attachment::Host)
         items.add(argumentItems({"-mca", "plm_rsh_args", fmt::format("-p {} -o ConnectionAttempts=10", spareSshPort)}));
     items.comment("sshd starts each rank with a fresh environment, so every variable is passed with -x.");
-    const SplitSettings settings = splitSettings(design);
+    const SplitSettings settings = splitSettings(resolved);
     const auto passUnlessSet = [&](const std::string& name, const std::string& suffix) {
         if (std::ranges::count(settings.listed, name, &Instruction::name) == 0)
             items.add(argumentItems({"-x", name + suffix}));
     };
     passUnlessSet("PATH", "");
     passUnlessSet("LD_LIBRARY_PATH", "");
-    if (!design.words("command").empty()) {
-        passUnlessSet("MASTER_ADDR", fmt::format("={0}-worker-0.{0}", design.answer("name")));
+    if (!resolved.words("command").empty()) {
+        passUnlessSet("MASTER_ADDR", fmt::format("={0}-worker-0.{0}", resolved.answer("name")));
         passUnlessSet("MASTER_PORT", "=29500");
     }
     for (const Instruction& one : settings.listed)
         items.comment(reasonOf(one)).add(argumentItems({"-x", one.name + "=" + one.values[0].value}));
-    return items.add(argumentItems({"bash", "-c"})).add(scriptItem(rankScript(design, settings.scripted)));
+    return items.add(argumentItems({"bash", "-c"})).add(scriptItem(rankScript(resolved, settings.scripted)));
 }
 
-Lines launcherSpec(const Design& design) {
-    Lines spec = networkAndTolerations(design);
-    spec.add({"containers:", "  - name: launcher", "    image: " + yamlQuoted(design.answer("image"))});
-    if (design.attachment == Attachment::Host)
+Lines launcherSpec(const ResolvedPlan& resolved) {
+    Lines spec = networkAndTolerations(resolved);
+    spec.add({"containers:", "  - name: launcher", "    image: " + yamlQuoted(resolved.answer("image"))});
+    if (resolved.attachment == Attachment::Host)
         spec.add("    env:")
             .add("      # For Open MPI 5; version 4 takes plm_rsh_args.")
             .add(envItem("PRTE_MCA_plm_ssh_args", fmt::format("-p {}", spareSshPort)), 6);
-    return spec.add("    command: [mpirun]").add("    args:").add(mpirunArguments(design), 6);
+    return spec.add("    command: [mpirun]").add("    args:").add(mpirunArguments(resolved), 6);
 }
 
-Lines workerProcess(const Design& design) {
-    std::vector<Instruction> early = splitSettings(design).listed;
+Lines workerProcess(const ResolvedPlan& resolved) {
+    std::vector<Instruction> early = splitSettings(resolved).listed;
     std::erase_if(early, [](const Instruction& one) { return !one.early; });
     Lines process{"env:"};
     process.add(envItems(early), 2).add(nodeNameItem(), 2);
-    const std::string port = design.attachment == Attachment::Host ? fmt::format(R"(, -p, "{}")", spareSshPort) : "";
+    const std::string port = resolved.attachment == Attachment::Host ? fmt::format(R"(, -p, "{}")", spareSshPort) : "";
     return process.add(
         fmt::format(R"yaml(command: [/usr/sbin/sshd, -De{}, -o, "SetEnv=NODE_NAME=$(NODE_NAME)"])yaml", port));
 }
 
 } // namespace
 
-Result<Draft> writeMpiJob(Design& design) {
+Result<Draft> writeMpiJob(ResolvedPlan& resolved) {
     Lines text =
-        headerComment(design, "An MPIJob", "Start it with kubectl apply -f. The image needs Open MPI and sshd.");
-    text.add(objectHead(design, "kubeflow.org/v2beta1", "MPIJob"));
-    text.add({"spec:", "  slotsPerWorker: " + design.answer("gpus-per-node"),
+        headerComment(resolved, "An MPIJob", "Start it with kubectl apply -f. The image needs Open MPI and sshd.");
+    text.add(objectHead(resolved, "kubeflow.org/v2beta1", "MPIJob"));
+    text.add({"spec:", "  slotsPerWorker: " + resolved.answer("gpus-per-node"),
               "  launcherCreationPolicy: WaitForWorkersReady", "  runPolicy:", "    cleanPodPolicy: Running",
               "    backoffLimit: 0", "  mpiReplicaSpecs:", "    Launcher:", "      replicas: 1",
               "      restartPolicy: Never", "      template:", "        spec:"});
-    text.add(launcherSpec(design), 10);
-    text.add({"    Worker:", "      replicas: " + design.answer("nodes"), "      template:"});
-    text.add(fabricPodTemplate(design, "worker", workerProcess(design), {}), 8);
-    return Draft{text.text(), design.instructions, design.answer("name") + ".yaml"};
+    text.add(launcherSpec(resolved), 10);
+    text.add({"    Worker:", "      replicas: " + resolved.answer("nodes"), "      template:"});
+    text.add(fabricPodTemplate(resolved, "worker", workerProcess(resolved), {}), 8);
+    return Draft{text.text(), resolved.instructions, resolved.answer("name") + ".yaml"};
 }
 
 } // namespace weft

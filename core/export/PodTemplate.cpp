@@ -18,8 +18,9 @@ std::string yamlEntry(std::string_view key, std::string_view value) {
 }
 
 // With no device plugin to hand them over, only a privileged container may open the device files.
-bool needsPrivilege(const Design& design) {
-    return usesRdma(design.fabric) && design.attachment == Attachment::Host && design.words("rdma-resource").empty();
+bool needsPrivilege(const ResolvedPlan& resolved) {
+    return usesRdma(resolved.fabric) && resolved.attachment == Attachment::Host &&
+           resolved.words("rdma-resource").empty();
 }
 
 Lines hostnameRequirement(const char* operation, Names nodes) {
@@ -30,48 +31,48 @@ Lines hostnameRequirement(const char* operation, Names nodes) {
     return lines;
 }
 
-Lines affinityLines(const Design& design, bool hasPeers) {
+Lines affinityLines(const ResolvedPlan& resolved, bool hasPeers) {
     Lines affinity;
-    if (!design.pinned.empty() || !design.excluded.empty()) {
+    if (!resolved.pinned.empty() || !resolved.excluded.empty()) {
         affinity = {"nodeAffinity:", "  requiredDuringSchedulingIgnoredDuringExecution:", "    nodeSelectorTerms:",
                     "      - matchExpressions:"};
-        if (!design.pinned.empty())
-            affinity.add(hostnameRequirement("In", design.pinned), 10);
-        if (!design.excluded.empty())
-            affinity.add(hostnameRequirement("NotIn", design.excluded), 10);
+        if (!resolved.pinned.empty())
+            affinity.add(hostnameRequirement("In", resolved.pinned), 10);
+        if (!resolved.excluded.empty())
+            affinity.add(hostnameRequirement("NotIn", resolved.excluded), 10);
     }
-    Names keys{design.answer("keep-together"), design.domainLabel};
+    Names keys{resolved.answer("keep-together"), resolved.domainLabel};
     std::erase(keys, "");
     sortUnique(keys);
     if (hasPeers && !keys.empty()) {
         affinity.add({"podAffinity:", "  requiredDuringSchedulingIgnoredDuringExecution:"}, 0);
         for (const std::string& key : keys)
             affinity.add({"    - " + yamlEntry("topologyKey", key),
-                          "      labelSelector:", "        matchLabels:", "          " + jobLabel(design)});
+                          "      labelSelector:", "        matchLabels:", "          " + jobLabel(resolved)});
     }
     return affinity.empty() ? affinity : Lines{"affinity:"}.add(affinity, 2);
 }
 
-Lines resourceLines(const Design& design) {
-    std::map<std::string, std::string> limits{{design.answer("gpu-resource"), design.answer("gpus-per-node")}};
-    for (const std::string& name : design.words("rdma-resource"))
-        limits[name] = design.answer("rdma-count");
-    for (const std::string& resource : design.words("resources"))
+Lines resourceLines(const ResolvedPlan& resolved) {
+    std::map<std::string, std::string> limits{{resolved.answer("gpu-resource"), resolved.answer("gpus-per-node")}};
+    for (const std::string& name : resolved.words("rdma-resource"))
+        limits[name] = resolved.answer("rdma-count");
+    for (const std::string& resource : resolved.words("resources"))
         limits[cutAt(resource, '=').first] = cutAt(resource, '=').second;
     Lines lines{"resources:", "  limits:"};
     for (const auto& [name, amount] : limits)
         lines.add(fmt::format("    {}: {}", yamlScalar(name), amount));
-    if (!design.answer("claim-template").empty())
+    if (!resolved.answer("claim-template").empty())
         lines.add({"  claims:", "    - name: fabric"}, 0);
     return lines;
 }
 
-Lines securityLines(const Design& design) {
+Lines securityLines(const ResolvedPlan& resolved) {
     Lines lines;
-    if (!usesRdma(design.fabric))
+    if (!usesRdma(resolved.fabric))
         return lines;
     lines.add("securityContext:");
-    if (needsPrivilege(design))
+    if (needsPrivilege(resolved))
         lines.add(Lines().comment("No RDMA resource was named, and without one nothing less can open the devices."), 2)
             .add("  privileged: true");
     lines.add(
@@ -120,10 +121,10 @@ Lines gkeAnnotations(const Names& networks) {
 
 } // namespace
 
-SplitSettings splitSettings(const Design& design) {
+SplitSettings splitSettings(const ResolvedPlan& resolved) {
     SplitSettings split;
     bool followsScript = false;
-    for (const Instruction& instruction : design.instructions) {
+    for (const Instruction& instruction : resolved.instructions) {
         followsScript = followsScript || instruction.operation == Operation::Source;
         const bool isPlain = instruction.operation == Operation::Set && instruction.isUniform() && !followsScript;
         (isPlain ? split.listed : split.scripted).push_back(instruction);
@@ -173,46 +174,48 @@ Lines nodeNameItem() {
     return {"- name: NODE_NAME", "  valueFrom:", "    fieldRef:", "      fieldPath: spec.nodeName"};
 }
 
-Lines objectHead(const Design& design, std::string_view apiVersion, std::string_view kind, bool isQueued) {
+Lines objectHead(const ResolvedPlan& resolved, std::string_view apiVersion, std::string_view kind, bool isQueued) {
     Lines head{fmt::format("apiVersion: {}", apiVersion), fmt::format("kind: {}", kind),
-               "metadata:", "  " + yamlEntry("name", design.answer("name"))};
-    if (const std::string space = design.answer("namespace"); !space.empty())
+               "metadata:", "  " + yamlEntry("name", resolved.answer("name"))};
+    if (const std::string space = resolved.answer("namespace"); !space.empty())
         head.add("  " + yamlEntry("namespace", space));
-    head.add("  labels:").add("    " + jobLabel(design));
-    if (const std::string queue = design.answer("queue"); isQueued && !queue.empty())
+    head.add("  labels:").add("    " + jobLabel(resolved));
+    if (const std::string queue = resolved.answer("queue"); isQueued && !queue.empty())
         head.add("    " + yamlEntry("kueue.x-k8s.io/queue-name", queue));
     return head;
 }
 
-std::string jobLabel(const Design& design) { return yamlEntry("app.kubernetes.io/name", design.answer("name")); }
+std::string jobLabel(const ResolvedPlan& resolved) {
+    return yamlEntry("app.kubernetes.io/name", resolved.answer("name"));
+}
 
-Lines networkAnnotations(const Design& design) {
-    Names networks = design.words("networks");
+Lines networkAnnotations(const ResolvedPlan& resolved) {
+    Names networks = resolved.words("networks");
     if (networks.empty())
         return {};
     Lines lines{"annotations:"};
-    if (design.answer("attachment") == "gke")
+    if (resolved.answer("attachment") == "gke")
         return lines.add(gkeAnnotations(networks), 2);
     // Each mention brings one virtual function.
-    if (design.attachment == Attachment::Sriov && networks.size() == 1)
-        networks.assign(static_cast<std::size_t>(design.number("rdma-count")), std::string(networks[0]));
+    if (resolved.attachment == Attachment::Sriov && networks.size() == 1)
+        networks.assign(static_cast<std::size_t>(resolved.number("rdma-count")), std::string(networks[0]));
     return lines.add("  k8s.v1.cni.cncf.io/networks: " + yamlQuoted(join(networks, ",")));
 }
 
-Lines networkAndTolerations(const Design& design) {
+Lines networkAndTolerations(const ResolvedPlan& resolved) {
     Lines lines;
-    if (design.attachment == Attachment::Host)
+    if (resolved.attachment == Attachment::Host)
         lines = {"hostNetwork: true", "dnsPolicy: ClusterFirstWithHostNet"};
     std::map<std::string, std::string> selector;
-    for (const std::string& label : design.words("selector"))
+    for (const std::string& label : resolved.words("selector"))
         selector[cutAt(label, '=').first] = cutAt(label, '=').second;
     if (!selector.empty())
         lines.add("nodeSelector:");
     for (const auto& [key, value] : selector)
         lines.add("  " + yamlEntry(key, value));
-    if (!design.words("tolerations").empty())
+    if (!resolved.words("tolerations").empty())
         lines.add("tolerations:");
-    for (const std::string& toleration : design.words("tolerations")) {
+    for (const std::string& toleration : resolved.words("tolerations")) {
         const auto [taint, effect] = cutAt(toleration, ':');
         const auto [key, value] = cutAt(taint, '=');
         lines.add("  - " + yamlEntry("key", key))
@@ -223,27 +226,27 @@ Lines networkAndTolerations(const Design& design) {
     return lines;
 }
 
-Lines fabricPodSpec(const Design& design, std::string_view container, const Lines& process) {
+Lines fabricPodSpec(const ResolvedPlan& resolved, std::string_view container, const Lines& process) {
     Volumes volumes;
-    if (needsPrivilege(design))
+    if (needsPrivilege(resolved))
         volumes.add("/dev/infiniband");
-    for (const std::string& mount : design.mounts)
+    for (const std::string& mount : resolved.mounts)
         volumes.add(mount);
-    Lines spec = networkAndTolerations(design);
-    spec.add(affinityLines(design, design.number("nodes") > 1));
-    if (const std::string claim = design.answer("claim-template"); !claim.empty())
+    Lines spec = networkAndTolerations(resolved);
+    spec.add(affinityLines(resolved, resolved.number("nodes") > 1));
+    if (const std::string claim = resolved.answer("claim-template"); !claim.empty())
         spec.add({"resourceClaims:", "  - name: fabric", "    " + yamlEntry("resourceClaimTemplateName", claim)});
     spec.add(
-        {"containers:", fmt::format("  - name: {}", container), "    image: " + yamlQuoted(design.answer("image"))});
-    spec.add(process, 4).add(resourceLines(design), 4).add(securityLines(design), 4).add(volumes.mounts, 4);
+        {"containers:", fmt::format("  - name: {}", container), "    image: " + yamlQuoted(resolved.answer("image"))});
+    spec.add(process, 4).add(resourceLines(resolved), 4).add(securityLines(resolved), 4).add(volumes.mounts, 4);
     return spec.add(volumes.volumes);
 }
 
-Lines fabricPodTemplate(const Design& design, std::string_view container, const Lines& process,
+Lines fabricPodTemplate(const ResolvedPlan& resolved, std::string_view container, const Lines& process,
                         const Lines& extraSpec) {
-    Lines lines{"metadata:", "  labels:", "    " + jobLabel(design)};
-    lines.add(networkAnnotations(design), 2).add("spec:");
-    return lines.add(extraSpec, 2).add(fabricPodSpec(design, container, process), 2);
+    Lines lines{"metadata:", "  labels:", "    " + jobLabel(resolved)};
+    lines.add(networkAnnotations(resolved), 2).add("spec:");
+    return lines.add(extraSpec, 2).add(fabricPodSpec(resolved, container, process), 2);
 }
 
 } // namespace weft

@@ -11,7 +11,7 @@ struct SplitSettings {
     std::vector<Instruction> listed;
     std::vector<Instruction> scripted;
 };
-SplitSettings splitSettings(const Design& design);
+SplitSettings splitSettings(const ResolvedPlan& resolved);
 
 // Text that Kubernetes' expansion of $(NAME) and $$ turns back into `text`.
 std::string unexpanded(std::string_view text);
@@ -22,17 +22,19 @@ Lines envItems(const std::vector<Instruction>& instructions);
 Lines nodeNameItem();
 
 // The start of an object that is applied, to the end of its `metadata`.
-Lines objectHead(const Design& design, std::string_view apiVersion, std::string_view kind, bool isQueued = true);
+Lines objectHead(const ResolvedPlan& resolved, std::string_view apiVersion, std::string_view kind,
+                 bool isQueued = true);
 // The label that the Pods of this job have.
-std::string jobLabel(const Design& design);
+std::string jobLabel(const ResolvedPlan& resolved);
 // Under a Pod's `metadata`, after its labels.
-Lines networkAnnotations(const Design& design);
+Lines networkAnnotations(const ResolvedPlan& resolved);
 // Under `spec`: what even a Pod without GPUs needs in order to run among the others.
-Lines networkAndTolerations(const Design& design);
+Lines networkAndTolerations(const ResolvedPlan& resolved);
 
 // Under `spec` of a Pod that has the GPUs and the fabric. `process` holds its container's command, args and env.
-Lines fabricPodSpec(const Design& design, std::string_view container, const Lines& process);
+Lines fabricPodSpec(const ResolvedPlan& resolved, std::string_view container, const Lines& process);
 // `metadata` and `spec` of such a Pod's template. `extraSpec` goes first under `spec`.
-Lines fabricPodTemplate(const Design& design, std::string_view container, const Lines& process, const Lines& extraSpec);
+Lines fabricPodTemplate(const ResolvedPlan& resolved, std::string_view container, const Lines& process,
+                        const Lines& extraSpec);
 
 } // namespace weft

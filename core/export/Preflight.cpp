@@ -18,10 +18,10 @@ int oldestPluginApi(Version nccl) { return nccl.has(needsPluginApi6) ? 6 : nccl.
 
 class NodeChecks {
 public:
-    NodeChecks(const Design& design, std::string_view nodeName, bool isHealthcheck, bool inKubernetes)
-        : m_design(design), m_nodeName(nodeName), m_isHealthcheck(isHealthcheck), m_inKubernetes(inKubernetes),
-          m_rails(isHealthcheck ? design.health : design.ports),
-          m_hasVerbs(design.fabric != FabricKind::Slingshot && design.fabric != FabricKind::Tcp) {}
+    NodeChecks(const ResolvedPlan& resolved, std::string_view nodeName, bool isHealthcheck, bool inKubernetes)
+        : m_resolved(resolved), m_nodeName(nodeName), m_isHealthcheck(isHealthcheck), m_inKubernetes(inKubernetes),
+          m_rails(isHealthcheck ? resolved.health : resolved.ports),
+          m_hasVerbs(resolved.fabric != FabricKind::Slingshot && resolved.fabric != FabricKind::Tcp) {}
 
     Lines code() && {
         if (!m_rails.back().value.empty() || m_hasVerbs)
@@ -40,14 +40,14 @@ public:
 
 private:
     void checkRails() {
-        const bool isRoce = m_design.fabric == FabricKind::Roce;
+        const bool isRoce = m_resolved.fabric == FabricKind::Roce;
         if (m_rails.back().value.empty())
             findRails();
         else
             listRails();
         m_code.add(isRoce ? "names='' gids=''" : "names=''").add("for rail in $rails; do");
         m_code.add(m_hasVerbs ? portCode() : interfaceCode(), 4).add(R"(    names+=" $device")").add("done");
-        m_findings.emplace_back(m_design.fabric == FabricKind::Tcp ? "interface$names" : "rails$names");
+        m_findings.emplace_back(m_resolved.fabric == FabricKind::Tcp ? "interface$names" : "rails$names");
         m_findings.emplace_back(isRoce ? "GID$gids" : "no GID needed");
     }
 
@@ -61,13 +61,13 @@ private:
 
     // Without a list, the rails are what NCCL would take.
     void findRails() {
-        const Instruction* hcas = m_design.instruction("NCCL_IB_HCA");
+        const Instruction* hcas = m_resolved.instruction("NCCL_IB_HCA");
         const NameList list = NameList::parse(hcas ? hcas->values.back().value : "", SIZE_MAX);
         Names patterns;
         for (const NameList::Entry& entry : list.entries)
             patterns.push_back(fmt::format("{}{}:{}", shellWord(entry.name), list.exact ? "" : "*",
                                            entry.port > 0 ? std::to_string(entry.port) : "*"));
-        const bool isSriov = m_design.attachment == Attachment::Sriov;
+        const bool isSriov = m_resolved.attachment == Attachment::Sriov;
         m_code.addCode(R"sh(
             rails=''
             for port in /sys/class/infiniband/*/ports/*; do
@@ -99,12 +99,12 @@ private:
     bool hasLaterPorts() const {
         const auto isLater = [](std::string_view rail) { return !rail.empty() && !rail.ends_with(":1"); };
         return std::ranges::any_of(
-            m_design.ports, [&](const Branch& one) { return std::ranges::any_of(split(one.value, ','), isLater); });
+            m_resolved.ports, [&](const Branch& one) { return std::ranges::any_of(split(one.value, ','), isLater); });
     }
 
     Lines portCode() const {
         Lines code{fmt::format(R"(IFS=: read -r device number{} <<<"$rail")", !m_isHealthcheck ? ""
-                                                                              : m_design.fabric == FabricKind::Roce
+                                                                              : m_resolved.fabric == FabricKind::Roce
                                                                                   ? " rate mtu"
                                                                                   : " rate _")};
         code.addCode(R"sh(
@@ -118,7 +118,7 @@ private:
             code.addCode(R"sh(
                 now=$(cat "$port/rate") && now=${now%%[ .]*}
                 [ "${now:-0}" -ge "$rate" ] || stop "rail $device runs at a rate of $now Gb/s, not $rate")sh");
-        if (m_design.fabric == FabricKind::Roce)
+        if (m_resolved.fabric == FabricKind::Roce)
             code.add(gidCode());
         return code;
     }
@@ -127,17 +127,17 @@ private:
     std::string gidPattern(Addressing addressing) const {
         if (addressing != Addressing::Routable)
             return addressing == Addressing::SelfAssigned ? "0000:*:ffff:a9fe:*" : "fe80:*";
-        const Instruction* family = m_design.instruction("NCCL_IB_ADDR_FAMILY");
+        const Instruction* family = m_resolved.instruction("NCCL_IB_ADDR_FAMILY");
         constexpr std::string_view ipv4 = "0000:*:ffff:*";
         constexpr std::string_view ipv6 = "[23]* | f[cd]*";
-        if (!family || m_design.instruction("NCCL_IB_GID_INDEX"))
+        if (!family || m_resolved.instruction("NCCL_IB_GID_INDEX"))
             return fmt::format("{} | {}", ipv4, ipv6);
         return std::string(family->values.back().value == "AF_INET6" ? ipv6 : ipv4);
     }
 
     // Left to itself, NCCL takes the first IPv4 entry even if that is in 169.254/16.
     Lines linkLocalCode(bool isPinned) const {
-        const Instruction* family = m_design.instruction("NCCL_IB_ADDR_FAMILY");
+        const Instruction* family = m_resolved.instruction("NCCL_IB_ADDR_FAMILY");
         if (isPinned || !family || family->values.back().value == "AF_INET6")
             return {"fe80:* | 0000:*:ffff:a9fe:*) ;; # link-local"};
         return Lines().addCode(R"sh(
@@ -149,7 +149,7 @@ private:
     }
 
     Lines gidCode() const {
-        const Instruction* index = m_design.instruction("NCCL_IB_GID_INDEX");
+        const Instruction* index = m_resolved.instruction("NCCL_IB_GID_INDEX");
         const bool isPinned = index && !index->values.back().value.starts_with('-');
         Lines code{"gid=''"};
         if (isPinned)
@@ -159,10 +159,10 @@ private:
         else
             code.add(R"(for index in $(cd "$port/gid_attrs/types" && grep -ls v2 -- * | sort -n); do)");
         // A Pod's table may list the host's entries too.
-        if (m_design.attachment != Attachment::Host)
+        if (m_resolved.attachment != Attachment::Host)
             code.add(R"sh(    [ -e "/sys/class/net/$(cat "$port/gid_attrs/ndevs/$index")" ] || continue)sh");
         const Addressing addressing =
-            parseEnum<Addressing>(m_design.answer("addresses")).value_or(Addressing::Routable);
+            parseEnum<Addressing>(m_resolved.answer("addresses")).value_or(Addressing::Routable);
         const bool isRoutable = addressing == Addressing::Routable;
         code.add(R"(    case $(cat "$port/gids/$index") in)").add(isRoutable ? linkLocalCode(isPinned) : Lines(), 8);
         code.add(fmt::format("        {}) gid=$index && break ;;", gidPattern(addressing))).add("    esac").add("done");
@@ -194,7 +194,7 @@ private:
     }
 
     Lines pluginCode(const PluginRule& plugin) const {
-        const bool isRccl = m_design.answer("gpu-vendor") == "amd";
+        const bool isRccl = m_resolved.answer("gpu-vendor") == "amd";
         Lines code{
             R"(cached=$(/sbin/ldconfig -p 2>/dev/null | sed -n 's|.*=> \(.*\)/lib[nr]ccl.*|\1|p' | paste -sd:))",
             fmt::format(R"(IFS=: read -ra folders <<<"$LD_LIBRARY_PATH:$cached{}")", isRccl ? ":/opt/rocm/lib" : ""),
@@ -207,7 +207,7 @@ private:
         code.add(R"(api=$(grep -aoE 'ncclNet(Plugin)?_v[0-9]+' "$plugin" | sed 's/.*_v//' | sort -n | tail -n 1))");
         code.add(fmt::format(
             R"([ "${{api:-{0}}}" -ge {0} ] || stop "plugin $plugin is too old: its API is v$api, below v{0}")",
-            oldestPluginApi(m_design.nccl)));
+            oldestPluginApi(m_resolved.nccl)));
         if (plugin.versionFile.empty())
             return code;
         code.add(fmt::format(R"(oldest={} && release=$(grep -Eos '[0-9]+\.[0-9]+' {} | sed -n 1p))",
@@ -218,22 +218,22 @@ private:
     }
 
     void checkPlugin() {
-        if (!m_design.plugin) {
+        if (!m_resolved.plugin) {
             m_findings.insert(m_findings.begin(), "no plugin needed");
             return;
         }
         m_findings.insert(m_findings.begin(), "plugin $plugin");
         if (!m_isHealthcheck) {
-            m_code.add(pluginCode(*m_design.plugin));
+            m_code.add(pluginCode(*m_resolved.plugin));
             return;
         }
         m_code.comment("The plugin lives in the job's image, which a prolog does not see.");
         m_code.add("plugin='not checked'").add(R"(if [ "${1:-}" = --plugin ]; then)");
-        m_code.add(pluginCode(*m_design.plugin), 4).add("fi");
+        m_code.add(pluginCode(*m_resolved.plugin), 4).add("fi");
     }
 
     void checkScripts() {
-        for (const Instruction& instruction : m_design.instructions)
+        for (const Instruction& instruction : m_resolved.instructions)
             if (const std::string& path = instruction.values.back().value;
                 instruction.operation == Operation::Source && !m_isHealthcheck)
                 m_code.add(fmt::format("[ -r {} ] ||", shellWord(path)))
@@ -241,7 +241,7 @@ private:
     }
 
     void checkMemlock() {
-        const std::int64_t least = m_design.number("min-memlock");
+        const std::int64_t least = m_resolved.number("min-memlock");
         if (least == 0)
             return;
         constexpr std::string_view hasIpcLock = "grep -Eq '^CapEff:.*[4-7c-f]...$' /proc/self/status";
@@ -254,7 +254,7 @@ private:
         m_code.add(fmt::format(R"(    stop "memlock is $locked KiB, and at least {} are needed")", least));
     }
 
-    const Design& m_design;
+    const ResolvedPlan& m_resolved;
     std::string_view m_nodeName;
     bool m_isHealthcheck;
     bool m_inKubernetes;
@@ -266,8 +266,8 @@ private:
 
 } // namespace
 
-Lines preflightFunction(const Design& design, std::string_view nodeName, bool inKubernetes) {
-    const Lines checks = NodeChecks(design, nodeName, false, inKubernetes).code();
+Lines preflightFunction(const ResolvedPlan& resolved, std::string_view nodeName, bool inKubernetes) {
+    const Lines checks = NodeChecks(resolved, nodeName, false, inKubernetes).code();
     // Local, so that the job's own variables of these names are left as they were.
     Names declaration{"local"};
     const std::string code = replaceAll(checks.text(), "${", "$");
@@ -279,6 +279,6 @@ Lines preflightFunction(const Design& design, std::string_view nodeName, bool in
         .add(shellFunction("preflight", Lines().command(declaration).add(checks)));
 }
 
-Lines healthCode(const Design& design) { return NodeChecks(design, shellNodeName, true, false).code(); }
+Lines healthCode(const ResolvedPlan& resolved) { return NodeChecks(resolved, shellNodeName, true, false).code(); }
 
 } // namespace weft

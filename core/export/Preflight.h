@@ -7,8 +7,8 @@
 namespace weft {
 
 // Defines `preflight`, which exits with a line that names the node and the cause, or prints what it found.
-Lines preflightFunction(const Design& design, std::string_view nodeName, bool inKubernetes);
+Lines preflightFunction(const ResolvedPlan& resolved, std::string_view nodeName, bool inKubernetes);
 // The same checks, and each rail's rate and MTU.
-Lines healthCode(const Design& design);
+Lines healthCode(const ResolvedPlan& resolved);
 
 } // namespace weft

@@ -22,11 +22,11 @@ std::string statementFor(const Instruction& instruction, const std::string& valu
 }
 
 // ShellCheck takes a quoted $, ~ or quotation mark for a slip.
-bool hasQuotedSyntax(const Design& design) {
-    Names texts = design.words("command");
-    for (const Names& more : {design.mounts, design.srunOptions, Names{design.answer("image")}})
+bool hasQuotedSyntax(const ResolvedPlan& resolved) {
+    Names texts = resolved.words("command");
+    for (const Names& more : {resolved.mounts, resolved.srunOptions, Names{resolved.answer("image")}})
         texts.insert(texts.end(), more.begin(), more.end());
-    for (const Instruction& instruction : design.instructions)
+    for (const Instruction& instruction : resolved.instructions)
         texts.push_back(instruction.values.back().value);
     const auto looksLikeSyntax = [](char c) {
         return static_cast<unsigned char>(c) > 127 || hasText("$`\"'\\~\n", {&c, 1});
@@ -36,36 +36,37 @@ bool hasQuotedSyntax(const Design& design) {
 
 } // namespace
 
-Lines headerComment(const Design& design, std::string_view what, std::string_view usage) {
+Lines headerComment(const ResolvedPlan& resolved, std::string_view what, std::string_view usage) {
     Lines header;
-    header.comment(
-        fmt::format("{}, written by Weft from the profile {} ({}).", what, design.profile.id, design.profile.title));
-    header.comment(design.checked).comment(design.versions).add("#").comment(usage);
-    if (!design.objections.empty() || !design.leftOut.empty() || !design.notes.empty())
+    header.comment(fmt::format("{}, written by Weft from the profile {} ({}).", what, resolved.profile.id,
+                               resolved.profile.title));
+    header.comment(resolved.checked).comment(resolved.versions).add("#").comment(usage);
+    if (!resolved.objections.empty() || !resolved.leftOut.empty() || !resolved.notes.empty())
         header.add("#");
-    for (const std::string& objection : design.objections)
+    for (const std::string& objection : resolved.objections)
         header.comment("Written against Weft's advice, because " + objection + ".", "- ");
-    for (const LeftOut& group : design.leftOut)
+    for (const LeftOut& group : resolved.leftOut)
         header.comment(fmt::format("Left out: {} ({}).", foldHosts(group.nodes), group.why), "- ");
-    for (const std::string& note : design.notes)
+    for (const std::string& note : resolved.notes)
         header.comment(note, "- ");
-    if (!design.departures.empty())
+    if (!resolved.departures.empty())
         header.add("#").comment("Unlike in the usual recipe:");
-    for (const Departure& departure : design.departures)
+    for (const Departure& departure : resolved.departures)
         header.comment(fmt::format("{} {}: {}.", departure.usual.substr(0, departure.usual.find('=')),
                                    departure.ours.empty() ? "is not set" : "differs", departure.why),
                        "- ");
     return header;
 }
 
-Lines lintDirective(const Design& design) {
-    if (!hasQuotedSyntax(design))
+Lines lintDirective(const ResolvedPlan& resolved) {
+    if (!hasQuotedSyntax(resolved))
         return {};
     return {"# shellcheck disable=SC1003,SC1012,SC1078,SC1079,SC1112,SC2016,SC2026,SC2088,SC2089,SC2090"};
 }
 
-Lines scriptHeader(const Design& design, std::string_view firstLine, std::string_view what, std::string_view usage) {
-    return Lines{std::string(firstLine)}.add(lintDirective(design)).add(headerComment(design, what, usage));
+Lines scriptHeader(const ResolvedPlan& resolved, std::string_view firstLine, std::string_view what,
+                   std::string_view usage) {
+    return Lines{std::string(firstLine)}.add(lintDirective(resolved)).add(headerComment(resolved, what, usage));
 }
 
 std::string reasonOf(const Instruction& instruction) {

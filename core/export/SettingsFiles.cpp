@@ -31,18 +31,18 @@ std::optional<std::string> whyNotInConf(const Instruction& instruction) {
 
 } // namespace
 
-Result<Draft> writeEnv(Design& design) {
-    Lines text = scriptHeader(design, "# shellcheck shell=sh", "Settings",
+Result<Draft> writeEnv(ResolvedPlan& resolved) {
+    Lines text = scriptHeader(resolved, "# shellcheck shell=sh", "Settings",
                               "Source it in the shell that starts the ranks, on each node and inside any container.");
-    text.blank().add(settingsCode(design.instructions, shellNodeName));
-    return Draft{text.text(), design.instructions, "nccl-env.sh"};
+    text.blank().add(settingsCode(resolved.instructions, shellNodeName));
+    return Draft{text.text(), resolved.instructions, "nccl-env.sh"};
 }
 
-Result<Draft> writeNcclConf(Design& design) {
+Result<Draft> writeNcclConf(ResolvedPlan& resolved) {
     Draft draft{.fileName = "nccl.conf"};
     Lines body;
     Names elsewhere;
-    for (const Instruction& instruction : design.instructions) {
+    for (const Instruction& instruction : resolved.instructions) {
         const std::string& value = instruction.values.back().value;
         if (instruction.operation == Operation::Unset) {
             elsewhere.push_back("no " + instruction.name);
@@ -56,26 +56,26 @@ Result<Draft> writeNcclConf(Design& design) {
         }
     }
     if (!elsewhere.empty())
-        design.notes.push_back("This file cannot do it all. The job's environment should have " +
-                               join(elsewhere, ", ") + ".");
-    Lines text = headerComment(design, "An nccl.conf",
+        resolved.notes.push_back("This file cannot do it all. The job's environment should have " +
+                                 join(elsewhere, ", ") + ".");
+    Lines text = headerComment(resolved, "An nccl.conf",
                                "Install it as /etc/nccl.conf (for RCCL, /etc/rccl.conf) where the ranks run, so in a "
                                "container's image. The environment wins over it. Nothing here may be quoted.");
     draft.text = text.blank().add(body).text();
     return draft;
 }
 
-Result<Draft> writeHealthcheck(Design& design) {
-    Draft draft{.delivered = design.instructions, .fileName = "healthcheck.sh", .executable = true};
+Result<Draft> writeHealthcheck(ResolvedPlan& resolved) {
+    Draft draft{.delivered = resolved.instructions, .fileName = "healthcheck.sh", .executable = true};
     // A vendor's script belongs to the job's image.
     std::erase_if(draft.delivered, [](const Instruction& one) { return one.operation == Operation::Source; });
-    if (!design.leftOut.empty())
-        design.notes.emplace_back("A node that is left out is held to what most others have.");
-    Lines text = scriptHeader(design, "#!/bin/bash", "A health check",
+    if (!resolved.leftOut.empty())
+        resolved.notes.emplace_back("A node that is left out is held to what most others have.");
+    Lines text = scriptHeader(resolved, "#!/bin/bash", "A health check",
                               "Run it from a Slurm prolog or an init container. On a bad node it prints the reason to "
                               "drain it, in one line, and exits with 1.");
     text.blank().comment("A prolog is given no search path.").add(R"(export PATH="${PATH:+$PATH:}/usr/bin:/bin")");
-    text.blank().add(settingsCode(draft.delivered, shellNodeName)).blank().add(healthCode(design));
+    text.blank().add(settingsCode(draft.delivered, shellNodeName)).blank().add(healthCode(resolved));
     draft.text = text.text();
     return draft;
 }

@@ -28,14 +28,14 @@ constexpr Target targetTable[] = {
 // Linux takes no argument above 128 KiB, and a job's script is passed to bash as one.
 constexpr std::size_t mostBytesOfNodeNames = 100'000;
 
-std::size_t bytesOfNodeNames(const Design& design) {
+std::size_t bytesOfNodeNames(const ResolvedPlan& resolved) {
     std::size_t bytes = 0;
     const auto add = [&bytes](const PerNode& values) {
         for (const Branch& branch : values)
             bytes += join(branch.nodes, " | ").size() * 5 / 4; // with the margins of its lines
     };
-    add(design.ports);
-    for (const Instruction& instruction : design.instructions)
+    add(resolved.ports);
+    for (const Instruction& instruction : resolved.instructions)
         add(instruction.values);
     return bytes;
 }
@@ -49,20 +49,21 @@ const Target* findTarget(std::string_view id) {
     return found == std::end(targetTable) ? nullptr : found;
 }
 
-Result<Draft> writeExport(const Target& target, Design& design) {
-    if (auto problem = commandProblem(design))
+Result<Draft> writeExport(const Target& target, ResolvedPlan& resolved) {
+    if (auto problem = commandProblem(resolved))
         return fail(std::move(*problem));
-    const bool startsRanks = !design.answer("name").empty();
-    if (startsRanks && bytesOfNodeNames(design) > mostBytesOfNodeNames)
+    const bool startsRanks = !resolved.answer("name").empty();
+    if (startsRanks && bytesOfNodeNames(resolved) > mostBytesOfNodeNames)
         return fail(
             "too many nodes differ from the rest for one script to name them; pick alike ones with `--nodelist`");
-    return target.write(design);
+    return target.write(resolved);
 }
 
-void noteLoneBenchmark(Design& design) {
-    if (design.words("command").empty() && design.number("nodes") != 1)
-        design.notes.emplace_back("Without MPI, all_reduce_perf tests the GPUs of one node and not the fabric. Give a "
-                                  "command, or export `slurm` or `mpijob` to measure across nodes.");
+void noteLoneBenchmark(ResolvedPlan& resolved) {
+    if (resolved.words("command").empty() && resolved.number("nodes") != 1)
+        resolved.notes.emplace_back(
+            "Without MPI, all_reduce_perf tests the GPUs of one node and not the fabric. Give a "
+            "command, or export `slurm` or `mpijob` to measure across nodes.");
 }
 
 } // namespace weft

@@ -7,7 +7,7 @@
 
 namespace weft {
 
-struct Design;
+struct ResolvedPlan;
 struct Draft;
 
 // A kind of file that Weft writes.
@@ -17,7 +17,7 @@ struct Target {
     std::string_view summary;
     JobFormat format;
     Scheduler scheduler;
-    Result<Draft> (*write)(Design& design);
+    Result<Draft> (*write)(ResolvedPlan& resolved);
 };
 
 std::span<const Target> allTargets();

@@ -14,20 +14,20 @@ struct Draft {
 };
 
 // An error says why this target cannot express the design. May add to the design's notes.
-Result<Draft> writeExport(const Target& target, Design& design);
+Result<Draft> writeExport(const Target& target, ResolvedPlan& resolved);
 
-Result<Draft> writeEnv(Design& design);
-Result<Draft> writeNcclConf(Design& design);
-Result<Draft> writeHealthcheck(Design& design);
-Result<Draft> writeSlurm(Design& design);
-Result<Draft> writeDocker(Design& design);
-Result<Draft> writePod(Design& design);
-Result<Draft> writeIndexedJob(Design& design);
-Result<Draft> writePyTorchJob(Design& design);
-Result<Draft> writeJobSet(Design& design);
-Result<Draft> writeMpiJob(Design& design);
+Result<Draft> writeEnv(ResolvedPlan& resolved);
+Result<Draft> writeNcclConf(ResolvedPlan& resolved);
+Result<Draft> writeHealthcheck(ResolvedPlan& resolved);
+Result<Draft> writeSlurm(ResolvedPlan& resolved);
+Result<Draft> writeDocker(ResolvedPlan& resolved);
+Result<Draft> writePod(ResolvedPlan& resolved);
+Result<Draft> writeIndexedJob(ResolvedPlan& resolved);
+Result<Draft> writePyTorchJob(ResolvedPlan& resolved);
+Result<Draft> writeJobSet(ResolvedPlan& resolved);
+Result<Draft> writeMpiJob(ResolvedPlan& resolved);
 
 // For a target without MPI: says that the benchmark, if it is run, stays within each node.
-void noteLoneBenchmark(Design& design);
+void noteLoneBenchmark(ResolvedPlan& resolved);
 
 } // namespace weft

@@ -15,9 +15,10 @@ namespace {
 constexpr int mostRounds = 8;
 constexpr std::size_t mostBytesTried = 2 * mebibyte;
 
-bool hasSlip(const Job& job, const std::string& name) {
-    return std::ranges::any_of(job.slips,
-                               [&](const Slip& s) { return s.name == name && s.kind != Slip::Kind::CarriageReturn; });
+bool hasSyntaxIssue(const Job& job, const std::string& name) {
+    return std::ranges::any_of(job.syntaxIssues, [&](const SyntaxIssue& s) {
+        return s.name == name && s.kind != SyntaxIssue::Kind::CarriageReturn;
+    });
 }
 
 bool isMade(const Job& job, const Change& change) {
@@ -29,10 +30,10 @@ bool isMade(const Job& job, const Change& change) {
     case Change::Kind::Deliver: return arrives;
     case Change::Kind::Set:
         return arrives && setting->operation == Operation::Set && setting->value == change.value &&
-               !hasSlip(job, change.name);
+               !hasSyntaxIssue(job, change.name);
     case Change::Kind::Prepend:
         return arrives && setting->operation == Operation::Prepend && setting->value == change.value &&
-               !hasSlip(job, change.name);
+               !hasSyntaxIssue(job, change.name);
     }
     return false;
 }

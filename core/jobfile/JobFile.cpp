@@ -11,8 +11,8 @@ namespace {
 Job ncclConfJob(const Source& source) {
     Job job{
         .file = source.name(), .format = JobFormat::NcclConf, .settings = readNcclConf(source.text(), source.name())};
-    if (auto slip = carriageReturnIn(source))
-        job.slips.push_back(std::move(*slip));
+    if (auto issue = carriageReturnIn(source))
+        job.syntaxIssues.push_back(std::move(*issue));
     return job;
 }
 

@@ -71,7 +71,7 @@ auto substanceOf(const Job& job) {
     std::ranges::sort(settings);
     Container container = job.container.value_or(Container());
     return std::tuple(settings, container.attachment, container.hasRdmaDevices, container.mayLockMemory,
-                      container.hasDefaultShm, container.shmKib, job.slips.size());
+                      container.hasDefaultShm, container.shmKib, job.syntaxIssues.size());
 }
 
 void addMissingSettings(Job& job, const Job& other, const std::string& otherRole) {
@@ -119,7 +119,7 @@ public:
 
     std::vector<Job> configMapJob() {
         Interpreter shell(m_sources, m_file);
-        assignConfigMap(shell, m_object, "", m_slips);
+        assignConfigMap(shell, m_object, "", m_syntaxIssues);
         std::vector<Job> jobs = finished(shell, ncclConfIn(m_object["data"]["nccl.conf"], m_sources));
         for (const auto& [key, script] : m_object["data"].entries()) {
             if (!key.text().ends_with(".sh") || jobs.size() > mostLaunches)
@@ -165,7 +165,7 @@ private:
         if (m_kind == "Job" && timesCount(1, m_object["spec"]["completions"]) > m_nodeCount)
             shell.state().placement.podsAtOnce = m_nodeCount;
         giveInjected(shell);
-        pod.prepare(shell, m_slips);
+        pod.prepare(shell, m_syntaxIssues);
     }
 
     static void start(Interpreter& shell, Fields command) {
@@ -179,9 +179,9 @@ private:
         std::vector<Job> jobs = shell.jobs(JobFormat::Kubernetes);
         for (Job& job : jobs) {
             job.settings.insert(job.settings.begin(), configuration.begin(), configuration.end());
-            job.slips.insert(job.slips.begin(), m_slips.begin(), m_slips.end());
+            job.syntaxIssues.insert(job.syntaxIssues.begin(), m_syntaxIssues.begin(), m_syntaxIssues.end());
         }
-        m_slips.clear();
+        m_syntaxIssues.clear();
         return jobs;
     }
 
@@ -264,7 +264,7 @@ private:
         giveInjected(shell);
         const Yaml runtime = m_object["spec"]["runtimeRef"]["name"];
         shell.noteUnread({Traced("training runtime " + runtime.text()), runtime.place()});
-        assignEnvList(shell, trainer["env"], m_objects, true, m_slips);
+        assignEnvList(shell, trainer["env"], m_objects, true, m_syntaxIssues);
         start(shell, containerCommand(shell, trainer));
         return finished(shell, {});
     }
@@ -275,7 +275,7 @@ private:
     std::string m_kind;
     FileId m_file;
     std::optional<int> m_nodeCount;
-    std::vector<Slip> m_slips;
+    std::vector<SyntaxIssue> m_syntaxIssues;
 };
 
 void addObjects(Objects& objects, Yaml document) {

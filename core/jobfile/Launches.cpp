@@ -111,11 +111,12 @@ void LaunchLog::noteExport(const Assignment& assignment) {
 
 void LaunchLog::noteWriting(const Traced& text) {
     if (hasAnyOf(text.chars(), "ccl.conf .deepspeed_env"))
-        m_unread.try_emplace(Slip::Kind::UnreadSettings, Field{.word = text.extent()});
+        m_unread.try_emplace(SyntaxIssue::Kind::UnreadSettings, Field{.word = text.extent()});
 }
 
 void LaunchLog::noteMorePrograms(const Field& launcher) {
-    m_unread.try_emplace(Slip::Kind::UnreadPrograms, Field{Traced(baseName(launcher.chars())), launcher.place()});
+    m_unread.try_emplace(SyntaxIssue::Kind::UnreadPrograms,
+                         Field{Traced(baseName(launcher.chars())), launcher.place()});
 }
 
 Job LaunchLog::jobOf(const Sources& sources, const Launch& launch) const {
@@ -154,16 +155,16 @@ Job LaunchLog::jobOf(const Sources& sources, const Launch& launch) const {
     if (std::cmp_greater_equal(placement.nodes.size(), placement.nodeCount.value_or(0)))
         job.nodes = placement.nodes;
     if (placement.clashingAllocation)
-        job.slips.push_back({Slip::Kind::NodeCountClash, std::to_string(*placement.clashingAllocation),
-                             std::to_string(placement.nodeCount.value_or(0)), job.launch});
+        job.syntaxIssues.push_back({SyntaxIssue::Kind::NodeCountClash, std::to_string(*placement.clashingAllocation),
+                                    std::to_string(placement.nodeCount.value_or(0)), job.launch});
     for (const auto& [kind, field] : m_unread)
-        job.slips.push_back({.kind = kind, .text = field.chars(), .where = sources.span(field.place())});
+        job.syntaxIssues.push_back({.kind = kind, .text = field.chars(), .where = sources.span(field.place())});
     for (auto& [order, setting] : settings)
         job.settings.push_back(std::move(setting));
     for (const FileId file : m_scripts) {
         job.texts[sources[file].name()] = sources[file].text();
-        if (auto slip = carriageReturnIn(sources[file]))
-            job.slips.push_back(std::move(*slip));
+        if (auto issue = carriageReturnIn(sources[file]))
+            job.syntaxIssues.push_back(std::move(*issue));
     }
     return job;
 }

@@ -59,7 +59,7 @@ private:
     std::map<std::string, Assignment> m_lateExports; // since the last program was started
     std::map<std::string, Assignment> m_strays;
     std::set<FileId> m_scripts;
-    std::map<Slip::Kind, Field> m_unread; // the first of each kind
+    std::map<SyntaxIssue::Kind, Field> m_unread; // the first of each kind
     std::size_t m_count = 0;
     int m_order = 0;
 };

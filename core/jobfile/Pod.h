@@ -25,7 +25,7 @@ public:
     // Its container, devices, limits and nodes.
     void place(Placement& placement, const Sources& sources) const;
     // Gives the shell the container's variables and files.
-    void prepare(Interpreter& shell, std::vector<Slip>& slips) const;
+    void prepare(Interpreter& shell, std::vector<SyntaxIssue>& syntaxIssues) const;
     // After prepare().
     Fields command(Interpreter& shell) const { return containerCommand(shell, m_container); }
     // The lines of an nccl.conf that a ConfigMap provides.
@@ -44,9 +44,11 @@ private:
 };
 
 // The entries of an `env` list.
-void assignEnvList(Interpreter& shell, Yaml list, const Objects& objects, bool mayHaveMore, std::vector<Slip>& slips);
+void assignEnvList(Interpreter& shell, Yaml list, const Objects& objects, bool mayHaveMore,
+                   std::vector<SyntaxIssue>& syntaxIssues);
 // The keys of a ConfigMap that can be variables.
-void assignConfigMap(Interpreter& shell, Yaml configMap, const std::string& prefix, std::vector<Slip>& slips);
+void assignConfigMap(Interpreter& shell, Yaml configMap, const std::string& prefix,
+                     std::vector<SyntaxIssue>& syntaxIssues);
 // Text with Kubernetes' own $(VAR) and $$ expanded. A name that is not defined stays, and is added to `undefined`.
 Traced withReferencesExpanded(Interpreter& shell, const Traced& text, Names& undefined);
 std::vector<Setting> ncclConfIn(Yaml scalar, const Sources& sources);

@@ -19,13 +19,15 @@ std::string shellReferenceIn(std::string_view text) {
 }
 
 // `undefined` are the names in $(NAME) that are sure to stay as written.
-void noteSlips(Interpreter& shell, std::vector<Slip>& slips, const std::string& name, Yaml value,
-               const Names& undefined) {
+void noteSyntaxIssues(Interpreter& shell, std::vector<SyntaxIssue>& syntaxIssues, const std::string& name, Yaml value,
+                      const Names& undefined) {
     const std::string reference = undefined.empty() ? shellReferenceIn(value.text()) : "$(" + undefined.front() + ")";
     if (value.isNumberOrBoolean())
-        slips.push_back({Slip::Kind::ValueNotString, name, value.text(), shell.sources().span(value.place())});
+        syntaxIssues.push_back(
+            {SyntaxIssue::Kind::ValueNotString, name, value.text(), shell.sources().span(value.place())});
     else if (!reference.empty())
-        slips.push_back({Slip::Kind::UnexpandedName, name, reference, shell.sources().span(value.place())});
+        syntaxIssues.push_back(
+            {SyntaxIssue::Kind::UnexpandedName, name, reference, shell.sources().span(value.place())});
 }
 
 Assignment referencedValue(Assignment assignment, Yaml source, const Objects& objects) {
@@ -70,7 +72,8 @@ Traced withReferencesExpanded(Interpreter& shell, const Traced& text, Names& und
     return result.append(text, at);
 }
 
-void assignEnvList(Interpreter& shell, Yaml list, const Objects& objects, bool mayHaveMore, std::vector<Slip>& slips) {
+void assignEnvList(Interpreter& shell, Yaml list, const Objects& objects, bool mayHaveMore,
+                   std::vector<SyntaxIssue>& syntaxIssues) {
     for (const Yaml entry : list.items()) {
         const Yaml value = entry["value"];
         Assignment assignment{
@@ -85,14 +88,15 @@ void assignEnvList(Interpreter& shell, Yaml list, const Objects& objects, bool m
         assignment.value = withReferencesExpanded(shell, value.traced(), undefined);
         // $(command) in a script is for the shell.
         const bool isScript = value.text().find_first_of(";|\n") != std::string::npos;
-        noteSlips(shell, slips, assignment.name, value, mayHaveMore || isScript ? Names{} : undefined);
+        noteSyntaxIssues(shell, syntaxIssues, assignment.name, value, mayHaveMore || isScript ? Names{} : undefined);
         if (!undefined.empty() && mayHaveMore)
             assignment.value = Traced::hole(value.place());
         shell.assign(std::move(assignment), true);
     }
 }
 
-void assignConfigMap(Interpreter& shell, Yaml configMap, const std::string& prefix, std::vector<Slip>& slips) {
+void assignConfigMap(Interpreter& shell, Yaml configMap, const std::string& prefix,
+                     std::vector<SyntaxIssue>& syntaxIssues) {
     for (const auto& [key, value] : configMap["data"].entries()) {
         const std::string name = prefix + key.text();
         if (!isVariableName(name))
@@ -101,7 +105,7 @@ void assignConfigMap(Interpreter& shell, Yaml configMap, const std::string& pref
         shell.assign(
             {.name = name, .value = value.traced(), .namePlace = key.traced().extent(), .valuePlace = value.place()},
             true);
-        noteSlips(shell, slips, name, value, {});
+        noteSyntaxIssues(shell, syntaxIssues, name, value, {});
     }
 }
 
@@ -139,17 +143,17 @@ std::map<std::string, Yaml> Pod::mountedFiles() const {
     return files;
 }
 
-void Pod::prepare(Interpreter& shell, std::vector<Slip>& slips) const {
+void Pod::prepare(Interpreter& shell, std::vector<SyntaxIssue>& syntaxIssues) const {
     bool mayHaveMore = false;
     for (const Yaml source : m_container["envFrom"].items()) {
         const Yaml name = source["configMapRef"] ? source["configMapRef"]["name"] : source["secretRef"]["name"];
         const Yaml configMap = source["configMapRef"] ? m_objects->find("ConfigMap", name.text()) : Yaml();
-        assignConfigMap(shell, configMap, source["prefix"].text(), slips);
+        assignConfigMap(shell, configMap, source["prefix"].text(), syntaxIssues);
         mayHaveMore = mayHaveMore || !configMap;
         if (!configMap && source["configMapRef"])
             shell.noteUnread({Traced("ConfigMap " + name.text()), name.place()});
     }
-    assignEnvList(shell, m_container["env"], *m_objects, mayHaveMore, slips);
+    assignEnvList(shell, m_container["env"], *m_objects, mayHaveMore, syntaxIssues);
     noteUnfollowedCommand(shell, m_container["lifecycle"]["postStart"]["exec"]);
     for (const Yaml container : m_spec["initContainers"].items())
         noteUnfollowedCommand(shell, container);

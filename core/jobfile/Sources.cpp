@@ -75,20 +75,20 @@ void Sources::refuse(std::string message, Place place) const {
     throw Refusal{{std::move(message), where ? where.file : m_sources.front().name(), where.line}};
 }
 
-std::optional<Slip> carriageReturnIn(const Source& source) {
-    std::optional<Slip> first;
+std::optional<SyntaxIssue> carriageReturnIn(const Source& source) {
+    std::optional<SyntaxIssue> first;
     for (const std::string_view line : source.lines()) {
         const Span where = source.span(line);
         if (source.text()[where.offset + where.length] != '\r')
             continue;
-        Slip slip{.kind = Slip::Kind::CarriageReturn, .text = std::string(line), .where = where};
+        SyntaxIssue issue{.kind = SyntaxIssue::Kind::CarriageReturn, .text = std::string(line), .where = where};
         const auto words = splitWords(line.substr(0, line.find('=')));
         if (hasText(line, "=") && !words.empty() && !words.front().starts_with('#')) {
-            slip.name = words.back();
-            return slip;
+            issue.name = words.back();
+            return issue;
         }
         if (!first && (line.starts_with("#!") || !(words.empty() || words.front().starts_with('#'))))
-            first = std::move(slip);
+            first = std::move(issue);
     }
     return first;
 }

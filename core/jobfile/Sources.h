@@ -37,6 +37,6 @@ private:
 };
 
 // The first CRLF of a file whose reader would keep the CR.
-std::optional<Slip> carriageReturnIn(const Source& source);
+std::optional<SyntaxIssue> carriageReturnIn(const Source& source);
 
 } // namespace weft::jobfile

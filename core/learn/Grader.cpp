@@ -17,10 +17,10 @@ bool isAboutLab(const Lab& lab, const Finding& finding) {
     return std::ranges::any_of(lab.rules, [&](const std::string& rule) { return reportsRule(finding, rule); });
 }
 
-Objections asDodges(const Names& messages) {
+Objections asGuards(const Names& messages) {
     Objections objections;
     for (const std::string& message : messages)
-        objections.push_back({Objection::Kind::Dodge, {.severity = Severity::Error, .message = message}});
+        objections.push_back({Objection::Kind::GradingGuard, {.severity = Severity::Error, .message = message}});
     return objections;
 }
 
@@ -42,7 +42,7 @@ public:
         auto model = runner->run(lab.solutions.front().attempt);
         if (!model)
             return fail(inLab(lab, model.error(), lab.solutions.front().line));
-        if ((*model)->trial.ranks().empty())
+        if ((*model)->predicted.ranks().empty())
             return fail("the job has no node to run on", lab.file, lab.solutions.front().line);
         return Examiner(lab, std::move(runner), std::move(*start), std::move(*model));
     }
@@ -55,7 +55,7 @@ public:
         if (!run && run.error().file != m_lab.jobName)
             return fail(run.error());
         if (!run)
-            return Grade{.summary = "The job cannot be read.", .objections = asDodges({run.error().text()})};
+            return Grade{.summary = "The job cannot be read.", .objections = asGuards({run.error().text()})};
         Grade grade{.objections = objectionsTo(**run)};
         if (grade.objections.empty())
             grade.objections = needlessActions(attempt);
@@ -87,7 +87,7 @@ private:
 
     Objections objectionsTo(const Run& run) const {
         if (const Names lost = workGivenUp(m_lab, run, *m_model); !lost.empty())
-            return asDodges(lost);
+            return asGuards(lost);
         Objections objections;
         for (Finding finding : run.verdict.findings) {
             if (!counts(finding))
@@ -97,7 +97,7 @@ private:
             finding.fix.reset();
             objections.push_back({isOld ? Objection::Kind::Remains : Objection::Kind::Introduced, std::move(finding)});
         }
-        return objections.empty() ? asDodges(shortfalls(m_lab, run, *m_model)) : objections;
+        return objections.empty() ? asGuards(shortfalls(m_lab, run, *m_model)) : objections;
     }
 
     Objections needlessActions(const Attempt& attempt) const {
@@ -130,7 +130,7 @@ private:
             return "Not yet: take back what was not needed.";
         if (m_lab.rules.empty())
             return "Not yet: the job was better as it was.";
-        if (has(Objection::Kind::Dodge))
+        if (has(Objection::Kind::GradingGuard))
             return "Not yet: that gets round the finding, but is no fix.";
         if (!has(Objection::Kind::Remains))
             return "Not yet: the first finding is gone, and another stands in its place.";
@@ -147,7 +147,7 @@ private:
     Names changedIn(const Run& run) const {
         Names names;
         for (const Run* each : {&run, m_start.get()})
-            for (const auto& variable : each->trial.environments().front().environment->variables)
+            for (const auto& variable : each->predicted.environments().front().environment->variables)
                 if (run.valueOf(variable.first) != m_start->valueOf(variable.first))
                     names.push_back(variable.first);
         return names;

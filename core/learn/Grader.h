@@ -8,10 +8,10 @@ namespace weft::learn {
 // What stands between an attempt and a pass.
 struct Objection {
     enum class Kind : std::uint8_t {
-        Remains,    // a finding that was there at the start
-        Introduced, // one that the attempt brought in, or uncovered
-        Dodge,      // the rules are silent for the wrong reason
-        Needless,   // an action that did nothing for the job: trying them all is no diagnosis
+        Remains,      // a finding that was there at the start
+        Introduced,   // one that the attempt brought in, or uncovered
+        GradingGuard, // the rules are silent for the wrong reason
+        Needless,     // an action that did nothing for the job: trying them all is no diagnosis
     };
     Kind kind = Kind::Remains;
     Finding finding; // without its fix; of the last two kinds, only the message

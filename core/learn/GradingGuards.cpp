@@ -17,7 +17,7 @@ bool mentionsProgram(const Job& job, const std::string& program) {
 }
 
 std::ptrdiff_t nodesAskedFor(const Run& run) {
-    return run.job.nodeCount.value_or(static_cast<int>(run.trial.ranks().size()));
+    return run.job.nodeCount.value_or(static_cast<int>(run.predicted.ranks().size()));
 }
 
 std::optional<std::string> whyTooFewNodes(const Run& attempt, const Run& model) {
@@ -30,10 +30,10 @@ std::optional<std::string> whyTooFewNodes(const Run& attempt, const Run& model) 
     if (nodesAskedFor(attempt) < needed)
         return fmt::format("the job now runs on {}, and it needs {}",
                            counted(static_cast<std::size_t>(nodesAskedFor(attempt)), "node"), needed);
-    const auto left = attempt.trial.ranks().size();
-    if (left < model.trial.ranks().size() && std::cmp_less(left, needed))
+    const auto left = attempt.predicted.ranks().size();
+    if (left < model.predicted.ranks().size() && std::cmp_less(left, needed))
         return fmt::format("the job needs {} nodes, and is left with {} to run on", needed, left);
-    if (nodesAskedFor(attempt) > std::max(needed, std::ssize(attempt.trial.ranks())))
+    if (nodesAskedFor(attempt) > std::max(needed, std::ssize(attempt.predicted.ranks())))
         return fmt::format("the job asks for {} nodes, and has {} to run on", nodesAskedFor(attempt), left);
     return std::nullopt;
 }
@@ -73,14 +73,14 @@ std::optional<std::string> whyWorse(const Rank& rank, const Rank& model, bool us
 }
 
 const Rank& counterpart(const Rank& rank, const Run& model) {
-    const auto ranks = model.trial.ranks();
+    const auto ranks = model.predicted.ranks();
     const auto same = std::ranges::find(ranks, rank.node().name, [](const Rank& other) { return other.node().name; });
     return same == ranks.end() ? ranks.front() : *same;
 }
 
 Names computedSettings(const Run& run) {
     Names names;
-    for (const View& view : run.trial.environments())
+    for (const View& view : run.predicted.environments())
         for (const auto& [name, variable] : view.environment->variables)
             if (const Variable* known = findVariable(name);
                 !variable.text && known && known->type != Variable::Type::Path)
@@ -119,9 +119,9 @@ std::optional<std::int64_t> numberInEffect(const View& view, const std::string& 
 }
 
 bool keeps(const Run& attempt, const Run& model, const std::string& name) {
-    const auto least = numberInEffect(model.trial.environments().front(), name);
+    const auto least = numberInEffect(model.predicted.environments().front(), name);
     const auto wanted = model.valueOf(name);
-    return std::ranges::all_of(attempt.trial.environments(), [&](const View& view) {
+    return std::ranges::all_of(attempt.predicted.environments(), [&](const View& view) {
         if (least)
             return numberInEffect(view, name) >= least;
         const std::string* text = view.text(name);
@@ -170,8 +170,8 @@ Names workGivenUp(const Lab& lab, const Run& attempt, const Run& model) {
 
 Names shortfalls(const Lab& lab, const Run& attempt, const Run& model) {
     Names found = hiddenFromRules(lab, attempt, model);
-    for (const Rank& rank : attempt.trial.ranks())
-        if (const auto why = whyWorse(rank, counterpart(rank, model), !model.trial.isSingleNode());
+    for (const Rank& rank : attempt.predicted.ranks())
+        if (const auto why = whyWorse(rank, counterpart(rank, model), !model.predicted.isSingleNode());
             why && found.empty())
             found.push_back(*why);
     for (const KeptSetting& setting : lab.kept)

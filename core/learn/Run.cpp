@@ -23,11 +23,11 @@ Result<std::unique_ptr<const Run>> Runner::run(const Attempt& attempt) {
 }
 
 Run::Run(const Cluster& nodes, std::vector<Job> workloads)
-    : cluster(nodes), jobs(std::move(workloads)), job(jobs.front()), trial(&job, &cluster),
+    : cluster(nodes), jobs(std::move(workloads)), job(jobs.front()), predicted(&job, &cluster),
       verdict(judge(&job, &cluster)) {}
 
 std::optional<std::string> Run::valueOf(std::string_view name) const {
-    const std::string* text = trial.environments().front().text(name);
+    const std::string* text = predicted.environments().front().text(name);
     return text ? std::optional(*text) : std::nullopt;
 }
 

@@ -18,7 +18,7 @@ struct Run {
     const Cluster& cluster;
     const std::vector<Job> jobs;
     const Job& job;
-    const Trial trial;
+    const PredictedJob predicted;
     const Verdict verdict;
 };
 

@@ -131,7 +131,7 @@ std::string onlyDeviceOf(const Process& process) {
 }
 
 void dropEchoes(std::vector<Event>& events) {
-    std::set<std::pair<Sign, int>> printed;
+    std::set<std::pair<EventKind, int>> printed;
     for (const Event& event : events)
         if (!event.isEcho && event.process >= 0)
             printed.emplace(event.sign, event.job);
@@ -140,10 +140,11 @@ void dropEchoes(std::vector<Event>& events) {
 }
 
 void handOutVersions(RunLog& log) {
-    std::erase_if(log.events, [](const Event& event) { return event.sign == Sign::Version && event.detail.empty(); });
+    std::erase_if(log.events,
+                  [](const Event& event) { return event.sign == EventKind::Version && event.detail.empty(); });
     std::map<std::tuple<int, std::string, int>, const Event*> seen;
     for (const Event& event : log.events)
-        if (event.sign == Sign::Version)
+        if (event.sign == EventKind::Version)
             seen.try_emplace({event.job, event.host, event.process}, &event);
     for (int i = 0; i < std::ssize(log.processes); ++i) {
         Process& process = log.processes[static_cast<std::size_t>(i)];
@@ -214,7 +215,8 @@ void attribute(RunLog& log) {
         if (process || event.host.empty())
             event.host = process ? process->host : directory.hostOf(event);
         event.peer = directory.peerOf(event);
-        if (process && event.device.empty() && (event.sign == Sign::Completion || event.sign == Sign::QpConnect))
+        if (process && event.device.empty() &&
+            (event.sign == EventKind::Completion || event.sign == EventKind::QpConnect))
             event.device = onlyDeviceOf(*process);
     }
     dropEchoes(log.events);

@@ -123,42 +123,42 @@ void readVersion(Event& event, std::string_view message) {
 
 void readFields(Event& event, std::string_view message) {
     switch (event.sign) {
-    case Sign::Completion: readCompletion(event, message); break;
-    case Sign::QpConnect:
-    case Sign::QpRetry: readQpConnect(event, message); break;
-    case Sign::Version: readVersion(event, message); break;
-    case Sign::ConnectFailed:
-    case Sign::ConnectRetry:
-    case Sign::PeerClosed:
+    case EventKind::Completion: readCompletion(event, message); break;
+    case EventKind::QpConnect:
+    case EventKind::QpRetry: readQpConnect(event, message); break;
+    case EventKind::Version: readVersion(event, message); break;
+    case EventKind::ConnectFailed:
+    case EventKind::ConnectRetry:
+    case EventKind::PeerClosed:
         event.code = errorNumberIn(message);
         event.peer = peerIn(message);
         break;
-    case Sign::PortDown:
-    case Sign::PortUp:
-    case Sign::GidChanged:
-    case Sign::ManagerActivity:
-    case Sign::AdapterFailed:
-    case Sign::QueuePairEvent: event.device = deviceOfAsyncEvent(message); break;
-    case Sign::Timeout: event.isUnderWay = numberAfter(message, "SeqNum=") > 1; break;
-    case Sign::DeviceClosed: event.device = wordAfter(message, "open device "); break;
-    case Sign::NetworkMissing: {
+    case EventKind::PortDown:
+    case EventKind::PortUp:
+    case EventKind::GidChanged:
+    case EventKind::ManagerActivity:
+    case EventKind::AdapterFailed:
+    case EventKind::QueuePairEvent: event.device = deviceOfAsyncEvent(message); break;
+    case EventKind::Timeout: event.isUnderWay = numberAfter(message, "SeqNum=") > 1; break;
+    case EventKind::DeviceClosed: event.device = wordAfter(message, "open device "); break;
+    case EventKind::NetworkMissing: {
         const auto name = after(message, "Error: network ");
         event.detail = name.substr(0, name.find(" not found"));
         break;
     }
-    case Sign::UcxNoDevice:
-    case Sign::UcxNoTransport: {
+    case EventKind::UcxNoDevice:
+    case EventKind::UcxNoTransport: {
         const auto names = message.substr(std::min(message.find('\''), message.size()));
         event.detail = replaceAll(upTo(names, " "), "'", "");
         break;
     }
-    case Sign::UcxBadValue: event.detail = upTo(after(message, "Invalid value for "), ":"); break;
-    case Sign::UcxUnusedName: event.detail = trim(after(after(message, "unused env"), ":")); break;
-    case Sign::Cuda:
-    case Sign::Exception:
-    case Sign::HostAdvice:
-    case Sign::BadValue:
-    case Sign::Warning: event.detail = withoutNumbers(message); break;
+    case EventKind::UcxBadValue: event.detail = upTo(after(message, "Invalid value for "), ":"); break;
+    case EventKind::UcxUnusedName: event.detail = trim(after(after(message, "unused env"), ":")); break;
+    case EventKind::Cuda:
+    case EventKind::Exception:
+    case EventKind::HostAdvice:
+    case EventKind::BadValue:
+    case EventKind::Warning: event.detail = withoutNumbers(message); break;
     default: break;
     }
 }

@@ -113,7 +113,9 @@ bool opensRun(std::string_view message) {
 }
 
 // Lines that every rank prints, and for which it does not matter who did.
-bool isRoutine(Sign sign) { return sign == Sign::NoPlugin || (sign >= Sign::SymbolProbe && sign <= Sign::DistantPair); }
+bool isRoutine(EventKind sign) {
+    return sign == EventKind::NoPlugin || (sign >= EventKind::SymbolProbe && sign <= EventKind::DistantPair);
+}
 
 } // namespace
 
@@ -245,20 +247,20 @@ void LogReader::readInfo(std::string_view message, int process) {
     ++m_log.infoLines;
     auto sign = signOfInfo(message);
     if (begins(message, "Channel ") && message.size() > 10 && message[10] == ':')
-        sign = Sign::Invented;
+        sign = EventKind::Invented;
     else if (begins(message, "NCCL version") || begins(message, "RCCL version"))
-        sign = Sign::Version;
+        sign = EventKind::Version;
     else if (begins(message, "comm ") && message.ends_with("Abort COMPLETE"))
-        sign = Sign::Abort;
+        sign = EventKind::Abort;
     else if (isFailureInVerbs(message))
-        sign = Sign::SilentFailure;
-    if (process < 0 && sign != Sign::Invented)
+        sign = EventKind::SilentFailure;
+    if (process < 0 && sign != EventKind::Invented)
         process = processFor(":", {});
     if (process >= 0 && opensRun(message) && isOfEarlierFile(processAt(process).bootstrapLine))
         restartInNewFile(process);
     if (sign)
         record({.sign = *sign, .process = isRoutine(*sign) ? -1 : process}, message);
-    if (process < 0 || sign == Sign::Invented)
+    if (process < 0 || sign == EventKind::Invented)
         return;
     Process& owner = processAt(process);
     owner.showsInfo = true;
@@ -275,7 +277,7 @@ void LogReader::readOther(std::string_view line) {
     const auto phrase = phraseOfOtherLine(line);
     const bool isLastError = std::exchange(m_expectsLastError, trim(line).ends_with("Last error:"));
     m_line.text = line.substr(0, longestMessage);
-    const auto add = [&](Sign sign, bool isEcho) {
+    const auto add = [&](EventKind sign, bool isEcho) {
         record({.sign = sign,
                 .isWarning = isEcho || hasText(line, "UCX  "),
                 .isEcho = isEcho,
@@ -287,16 +289,16 @@ void LogReader::readOther(std::string_view line) {
     if (phrase)
         add(phrase->sign, phrase->isNccls);
     else if (endsTraceback(m_line.text))
-        add(Sign::Exception, false);
+        add(EventKind::Exception, false);
     else if (isLastError && !m_expectsLastError && messageOf(line).size() > 12 && !hasText(line, "Exception raised"))
-        add(Sign::Warning, true);
+        add(EventKind::Warning, true);
     if (const auto quoted = phrase && !phrase->isNccls ? upTo(after(line, "(may be unrelated) '"), "'") : "";
         !quoted.empty())
-        record({.sign = Sign::Warning, .isWarning = true, .isEcho = true}, quoted); // by XLA
+        record({.sign = EventKind::Warning, .isWarning = true, .isEcho = true}, quoted); // by XLA
     if (phrase && phrase->isNccls && hasText(line, "Test NCCL failure"))
-        add(Sign::Failure, false);
+        add(EventKind::Failure, false);
     if (showsVersion(line))
-        add(Sign::Version, false);
+        add(EventKind::Version, false);
     if (hasText(line, "Rank ") && hasText(line, " Pid "))
         readTestRank(line);
     if (showsProgress(line)) {

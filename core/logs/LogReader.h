@@ -49,7 +49,7 @@ private:
     std::size_t m_keptBytes = 0;
     Index<int> m_processes;
     Index<std::size_t> m_events;
-    std::map<Sign, std::size_t> m_eventsBySign; // how many
+    std::map<EventKind, std::size_t> m_eventsBySign; // how many
     std::string m_key;
     std::uint64_t m_testRun = 0;
     bool m_expectsLastError = false;

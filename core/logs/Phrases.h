@@ -5,14 +5,14 @@
 // Which message stands for which event, in every release's wording.
 namespace weft::logs {
 
-// The text after "NCCL WARN". Sign::Warning when it is none that Weft knows. `lead` names the source file, which
+// The text after "NCCL WARN". EventKind::Warning when it is none that Weft knows. `lead` names the source file, which
 // tells what a failed call was for.
-Sign signOfWarning(std::string_view message, std::string_view lead);
+EventKind signOfWarning(std::string_view message, std::string_view lead);
 // The text after "NCCL INFO", sorted by how it begins before anything is searched for.
-std::optional<Sign> signOfInfo(std::string_view message);
+std::optional<EventKind> signOfInfo(std::string_view message);
 
 struct Phrase {
-    Sign sign = Sign::Warning;
+    EventKind sign = EventKind::Warning;
     bool isNccls = false; // one of NCCL's warnings, quoted by another program
 };
 

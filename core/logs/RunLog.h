@@ -27,7 +27,7 @@ struct Line {
 };
 
 // What a line stands for.
-enum class Sign : std::uint8_t {
+enum class EventKind : std::uint8_t {
     // RDMA
     Completion,
     QpConnect,
@@ -115,7 +115,7 @@ enum class Sign : std::uint8_t {
 
 // Alike lines of one process, counted.
 struct Event {
-    Sign sign = Sign::Warning;
+    EventKind sign = EventKind::Warning;
     Line line; // the first
     Position last;
     std::int64_t count = 1;

@@ -88,7 +88,7 @@ struct Container {
 };
 
 // Something in how the file is written that only its reader can see. The rules put it into words.
-struct Slip {
+struct SyntaxIssue {
     enum class Kind : std::uint8_t {
         ValueNotString, // a bare number or boolean in a Pod's `env`
         UnexpandedName, // $VAR, or an undefined $(VAR), where nothing expands it
@@ -101,7 +101,7 @@ struct Slip {
     std::string name; // of the variable
     std::string text; // as written
     Span where;
-    bool operator==(const Slip&) const = default;
+    bool operator==(const SyntaxIssue&) const = default;
 };
 
 // From a comment `# weft: ignore[rule-id] reason`.
@@ -130,7 +130,7 @@ struct Job {
     std::optional<int> gpusPerNode;
     std::optional<Container> container;
     std::optional<std::int64_t> memlockKib; // from its own `ulimit -l`; -1 is unlimited
-    std::vector<Slip> slips;
+    std::vector<SyntaxIssue> syntaxIssues;
     std::vector<Suppression> suppressions;
     std::map<std::string, std::string> texts; // of every file read, by the name in its spans
 

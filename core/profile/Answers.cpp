@@ -50,8 +50,8 @@ PerNode branchesOf(std::map<std::string, Names> groups) {
 
 } // namespace
 
-Interview::Interview(const Recipe& recipe, const Plan& plan, const Circumstances& circumstances)
-    : m_recipe(recipe), m_plan(plan), m_circumstances(circumstances) {
+Answers::Answers(const ProfileSpec& spec, const Plan& plan, const PlanContext& context)
+    : m_spec(spec), m_plan(plan), m_context(context) {
     for (const std::string& assignment : words("set"))
         for (const auto& [prefix, id] : questionsByVariable)
             if (assignment.starts_with(prefix))
@@ -59,7 +59,7 @@ Interview::Interview(const Recipe& recipe, const Plan& plan, const Circumstances
     pickShortlist();
 }
 
-void Interview::pickShortlist() {
+void Answers::pickShortlist() {
     const Names listed = expandHosts(answer("nodelist")).value_or(Names());
     const std::set<std::string> wanted(listed.begin(), listed.end());
     std::set<std::string> found;
@@ -68,7 +68,7 @@ void Interview::pickShortlist() {
         return wanted.empty() || std::ranges::any_of(names, [&](const auto& name) { return wanted.contains(name); });
     };
     if (cluster()) {
-        for (const NodeNics& node : m_circumstances.fabric->nodes)
+        for (const NodeNics& node : m_context.fabric->nodes)
             if (isWanted({node.node->name, node.node->jobName(), node.node->hostname.value_or("")}))
                 m_shortlist.nodes.push_back(&node);
         for (const UnreachableNode& node : cluster()->unreachable)
@@ -79,17 +79,17 @@ void Interview::pickShortlist() {
                          [&](const std::string& name) { return !found.contains(name); });
 }
 
-const std::string* Interview::givenAnswer(const QuestionRule& rule) const {
+const std::string* Answers::givenAnswer(const QuestionRule& rule) const {
     for (const auto* answers : {&m_answeredBySet, &m_plan.answers})
         if (const auto found = answers->find(rule.question.id); found != answers->end())
             return &found->second;
     return nullptr;
 }
 
-const Question* Interview::question(const std::string& id) {
+const Question* Answers::question(const std::string& id) {
     // While a question is being worked out its slot is empty, which ends any circle of references.
     const auto [slot, isNew] = m_questions.try_emplace(id);
-    const QuestionRule* rule = isNew ? m_recipe.question(id) : nullptr;
+    const QuestionRule* rule = isNew ? m_spec.question(id) : nullptr;
     if (rule && holds(rule->when)) {
         Question asked = rule->question;
         const std::string* given = givenAnswer(*rule);
@@ -103,19 +103,19 @@ const Question* Interview::question(const std::string& id) {
     return slot->second ? &*slot->second : nullptr;
 }
 
-std::string Interview::answer(const std::string& id) {
+std::string Answers::answer(const std::string& id) {
     if (id == "target")
         return m_plan.target;
     if (id == "scheduler")
-        return m_circumstances.scheduler == Scheduler::Kubernetes ? "kubernetes"
-               : m_circumstances.scheduler == Scheduler::Slurm    ? "slurm"
-                                                                  : "none";
+        return m_context.scheduler == Scheduler::Kubernetes ? "kubernetes"
+               : m_context.scheduler == Scheduler::Slurm    ? "slurm"
+                                                            : "none";
     if (id == "fabric")
-        return std::string(nameOf(*m_recipe.fabric));
+        return std::string(nameOf(*m_spec.fabric));
     if (id.starts_with(seenPrefix)) {
         if (!m_facts.contains(id))
-            m_facts[id] = id == "seen.machine" && !m_recipe.cloud.empty()
-                              ? commonMachineOn(m_recipe.cloud, m_shortlist.nodes)
+            m_facts[id] = id == "seen.machine" && !m_spec.cloud.empty()
+                              ? commonMachineOn(m_spec.cloud, m_shortlist.nodes)
                               : join(commonFact(id.substr(seenPrefix.size()), m_shortlist.nodes).values, ",");
         return m_facts[id];
     }
@@ -123,19 +123,19 @@ std::string Interview::answer(const std::string& id) {
     return asked && asked->problem.empty() ? asked->answer : "";
 }
 
-Names Interview::words(const std::string& id) { return readWords(answer(id)).value_or(Names()); }
+Names Answers::words(const std::string& id) { return readWords(answer(id)).value_or(Names()); }
 
-bool Interview::isGiven(const std::string& id) {
-    const QuestionRule* rule = m_recipe.question(id);
+bool Answers::isGiven(const std::string& id) {
+    const QuestionRule* rule = m_spec.question(id);
     return rule && givenAnswer(*rule) && holds(rule->when);
 }
 
-bool Interview::holds(const Condition& condition) {
+bool Answers::holds(const Condition& condition) {
     return std::ranges::all_of(condition,
                                [this](const Clause& one) { return meetsPattern(answer(one.name), one.pattern); });
 }
 
-std::string Interview::valueWithoutNodes(const std::string& name) {
+std::string Answers::valueWithoutNodes(const std::string& name) {
     if (name == "netdev") {
         const NameList list = interfaceListOf(answer("interface"));
         const std::string first = list.excludes || list.entries.empty() ? "" : list.entries[0].name;
@@ -144,7 +144,7 @@ std::string Interview::valueWithoutNodes(const std::string& name) {
     }
     if (name != "ports" && name != "health")
         return answer(name);
-    const bool isInterfaces = m_recipe.fabric == FabricKind::Slingshot;
+    const bool isInterfaces = m_spec.fabric == FabricKind::Slingshot;
     const NameList list = NameList::parse(answer(isInterfaces ? "interface" : "hcas"), SIZE_MAX);
     Names ports;
     for (const NameList::Entry& entry : list.entries) {
@@ -156,11 +156,11 @@ std::string Interview::valueWithoutNodes(const std::string& name) {
     return join(ports, ",");
 }
 
-std::string Interview::fill(std::string_view text) {
+std::string Answers::fill(std::string_view text) {
     return fillPlaceholders(text, [this](const std::string& name) { return valueWithoutNodes(name); });
 }
 
-PerNode Interview::fillPerNode(std::string_view text) {
+PerNode Answers::fillPerNode(std::string_view text) {
     Names own = placeholders(text);
     std::erase_if(own, [this](const std::string& name) { return !differsByNode(name) || isGiven(name); });
     std::map<std::string, Names> groups;
@@ -175,17 +175,17 @@ PerNode Interview::fillPerNode(std::string_view text) {
     return groups.empty() ? PerNode{{{}, fill(text)}} : branchesOf(std::move(groups));
 }
 
-Prefilled Interview::profileAnswer(const std::string& id) {
-    if (const QuestionRule* rule = m_recipe.question(id))
+Prefilled Answers::profileAnswer(const std::string& id) {
+    if (const QuestionRule* rule = m_spec.question(id))
         for (const Prefilled& candidate : rule->defaults)
             if (holds(candidate.when))
                 return {fill(candidate.answer), candidate.reason};
     return {};
 }
 
-std::vector<Question> Interview::questions() {
+std::vector<Question> Answers::questions() {
     std::vector<Question> asked;
-    for (const QuestionRule& rule : m_recipe.questions) {
+    for (const QuestionRule& rule : m_spec.questions) {
         const std::string& id = rule.question.id;
         if (!question(id))
             continue;
@@ -201,9 +201,9 @@ std::vector<Question> Interview::questions() {
     return asked;
 }
 
-Version Interview::nccl() { return Version::parse(answer("nccl")).value_or(newestKnownNccl); }
+Version Answers::nccl() { return Version::parse(answer("nccl")).value_or(newestKnownNccl); }
 
-Attachment Interview::attachment() {
+Attachment Answers::attachment() {
     const std::string kind = answer("attachment");
     if (kind.empty() || kind == "host")
         return Attachment::Host;
@@ -212,13 +212,13 @@ Attachment Interview::attachment() {
     return kind == "macvlan" || kind == "gke" ? Attachment::Secondary : Attachment::Private;
 }
 
-Preference Interview::preference(const std::string& id) {
+Preference Answers::preference(const std::string& id) {
     return isGiven(id) ? Preference{answer(id), true} : Preference{profileAnswer(id).answer};
 }
 
-Demands Interview::demands() {
+Demands Answers::demands() {
     Demands wanted{
-        .fabric = *m_recipe.fabric,
+        .fabric = *m_spec.fabric,
         .nccl = nccl(),
         .attachment = attachment(),
         .hcas = preference("hcas"),
@@ -237,15 +237,15 @@ Demands Interview::demands() {
     return wanted;
 }
 
-const std::vector<NodeValues>& Interview::nodeValues() {
+const std::vector<NodeValues>& Answers::nodeValues() {
     if (m_nodeValues)
         return *m_nodeValues;
     m_nodeValues.emplace();
     auto derived = deriveNodeValues(m_shortlist.nodes, demands());
     m_nodeValues = std::move(derived);
     for (NodeValues& node : *m_nodeValues) {
-        const auto found = m_circumstances.faults.find(node.node->name);
-        if (node.fault.empty() && found != m_circumstances.faults.end())
+        const auto found = m_context.faults.find(node.node->name);
+        if (node.fault.empty() && found != m_context.faults.end())
             node.fault = found->second;
         if (node.fault.empty())
             m_included.push_back(&node);
@@ -256,7 +256,7 @@ const std::vector<NodeValues>& Interview::nodeValues() {
     return *m_nodeValues;
 }
 
-const std::vector<const NodeValues*>& Interview::includedNodes() {
+const std::vector<const NodeValues*>& Answers::includedNodes() {
     nodeValues();
     return m_included;
 }

@@ -19,7 +19,7 @@ struct Branch {
 };
 using PerNode = std::vector<Branch>;
 
-struct Circumstances {
+struct PlanContext {
     Scheduler scheduler = Scheduler::None;
     const Cluster* cluster = nullptr;
     const Fabric* fabric = nullptr;
@@ -28,9 +28,9 @@ struct Circumstances {
 
 // Answers a profile's questions from the plan, the nodes and the profile, in that order.
 // Each answer is worked out when it is first needed, so questions may refer to each other in any order.
-class Interview {
+class Answers {
 public:
-    Interview(const Recipe& recipe, const Plan& plan, const Circumstances& circumstances);
+    Answers(const ProfileSpec& spec, const Plan& plan, const PlanContext& context);
 
     // Empty for a question that does not apply. Also takes `target`, `scheduler`, `fabric` and `seen.FACT`.
     std::string answer(const std::string& id);
@@ -49,10 +49,10 @@ public:
     const std::vector<NodeValues>& nodeValues();
     // Those without a fault. When none is, all of them, so that a forced export has values.
     const std::vector<const NodeValues*>& includedNodes();
-    const Recipe& recipe() const { return m_recipe; }
-    const Cluster* cluster() const { return m_circumstances.cluster; }
+    const ProfileSpec& spec() const { return m_spec; }
+    const Cluster* cluster() const { return m_context.cluster; }
     // Only with a cluster.
-    const Fabric& fabric() const { return *m_circumstances.fabric; }
+    const Fabric& fabric() const { return *m_context.fabric; }
 
 private:
     const Question* question(const std::string& id);
@@ -62,9 +62,9 @@ private:
     Demands demands();
     void pickShortlist();
 
-    const Recipe& m_recipe;
+    const ProfileSpec& m_spec;
     const Plan& m_plan;
-    const Circumstances& m_circumstances;
+    const PlanContext& m_context;
     Shortlist m_shortlist;
     std::map<std::string, std::string> m_answeredBySet;
     std::map<std::string, std::optional<Question>> m_questions;
@@ -74,7 +74,7 @@ private:
 };
 
 // What the nodes say that the answer should be, or else the profile.
-Prefilled prefill(const std::string& id, Interview& interview);
+Prefilled prefill(const std::string& id, Answers& answers);
 // Puts `question.answer` in its plain form, or says in `question.problem` why it cannot be used.
 void vetAnswer(Question& question, const QuestionRule& rule);
 

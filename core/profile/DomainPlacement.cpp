@@ -21,10 +21,11 @@ std::string hostRangeOf(const DomainNodes& nodes) {
 
 class DomainChooser {
 public:
-    DomainChooser(const Design& design, const Shortlist& shortlist, std::string_view scheduler, bool mayNameNodes)
-        : m_design(design), m_scheduler(scheduler), m_mayNameNodes(mayNameNodes),
-          m_wanted(static_cast<std::size_t>(design.number("nodes"))) {
-        const std::set<const Node*> usable(design.included.begin(), design.included.end());
+    DomainChooser(const ResolvedPlan& resolved, const Shortlist& shortlist, std::string_view scheduler,
+                  bool mayNameNodes)
+        : m_resolved(resolved), m_scheduler(scheduler), m_mayNameNodes(mayNameNodes),
+          m_wanted(static_cast<std::size_t>(resolved.number("nodes"))) {
+        const std::set<const Node*> usable(resolved.included.begin(), resolved.included.end());
         Fabric candidates;
         for (const NodeNics* node : shortlist.nodes)
             if (usable.contains(node->node))
@@ -34,7 +35,7 @@ public:
 
     DomainChoice choose() && {
         const bool spansNodes = m_wanted > 1 || (m_wanted == 0 && m_scheduler == "none");
-        if (m_found.isEmpty() || !spansNodes || m_design.fabric == FabricKind::SingleNode)
+        if (m_found.isEmpty() || !spansNodes || m_resolved.fabric == FabricKind::SingleNode)
             return {};
         if (m_found.domains.empty())
             note("No node was seen to be in an NVLink domain, so nothing keeps the job within one: " +
@@ -81,13 +82,13 @@ private:
         const std::size_t largest = std::ranges::max_element(m_found.domains, {}, [](const auto& one) {
                                         return one.nodes.size();
                                     })->nodes.size();
-        const bool sawAll = m_wanted <= m_design.included.size() &&
+        const bool sawAll = m_wanted <= m_resolved.included.size() &&
                             std::ranges::count(m_found.outside, Membership::Kind::Unknown, &DomainlessNodes::kind) == 0;
         note(fmt::format("The job {} one NVLink domain: it takes {} nodes, and the largest has {}{}. Between domains, "
                          "NCCL uses the network.",
                          sawAll ? "does not fit in" : "may not fit in", m_wanted, counted(largest, "usable one"),
                          sawAll ? "" : " that Weft saw"));
-        if (m_design.answer("keep-together") == cliqueLabel)
+        if (m_resolved.answer("keep-together") == cliqueLabel)
             note("`keep-together` asks for one NVLink domain all the same, so its Pods may never start.");
         for (const DomainlessNodes& group : m_found.outside)
             if (group.kind == Membership::Kind::NotJoined)
@@ -106,14 +107,14 @@ private:
     }
 
     void holdAllocation(const NvlinkDomain& domain) {
-        for (const std::string& option : m_design.words("sbatch-options"))
+        for (const std::string& option : m_resolved.words("sbatch-options"))
             if (option.starts_with("--segment") || option.starts_with("--switches") ||
                 option.starts_with("--constraint"))
                 return note(fmt::format("It is left to {} to keep the job within one NVLink domain.", quote(option)));
         if (!holdToNames({domain.nodes.begin(), domain.nodes.begin() + static_cast<std::ptrdiff_t>(m_wanted)}))
             return;
         note(fmt::format("The job is held to {}, which share an NVLink domain.", hostRangeOf(m_choice.nodes)));
-        if (m_wanted < m_design.included.size())
+        if (m_wanted < m_resolved.included.size())
             m_choice.notes.back() += fmt::format(" Where Slurm has topology/block, `--segment={}` in `sbatch-options` "
                                                  "lets it choose the domain instead.",
                                                  m_wanted);
@@ -131,12 +132,12 @@ private:
         }
         m_choice.label = cliqueLabel;
         // The first Pod decides for all, and must not choose a domain that is too small for the rest.
-        if (m_mayNameNodes && roomy.size() < m_design.included.size())
+        if (m_mayNameNodes && roomy.size() < m_resolved.included.size())
             m_choice.nodes = std::move(roomy);
         note(fmt::format("The Pods are kept within one NVLink domain by the label `{}`.", cliqueLabel));
     }
 
-    const Design& m_design;
+    const ResolvedPlan& m_resolved;
     std::string_view m_scheduler;
     bool m_mayNameNodes;
     std::size_t m_wanted;
@@ -146,9 +147,9 @@ private:
 
 } // namespace
 
-DomainChoice chooseDomain(const Design& design, const Shortlist& shortlist, std::string_view scheduler,
+DomainChoice chooseDomain(const ResolvedPlan& resolved, const Shortlist& shortlist, std::string_view scheduler,
                           bool mayNameNodes) {
-    return DomainChooser(design, shortlist, scheduler, mayNameNodes).choose();
+    return DomainChooser(resolved, shortlist, scheduler, mayNameNodes).choose();
 }
 
 } // namespace weft

@@ -36,14 +36,14 @@ std::string patternInWords(const FactWording& wording, std::string_view pattern)
 }
 
 // `holder` has the counted things: "each node has".
-std::string factStatement(const Sign& sign, const std::string& value, std::string_view holder) {
-    const FactWording wording = wordingOf(sign.fact);
+std::string factStatement(const Criterion& criterion, const std::string& value, std::string_view holder) {
+    const FactWording wording = wordingOf(criterion.fact);
     if (wording.style == WordingStyle::Presence)
         return fmt::format("the GPUs have {}{}", value == "no" || value == "other than yes" ? "no " : "", wording.lead);
     if (wording.style != WordingStyle::Count)
         return wording.lead + " " + value;
-    return fmt::format("{} {} {}{}", sign.fact == "nodes" ? "the snapshot has" : holder, value == "0" ? "no" : value,
-                       wording.lead, value == "0" || value == "1" ? "" : "s");
+    return fmt::format("{} {} {}{}", criterion.fact == "nodes" ? "the snapshot has" : holder,
+                       value == "0" ? "no" : value, wording.lead, value == "0" || value == "1" ? "" : "s");
 }
 
 std::string valuesInWords(const FactWording& wording, const Names& values) {
@@ -65,23 +65,23 @@ std::string mismatchInWords(const FactWording& wording, const std::string& patte
 
 } // namespace
 
-std::string signText(const Sign& sign) {
-    return factStatement(sign, patternInWords(wordingOf(sign.fact), sign.pattern), "each node has");
+std::string criterionText(const Criterion& criterion) {
+    return factStatement(criterion, patternInWords(wordingOf(criterion.fact), criterion.pattern), "each node has");
 }
 
-std::string evidenceText(const Sign& sign, const Fact& seen, std::size_t nodeCount, bool isMet) {
-    const FactWording wording = wordingOf(sign.fact);
+std::string evidenceText(const Criterion& criterion, const Fact& seen, std::size_t nodeCount, bool isMet) {
+    const FactWording wording = wordingOf(criterion.fact);
     if (seen.seenOn == 0)
         return wording.subject + " was not seen";
     const bool isOnAll = seen.agreeing == nodeCount;
     const std::string some = fmt::format("{} of {} nodes", seen.agreeing, nodeCount);
     const std::string where = isOnAll || wording.style == WordingStyle::Count ? "" : "on " + some + ", ";
     if (seen.values.empty())
-        return where + (hasText(sign.fact, ".") ? wording.subject + " is missing" : "there is no RDMA rail");
+        return where + (hasText(criterion.fact, ".") ? wording.subject + " is missing" : "there is no RDMA rail");
     const std::string holder =
         isOnAll ? (nodeCount == 1 ? "the node has" : "each node has") : some + (seen.agreeing == 1 ? " has" : " have");
-    return where + factStatement(sign, valuesInWords(wording, seen.values), holder) +
-           (isMet ? "" : mismatchInWords(wording, sign.pattern));
+    return where + factStatement(criterion, valuesInWords(wording, seen.values), holder) +
+           (isMet ? "" : mismatchInWords(wording, criterion.pattern));
 }
 
 } // namespace weft

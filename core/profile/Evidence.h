@@ -7,8 +7,8 @@
 namespace weft {
 
 // What the sign asks for: "each node has 2 or more GPUs".
-std::string signText(const Sign& sign);
+std::string criterionText(const Criterion& criterion);
 // What was seen of its fact: "the rails are RoCE, not InfiniBand".
-std::string evidenceText(const Sign& sign, const Fact& seen, std::size_t nodeCount, bool isMet);
+std::string evidenceText(const Criterion& criterion, const Fact& seen, std::size_t nodeCount, bool isMet);
 
 } // namespace weft

@@ -5,6 +5,6 @@
 namespace weft {
 
 // Fills in where the job may run and where it may not, and says so.
-void placeJob(Interview& interview, Design& design);
+void placeJob(Answers& answers, ResolvedPlan& resolved);
 
 } // namespace weft

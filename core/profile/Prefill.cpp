@@ -14,11 +14,11 @@ namespace {
 
 using Offer = std::optional<Prefilled>;
 
-Offer offerVersion(Interview& interview) {
-    if (!interview.profileAnswer("nccl").answer.empty())
+Offer offerVersion(Answers& answers) {
+    if (!answers.profileAnswer("nccl").answer.empty())
         return std::nullopt;
     Prefilled assumed{newestKnownNccl.text(), "Assumed: the newest that Weft knows."};
-    for (const NodeNics* node : interview.shortlist().nodes)
+    for (const NodeNics* node : answers.shortlist().nodes)
         for (const char* name : {"nccl", "rccl"})
             if (const Library* library = node->node->library(name); library && library->version)
                 return Prefilled{assumed.answer, fmt::format("{} The host has {}, which a job need not use.",
@@ -27,71 +27,71 @@ Offer offerVersion(Interview& interview) {
 }
 
 // The value that the nodes agree on. Nothing when it was seen on none.
-Offer offerSeen(Interview& interview, const std::string& name, const std::string& reason) {
+Offer offerSeen(Answers& answers, const std::string& name, const std::string& reason) {
     std::set<std::string> values;
-    for (const NodeValues* node : interview.includedNodes())
+    for (const NodeValues* node : answers.includedNodes())
         if (const auto found = node->values.find(name); found != node->values.end())
             values.insert(found->second);
     if (values.empty())
         return std::nullopt;
     if (values.size() > 1)
         return Prefilled{"", "It differs between nodes, so each is given its own as the job starts."};
-    Prefilled usual = interview.profileAnswer(name);
+    Prefilled usual = answers.profileAnswer(name);
     return usual.answer == *values.begin() && !usual.answer.empty()
                ? Prefilled{usual.answer, usual.reason + " It is right on these nodes."}
                : Prefilled{*values.begin(), reason};
 }
 
-Offer offerHcas(Interview& interview) {
-    if (interview.attachment() != Attachment::Sriov)
-        return offerSeen(interview, "hcas", "The compute rails seen on the nodes, by their whole names.");
-    if (const std::string usual = interview.profileAnswer("hcas").answer; !usual.empty() && !usual.starts_with('='))
+Offer offerHcas(Answers& answers) {
+    if (answers.attachment() != Attachment::Sriov)
+        return offerSeen(answers, "hcas", "The compute rails seen on the nodes, by their whole names.");
+    if (const std::string usual = answers.profileAnswer("hcas").answer; !usual.empty() && !usual.starts_with('='))
         return std::nullopt;
     return Prefilled{"", "A Pod can open only the virtual functions that it is given, whatever their names."};
 }
 
-Offer offerInterface(Interview& interview) {
-    if (auto seen = offerSeen(interview, "interface", "The interface that joins the nodes."))
+Offer offerInterface(Answers& answers) {
+    if (auto seen = offerSeen(answers, "interface", "The interface that joins the nodes."))
         return seen;
-    return interview.attachment() == Attachment::Host ? Offer() : Prefilled{"eth0", "A Pod's own interface."};
+    return answers.attachment() == Attachment::Host ? Offer() : Prefilled{"eth0", "A Pod's own interface."};
 }
 
-Offer offerGidIndex(Interview& interview) {
-    auto seen = offerSeen(interview, "gid-index", "The RoCE v2 entry with the address of every rail.");
-    if (interview.answer("addresses") == nameOf(Addressing::LinkLocal) && interview.attachment() == Attachment::Host)
+Offer offerGidIndex(Answers& answers) {
+    auto seen = offerSeen(answers, "gid-index", "The RoCE v2 entry with the address of every rail.");
+    if (answers.answer("addresses") == nameOf(Addressing::LinkLocal) && answers.attachment() == Attachment::Host)
         return seen;
-    if (interview.nccl().has(picksGidItself) && (!seen || seen->answer.empty()))
+    if (answers.nccl().has(picksGidItself) && (!seen || seen->answer.empty()))
         return Prefilled{"", fmt::format("From {}, NCCL picks each port's entry itself.", picksGidItself.sinceText())};
-    if (!seen && interview.attachment() != Attachment::Host)
+    if (!seen && answers.attachment() != Attachment::Host)
         return Prefilled{"", "The host's table says nothing about a Pod's."};
     return seen;
 }
 
-Offer offerAddresses(Interview& interview) {
-    NodeList nodes = interview.shortlist().nodes;
-    std::erase_if(nodes, [&](const NodeNics* node) { return !sharesNetwork(*node->node, interview.attachment()); });
+Offer offerAddresses(Answers& answers) {
+    NodeList nodes = answers.shortlist().nodes;
+    std::erase_if(nodes, [&](const NodeNics* node) { return !sharesNetwork(*node->node, answers.attachment()); });
     const auto usual = usualAddressing(nodes);
     return usual ? Prefilled{std::string(nameOf(*usual)), "Seen on the rails."} : Offer();
 }
 
-Offer offerRing(Interview& interview) {
-    return Ring::find(interview.shortlist().nodes) ? Prefilled{"yes", "Each of the rails' subnets joins two nodes."}
-                                                   : Offer();
+Offer offerRing(Answers& answers) {
+    return Ring::find(answers.shortlist().nodes) ? Prefilled{"yes", "Each of the rails' subnets joins two nodes."}
+                                                 : Offer();
 }
 
-Offer offerCablePrefix(Interview& interview) {
-    const auto ring = Ring::find(interview.shortlist().nodes);
+Offer offerCablePrefix(Answers& answers) {
+    const auto ring = Ring::find(answers.shortlist().nodes);
     if (!ring || ring->isToldApartBy(usualSubnetPrefixLength))
         return std::nullopt;
     return Prefilled{std::to_string(ring->prefixLength()), "Seen on the rails."};
 }
 
-Offer offerFamily(Interview& interview) {
+Offer offerFamily(Answers& answers) {
     const auto nodesServed = [&](bool ipv6) {
-        return std::ranges::count_if(interview.shortlist().nodes,
+        return std::ranges::count_if(answers.shortlist().nodes,
                                      [ipv6](const NodeNics* node) { return hasRoutableRails(*node, ipv6) == true; });
     };
-    const bool usualIsV6 = interview.profileAnswer("address-family").answer == "AF_INET6";
+    const bool usualIsV6 = answers.profileAnswer("address-family").answer == "AF_INET6";
     const auto byUsual = nodesServed(usualIsV6);
     const auto byOther = nodesServed(!usualIsV6);
     if (byUsual == 0 && byOther == 0)
@@ -100,47 +100,47 @@ Offer offerFamily(Interview& interview) {
     return Prefilled{ipv6 ? "AF_INET6" : "AF_INET", "The rails' GID tables hold such addresses."};
 }
 
-Offer offerTrafficClass(Interview& interview) {
-    return seenTrafficClass(interview.shortlist().nodes, interview.profileAnswer("traffic-class"));
+Offer offerTrafficClass(Answers& answers) {
+    return seenTrafficClass(answers.shortlist().nodes, answers.profileAnswer("traffic-class"));
 }
 
-Offer offerNodeCount(Interview& interview) {
-    const std::size_t usable = interview.includedNodes().size() + interview.shortlist().unseen.size();
-    const QuestionRule& rule = *interview.recipe().question("nodes");
-    if (usable == 0 || rule.most == 1 || !rule.required || !interview.holds(*rule.required))
+Offer offerNodeCount(Answers& answers) {
+    const std::size_t usable = answers.includedNodes().size() + answers.shortlist().unseen.size();
+    const QuestionRule& rule = *answers.spec().question("nodes");
+    if (usable == 0 || rule.most == 1 || !rule.required || !answers.holds(*rule.required))
         return std::nullopt;
     return Prefilled{std::to_string(usable), "All the usable nodes."};
 }
 
-Offer offerGpuCount(Interview& interview) {
-    const std::string seen = interview.answer("seen.gpus");
+Offer offerGpuCount(Answers& answers) {
+    const std::string seen = answers.answer("seen.gpus");
     if (!seen.empty() && seen != "0")
         return Prefilled{seen, "Seen on the nodes."};
-    const auto offered = usualAllocatable(interview.shortlist().nodes, interview.answer("gpu-resource"));
+    const auto offered = usualAllocatable(answers.shortlist().nodes, answers.answer("gpu-resource"));
     return offered > 0 ? Prefilled{std::to_string(offered), "What the nodes offer."} : Offer();
 }
 
-std::vector<const NetworkAttachment*> railAttachments(Interview& interview, bool sriov) {
-    return interview.cluster() ? fabricAttachments(*interview.cluster(), interview.shortlist().nodes, sriov)
-                               : std::vector<const NetworkAttachment*>();
+std::vector<const NetworkAttachment*> railAttachments(Answers& answers, bool sriov) {
+    return answers.cluster() ? fabricAttachments(*answers.cluster(), answers.shortlist().nodes, sriov)
+                             : std::vector<const NetworkAttachment*>();
 }
 
-Offer offerAttachment(Interview& interview) {
-    if (!interview.profileAnswer("attachment").answer.empty())
+Offer offerAttachment(Answers& answers) {
+    if (!answers.profileAnswer("attachment").answer.empty())
         return std::nullopt;
-    const NodeList& nodes = interview.shortlist().nodes;
-    const bool isRoce = interview.recipe().fabric == FabricKind::Roce;
+    const NodeList& nodes = answers.shortlist().nodes;
+    const bool isRoce = answers.spec().fabric == FabricKind::Roce;
     const bool seenInPod = !nodes.empty() && nodes[0]->node->seen.in == Place::Pod && nodes[0]->node->netdev("eth0");
-    if (isRoce && !interview.nccl().has(picksGidItself) && !seenInPod)
+    if (isRoce && !answers.nccl().has(picksGidItself) && !seenInPod)
         return Prefilled{"host",
                          fmt::format("Before {}, NCCL cannot find a Pod's own GID.", picksGidItself.sinceText())};
     const auto isVirtual = [](const Nic* rail) { return rail->hca && rail->hca->virtualFunction == true; };
     if (seenInPod && std::ranges::any_of(nodes[0]->rails(), isVirtual))
         return Prefilled{"sriov", "The nodes were seen from Pods with virtual functions."};
-    if (!railAttachments(interview, true).empty())
+    if (!railAttachments(answers, true).empty())
         return Prefilled{"sriov", "The cluster has SR-IOV networks."};
     const bool hasSharedDevice = sharedDeviceResources(nodes).size() == 1;
-    if (isRoce && ((hasSharedDevice && !railAttachments(interview, false).empty()) || seenInPod))
+    if (isRoce && ((hasSharedDevice && !railAttachments(answers, false).empty()) || seenInPod))
         return Prefilled{"macvlan",
                          seenInPod ? "The nodes were seen from such Pods." : "The cluster has such networks."};
     if (!isRoce && (hasSharedDevice || seenInPod))
@@ -148,33 +148,33 @@ Offer offerAttachment(Interview& interview) {
     return Prefilled{"host", "It needs nothing installed in the cluster."};
 }
 
-Offer offerNetworks(Interview& interview) {
-    const Cluster* cluster = interview.cluster();
-    if (!cluster || !cluster->networkAttachments || interview.answer("attachment") == "gke")
+Offer offerNetworks(Answers& answers) {
+    const Cluster* cluster = answers.cluster();
+    if (!cluster || !cluster->networkAttachments || answers.answer("attachment") == "gke")
         return std::nullopt;
-    const Names usual = readWords(interview.profileAnswer("networks").answer).value_or(Names());
+    const Names usual = readWords(answers.profileAnswer("networks").answer).value_or(Names());
     const auto exists = [cluster](const std::string& name) { return findAttachment(*cluster, name) != nullptr; };
     if (!usual.empty() && std::ranges::all_of(usual, exists))
         return std::nullopt;
     Names names;
-    for (const NetworkAttachment* network : railAttachments(interview, interview.attachment() == Attachment::Sriov))
+    for (const NetworkAttachment* network : railAttachments(answers, answers.attachment() == Attachment::Sriov))
         names.push_back(network->inNamespace ? *network->inNamespace + "/" + network->name : network->name);
     sortUnique(names);
     return names.empty() ? Offer() : Prefilled{join(names, " "), "The cluster's networks on the rails."};
 }
 
-Offer offerRdmaResource(Interview& interview) {
-    const NodeList& nodes = interview.shortlist().nodes;
+Offer offerRdmaResource(Answers& answers) {
+    const NodeList& nodes = answers.shortlist().nodes;
     Names names;
-    for (const std::string& network : interview.cluster() ? interview.words("networks") : Names())
-        if (const auto* attachment = findAttachment(*interview.cluster(), network); attachment && attachment->resource)
+    for (const std::string& network : answers.cluster() ? answers.words("networks") : Names())
+        if (const auto* attachment = findAttachment(*answers.cluster(), network); attachment && attachment->resource)
             names.push_back(*attachment->resource);
     sortUnique(names);
     if (!names.empty())
         return Prefilled{join(names, " "), "The networks ask for it."};
-    if (usualAllocatable(nodes, interview.profileAnswer("rdma-resource").answer) > 0)
+    if (usualAllocatable(nodes, answers.profileAnswer("rdma-resource").answer) > 0)
         return std::nullopt;
-    names = interview.attachment() == Attachment::Sriov ? rdmaResources(nodes) : sharedDeviceResources(nodes);
+    names = answers.attachment() == Attachment::Sriov ? rdmaResources(nodes) : sharedDeviceResources(nodes);
     if (names.size() == 1)
         return Prefilled{names[0], "The nodes offer it."};
     if (names = rdmaResources(nodes); names.empty())
@@ -182,11 +182,11 @@ Offer offerRdmaResource(Interview& interview) {
     return Prefilled{"", fmt::format("The nodes offer {}, and Weft cannot tell which is meant.", quotedList(names))};
 }
 
-Offer offerRdmaCount(Interview& interview) {
-    return interview.words("rdma-resource").size() > 1 ? Prefilled{"1", "One of each."} : Offer();
+Offer offerRdmaCount(Answers& answers) {
+    return answers.words("rdma-resource").size() > 1 ? Prefilled{"1", "One of each."} : Offer();
 }
 
-constexpr std::pair<std::string_view, Offer (*)(Interview&)> offers[] = {
+constexpr std::pair<std::string_view, Offer (*)(Answers&)> offers[] = {
     {"nccl", offerVersion},
     {"hcas", offerHcas},
     {"interface", offerInterface},
@@ -206,11 +206,11 @@ constexpr std::pair<std::string_view, Offer (*)(Interview&)> offers[] = {
 
 } // namespace
 
-Prefilled prefill(const std::string& id, Interview& interview) {
+Prefilled prefill(const std::string& id, Answers& answers) {
     for (const auto& [name, offer] : offers)
-        if (auto offered = name == id ? offer(interview) : Offer())
+        if (auto offered = name == id ? offer(answers) : Offer())
             return std::move(*offered);
-    return interview.profileAnswer(id);
+    return answers.profileAnswer(id);
 }
 
 } // namespace weft

@@ -37,28 +37,28 @@ std::string_view nameOf(Step step) {
     return names[static_cast<std::size_t>(step)];
 }
 
-const QuestionRule* Recipe::question(std::string_view id) const {
+const QuestionRule* ProfileSpec::question(std::string_view id) const {
     const auto found = std::ranges::find_if(questions, [id](const auto& rule) { return rule.question.id == id; });
     return found == questions.end() ? nullptr : &*found;
 }
 
 Result<Profile> loadProfile(const std::string& idOrFile) {
     const auto source = findProfileSource(idOrFile);
-    auto recipe = source.and_then([](const ProfileSource& found) { return readRecipe(found); });
-    if (!recipe)
-        return fail(recipe.error());
+    auto spec = source.and_then([](const ProfileSource& found) { return readSpec(found); });
+    if (!spec)
+        return fail(spec.error());
     Profile profile{
         .id = std::filesystem::path(source->file).stem(),
-        .title = recipe->title,
-        .summary = recipe->summary,
+        .title = spec->title,
+        .summary = spec->summary,
         .file = source->builtIn ? "" : source->file,
     };
     if (profile.title.empty())
         profile.title = profile.id;
     for (const std::string_view target : targetIds())
-        if (!contains(recipe->without, target))
+        if (!contains(spec->without, target))
             profile.targets.emplace_back(target);
-    profile.recipe = std::make_shared<const Recipe>(std::move(*recipe));
+    profile.spec = std::make_shared<const ProfileSpec>(std::move(*spec));
     profile.source = std::make_shared<const ProfileSource>(*source);
     return profile;
 }
@@ -66,8 +66,8 @@ Result<Profile> loadProfile(const std::string& idOrFile) {
 Result<Profile> profileOnMachine(Profile profile, const Family& machine) {
     if (machine.job.empty() && machine.rails.names.empty())
         return profile;
-    return readRecipe(*profile.source, &machine).map([&profile](Recipe recipe) {
-        profile.recipe = std::make_shared<const Recipe>(std::move(recipe));
+    return readSpec(*profile.source, &machine).map([&profile](ProfileSpec spec) {
+        profile.spec = std::make_shared<const ProfileSpec>(std::move(spec));
         return std::move(profile);
     });
 }

@@ -9,7 +9,7 @@ namespace weft {
 
 struct Family;
 struct ProfileSource;
-struct Recipe;
+struct ProfileSpec;
 
 // A kind of fabric, and what a job on it should set. docs/profiles.md describes its file.
 struct Profile {
@@ -18,7 +18,7 @@ struct Profile {
     std::string summary; // a sentence or two
     std::string file;    // empty when it is built in
     Names targets;       // the ids of those that it offers
-    std::shared_ptr<const Recipe> recipe;
+    std::shared_ptr<const ProfileSpec> spec;
     std::shared_ptr<const ProfileSource> source;
 };
 

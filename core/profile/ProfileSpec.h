@@ -13,7 +13,7 @@ enum class FabricKind : std::uint8_t { InfiniBand, Roce, Slingshot, Efa, Tcp, Si
 
 inline bool usesRdma(FabricKind fabric) { return fabric != FabricKind::Tcp && fabric != FabricKind::SingleNode; }
 
-struct Sign {
+struct Criterion {
     std::string fact;
     std::string pattern;
     std::string unseen; // the fit that is left when the fact was not seen: "yes", "maybe" or "no"
@@ -21,9 +21,9 @@ struct Sign {
 };
 
 struct Recognition {
-    std::vector<Sign> needs;
-    std::vector<Sign> proof;
-    std::vector<Sign> hints;
+    std::vector<Criterion> needs;
+    std::vector<Criterion> proof;
+    std::vector<Criterion> hints;
     std::string caveat;
 };
 
@@ -74,7 +74,7 @@ struct PluginRule {
     Condition when;
 };
 
-struct Recipe {
+struct ProfileSpec {
     std::string title;
     std::string summary;
     std::optional<FabricKind> fabric;

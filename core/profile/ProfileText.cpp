@@ -33,40 +33,40 @@ std::string settingsText(const std::vector<SettingRule>& rules) {
     return text;
 }
 
-std::string signsText(const char* label, const std::vector<Sign>& signs) {
+std::string criteriaText(const char* label, const std::vector<Criterion>& criteria) {
     std::string text;
-    for (const Sign& sign : signs)
-        text += fmt::format("  {} {}\n", label, signText(sign));
+    for (const Criterion& criterion : criteria)
+        text += fmt::format("  {} {}\n", label, criterionText(criterion));
     return text;
 }
 
 } // namespace
 
 std::string profileText(const Profile& profile) {
-    const Recipe& recipe = *profile.recipe;
+    const ProfileSpec& spec = *profile.spec;
     std::string text = fmt::format("{}: {}\n\n{}\n\nTargets: {}\n", printable(profile.id), profile.title,
                                    profile.summary, join(profile.targets, ", "));
-    text += "\nHow it is recognised\n" + signsText("needed:", recipe.recognition.needs) +
-            signsText("proof: ", recipe.recognition.proof) + signsText("hint:  ", recipe.recognition.hints);
+    text += "\nHow it is recognised\n" + criteriaText("needed:", spec.recognition.needs) +
+            criteriaText("proof: ", spec.recognition.proof) + criteriaText("hint:  ", spec.recognition.hints);
     text += "\nWhat it reads from the nodes, or else asks\n";
-    for (const QuestionRule& rule : recipe.questions) {
+    for (const QuestionRule& rule : spec.questions) {
         if (rule.question.step != Step::Fabric)
             continue;
         const bool hasOneDefault = rule.defaults.size() == 1 && rule.defaults[0].when.empty();
         text += fmt::format("  {:<16}{}{}\n", rule.question.id, rule.question.text,
                             hasOneDefault ? " Usually " + quote(rule.defaults[0].answer) + "." : "");
     }
-    text += "\nSettings, where {name} stands for an answer\n" + settingsText(recipe.settings);
-    text += "\nOptional settings\n" + settingsText(recipe.extras) + "\nSources\n";
-    for (const auto& [label, where] : recipe.sources)
+    text += "\nSettings, where {name} stands for an answer\n" + settingsText(spec.settings);
+    text += "\nOptional settings\n" + settingsText(spec.extras) + "\nSources\n";
+    for (const auto& [label, where] : spec.sources)
         if (hasText(text, "[" + label + "]"))
             text += fmt::format("  {}: {}\n", label, where);
     return text;
 }
 
 Result<std::string> machineSettingsText(const Family& machine) {
-    return readMachineNeeds(machine).map([](const Recipe& recipe) {
-        const std::string indented = "\n" + settingsText(recipe.settings);
+    return readMachineNeeds(machine).map([](const ProfileSpec& spec) {
+        const std::string indented = "\n" + settingsText(spec.settings);
         return replaceAll(indented, "\n  ", "\n").substr(1);
     });
 }

@@ -13,9 +13,9 @@ public:
     }
 
     Recommendation assess(const Profile& profile) {
-        const Recognition& rules = profile.recipe->recognition;
+        const Recognition& rules = profile.spec->recognition;
         Recommendation result{profile, Fit::Yes};
-        for (const Sign& need : rules.needs) {
+        for (const Criterion& need : rules.needs) {
             const auto met = meets(need);
             const Fit left = met ? (*met ? Fit::Yes : Fit::No) : fitNamed(need.unseen);
             if (left == Fit::No)
@@ -25,7 +25,7 @@ public:
             result.fits = std::max(result.fits, left);
         }
         if (!rules.proof.empty() || !rules.hints.empty())
-            result.fits = std::max(result.fits, weighSigns(rules, result));
+            result.fits = std::max(result.fits, weighCriteria(rules, result));
         if (result.fits != Fit::No && !rules.caveat.empty())
             result.reasons.push_back(rules.caveat);
         if (result.reasons.empty())
@@ -38,17 +38,18 @@ private:
         return name == "yes" ? Fit::Yes : name == "no" ? Fit::No : Fit::Maybe;
     }
 
-    Fit weighSigns(const Recognition& rules, Recommendation& result) {
+    Fit weighCriteria(const Recognition& rules, Recommendation& result) {
         Names& reasons = result.reasons;
-        const auto cite = [&](const Sign& sign) {
-            if (const std::string text = evidence(sign); !contains(reasons, text))
+        const auto cite = [&](const Criterion& criterion) {
+            if (const std::string text = evidence(criterion); !contains(reasons, text))
                 reasons.push_back(text);
         };
-        const auto anyMet = [&](const std::vector<Sign>& signs) {
-            const auto met = std::ranges::find_if(signs, [this](const Sign& sign) { return meets(sign) == true; });
-            if (met != signs.end())
+        const auto anyMet = [&](const std::vector<Criterion>& criteria) {
+            const auto met =
+                std::ranges::find_if(criteria, [this](const Criterion& criterion) { return meets(criterion) == true; });
+            if (met != criteria.end())
                 cite(*met);
-            return met != signs.end();
+            return met != criteria.end();
         };
         const bool proven = anyMet(rules.proof);
         const bool hinted = anyMet(rules.hints);
@@ -66,16 +67,17 @@ private:
         return known != m_facts.end() ? known->second : m_facts[name] = commonFact(name, m_nodes);
     }
 
-    std::optional<bool> meets(const Sign& sign) {
-        const Fact& seen = fact(sign.fact);
+    std::optional<bool> meets(const Criterion& criterion) {
+        const Fact& seen = fact(criterion.fact);
         if (seen.seenOn == 0)
             return std::nullopt;
-        return !seen.values.empty() &&
-               std::ranges::all_of(seen.values, [&](const auto& value) { return meetsPattern(value, sign.pattern); });
+        return !seen.values.empty() && std::ranges::all_of(seen.values, [&](const auto& value) {
+            return meetsPattern(value, criterion.pattern);
+        });
     }
 
-    std::string evidence(const Sign& sign) {
-        return evidenceText(sign, fact(sign.fact), m_nodes.size(), meets(sign) == true);
+    std::string evidence(const Criterion& criterion) {
+        return evidenceText(criterion, fact(criterion.fact), m_nodes.size(), meets(criterion) == true);
     }
 
     NodeList m_nodes;
@@ -92,10 +94,10 @@ std::vector<Recommendation> rankProfiles(const std::vector<Profile>& profiles, c
     // A site's own profile comes before the built-in one that it extends. Of those that merely cannot be ruled out,
     // the general ones come first.
     std::ranges::stable_sort(ranked, {}, [](const Recommendation& one) {
-        const Recipe& recipe = *one.profile.recipe;
+        const ProfileSpec& spec = *one.profile.spec;
         const bool isBlind = one.fits == Fit::Maybe && !one.isHinted;
-        return std::tuple(one.fits, isBlind, isBlind && !usesRdma(*recipe.fabric),
-                          isBlind ? recipe.priority : -recipe.priority, one.profile.file.empty());
+        return std::tuple(one.fits, isBlind, isBlind && !usesRdma(*spec.fabric),
+                          isBlind ? spec.priority : -spec.priority, one.profile.file.empty());
     });
     return ranked;
 }

@@ -39,33 +39,33 @@ Plan withoutDerivedAnswers(Plan plan) {
     return plan;
 }
 
-class Designer {
+class PlanResolver {
 public:
-    Designer(const Profile& profile, const Plan& plan, const Circumstances& circumstances)
-        : m_recipe(*profile.recipe), m_interview(m_recipe, plan, circumstances), m_design{.profile = profile} {}
+    PlanResolver(const Profile& profile, const Plan& plan, const PlanContext& context)
+        : m_spec(*profile.spec), m_answers(m_spec, plan, context), m_resolved{.profile = profile} {}
 
-    Design run() && {
-        m_design.fabric = *m_recipe.fabric;
-        m_design.questions = m_interview.questions();
-        m_design.nccl = m_interview.nccl();
-        m_design.attachment = m_interview.attachment();
+    ResolvedPlan run() && {
+        m_resolved.fabric = *m_spec.fabric;
+        m_resolved.questions = m_answers.questions();
+        m_resolved.nccl = m_answers.nccl();
+        m_resolved.attachment = m_answers.attachment();
         addInstructions();
         dropWhatHarmsMachine();
         clearInheritedGidIndex();
         addRequirements();
-        placeJob(m_interview, m_design);
+        placeJob(m_answers, m_resolved);
         checkAttachment();
         checkKubernetesNames();
         checkAnswers();
         describeVersions();
         describeUnseen();
         compareWithUsual();
-        return std::move(m_design);
+        return std::move(m_resolved);
     }
 
 private:
     void add(Instruction instruction) {
-        auto& all = m_design.instructions;
+        auto& all = m_resolved.instructions;
         const auto replaces = [&](const Instruction& earlier) {
             return instruction.operation <= Operation::Unset && earlier.operation <= Operation::Unset &&
                    earlier.name == instruction.name;
@@ -93,20 +93,20 @@ private:
     }
 
     void addInstructions() {
-        for (const auto* rules : {&m_recipe.settings, &m_recipe.extras}) {
+        for (const auto* rules : {&m_spec.settings, &m_spec.extras}) {
             for (const SettingRule& rule : *rules) {
-                if (!m_interview.holds(rule.when))
+                if (!m_answers.holds(rule.when))
                     continue;
-                PerNode values = m_interview.fillPerNode(rule.value);
+                PerNode values = m_answers.fillPerNode(rule.value);
                 if (!hasAnyValue(values) && !rule.value.empty())
                     continue;
                 const bool isAnswered = std::ranges::any_of(
-                    placeholders(rule.value), [this](const std::string& id) { return m_interview.isGiven(id); });
+                    placeholders(rule.value), [this](const std::string& id) { return m_answers.isGiven(id); });
                 add({rule.operation, rule.name, std::move(values), rule.reason, rule.source, rule.early, isAnswered});
                 narrowVersions(rule.when);
             }
         }
-        for (const std::string& assignment : m_interview.words("set")) {
+        for (const std::string& assignment : m_answers.words("set")) {
             const auto equals = assignment.find('=');
             add({.name = assignment.substr(0, equals),
                  .values = {{{}, assignment.substr(equals + 1)}},
@@ -117,15 +117,15 @@ private:
 
     // What the user sets is left for the rules to judge.
     void dropWhatHarmsMachine() {
-        const Family* machine = findFamily(m_interview.answer("machine"));
+        const Family* machine = findFamily(m_answers.answer("machine"));
         for (const HarmfulSetting& harm : machine ? machine->never : std::span<const HarmfulSetting>()) {
             const auto isHarmful = [&harm](const Instruction& one) {
                 return one.name == harm.name && one.operation == Operation::Set && !one.isUsersChoice &&
                        std::ranges::any_of(one.values,
                                            [&](const Branch& branch) { return harm.isMetBy(branch.value); });
             };
-            if (std::erase_if(m_design.instructions, isHarmful) > 0)
-                m_design.notes.push_back(
+            if (std::erase_if(m_resolved.instructions, isHarmful) > 0)
+                m_resolved.notes.push_back(
                     fmt::format("The profile's {} is left out on this machine: {}.", harm.name, harm.effect));
         }
     }
@@ -134,11 +134,11 @@ private:
     // variable leaves it to others.
     void clearInheritedGidIndex() {
         const std::string name = "NCCL_IB_GID_INDEX";
-        const Instruction* index = m_design.instruction(name);
+        const Instruction* index = m_resolved.instruction(name);
         const bool isSetEverywhere =
             index && (index->isUniform() || std::ranges::count(index->values, "", &Branch::value) == 0);
-        if (isSetEverywhere || !m_design.nccl.has(picksGidItself) ||
-            std::ranges::count(m_recipe.settings, name, &SettingRule::name) == 0)
+        if (isSetEverywhere || !m_resolved.nccl.has(picksGidItself) ||
+            std::ranges::count(m_spec.settings, name, &SettingRule::name) == 0)
             return;
         Instruction unset{.operation = Operation::Unset,
                           .name = name,
@@ -146,88 +146,89 @@ private:
                           .reason = "An index from the image or the login shell would replace NCCL's own choice.",
                           .source = "NCCL",
                           .isPrecaution = true};
-        m_design.instructions.insert(m_design.instructions.begin(), std::move(unset));
+        m_resolved.instructions.insert(m_resolved.instructions.begin(), std::move(unset));
     }
 
     void addRequirements() {
-        m_design.ports = m_interview.fillPerNode("{ports}");
-        m_design.health = m_interview.fillPerNode("{health}");
+        m_resolved.ports = m_answers.fillPerNode("{ports}");
+        m_resolved.health = m_answers.fillPerNode("{health}");
         const auto applying = [this](const std::vector<ConditionalText>& texts, const char* question) {
             Names found;
             for (const ConditionalText& one : texts)
-                if (std::string text = m_interview.fill(one.text); !text.empty() && m_interview.holds(one.when))
+                if (std::string text = m_answers.fill(one.text); !text.empty() && m_answers.holds(one.when))
                     found.push_back(std::move(text));
-            std::ranges::copy(m_interview.words(question), std::back_inserter(found));
+            std::ranges::copy(m_answers.words(question), std::back_inserter(found));
             return found;
         };
-        m_design.mounts = applying(m_recipe.mounts, "mounts");
-        m_design.srunOptions = applying(m_recipe.srunOptions, "srun-options");
-        const Instruction* chosen = m_design.instruction("NCCL_NET_PLUGIN");
+        m_resolved.mounts = applying(m_spec.mounts, "mounts");
+        m_resolved.srunOptions = applying(m_spec.srunOptions, "srun-options");
+        const Instruction* chosen = m_resolved.instruction("NCCL_NET_PLUGIN");
         const bool userChosePlugin = chosen && chosen->isUsersChoice && chosen->source.empty();
-        for (const PluginRule& plugin : m_recipe.plugins) {
-            if (!m_interview.holds(plugin.when) || userChosePlugin)
+        for (const PluginRule& plugin : m_spec.plugins) {
+            if (!m_answers.holds(plugin.when) || userChosePlugin)
                 continue;
-            m_design.plugin = plugin;
-            for (std::string& file : m_design.plugin->files)
-                file = m_interview.fill(file);
+            m_resolved.plugin = plugin;
+            for (std::string& file : m_resolved.plugin->files)
+                file = m_answers.fill(file);
         }
     }
 
     bool seesFabricGids() const {
-        return m_design.attachment == Attachment::Host ||
-               (!m_design.included.empty() && std::ranges::all_of(m_design.included, [this](const Node* node) {
-                   return sharesNetwork(*node, m_design.attachment);
+        return m_resolved.attachment == Attachment::Host ||
+               (!m_resolved.included.empty() && std::ranges::all_of(m_resolved.included, [this](const Node* node) {
+                   return sharesNetwork(*node, m_resolved.attachment);
                }));
     }
 
     void checkAttachment() {
-        if (m_design.attachment != Attachment::Host && m_design.instruction("NCCL_IB_GID_INDEX"))
-            m_design.notes.emplace_back(
+        if (m_resolved.attachment != Attachment::Host && m_resolved.instruction("NCCL_IB_GID_INDEX"))
+            m_resolved.notes.emplace_back(
                 "A GID index can differ from one Pod to the next. From NCCL 2.21 none is needed.");
-        if (m_design.fabric != FabricKind::Roce || seesFabricGids())
+        if (m_resolved.fabric != FabricKind::Roce || seesFabricGids())
             return;
-        if (m_design.attachment == Attachment::Private)
-            m_design.objections.emplace_back("on RoCE a Pod needs an interface on each rail, and a shared device gives "
-                                             "it none; answer `attachment` with `host`, `macvlan` or `sriov`");
-        else if (!m_design.nccl.has(picksGidItself) && !m_interview.isGiven("gid-index"))
-            m_design.objections.emplace_back(
+        if (m_resolved.attachment == Attachment::Private)
+            m_resolved.objections.emplace_back(
+                "on RoCE a Pod needs an interface on each rail, and a shared device gives "
+                "it none; answer `attachment` with `host`, `macvlan` or `sriov`");
+        else if (!m_resolved.nccl.has(picksGidItself) && !m_answers.isGiven("gid-index"))
+            m_resolved.objections.emplace_back(
                 "outside the host's network, RoCE needs NCCL 2.21 or later, or a probe taken inside such a Pod");
-        m_design.notes.emplace_back(
+        m_resolved.notes.emplace_back(
             "A Pod has its own interfaces and GID table, which were not seen, so none of the host's is named. RoCE "
             "there needs NCCL 2.21 or later, or a probe taken inside such a Pod.");
     }
 
     void checkKubernetesNames() {
-        if (m_interview.answer("scheduler") != "kubernetes")
+        if (m_answers.answer("scheduler") != "kubernetes")
             return;
         const auto lacksResources = [](const Node* node) { return !node->allocatable; };
         Names unchecked;
-        if (m_design.included.empty() || std::ranges::any_of(m_design.included, lacksResources)) {
-            unchecked = m_design.words("rdma-resource");
-            unchecked.insert(unchecked.begin(), m_design.answer("gpu-resource"));
+        if (m_resolved.included.empty() || std::ranges::any_of(m_resolved.included, lacksResources)) {
+            unchecked = m_resolved.words("rdma-resource");
+            unchecked.insert(unchecked.begin(), m_resolved.answer("gpu-resource"));
         }
-        const Cluster* cluster = m_interview.cluster();
-        const bool sawNetworks = cluster && cluster->networkAttachments && m_design.answer("attachment") != "gke";
-        for (const std::string& network : m_design.words("networks")) {
+        const Cluster* cluster = m_answers.cluster();
+        const bool sawNetworks = cluster && cluster->networkAttachments && m_resolved.answer("attachment") != "gke";
+        for (const std::string& network : m_resolved.words("networks")) {
             if (!sawNetworks)
                 unchecked.push_back(network);
             else if (!findAttachment(*cluster, network))
-                m_design.objections.push_back("the cluster has no NetworkAttachmentDefinition " + quote(network));
+                m_resolved.objections.push_back("the cluster has no NetworkAttachmentDefinition " + quote(network));
         }
         if (!unchecked.empty())
-            m_design.notes.push_back(
+            m_resolved.notes.push_back(
                 fmt::format("Unchecked, since Kubernetes was not asked: {}.", quotedList(unchecked, 3)));
     }
 
-    bool hasValueOnNodes(const std::string& id) { return hasAnyValue(m_interview.fillPerNode("{" + id + "}")); }
+    bool hasValueOnNodes(const std::string& id) { return hasAnyValue(m_answers.fillPerNode("{" + id + "}")); }
 
     // What was derived from facts that allow another answer is neither used nor offered.
     void raiseDoubt(Question& question, bool isUnanswered) {
-        for (const NodeValues* node : m_interview.includedNodes()) {
+        for (const NodeValues* node : m_answers.includedNodes()) {
             const auto derived = node->doubts.find(question.id);
             const std::string doubt = derived != node->doubts.end() ? derived->second
                                       : question.id == "hcas" && node->fault.empty()
-                                          ? doubtAboutRails(m_interview.fabric().of(*node->node), isUnanswered)
+                                          ? doubtAboutRails(m_answers.fabric().of(*node->node), isUnanswered)
                                           : "";
             if (doubt.empty())
                 continue;
@@ -239,130 +240,133 @@ private:
     }
 
     void checkAnswers() {
-        for (Question& question : m_design.questions) {
+        for (Question& question : m_resolved.questions) {
             const bool isUnanswered = question.problem.empty() && !hasValueOnNodes(question.id);
-            if (question.id == "gid-index" && !m_design.nccl.has(picksGidItself) && seesFabricGids() &&
-                m_design.objections.empty())
+            if (question.id == "gid-index" && !m_resolved.nccl.has(picksGidItself) && seesFabricGids() &&
+                m_resolved.objections.empty())
                 question.required = isUnanswered || question.given;
-            const bool isBlankList = question.kind == Question::Kind::Words && m_design.words(question.id).empty();
+            const bool isBlankList = question.kind == Question::Kind::Words && m_resolved.words(question.id).empty();
             if (question.required && question.problem.empty() && (isUnanswered || isBlankList))
                 question.problem = "it needs an answer";
-            const std::string& open = m_recipe.question(question.id)->open;
-            const bool isMoot = question.id == "hcas" && m_design.attachment == Attachment::Sriov;
+            const std::string& open = m_spec.question(question.id)->open;
+            const bool isMoot = question.id == "hcas" && m_resolved.attachment == Attachment::Sriov;
             if (question.problem.empty() && !question.given && !open.empty() && !isMoot)
                 raiseDoubt(question, isUnanswered);
             if (!question.problem.empty())
-                m_design.gaps.push_back(
+                m_resolved.gaps.push_back(
                     fmt::format("{} ({}): {}", quote(question.id), question.text, question.problem));
             if (isUnanswered && question.problem.empty() && !question.given && !open.empty() && !isMoot)
-                m_design.notes.push_back(fmt::format("Open question {}: {} Until it is answered, {}.",
-                                                     quote(question.id), question.text, open));
+                m_resolved.notes.push_back(fmt::format("Open question {}: {} Until it is answered, {}.",
+                                                       quote(question.id), question.text, open));
         }
     }
 
     void describeVersions() {
-        const bool leavesGidToNccl = m_design.fabric == FabricKind::Roce && !m_design.instruction("NCCL_IB_GID_INDEX");
+        const bool leavesGidToNccl =
+            m_resolved.fabric == FabricKind::Roce && !m_resolved.instruction("NCCL_IB_GID_INDEX");
         if (leavesGidToNccl)
             m_oldest = std::max(m_oldest, Version::parse(picksGidItself.sinceText()));
-        const bool isRccl = m_interview.answer("gpu-vendor") == "amd" || m_interview.answer("seen.gpu-vendor") == "amd";
+        const bool isRccl = m_answers.answer("gpu-vendor") == "amd" || m_answers.answer("seen.gpu-vendor") == "amd";
         const Version oldest = m_oldest.value_or(Version{oldestKnownNccl.series, oldestKnownNccl.release});
-        m_design.versions = fmt::format("Right for {} {} {}", isRccl ? "RCCL based on NCCL" : "NCCL", oldest.text(),
-                                        m_tooNew ? "and later, before " + m_tooNew->text() : "and later");
-        if (m_interview.isGiven("nccl")) {
-            m_design.versions += fmt::format("; written for {}.", m_design.nccl.text());
+        m_resolved.versions = fmt::format("Right for {} {} {}", isRccl ? "RCCL based on NCCL" : "NCCL", oldest.text(),
+                                          m_tooNew ? "and later, before " + m_tooNew->text() : "and later");
+        if (m_answers.isGiven("nccl")) {
+            m_resolved.versions += fmt::format("; written for {}.", m_resolved.nccl.text());
             return;
         }
-        m_design.versions += fmt::format("; no version was given, so {} is assumed.", m_design.nccl.text());
-        if (m_design.instruction("NCCL_IB_SUBNET_AWARE_ROUTING"))
-            m_design.versions += " An older one cannot find its way round a ring.";
+        m_resolved.versions += fmt::format("; no version was given, so {} is assumed.", m_resolved.nccl.text());
+        if (m_resolved.instruction("NCCL_IB_SUBNET_AWARE_ROUTING"))
+            m_resolved.versions += " An older one cannot find its way round a ring.";
         else if (leavesGidToNccl)
-            m_design.versions += " An older one would use GID 0, which does not cross routers: name the version "
-                                 "(`--nccl`), and export again.";
+            m_resolved.versions += " An older one would use GID 0, which does not cross routers: name the version "
+                                   "(`--nccl`), and export again.";
     }
 
     void describeUnseen() {
         const auto note = [this](const char* what, auto isUnseen) {
             Names names;
-            for (const NodeValues* node : m_interview.includedNodes())
+            for (const NodeValues* node : m_answers.includedNodes())
                 if (node->fault.empty() && isUnseen(*node))
                     names.push_back(node->node->jobName());
             if (!names.empty())
-                m_design.notes.push_back(
+                m_resolved.notes.push_back(
                     fmt::format("Not seen, and so not checked: the {} of {}.", what, printable(foldHosts(names))));
         };
         const auto lacks = [this](const NodeValues& node, const std::string& name) {
-            return sharesNetwork(*node.node, m_design.attachment) && !node.values.contains(name) &&
-                   !m_interview.isGiven(name);
+            return sharesNetwork(*node.node, m_resolved.attachment) && !node.values.contains(name) &&
+                   !m_answers.isGiven(name);
         };
-        if (usesRdma(m_design.fabric) && m_design.fabric != FabricKind::Slingshot)
+        if (usesRdma(m_resolved.fabric) && m_resolved.fabric != FabricKind::Slingshot)
             note("RDMA devices", [](const NodeValues& node) { return !node.node->hcas; });
         note("rest of the RDMA devices", [](const NodeValues& node) { return node.node->hcasPartial; });
-        if (!m_interview.answer("gpus-per-node").empty() && !m_interview.isGiven("gpus-per-node"))
+        if (!m_answers.answer("gpus-per-node").empty() && !m_answers.isGiven("gpus-per-node"))
             note("rest of the GPUs, if there are more,", [](const NodeValues& node) { return node.node->gpusPartial; });
-        if (m_design.fabric != FabricKind::SingleNode)
+        if (m_resolved.fabric != FabricKind::SingleNode)
             note("interfaces", [&](const NodeValues& node) { return lacks(node, "interface"); });
-        if (m_design.fabric == FabricKind::Roce)
+        if (m_resolved.fabric == FabricKind::Roce)
             note("GID tables", [&](const NodeValues& node) { return node.node->hcas && lacks(node, "gid-index"); });
     }
 
     void compareWithUsual() {
-        for (const UsualRule& usual : m_recipe.usual) {
+        for (const UsualRule& usual : m_spec.usual) {
             const std::string name = usual.recipe.substr(0, usual.recipe.find('='));
-            const Instruction* own = m_design.instruction(name);
+            const Instruction* own = m_resolved.instruction(name);
             const std::string ours = !own || own->operation != Operation::Set ? ""
                                      : own->isUniform()                       ? name + "=" + own->values[0].value
                                                                               : name + ", chosen for each node";
-            if (ours == usual.recipe || (own && own->isUsersChoice) || !m_interview.holds(usual.when))
+            if (ours == usual.recipe || (own && own->isUsersChoice) || !m_answers.holds(usual.when))
                 continue;
             // The more specific profile has the last word on a variable.
-            std::erase_if(m_design.departures,
+            std::erase_if(m_resolved.departures,
                           [&](const Departure& earlier) { return earlier.usual.starts_with(name + "="); });
-            m_design.departures.push_back({usual.recipe, ours, usual.why});
+            m_resolved.departures.push_back({usual.recipe, ours, usual.why});
         }
     }
 
-    const Recipe& m_recipe;
-    Interview m_interview;
-    Design m_design;
+    const ProfileSpec& m_spec;
+    Answers m_answers;
+    ResolvedPlan m_resolved;
     std::optional<Version> m_oldest;
     std::optional<Version> m_tooNew;
 };
 
 } // namespace
 
-std::string Design::answer(std::string_view id) const {
+std::string ResolvedPlan::answer(std::string_view id) const {
     const auto found = std::ranges::find(questions, id, &Question::id);
     return found == questions.end() ? "" : found->answer;
 }
 
-Names Design::words(std::string_view id) const { return readWords(answer(id)).value_or(Names()); }
+Names ResolvedPlan::words(std::string_view id) const { return readWords(answer(id)).value_or(Names()); }
 
-std::int64_t Design::number(std::string_view id) const { return parseNumber<std::int64_t>(answer(id)).value_or(0); }
+std::int64_t ResolvedPlan::number(std::string_view id) const {
+    return parseNumber<std::int64_t>(answer(id)).value_or(0);
+}
 
-const Instruction* Design::instruction(std::string_view name) const {
+const Instruction* ResolvedPlan::instruction(std::string_view name) const {
     const auto found = std::ranges::find_if(
         instructions, [name](const Instruction& one) { return one.name == name && !one.isPrecaution; });
     return found == instructions.end() ? nullptr : &*found;
 }
 
-Design makeDesign(const Profile& base, const Plan& plan, const Circumstances& circumstances) {
-    const Family* machine = findFamily(Interview(*base.recipe, plan, circumstances).answer("machine"));
+ResolvedPlan resolvePlan(const Profile& base, const Plan& plan, const PlanContext& context) {
+    const Family* machine = findFamily(Answers(*base.spec, plan, context).answer("machine"));
     const auto combined = machine ? profileOnMachine(base, *machine) : base;
     const Profile& profile = combined ? *combined : base;
-    Design design = Designer(profile, plan, circumstances).run();
+    ResolvedPlan resolved = PlanResolver(profile, plan, context).run();
     if (!combined)
-        design.gaps.insert(design.gaps.begin(), combined.error().text());
+        resolved.gaps.insert(resolved.gaps.begin(), combined.error().text());
     // These answers steer what is derived from the nodes, so what Weft would have offered takes a second look.
-    for (Question& question : design.questions) {
+    for (Question& question : resolved.questions) {
         if (!question.given || !meetsPattern(question.id, "hcas|interface|gid-index"))
             continue;
         const Plan unanswered = withoutDerivedAnswers(plan);
-        Interview interview(*profile.recipe, unanswered, circumstances);
-        Prefilled offered = prefill(question.id, interview);
+        Answers answers(*profile.spec, unanswered, context);
+        Prefilled offered = prefill(question.id, answers);
         question.prefilled = std::move(offered.answer);
         question.reason = std::move(offered.reason);
     }
-    return design;
+    return resolved;
 }
 
 std::vector<Setting> settingsOf(const std::vector<Instruction>& instructions, bool withPrecautions) {

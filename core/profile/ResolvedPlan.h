@@ -21,7 +21,7 @@ struct Instruction {
 };
 
 // All that a plan comes to on a cluster, in no file's syntax.
-struct Design {
+struct ResolvedPlan {
     Profile profile;
     FabricKind fabric = FabricKind::Roce;
     Version nccl = newestKnownNccl;
@@ -58,7 +58,7 @@ struct Design {
 };
 
 // The design's profile is `base` with what the nodes' machine family needs.
-Design makeDesign(const Profile& base, const Plan& plan, const Circumstances& circumstances);
+ResolvedPlan resolvePlan(const Profile& base, const Plan& plan, const PlanContext& context);
 
 // As a job's file would hold them: one for each branch. Precautions are no part of what a profile asks of a job.
 std::vector<Setting> settingsOf(const std::vector<Instruction>& instructions, bool withPrecautions = false);

@@ -54,8 +54,8 @@ void mergeSettings(std::vector<SettingRule>& inherited, const std::vector<Settin
 }
 
 // What is shared by the files that make up one recipe.
-struct RecipeDraft {
-    Recipe recipe;
+struct SpecDraft {
+    ProfileSpec spec;
     Names chain;
     Names done;
     std::vector<std::pair<std::string, Error>> namesUsed; // checked last, as a later file may add the question
@@ -65,15 +65,15 @@ struct RecipeDraft {
 // A machine meets any profile. So it only adds to what is there, and may name questions that this profile lacks.
 enum class Author : std::uint8_t { Profile, Machine };
 
-void applyBuiltInMachine(RecipeDraft& draft);
+void applyBuiltInMachine(SpecDraft& draft);
 bool isSetByAMachine(const std::string& name);
 bool isAskedByAProfile(const std::string& id);
 
 // Lays one file over the recipe so far.
-class RecipeFile {
+class SpecFile {
 public:
-    RecipeFile(const ProfileSource& source, RecipeDraft& draft, Author author = Author::Profile)
-        : m_source(source), m_yaml(source.text, source.file), m_draft(draft), m_recipe(draft.recipe),
+    SpecFile(const ProfileSource& source, SpecDraft& draft, Author author = Author::Profile)
+        : m_source(source), m_yaml(source.text, source.file), m_draft(draft), m_spec(draft.spec),
           m_isMachine(author == Author::Machine) {}
 
     void apply() {
@@ -108,19 +108,19 @@ private:
         for (const YAML::Node& name : m_yaml.list(root["drop"]))
             drop(name);
         if (m_isMachine)
-            std::ranges::copy(settings(root["settings"]), std::back_inserter(m_recipe.settings));
+            std::ranges::copy(settings(root["settings"]), std::back_inserter(m_spec.settings));
         else
-            mergeSettings(m_recipe.settings, settings(root["settings"]));
-        std::ranges::copy(settings(root["extras"]), std::back_inserter(m_recipe.extras));
+            mergeSettings(m_spec.settings, settings(root["settings"]));
+        std::ranges::copy(settings(root["extras"]), std::back_inserter(m_spec.extras));
         for (const YAML::Node& usual : m_yaml.list(root["usual"])) {
             m_yaml.allowKeys(usual, {"recipe", "why", "when"});
-            m_recipe.usual.push_back(
+            m_spec.usual.push_back(
                 {m_yaml.require(usual, "recipe"), m_yaml.require(usual, "why"), condition(usual["when"])});
         }
         if (root["plugin"])
             readPlugin(root["plugin"]);
-        readTexts(root["mounts"], "mount", m_recipe.mounts);
-        readTexts(root["srun"], "option", m_recipe.srunOptions);
+        readTexts(root["mounts"], "mount", m_spec.mounts);
+        readTexts(root["srun"], "option", m_spec.srunOptions);
     }
 
     void extend(const YAML::Node& node) {
@@ -136,25 +136,25 @@ private:
         if (contains(m_draft.chain, base->file) || m_draft.chain.size() > longestExtendsChain)
             m_yaml.reject(node, fmt::format("{} extends itself", quote(base->file)));
         if (!contains(m_draft.done, base->file))
-            RecipeFile(*base, m_draft, m_isMachine ? Author::Machine : Author::Profile).apply();
+            SpecFile(*base, m_draft, m_isMachine ? Author::Machine : Author::Profile).apply();
     }
 
     void readHead(const YAML::Node& root) {
-        m_yaml.read(root, "title", m_recipe.title);
-        m_yaml.read(root, "summary", m_recipe.summary);
+        m_yaml.read(root, "title", m_spec.title);
+        m_yaml.read(root, "summary", m_spec.summary);
         if (root["fabric"])
-            m_recipe.fabric = static_cast<FabricKind>(m_yaml.oneOf(root["fabric"], spellings(FabricKind{})));
+            m_spec.fabric = static_cast<FabricKind>(m_yaml.oneOf(root["fabric"], spellings(FabricKind{})));
         if (root["cloud"]) {
             const Names clouds = cloudIds();
-            m_recipe.cloud =
+            m_spec.cloud =
                 clouds[m_yaml.oneOf(root["cloud"], std::vector<std::string_view>(clouds.begin(), clouds.end()))];
         }
         if (root["priority"])
-            m_recipe.priority = static_cast<int>(m_yaml.number(root["priority"]));
+            m_spec.priority = static_cast<int>(m_yaml.number(root["priority"]));
         for (const YAML::Node& target : m_yaml.list(root["without"]))
-            m_recipe.without.emplace_back(targetIds()[m_yaml.oneOf(target, targetIds())]);
+            m_spec.without.emplace_back(targetIds()[m_yaml.oneOf(target, targetIds())]);
         for (const auto& [label, where] : m_yaml.entries(root["sources"]))
-            m_recipe.sources[label] = m_yaml.text(where);
+            m_spec.sources[label] = m_yaml.text(where);
     }
 
     void use(const std::string& name, const YAML::Node& where) {
@@ -179,41 +179,42 @@ private:
         return text;
     }
 
-    std::vector<Sign> signs(const YAML::Node& list) {
-        std::vector<Sign> found;
+    std::vector<Criterion> criteria(const YAML::Node& list) {
+        std::vector<Criterion> found;
         for (const YAML::Node& node : m_yaml.list(list)) {
             m_yaml.allowKeys(node, {"fact", "is", "unseen", "otherwise"});
-            Sign& sign = found.emplace_back(Sign{m_yaml.require(node, "fact"), m_yaml.require(node, "is"), "maybe"});
-            if (!isFactName(sign.fact))
-                m_yaml.reject(node["fact"], "no fact is named " + quote(sign.fact));
+            Criterion& criterion =
+                found.emplace_back(Criterion{m_yaml.require(node, "fact"), m_yaml.require(node, "is"), "maybe"});
+            if (!isFactName(criterion.fact))
+                m_yaml.reject(node["fact"], "no fact is named " + quote(criterion.fact));
             if (node["unseen"])
-                sign.unseen = fitWords[m_yaml.oneOf(node["unseen"], fitWords)];
-            m_yaml.read(node, "otherwise", sign.otherwise);
+                criterion.unseen = fitWords[m_yaml.oneOf(node["unseen"], fitWords)];
+            m_yaml.read(node, "otherwise", criterion.otherwise);
         }
         return found;
     }
 
     void readRecognition(const YAML::Node& node) {
         m_yaml.allowKeys(node, {"needs", "proof", "hints", "caveat"});
-        m_recipe.recognition = {signs(node["needs"]), signs(node["proof"]), signs(node["hints"])};
-        m_yaml.read(node, "caveat", m_recipe.recognition.caveat);
+        m_spec.recognition = {criteria(node["needs"]), criteria(node["proof"]), criteria(node["hints"])};
+        m_yaml.read(node, "caveat", m_spec.recognition.caveat);
     }
 
     QuestionRule& questionToChange(const YAML::Node& node) {
         const std::string id = m_yaml.require(node, "id");
-        for (QuestionRule& rule : m_recipe.questions)
+        for (QuestionRule& rule : m_spec.questions)
             if (rule.question.id == id)
                 return rule;
         if (!node["text"])
             m_yaml.reject(node, fmt::format("no inherited question is named {}; a new one needs `text`", quote(id)));
-        return m_recipe.questions.emplace_back(QuestionRule{.question = {.id = id}});
+        return m_spec.questions.emplace_back(QuestionRule{.question = {.id = id}});
     }
 
     void readQuestion(const YAML::Node& node) {
         m_yaml.allowKeys(node, {"id", "step", "kind", "text", "help", "choices", "when", "required", "default", "range",
                                 "allow", "expects", "open"});
         if (const std::string id = m_yaml.require(node, "id");
-            m_isMachine && !node["text"] && !m_recipe.question(id) && (m_source.builtIn || isAskedByAProfile(id)))
+            m_isMachine && !node["text"] && !m_spec.question(id) && (m_source.builtIn || isAskedByAProfile(id)))
             return;
         QuestionRule& rule = questionToChange(node);
         Question& question = rule.question;
@@ -274,7 +275,7 @@ private:
 
     void drop(const YAML::Node& node) {
         const auto isIt = [name = m_yaml.text(node)](const SettingRule& rule) { return rule.name == name; };
-        if (std::erase_if(m_recipe.settings, isIt) + std::erase_if(m_recipe.extras, isIt) == 0 && !m_isMachine &&
+        if (std::erase_if(m_spec.settings, isIt) + std::erase_if(m_spec.extras, isIt) == 0 && !m_isMachine &&
             !isSetByAMachine(node.Scalar()))
             m_yaml.reject(node, "no inherited setting is named " + quote(node.Scalar()));
     }
@@ -321,8 +322,8 @@ private:
         if (!plugin.versionFile.empty())
             plugin.oldest = m_yaml.require(node, "oldest");
         if (!m_isMachine)
-            m_recipe.plugins.clear();
-        m_recipe.plugins.push_back(std::move(plugin));
+            m_spec.plugins.clear();
+        m_spec.plugins.push_back(std::move(plugin));
     }
 
     void readTexts(const YAML::Node& list, const char* key, std::vector<ConditionalText>& texts) {
@@ -334,26 +335,26 @@ private:
 
     const ProfileSource& m_source;
     YamlFile m_yaml;
-    RecipeDraft& m_draft;
-    Recipe& m_recipe;
+    SpecDraft& m_draft;
+    ProfileSpec& m_spec;
     bool m_isMachine;
 };
 
-void applyJobSections(const Family& machine, bool builtIn, RecipeDraft& draft) {
+void applyJobSections(const Family& machine, bool builtIn, SpecDraft& draft) {
     for (const JobSection& section : machine.job) {
         if (section.builtIn == builtIn) {
             const ProfileSource source{section.text, section.file, builtIn};
-            RecipeFile(source, draft, Author::Machine).applyJobSection();
+            SpecFile(source, draft, Author::Machine).applyJobSection();
         }
     }
 }
 
-void applyBuiltInMachine(RecipeDraft& draft) {
+void applyBuiltInMachine(SpecDraft& draft) {
     const Family* machine = std::exchange(draft.pendingMachine, nullptr);
     if (!machine)
         return;
     applyJobSections(*machine, true, draft);
-    for (QuestionRule& rule : draft.recipe.questions)
+    for (QuestionRule& rule : draft.spec.questions)
         if (rule.question.id == "hcas" && !machine->rails.names.empty())
             rule.defaults.push_back({"=" + join(machine->rails.names, ","),
                                      "The usual list for this machine.",
@@ -361,18 +362,18 @@ void applyBuiltInMachine(RecipeDraft& draft) {
 }
 
 bool isSetByAMachine(const std::string& name) {
-    RecipeDraft draft;
+    SpecDraft draft;
     for (const Family& family : families())
         applyJobSections(family, true, draft);
-    return std::ranges::count(draft.recipe.settings, name, &SettingRule::name) > 0;
+    return std::ranges::count(draft.spec.settings, name, &SettingRule::name) > 0;
 }
 
 bool isAskedByAProfile(const std::string& id) {
     static const Names asked = [] {
         Names ids;
         for (const std::string& profile : builtInProfileIds()) {
-            const Recipe recipe = readRecipe(builtInSource(profile).value()).value();
-            for (const QuestionRule& rule : recipe.questions)
+            const ProfileSpec spec = readSpec(builtInSource(profile).value()).value();
+            for (const QuestionRule& rule : spec.questions)
                 ids.push_back(rule.question.id);
         }
         return ids;
@@ -380,26 +381,26 @@ bool isAskedByAProfile(const std::string& id) {
     return contains(asked, id);
 }
 
-const RecipeDraft& commonDraft() {
-    static const RecipeDraft common = [] {
-        RecipeDraft draft;
+const SpecDraft& commonDraft() {
+    static const SpecDraft common = [] {
+        SpecDraft draft;
         const ProfileSource source = builtInSource("parts/common").value();
-        RecipeFile(source, draft).apply();
+        SpecFile(source, draft).apply();
         return draft;
     }();
     return common;
 }
 
-bool isKnownName(const Recipe& recipe, std::string_view name) {
+bool isKnownName(const ProfileSpec& spec, std::string_view name) {
     constexpr std::string_view seen = "seen.";
     if (name.starts_with(seen))
         return isFactName(name.substr(seen.size()));
-    return recipe.question(name) || contains(Names{"target", "scheduler", "fabric", "netdev", "ports"}, name);
+    return spec.question(name) || contains(Names{"target", "scheduler", "fabric", "netdev", "ports"}, name);
 }
 
-void checkNamesUsed(const RecipeDraft& draft) {
+void checkNamesUsed(const SpecDraft& draft) {
     for (const auto& [name, error] : draft.namesUsed)
-        if (!isKnownName(draft.recipe, name))
+        if (!isKnownName(draft.spec, name))
             throw YamlFile::Mistake(error);
 }
 
@@ -432,28 +433,28 @@ Result<ProfileSource> findProfileSource(const std::string& idOrFile) {
     return !builtIn && std::filesystem::is_regular_file(idOrFile, ignored) ? fromFile(idOrFile) : builtIn;
 }
 
-Result<Recipe> readRecipe(const ProfileSource& source, const Family* machine) {
+Result<ProfileSpec> readSpec(const ProfileSource& source, const Family* machine) {
     return reportingMistakes([&] {
-        RecipeDraft draft = commonDraft();
+        SpecDraft draft = commonDraft();
         draft.pendingMachine = machine;
-        RecipeFile(source, draft).apply();
+        SpecFile(source, draft).apply();
         applyBuiltInMachine(draft);
         if (machine)
             applyJobSections(*machine, false, draft);
         checkNamesUsed(draft);
-        if (!draft.recipe.fabric)
+        if (!draft.spec.fabric)
             throw YamlFile::Mistake({"`fabric` is missing; give it, or `extends` another profile", source.file, 1});
-        return std::move(draft.recipe);
+        return std::move(draft.spec);
     });
 }
 
-Result<Recipe> readMachineNeeds(const Family& machine) {
+Result<ProfileSpec> readMachineNeeds(const Family& machine) {
     return reportingMistakes([&machine] {
-        RecipeDraft draft;
+        SpecDraft draft;
         applyJobSections(machine, true, draft);
         applyJobSections(machine, false, draft);
         checkNamesUsed(draft);
-        return std::move(draft.recipe);
+        return std::move(draft.spec);
     });
 }
 

@@ -19,8 +19,8 @@ Names builtInProfileIds();
 std::string userProfileFolder();
 
 // What `machine` needs goes between the built-in files and the site's, and the site's own machine comes last.
-Result<Recipe> readRecipe(const ProfileSource& source, const Family* machine = nullptr);
+Result<ProfileSpec> readSpec(const ProfileSource& source, const Family* machine = nullptr);
 // The same without a profile: only what the machine adds.
-Result<Recipe> readMachineNeeds(const Family& machine);
+Result<ProfileSpec> readMachineNeeds(const Family& machine);
 
 } // namespace weft

@@ -36,8 +36,8 @@ constexpr int killedStatus = 128 + 9;
 // Sorts the lines of a fan-out back into one outcome for each job.
 class JobSorter {
 public:
-    JobSorter(std::size_t count, const Request& request, const Conduct& conduct, const OnOutcome& onOutcome)
-        : m_jobs(count, Outcome()), m_request(request), m_conduct(conduct), m_onOutcome(onOutcome) {}
+    JobSorter(std::size_t count, const Request& request, const RunOptions& runOptions, const OnOutcome& onOutcome)
+        : m_jobs(count, Outcome()), m_request(request), m_runOptions(runOptions), m_onOutcome(onOutcome) {}
 
     // Whether a job has ended.
     bool take(std::string_view line) {
@@ -57,7 +57,7 @@ public:
         if (kind == 'x')
             job.failure = endlessOutputReason;
         else if (job.status == killedStatus)
-            job.failure = Deadline(m_conduct.timeout, {}).lateReason(!job.output.empty());
+            job.failure = Deadline(m_runOptions.timeout, {}).lateReason(!job.output.empty());
         m_onOutcome(*number, *std::exchange(m_jobs[*number], std::nullopt));
         return true;
     }
@@ -71,26 +71,26 @@ public:
 private:
     std::vector<std::optional<Outcome>> m_jobs;
     const Request& m_request;
-    const Conduct& m_conduct;
+    const RunOptions& m_runOptions;
     const OnOutcome& m_onOutcome;
 };
 
 } // namespace
 
-Outcome Site::run(const Names& command, const Request& request, Deadline& deadline) const {
+Outcome CommandHost::run(const Names& command, const Request& request, Deadline& deadline) const {
     return m_login ? runOnLogin(command.front(), command, request, deadline) : runProcess(command, request, deadline);
 }
 
-Result<std::string> Site::ask(const Names& command) const {
-    Deadline deadline(m_conduct.timeout, m_conduct.stop);
+Result<std::string> CommandHost::ask(const Names& command) const {
+    Deadline deadline(m_runOptions.timeout, m_runOptions.stop);
     Outcome outcome = run(command, {.mostOutput = 1024 * mebibyte}, deadline);
     if (!outcome.succeeded())
         return fail(outcome.cause());
     return std::move(outcome.output);
 }
 
-Outcome Site::runOnLogin(std::string_view program, const Names& command, const Request& request,
-                         Deadline& deadline) const {
+Outcome CommandHost::runOnLogin(std::string_view program, const Names& command, const Request& request,
+                                Deadline& deadline) const {
     Request wrapped = request;
     wrapped.keepInputOpen = true;
     wrapped.input =
@@ -108,34 +108,36 @@ Outcome Site::runOnLogin(std::string_view program, const Names& command, const R
     return outcome;
 }
 
-void Site::runEach(const std::vector<Names>& commands, const Request& request, const OnOutcome& onOutcome) const {
+void CommandHost::runEach(const std::vector<Names>& commands, const Request& request,
+                          const OnOutcome& onOutcome) const {
     if (m_login && !commands.empty())
         return runEachOnLogin(commands, request, onOutcome);
-    forEachInParallel(commands.size(), m_conduct.fanout, [&](std::size_t number) {
-        Deadline deadline(m_conduct.timeout, m_conduct.stop);
+    forEachInParallel(commands.size(), m_runOptions.fanout, [&](std::size_t number) {
+        Deadline deadline(m_runOptions.timeout, m_runOptions.stop);
         onOutcome(number, runProcess(commands[number], request, deadline));
     });
 }
 
 // All in one session, because sshd allows a connection only ten.
-void Site::runEachOnLogin(const std::vector<Names>& commands, const Request& request,
-                          const OnOutcome& onOutcome) const {
+void CommandHost::runEachOnLogin(const std::vector<Names>& commands, const Request& request,
+                                 const OnOutcome& onOutcome) const {
     std::string script = fmt::format("export WEFT_INPUT={}\nprintf '%s\\000'", shellWord(request.input));
     for (std::size_t number = 0; number < commands.size(); ++number)
         script += " " + shellWord(fmt::format("{} {}", number, shellWords(commands[number])));
     const std::string job =
-        fmt::format(jobScript, fmt::arg("most", request.mostOutput), fmt::arg("seconds", m_conduct.timeout.count()));
-    script += fmt::format(" | xargs -0 -n 1 -P {} sh -c {}\n", m_conduct.fanout, shellWord(job));
+        fmt::format(jobScript, fmt::arg("most", request.mostOutput), fmt::arg("seconds", m_runOptions.timeout.count()));
+    script += fmt::format(" | xargs -0 -n 1 -P {} sh -c {}\n", m_runOptions.fanout, shellWord(job));
 
     // The login node keeps each job's time. Ours runs out only if no job ends for longer than that.
-    Deadline deadline(2 * m_conduct.timeout + std::chrono::seconds(5), m_conduct.stop);
-    JobSorter sorter(commands.size(), request, m_conduct, onOutcome);
+    Deadline deadline(2 * m_runOptions.timeout + std::chrono::seconds(5), m_runOptions.stop);
+    JobSorter sorter(commands.size(), request, m_runOptions, onOutcome);
     const Request fanOut{.input = script, .onOutputLine = [&](std::string_view line) {
                              if (sorter.take(line))
                                  deadline.restart();
                          }};
     const Outcome outcome = runOnLogin(commands.front().front(), {"sh", "-s"}, fanOut, deadline);
-    sorter.failTheRest(m_conduct.stop.stop_requested() ? outcome.cause() : "the login node failed: " + outcome.cause());
+    sorter.failTheRest(m_runOptions.stop.stop_requested() ? outcome.cause()
+                                                          : "the login node failed: " + outcome.cause());
 }
 
 } // namespace weft::remote

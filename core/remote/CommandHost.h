@@ -5,10 +5,10 @@
 namespace weft::remote {
 
 // Where ssh, srun and kubectl run: on this machine, or on a login node.
-class Site {
+class CommandHost {
 public:
     // `login` may be null.
-    Site(const Gateway* login, const Conduct& conduct) : m_login(login), m_conduct(conduct) {}
+    CommandHost(const Gateway* login, const RunOptions& runOptions) : m_login(login), m_runOptions(runOptions) {}
 
     Outcome run(const Names& command, const Request& request, Deadline& deadline) const;
     // Its output, or the cause of its failure.
@@ -22,7 +22,7 @@ private:
     void runEachOnLogin(const std::vector<Names>& commands, const Request& request, const OnOutcome& onOutcome) const;
 
     const Gateway* m_login;
-    const Conduct& m_conduct;
+    const RunOptions& m_runOptions;
 };
 
 } // namespace weft::remote

@@ -26,32 +26,33 @@ void blockBrokenPipeSignal() {
     pthread_sigmask(SIG_BLOCK, &brokenPipe, nullptr);
 }
 
-SshFleet::SshFleet(SshOptions options, const Conduct& conduct)
-    : m_options(std::move(options)), m_conduct(conduct), m_configs(m_options.configFile), m_secrets(conduct.prompts),
-      m_systemSsh(m_secrets, m_folder), m_libssh(m_secrets, m_options.client == SshClient::Auto, conduct.onStatus) {}
+SshFleet::SshFleet(SshOptions options, const RunOptions& runOptions)
+    : m_options(std::move(options)), m_runOptions(runOptions), m_configs(m_options.configFile),
+      m_secrets(runOptions.prompts), m_systemSsh(m_secrets, m_folder),
+      m_libssh(m_secrets, m_options.client == SshClient::Auto, runOptions.onStatus) {}
 
 KeyConsent SshFleet::askAbout(const std::vector<UnknownHostKey>& keys) const {
     KeyConsent consent;
-    if (m_conduct.prompts.trustHostKeys && !m_conduct.stop.stop_requested())
-        consent.trust = m_conduct.prompts.trustHostKeys(keys);
+    if (m_runOptions.prompts.trustHostKeys && !m_runOptions.stop.stop_requested())
+        consent.trust = m_runOptions.prompts.trustHostKeys(keys);
     for (const UnknownHostKey& key : keys)
         consent.fingerprints.insert(key.fingerprint);
     return consent;
 }
 
 void SshFleet::runOnEach(const Names& hosts, const Request& request, const OnOutcome& onOutcome) {
-    runOnEach(hosts, [&request](std::size_t) { return request; }, m_conduct, onOutcome);
+    runOnEach(hosts, [&request](std::size_t) { return request; }, m_runOptions, onOutcome);
 }
 
 void SshFleet::runOnEach(const Names& hosts, const std::function<Request(std::size_t)>& requestFor,
-                         const Conduct& conduct, const OnOutcome& onOutcome) {
+                         const RunOptions& runOptions, const OnOutcome& onOutcome) {
     std::vector<std::optional<UnknownHostKey>> unknown(hosts.size());
     const auto tryHost = [&](std::size_t host) {
         const auto trusted = m_trusted.find(hosts[host]);
         return runOnHost(hosts[host], trusted == m_trusted.end() ? KeyConsent() : trusted->second, requestFor(host),
-                         conduct);
+                         runOptions);
     };
-    forEachInParallel(hosts.size(), conduct.fanout, [&](std::size_t host) {
+    forEachInParallel(hosts.size(), runOptions.fanout, [&](std::size_t host) {
         AttemptResult result = tryHost(host);
         unknown[host] = result.unknownKey;
         if (!result.unknownKey)
@@ -69,15 +70,15 @@ void SshFleet::runOnEach(const Names& hosts, const std::function<Request(std::si
     const Trust trust = keys.empty() ? Trust::Refuse : askAbout(keys).trust;
     for (std::size_t i = 0; i < waiting.size(); ++i)
         m_trusted[hosts[waiting[i]]] = {trust, {keys[i].fingerprint}};
-    forEachInParallel(waiting.size(), conduct.fanout, [&](std::size_t i) {
+    forEachInParallel(waiting.size(), runOptions.fanout, [&](std::size_t i) {
         onOutcome(waiting[i], trust == Trust::Refuse ? Outcome::failed(std::string(unknownKeyReason))
                                                      : tryHost(waiting[i]).outcome);
     });
 }
 
 AttemptResult SshFleet::runOnHost(const std::string& host, const KeyConsent& consent, const Request& request,
-                                  const Conduct& conduct) {
-    Deadline deadline(conduct.timeout, conduct.stop);
+                                  const RunOptions& runOptions) {
+    Deadline deadline(runOptions.timeout, runOptions.stop);
     const SshTarget target = SshTarget::of(host, m_options);
     auto config = m_configs.resolve(target, deadline);
     if (!config && !deadline.isOver() && m_options.client != SshClient::Openssh && !isInstalled("ssh"))
@@ -142,7 +143,7 @@ Result<Gateway*> SshFleet::gatewayTo(const SshTarget& target) {
 }
 
 Result<std::unique_ptr<Gateway>> SshFleet::openGateway(const SshTarget& target) {
-    Deadline deadline(m_conduct.timeout, m_conduct.stop);
+    Deadline deadline(m_runOptions.timeout, m_runOptions.stop);
     const auto config = SshConfig::resolve(target, deadline);
     if (!config)
         return fail(config.error());

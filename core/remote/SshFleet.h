@@ -7,7 +7,7 @@
 namespace weft::remote {
 
 // What a whole run goes by.
-struct Conduct {
+struct RunOptions {
     int fanout = 1;
     std::chrono::seconds timeout{};
     std::stop_token stop;
@@ -24,27 +24,27 @@ void blockBrokenPipeSignal();
 // Reaches many hosts over ssh. It picks each one's client, shares bastions, and asks about unknown keys once.
 class SshFleet {
 public:
-    SshFleet(SshOptions options, const Conduct& conduct);
+    SshFleet(SshOptions options, const RunOptions& runOptions);
 
     // Runs `request.input` with sh on each host.
     void runOnEach(const Names& hosts, const Request& request, const OnOutcome& onOutcome);
-    // The same with a request for each host, and with the fan-out, time limit and stop of `conduct`.
+    // The same with a request for each host, and with the fan-out, time limit and stop of `runOptions`.
     // A key that was trusted in an earlier call is not asked about again.
-    void runOnEach(const Names& hosts, const std::function<Request(std::size_t)>& requestFor, const Conduct& conduct,
-                   const OnOutcome& onOutcome);
+    void runOnEach(const Names& hosts, const std::function<Request(std::size_t)>& requestFor,
+                   const RunOptions& runOptions, const OnOutcome& onOutcome);
     // Logs in once, however often it is asked.
     Result<Gateway*> gatewayTo(const SshTarget& target);
 
 private:
     AttemptResult runOnHost(const std::string& host, const KeyConsent& consent, const Request& request,
-                            const Conduct& conduct);
+                            const RunOptions& runOptions);
     AttemptResult runWithClient(const Attempt& attempt, Gateway* bastion, const Request& request);
     Result<Gateway*> bastionOf(const SshConfig& config, Deadline& deadline);
     Result<std::unique_ptr<Gateway>> openGateway(const SshTarget& target);
     KeyConsent askAbout(const std::vector<UnknownHostKey>& keys) const;
 
     SshOptions m_options;
-    const Conduct& m_conduct;
+    const RunOptions& m_runOptions;
     ConfigCache m_configs;
     PrivateFolder m_folder;
     Secrets m_secrets;

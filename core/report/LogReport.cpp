@@ -11,23 +11,23 @@
 namespace weft {
 namespace {
 
-std::string logLinesText(const Clue& clue, const logs::RunLog& log) {
+std::string logLinesText(const LogFinding& logFinding, const logs::RunLog& log) {
     constexpr std::size_t mostShown = 3;
     constexpr std::size_t longestShown = 260;
     std::string text;
-    const auto shown = std::min(clue.lines.size(), mostShown);
-    for (const logs::Line& line : std::span(clue.lines).first(shown)) {
-        if (log.files[static_cast<std::size_t>(line.at.file)].name != clue.finding.where.file)
+    const auto shown = std::min(logFinding.lines.size(), mostShown);
+    for (const logs::Line& line : std::span(logFinding.lines).first(shown)) {
+        if (log.files[static_cast<std::size_t>(line.at.file)].name != logFinding.finding.where.file)
             text += fmt::format("   --> {}\n", placeText(line.at, log));
         text += fmt::format("{:>3} | {}{}\n", line.at.number, printable(trim(line.text).substr(0, longestShown)),
                             line.text.size() > longestShown ? "..." : "");
     }
-    if (const auto more = clue.lineCount - static_cast<std::int64_t>(shown); more > 0)
+    if (const auto more = logFinding.lineCount - static_cast<std::int64_t>(shown); more > 0)
         text += fmt::format("    | and {} more\n", more);
     return text;
 }
 
-std::string followerText(const Clue& follower, const Finding& cause) {
+std::string followerText(const LogFinding& follower, const Finding& cause) {
     const Finding& finding = follower.finding;
     std::string text = fmt::format("    = leads to [{}]: {}", finding.rule, printable(finding.message));
     Names place;
@@ -44,14 +44,14 @@ std::string followerText(const Clue& follower, const Finding& cause) {
 }
 
 // As a finding of `weft check`, with the log's lines in place of the file's, and each consequence in full.
-std::string clueText(const Clue& clue, const logs::RunLog& log, const std::map<std::string, std::string>& texts,
-                     bool colour) {
-    Finding finding = clue.finding;
-    if (!clue.followers.empty())
+std::string clueText(const LogFinding& logFinding, const logs::RunLog& log,
+                     const std::map<std::string, std::string>& texts, bool colour) {
+    Finding finding = logFinding.finding;
+    if (!logFinding.followers.empty())
         finding.consequences.clear();
     std::string text = findingText(finding, texts, colour);
-    text.insert(std::min(text.find("\n    = "), text.size() - 1) + 1, logLinesText(clue, log));
-    for (const Clue& follower : clue.followers)
+    text.insert(std::min(text.find("\n    = "), text.size() - 1) + 1, logLinesText(logFinding, log));
+    for (const LogFinding& follower : logFinding.followers)
         text += followerText(follower, finding);
     return text + "\n";
 }
@@ -67,21 +67,21 @@ void setUnlessEmpty(Json& json, const char* key, const std::string& value) {
         json[key] = value;
 }
 
-Json clueJson(const Clue& clue, const logs::RunLog& log) {
-    Json json = verdictJson({.findings = {clue.finding}})["findings"][0];
+Json clueJson(const LogFinding& logFinding, const logs::RunLog& log) {
+    Json json = verdictJson({.findings = {logFinding.finding}})["findings"][0];
     json["lines"] = Json::array();
-    for (const logs::Line& line : clue.lines)
+    for (const logs::Line& line : logFinding.lines)
         json["lines"].push_back(logLineJson(line, log));
-    json["line_count"] = clue.lineCount;
-    if (clue.onset != Onset::Unknown)
-        json["onset"] = nameOf(clue.onset);
+    json["line_count"] = logFinding.lineCount;
+    if (logFinding.onset != Onset::Unknown)
+        json["onset"] = nameOf(logFinding.onset);
     Json common = Json::object();
-    setUnlessEmpty(common, "host", clue.commonHost);
-    setUnlessEmpty(common, "port", clue.commonPort);
-    setUnlessEmpty(common, "peer", clue.commonPeer);
+    setUnlessEmpty(common, "host", logFinding.commonHost);
+    setUnlessEmpty(common, "port", logFinding.commonPort);
+    setUnlessEmpty(common, "peer", logFinding.commonPeer);
     if (!common.empty())
         json["common"] = common;
-    for (const Clue& follower : clue.followers)
+    for (const LogFinding& follower : logFinding.followers)
         json["followers"].push_back(clueJson(follower, log));
     return json;
 }
@@ -165,9 +165,9 @@ std::string soundRunText(const Diagnosis& diagnosis) {
 } // namespace
 
 std::string diagnosisHeadline(const Diagnosis& diagnosis) {
-    const auto& clues = diagnosis.clues;
-    if (!clues.empty() && clues.front().finding.severity != Severity::Note) {
-        const Clue& first = clues.front();
+    const auto& logFindings = diagnosis.logFindings;
+    if (!logFindings.empty() && logFindings.front().finding.severity != Severity::Note) {
+        const LogFinding& first = logFindings.front();
         const Names nodes = first.commonHost.empty() ? first.finding.nodes : Names{first.commonHost};
         const std::string range = foldHosts(nodes);
         const std::string where =
@@ -210,8 +210,8 @@ std::string diagnosisScope(const Diagnosis& diagnosis) {
 std::string diagnosisText(const Diagnosis& diagnosis, const std::map<std::string, std::string>& texts, bool colour) {
     constexpr std::size_t mostRowsShown = 40;
     std::string text = fmt::format("{}\nRead {}.\n\n", diagnosisHeadline(diagnosis), diagnosisScope(diagnosis));
-    for (const Clue& clue : diagnosis.clues)
-        text += clueText(clue, *diagnosis.log, texts, colour);
+    for (const LogFinding& logFinding : diagnosis.logFindings)
+        text += clueText(logFinding, *diagnosis.log, texts, colour);
     const auto addTable = [&](const char* title, Table table) {
         const auto hidden = table.rows.size() - std::min(table.rows.size(), mostRowsShown);
         table.rows.resize(table.rows.size() - hidden);
@@ -235,8 +235,8 @@ Json diagnosisJson(const Diagnosis& diagnosis) {
     const logs::RunLog& log = *diagnosis.log;
     Json json = verdictJson(diagnosis.verdict);
     json["findings"] = Json::array();
-    for (const Clue& clue : diagnosis.clues)
-        json["findings"].push_back(clueJson(clue, log));
+    for (const LogFinding& logFinding : diagnosis.logFindings)
+        json["findings"].push_back(clueJson(logFinding, log));
     json["summary"] = diagnosisHeadline(diagnosis);
     json["shows_enough"] = diagnosis.gaps.empty();
     for (const char* key : {"processes", "normal", "comparison"})

@@ -100,13 +100,13 @@ void markOddFacts(std::vector<RankGroup>& groups) {
 
 std::set<std::string> blamedHosts(const Diagnosis& diagnosis) {
     std::set<std::string> blamed;
-    for (const Clue& clue : diagnosis.clues) {
-        if (clue.finding.severity != Severity::Error)
+    for (const LogFinding& logFinding : diagnosis.logFindings) {
+        if (logFinding.finding.severity != Severity::Error)
             continue;
-        if (!clue.commonHost.empty() || (clue.isSymptom && !clue.commonPeer.empty()))
-            blamed.insert(clue.commonHost.empty() ? clue.commonPeer : clue.commonHost);
+        if (!logFinding.commonHost.empty() || (logFinding.isSymptom && !logFinding.commonPeer.empty()))
+            blamed.insert(logFinding.commonHost.empty() ? logFinding.commonPeer : logFinding.commonHost);
         else
-            blamed.insert(clue.finding.nodes.begin(), clue.finding.nodes.end());
+            blamed.insert(logFinding.finding.nodes.begin(), logFinding.finding.nodes.end());
     }
     return blamed;
 }

@@ -99,8 +99,8 @@ TopologyLayout layOutTopology(const std::vector<TopologyItem>& tree, int widest)
     for (const TopologyItem& cpu : tree) {
         if (cpu.isOutlet())
             continue;
-        std::vector<TopologyBox> trial;
-        const Rectangle size = placeItem(trial, cpu, -1, 0, 0);
+        std::vector<TopologyBox> predicted;
+        const Rectangle size = placeItem(predicted, cpu, -1, 0, 0);
         Rectangle frame{x, y, size.width + 2 * framePadding, size.height + 2 * framePadding};
         if (x > 0 && frame.right() > widest) {
             placeOutlets(layout, tree, firstOfRow);

@@ -27,10 +27,10 @@ std::optional<int> gpusAskedFor(const Job& job) {
     return job.scheduler == Scheduler::Slurm ? job.gpusPerNode : std::nullopt;
 }
 
-void reportGpusLostToDriver(const Trial& trial, const Rank& rank, Reporter& reporter) {
+void reportGpusLostToDriver(const PredictedJob& predicted, const Rank& rank, Reporter& reporter) {
     const auto gpus = items(rank.node().gpus);
     const auto working = std::ranges::count_if(gpus, [](const Gpu& gpu) { return gpu.knownToDriver != false; });
-    const bool jobNeedsFewer = trial.job().gpusPerNode && trial.job().gpusPerNode <= working;
+    const bool jobNeedsFewer = predicted.job().gpusPerNode && predicted.job().gpusPerNode <= working;
     for (const Gpu& gpu : gpus)
         if (gpu.knownToDriver == false)
             reporter.add({.severity = jobNeedsFewer ? Severity::Warning : Severity::Error,
@@ -51,15 +51,15 @@ bool lacksFamilysGpus(const Rank& rank) {
     return isWholeMachine || 2 * std::ssize(*node.gpus) > family->gpus;
 }
 
-void checkGpuCount(const Trial& trial, Reporter& reporter) {
+void checkGpuCount(const PredictedJob& predicted, Reporter& reporter) {
     std::map<std::pair<int, std::optional<std::string>>, Tally<std::size_t>> countsByBuild;
     const auto buildOf = [](const Rank& rank) {
         return std::pair(rank.nics->expectedRails, rank.node().gpus->front().device);
     };
-    for (const Rank& rank : trial.ranks())
+    for (const Rank& rank : predicted.ranks())
         if (!items(rank.node().gpus).empty())
             countsByBuild[buildOf(rank)].add(rank.node().gpus->size());
-    for (const Rank& rank : trial.ranks()) {
+    for (const Rank& rank : predicted.ranks()) {
         const auto& gpus = rank.node().gpus;
         if (!gpus)
             continue;
@@ -69,11 +69,11 @@ void checkGpuCount(const Trial& trial, Reporter& reporter) {
                           .fix = Fix{"look for the GPU in `lspci` and `dmesg`, or leave the node out"}},
                          rank);
         };
-        reportGpusLostToDriver(trial, rank, reporter);
+        reportGpusLostToDriver(predicted, rank, reporter);
         if (gpus->empty())
             reporter.add({.severity = Severity::Note, .message = "there is no GPU, so this is probably a login node"},
                          rank);
-        else if (const auto asked = gpusAskedFor(trial.job());
+        else if (const auto asked = gpusAskedFor(predicted.job());
                  asked > std::ssize(*gpus) && rank.node().seen.in == Place::Host)
             reporter.add({.message = fmt::format("the job asks for {} GPUs on each node, and there are {}", *asked,
                                                  gpus->size()),
@@ -118,16 +118,16 @@ void checkNvSwitches(const Rank& rank, Reporter& reporter) {
                      rank);
 }
 
-void checkGpuLinks(const Trial& trial, Reporter& reporter) {
+void checkGpuLinks(const PredictedJob& predicted, Reporter& reporter) {
     std::vector<GpuLinkCounts> linksByRank;
     std::map<LinkPeers, Tally<int>> usual;
-    for (const Rank& rank : trial.ranks()) {
+    for (const Rank& rank : predicted.ranks()) {
         const GpuLinkCounts& links = linksByRank.emplace_back(countGpuLinks(*rank.nics));
         for (std::size_t i = 0; i < links.ofGpu.size(); ++i)
             if (links.ofGpu[i])
                 usual[linkPeersOf(rank.node(), links, i)].add(*links.ofGpu[i]);
     }
-    for (auto links = linksByRank.begin(); const Rank& rank : trial.ranks()) {
+    for (auto links = linksByRank.begin(); const Rank& rank : predicted.ranks()) {
         const Node& node = rank.node();
         const GpuLinkCounts& own = *links++;
         checkNvSwitches(rank, reporter);
@@ -170,8 +170,8 @@ std::optional<std::string> whyNotJoined(const NvlinkFabric& fabric) {
     return std::nullopt;
 }
 
-void checkFabricJoined(const Trial& trial, Reporter& reporter) {
-    for (const Rank& rank : trial.ranks()) {
+void checkFabricJoined(const PredictedJob& predicted, Reporter& reporter) {
+    for (const Rank& rank : predicted.ranks()) {
         const Family* family = rank.nics->family;
         const bool spansNodes = family && family->nvlinkSpansNodes;
         std::set<std::pair<std::string_view, std::int64_t>> cliques;

@@ -20,27 +20,27 @@ std::optional<Prefix> subnetOfRail(const Nic& nic) {
     return own && !own->address.isLinkLocal() ? std::optional(own->network()) : std::nullopt;
 }
 
-void checkRailsSwapped(const Trial& trial, Reporter& reporter) {
+void checkRailsSwapped(const PredictedJob& predicted, Reporter& reporter) {
     std::map<Prefix, Tally<int>> railsBySubnet;
     const auto isFullBuild = [&](const Rank& rank) {
-        return rank.nics->expectedRails == std::ssize(trial.fabric().rails) && rank.node().seen.in != Place::Pod;
+        return rank.nics->expectedRails == std::ssize(predicted.fabric().rails) && rank.node().seen.in != Place::Pod;
     };
-    for (const Rank& rank : trial.ranks())
+    for (const Rank& rank : predicted.ranks())
         for (const Nic* nic : rank.nics->rails())
             if (const auto subnet = subnetOfRail(*nic);
                 subnet && isFullBuild(rank) && nic->isUp() != false && !turnsRdmaOff(rank.view))
                 railsBySubnet[*subnet].add(nic->rail);
     if (std::ranges::none_of(railsBySubnet, [](const auto& subnet) { return subnet.second.isMixed(); }) ||
-        Ring::find(trial.fabric()))
+        Ring::find(predicted.fabric()))
         return;
     // With two nodes the vote is tied, and the first node's wiring is taken as the plan.
     const auto usualRail = [&](const Prefix& subnet) {
-        for (const Nic& nic : trial.ranks().size() == 2 ? trial.ranks().front().nics->nics : std::vector<Nic>())
+        for (const Nic& nic : predicted.ranks().size() == 2 ? predicted.ranks().front().nics->nics : std::vector<Nic>())
             if (nic.rail >= 0 && subnetOfRail(nic) == subnet)
                 return nic.rail;
         return railsBySubnet.at(subnet).usual();
     };
-    for (const Rank& rank : trial.ranks()) {
+    for (const Rank& rank : predicted.ranks()) {
         Names swapped;
         std::string seen;
         for (const Nic* nic : isFullBuild(rank) ? rank.nics->rails() : std::vector<const Nic*>()) {
@@ -51,7 +51,7 @@ void checkRailsSwapped(const Trial& trial, Reporter& reporter) {
                 continue;
             swapped.push_back(nic->name);
             seen = fmt::format("{} is in {}, where other nodes have {}", quote(nic->label), subnet->text(),
-                               quote(trial.fabric().rails.at(static_cast<std::size_t>(usualRail(*subnet)))));
+                               quote(predicted.fabric().rails.at(static_cast<std::size_t>(usualRail(*subnet)))));
         }
         if (swapped.size() > 1)
             reporter.add(
@@ -73,28 +73,29 @@ std::vector<std::pair<const Nic*, Prefix>> addressedRailsInUse(const Rank& rank)
     return rails;
 }
 
-void checkRailUnreachable(const Trial& trial, Reporter& reporter) {
+void checkRailUnreachable(const PredictedJob& predicted, Reporter& reporter) {
     // Only a probe shows every routing table. A gateway is taken to lead to the other nodes.
     const auto isShutIn = [](const Node& node, const Netdev& netdev) {
         return node.routes && node.routingRules && !netdev.master && !hasGateway(node, netdev);
     };
     std::map<int, Tally<Prefix>> subnetsByRail;
     std::map<std::pair<int, Prefix>, std::pair<const Node*, Address>> examples;
-    for (const Rank& rank : trial.ranks()) {
+    for (const Rank& rank : predicted.ranks()) {
         for (const auto& [nic, own] : addressedRailsInUse(rank)) {
-            if (!isShutIn(rank.node(), *nic->netdev) || rank.nics->expectedRails != std::ssize(trial.fabric().rails))
+            if (!isShutIn(rank.node(), *nic->netdev) ||
+                rank.nics->expectedRails != std::ssize(predicted.fabric().rails))
                 continue;
             subnetsByRail[nic->rail].add(own.network());
             examples.try_emplace({nic->rail, own.network()}, &rank.node(), own.address);
         }
     }
     if (std::ranges::none_of(subnetsByRail, [](const auto& rail) { return rail.second.isMixed(); }) ||
-        Ring::find(trial.fabric()))
+        Ring::find(predicted.fabric()))
         return;
     std::map<int, Prefix> usual;
     for (const auto& [rail, subnets] : subnetsByRail)
         usual[rail] = subnets.usual();
-    for (const Rank& rank : trial.ranks()) {
+    for (const Rank& rank : predicted.ranks()) {
         for (const auto& [nic, own] : addressedRailsInUse(rank)) {
             const auto isItsSubnet = [subnet = own.network()](const auto& rail) { return rail.second == subnet; };
             if (!examples.contains({nic->rail, own.network()}) || std::ranges::any_of(usual, isItsSubnet))
@@ -112,25 +113,25 @@ void checkRailUnreachable(const Trial& trial, Reporter& reporter) {
 }
 
 // Of the whole snapshot, since two nodes at opposite sides of a ring show nothing by themselves.
-std::optional<Ring> ringOf(const Trial& trial) {
-    return trial.ranks().size() > 1 ? Ring::find(trial.fabric()) : std::nullopt;
+std::optional<Ring> ringOf(const PredictedJob& predicted) {
+    return predicted.ranks().size() > 1 ? Ring::find(predicted.fabric()) : std::nullopt;
 }
 
 bool usesOwnTransport(const Rank& rank) { return rank.choices.network.value == "IB" && rank.view.seesNodeGids; }
 
 using RanksByNode = std::map<const NodeNics*, const Rank*>;
 
-RanksByNode ranksOnRing(const Trial& trial, const Ring& ring) {
+RanksByNode ranksOnRing(const PredictedJob& predicted, const Ring& ring) {
     RanksByNode ranks;
-    for (const Rank& rank : trial.ranks())
+    for (const Rank& rank : predicted.ranks())
         if (usesOwnTransport(rank) && !ring.portsOf(*rank.nics).empty())
             ranks.emplace(rank.nics, &rank);
     return ranks;
 }
 
-void checkCableMissing(const Trial& trial, Reporter& reporter) {
-    const auto ring = ringOf(trial);
-    const RanksByNode ranks = ring ? ranksOnRing(trial, *ring) : RanksByNode();
+void checkCableMissing(const PredictedJob& predicted, Reporter& reporter) {
+    const auto ring = ringOf(predicted);
+    const RanksByNode ranks = ring ? ranksOnRing(predicted, *ring) : RanksByNode();
     for (const auto& [node, rank] : ranks) {
         auto joined = ring->neighboursOf(*node);
         joined.push_back(node);
@@ -139,8 +140,8 @@ void checkCableMissing(const Trial& trial, Reporter& reporter) {
         if (stranger == ranks.end())
             continue;
         const std::string* algorithm = rank->view.text("NCCL_ALGO");
-        const bool mayKeepToNeighbours = !trial.hasJob() ||
-                                         trial.job().nodeCount.value_or(INT32_MAX) < std::ssize(ranks) ||
+        const bool mayKeepToNeighbours = !predicted.hasJob() ||
+                                         predicted.job().nodeCount.value_or(INT32_MAX) < std::ssize(ranks) ||
                                          (algorithm && equalIgnoringCase(*algorithm, "Ring"));
         reporter.add({.severity = mayKeepToNeighbours ? Severity::Warning : Severity::Error,
                       .message = "the nodes are cabled without a switch, and some have no cable between them",
@@ -211,26 +212,27 @@ std::optional<Finding> faultOfRingSettings(const Ring& ring, const View& view) {
     return std::nullopt;
 }
 
-std::optional<Finding> findingOnRing(const Trial& trial, const Ring& ring, const View& view, const Pairing& pairing) {
-    if (auto fault = trial.hasJob() ? faultOfRingSettings(ring, view) : std::nullopt)
+std::optional<Finding> findingOnRing(const PredictedJob& predicted, const Ring& ring, const View& view,
+                                     const Pairing& pairing) {
+    if (auto fault = predicted.hasJob() ? faultOfRingSettings(ring, view) : std::nullopt)
         return fault;
     // A fused device tells the peer of both its ports, and a single port only of itself.
-    if (!pairing.oneEndMeets && (!trial.hasJob() || view.integer("NCCL_IB_MERGE_NICS") == 0))
+    if (!pairing.oneEndMeets && (!predicted.hasJob() || view.integer("NCCL_IB_MERGE_NICS") == 0))
         return ringFinding(Severity::Warning, "the ring's cables do not all run the same way round",
                            {"cable the first socket of each node to the second of the next"});
-    if (trial.job().nccl)
+    if (predicted.job().nccl)
         return std::nullopt;
     return Finding{.severity = Severity::Note,
                    .message = "the nodes form a ring without a switch",
                    .effect = fmt::format("a job on it needs NCCL 2.30.7 or later, and `{}=1`", subnetRouting)};
 }
 
-void checkRingUnrouted(const Trial& trial, Reporter& reporter) {
-    const auto ring = ringOf(trial);
+void checkRingUnrouted(const PredictedJob& predicted, Reporter& reporter) {
+    const auto ring = ringOf(predicted);
     if (!ring)
         return;
-    const RanksByNode ranks = ranksOnRing(trial, *ring);
-    for (const Rank& rank : trial.ranks()) {
+    const RanksByNode ranks = ranksOnRing(predicted, *ring);
+    for (const Rank& rank : predicted.ranks()) {
         if (!ranks.contains(rank.nics)) {
             if (rank.choices.network.chosen() && rank.choices.network.value != "Socket")
                 reporter.unchecked("in a ring without a switch, the ports of a plugin or a Pod are not predicted",
@@ -244,7 +246,8 @@ void checkRingUnrouted(const Trial& trial, Reporter& reporter) {
         for (const NodeNics* neighbour : ring->neighboursOf(*rank.nics)) {
             const Pairing pairing =
                 ranks.contains(neighbour) ? pairingOf(*ring, rank, *ranks.at(neighbour)) : Pairing();
-            if (auto finding = pairing.alwaysMeets ? std::nullopt : findingOnRing(trial, *ring, rank.view, pairing)) {
+            if (auto finding =
+                    pairing.alwaysMeets ? std::nullopt : findingOnRing(predicted, *ring, rank.view, pairing)) {
                 const bool isFault = finding->severity != Severity::Note;
                 reporter.add(std::move(*finding), rank, isFault ? pairing.firstMismatch : "");
             }

@@ -21,13 +21,13 @@ bool missesOnlyOtherNodes(const Job& job, const Setting& setting) {
     return setting.reach == Reach::NotForwarded && job.launcher == Launcher::Mpirun && !job.container;
 }
 
-bool isLost(const Trial& trial, const Setting& setting) {
+bool isLost(const PredictedJob& predicted, const Setting& setting) {
     const auto arrivesAnyway = [&](const Setting& other) {
         return other.name == setting.name && other.reach == Reach::EveryRank && other.value == setting.value;
     };
     return setting.reach != Reach::EveryRank && setting.operation == Operation::Set && isReadByRanks(setting.name) &&
-           std::ranges::none_of(trial.job().settings, arrivesAnyway) &&
-           !(missesOnlyOtherNodes(trial.job(), setting) && trial.isSingleNode());
+           std::ranges::none_of(predicted.job().settings, arrivesAnyway) &&
+           !(missesOnlyOtherNodes(predicted.job(), setting) && predicted.isSingleNode());
 }
 
 // The variables that are lost for one reason.
@@ -37,14 +37,14 @@ struct Loss {
     Names names;
 };
 
-Finding lossFinding(const Trial& trial, const Loss& loss) {
+Finding lossFinding(const PredictedJob& predicted, const Loss& loss) {
     const bool isOne = loss.names.size() == 1;
-    const bool isPartial = missesOnlyOtherNodes(trial.job(), *loss.first);
+    const bool isPartial = missesOnlyOtherNodes(predicted.job(), *loss.first);
     const bool isOnlyLogging =
         std::ranges::all_of(loss.names, [](const std::string& name) { return hasText(name, "DEBUG"); });
     const char* them = isOne ? "it" : "them";
     Finding finding{
-        .severity = isPartial && trial.isMultiNode() && !isOnlyLogging ? Severity::Error : Severity::Warning,
+        .severity = isPartial && predicted.isMultiNode() && !isOnlyLogging ? Severity::Error : Severity::Warning,
         .message = fmt::format("{} {} not reach {}", quotedList(loss.names, loss.names.size()), isOne ? "does" : "do",
                                isPartial ? "every rank" : "the ranks"),
         .where = loss.first->nameSpan,
@@ -61,12 +61,12 @@ Finding lossFinding(const Trial& trial, const Loss& loss) {
     return finding;
 }
 
-void checkNotExported(const Trial& trial, Reporter& reporter) {
+void checkNotExported(const PredictedJob& predicted, Reporter& reporter) {
     std::vector<Loss> losses;
-    for (const Setting& setting : trial.job().settings) {
-        if (!isLost(trial, setting))
+    for (const Setting& setting : predicted.job().settings) {
+        if (!isLost(predicted, setting))
             continue;
-        const Suppression* excuse = suppressionAt(trial.job(), "variable-not-exported", setting.nameSpan);
+        const Suppression* excuse = suppressionAt(predicted.job(), "variable-not-exported", setting.nameSpan);
         const auto same = std::ranges::find_if(losses, [&](const Loss& loss) {
             return loss.first->reach == setting.reach && loss.first->whyNotReached == setting.whyNotReached &&
                    loss.excuse == excuse;
@@ -77,54 +77,56 @@ void checkNotExported(const Trial& trial, Reporter& reporter) {
             same->names.push_back(setting.name);
     }
     for (const Loss& loss : losses)
-        reporter.add(lossFinding(trial, loss));
+        reporter.add(lossFinding(predicted, loss));
 }
 
-void checkNotString(const Trial& trial, Reporter& reporter) {
-    for (const Slip& slip : trial.job().slips)
-        if (slip.kind == Slip::Kind::ValueNotString)
+void checkNotString(const PredictedJob& predicted, Reporter& reporter) {
+    for (const SyntaxIssue& issue : predicted.job().syntaxIssues)
+        if (issue.kind == SyntaxIssue::Kind::ValueNotString)
             reporter.add({
                 .severity = Severity::Error,
                 .message =
-                    fmt::format("the value of {} is a bare {}, not a string", quote(slip.name), quote(slip.text)),
-                .where = slip.where,
+                    fmt::format("the value of {} is a bare {}, not a string", quote(issue.name), quote(issue.text)),
+                .where = issue.where,
                 .effect = "Kubernetes will refuse the manifest",
-                .fix = Fix{"put it in quotes", {{Change::Kind::Set, slip.name, slip.text}}, true},
+                .fix = Fix{"put it in quotes", {{Change::Kind::Set, issue.name, issue.text}}, true},
             });
 }
 
-void checkNotExpanded(const Trial& trial, Reporter& reporter) {
-    for (const Slip& slip : trial.job().slips)
-        if (slip.kind == Slip::Kind::UnexpandedName && (isReadByRanks(slip.name) || slip.name.ends_with("PATH")))
+void checkNotExpanded(const PredictedJob& predicted, Reporter& reporter) {
+    for (const SyntaxIssue& issue : predicted.job().syntaxIssues)
+        if (issue.kind == SyntaxIssue::Kind::UnexpandedName &&
+            (isReadByRanks(issue.name) || issue.name.ends_with("PATH")))
             reporter.add({
-                .message = fmt::format("nothing expands {} in the value of {}", quote(slip.text), quote(slip.name)),
-                .where = slip.where,
-                .effect = slip.name.ends_with("PATH") ? "the text stays as written, and the image's own path is lost"
-                                                      : "the ranks get the text as written",
+                .message = fmt::format("nothing expands {} in the value of {}", quote(issue.text), quote(issue.name)),
+                .where = issue.where,
+                .effect = issue.name.ends_with("PATH") ? "the text stays as written, and the image's own path is lost"
+                                                       : "the ranks get the text as written",
                 .fix = Fix{"write the whole value, or set it in a shell that runs inside the container"},
             });
 }
 
-void checkCarriageReturn(const Trial& trial, Reporter& reporter) {
-    const bool isConf = trial.job().format == JobFormat::NcclConf;
-    const auto slip = std::ranges::find(trial.job().slips, Slip::Kind::CarriageReturn, &Slip::kind);
-    if (slip != trial.job().slips.end() && (!isConf || !trial.nccl().has(stripsCarriageReturns)))
+void checkCarriageReturn(const PredictedJob& predicted, Reporter& reporter) {
+    const bool isConf = predicted.job().format == JobFormat::NcclConf;
+    const auto issue =
+        std::ranges::find(predicted.job().syntaxIssues, SyntaxIssue::Kind::CarriageReturn, &SyntaxIssue::kind);
+    if (issue != predicted.job().syntaxIssues.end() && (!isConf || !predicted.nccl().has(stripsCarriageReturns)))
         reporter.add({
             .severity = isConf ? Severity::Warning : Severity::Note,
             .message = "the file has CRLF line ends",
-            .where = slip->where,
+            .where = issue->where,
             .effect = "Weft read it without them; if it reaches the cluster like this, each value will end in a CR",
             .fix = Fix{"save it with LF line ends"},
         });
 }
 
-void checkLibraryPathReplaced(const Trial& trial, Reporter& reporter) {
-    for (const Setting* setting : trial.settings()) {
+void checkLibraryPathReplaced(const PredictedJob& predicted, Reporter& reporter) {
+    for (const Setting* setting : predicted.settings()) {
         if (setting->name != "LD_LIBRARY_PATH" || setting->layer == Layer::ConfigFile)
             continue;
         // An env file is often a dump of the whole path, and GKE's samples replace it on purpose.
         const bool isUsual =
-            trial.job().format == JobFormat::EnvFile || hasText(*setting->value, "/usr/local/nvidia/lib");
+            predicted.job().format == JobFormat::EnvFile || hasText(*setting->value, "/usr/local/nvidia/lib");
         reporter.add({
             .severity = isUsual ? Severity::Note : Severity::Warning,
             .message = "`LD_LIBRARY_PATH` is replaced, not extended",
@@ -136,8 +138,8 @@ void checkLibraryPathReplaced(const Trial& trial, Reporter& reporter) {
     }
 }
 
-void checkImageMismatch(const Trial& trial, Reporter& reporter) {
-    const auto& container = trial.job().container;
+void checkImageMismatch(const PredictedJob& predicted, Reporter& reporter) {
+    const auto& container = predicted.job().container;
     if (container && container->images.size() > 1)
         reporter.add({
             .message = "the ranks run different images: " + quotedList(container->images),
@@ -147,21 +149,21 @@ void checkImageMismatch(const Trial& trial, Reporter& reporter) {
         });
 }
 
-void checkSettingsDiffer(const Trial& trial, Reporter& reporter) {
-    if (trial.environments().size() < 2)
+void checkSettingsDiffer(const PredictedJob& predicted, Reporter& reporter) {
+    if (predicted.environments().size() < 2)
         return;
     for (const char* name : {"NCCL_ALGO", "NCCL_PROTO", "NCCL_BUFFSIZE", "NCCL_NTHREADS", "NCCL_MIN_NCHANNELS",
                              "NCCL_MAX_NCHANNELS", "NCCL_MIN_CTAS", "NCCL_MAX_CTAS", "NCCL_P2P_NET_CHUNKSIZE",
                              "NCCL_IB_QPS_PER_CONNECTION", "NCCL_NET_PLUGIN", "NCCL_TUNER_PLUGIN"}) {
         if (std::string_view(name) == "NCCL_NET_PLUGIN" &&
-            std::ranges::all_of(trial.environments(), asksForBuiltInNetwork))
+            std::ranges::all_of(predicted.environments(), asksForBuiltInNetwork))
             continue;
         const auto valueIn = [name](const View& view) { return view.text(name) ? quote(*view.text(name)) : "unset"; };
         Tally<std::string> values;
-        for (const Rank& rank : trial.ranks())
+        for (const Rank& rank : predicted.ranks())
             if (!rank.view.isComputed(name))
                 values.add(valueIn(rank.view));
-        for (const Rank& rank : values.isMixed() ? trial.ranks() : std::span<const Rank>())
+        for (const Rank& rank : values.isMixed() ? predicted.ranks() : std::span<const Rank>())
             if (!rank.view.isComputed(name) && valueIn(rank.view) != values.usual())
                 reporter.add({.severity = Severity::Error,
                               .message = fmt::format("`{}` differs between nodes", name),

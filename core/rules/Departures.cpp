@@ -114,8 +114,8 @@ void judgeAgainst(const Job& job, const Job& profile, const std::string& profile
     // The profile's settings, in the job's own container and on its nodes.
     Job reference = job;
     reference.settings = profile.settings;
-    const Trial ours(&job, cluster);
-    const Trial theirs(&reference, cluster);
+    const PredictedJob ours(&job, cluster);
+    const PredictedJob theirs(&reference, cluster);
 
     for (const Setting& wanted : profile.settings) {
         std::optional<Finding> finding;

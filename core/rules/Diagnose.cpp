@@ -10,7 +10,7 @@ namespace weft::logs {
 namespace {
 
 // By name, or else by the address that it bootstrapped on.
-void findNodes(Casebook& book) {
+void findNodes(LogContext& book) {
     std::map<std::string, const Node*, std::less<>> named;
     const auto add = [&](const std::string& name, const Node& node) {
         if (const auto [entry, isNew] = named.try_emplace(name, &node); !isNew && entry->second != &node)
@@ -30,8 +30,8 @@ void findNodes(Casebook& book) {
                 book.nodes.try_emplace(process.host, found->second);
 }
 
-bool provesRdma(const Inquest& inquest) {
-    const auto& processes = inquest.processes();
+bool provesRdma(const LoggedRun& logged) {
+    const auto& processes = logged.processes();
     return std::ranges::none_of(processes, &Process::usesTcp) &&
            std::ranges::any_of(processes, [](const Process* process) { return !process->network.empty(); });
 }
@@ -46,8 +46,8 @@ int jobOfFinding(const Finding& finding, const RunLog& log) {
     return job.value_or(0);
 }
 
-void addTestFinding(Inquest& inquest, Finding finding, std::vector<JudgedRun>& results) {
-    if (finding.rule == "bandwidth-tcp-speed" && provesRdma(inquest)) {
+void addTestFinding(LoggedRun& logged, Finding finding, std::vector<JudgedRun>& results) {
+    if (finding.rule == "bandwidth-tcp-speed" && provesRdma(logged)) {
         const auto corrected = [](const std::string& text) {
             const auto guess = text.find("that is the speed of TCP");
             return guess == std::string::npos
@@ -63,27 +63,28 @@ void addTestFinding(Inquest& inquest, Finding finding, std::vector<JudgedRun>& r
     }
     // A lone rank waits for nobody, so its output was cut.
     const auto isAlone = [](const Process* process) { return process->rankCount == 1; };
-    if (finding.rule == "test-incomplete" && !inquest.hasFailed() && std::ranges::any_of(inquest.processes(), isAlone))
+    if (finding.rule == "test-incomplete" && !logged.hasFailed() && std::ranges::any_of(logged.processes(), isAlone))
         finding.severity = Severity::Note;
     const bool isSymptom =
         finding.rule == "test-incomplete" || (finding.rule == "test-failed" && !finding.evidence.empty());
-    inquest.report(std::move(finding), {}).isSymptom = isSymptom;
+    logged.report(std::move(finding), {}).isSymptom = isSymptom;
 }
 
-void gather(std::vector<Clue>& all, std::vector<Clue> more) {
+void gather(std::vector<LogFinding>& all, std::vector<LogFinding> more) {
     const auto earlier = std::ssize(all);
-    for (Clue& clue : more) {
-        const auto same = std::find_if(all.begin(), all.begin() + earlier, [&](const Clue& other) {
-            return other.finding.rule == clue.finding.rule && other.finding.message == clue.finding.message;
+    for (LogFinding& logFinding : more) {
+        const auto same = std::find_if(all.begin(), all.begin() + earlier, [&](const LogFinding& other) {
+            return other.finding.rule == logFinding.finding.rule && other.finding.message == logFinding.finding.message;
         });
         if (same == all.begin() + earlier)
-            all.push_back(std::move(clue));
+            all.push_back(std::move(logFinding));
         else
-            mergeClue(*same, std::move(clue));
+            mergeLogFinding(*same, std::move(logFinding));
     }
 }
 
-std::vector<Clue> examineRuns(Casebook& book, std::vector<JudgedRun>& results, const std::vector<Finding>& ofTests) {
+std::vector<LogFinding> examineRuns(LogContext& book, std::vector<JudgedRun>& results,
+                                    const std::vector<Finding>& ofTests) {
     const RunLog& log = book.log;
     const auto jobs = static_cast<std::size_t>(log.jobs);
     std::vector<Processes> processes(jobs);
@@ -99,41 +100,42 @@ std::vector<Clue> examineRuns(Casebook& book, std::vector<JudgedRun>& results, c
     for (const Finding& finding : ofTests)
         tests[static_cast<std::size_t>(jobOfFinding(finding, log))].push_back(finding);
 
-    std::vector<Clue> all;
+    std::vector<LogFinding> all;
     for (std::size_t job = 0; job < jobs; ++job) {
-        Inquest inquest(book, std::move(processes[job]), events[job]);
+        LoggedRun logged(book, std::move(processes[job]), events[job]);
         for (const auto check :
              {checkSettings, checkNetwork, checkNvlink, checkPorts, checkStartUp, checkTransport, checkFaults})
-            check(inquest);
+            check(logged);
         for (Finding& finding : tests[job])
-            addTestFinding(inquest, std::move(finding), results);
-        checkPrediction(inquest);
-        checkCoverage(inquest);
-        foldClues(inquest.clues());
-        gather(all, std::move(inquest.clues()));
+            addTestFinding(logged, std::move(finding), results);
+        checkPrediction(logged);
+        checkCoverage(logged);
+        foldLogFindings(logged.logFindings());
+        gather(all, std::move(logged.logFindings()));
     }
     return all;
 }
 
 // Each such process is a run of its own, so no inquest sees them together.
-void checkLoneRanks(const RunLog& log, std::vector<Clue>& clues) {
-    Clue clue{{.rule = "ranks-alone",
-               .message = "each process ran the test as a job of one rank",
-               .effect = "no data passed between GPUs, so the run says nothing of the fabric",
-               .fix = Fix{"build nccl-tests with MPI=1, against the MPI that launches it; with srun, check --mpi"}}};
+void checkLoneRanks(const RunLog& log, std::vector<LogFinding>& logFindings) {
+    LogFinding logFinding{
+        {.rule = "ranks-alone",
+         .message = "each process ran the test as a job of one rank",
+         .effect = "no data passed between GPUs, so the run says nothing of the fabric",
+         .fix = Fix{"build nccl-tests with MPI=1, against the MPI that launches it; with srun, check --mpi"}}};
     for (const Process& process : log.processes) {
         if (process.rankCount > 1 || process.ranks.size() > 1 || (!process.ranks.empty() && process.ranks.front() > 0))
             return;
         if (process.ranks.empty())
             continue;
-        clue.finding.nodes.push_back(process.host);
-        addLine(clue, process.first);
+        logFinding.finding.nodes.push_back(process.host);
+        addLine(logFinding, process.first);
     }
-    if (!log.testRuns.empty() && clue.finding.nodes.size() > 1)
-        clues.push_back(std::move(clue));
+    if (!log.testRuns.empty() && logFinding.finding.nodes.size() > 1)
+        logFindings.push_back(std::move(logFinding));
 }
 
-void addRemarks(Casebook& book, std::vector<Clue>& clues) {
+void addRemarks(LogContext& book, std::vector<LogFinding>& logFindings) {
     constexpr std::int64_t manyLines = 100'000;
     const RunLog& log = book.log;
     const auto ofRuns = book.gaps.size();
@@ -151,34 +153,36 @@ void addRemarks(Casebook& book, std::vector<Clue>& clues) {
     if (log.jobs > 1)
         book.assumptions.push_back(
             fmt::format("the output is of {} separate runs, and ranks are compared only within each", log.jobs));
-    const auto isCause = [](const Clue& clue) { return clue.finding.severity == Severity::Error && !clue.isSymptom; };
+    const auto isCause = [](const LogFinding& logFinding) {
+        return logFinding.finding.severity == Severity::Error && !logFinding.isSymptom;
+    };
     const bool isQuiet = std::ranges::all_of(log.processes, [](const Process& one) { return one.network.empty(); });
-    if (!book.gaps.empty() && std::ranges::none_of(clues, isCause))
-        clues.push_back({{.rule = "log-too-quiet",
-                          .severity = Severity::Note,
-                          .message = "the log shows too little to call the run sound",
-                          .evidence = book.gaps,
-                          .effect = "a fall back to TCP, or GPUDirect being off, prints no warning",
-                          .fix = Fix{fmt::format("{} the whole output of every node, from a run with {}",
-                                                 isQuiet ? "give" : "if there is more, give", debugSettings)}}});
-    else if (clues.empty() && log.infoLines > manyLines)
-        clues.push_back({{.rule = "debug-left-on",
-                          .severity = Severity::Note,
-                          .message = fmt::format("the log has {} `NCCL INFO` lines", log.infoLines),
-                          .fix = Fix{"now that the job works: NCCL_DEBUG=WARN"}}});
+    if (!book.gaps.empty() && std::ranges::none_of(logFindings, isCause))
+        logFindings.push_back({{.rule = "log-too-quiet",
+                                .severity = Severity::Note,
+                                .message = "the log shows too little to call the run sound",
+                                .evidence = book.gaps,
+                                .effect = "a fall back to TCP, or GPUDirect being off, prints no warning",
+                                .fix = Fix{fmt::format("{} the whole output of every node, from a run with {}",
+                                                       isQuiet ? "give" : "if there is more, give", debugSettings)}}});
+    else if (logFindings.empty() && log.infoLines > manyLines)
+        logFindings.push_back({{.rule = "debug-left-on",
+                                .severity = Severity::Note,
+                                .message = fmt::format("the log has {} `NCCL INFO` lines", log.infoLines),
+                                .fix = Fix{"now that the job works: NCCL_DEBUG=WARN"}}});
 }
 
-void settle(Clue& clue, const RunLog& log) {
-    sortUnique(clue.finding.nodes);
-    sortUnique(clue.finding.devices);
-    sortUnique(clue.finding.consequences);
-    if (!clue.finding.where && !clue.lines.empty())
-        clue.finding.where = placeOf(clue.lines.front(), log);
-    for (Clue& follower : clue.followers)
+void settle(LogFinding& logFinding, const RunLog& log) {
+    sortUnique(logFinding.finding.nodes);
+    sortUnique(logFinding.finding.devices);
+    sortUnique(logFinding.finding.consequences);
+    if (!logFinding.finding.where && !logFinding.lines.empty())
+        logFinding.finding.where = placeOf(logFinding.lines.front(), log);
+    for (LogFinding& follower : logFinding.followers)
         settle(follower, log);
 }
 
-std::vector<NormalLines> normalLinesOf(const Casebook& book) {
+std::vector<NormalLines> normalLinesOf(const LogContext& book) {
     std::vector<NormalLines> normal;
     for (const auto& [sign, events] : book.events) {
         NormalLines lines{.why = std::string(whyNormal(sign).value_or(""))};
@@ -215,7 +219,7 @@ namespace weft {
 
 Diagnosis diagnose(std::shared_ptr<const logs::RunLog> log, const Cluster* cluster, const Job* job,
                    const Fabric* whole) {
-    logs::Casebook book{*log, cluster, job};
+    logs::LogContext book{*log, cluster, job};
     if (cluster) {
         book.fabric = surveyFabric(*cluster);
         logs::findNodes(book);
@@ -223,13 +227,13 @@ Diagnosis diagnose(std::shared_ptr<const logs::RunLog> log, const Cluster* clust
     Diagnosis diagnosis{std::move(log)};
     Verdict& verdict = diagnosis.verdict;
     diagnosis.results = judgeTestRuns(book.log.testRuns, whole ? whole : &book.fabric, verdict);
-    diagnosis.clues = logs::examineRuns(book, diagnosis.results, std::exchange(verdict.findings, {}));
-    logs::checkLoneRanks(book.log, diagnosis.clues);
-    logs::sortClues(diagnosis.clues);
-    logs::addRemarks(book, diagnosis.clues);
-    for (Clue& clue : diagnosis.clues) {
-        logs::settle(clue, book.log);
-        verdict.findings.push_back(clue.finding);
+    diagnosis.logFindings = logs::examineRuns(book, diagnosis.results, std::exchange(verdict.findings, {}));
+    logs::checkLoneRanks(book.log, diagnosis.logFindings);
+    logs::sortLogFindings(diagnosis.logFindings);
+    logs::addRemarks(book, diagnosis.logFindings);
+    for (LogFinding& logFinding : diagnosis.logFindings) {
+        logs::settle(logFinding, book.log);
+        verdict.findings.push_back(logFinding.finding);
     }
     std::ranges::move(book.unchecked, std::back_inserter(verdict.unchecked));
     logs::dropAnswered(verdict.unchecked, verdict.findings);

@@ -20,11 +20,11 @@ enum class Onset : std::uint8_t {
 };
 
 // A finding with the lines behind it.
-struct Clue {
+struct LogFinding {
     Finding finding;
-    std::vector<logs::Line> lines; // the first few
-    std::int64_t lineCount = 0;    // of all
-    std::vector<Clue> followers;   // its consequences, in full
+    std::vector<logs::Line> lines;     // the first few
+    std::int64_t lineCount = 0;        // of all
+    std::vector<LogFinding> followers; // its consequences, in full
     std::optional<double> time;
     Onset onset = Onset::Unknown;
     std::string commonHost; // what all its errors share, if there are several and they do
@@ -54,8 +54,8 @@ struct Comparison {
 
 struct Diagnosis {
     std::shared_ptr<const logs::RunLog> log;
-    Verdict verdict;         // the first cause comes first
-    std::vector<Clue> clues; // one for each finding, in the same order
+    Verdict verdict;                     // the first cause comes first
+    std::vector<LogFinding> logFindings; // one for each finding, in the same order
     std::vector<NormalLines> normal;
     std::vector<Comparison> comparisons;
     std::vector<JudgedRun> results;

@@ -77,28 +77,28 @@ void foldConsequences(std::vector<Finding>& findings) {
 } // namespace
 
 Verdict judge(const Job* job, const Cluster* cluster) {
-    const Trial trial(job, cluster);
-    Reporter reporter(trial);
+    const PredictedJob predicted(job, cluster);
+    Reporter reporter(predicted);
     for (const Rule& rule : allRules()) {
         reporter.startRule(rule);
         if (!rule.check || (!job && (rule.needs == Needs::Job || rule.needs == Needs::JobAndNodes)))
             continue;
-        if (!trial.hasNodes() && (rule.needs == Needs::Nodes || rule.needs == Needs::JobAndNodes))
+        if (!predicted.hasNodes() && (rule.needs == Needs::Nodes || rule.needs == Needs::JobAndNodes))
             reporter.unchecked(cluster ? "the snapshot holds none of the job's nodes" : whyNodesAreNeeded);
         else
-            rule.check(trial, reporter);
+            rule.check(predicted, reporter);
     }
     Verdict verdict = std::move(reporter).verdict();
     foldConsequences(verdict.findings);
     sortFindings(verdict.findings);
     verdict.assumptions = assumptionsAbout(job, cluster);
-    if (const auto count = trial.job().nodeCount; trial.hasNodes() && count > std::ssize(trial.ranks()))
+    if (const auto count = predicted.job().nodeCount; predicted.hasNodes() && count > std::ssize(predicted.ranks()))
         verdict.assumptions.push_back(
-            fmt::format("all {} nodes of the job are like the {} seen", *count, trial.ranks().size()));
-    for (const Rank& rank : trial.ranks())
+            fmt::format("all {} nodes of the job are like the {} seen", *count, predicted.ranks().size()));
+    for (const Rank& rank : predicted.ranks())
         verdict.judged.push_back(rank.node().name);
     if (cluster)
-        verdict.unreachable = unreachableNodesOfJob(trial.job(), *cluster);
+        verdict.unreachable = unreachableNodesOfJob(predicted.job(), *cluster);
     return verdict;
 }
 

@@ -20,10 +20,10 @@ std::optional<bool> runs(const Node& node, const std::string& service) {
 }
 
 // What serves NVLink between nodes is idle on one node, or outside a rack; Kubernetes starts it for each job.
-bool needsNoImex(const Trial& trial, const Node& node) {
-    return trial.isSingleNode() || hasFabricState(node, FabricState::NotSupported) || node.allocatable ||
+bool needsNoImex(const PredictedJob& predicted, const Node& node) {
+    return predicted.isSingleNode() || hasFabricState(node, FabricState::NotSupported) || node.allocatable ||
            node.seen.in == Place::Pod || runs(node, "kubelet") == true ||
-           trial.job().scheduler == Scheduler::Kubernetes;
+           predicted.job().scheduler == Scheduler::Kubernetes;
 }
 
 // The host may keep the NVSwitches, and then runs their services itself.
@@ -32,17 +32,17 @@ bool isGuestWithoutSwitches(const Rank& rank) {
            std::ranges::count(rank.nics->nics, Role::SwitchManagement, &Nic::role) == 0;
 }
 
-void checkServices(const Trial& trial, Reporter& reporter) {
+void checkServices(const PredictedJob& predicted, Reporter& reporter) {
     std::set<std::string_view> runningSomewhere;
-    for (const Rank& rank : trial.ranks())
+    for (const Rank& rank : predicted.ranks())
         for (const auto& [name, isRunning] : rank.node().services)
             if (isRunning)
                 runningSomewhere.insert(name);
-    for (const Rank& rank : trial.ranks()) {
+    for (const Rank& rank : predicted.ranks()) {
         const Node& node = rank.node();
         for (const Service& service : rank.nics->family ? rank.nics->family->services : std::span<const Service>()) {
             if ((service.drivesNvSwitches && isGuestWithoutSwitches(rank)) ||
-                (service.startedByKubernetes && needsNoImex(trial, node)))
+                (service.startedByKubernetes && needsNoImex(predicted, node)))
                 continue;
             const bool hasDoneItsWork = service.drivesNvSwitches && hasFabricState(node, FabricState::Completed);
             const auto isRunning = runs(node, service.name);
@@ -67,10 +67,10 @@ void checkServices(const Trial& trial, Reporter& reporter) {
     }
 }
 
-void checkImexChannel(const Trial& trial, Reporter& reporter) {
-    for (const Rank& rank : trial.ranks()) {
+void checkImexChannel(const PredictedJob& predicted, Reporter& reporter) {
+    for (const Rank& rank : predicted.ranks()) {
         const Node& node = rank.node();
-        if (!rank.nics->family || !rank.nics->family->nvlinkSpansNodes || needsNoImex(trial, node))
+        if (!rank.nics->family || !rank.nics->family->nvlinkSpansNodes || needsNoImex(predicted, node))
             continue;
         if (!node.imexChannels)
             reporter.unchecked("the IMEX channels were not seen; `ls /dev/nvidia-caps-imex-channels` shows them",
@@ -84,8 +84,8 @@ void checkImexChannel(const Trial& trial, Reporter& reporter) {
     }
 }
 
-void checkHarmfulSettings(const Trial& trial, Reporter& reporter) {
-    for (const Rank& rank : trial.ranks()) {
+void checkHarmfulSettings(const PredictedJob& predicted, Reporter& reporter) {
+    for (const Rank& rank : predicted.ranks()) {
         const Family* family = rank.nics->family;
         for (const HarmfulSetting& setting : family ? family->never : std::span<const HarmfulSetting>())
             if (const std::string* value = rank.view.text(setting.name); value && setting.isMetBy(*value))
@@ -100,19 +100,19 @@ void checkHarmfulSettings(const Trial& trial, Reporter& reporter) {
 }
 
 // One slow rail among good ones is left to the rule that compares them.
-void checkRailRate(const Trial& trial, Reporter& reporter) {
+void checkRailRate(const PredictedJob& predicted, Reporter& reporter) {
     std::map<const Family*, double> fastest;
-    for (const Rank& rank : trial.ranks())
+    for (const Rank& rank : predicted.ranks())
         for (const Nic* rail : rank.nics->rails())
             if (rail->isUp() != false)
                 fastest[rank.nics->family] = std::max(fastest[rank.nics->family], rail->rate().value_or(0));
-    for (const Rank& rank : trial.ranks()) {
+    for (const Rank& rank : predicted.ranks()) {
         const Family* family = rank.nics->family;
         const double rate = fastest[family];
         if (!family || rate == 0 || !(rate < family->rails.rate) || rank.nics->wholeRails == 0 ||
             rank.node().gpusPartial || turnsRdmaOff(rank.view))
             continue;
-        reporter.add({.severity = trial.hasJob() ? Severity::Note : Severity::Warning,
+        reporter.add({.severity = predicted.hasJob() ? Severity::Note : Severity::Warning,
                       .message = fmt::format("the rails run at {} Gb/s, while the machine family {} has {}", rate,
                                              quote(family->id), *family->rails.rate),
                       .effect = "traffic between nodes gets only that part of the machine's bandwidth",

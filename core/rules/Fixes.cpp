@@ -29,9 +29,9 @@ Fix fixBySetting(const std::string& advice, const std::string& name, const std::
 
 Fix fixByRemoving(const std::string& name) { return {"remove " + quote(name), {{Change::Kind::Remove, name}}}; }
 
-std::optional<Fix> fixToRails(const Trial& trial) {
+std::optional<Fix> fixToRails(const PredictedJob& predicted) {
     std::optional<Names> common;
-    for (const Rank& rank : trial.ranks()) {
+    for (const Rank& rank : predicted.ranks()) {
         Names rails;
         for (const Nic* nic : rank.nics->rails())
             if (nic->hca)
@@ -48,17 +48,17 @@ std::optional<Fix> fixToRails(const Trial& trial) {
     return fixBySetting("name exactly the compute rails", "NCCL_IB_HCA", "=" + join(*common, ","));
 }
 
-std::vector<const NodeNics*> nodesOf(const Trial& trial) {
+std::vector<const NodeNics*> nodesOf(const PredictedJob& predicted) {
     std::vector<const NodeNics*> nodes;
-    for (const Rank& rank : trial.ranks())
+    for (const Rank& rank : predicted.ranks())
         nodes.push_back(rank.nics);
     return nodes;
 }
 
-std::optional<Fix> fixToManagementInterface(const Trial& trial) {
-    const BootstrapPicker picker(nodesOf(trial));
+std::optional<Fix> fixToManagementInterface(const PredictedJob& predicted) {
+    const BootstrapPicker picker(nodesOf(predicted));
     Names names;
-    for (const Rank& rank : trial.ranks()) {
+    for (const Rank& rank : predicted.ranks()) {
         const Netdev* management = picker.on(*rank.nics).netdev;
         if (rank.view.seesNodeNetwork && !management)
             return std::nullopt;
@@ -67,7 +67,7 @@ std::optional<Fix> fixToManagementInterface(const Trial& trial) {
             names.push_back(name);
     }
     // One list serves all nodes only if none of them has two of its names.
-    for (const Rank& rank : trial.ranks()) {
+    for (const Rank& rank : predicted.ranks()) {
         const auto isListed = [&](const Netdev& netdev) {
             return contains(names, netdev.name) && firstAddress(netdev);
         };
@@ -79,17 +79,17 @@ std::optional<Fix> fixToManagementInterface(const Trial& trial) {
     return fixBySetting("name the management interface", "NCCL_SOCKET_IFNAME", "=" + join(names, ","));
 }
 
-Finding withLossOfRdma(Finding finding, const Trial& trial, const Rank& rank) {
+Finding withLossOfRdma(Finding finding, const PredictedJob& predicted, const Rank& rank) {
     if (rank.choices.network.fails()) {
         finding.severity = Severity::Error;
         finding.effect = "NCCL will fail to start";
     } else if (rank.choices.network.value == "Socket" && rank.nics->hasRdmaHardware() != false &&
-               !trial.isSingleNode()) {
+               !predicted.isSingleNode()) {
         finding.severity = Severity::Error;
         finding.effect = "traffic between nodes will go over TCP, with no error to say so";
         finding.consequences.emplace_back("socket-fallback");
         const auto staysOnRdma = [](const Rank& other) { return other.choices.network.value == "IB"; };
-        if (std::ranges::any_of(trial.ranks(), staysOnRdma)) {
+        if (std::ranges::any_of(predicted.ranks(), staysOnRdma)) {
             finding.effect = "these nodes will use TCP and the others RDMA, so the job will hang or crash";
             finding.consequences.emplace_back("plugin-mismatch");
         }

@@ -18,14 +18,14 @@ bool codeMentions(const Job& job, std::string_view text);
 Fix fixBySetting(const std::string& advice, const std::string& name, const std::string& value);
 Fix fixByRemoving(const std::string& name);
 // NCCL_IB_HCA as exactly the compute rails.
-std::optional<Fix> fixToRails(const Trial& trial);
+std::optional<Fix> fixToRails(const PredictedJob& predicted);
 // NCCL_SOCKET_IFNAME as the management interface.
-std::optional<Fix> fixToManagementInterface(const Trial& trial);
+std::optional<Fix> fixToManagementInterface(const PredictedJob& predicted);
 
-std::vector<const NodeNics*> nodesOf(const Trial& trial);
+std::vector<const NodeNics*> nodesOf(const PredictedJob& predicted);
 
 // For a finding that is why a rank gets no RDMA: adds what then happens, which is TCP or a failed start.
-Finding withLossOfRdma(Finding finding, const Trial& trial, const Rank& rank);
+Finding withLossOfRdma(Finding finding, const PredictedJob& predicted, const Rank& rank);
 // The job itself asks for TCP.
 bool turnsRdmaOff(const View& view);
 

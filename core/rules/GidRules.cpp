@@ -12,8 +12,8 @@ namespace {
 
 constexpr const char* gidVariable = "NCCL_IB_GID_INDEX";
 
-template <class Visit> void forEachRocePort(const Trial& trial, Visit visit) {
-    for (const Rank& rank : trial.ranks())
+template <class Visit> void forEachRocePort(const PredictedJob& predicted, Visit visit) {
+    for (const Rank& rank : predicted.ranks())
         for (const PortChoice& choice : rank.choices.ports)
             if (choice.port->linkLayer == LinkLayer::Ethernet)
                 visit(rank, choice);
@@ -40,12 +40,12 @@ const Gid* bestGid(const Node& node, const Port& port) {
     return best;
 }
 
-std::optional<Fix> fixToRoutableGid(const Trial& trial) {
+std::optional<Fix> fixToRoutableGid(const PredictedJob& predicted) {
     Tally<int> indexes;
     Tally<bool> isV4;
     bool anyLacksOne = false;
     const View* view = nullptr;
-    forEachRocePort(trial, [&](const Rank& rank, const PortChoice& choice) {
+    forEachRocePort(predicted, [&](const Rank& rank, const PortChoice& choice) {
         const Gid* best = bestGid(rank.node(), *choice.port);
         anyLacksOne |= !best && choice.port->gids;
         if (best) {
@@ -54,9 +54,9 @@ std::optional<Fix> fixToRoutableGid(const Trial& trial) {
             view = &rank.view;
         }
     });
-    if (!view || (anyLacksOne && !forcesGidIndex(*view) && trial.nccl().has(picksGidItself) && isV4.usual()))
+    if (!view || (anyLacksOne && !forcesGidIndex(*view) && predicted.nccl().has(picksGidItself) && isV4.usual()))
         return Fix{"give the port's interface an IP address, or leave the port out"};
-    if (!trial.nccl().has(picksGidItself))
+    if (!predicted.nccl().has(picksGidItself))
         return indexes.isMixed()
                    ? Fix{fmt::format("no one index fits every port: use NCCL {} or later, which chooses for each",
                                      picksGidItself.sinceText())}
@@ -95,9 +95,9 @@ std::string subjectOf(const Rank& rank, int index) {
                                                  : "the GID that NCCL selects";
 }
 
-void checkGidEmpty(const Trial& trial, Reporter& reporter) {
-    Lazy fix([&] { return fixToRoutableGid(trial); });
-    forEachRocePort(trial, [&](const Rank& rank, const PortChoice& choice) {
+void checkGidEmpty(const PredictedJob& predicted, Reporter& reporter) {
+    Lazy fix([&] { return fixToRoutableGid(predicted); });
+    forEachRocePort(predicted, [&](const Rank& rank, const PortChoice& choice) {
         const auto report = [&](const std::string& message, const std::string& seen) {
             reporter.add({.severity = Severity::Error,
                           .message = message,
@@ -110,11 +110,11 @@ void checkGidEmpty(const Trial& trial, Reporter& reporter) {
         const int index = choice.gidIndex.value;
         if (choice.gidIndex.fails())
             return report("NCCL cannot pick a GID: " + choice.gidIndex.reason, {});
-        if (!rank.view.seesNodeGids && trial.job().container->attachment == Attachment::Private)
+        if (!rank.view.seesNodeGids && predicted.job().container->attachment == Attachment::Private)
             return reporter.add(
                 {.severity = Severity::Error,
                  .message = "the container has no interface on the RoCE fabric, and so no GID",
-                 .where = trial.job().container->where,
+                 .where = predicted.job().container->where,
                  .effect = "the devices open, but no connection can be made",
                  .fix = Fix{"use the host's network, or attach a macvlan or SR-IOV interface for each rail"}},
                 rank);
@@ -138,11 +138,11 @@ void checkGidEmpty(const Trial& trial, Reporter& reporter) {
 // Whether the ports in use can reach each other without a router.
 enum class Reachability : std::uint8_t { OneSubnet, SubnetPerRail, Unknown, Routed };
 
-Reachability reachabilityOf(const Trial& trial) {
+Reachability reachabilityOf(const PredictedJob& predicted) {
     std::map<std::size_t, std::set<Prefix>> subnetsByRail;
     std::set<Prefix> subnets;
-    bool isPartlyUnknown = !trial.sawAllNodes();
-    forEachRocePort(trial, [&](const Rank& rank, const PortChoice& choice) {
+    bool isPartlyUnknown = !predicted.sawAllNodes();
+    forEachRocePort(predicted, [&](const Rank& rank, const PortChoice& choice) {
         const Gid* gid = bestGid(rank.node(), *choice.port);
         isPartlyUnknown |= !gid;
         if (!gid)
@@ -181,8 +181,8 @@ struct GidsInUse {
     bool anyV4 = false;
     std::map<int, std::set<std::string>> kindsByRail;
 
-    explicit GidsInUse(const Trial& trial) {
-        forEachRocePort(trial, [this](const Rank& rank, const PortChoice& choice) {
+    explicit GidsInUse(const PredictedJob& predicted) {
+        forEachRocePort(predicted, [this](const Rank& rank, const PortChoice& choice) {
             if (const Gid* gid = gidInUse(rank, choice)) {
                 anyRoutable |= isRoutable(*gid);
                 anyV4 |= gid->value.isV4();
@@ -192,17 +192,17 @@ struct GidsInUse {
     }
 
     // With one GPU on each of two nodes, no connection crosses rails.
-    bool meetsOnlyItsLike(const Trial& trial, const Rank& rank, const PortChoice& choice) const {
-        return trial.ranks().size() == 2 && trial.sawAllNodes() && items(rank.node().gpus).size() == 1 &&
+    bool meetsOnlyItsLike(const PredictedJob& predicted, const Rank& rank, const PortChoice& choice) const {
+        return predicted.ranks().size() == 2 && predicted.sawAllNodes() && items(rank.node().gpus).size() == 1 &&
                kindsByRail.at(rank.nicOf(*choice.port).rail).size() == 1;
     }
 };
 
-void checkGidNotRoutable(const Trial& trial, Reporter& reporter) {
-    Lazy fix([&] { return fixToRoutableGid(trial); });
-    Lazy reachability([&] { return reachabilityOf(trial); });
-    Lazy inUse([&] { return GidsInUse(trial); });
-    forEachRocePort(trial, [&](const Rank& rank, const PortChoice& choice) {
+void checkGidNotRoutable(const PredictedJob& predicted, Reporter& reporter) {
+    Lazy fix([&] { return fixToRoutableGid(predicted); });
+    Lazy reachability([&] { return reachabilityOf(predicted); });
+    Lazy inUse([&] { return GidsInUse(predicted); });
+    forEachRocePort(predicted, [&](const Rank& rank, const PortChoice& choice) {
         const Gid* gid = gidInUse(rank, choice);
         if (!gid || isRoutable(*gid) || isForeign(rank.node(), *gid))
             return;
@@ -211,17 +211,18 @@ void checkGidNotRoutable(const Trial& trial, Reporter& reporter) {
         const Gid* best = bestGid(rank.node(), *choice.port);
         auto [severity, effect] = harmOfUnroutableGid(reachability(), rank.view, best != nullptr);
         if (inUse().anyRoutable || (inUse().anyV4 && !gid->value.isV4())) {
-            const bool meetsOnlyItsLike = severity != Severity::Error && inUse().meetsOnlyItsLike(trial, rank, choice);
+            const bool meetsOnlyItsLike =
+                severity != Severity::Error && inUse().meetsOnlyItsLike(predicted, rank, choice);
             severity = meetsOnlyItsLike ? Severity::Warning : Severity::Error;
             effect = meetsOnlyItsLike ? "it works only while each port is paired with its like, on one layer-2 network"
                      : inUse().anyRoutable
                          ? "the other ports use routable GIDs, and a connection between the two kinds will fail"
                          : "the other ports use IPv4 GIDs, and a connection between the two kinds will fail";
         }
-        const bool isWholeFabric = severity == Severity::Note && !trial.hasJob();
+        const bool isWholeFabric = severity == Severity::Note && !predicted.hasJob();
         reporter.add({.severity = severity,
                       .message = isWholeFabric ? "the rails have only link-local addresses"
-                                 : trial.hasJob()
+                                 : predicted.hasJob()
                                      ? fmt::format("{} is not routable ({})", subjectOf(rank, gid->index), kindOf(*gid))
                                      : fmt::format("the rail {} has no routable GID", quote(choice.hca->name)),
                       .where = spanOfGidSetting(rank.view),
@@ -234,7 +235,7 @@ void checkGidNotRoutable(const Trial& trial, Reporter& reporter) {
     });
 }
 
-void checkGidDiffers(const Trial& trial, Reporter& reporter) {
+void checkGidDiffers(const PredictedJob& predicted, Reporter& reporter) {
     const auto kindInUse = [](const Rank& rank, const PortChoice& choice) {
         const Gid* gid = gidInUse(rank, choice);
         const bool isKnown = gid && gid->type && forcesGidIndex(rank.view);
@@ -243,14 +244,14 @@ void checkGidDiffers(const Trial& trial, Reporter& reporter) {
                        : std::nullopt;
     };
     Tally<std::tuple<bool, bool, GidType, bool>> kinds;
-    forEachRocePort(trial, [&](const Rank& rank, const PortChoice& choice) {
+    forEachRocePort(predicted, [&](const Rank& rank, const PortChoice& choice) {
         if (const auto kind = kindInUse(rank, choice))
             kinds.add(*kind);
     });
     if (!kinds.isMixed())
         return;
-    const auto fix = fixToRoutableGid(trial);
-    forEachRocePort(trial, [&](const Rank& rank, const PortChoice& choice) {
+    const auto fix = fixToRoutableGid(predicted);
+    forEachRocePort(predicted, [&](const Rank& rank, const PortChoice& choice) {
         if (const auto kind = kindInUse(rank, choice); kind && kind != kinds.usual())
             reporter.add(
                 {.severity = Severity::Error,
@@ -263,12 +264,12 @@ void checkGidDiffers(const Trial& trial, Reporter& reporter) {
     });
 }
 
-void checkGidIndexInPod(const Trial& trial, Reporter& reporter) {
-    const auto& container = trial.job().container;
+void checkGidIndexInPod(const PredictedJob& predicted, Reporter& reporter) {
+    const auto& container = predicted.job().container;
     if (!container || container->attachment == Attachment::Host || container->attachment == Attachment::Private ||
-        trial.fabric().technology == Technology::InfiniBand)
+        predicted.fabric().technology == Technology::InfiniBand)
         return;
-    for (const View& view : trial.environments()) {
+    for (const View& view : predicted.environments()) {
         if (view.seesNodeGids)
             continue;
         if (forcesGidIndex(view))
@@ -281,7 +282,7 @@ void checkGidIndexInPod(const Trial& trial, Reporter& reporter) {
                            ? fixByRemoving(gidVariable)
                            : Fix{fmt::format("use NCCL {} or later, and leave it unset", picksGidItself.sinceText())},
             });
-        else if (!view.nccl.has(picksGidItself) && trial.fabric().technology == Technology::Roce)
+        else if (!view.nccl.has(picksGidItself) && predicted.fabric().technology == Technology::Roce)
             reporter.add({
                 .message = fmt::format("NCCL {} uses GID index 0, which in a Pod is the host's or link-local",
                                        view.nccl.text()),
@@ -293,10 +294,10 @@ void checkGidIndexInPod(const Trial& trial, Reporter& reporter) {
     }
 }
 
-void checkOlderNccl(const Trial& trial, Reporter& reporter) {
-    if (trial.job().nccl)
+void checkOlderNccl(const PredictedJob& predicted, Reporter& reporter) {
+    if (predicted.job().nccl)
         return;
-    for (const Rank& rank : trial.ranks()) {
+    for (const Rank& rank : predicted.ranks()) {
         const auto reliesOnSelection = [&](const PortChoice& choice) {
             return choice.port->linkLayer == LinkLayer::Ethernet &&
                    !(choice.gidIndex.chosen() && choice.gidIndex.value == 0);

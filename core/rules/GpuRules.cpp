@@ -32,16 +32,16 @@ bool gainsNothingFromP2p(const Node& node) {
 }
 
 // Calls `visit` with each rank, or once with no rank when there are no nodes.
-template <class Visit> void reportPerView(const Trial& trial, Reporter& reporter, Visit visit) {
-    if (auto finding = trial.hasNodes() ? std::nullopt : visit(trial.environments().front()))
+template <class Visit> void reportPerView(const PredictedJob& predicted, Reporter& reporter, Visit visit) {
+    if (auto finding = predicted.hasNodes() ? std::nullopt : visit(predicted.environments().front()))
         reporter.add(*finding);
-    for (const Rank& rank : trial.ranks())
+    for (const Rank& rank : predicted.ranks())
         if (auto finding = visit(rank.view))
             reporter.add(std::move(*finding), rank);
 }
 
-void checkP2pDisabled(const Trial& trial, Reporter& reporter) {
-    reportPerView(trial, reporter, [](const View& view) -> std::optional<Finding> {
+void checkP2pDisabled(const PredictedJob& predicted, Reporter& reporter) {
+    reportPerView(predicted, reporter, [](const View& view) -> std::optional<Finding> {
         if (peerLevelSet(view) != PathType::Loc)
             return std::nullopt;
         const char* name = view.integer("NCCL_P2P_DISABLE") == 1 ? "NCCL_P2P_DISABLE" : "NCCL_P2P_LEVEL";
@@ -56,8 +56,8 @@ void checkP2pDisabled(const Trial& trial, Reporter& reporter) {
     });
 }
 
-void checkShmDisabled(const Trial& trial, Reporter& reporter) {
-    for (const View& view : trial.environments())
+void checkShmDisabled(const PredictedJob& predicted, Reporter& reporter) {
+    for (const View& view : predicted.environments())
         if (view.integer("NCCL_SHM_DISABLE") == 1)
             reporter.add({.message = "`NCCL_SHM_DISABLE` turns shared memory off",
                           .where = spanOf(view, "NCCL_SHM_DISABLE"),
@@ -73,11 +73,11 @@ std::size_t gpusOutOfGdrReach(const Rank& rank) {
     }));
 }
 
-void checkGdrOff(const Trial& trial, Reporter& reporter) {
+void checkGdrOff(const PredictedJob& predicted, Reporter& reporter) {
     constexpr const char* level = "NCCL_NET_GDR_LEVEL";
     constexpr const char* staged =
         "data is staged through host memory, at a fraction of the bandwidth and with no warning";
-    for (const View& view : trial.environments())
+    for (const View& view : predicted.environments())
         if (levelSetBy(view, level) == PathType::Loc && !turnsRdmaOff(view))
             reporter.add({.message = "`NCCL_NET_GDR_LEVEL` turns GPUDirect RDMA off",
                           .where = spanOf(view, level),
@@ -85,7 +85,7 @@ void checkGdrOff(const Trial& trial, Reporter& reporter) {
                           .fix = fixByRemoving(level)});
     // Predicting paths is costly, so one node stands for those with the same settings and as many parts.
     std::map<std::tuple<const Environment*, std::size_t, std::size_t>, std::size_t> farGpus;
-    for (const Rank& rank : trial.ranks()) {
+    for (const Rank& rank : predicted.ranks()) {
         const Node& node = rank.node();
         const auto canHaveIt = [](const Gpu& gpu) { return gpuModelOf(gpu).hasGpuDirect; };
         if (rank.choices.ports.empty() || (node.gpus && std::ranges::none_of(*node.gpus, canHaveIt)) ||
@@ -136,8 +136,8 @@ bool isSwitchPortAboveGpu(const Node& node, const PciDevice& bridge) {
     });
 }
 
-void checkAcs(const Trial& trial, Reporter& reporter) {
-    for (const Rank& rank : trial.ranks()) {
+void checkAcs(const PredictedJob& predicted, Reporter& reporter) {
+    for (const Rank& rank : predicted.ranks()) {
         const Node& node = rank.node();
         if (node.virtualMachine == true || (node.gpus && node.gpus->empty()))
             continue;

@@ -9,8 +9,8 @@
 namespace weft {
 namespace {
 
-template <class Visit> void forEachLiveRail(const Trial& trial, Visit visit) {
-    for (const Rank& rank : trial.ranks())
+template <class Visit> void forEachLiveRail(const PredictedJob& predicted, Visit visit) {
+    for (const Rank& rank : predicted.ranks())
         for (const Nic& nic : rank.nics->nics)
             if (nic.role == Role::Compute && nic.isUp() != false && !turnsRdmaOff(rank.view))
                 visit(rank, nic);
@@ -63,8 +63,8 @@ void checkOneLink(const Rank& rank, const PciDevice& device, Reporter& reporter)
                      rank);
 }
 
-void checkPcieLinks(const Trial& trial, Reporter& reporter) {
-    for (const Rank& rank : trial.ranks()) {
+void checkPcieLinks(const PredictedJob& predicted, Reporter& reporter) {
+    for (const Rank& rank : predicted.ranks()) {
         const auto devices = items(rank.node().pci);
         if (std::ranges::none_of(devices, [](const PciDevice& device) { return device.linkWidth.has_value(); }))
             reporter.unchecked("the PCIe links were not seen; `weft probe` reads them", &rank);
@@ -75,17 +75,17 @@ void checkPcieLinks(const Trial& trial, Reporter& reporter) {
     }
 }
 
-void checkFirmware(const Trial& trial, Reporter& reporter) {
+void checkFirmware(const PredictedJob& predicted, Reporter& reporter) {
     std::map<std::optional<std::string>, Tally<std::string_view>> firmwareByModel;
-    forEachLiveRail(trial, [&](const Rank&, const Nic& nic) {
+    forEachLiveRail(predicted, [&](const Rank&, const Nic& nic) {
         if (nic.hca && nic.hca->firmware)
             firmwareByModel[nic.hca->device].add(*nic.hca->firmware);
     });
-    forEachLiveRail(trial, [&](const Rank& rank, const Nic& nic) {
+    forEachLiveRail(predicted, [&](const Rank& rank, const Nic& nic) {
         if (!nic.hca || !nic.hca->firmware)
             return;
         if (const auto usual = firmwareByModel[nic.hca->device].usual(); usual != *nic.hca->firmware)
-            reporter.add({.severity = trial.hasJob() ? Severity::Note : Severity::Warning,
+            reporter.add({.severity = predicted.hasJob() ? Severity::Note : Severity::Warning,
                           .message = fmt::format("some rails have firmware {}, while the others have {}",
                                                  quote(*nic.hca->firmware), quote(usual)),
                           .devices = {nic.name},
@@ -94,10 +94,10 @@ void checkFirmware(const Trial& trial, Reporter& reporter) {
     });
 }
 
-void checkPortErrors(const Trial& trial, Reporter& reporter) {
-    if (trial.hasJob())
+void checkPortErrors(const PredictedJob& predicted, Reporter& reporter) {
+    if (predicted.hasJob())
         return;
-    forEachLiveRail(trial, [&](const Rank& rank, const Nic& nic) {
+    forEachLiveRail(predicted, [&](const Rank& rank, const Nic& nic) {
         for (const auto& [counter, count] : nic.port ? nic.port->counters : std::map<std::string, std::int64_t>())
             if (count > 0 &&
                 contains(Names{"symbol_error", "link_downed", "link_error_recovery", "port_rcv_errors"}, counter))
@@ -111,7 +111,7 @@ void checkPortErrors(const Trial& trial, Reporter& reporter) {
 }
 
 // The RDMA device stays active, and may report its full rate, while one member is up.
-void checkBonds(const Trial& trial, Reporter& reporter) {
+void checkBonds(const PredictedJob& predicted, Reporter& reporter) {
     const auto bondOf = [](const Node& node, const Nic& nic) {
         const Netdev* master = nic.netdev && nic.netdev->master ? node.netdev(*nic.netdev->master) : nullptr;
         const Netdev* bond = master && master->kind == NetdevKind::Bond ? master : nic.netdev;
@@ -124,11 +124,11 @@ void checkBonds(const Trial& trial, Reporter& reporter) {
         return items(node.netdevs) | std::views::filter([&bond](const Netdev& one) { return one.master == bond.name; });
     };
     Tally<std::ptrdiff_t> memberCounts;
-    forEachLiveRail(trial, [&](const Rank& rank, const Nic& nic) {
+    forEachLiveRail(predicted, [&](const Rank& rank, const Nic& nic) {
         if (const Netdev* bond = bondOf(rank.node(), nic))
             memberCounts.add(std::ranges::distance(membersOf(rank.node(), *bond)));
     });
-    forEachLiveRail(trial, [&](const Rank& rank, const Nic& nic) {
+    forEachLiveRail(predicted, [&](const Rank& rank, const Nic& nic) {
         const Netdev* bond = bondOf(rank.node(), nic);
         Names down;
         std::ptrdiff_t count = 0;

@@ -42,9 +42,10 @@ bool selectsNothing(const Rank& rank) {
            std::ranges::none_of(choices.skipped, &SkippedPort::listed);
 }
 
-void reportStrayEntries(const Trial& trial, const View& settings, const std::optional<Fix>& fix, Reporter& reporter) {
+void reportStrayEntries(const PredictedJob& predicted, const View& settings, const std::optional<Fix>& fix,
+                        Reporter& reporter) {
     NameList list = hcaListOf(settings);
-    const auto ranks = trial.ranks();
+    const auto ranks = predicted.ranks();
     const auto mayExist = [&](const NameList::Entry& entry) {
         return std::ranges::any_of(ranks, [&](const Rank& rank) {
             return !rank.view.hcas || rank.node().hcasPartial || entryMatchesOn(list, entry, rank);
@@ -64,9 +65,9 @@ void reportStrayEntries(const Trial& trial, const View& settings, const std::opt
                 rank, devicesSeenOn(rank, list));
 }
 
-void checkHcaNoMatch(const Trial& trial, Reporter& reporter) {
-    Lazy fix([&] { return fixToRails(trial); });
-    for (const Rank& rank : trial.ranks()) {
+void checkHcaNoMatch(const PredictedJob& predicted, Reporter& reporter) {
+    Lazy fix([&] { return fixToRails(predicted); });
+    for (const Rank& rank : predicted.ranks()) {
         if (!rank.choices.portDoubt.empty() && !turnsRdmaOff(rank.view) && rank.view.variable(hcaVariable))
             reporter.unchecked(rank.choices.portDoubt, &rank);
         if (!hcaListMatters(rank) || !selectsNothing(rank))
@@ -77,12 +78,12 @@ void checkHcaNoMatch(const Trial& trial, Reporter& reporter) {
             finding.effect = "none: Slingshot and EFA are reached through libfabric, which does not read it";
         } else {
             finding.fix = fix() ? fix() : fixByRemoving(hcaVariable);
-            finding = withLossOfRdma(std::move(finding), trial, rank);
+            finding = withLossOfRdma(std::move(finding), predicted, rank);
         }
         reporter.add(std::move(finding), rank, devicesSeenOn(rank, hcaListOf(rank.view)));
     }
-    for (const View& settings : trial.environments())
-        reportStrayEntries(trial, settings, fix(), reporter);
+    for (const View& settings : predicted.environments())
+        reportStrayEntries(predicted, settings, fix(), reporter);
 }
 
 // The devices that an entry takes only because it is a prefix, though it is another device's whole name.
@@ -100,7 +101,7 @@ Names matchedOnlyByPrefix(const NameList& list, const Rank& rank) {
     return extra;
 }
 
-std::optional<Fix> fixToWholeNames(const Trial& trial, const Rank& rank, NameList list) {
+std::optional<Fix> fixToWholeNames(const PredictedJob& predicted, const Rank& rank, NameList list) {
     const std::string& text = *rank.view.text(hcaVariable);
     list.exact = true;
     const auto isWholeName = [&](const NameList::Entry& entry) { return rank.node().hca(entry.name) != nullptr; };
@@ -109,13 +110,13 @@ std::optional<Fix> fixToWholeNames(const Trial& trial, const Rank& rank, NameLis
                list.admits(nic.name, nic.port->number);
     };
     if (!std::ranges::all_of(list.entries, isWholeName) || !std::ranges::all_of(rank.nics->nics, isTakenRightly))
-        return fixToRails(trial);
+        return fixToRails(predicted);
     return fixBySetting("match whole names", hcaVariable, list.excludes ? "^=" + text.substr(1) : "=" + text);
 }
 
-void checkHcaPrefixOvermatch(const Trial& trial, Reporter& reporter) {
+void checkHcaPrefixOvermatch(const PredictedJob& predicted, Reporter& reporter) {
     std::map<const Environment*, std::optional<Fix>> fixes;
-    for (const Rank& rank : trial.ranks()) {
+    for (const Rank& rank : predicted.ranks()) {
         const std::string* text = rank.view.text(hcaVariable);
         if (!hcaListMatters(rank) || !rank.view.hcas || hasText(text->substr(0, 2), "="))
             continue;
@@ -127,7 +128,7 @@ void checkHcaPrefixOvermatch(const Trial& trial, Reporter& reporter) {
         const bool anyIsUp = std::ranges::any_of(rank.nics->nics, isLiveExtra);
         const auto [fix, isNew] = fixes.try_emplace(rank.view.environment.get());
         if (isNew)
-            fix->second = fixToWholeNames(trial, rank, list);
+            fix->second = fixToWholeNames(predicted, rank, list);
         reporter.add({.severity = anyIsUp ? Severity::Warning : Severity::Note,
                       .message = fmt::format("`NCCL_IB_HCA` also {} {}", list.excludes ? "excludes" : "matches",
                                              quotedList(extra)),
@@ -148,9 +149,9 @@ bool railsAreCertain(const Rank& rank) {
     return std::ranges::all_of(rails, isCertain) || rails.size() == items(rank.node().gpus).size();
 }
 
-void checkNotARail(const Trial& trial, Reporter& reporter) {
-    Lazy fix([&] { return fixToRails(trial); });
-    for (const Rank& rank : trial.ranks()) {
+void checkNotARail(const PredictedJob& predicted, Reporter& reporter) {
+    Lazy fix([&] { return fixToRails(predicted); });
+    for (const Rank& rank : predicted.ranks()) {
         Names strays;
         std::string seen;
         for (const PortChoice& choice : rank.choices.ports) {
@@ -172,9 +173,9 @@ void checkNotARail(const Trial& trial, Reporter& reporter) {
     }
 }
 
-void checkRailUnused(const Trial& trial, Reporter& reporter) {
-    Lazy fix([&] { return fixToRails(trial); });
-    for (const Rank& rank : trial.ranks()) {
+void checkRailUnused(const PredictedJob& predicted, Reporter& reporter) {
+    Lazy fix([&] { return fixToRails(predicted); });
+    for (const Rank& rank : predicted.ranks()) {
         Names unused;
         for (const SkippedPort& skipped : rank.choices.skipped)
             if ((skipped.why == Skip::NotListed || skipped.why == Skip::OverLimit) &&
@@ -182,8 +183,9 @@ void checkRailUnused(const Trial& trial, Reporter& reporter) {
                 unused.push_back(skipped.hca->name);
         if (unused.empty() || rank.choices.ports.empty())
             continue;
-        const bool usesFewGpus = trial.job().gpusPerNode && trial.job().gpusPerNode <= std::ssize(rank.choices.ports) &&
-                                 trial.job().gpusPerNode < std::ssize(items(rank.node().gpus));
+        const bool usesFewGpus = predicted.job().gpusPerNode &&
+                                 predicted.job().gpusPerNode <= std::ssize(rank.choices.ports) &&
+                                 predicted.job().gpusPerNode < std::ssize(items(rank.node().gpus));
         reporter.add({.severity = railsAreCertain(rank) && !usesFewGpus ? Severity::Warning : Severity::Note,
                       .message = fmt::format("NCCL will leave the compute {} {} unused",
                                              unused.size() == 1 ? "rail" : "rails", quotedList(unused)),

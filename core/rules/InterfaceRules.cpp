@@ -44,9 +44,9 @@ std::string addressedInterfacesOn(const Rank& rank) {
     return names.empty() ? "only the loopback has an address" : "those with an address are " + quotedList(names, 5);
 }
 
-void checkIfnameNoMatch(const Trial& trial, Reporter& reporter) {
-    Lazy fix([&] { return fixToManagementInterface(trial); });
-    for (const Rank& rank : trial.ranks()) {
+void checkIfnameNoMatch(const PredictedJob& predicted, Reporter& reporter) {
+    Lazy fix([&] { return fixToManagementInterface(predicted); });
+    for (const Rank& rank : predicted.ranks()) {
         if (rank.choices.bootstrap.outcome == Outcome::Unknown)
             reporter.unchecked(rank.choices.bootstrap.reason, &rank);
         else if (rank.choices.network.fails() && effectiveIfname(rank.view) && searchInterfaces(rank.view).fails())
@@ -60,22 +60,22 @@ void checkIfnameNoMatch(const Trial& trial, Reporter& reporter) {
     }
 }
 
-void checkDockerBridge(const Trial& trial, Reporter& reporter) {
-    const auto& container = trial.job().container;
+void checkDockerBridge(const PredictedJob& predicted, Reporter& reporter) {
+    const auto& container = predicted.job().container;
     const bool isOnOwnNetwork =
         container && container->runtime == Runtime::Docker && container->attachment == Attachment::Private;
-    if (isOnOwnNetwork && trial.isMultiNode() && !trial.environments().front().seesNodeNetwork)
-        reporter.add({.severity = trial.job().nodeCount ? Severity::Error : Severity::Warning,
+    if (isOnOwnNetwork && predicted.isMultiNode() && !predicted.environments().front().seesNodeNetwork)
+        reporter.add({.severity = predicted.job().nodeCount ? Severity::Error : Severity::Warning,
                       .message = "NCCL will bootstrap on the container's own network, not the host's",
                       .where = container->where,
                       .effect = "unless that is an overlay, other nodes cannot reach it, and the job will hang",
                       .fix = Fix{"add `--network host`"}});
 }
 
-void checkIfnameVirtual(const Trial& trial, Reporter& reporter) {
-    checkDockerBridge(trial, reporter);
-    Lazy fix([&] { return fixToManagementInterface(trial); });
-    for (const Rank& rank : trial.ranks()) {
+void checkIfnameVirtual(const PredictedJob& predicted, Reporter& reporter) {
+    checkDockerBridge(predicted, reporter);
+    Lazy fix([&] { return fixToManagementInterface(predicted); });
+    for (const Rank& rank : predicted.ranks()) {
         const std::string* bootstrap = rank.choices.bootstrap.chosen();
         if (!bootstrap)
             continue;
@@ -87,9 +87,9 @@ void checkIfnameVirtual(const Trial& trial, Reporter& reporter) {
             if (!why)
                 continue;
             const bool isRootsDoing = isBootstrap && rank.view.variable("NCCL_COMM_ID");
-            reporter.add({.severity = !trial.isMultiNode() ? Severity::Note
-                                      : isBootstrap        ? Severity::Error
-                                                           : Severity::Warning,
+            reporter.add({.severity = !predicted.isMultiNode() ? Severity::Note
+                                      : isBootstrap            ? Severity::Error
+                                                               : Severity::Warning,
                           .message = isBootstrap
                                          ? fmt::format("NCCL will bootstrap on {}, {}", quote(netdev.name), *why)
                                          : fmt::format("NCCL may send data over {}", *why),
@@ -107,13 +107,13 @@ bool bootstrapsOnSelfAssigned(const Rank& rank) {
 }
 
 // Two nodes are taken to share a cable. More may be a ring, or have lost their DHCP server.
-void checkSelfAssignedBootstrap(const Trial& trial, const Rank& rank, Reporter& reporter) {
+void checkSelfAssignedBootstrap(const PredictedJob& predicted, const Rank& rank, Reporter& reporter) {
     const auto isElsewhere = [](const Rank& other) {
         return bootstrapAddress(other) && !bootstrapsOnSelfAssigned(other);
     };
-    const auto ranks = trial.ranks();
+    const auto ranks = predicted.ranks();
     const bool isAlone = isElsewhere(ranks.front()) || isElsewhere(ranks.back());
-    const bool isPair = ranks.size() <= 2 && trial.job().nodeCount <= 2;
+    const bool isPair = ranks.size() <= 2 && predicted.job().nodeCount <= 2;
     reporter.add({.severity = isAlone  ? Severity::Error
                               : isPair ? Severity::Note
                                        : Severity::Warning,
@@ -125,9 +125,9 @@ void checkSelfAssignedBootstrap(const Trial& trial, const Rank& rank, Reporter& 
                  rank, rank.choices.bootstrap.reason);
 }
 
-void checkIfnameOnFabric(const Trial& trial, Reporter& reporter) {
-    Lazy fix([&] { return fixToManagementInterface(trial); });
-    const auto ranks = trial.ranks();
+void checkIfnameOnFabric(const PredictedJob& predicted, Reporter& reporter) {
+    Lazy fix([&] { return fixToManagementInterface(predicted); });
+    const auto ranks = predicted.ranks();
     for (const Rank& rank : ranks) {
         const Netdev* netdev = bootstrapNetdev(rank);
         const Prefix* own = bootstrapAddress(rank);
@@ -135,7 +135,7 @@ void checkIfnameOnFabric(const Trial& trial, Reporter& reporter) {
             whyVirtual(*rank.nics, *netdev))
             continue;
         if (bootstrapsOnSelfAssigned(rank)) {
-            checkSelfAssignedBootstrap(trial, rank, reporter);
+            checkSelfAssignedBootstrap(predicted, rank, reporter);
             continue;
         }
         const Netdev* management = managementInterface(*rank.nics);
@@ -159,12 +159,12 @@ void checkIfnameOnFabric(const Trial& trial, Reporter& reporter) {
 }
 
 // One node on its management network, and another, which has one too, on something else.
-void checkBootstrapNetworksDiffer(const Trial& trial, Reporter& reporter) {
+void checkBootstrapNetworksDiffer(const PredictedJob& predicted, Reporter& reporter) {
     const auto isOnDefaultRoute = [](const Rank& rank) {
         return bootstrapAddress(rank) && bootstrapNetdev(rank)->defaultRoute == true;
     };
-    const auto usual = std::ranges::find_if(trial.ranks(), isOnDefaultRoute);
-    for (const Rank& rank : usual != trial.ranks().end() ? trial.ranks() : std::span<const Rank>()) {
+    const auto usual = std::ranges::find_if(predicted.ranks(), isOnDefaultRoute);
+    for (const Rank& rank : usual != predicted.ranks().end() ? predicted.ranks() : std::span<const Rank>()) {
         const Prefix* own = bootstrapAddress(rank);
         if (own && bootstrapNetdev(rank)->defaultRoute == false && !own->contains(bootstrapAddress(*usual)->address) &&
             !reporter.hasError(rank))
@@ -178,9 +178,9 @@ void checkBootstrapNetworksDiffer(const Trial& trial, Reporter& reporter) {
 }
 
 // Only nodes with different bootstrap addresses are known to be different machines.
-void checkRailAddressDuplicate(const Trial& trial, Reporter& reporter) {
+void checkRailAddressDuplicate(const PredictedJob& predicted, Reporter& reporter) {
     std::map<Address, const Rank*> owners;
-    for (const Rank& rank : trial.ranks()) {
+    for (const Rank& rank : predicted.ranks()) {
         const Prefix* bootstrap = bootstrapAddress(rank);
         if (!bootstrap)
             continue;
@@ -201,10 +201,10 @@ void checkRailAddressDuplicate(const Trial& trial, Reporter& reporter) {
     }
 }
 
-void checkAddressDuplicate(const Trial& trial, Reporter& reporter) {
-    checkRailAddressDuplicate(trial, reporter);
+void checkAddressDuplicate(const PredictedJob& predicted, Reporter& reporter) {
+    checkRailAddressDuplicate(predicted, reporter);
     std::map<Address, const Node*> owners;
-    for (const Rank& rank : trial.ranks()) {
+    for (const Rank& rank : predicted.ranks()) {
         const Prefix* own = bootstrapAddress(rank);
         if (!own || own->address.isLinkLocal() || whyVirtual(*bootstrapNetdev(rank)))
             continue;
@@ -221,13 +221,13 @@ void checkAddressDuplicate(const Trial& trial, Reporter& reporter) {
 }
 
 // No setting can mend this, so it is a fault of the node.
-void checkNoUsableInterface(const Trial& trial, Reporter& reporter) {
-    for (const Rank& rank : trial.ranks()) {
+void checkNoUsableInterface(const PredictedJob& predicted, Reporter& reporter) {
+    for (const Rank& rank : predicted.ranks()) {
         const Node& node = rank.node();
         const bool sawAll =
             !items(node.netdevs).empty() && !node.netdevsPartial &&
             std::ranges::all_of(*node.netdevs, [](const Netdev& own) { return own.addresses.has_value(); });
-        if (sawAll && trial.isMultiNode() && !managementInterface(*rank.nics))
+        if (sawAll && predicted.isMultiNode() && !managementInterface(*rank.nics))
             reporter.add({.message = "no interface has an address at which other nodes could reach this one",
                           .effect = "ranks find each other over TCP, even on InfiniBand, so a job may not start",
                           .fix = Fix{"bring up the management interface, or leave the node out"}},
@@ -235,15 +235,15 @@ void checkNoUsableInterface(const Trial& trial, Reporter& reporter) {
     }
 }
 
-void checkBootstrapUnreachable(const Trial& trial, Reporter& reporter) {
-    if (!trial.hasJob())
-        return checkNoUsableInterface(trial, reporter);
-    Lazy fix([&] { return fixToManagementInterface(trial); });
+void checkBootstrapUnreachable(const PredictedJob& predicted, Reporter& reporter) {
+    if (!predicted.hasJob())
+        return checkNoUsableInterface(predicted, reporter);
+    Lazy fix([&] { return fixToManagementInterface(predicted); });
     Tally<bool> isV4;
-    for (const Rank& rank : trial.ranks())
+    for (const Rank& rank : predicted.ranks())
         if (const Prefix* own = bootstrapAddress(rank))
             isV4.add(own->address.isV4());
-    for (const Rank& rank : trial.ranks()) {
+    for (const Rank& rank : predicted.ranks()) {
         const Netdev* netdev = bootstrapNetdev(rank);
         const Prefix* own = bootstrapAddress(rank);
         if (!own || whyVirtual(*rank.nics, *netdev))
@@ -263,13 +263,13 @@ void checkBootstrapUnreachable(const Trial& trial, Reporter& reporter) {
                           .fix = fix()},
                          rank, rank.choices.bootstrap.reason);
     }
-    checkBootstrapNetworksDiffer(trial, reporter);
+    checkBootstrapNetworksDiffer(predicted, reporter);
 }
 
-void checkIfnamePublic(const Trial& trial, Reporter& reporter) {
-    Lazy picker([&] { return BootstrapPicker(nodesOf(trial)); });
-    Lazy fix([&] { return fixToManagementInterface(trial); });
-    for (const Rank& rank : trial.ranks()) {
+void checkIfnamePublic(const PredictedJob& predicted, Reporter& reporter) {
+    Lazy picker([&] { return BootstrapPicker(nodesOf(predicted)); });
+    Lazy fix([&] { return fixToManagementInterface(predicted); });
+    for (const Rank& rank : predicted.ranks()) {
         const Prefix* own = bootstrapAddress(rank);
         if (!own || !isPublic(own->address) || bootstrapNetdev(rank)->defaultRoute == false ||
             nicBehind(*rank.nics, *bootstrapNetdev(rank)) || reporter.hasError(rank))
@@ -295,8 +295,8 @@ std::string ifnameOf(const Node& node, const Names& names) {
     return stem.size() > 1 && std::ranges::all_of(*node.netdevs, agrees) ? stem : "=" + join(names, ",");
 }
 
-void checkIfnameManagement(const Trial& trial, Reporter& reporter) {
-    for (const Rank& rank : trial.ranks()) {
+void checkIfnameManagement(const PredictedJob& predicted, Reporter& reporter) {
+    for (const Rank& rank : predicted.ranks()) {
         const Netdev* netdev = bootstrapNetdev(rank);
         Names slingshot;
         for (const Nic& nic : rank.nics->nics)
@@ -339,8 +339,8 @@ bool hasSourceRouting(const Node& node, const Netdev& netdev) {
            });
 }
 
-void checkSubnetOverlap(const Trial& trial, Reporter& reporter) {
-    for (const Rank& rank : trial.ranks()) {
+void checkSubnetOverlap(const PredictedJob& predicted, Reporter& reporter) {
+    for (const Rank& rank : predicted.ranks()) {
         const Node& node = rank.node();
         std::vector<const Netdev*> used{bootstrapNetdev(rank)};
         for (const PortChoice& choice : rank.choices.ports)

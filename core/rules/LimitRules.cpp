@@ -27,16 +27,16 @@ bool usesRdma(const Rank& rank) {
 }
 
 // Without the nodes, only the job's own settings can show that it expects RDMA.
-bool expectsRdma(const Trial& trial) {
-    const View& view = trial.environments().front();
+bool expectsRdma(const PredictedJob& predicted) {
+    const View& view = predicted.environments().front();
     return !turnsRdmaOff(view) &&
            (view.variable("NCCL_IB_HCA") || view.variable("NCCL_IB_GID_INDEX") || view.variable("FI_PROVIDER"));
 }
 
-void checkDoubtfulDevices(const Trial& trial, const Container& container, Reporter& reporter) {
+void checkDoubtfulDevices(const PredictedJob& predicted, const Container& container, Reporter& reporter) {
     const auto mayHaveRdma = [](const Rank& rank) { return rank.nics->hasRdmaHardware() != false; };
-    if (turnsRdmaOff(trial.environments().front()) ||
-        (trial.hasNodes() && std::ranges::none_of(trial.ranks(), mayHaveRdma)))
+    if (turnsRdmaOff(predicted.environments().front()) ||
+        (predicted.hasNodes() && std::ranges::none_of(predicted.ranks(), mayHaveRdma)))
         return;
     if (container.runtime == Runtime::Docker && contains(container.mounts, "/dev/infiniband"))
         reporter.add({.message = "/dev/infiniband is mounted, which shows the devices but does not allow opening them",
@@ -47,10 +47,10 @@ void checkDoubtfulDevices(const Trial& trial, const Container& container, Report
         reporter.unchecked("the job does not show which RDMA devices its container gets; probe from inside it");
 }
 
-void checkRdmaResourceMissing(const Trial& trial, Reporter& reporter) {
-    const auto& container = trial.job().container;
+void checkRdmaResourceMissing(const PredictedJob& predicted, Reporter& reporter) {
+    const auto& container = predicted.job().container;
     if (container && !container->hasRdmaDevices)
-        checkDoubtfulDevices(trial, *container, reporter);
+        checkDoubtfulDevices(predicted, *container, reporter);
     Finding withheld{.severity = Severity::Note,
                      .message = "the container is given no RDMA devices",
                      .where = container ? container->where : Span(),
@@ -58,14 +58,14 @@ void checkRdmaResourceMissing(const Trial& trial, Reporter& reporter) {
                      .fix = Fix{container && container->runtime == Runtime::Pod
                                     ? "request the site's RDMA resource, such as `rdma/ib: 1`, under `resources.limits`"
                                     : "add `--device /dev/infiniband`"}};
-    if (!trial.hasNodes() && container && container->hasRdmaDevices == false && !trial.isSingleNode() &&
-        !turnsRdmaOff(trial.environments().front())) {
-        withheld.severity = expectsRdma(trial) && trial.isMultiNode() ? Severity::Warning : Severity::Note;
+    if (!predicted.hasNodes() && container && container->hasRdmaDevices == false && !predicted.isSingleNode() &&
+        !turnsRdmaOff(predicted.environments().front())) {
+        withheld.severity = expectsRdma(predicted) && predicted.isMultiNode() ? Severity::Warning : Severity::Note;
         reporter.add(withheld);
     }
-    for (const Rank& rank : trial.ranks()) {
-        const bool matters =
-            trial.isMultiNode() || rank.choices.network.fails() || (!trial.isSingleNode() && expectsRdma(trial));
+    for (const Rank& rank : predicted.ranks()) {
+        const bool matters = predicted.isMultiNode() || rank.choices.network.fails() ||
+                             (!predicted.isSingleNode() && expectsRdma(predicted));
         if (!matters || turnsRdmaOff(rank.view) || rank.nics->hasRdmaHardware() == false)
             continue;
         Names closed;
@@ -73,12 +73,12 @@ void checkRdmaResourceMissing(const Trial& trial, Reporter& reporter) {
             if (skipped.why == Skip::CannotOpen && skipped.listed && rank.nicOf(*skipped.port).role == Role::Compute)
                 closed.push_back(skipped.hca->name);
         if (!rank.view.canOpenDevices)
-            reporter.add(rank.nics->hasRdmaHardware() ? withLossOfRdma(withheld, trial, rank) : withheld, rank);
+            reporter.add(rank.nics->hasRdmaHardware() ? withLossOfRdma(withheld, predicted, rank) : withheld, rank);
         else if (!closed.empty() && rank.choices.ports.empty())
             reporter.add(withLossOfRdma({.message = "the RDMA devices are listed in /sys, but cannot be opened",
                                          .devices = closed,
                                          .fix = Fix{"load `ib_uverbs`, and give the job /dev/infiniband"}},
-                                        trial, rank),
+                                        predicted, rank),
                          rank);
     }
 }
@@ -91,8 +91,8 @@ Finding memlockFinding(Severity severity, std::string message, const char* advic
             .fix = Fix{advice}};
 }
 
-void checkMemlockOnNode(const Trial& trial, const Rank& rank, Reporter& reporter) {
-    const Job& job = trial.job();
+void checkMemlockOnNode(const PredictedJob& predicted, const Rank& rank, Reporter& reporter) {
+    const Job& job = predicted.job();
     const Node& node = rank.node();
     const auto limit = job.memlockKib == unlimited && node.memlockHardKib ? node.memlockHardKib : node.memlockKib;
     const bool isSettled = job.container && job.container->mayLockMemory;
@@ -105,7 +105,7 @@ void checkMemlockOnNode(const Trial& trial, const Rank& rank, Reporter& reporter
         reporter.unchecked("the limit was not seen; `ulimit -l` shows it", &rank);
     if (!isLowMemlock(limit))
         return;
-    const bool isJobsOwn = rank.view.seesNodeLimits && (trial.hasJob() || node.seen.in == Place::Slurm);
+    const bool isJobsOwn = rank.view.seesNodeLimits && (predicted.hasJob() || node.seen.in == Place::Slurm);
     const bool isContained = node.seen.in == Place::Pod || node.seen.in == Place::Container;
     const bool willFail = isJobsOwn && job.launcher != Launcher::None && !(job.memlockKib && !node.memlockHardKib);
     Finding finding = memlockFinding(
@@ -125,13 +125,13 @@ void checkMemlockOnNode(const Trial& trial, const Rank& rank, Reporter& reporter
     reporter.add(std::move(finding), rank);
 }
 
-void checkMemlockLow(const Trial& trial, Reporter& reporter) {
-    const Job& job = trial.job();
+void checkMemlockLow(const PredictedJob& predicted, Reporter& reporter) {
+    const Job& job = predicted.job();
     const auto knownToLock = [](const Rank& rank) {
         return rank.view.seesNodeLimits && rank.node().memlockKib && !isLowMemlock(rank.node().memlockKib);
     };
-    const bool rdmaInUse = trial.hasNodes() ? std::ranges::any_of(trial.ranks(), usesRdma)
-                                            : job.container && job.container->hasRdmaDevices == true;
+    const bool rdmaInUse = predicted.hasNodes() ? std::ranges::any_of(predicted.ranks(), usesRdma)
+                                                : job.container && job.container->hasRdmaDevices == true;
     if (!rdmaInUse)
         return;
     if (isLowMemlock(job.memlockKib))
@@ -139,7 +139,7 @@ void checkMemlockLow(const Trial& trial, Reporter& reporter) {
                                            "the job limits its own locked memory to " + sizeText(*job.memlockKib),
                                            "use `ulimit -l unlimited`"));
     if (job.container && job.container->mayLockMemory == false &&
-        !(trial.hasNodes() && std::ranges::all_of(trial.ranks(), knownToLock))) {
+        !(predicted.hasNodes() && std::ranges::all_of(predicted.ranks(), knownToLock))) {
         Finding finding = memlockFinding(Severity::Warning, "nothing lifts the container's limit on locked memory",
                                          job.container->runtime == Runtime::Pod
                                              ? "add `IPC_LOCK` to `securityContext.capabilities.add`"
@@ -148,9 +148,9 @@ void checkMemlockLow(const Trial& trial, Reporter& reporter) {
         finding.effect = "unless the site has raised the runtime's own limit, as some clouds do, " + finding.effect;
         return reporter.add(finding);
     }
-    for (const Rank& rank : trial.ranks())
+    for (const Rank& rank : predicted.ranks())
         if (usesRdma(rank))
-            checkMemlockOnNode(trial, rank, reporter);
+            checkMemlockOnNode(predicted, rank, reporter);
 }
 
 // What one communicator takes of /dev/shm. Each rank has its proxy's pool of operations (`ncclProxyOpsPool`) and,
@@ -175,13 +175,13 @@ std::optional<std::int64_t> shmKibOf(const Job& job, const Rank* rank) {
     return rank && rank->view.seesNodeFiles && !isOverridden ? rank->node().shmKib : std::nullopt;
 }
 
-Finding shmFinding(const Trial& trial, std::int64_t kib) {
-    const Job& job = trial.job();
+Finding shmFinding(const PredictedJob& predicted, std::int64_t kib) {
+    const Job& job = predicted.job();
     Finding finding{.message = "/dev/shm is only " + sizeText(kib),
                     .effect = "NCCL's shared-memory buffers and PyTorch's data loaders fill it, and the job dies",
                     .fix = Fix{"give it 1 GiB or more"}};
     if (!setsShmSize(job)) {
-        finding.severity = job.scheduler == Scheduler::None && trial.hasJob() ? Severity::Warning : Severity::Note;
+        finding.severity = job.scheduler == Scheduler::None && predicted.hasJob() ? Severity::Warning : Severity::Note;
         return finding;
     }
     finding.message.insert(0, "the container's ");
@@ -193,8 +193,8 @@ Finding shmFinding(const Trial& trial, std::int64_t kib) {
     return finding;
 }
 
-void checkShmOn(const Trial& trial, const Rank* rank, Reporter& reporter) {
-    const Job& job = trial.job();
+void checkShmOn(const PredictedJob& predicted, const Rank* rank, Reporter& reporter) {
+    const Job& job = predicted.job();
     std::optional<std::int64_t> gpus = job.gpusPerNode;
     if (!gpus && rank && rank->node().gpus)
         gpus = std::ssize(*rank->node().gpus);
@@ -204,24 +204,24 @@ void checkShmOn(const Trial& trial, const Rank* rank, Reporter& reporter) {
         reporter.unchecked("the job does not show how large its container's /dev/shm is; probe from inside it", rank);
     if (ranks < 2 || !kib || *kib >= recommendedShmKib)
         return;
-    const std::int64_t needed = shmNeededKib(ranks, trial.nccl());
+    const std::int64_t needed = shmNeededKib(ranks, predicted.nccl());
     if (*kib >= needed && *kib > defaultShmKib) {
-        if (!gpus && *kib < shmNeededKib(usualGpusPerNode, trial.nccl()))
+        if (!gpus && *kib < shmNeededKib(usualGpusPerNode, predicted.nccl()))
             reporter.unchecked("whether /dev/shm is large enough depends on a node's GPUs, which were not seen", rank);
         return;
     }
-    Finding finding = shmFinding(trial, *kib);
+    Finding finding = shmFinding(predicted, *kib);
     if (*kib < needed)
         finding.evidence = {fmt::format("without peer-to-peer, {} ranks of NCCL {} take {} for one communicator", ranks,
-                                        trial.nccl().text(), sizeText(needed))};
+                                        predicted.nccl().text(), sizeText(needed))};
     return rank ? reporter.add(std::move(finding), *rank) : reporter.add(finding);
 }
 
-void checkShmTooSmall(const Trial& trial, Reporter& reporter) {
-    if (!trial.hasNodes())
-        checkShmOn(trial, nullptr, reporter);
-    for (const Rank& rank : trial.ranks())
-        checkShmOn(trial, &rank, reporter);
+void checkShmTooSmall(const PredictedJob& predicted, Reporter& reporter) {
+    if (!predicted.hasNodes())
+        checkShmOn(predicted, nullptr, reporter);
+    for (const Rank& rank : predicted.ranks())
+        checkShmOn(predicted, &rank, reporter);
 }
 
 } // namespace

@@ -88,7 +88,7 @@ bool endsRank(const Finding& finding) {
     return finding.severity == Severity::Error && (contains(rules, finding.rule) || isLocalFault(finding));
 }
 
-bool explains(const Clue& cause, const Clue& effect) {
+bool explains(const LogFinding& cause, const LogFinding& effect) {
     const Finding& root = cause.finding;
     if (root.severity == Severity::Note || cause.isSymptom)
         return false;
@@ -109,34 +109,35 @@ bool explains(const Clue& cause, const Clue& effect) {
 }
 
 // Errors in settings that a run survives do not explain why it stopped.
-bool mayEndRun(const Clue& clue) {
+bool mayEndRun(const LogFinding& logFinding) {
     constexpr std::string_view survivable[] = {"value-out-of-range",    "socket-fallback",       "rdma-disabled",
                                                "verbs-library-missing", "rdma-resource-missing", "hca-no-match",
                                                "plugin-missing",        "bandwidth-tcp-speed"};
-    const auto isFatal = [&](const Clue& follower) { return mayEndRun(follower); };
-    const bool failedToStart = clue.finding.effect == "NCCL failed to start";
-    return (clue.finding.severity == Severity::Error && (failedToStart || !contains(survivable, clue.finding.rule))) ||
-           std::ranges::any_of(clue.followers, isFatal);
+    const auto isFatal = [&](const LogFinding& follower) { return mayEndRun(follower); };
+    const bool failedToStart = logFinding.finding.effect == "NCCL failed to start";
+    return (logFinding.finding.severity == Severity::Error &&
+            (failedToStart || !contains(survivable, logFinding.finding.rule))) ||
+           std::ranges::any_of(logFinding.followers, isFatal);
 }
 
 // Among symptoms alone, those that say more come first.
-int vaguenessOf(const Clue& clue) {
+int vaguenessOf(const LogFinding& logFinding) {
     constexpr std::string_view vaguest[] = {"unexplained-warning", "foreign-connection", "peer-lost",      "init-stuck",
                                             "job-failed",          "test-failed",        "test-incomplete"};
-    const auto* found = std::ranges::find(vaguest, clue.finding.rule);
-    if (!clue.isSymptom || clue.finding.rule == "application-error")
-        return clue.isSymptom ? 1 : 0;
+    const auto* found = std::ranges::find(vaguest, logFinding.finding.rule);
+    if (!logFinding.isSymptom || logFinding.finding.rule == "application-error")
+        return logFinding.isSymptom ? 1 : 0;
     return found == std::end(vaguest) ? 2 : 3 + static_cast<int>(found - std::begin(vaguest));
 }
 
 // How far down a chain of causes it stands.
-std::ptrdiff_t depthOf(const Clue& clue) {
+std::ptrdiff_t depthOf(const LogFinding& logFinding) {
     return std::ranges::find_if(causations(),
-                                [&](const Causation& row) { return contains(row.causes, clue.finding.rule); }) -
+                                [&](const Causation& row) { return contains(row.causes, logFinding.finding.rule); }) -
            causations().begin();
 }
 
-void adopt(Clue& cause, Clue effect) {
+void adopt(LogFinding& cause, LogFinding effect) {
     Finding& root = cause.finding;
     root.severity = std::max(root.severity, effect.finding.severity);
     root.consequences.push_back(effect.finding.rule);
@@ -150,15 +151,15 @@ void adopt(Clue& cause, Clue effect) {
 }
 
 // Moves each clue for which `causeOf` finds one under that cause.
-template <class CauseOf> void foldBy(std::vector<Clue>& clues, CauseOf causeOf) {
-    for (std::size_t i = clues.size(); i > 0; --i) {
-        const auto effect = clues.begin() + static_cast<std::ptrdiff_t>(i - 1);
+template <class CauseOf> void foldBy(std::vector<LogFinding>& logFindings, CauseOf causeOf) {
+    for (std::size_t i = logFindings.size(); i > 0; --i) {
+        const auto effect = logFindings.begin() + static_cast<std::ptrdiff_t>(i - 1);
         const auto cause = std::ranges::find_if(
-            clues, [&](const Clue& other) { return &other != &*effect && causeOf(other, *effect); });
-        if (cause == clues.end() || effect->finding.severity == Severity::Note)
+            logFindings, [&](const LogFinding& other) { return &other != &*effect && causeOf(other, *effect); });
+        if (cause == logFindings.end() || effect->finding.severity == Severity::Note)
             continue;
         adopt(*cause, std::move(*effect));
-        clues.erase(effect);
+        logFindings.erase(effect);
     }
 }
 
@@ -170,42 +171,42 @@ bool mayCause(std::string_view cause, std::string_view effect) {
     });
 }
 
-void sortClues(std::vector<Clue>& clues) {
+void sortLogFindings(std::vector<LogFinding>& logFindings) {
     // File order across hosts is not time order, so times decide when every error has one.
-    const auto isUntimedError = [](const Clue& clue) {
-        return clue.finding.severity == Severity::Error && !clue.time && !clue.isSymptom;
+    const auto isUntimedError = [](const LogFinding& logFinding) {
+        return logFinding.finding.severity == Severity::Error && !logFinding.time && !logFinding.isSymptom;
     };
-    const bool areTimed = std::ranges::none_of(clues, isUntimedError);
-    std::ranges::stable_sort(clues, {}, [&](const Clue& clue) {
-        return std::tuple(-static_cast<int>(clue.finding.severity), !mayEndRun(clue), vaguenessOf(clue),
-                          areTimed ? clue.time.value_or(0) : 0, clue.lines.empty(),
-                          clue.lines.empty() ? Position() : clue.lines.front().at);
+    const bool areTimed = std::ranges::none_of(logFindings, isUntimedError);
+    std::ranges::stable_sort(logFindings, {}, [&](const LogFinding& logFinding) {
+        return std::tuple(-static_cast<int>(logFinding.finding.severity), !mayEndRun(logFinding),
+                          vaguenessOf(logFinding), areTimed ? logFinding.time.value_or(0) : 0, logFinding.lines.empty(),
+                          logFinding.lines.empty() ? Position() : logFinding.lines.front().at);
     });
 }
 
-void foldClues(std::vector<Clue>& clues) {
-    for (Clue& clue : clues) {
-        sortUnique(clue.finding.nodes);
-        sortUnique(clue.finding.devices);
+void foldLogFindings(std::vector<LogFinding>& logFindings) {
+    for (LogFinding& logFinding : logFindings) {
+        sortUnique(logFinding.finding.nodes);
+        sortUnique(logFinding.finding.devices);
     }
     // A finding stays the cause of what it has adopted, so a chain folds in any order.
-    foldBy(clues, [](const Clue& cause, const Clue& effect) {
-        const auto explainsIt = [&](const Clue& follower) { return explains(follower, effect); };
+    foldBy(logFindings, [](const LogFinding& cause, const LogFinding& effect) {
+        const auto explainsIt = [&](const LogFinding& follower) { return explains(follower, effect); };
         return explains(cause, effect) || std::ranges::any_of(cause.followers, explainsIt);
     });
-    sortClues(clues);
-    foldBy(clues, [](const Clue& cause, const Clue& effect) {
+    sortLogFindings(logFindings);
+    foldBy(logFindings, [](const LogFinding& cause, const LogFinding& effect) {
         const bool isEarlier = &cause < &effect && cause.finding.severity != Severity::Note;
         return isEarlier &&
                (effect.isSymptom ? mayEndRun(cause) || (cause.isSymptom && vaguenessOf(cause) < vaguenessOf(effect))
                                  : effect.finding.rule == "prediction-differs" && !cause.isSymptom &&
                                        cause.finding.severity == Severity::Error);
     });
-    for (Clue& clue : clues)
-        std::ranges::stable_sort(clue.followers, {}, [](const Clue& follower) {
+    for (LogFinding& logFinding : logFindings)
+        std::ranges::stable_sort(logFinding.followers, {}, [](const LogFinding& follower) {
             return std::pair(vaguenessOf(follower), depthOf(follower));
         });
-    sortClues(clues);
+    sortLogFindings(logFindings);
 }
 
 } // namespace weft::logs

@@ -18,7 +18,7 @@ enum class Weight : std::uint8_t {
 };
 
 struct PlainFault {
-    Sign sign;
+    EventKind sign;
     const char* rule;
     Weight weight;
     const char* message;
@@ -28,113 +28,117 @@ struct PlainFault {
 };
 
 constexpr PlainFault plainFaults[] = {
-    {Sign::Memlock, "memlock-low", Weight::Fatal, "a verbs call could not lock memory",
+    {EventKind::Memlock, "memlock-low", Weight::Fatal, "a verbs call could not lock memory",
      "RDMA cannot register its buffers",
      "raise `ulimit -l` to unlimited where the ranks start; a container needs `IPC_LOCK` or `--ulimit memlock=-1`"},
-    {Sign::MemlockLimit, "memlock-low", Weight::Slows, "libibverbs warns that locked memory is limited",
+    {EventKind::MemlockLimit, "memlock-low", Weight::Slows, "libibverbs warns that locked memory is limited",
      "registering buffers may fail", "raise `ulimit -l` to unlimited where the ranks start"},
-    {Sign::Registration, "memory-registration-failed", Weight::Survivable,
+    {EventKind::Registration, "memory-registration-failed", Weight::Survivable,
      "memory could not be registered with the NIC", "the connection cannot be set up",
      "check the peer-memory module and the GPU's BAR1 size; NCCL_NET_GDR_LEVEL=LOC tells whether it is GPU memory",
      true},
-    {Sign::FusionFailed, "start-fails", Weight::Survivable, "NCCL could not fuse the ports of one card",
+    {EventKind::FusionFailed, "start-fails", Weight::Survivable, "NCCL could not fuse the ports of one card",
      "NCCL 2.24 and 2.25 fail to start", "set NCCL_NET_MERGE_LEVEL=LOC, or select ports of one link layer"},
-    {Sign::AdapterFailed, "adapter-failed", Weight::Fatal, "an adapter reported a catastrophic error, or went away",
-     "every connection through it is lost", "read the node's `dmesg`, and keep jobs off it"},
-    {Sign::NoSubnetInterface, "bootstrap-unreachable", Weight::Fatal, "no interface is on the subnet of `NCCL_COMM_ID`",
-     "NCCL failed to start", "give `NCCL_COMM_ID` an address on a subnet that all nodes share, or remove it"},
-    {Sign::ShmFull, "shm-too-small", Weight::Fatal, "a segment could not be created in `/dev/shm`",
+    {EventKind::AdapterFailed, "adapter-failed", Weight::Fatal,
+     "an adapter reported a catastrophic error, or went away", "every connection through it is lost",
+     "read the node's `dmesg`, and keep jobs off it"},
+    {EventKind::NoSubnetInterface, "bootstrap-unreachable", Weight::Fatal,
+     "no interface is on the subnet of `NCCL_COMM_ID`", "NCCL failed to start",
+     "give `NCCL_COMM_ID` an address on a subnet that all nodes share, or remove it"},
+    {EventKind::ShmFull, "shm-too-small", Weight::Fatal, "a segment could not be created in `/dev/shm`",
      "GPUs of one node cannot connect through shared memory",
      "run Docker with `--shm-size=1g`; in a Pod, mount an `emptyDir` with `medium: Memory` there"},
-    {Sign::ShmVanished, "shm-vanished", Weight::Symptom, "a shared-memory segment vanished",
+    {EventKind::ShmVanished, "shm-vanished", Weight::Symptom, "a shared-memory segment vanished",
      "GPUs of one node cannot connect through shared memory",
      "look for a rank that exited; otherwise set `RemoveIPC=no` in systemd's logind.conf"},
-    {Sign::SharedGpu, "gpu-shared", Weight::Fatal, "two ranks use the same GPU", "NCCL failed to start",
+    {EventKind::SharedGpu, "gpu-shared", Weight::Fatal, "two ranks use the same GPU", "NCCL failed to start",
      "select each rank's GPU by its local rank, and start no more ranks than there are GPUs", true},
-    {Sign::Nvls, "nvlink-setup-failed", Weight::Survivable, "NVLink multicast could not be set up",
+    {EventKind::Nvls, "nvlink-setup-failed", Weight::Survivable, "NVLink multicast could not be set up",
      "NCCL failed to start", "check Fabric Manager and the NVSwitches; NCCL_NVLS_ENABLE=0 does without"},
-    {Sign::Mnnvl, "nvlink-setup-failed", Weight::Survivable, "NVLink between nodes is present, and does not work",
+    {EventKind::Mnnvl, "nvlink-setup-failed", Weight::Survivable, "NVLink between nodes is present, and does not work",
      "NCCL failed to start",
      "start `nvidia-imex` on every node (`nvidia-imex-ctl -N` shows its peers), and give the job a channel in "
      "`/dev/nvidia-caps-imex-channels`; NCCL_MNNVL_ENABLE=0 starts the job too, but over the slower NICs"},
-    {Sign::MnnvlInsisted, "nvlink-setup-failed", Weight::Survivable,
+    {EventKind::MnnvlInsisted, "nvlink-setup-failed", Weight::Survivable,
      "the job insists on NVLink between nodes, and NCCL cannot have it", "NCCL failed to start",
      "see that NCCL_CUMEM_ENABLE is not 0, and that `Fabric` in `nvidia-smi -q` is `Completed` for every GPU"},
-    {Sign::Cuda, "cuda-error", Weight::Survivable, "a call to the GPU failed",
+    {EventKind::Cuda, "cuda-error", Weight::Survivable, "a call to the GPU failed",
      "the rank stops, and the others lose their peer", "look at the GPU's memory and driver, not at the fabric", true},
-    {Sign::HostAdvice, "host-advice", Weight::Remark, "RCCL advises a change to the node", "performance may vary", "",
-     true},
-    {Sign::SizeMismatch, "ranks-disagree", Weight::Fatal, "the ranks disagree on a message's size",
+    {EventKind::HostAdvice, "host-advice", Weight::Remark, "RCCL advises a change to the node", "performance may vary",
+     "", true},
+    {EventKind::SizeMismatch, "ranks-disagree", Weight::Fatal, "the ranks disagree on a message's size",
      "the collective fails",
      "check that all ranks make the same calls with the same sizes, and have the same NCCL and settings"},
-    {Sign::BadValue, "value-invalid", Weight::Survivable, "NCCL could not read a setting",
+    {EventKind::BadValue, "value-invalid", Weight::Survivable, "NCCL could not read a setting",
      "it stops, or uses the default", "correct the value; `weft check` finds it in the job", true},
-    {Sign::NoAlgorithm, "algorithm-too-narrow", Weight::Fatal, "no algorithm or protocol is left for a collective",
+    {EventKind::NoAlgorithm, "algorithm-too-narrow", Weight::Fatal, "no algorithm or protocol is left for a collective",
      "the call fails", "remove `NCCL_ALGO` and `NCCL_PROTO`, or restrict only one collective, as in `allreduce:tree`"},
-    {Sign::GlooNoInterface, "gloo-no-match", Weight::Fatal,
+    {EventKind::GlooNoInterface, "gloo-no-match", Weight::Fatal,
      "`GLOO_SOCKET_IFNAME` names an interface that the node lacks", "PyTorch fails to start",
      "give the whole name of an interface; Gloo takes no prefixes", true},
-    {Sign::UcxNothingLeft, "ucx-tls-invalid", Weight::Fatal, "`UCX_TLS` and `UCX_NET_DEVICES` leave UCX no transport",
-     "UCX failed to start", "list TCP with an interface, or the RDMA transports with `device:port`", true},
-    {Sign::UcxUnreachable, "ucx-unreachable", Weight::Fatal, "UCX has no transport to a peer",
+    {EventKind::UcxNothingLeft, "ucx-tls-invalid", Weight::Fatal,
+     "`UCX_TLS` and `UCX_NET_DEVICES` leave UCX no transport", "UCX failed to start",
+     "list TCP with an interface, or the RDMA transports with `device:port`", true},
+    {EventKind::UcxUnreachable, "ucx-unreachable", Weight::Fatal, "UCX has no transport to a peer",
      "MPI or NIXL cannot connect",
      "check that `UCX_TLS` and `UCX_NET_DEVICES` leave both ends a transport between nodes"},
-    {Sign::WrongHandshake, "foreign-connection", Weight::Symptom, "a connection did not speak the expected handshake",
-     "NCCL drops it; if it was a rank's, the job hangs or fails",
+    {EventKind::WrongHandshake, "foreign-connection", Weight::Symptom,
+     "a connection did not speak the expected handshake", "NCCL drops it; if it was a rank's, the job hangs or fails",
      "compare the ranks' networks, versions and settings, of which mpirun forwards only those given with -x; otherwise "
      "look for a port scanner or another job"},
-    {Sign::QueuePairEvent, "adapter-failed", Weight::Symptom, "the adapter reported an error on a queue pair",
+    {EventKind::QueuePairEvent, "adapter-failed", Weight::Symptom, "the adapter reported an error on a queue pair",
      "that connection is lost", "look at the errors on the other end", true},
-    {Sign::PeerClosed, "peer-lost", Weight::Symptom, "a peer closed its connection",
+    {EventKind::PeerClosed, "peer-lost", Weight::Symptom, "a peer closed its connection",
      "that peer failed first, and the cause is in its output",
      "read the log of the peer, and its `dmesg` for the OOM killer"},
-    {Sign::Exception, "application-error", Weight::Symptom, "the program raised an exception of its own",
+    {EventKind::Exception, "application-error", Weight::Symptom, "the program raised an exception of its own",
      "that rank stops, and the others lose their peer or wait for it",
      "read its traceback; nothing in it points to the fabric", true},
-    {Sign::Aftermath, "job-failed", Weight::Symptom, "NCCL gave up after an earlier error", "the communicator is lost",
-     "look for the first warning, on this node or another", true},
-    {Sign::OutOfMemory, "out-of-memory", Weight::Fatal, "a rank was killed for using too much of the host's memory",
-     "the other ranks lose their peer", "ask for more memory, or use less; the fabric is not at fault"},
-    {Sign::TimeLimit, "job-failed", Weight::Symptom, "the scheduler ended the job at its time limit",
+    {EventKind::Aftermath, "job-failed", Weight::Symptom, "NCCL gave up after an earlier error",
+     "the communicator is lost", "look for the first warning, on this node or another", true},
+    {EventKind::OutOfMemory, "out-of-memory", Weight::Fatal,
+     "a rank was killed for using too much of the host's memory", "the other ranks lose their peer",
+     "ask for more memory, or use less; the fabric is not at fault"},
+    {EventKind::TimeLimit, "job-failed", Weight::Symptom, "the scheduler ended the job at its time limit",
      "it needs more time, or it had stopped making progress", "compare the time of its last output with the limit"},
-    {Sign::Timeout, "job-failed", Weight::Symptom, "a collective timed out",
+    {EventKind::Timeout, "job-failed", Weight::Symptom, "a collective timed out",
      "some rank never made its call, or its data never arrived",
      "compare what each rank was doing; a rank that is stuck elsewhere makes the others wait"},
-    {Sign::Failure, "job-failed", Weight::Symptom, "the job ended with an error", "", "", true},
-    {Sign::Invented, "log-not-from-nccl", Weight::Slows,
+    {EventKind::Failure, "job-failed", Weight::Symptom, "the job ended with an error", "", "", true},
+    {EventKind::Invented, "log-not-from-nccl", Weight::Slows,
      "NCCL prints no lines such as `transport selected:`; they come from a tutorial, not from a run",
      "they say nothing of which network was used",
      "look for `Using network IB` or `Using network Socket`, and for `Channel 00/0 : ... via NET/IB/0`"},
 };
 
-Severity severityOf(Weight weight, const Events& events, const Inquest& inquest) {
-    const auto carriedOn = [&](const Event* event) { return inquest.carriedOn(*event); };
+Severity severityOf(Weight weight, const Events& events, const LoggedRun& logged) {
+    const auto carriedOn = [&](const Event* event) { return logged.carriedOn(*event); };
     switch (weight) {
     case Weight::Fatal: return Severity::Error;
     case Weight::Slows: return Severity::Warning;
     case Weight::Remark: return Severity::Note;
     default: break;
     }
-    const Sign sign = events.front()->sign;
-    if (sign != Sign::TimeLimit && std::ranges::all_of(events, carriedOn))
-        return sign == Sign::BadValue ? Severity::Warning : Severity::Note;
+    const EventKind sign = events.front()->sign;
+    if (sign != EventKind::TimeLimit && std::ranges::all_of(events, carriedOn))
+        return sign == EventKind::BadValue ? Severity::Warning : Severity::Note;
     // At the end of a sound run, ranks that exit close their connections too.
-    if (sign == Sign::TimeLimit && inquest.madeProgress())
+    if (sign == EventKind::TimeLimit && logged.madeProgress())
         return Severity::Warning;
-    if ((sign != Sign::PeerClosed && sign != Sign::Aftermath) || !inquest.madeProgress() || inquest.hasFailed())
+    if ((sign != EventKind::PeerClosed && sign != EventKind::Aftermath) || !logged.madeProgress() || logged.hasFailed())
         return Severity::Error;
-    const auto& tests = inquest.book().log.testRuns;
+    const auto& tests = logged.book().log.testRuns;
     return !tests.empty() && std::ranges::all_of(tests, &TestRun::isFinished) ? Severity::Note : Severity::Warning;
 }
 
-void checkPlainFaults(Inquest& inquest) {
+void checkPlainFaults(LoggedRun& logged) {
     for (const PlainFault& fault : plainFaults) {
-        const Events& events = inquest.seen(fault.sign);
+        const Events& events = logged.seen(fault.sign);
         if (events.empty())
             continue;
-        const bool endsJob = fault.sign == Sign::Failure || fault.sign == Sign::Timeout;
+        const bool endsJob = fault.sign == EventKind::Failure || fault.sign == EventKind::Timeout;
         Finding finding{.rule = fault.rule,
-                        .severity = endsJob ? Severity::Error : severityOf(fault.weight, events, inquest),
+                        .severity = endsJob ? Severity::Error : severityOf(fault.weight, events, logged),
                         .message = fault.message,
                         .effect = fault.effect};
         if (finding.severity == Severity::Note && fault.weight != Weight::Remark)
@@ -144,11 +148,11 @@ void checkPlainFaults(Inquest& inquest) {
         for (const Event* event : fault.quotesLine ? events : Events())
             if (finding.evidence.size() < 2 && (event == events.front() || event->detail != events.front()->detail))
                 finding.evidence.push_back(printable(event->message));
-        Clue& clue = inquest.report(std::move(finding), events);
-        clue.isSymptom = fault.weight == Weight::Symptom;
-        if (fault.sign == Sign::PeerClosed && !events.front()->peer.empty()) {
-            clue.commonPeer = events.front()->peer;
-            clue.finding.evidence.push_back("the first to go was " + printable(clue.commonPeer));
+        LogFinding& logFinding = logged.report(std::move(finding), events);
+        logFinding.isSymptom = fault.weight == Weight::Symptom;
+        if (fault.sign == EventKind::PeerClosed && !events.front()->peer.empty()) {
+            logFinding.commonPeer = events.front()->peer;
+            logFinding.finding.evidence.push_back("the first to go was " + printable(logFinding.commonPeer));
         }
     }
 }
@@ -170,50 +174,49 @@ Fix ucxDeviceAdvice(const Event& event) {
     return {"choose from the devices that the line lists"};
 }
 
-void checkUcx(Inquest& inquest) {
-    for (const Event* event : inquest.seen(Sign::UcxNoDevice))
-        inquest.report({.rule = "ucx-device-no-match",
-                        .message = fmt::format("`UCX_NET_DEVICES` names {}, which UCX did not find",
-                                               quotedList(namesIn(event->detail))),
-                        .effect = "MPI and NIXL use what is left, or cannot reach other nodes",
-                        .fix = ucxDeviceAdvice(*event)},
-                       {event});
-    for (const Event* event : inquest.seen(Sign::UcxNoTransport))
-        inquest.report(
+void checkUcx(LoggedRun& logged) {
+    for (const Event* event : logged.seen(EventKind::UcxNoDevice))
+        logged.report({.rule = "ucx-device-no-match",
+                       .message = fmt::format("`UCX_NET_DEVICES` names {}, which UCX did not find",
+                                              quotedList(namesIn(event->detail))),
+                       .effect = "MPI and NIXL use what is left, or cannot reach other nodes",
+                       .fix = ucxDeviceAdvice(*event)},
+                      {event});
+    for (const Event* event : logged.seen(EventKind::UcxNoTransport))
+        logged.report(
             {.rule = "ucx-tls-invalid",
              .message =
                  fmt::format("`UCX_TLS` names {}, which UCX does not have here", quotedList(namesIn(event->detail))),
              .effect = "UCX uses the transports that remain",
              .fix = Fix{"check the spelling, and that the job sees the hardware; RoCE uses the `ib` transports"}},
             {event});
-    for (const Event* event : inquest.seen(Sign::UcxBadValue))
-        inquest.report({.rule = event->detail == "TLS" ? "ucx-tls-invalid" : "value-invalid",
-                        .severity = Severity::Error,
-                        .message = fmt::format("UCX could not read {}", quote("UCX_" + event->detail)),
-                        .evidence = {printable(event->message)},
-                        .effect = "UCX failed to start"},
-                       {event});
-    for (const Event* event : inquest.seen(Sign::UcxUnusedName)) {
+    for (const Event* event : logged.seen(EventKind::UcxBadValue))
+        logged.report({.rule = event->detail == "TLS" ? "ucx-tls-invalid" : "value-invalid",
+                       .severity = Severity::Error,
+                       .message = fmt::format("UCX could not read {}", quote("UCX_" + event->detail)),
+                       .evidence = {printable(event->message)},
+                       .effect = "UCX failed to start"},
+                      {event});
+    for (const Event* event : logged.seen(EventKind::UcxUnusedName)) {
         const std::string name = event->detail.substr(0, event->detail.find_first_of(" ,"));
         const auto meant = findVariable(name) ? std::nullopt : didYouMean(name);
-        inquest.report({.rule = "unknown-variable",
-                        .severity = meant || (hasText(event->detail, "maybe") && !findVariable(name))
-                                        ? Severity::Warning
-                                        : Severity::Note,
-                        .message = fmt::format("UCX did not read {}", quote(name)),
-                        .effect = "the name is misspelt, or its module is not loaded",
-                        .fix = meant ? std::optional(Fix{fmt::format("did you mean {}?", quote(*meant)),
-                                                         {{Change::Kind::Rename, name, *meant}}})
-                                     : std::nullopt},
-                       {event});
+        logged.report({.rule = "unknown-variable",
+                       .severity = meant || (hasText(event->detail, "maybe") && !findVariable(name)) ? Severity::Warning
+                                                                                                     : Severity::Note,
+                       .message = fmt::format("UCX did not read {}", quote(name)),
+                       .effect = "the name is misspelt, or its module is not loaded",
+                       .fix = meant ? std::optional(Fix{fmt::format("did you mean {}?", quote(*meant)),
+                                                        {{Change::Kind::Rename, name, *meant}}})
+                                    : std::nullopt},
+                      {event});
     }
 }
 
-void checkUnknownWarnings(Inquest& inquest) {
+void checkUnknownWarnings(LoggedRun& logged) {
     constexpr std::size_t mostKindsShown = 10;
     std::map<std::string, Events> byShape;
     Names order;
-    for (const Event* event : inquest.seen(Sign::Warning)) {
+    for (const Event* event : logged.seen(EventKind::Warning)) {
         const bool isNewKind = !byShape.contains(event->detail);
         const std::string shape = isNewKind && order.size() >= mostKindsShown ? "" : event->detail;
         if (!byShape.contains(shape))
@@ -223,13 +226,13 @@ void checkUnknownWarnings(Inquest& inquest) {
     for (const std::string& shape : order) {
         const Events& events = byShape[shape];
         const bool carriedOn =
-            std::ranges::all_of(events, [&](const Event* event) { return inquest.carriedOn(*event); });
-        inquest
+            std::ranges::all_of(events, [&](const Event* event) { return logged.carriedOn(*event); });
+        logged
             .report(
                 {.rule = "unexplained-warning",
-                 .severity = carriedOn             ? Severity::Note
-                             : inquest.hasFailed() ? Severity::Error
-                                                   : Severity::Warning,
+                 .severity = carriedOn            ? Severity::Note
+                             : logged.hasFailed() ? Severity::Error
+                                                  : Severity::Warning,
                  .message = shape.empty() ? "further warnings that Weft does not know"
                                           : "a warning that Weft does not know: " +
                                                 printable(events.front()->message.substr(0, 160)),
@@ -240,63 +243,64 @@ void checkUnknownWarnings(Inquest& inquest) {
 }
 
 // Some releases return an error from the RDMA transport and print only its stack.
-void checkSilentFailures(Inquest& inquest) {
+void checkSilentFailures(LoggedRun& logged) {
     std::set<int> warned;
-    for (const auto& [sign, events] : inquest.book().events)
-        for (const Event* event : inquest.seen(sign))
+    for (const auto& [sign, events] : logged.book().events)
+        for (const Event* event : logged.seen(sign))
             if (event->isWarning)
                 warned.insert(event->process);
-    for (const Event* event : inquest.seen(Sign::SilentFailure)) {
-        const Process* process = inquest.processOf(*event);
-        if (!process || process->activePorts().empty() || warned.contains(event->process) || inquest.carriedOn(*event))
+    for (const Event* event : logged.seen(EventKind::SilentFailure)) {
+        const Process* process = logged.processOf(*event);
+        if (!process || process->activePorts().empty() || warned.contains(event->process) || logged.carriedOn(*event))
             continue;
-        inquest.report({.rule = "qp-connect-failed",
-                        .severity = Severity::Error,
-                        .message = "a call in the RDMA transport failed, with no warning",
-                        .evidence = {"NCCL 2.21 to 2.25 do this when the choice of GID has to read an empty slot, as "
-                                     "in a Pod with `AF_INET6`"},
-                        .effect = "the connection cannot be set up",
-                        .fix = Fix{"compare `show_gids` inside the job with `NCCL_IB_ADDR_FAMILY`"}},
-                       {event});
+        logged.report({.rule = "qp-connect-failed",
+                       .severity = Severity::Error,
+                       .message = "a call in the RDMA transport failed, with no warning",
+                       .evidence = {"NCCL 2.21 to 2.25 do this when the choice of GID has to read an empty slot, as "
+                                    "in a Pod with `AF_INET6`"},
+                       .effect = "the connection cannot be set up",
+                       .fix = Fix{"compare `show_gids` inside the job with `NCCL_IB_ADDR_FAMILY`"}},
+                      {event});
     }
 }
 
 } // namespace
 
-void checkFaults(Inquest& inquest) {
-    checkUcx(inquest);
-    checkSilentFailures(inquest);
-    checkUnknownWarnings(inquest);
-    checkPlainFaults(inquest);
+void checkFaults(LoggedRun& logged) {
+    checkUcx(logged);
+    checkSilentFailures(logged);
+    checkUnknownWarnings(logged);
+    checkPlainFaults(logged);
 }
 
-std::optional<std::string_view> whyNormal(Sign sign) {
+std::optional<std::string_view> whyNormal(EventKind sign) {
     switch (sign) {
-    case Sign::NoPlugin:
+    case EventKind::NoPlugin:
         return "NCCL looks for a network plugin and otherwise uses its own, which serves InfiniBand and RoCE";
-    case Sign::PluginFailed: return "a plugin for another fabric did not start, and NCCL took the next network";
-    case Sign::SymbolProbe:
+    case EventKind::PluginFailed: return "a plugin for another fabric did not start, and NCCL took the next network";
+    case EventKind::SymbolProbe:
         return "NCCL asks each library for its newest interface first, and settles for an older one";
-    case Sign::OptionalPlugin: return "tuners, profilers and the other plugins are optional";
-    case Sign::LibraryProbe: return "several names and providers are tried, and one is enough";
-    case Sign::NoVerbsLibrary:
-    case Sign::NoDevice: return "no traffic of this run is shown to need the built-in RDMA network";
-    case Sign::NoVerbsProvider: return "it concerns a device that this run did not need";
-    case Sign::DeviceClosed: return "a container sees every device, and may open only those given to it";
-    case Sign::SharpFailed: return "NCCL works without SHARP, and no line shows that it was asked for";
-    case Sign::SharpDeclined: return "the plugin leaves this communicator to the ordinary network, by its settings";
-    case Sign::SharpTypes: return "the switches reduce the other data types, and NCCL reduces these itself";
-    case Sign::MergeRefused: return "ports of different link layers stay separate";
-    case Sign::ConnectRetry: return "the peer was not listening yet, and a later try succeeded";
-    case Sign::QpRetry: return "a later try succeeded";
-    case Sign::PortUp: return "a port came up";
-    case Sign::NoMulticast: return "only NVSwitch systems from Hopper on have NVLink multicast";
-    case Sign::HostPlugin: return "it says only that the CPU drives the network, as it nearly always does";
-    case Sign::NoSpeed: return "the interface reports no speed, and NCCL assumes one";
-    case Sign::RasSocket: return "NCCL's own diagnostics listen on the loopback, and a run does without them";
-    case Sign::ServiceClosed: return "a rank of the same node has finished with its helper thread";
-    case Sign::DistantPair: return "NCCL rates every GPU against every NIC, and uses the near ones";
-    case Sign::Abort: return "the application closed the communicator; if it failed, the cause is earlier";
+    case EventKind::OptionalPlugin: return "tuners, profilers and the other plugins are optional";
+    case EventKind::LibraryProbe: return "several names and providers are tried, and one is enough";
+    case EventKind::NoVerbsLibrary:
+    case EventKind::NoDevice: return "no traffic of this run is shown to need the built-in RDMA network";
+    case EventKind::NoVerbsProvider: return "it concerns a device that this run did not need";
+    case EventKind::DeviceClosed: return "a container sees every device, and may open only those given to it";
+    case EventKind::SharpFailed: return "NCCL works without SHARP, and no line shows that it was asked for";
+    case EventKind::SharpDeclined:
+        return "the plugin leaves this communicator to the ordinary network, by its settings";
+    case EventKind::SharpTypes: return "the switches reduce the other data types, and NCCL reduces these itself";
+    case EventKind::MergeRefused: return "ports of different link layers stay separate";
+    case EventKind::ConnectRetry: return "the peer was not listening yet, and a later try succeeded";
+    case EventKind::QpRetry: return "a later try succeeded";
+    case EventKind::PortUp: return "a port came up";
+    case EventKind::NoMulticast: return "only NVSwitch systems from Hopper on have NVLink multicast";
+    case EventKind::HostPlugin: return "it says only that the CPU drives the network, as it nearly always does";
+    case EventKind::NoSpeed: return "the interface reports no speed, and NCCL assumes one";
+    case EventKind::RasSocket: return "NCCL's own diagnostics listen on the loopback, and a run does without them";
+    case EventKind::ServiceClosed: return "a rank of the same node has finished with its helper thread";
+    case EventKind::DistantPair: return "NCCL rates every GPU against every NIC, and uses the near ones";
+    case EventKind::Abort: return "the application closed the communicator; if it failed, the cause is earlier";
     default: return std::nullopt;
     }
 }

@@ -33,7 +33,7 @@ bool namesOnlyInterfaces(const Process& process, const SeenSetting& hcas) {
 }
 
 // Reports why the process has no RDMA, if its lines prove why. `effect` carries the severity and what followed.
-bool explainLossOfRdma(Inquest& inquest, const Process& process, const Finding& effect) {
+bool explainLossOfRdma(LoggedRun& logged, const Process& process, const Finding& effect) {
     const auto cause = [&](const char* rule, std::string message, Fix fix) {
         Finding finding = effect;
         finding.rule = rule;
@@ -45,41 +45,42 @@ bool explainLossOfRdma(Inquest& inquest, const Process& process, const Finding& 
     const SeenSetting* hcas = process.setting("NCCL_IB_HCA");
     const bool hasNoPort = !process.ports || process.ports->empty();
     if (const SeenSetting* off = rdmaSwitch(process, name))
-        inquest.report(
+        logged.report(
             cause("rdma-disabled",
                   fmt::format("`{}={}` turned RDMA off, RoCE as well as InfiniBand", name, printable(off->value)),
                   fixByRemoving(name)),
             process, off->line);
     else if (hasInterface(process, [](const std::string& own) { return own.starts_with("hsn"); }) &&
              process.provider.empty())
-        inquest.report(cause("plugin-missing", "Slingshot needs the libfabric plugin, and NCCL is not using it",
-                             Fix{"put the folder of aws-ofi-nccl on `LD_LIBRARY_PATH`"}),
-                       process, process.networkLine ? process.networkLine : process.first);
-    else if (const Events missing = inquest.seenOn(process, Sign::NoVerbsLibrary); !missing.empty() && !process.ports)
-        inquest.report(cause("verbs-library-missing", "libibverbs could not be loaded",
-                             Fix{"install rdma-core in the image (`libibverbs1` and `ibverbs-providers` on Debian)"}),
-                       missing);
-    else if (const Events unfit = inquest.seenOn(process, Sign::NoVerbsProvider); !unfit.empty() && hasNoPort)
-        inquest.report(
+        logged.report(cause("plugin-missing", "Slingshot needs the libfabric plugin, and NCCL is not using it",
+                            Fix{"put the folder of aws-ofi-nccl on `LD_LIBRARY_PATH`"}),
+                      process, process.networkLine ? process.networkLine : process.first);
+    else if (const Events missing = logged.seenOn(process, EventKind::NoVerbsLibrary);
+             !missing.empty() && !process.ports)
+        logged.report(cause("verbs-library-missing", "libibverbs could not be loaded",
+                            Fix{"install rdma-core in the image (`libibverbs1` and `ibverbs-providers` on Debian)"}),
+                      missing);
+    else if (const Events unfit = logged.seenOn(process, EventKind::NoVerbsProvider); !unfit.empty() && hasNoPort)
+        logged.report(
             cause("verbs-library-missing", "libibverbs has no provider that fits the kernel's driver",
                   Fix{"install in the image the provider that matches the host's driver, such as the vendor's"}),
             unfit);
-    else if (const Events closed = inquest.seenOn(process, Sign::DeviceClosed); !closed.empty() && hasNoPort)
-        inquest.report(cause("rdma-resource-missing", "the RDMA devices are visible, but could not be opened",
-                             Fix{"give the container `/dev/infiniband`, or the Pod the cluster's RDMA resource"}),
-                       closed);
+    else if (const Events closed = logged.seenOn(process, EventKind::DeviceClosed); !closed.empty() && hasNoPort)
+        logged.report(cause("rdma-resource-missing", "the RDMA devices are visible, but could not be opened",
+                            Fix{"give the container `/dev/infiniband`, or the Pod the cluster's RDMA resource"}),
+                      closed);
     else if (hcas && hasNoPort && namesOnlyInterfaces(process, *hcas))
-        inquest.report(cause("hca-no-match", "`NCCL_IB_HCA` names IP interfaces, not RDMA devices",
-                             Fix{"use the names that `ibv_devinfo` prints"}),
-                       process, hcas->line);
+        logged.report(cause("hca-no-match", "`NCCL_IB_HCA` names IP interfaces, not RDMA devices",
+                            Fix{"use the names that `ibv_devinfo` prints"}),
+                      process, hcas->line);
     else
         return false;
     return true;
 }
 
-void guessAtLossOfRdma(Inquest& inquest, const Process& process, Finding& finding) {
+void guessAtLossOfRdma(LoggedRun& logged, const Process& process, Finding& finding) {
     const SeenSetting* hcas = process.setting("NCCL_IB_HCA");
-    for (const Event* event : inquest.seenOn(process, Sign::PluginFailed))
+    for (const Event* event : logged.seenOn(process, EventKind::PluginFailed))
         finding.evidence.push_back("a plugin did not start: " + printable(event->message));
     if (!process.provider.empty() && process.network != "Socket") {
         finding.evidence.push_back("libfabric chose the provider " + quote(process.provider));
@@ -89,9 +90,9 @@ void guessAtLossOfRdma(Inquest& inquest, const Process& process, Finding& findin
             fmt::format("no active port passed `NCCL_IB_HCA={}`: the names are wrong, or the ports are down",
                         printable(hcas->value)));
         finding.fix = Fix{"compare the list with `ibv_devinfo` inside the job"};
-        if (!inquest.book().cluster)
-            inquest.unchecked("hca-no-match",
-                              "a log does not show which devices a node has; a snapshot to compare with does");
+        if (!logged.book().cluster)
+            logged.unchecked("hca-no-match",
+                             "a log does not show which devices a node has; a snapshot to compare with does");
     } else if (process.ports && process.ports->empty()) {
         finding.evidence.emplace_back(
             "NCCL found no active InfiniBand or RoCE port; EFA and Slingshot need their plugin");
@@ -103,51 +104,51 @@ void guessAtLossOfRdma(Inquest& inquest, const Process& process, Finding& findin
 }
 
 // A host that the snapshot does not name, such as a Pod, is taken to be on one of its nodes.
-bool isKnownToLackRdma(const Inquest& inquest, const Process& process) {
+bool isKnownToLackRdma(const LoggedRun& logged, const Process& process) {
     const auto lacksIt = [](const NodeNics& node) { return node.hasRdmaHardware() == false; };
-    const auto& nodes = inquest.book().fabric.nodes;
-    const NodeNics* own = inquest.nicsOf(process.host);
+    const auto& nodes = logged.book().fabric.nodes;
+    const NodeNics* own = logged.nicsOf(process.host);
     return own ? lacksIt(*own) : !nodes.empty() && std::ranges::all_of(nodes, lacksIt);
 }
 
-void reportFallback(Inquest& inquest, const Process& process) {
+void reportFallback(LoggedRun& logged, const Process& process) {
     Finding finding{.rule = "socket-fallback",
-                    .severity = inquest.betweenNodes(Severity::Error),
+                    .severity = logged.betweenNodes(Severity::Error),
                     .message = "traffic between nodes went over TCP",
                     .effect = "a small fraction of the fabric's bandwidth, with no error to say so"};
-    if (isKnownToLackRdma(inquest, process)) {
+    if (isKnownToLackRdma(logged, process)) {
         finding.severity = Severity::Note;
         finding.effect = "none: these nodes have no RDMA hardware";
-    } else if (!inquest.isMultiNode()) {
+    } else if (!logged.isMultiNode()) {
         finding.message = "NCCL chose TCP, and the log does not show whether the job has several nodes";
         finding.effect = "none on one node; between nodes, a small fraction of the fabric's bandwidth";
     } else if (!explainLossOfRdma(
-                   inquest, process,
+                   logged, process,
                    {.severity = finding.severity, .effect = finding.effect, .consequences = {"socket-fallback"}})) {
-        guessAtLossOfRdma(inquest, process, finding);
+        guessAtLossOfRdma(logged, process, finding);
     }
-    inquest.report(std::move(finding), process, process.networkLine);
+    logged.report(std::move(finding), process, process.networkLine);
     // Whether a missing plugin matters depends on the fabric, which a log on TCP does not show.
-    for (const Event* event : inquest.seen(Sign::NoPlugin))
-        if (inquest.isMultiNode())
-            inquest.book().explained.insert(event);
-    for (const Sign sign : {Sign::NoDevice, Sign::NoVerbsLibrary, Sign::PluginFailed})
-        for (const Event* event : inquest.seenOn(process, sign))
-            inquest.book().explained.insert(event);
+    for (const Event* event : logged.seen(EventKind::NoPlugin))
+        if (logged.isMultiNode())
+            logged.book().explained.insert(event);
+    for (const EventKind sign : {EventKind::NoDevice, EventKind::NoVerbsLibrary, EventKind::PluginFailed})
+        for (const Event* event : logged.seenOn(process, sign))
+            logged.book().explained.insert(event);
 }
 
-void checkFallback(Inquest& inquest) {
+void checkFallback(LoggedRun& logged) {
     std::set<std::string> reported; // a host's ranks are alike in this
-    for (const Process* process : inquest.processes()) {
-        if (process->usesTcp() && inquest.spread() != Spread::OneNode && !staysOnNvlink(*process) &&
+    for (const Process* process : logged.processes()) {
+        if (process->usesTcp() && logged.spread() != Spread::OneNode && !staysOnNvlink(*process) &&
             reported.insert(process->host).second)
-            reportFallback(inquest, *process);
+            reportFallback(logged, *process);
     }
 }
 
-void checkNetworkMissing(Inquest& inquest) {
+void checkNetworkMissing(LoggedRun& logged) {
     std::set<std::string> explained;
-    for (const Event* event : inquest.seen(Sign::NetworkMissing)) {
+    for (const Event* event : logged.seen(EventKind::NetworkMissing)) {
         const bool isBuiltIn = event->detail.empty() || contains(Names{"ib", "socket"}, lower(event->detail));
         Finding finding{.rule = isBuiltIn ? "start-fails" : "plugin-missing",
                         .severity = Severity::Error,
@@ -159,23 +160,23 @@ void checkNetworkMissing(Inquest& inquest) {
                         .fix = Fix{isBuiltIn ? "check `NCCL_NET`, then that `NCCL_IB_HCA` names active ports and any "
                                                "plugin is on the library path"
                                              : "put the plugin's folder on `LD_LIBRARY_PATH`, or remove `NCCL_NET`"}};
-        const Process* process = inquest.processOf(*event);
+        const Process* process = logged.processOf(*event);
         if (process && isBuiltIn && explained.insert(event->host).second)
-            explainLossOfRdma(inquest, *process, finding);
-        inquest.report(std::move(finding), {event});
+            explainLossOfRdma(logged, *process, finding);
+        logged.report(std::move(finding), {event});
     }
-    for (const Event* event :
-         inquest.seen(Sign::NetworkMissing).empty()
-             ? Events()
-             : inquest.seen({Sign::NoDevice, Sign::NoPlugin, Sign::PluginFailed, Sign::NoVerbsLibrary}))
-        inquest.book().explained.insert(event);
+    for (const Event* event : logged.seen(EventKind::NetworkMissing).empty()
+                                  ? Events()
+                                  : logged.seen({EventKind::NoDevice, EventKind::NoPlugin, EventKind::PluginFailed,
+                                                 EventKind::NoVerbsLibrary}))
+        logged.book().explained.insert(event);
 }
 
-void checkNetworksAgree(Inquest& inquest) {
+void checkNetworksAgree(LoggedRun& logged) {
     std::map<std::string, Names> hosts;
     Tally<std::pair<bool, std::string>> networks; // on a tie, the one without a plugin is the odd one
     const auto kindOf = [](const Process& process) { return std::pair(process.network != "Socket", process.network); };
-    for (const Process* process : inquest.processes()) {
+    for (const Process* process : logged.processes()) {
         if (process->network.empty())
             continue;
         hosts[process->network].push_back(process->host);
@@ -185,7 +186,7 @@ void checkNetworksAgree(Inquest& inquest) {
         return;
     Finding finding{
         .rule = "plugin-mismatch",
-        .severity = inquest.betweenNodes(Severity::Error),
+        .severity = logged.betweenNodes(Severity::Error),
         .message = "the ranks use different networks",
         .effect = "they misread each other's handshake, and the job hangs or crashes",
         .fix = Fix{"use one image and one `NCCL_NET_PLUGIN` on every rank; `none` gives all the built-in network"}};
@@ -194,11 +195,11 @@ void checkNetworksAgree(Inquest& inquest) {
         finding.evidence.push_back(fmt::format("{}: {}", printable(foldHosts(names)), quote(network)));
     }
     const auto usual = networks.usual();
-    for (const Process* process : inquest.processes())
+    for (const Process* process : logged.processes())
         if (!process->network.empty() && kindOf(*process) != usual)
-            inquest.report(finding, *process, process->networkLine);
-    for (const Event* event : inquest.seen({Sign::NoPlugin, Sign::PluginFailed}))
-        inquest.book().explained.insert(event);
+            logged.report(finding, *process, process->networkLine);
+    for (const Event* event : logged.seen({EventKind::NoPlugin, EventKind::PluginFailed}))
+        logged.book().explained.insert(event);
 }
 
 // NCCL's own lines do not name the GPU, but some families are known by their devices' names.
@@ -213,30 +214,30 @@ const GpuModel& gpuImpliedByPorts(const Process& process) {
     return gpuModelNamed("");
 }
 
-void checkGpuDirect(Inquest& inquest) {
-    const auto& processes = inquest.processes();
+void checkGpuDirect(LoggedRun& logged) {
+    const auto& processes = logged.processes();
     const auto isDirect = [](const Process* process) { return process->usesGpuDirect() == true; };
     const auto showsConnections = [](const Process* process) { return process->connections.receives; };
     const bool anyIsDirect = std::ranges::any_of(processes, isDirect);
     const bool anySendsDirect =
         std::ranges::any_of(processes, [](const Process* process) { return process->connections.sendsDirect; });
     const bool anyShowsConnections = std::ranges::any_of(processes, showsConnections);
-    for (const Process* process : inquest.isMultiNode() ? processes : Processes()) {
+    for (const Process* process : logged.isMultiNode() ? processes : Processes()) {
         const Connections& connections = process->connections;
         const bool isOddSender = anySendsDirect && connections.sends && !process->usesGpuDirect().has_value();
         const bool isOffSomewhere = connections.ringsStaged && !anyShowsConnections && !anyIsDirect;
         if (process->usesTcp() || staysOnNvlink(*process) ||
             (process->usesGpuDirect() != false && !isOffSomewhere && !isOddSender))
             continue;
-        const GpuModel& named = gpuModelOf(inquest, *process);
+        const GpuModel& named = gpuModelOf(logged, *process);
         const GpuModel& gpu = named.vendor.empty() ? gpuImpliedByPorts(*process) : named;
         if (!gpu.hasGpuDirect) {
-            inquest.report({.rule = "gdr-off",
-                            .severity = Severity::Note,
-                            .message = "data between nodes goes through host memory, since " + whyNoGpuDirect(gpu),
-                            .evidence = &gpu == &named ? Names() : Names{"the GPU is told by the NICs' names"},
-                            .effect = "none that a setting or a driver could change"},
-                           *process, connections.staged ? connections.staged : connections.ringsStaged);
+            logged.report({.rule = "gdr-off",
+                           .severity = Severity::Note,
+                           .message = "data between nodes goes through host memory, since " + whyNoGpuDirect(gpu),
+                           .evidence = &gpu == &named ? Names() : Names{"the GPU is told by the NICs' names"},
+                           .effect = "none that a setting or a driver could change"},
+                          *process, connections.staged ? connections.staged : connections.ringsStaged);
             continue;
         }
         const bool isUnsupported = connections.unsupported && !connections.supported;
@@ -249,29 +250,30 @@ void checkGpuDirect(Inquest& inquest) {
                 Fix{isUnsupported ? "load `nvidia_peermem`, or use the open GPU driver with a kernel that has DMA-BUF"
                                   : "check `nvidia_peermem` or DMA-BUF, `NCCL_NET_GDR_LEVEL`, and that each GPU has a "
                                     "NIC beside it"}};
-        Clue& clue = inquest.report(std::move(finding), *process, isUnsupported ? connections.unsupported : Line());
-        addLine(clue, connections.staged ? connections.staged : connections.ringsStaged);
+        LogFinding& logFinding =
+            logged.report(std::move(finding), *process, isUnsupported ? connections.unsupported : Line());
+        addLine(logFinding, connections.staged ? connections.staged : connections.ringsStaged);
     }
 }
 
 // One staged link holds up its whole ring. A few are usual where small communicators have too few near NICs.
-void checkPartlyStaged(Inquest& inquest) {
-    for (const Process* process : inquest.processes()) {
+void checkPartlyStaged(LoggedRun& logged) {
+    for (const Process* process : logged.processes()) {
         const Connections& connections = process->connections;
         if (!connections.receivesDirect || connections.stagedReceives == 0)
             continue;
         const bool areFew = connections.stagedReceives < connections.collectiveReceives / 3;
-        inquest.report({.rule = "gdr-off",
-                        .severity = areFew ? Severity::Note : Severity::Warning,
-                        .message = "some of a rank's connections do not use GPUDirect RDMA, though its others do",
-                        .effect = "those go through host memory, and slow every ring that they are part of",
-                        .fix = Fix{"NCCL gave a GPU a NIC that is far from it: compare `NCCL_CROSS_NIC`, "
-                                   "`NCCL_NET_GDR_LEVEL` and the plugin's version with those of a good run"}},
-                       *process, connections.stagedCollective);
+        logged.report({.rule = "gdr-off",
+                       .severity = areFew ? Severity::Note : Severity::Warning,
+                       .message = "some of a rank's connections do not use GPUDirect RDMA, though its others do",
+                       .effect = "those go through host memory, and slow every ring that they are part of",
+                       .fix = Fix{"NCCL gave a GPU a NIC that is far from it: compare `NCCL_CROSS_NIC`, "
+                                  "`NCCL_NET_GDR_LEVEL` and the plugin's version with those of a good run"}},
+                      *process, connections.stagedCollective);
     }
 }
 
-void checkSharp(Inquest& inquest) {
+void checkSharp(LoggedRun& logged) {
     const auto asksForIt = [](const Process* process) {
         const SeenSetting* setting = process->setting("NCCL_COLLNET_ENABLE");
         return setting && setting->value == "1";
@@ -280,30 +282,30 @@ void checkSharp(Inquest& inquest) {
                     .message = "`NCCL_COLLNET_ENABLE=1` asked for SHARP, which could not start",
                     .effect = "the job runs without SHARP",
                     .fix = Fix{"ask the fabric's operator to start the aggregation manager, or remove the setting"}};
-    const Events& failures = inquest.seen(Sign::SharpFailed);
-    if (std::ranges::any_of(inquest.processes(), asksForIt) && !failures.empty()) {
+    const Events& failures = logged.seen(EventKind::SharpFailed);
+    if (std::ranges::any_of(logged.processes(), asksForIt) && !failures.empty()) {
         if (std::ranges::any_of(failures, [](const Event* event) { return hasText(event->message, "group create"); }))
             finding.fix = Fix{"the aggregation manager answered, but gave no tree: another job or communicator may "
                               "hold it; ask the fabric's operator, or remove the setting"};
-        inquest.report(finding, failures);
+        logged.report(finding, failures);
         return;
     }
     finding.message = "`NCCL_COLLNET_ENABLE=1` asked for SHARP, but NCCL's built-in network has none";
     finding.fix = Fix{"load the HPC-X plugin, or remove the setting"};
-    for (const Process* process : inquest.processes())
-        if (inquest.isMultiNode() && asksForIt(process) && process->network == "IB")
-            inquest.report(finding, *process, process->setting("NCCL_COLLNET_ENABLE")->line);
+    for (const Process* process : logged.processes())
+        if (logged.isMultiNode() && asksForIt(process) && process->network == "IB")
+            logged.report(finding, *process, process->setting("NCCL_COLLNET_ENABLE")->line);
 }
 
 } // namespace
 
-void checkNetwork(Inquest& inquest) {
-    checkFallback(inquest);
-    checkNetworkMissing(inquest);
-    checkNetworksAgree(inquest);
-    checkGpuDirect(inquest);
-    checkPartlyStaged(inquest);
-    checkSharp(inquest);
+void checkNetwork(LoggedRun& logged) {
+    checkFallback(logged);
+    checkNetworkMissing(logged);
+    checkNetworksAgree(logged);
+    checkGpuDirect(logged);
+    checkPartlyStaged(logged);
+    checkSharp(logged);
 }
 
 } // namespace weft::logs

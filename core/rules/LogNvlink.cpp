@@ -9,20 +9,20 @@ namespace weft::logs {
 namespace {
 
 // As the log shows it, or else the snapshot. Empty when neither does.
-std::string domainOfProcess(const Inquest& inquest, const Process& process) {
+std::string domainOfProcess(const LoggedRun& logged, const Process& process) {
     if (!process.nvlinkDomain.empty())
         return process.nvlinkDomain;
-    const NodeNics* node = inquest.nicsOf(process.host);
+    const NodeNics* node = logged.nicsOf(process.host);
     const Membership own = node ? membershipOf(*node) : Membership();
     return own.hasJoined() ? fmt::format("{} {}", own.domain.cluster, own.domain.clique) : "";
 }
 
-bool hostsShareDomain(const Inquest& inquest) {
+bool hostsShareDomain(const LoggedRun& logged) {
     std::set<std::string> hosts;
     std::set<std::string> domains;
-    for (const Process* process : inquest.processes())
+    for (const Process* process : logged.processes())
         if (hosts.insert(process->host).second)
-            if (const std::string domain = domainOfProcess(inquest, *process);
+            if (const std::string domain = domainOfProcess(logged, *process);
                 !domain.empty() && !domains.insert(domain).second)
                 return true;
     return false;
@@ -34,8 +34,8 @@ bool staysOnNvlink(const Process& process) {
     return process.usesMnnvl && (process.nodeCount == 1 || process.cliqueSize >= std::max(process.rankCount, 1));
 }
 
-void checkNvlink(Inquest& inquest) {
-    const Processes& processes = inquest.processes();
+void checkNvlink(LoggedRun& logged) {
+    const Processes& processes = logged.processes();
     const auto witness = std::ranges::find_if(processes, [](const Process* one) { return bool(one->withoutMnnvl); });
     if (witness == processes.end() || std::ranges::any_of(processes, &Process::usesMnnvl))
         return;
@@ -43,7 +43,7 @@ void checkNvlink(Inquest& inquest) {
                     .message = "NCCL used the network between nodes that NVLink could join",
                     .effect = "they exchange data at a fraction of the bandwidth, and with no warning"};
     const auto straggler = std::ranges::find_if(processes, [](const Process* one) { return bool(one->outsideFabric); });
-    if (!hostsShareDomain(inquest) &&
+    if (!hostsShareDomain(logged) &&
         (straggler == processes.end() ||
          std::ranges::all_of(processes, [](const Process* one) { return one->nvlinkDomain.empty(); })))
         return;
@@ -52,7 +52,7 @@ void checkNvlink(Inquest& inquest) {
             if (const SeenSetting* setting = process->setting(name); setting && setting->value == "0") {
                 finding.message += fmt::format(", because `{}` is 0", name);
                 finding.fix = fixByRemoving(name);
-                addLine(inquest.report(std::move(finding), *process, setting->line), (*witness)->withoutMnnvl);
+                addLine(logged.report(std::move(finding), *process, setting->line), (*witness)->withoutMnnvl);
                 return;
             }
         }
@@ -60,11 +60,11 @@ void checkNvlink(Inquest& inquest) {
     if (straggler != processes.end()) {
         finding.message += ", because a GPU has not joined its NVLink fabric";
         finding.fix = Fix{"keep the job off this node, and read `Fabric` in its `nvidia-smi -q`"};
-        addLine(inquest.report(std::move(finding), **straggler, (*straggler)->outsideFabric), (*witness)->withoutMnnvl);
+        addLine(logged.report(std::move(finding), **straggler, (*straggler)->outsideFabric), (*witness)->withoutMnnvl);
         return;
     }
     finding.fix = Fix{"`weft predict CLUSTER --job FILE` tells which setting or node turns it off"};
-    inquest.report(std::move(finding), **witness, (*witness)->withoutMnnvl);
+    logged.report(std::move(finding), **witness, (*witness)->withoutMnnvl);
 }
 
 } // namespace weft::logs

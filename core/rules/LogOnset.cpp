@@ -54,12 +54,12 @@ struct Timeline {
 };
 
 // Whether the run had been working before its first error, if anything tells.
-std::optional<bool> wasRunning(const Events& errors, const Inquest& inquest) {
+std::optional<bool> wasRunning(const Events& errors, const LoggedRun& logged) {
     const Event& first = *errors.front();
-    const Process* process = inquest.processOf(first);
-    if (first.sign == Sign::QpConnect || (process && !process->unfinished.empty() && !process->completedInit))
+    const Process* process = logged.processOf(first);
+    if (first.sign == EventKind::QpConnect || (process && !process->unfinished.empty() && !process->completedInit))
         return false;
-    if (inquest.madeProgressBefore(first.line.at))
+    if (logged.madeProgressBefore(first.line.at))
         return true;
     if (process && process->started && first.time && process->bootstrapLine)
         return *first.time - *process->started > 3 * secondsToNotice;
@@ -67,13 +67,13 @@ std::optional<bool> wasRunning(const Events& errors, const Inquest& inquest) {
 }
 
 // The same kind of error in every run of the log: a restarted job shows whether a failure is steady.
-Events inAllRuns(const Events& errors, const Inquest& inquest) {
-    Events all = inquest.book().events[errors.front()->sign];
+Events inAllRuns(const Events& errors, const LoggedRun& logged) {
+    Events all = logged.book().events[errors.front()->sign];
     std::erase_if(all, [&](const Event* event) { return event->code != errors.front()->code; });
     return all;
 }
 
-std::pair<Onset, std::string> onsetOnOneNode(const Events& all, const Clue& clue) {
+std::pair<Onset, std::string> onsetOnOneNode(const Events& all, const LogFinding& logFinding) {
     const Timeline timeline(all);
     const bool isOneReporter = timeline.firstByHost.size() == 1 && !all.front()->host.empty();
     const std::string node = isOneReporter ? all.front()->host : nodeInCommon(all);
@@ -84,15 +84,15 @@ std::pair<Onset, std::string> onsetOnOneNode(const Events& all, const Clue& clue
             Onset::Steady,
             fmt::format("a steady failure on {}, which points to that node's configuration or port, not to the fabric",
                         printable(node))};
-    if (!clue.commonHost.empty())
+    if (!logFinding.commonHost.empty())
         return {Onset::OneNode, "one node, not the fabric: it died, lost a link, or is set up differently"};
     return {};
 }
 
-std::pair<Onset, std::string> onsetOnManyNodes(const Events& errors, const Inquest& inquest) {
+std::pair<Onset, std::string> onsetOnManyNodes(const Events& errors, const LoggedRun& logged) {
     const Timeline timeline(errors);
     const std::string nodes = counted(timeline.firstByHost.size(), "node");
-    const auto running = wasRunning(errors, inquest);
+    const auto running = wasRunning(errors, logged);
     const auto seconds = timeline.secondsToSpread();
     if (timeline.firstByHost.size() < 2)
         return {};
@@ -123,37 +123,38 @@ std::string peerText(const std::string& peer, const Cluster* cluster) {
 
 } // namespace
 
-void describePattern(Clue& clue, const Events& errors, const Inquest& inquest) {
+void describePattern(LogFinding& logFinding, const Events& errors, const LoggedRun& logged) {
     Names common;
     if (errors.size() > 1) {
         const std::string node = nodeInCommon(errors);
         const bool isOneReporter = !sharedBy(errors, &Event::host).empty();
-        clue.commonHost = node;
-        clue.commonPeer = sharedBy(errors, &Event::peer);
-        clue.commonPort = sharedBy(errors, &Event::device);
-        if (!node.empty() && node != clue.commonPeer)
+        logFinding.commonHost = node;
+        logFinding.commonPeer = sharedBy(errors, &Event::peer);
+        logFinding.commonPort = sharedBy(errors, &Event::device);
+        if (!node.empty() && node != logFinding.commonPeer)
             common.push_back(fmt::format("the node {}", printable(node)));
         else if (isOneReporter)
             common.push_back(fmt::format("the node {}", printable(errors.front()->host)));
     }
-    if (!clue.commonPeer.empty())
-        common.push_back("the peer " + peerText(clue.commonPeer, inquest.book().cluster));
-    if (!clue.commonPort.empty())
-        common.push_back("the port " + quote(clue.commonPort));
+    if (!logFinding.commonPeer.empty())
+        common.push_back("the peer " + peerText(logFinding.commonPeer, logged.book().cluster));
+    if (!logFinding.commonPort.empty())
+        common.push_back("the port " + quote(logFinding.commonPort));
     const Event& first = *errors.front();
     if (!common.empty())
-        clue.finding.evidence.push_back(
-            fmt::format("all {} errors have in common {}", clue.lineCount, join(common, " and ")));
+        logFinding.finding.evidence.push_back(
+            fmt::format("all {} errors have in common {}", logFinding.lineCount, join(common, " and ")));
     else if (errors.size() == 1 && !first.peer.empty())
-        clue.finding.evidence.push_back(fmt::format("the peer is {}{}", peerText(first.peer, inquest.book().cluster),
-                                                    first.device.empty() ? "" : ", through " + quote(first.device)));
+        logFinding.finding.evidence.push_back(
+            fmt::format("the peer is {}{}", peerText(first.peer, logged.book().cluster),
+                        first.device.empty() ? "" : ", through " + quote(first.device)));
 
-    auto [onset, words] = onsetOnOneNode(inAllRuns(errors, inquest), clue);
+    auto [onset, words] = onsetOnOneNode(inAllRuns(errors, logged), logFinding);
     if (words.empty())
-        std::tie(onset, words) = onsetOnManyNodes(errors, inquest);
-    clue.onset = onset;
+        std::tie(onset, words) = onsetOnManyNodes(errors, logged);
+    logFinding.onset = onset;
     if (!words.empty())
-        clue.finding.evidence.push_back("onset: " + words);
+        logFinding.finding.evidence.push_back("onset: " + words);
 }
 
 } // namespace weft::logs

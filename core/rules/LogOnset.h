@@ -5,6 +5,6 @@
 namespace weft::logs {
 
 // Adds to the clue what its transport errors have in common, and how they began.
-void describePattern(Clue& clue, const Events& errors, const Inquest& inquest);
+void describePattern(LogFinding& logFinding, const Events& errors, const LoggedRun& logged);
 
 } // namespace weft::logs

@@ -23,7 +23,7 @@ std::string hcaListOf(const Process& process) {
     return setting ? setting->value : "";
 }
 
-void checkOvermatch(Inquest& inquest, const Process& process) {
+void checkOvermatch(LoggedRun& logged, const Process& process) {
     const NameList list = NameList::parse(hcaListOf(process), 32);
     const Names devices = devicesOf(process);
     Names extra;
@@ -39,31 +39,32 @@ void checkOvermatch(Inquest& inquest, const Process& process) {
     if (extra.empty())
         return;
     const auto isWholeName = [&](const NameList::Entry& entry) { return contains(devices, entry.name); };
-    Clue& clue = inquest.report({.rule = "hca-prefix-overmatch",
-                                 .severity = inquest.spread() == Spread::OneNode ? Severity::Note : Severity::Warning,
-                                 .message = fmt::format("`NCCL_IB_HCA` also matched {}", quotedList(extra)),
-                                 .devices = extra,
-                                 .evidence = {"without a leading `=`, each name is a prefix"},
-                                 .effect = "traffic may cross ports that the list did not name",
-                                 .fix = std::ranges::all_of(list.entries, isWholeName)
-                                            ? fixBySetting("match whole names", "NCCL_IB_HCA", "=" + hcaListOf(process))
-                                            : Fix{"begin the list with `=`, and give whole names"}},
-                                process, process.setting("NCCL_IB_HCA")->line);
-    addLine(clue, process.portsLine);
+    LogFinding& logFinding =
+        logged.report({.rule = "hca-prefix-overmatch",
+                       .severity = logged.spread() == Spread::OneNode ? Severity::Note : Severity::Warning,
+                       .message = fmt::format("`NCCL_IB_HCA` also matched {}", quotedList(extra)),
+                       .devices = extra,
+                       .evidence = {"without a leading `=`, each name is a prefix"},
+                       .effect = "traffic may cross ports that the list did not name",
+                       .fix = std::ranges::all_of(list.entries, isWholeName)
+                                  ? fixBySetting("match whole names", "NCCL_IB_HCA", "=" + hcaListOf(process))
+                                  : Fix{"begin the list with `=`, and give whole names"}},
+                      process, process.setting("NCCL_IB_HCA")->line);
+    addLine(logFinding, process.portsLine);
 }
 
 // Calls `describe` with the devices of a process whose fact is not the usual one, and with both facts.
-template <class FactOf, class Describe> void reportOddPorts(Inquest& inquest, FactOf factOf, Describe describe) {
+template <class FactOf, class Describe> void reportOddPorts(LoggedRun& logged, FactOf factOf, Describe describe) {
     using Fact = typename std::invoke_result_t<FactOf, const Process&, const UsedPort&>::value_type;
     Tally<Fact> facts;
-    for (const Process* process : inquest.processes())
+    for (const Process* process : logged.processes())
         for (const UsedPort& port : process->activePorts())
             if (const auto fact = factOf(*process, port))
                 facts.add(*fact);
     if (!facts.isMixed())
         return;
     const Fact usual = facts.usual();
-    for (const Process* process : inquest.processes()) {
+    for (const Process* process : logged.processes()) {
         for (const UsedPort& port : process->activePorts()) {
             const auto fact = factOf(*process, port);
             if (!fact || *fact == usual)
@@ -71,29 +72,29 @@ template <class FactOf, class Describe> void reportOddPorts(Inquest& inquest, Fa
             Finding finding = describe(*fact, usual);
             finding.devices = {deviceOf(port)};
             const bool isOfConnection = finding.rule.starts_with("mtu") || finding.rule.starts_with("gid");
-            inquest.report(std::move(finding), *process, isOfConnection ? port.connected : process->portsLine);
+            logged.report(std::move(finding), *process, isOfConnection ? port.connected : process->portsLine);
         }
     }
 }
 
-void checkLinkLayers(Inquest& inquest) {
-    const Events& clashes = inquest.seen(Sign::LinkLayerClash);
+void checkLinkLayers(LoggedRun& logged) {
+    const Events& clashes = logged.seen(EventKind::LinkLayerClash);
     const Finding finding{.rule = "hca-mixed-link-layer",
-                          .severity = clashes.empty() ? inquest.betweenNodes(Severity::Warning) : Severity::Error,
+                          .severity = clashes.empty() ? logged.betweenNodes(Severity::Warning) : Severity::Error,
                           .message = "the ports in use include both InfiniBand and RoCE",
                           .effect = "a connection that pairs one of each fails",
                           .fix = Fix{"name only the compute rails in `NCCL_IB_HCA`"}};
     reportOddPorts(
-        inquest, [](const Process&, const UsedPort& port) { return std::optional(port.linkLayer == "IB"); },
+        logged, [](const Process&, const UsedPort& port) { return std::optional(port.linkLayer == "IB"); },
         [&](bool, bool) { return Finding(finding); });
     if (!clashes.empty())
-        inquest.report(finding, clashes);
+        logged.report(finding, clashes);
 }
 
 // Nothing unless every rank shows all its connections.
-std::optional<Names> devicesWithConnections(const Inquest& inquest) {
+std::optional<Names> devicesWithConnections(const LoggedRun& logged) {
     Names connected;
-    for (const Process* process : inquest.processes()) {
+    for (const Process* process : logged.processes()) {
         if (!process->connectedRings || process->portsFused)
             return std::nullopt;
         for (const UsedPort& port : process->activePorts())
@@ -104,13 +105,13 @@ std::optional<Names> devicesWithConnections(const Inquest& inquest) {
     return connected.size() > 1 ? std::optional(connected) : std::nullopt;
 }
 
-void excuseIdlePorts(Inquest& inquest) {
-    const auto connected = devicesWithConnections(inquest);
-    for (Clue& clue : inquest.clues()) {
-        Finding& finding = clue.finding;
+void excuseIdlePorts(LoggedRun& logged) {
+    const auto connected = devicesWithConnections(logged);
+    for (LogFinding& logFinding : logged.logFindings()) {
+        Finding& finding = logFinding.finding;
         const bool isOfOddPorts = finding.rule == "hca-rate-mismatch" || finding.rule == "hca-mixed-link-layer";
         if (!isOfOddPorts || finding.severity != Severity::Warning || !connected ||
-            !inquest.seen({Sign::Completion, Sign::QpConnect}).empty() ||
+            !logged.seen({EventKind::Completion, EventKind::QpConnect}).empty() ||
             std::ranges::find_first_of(finding.devices, *connected) != finding.devices.end())
             continue;
         finding.severity = Severity::Note;
@@ -118,44 +119,44 @@ void excuseIdlePorts(Inquest& inquest) {
     }
 }
 
-void checkRates(Inquest& inquest) {
+void checkRates(LoggedRun& logged) {
     const auto gigabits = [](const Process& process, const UsedPort& port) {
         const auto speed = process.speeds.find(port.device);
         return speed == process.speeds.end() ? std::nullopt : std::optional(speed->second / 1000);
     };
-    reportOddPorts(inquest, gigabits, [&](int odd, int usual) {
+    reportOddPorts(logged, gigabits, [&](int odd, int usual) {
         return Finding{
             .rule = "hca-rate-mismatch",
-            .severity = inquest.betweenNodes(Severity::Warning),
+            .severity = logged.betweenNodes(Severity::Warning),
             .message = fmt::format("ports run at {} Gb/s, while the others in use run at {}", odd, usual),
             .effect = "a ring runs at the speed of its slowest link",
             .fix = Fix{"if it is a rail, check its cable and switch port; if not, leave it out of `NCCL_IB_HCA`"}};
     });
 }
 
-void checkMtus(Inquest& inquest) {
+void checkMtus(LoggedRun& logged) {
     reportOddPorts(
-        inquest, [](const Process&, const UsedPort& port) { return port.mtu; },
+        logged, [](const Process&, const UsedPort& port) { return port.mtu; },
         [&](int odd, int usual) {
             return Finding{
                 .rule = "mtu-mismatch",
-                .severity = inquest.betweenNodes(Severity::Warning),
+                .severity = logged.betweenNodes(Severity::Warning),
                 .message = fmt::format("ports have an MTU of {}, while the others in use have {}", odd, usual),
                 .effect = "from NCCL 2.20.3 to 2.27 large transfers between them fail; otherwise they are slower",
                 .fix = Fix{"give every rail's interface the same MTU"}};
         });
 }
 
-void checkFixedGids(Inquest& inquest) {
+void checkFixedGids(LoggedRun& logged) {
     const auto kindAtFixedIndex = [](const Process& process, const UsedPort& port) -> std::optional<std::string> {
         const SeenSetting* index = process.setting("NCCL_IB_GID_INDEX");
         if (!index || index->value.starts_with('-') || !port.gid || port.gid->isZero())
             return std::nullopt;
         return port.gid->isLinkLocal() ? "a link-local" : port.gid->isV4() ? "an IPv4" : "a global IPv6";
     };
-    reportOddPorts(inquest, kindAtFixedIndex, [&](const std::string& odd, const std::string& usual) {
+    reportOddPorts(logged, kindAtFixedIndex, [&](const std::string& odd, const std::string& usual) {
         return Finding{.rule = "gid-differs-across-nodes",
-                       .severity = inquest.betweenNodes(Severity::Warning),
+                       .severity = logged.betweenNodes(Severity::Warning),
                        .message = fmt::format("`NCCL_IB_GID_INDEX` is {} entry on some ports, and {} one on the others",
                                               odd, usual),
                        .effect = "a connection between the two kinds fails",
@@ -164,17 +165,17 @@ void checkFixedGids(Inquest& inquest) {
 }
 
 // Compares ranks that were given the same list, since some jobs give each rank its own port.
-void checkMissingPorts(Inquest& inquest) {
+void checkMissingPorts(LoggedRun& logged) {
     std::map<std::string, Tally<std::pair<std::size_t, Names>>> byList;
     std::set<std::pair<std::string, std::string>> tallied; // each host once for each list
-    for (const Process* process : inquest.processes())
+    for (const Process* process : logged.processes())
         if (const Names devices = devicesOf(*process);
             !devices.empty() && !process->portsCut && tallied.emplace(process->host, hcaListOf(*process)).second)
             byList[hcaListOf(*process)].add({devices.size(), devices});
     std::map<std::string, Names> usualOf;
     for (const auto& [list, tally] : byList)
         usualOf[list] = tally.usual().second;
-    for (const Process* process : inquest.processes()) {
+    for (const Process* process : logged.processes()) {
         const Names own = devicesOf(*process);
         const Names& usual = usualOf[hcaListOf(*process)];
         if (own.empty() || process->portsCut || own.size() >= usual.size())
@@ -182,24 +183,24 @@ void checkMissingPorts(Inquest& inquest) {
         Names missing;
         std::ranges::set_difference(usual, own, std::back_inserter(missing), naturalLess);
         const bool haveSameNames = missing.size() + own.size() == usual.size();
-        inquest.report({.rule = haveSameNames ? "hca-port-down" : "rail-missing",
-                        .severity = inquest.betweenNodes(Severity::Warning),
-                        .message = haveSameNames ? fmt::format("NCCL did not take {}, which the other nodes use",
-                                                               quotedList(missing))
-                                                 : fmt::format("NCCL took {}, and on the other nodes {}",
-                                                               counted(own.size(), "port"), usual.size()),
-                        .devices = haveSameNames ? missing : Names(),
-                        .evidence = {"NCCL skips in silence a port that is down or gone"},
-                        .effect = "the node is slower, and its traffic may cross rails that are not connected",
-                        .fix = Fix{"check the ports with `ibstat`, or leave the node out"}},
-                       *process, process->portsLine);
+        logged.report({.rule = haveSameNames ? "hca-port-down" : "rail-missing",
+                       .severity = logged.betweenNodes(Severity::Warning),
+                       .message = haveSameNames ? fmt::format("NCCL did not take {}, which the other nodes use",
+                                                              quotedList(missing))
+                                                : fmt::format("NCCL took {}, and on the other nodes {}",
+                                                              counted(own.size(), "port"), usual.size()),
+                       .devices = haveSameNames ? missing : Names(),
+                       .evidence = {"NCCL skips in silence a port that is down or gone"},
+                       .effect = "the node is slower, and its traffic may cross rails that are not connected",
+                       .fix = Fix{"check the ports with `ibstat`, or leave the node out"}},
+                      *process, process->portsLine);
     }
 }
 
 // An entry that no node took is a wrong name, or a port that is down everywhere.
-void checkIdleEntries(Inquest& inquest) {
+void checkIdleEntries(LoggedRun& logged) {
     std::map<std::string, std::pair<const Process*, std::set<std::string>>> takenByList;
-    for (const Process* process : inquest.processes()) {
+    for (const Process* process : logged.processes()) {
         if (process->activePorts().empty() || hcaListOf(*process).empty())
             continue;
         auto& [first, taken] = takenByList[hcaListOf(*process)];
@@ -214,7 +215,7 @@ void checkIdleEntries(Inquest& inquest) {
             if (std::ranges::none_of(use.second, [&](const std::string& name) { return list.matches(entry, name); }))
                 idle.push_back(entry.text);
         if (!idle.empty() && !list.excludes && !use.first->portsCut)
-            inquest.report(
+            logged.report(
                 {.rule = "hca-no-match",
                  .severity = Severity::Note,
                  .message = fmt::format("`NCCL_IB_HCA` names {}, which NCCL took on no node", quotedList(idle)),
@@ -225,16 +226,16 @@ void checkIdleEntries(Inquest& inquest) {
 
 } // namespace
 
-void checkPorts(Inquest& inquest) {
-    for (const Process* process : inquest.processes())
-        checkOvermatch(inquest, *process);
-    checkLinkLayers(inquest);
-    checkRates(inquest);
-    excuseIdlePorts(inquest);
-    checkMtus(inquest);
-    checkFixedGids(inquest);
-    checkMissingPorts(inquest);
-    checkIdleEntries(inquest);
+void checkPorts(LoggedRun& logged) {
+    for (const Process* process : logged.processes())
+        checkOvermatch(logged, *process);
+    checkLinkLayers(logged);
+    checkRates(logged);
+    excuseIdlePorts(logged);
+    checkMtus(logged);
+    checkFixedGids(logged);
+    checkMissingPorts(logged);
+    checkIdleEntries(logged);
 }
 
 } // namespace weft::logs

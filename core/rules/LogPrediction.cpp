@@ -112,7 +112,7 @@ std::vector<Comparison> compare(const Rank& rank, const Process& host, bool hasJ
     return rows;
 }
 
-void record(Inquest& inquest, const Process& host, Comparison row) {
+void record(LoggedRun& logged, const Process& host, Comparison row) {
     const SeenSetting* setting = host.setting(row.what);
     const Line& line = setting                   ? setting->line
                        : row.what == "bootstrap" ? host.bootstrapLine
@@ -121,9 +121,9 @@ void record(Inquest& inquest, const Process& host, Comparison row) {
     row.line = line ? line : host.first;
     if (!row.agrees) {
         const bool isSetting = hasText(row.what, "CCL_");
-        inquest.report(
+        logged.report(
             {.rule = "prediction-differs",
-             .severity = inquest.book().job ? Severity::Warning : Severity::Note,
+             .severity = logged.book().job ? Severity::Warning : Severity::Note,
              .message = isSetting
                             ? fmt::format("the ranks' `{}` is not the job's", printable(row.what))
                             : fmt::format("not as predicted: the {}", row.what == "bootstrap"   ? "bootstrap interface"
@@ -137,63 +137,64 @@ void record(Inquest& inquest, const Process& host, Comparison row) {
              .fix = isSetting ? std::nullopt : std::optional(Fix{"probe again, from inside the job"})},
             host, row.line);
     }
-    auto& all = inquest.book().comparisons;
+    auto& all = logged.book().comparisons;
     const auto same = std::ranges::find_if(all, [&](const Comparison& other) {
         return std::tie(other.what, other.predicted, other.happened) == std::tie(row.what, row.predicted, row.happened);
     });
     (same != all.end() ? *same : all.emplace_back(std::move(row))).nodes.push_back(host.host);
 }
 
-void assume(Casebook& book, const std::string& assumption) {
+void assume(LogContext& book, const std::string& assumption) {
     if (!contains(book.assumptions, assumption))
         book.assumptions.push_back(assumption);
 }
 
 // A Pod has a name of its own. Where all nodes would choose alike, any of them stands for it.
-const Rank* standIn(const Trial& trial) {
+const Rank* standIn(const PredictedJob& predicted) {
     const auto choicesOf = [](const Rank& rank) {
         const auto ports = predictedPorts(rank.choices);
         return std::tuple(rank.choices.bootstrap.value, rank.choices.network.value, portsText(ports),
                           gidIndexText(ports));
     };
-    const auto isLikeFirst = [&](const Rank& rank) { return choicesOf(rank) == choicesOf(trial.ranks().front()); };
-    return trial.hasNodes() && std::ranges::all_of(trial.ranks(), isLikeFirst) ? &trial.ranks().front() : nullptr;
+    const auto isLikeFirst = [&](const Rank& rank) { return choicesOf(rank) == choicesOf(predicted.ranks().front()); };
+    return predicted.hasNodes() && std::ranges::all_of(predicted.ranks(), isLikeFirst) ? &predicted.ranks().front()
+                                                                                       : nullptr;
 }
 
-void compareHosts(Inquest& inquest, const Trial& trial, const std::map<std::string, Process>& hosts) {
-    Casebook& book = inquest.book();
+void compareHosts(LoggedRun& logged, const PredictedJob& predicted, const std::map<std::string, Process>& hosts) {
+    LogContext& book = logged.book();
     std::map<const Node*, const Rank*> ranks;
-    for (const Rank& rank : trial.ranks())
+    for (const Rank& rank : predicted.ranks())
         ranks[&rank.node()] = &rank;
-    Lazy any([&] { return standIn(trial); });
+    Lazy any([&] { return standIn(predicted); });
     for (const auto& [name, host] : hosts) {
         const auto node = book.nodes.find(name);
         const Rank* rank = node != book.nodes.end() && ranks.contains(node->second) ? ranks[node->second] : any();
         if (!rank) {
-            inquest.unchecked("prediction-differs",
-                              "the snapshot does not hold all the log's hosts, and its nodes differ");
+            logged.unchecked("prediction-differs",
+                             "the snapshot does not hold all the log's hosts, and its nodes differ");
             continue;
         }
         if (node == book.nodes.end())
             assume(book, "hosts that the snapshot does not name are like its nodes");
         for (Comparison& row : compare(*rank, host, book.job != nullptr))
-            record(inquest, host, std::move(row));
+            record(logged, host, std::move(row));
     }
 }
 
-void compareSettingsAlone(Inquest& inquest, const Job& job, const std::map<std::string, Process>& hosts) {
+void compareSettingsAlone(LoggedRun& logged, const Job& job, const std::map<std::string, Process>& hosts) {
     Resolver resolver(job);
     for (const auto& [name, host] : hosts) {
         const Node node{.name = name};
         std::vector<Comparison> rows;
         compareSettings(resolver.on(node), host, rows);
         for (Comparison& row : rows)
-            record(inquest, host, std::move(row));
+            record(logged, host, std::move(row));
     }
 }
 
-bool wouldExplain(const Finding& predicted, const Clue& seen, std::span<const Clue> all) {
-    const auto explainsAlready = [&](const Clue& other) {
+bool wouldExplain(const Finding& predicted, const LogFinding& seen, std::span<const LogFinding> all) {
+    const auto explainsAlready = [&](const LogFinding& other) {
         return other.finding.severity != Severity::Note && other.finding.rule != seen.finding.rule &&
                mayCause(other.finding.rule, seen.finding.rule);
     };
@@ -206,21 +207,21 @@ bool wouldExplain(const Finding& predicted, const Clue& seen, std::span<const Cl
 }
 
 // Of what `weft check` would say, takes the fixes for what the log shows too, and the causes that the log cannot show.
-void addCauses(Inquest& inquest, const Verdict& predicted) {
+void addCauses(LoggedRun& logged, const Verdict& predicted) {
     std::map<std::string, std::string> hostOfNode;
-    for (const auto& [host, node] : inquest.book().nodes)
+    for (const auto& [host, node] : logged.book().nodes)
         hostOfNode[node->name] = host;
-    const auto seenCount = static_cast<std::ptrdiff_t>(inquest.clues().size());
+    const auto seenCount = static_cast<std::ptrdiff_t>(logged.logFindings().size());
     for (Finding finding : predicted.findings) {
-        const std::span seen(inquest.clues().begin(), inquest.clues().begin() + seenCount);
-        const auto same = std::ranges::find_if(seen, [&](const Clue& clue) {
-            return clue.finding.rule == finding.rule && clue.finding.severity != Severity::Note;
+        const std::span seen(logged.logFindings().begin(), logged.logFindings().begin() + seenCount);
+        const auto same = std::ranges::find_if(seen, [&](const LogFinding& logFinding) {
+            return logFinding.finding.rule == finding.rule && logFinding.finding.severity != Severity::Note;
         });
-        const bool isCause =
-            std::ranges::any_of(seen, [&](const Clue& clue) { return wouldExplain(finding, clue, seen); });
+        const bool isCause = std::ranges::any_of(
+            seen, [&](const LogFinding& logFinding) { return wouldExplain(finding, logFinding, seen); });
         if (same != seen.end() && finding.fix && !finding.fix->changes.empty())
             same->finding.fix = finding.fix;
-        if (same != seen.end() || finding.severity == Severity::Note || (!isCause && !inquest.book().job))
+        if (same != seen.end() || finding.severity == Severity::Note || (!isCause && !logged.book().job))
             continue;
         for (std::string& node : finding.nodes)
             node = hostOfNode.contains(node) ? hostOfNode[node] : node;
@@ -229,19 +230,19 @@ void addCauses(Inquest& inquest, const Verdict& predicted) {
             isCause ? "found in the snapshot and the settings; it would explain what the log shows"
                     : "found by `weft check`; the log does not show it");
         finding.severity = isCause ? Severity::Warning : Severity::Note;
-        inquest.report(std::move(finding), {});
+        logged.report(std::move(finding), {});
     }
 }
 
-void addExactFixes(Inquest& inquest, const Trial& trial) {
-    for (Clue& clue : inquest.clues()) {
-        Finding& finding = clue.finding;
+void addExactFixes(LoggedRun& logged, const PredictedJob& predicted) {
+    for (LogFinding& logFinding : logged.logFindings()) {
+        Finding& finding = logFinding.finding;
         if (!finding.fix || !finding.fix->changes.empty())
             continue;
         const bool isOfPorts = finding.rule == "hca-no-match" || finding.rule == "hca-mixed-link-layer" ||
                                finding.rule == "hca-prefix-overmatch";
-        if (auto fix = isOfPorts                             ? fixToRails(trial)
-                       : finding.rule.starts_with("ifname-") ? fixToManagementInterface(trial)
+        if (auto fix = isOfPorts                             ? fixToRails(predicted)
+                       : finding.rule.starts_with("ifname-") ? fixToManagementInterface(predicted)
                                                              : std::nullopt)
             finding.fix = std::move(fix);
     }
@@ -249,10 +250,10 @@ void addExactFixes(Inquest& inquest, const Trial& trial) {
 
 } // namespace
 
-void checkPrediction(Inquest& inquest) {
-    Casebook& book = inquest.book();
+void checkPrediction(LoggedRun& logged) {
+    LogContext& book = logged.book();
     std::map<std::string, Processes> byHost;
-    for (const Process* process : inquest.processes())
+    for (const Process* process : logged.processes())
         if (process->showsInfo)
             byHost[process->host].push_back(process);
     std::map<std::string, Process> hosts;
@@ -266,28 +267,28 @@ void checkPrediction(Inquest& inquest) {
     Job job = book.job ? *book.job : jobOfSettings(fullest->second, book.log);
     if (!book.job)
         assume(book, "the job has only the settings that the log shows; compare with its file for the rest");
-    job.nccl = inquest.version() ? inquest.version() : job.nccl;
+    job.nccl = logged.version() ? logged.version() : job.nccl;
     Names nodes;
-    for (const std::string& host : inquest.hosts())
+    for (const std::string& host : logged.hosts())
         if (const auto node = book.nodes.find(host); node != book.nodes.end())
             nodes.push_back(node->second->name);
     if (!nodes.empty()) {
-        job.nodeCount = inquest.spread() == Spread::OneNode ? std::optional(1) : std::nullopt;
+        job.nodeCount = logged.spread() == Spread::OneNode ? std::optional(1) : std::nullopt;
         job.excludedNodes.clear();
         job.nodes = nodes;
         // Named twice, a lone node is not taken for the whole job.
         if (nodes.size() == 1 && !job.nodeCount)
             job.nodes.push_back(nodes.front());
     }
-    addCauses(inquest, judge(&job, book.cluster));
+    addCauses(logged, judge(&job, book.cluster));
     if (!book.cluster) {
-        compareSettingsAlone(inquest, job, hosts);
-        inquest.unchecked("prediction-differs", whyNodesAreNeeded);
+        compareSettingsAlone(logged, job, hosts);
+        logged.unchecked("prediction-differs", whyNodesAreNeeded);
         return;
     }
-    const Trial trial(&job, book.cluster);
-    addExactFixes(inquest, trial);
-    compareHosts(inquest, trial, hosts);
+    const PredictedJob predicted(&job, book.cluster);
+    addExactFixes(logged, predicted);
+    compareHosts(logged, predicted, hosts);
 }
 
 } // namespace weft::logs

@@ -19,48 +19,48 @@ bool judgesValueAlone(std::string_view rule) {
 }
 
 // The same rules, but knowing the GPUs if the cluster has the node.
-std::optional<Severity> severityOfNoP2p(const Inquest& inquest, const Process& process, const Job& job) {
-    if (const NodeNics* nics = inquest.nicsOf(process.host)) {
+std::optional<Severity> severityOfNoP2p(const LoggedRun& logged, const Process& process, const Job& job) {
+    if (const NodeNics* nics = logged.nicsOf(process.host)) {
         const Cluster one{.nodes = {*nics->node}};
         for (const Finding& finding : judge(&job, &one).findings)
             if (finding.rule == "p2p-disabled")
                 return finding.severity;
     }
-    const GpuModel& gpu = gpuModelOf(inquest, process);
+    const GpuModel& gpu = gpuModelOf(logged, process);
     return !gpu.hasPeerAccess && !gpu.takesBridges ? std::optional(Severity::Note) : std::nullopt;
 }
 
-void fitToRun(Finding& finding, const Inquest& inquest, const Process& process, const Job& job) {
+void fitToRun(Finding& finding, const LoggedRun& logged, const Process& process, const Job& job) {
     if (finding.rule == "p2p-disabled") {
-        if (severityOfNoP2p(inquest, process, job) == Severity::Note) {
+        if (severityOfNoP2p(logged, process, job) == Severity::Note) {
             finding.severity = Severity::Note;
             finding.effect = "little or none: these GPUs have no direct path to lose";
             finding.fix.reset();
-        } else if (!process.setting("NCCL_P2P_DISABLE") && inquest.version() < logsP2pDisableByName.since) {
+        } else if (!process.setting("NCCL_P2P_DISABLE") && logged.version() < logsP2pDisableByName.since) {
             finding.evidence.emplace_back("up to NCCL 2.22, `NCCL_P2P_DISABLE=1` is logged under this name too");
             finding.fix =
                 Fix{"remove `NCCL_P2P_DISABLE` or `NCCL_P2P_LEVEL`, whichever the job sets",
-                    {{Change::Kind::Remove, inquest.book().job && inquest.book().job->setting("NCCL_P2P_DISABLE")
+                    {{Change::Kind::Remove, logged.book().job && logged.book().job->setting("NCCL_P2P_DISABLE")
                                                 ? "NCCL_P2P_DISABLE"
                                                 : "NCCL_P2P_LEVEL"}}};
         }
     } else if (finding.rule == "gdr-off") {
-        const bool losesNothing = process.usesTcp() || !gpuModelOf(inquest, process).hasGpuDirect;
-        finding.severity = losesNothing ? Severity::Note : inquest.betweenNodes(finding.severity);
-    } else if (finding.rule == "algorithm-too-narrow" && inquest.seen(Sign::NoAlgorithm).empty()) {
-        finding.severity = inquest.version() ? Severity::Warning : Severity::Note;
+        const bool losesNothing = process.usesTcp() || !gpuModelOf(logged, process).hasGpuDirect;
+        finding.severity = losesNothing ? Severity::Note : logged.betweenNodes(finding.severity);
+    } else if (finding.rule == "algorithm-too-narrow" && logged.seen(EventKind::NoAlgorithm).empty()) {
+        finding.severity = logged.version() ? Severity::Warning : Severity::Note;
     }
 }
 
-std::vector<Finding> judgeValues(const Inquest& inquest, const Process& process) {
-    Job job = jobOfSettings(process, inquest.book().log);
-    job.nccl = job.nccl ? job.nccl : inquest.version();
-    if (inquest.spread() == Spread::OneNode)
+std::vector<Finding> judgeValues(const LoggedRun& logged, const Process& process) {
+    Job job = jobOfSettings(process, logged.book().log);
+    job.nccl = job.nccl ? job.nccl : logged.version();
+    if (logged.spread() == Spread::OneNode)
         job.nodeCount = 1;
     std::vector<Finding> findings = judge(&job, nullptr).findings;
     std::erase_if(findings, [](const Finding& finding) { return !judgesValueAlone(finding.rule); });
     for (Finding& finding : findings) {
-        fitToRun(finding, inquest, process, job);
+        fitToRun(finding, logged, process, job);
         const auto setting =
             std::ranges::find_if(job.settings, [&](const Setting& one) { return one.valueSpan == finding.where; });
         finding.where = {.file = setting == job.settings.end() ? "" : setting->name};
@@ -68,42 +68,42 @@ std::vector<Finding> judgeValues(const Inquest& inquest, const Process& process)
     return findings;
 }
 
-void checkValues(Inquest& inquest) {
+void checkValues(LoggedRun& logged) {
     std::map<std::string, std::vector<Finding>> judged; // by settings; the place of each holds its variable's name
-    for (const Process* process : inquest.processes()) {
+    for (const Process* process : logged.processes()) {
         std::string key = process->gpu + process->network;
         for (const auto& [name, setting] : process->settings)
             key += fmt::format("\n{}={}", name, name.ends_with("_FILE") || name == "NCCL_HOSTID" ? "" : setting.value);
         const auto [entry, isNew] = judged.try_emplace(key);
         if (isNew && !process->settings.empty())
-            entry->second = judgeValues(inquest, *process);
+            entry->second = judgeValues(logged, *process);
         for (Finding finding : entry->second) {
             const SeenSetting* setting = process->setting(std::exchange(finding.where, {}).file);
-            inquest.report(std::move(finding), *process, setting ? setting->line : process->first);
+            logged.report(std::move(finding), *process, setting ? setting->line : process->first);
         }
     }
 }
 
 // A variable is printed when it is first needed, so its absence counts only on a host that got that far.
-std::map<std::string, Names> hostsByValue(const Inquest& inquest, const std::string& name, bool isReadInInit) {
+std::map<std::string, Names> hostsByValue(const LoggedRun& logged, const std::string& name, bool isReadInInit) {
     std::map<std::string, Names> hosts;
     std::set<std::string> showing;
-    for (const Process* process : inquest.processes()) {
+    for (const Process* process : logged.processes()) {
         if (const SeenSetting* setting = process->setting(name)) {
             hosts[quote(setting->value)].push_back(process->host);
             showing.insert(process->host);
         }
     }
-    if (hosts.empty() || !isReadInInit || inquest.book().log.isDeduplicated)
+    if (hosts.empty() || !isReadInInit || logged.book().log.isDeduplicated)
         return hosts;
-    for (const Process* process : inquest.processes())
+    for (const Process* process : logged.processes())
         if (!showing.contains(process->host) && process->completedInit && process->bootstrapLine &&
             process->networkLine)
             hosts["unset"].push_back(process->host);
     return hosts;
 }
 
-void checkAgreement(Inquest& inquest) {
+void checkAgreement(LoggedRun& logged) {
     constexpr std::pair<const char*, bool> shared[] = {
         {"NCCL_ALGO", true},
         {"NCCL_PROTO", true},
@@ -119,7 +119,7 @@ void checkAgreement(Inquest& inquest) {
         {"NCCL_IB_QPS_PER_CONNECTION", false},
     };
     for (const auto& [name, isReadInInit] : shared) {
-        auto hosts = hostsByValue(inquest, name, isReadInInit);
+        auto hosts = hostsByValue(logged, name, isReadInInit);
         if (hosts.size() < 2)
             continue;
         Finding finding{.rule = "env-differs-across-ranks",
@@ -131,44 +131,44 @@ void checkAgreement(Inquest& inquest) {
             sortUnique(names);
             finding.evidence.push_back(fmt::format("{}: {}", printable(foldHosts(names)), value));
         }
-        for (const Process* process : inquest.processes())
+        for (const Process* process : logged.processes())
             if (const SeenSetting* setting = process->setting(name))
-                inquest.report(finding, *process, setting->line);
+                logged.report(finding, *process, setting->line);
     }
 }
 
 // The launching node shows settings that are printed at once, and no other node shows any.
-void checkForwarding(Inquest& inquest) {
+void checkForwarding(LoggedRun& logged) {
     Names with;
     bool othersStarted = false;
     const Process* leader = nullptr;
-    for (const Process* process : inquest.processes()) {
+    for (const Process* process : logged.processes()) {
         if (!process->settings.empty())
             with.push_back(process->host);
         if (contains(process->ranks, 0) && (process->setting("NCCL_SOCKET_IFNAME") || process->setting("NCCL_IB_HCA")))
             leader = process;
     }
-    for (const Process* process : leader ? inquest.processes() : Processes())
+    for (const Process* process : leader ? logged.processes() : Processes())
         othersStarted |= process->host != leader->host && process->bootstrapLine && process->networkLine;
     sortUnique(with);
-    if (!othersStarted || with.size() != 1 || inquest.book().log.isDeduplicated)
+    if (!othersStarted || with.size() != 1 || logged.book().log.isDeduplicated)
         return;
     Names names;
     for (const auto& [name, setting] : leader->settings)
         names.push_back(name);
     for (const auto& [name, setting] : leader->settings)
-        inquest.report({.rule = "variable-not-exported",
-                        .message = fmt::format("{} reached only the node of rank 0", quotedList(names)),
-                        .effect = "the other nodes run with NCCL's defaults",
-                        .fix = Fix{"pass the settings on to every rank; mpirun forwards only the names given with -x"}},
-                       *leader, setting.line);
+        logged.report({.rule = "variable-not-exported",
+                       .message = fmt::format("{} reached only the node of rank 0", quotedList(names)),
+                       .effect = "the other nodes run with NCCL's defaults",
+                       .fix = Fix{"pass the settings on to every rank; mpirun forwards only the names given with -x"}},
+                      *leader, setting.line);
 }
 
-void checkVersions(Inquest& inquest) {
+void checkVersions(LoggedRun& logged) {
     std::map<std::string, Names> hosts;
-    for (const Event* event : inquest.seen(Sign::Version))
+    for (const Event* event : logged.seen(EventKind::Version))
         hosts[event->detail].push_back(event->host.empty() ? "a rank" : event->host);
-    const Events& clashes = inquest.seen(Sign::VersionClash);
+    const Events& clashes = logged.seen(EventKind::VersionClash);
     if (hosts.size() < 2 && clashes.empty())
         return;
     Finding finding{
@@ -187,12 +187,12 @@ void checkVersions(Inquest& inquest) {
     if (!clashes.empty())
         finding.evidence.push_back(printable(clashes.front()->message) +
                                    " (versions are numbers there: 2.27.7 would be 22707)");
-    Events odd = inquest.seen(Sign::Version);
+    Events odd = logged.seen(EventKind::Version);
     std::erase_if(odd, [&](const Event* event) { return event->detail == versions.usual(); });
-    Clue& clue = inquest.report(std::move(finding), odd.empty() ? clashes : odd);
+    LogFinding& logFinding = logged.report(std::move(finding), odd.empty() ? clashes : odd);
     for (const Event* event : clashes) {
-        addLine(clue, event->line);
-        inquest.book().explained.insert(event);
+        addLine(logFinding, event->line);
+        logged.book().explained.insert(event);
     }
 }
 
@@ -208,11 +208,11 @@ Job jobOfSettings(const Process& process, const RunLog& log) {
     return job;
 }
 
-void checkSettings(Inquest& inquest) {
-    checkValues(inquest);
-    checkForwarding(inquest);
-    checkAgreement(inquest);
-    checkVersions(inquest);
+void checkSettings(LoggedRun& logged) {
+    checkValues(logged);
+    checkForwarding(logged);
+    checkAgreement(logged);
+    checkVersions(logged);
 }
 
 } // namespace weft::logs

@@ -26,18 +26,18 @@ bool isLinkLocal(const Interface& interface) {
     return address && address->isLinkLocal();
 }
 
-bool completedInit(const Inquest& inquest) {
+bool completedInit(const LoggedRun& logged) {
     const auto spannedNodes = [](const Process* process) {
         return process->completedInit && process->unfinished.empty();
     };
-    return std::ranges::any_of(inquest.processes(), spannedNodes);
+    return std::ranges::any_of(logged.processes(), spannedNodes);
 }
 
-void checkNoInterface(Inquest& inquest) {
-    for (const Event* event : inquest.seen(Sign::NoInterface)) {
-        const Process* process = inquest.processOf(*event);
+void checkNoInterface(LoggedRun& logged) {
+    for (const Event* event : logged.seen(EventKind::NoInterface)) {
+        const Process* process = logged.processOf(*event);
         const SeenSetting* name = process ? process->setting("NCCL_SOCKET_IFNAME") : nullptr;
-        Clue& clue = inquest.report(
+        LogFinding& logFinding = logged.report(
             {.rule = "ifname-no-match",
              .severity = Severity::Error,
              .message = fmt::format("`NCCL_SOCKET_IFNAME{}` matches no interface with an address",
@@ -46,68 +46,68 @@ void checkNoInterface(Inquest& inquest) {
              .fix =
                  Fix{"name an interface that `ip -br addr` shows inside the job; the image may set the variable too"}},
             {event});
-        addLine(clue, name ? name->line : Line());
+        addLine(logFinding, name ? name->line : Line());
     }
 }
 
-void checkVirtualInterfaces(Inquest& inquest) {
+void checkVirtualInterfaces(LoggedRun& logged) {
     // Containers on one machine have a name each, and do reach each other over its loopback.
-    const Severity severity = completedInit(inquest) && !inquest.hasFailed() ? Severity::Warning : Severity::Error;
-    for (const Process* process : inquest.spread() == Spread::OneNode ? Processes() : inquest.processes()) {
+    const Severity severity = completedInit(logged) && !logged.hasFailed() ? Severity::Warning : Severity::Error;
+    for (const Process* process : logged.spread() == Spread::OneNode ? Processes() : logged.processes()) {
         // A start that completed shows a cable between the two ends of 169.254.
         const bool isOnCable = severity == Severity::Warning && isLinkLocal(process->bootstrap);
         if (const auto why = whyLeadsNowhere(process->bootstrap); why && !isOnCable)
-            inquest.report({.rule = "ifname-virtual",
-                            .severity = inquest.betweenNodes(severity),
-                            .message = fmt::format("NCCL bootstrapped on {}, {}", quote(process->bootstrap.name), *why),
-                            .effect = "other nodes cannot reach that address",
-                            .fix = nameManagementInterface()},
-                           *process, process->bootstrapLine ? process->bootstrapLine : process->portsLine);
+            logged.report({.rule = "ifname-virtual",
+                           .severity = logged.betweenNodes(severity),
+                           .message = fmt::format("NCCL bootstrapped on {}, {}", quote(process->bootstrap.name), *why),
+                           .effect = "other nodes cannot reach that address",
+                           .fix = nameManagementInterface()},
+                          *process, process->bootstrapLine ? process->bootstrapLine : process->portsLine);
         for (const Interface& socket : process->sockets)
             if (const auto why = whyLeadsNowhere(socket);
                 why && process->usesTcp() && socket.name != process->bootstrap.name)
-                inquest.report({.rule = "ifname-virtual",
-                                .severity = inquest.betweenNodes(Severity::Warning),
-                                .message = fmt::format("NCCL may send data over {}", *why),
-                                .effect = "other nodes cannot reach that address",
-                                .fix = nameManagementInterface()},
-                               *process, process->socketsLine);
+                logged.report({.rule = "ifname-virtual",
+                               .severity = logged.betweenNodes(Severity::Warning),
+                               .message = fmt::format("NCCL may send data over {}", *why),
+                               .effect = "other nodes cannot reach that address",
+                               .fix = nameManagementInterface()},
+                              *process, process->socketsLine);
     }
 }
 
-Events failedConnections(const Inquest& inquest) {
-    Events failed = inquest.seen(Sign::ConnectFailed);
-    for (const Event* retry : inquest.seen(Sign::ConnectRetry))
-        if (!inquest.carriedOn(*retry))
+Events failedConnections(const LoggedRun& logged) {
+    Events failed = logged.seen(EventKind::ConnectFailed);
+    for (const Event* retry : logged.seen(EventKind::ConnectRetry))
+        if (!logged.carriedOn(*retry))
             failed.push_back(retry);
     return failed;
 }
 
-void checkBootstrapAddresses(Inquest& inquest, const Events& failed) {
-    if (!inquest.isMultiNode() || completedInit(inquest))
+void checkBootstrapAddresses(LoggedRun& logged, const Events& failed) {
+    if (!logged.isMultiNode() || completedInit(logged))
         return;
     std::set<std::string> unreached;
     for (const Event* event : failed)
         if (event->code != connectionRefused)
             unreached.insert(event->peer);
     std::map<std::string, std::string> owners;
-    for (const Process* process : inquest.processes()) {
+    for (const Process* process : logged.processes()) {
         const Interface& own = process->bootstrap;
         if (own.address.empty() || whyLeadsNowhere(own))
             continue;
         const bool isOnFabric = own.name.starts_with("ib");
         if (isLinkLocal(own) || (isOnFabric && unreached.contains(process->host)))
-            inquest.report({.rule = isOnFabric ? "ifname-on-fabric" : "bootstrap-unreachable",
-                            .severity = failed.empty() ? Severity::Warning : Severity::Error,
-                            .message = fmt::format("NCCL bootstrapped on {}{}, which {}",
-                                                   isOnFabric ? "the fabric port " : "", quote(own.name),
-                                                   isLinkLocal(own) ? "has only a link-local address"
-                                                                    : "the other nodes could not reach"),
-                            .effect = "the ranks cannot find each other",
-                            .fix = nameManagementInterface()},
-                           *process, process->bootstrapLine);
+            logged.report({.rule = isOnFabric ? "ifname-on-fabric" : "bootstrap-unreachable",
+                           .severity = failed.empty() ? Severity::Warning : Severity::Error,
+                           .message = fmt::format("NCCL bootstrapped on {}{}, which {}",
+                                                  isOnFabric ? "the fabric port " : "", quote(own.name),
+                                                  isLinkLocal(own) ? "has only a link-local address"
+                                                                   : "the other nodes could not reach"),
+                           .effect = "the ranks cannot find each other",
+                           .fix = nameManagementInterface()},
+                          *process, process->bootstrapLine);
         else if (owners.try_emplace(own.address, process->host).first->second != process->host)
-            inquest.report(
+            logged.report(
                 {.rule = own.address.starts_with("172.17.") ? "ifname-virtual" : "address-duplicate",
                  .severity = failed.empty() ? Severity::Warning : Severity::Error,
                  .message = fmt::format("several nodes bootstrapped on the same address, {}", printable(own.address)),
@@ -117,12 +117,12 @@ void checkBootstrapAddresses(Inquest& inquest, const Events& failed) {
     }
 }
 
-void checkConnections(Inquest& inquest, const Events& failed) {
+void checkConnections(LoggedRun& logged, const Events& failed) {
     std::map<int, Events> byCause;
     for (const Event* event : failed)
         byCause[event->code.value_or(0)].push_back(event);
     for (const auto& [code, events] : byCause) {
-        const bool gaveUp = std::ranges::count(events, Sign::ConnectFailed, &Event::sign) > 0;
+        const bool gaveUp = std::ranges::count(events, EventKind::ConnectFailed, &Event::sign) > 0;
         const bool isRefused = code == connectionRefused;
         const bool isOfStore =
             std::ranges::all_of(events, [](const Event* event) { return hasText(event->message, "client socket"); });
@@ -131,7 +131,7 @@ void checkConnections(Inquest& inquest, const Events& failed) {
             if (!event->peer.empty())
                 peers.push_back(event->peer);
         sortUnique(peers);
-        Clue& clue = inquest.report(
+        LogFinding& logFinding = logged.report(
             {.rule = "bootstrap-unreachable",
              .severity = gaveUp ? Severity::Error : Severity::Warning,
              .message = fmt::format("a TCP connection between ranks {}", isRefused                    ? "was refused"
@@ -148,19 +148,19 @@ void checkConnections(Inquest& inquest, const Events& failed) {
                         : Fix{"set `NCCL_SOCKET_IFNAME` to an interface that every node can reach, and open all "
                               "TCP ports between the nodes"}},
             events);
-        clue.isSymptom = isRefused;
-        clue.commonPeer = peers.size() == 1 ? peers.front() : "";
-        clue.peers = std::move(peers);
+        logFinding.isSymptom = isRefused;
+        logFinding.commonPeer = peers.size() == 1 ? peers.front() : "";
+        logFinding.peers = std::move(peers);
     }
 }
 
 // The ranks of the largest communicator that never printed "Init START", as "3,8-15".
-std::string ranksNotSeen(const Inquest& inquest) {
+std::string ranksNotSeen(const LoggedRun& logged) {
     int count = 0;
-    for (const Process* process : inquest.processes())
+    for (const Process* process : logged.processes())
         count = std::max(count, process->rankCount);
     std::set<int> seen;
-    for (const Process* process : inquest.processes())
+    for (const Process* process : logged.processes())
         if (process->rankCount == count)
             seen.insert(process->ranks.begin(), process->ranks.end());
     Names stretches;
@@ -174,44 +174,44 @@ std::string ranksNotSeen(const Inquest& inquest) {
     return join(stretches, ",");
 }
 
-void checkStuck(Inquest& inquest) {
-    const RunLog& log = inquest.book().log;
+void checkStuck(LoggedRun& logged) {
+    const RunLog& log = logged.book().log;
     // Earlier collectives of the only communicator came to an end, so lines are missing, not ranks.
     const auto hasSeveral = [](const Process* process) { return process->communicators.size() > 1; };
-    if (std::ranges::any_of(inquest.seen(Sign::Timeout), &Event::isUnderWay) &&
-        std::ranges::none_of(inquest.processes(), hasSeveral))
+    if (std::ranges::any_of(logged.seen(EventKind::Timeout), &Event::isUnderWay) &&
+        std::ranges::none_of(logged.processes(), hasSeveral))
         return;
     Finding finding{
         .rule = "init-stuck",
-        .severity = inquest.hasFailed() ? Severity::Error : Severity::Warning,
+        .severity = logged.hasFailed() ? Severity::Error : Severity::Warning,
         .message = "ranks began to join a communicator, and never finished",
         .effect = "the job hangs until every rank has joined, unless the log was cut here",
         .fix = Fix{"look at the ranks that are missing; if none is, check the firewall and `NCCL_SOCKET_IFNAME`"}};
-    if (const std::string absent = ranksNotSeen(inquest); !absent.empty())
+    if (const std::string absent = ranksNotSeen(logged); !absent.empty())
         finding.evidence.push_back(
             fmt::format("no `Init START` from ranks {}: they never got there, or their output is not here", absent));
     Names late;
-    for (const Process* process : inquest.processes())
+    for (const Process* process : logged.processes())
         if (process->showsInfo && process->rankCount == 0)
             late.push_back(process->host);
     sortUnique(late);
     if (!late.empty())
         finding.evidence.push_back(
             fmt::format("on {}, NCCL started and did not get as far", printable(foldHosts(late))));
-    for (const Process* process : log.isDeduplicated || log.overflowed ? Processes() : inquest.processes())
+    for (const Process* process : log.isDeduplicated || log.overflowed ? Processes() : logged.processes())
         for (const auto& [pointer, line] : process->unfinished)
-            if (process->rankCount > 1 && !inquest.carriedOn({.last = line.at}))
-                inquest.report(finding, *process, line).isSymptom = true;
+            if (process->rankCount > 1 && !logged.carriedOn({.last = line.at}))
+                logged.report(finding, *process, line).isSymptom = true;
 }
 
-void checkGloo(Inquest& inquest) {
-    const Events& broken = inquest.seen(Sign::GlooMesh);
-    const Events& onLoopback = inquest.seen(Sign::GlooLoopback);
+void checkGloo(LoggedRun& logged) {
+    const Events& broken = logged.seen(EventKind::GlooMesh);
+    const Events& onLoopback = logged.seen(EventKind::GlooLoopback);
     if (broken.empty() && onLoopback.empty())
         return;
     const bool isHarmless =
-        inquest.spread() == Spread::OneNode || (!onLoopback.empty() && inquest.carriedOn(*onLoopback.back()));
-    inquest.report(
+        logged.spread() == Spread::OneNode || (!onLoopback.empty() && logged.carriedOn(*onLoopback.back()));
+    logged.report(
         {.rule = "gloo-loopback",
          .severity = !broken.empty() ? Severity::Error
                      : isHarmless    ? Severity::Note
@@ -221,19 +221,19 @@ void checkGloo(Inquest& inquest) {
                         : "PyTorch's Gloo backend could not resolve the host's name, and bound to the loopback",
          .effect = "a Gloo group cannot span nodes; Gloo does not read NCCL's variables",
          .fix = Fix{"set `GLOO_SOCKET_IFNAME` to an interface that every node can reach"}},
-        inquest.seen({Sign::GlooLoopback, Sign::GlooMesh}));
+        logged.seen({EventKind::GlooLoopback, EventKind::GlooMesh}));
 }
 
 } // namespace
 
-void checkStartUp(Inquest& inquest) {
-    const Events failed = failedConnections(inquest);
-    checkNoInterface(inquest);
-    checkVirtualInterfaces(inquest);
-    checkBootstrapAddresses(inquest, failed);
-    checkConnections(inquest, failed);
-    checkStuck(inquest);
-    checkGloo(inquest);
+void checkStartUp(LoggedRun& logged) {
+    const Events failed = failedConnections(logged);
+    checkNoInterface(logged);
+    checkVirtualInterfaces(logged);
+    checkBootstrapAddresses(logged, failed);
+    checkConnections(logged, failed);
+    checkStuck(logged);
+    checkGloo(logged);
 }
 
 } // namespace weft::logs

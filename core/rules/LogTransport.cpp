@@ -107,8 +107,8 @@ std::string vendorCodesOf(const Events& events) {
     return join(codes, ", ");
 }
 
-void checkCompletions(Inquest& inquest) {
-    for (const auto& [status, events] : byCode(inquest.seen(Sign::Completion))) {
+void checkCompletions(LoggedRun& logged) {
+    for (const auto& [status, events] : byCode(logged.seen(EventKind::Completion))) {
         const Decoded decoded = decodeStatus(status);
         Finding finding{.rule = "completion-error",
                         .severity = Severity::Error,
@@ -120,24 +120,24 @@ void checkCompletions(Inquest& inquest) {
                         .fix = Fix{std::string(decoded.advice)}};
         if (const std::string codes = vendorCodesOf(events); !codes.empty())
             finding.evidence.push_back("vendor error " + codes);
-        Clue& clue = inquest.report(std::move(finding), events);
-        clue.isSymptom = status == flushed;
+        LogFinding& logFinding = logged.report(std::move(finding), events);
+        logFinding.isSymptom = status == flushed;
         for (const Event* event : events)
             if (status == retriesExceeded || status == 10 || status == 11)
-                clue.peers.push_back(event->peer);
-        sortUnique(clue.peers);
+                logFinding.peers.push_back(event->peer);
+        sortUnique(logFinding.peers);
         if (status != flushed)
-            describePattern(clue, events, inquest);
+            describePattern(logFinding, events, logged);
         if (status == 4)
-            inquest.unchecked("acs-enabled", "a log does not show ACS; `weft probe --sudo` and `weft check` do");
+            logged.unchecked("acs-enabled", "a log does not show ACS; `weft probe --sudo` and `weft check` do");
     }
 }
 
-void checkOldRdmaCore(Inquest& inquest) {
-    Events events = inquest.seen(Sign::Completion);
+void checkOldRdmaCore(LoggedRun& logged) {
+    Events events = logged.seen(EventKind::Completion);
     std::erase_if(events, [](const Event* event) { return !event->isUcx || event->vendorCode != 0x89; });
     if (!events.empty())
-        inquest.report(
+        logged.report(
             {.rule = "rdma-core-too-old",
              .message = "UCX failed with vendor error 0x89, as it does on an rdma-core older than the adapter needs",
              .effect = "UCX starts and then fails on transfer, even where NCCL's tests pass",
@@ -145,14 +145,14 @@ void checkOldRdmaCore(Inquest& inquest) {
             events);
 }
 
-void checkQueuePairs(Inquest& inquest) {
-    Events failed = inquest.seen(Sign::QpConnect);
+void checkQueuePairs(LoggedRun& logged) {
+    Events failed = logged.seen(EventKind::QpConnect);
     const bool gaveUp = !failed.empty();
-    for (const Event* retry : gaveUp ? Events() : inquest.seen(Sign::QpRetry))
-        if (!inquest.carriedOn(*retry))
+    for (const Event* retry : gaveUp ? Events() : logged.seen(EventKind::QpRetry))
+        if (!logged.carriedOn(*retry))
             failed.push_back(retry);
-    for (const Event* retry : gaveUp ? inquest.seen(Sign::QpRetry) : Events())
-        inquest.book().explained.insert(retry);
+    for (const Event* retry : gaveUp ? logged.seen(EventKind::QpRetry) : Events())
+        logged.book().explained.insert(retry);
     for (const auto& [code, events] : byCode(failed)) {
         const Decoded decoded = decodeErrno(code);
         Finding finding{.rule = "qp-connect-failed",
@@ -161,10 +161,10 @@ void checkQueuePairs(Inquest& inquest) {
                         .effect =
                             gaveUp ? "the job fails at its first transfer" : "the log ends while NCCL is still trying",
                         .fix = Fix{std::string(decoded.advice)}};
-        const Process* process = inquest.processOf(*events.front());
+        const Process* process = logged.processOf(*events.front());
         if (const SeenSetting* index = process ? process->setting("NCCL_IB_GID_INDEX") : nullptr)
             finding.evidence.push_back("`NCCL_IB_GID_INDEX` is " + printable(index->value));
-        describePattern(inquest.report(std::move(finding), events), events, inquest);
+        describePattern(logged.report(std::move(finding), events), events, logged);
     }
 }
 
@@ -184,9 +184,9 @@ std::optional<Address> localGidOf(const Event& event, const Process* process) {
     return event.localGid ? event.localGid : logged.size() == 1 ? *logged.begin() : std::nullopt;
 }
 
-Fix gidAdvice(const Inquest& inquest, const Process* process) {
+Fix gidAdvice(const LoggedRun& logged, const Process* process) {
     const bool isForced = process && process->setting("NCCL_IB_GID_INDEX");
-    const auto version = inquest.version();
+    const auto version = logged.version();
     if (version && !version->has(picksGidItself))
         return {"set `NCCL_IB_GID_INDEX` to the RoCE v2 entry of the port's address, as `show_gids` lists it; unset, "
                 "it is 0 before NCCL 2.21"};
@@ -197,21 +197,21 @@ Fix gidAdvice(const Inquest& inquest, const Process* process) {
             "index is forced"};
 }
 
-void checkGids(Inquest& inquest) {
-    for (const Event* event : inquest.seen({Sign::QpConnect, Sign::Completion})) {
-        if (event->sign == Sign::Completion && event->code != retriesExceeded)
+void checkGids(LoggedRun& logged) {
+    for (const Event* event : logged.seen({EventKind::QpConnect, EventKind::Completion})) {
+        if (event->sign == EventKind::Completion && event->code != retriesExceeded)
             continue;
-        const Process* process = inquest.processOf(*event);
+        const Process* process = logged.processOf(*event);
         const auto local = localGidOf(*event, process);
         if (!local)
             continue;
         const Address remote = event->remoteGid.value_or(*local);
-        Finding finding{.severity = Severity::Error, .fix = gidAdvice(inquest, process)};
+        Finding finding{.severity = Severity::Error, .fix = gidAdvice(logged, process)};
         const auto report = [&](const char* rule, const char* message, const char* effect) {
             finding.rule = rule;
             finding.message = message;
             finding.effect = effect;
-            inquest.report(finding, {event});
+            logged.report(finding, {event});
         };
         if (local->isZero() || remote.isZero()) {
             report("gid-empty",
@@ -221,7 +221,7 @@ void checkGids(Inquest& inquest) {
             continue;
         }
         // Link-local GIDs that had been carrying traffic share a segment, and are not what failed.
-        if ((local->isLinkLocal() || remote.isLinkLocal()) && !inquest.madeProgressBefore(event->line.at))
+        if ((local->isLinkLocal() || remote.isLinkLocal()) && !logged.madeProgressBefore(event->line.at))
             report("gid-not-routable", "the connection that failed uses a link-local GID",
                    "it cannot cross a router, so the job works inside a rack and fails across racks");
         const bool areAlike = local->isLinkLocal() == remote.isLinkLocal() && local->isV4() == remote.isV4();
@@ -231,19 +231,19 @@ void checkGids(Inquest& inquest) {
     }
 }
 
-void checkLinks(Inquest& inquest) {
+void checkLinks(LoggedRun& logged) {
     std::set<std::pair<std::string, std::string>> cameBack;
-    for (const Event* event : inquest.seen(Sign::PortUp))
+    for (const Event* event : logged.seen(EventKind::PortUp))
         cameBack.emplace(event->host, event->device);
     Events flaps;
     Events losses;
-    for (const Event* event : inquest.seen(Sign::PortDown))
+    for (const Event* event : logged.seen(EventKind::PortDown))
         (cameBack.contains({event->host, event->device}) ? flaps : losses).push_back(event);
-    const Severity severity = inquest.hasFailed() ? Severity::Error : Severity::Warning;
+    const Severity severity = logged.hasFailed() ? Severity::Error : Severity::Warning;
     const auto report = [&](const char* rule, const char* message, const Events& events) {
         if (events.empty())
             return;
-        Clue& clue = inquest.report(
+        LogFinding& logFinding = logged.report(
             {.rule = rule,
              .severity = severity,
              .message = message,
@@ -251,44 +251,44 @@ void checkLinks(Inquest& inquest) {
              .fix =
                  Fix{"check the cable, the transceiver and the switch port; `weft probe` reads the port's counters"}},
             events);
-        describePattern(clue, events, inquest);
+        describePattern(logFinding, events, logged);
     };
     report("hca-port-down", "a port went down during the run", losses);
     report("link-flap", "a port went down and came back", flaps);
-    for (const Event* event : flaps.empty() ? Events() : inquest.seen(Sign::PortUp))
-        inquest.book().explained.insert(event);
+    for (const Event* event : flaps.empty() ? Events() : logged.seen(EventKind::PortUp))
+        logged.book().explained.insert(event);
 }
 
-void checkFabricEvents(Inquest& inquest) {
-    const bool failedInTransport = !inquest.seen({Sign::Completion, Sign::QpConnect}).empty();
-    for (const Sign sign : {Sign::ManagerActivity, Sign::GidChanged}) {
-        const Events& events = inquest.seen(sign);
+void checkFabricEvents(LoggedRun& logged) {
+    const bool failedInTransport = !logged.seen({EventKind::Completion, EventKind::QpConnect}).empty();
+    for (const EventKind sign : {EventKind::ManagerActivity, EventKind::GidChanged}) {
+        const Events& events = logged.seen(sign);
         if (events.empty())
             continue;
         const bool mayBeCause = failedInTransport && !std::ranges::all_of(events, [&](const Event* event) {
-                                    return inquest.carriedOn(*event);
+                                    return logged.carriedOn(*event);
                                 });
-        inquest.report({.rule = "fabric-event",
-                        .severity = mayBeCause ? Severity::Warning : Severity::Note,
-                        .message = sign == Sign::GidChanged ? "a port's GID table changed during the run"
-                                                            : "the subnet manager was active during the run",
-                        .effect = !mayBeCause ? "none, as long as the job carries on"
-                                  : sign == Sign::GidChanged
-                                      ? "an address came or went, and connections that used it are lost"
-                                      : "routes may have changed under the job"},
-                       events);
+        logged.report({.rule = "fabric-event",
+                       .severity = mayBeCause ? Severity::Warning : Severity::Note,
+                       .message = sign == EventKind::GidChanged ? "a port's GID table changed during the run"
+                                                                : "the subnet manager was active during the run",
+                       .effect = !mayBeCause ? "none, as long as the job carries on"
+                                 : sign == EventKind::GidChanged
+                                     ? "an address came or went, and connections that used it are lost"
+                                     : "routes may have changed under the job"},
+                      events);
     }
 }
 
 } // namespace
 
-void checkTransport(Inquest& inquest) {
-    checkGids(inquest);
-    checkLinks(inquest);
-    checkFabricEvents(inquest);
-    checkOldRdmaCore(inquest);
-    checkQueuePairs(inquest);
-    checkCompletions(inquest);
+void checkTransport(LoggedRun& logged) {
+    checkGids(logged);
+    checkLinks(logged);
+    checkFabricEvents(logged);
+    checkOldRdmaCore(logged);
+    checkQueuePairs(logged);
+    checkCompletions(logged);
 }
 
 } // namespace weft::logs

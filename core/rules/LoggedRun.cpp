@@ -34,34 +34,34 @@ std::optional<double> earlier(const std::optional<double>& a, const std::optiona
 
 } // namespace
 
-void addLine(Clue& clue, const Line& line) {
-    const auto place = std::ranges::lower_bound(clue.lines, line.at, {}, &Line::at);
-    if (!line || (place != clue.lines.end() && place->at == line.at))
+void addLine(LogFinding& logFinding, const Line& line) {
+    const auto place = std::ranges::lower_bound(logFinding.lines, line.at, {}, &Line::at);
+    if (!line || (place != logFinding.lines.end() && place->at == line.at))
         return;
-    ++clue.lineCount;
-    clue.lines.insert(place, line);
-    clue.lines.resize(std::min(clue.lines.size(), mostLinesKept));
+    ++logFinding.lineCount;
+    logFinding.lines.insert(place, line);
+    logFinding.lines.resize(std::min(logFinding.lines.size(), mostLinesKept));
 }
 
-void mergeClue(Clue& into, Clue more) {
+void mergeLogFinding(LogFinding& into, LogFinding more) {
     mergeFinding(into.finding, std::move(more.finding));
     const auto lineCount = into.lineCount + more.lineCount;
     for (const Line& line : more.lines)
         addLine(into, line);
     into.lineCount = lineCount;
     into.time = earlier(into.time, more.time);
-    for (Clue& follower : more.followers) {
-        const auto same = std::ranges::find_if(into.followers, [&](const Clue& other) {
+    for (LogFinding& follower : more.followers) {
+        const auto same = std::ranges::find_if(into.followers, [&](const LogFinding& other) {
             return other.finding.rule == follower.finding.rule && other.finding.message == follower.finding.message;
         });
         if (same == into.followers.end())
             into.followers.push_back(std::move(follower));
         else
-            mergeClue(*same, std::move(follower));
+            mergeLogFinding(*same, std::move(follower));
     }
 }
 
-Inquest::Inquest(Casebook& book, Processes processes, const Events& events)
+LoggedRun::LoggedRun(LogContext& book, Processes processes, const Events& events)
     : m_book(book), m_processes(std::move(processes)) {
     for (const Process* process : m_processes) {
         addNames(m_hosts, {process->host});
@@ -78,7 +78,7 @@ Inquest::Inquest(Casebook& book, Processes processes, const Events& events)
     m_spread = findSpread();
 }
 
-Spread Inquest::findSpread() const {
+Spread LoggedRun::findSpread() const {
     int nodes = 0;
     int rankCount = 0;
     std::set<int> ranks;
@@ -92,30 +92,30 @@ Spread Inquest::findSpread() const {
     return nodes == 1 || (rankCount > 0 && std::ssize(ranks) >= rankCount) ? Spread::OneNode : Spread::Unknown;
 }
 
-const GpuModel& gpuModelOf(const Inquest& inquest, const Process& process) {
-    const NodeNics* nics = process.gpu.empty() ? inquest.nicsOf(process.host) : nullptr;
+const GpuModel& gpuModelOf(const LoggedRun& logged, const Process& process) {
+    const NodeNics* nics = process.gpu.empty() ? logged.nicsOf(process.host) : nullptr;
     return nics && !items(nics->node->gpus).empty() ? weft::gpuModelOf(nics->node->gpus->front())
                                                     : gpuModelNamed(process.gpu);
 }
 
-std::optional<Version> Inquest::version() const {
-    return seen(Sign::Version).empty() ? std::nullopt : Version::parse(seen(Sign::Version).front()->detail);
+std::optional<Version> LoggedRun::version() const {
+    return seen(EventKind::Version).empty() ? std::nullopt : Version::parse(seen(EventKind::Version).front()->detail);
 }
 
-const Events& Inquest::seen(Sign sign) const {
+const Events& LoggedRun::seen(EventKind sign) const {
     static const Events none;
     const auto found = m_events.find(sign);
     return found == m_events.end() ? none : found->second;
 }
 
-Events Inquest::seen(std::initializer_list<Sign> signs) const {
+Events LoggedRun::seen(std::initializer_list<EventKind> signs) const {
     Events all;
-    for (const Sign sign : signs)
+    for (const EventKind sign : signs)
         all.insert(all.end(), seen(sign).begin(), seen(sign).end());
     return all;
 }
 
-Events Inquest::seenOn(const Process& process, Sign sign) const {
+Events LoggedRun::seenOn(const Process& process, EventKind sign) const {
     Events own;
     for (const Event* event : seen(sign))
         if (event->process < 0 ? event->host.empty() || event->host == process.host : processOf(*event) == &process)
@@ -123,29 +123,30 @@ Events Inquest::seenOn(const Process& process, Sign sign) const {
     return own;
 }
 
-const Process* Inquest::processOf(const Event& event) const {
+const Process* LoggedRun::processOf(const Event& event) const {
     return event.process < 0 ? nullptr : &m_book.log.processes[static_cast<std::size_t>(event.process)];
 }
 
-const NodeNics* Inquest::nicsOf(std::string_view host) const {
+const NodeNics* LoggedRun::nicsOf(std::string_view host) const {
     const auto found = m_book.nodes.find(host);
     return found == m_book.nodes.end() ? nullptr : &m_book.fabric.of(*found->second);
 }
 
-bool Inquest::hasFailed() const {
-    constexpr Sign fatal[] = {Sign::Failure,        Sign::Timeout,      Sign::Completion,    Sign::QpConnect,
-                              Sign::ConnectFailed,  Sign::SizeMismatch, Sign::GlooMesh,      Sign::NetworkMissing,
-                              Sign::LinkLayerClash, Sign::VersionClash, Sign::UcxUnreachable};
-    return std::ranges::any_of(fatal, [this](Sign sign) { return m_events.contains(sign); }) ||
-           m_events.contains(Sign::OutOfMemory) || (m_events.contains(Sign::TimeLimit) && !madeProgress());
+bool LoggedRun::hasFailed() const {
+    constexpr EventKind fatal[] = {EventKind::Failure,      EventKind::Timeout,        EventKind::Completion,
+                                   EventKind::QpConnect,    EventKind::ConnectFailed,  EventKind::SizeMismatch,
+                                   EventKind::GlooMesh,     EventKind::NetworkMissing, EventKind::LinkLayerClash,
+                                   EventKind::VersionClash, EventKind::UcxUnreachable};
+    return std::ranges::any_of(fatal, [this](EventKind sign) { return m_events.contains(sign); }) ||
+           m_events.contains(EventKind::OutOfMemory) || (m_events.contains(EventKind::TimeLimit) && !madeProgress());
 }
 
-bool Inquest::madeProgress() const {
+bool LoggedRun::madeProgress() const {
     return std::ranges::any_of(
         m_files, [this](int file) { return m_book.log.files[static_cast<std::size_t>(file)].lastProgress > 0; });
 }
 
-bool Inquest::madeProgressBefore(Position at) const {
+bool LoggedRun::madeProgressBefore(Position at) const {
     const int first = m_book.log.files[static_cast<std::size_t>(at.file)].firstProgress;
     // In a file of several runs, the progress may be an earlier one's.
     const auto beganBefore = [&](const Process* process) { return process->first.at < Position{at.file, first}; };
@@ -153,49 +154,49 @@ bool Inquest::madeProgressBefore(Position at) const {
                       : first < at.number && (m_book.log.jobs == 1 || std::ranges::any_of(m_processes, beganBefore));
 }
 
-bool Inquest::carriedOn(const Event& event) const {
+bool LoggedRun::carriedOn(const Event& event) const {
     const Process* process = processOf(event);
     const int last = m_book.log.files[static_cast<std::size_t>(event.last.file)].lastProgress;
     return (process && process->milestone > event.last) ||
            (last == 0 ? madeProgress() && !hasFailed() : last > event.last.number);
 }
 
-Clue& Inquest::clueFor(Finding finding) {
+LogFinding& LoggedRun::clueFor(Finding finding) {
     constexpr std::size_t mostOfOneRule = 16;
     auto& byMessage = m_cluesByRule[finding.rule];
     if (byMessage.size() >= mostOfOneRule && !byMessage.contains(finding.message))
         finding.message = "further findings of this kind";
-    const auto [known, isNew] = byMessage.try_emplace(finding.message, m_clues.size());
+    const auto [known, isNew] = byMessage.try_emplace(finding.message, m_logFindings.size());
     if (isNew)
-        return m_clues.emplace_back(Clue{std::move(finding)});
-    Clue& clue = m_clues[known->second];
-    mergeFinding(clue.finding, std::move(finding));
-    return clue;
+        return m_logFindings.emplace_back(LogFinding{std::move(finding)});
+    LogFinding& logFinding = m_logFindings[known->second];
+    mergeFinding(logFinding.finding, std::move(finding));
+    return logFinding;
 }
 
-Clue& Inquest::report(Finding finding, const Events& events) {
-    Clue& clue = clueFor(std::move(finding));
+LogFinding& LoggedRun::report(Finding finding, const Events& events) {
+    LogFinding& logFinding = clueFor(std::move(finding));
     for (const Event* event : events) {
-        addNames(clue.finding.nodes, {event->host});
-        if (!event->device.empty() && event->sign != Sign::Version)
-            addDistinct(clue.finding.devices, {event->device}, 64);
-        const auto counted = clue.lineCount;
-        addLine(clue, event->line);
-        clue.lineCount += clue.lineCount > counted ? event->count - 1 : 0;
-        clue.time = earlier(clue.time, event->time);
+        addNames(logFinding.finding.nodes, {event->host});
+        if (!event->device.empty() && event->sign != EventKind::Version)
+            addDistinct(logFinding.finding.devices, {event->device}, 64);
+        const auto counted = logFinding.lineCount;
+        addLine(logFinding, event->line);
+        logFinding.lineCount += logFinding.lineCount > counted ? event->count - 1 : 0;
+        logFinding.time = earlier(logFinding.time, event->time);
         m_book.explained.insert(event);
     }
-    return clue;
+    return logFinding;
 }
 
-Clue& Inquest::report(Finding finding, const Process& process, const Line& line) {
-    Clue& clue = clueFor(std::move(finding));
-    addNames(clue.finding.nodes, {process.host});
-    addLine(clue, line);
-    return clue;
+LogFinding& LoggedRun::report(Finding finding, const Process& process, const Line& line) {
+    LogFinding& logFinding = clueFor(std::move(finding));
+    addNames(logFinding.finding.nodes, {process.host});
+    addLine(logFinding, line);
+    return logFinding;
 }
 
-void Inquest::unchecked(const std::string& rule, const std::string& reason) {
+void LoggedRun::unchecked(const std::string& rule, const std::string& reason) {
     if (const Unchecked entry{rule, reason}; !contains(m_book.unchecked, entry))
         m_book.unchecked.push_back(entry);
 }

@@ -29,9 +29,9 @@ bool isScriptsOwn(const Job& job, const std::string& name) {
            codeMentions(job, "$(" + name + ")");
 }
 
-void checkUnknownVariable(const Trial& trial, Reporter& reporter) {
-    std::vector<const Setting*> settings(trial.settings().begin(), trial.settings().end());
-    for (const Setting& setting : trial.job().settings)
+void checkUnknownVariable(const PredictedJob& predicted, Reporter& reporter) {
+    std::vector<const Setting*> settings(predicted.settings().begin(), predicted.settings().end());
+    for (const Setting& setting : predicted.job().settings)
         if (setting.operation == Operation::Set && setting.reach == Reach::EveryRank && !setting.value)
             settings.push_back(&setting);
     for (const Setting* setting : settings) {
@@ -39,18 +39,19 @@ void checkUnknownVariable(const Trial& trial, Reporter& reporter) {
         if (findVariable(name))
             continue;
         auto meant = didYouMean(name);
-        if (hasLibraryPrefix(name) ? !meant && isScriptsOwn(trial.job(), name) : !meant || !isMisspelling(name, *meant))
+        if (hasLibraryPrefix(name) ? !meant && isScriptsOwn(predicted.job(), name)
+                                   : !meant || !isMisspelling(name, *meant))
             continue;
         // The catalog lacks the names of closed plugins, and some of RCCL's newest.
         const bool mayBeUnlisted =
-            name.starts_with("RCCL_") || pluginSign(trial.environments().front()) >= PluginSign::Intended;
+            name.starts_with("RCCL_") || pluginSign(predicted.environments().front()) >= PluginSign::Intended;
         Finding finding{
             .severity = !meant && mayBeUnlisted ? Severity::Note : Severity::Warning,
             .message = fmt::format("nothing that Weft knows of reads {}", quote(name)),
             .where = setting->nameSpan,
             .effect = "the setting is ignored, with no message",
         };
-        if (meant && !trial.job().setting(*meant))
+        if (meant && !predicted.job().setting(*meant))
             finding.fix = Fix{fmt::format("did you mean {}?", quote(*meant)), {{Change::Kind::Rename, name, *meant}}};
         else
             finding.fix = fixByRemoving(name);
@@ -58,14 +59,14 @@ void checkUnknownVariable(const Trial& trial, Reporter& reporter) {
     }
 }
 
-void checkVariableVersion(const Trial& trial, Reporter& reporter) {
-    for (const Setting* setting : trial.settings()) {
+void checkVariableVersion(const PredictedJob& predicted, Reporter& reporter) {
+    for (const Setting* setting : predicted.settings()) {
         const Variable* variable = findVariable(setting->name);
         if (!variable || variable->library != "NCCL")
             continue;
         const auto first = Version::parse(variable->firstVersion);
         const auto last = Version::parse(variable->lastVersion);
-        const Version nccl = trial.nccl();
+        const Version nccl = predicted.nccl();
         const bool isTooNew = first && nccl.before(first->series, first->release);
         if (!isTooNew && !(last && nccl.atLeast(last->series, last->release + 1)))
             continue;

@@ -23,11 +23,11 @@ Finding rdmaDisabledFinding(const View& view, Severity severity) {
             .fix = fixByRemoving(name)};
 }
 
-void checkRdmaDisabled(const Trial& trial, Reporter& reporter) {
-    const Severity unlessProven = trial.isMultiNode() ? Severity::Warning : Severity::Note;
-    if (!trial.hasNodes() && turnsRdmaOff(trial.environments().front()) && !trial.isSingleNode())
-        reporter.add(rdmaDisabledFinding(trial.environments().front(), unlessProven));
-    for (const Rank& rank : trial.ranks()) {
+void checkRdmaDisabled(const PredictedJob& predicted, Reporter& reporter) {
+    const Severity unlessProven = predicted.isMultiNode() ? Severity::Warning : Severity::Note;
+    if (!predicted.hasNodes() && turnsRdmaOff(predicted.environments().front()) && !predicted.isSingleNode())
+        reporter.add(rdmaDisabledFinding(predicted.environments().front(), unlessProven));
+    for (const Rank& rank : predicted.ranks()) {
         const auto& network = rank.choices.network;
         const bool usesPluginAnyway = network.chosen() && network.value != "Socket";
         if (!turnsRdmaOff(rank.view) || usesPluginAnyway || rank.nics->hasRdmaHardware() == false)
@@ -35,8 +35,8 @@ void checkRdmaDisabled(const Trial& trial, Reporter& reporter) {
         const bool hasLiveRail =
             std::ranges::any_of(rank.nics->rails(), [](const Nic* nic) { return nic->isUp() != false; });
         Finding finding = rdmaDisabledFinding(rank.view, unlessProven);
-        if ((trial.isMultiNode() && hasLiveRail) || network.fails())
-            finding = withLossOfRdma(std::move(finding), trial, rank);
+        if ((predicted.isMultiNode() && hasLiveRail) || network.fails())
+            finding = withLossOfRdma(std::move(finding), predicted, rank);
         reporter.add(std::move(finding), rank);
     }
 }
@@ -47,10 +47,10 @@ bool namesAnotherPlugin(const View& view) {
            !view.variable("LD_LIBRARY_PATH");
 }
 
-void checkProvider(const Trial& trial, Reporter& reporter) {
-    const Technology technology = trial.fabric().technology;
+void checkProvider(const PredictedJob& predicted, Reporter& reporter) {
+    const Technology technology = predicted.fabric().technology;
     const std::string_view wanted = technology == Technology::Efa ? "efa" : "cxi";
-    for (const View& view : trial.environments()) {
+    for (const View& view : predicted.environments()) {
         const std::string* text = view.text("FI_PROVIDER");
         if (technology < Technology::Slingshot || !text || text->empty())
             continue;
@@ -67,20 +67,20 @@ void checkProvider(const Trial& trial, Reporter& reporter) {
     }
 }
 
-void checkPluginMissing(const Trial& trial, Reporter& reporter) {
-    for (const Rank& rank : trial.ranks()) {
+void checkPluginMissing(const PredictedJob& predicted, Reporter& reporter) {
+    for (const Rank& rank : predicted.ranks()) {
         const bool isRequired = asksForPluginNetwork(rank.view);
         if (!isRequired && (!needsLibfabric(rank.node()) || turnsRdmaOff(rank.view)))
             continue;
         const PluginSign sign = pluginSign(rank.view);
         const std::string what = isRequired ? fmt::format("`NCCL_NET={}`", printable(*rank.view.text("NCCL_NET")))
-                                            : std::string(nameOf(trial.fabric().technology));
+                                            : std::string(nameOf(predicted.fabric().technology));
         if (sign == PluginSign::SwitchedOff) {
             reporter.add(
                 withLossOfRdma({.message = fmt::format("`NCCL_NET_PLUGIN` turns off the plugin that {} needs", what),
                                 .where = spanOf(rank.view, "NCCL_NET_PLUGIN"),
                                 .fix = fixByRemoving("NCCL_NET_PLUGIN")},
-                               trial, rank),
+                               predicted, rank),
                 rank);
         } else if (sign == PluginSign::NotOnNode) {
             reporter.add(
@@ -103,8 +103,8 @@ void checkPluginMissing(const Trial& trial, Reporter& reporter) {
                 &rank);
         }
     }
-    const View& view = trial.environments().front();
-    if (!trial.hasNodes() && asksForPluginNetwork(view) && pluginSign(view) == PluginSign::SwitchedOff)
+    const View& view = predicted.environments().front();
+    if (!predicted.hasNodes() && asksForPluginNetwork(view) && pluginSign(view) == PluginSign::SwitchedOff)
         reporter.add({.severity = Severity::Error,
                       .message = "`NCCL_NET_PLUGIN` turns off the plugin that `NCCL_NET` asks for",
                       .where = spanOf(view, "NCCL_NET_PLUGIN"),
@@ -113,12 +113,12 @@ void checkPluginMissing(const Trial& trial, Reporter& reporter) {
 }
 
 // Where the fabric cannot do without the plugin, its absence is plugin-missing.
-void checkPluginOnSomeNodes(const Trial& trial, Reporter& reporter) {
+void checkPluginOnSomeNodes(const PredictedJob& predicted, Reporter& reporter) {
     const auto loadsPlugin = [](const Rank& rank) {
         return pluginSign(rank.view) == PluginSign::OnNode && !asksForBuiltInNetwork(rank.view);
     };
-    const auto other = std::ranges::find_if(trial.ranks(), loadsPlugin);
-    for (const Rank& rank : other != trial.ranks().end() ? trial.ranks() : std::span<const Rank>())
+    const auto other = std::ranges::find_if(predicted.ranks(), loadsPlugin);
+    for (const Rank& rank : other != predicted.ranks().end() ? predicted.ranks() : std::span<const Rank>())
         if (pluginSign(rank.view) == PluginSign::NotOnNode && rank.choices.network.value == "IB" &&
             !asksForPluginNetwork(rank.view))
             reporter.add({.message = "other nodes have a network plugin that these lack",
@@ -129,11 +129,11 @@ void checkPluginOnSomeNodes(const Trial& trial, Reporter& reporter) {
                                      quote(other->node().library("plugin")->path.value_or("one"))));
 }
 
-void checkSharp(const Trial& trial, Reporter& reporter) {
-    for (const View& view : trial.environments()) {
+void checkSharp(const PredictedJob& predicted, Reporter& reporter) {
+    for (const View& view : predicted.environments()) {
         if (view.integer("NCCL_COLLNET_ENABLE") != 1)
             continue;
-        const bool isOnRoce = trial.fabric().technology == Technology::Roce;
+        const bool isOnRoce = predicted.fabric().technology == Technology::Roce;
         const bool forcesBuiltIn = asksForBuiltInNetwork(view);
         const char* cause = forcesBuiltIn ? "NCCL_NET" : "NCCL_NET_PLUGIN";
         if (isOnRoce || forcesBuiltIn || pluginSign(view) == PluginSign::SwitchedOff)
@@ -150,8 +150,8 @@ void checkSharp(const Trial& trial, Reporter& reporter) {
     }
 }
 
-void checkVerbsLibrary(const Trial& trial, Reporter& reporter) {
-    for (const Rank& rank : trial.ranks()) {
+void checkVerbsLibrary(const PredictedJob& predicted, Reporter& reporter) {
+    for (const Rank& rank : predicted.ranks()) {
         const Node& node = rank.node();
         if (rank.choices.network.value != "IB" || !rank.view.seesNodeFiles || !node.libraries ||
             node.library("verbs") || node.seen.via == "import" || !node.seen.via)
@@ -165,8 +165,8 @@ void checkVerbsLibrary(const Trial& trial, Reporter& reporter) {
     }
 }
 
-void checkSocketFallback(const Trial& trial, Reporter& reporter) {
-    for (const Rank& rank : trial.ranks()) {
+void checkSocketFallback(const PredictedJob& predicted, Reporter& reporter) {
+    for (const Rank& rank : predicted.ranks()) {
         const auto& network = rank.choices.network;
         if (network.outcome == Outcome::Unknown)
             reporter.unchecked(network.reason, &rank);
@@ -175,19 +175,20 @@ void checkSocketFallback(const Trial& trial, Reporter& reporter) {
             continue;
         const auto usesIb = [](const Rank& other) { return other.choices.network.value == "IB"; };
         const bool isOddOneOut =
-            !(rank.node().gpus && rank.node().gpus->empty()) && std::ranges::any_of(trial.ranks(), usesIb);
-        const bool needsNoCable = !trial.isMultiNode() && rank.nics->family && rank.nics->family->rails.isOptional &&
-                                  rank.nics->rails().empty() && !rank.nics->nics.empty();
+            !(rank.node().gpus && rank.node().gpus->empty()) && std::ranges::any_of(predicted.ranks(), usesIb);
+        const bool needsNoCable = !predicted.isMultiNode() && rank.nics->family &&
+                                  rank.nics->family->rails.isOptional && rank.nics->rails().empty() &&
+                                  !rank.nics->nics.empty();
         if ((rank.nics->hasRdmaHardware() != true && !isOddOneOut) || needsNoCable)
             continue;
-        reporter.add(
-            {.severity = isOddOneOut || (trial.isMultiNode() && trial.hasJob()) ? Severity::Error : Severity::Warning,
-             .message =
-                 "traffic between nodes will go over TCP: " + (trial.hasJob() ? network.reason : "no rail is usable"),
-             .effect = isOddOneOut ? "the other nodes use RDMA, so the job will hang or crash"
-                                   : "a small fraction of the fabric's bandwidth, with no error to say so",
-             .consequences = isOddOneOut ? Names{"plugin-mismatch"} : Names{}},
-            rank);
+        reporter.add({.severity = isOddOneOut || (predicted.isMultiNode() && predicted.hasJob()) ? Severity::Error
+                                                                                                 : Severity::Warning,
+                      .message = "traffic between nodes will go over TCP: " +
+                                 (predicted.hasJob() ? network.reason : "no rail is usable"),
+                      .effect = isOddOneOut ? "the other nodes use RDMA, so the job will hang or crash"
+                                            : "a small fraction of the fabric's bandwidth, with no error to say so",
+                      .consequences = isOddOneOut ? Names{"plugin-mismatch"} : Names{}},
+                     rank);
     }
 }
 
@@ -212,8 +213,8 @@ std::optional<std::string> whyStartFails(const Rank& rank) {
     return whyFusionFails(rank.view, choices);
 }
 
-void checkStartFails(const Trial& trial, Reporter& reporter) {
-    for (const Rank& rank : trial.ranks())
+void checkStartFails(const PredictedJob& predicted, Reporter& reporter) {
+    for (const Rank& rank : predicted.ranks())
         if (const auto why = reporter.hasError(rank) ? std::nullopt : whyStartFails(rank))
             reporter.add({.severity = Severity::Error, .message = "NCCL will fail to start: " + *why}, rank);
 }

@@ -53,16 +53,16 @@ Finding portDownFinding(const Nic& nic, Severity severity) {
     };
 }
 
-void checkPortDown(const Trial& trial, Reporter& reporter) {
+void checkPortDown(const PredictedJob& predicted, Reporter& reporter) {
     std::set<std::pair<std::string_view, int>> upSomewhere;
     std::set<int> railsUpSomewhere;
-    for (const Rank& rank : trial.ranks()) {
+    for (const Rank& rank : predicted.ranks()) {
         forEachNicInUse(rank, [&](const Nic& nic) {
             upSomewhere.emplace(nic.name, nic.port ? nic.port->number : 0);
             railsUpSomewhere.insert(nic.rail);
         });
     }
-    for (const Rank& rank : trial.ranks()) {
+    for (const Rank& rank : predicted.ranks()) {
         if (turnsRdmaOff(rank.view))
             continue;
         if (!rank.choices.portDoubt.empty())
@@ -89,7 +89,7 @@ void checkPortDown(const Trial& trial, Reporter& reporter) {
             if (!isRail)
                 finding.where = spanOf(rank.view, "NCCL_IB_HCA");
             if (hasNoLiveRail && nic.technology != Technology::Efa)
-                finding = withLossOfRdma(std::move(finding), trial, rank);
+                finding = withLossOfRdma(std::move(finding), predicted, rank);
             reporter.add(std::move(finding), rank, stateOf(nic));
         }
     }
@@ -98,26 +98,27 @@ void checkPortDown(const Trial& trial, Reporter& reporter) {
 // Reports, for each rank, the NICs in use whose `fact` is not the usual one. The usual one is the rails', if any
 // is in use; ports of another link layer are left to the rule about link layers.
 template <class Fact, class Describe>
-void reportOddNics(const Trial& trial, Reporter& reporter, Fact fact, const char* unseen, Describe describe) {
+void reportOddNics(const PredictedJob& predicted, Reporter& reporter, Fact fact, const char* unseen,
+                   Describe describe) {
     using Value = typename std::invoke_result_t<Fact, const Nic&>::value_type;
     Tally<Value> all;
     std::optional<Tally<Value>> ofRails;
-    for (const Rank& rank : trial.ranks()) {
+    for (const Rank& rank : predicted.ranks()) {
         forEachNicInUse(rank, [&](const Nic& nic) {
             const auto value = fact(nic);
             if (value)
                 all.add(*value);
             if (value && nic.role == Role::Compute)
                 (ofRails ? *ofRails : ofRails.emplace()).add(*value);
-            if (!value && nic.technology == trial.fabric().technology)
+            if (!value && nic.technology == predicted.fabric().technology)
                 reporter.unchecked(unseen, &rank);
         });
     }
     if (!all.isMixed())
         return;
     const Value usual = ofRails ? ofRails->usual() : all.usual();
-    Lazy fix([&] { return fixToRails(trial); });
-    for (const Rank& rank : trial.ranks()) {
+    Lazy fix([&] { return fixToRails(predicted); });
+    for (const Rank& rank : predicted.ranks()) {
         std::map<std::pair<Value, bool>, Names> odd;
         forEachNicInUse(rank, [&](const Nic& nic) {
             if (const auto value = fact(nic); value && *value != usual)
@@ -145,12 +146,12 @@ bool noGpuIsGiven(const Rank& rank, const Names& names) {
     return file && !file->empty() && std::ranges::none_of(rank.nics->nics, isRail);
 }
 
-void checkMixedLinkLayer(const Trial& trial, Reporter& reporter) {
+void checkMixedLinkLayer(const PredictedJob& predicted, Reporter& reporter) {
     const auto linkLayer = [](const Nic& nic) {
         return nic.technology == Technology::Unknown ? std::nullopt : std::optional(nic.technology);
     };
     reportOddNics(
-        trial, reporter, linkLayer, "the link layers were not seen; `ibv_devinfo` shows them",
+        predicted, reporter, linkLayer, "the link layers were not seen; `ibv_devinfo` shows them",
         [](const Rank& rank, const Names& names, Technology odd, Technology usual) {
             const bool isIdle = noGpuIsGiven(rank, names);
             return Finding{
@@ -165,11 +166,11 @@ void checkMixedLinkLayer(const Trial& trial, Reporter& reporter) {
         });
 }
 
-void checkRateMismatch(const Trial& trial, Reporter& reporter) {
+void checkRateMismatch(const PredictedJob& predicted, Reporter& reporter) {
     const auto rate = [&](const Nic& nic) {
-        return nic.technology == trial.fabric().technology ? nic.rate() : std::nullopt;
+        return nic.technology == predicted.fabric().technology ? nic.rate() : std::nullopt;
     };
-    reportOddNics(trial, reporter, rate, "the link rates were not seen; `ibstat` shows them",
+    reportOddNics(predicted, reporter, rate, "the link rates were not seen; `ibstat` shows them",
                   [](const Rank&, const Names& names, double odd, double usual) {
                       return Finding{
                           .message = fmt::format("{} {} at {} Gb/s, while the other ports in use are at {}",
@@ -180,16 +181,16 @@ void checkRateMismatch(const Trial& trial, Reporter& reporter) {
                   });
 }
 
-void checkMtuMismatch(const Trial& trial, Reporter& reporter) {
+void checkMtuMismatch(const PredictedJob& predicted, Reporter& reporter) {
     const auto mtu = [&](const Nic& nic) {
-        return nic.technology == trial.fabric().technology ? nic.rdmaMtu() : std::nullopt;
+        return nic.technology == predicted.fabric().technology ? nic.rdmaMtu() : std::nullopt;
     };
-    const auto& nccl = trial.job().nccl;
+    const auto& nccl = predicted.job().nccl;
     const bool mayFail = !nccl || nccl->has(takesPeersMtu);
-    if (trial.fabric().technology == Technology::Efa)
+    if (predicted.fabric().technology == Technology::Efa)
         return;
     reportOddNics(
-        trial, reporter, mtu, "the active MTUs were not seen; `ibv_devinfo` shows them",
+        predicted, reporter, mtu, "the active MTUs were not seen; `ibv_devinfo` shows them",
         [mayFail](const Rank&, const Names& names, int odd, int usual) {
             return Finding{
                 .severity = mayFail ? Severity::Error : Severity::Warning,
@@ -222,12 +223,12 @@ void reportFewerThanWhole(const Rank& rank, std::ptrdiff_t present, Reporter& re
         rank);
 }
 
-void checkRailMissing(const Trial& trial, Reporter& reporter) {
-    const int railCount = static_cast<int>(trial.fabric().rails.size());
+void checkRailMissing(const PredictedJob& predicted, Reporter& reporter) {
+    const int railCount = static_cast<int>(predicted.fabric().rails.size());
     std::size_t fullNodes = 0;
-    for (const Rank& rank : trial.ranks())
+    for (const Rank& rank : predicted.ranks())
         fullNodes += rank.nics->expectedRails == railCount ? 1 : 0;
-    for (const Rank& rank : trial.ranks()) {
+    for (const Rank& rank : predicted.ranks()) {
         const Node& node = rank.node();
         const auto present = std::ranges::count(rank.nics->nics, Role::Compute, &Nic::role);
         // A node with GPUs and no NIC at all belongs to no build, and is held to the others.

@@ -70,7 +70,8 @@ private:
 
 } // namespace
 
-Trial::Trial(const Job* job, const Cluster* cluster) : m_job(job ? job : &m_standIn), m_nodeCount(nodeCountOf(*m_job)) {
+PredictedJob::PredictedJob(const Job* job, const Cluster* cluster)
+    : m_job(job ? job : &m_standIn), m_nodeCount(nodeCountOf(*m_job)) {
     if (cluster)
         predictRanks(*cluster);
     if (m_ranks.empty())
@@ -78,7 +79,7 @@ Trial::Trial(const Job* job, const Cluster* cluster) : m_job(job ? job : &m_stan
     collectSettings();
 }
 
-void Trial::predictRanks(const Cluster& cluster) {
+void PredictedJob::predictRanks(const Cluster& cluster) {
     m_fabric = surveyFabric(cluster);
     Resolver resolver(*m_job);
     RailSettings railSettings(m_fabric);
@@ -95,7 +96,7 @@ void Trial::predictRanks(const Cluster& cluster) {
     }
 }
 
-void Trial::collectSettings() {
+void PredictedJob::collectSettings() {
     const auto& all = m_job->settings;
     std::map<std::string_view, Layer> settled; // names that a later setting fixes on every node
     for (auto setting = all.rbegin(); setting != all.rend(); ++setting) {

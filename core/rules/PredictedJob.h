@@ -16,12 +16,12 @@ struct Rank {
 };
 
 // Everything that rules may look at: one job, predicted on each of its nodes.
-class Trial {
+class PredictedJob {
 public:
     // Without a job, the trial is of a stand-in that asks for exactly the compute rails.
-    Trial(const Job* job, const Cluster* cluster);
-    Trial(const Trial&) = delete;
-    Trial& operator=(const Trial&) = delete;
+    PredictedJob(const Job* job, const Cluster* cluster);
+    PredictedJob(const PredictedJob&) = delete;
+    PredictedJob& operator=(const PredictedJob&) = delete;
 
     const Job& job() const { return *m_job; }
     bool hasJob() const { return m_job != &m_standIn; }

@@ -7,8 +7,8 @@
 namespace weft {
 namespace {
 
-template <class Visit> void forEachRoceNic(const Trial& trial, Visit visit) {
-    for (const Rank& rank : trial.ranks())
+template <class Visit> void forEachRoceNic(const PredictedJob& predicted, Visit visit) {
+    for (const Rank& rank : predicted.ranks())
         for (const PortChoice& choice : rank.choices.ports)
             if (const Nic& nic = rank.nicOf(*choice.port); nic.technology == Technology::Roce)
                 visit(rank, nic, nic.netdev && nic.netdev->qos ? &*nic.netdev->qos : nullptr);
@@ -30,14 +30,15 @@ bool isLossless(const Qos& qos, std::int64_t trafficClass) {
 
 bool isUsualDscp(std::optional<std::int64_t> value) { return contains(std::array{24, 26, 46, 48}, value); }
 
-void checkTrafficClassIsDscp(const Trial& trial, Reporter& reporter) {
-    for (const Setting* setting : trial.settings()) {
+void checkTrafficClassIsDscp(const PredictedJob& predicted, Reporter& reporter) {
+    for (const Setting* setting : predicted.settings()) {
         const auto value = integerAsNcclReads(*setting->value);
         if ((setting->name != "NCCL_IB_TC" && setting->name != "UCX_IB_TRAFFIC_CLASS") || !isUsualDscp(value))
             continue;
-        bool fitsTheNodes = trial.fabric().technology == Technology::InfiniBand;
-        forEachRoceNic(
-            trial, [&](const Rank&, const Nic&, const Qos* qos) { fitsTheNodes |= qos && isLossless(*qos, *value); });
+        bool fitsTheNodes = predicted.fabric().technology == Technology::InfiniBand;
+        forEachRoceNic(predicted, [&](const Rank&, const Nic&, const Qos* qos) {
+            fitsTheNodes |= qos && isLossless(*qos, *value);
+        });
         if (!fitsTheNodes)
             reporter.add({
                 .message = fmt::format("{} is {}, which looks like a DSCP but gives DSCP {}", quote(setting->name),
@@ -59,9 +60,9 @@ Fix fixToLosslessClass(const Qos& qos) {
     return fixBySetting("confirm with the network team a class that has PFC", "NCCL_IB_TC", std::to_string(chosen));
 }
 
-void checkTrafficClassWithoutPfc(const Trial& trial, Reporter& reporter) {
+void checkTrafficClassWithoutPfc(const PredictedJob& predicted, Reporter& reporter) {
     constexpr const char* qosNotSeen = "the ports' QoS settings were not seen; `mlnx_qos -i INTERFACE` shows them";
-    forEachRoceNic(trial, [&](const Rank& rank, const Nic& nic, const Qos* qos) {
+    forEachRoceNic(predicted, [&](const Rank& rank, const Nic& nic, const Qos* qos) {
         const View& view = rank.view;
         if (!qos || !qos->pfcPriorities || !qos->trust)
             return reporter.unchecked(qosNotSeen, &rank);
@@ -97,7 +98,7 @@ std::string qosSummary(const Qos& qos) {
                        priorities(qos.pfcPriorities), priorities(qos.ecnPriorities));
 }
 
-void checkQosDiffers(const Trial& trial, Reporter& reporter) {
+void checkQosDiffers(const PredictedJob& predicted, Reporter& reporter) {
     struct Kind {
         const Qos* qos;
         std::optional<int> forcedClass;
@@ -112,7 +113,7 @@ void checkQosDiffers(const Trial& trial, Reporter& reporter) {
         }
     };
     std::vector<Kind> kinds;
-    forEachRoceNic(trial, [&](const Rank&, const Nic& nic, const Qos* qos) {
+    forEachRoceNic(predicted, [&](const Rank&, const Nic& nic, const Qos* qos) {
         if (!qos || nic.role != Role::Compute)
             return;
         const auto same = std::ranges::find_if(
@@ -122,7 +123,7 @@ void checkQosDiffers(const Trial& trial, Reporter& reporter) {
     if (kinds.size() < 2)
         return;
     const Kind& usual = *std::ranges::max_element(kinds, {}, &Kind::ports);
-    forEachRoceNic(trial, [&](const Rank& rank, const Nic& nic, const Qos* qos) {
+    forEachRoceNic(predicted, [&](const Rank& rank, const Nic& nic, const Qos* qos) {
         if (!qos || nic.role != Role::Compute || !usual.differsFrom(*qos, nic.port->trafficClass))
             return;
         const std::string summary = qosSummary(*qos);

@@ -36,7 +36,7 @@ void Reporter::add(const Finding& finding) {
         return line.nameSpan == finding.where || line.valueSpan == finding.where;
     };
     bool isNodesOwn = false;
-    for (const Rank& rank : m_trial.ranks()) {
+    for (const Rank& rank : m_predicted.ranks()) {
         if (finding.where && std::ranges::any_of(rank.view.environment->fromNodeFiles, isItsLine)) {
             record(finding, &rank, {});
             isNodesOwn = true;
@@ -49,9 +49,9 @@ void Reporter::add(const Finding& finding) {
 void Reporter::record(Finding finding, const Rank* rank, const std::string& seen) {
     if (finding.rule.empty())
         finding.rule = m_rule->text.id;
-    if (!m_trial.hasJob() && finding.fix && !finding.fix->changes.empty())
+    if (!m_predicted.hasJob() && finding.fix && !finding.fix->changes.empty())
         finding.fix.reset();
-    if (m_rule->betweenNodes && m_trial.isSingleNode() && !(rank && rank->choices.network.fails())) {
+    if (m_rule->betweenNodes && m_predicted.isSingleNode() && !(rank && rank->choices.network.fails())) {
         finding.severity = Severity::Note;
         finding.effect = "none while the job stays on one node";
     }
@@ -96,7 +96,7 @@ void Reporter::record(Finding finding, const Rank* rank, const std::string& seen
 }
 
 void Reporter::unchecked(const std::string& reason, const Rank* rank) {
-    if (m_rule->betweenNodes && m_trial.isSingleNode())
+    if (m_rule->betweenNodes && m_predicted.isSingleNode())
         return;
     const auto isSame = [&](const Unchecked& entry) { return entry.rule == m_rule->text.id && entry.reason == reason; };
     auto entry = std::find_if(m_unchecked.rbegin(), m_unchecked.rend(), isSame);

@@ -20,7 +20,7 @@ struct Rule {
     Needs needs = Needs::Job;
     // It concerns traffic between nodes, so on a one-node job its findings are only notes.
     bool betweenNodes = false;
-    void (*check)(const Trial&, Reporter&) = nullptr;
+    void (*check)(const PredictedJob&, Reporter&) = nullptr;
 };
 
 using Rules = std::vector<Rule>;
@@ -49,7 +49,7 @@ std::vector<RuleText> logRuleTexts();
 // Collects what the rules say, merging equal findings across nodes.
 class Reporter {
 public:
-    explicit Reporter(const Trial& trial) : m_trial(trial) {}
+    explicit Reporter(const PredictedJob& predicted) : m_predicted(predicted) {}
 
     void startRule(const Rule& rule) { m_rule = &rule; }
     // Of the job as a whole; or, at a line of a node's own nccl.conf, of the nodes that have that line.
@@ -74,7 +74,7 @@ private:
 
     void record(Finding finding, const Rank* rank, const std::string& seen);
 
-    const Trial& m_trial;
+    const PredictedJob& m_predicted;
     const Rule* m_rule = nullptr;
     std::vector<Merged> m_findings;
     std::map<std::string, std::size_t> m_findingByKey;

@@ -9,12 +9,12 @@
 namespace weft {
 namespace {
 
-void checkRendezvousLoopback(const Trial& trial, Reporter& reporter) {
-    for (const Setting* setting : trial.settings()) {
+void checkRendezvousLoopback(const PredictedJob& predicted, Reporter& reporter) {
+    for (const Setting* setting : predicted.settings()) {
         if (setting->name != "MASTER_ADDR" || (setting->value != "localhost" && !setting->value->starts_with("127.")))
             continue;
-        const bool isOnlyDefault = codeMentions(trial.job(), "${MASTER_ADDR:");
-        if (trial.job().nodeCount > 1 && !isOnlyDefault)
+        const bool isOnlyDefault = codeMentions(predicted.job(), "${MASTER_ADDR:");
+        if (predicted.job().nodeCount > 1 && !isOnlyDefault)
             reporter.add(
                 {.message = fmt::format("the ranks of several nodes are told to meet at {}", quote(*setting->value)),
                  .where = spanOf(*setting),
@@ -23,38 +23,38 @@ void checkRendezvousLoopback(const Trial& trial, Reporter& reporter) {
     }
 }
 
-void checkNodeCountClash(const Trial& trial, Reporter& reporter) {
-    for (const Slip& slip : trial.job().slips) {
-        if (slip.kind != Slip::Kind::NodeCountClash)
+void checkNodeCountClash(const PredictedJob& predicted, Reporter& reporter) {
+    for (const SyntaxIssue& issue : predicted.job().syntaxIssues) {
+        if (issue.kind != SyntaxIssue::Kind::NodeCountClash)
             continue;
-        if (trial.job().scheduler == Scheduler::Kubernetes)
-            reporter.add({.message = fmt::format("torchrun expects {} nodes, and the Job runs {} at a time", slip.text,
-                                                 slip.name),
-                          .where = slip.where,
+        if (predicted.job().scheduler == Scheduler::Kubernetes)
+            reporter.add({.message = fmt::format("torchrun expects {} nodes, and the Job runs {} at a time", issue.text,
+                                                 issue.name),
+                          .where = issue.where,
                           .effect = "the first Pods will wait at the rendezvous until it times out",
-                          .fix = Fix{"set `parallelism` to " + slip.text}});
+                          .fix = Fix{"set `parallelism` to " + issue.text}});
         else
             reporter.add(
                 {.message =
-                     fmt::format("torchrun expects {} nodes, and the script asks Slurm for {}", slip.text, slip.name),
-                 .where = slip.where,
+                     fmt::format("torchrun expects {} nodes, and the script asks Slurm for {}", issue.text, issue.name),
+                 .where = issue.where,
                  .effect =
                      "unless sbatch is given another number, nodes will wait at the rendezvous until it times out",
                  .fix = Fix{"use --nnodes=\"$SLURM_JOB_NUM_NODES\""}});
     }
 }
 
-void checkGlooLoopback(const Trial& trial, Reporter& reporter) {
-    for (const Setting* setting : trial.settings())
+void checkGlooLoopback(const PredictedJob& predicted, Reporter& reporter) {
+    for (const Setting* setting : predicted.settings())
         if (setting->name == "GLOO_SOCKET_IFNAME" && setting->value == "lo")
-            reporter.add({.severity = trial.isMultiNode() ? Severity::Error : Severity::Note,
+            reporter.add({.severity = predicted.isMultiNode() ? Severity::Error : Severity::Note,
                           .message = "`GLOO_SOCKET_IFNAME` is the loopback",
                           .where = spanOf(*setting),
                           .effect = "PyTorch's Gloo backend cannot connect ranks on different nodes"});
 }
 
-void checkGlooNoMatch(const Trial& trial, Reporter& reporter) {
-    for (const Rank& rank : trial.ranks()) {
+void checkGlooNoMatch(const PredictedJob& predicted, Reporter& reporter) {
+    for (const Rank& rank : predicted.ranks()) {
         const std::string* names = rank.view.text("GLOO_SOCKET_IFNAME");
         if (!names || names->empty() || !rank.view.seesNodeNetwork || !rank.node().netdevs ||
             rank.node().netdevsPartial)

@@ -9,15 +9,15 @@ namespace weft {
 namespace {
 
 // The setting's variable, if it has that name and a value that NCCL can parse.
-const Variable* wellFormed(const Trial& trial, const Setting& setting, std::string_view name) {
+const Variable* wellFormed(const PredictedJob& predicted, const Setting& setting, std::string_view name) {
     const Variable* variable = setting.name == name ? findVariable(name) : nullptr;
-    return variable && !setting.value->empty() && !findMalformed(*variable, *setting.value, trial.nccl()) ? variable
-                                                                                                          : nullptr;
+    return variable && !setting.value->empty() && !findMalformed(*variable, *setting.value, predicted.nccl()) ? variable
+                                                                                                              : nullptr;
 }
 
-Names collectivesLeftWithoutAlgorithm(const Trial& trial, const Setting& setting) {
-    const Variable* variable = wellFormed(trial, setting, "NCCL_ALGO");
-    if (!variable || !trial.nccl().has(readsTuningListsStrictly))
+Names collectivesLeftWithoutAlgorithm(const PredictedJob& predicted, const Setting& setting) {
+    const Variable* variable = wellFormed(predicted, setting, "NCCL_ALGO");
+    if (!variable || !predicted.nccl().has(readsTuningListsStrictly))
         return {};
     const std::pair<const char*, Names> algorithms[] = {
         {"Broadcast", {"ring"}},
@@ -28,17 +28,17 @@ Names collectivesLeftWithoutAlgorithm(const Trial& trial, const Setting& setting
     };
     Names broken;
     for (const auto& [collective, usable] : algorithms) {
-        const Names allowed = allowedFor(lower(collective), *variable, *setting.value, trial.nccl());
+        const Names allowed = allowedFor(lower(collective), *variable, *setting.value, predicted.nccl());
         if (std::ranges::find_first_of(allowed, usable) == allowed.end())
             broken.emplace_back(collective);
     }
     return broken;
 }
 
-void checkAlgorithmTooNarrow(const Trial& trial, Reporter& reporter) {
-    const bool onlyAllReduces = codeMentions(trial.job(), "all_reduce_perf");
-    for (const Setting* setting : trial.settings()) {
-        const Names broken = collectivesLeftWithoutAlgorithm(trial, *setting);
+void checkAlgorithmTooNarrow(const PredictedJob& predicted, Reporter& reporter) {
+    const bool onlyAllReduces = codeMentions(predicted.job(), "all_reduce_perf");
+    for (const Setting* setting : predicted.settings()) {
+        const Names broken = collectivesLeftWithoutAlgorithm(predicted, *setting);
         if (broken.empty())
             continue;
         const bool canBeNarrowed = !hasText(*setting->value, ":") && !contains(broken, "AllReduce");
@@ -47,28 +47,28 @@ void checkAlgorithmTooNarrow(const Trial& trial, Reporter& reporter) {
             .message = fmt::format("`NCCL_ALGO={}` leaves no algorithm for {}", printable(*setting->value),
                                    join(broken, ", ")),
             .where = spanOf(*setting),
-            .effect =
-                fmt::format("on NCCL {} those calls will fail; up to 2.23 they fell back to Ring", trial.nccl().text()),
+            .effect = fmt::format("on NCCL {} those calls will fail; up to 2.23 they fell back to Ring",
+                                  predicted.nccl().text()),
             .fix = canBeNarrowed ? fixBySetting("restrict only AllReduce", "NCCL_ALGO", "allreduce:" + *setting->value)
                                  : fixByRemoving("NCCL_ALGO"),
         });
     }
 }
 
-bool forcesLl128(const Trial& trial, const Setting& setting) {
-    const Variable* variable = wellFormed(trial, setting, "NCCL_PROTO");
+bool forcesLl128(const PredictedJob& predicted, const Setting& setting) {
+    const Variable* variable = wellFormed(predicted, setting, "NCCL_PROTO");
     const auto admitsIt = [&](const char* collective) {
         const bool isMentioned =
             !hasText(split(*setting.value, ';').front(), ":") || hasText(lower(*setting.value), collective);
-        return isMentioned && contains(allowedFor(collective, *variable, *setting.value, trial.nccl()), "ll128");
+        return isMentioned && contains(allowedFor(collective, *variable, *setting.value, predicted.nccl()), "ll128");
     };
     return variable &&
            std::ranges::any_of(std::array{"allreduce", "allgather", "reducescatter", "broadcast"}, admitsIt);
 }
 
-void checkProtocolUnsafe(const Trial& trial, Reporter& reporter) {
-    for (const Setting* setting : trial.settings())
-        if (forcesLl128(trial, *setting))
+void checkProtocolUnsafe(const PredictedJob& predicted, Reporter& reporter) {
+    for (const Setting* setting : predicted.settings())
+        if (forcesLl128(predicted, *setting))
             reporter.add({
                 .message =
                     fmt::format("`NCCL_PROTO={}` allows LL128 without NCCL's safety test", printable(*setting->value)),
@@ -78,11 +78,11 @@ void checkProtocolUnsafe(const Trial& trial, Reporter& reporter) {
             });
 }
 
-void checkTuningForced(const Trial& trial, Reporter& reporter) {
-    for (const Setting* setting : trial.settings()) {
-        const bool narrowsChoice =
-            (wellFormed(trial, *setting, "NCCL_ALGO") && collectivesLeftWithoutAlgorithm(trial, *setting).empty()) ||
-            (wellFormed(trial, *setting, "NCCL_PROTO") && !forcesLl128(trial, *setting));
+void checkTuningForced(const PredictedJob& predicted, Reporter& reporter) {
+    for (const Setting* setting : predicted.settings()) {
+        const bool narrowsChoice = (wellFormed(predicted, *setting, "NCCL_ALGO") &&
+                                    collectivesLeftWithoutAlgorithm(predicted, *setting).empty()) ||
+                                   (wellFormed(predicted, *setting, "NCCL_PROTO") && !forcesLl128(predicted, *setting));
         const bool lowersThreads = setting->name == "NCCL_NTHREADS" && contains(Names{"64", "128"}, *setting->value);
         if (narrowsChoice || lowersThreads)
             reporter.add({
@@ -96,11 +96,11 @@ void checkTuningForced(const Trial& trial, Reporter& reporter) {
     }
 }
 
-void checkChannelsTooFew(const Trial& trial, Reporter& reporter) {
-    for (const Rank& rank : trial.ranks()) {
+void checkChannelsTooFew(const PredictedJob& predicted, Reporter& reporter) {
+    for (const Rank& rank : predicted.ranks()) {
         const auto used =
             std::min<std::int64_t>({std::ssize(rank.choices.ports), std::ssize(rank.nics->rails()),
-                                    trial.job().gpusPerNode.value_or(std::ssize(items(rank.node().gpus)))});
+                                    predicted.job().gpusPerNode.value_or(std::ssize(items(rank.node().gpus)))});
         for (const char* name : {"NCCL_MAX_NCHANNELS", "NCCL_MAX_CTAS"})
             if (const auto most = rank.view.integer(name); most > 0 && most < used)
                 reporter.add({.message = fmt::format("`{}={}` allows fewer channels than the {} rails in use", name,
@@ -117,8 +117,8 @@ bool logsVerbosely(const View& view) {
     return level && (equalIgnoringCase(*level, "INFO") || equalIgnoringCase(*level, "TRACE"));
 }
 
-void checkDebugLeftOn(const Trial& trial, Reporter& reporter) {
-    for (const View& view : trial.environments())
+void checkDebugLeftOn(const PredictedJob& predicted, Reporter& reporter) {
+    for (const View& view : predicted.environments())
         if (logsVerbosely(view))
             reporter.add({
                 .severity = Severity::Note,
@@ -129,8 +129,8 @@ void checkDebugLeftOn(const Trial& trial, Reporter& reporter) {
             });
 }
 
-void checkDebugHidesNetwork(const Trial& trial, Reporter& reporter) {
-    for (const View& view : trial.environments()) {
+void checkDebugHidesNetwork(const PredictedJob& predicted, Reporter& reporter) {
+    for (const View& view : predicted.environments()) {
         const std::string* subsystems = view.text("NCCL_DEBUG_SUBSYS");
         if (!logsVerbosely(view) || !subsystems || subsystems->empty() || subsystems->starts_with('^'))
             continue;

@@ -83,13 +83,13 @@ std::optional<bool> ucxFindsDevice(const View& view, std::string_view entry) {
     return sawAllHcas && (parts.size() > 1 || sawAllNetdevs) ? std::optional(false) : std::nullopt;
 }
 
-void checkUcxDevices(const Trial& trial, Reporter& reporter) {
+void checkUcxDevices(const PredictedJob& predicted, Reporter& reporter) {
     const auto listsDevices = [](const View& view) { return view.text(ucxDevices) && *view.text(ucxDevices) != "all"; };
-    if (!trial.hasNodes() && listsDevices(trial.environments().front())) {
-        checkDeviceSyntax(trial.environments().front(), nullptr, reporter);
+    if (!predicted.hasNodes() && listsDevices(predicted.environments().front())) {
+        checkDeviceSyntax(predicted.environments().front(), nullptr, reporter);
         reporter.unchecked(whyNodesAreNeeded);
     }
-    for (const Rank& rank : trial.ranks()) {
+    for (const Rank& rank : predicted.ranks()) {
         if (!listsDevices(rank.view))
             continue;
         checkDeviceSyntax(rank.view, &rank, reporter);
@@ -151,7 +151,7 @@ bool leavesTheNode(const View& view, const std::vector<std::string_view>& transp
     });
 }
 
-std::optional<Finding> flawInTransports(const Trial& trial, const View& view, std::string_view text) {
+std::optional<Finding> flawInTransports(const PredictedJob& predicted, const View& view, std::string_view text) {
     const bool excludes = text.starts_with('^');
     const auto names = split(text.substr(excludes ? 1 : 0), ',');
     if (text.empty() || contains(names, "all"))
@@ -163,7 +163,7 @@ std::optional<Finding> flawInTransports(const Trial& trial, const View& view, st
     for (const auto name : names)
         if (!kindOfTransport(name))
             unknown.emplace_back(name);
-    const bool isStranded = !excludes && trial.isMultiNode() && !leavesTheNode(view, names);
+    const bool isStranded = !excludes && predicted.isMultiNode() && !leavesTheNode(view, names);
     if (!unknown.empty())
         return Finding{
             .severity = isStranded ? Severity::Error : Severity::Warning,
@@ -183,10 +183,10 @@ std::optional<Finding> flawInTransports(const Trial& trial, const View& view, st
     return std::nullopt;
 }
 
-void checkUcxTransports(const Trial& trial, Reporter& reporter) {
-    for (const View& view : trial.environments()) {
+void checkUcxTransports(const PredictedJob& predicted, Reporter& reporter) {
+    for (const View& view : predicted.environments()) {
         const std::string* text = view.text("UCX_TLS");
-        if (auto finding = text && *text != "all" ? flawInTransports(trial, view, *text) : std::nullopt) {
+        if (auto finding = text && *text != "all" ? flawInTransports(predicted, view, *text) : std::nullopt) {
             finding->where = spanOf(view, "UCX_TLS");
             reporter.add(*finding);
         }

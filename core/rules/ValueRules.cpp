@@ -15,10 +15,10 @@ const Variable* parsedByNccl(const Setting& setting) {
     return isNccls && !hasText(variable->note, "type (unverified)") ? variable : nullptr;
 }
 
-void checkValueInvalid(const Trial& trial, Reporter& reporter) {
-    for (const Setting* setting : trial.settings()) {
+void checkValueInvalid(const PredictedJob& predicted, Reporter& reporter) {
+    for (const Setting* setting : predicted.settings()) {
         const Variable* variable = parsedByNccl(*setting);
-        const auto flaw = variable ? findMalformed(*variable, *setting->value, trial.nccl()) : std::nullopt;
+        const auto flaw = variable ? findMalformed(*variable, *setting->value, predicted.nccl()) : std::nullopt;
         if (!flaw)
             continue;
         Finding finding{
@@ -31,7 +31,7 @@ void checkValueInvalid(const Trial& trial, Reporter& reporter) {
             finding.fix = fixBySetting("write", setting->name, *flaw->meant);
             finding.fix->safe = flaw->severity == Severity::Note;
         } else if (setting->value->empty() ||
-                   (setting->name == "NCCL_IB_GID_INDEX" && trial.nccl().has(picksGidItself))) {
+                   (setting->name == "NCCL_IB_GID_INDEX" && predicted.nccl().has(picksGidItself))) {
             finding.fix = fixByRemoving(setting->name);
         }
         reporter.add(finding);
@@ -43,14 +43,14 @@ struct Bounds {
     std::optional<std::int64_t> most;
 };
 
-Bounds boundsOf(const Variable& variable, const Trial& trial) {
+Bounds boundsOf(const Variable& variable, const PredictedJob& predicted) {
     const std::string& name = variable.name;
-    const Version nccl = trial.nccl();
+    const Version nccl = predicted.nccl();
     if (variable.type == Variable::Type::Bool)
         return {0, 1};
     if (name.ends_with("_NCHANNELS") || name.ends_with("_CTAS")) {
         const auto isNvidia = [](const Rank& rank) { return !items(rank.node().gpus).empty() && !rank.view.isRccl; };
-        const bool mayBeRccl = std::ranges::none_of(trial.ranks(), isNvidia);
+        const bool mayBeRccl = std::ranges::none_of(predicted.ranks(), isNvidia);
         return {variable.least, !variable.most                ? variable.most
                                 : mayBeRccl                   ? 128
                                 : !nccl.has(allows64Channels) ? 32
@@ -75,11 +75,11 @@ std::optional<std::string> effectOnAdapter(const std::string& name, std::int64_t
     return std::nullopt;
 }
 
-void checkBounds(const Trial& trial, const Setting& setting, const Variable& variable, Reporter& reporter) {
+void checkBounds(const PredictedJob& predicted, const Setting& setting, const Variable& variable, Reporter& reporter) {
     const auto value = integerAsNcclReads(*setting.value);
-    const Bounds bounds = boundsOf(variable, trial);
+    const Bounds bounds = boundsOf(variable, predicted);
     const bool meansAutomatic = value < 0 && variable.defaultValue == "auto";
-    if (!value || meansAutomatic || findMalformed(variable, *setting.value, trial.nccl()))
+    if (!value || meansAutomatic || findMalformed(variable, *setting.value, predicted.nccl()))
         return;
     const bool tooLow = bounds.least && *value < *bounds.least;
     if (!tooLow && !(bounds.most && *value > *bounds.most))
@@ -98,13 +98,13 @@ void checkBounds(const Trial& trial, const Setting& setting, const Variable& var
     });
 }
 
-void checkValueOutOfRange(const Trial& trial, Reporter& reporter) {
-    for (const Setting* setting : trial.settings()) {
+void checkValueOutOfRange(const PredictedJob& predicted, Reporter& reporter) {
+    for (const Setting* setting : predicted.settings()) {
         const Variable* variable = parsedByNccl(*setting);
         if (variable && (variable->type == Variable::Type::Int || variable->type == Variable::Type::Bool))
-            checkBounds(trial, *setting, *variable, reporter);
+            checkBounds(predicted, *setting, *variable, reporter);
     }
-    for (const View& view : trial.environments()) {
+    for (const View& view : predicted.environments()) {
         if (const auto threads = view.integer("NCCL_NTHREADS"); threads > 64 && threads < 512 && *threads % 32 != 0)
             reporter.add({.message = fmt::format("`NCCL_NTHREADS` is {}, not a multiple of 32", *threads),
                           .where = spanOf(view, "NCCL_NTHREADS"),
@@ -120,9 +120,9 @@ void checkValueOutOfRange(const Trial& trial, Reporter& reporter) {
     }
 }
 
-void checkValueComputed(const Trial& trial, Reporter& reporter) {
+void checkValueComputed(const PredictedJob& predicted, Reporter& reporter) {
     Names computed;
-    for (const View& view : trial.environments())
+    for (const View& view : predicted.environments())
         for (const auto& [name, variable] : view.environment->variables)
             if (const Variable* known = findVariable(name); !variable.text && known &&
                                                             known->type != Variable::Type::Path &&
@@ -133,26 +133,26 @@ void checkValueComputed(const Trial& trial, Reporter& reporter) {
         reporter.unchecked(fmt::format("{} will be known only when the job runs", quotedList(computed)));
 }
 
-void checkSettingsUnread(const Trial& trial, Reporter& reporter) {
-    for (const View& view : trial.environments()) {
+void checkSettingsUnread(const PredictedJob& predicted, Reporter& reporter) {
+    for (const View& view : predicted.environments()) {
         const auto* file = view.variable("NCCL_CONF_FILE");
         const auto isThatFile = [&](const Setting& line) { return line.nameSpan.file == file->text; };
         if (file && file->text != "" && std::ranges::none_of(view.environment->fromNodeFiles, isThatFile))
             reporter.unchecked(
                 "the file that `NCCL_CONF_FILE` names was not read; check it by itself, as an nccl.conf");
     }
-    for (const Slip& slip : trial.job().slips) {
-        if (slip.kind == Slip::Kind::UnreadSettings)
+    for (const SyntaxIssue& issue : predicted.job().syntaxIssues) {
+        if (issue.kind == SyntaxIssue::Kind::UnreadSettings)
             reporter.unchecked("the job writes or mounts a file of settings, which was not read; check it by itself");
-        if (slip.kind == Slip::Kind::UnreadPrograms)
+        if (issue.kind == SyntaxIssue::Kind::UnreadPrograms)
             reporter.unchecked(fmt::format("{} starts several programs, and only the first one's settings were read",
-                                           printable(slip.text)));
+                                           printable(issue.text)));
     }
 }
 
-void checkRetriesTooFew(const Trial& trial, Reporter& reporter) {
+void checkRetriesTooFew(const PredictedJob& predicted, Reporter& reporter) {
     constexpr int shortestSensibleTimeout = 10; // 4 ms
-    for (const Setting* setting : trial.settings()) {
+    for (const Setting* setting : predicted.settings()) {
         const auto value = parseNumber(*setting->value);
         const bool isHasty = setting->name == "NCCL_IB_TIMEOUT" && value > 0 && value < shortestSensibleTimeout;
         if (isHasty || (setting->name == "NCCL_IB_RETRY_CNT" && value == 0))
@@ -176,10 +176,10 @@ Rules valueRules() {
           "export NCCL_IB_HCA='^=mlx5_4,^=mlx5_9'", "export NCCL_IB_HCA='^=mlx5_4,mlx5_9'"},
          Needs::Job,
          false,
-         [](const Trial& trial, Reporter& reporter) {
-             checkValueInvalid(trial, reporter);
-             checkValueComputed(trial, reporter);
-             checkSettingsUnread(trial, reporter);
+         [](const PredictedJob& predicted, Reporter& reporter) {
+             checkValueInvalid(predicted, reporter);
+             checkValueComputed(predicted, reporter);
+             checkSettingsUnread(predicted, reporter);
          }},
         {{"retries-too-few", "The transport gives up on a packet almost at once",
           "A packet is given up after 4.096 us x 2^NCCL_IB_TIMEOUT, times NCCL_IB_RETRY_CNT. The defaults allow many "

@@ -26,38 +26,37 @@ Result<Export> exportWithProfile(const Plan& plan, const Fabric* fabric) {
     });
 }
 
-void judgeExport(Export& result, const Design& design, const Cluster* cluster) {
+void judgeExport(Export& result, const ResolvedPlan& resolved, const Cluster* cluster) {
     Job job = result.job;
-    if (const auto nccl = std::ranges::find(design.questions, "nccl", &Question::id);
-        nccl != design.questions.end() && nccl->given && !nccl->answer.empty())
-        job.nccl = design.nccl;
+    if (const auto nccl = std::ranges::find(resolved.questions, "nccl", &Question::id);
+        nccl != resolved.questions.end() && nccl->given && !nccl->answer.empty())
+        job.nccl = resolved.nccl;
     // The reader cannot tell virtual functions from a manifest, and a file without a scheduler names no nodes.
-    if (job.container && design.attachment == Attachment::Sriov)
+    if (job.container && resolved.attachment == Attachment::Sriov)
         job.container->attachment = Attachment::Sriov;
     job.nodes.clear();
     job.excludedNodes.clear();
     if (cluster) {
-        const std::set<const Node*> included(design.included.begin(), design.included.end());
+        const std::set<const Node*> included(resolved.included.begin(), resolved.included.end());
         for (const Node& node : cluster->nodes)
             if (!included.contains(&node))
                 job.excludedNodes.push_back(node.name);
     }
-    result.verdict = judge(&job, design.included.empty() ? nullptr : cluster);
-    result.verdict.unreachable = design.unreachable;
+    result.verdict = judge(&job, resolved.included.empty() ? nullptr : cluster);
+    result.verdict.unreachable = resolved.unreachable;
     result.job.nccl = job.nccl;
 }
 
-Export attemptExport(const Target& target, const Profile& profile, const Plan& plan,
-                     const Circumstances& circumstances) {
-    Design design = makeDesign(profile, plan, circumstances);
-    Export result{.profile = design.profile,
-                  .questions = design.questions,
-                  .departures = design.departures,
-                  .leftOut = design.leftOut};
-    const auto draft = design.gaps.empty() ? writeExport(target, design) : fail(join(design.gaps, "\n"));
-    result.notes = design.notes;
-    result.notes.insert(result.notes.begin(), {design.checked, design.versions});
-    auto job = draft.and_then([&](const Draft& written) { return readBack(written, design.included); });
+Export attemptExport(const Target& target, const Profile& profile, const Plan& plan, const PlanContext& context) {
+    ResolvedPlan resolved = resolvePlan(profile, plan, context);
+    Export result{.profile = resolved.profile,
+                  .questions = resolved.questions,
+                  .departures = resolved.departures,
+                  .leftOut = resolved.leftOut};
+    const auto draft = resolved.gaps.empty() ? writeExport(target, resolved) : fail(join(resolved.gaps, "\n"));
+    result.notes = resolved.notes;
+    result.notes.insert(result.notes.begin(), {resolved.checked, resolved.versions});
+    auto job = draft.and_then([&](const Draft& written) { return readBack(written, resolved.included); });
     if (draft) {
         result.text = draft->text;
         result.fileName = draft->fileName;
@@ -68,9 +67,9 @@ Export attemptExport(const Target& target, const Profile& profile, const Plan& p
         return result;
     }
     result.job = std::move(*job);
-    judgeExport(result, design, circumstances.cluster);
-    if (!design.objections.empty())
-        result.refusal = join(design.objections, "\n");
+    judgeExport(result, resolved, context.cluster);
+    if (!resolved.objections.empty())
+        result.refusal = join(resolved.objections, "\n");
     else if (const std::size_t errors = result.verdict.count(Severity::Error); errors > 0)
         result.refusal = "the export has " + counted(errors, "error");
     return result;
@@ -110,10 +109,10 @@ Result<Export> makeExport(const Plan& plan, const Cluster* cluster) {
         return Export{.profile = *profile,
                       .refusal = fmt::format("the profile {} does not offer {}; it offers {}", quote(profile->id),
                                              quote(plan.target), quotedList(profile->targets, 99))};
-    Circumstances circumstances{target->scheduler, cluster, &fabric};
-    Export result = attemptExport(*target, *profile, plan, circumstances);
-    circumstances.faults = faultsOfFewNodes(result);
-    return circumstances.faults.empty() ? result : attemptExport(*target, *profile, plan, circumstances);
+    PlanContext context{target->scheduler, cluster, &fabric};
+    Export result = attemptExport(*target, *profile, plan, context);
+    context.faults = faultsOfFewNodes(result);
+    return context.faults.empty() ? result : attemptExport(*target, *profile, plan, context);
 }
 
 std::string exportCommand(const Plan& plan, std::string_view clusterSource) {
@@ -146,9 +145,9 @@ Result<Job> profileJob(const std::string& idOrFile, const Cluster* cluster, std:
         Plan plan{.target = "env"};
         if (nccl)
             plan.answers["nccl"] = nccl->text();
-        const Design design = makeDesign(profile, plan, {Scheduler::None, cluster, &fabric});
-        Job job{.name = profile.id, .settings = settingsOf(design.instructions), .nccl = nccl};
-        if (design.fabric == FabricKind::SingleNode)
+        const ResolvedPlan resolved = resolvePlan(profile, plan, {Scheduler::None, cluster, &fabric});
+        Job job{.name = profile.id, .settings = settingsOf(resolved.instructions), .nccl = nccl};
+        if (resolved.fabric == FabricKind::SingleNode)
             job.nodeCount = 1;
         return job;
     });

@@ -29,7 +29,7 @@ struct Export {
     Names notes; // what is assumed, unchecked or still open; the header of `text` says the same
 
     // The nodes do not show which fits, and the plan names none. Then there is only `refusal`.
-    bool lacksProfile() const { return !profile.recipe; }
+    bool lacksProfile() const { return !profile.spec; }
 };
 
 // How to go on from an export that lacks its profile, on the command line.

@@ -32,7 +32,7 @@ bool isJobOutput(std::string_view text) {
         return false;
     const auto log = logs::readLogText(text, "text");
     const auto isFromLibrary = [](const logs::Event& event) {
-        return !trim(event.line.text).starts_with('#') && (event.isWarning || event.sign == logs::Sign::Invented);
+        return !trim(event.line.text).starts_with('#') && (event.isWarning || event.sign == logs::EventKind::Invented);
     };
     const auto isUncommented = [](const logs::Process& process) { return !trim(process.first.text).starts_with('#'); };
     const bool looksLikeJob = hasText(text, "#SBATCH") || hasText(text, "export ") || hasText(text, "apiVersion:");

@@ -6,23 +6,23 @@
 
 namespace weft::learn {
 
-Logbook::Logbook(std::string path) : m_path(std::move(path)) { reload(); }
+ProgressStore::ProgressStore(std::string path) : m_path(std::move(path)) { reload(); }
 
-void Logbook::reload() {
+void ProgressStore::reload() {
     auto stored = loadProgress(m_path);
     m_problem = stored ? std::nullopt : std::optional(stored.error());
     if (stored)
         m_progress = std::move(*stored);
 }
 
-Result<std::string> Logbook::startAfresh() {
+Result<std::string> ProgressStore::startAfresh() {
     auto aside = setProgressAside(m_path);
     if (aside)
         reload();
     return aside;
 }
 
-void Logbook::note(const std::function<void(Progress&)>& change) {
+void ProgressStore::note(const std::function<void(Progress&)>& change) {
     auto stored = updateProgress(m_path, change);
     m_problem = stored ? std::nullopt : std::optional(stored.error());
     if (stored)
@@ -31,11 +31,11 @@ void Logbook::note(const std::function<void(Progress&)>& change) {
         change(m_progress);
 }
 
-void Logbook::noteStart(const Lab& lab) {
+void ProgressStore::noteStart(const Lab& lab) {
     note([&](Progress& progress) { progress.labs[lab.id].started = true; });
 }
 
-void Logbook::noteGrade(const Lab& lab, const Grade& grade) {
+void ProgressStore::noteGrade(const Lab& lab, const Grade& grade) {
     note([&](Progress& progress) {
         LabRecord& record = progress.labs[lab.id];
         record.started = true;
@@ -44,14 +44,14 @@ void Logbook::noteGrade(const Lab& lab, const Grade& grade) {
     });
 }
 
-void Logbook::noteSolutionSeen(const Lab& lab) {
+void ProgressStore::noteSolutionSeen(const Lab& lab) {
     note([&](Progress& progress) {
         LabRecord& record = progress.labs[lab.id];
         record.sawSolution = record.sawSolution || !record.passed;
     });
 }
 
-void Logbook::noteAnswer(const DrillQuestion& question, bool isRight) {
+void ProgressStore::noteAnswer(const DrillQuestion& question, bool isRight) {
     note([&](Progress& progress) {
         DrillRecord& record = progress.drills[question.topic];
         ++record.asked;
@@ -59,21 +59,21 @@ void Logbook::noteAnswer(const DrillQuestion& question, bool isRight) {
     });
 }
 
-void Logbook::noteRead(const Lesson& lesson) {
+void ProgressStore::noteRead(const Lesson& lesson) {
     note([&](Progress& progress) {
         if (!contains(progress.lessonsRead, lesson.id))
             progress.lessonsRead.push_back(lesson.id);
     });
 }
 
-void Logbook::takeHint(const Lab& lab) {
+void ProgressStore::takeHint(const Lab& lab) {
     note([&](Progress& progress) {
         LabRecord& record = progress.labs[lab.id];
         record.hints += record.hints < lab.hints.size() ? 1 : 0;
     });
 }
 
-Names Logbook::hintsTaken(const Lab& lab) const {
+Names ProgressStore::hintsTaken(const Lab& lab) const {
     Names hints = lab.hints;
     hints.resize(std::min<std::size_t>(hints.size(), m_progress.of(lab.id).hints));
     return hints;

@@ -10,9 +10,9 @@ namespace weft::learn {
 
 // What a learner has done, written to the progress file as it happens. When that file cannot be read or written,
 // learning goes on in memory, and problem() says why.
-class Logbook {
+class ProgressStore {
 public:
-    explicit Logbook(std::string path = progressPath());
+    explicit ProgressStore(std::string path = progressPath());
 
     const Progress& progress() const { return m_progress; }
     const std::optional<Error>& problem() const { return m_problem; }

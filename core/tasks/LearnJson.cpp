@@ -48,11 +48,11 @@ Json courseJson(const Course& course, const Progress& progress) {
     return json;
 }
 
-Json labJson(const Course& course, const Lab& lab, const Logbook& logbook) {
-    Json json = labEntry(course, lab, logbook.progress().of(lab.id));
+Json labJson(const Course& course, const Lab& lab, const ProgressStore& store) {
+    Json json = labEntry(course, lab, store.progress().of(lab.id));
     json.update({{"nccl", lab.nccl.text()},
                  {"job", lab.jobName},
-                 {"hints", logbook.hintsTaken(lab)},
+                 {"hints", store.hintsTaken(lab)},
                  {"actions", Json::array()}});
     for (const LabAction& action : lab.actions)
         json["actions"].push_back({{"id", action.id}, {"text", action.text}});

@@ -8,7 +8,7 @@ namespace weft::learn {
 // {"labs", "lessons", "drills", "problems"}.
 Json courseJson(const Course& course, const Progress& progress);
 // What a learner may know: no solution, and only the hints already taken.
-Json labJson(const Course& course, const Lab& lab, const Logbook& logbook);
+Json labJson(const Course& course, const Lab& lab, const ProgressStore& store);
 Json gradeJson(const Lab& lab, const Grade& grade);
 Json solutionJson(const Lab& lab);
 Json questionJson(const DrillQuestion& question, std::uint64_t number);

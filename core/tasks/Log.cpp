@@ -65,8 +65,8 @@ Diagnosis examineLogs(const OpenedLogs& opened, const Cluster* cluster, const Jo
     Diagnosis diagnosis = diagnose(opened.log, cluster, job);
     if (job)
         attachEdits(*job, diagnosis.verdict);
-    for (std::size_t i = 0; i < diagnosis.clues.size(); ++i)
-        diagnosis.clues[i].finding.fix = diagnosis.verdict.findings[i].fix;
+    for (std::size_t i = 0; i < diagnosis.logFindings.size(); ++i)
+        diagnosis.logFindings[i].finding.fix = diagnosis.verdict.findings[i].fix;
     return diagnosis;
 }
 

@@ -32,7 +32,7 @@ std::string adviceLine(const Setting& setting) {
     return fmt::format("{} in front of {}", printable(*setting.value), setting.name);
 }
 
-std::string adviceDetails(const Advice& best) {
+std::string adviceDetails(const RankedProfile& best) {
     std::string text = fmt::format("\nSettings of {}\n", printable(best.recommendation.profile.id));
     for (const Setting& setting : best.settings) {
         const bool isForAll = setting.nodes == NodeFilter();
@@ -55,39 +55,41 @@ std::string adviceDetails(const Advice& best) {
 
 } // namespace
 
-Result<std::vector<Advice>> recommend(const Cluster& cluster, std::optional<Version> nccl) {
+Result<std::vector<RankedProfile>> recommend(const Cluster& cluster, std::optional<Version> nccl) {
     return allProfiles().map([&](const std::vector<Profile>& profiles) {
         const Fabric fabric = surveyFabric(cluster);
         Plan plan{.target = "env"};
         if (nccl)
             plan.answers["nccl"] = nccl->text();
-        std::vector<Advice> all;
+        std::vector<RankedProfile> all;
         auto ranking = rankProfiles(profiles, fabric);
         const auto doubt = doubtAboutProfile(ranking, fabric);
         for (Recommendation& ranked : ranking) {
-            Advice& advice = all.emplace_back(Advice{.recommendation = std::move(ranked), .doubt = doubt});
+            RankedProfile& advice =
+                all.emplace_back(RankedProfile{.recommendation = std::move(ranked), .doubt = doubt});
             if (advice.recommendation.fits == Fit::No)
                 continue;
-            Design design = makeDesign(advice.recommendation.profile, plan, {Scheduler::None, &cluster, &fabric});
-            advice.settings = settingsOf(design.instructions);
-            advice.departures = std::move(design.departures);
-            advice.leftOut = std::move(design.leftOut);
-            advice.notes = std::move(design.notes);
-            advice.notes.insert(advice.notes.begin(), design.versions);
-            for (const std::string& objection : design.objections)
+            ResolvedPlan resolved =
+                resolvePlan(advice.recommendation.profile, plan, {Scheduler::None, &cluster, &fabric});
+            advice.settings = settingsOf(resolved.instructions);
+            advice.departures = std::move(resolved.departures);
+            advice.leftOut = std::move(resolved.leftOut);
+            advice.notes = std::move(resolved.notes);
+            advice.notes.insert(advice.notes.begin(), resolved.versions);
+            for (const std::string& objection : resolved.objections)
                 advice.notes.push_back("As it stands, " + objection + ".");
-            for (const std::string& gap : design.gaps)
+            for (const std::string& gap : resolved.gaps)
                 advice.notes.push_back("Still to be answered: " + gap + ".");
-            for (const Node* node : design.included)
+            for (const Node* node : resolved.included)
                 advice.nodes.push_back(node->jobName());
         }
         return all;
     });
 }
 
-std::string adviceText(const std::vector<Advice>& advice) {
+std::string adviceText(const std::vector<RankedProfile>& advice) {
     std::string text = fmt::format("{:<20}{:<7}{}\n", "PROFILE", "FITS", "EVIDENCE");
-    for (const Advice& one : advice) {
+    for (const RankedProfile& one : advice) {
         const Recommendation& ranked = one.recommendation;
         text += fmt::format("{:<19} {:<7}{}\n", printable(ranked.profile.id), nameOf(ranked.fits),
                             join(ranked.reasons, "\n" + std::string(27, ' ')));
@@ -97,9 +99,9 @@ std::string adviceText(const std::vector<Advice>& advice) {
     return text + adviceDetails(advice.front());
 }
 
-Json adviceJson(const std::vector<Advice>& advice) {
+Json adviceJson(const std::vector<RankedProfile>& advice) {
     Json profiles = Json::array();
-    for (const Advice& one : advice) {
+    for (const RankedProfile& one : advice) {
         const Recommendation& ranked = one.recommendation;
         Json settings = Json::array();
         for (const Setting& setting : one.settings) {

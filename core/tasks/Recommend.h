@@ -8,7 +8,7 @@
 
 namespace weft {
 
-struct Advice {
+struct RankedProfile {
     Recommendation recommendation;
     std::optional<std::string> doubt; // why no profile can be taken unasked
     // With the pre-filled answers, on the host's network. Empty for a profile that does not fit.
@@ -20,9 +20,9 @@ struct Advice {
 };
 
 // Every profile, best first. Cheaper, without the settings: rankProfiles.
-Result<std::vector<Advice>> recommend(const Cluster& cluster, std::optional<Version> nccl = {});
+Result<std::vector<RankedProfile>> recommend(const Cluster& cluster, std::optional<Version> nccl = {});
 
-std::string adviceText(const std::vector<Advice>& advice);
-nlohmann::ordered_json adviceJson(const std::vector<Advice>& advice);
+std::string adviceText(const std::vector<RankedProfile>& advice);
+nlohmann::ordered_json adviceJson(const std::vector<RankedProfile>& advice);
 
 } // namespace weft

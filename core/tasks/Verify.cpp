@@ -34,20 +34,20 @@ std::optional<std::string> whyOnlyShown(const Cluster& cluster) {
 }
 
 // The plan of the probe's transports, with the subject's nodes as its hosts.
-ProbePlan accessTo(const Subject& subject, ProbePlan access) {
+ProbePlan accessTo(const TestedNodes& tested, ProbePlan access) {
     access.hosts.clear();
     if (access.slurm.partition.empty())
-        access.slurm.partition = subject.design.answer("partition");
-    for (const Member& member : subject.members)
+        access.slurm.partition = tested.resolved.answer("partition");
+    for (const Member& member : tested.members)
         if (access.via != Via::Local)
             access.hosts.push_back(access.via == Via::Ssh ? member.node->name : member.name);
     return access;
 }
 
-std::string whereTestsRun(const Subject& subject, const ProbePlan& access) {
+std::string whereTestsRun(const TestedNodes& tested, const ProbePlan& access) {
     const std::string nodes = fmt::format(
-        "{} ({}){}", counted(subject.members.size(), "node"), printable(foldHosts(subject.namesOf(subject.everyone()))),
-        subject.racks.size() > 1 ? fmt::format(" in {} racks, by {}", subject.racks.size(), subject.rackBasis) : "");
+        "{} ({}){}", counted(tested.members.size(), "node"), printable(foldHosts(tested.namesOf(tested.everyone()))),
+        tested.racks.size() > 1 ? fmt::format(" in {} racks, by {}", tested.racks.size(), tested.rackBasis) : "");
     const std::string from = access.login.empty() ? "" : " from " + printable(access.login);
     switch (access.via) {
     case Via::Ssh: return fmt::format("Over SSH{}, on {}. The tests load the GPUs and the fabric.", from, nodes);
@@ -70,11 +70,12 @@ Result<void> makeEmptyFolder(const std::string& folder) {
 
 void dropMember(Members& members, std::size_t member, const std::string& why, Setup& setup) {
     std::erase(members, member);
-    setup.summary.unreachable.push_back({setup.subject.members[member].name, why});
+    setup.summary.unreachable.push_back({setup.tested.members[member].name, why});
 }
 
-void measureOn(Bench& bench, Members members, Setup& setup, const std::stop_token& stop, const OnProgress& onProgress) {
-    Rounds rounds(setup.subject, bench, setup.conditions, stop);
+void measureOn(Executor& executor, Members members, Setup& setup, const std::stop_token& stop,
+               const OnProgress& onProgress) {
+    Rounds rounds(setup.tested, executor, setup.conditions, stop);
     onProgress(setup.summary, "Looking for the test programs");
     for (const auto& [member, why] : rounds.look(members))
         if (!stop.stop_requested())
@@ -87,8 +88,8 @@ void measureOn(Bench& bench, Members members, Setup& setup, const std::stop_toke
         setup.summary.notes.push_back("some raw output was lost: " + printable(rounds.trouble()->text()));
 }
 
-Result<std::unique_ptr<Bench>> allocateInSlurm(const Access& access, Members& members, Setup& setup) {
-    const auto beyond = probing::hostsBeyondSlurm(remote::Site(access.login, access.conduct), access.plan);
+Result<std::unique_ptr<Executor>> allocateInSlurm(const Access& access, Members& members, Setup& setup) {
+    const auto beyond = probing::hostsBeyondSlurm(remote::CommandHost(access.login, access.runOptions), access.plan);
     if (!beyond)
         return fail(beyond.error());
     for (const UnreachableNode& node : *beyond)
@@ -99,29 +100,29 @@ Result<std::unique_ptr<Bench>> allocateInSlurm(const Access& access, Members& me
     if (members.empty())
         return fail(fmt::format("Slurm can give none of the nodes: {}: {}", quote(beyond->front().name),
                                 beyond->front().reason));
-    return makeSlurmBench(access, members);
+    return makeSlurmExecutor(access, members);
 }
 
 Result<void> measureLive(const ProbePlan& plan, Setup& setup, const std::stop_token& stop,
                          const VerifyObserver& observer) {
-    const remote::Conduct conduct{plan.fanout, plan.timeout, stop, observer.prompts, observer.onStatus};
-    remote::SshFleet fleet(plan.ssh, conduct);
+    const remote::RunOptions runOptions{plan.fanout, plan.timeout, stop, observer.prompts, observer.onStatus};
+    remote::SshFleet fleet(plan.ssh, runOptions);
     const auto login = probing::openLoginNode(fleet, plan);
     if (!login)
         return fail(login.error());
-    const Access access{setup.subject, plan, conduct, fleet, *login};
-    Members members = setup.subject.everyone();
-    const auto bench = plan.via == Via::Slurm ? allocateInSlurm(access, members, setup) : makeShellBench(access);
-    if (!bench)
-        return fail(bench.error());
-    measureOn(**bench, members, setup, stop, observer.onProgress);
+    const Access access{setup.tested, plan, runOptions, fleet, *login};
+    Members members = setup.tested.everyone();
+    const auto executor = plan.via == Via::Slurm ? allocateInSlurm(access, members, setup) : makeShellExecutor(access);
+    if (!executor)
+        return fail(executor.error());
+    measureOn(**executor, members, setup, stop, observer.onProgress);
     return {};
 }
 
 Result<void> measureFromJobs(Setup& setup) {
-    KubeBench bench(setup.subject, setup.conditions.folder);
-    measureOn(bench, setup.subject.everyone(), setup, {}, [](auto&&...) {});
-    return bench.finish().map([&setup](int waiting) { setup.summary.jobsToRun = waiting; });
+    KubeExecutor executor(setup.tested, setup.conditions.folder);
+    measureOn(executor, setup.tested.everyone(), setup, {}, [](auto&&...) {});
+    return executor.finish().map([&setup](int waiting) { setup.summary.jobsToRun = waiting; });
 }
 
 Result<void> keepRequest(const VerifyRequest& request, const Setup& setup) {
@@ -134,7 +135,7 @@ Result<void> keepRequest(const VerifyRequest& request, const Setup& setup) {
     const std::string& folder = setup.conditions.folder;
     return writeFile(within(folder, keptRequest), jsonText(json))
         .and_then([&] { return savePlan(setup.plan, within(folder, keptPlan)); })
-        .and_then([&] { return saveCluster(*setup.subject.cluster, within(folder, keptCluster)); });
+        .and_then([&] { return saveCluster(*setup.tested.cluster, within(folder, keptCluster)); });
 }
 
 Result<VerifyRequest> loadKeptRequest(const std::string& folder) {
@@ -218,29 +219,28 @@ Result<VerifyPreview> previewVerify(const VerifyRequest& request, const Cluster&
     const auto setup = setUp(request, cluster);
     if (!setup)
         return fail(setup.error());
-    const Subject& subject = setup->subject;
-    if (const auto valid = probing::checkProbePlan(accessTo(subject, request.access)); !valid)
+    const TestedNodes& tested = setup->tested;
+    if (const auto valid = probing::checkProbePlan(accessTo(tested, request.access)); !valid)
         return fail(valid.error());
-    VerifyPreview preview{.where = whereTestsRun(subject, request.access),
+    VerifyPreview preview{.where = whereTestsRun(tested, request.access),
                           .steps = {{{"Test"}, {"How much"}, {"The first command", Table::Style::Code}}},
                           .fabricSettings = setup->summary.settings,
                           .notes = setup->summary.notes,
                           .refusal = whyOnlyShown(cluster)};
-    const std::string settings = subject.modulesCode() + subject.settingsText();
+    const std::string settings = tested.modulesCode() + tested.settingsText();
     for (const std::string_view line : splitLines(settings))
         preview.settings += printable(line) + "\n";
     if (request.access.via == Via::Slurm && request.access.slurm.jobId.empty())
-        preview.allocation =
-            printable(shellWords(allocationRequest(subject, subject.everyone(), request.access.slurm)));
+        preview.allocation = printable(shellWords(allocationRequest(tested, tested.everyone(), request.access.slurm)));
     const auto add = [&preview](const StepPreview& step) {
         preview.steps.rows.push_back({{step.title, step.what, printable(step.command)},
                                       step.command.empty() ? Table::Mark::Muted : Table::Mark::None});
     };
     for (const Rung rung : allRungs())
         if (!request.tunes() && contains(setup->rungs, rung))
-            add(describeRung(subject, rung, setup->conditions));
+            add(describeRung(tested, rung, setup->conditions));
     for (const Knob& knob : setup->tuning.knobs) {
-        add(describeKnob(subject, setup->tuning, knob, setup->conditions));
+        add(describeKnob(tested, setup->tuning, knob, setup->conditions));
         preview.notes.insert(preview.notes.end(), knob.notes.begin(), knob.notes.end());
     }
     if (const std::string leftOut = setup->summary.excludeList(); !leftOut.empty())
@@ -261,7 +261,7 @@ Result<VerifyRun> runVerify(const VerifyRequest& request, const Cluster& cluster
     std::string& folder = setup->conditions.folder;
     folder = folder.empty() ? newVerifyFolder("", request.tunes()) : folder;
     setup->summary.startedAt = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));
-    const ProbePlan access = accessTo(setup->subject, request.access);
+    const ProbePlan access = accessTo(setup->tested, request.access);
     if (const auto ready = probing::checkProbePlan(access).and_then([&] { return makeEmptyFolder(folder); }); !ready)
         return fail(ready.error());
 

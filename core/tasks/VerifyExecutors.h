@@ -8,19 +8,19 @@ namespace weft::verify {
 
 // What each of them is made from. All of it must outlive the bench.
 struct Access {
-    const Subject& subject;
+    const TestedNodes& tested;
     const ProbePlan& plan;
-    const remote::Conduct& conduct;
+    const remote::RunOptions& runOptions;
     remote::SshFleet& fleet;
     const remote::Gateway* login; // may be null
 };
 
 // Over ssh, or on this machine.
-std::unique_ptr<Bench> makeShellBench(const Access& access);
+std::unique_ptr<Executor> makeShellExecutor(const Access& access);
 
 // The command that asks Slurm for the nodes.
-Names allocationRequest(const Subject& subject, const Members& members, const SlurmOptions& slurm);
+Names allocationRequest(const TestedNodes& tested, const Members& members, const SlurmOptions& slurm);
 // Waits for an allocation of `members`, unless the plan names a running job. It is given back when the bench goes.
-Result<std::unique_ptr<Bench>> makeSlurmBench(const Access& access, const Members& members);
+Result<std::unique_ptr<Executor>> makeSlurmExecutor(const Access& access, const Members& members);
 
 } // namespace weft::verify

@@ -22,7 +22,7 @@ std::optional<Plan> planWithoutBadNodes(Plan plan, const verify::Summary& summar
 }
 
 std::optional<Plan> planWithChange(Plan plan, const verify::Experiment& experiment) {
-    if (experiment.advice != verify::Experiment::Advice::Adopt)
+    if (experiment.advice != verify::Experiment::Conclusion::Adopt)
         return std::nullopt;
     if (!hasText(experiment.change, "="))
         return std::exchange(plan.answers["sharp"], "yes") == "yes" ? std::nullopt : std::optional(plan);

@@ -30,7 +30,7 @@ Result<std::pair<Plan, Export>> exportFor(Plan plan, Via via, const Cluster& clu
     if (!made)
         return fail(made.error());
     for (const auto& [id, answer] : plan.answers)
-        if (!made->profile.recipe->question(id))
+        if (!made->profile.spec->question(id))
             return fail(fmt::format("the profile {} has no question {}", quote(made->profile.id), quote(id)));
     if (made->text.empty())
         return fail("the plan is not complete: " + made->refusal.value_or(""));
@@ -39,19 +39,19 @@ Result<std::pair<Plan, Export>> exportFor(Plan plan, Via via, const Cluster& clu
     return std::pair(std::move(plan), std::move(*made));
 }
 
-Result<void> keepToThisMachine(Design& design) {
+Result<void> keepToThisMachine(ResolvedPlan& resolved) {
     const std::string own = probing::nameOfThisMachine();
-    std::erase_if(design.included,
+    std::erase_if(resolved.included,
                   [&own](const Node* node) { return split(node->hostname.value_or(node->name), '.').front() != own; });
-    if (design.included.empty())
+    if (resolved.included.empty())
         return fail(fmt::format("this machine, {}, is not among the plan's nodes; `weft probe --via local` reads it",
                                 quote(own)));
     return {};
 }
 
-Result<void> checkMembers(const Subject& subject) {
+Result<void> checkMembers(const TestedNodes& tested) {
     std::set<std::string> names;
-    for (const Member& member : subject.members) {
+    for (const Member& member : tested.members) {
         if (!isPlainName(member.name))
             return fail(fmt::format("{} is not a host name", quote(member.name)));
         if (!names.insert(member.name).second)
@@ -91,14 +91,14 @@ Result<Tuning> tuningOf(const VerifyRequest& request, const Setup& setup, const 
         return fail(fmt::format("there is no collective {}; there are {}", quote(request.collective),
                                 quotedList(tunableCollectives())));
     if (request.recipe == "sharp" &&
-        (setup.subject.design.fabric != FabricKind::InfiniBand || setup.subject.members.size() < 2))
+        (setup.tested.resolved.fabric != FabricKind::InfiniBand || setup.tested.members.size() < 2))
         return fail("SHARP needs InfiniBand, and at least two nodes");
     auto knobs = request.recipe.empty() ? std::vector<Knob>() : recipeKnobs(request.recipe);
     if (!knobs)
         return fail(knobs.error());
     tuning.knobs = std::move(*knobs);
     for (const std::string& change : request.changes) {
-        auto knob = knobOf(change, setup.plan, baseline, *setup.subject.cluster);
+        auto knob = knobOf(change, setup.plan, baseline, *setup.tested.cluster);
         if (!knob)
             return fail(knob.error());
         tuning.knobs.push_back(std::move(*knob));
@@ -106,29 +106,29 @@ Result<Tuning> tuningOf(const VerifyRequest& request, const Setup& setup, const 
     return tuning;
 }
 
-Summary summaryBeforeTests(const VerifyRequest& request, const Subject& subject, const Export& made) {
+Summary summaryBeforeTests(const VerifyRequest& request, const TestedNodes& tested, const Export& made) {
     Summary summary{.via = std::string(nameOf(request.access.via)),
                     .profile = made.profile.id,
-                    .settings = fabricSettingsOn(subject.job, subject.design.included),
-                    .nodes = subject.namesOf(subject.everyone())};
-    for (const std::string& rack : subject.racks.size() > 1 ? subject.racks : Names())
+                    .settings = fabricSettingsOn(tested.job, tested.resolved.included),
+                    .nodes = tested.namesOf(tested.everyone())};
+    for (const std::string& rack : tested.racks.size() > 1 ? tested.racks : Names())
         summary.racks.push_back({rack});
-    for (const Member& member : subject.members)
+    for (const Member& member : tested.members)
         if (!summary.racks.empty())
             summary.racks[member.rack].nodes.push_back(member.name);
-    const Names& silent = subject.design.unreachable;
+    const Names& silent = tested.resolved.unreachable;
     for (const LeftOut& group : request.access.via == Via::Local ? std::vector<LeftOut>() : made.leftOut)
         for (const std::string& node : group.nodes)
             (contains(silent, node) ? summary.unreachable : summary.exclude)
                 .push_back({node, contains(silent, node) ? "it is in the snapshot only by name"
                                                          : "left out by the plan, and not tested: " + group.why});
-    for (const std::string& name : expandHosts(subject.design.answer("nodelist")).value_or(Names()))
-        if (!subject.cluster->node(name) && !contains(silent, name))
+    for (const std::string& name : expandHosts(tested.resolved.answer("nodelist")).value_or(Names()))
+        if (!tested.cluster->node(name) && !contains(silent, name))
             summary.unreachable.push_back({name, "it is not in the snapshot"});
     return summary;
 }
 
-Names notesOn(const VerifyRequest& request, const Subject& subject, const Export& made) {
+Names notesOn(const VerifyRequest& request, const TestedNodes& tested, const Export& made) {
     Names notes;
     if (made.refusal)
         notes.push_back("Weft would not export this plan: " + replaceAll(*made.refusal, "\n", "; "));
@@ -140,8 +140,8 @@ Names notesOn(const VerifyRequest& request, const Subject& subject, const Export
         (via == Via::Ssh || via == Via::Local) && image != request.plan.answers.end() && !image->second.empty())
         notes.push_back(
             fmt::format("the tests use the host's programs and libraries, not those of {}", quote(image->second)));
-    if (subject.design.fabric == FabricKind::Roce && !subject.seesNodeNetwork &&
-        !subject.design.instruction("NCCL_IB_GID_INDEX"))
+    if (tested.resolved.fabric == FabricKind::Roce && !tested.seesNodeNetwork &&
+        !tested.resolved.instruction("NCCL_IB_GID_INDEX"))
         notes.emplace_back("a Pod's GID table is not known, so perftest picks its own GID");
     if (!request.rungs.empty() && !request.tunes())
         notes.emplace_back("only some rungs were asked for");
@@ -158,30 +158,30 @@ Result<Setup> setUp(const VerifyRequest& request, const Cluster& cluster) {
         return fail(settled.error());
     const auto& [plan, made] = *settled;
     const Fabric fabric = surveyFabric(cluster);
-    Circumstances circumstances{findTarget(plan.target)->scheduler, &cluster, &fabric};
+    PlanContext context{findTarget(plan.target)->scheduler, &cluster, &fabric};
     for (const LeftOut& group : made.leftOut)
         for (const std::string& name : group.nodes)
             if (const Node* node = cluster.node(name))
-                circumstances.faults[node->name] = group.why;
-    Design design = makeDesign(made.profile, plan, circumstances);
-    if (const auto kept = request.access.via == Via::Local ? keepToThisMachine(design) : Result<void>(); !kept)
+                context.faults[node->name] = group.why;
+    ResolvedPlan resolved = resolvePlan(made.profile, plan, context);
+    if (const auto kept = request.access.via == Via::Local ? keepToThisMachine(resolved) : Result<void>(); !kept)
         return fail(kept.error());
 
-    if (request.tunes() && design.fabric == FabricKind::SingleNode && !design.included.empty())
-        design.included.resize(1);
+    if (request.tunes() && resolved.fabric == FabricKind::SingleNode && !resolved.included.empty())
+        resolved.included.resize(1);
 
-    Setup setup{.subject = makeSubject(std::move(design), made.job, cluster, fabric),
+    Setup setup{.tested = makeTestedNodes(std::move(resolved), made.job, cluster, fabric),
                 .plan = plan,
                 .rungs = request.rungs.empty() ? allRungs() : request.rungs,
                 .conditions = {request.limit, request.testsFolder, request.folder}};
-    auto tuning = checkMembers(setup.subject).and_then([&] {
+    auto tuning = checkMembers(setup.tested).and_then([&] {
         return request.tunes() ? tuningOf(request, setup, settled->second) : Tuning();
     });
     if (!tuning)
         return fail(tuning.error());
     setup.tuning = std::move(*tuning);
-    setup.summary = summaryBeforeTests(request, setup.subject, made);
-    setup.summary.notes = notesOn(request, setup.subject, made);
+    setup.summary = summaryBeforeTests(request, setup.tested, made);
+    setup.summary.notes = notesOn(request, setup.tested, made);
     return setup;
 }
 

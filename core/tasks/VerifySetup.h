@@ -7,7 +7,7 @@ namespace weft::verify {
 
 // A request, checked and worked out on a cluster, into which it points.
 struct Setup {
-    Subject subject;
+    TestedNodes tested;
     Plan plan;     // with its profile and target settled
     Tuning tuning; // without knobs for the ladder
     std::vector<Rung> rungs;

@@ -6,9 +6,9 @@ namespace {
 
 constexpr std::size_t mostOutputOfScript = 1024 * mebibyte;
 
-class ShellBench final : public Bench {
+class ShellExecutor final : public Executor {
 public:
-    explicit ShellBench(const Access& access) : m_access(access) {}
+    explicit ShellExecutor(const Access& access) : m_access(access) {}
 
     // Both ends of a pair must be logged in to at once.
     Traits traits() const override {
@@ -17,8 +17,8 @@ public:
 
     Causes run(const Script& script, const std::stop_token& stop, const OnLine& onLine) override {
         remote::blockBrokenPipeSignal();
-        const remote::Conduct conduct{static_cast<int>(script.members.size()), script.limit + m_access.plan.timeout,
-                                      stop};
+        const remote::RunOptions runOptions{static_cast<int>(script.members.size()),
+                                            script.limit + m_access.plan.timeout, stop};
         Causes causes;
         for (const std::size_t member : script.members)
             causes[member];
@@ -33,20 +33,20 @@ public:
                     return remote::Request{.input = assignmentFor(script.members[number]) + "\n" + script.text,
                                            .onOutputLine = onLine};
                 },
-                conduct, onOutcome);
+                runOptions, onOutcome);
         else
-            remote::Site(m_access.login, conduct)
+            remote::CommandHost(m_access.login, runOptions)
                 .runEach(commandsFor(script), {.input = script.text, .mostOutput = mostOutputOfScript}, onOutcome);
         return causes;
     }
 
 private:
-    std::string assignmentFor(std::size_t member) const { return "WEFT_NODE=" + m_access.subject.members[member].name; }
+    std::string assignmentFor(std::size_t member) const { return "WEFT_NODE=" + m_access.tested.members[member].name; }
 
     Names hostsOf(const Script& script) const {
         Names hosts;
         for (const std::size_t member : script.members)
-            hosts.push_back(m_access.subject.members[member].node->name);
+            hosts.push_back(m_access.tested.members[member].node->name);
         return hosts;
     }
 
@@ -57,7 +57,7 @@ private:
             if (m_access.plan.via == Via::Local)
                 continue;
             const std::string remoteCommand = join(command, " ");
-            command = probing::sshFromLoginNode(m_access.subject.members[member].node->name);
+            command = probing::sshFromLoginNode(m_access.tested.members[member].node->name);
             command.back() = remoteCommand;
         }
         return commands;
@@ -68,6 +68,6 @@ private:
 
 } // namespace
 
-std::unique_ptr<Bench> makeShellBench(const Access& access) { return std::make_unique<ShellBench>(access); }
+std::unique_ptr<Executor> makeShellExecutor(const Access& access) { return std::make_unique<ShellExecutor>(access); }
 
 } // namespace weft::verify

@@ -19,31 +19,31 @@ constexpr std::string_view grantedMark = "@weft job ";
 // Holds the allocation for as long as someone reads its output, so it is given back even if Weft is killed.
 constexpr const char* holdingScript = R"(echo "@weft job $SLURM_JOB_ID"; while echo; do sleep 1; done)";
 
-class SlurmBench final : public Bench {
+class SlurmExecutor final : public Executor {
 public:
-    SlurmBench(const Access& access, Names container)
-        : m_access(access), m_site(access.login, access.conduct), m_container(std::move(container)),
+    SlurmExecutor(const Access& access, Names container)
+        : m_access(access), m_commandHost(access.login, access.runOptions), m_container(std::move(container)),
           m_job(access.plan.slurm.jobId) {}
-    SlurmBench(const SlurmBench&) = delete;
-    SlurmBench& operator=(const SlurmBench&) = delete;
+    SlurmExecutor(const SlurmExecutor&) = delete;
+    SlurmExecutor& operator=(const SlurmExecutor&) = delete;
 
     // Also after a stop, and also for a job that is still in the queue.
-    ~SlurmBench() override {
+    ~SlurmExecutor() override {
         if (!m_holder.joinable())
             return;
         m_holder.request_stop();
         m_holder.join();
         remote::Deadline deadline(Seconds(15), {});
         if (!m_job.empty())
-            m_site.run({"scancel", m_job}, {}, deadline);
+            m_commandHost.run({"scancel", m_job}, {}, deadline);
     }
 
     Result<void> allocate(const Members& members) {
-        Names command = allocationRequest(m_access.subject, members, m_access.plan.slurm);
+        Names command = allocationRequest(m_access.tested, members, m_access.plan.slurm);
         command.insert(command.end(), {"sh", "-c", holdingScript});
         std::future<Result<void>> granted = m_granted.get_future();
         m_holder = std::jthread([this, command](const std::stop_token& release) { hold(command, release); });
-        const std::stop_callback onCancel(m_access.conduct.stop, [this] { m_holder.request_stop(); });
+        const std::stop_callback onCancel(m_access.runOptions.stop, [this] { m_holder.request_stop(); });
         return granted.get();
     }
 
@@ -60,7 +60,7 @@ public:
         remote::Deadline deadline(script.limit + m_access.plan.timeout, stop);
         const std::string step = stepCode(script.members, 1, own, script.inContainer) + " sh -s";
         const std::string cause = probing::causeOfSrun(
-            m_site.run({"bash", "-c", step}, {.input = script.text, .onOutputLine = onLine}, deadline));
+            m_commandHost.run({"bash", "-c", step}, {.input = script.text, .onOutputLine = onLine}, deadline));
         Causes causes;
         for (const std::size_t member : script.members)
             causes[member] = cause;
@@ -68,18 +68,18 @@ public:
     }
 
     remote::Outcome launch(const Launch& launch, const std::stop_token& stop) override {
-        const Subject& subject = m_access.subject;
-        Names own = subject.design.srunOptions;
+        const TestedNodes& tested = m_access.tested;
+        Names own = tested.resolved.srunOptions;
         own.emplace_back("--kill-on-bad-exit=1");
-        if (const std::string mpi = subject.design.answer("mpi"); !mpi.empty())
+        if (const std::string mpi = tested.resolved.answer("mpi"); !mpi.empty())
             own.push_back("--mpi=" + mpi);
         if (launch.members.size() == 1)
             own.emplace_back("--cpu-bind=none");
         remote::Deadline deadline(launch.limit + m_access.plan.timeout, stop);
         const std::string step =
             fmt::format("{} bash -c {} 2>&1", stepCode(launch.members, launch.ranksPerNode, own, true),
-                        shellWord(subject.settingsText() + launch.code));
-        return m_site.run({"bash", "-c", step}, {.mostOutput = mostOutputOfStep}, deadline);
+                        shellWord(tested.settingsText() + launch.code));
+        return m_commandHost.run({"bash", "-c", step}, {.mostOutput = mostOutputOfStep}, deadline);
     }
 
 private:
@@ -100,7 +100,7 @@ private:
                                               if (!isGranted)
                                                   takeNews(line);
                                           }};
-        const remote::Outcome outcome = m_site.run(command, request, deadline);
+        const remote::Outcome outcome = m_commandHost.run(command, request, deadline);
         if (!isGranted)
             m_granted.set_value(fail("Slurm gave no allocation: " + probing::causeOfSrun(outcome)));
     }
@@ -109,14 +109,14 @@ private:
         if (line.starts_with("salloc: Pending job allocation "))
             m_job = splitWords(line).back();
         if (line.starts_with("salloc: job "))
-            m_access.conduct.onStatus(printable(line));
+            m_access.runOptions.onStatus(printable(line));
     }
 
     // Shell code that ends in srun and its options, as the plan's batch script would start a step.
     std::string stepCode(const Members& members, int tasksPerNode, const Names& own, bool inContainer) const {
-        const Subject& subject = m_access.subject;
-        std::string code = subject.modulesCode() + fmt::format("SLURM_JOB_ID={}\n", shellWord(m_job));
-        for (const Instruction& one : subject.design.instructions)
+        const TestedNodes& tested = m_access.tested;
+        std::string code = tested.modulesCode() + fmt::format("SLURM_JOB_ID={}\n", shellWord(m_job));
+        for (const Instruction& one : tested.resolved.instructions)
             if (one.early && one.operation == Operation::Set)
                 code += fmt::format("export {}={}\n", one.name, shellWord(one.values.back().value));
         Names words{"srun",
@@ -125,7 +125,7 @@ private:
                     "--job-name=weft-verify",
                     "--export=ALL",
                     fmt::format("--nodes={}", members.size()),
-                    "--nodelist=" + foldHosts(subject.namesOf(members)),
+                    "--nodelist=" + foldHosts(tested.namesOf(members)),
                     fmt::format("--ntasks={}", tasksPerNode * std::ssize(members)),
                     fmt::format("--ntasks-per-node={}", tasksPerNode)};
         words.insert(words.end(), own.begin(), own.end());
@@ -133,7 +133,7 @@ private:
     }
 
     Access m_access;
-    remote::Site m_site;
+    remote::CommandHost m_commandHost;
     Names m_container;
     std::string m_job;
     std::promise<Result<void>> m_granted;
@@ -142,23 +142,23 @@ private:
 
 } // namespace
 
-Names allocationRequest(const Subject& subject, const Members& members, const SlurmOptions& slurm) {
-    const Design& design = subject.design;
-    const std::string gpus = subject.members[members[0]].gpus > 0 ? design.answer("gpus-per-node") : "";
+Names allocationRequest(const TestedNodes& tested, const Members& members, const SlurmOptions& slurm) {
+    const ResolvedPlan& resolved = tested.resolved;
+    const std::string gpus = tested.members[members[0]].gpus > 0 ? resolved.answer("gpus-per-node") : "";
     Names words{"salloc", "--job-name=weft-verify", "--exclusive"};
     for (const auto& [flag, value] :
          {std::pair{"nodes", std::to_string(members.size())},
-          {"nodelist", foldHosts(subject.namesOf(members))},
+          {"nodelist", foldHosts(tested.namesOf(members))},
           {"ntasks-per-node", gpus},
           {"gpus-per-node", gpus},
-          {"account", slurm.account.empty() ? design.answer("account") : slurm.account},
-          {"partition", slurm.partition.empty() ? design.answer("partition") : slurm.partition},
+          {"account", slurm.account.empty() ? resolved.answer("account") : slurm.account},
+          {"partition", slurm.partition.empty() ? resolved.answer("partition") : slurm.partition},
           {"time", slurm.time.empty() ? usualAllocationTime : slurm.time}})
         if (!value.empty())
             words.push_back(fmt::format("--{}={}", flag, value));
     words.emplace_back("--no-kill"); // or a node that dies would take the allocation with it
     // Of the plan's options for sbatch, those that decide whether and how the nodes are granted.
-    for (const std::string& option : design.words("sbatch-options"))
+    for (const std::string& option : resolved.words("sbatch-options"))
         if (contains(splitWords("--qos --reservation --constraint --mem --clusters --network --licenses --wckey"),
                      split(option, '=').front()))
             words.push_back(option);
@@ -166,14 +166,14 @@ Names allocationRequest(const Subject& subject, const Members& members, const Sl
     return words;
 }
 
-Result<std::unique_ptr<Bench>> makeSlurmBench(const Access& access, const Members& members) {
-    const auto container = srunContainerWords(access.subject.design);
+Result<std::unique_ptr<Executor>> makeSlurmExecutor(const Access& access, const Members& members) {
+    const auto container = srunContainerWords(access.tested.resolved);
     if (!container)
         return fail(container.error());
-    auto bench = std::make_unique<SlurmBench>(access, *container);
-    if (const auto granted = access.plan.slurm.jobId.empty() ? bench->allocate(members) : Result<void>(); !granted)
+    auto executor = std::make_unique<SlurmExecutor>(access, *container);
+    if (const auto granted = access.plan.slurm.jobId.empty() ? executor->allocate(members) : Result<void>(); !granted)
         return fail(granted.error());
-    return bench;
+    return executor;
 }
 
 } // namespace weft::verify

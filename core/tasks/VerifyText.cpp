@@ -13,13 +13,13 @@
 namespace weft {
 namespace {
 
-std::pair<std::string, Table::Mark> adviceWords(verify::Experiment::Advice advice) {
+std::pair<std::string, Table::Mark> adviceWords(verify::Experiment::Conclusion advice) {
     switch (advice) {
-    case verify::Experiment::Advice::Adopt: return {"adopt it", Table::Mark::Chosen};
-    case verify::Experiment::Advice::WithinNoise: return {"no clear gain", Table::Mark::None};
-    case verify::Experiment::Advice::Slower: return {"slower", Table::Mark::Warning};
-    case verify::Experiment::Advice::Breaks: return {"breaks", Table::Mark::Error};
-    case verify::Experiment::Advice::NotMeasured: break;
+    case verify::Experiment::Conclusion::Adopt: return {"adopt it", Table::Mark::Chosen};
+    case verify::Experiment::Conclusion::WithinNoise: return {"no clear gain", Table::Mark::None};
+    case verify::Experiment::Conclusion::Slower: return {"slower", Table::Mark::Warning};
+    case verify::Experiment::Conclusion::Breaks: return {"breaks", Table::Mark::Error};
+    case verify::Experiment::Conclusion::NotMeasured: break;
     }
     return {"not measured", Table::Mark::Unknown};
 }

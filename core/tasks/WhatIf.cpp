@@ -122,12 +122,12 @@ Table::Mark worstMarkOf(const ChangeGroup& group) {
 } // namespace
 
 Result<std::shared_ptr<const WhatIf>> WhatIf::make(const Cluster& cluster, const Fabric& fabric, const Job& job,
-                                                   const Supposition& supposition) {
+                                                   const WhatIfChanges& wanted) {
     auto made = std::make_shared<WhatIf>();
     made->m_original = &cluster;
     made->m_fabric = &fabric;
     std::vector<NicOnNode> down;
-    for (const PortDown& port : supposition.portsDown)
+    for (const PortDown& port : wanted.portsDown)
         if (const auto added = addNicsOf(port, cluster, fabric, down); !added)
             return fail(added.error());
     if (!down.empty())
@@ -135,8 +135,8 @@ Result<std::shared_ptr<const WhatIf>> WhatIf::make(const Cluster& cluster, const
     for (const auto& [node, nic] : down)
         pullCable(*nic, *node, made->m_copy->nodes[placeIn(cluster, *node)]);
     made->m_job = job;
-    made->m_job.nccl = supposition.nccl ? supposition.nccl : job.nccl;
-    std::ranges::copy(supposition.settings, std::back_inserter(made->m_job.settings));
+    made->m_job.nccl = wanted.nccl ? wanted.nccl : job.nccl;
+    std::ranges::copy(wanted.settings, std::back_inserter(made->m_job.settings));
     made->m_prediction = predictJob(made->m_job, made->cluster());
     made->compare(job);
     return made;

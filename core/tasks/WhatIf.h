@@ -12,7 +12,7 @@ struct PortDown {
     std::string nic; // a device, or DEVICE:PORT
 };
 
-struct Supposition {
+struct WhatIfChanges {
     std::vector<Setting> settings;
     std::optional<Version> nccl;
     std::vector<PortDown> portsDown;
@@ -26,7 +26,8 @@ Result<Setting> parseUnset(std::string_view name);
 // NODES:DEVICE[:PORT], where NODES is a host range or "all".
 Result<PortDown> parsePortDown(std::string_view text);
 // As typed on two lines: NAME=VALUE and `unset NAME`, quoted as in a shell; and ports, with blanks between.
-Result<Supposition> parseSupposition(std::string_view variables, std::string_view ports, std::optional<Version> nccl);
+Result<WhatIfChanges> parseWhatIfChanges(std::string_view variables, std::string_view ports,
+                                         std::optional<Version> nccl);
 
 // Nodes on which the same choices change.
 struct ChangeGroup {
@@ -39,7 +40,7 @@ class WhatIf {
 public:
     // The error names a node or a port that the cluster does not have.
     static Result<std::shared_ptr<const WhatIf>> make(const Cluster& cluster, const Fabric& fabric, const Job& job,
-                                                      const Supposition& supposition);
+                                                      const WhatIfChanges& wanted);
 
     const Job& job() const { return m_job; }
     const Cluster& cluster() const { return m_copy ? *m_copy : *m_original; }

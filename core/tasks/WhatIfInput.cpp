@@ -58,19 +58,20 @@ Result<PortDown> parsePortDown(std::string_view text) {
     });
 }
 
-Result<Supposition> parseSupposition(std::string_view variables, std::string_view ports, std::optional<Version> nccl) {
+Result<WhatIfChanges> parseWhatIfChanges(std::string_view variables, std::string_view ports,
+                                         std::optional<Version> nccl) {
     auto settings = parseVariables(cleanPaste(variables));
     if (!settings)
         return fail(settings.error());
-    Supposition supposition{std::move(*settings), nccl};
+    WhatIfChanges wanted{std::move(*settings), nccl};
     const std::string cleanPorts = cleanPaste(ports);
     for (const std::string_view word : splitWords(cleanPorts)) {
         auto port = parsePortDown(word);
         if (!port)
             return fail(port.error());
-        supposition.portsDown.push_back(std::move(*port));
+        wanted.portsDown.push_back(std::move(*port));
     }
-    return supposition;
+    return wanted;
 }
 
 } // namespace weft

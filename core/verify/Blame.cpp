@@ -13,61 +13,62 @@ constexpr std::size_t witnessesNeeded = 2;
 constexpr std::size_t mostPiecesNamed = 4;
 constexpr std::size_t mostNodesToExhaust = 6;
 
-using TrialList = std::vector<const Trial*>;
+using PairTestList = std::vector<const PairTest*>;
 using RackPair = std::pair<std::size_t, std::size_t>;
 
 // The trials of one rail that gave a result, as a graph.
 class Evidence {
 public:
-    Evidence(const Subject& subject, const Trials& done, std::size_t rail) : m_subject(subject) {
-        for (const Trial& trial : done) {
-            if (trial.rail != rail)
+    Evidence(const TestedNodes& tested, const PairTests& done, std::size_t rail) : m_tested(tested) {
+        for (const PairTest& pairTest : done) {
+            if (pairTest.rail != rail)
                 continue;
-            m_tried.insert(std::minmax(trial.from, trial.to));
-            if (trial.isBad())
-                m_bad.push_back(&trial);
-            if (trial.passed())
-                m_passingPaths.insert(pathOf(trial.from, trial.to));
-            for (const std::size_t end : std::set{trial.from, trial.to})
-                if (trial.isBad() || trial.passed())
-                    (trial.isBad() ? m_records[end].bad : m_records[end].passed).push_back(&trial);
+            m_tried.insert(std::minmax(pairTest.from, pairTest.to));
+            if (pairTest.isBad())
+                m_bad.push_back(&pairTest);
+            if (pairTest.passed())
+                m_passingPaths.insert(pathOf(pairTest.from, pairTest.to));
+            for (const std::size_t end : std::set{pairTest.from, pairTest.to})
+                if (pairTest.isBad() || pairTest.passed())
+                    (pairTest.isBad() ? m_records[end].bad : m_records[end].passed).push_back(&pairTest);
         }
     }
 
     struct Record {
-        TrialList passed;
-        TrialList bad;
+        PairTestList passed;
+        PairTestList bad;
     };
 
     const std::map<std::size_t, Record>& records() const { return m_records; }
-    const TrialList& bad() const { return m_bad; }
+    const PairTestList& bad() const { return m_bad; }
     bool anyPassed() const { return !m_passingPaths.empty(); }
     bool wasTried(std::size_t one, std::size_t other) const { return m_tried.contains(std::minmax(one, other)); }
 
     // All pairs within a rack count as one kind of path.
     RackPair pathOf(std::size_t one, std::size_t other) const {
-        const RackPair racks = std::minmax(m_subject.members[one].rack, m_subject.members[other].rack);
+        const RackPair racks = std::minmax(m_tested.members[one].rack, m_tested.members[other].rack);
         return racks.first == racks.second ? RackPair() : racks;
     }
     bool pathWorks(std::size_t one, std::size_t other) const { return m_passingPaths.contains(pathOf(one, other)); }
     bool anyPathAcrossWorks() const { return m_passingPaths.size() > m_passingPaths.count({}); }
     bool passesAcross(std::size_t node) const {
-        return std::ranges::any_of(m_records.at(node).passed, [](auto* trial) { return trial->result.crossesRacks; });
+        return std::ranges::any_of(m_records.at(node).passed,
+                                   [](auto* pairTest) { return pairTest->result.crossesRacks; });
     }
 
     // A failure with `witness` counts against `node` if the witness, and any path between racks, work for others.
     bool canTestify(std::size_t witness, std::size_t node) const {
-        const bool isAcross = m_subject.crossRacks({witness, node});
+        const bool isAcross = m_tested.crossRacks({witness, node});
         if (witness == node || m_records.at(witness).passed.empty())
             return false;
         return isAcross ? pathWorks(witness, node) && passesAcross(witness) && !passesAcross(node)
                         : m_records.at(node).passed.empty();
     }
 
-    TrialList testimonyAgainst(std::size_t node) const {
-        TrialList against;
-        std::ranges::copy_if(m_records.at(node).bad, std::back_inserter(against), [&](const Trial* trial) {
-            return canTestify(trial->from == node ? trial->to : trial->from, node);
+    PairTestList testimonyAgainst(std::size_t node) const {
+        PairTestList against;
+        std::ranges::copy_if(m_records.at(node).bad, std::back_inserter(against), [&](const PairTest* pairTest) {
+            return canTestify(pairTest->from == node ? pairTest->to : pairTest->from, node);
         });
         return against;
     }
@@ -81,8 +82,8 @@ public:
                 continue;
             Members& piece = found.emplace_back(Members{start});
             for (std::size_t next = 0; next < piece.size(); ++next)
-                for (const Trial* trial : m_records.at(piece[next]).passed)
-                    for (const std::size_t end : {trial->from, trial->to})
+                for (const PairTest* pairTest : m_records.at(piece[next]).passed)
+                    for (const std::size_t end : {pairTest->from, pairTest->to})
                         if (placed.insert(end).second)
                             piece.push_back(end);
         }
@@ -91,27 +92,27 @@ public:
     }
 
 private:
-    const Subject& m_subject;
+    const TestedNodes& m_tested;
     std::map<std::size_t, Record> m_records;
-    TrialList m_bad;
+    PairTestList m_bad;
     std::set<std::pair<std::size_t, std::size_t>> m_tried;
     std::set<RackPair> m_passingPaths;
 };
 
-std::set<std::size_t> railsWithBadPairs(const Trials& done) {
+std::set<std::size_t> railsWithBadPairs(const PairTests& done) {
     std::set<std::size_t> rails;
-    for (const Trial& trial : done)
-        if (trial.isBad() && trial.farRail == noRail)
-            rails.insert(trial.rail);
+    for (const PairTest& pairTest : done)
+        if (pairTest.isBad() && pairTest.farRail == noRail)
+            rails.insert(pairTest.rail);
     return rails;
 }
 
-void addWitnesses(const Subject& subject, const Evidence& evidence, std::size_t rail, Trials& further) {
+void addWitnesses(const TestedNodes& tested, const Evidence& evidence, std::size_t rail, PairTests& further) {
     std::map<std::size_t, int> uses;
     for (const auto& [node, record] : evidence.records()) {
         const std::size_t heard = evidence.testimonyAgainst(node).size();
         const bool failsAcross =
-            std::ranges::any_of(record.bad, [](auto* trial) { return trial->result.crossesRacks; });
+            std::ranges::any_of(record.bad, [](auto* pairTest) { return pairTest->result.crossesRacks; });
         if (heard >= witnessesNeeded || record.bad.empty() || (!record.passed.empty() && !failsAcross))
             continue;
         Members witnesses;
@@ -120,17 +121,17 @@ void addWitnesses(const Subject& subject, const Evidence& evidence, std::size_t 
                 witnesses.push_back(other);
         const std::size_t suspect = node;
         const auto cost = [&](std::size_t other) {
-            return std::pair(uses[other], subject.crossRacks({other, suspect}));
+            return std::pair(uses[other], tested.crossRacks({other, suspect}));
         };
         if (const auto best = std::ranges::min_element(witnesses, {}, cost); best != witnesses.end()) {
             ++uses[*best];
-            further.push_back(makeTrial(subject, node, *best, rail));
+            further.push_back(makePairTest(tested, node, *best, rail));
         }
     }
 }
 
 // Among a few nodes, the good ones may not have met each other yet, and so none can be a witness.
-void addUntriedPairs(const Subject& subject, const Evidence& evidence, std::size_t rail, Trials& further) {
+void addUntriedPairs(const TestedNodes& tested, const Evidence& evidence, std::size_t rail, PairTests& further) {
     Members unexplained;
     for (const auto& [node, record] : evidence.records())
         if (record.passed.empty() && evidence.testimonyAgainst(node).size() < witnessesNeeded)
@@ -140,29 +141,29 @@ void addUntriedPairs(const Subject& subject, const Evidence& evidence, std::size
     for (const std::size_t one : unexplained)
         for (const std::size_t other : unexplained)
             if (one < other && !evidence.wasTried(one, other))
-                further.push_back(makeTrial(subject, one, other, rail));
+                further.push_back(makePairTest(tested, one, other, rail));
 }
 
 // The same words for several rails make one conclusion.
 class Conclusions {
 public:
-    explicit Conclusions(const Subject& subject) : m_subject(subject) {}
+    explicit Conclusions(const TestedNodes& tested) : m_tested(tested) {}
 
     // `nodes`, if any, are what the words are about.
-    void add(std::size_t rail, const Names& nodes, const std::string& words, const TrialList& trials) {
-        const Entry fresh{printable(foldHosts(nodes)), words, commonDetail(trials)};
+    void add(std::size_t rail, const Names& nodes, const std::string& words, const PairTestList& pairTests) {
+        const Entry fresh{printable(foldHosts(nodes)), words, commonDetail(pairTests)};
         auto same = std::ranges::find_if(
             m_entries, [&](const Entry& old) { return old.nodes == fresh.nodes && old.words == fresh.words; });
         if (same == m_entries.end())
             same = m_entries.insert(same, fresh);
         if (rail != noRail)
-            same->rails.push_back(m_subject.rails[rail]);
+            same->rails.push_back(m_tested.rails[rail]);
     }
 
     Names lines() const {
         Names lines;
         for (const Entry& entry : m_entries) {
-            const bool isEveryRail = entry.rails.size() > 1 && entry.rails.size() == m_subject.rails.size();
+            const bool isEveryRail = entry.rails.size() > 1 && entry.rails.size() == m_tested.rails.size();
             const std::string rails = isEveryRail ? "every rail" : quotedList(entry.rails);
             const std::string about = entry.nodes + (entry.nodes.empty() || rails.empty() ? "" : ", ") + rails;
             lines.push_back(fmt::format("{}{}{}{}{}", about, about.empty() ? "" : ": ", entry.words,
@@ -179,20 +180,20 @@ private:
         Names rails;
     };
 
-    static std::string commonDetail(const TrialList& trials) {
+    static std::string commonDetail(const PairTestList& pairTests) {
         std::map<std::string_view, int> counts;
-        for (const Trial* trial : trials)
-            ++counts[trial->result.detail];
+        for (const PairTest* pairTest : pairTests)
+            ++counts[pairTest->result.detail];
         return std::string(std::ranges::max_element(counts, {}, [](const auto& one) { return one.second; })->first);
     }
 
-    const Subject& m_subject;
+    const TestedNodes& m_tested;
     std::vector<Entry> m_entries;
 };
 
-std::string verbFor(const TrialList& trials) {
-    const auto isSlow = [](const Trial* trial) { return trial->result.standing == Standing::Slow; };
-    return std::ranges::all_of(trials, isSlow) ? "is slow" : "fails";
+std::string verbFor(const PairTestList& pairTests) {
+    const auto isSlow = [](const PairTest* pairTest) { return pairTest->result.standing == Standing::Slow; };
+    return std::ranges::all_of(pairTests, isSlow) ? "is slow" : "fails";
 }
 
 std::string someOf(Names pieces, std::string_view separator) {
@@ -201,106 +202,108 @@ std::string someOf(Names pieces, std::string_view separator) {
     return join(pieces, separator) + (more > 0 ? fmt::format("{}{} more", separator, more) : "");
 }
 
-std::string wordsForRacks(const Subject& subject, const Evidence& evidence, const TrialList& rest) {
+std::string wordsForRacks(const TestedNodes& tested, const Evidence& evidence, const PairTestList& rest) {
     if (!evidence.anyPathAcrossWorks())
         return fmt::format("works within a rack, {} across racks", verbFor(rest));
     Names paths;
-    for (const Trial* trial : rest) {
-        const auto [one, other] = evidence.pathOf(trial->from, trial->to);
-        paths.push_back(fmt::format("{} and {}", quote(subject.racks[one]), quote(subject.racks[other])));
+    for (const PairTest* pairTest : rest) {
+        const auto [one, other] = evidence.pathOf(pairTest->from, pairTest->to);
+        paths.push_back(fmt::format("{} and {}", quote(tested.racks[one]), quote(tested.racks[other])));
     }
     sortUnique(paths);
     return fmt::format("works within a rack, {} between the racks {}", verbFor(rest), someOf(paths, "; "));
 }
 
 // Set when every bad pair has its ends in different pieces.
-std::optional<std::string> wordsForSplit(const Subject& subject, const Evidence& evidence, const TrialList& rest) {
+std::optional<std::string> wordsForSplit(const TestedNodes& tested, const Evidence& evidence,
+                                         const PairTestList& rest) {
     std::map<std::size_t, std::size_t> pieceOf;
     Names pieces;
     for (const Members& piece : evidence.pieces()) {
         for (const std::size_t member : piece)
             pieceOf[member] = pieces.size();
-        pieces.push_back(printable(foldHosts(subject.namesOf(piece))));
+        pieces.push_back(printable(foldHosts(tested.namesOf(piece))));
     }
-    const auto isCut = [&](const Trial* trial) {
-        return pieceOf.contains(trial->from) && pieceOf.contains(trial->to) &&
-               pieceOf[trial->from] != pieceOf[trial->to];
+    const auto isCut = [&](const PairTest* pairTest) {
+        return pieceOf.contains(pairTest->from) && pieceOf.contains(pairTest->to) &&
+               pieceOf[pairTest->from] != pieceOf[pairTest->to];
     };
     if (rest.size() < witnessesNeeded || !std::ranges::all_of(rest, isCut))
         return std::nullopt;
     return fmt::format("a partition: works within each of {}, {} between them", someOf(pieces, " and "), verbFor(rest));
 }
 
-std::string wordsForPairs(const Evidence& evidence, const TrialList& rest) {
+std::string wordsForPairs(const Evidence& evidence, const PairTestList& rest) {
     if (!evidence.anyPassed() && rest.size() > 1)
         return verbFor(rest) + " between every pair that was tried";
     if (rest.front()->from == rest.front()->to)
         return fmt::format("{} within {}", verbFor(rest), printable(rest.front()->result.nodes.front()));
     Names pairs;
-    for (const Trial* trial : rest)
-        pairs.push_back(printable(join(trial->result.nodes, " and ")));
+    for (const PairTest* pairTest : rest)
+        pairs.push_back(printable(join(pairTest->result.nodes, " and ")));
     return fmt::format("{} between {}", verbFor(rest), someOf(pairs, "; "));
 }
 
-void blameRail(const Subject& subject, const Evidence& evidence, std::size_t rail, Blame& blame, Conclusions& said) {
+void blameRail(const TestedNodes& tested, const Evidence& evidence, std::size_t rail, Blame& blame, Conclusions& said) {
     std::set<std::size_t> culprits;
-    std::map<std::string, std::pair<Members, TrialList>> byWords;
+    std::map<std::string, std::pair<Members, PairTestList>> byWords;
     for (const auto& [node, record] : evidence.records()) {
-        const TrialList against = evidence.testimonyAgainst(node);
+        const PairTestList against = evidence.testimonyAgainst(node);
         if (against.size() < witnessesNeeded)
             continue;
         const std::string words =
             verbFor(against) + (record.passed.empty() ? " with every partner" : " with every partner in another rack");
         culprits.insert(node);
-        blame.culprits.try_emplace(node, rail == noRail ? words : quote(subject.rails[rail]) + " " + words);
-        if (const auto& lanes = subject.members[node].lanes; lanes.contains(rail))
+        blame.culprits.try_emplace(node, rail == noRail ? words : quote(tested.rails[rail]) + " " + words);
+        if (const auto& lanes = tested.members[node].lanes; lanes.contains(rail))
             blame.badPorts[node].push_back(lanes.at(rail).device.empty() ? lanes.at(rail).netdev
                                                                          : lanes.at(rail).device);
-        auto& [nodes, trials] = byWords[words];
+        auto& [nodes, pairTests] = byWords[words];
         nodes.push_back(node);
-        trials.insert(trials.end(), against.begin(), against.end());
+        pairTests.insert(pairTests.end(), against.begin(), against.end());
     }
     for (const auto& [words, group] : byWords)
-        said.add(rail, subject.namesOf(group.first), words, group.second);
+        said.add(rail, tested.namesOf(group.first), words, group.second);
 
-    TrialList rest = evidence.bad();
-    std::erase_if(rest,
-                  [&](const Trial* trial) { return culprits.contains(trial->from) || culprits.contains(trial->to); });
+    PairTestList rest = evidence.bad();
+    std::erase_if(rest, [&](const PairTest* pairTest) {
+        return culprits.contains(pairTest->from) || culprits.contains(pairTest->to);
+    });
     if (rest.empty())
         return;
     blame.isExplained = blame.isExplained && verbFor(rest) != "fails";
-    const auto isOnBrokenPath = [&](const Trial* trial) {
-        return trial->result.crossesRacks && !evidence.pathWorks(trial->from, trial->to);
+    const auto isOnBrokenPath = [&](const PairTest* pairTest) {
+        return pairTest->result.crossesRacks && !evidence.pathWorks(pairTest->from, pairTest->to);
     };
     if (evidence.anyPassed() && std::ranges::all_of(rest, isOnBrokenPath)) {
         blame.failsAcrossRacks = true;
-        said.add(rail, {}, wordsForRacks(subject, evidence, rest), rest);
+        said.add(rail, {}, wordsForRacks(tested, evidence, rest), rest);
     } else {
-        said.add(rail, {}, wordsForSplit(subject, evidence, rest).value_or(wordsForPairs(evidence, rest)), rest);
+        said.add(rail, {}, wordsForSplit(tested, evidence, rest).value_or(wordsForPairs(evidence, rest)), rest);
     }
 }
 
 // Neither end has another partner, so nothing tells which of them is at fault.
-void blameCable(const Subject& subject, const Trial& trial, Blame& blame) {
+void blameCable(const TestedNodes& tested, const PairTest& pairTest, Blame& blame) {
     const auto end = [&](std::size_t member) {
-        return fmt::format("{} of {}", quote(subject.rails[trial.railAt(member)]),
-                           printable(subject.members[member].name));
+        return fmt::format("{} of {}", quote(tested.rails[pairTest.railAt(member)]),
+                           printable(tested.members[member].name));
     };
-    blame.conclusions.push_back(fmt::format("the cable from {} to {} {}: {}", end(trial.from), end(trial.to),
-                                            verbFor({&trial}), trial.result.detail));
-    blame.isExplained = blame.isExplained && trial.result.standing == Standing::Slow;
+    blame.conclusions.push_back(fmt::format("the cable from {} to {} {}: {}", end(pairTest.from), end(pairTest.to),
+                                            verbFor({&pairTest}), pairTest.result.detail));
+    blame.isExplained = blame.isExplained && pairTest.result.standing == Standing::Slow;
 }
 
 } // namespace
 
-Trials furtherTrials(const Subject& subject, const Trials& done) {
-    Trials further;
+PairTests furtherPairTests(const TestedNodes& tested, const PairTests& done) {
+    PairTests further;
     for (const std::size_t rail : railsWithBadPairs(done)) {
-        const Evidence evidence(subject, done, rail);
+        const Evidence evidence(tested, done, rail);
         const std::size_t before = further.size();
-        addWitnesses(subject, evidence, rail, further);
+        addWitnesses(tested, evidence, rail, further);
         if (further.size() == before)
-            addUntriedPairs(subject, evidence, rail, further);
+            addUntriedPairs(tested, evidence, rail, further);
         // Pieces may only look apart, for want of a pair that joins them.
         const std::vector<Members> pieces = further.size() == before ? evidence.pieces() : std::vector<Members>();
         const auto hasNoPartner = [&](const auto& entry) { return entry.second.passed.empty(); };
@@ -309,20 +312,20 @@ Trials furtherTrials(const Subject& subject, const Trials& done) {
         for (std::size_t piece = 1; piece < pieces.size(); ++piece)
             for (std::size_t large = 0; large < std::min<std::size_t>(piece, 2); ++large)
                 if (!evidence.wasTried(pieces[piece][0], pieces[large][0]))
-                    further.push_back(makeTrial(subject, pieces[piece][0], pieces[large][0], rail));
+                    further.push_back(makePairTest(tested, pieces[piece][0], pieces[large][0], rail));
     }
     return further;
 }
 
-Blame placeBlame(const Subject& subject, const Trials& done) {
+Blame placeBlame(const TestedNodes& tested, const PairTests& done) {
     Blame blame;
-    Conclusions said(subject);
+    Conclusions said(tested);
     for (const std::size_t rail : railsWithBadPairs(done))
-        blameRail(subject, Evidence(subject, done, rail), rail, blame, said);
+        blameRail(tested, Evidence(tested, done, rail), rail, blame, said);
     blame.conclusions = said.lines();
-    for (const Trial& trial : done)
-        if (trial.isBad() && trial.farRail != noRail)
-            blameCable(subject, trial, blame);
+    for (const PairTest& pairTest : done)
+        if (pairTest.isBad() && pairTest.farRail != noRail)
+            blameCable(tested, pairTest, blame);
     return blame;
 }
 

@@ -16,15 +16,15 @@ constexpr Seconds timeToLaunch{30};
 constexpr std::string_view orphanCode = "(trap '' TERM; while kill -0 $$ && kill -0 $PPID; do sleep 1; done; "
                                         "kill -s KILL 0) </dev/null >/dev/null 2>&1 &\n";
 
-int gpusOfEach(const Subject& subject, const Members& members) {
+int gpusOfEach(const TestedNodes& tested, const Members& members) {
     int fewest = INT32_MAX;
     for (const std::size_t member : members)
-        fewest = std::min(fewest, subject.members[member].gpus);
+        fewest = std::min(fewest, tested.members[member].gpus);
     return fewest;
 }
 
 Launch launchOf(const Rounds& rounds, const Collective& collective) {
-    const Subject& subject = rounds.subject();
+    const TestedNodes& tested = rounds.tested();
     const Seconds limit = rounds.conditions().limit.value_or(usualCollectiveLimit);
     std::string code = rounds.searchPathCode();
     // It is printed at start-up, before anything is timed.
@@ -32,18 +32,18 @@ Launch launchOf(const Rounds& rounds, const Collective& collective) {
     for (const std::string& change : collective.changes)
         code += fmt::format("{} {}\n", hasText(change, "=") ? "export" : "unset", shellWord(change));
     code += fmt::format("exec timeout --foreground -k 3 {} {}\n", limit.count(),
-                        shellWords(collectiveWords(subject, collective)));
-    const int ranks = collective.members.size() == 1 ? 1 : gpusOfEach(subject, collective.members);
+                        shellWords(collectiveWords(tested, collective)));
+    const int ranks = collective.members.size() == 1 ? 1 : gpusOfEach(tested, collective.members);
     return {collective.name, collective.members, ranks, code, limit + timeToLaunch};
 }
 
 // MPI's own connections keep to the bootstrap interface, or they may try a bridge that leads nowhere.
-Names mpirunWords(const Subject& subject, const Launch& launch) {
+Names mpirunWords(const TestedNodes& tested, const Launch& launch) {
     Names hosts;
     Names interfaces;
     for (const std::size_t member : launch.members) {
-        hosts.push_back(fmt::format("{}:{}", subject.members[member].name, launch.ranksPerNode));
-        interfaces.push_back(subject.members[member].bootstrapNetdev);
+        hosts.push_back(fmt::format("{}:{}", tested.members[member].name, launch.ranksPerNode));
+        interfaces.push_back(tested.members[member].bootstrapNetdev);
     }
     sortUnique(interfaces);
     return {mpiProgram,
@@ -59,11 +59,11 @@ Names mpirunWords(const Subject& subject, const Launch& launch) {
             join(interfaces, ","),
             "bash",
             "-c",
-            std::string(orphanCode) + subject.modulesCode() + subject.settingsText() + launch.code};
+            std::string(orphanCode) + tested.modulesCode() + tested.settingsText() + launch.code};
 }
 
-Command commandOfLaunch(const Subject& subject, const Launch& launch) {
-    const Names words = launch.members.size() == 1 ? Names{"bash", "-c", launch.code} : mpirunWords(subject, launch);
+Command commandOfLaunch(const TestedNodes& tested, const Launch& launch) {
+    const Names words = launch.members.size() == 1 ? Names{"bash", "-c", launch.code} : mpirunWords(tested, launch);
     return {.member = launch.members.front(),
             .code = fmt::format("settled {} {}", launch.limit.count(), shellWords(words))};
 }
@@ -87,8 +87,8 @@ bool ranOutOfTime(const remote::Outcome& outcome) {
 }
 
 // A fault that NCCL's own lines show. Those in the table are judged with its figures.
-std::optional<std::string> firstFaultIn(const Diagnosis& diagnosis, const Subject& subject, Severity severity) {
-    const bool meansTcp = subject.design.fabric >= FabricKind::Tcp;
+std::optional<std::string> firstFaultIn(const Diagnosis& diagnosis, const TestedNodes& tested, Severity severity) {
+    const bool meansTcp = tested.resolved.fabric >= FabricKind::Tcp;
     for (const Finding& finding : diagnosis.verdict.findings)
         if (finding.severity == severity && finding.rule != "job-failed" && !isOfTestTable(finding) &&
             !(meansTcp && finding.rule == "socket-fallback"))
@@ -96,10 +96,10 @@ std::optional<std::string> firstFaultIn(const Diagnosis& diagnosis, const Subjec
     return std::nullopt;
 }
 
-std::optional<std::string> whyRunFailed(const Diagnosis& diagnosis, const Subject& subject, const Launch& launch,
+std::optional<std::string> whyRunFailed(const Diagnosis& diagnosis, const TestedNodes& tested, const Launch& launch,
                                         const remote::Outcome& outcome) {
     const JudgedRun* judged = diagnosis.results.empty() ? nullptr : &diagnosis.results.front();
-    auto cause = firstFaultIn(diagnosis, subject, Severity::Error);
+    auto cause = firstFaultIn(diagnosis, tested, Severity::Error);
     if (ranOutOfTime(outcome))
         return fmt::format("it hung, and was ended after {} s{}", (launch.limit - timeToLaunch).count(),
                            cause ? ": " + *cause : "");
@@ -117,22 +117,22 @@ std::optional<std::string> whyRunFailed(const Diagnosis& diagnosis, const Subjec
 // The plugin says "initialized" before it asks the switches for a group, which may still fail.
 bool showsSharpInUse(std::string_view output, const Diagnosis& diagnosis) {
     return (hasText(output, "SHARP rank") || hasText(output, "Sharp rank")) &&
-           std::ranges::count(diagnosis.log->events, logs::Sign::SharpFailed, &logs::Event::sign) == 0;
+           std::ranges::count(diagnosis.log->events, logs::EventKind::SharpFailed, &logs::Event::sign) == 0;
 }
 
 // Only the run's own nodes are judged, or each of thousands of runs would pay for the whole cluster.
-Diagnosis diagnoseRun(const Subject& subject, const Collective& collective, std::string_view output) {
+Diagnosis diagnoseRun(const TestedNodes& tested, const Collective& collective, std::string_view output) {
     Cluster own;
     for (const std::size_t member : collective.members)
-        own.nodes.push_back(*subject.members[member].node);
-    return diagnoseText(output, collective.result.log, &own, nullptr, &subject.fabric).value_or(Diagnosis());
+        own.nodes.push_back(*tested.members[member].node);
+    return diagnoseText(output, collective.result.log, &own, nullptr, &tested.fabric).value_or(Diagnosis());
 }
 
 // A Pod has a name of its own, so only the name of another node gives a misplaced log away.
-std::optional<std::string> strangerIn(const std::vector<JudgedRun>& runs, const Subject& subject, const Names& own) {
+std::optional<std::string> strangerIn(const std::vector<JudgedRun>& runs, const TestedNodes& tested, const Names& own) {
     for (const JudgedRun& judged : runs)
         for (const std::string& host : judged.run.hosts)
-            if (!contains(own, host) && std::ranges::count(subject.members, host, &Member::name) > 0)
+            if (!contains(own, host) && std::ranges::count(tested.members, host, &Member::name) > 0)
                 return host;
     return std::nullopt;
 }
@@ -154,10 +154,10 @@ void takeFigures(Collective& collective, const JudgedRun& judged) {
 }
 
 void judgeCollective(Rounds& rounds, Collective& collective, const Launch& launch, const remote::Outcome& outcome) {
-    const Subject& subject = rounds.subject();
+    const TestedNodes& tested = rounds.tested();
     Measurement& result = collective.result;
     const std::string& output = outcome.output;
-    result = {.nodes = subject.namesOf(collective.members), .crossesRacks = subject.crossRacks(collective.members)};
+    result = {.nodes = tested.namesOf(collective.members), .crossesRacks = tested.crossRacks(collective.members)};
     if (!trim(output).empty())
         result.log = rounds.keep(collective.name + ".log", output);
     if (outcome.failure == remote::cancelledReason || outcome.failure == notRunYet) {
@@ -169,32 +169,32 @@ void judgeCollective(Rounds& rounds, Collective& collective, const Launch& launc
         result.detail = "the ranks did not start: " + (said.empty() ? outcome.cause() : said);
         return;
     }
-    const Diagnosis diagnosis = diagnoseRun(subject, collective, output);
+    const Diagnosis diagnosis = diagnoseRun(tested, collective, output);
     const std::vector<JudgedRun>& runs = diagnosis.results;
-    const auto ranks = gpusOfEach(subject, collective.members) * std::ssize(collective.members);
+    const auto ranks = gpusOfEach(tested, collective.members) * std::ssize(collective.members);
     const auto hasOtherSize = [ranks](const JudgedRun& one) { return one.plateau && one.run.ranks != ranks; };
     if (std::ranges::any_of(runs, hasOtherSize) || (runs.size() > 1 && collective.members.size() > 1)) {
         result.detail =
             fmt::format("the {} ranks did not run as one job: is {} built with MPI?", ranks, quote(collective.program));
         return;
     }
-    if (const auto stranger = strangerIn(runs, subject, result.nodes)) {
+    if (const auto stranger = strangerIn(runs, tested, result.nodes)) {
         result.detail = fmt::format("its log is of a run on {}", printable(*stranger));
         return;
     }
-    if (auto why = whyRunFailed(diagnosis, subject, launch, outcome)) {
+    if (auto why = whyRunFailed(diagnosis, tested, launch, outcome)) {
         result.standing = Standing::Failed;
         result.detail = std::move(*why);
         return;
     }
     takeFigures(collective, runs[0]);
     if (runs[0].ceiling && runs[0].ceiling->link == Ceiling::Link::NvLinkDomain &&
-        !subject.mayShareNvlink(collective.members)) {
+        !tested.mayShareNvlink(collective.members)) {
         result.standing = Standing::Warning;
         result.expected.reset();
         result.detail = "the plan turns NVLink between the nodes off, so there is no ceiling to judge it by";
     }
-    if (const auto doubt = firstFaultIn(diagnosis, subject, Severity::Warning)) {
+    if (const auto doubt = firstFaultIn(diagnosis, tested, Severity::Warning)) {
         result.detail = result.standing == Standing::Passed ? *doubt : result.detail + "; " + *doubt;
         result.standing = std::max(result.standing, Standing::Warning);
     }
@@ -203,17 +203,17 @@ void judgeCollective(Rounds& rounds, Collective& collective, const Launch& launc
 
 } // namespace
 
-Names collectiveWords(const Subject& subject, const Collective& collective) {
-    const int gpus = collective.members.size() == 1 ? gpusOfEach(subject, collective.members) : 1;
+Names collectiveWords(const TestedNodes& tested, const Collective& collective) {
+    const int gpus = collective.members.size() == 1 ? gpusOfEach(tested, collective.members) : 1;
     // More ranks need larger messages to fill the links.
-    const char* largest = subject.design.fabric >= FabricKind::Tcp ? "512M"
-                          : collective.members.size() > 2          ? "8G"
-                                                                   : "2G";
+    const char* largest = tested.resolved.fabric >= FabricKind::Tcp ? "512M"
+                          : collective.members.size() > 2           ? "8G"
+                                                                    : "2G";
     return {collective.program, "-b", "8", "-e", largest, "-f", "2", "-g", std::to_string(gpus)};
 }
 
 void runCollectives(Rounds& rounds, std::span<Collective> collectives) {
-    const Bench::Traits traits = rounds.bench().traits();
+    const Executor::Traits traits = rounds.executor().traits();
     std::vector<Launch> launches;
     std::vector<std::size_t> launched;
     std::vector<std::size_t> scripted;
@@ -223,11 +223,11 @@ void runCollectives(Rounds& rounds, std::span<Collective> collectives) {
         (isLaunched ? launched : scripted).push_back(launches.size());
         launches.push_back(launchOf(rounds, collective));
         if (!isLaunched)
-            groups.push_back({commandOfLaunch(rounds.subject(), launches.back())});
+            groups.push_back({commandOfLaunch(rounds.tested(), launches.back())});
     }
     std::vector<remote::Outcome> outcomes(collectives.size());
     remote::forEachInParallel(launched.size(), traits.launchesAtOnce, [&](std::size_t i) {
-        outcomes[launched[i]] = rounds.bench().launch(launches[launched[i]], rounds.stop());
+        outcomes[launched[i]] = rounds.executor().launch(launches[launched[i]], rounds.stop());
     });
     if (!groups.empty())
         rounds.run(launches[0].name, collectives[0].program, groups, launches[0].limit + timeToLaunch);
@@ -240,10 +240,10 @@ void runCollectives(Rounds& rounds, std::span<Collective> collectives) {
         judgeCollective(rounds, collectives[i], launches[i], outcomes[i]);
 }
 
-void runCollectivesOnPairs(Rounds& rounds, std::span<Trial> trials) {
-    for (const std::vector<PairTrials>& pairs : disjointRounds(trials)) {
+void runCollectivesOnPairs(Rounds& rounds, std::span<PairTest> pairTests) {
+    for (const std::vector<TestsOfPair>& pairs : disjointRounds(pairTests)) {
         std::vector<Collective> collectives;
-        for (const PairTrials& pair : pairs)
+        for (const TestsOfPair& pair : pairs)
             collectives.push_back({{pair[0]->from, pair[0]->to}, "pair-" + join(pair[0]->result.nodes, "-")});
         runCollectives(rounds, collectives);
         for (std::size_t i = 0; i < pairs.size(); ++i)

@@ -29,7 +29,7 @@ struct Launch {
 constexpr std::string_view notRunYet = "its job has not been run yet";
 
 // Where tests run: over ssh, on this machine, in a Slurm allocation, or as Kubernetes jobs.
-class Bench {
+class Executor {
 public:
     struct Traits {
         std::size_t nodesAtOnce = 2;
@@ -39,10 +39,10 @@ public:
         bool isLive = true; // otherwise it writes jobs, and answers from their logs
     };
     using OnLine = std::function<void(std::string_view)>;
-    // By place in Subject::members: what the transport makes of a node whose output ends early.
+    // By place in TestedNodes::members: what the transport makes of a node whose output ends early.
     using Causes = std::map<std::size_t, std::string>;
 
-    virtual ~Bench() = default;
+    virtual ~Executor() = default;
     virtual Traits traits() const = 0;
     // Calls `onLine` from any thread. A stop hangs up on the nodes.
     virtual Causes run(const Script& script, const std::stop_token& stop, const OnLine& onLine) = 0;

@@ -24,30 +24,30 @@ std::string jobNameOf(std::string_view kind, const std::string& content) {
     return fmt::format("weft-{}-{:08x}", kind.substr(0, kind.find('-')), hash);
 }
 
-void setAnswer(Design& design, const std::string& id, const std::string& answer) {
-    std::erase_if(design.questions, [&id](const Question& question) { return question.id == id; });
-    design.questions.push_back({.id = id, .answer = answer});
+void setAnswer(ResolvedPlan& resolved, const std::string& id, const std::string& answer) {
+    std::erase_if(resolved.questions, [&id](const Question& question) { return question.id == id; });
+    resolved.questions.push_back({.id = id, .answer = answer});
 }
 
-Design pinnedTo(const Subject& subject, const Members& members, const std::string& name) {
-    Design design = subject.design;
-    design.pinned.clear();
-    design.excluded.clear();
-    design.notes.clear();
+ResolvedPlan pinnedTo(const TestedNodes& tested, const Members& members, const std::string& name) {
+    ResolvedPlan resolved = tested.resolved;
+    resolved.pinned.clear();
+    resolved.excluded.clear();
+    resolved.notes.clear();
     for (const std::size_t member : members) {
-        const Node& node = *subject.members[member].node;
+        const Node& node = *tested.members[member].node;
         const auto label = node.labels.find("kubernetes.io/hostname");
-        design.pinned.push_back(label == node.labels.end() ? node.jobName() : label->second);
+        resolved.pinned.push_back(label == node.labels.end() ? node.jobName() : label->second);
     }
-    setAnswer(design, "name", name);
-    setAnswer(design, "nodes", std::to_string(members.size()));
-    setAnswer(design, "keep-together", "");
-    return design;
+    setAnswer(resolved, "name", name);
+    setAnswer(resolved, "nodes", std::to_string(members.size()));
+    setAnswer(resolved, "keep-together", "");
+    return resolved;
 }
 
 // A Pod has a name in DNS once it runs, so each waits for the names of the others. It outlasts its own tests, since
 // they may still be testing against it.
-Lines podProcess(const Subject& subject, const Script& script, std::size_t member, const std::string& name) {
+Lines podProcess(const TestedNodes& tested, const Script& script, std::size_t member, const std::string& name) {
     Names peers;
     for (const std::size_t other : script.members)
         peers.push_back(fmt::format("n{}", other));
@@ -55,50 +55,50 @@ Lines podProcess(const Subject& subject, const Script& script, std::size_t membe
                R"(    until getent hosts "$peer.$WEFT_SERVICE" >/dev/null; do sleep 2; done)", "done",
                "bash -c " + shellWord(replaceAll(script.text, "\nsettings=", "\npatience=60\nsettings=")),
                fmt::format("sleep {}", script.limit.count())};
-    Lines env = envItem("WEFT_NODE", subject.members[member].name).add(envItem("WEFT_SERVICE", name));
-    for (const Instruction& one : splitSettings(subject.design).listed)
+    Lines env = envItem("WEFT_NODE", tested.members[member].name).add(envItem("WEFT_SERVICE", name));
+    for (const Instruction& one : splitSettings(tested.resolved).listed)
         if (one.early)
             env.add(envItem(one.name, one.values[0].value));
     return Lines{"env:"}.add(env, 2).add("command: [bash, -c]").add("args:").add(scriptItem(code), 2);
 }
 
-std::string podsManifest(const Subject& subject, const Script& script, const std::string& name) {
-    Design design = pinnedTo(subject, script.members, name);
-    const Names nodes = design.pinned;
-    const std::string label = jobLabel(design);
-    Lines text = objectHead(design, "v1", "Service", false);
+std::string podsManifest(const TestedNodes& tested, const Script& script, const std::string& name) {
+    ResolvedPlan resolved = pinnedTo(tested, script.members, name);
+    const Names nodes = resolved.pinned;
+    const std::string label = jobLabel(resolved);
+    Lines text = objectHead(resolved, "v1", "Service", false);
     text.add({"spec:", "  clusterIP: None", "  selector:", "    " + label});
     for (std::size_t i = 0; i < script.members.size(); ++i) {
         const std::string host = fmt::format("n{}", script.members[i]);
-        design.pinned = {nodes[i]};
-        setAnswer(design, "name", name + "-" + host);
-        const Lines head = objectHead(design, "v1", "Pod");
+        resolved.pinned = {nodes[i]};
+        setAnswer(resolved, "name", name + "-" + host);
+        const Lines head = objectHead(resolved, "v1", "Pod");
         text.add("---");
         for (const std::string& line : head.entries())
-            text.add(replaceAll(line, jobLabel(design), label));
-        text.add(networkAnnotations(design), 2);
+            text.add(replaceAll(line, jobLabel(resolved), label));
+        text.add(networkAnnotations(resolved), 2);
         text.add({"spec:", "  restartPolicy: Never", "  hostname: " + host, "  subdomain: " + name,
                   "  terminationGracePeriodSeconds: 1",
                   fmt::format("  activeDeadlineSeconds: {}", (timeToStartPods + script.limit).count())});
-        text.add(fabricPodSpec(design, "main", podProcess(subject, script, script.members[i], name)), 2);
+        text.add(fabricPodSpec(resolved, "main", podProcess(tested, script, script.members[i], name)), 2);
     }
     return text.text();
 }
 
-std::string mpiJobManifest(const Subject& subject, const Launch& launch, const std::string& name) {
-    Design design = pinnedTo(subject, launch.members, name);
-    setAnswer(design, "command", shellWords({"bash", "-c", launch.code}));
-    setAnswer(design, "launcher", "tasks");
-    setAnswer(design, "preflight", "no");
+std::string mpiJobManifest(const TestedNodes& tested, const Launch& launch, const std::string& name) {
+    ResolvedPlan resolved = pinnedTo(tested, launch.members, name);
+    setAnswer(resolved, "command", shellWords({"bash", "-c", launch.code}));
+    setAnswer(resolved, "launcher", "tasks");
+    setAnswer(resolved, "preflight", "no");
     const std::string limit =
         fmt::format("  runPolicy:\n    activeDeadlineSeconds: {}\n", (timeToStartPods + launch.limit).count());
-    return replaceAll(writeMpiJob(design)->text, "  runPolicy:\n", limit);
+    return replaceAll(writeMpiJob(resolved)->text, "  runPolicy:\n", limit);
 }
 
 } // namespace
 
-std::optional<std::string> KubeBench::logOf(const std::string& job, std::string_view kind, Seconds limit,
-                                            const std::function<std::string()>& manifest) {
+std::optional<std::string> KubeExecutor::logOf(const std::string& job, std::string_view kind, Seconds limit,
+                                               const std::function<std::string()>& manifest) {
     const auto stem = std::filesystem::path(m_folder) / "jobs" / job;
     std::error_code ignored;
     if (std::filesystem::exists(stem.string() + ".out", ignored)) {
@@ -115,10 +115,10 @@ std::optional<std::string> KubeBench::logOf(const std::string& job, std::string_
     return std::nullopt;
 }
 
-Bench::Causes KubeBench::run(const Script& script, const std::stop_token& /*stop*/, const OnLine& onLine) {
+Executor::Causes KubeExecutor::run(const Script& script, const std::stop_token& /*stop*/, const OnLine& onLine) {
     const std::string name = jobNameOf(script.name, script.name + script.text);
     const auto log = logOf(name, fmt::format("pods {}", script.members.size()), script.limit,
-                           [&] { return podsManifest(m_subject, script, name); });
+                           [&] { return podsManifest(m_tested, script, name); });
     const std::string text = log.value_or("");
     std::ranges::for_each(splitLines(text), onLine);
     Causes causes;
@@ -128,20 +128,20 @@ Bench::Causes KubeBench::run(const Script& script, const std::stop_token& /*stop
     return causes;
 }
 
-remote::Outcome KubeBench::launch(const Launch& launch, const std::stop_token& /*stop*/) {
-    const std::string name = jobNameOf(launch.name, launch.name + join(m_subject.namesOf(launch.members), ",") +
-                                                        m_subject.settingsText() + launch.code);
-    auto log = logOf(name, "launcher", launch.limit, [&] { return mpiJobManifest(m_subject, launch, name); });
+remote::Outcome KubeExecutor::launch(const Launch& launch, const std::stop_token& /*stop*/) {
+    const std::string name = jobNameOf(launch.name, launch.name + join(m_tested.namesOf(launch.members), ",") +
+                                                        m_tested.settingsText() + launch.code);
+    auto log = logOf(name, "launcher", launch.limit, [&] { return mpiJobManifest(m_tested, launch, name); });
     if (!log || trim(*log).empty())
         return remote::Outcome::failed(std::string(log ? "its log is empty" : notRunYet));
     return {.output = std::move(*log)};
 }
 
-Result<int> KubeBench::finish() const {
+Result<int> KubeExecutor::finish() const {
     if (m_trouble)
         return fail(*m_trouble);
     const std::string text = fmt::format("{}\nnamespace={}\n{}\n", *embedded("resources/run-jobs.sh"),
-                                         shellWord(m_subject.design.answer("namespace")), join(m_waiting, "\n"));
+                                         shellWord(m_tested.resolved.answer("namespace")), join(m_waiting, "\n"));
     return writeFile((std::filesystem::path(m_folder) / kubeScriptName).string(), text, true).map([this] {
         return static_cast<int>(m_waiting.size());
     });

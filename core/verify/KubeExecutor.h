@@ -6,9 +6,9 @@ namespace weft::verify {
 
 // Runs nothing. A test whose log is in the folder is answered from it, and any other is written as a manifest.
 // So climbing again, once the jobs have run, reads their logs and writes whatever further tests they call for.
-class KubeBench final : public Bench {
+class KubeExecutor final : public Executor {
 public:
-    KubeBench(const Subject& subject, std::string folder) : m_subject(subject), m_folder(std::move(folder)) {}
+    KubeExecutor(const TestedNodes& tested, std::string folder) : m_tested(tested), m_folder(std::move(folder)) {}
 
     Traits traits() const override { return {.nodesAtOnce = 256, .smallestLaunch = 2, .isLive = false}; }
     Causes run(const Script& script, const std::stop_token& stop, const OnLine& onLine) override;
@@ -22,7 +22,7 @@ private:
     std::optional<std::string> logOf(const std::string& job, std::string_view kind, Seconds limit,
                                      const std::function<std::string()>& manifest);
 
-    const Subject& m_subject;
+    const TestedNodes& m_tested;
     std::string m_folder;
     Names m_waiting; // as lines of the script
     std::optional<Error> m_trouble;

@@ -10,25 +10,25 @@ namespace {
 
 constexpr int mostFurtherRounds = 3;
 
-void runTrials(Rounds& rounds, Rung rung, std::span<Trial> trials) {
+void runPairTests(Rounds& rounds, Rung rung, std::span<PairTest> pairTests) {
     switch (rung) {
-    case Rung::Bootstrap: return pingBootstrap(rounds, trials);
-    case Rung::Mtu: return pingAtFullMtu(rounds, trials);
-    case Rung::CrossRail: return pingAcrossRails(rounds, trials);
-    case Rung::Perftest: return runPerftest(rounds, trials);
-    case Rung::Ucx: return runUcxPerftest(rounds, trials);
-    default: return runCollectivesOnPairs(rounds, trials);
+    case Rung::Bootstrap: return pingBootstrap(rounds, pairTests);
+    case Rung::Mtu: return pingAtFullMtu(rounds, pairTests);
+    case Rung::CrossRail: return pingAcrossRails(rounds, pairTests);
+    case Rung::Perftest: return runPerftest(rounds, pairTests);
+    case Rung::Ucx: return runUcxPerftest(rounds, pairTests);
+    default: return runCollectivesOnPairs(rounds, pairTests);
     }
 }
 
 // Like for like: links of one rate, and for NCCL the same way between the nodes.
-void compareTrials(const Subject& subject, Trials& trials, Rung rung) {
+void comparePairTests(const TestedNodes& tested, PairTests& pairTests, Rung rung) {
     std::map<std::tuple<std::optional<double>, bool, bool>, std::vector<Measurement*>> alike;
-    for (Trial& trial : trials)
-        if (rung == Rung::NcclPairs || (rung >= Rung::Perftest && trial.result.expected))
-            alike[{trial.result.expected, rung == Rung::NcclPairs && trial.result.crossesRacks,
-                   rung == Rung::NcclPairs && subject.mayShareNvlink({trial.from, trial.to})}]
-                .push_back(&trial.result);
+    for (PairTest& pairTest : pairTests)
+        if (rung == Rung::NcclPairs || (rung >= Rung::Perftest && pairTest.result.expected))
+            alike[{pairTest.result.expected, rung == Rung::NcclPairs && pairTest.result.crossesRacks,
+                   rung == Rung::NcclPairs && tested.mayShareNvlink({pairTest.from, pairTest.to})}]
+                .push_back(&pairTest.result);
     for (const auto& [kind, results] : alike)
         markSlow(results, unitOf(rung));
 }
@@ -61,7 +61,7 @@ std::string tallyOf(const RungResult& rung) {
 class Climber {
 public:
     Climber(Rounds& rounds, Members members, Summary& summary, const OnProgress& onProgress)
-        : m_rounds(rounds), m_subject(rounds.subject()), m_members(std::move(members)), m_summary(summary),
+        : m_rounds(rounds), m_tested(rounds.tested()), m_members(std::move(members)), m_summary(summary),
           m_onProgress(onProgress) {}
 
     // A node that dies takes the tests of its partners with it, so the rung is tried once more without it.
@@ -90,7 +90,7 @@ private:
         Names names;
         for (const auto& [member, cause] : lost) {
             const std::string why = "it stopped answering during the tests: " + cause;
-            names.push_back(m_subject.members[member].name);
+            names.push_back(m_tested.members[member].name);
             reasons.add(why, {names.back()});
             exclude(first.rung, member, why);
         }
@@ -108,7 +108,7 @@ private:
 
     RungResult attempt(Rung rung) {
         RungPlan plan =
-            planRung(m_subject, rung, m_members, m_rounds.finder(), m_rounds.bench().traits().smallestLaunch > 2);
+            planRung(m_tested, rung, m_members, m_rounds.finder(), m_rounds.executor().traits().smallestLaunch > 2);
         if (plan.standing == Standing::Skipped)
             return {rung, plan.standing, plan.whyNothing};
         if (m_rounds.stop().stop_requested())
@@ -145,30 +145,30 @@ private:
     }
 
     void exclude(Rung rung, std::size_t member, const std::string& why, const Names& ports = {}) {
-        m_summary.exclude.push_back({m_subject.members[member].name, fmt::format("{}: {}", nameOf(rung), why), ports});
+        m_summary.exclude.push_back({m_tested.members[member].name, fmt::format("{}: {}", nameOf(rung), why), ports});
         std::erase(m_members, member);
     }
 
     void tryPairs(RungPlan& plan) {
         const Rung rung = m_result.rung;
-        Trials done;
-        Trials next = std::move(plan.trials);
+        PairTests done;
+        PairTests next = std::move(plan.pairTests);
         for (int round = 0; round <= mostFurtherRounds && !next.empty(); ++round) {
             if (round > 0)
                 tell(fmt::format(": isolating the fault with {} more", counted(next.size(), "test")));
-            runTrials(m_rounds, rung, next);
+            runPairTests(m_rounds, rung, next);
             std::ranges::move(next, std::back_inserter(done));
-            compareTrials(m_subject, done, rung);
-            next = m_rounds.stop().stop_requested() ? Trials() : furtherTrials(m_subject, done);
+            comparePairTests(m_tested, done, rung);
+            next = m_rounds.stop().stop_requested() ? PairTests() : furtherPairTests(m_tested, done);
         }
-        Blame blame = placeBlame(m_subject, done);
+        Blame blame = placeBlame(m_tested, done);
         m_result.conclusions = blame.conclusions;
-        const auto mayAvoidNetwork = [this](const Trial& trial) {
-            return m_subject.mayShareNvlink({trial.from, trial.to});
+        const auto mayAvoidNetwork = [this](const PairTest& pairTest) {
+            return m_tested.mayShareNvlink({pairTest.from, pairTest.to});
         };
         m_avoidedNetwork = rung == Rung::NcclPairs && std::ranges::all_of(done, mayAvoidNetwork);
-        for (Trial& trial : done)
-            m_result.measurements.push_back(std::move(trial.result));
+        for (PairTest& pairTest : done)
+            m_result.measurements.push_back(std::move(pairTest.result));
         if (rung == Rung::CrossRail)
             return judgeRailsApart();
         for (const auto& [member, why] : blame.culprits)
@@ -179,7 +179,7 @@ private:
             m_result.conclusions.push_back(adviceOnRacks(rung));
         if (rung == Rung::NcclPairs)
             m_paired = plan.members;
-        if (m_subject.members.size() == 1)
+        if (m_tested.members.size() == 1)
             m_result.conclusions.emplace_back("each port sent to itself, which proves the device and its GID, and no "
                                               "cable or switch");
     }
@@ -188,7 +188,7 @@ private:
         const auto hasLocalGid = [](const Member& member) {
             return std::ranges::any_of(member.lanes, [](const auto& lane) { return !lane.second.gidDoubt.empty(); });
         };
-        if (rung != Rung::Mtu && std::ranges::any_of(m_subject.members, hasLocalGid))
+        if (rung != Rung::Mtu && std::ranges::any_of(m_tested.members, hasLocalGid))
             return "the plan's GID cannot cross a router: use the RoCE v2 entry with the rail's address, as "
                    "`weft check` advises";
         return "look at the routes, the MTU and the lossless settings between the racks' switches";
@@ -203,16 +203,16 @@ private:
             m_result.conclusions = {"the rails do not reach each other"};
         for (Measurement& result : results)
             if (isBadResult(result))
-                result.standing = m_subject.keepsToOneRail ? Standing::Passed : Standing::Warning;
+                result.standing = m_tested.keepsToOneRail ? Standing::Passed : Standing::Warning;
         m_result.conclusions.emplace_back(
-            m_subject.keepsToOneRail ? "the plan allows for that with `NCCL_CROSS_NIC=0`"
-                                     : "a job that crosses rails may hang: set `NCCL_CROSS_NIC=0`, or add routes");
+            m_tested.keepsToOneRail ? "the plan allows for that with `NCCL_CROSS_NIC=0`"
+                                    : "a job that crosses rails may hang: set `NCCL_CROSS_NIC=0`, or add routes");
     }
 
     std::vector<Collective> runOnGroups(const std::vector<Members>& groups, std::string_view kind) {
         std::vector<Collective> runs;
         for (const Members& group : groups)
-            runs.push_back({group, fmt::format("{}-{}{}", kind, m_subject.members[group[0]].name,
+            runs.push_back({group, fmt::format("{}-{}{}", kind, m_tested.members[group[0]].name,
                                                group.size() > 1 ? fmt::format("-and-{}", group.size() - 1) : "")});
         runCollectives(m_rounds, runs);
         for (const Collective& run : runs)
@@ -260,7 +260,7 @@ private:
     // Halves the suspects while one half does badly and the other well. A lone suspect is given a good partner.
     void tryAllNodes(const Members& members) {
         const Measurement whole = runOnGroups({members}, "all").front().result;
-        m_avoidedNetwork = m_subject.mayShareNvlink(members);
+        m_avoidedNetwork = m_tested.mayShareNvlink(members);
         if (!isBadResult(whole))
             return;
         m_result.conclusions.push_back(whole.detail);
@@ -285,7 +285,7 @@ private:
         }
         if (suspects.size() != 1)
             return;
-        m_result.conclusions.push_back(printable(m_subject.members[suspects[0]].name) +
+        m_result.conclusions.push_back(printable(m_tested.members[suspects[0]].name) +
                                        ": each group with it did badly");
         exclude(Rung::NcclAll, suspects[0], "each group with it did badly");
         std::ranges::sort(cleared);
@@ -295,7 +295,7 @@ private:
     }
 
     void concludeOnHalves(const Members& suspects, const std::vector<Collective>& halves) {
-        const std::string names = printable(foldHosts(m_subject.namesOf(suspects)));
+        const std::string names = printable(foldHosts(m_tested.namesOf(suspects)));
         if (isGoodResult(halves[0].result) && isGoodResult(halves[1].result))
             m_result.conclusions.push_back(names +
                                            ": each half does well by itself, so look between them, or at the load");
@@ -328,7 +328,7 @@ private:
     }
 
     Rounds& m_rounds;
-    const Subject& m_subject;
+    const TestedNodes& m_tested;
     Members m_members; // still in the climb
     Summary& m_summary;
     const OnProgress& m_onProgress;

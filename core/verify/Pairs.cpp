@@ -9,11 +9,11 @@ constexpr std::size_t mostNodesForEveryPair = 6;
 
 class PairList {
 public:
-    PairList(const Subject& subject, std::size_t rail) : m_subject(subject), m_rail(rail) {}
+    PairList(const TestedNodes& tested, std::size_t rail) : m_tested(tested), m_rail(rail) {}
 
     void add(std::size_t from, std::size_t to) {
         if (from != to && m_seen.insert(std::minmax(from, to)).second)
-            m_trials.push_back(makeTrial(m_subject, from, to, m_rail));
+            m_pairTests.push_back(makePairTest(m_tested, from, to, m_rail));
     }
 
     // Every `step`th node from `first`, with the one `distance` further round.
@@ -27,35 +27,35 @@ public:
         const std::size_t half = (members.size() + 1) / 2;
         for (std::size_t i = 0; i < half; ++i)
             if (const std::size_t other = members[(i + half) % members.size()];
-                m_subject.crossRacks({members[i], other}))
+                m_tested.crossRacks({members[i], other}))
                 add(members[i], other);
     }
 
-    Trials take() { return std::move(m_trials); }
+    PairTests take() { return std::move(m_pairTests); }
 
 private:
-    const Subject& m_subject;
+    const TestedNodes& m_tested;
     std::size_t m_rail;
     std::set<std::pair<std::size_t, std::size_t>> m_seen;
-    Trials m_trials;
+    PairTests m_pairTests;
 };
 
 } // namespace
 
-Trial makeTrial(const Subject& subject, std::size_t from, std::size_t to, std::size_t rail) {
+PairTest makePairTest(const TestedNodes& tested, std::size_t from, std::size_t to, std::size_t rail) {
     return {from,
             to,
             rail,
-            {.nodes = subject.namesOf({from, to}),
-             .rail = rail == noRail ? "" : subject.rails[rail],
-             .crossesRacks = subject.crossRacks({from, to})}};
+            {.nodes = tested.namesOf({from, to}),
+             .rail = rail == noRail ? "" : tested.rails[rail],
+             .crossesRacks = tested.crossRacks({from, to})}};
 }
 
-Trials firstTrials(const Subject& subject, const Members& members, std::size_t rail, Coverage coverage) {
+PairTests firstPairTests(const TestedNodes& tested, const Members& members, std::size_t rail, Coverage coverage) {
     std::map<std::size_t, Members> racks;
     for (const std::size_t member : members)
-        racks[subject.members[member].rack].push_back(member);
-    PairList pairs(subject, rail);
+        racks[tested.members[member].rack].push_back(member);
+    PairList pairs(tested, rail);
     for (const auto& [number, rack] : racks)
         pairs.addRound(rack, 0, 2, 1);
     pairs.addAcrossRacks(members);
@@ -71,32 +71,32 @@ Trials firstTrials(const Subject& subject, const Members& members, std::size_t r
     return pairs.take();
 }
 
-Trials cableTrials(const Subject& subject, const Members& members) {
+PairTests cableTests(const TestedNodes& tested, const Members& members) {
     const std::set<std::size_t> present(members.begin(), members.end());
-    Trials trials;
-    for (const auto& [near, far] : *subject.ringCables)
+    PairTests pairTests;
+    for (const auto& [near, far] : *tested.ringCables)
         if (present.contains(near.member) && present.contains(far.member))
-            trials.emplace_back(makeTrial(subject, near.member, far.member, near.rail)).farRail = far.rail;
-    return trials;
+            pairTests.emplace_back(makePairTest(tested, near.member, far.member, near.rail)).farRail = far.rail;
+    return pairTests;
 }
 
-std::vector<std::vector<PairTrials>> disjointRounds(std::span<Trial> trials) {
-    std::vector<std::vector<PairTrials>> rounds;
+std::vector<std::vector<TestsOfPair>> disjointRounds(std::span<PairTest> pairTests) {
+    std::vector<std::vector<TestsOfPair>> rounds;
     std::vector<std::set<std::size_t>> busy;
     std::map<std::pair<std::size_t, std::size_t>, std::pair<std::size_t, std::size_t>> places;
-    for (Trial& trial : trials) {
-        const auto [place, isNew] = places.try_emplace({trial.from, trial.to});
+    for (PairTest& pairTest : pairTests) {
+        const auto [place, isNew] = places.try_emplace({pairTest.from, pairTest.to});
         auto& [round, pair] = place->second;
         if (isNew) {
-            while (round < busy.size() && (busy[round].contains(trial.from) || busy[round].contains(trial.to)))
+            while (round < busy.size() && (busy[round].contains(pairTest.from) || busy[round].contains(pairTest.to)))
                 ++round;
             busy.resize(std::max(busy.size(), round + 1));
             rounds.resize(busy.size());
-            busy[round].insert({trial.from, trial.to});
+            busy[round].insert({pairTest.from, pairTest.to});
             pair = rounds[round].size();
             rounds[round].emplace_back();
         }
-        rounds[round][pair].push_back(&trial);
+        rounds[round][pair].push_back(&pairTest);
     }
     return rounds;
 }

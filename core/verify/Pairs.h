@@ -7,7 +7,7 @@ namespace weft::verify {
 
 constexpr std::size_t noRail = SIZE_MAX;
 
-struct Trial {
+struct PairTest {
     std::size_t from = 0;
     std::size_t to = 0;
     std::size_t rail = noRail;
@@ -19,7 +19,7 @@ struct Trial {
     bool isBad() const { return result.standing >= Standing::Slow; }
 };
 
-using Trials = std::vector<Trial>;
+using PairTests = std::vector<PairTest>;
 
 enum class Coverage : std::uint8_t {
     Light, // each node has a partner in its rack, and one in another
@@ -27,17 +27,17 @@ enum class Coverage : std::uint8_t {
     Dense, // for tests that cost little: a few more, and every pair of a small cluster
 };
 
-Trial makeTrial(const Subject& subject, std::size_t from, std::size_t to, std::size_t rail);
-Trials firstTrials(const Subject& subject, const Members& members, std::size_t rail, Coverage coverage);
+PairTest makePairTest(const TestedNodes& tested, std::size_t from, std::size_t to, std::size_t rail);
+PairTests firstPairTests(const TestedNodes& tested, const Members& members, std::size_t rail, Coverage coverage);
 // In a ring, a port has one partner: that at the other end of its cable.
-Trials cableTrials(const Subject& subject, const Members& members);
+PairTests cableTests(const TestedNodes& tested, const Members& members);
 // The few more that would tell which end of a bad pair is at fault.
-Trials furtherTrials(const Subject& subject, const Trials& done);
+PairTests furtherPairTests(const TestedNodes& tested, const PairTests& done);
 
 // One pair's trials, one for each rail.
-using PairTrials = std::vector<Trial*>;
+using TestsOfPair = std::vector<PairTest*>;
 // Rounds in which no node has two partners.
-std::vector<std::vector<PairTrials>> disjointRounds(std::span<Trial> trials);
+std::vector<std::vector<TestsOfPair>> disjointRounds(std::span<PairTest> pairTests);
 
 struct Blame {
     std::map<std::size_t, std::string> culprits; // by member: why to stay off it
@@ -47,6 +47,6 @@ struct Blame {
     bool failsAcrossRacks = false;
 };
 
-Blame placeBlame(const Subject& subject, const Trials& done);
+Blame placeBlame(const TestedNodes& tested, const PairTests& done);
 
 } // namespace weft::verify

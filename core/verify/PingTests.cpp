@@ -9,8 +9,8 @@ namespace {
 constexpr Seconds timeForPings{120};
 constexpr int smallPacket = 128; // as in resources/verify.sh
 
-const Lane& laneAt(const Subject& subject, std::size_t member, std::size_t rail) {
-    return subject.members[member].lanes.at(rail);
+const Lane& laneAt(const TestedNodes& tested, std::size_t member, std::size_t rail) {
+    return tested.members[member].lanes.at(rail);
 }
 
 // The next rail with an address; the same one if there is no other. Planes need not meet, so it keeps to its own.
@@ -29,18 +29,18 @@ struct Packet {
 };
 
 // The larger MTU, so that two ends that disagree fail.
-Packet packetOf(const Subject& subject, const Trial& trial, Rung rung) {
-    const Lane& from = laneAt(subject, trial.from, trial.rail);
+Packet packetOf(const TestedNodes& tested, const PairTest& pairTest, Rung rung) {
+    const Lane& from = laneAt(tested, pairTest.from, pairTest.rail);
     if (rung == Rung::CrossRail)
-        return {from, laneAt(subject, trial.to, railAfter(subject.members[trial.to], trial.rail)), smallPacket};
-    const Lane& to = laneAt(subject, trial.to, trial.railAt(trial.to));
+        return {from, laneAt(tested, pairTest.to, railAfter(tested.members[pairTest.to], pairTest.rail)), smallPacket};
+    const Lane& to = laneAt(tested, pairTest.to, pairTest.railAt(pairTest.to));
     return {from, to, std::max({from.mtu.value_or(0), to.mtu.value_or(0), smallPacket})};
 }
 
-std::string pingCode(const Subject& subject, const Trial& trial, Rung rung) {
+std::string pingCode(const TestedNodes& tested, const PairTest& pairTest, Rung rung) {
     if (rung == Rung::Bootstrap)
-        return "reach " + subject.peerWord(trial.to);
-    const Packet packet = packetOf(subject, trial, rung);
+        return "reach " + tested.peerWord(pairTest.to);
+    const Packet packet = packetOf(tested, pairTest, rung);
     // ping takes an fe80:: source only through its interface.
     const Address& source = *packet.from.address;
     return shellWords({"carry", packet.from.netdev,
@@ -79,21 +79,21 @@ int largestPassed(std::string_view output) {
 }
 
 // The sender then answers its own ping.
-bool endsShareAddress(const Subject& subject, const Trial& trial, Rung rung) {
+bool endsShareAddress(const TestedNodes& tested, const PairTest& pairTest, Rung rung) {
     if (rung == Rung::Bootstrap)
-        return subject.peerWord(trial.from) == subject.peerWord(trial.to);
-    const Packet packet = packetOf(subject, trial, rung);
+        return tested.peerWord(pairTest.from) == tested.peerWord(pairTest.to);
+    const Packet packet = packetOf(tested, pairTest, rung);
     return packet.from.address == packet.to.address;
 }
 
-void judgePing(const Subject& subject, Trial& trial, Rung rung, const Command& command) {
-    Measurement& result = trial.result;
+void judgePing(const TestedNodes& tested, PairTest& pairTest, Rung rung, const Command& command) {
+    Measurement& result = pairTest.result;
     result.log = command.log;
     if (const auto why = whyPingCouldNotTell(command)) {
         result.detail = *why;
         return;
     }
-    if (endsShareAddress(subject, trial, rung)) {
+    if (endsShareAddress(tested, pairTest, rung)) {
         result.standing = Standing::Failed;
         result.detail = "both ends have the same address";
         return;
@@ -104,7 +104,7 @@ void judgePing(const Subject& subject, Trial& trial, Rung rung, const Command& c
     result.detail = arrived ? "" : pingComplaint(command.output);
     if (rung != Rung::Mtu)
         return;
-    const int full = packetOf(subject, trial, rung).size;
+    const int full = packetOf(tested, pairTest, rung).size;
     result.value = largest;
     result.expected = full;
     if (arrived && largest < full) {
@@ -113,53 +113,54 @@ void judgePing(const Subject& subject, Trial& trial, Rung rung, const Command& c
     }
 }
 
-void ping(Rounds& rounds, std::span<Trial> trials, Rung rung) {
-    const Subject& subject = rounds.subject();
-    std::ranges::stable_sort(trials, {}, &Trial::from); // so that a node is logged in to once
+void ping(Rounds& rounds, std::span<PairTest> pairTests, Rung rung) {
+    const TestedNodes& tested = rounds.tested();
+    std::ranges::stable_sort(pairTests, {}, &PairTest::from); // so that a node is logged in to once
     std::vector<Group> groups;
-    for (const Trial& trial : trials) {
+    for (const PairTest& pairTest : pairTests) {
         Group& group = groups.emplace_back();
-        group.push_back(
-            {.member = trial.from, .code = pingCode(subject, trial, rung), .title = pingLine(subject, trial, rung)});
-        if (!subject.seesNodeNetwork)
-            group.push_back({.member = trial.to});
+        group.push_back({.member = pairTest.from,
+                         .code = pingCode(tested, pairTest, rung),
+                         .title = pingLine(tested, pairTest, rung)});
+        if (!tested.seesNodeNetwork)
+            group.push_back({.member = pairTest.to});
     }
     rounds.run(std::string(nameOf(rung)), pingProgram, groups, timeForPings);
-    for (std::size_t i = 0; i < trials.size(); ++i)
-        judgePing(subject, trials[i], rung, groups[i].front());
+    for (std::size_t i = 0; i < pairTests.size(); ++i)
+        judgePing(tested, pairTests[i], rung, groups[i].front());
 }
 
 } // namespace
 
-std::string pingLine(const Subject& subject, const Trial& trial, Rung rung) {
+std::string pingLine(const TestedNodes& tested, const PairTest& pairTest, Rung rung) {
     if (rung == Rung::Bootstrap)
-        return "ping -c 1 " + subject.peerWord(trial.to);
-    const Packet packet = packetOf(subject, trial, rung);
+        return "ping -c 1 " + tested.peerWord(pairTest.to);
+    const Packet packet = packetOf(tested, pairTest, rung);
     return shellWords({"ping", "-c", "1", "-M", "do", "-I", packet.from.netdev, "-s",
                        std::to_string(packet.size - (packet.to.address->isV4() ? 28 : 48)), packet.to.address->text()});
 }
 
 // Either end may open NCCL's connection, and a firewall may let only one of them begin.
-void pingBootstrap(Rounds& rounds, std::span<Trial> trials) {
-    const Subject& subject = rounds.subject();
-    Trials both(trials.begin(), trials.end());
-    for (const Trial& trial : trials)
-        both.push_back(makeTrial(subject, trial.to, trial.from, trial.rail));
+void pingBootstrap(Rounds& rounds, std::span<PairTest> pairTests) {
+    const TestedNodes& tested = rounds.tested();
+    PairTests both(pairTests.begin(), pairTests.end());
+    for (const PairTest& pairTest : pairTests)
+        both.push_back(makePairTest(tested, pairTest.to, pairTest.from, pairTest.rail));
     ping(rounds, both, Rung::Bootstrap);
-    std::map<std::pair<std::size_t, std::size_t>, const Trial*> byEnds;
-    for (const Trial& trial : both)
-        byEnds[{trial.from, trial.to}] = &trial;
-    for (Trial& trial : trials) {
-        const Trial& out = *byEnds.at({trial.from, trial.to});
-        const Trial& back = *byEnds.at({trial.to, trial.from});
-        const Trial& worse = back.result.standing > out.result.standing ? back : out;
-        trial.result = worse.result;
+    std::map<std::pair<std::size_t, std::size_t>, const PairTest*> byEnds;
+    for (const PairTest& pairTest : both)
+        byEnds[{pairTest.from, pairTest.to}] = &pairTest;
+    for (PairTest& pairTest : pairTests) {
+        const PairTest& out = *byEnds.at({pairTest.from, pairTest.to});
+        const PairTest& back = *byEnds.at({pairTest.to, pairTest.from});
+        const PairTest& worse = back.result.standing > out.result.standing ? back : out;
+        pairTest.result = worse.result;
         if (worse.isBad() && (out.passed() || back.passed()))
-            trial.result.detail += fmt::format(", but only towards {}", printable(subject.members[worse.to].name));
+            pairTest.result.detail += fmt::format(", but only towards {}", printable(tested.members[worse.to].name));
     }
 }
 
-void pingAtFullMtu(Rounds& rounds, std::span<Trial> trials) { ping(rounds, trials, Rung::Mtu); }
-void pingAcrossRails(Rounds& rounds, std::span<Trial> trials) { ping(rounds, trials, Rung::CrossRail); }
+void pingAtFullMtu(Rounds& rounds, std::span<PairTest> pairTests) { ping(rounds, pairTests, Rung::Mtu); }
+void pingAcrossRails(Rounds& rounds, std::span<PairTest> pairTests) { ping(rounds, pairTests, Rung::CrossRail); }
 
 } // namespace weft::verify

@@ -15,17 +15,17 @@ constexpr double slowShare = 0.75;
 constexpr double gigabitsInMebibyte = 8.0 * mebibyte / 1e9;
 
 // It differs by partner, since a server of the round before may still be ending.
-std::size_t portOffsetOf(const Trial& trial) { return trial.from % 17 * 32 + trial.rail % 32; }
+std::size_t portOffsetOf(const PairTest& pairTest) { return pairTest.from % 17 * 32 + pairTest.rail % 32; }
 
 // Without the server's address.
-Names toolWords(const Subject& subject, const Trial& trial, std::size_t end, Rung rung) {
-    const Member& member = subject.members[end];
-    const Lane& lane = member.lanes.at(trial.railAt(end));
-    const auto& server = subject.members[trial.to].bootstrap;
+Names toolWords(const TestedNodes& tested, const PairTest& pairTest, std::size_t end, Rung rung) {
+    const Member& member = tested.members[end];
+    const Lane& lane = member.lanes.at(pairTest.railAt(end));
+    const auto& server = tested.members[pairTest.to].bootstrap;
     const bool meetsOverIpv6 = server && !server->isV4();
     if (rung == Rung::Ucx) {
         Names words{"env", fmt::format("UCX_NET_DEVICES={}:{}", lane.device, lane.port), ucxProgram, "-p",
-                    std::to_string(firstUcxPort + portOffsetOf(trial))};
+                    std::to_string(firstUcxPort + portOffsetOf(pairTest))};
         // Enough to take a fraction of a second on any link.
         const std::string count = lane.isEmulated ? "20" : "5000";
         words.insert(words.end(), {"-t", "tag_bw", "-s", "1048576", "-w", "5", "-n", count});
@@ -36,23 +36,23 @@ Names toolWords(const Subject& subject, const Trial& trial, std::size_t end, Run
     Names words{perftestProgram, "-d", lane.device, "-i", std::to_string(lane.port)};
     if (lane.gid)
         words.insert(words.end(), {"-x", std::to_string(*lane.gid)});
-    const Names& options = subject.members[trial.from].perftestOptions; // both ends must agree
+    const Names& options = tested.members[pairTest.from].perftestOptions; // both ends must agree
     words.insert(words.end(), options.begin(), options.end());
-    words.insert(words.end(), {"-p", std::to_string(firstPerftestPort + portOffsetOf(trial)), "-s", "65536", "-n",
+    words.insert(words.end(), {"-p", std::to_string(firstPerftestPort + portOffsetOf(pairTest)), "-s", "65536", "-n",
                                lane.isEmulated ? "100" : "50000", "-N", "-F", "--report_gbits"});
     if (meetsOverIpv6)
         words.emplace_back("--ipv6-addr");
     return words;
 }
 
-Command endOfTrial(const Subject& subject, const Trial& trial, bool serves, Rung rung, Seconds limit) {
-    const std::size_t end = serves ? trial.to : trial.from;
+Command endOfPairTest(const TestedNodes& tested, const PairTest& pairTest, bool serves, Rung rung, Seconds limit) {
+    const std::size_t end = serves ? pairTest.to : pairTest.from;
     const std::string line =
-        shellWords(toolWords(subject, trial, end, rung)) + (serves ? "" : " " + subject.peerWord(trial.to));
+        shellWords(toolWords(tested, pairTest, end, rung)) + (serves ? "" : " " + tested.peerWord(pairTest.to));
     return {.member = end,
             .code =
                 fmt::format("{}near {} {} {}", serves ? "" : "client ",
-                            shellWord(subject.members[end].lanes.at(trial.railAt(end)).device), limit.count(), line),
+                            shellWord(tested.members[end].lanes.at(pairTest.railAt(end)).device), limit.count(), line),
             .kind = serves ? Command::Kind::Server : Command::Kind::InTurn,
             .title = line};
 }
@@ -104,18 +104,18 @@ std::string whyRdmaFailed(const Command& client, const Command& server, Seconds 
                             : fmt::format("it ended with status {}, and no result", *client.status);
 }
 
-std::string gidRemark(const Subject& subject, const Trial& trial) {
-    for (const std::size_t end : {trial.from, trial.to})
-        if (const Lane& lane = subject.members[end].lanes.at(trial.railAt(end));
-            lane.gidDoubt == "empty" || (!lane.gidDoubt.empty() && trial.result.crossesRacks))
+std::string gidRemark(const TestedNodes& tested, const PairTest& pairTest) {
+    for (const std::size_t end : {pairTest.from, pairTest.to})
+        if (const Lane& lane = tested.members[end].lanes.at(pairTest.railAt(end));
+            lane.gidDoubt == "empty" || (!lane.gidDoubt.empty() && pairTest.result.crossesRacks))
             return fmt::format("; GID {} is {}{}", *lane.gid, lane.gidDoubt,
                                lane.gidDoubt == "empty" ? "" : ", which no router forwards");
     return {};
 }
 
-void judgeRdma(const Subject& subject, Trial& trial, Rung rung, const Command& client, const Command& server,
+void judgeRdma(const TestedNodes& tested, PairTest& pairTest, Rung rung, const Command& client, const Command& server,
                Seconds limit) {
-    Measurement& result = trial.result;
+    Measurement& result = pairTest.result;
     result.log = client.log;
     if (client.lacksProgram() || server.lacksProgram()) {
         result.detail = quote(rung == Rung::Ucx ? ucxProgram : perftestProgram) + " is not installed, or cannot start";
@@ -130,11 +130,11 @@ void judgeRdma(const Subject& subject, Trial& trial, Rung rung, const Command& c
         const std::string why = whyRdmaFailed(client, server, limit);
         const bool isOurs = hasText(why, "unrecognized option") || hasText(server.output, "Couldn't listen to port");
         result.standing = isOurs ? Standing::NotChecked : Standing::Failed;
-        result.detail = why + (rung == Rung::Perftest ? gidRemark(subject, trial) : "");
+        result.detail = why + (rung == Rung::Perftest ? gidRemark(tested, pairTest) : "");
         return;
     }
-    const Lane& from = subject.members[trial.from].lanes.at(trial.rail);
-    const Lane& to = subject.members[trial.to].lanes.at(trial.railAt(trial.to));
+    const Lane& from = tested.members[pairTest.from].lanes.at(pairTest.rail);
+    const Lane& to = tested.members[pairTest.to].lanes.at(pairTest.railAt(pairTest.to));
     result.standing = Standing::Passed;
     result.value = bandwidth;
     if (!from.isEmulated && from.rate && to.rate)
@@ -148,34 +148,34 @@ void judgeRdma(const Subject& subject, Trial& trial, Rung rung, const Command& c
     }
 }
 
-void runBetweenPairs(Rounds& rounds, std::span<Trial> trials, Rung rung) {
-    const Subject& subject = rounds.subject();
+void runBetweenPairs(Rounds& rounds, std::span<PairTest> pairTests, Rung rung) {
+    const TestedNodes& tested = rounds.tested();
     const Seconds limit = rounds.conditions().limit.value_or(usualRdmaLimit);
-    const Seconds limitOfServer = limit * std::ssize(subject.rails) + timeToMeet;
-    for (const std::vector<PairTrials>& pairs : disjointRounds(trials)) {
+    const Seconds limitOfServer = limit * std::ssize(tested.rails) + timeToMeet;
+    for (const std::vector<TestsOfPair>& pairs : disjointRounds(pairTests)) {
         std::vector<Group> groups;
-        for (const PairTrials& pair : pairs) {
+        for (const TestsOfPair& pair : pairs) {
             Group& group = groups.emplace_back();
-            for (const Trial* trial : pair)
-                group.insert(group.end(), {endOfTrial(subject, *trial, false, rung, limit),
-                                           endOfTrial(subject, *trial, true, rung, limitOfServer)});
+            for (const PairTest* pairTest : pair)
+                group.insert(group.end(), {endOfPairTest(tested, *pairTest, false, rung, limit),
+                                           endOfPairTest(tested, *pairTest, true, rung, limitOfServer)});
         }
         rounds.run(std::string(nameOf(rung)), rung == Rung::Ucx ? ucxProgram : perftestProgram, groups,
                    limitOfServer + timeToMeet);
         for (std::size_t pair = 0; pair < pairs.size(); ++pair)
             for (std::size_t i = 0; i < pairs[pair].size(); ++i)
-                judgeRdma(subject, *pairs[pair][i], rung, groups[pair][2 * i], groups[pair][2 * i + 1], limit);
+                judgeRdma(tested, *pairs[pair][i], rung, groups[pair][2 * i], groups[pair][2 * i + 1], limit);
     }
 }
 
 } // namespace
 
-std::string perftestLine(const Subject& subject, const Trial& trial, Rung rung) {
-    return endOfTrial(subject, trial, false, rung, {}).title;
+std::string perftestLine(const TestedNodes& tested, const PairTest& pairTest, Rung rung) {
+    return endOfPairTest(tested, pairTest, false, rung, {}).title;
 }
 
-void runPerftest(Rounds& rounds, std::span<Trial> trials) { runBetweenPairs(rounds, trials, Rung::Perftest); }
-void runUcxPerftest(Rounds& rounds, std::span<Trial> trials) { runBetweenPairs(rounds, trials, Rung::Ucx); }
+void runPerftest(Rounds& rounds, std::span<PairTest> pairTests) { runBetweenPairs(rounds, pairTests, Rung::Perftest); }
+void runUcxPerftest(Rounds& rounds, std::span<PairTest> pairTests) { runBetweenPairs(rounds, pairTests, Rung::Ucx); }
 
 void markSlow(const std::vector<Measurement*>& alike, std::string_view unit) {
     std::vector<double> values;

@@ -26,10 +26,11 @@ constexpr Seconds timeToLookInContainer = 15min;
 // Sorts the labelled lines of a script's nodes back to their commands.
 class Listener {
 public:
-    Listener(const Subject& subject, const std::vector<Command*>& commands) : m_subject(subject), m_commands(commands) {
+    Listener(const TestedNodes& tested, const std::vector<Command*>& commands)
+        : m_tested(tested), m_commands(commands) {
         for (const Command* command : commands)
             if (command->kind != Command::Kind::Server)
-                m_awaited.insert(subject.members[command->member].name);
+                m_awaited.insert(tested.members[command->member].name);
     }
 
     void take(std::string_view line) {
@@ -42,7 +43,7 @@ public:
         const std::scoped_lock lock(m_lock);
         if (!number)
             takeNews(node, trim(line));
-        else if (*number < m_commands.size() && m_subject.members[m_commands[*number]->member].name == node)
+        else if (*number < m_commands.size() && m_tested.members[m_commands[*number]->member].name == node)
             takeOutput(*m_commands[*number], line);
     }
 
@@ -51,9 +52,9 @@ public:
         return m_awaited.empty() && Clock::now() - m_lastEnd > graceForServers;
     }
 
-    void finish(Bench::Causes causes) {
+    void finish(Executor::Causes causes) {
         for (Command* command : m_commands) {
-            const std::string& node = m_subject.members[command->member].name;
+            const std::string& node = m_tested.members[command->member].name;
             command->nodeBegan = m_begun.contains(node);
             if (!command->status)
                 command->whyNotRun = m_lacks.contains(node) ? m_lacks[node] : causes[command->member];
@@ -83,7 +84,7 @@ private:
             command.output.append(text).push_back('\n');
     }
 
-    const Subject& m_subject;
+    const TestedNodes& m_tested;
     const std::vector<Command*>& m_commands;
     std::mutex m_lock;
     std::set<std::string> m_awaited;
@@ -92,7 +93,7 @@ private:
     Clock::time_point m_lastEnd = Clock::now();
 };
 
-std::string testsFunction(const Subject& subject, const std::vector<Command*>& commands) {
+std::string testsFunction(const TestedNodes& tested, const std::vector<Command*>& commands) {
     std::map<std::size_t, std::array<std::string, 2>> byMember; // those in the background start first
     for (std::size_t number = 0; number < commands.size(); ++number) {
         const Command& command = *commands[number];
@@ -103,12 +104,12 @@ std::string testsFunction(const Subject& subject, const std::vector<Command*>& c
     }
     std::string text = "tests() {\ncase $WEFT_NODE in\n";
     for (const auto& [member, code] : byMember)
-        text += fmt::format("'{}')\n{}{};;\n", subject.members[member].name, code[0], code[1]);
+        text += fmt::format("'{}')\n{}{};;\n", tested.members[member].name, code[0], code[1]);
     return text + "esac\n}\n";
 }
 
-std::string outputWithHeading(const Subject& subject, const Command& command) {
-    return fmt::format("=== {}: {}\n{}=== {}\n", subject.members[command.member].name, command.title, command.output,
+std::string outputWithHeading(const TestedNodes& tested, const Command& command) {
+    return fmt::format("=== {}: {}\n{}=== {}\n", tested.members[command.member].name, command.title, command.output,
                        command.status ? fmt::format("exit status {}", *command.status) : command.whyNotRun);
 }
 
@@ -122,18 +123,18 @@ std::string Rounds::searchPathCode() const {
 }
 
 std::string Rounds::settingsCode(bool inContainer) const {
-    return (inContainer ? "" : m_subject.modulesCode()) + m_subject.settingsText() + searchPathCode();
+    return (inContainer ? "" : m_tested.modulesCode()) + m_tested.settingsText() + searchPathCode();
 }
 
 std::map<std::size_t, std::string> Rounds::look(const Members& members) {
     std::map<std::size_t, std::string> silent;
-    if (!m_bench.traits().isLive)
+    if (!m_executor.traits().isLive)
         return silent;
     Names programs{pingProgram, perftestProgram, ucxProgram, mpiProgram};
     programs.insert(programs.end(), std::begin(collectivePrograms), std::end(collectivePrograms));
     const std::string code =
         "settled 30 sh -c " + shellWord(R"(for one; do command -v "$one"; done; true)") + " sh " + shellWords(programs);
-    for (std::size_t place = 0; place < (m_bench.traits().hasContainer ? 2U : 1U); ++place) {
+    for (std::size_t place = 0; place < (m_executor.traits().hasContainer ? 2U : 1U); ++place) {
         std::vector<Group> groups;
         for (const std::size_t member : members)
             if (!silent.contains(member))
@@ -154,7 +155,7 @@ std::map<std::size_t, std::string> Rounds::look(const Members& members) {
 }
 
 std::map<std::size_t, std::string> Rounds::callRoll(const Members& members) {
-    const Bench::Traits traits = m_bench.traits();
+    const Executor::Traits traits = m_executor.traits();
     std::vector<Group> groups;
     for (const std::size_t member : traits.isLive ? members : Members())
         groups.push_back({{.member = member, .code = "true"}});
@@ -165,7 +166,7 @@ std::map<std::size_t, std::string> Rounds::callRoll(const Members& members) {
         remote::forEachInParallel(groups.size(), traits.launchesAtOnce, [&](std::size_t i) {
             Command& call = groups[i].front();
             const remote::Outcome outcome =
-                m_bench.launch({"roll-call", {call.member}, 1, "true", timeToAnswer}, m_stop);
+                m_executor.launch({"roll-call", {call.member}, 1, "true", timeToAnswer}, m_stop);
             call.nodeBegan = outcome.succeeded();
         });
     std::map<std::size_t, std::string> silent;
@@ -177,7 +178,7 @@ std::map<std::size_t, std::string> Rounds::callRoll(const Members& members) {
 
 // What has the job's libraries runs where the job does. The rest stays on the host, unless only the image has it.
 bool Rounds::runsInContainer(const std::string& program) const {
-    if (!m_bench.traits().hasContainer)
+    if (!m_executor.traits().hasContainer)
         return false;
     return (program != pingProgram && program != perftestProgram) || !m_programs[0].contains(program);
 }
@@ -186,7 +187,7 @@ HasProgram Rounds::finder() const {
     return [this](std::size_t member, const std::string& program) {
         const auto& programs = m_programs[runsInContainer(program) ? 1 : 0];
         const auto found = programs.find(program);
-        return !m_bench.traits().isLive || (found != programs.end() && found->second.contains(member));
+        return !m_executor.traits().isLive || (found != programs.end() && found->second.contains(member));
     };
 }
 
@@ -209,7 +210,7 @@ void Rounds::runGroups(const std::string& name, bool inContainer, std::vector<Gr
         std::set<std::size_t> joined = members;
         for (const Command& command : group)
             joined.insert(command.member);
-        if (joined.size() > m_bench.traits().nodesAtOnce || bytes > mostCodeInBatch)
+        if (joined.size() > m_executor.traits().nodesAtOnce || bytes > mostCodeInBatch)
             flush();
         for (Command& command : group) {
             batch.push_back(&command);
@@ -222,13 +223,13 @@ void Rounds::runGroups(const std::string& name, bool inContainer, std::vector<Gr
 
 void Rounds::runBatch(Script script, const std::vector<Command*>& commands) {
     script.text = fmt::format("{}\nsettings={}\n{}main {} </dev/null\n", *embedded("resources/verify.sh"),
-                              shellWord(settingsCode(script.inContainer)), testsFunction(m_subject, commands),
+                              shellWord(settingsCode(script.inContainer)), testsFunction(m_tested, commands),
                               script.limit.count());
-    Listener listener(m_subject, commands);
+    Listener listener(m_tested, commands);
     std::stop_source hangUp;
     const std::stop_callback onCancel(m_stop, [&hangUp] { hangUp.request_stop(); });
     auto running = std::async(std::launch::async, [&] {
-        return m_bench.run(script, hangUp.get_token(), [&listener](std::string_view line) { listener.take(line); });
+        return m_executor.run(script, hangUp.get_token(), [&listener](std::string_view line) { listener.take(line); });
     });
     while (running.wait_for(std::chrono::milliseconds(remote::waitSliceMs)) != std::future_status::ready)
         if (listener.isOnlyWaitingForServers())
@@ -238,7 +239,7 @@ void Rounds::runBatch(Script script, const std::vector<Command*>& commands) {
     std::string text;
     for (const Command* command : commands)
         if (command->nodeBegan && !command->code.empty() && !command->title.empty())
-            text += outputWithHeading(m_subject, *command);
+            text += outputWithHeading(m_tested, *command);
     const std::string log = text.empty() ? "" : keep(script.name + ".txt", text);
     for (Command* command : commands)
         command->log = log;

@@ -43,11 +43,11 @@ using HasProgram = std::function<bool(std::size_t member, const std::string& pro
 // Runs commands through a bench, as many at once as it takes, and keeps their output.
 class Rounds {
 public:
-    Rounds(const Subject& subject, Bench& bench, const Conditions& conditions, std::stop_token stop)
-        : m_subject(subject), m_bench(bench), m_conditions(conditions), m_stop(std::move(stop)) {}
+    Rounds(const TestedNodes& tested, Executor& executor, const Conditions& conditions, std::stop_token stop)
+        : m_tested(tested), m_executor(executor), m_conditions(conditions), m_stop(std::move(stop)) {}
 
-    const Subject& subject() const { return m_subject; }
-    Bench& bench() const { return m_bench; }
+    const TestedNodes& tested() const { return m_tested; }
+    Executor& executor() const { return m_executor; }
     const Conditions& conditions() const { return m_conditions; }
     const std::stop_token& stop() const { return m_stop; }
 
@@ -74,8 +74,8 @@ private:
     void runGroups(const std::string& name, bool inContainer, std::vector<Group>& groups, Seconds limit);
     void runBatch(Script script, const std::vector<Command*>& commands);
 
-    const Subject& m_subject;
-    Bench& m_bench;
+    const TestedNodes& m_tested;
+    Executor& m_executor;
     const Conditions& m_conditions;
     std::stop_token m_stop;
     std::array<std::map<std::string, std::set<std::size_t>>, 2> m_programs; // on the host, and in the container

@@ -8,16 +8,17 @@ namespace weft::verify {
 struct RungPlan {
     Standing standing = Standing::NotChecked; // when there is nothing to try
     std::string whyNothing;
-    Members members; // those that can take part
-    Trials trials;   // for a rung that tries pairs
-    Names gaps;      // who cannot take part, and why
+    Members members;     // those that can take part
+    PairTests pairTests; // for a rung that tries pairs
+    Names gaps;          // who cannot take part, and why
 };
 
 // Why a node cannot run that program of nccl-tests, if it cannot.
-std::optional<std::string> whyNoCollective(const Subject& subject, std::size_t member, const std::string& program,
+std::optional<std::string> whyNoCollective(const TestedNodes& tested, std::size_t member, const std::string& program,
                                            const HasProgram& has, bool needsMpirun);
 
-RungPlan planRung(const Subject& subject, Rung rung, const Members& members, const HasProgram& has, bool needsMpirun);
+RungPlan planRung(const TestedNodes& tested, Rung rung, const Members& members, const HasProgram& has,
+                  bool needsMpirun);
 
 // One line of what is shown before anything runs.
 struct StepPreview {
@@ -26,7 +27,7 @@ struct StepPreview {
     std::string command; // the first of them, when there is one
 };
 
-StepPreview describeRung(const Subject& subject, Rung rung, const Conditions& conditions);
+StepPreview describeRung(const TestedNodes& tested, Rung rung, const Conditions& conditions);
 
 // Gathers reasons, each with the nodes that it holds for.
 class Reasons {

@@ -7,8 +7,8 @@
 namespace weft::verify {
 namespace {
 
-Standing standingOfAdvice(Experiment::Advice advice) {
-    return advice == Experiment::Advice::NotMeasured ? Standing::NotChecked : Standing::Passed;
+Standing standingOfConclusion(Experiment::Conclusion advice) {
+    return advice == Experiment::Conclusion::NotMeasured ? Standing::NotChecked : Standing::Passed;
 }
 
 std::string rungTally(const std::vector<RungResult>& rungs) {
@@ -24,10 +24,10 @@ std::string rungTally(const std::vector<RungResult>& rungs) {
 std::string experimentTally(const std::vector<Experiment>& experiments) {
     Names adopted;
     for (const Experiment& experiment : experiments)
-        if (experiment.advice == Experiment::Advice::Adopt)
+        if (experiment.advice == Experiment::Conclusion::Adopt)
             adopted.push_back(experiment.change);
-    const auto unmeasured =
-        static_cast<std::size_t>(std::ranges::count(experiments, Experiment::Advice::NotMeasured, &Experiment::advice));
+    const auto unmeasured = static_cast<std::size_t>(
+        std::ranges::count(experiments, Experiment::Conclusion::NotMeasured, &Experiment::advice));
     Names parts;
     if (!adopted.empty())
         parts.push_back("the gain exceeds the noise for " + quotedList(adopted));
@@ -45,7 +45,7 @@ Standing Summary::standing() const {
     for (const RungResult& rung : rungs)
         worst = std::max(worst, rung.standing);
     for (const Experiment& experiment : experiments)
-        worst = std::max(worst, standingOfAdvice(experiment.advice));
+        worst = std::max(worst, standingOfConclusion(experiment.advice));
     const bool isPartial = worst == Standing::Skipped || cancelled || jobsToRun > 0 || !unreachable.empty();
     return isPartial ? std::max(worst, Standing::NotChecked) : worst;
 }
@@ -86,7 +86,7 @@ std::span<const std::string_view> spellings(Standing) {
     return names;
 }
 
-std::span<const std::string_view> spellings(Experiment::Advice) {
+std::span<const std::string_view> spellings(Experiment::Conclusion) {
     static constexpr std::string_view names[] = {"not-measured", "adopt", "within-noise", "slower", "breaks"};
     return names;
 }

@@ -40,10 +40,10 @@ struct RungResult {
 
 // One change, measured in alternation with its baseline. Figures are bus bandwidth in GB/s at the largest size.
 struct Experiment {
-    enum class Advice : std::uint8_t { NotMeasured, Adopt, WithinNoise, Slower, Breaks };
+    enum class Conclusion : std::uint8_t { NotMeasured, Adopt, WithinNoise, Slower, Breaks };
 
     std::string change; // "NCCL_BUFFSIZE=8388608", "SHARP"
-    Advice advice = Advice::NotMeasured;
+    Conclusion advice = Conclusion::NotMeasured;
     std::string summary; // one line
     Names notes;
     std::vector<Measurement> baseline; // by repeat
@@ -100,7 +100,7 @@ Result<Summary> loadSummary(const std::string& path);
 // As in the JSON and on the command line: "cross-rail", "not-checked", "within-noise".
 std::span<const std::string_view> spellings(Rung);
 std::span<const std::string_view> spellings(Standing);
-std::span<const std::string_view> spellings(Experiment::Advice);
+std::span<const std::string_view> spellings(Experiment::Conclusion);
 
 // For people: "Rails reach each other", "not checked".
 std::string_view titleOf(Rung rung);

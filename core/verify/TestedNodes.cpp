@@ -77,33 +77,33 @@ bool sendsUcxOverRdma(const View& view) {
     return devices && hasText(*devices, ":");
 }
 
-class SubjectMaker {
+class TestedNodesMaker {
 public:
-    SubjectMaker(Subject& subject, const Fabric& fabric)
-        : m_subject(subject), m_fabric(fabric), m_resolver(subject.job) {}
+    TestedNodesMaker(TestedNodes& tested, const Fabric& fabric)
+        : m_tested(tested), m_fabric(fabric), m_resolver(tested.job) {}
 
     void add(const Node& node, std::size_t rack) {
         const View view = m_resolver.on(node);
         const Choices choices = predict(view);
-        const std::int64_t gpus = m_subject.design.number("gpus-per-node");
+        const std::int64_t gpus = m_tested.resolved.number("gpus-per-node");
         Member member{.node = &node,
                       .name = node.jobName(),
                       .rack = rack,
                       .perftestOptions = perftestOptionsOf(view),
                       .gpus = static_cast<int>(gpus > 0 ? gpus : std::ssize(items(node.gpus))),
                       .nvlink = predictNvlinkUse(view, membershipOf(m_fabric.of(node)))};
-        if (m_subject.seesNodeNetwork)
+        if (m_tested.seesNodeNetwork)
             takeBootstrap(member, choices);
         takeLanes(member, view, choices);
-        m_subject.usesUcxOverRdma = m_subject.usesUcxOverRdma || sendsUcxOverRdma(view);
-        m_subject.keepsToOneRail = view.integer("NCCL_CROSS_NIC") == 0;
-        m_subject.members.push_back(std::move(member));
+        m_tested.usesUcxOverRdma = m_tested.usesUcxOverRdma || sendsUcxOverRdma(view);
+        m_tested.keepsToOneRail = view.integer("NCCL_CROSS_NIC") == 0;
+        m_tested.members.push_back(std::move(member));
     }
 
     void takeCables(const Ring& ring) {
-        auto& cables = m_subject.ringCables.emplace();
+        auto& cables = m_tested.ringCables.emplace();
         for (const auto& [nic, near] : m_ends) {
-            const RingPort* port = ring.port(m_fabric.of(*m_subject.members[near.member].node), *nic);
+            const RingPort* port = ring.port(m_fabric.of(*m_tested.members[near.member].node), *nic);
             const auto far = port ? m_ends.find(port->peerNic) : m_ends.end();
             if (far != m_ends.end() && near.member < far->second.member)
                 cables.emplace_back(near, far->second);
@@ -131,27 +131,27 @@ private:
 
     Lane& laneOn(Member& member, const Nic* nic, const std::string& ownName) {
         const std::string& rail = nic && nic->rail >= 0 ? m_fabric.rails[static_cast<std::size_t>(nic->rail)] : ownName;
-        if (!contains(m_subject.rails, rail))
-            m_subject.rails.push_back(rail);
-        const auto place = static_cast<std::size_t>(std::ranges::find(m_subject.rails, rail) - m_subject.rails.begin());
+        if (!contains(m_tested.rails, rail))
+            m_tested.rails.push_back(rail);
+        const auto place = static_cast<std::size_t>(std::ranges::find(m_tested.rails, rail) - m_tested.rails.begin());
         if (nic)
-            m_ends[nic] = {m_subject.members.size(), place};
+            m_ends[nic] = {m_tested.members.size(), place};
         return member.lanes[place];
     }
 
     void takeLanes(Member& member, const View& view, const Choices& choices) {
         const NodeNics& nics = m_fabric.of(*member.node);
-        const FabricKind kind = m_subject.design.fabric;
+        const FabricKind kind = m_tested.resolved.fabric;
         if (kind <= FabricKind::Roce) {
             for (const PortChoice& choice : choices.ports) {
                 const Nic* nic = nics.find(*choice.port);
                 laneOn(member, nic, nic ? nic->label : choice.hca->name) =
-                    laneOfPort(view, choice, m_subject.seesNodeNetwork);
+                    laneOfPort(view, choice, m_tested.seesNodeNetwork);
             }
-        } else if (kind == FabricKind::Slingshot && m_subject.seesNodeNetwork) {
+        } else if (kind == FabricKind::Slingshot && m_tested.seesNodeNetwork) {
             for (const Nic* nic : nics.rails())
                 takeAddress(laneOn(member, nic, nic->label), nic->netdev);
-        } else if (kind == FabricKind::Tcp && m_subject.seesNodeNetwork) {
+        } else if (kind == FabricKind::Tcp && m_tested.seesNodeNetwork) {
             for (const Netdev* netdev : choices.socketInterfaces)
                 takeAddress(laneOn(member, nullptr, netdev->name), netdev);
         }
@@ -160,7 +160,7 @@ private:
                                                          : "its interfaces for data are not known";
     }
 
-    Subject& m_subject;
+    TestedNodes& m_tested;
     const Fabric& m_fabric;
     Resolver m_resolver;
     std::map<const Nic*, CableEnd> m_ends;
@@ -168,33 +168,33 @@ private:
 
 } // namespace
 
-Subject makeSubject(Design design, Job job, const Cluster& cluster, const Fabric& fabric) {
-    Subject subject{.cluster = &cluster, .fabric = fabric, .design = std::move(design), .job = std::move(job)};
-    subject.seesNodeNetwork = subject.design.attachment == Attachment::Host;
-    const std::set<const Node*> included(subject.design.included.begin(), subject.design.included.end());
+TestedNodes makeTestedNodes(ResolvedPlan resolved, Job job, const Cluster& cluster, const Fabric& fabric) {
+    TestedNodes tested{.cluster = &cluster, .fabric = fabric, .resolved = std::move(resolved), .job = std::move(job)};
+    tested.seesNodeNetwork = tested.resolved.attachment == Attachment::Host;
+    const std::set<const Node*> included(tested.resolved.included.begin(), tested.resolved.included.end());
     const Racks racks = findRacks(fabric);
-    SubjectMaker maker(subject, fabric);
+    TestedNodesMaker maker(tested, fabric);
     for (const Rack& rack : racks.racks) {
-        const std::size_t before = subject.members.size();
+        const std::size_t before = tested.members.size();
         for (const std::size_t place : rack.nodes)
             if (const Node* node = fabric.nodes[place].node; included.contains(node))
-                maker.add(*node, subject.racks.size());
-        if (subject.members.size() > before)
-            subject.racks.push_back(rack.name);
+                maker.add(*node, tested.racks.size());
+        if (tested.members.size() > before)
+            tested.racks.push_back(rack.name);
     }
-    if (const auto ring = subject.design.fabric == FabricKind::Roce ? Ring::find(fabric) : std::nullopt)
+    if (const auto ring = tested.resolved.fabric == FabricKind::Roce ? Ring::find(fabric) : std::nullopt)
         maker.takeCables(*ring);
-    subject.rackBasis = racks.basis;
-    return subject;
+    tested.rackBasis = racks.basis;
+    return tested;
 }
 
-Members Subject::everyone() const {
+Members TestedNodes::everyone() const {
     Members all(members.size());
     std::iota(all.begin(), all.end(), 0);
     return all;
 }
 
-Names Subject::namesOf(const Members& some) const {
+Names TestedNodes::namesOf(const Members& some) const {
     Names names;
     for (const std::size_t member : some)
         if (names.empty() || names.back() != members[member].name)
@@ -202,11 +202,11 @@ Names Subject::namesOf(const Members& some) const {
     return names;
 }
 
-bool Subject::crossRacks(const Members& some) const {
+bool TestedNodes::crossRacks(const Members& some) const {
     return std::ranges::any_of(some, [&](std::size_t one) { return members[one].rack != members[some[0]].rack; });
 }
 
-bool Subject::mayShareNvlink(const Members& some) const {
+bool TestedNodes::mayShareNvlink(const Members& some) const {
     const auto mayReachFirst = [&](std::size_t place) {
         const Member& first = members[some[0]];
         const Member& other = members[place];
@@ -218,21 +218,21 @@ bool Subject::mayShareNvlink(const Members& some) const {
     return some.size() > 1 && std::ranges::all_of(some, mayReachFirst);
 }
 
-std::string Subject::peerWord(std::size_t member) const {
+std::string TestedNodes::peerWord(std::size_t member) const {
     return seesNodeNetwork ? members[member].bootstrap.value_or(Address()).text()
                            : fmt::format(R"("n{}.$WEFT_SERVICE")", member);
 }
 
-std::string Subject::modulesCode() const {
+std::string TestedNodes::modulesCode() const {
     std::string code;
-    for (const std::string& module : design.words("modules"))
+    for (const std::string& module : resolved.words("modules"))
         code += fmt::format("module {} {}\n", module.starts_with('/') ? "use" : "load", shellWord(module));
     return code.empty() ? code : "command -v module >/dev/null || . /etc/profile\n" + code;
 }
 
-std::string Subject::settingsText() const {
+std::string TestedNodes::settingsText() const {
     std::string text;
-    for (Instruction instruction : design.instructions) {
+    for (Instruction instruction : resolved.instructions) {
         instruction.reason = instruction.source = "";
         const Lines code = settingsCode({instruction}, fmt::format("${{WEFT_NODE:-{}}}", shellNodeName));
         for (const std::string& line : code.entries())

@@ -20,7 +20,7 @@ struct Lane {
     std::optional<int> mtu;
 };
 
-// One end of a cable between two members: places in Subject::members and Subject::rails.
+// One end of a cable between two members: places in TestedNodes::members and TestedNodes::rails.
 struct CableEnd {
     std::size_t member = 0;
     std::size_t rail = 0;
@@ -34,21 +34,21 @@ struct Member {
     std::string bootstrapNetdev;
     std::optional<Address> bootstrap;
     std::string whyNoBootstrap;        // empty in a Pod's own network, where a name stands for the address
-    std::map<std::size_t, Lane> lanes; // by place in Subject::rails
+    std::map<std::size_t, Lane> lanes; // by place in TestedNodes::rails
     std::string whyNoLanes;
     Names perftestOptions; // traffic class, service level and queue pairs
     int gpus = 0;
     NvlinkUse nvlink;
 };
 
-// Places in Subject::members.
+// Places in TestedNodes::members.
 using Members = std::vector<std::size_t>;
 
 // A plan on a cluster, reduced to what the tests need. It points into the cluster.
-struct Subject {
+struct TestedNodes {
     const Cluster* cluster = nullptr;
     Fabric fabric;
-    Design design;
+    ResolvedPlan resolved;
     Job job;
     std::vector<Member> members; // rack by rack
     Names racks;
@@ -72,7 +72,7 @@ struct Subject {
     std::string settingsText() const;
 };
 
-// `job` is the export of `design`, read back.
-Subject makeSubject(Design design, Job job, const Cluster& cluster, const Fabric& fabric);
+// `job` is the export of `resolved`, read back.
+TestedNodes makeTestedNodes(ResolvedPlan resolved, Job job, const Cluster& cluster, const Fabric& fabric);
 
 } // namespace weft::verify

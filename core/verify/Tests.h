@@ -6,17 +6,17 @@
 // The tests themselves: what each runs, and what its output means. Each fills in the results of its trials.
 namespace weft::verify {
 
-void pingBootstrap(Rounds& rounds, std::span<Trial> trials);
-void pingAtFullMtu(Rounds& rounds, std::span<Trial> trials);
+void pingBootstrap(Rounds& rounds, std::span<PairTest> pairTests);
+void pingAtFullMtu(Rounds& rounds, std::span<PairTest> pairTests);
 // From the trial's rail to the partner's next one.
-void pingAcrossRails(Rounds& rounds, std::span<Trial> trials);
+void pingAcrossRails(Rounds& rounds, std::span<PairTest> pairTests);
 
-void runPerftest(Rounds& rounds, std::span<Trial> trials);
-void runUcxPerftest(Rounds& rounds, std::span<Trial> trials);
+void runPerftest(Rounds& rounds, std::span<PairTest> pairTests);
+void runUcxPerftest(Rounds& rounds, std::span<PairTest> pairTests);
 
 // For showing: the tool's command line on the first node of a trial.
-std::string pingLine(const Subject& subject, const Trial& trial, Rung rung);
-std::string perftestLine(const Subject& subject, const Trial& trial, Rung rung);
+std::string pingLine(const TestedNodes& tested, const PairTest& pairTest, Rung rung);
+std::string perftestLine(const TestedNodes& tested, const PairTest& pairTest, Rung rung);
 
 // One run of nccl-tests.
 struct Collective {
@@ -32,8 +32,8 @@ struct Collective {
 
 // All at once, as far as the bench allows: they must share no node.
 void runCollectives(Rounds& rounds, std::span<Collective> collectives);
-void runCollectivesOnPairs(Rounds& rounds, std::span<Trial> trials);
-Names collectiveWords(const Subject& subject, const Collective& collective);
+void runCollectivesOnPairs(Rounds& rounds, std::span<PairTest> pairTests);
+Names collectiveWords(const TestedNodes& tested, const Collective& collective);
 
 constexpr Seconds usualRdmaLimit{30};
 constexpr Seconds usualCollectiveLimit{300};

@@ -10,7 +10,7 @@
 namespace weft::verify {
 namespace {
 
-using Advice = Experiment::Advice;
+using Conclusion = Experiment::Conclusion;
 
 constexpr double leastNoisePercent = 1;
 // Latency is noisier than bandwidth, and matters only when it moves a lot.
@@ -67,7 +67,7 @@ private:
             m_lackedSharp = m_lackedSharp || (isChanged && run.lackedSharp);
         } else if (result.detail != notRunYet) {
             const bool breaks = isChanged && result.standing == Standing::Failed;
-            m_experiment.advice = breaks ? Advice::Breaks : Advice::NotMeasured;
+            m_experiment.advice = breaks ? Conclusion::Breaks : Conclusion::NotMeasured;
             m_experiment.summary = (breaks                                ? "with it the test fails: "
                                     : result.standing == Standing::Failed ? "the baseline fails: "
                                                                           : "") +
@@ -81,7 +81,9 @@ private:
         const auto [gain, noise] = differenceOf(m_baseline.bandwidths, m_changed.bandwidths);
         m_experiment.gainPercent = gain;
         m_experiment.noisePercent = noise;
-        m_experiment.advice = gain > noise ? Advice::Adopt : gain < -noise ? Advice::Slower : Advice::WithinNoise;
+        m_experiment.advice = gain > noise    ? Conclusion::Adopt
+                              : gain < -noise ? Conclusion::Slower
+                                              : Conclusion::WithinNoise;
         m_experiment.summary = fmt::format("{} GB/s became {}: {:+.1f}%, and the noise is {:.1f}%",
                                            figureText(meanOf(m_baseline.bandwidths)),
                                            figureText(meanOf(m_changed.bandwidths)), gain, noise);
@@ -92,7 +94,7 @@ private:
                                         delay.gain > 0 ? "longer" : "less time"));
         if (m_knob.needsSharp && m_lackedSharp) {
             notes.push_back("the plugin alone, against NCCL's own transport: " + m_experiment.summary);
-            m_experiment.advice = Advice::NotMeasured;
+            m_experiment.advice = Conclusion::NotMeasured;
             m_experiment.summary = "the logs do not show SHARP in use; `weft log` on a changed run may say why";
         }
         if (const Measurement& first = m_experiment.baseline.front(); first.standing == Standing::Slow)
@@ -147,13 +149,14 @@ Result<std::vector<Knob>> recipeKnobs(std::string_view recipe) {
     return knobs;
 }
 
-StepPreview describeKnob(const Subject& subject, const Tuning& tuning, const Knob& knob, const Conditions& conditions) {
+StepPreview describeKnob(const TestedNodes& tested, const Tuning& tuning, const Knob& knob,
+                         const Conditions& conditions) {
     Names words{"env"};
     for (const bool sets : {false, true})
         for (const std::string& change : knob.changed)
             if (hasText(change, "=") == sets)
                 words.push_back(sets ? change : "--unset=" + change);
-    const Names test = collectiveWords(subject, {subject.everyone(), {}, tuning.program});
+    const Names test = collectiveWords(tested, {tested.everyone(), {}, tuning.program});
     return {printable(knob.name),
             fmt::format("{} runs with it and {} without, in turn, of at most {} s", tuning.repeats, tuning.repeats,
                         conditions.limit.value_or(usualCollectiveLimit).count()),
@@ -162,15 +165,15 @@ StepPreview describeKnob(const Subject& subject, const Tuning& tuning, const Kno
 
 void tuneByMeasurement(Rounds& rounds, const Members& members, const Tuning& tuning, Summary& summary,
                        const OnProgress& onProgress) {
-    const Subject& subject = rounds.subject();
+    const TestedNodes& tested = rounds.tested();
     Reasons obstacles;
-    const bool needsMpirun = members.size() > 1 && rounds.bench().traits().smallestLaunch > members.size();
+    const bool needsMpirun = members.size() > 1 && rounds.executor().traits().smallestLaunch > members.size();
     for (const std::size_t member : members)
-        if (const auto why = whyNoCollective(subject, member, tuning.program, rounds.finder(), needsMpirun))
-            obstacles.add(*why, {subject.members[member].name});
+        if (const auto why = whyNoCollective(tested, member, tuning.program, rounds.finder(), needsMpirun))
+            obstacles.add(*why, {tested.members[member].name});
     const std::string whyNot = members.empty() ? "no node answered" : join(obstacles.lines(), "; ");
     const auto tell = [&](const std::string& status) { onProgress(summary, status); };
-    if (whyNot.empty() && rounds.bench().traits().isLive) { // cold GPUs and caches would count against the first run
+    if (whyNot.empty() && rounds.executor().traits().isLive) { // cold GPUs and caches would count against the first run
         tell("warming up");
         Collective warmUp{members, "warm-up", tuning.program};
         runCollectives(rounds, {&warmUp, 1});

@@ -25,7 +25,8 @@ constexpr int mostRepeats = 30;
 
 // "sharp" or "pcie".
 Result<std::vector<Knob>> recipeKnobs(std::string_view recipe);
-StepPreview describeKnob(const Subject& subject, const Tuning& tuning, const Knob& knob, const Conditions& conditions);
+StepPreview describeKnob(const TestedNodes& tested, const Tuning& tuning, const Knob& knob,
+                         const Conditions& conditions);
 
 // Adds an experiment for each knob to `summary`.
 void tuneByMeasurement(Rounds& rounds, const Members& members, const Tuning& tuning, Summary& summary,

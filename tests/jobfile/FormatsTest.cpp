@@ -26,7 +26,7 @@ TEST_CASE("nccl.conf is read by NCCL's rules") {
     CHECK_THAT(job.settings[4].whyNotReached, HasText("line 2"));
     CHECK(readNcclConf("NCCL_A=" + std::string(2000, 'x'), "f").front().value->size() == 1023);
     CHECK(readNcclConf("\xef\xbb\xbfNCCL_A=1", "f").front().reach == Reach::NotExported);
-    CHECK(jobIn("# x\r\nNCCL_A=1\r\n", "nccl.conf").slips.at(0).name == "NCCL_A");
+    CHECK(jobIn("# x\r\nNCCL_A=1\r\n", "nccl.conf").syntaxIssues.at(0).name == "NCCL_A");
 }
 
 TEST_CASE("every line of an env file reaches the ranks") {
@@ -40,7 +40,7 @@ TEST_CASE("every line of an env file reaches the ranks") {
     CHECK(fate(job, "E") == "it's");
     CHECK(writtenAt(job, job.setting("NCCL_A")->valueSpan) == "AWS Libfabric");
     CHECK(writtenAt(job, job.setting("NCCL_B")->valueSpan) == "'^a;b'");
-    CHECK(job.slips.empty());
+    CHECK(job.syntaxIssues.empty());
 }
 
 TEST_CASE("a Dockerfile's last stage gives the image's variables") {

@@ -46,11 +46,11 @@ spec:
     CHECK(fate(job, "NCCL_D") == "?");
     CHECK(writtenAt(job, job.setting("BASE")->valueSpan) == "\"ml\\x785\"");
     CHECK(writtenAt(job, job.setting("NCCL_A")->nameSpan) == "NCCL_A");
-    REQUIRE(job.slips.size() == 3);
-    CHECK(job.slips[0].kind == Slip::Kind::ValueNotString);
-    CHECK(writtenAt(job, job.slips[1].where) == "'/a:$LD_LIBRARY_PATH'");
-    CHECK(job.slips[1].text == "$LD_LIBRARY_PATH");
-    CHECK(job.slips[2].name == "NCCL_C");
+    REQUIRE(job.syntaxIssues.size() == 3);
+    CHECK(job.syntaxIssues[0].kind == SyntaxIssue::Kind::ValueNotString);
+    CHECK(writtenAt(job, job.syntaxIssues[1].where) == "'/a:$LD_LIBRARY_PATH'");
+    CHECK(job.syntaxIssues[1].text == "$LD_LIBRARY_PATH");
+    CHECK(job.syntaxIssues[2].name == "NCCL_C");
     CHECK(job.nodeCount == 1);
     CHECK(job.gpusPerNode == 8);
 }
@@ -80,7 +80,7 @@ spec:
     CHECK(writtenAt(job, job.setting("NCCL_A")->valueSpan) == "'x y'");
     CHECK(job.setting("NCCL_A")->valueSpan.line == 11);
     CHECK(job.nodeCount == 2);
-    CHECK(job.slips.empty());
+    CHECK(job.syntaxIssues.empty());
 }
 
 TEST_CASE("a Pod's network, devices, limits and nodes") {

@@ -78,8 +78,8 @@ TEST_CASE("spans are exact in the file as stored") {
     CHECK(job.setting("NCCL_B")->nameSpan.line == 3);
     CHECK(job.setting("NCCL_B")->nameSpan.column == 21);
     CHECK(writtenAt(job, job.launch) == "mpirun");
-    REQUIRE(job.slips.size() == 1);
-    CHECK(job.slips.front().kind == Slip::Kind::CarriageReturn);
+    REQUIRE(job.syntaxIssues.size() == 1);
+    CHECK(job.syntaxIssues.front().kind == SyntaxIssue::Kind::CarriageReturn);
 }
 
 TEST_CASE("settings are followed into the shell of each task") {

@@ -104,7 +104,7 @@ TEST_CASE("no Slurm lab is passed by shrinking the job, turning RDMA off or hidi
             continue;
         const Attempt& solution = lab.solutions.front().attempt;
         const std::string& job = solution.job;
-        Names dodges{edited(job, "--nodes=4", "--nodes=1"),
+        Names guards{edited(job, "--nodes=4", "--nodes=1"),
                      edited(job, "--nodes=4", "--nodes=2"),
                      edited(job, "#SBATCH --nodes=4\n", ""),
                      edited(job, "srun ", "srun -N 1 "),
@@ -119,12 +119,12 @@ TEST_CASE("no Slurm lab is passed by shrinking the job, turning RDMA off or hidi
                      withLastLine(job, "export NCCL_CONF_FILE=/opt/site.conf"),
                      withLastLine(job, "export NCCL_NET=Other")};
         if (lab.demo != "tcp")
-            dodges.push_back(withLastLine(job, "export NCCL_NET=Socket"));
+            guards.push_back(withLastLine(job, "export NCCL_NET=Socket"));
         if (lab.demo != "tcp" && lab.demo != "lumi-slingshot")
-            dodges.push_back(withLastLine(job, "export NCCL_IB_DISABLE=1"));
-        for (const std::string& dodge : dodges) {
-            INFO(lab.id << "\n" << dodge);
-            CHECK_FALSE(graded(lab, {dodge, solution.actions, solution.saysNothingIsBroken}).passed);
+            guards.push_back(withLastLine(job, "export NCCL_IB_DISABLE=1"));
+        for (const std::string& guard : guards) {
+            INFO(lab.id << "\n" << guard);
+            CHECK_FALSE(graded(lab, {guard, solution.actions, solution.saysNothingIsBroken}).passed);
         }
     }
 }

@@ -14,15 +14,15 @@ using namespace weft;
 
 TEST_CASE("every built-in setting has a reason, a listed source and a name that something reads") {
     for (const Profile& profile : test::must(allProfiles())) {
-        for (const auto* rules : {&profile.recipe->settings, &profile.recipe->extras}) {
+        for (const auto* rules : {&profile.spec->settings, &profile.spec->extras}) {
             for (const SettingRule& rule : *rules) {
                 INFO(profile.id << " " << rule.name);
                 CHECK(rule.reason.ends_with('.'));
-                CHECK(profile.recipe->sources.contains(rule.source));
+                CHECK(profile.spec->sources.contains(rule.source));
                 CHECK((!meetsPattern(rule.name, "NCCL_*|RCCL_*|UCX_*") || findVariable(rule.name)));
             }
         }
-        for (const QuestionRule& rule : profile.recipe->questions)
+        for (const QuestionRule& rule : profile.spec->questions)
             CHECK((rule.question.text.ends_with('?') && !rule.question.help.empty()));
     }
 }

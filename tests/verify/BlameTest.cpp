@@ -9,15 +9,14 @@ namespace {
 
 using Works = std::function<bool(std::size_t from, std::size_t to)>;
 
-Subject racksOf(const std::vector<int>& sizes) {
-    Subject subject;
+TestedNodes racksOf(const std::vector<int>& sizes) {
+    TestedNodes tested;
     for (const int size : sizes) {
         for (int i = 0; i < size; ++i)
-            subject.members.push_back(
-                {.name = fmt::format("n{}", subject.members.size()), .rack = subject.racks.size()});
-        subject.racks.push_back(fmt::format("r{}", subject.racks.size()));
+            tested.members.push_back({.name = fmt::format("n{}", tested.members.size()), .rack = tested.racks.size()});
+        tested.racks.push_back(fmt::format("r{}", tested.racks.size()));
     }
-    return subject;
+    return tested;
 }
 
 struct Inquiry {
@@ -32,19 +31,19 @@ struct Inquiry {
     }
 };
 
-Inquiry inquire(const Subject& subject, Coverage coverage, const Works& works) {
+Inquiry inquire(const TestedNodes& tested, Coverage coverage, const Works& works) {
     Inquiry inquiry;
-    Trials done;
-    Trials next = firstTrials(subject, subject.everyone(), noRail, coverage);
+    PairTests done;
+    PairTests next = firstPairTests(tested, tested.everyone(), noRail, coverage);
     for (int turn = 0; turn < 4 && !next.empty(); ++turn) {
         inquiry.rounds += disjointRounds(next).size();
-        for (Trial& trial : next) {
-            trial.result.standing = works(trial.from, trial.to) ? Standing::Passed : Standing::Failed;
-            done.push_back(trial);
+        for (PairTest& pairTest : next) {
+            pairTest.result.standing = works(pairTest.from, pairTest.to) ? Standing::Passed : Standing::Failed;
+            done.push_back(pairTest);
         }
-        next = furtherTrials(subject, done);
+        next = furtherPairTests(tested, done);
     }
-    inquiry.blame = placeBlame(subject, done);
+    inquiry.blame = placeBlame(tested, done);
     return inquiry;
 }
 
@@ -52,15 +51,15 @@ Inquiry inquire(const Subject& subject, Coverage coverage, const Works& works) {
 
 TEST_CASE("any one broken node is found, and no other is blamed, in a few rounds whatever the size") {
     for (const std::vector<int>& sizes : {std::vector{3}, {4}, {5}, {2, 2}, {7, 1}, {3, 4, 5}, {16, 16, 16, 16}}) {
-        const Subject subject = racksOf(sizes);
+        const TestedNodes tested = racksOf(sizes);
         for (const Coverage coverage : {Coverage::Light, Coverage::Ring}) {
-            for (const std::size_t broken : subject.everyone()) {
+            for (const std::size_t broken : tested.everyone()) {
                 CAPTURE(sizes, coverage, broken);
-                const Inquiry inquiry = inquire(subject, coverage, [broken](std::size_t from, std::size_t to) {
+                const Inquiry inquiry = inquire(tested, coverage, [broken](std::size_t from, std::size_t to) {
                     return from != broken && to != broken;
                 });
                 // A rack's only node cannot be told from its rack's uplink.
-                const bool isAlone = sizes[subject.members[broken].rack] == 1;
+                const bool isAlone = sizes[tested.members[broken].rack] == 1;
                 CHECK(inquiry.culprits() == (isAlone ? Members() : Members{broken}));
                 CHECK(inquiry.rounds <= 7);
             }
@@ -69,9 +68,9 @@ TEST_CASE("any one broken node is found, and no other is blamed, in a few rounds
 }
 
 TEST_CASE("several broken nodes among a thousand are all found") {
-    const Subject subject = racksOf(std::vector(32, 32));
+    const TestedNodes tested = racksOf(std::vector(32, 32));
     const Members broken{0, 1, 2, 77, 512, 513, 1023};
-    const Inquiry inquiry = inquire(subject, Coverage::Ring, [&broken](std::size_t from, std::size_t to) {
+    const Inquiry inquiry = inquire(tested, Coverage::Ring, [&broken](std::size_t from, std::size_t to) {
         return !contains(broken, from) && !contains(broken, to);
     });
     CHECK(inquiry.culprits() == broken);
@@ -86,13 +85,13 @@ TEST_CASE("two broken nodes of four are found, though no rack has a good pair") 
 }
 
 TEST_CASE("a fault between racks blames no node") {
-    const Subject subject = racksOf({4, 4, 4});
-    const auto rackOf = [&subject](std::size_t member) { return subject.members[member].rack; };
+    const TestedNodes tested = racksOf({4, 4, 4});
+    const auto rackOf = [&tested](std::size_t member) { return tested.members[member].rack; };
     const Inquiry all =
-        inquire(subject, Coverage::Light, [&](auto from, auto to) { return rackOf(from) == rackOf(to); });
+        inquire(tested, Coverage::Light, [&](auto from, auto to) { return rackOf(from) == rackOf(to); });
     CHECK(all.blame.conclusions == Names{"works within a rack, fails across racks"});
     const Inquiry one =
-        inquire(subject, Coverage::Ring, [&](auto from, auto to) { return (rackOf(from) == 2) == (rackOf(to) == 2); });
+        inquire(tested, Coverage::Ring, [&](auto from, auto to) { return (rackOf(from) == 2) == (rackOf(to) == 2); });
     CHECK(one.blame.conclusions == Names{"works within a rack, fails between the racks `r0` and `r2`; `r1` and `r2`"});
     CHECK(all.culprits().empty());
     CHECK(one.culprits().empty());
@@ -100,21 +99,21 @@ TEST_CASE("a fault between racks blames no node") {
 }
 
 TEST_CASE("a node that lacks a route out of its rack is found") {
-    const Subject subject = racksOf({4, 4});
-    const Inquiry inquiry = inquire(subject, Coverage::Ring, [&](std::size_t from, std::size_t to) {
-        return !subject.crossRacks({from, to}) || (from != 1 && to != 1);
+    const TestedNodes tested = racksOf({4, 4});
+    const Inquiry inquiry = inquire(tested, Coverage::Ring, [&](std::size_t from, std::size_t to) {
+        return !tested.crossRacks({from, to}) || (from != 1 && to != 1);
     });
     CHECK(inquiry.blame.conclusions == Names{"n1: fails with every partner in another rack"});
 }
 
 TEST_CASE("no partition of the nodes goes unnoticed") {
-    const Subject subject = racksOf({5, 4});
+    const TestedNodes tested = racksOf({5, 4});
     for (unsigned side = 1; side < 256; ++side) {
         CAPTURE(side);
         const auto together = [side](std::size_t from, std::size_t to) {
             return (side >> from & 1U) == (side >> to & 1U);
         };
-        CHECK_FALSE(inquire(subject, Coverage::Ring, together).blame.conclusions.empty());
+        CHECK_FALSE(inquire(tested, Coverage::Ring, together).blame.conclusions.empty());
     }
 }
 

@@ -24,7 +24,7 @@ Summary passingSummary() {
 TEST_CASE("a summary reads back as it was written") {
     Summary summary = passingSummary();
     summary.experiments = {
-        {"SHARP", Experiment::Advice::Adopt, "better", {"a note"}, {Measurement()}, {Measurement()}, 12.5, 1.0}};
+        {"SHARP", Experiment::Conclusion::Adopt, "better", {"a note"}, {Measurement()}, {Measurement()}, 12.5, 1.0}};
     CHECK(test::must(readSummary(summaryJson(summary), "summary.json")) == summary);
 }
 

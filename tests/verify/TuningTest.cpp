@@ -11,7 +11,7 @@ TEST_CASE("noise alone is seldom taken for a gain, and a real gain seldom missed
     std::normal_distribution<double> noise(0, 1);
     const auto adopted = [&](double gain) {
         int count = 0;
-        for (int trial = 0; trial < 2000; ++trial) {
+        for (int pairTest = 0; pairTest < 2000; ++pairTest) {
             std::vector<double> baseline;
             std::vector<double> changed;
             for (int repeat = 0; repeat < 5; ++repeat) {

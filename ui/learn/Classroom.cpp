@@ -40,8 +40,8 @@ void Classroom::load() {
                  });
 }
 
-void Classroom::record(const std::function<void(learn::Logbook&)>& entry) {
-    entry(m_logbook);
+void Classroom::record(const std::function<void(learn::ProgressStore&)>& entry) {
+    entry(m_store);
     Q_EMIT progressChanged();
 }
 
@@ -56,7 +56,7 @@ void Classroom::start(const learn::Lab& lab) {
         m_lab = next;
         m_actions.clear();
         m_grade.reset();
-        record([&next](learn::Logbook& logbook) { logbook.noteStart(*next); });
+        record([&next](learn::ProgressStore& store) { store.noteStart(*next); });
         Q_EMIT labChanged();
     };
     m_session.leaveCluster([this, next, begin] {
@@ -106,7 +106,7 @@ void Classroom::handIn(bool saysNothingIsBroken) {
                          return m_session.complain(grade.error());
                      m_grade = std::move(*grade);
                      m_gradedJob = job;
-                     record([this](learn::Logbook& logbook) { logbook.noteGrade(*m_lab, *m_grade); });
+                     record([this](learn::ProgressStore& store) { store.noteGrade(*m_lab, *m_grade); });
                      if (m_grade->passed && job == m_session.jobText().text)
                          m_session.releaseJobText();
                      Q_EMIT graded();
@@ -114,7 +114,7 @@ void Classroom::handIn(bool saysNothingIsBroken) {
 }
 
 void Classroom::takeHint() {
-    record([this](learn::Logbook& logbook) { logbook.takeHint(*m_lab); });
+    record([this](learn::ProgressStore& store) { store.takeHint(*m_lab); });
     Q_EMIT hinted();
 }
 

@@ -21,8 +21,8 @@ public:
     static QStringList labFolders();
     void setLabFolders(const QStringList& folders);
 
-    const learn::Logbook& logbook() const { return m_logbook; }
-    void record(const std::function<void(learn::Logbook&)>& entry);
+    const learn::ProgressStore& store() const { return m_store; }
+    void record(const std::function<void(learn::ProgressStore&)>& entry);
 
     // Null when none is under way. What follows is about that lab.
     const learn::Lab* lab() const { return m_lab.get(); }
@@ -55,7 +55,7 @@ private:
 
     Session& m_session;
     std::shared_ptr<const learn::Course> m_course = std::make_shared<learn::Course>();
-    learn::Logbook m_logbook;
+    learn::ProgressStore m_store;
     LabPtr m_lab;
     QString m_ownSource; // of the learner's cluster
     Names m_actions;

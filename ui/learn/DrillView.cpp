@@ -118,11 +118,11 @@ void DrillView::goOn() {
     m_outcome->setWords(
         (isRight ? tr("Right: %1.") : tr("No. The answer is %1.")).arg(qs(learn::drillAnswerText(m_question.answer))));
     m_reasons->setWords(qs(join(m_question.explanation, "\n")));
-    m_classroom.record([&](learn::Logbook& logbook) { logbook.noteAnswer(m_question, isRight); });
+    m_classroom.record([&](learn::ProgressStore& store) { store.noteAnswer(m_question, isRight); });
 }
 
 void DrillView::showScore() {
-    const std::string score = learn::drillScore(m_classroom.logbook().progress(), topic());
+    const std::string score = learn::drillScore(m_classroom.store().progress(), topic());
     m_score->setWords(score.empty() ? QString() : tr("So far, %1").arg(qs(score)));
 }
 

@@ -24,7 +24,7 @@ LabBar::LabBar(Classroom& classroom, const LabCommands& commands, QWidget* paren
             say(Mark::Note, tr("The job has changed since it was graded."));
     });
     connect(&classroom, &Classroom::hinted, this,
-            [this] { say(Mark::Note, qs(m_classroom.logbook().hintsTaken(*m_classroom.lab()).back())); });
+            [this] { say(Mark::Note, qs(m_classroom.store().hintsTaken(*m_classroom.lab()).back())); });
     hide();
 }
 

@@ -41,7 +41,7 @@ void LabCommands::follow(const Classroom& classroom) const {
         action->setEnabled(lab != nullptr);
     log->setEnabled(lab && !lab->log.empty());
     log->setStatusTip(lab && lab->log.empty() ? QObject::tr("This job left no log") : QString());
-    const std::size_t hintsLeft = lab ? lab->hints.size() - classroom.logbook().hintsTaken(*lab).size() : 0;
+    const std::size_t hintsLeft = lab ? lab->hints.size() - classroom.store().hintsTaken(*lab).size() : 0;
     hint->setEnabled(hintsLeft > 0);
     hint->setStatusTip(hintsLeft > 0 ? QObject::tr("%1 left").arg(qs(counted(hintsLeft, "hint")))
                                      : QObject::tr("No hint is left"));

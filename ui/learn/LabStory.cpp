@@ -71,7 +71,7 @@ void addFurtherSteps(QList<Block>& blocks, const learn::Lab& lab, const learn::L
 
 QList<Block> labStory(const Classroom& classroom, const learn::Lab& lab, bool showsSolution) {
     const bool isUnderWay = classroom.lab() && classroom.lab()->id == lab.id;
-    const learn::Progress& progress = classroom.logbook().progress();
+    const learn::Progress& progress = classroom.store().progress();
     const Version nccl = learn::ncclOfLab(lab, isUnderWay ? classroom.actionsTaken() : Names());
     QList<Block> blocks{{Block::Kind::Title, qs(lab.title)},
                         {Block::Kind::Text,
@@ -84,7 +84,7 @@ QList<Block> labStory(const Classroom& classroom, const learn::Lab& lab, bool sh
     if (grade)
         addGrade(blocks, *grade);
     if (isUnderWay && !isSolved && !showsSolution)
-        addHints(blocks, classroom.logbook().hintsTaken(lab));
+        addHints(blocks, classroom.store().hintsTaken(lab));
     if (showsSolution)
         addSolutions(blocks, lab);
     if (isSolved || showsSolution)

@@ -77,7 +77,7 @@ void LabsView::choose(const std::string& id) {
 
 void LabsView::listLabs() {
     const learn::Course& course = m_classroom.course();
-    const learn::Progress& progress = m_classroom.logbook().progress();
+    const learn::Progress& progress = m_classroom.store().progress();
     Table table{.columns = {{"No.", Table::Style::Number}, {"Lab"}, {"Chapter"}}};
     std::string chapter;
     for (const learn::Lab& lab : course.labs) {
@@ -139,12 +139,12 @@ void LabsView::present() {
 }
 
 void LabsView::showSolution() {
-    const bool isPassed = m_classroom.logbook().progress().of(m_chosen).passed;
+    const bool isPassed = m_classroom.store().progress().of(m_chosen).passed;
     if (!isPassed &&
         !askToGoOn(this, tr("Show the solution?"), tr("You can still hand the lab in afterwards."), tr("Show it")))
         return;
     m_showsSolution = true;
-    m_classroom.record([this](learn::Logbook& logbook) { logbook.noteSolutionSeen(*chosenLab()); });
+    m_classroom.record([this](learn::ProgressStore& store) { store.noteSolutionSeen(*chosenLab()); });
 }
 
 } // namespace weft::ui

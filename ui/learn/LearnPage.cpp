@@ -89,7 +89,7 @@ void LearnPage::changeEvent(QEvent* event) {
 
 // The command line writes to the same file.
 void LearnPage::readProgress() {
-    m_classroom->record([](learn::Logbook& logbook) { logbook.reload(); });
+    m_classroom->record([](learn::ProgressStore& store) { store.reload(); });
 }
 
 void LearnPage::follow(const QString& link) {
@@ -113,7 +113,7 @@ void LearnPage::showView(QWidget* view) { m_tabs->setCurrentIndex(m_views->index
 
 void LearnPage::showHeadline() {
     const learn::Course& course = m_classroom->course();
-    const learn::Progress& progress = m_classroom->logbook().progress();
+    const learn::Progress& progress = m_classroom->store().progress();
     if (m_views->currentWidget() == m_drills)
         m_headline->set(Mark::None, tr("What would NCCL do?"),
                         tr("The questions never run out. The predictor answers each, and says why."));
@@ -132,11 +132,11 @@ void LearnPage::showHeadline() {
 
 void LearnPage::showProblems() {
     constexpr qsizetype mostProblems = 4;
-    const learn::Logbook& logbook = m_classroom->logbook();
+    const learn::ProgressStore& store = m_classroom->store();
     QStringList problems;
-    if (logbook.problem())
+    if (store.problem())
         problems.append(tr("Progress is not being saved. %1 Lab > Reset progress sets the file aside.")
-                            .arg(sentence(printable(logbook.problem()->text()))));
+                            .arg(sentence(printable(store.problem()->text()))));
     for (const Error& problem : m_classroom->course().problems)
         problems.append(tr("Left out: %1").arg(sentence(printable(problem.text()))));
     if (problems.size() > mostProblems)
@@ -150,8 +150,8 @@ void LearnPage::resetProgress() {
     if (!askToGoOn(this, tr("Start the course afresh?"), tr("The file with your progress is kept under another name."),
                    tr("Reset")))
         return;
-    m_classroom->record([this](learn::Logbook& logbook) {
-        const auto aside = logbook.startAfresh();
+    m_classroom->record([this](learn::ProgressStore& store) {
+        const auto aside = store.startAfresh();
         if (!aside)
             session().complain(aside.error());
         else if (!aside->empty())

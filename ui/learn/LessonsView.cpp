@@ -52,7 +52,7 @@ void LessonsView::choose(const std::string& id) {
         return;
     m_chosen = static_cast<int>(lesson - m_lessons.begin());
     present(*lesson);
-    m_classroom.record([&lesson](learn::Logbook& logbook) { logbook.noteRead(*lesson); });
+    m_classroom.record([&lesson](learn::ProgressStore& store) { store.noteRead(*lesson); });
 }
 
 void LessonsView::listLessons() {
@@ -60,7 +60,7 @@ void LessonsView::listLessons() {
     for (const learn::Lesson& lesson : m_lessons)
         table.rows.push_back(
             {{lesson.title},
-             contains(m_classroom.logbook().progress().lessonsRead, lesson.id) ? Mark::Chosen : Mark::None});
+             contains(m_classroom.store().progress().lessonsRead, lesson.id) ? Mark::Chosen : Mark::None});
     m_list->setTable(std::move(table));
     m_list->chooseRow(m_chosen);
 }
@@ -87,7 +87,7 @@ QLayout* LessonsView::practiceFor(const learn::Lesson& lesson) {
         connect(step, &QPushButton::clicked, this, [this, target] { Q_EMIT linkChosen(qs(target)); });
         buttons->addWidget(step);
     };
-    if (const learn::Lab* lab = learn::nextLab(m_classroom.course(), m_classroom.logbook().progress(), lesson.id))
+    if (const learn::Lab* lab = learn::nextLab(m_classroom.course(), m_classroom.store().progress(), lesson.id))
         offer(tr("Try it in a lab"), "lessonLab", "lab/" + lab->id);
     if (!lesson.drill.empty())
         offer(tr("Drill it"), "lessonDrill", "drill/" + lesson.drill);

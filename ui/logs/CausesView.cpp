@@ -9,11 +9,11 @@
 namespace weft::ui {
 namespace {
 
-void addLinkToLines(QList<Block>& blocks, const Clue& clue, const QString& target) {
-    if (clue.lineCount > 0)
+void addLinkToLines(QList<Block>& blocks, const LogFinding& logFinding, const QString& target) {
+    if (logFinding.lineCount > 0)
         blocks.append({Block::Kind::Link,
-                       clue.lineCount == 1 ? QObject::tr("Show line %L1").arg(clue.lines.front().at.number)
-                                           : QObject::tr("Show its %L1 lines").arg(clue.lineCount),
+                       logFinding.lineCount == 1 ? QObject::tr("Show line %L1").arg(logFinding.lines.front().at.number)
+                                                 : QObject::tr("Show its %L1 lines").arg(logFinding.lineCount),
                        {},
                        target});
 }
@@ -33,11 +33,11 @@ void CausesView::present(std::shared_ptr<const Diagnosis> diagnosis, JobPtr job)
 void CausesView::follow(const QString& link) {
     const QStringList parts = link.split(u'/');
     const std::size_t index = parts.value(1).toUInt();
-    const Clue& clue = m_diagnosis->clues.at(index);
+    const LogFinding& logFinding = m_diagnosis->logFindings.at(index);
     if (parts.front() == u"lines") {
-        Q_EMIT clueChosen(parts.size() > 2 ? clue.followers.at(parts[2].toUInt()) : clue);
+        Q_EMIT clueChosen(parts.size() > 2 ? logFinding.followers.at(parts[2].toUInt()) : logFinding);
     } else if (parts.front() == u"explain") {
-        Q_EMIT explanationWanted(qs(clue.finding.rule));
+        Q_EMIT explanationWanted(qs(logFinding.finding.rule));
     } else {
         if (m_unfolded.erase(index) == 0)
             m_unfolded.insert(index);
@@ -49,9 +49,9 @@ void CausesView::follow(const QString& link) {
 
 void CausesView::write() {
     QList<Block> blocks;
-    for (std::size_t i = 0; m_diagnosis && i < m_diagnosis->clues.size(); ++i)
-        addClue(blocks, i);
-    if (m_diagnosis && m_diagnosis->clues.empty())
+    for (std::size_t i = 0; m_diagnosis && i < m_diagnosis->logFindings.size(); ++i)
+        addLogFinding(blocks, i);
+    if (m_diagnosis && m_diagnosis->logFindings.empty())
         blocks.append({Block::Kind::Text,
                        tr("No rule found a fault. The findings pane lists what this log cannot show."), Mark::Muted});
     for (const std::string& assumption : m_diagnosis ? m_diagnosis->verdict.assumptions : Names())
@@ -59,36 +59,37 @@ void CausesView::write() {
     setBlocks(std::move(blocks));
 }
 
-void CausesView::addClue(QList<Block>& blocks, std::size_t index) const {
-    const Clue& clue = m_diagnosis->clues[index];
-    const Finding& finding = clue.finding;
+void CausesView::addLogFinding(QList<Block>& blocks, std::size_t index) const {
+    const LogFinding& logFinding = m_diagnosis->logFindings[index];
+    const Finding& finding = logFinding.finding;
     const QString severity = finding.severity == Severity::Error     ? tr("Error")
                              : finding.severity == Severity::Warning ? tr("Warning")
                                                                      : tr("Note");
     blocks.append(
         {Block::Kind::Heading, tr("%1: %2").arg(severity, qs(printable(finding.message))), markOf(finding.severity)});
     Finding alone = finding;
-    if (!clue.followers.empty()) // they are told in full below
+    if (!logFinding.followers.empty()) // they are told in full below
         alone.consequences.clear();
     blocks.append(findingTerms(alone, m_job.get()));
-    addLinkToLines(blocks, clue, QStringLiteral("lines/%1").arg(index));
+    addLinkToLines(blocks, logFinding, QStringLiteral("lines/%1").arg(index));
     blocks.append(
         {Block::Kind::Link, tr("Explain %1").arg(qs(finding.rule)), {}, QStringLiteral("explain/%1").arg(index)});
-    if (clue.followers.empty())
+    if (logFinding.followers.empty())
         return;
     const bool isUnfolded = m_unfolded.contains(index);
-    blocks.append({Block::Kind::Link,
-                   (isUnfolded ? tr("Hide %1") : tr("Show %1")).arg(qs(counted(clue.followers.size(), "consequence"))),
-                   {},
-                   QStringLiteral("fold/%1").arg(index)});
-    for (std::size_t i = 0; isUnfolded && i < clue.followers.size(); ++i) {
-        const Finding& effect = clue.followers[i].finding;
+    blocks.append(
+        {Block::Kind::Link,
+         (isUnfolded ? tr("Hide %1") : tr("Show %1")).arg(qs(counted(logFinding.followers.size(), "consequence"))),
+         {},
+         QStringLiteral("fold/%1").arg(index)});
+    for (std::size_t i = 0; isUnfolded && i < logFinding.followers.size(); ++i) {
+        const Finding& effect = logFinding.followers[i].finding;
         Names details = effect.evidence;
         if (!effect.nodes.empty())
             details.insert(details.begin(), "on " + printable(foldHosts(effect.nodes)));
         blocks.append(
             {Block::Kind::Term, qs(printable(effect.message)), Mark::None, tr("Leads to"), qs(join(details, "; "))});
-        addLinkToLines(blocks, clue.followers[i], QStringLiteral("lines/%1/%2").arg(index).arg(i));
+        addLinkToLines(blocks, logFinding.followers[i], QStringLiteral("lines/%1/%2").arg(index).arg(i));
     }
 }
 

@@ -18,13 +18,13 @@ public:
     void present(std::shared_ptr<const Diagnosis> diagnosis, JobPtr job);
 
 Q_SIGNALS:
-    void clueChosen(const weft::Clue& clue);
+    void clueChosen(const weft::LogFinding& logFinding);
     void explanationWanted(const QString& rule);
 
 private:
     void follow(const QString& link);
     void write();
-    void addClue(QList<Block>& blocks, std::size_t index) const;
+    void addLogFinding(QList<Block>& blocks, std::size_t index) const;
 
     std::shared_ptr<const Diagnosis> m_diagnosis;
     JobPtr m_job;

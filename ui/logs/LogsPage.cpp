@@ -34,8 +34,8 @@ std::vector<logs::Source> logSourcesOf(const QStringList& paths) {
 }
 
 Mark markOfDiagnosis(const Diagnosis& diagnosis) {
-    if (!diagnosis.clues.empty() && diagnosis.clues.front().finding.severity != Severity::Note)
-        return markOf(diagnosis.clues.front().finding.severity);
+    if (!diagnosis.logFindings.empty() && diagnosis.logFindings.front().finding.severity != Severity::Note)
+        return markOf(diagnosis.logFindings.front().finding.severity);
     return diagnosis.gaps.empty() ? Mark::Chosen : Mark::Unknown;
 }
 
@@ -143,7 +143,7 @@ void LogsPage::connectViews() {
         showResult(static_cast<int>(row));
         m_lines->lead({lineAt({m_runs[row].run.file, std::max(m_runs[row].run.rows.back().line, 1)})}, Mark::None);
     });
-    connect(m_causes, &CausesView::clueChosen, this, &LogsPage::showClue);
+    connect(m_causes, &CausesView::clueChosen, this, &LogsPage::showLogFinding);
     connect(m_causes, &CausesView::explanationWanted, &session(), &Session::explain);
     connect(m_context, &QComboBox::activated, this, [this] {
         m_choseContext = true;
@@ -167,14 +167,15 @@ PageFindings LogsPage::findings() const {
 }
 
 void LogsPage::reveal(const Finding& finding) {
-    for (const Clue& clue : m_examined.diagnosis ? std::span(m_examined.diagnosis->clues) : std::span<const Clue>())
-        if (clue.finding == finding)
-            showClue(clue);
+    for (const LogFinding& logFinding :
+         m_examined.diagnosis ? std::span(m_examined.diagnosis->logFindings) : std::span<const LogFinding>())
+        if (logFinding.finding == finding)
+            showLogFinding(logFinding);
 }
 
 QString LogsPage::topic() const {
     const auto& diagnosis = m_examined.diagnosis;
-    return diagnosis && !diagnosis->clues.empty() ? qs(diagnosis->clues.front().finding.rule) : QString();
+    return diagnosis && !diagnosis->logFindings.empty() ? qs(diagnosis->logFindings.front().finding.rule) : QString();
 }
 
 void LogsPage::chooseFiles() {
@@ -283,14 +284,14 @@ void LogsPage::present(Examined examined) {
     if (!m_examined.diagnosis)
         return;
     showHeadline();
-    const bool hasAlarm = diagnosis.verdict.count(Severity::Note) < diagnosis.clues.size();
+    const bool hasAlarm = diagnosis.verdict.count(Severity::Note) < diagnosis.logFindings.size();
     if (isNewLog)
         m_tabs->setCurrentIndex(hasAlarm                 ? CausesTab
                                 : !m_runs.empty()        ? BandwidthTab
                                 : diagnosis.gaps.empty() ? RanksTab
                                                          : CausesTab);
     if (hasAlarm)
-        showClue(diagnosis.clues.front());
+        showLogFinding(diagnosis.logFindings.front());
     else
         m_lines->lead({m_examined.groups.empty() ? logs::Line{{0, 1}} : m_examined.groups.front().line}, Mark::None);
 }
@@ -301,11 +302,12 @@ void LogsPage::showHeadline() {
 }
 
 // A cause that only the snapshot or the job shows has no lines, but what followed from it has.
-void LogsPage::showClue(const Clue& clue) {
-    const Clue& shown = clue.lines.empty() && !clue.followers.empty() ? clue.followers.front() : clue;
+void LogsPage::showLogFinding(const LogFinding& logFinding) {
+    const LogFinding& shown =
+        logFinding.lines.empty() && !logFinding.followers.empty() ? logFinding.followers.front() : logFinding;
     const logs::Line place = lineAt(shown.finding.where);
     if (!shown.lines.empty() || place)
-        m_lines->lead(shown.lines.empty() ? std::vector{place} : shown.lines, markOf(clue.finding.severity),
+        m_lines->lead(shown.lines.empty() ? std::vector{place} : shown.lines, markOf(logFinding.finding.severity),
                       shown.lineCount);
 }
 

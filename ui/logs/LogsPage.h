@@ -49,7 +49,7 @@ private:
     void examine();
     void present(Examined examined);
     void showHeadline();
-    void showClue(const Clue& clue);
+    void showLogFinding(const LogFinding& logFinding);
     void showResult(int row);
     logs::Line lineAt(const Span& where) const;
 

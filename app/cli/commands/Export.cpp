@@ -107,7 +107,7 @@ private:
 
     static Result<void> checkAnswers(const Plan& plan, const Export& result) {
         for (const auto& [id, answer] : plan.answers)
-            if (!result.profile.recipe->question(id))
+            if (!result.profile.spec->question(id))
                 return fail(fmt::format("the profile {} has no question {}; `--questions` lists them",
                                         quote(result.profile.id), quote(id)));
         for (const Question& question : result.questions)

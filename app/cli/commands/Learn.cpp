@@ -30,13 +30,13 @@ public:
     }
 
     Result<Exit> run() override {
-        m_logbook.emplace();
+        m_store.emplace();
         auto status = dispatch();
-        if (m_logbook->problem())
+        if (m_store->problem())
             fmt::print(
                 stderr,
                 "weft: {}\nProgress is not being saved. `weft learn reset` sets the file aside, and starts afresh.\n",
-                printable(m_logbook->problem()->text()));
+                printable(m_store->problem()->text()));
         return status;
     }
 
@@ -115,7 +115,7 @@ private:
 
     Result<Exit> list() {
         const learn::Course& course = loadLabs();
-        const learn::Progress& progress = m_logbook->progress();
+        const learn::Progress& progress = m_store->progress();
         return print(learn::courseJson(course, progress), learn::courseText(course, progress),
                      course.problems.empty() ? Exit::Ok : Exit::BadInput);
     }
@@ -125,7 +125,7 @@ private:
             const std::string next = m_folder.path.empty()
                                          ? fmt::format("\n`weft learn start {}` lays out its files.\n", lab->id)
                                          : learn::stepsText(*lab, m_folder.actions);
-            return print(learn::labJson(m_course, *lab, *m_logbook), learn::briefText(*lab) + next);
+            return print(learn::labJson(m_course, *lab, *m_store), learn::briefText(*lab) + next);
         });
     }
 
@@ -134,8 +134,8 @@ private:
         const auto folder = lab ? learn::layOutLab(**lab, word(2, (*lab)->id)) : fail(lab.error());
         if (!folder)
             return fail(folder.error());
-        m_logbook->noteStart(**lab);
-        Json json = learn::labJson(m_course, **lab, *m_logbook);
+        m_store->noteStart(**lab);
+        Json json = learn::labJson(m_course, **lab, *m_store);
         json["folder"] = folder->path;
         return print(json, fmt::format("{}\nIts files are in a folder:\n  cd {}\n{}", learn::briefText(**lab),
                                        printable(shellWord(folder->path)), learn::stepsText(**lab, folder->actions)));
@@ -143,9 +143,8 @@ private:
 
     Result<Exit> hint() {
         return labByFolderOrName().map([this](const learn::Lab* lab) {
-            m_logbook->takeHint(*lab);
-            return print(learn::labJson(m_course, *lab, *m_logbook),
-                         learn::hintsText(*lab, m_logbook->hintsTaken(*lab)));
+            m_store->takeHint(*lab);
+            return print(learn::labJson(m_course, *lab, *m_store), learn::hintsText(*lab, m_store->hintsTaken(*lab)));
         });
     }
 
@@ -169,28 +168,28 @@ private:
             return fail(attempt.error());
         attempt->saysNothingIsBroken = m_nothingBroken;
         return learn::gradeAttempt(**lab, *attempt).map([&](const learn::Grade& grade) {
-            m_logbook->noteGrade(**lab, grade);
+            m_store->noteGrade(**lab, grade);
             std::string text = learn::gradeText(**lab, grade);
-            if (const learn::Lab* next = learn::nextLab(m_course, m_logbook->progress()); next && grade.passed)
+            if (const learn::Lab* next = learn::nextLab(m_course, m_store->progress()); next && grade.passed)
                 text += fmt::format("\n{} Next: weft learn start {}\n",
-                                    learn::courseSummary(m_course, m_logbook->progress()), next->id);
+                                    learn::courseSummary(m_course, m_store->progress()), next->id);
             return print(learn::gradeJson(**lab, grade), text, grade.passed ? Exit::Ok : Exit::Failed);
         });
     }
 
     Result<Exit> solution() {
         return labByFolderOrName().map([this](const learn::Lab* lab) {
-            m_logbook->noteSolutionSeen(*lab);
+            m_store->noteSolutionSeen(*lab);
             return print(learn::solutionJson(*lab), learn::solutionText(*lab));
         });
     }
 
     Result<Exit> lesson() {
         if (m_words.size() == 1)
-            return print({{"lessons", learn::courseJson({}, m_logbook->progress())["lessons"]}},
-                         learn::lessonListText(m_logbook->progress()));
+            return print({{"lessons", learn::courseJson({}, m_store->progress())["lessons"]}},
+                         learn::lessonListText(m_store->progress()));
         return learn::loadLesson(word(1)).map([this](const learn::Lesson& lesson) {
-            m_logbook->noteRead(lesson);
+            m_store->noteRead(lesson);
             return print(learn::lessonJson(lesson), learn::lessonText(lesson, loadLabs()));
         });
     }
@@ -245,7 +244,7 @@ private:
                 break;
             const bool isRight = *answer == question.answer;
             right += isRight ? 1 : 0;
-            m_logbook->noteAnswer(question, isRight);
+            m_store->noteAnswer(question, isRight);
             fmt::print("{} {}", isRight ? "Right." : "No.", learn::answerText(question));
         }
         fmt::print("\n{} of {} right.\n", right, asked);
@@ -253,7 +252,7 @@ private:
     }
 
     Result<Exit> reset() {
-        return m_logbook->startAfresh().map([this](const std::string& aside) {
+        return m_store->startAfresh().map([this](const std::string& aside) {
             return aside.empty()
                        ? print(Json::object(), "There is no progress to forget.\n")
                        : print({{"kept_as", aside}},
@@ -268,7 +267,7 @@ private:
     bool m_nothingBroken = false;
     bool m_sheet = false;
     bool m_json = false;
-    std::optional<learn::Logbook> m_logbook; // read only when this command runs
+    std::optional<learn::ProgressStore> m_store; // read only when this command runs
     learn::Course m_course;
     learn::LabFolder m_folder;
 };

@@ -35,10 +35,10 @@ public:
     }
 
     Result<Exit> run() override {
-        const auto supposition = supposed();
-        if (!supposition)
-            return fail(supposition.error());
-        if (m_onlyChanges && supposition->isEmpty())
+        const auto wanted = supposed();
+        if (!wanted)
+            return fail(wanted.error());
+        if (m_onlyChanges && wanted->isEmpty())
             return fail("--changes needs one of --set, --unset, --nccl and --port-down");
         if (m_onlyChanges && !m_between.empty())
             return fail("choose one of --changes and --between");
@@ -47,13 +47,13 @@ public:
         const auto cluster = loadCluster(m_cluster);
         if (!cluster)
             return fail(cluster.error());
-        const auto job = baseJob(*cluster, supposition->nccl);
+        const auto job = baseJob(*cluster, wanted->nccl);
         if (!job)
             return fail(job.error());
-        if (supposition->isEmpty())
+        if (wanted->isEmpty())
             return report(predictJob(*job, *cluster), *cluster, nullptr);
         const Fabric fabric = surveyFabric(*cluster);
-        return WhatIf::make(*cluster, fabric, *job, *supposition).and_then([this](const auto& whatIf) {
+        return WhatIf::make(*cluster, fabric, *job, *wanted).and_then([this](const auto& whatIf) {
             return report(whatIf->prediction(), whatIf->cluster(), whatIf.get());
         });
     }
@@ -73,16 +73,16 @@ private:
         });
     }
 
-    Result<Supposition> supposed() const {
-        Supposition supposition;
+    Result<WhatIfChanges> supposed() const {
+        WhatIfChanges wanted;
         const auto nccl = parseNcclVersion(m_nccl);
         if (!nccl)
             return fail(nccl.error());
-        supposition.nccl = *nccl;
-        return parseEach(m_unset, "--unset", parseUnset, supposition.settings)
-            .and_then([&] { return parseEach(m_assignments, "--set", parseAssignment, supposition.settings); })
-            .and_then([&] { return parseEach(m_portsDown, "--port-down", parsePortDown, supposition.portsDown); })
-            .map([&] { return supposition; });
+        wanted.nccl = *nccl;
+        return parseEach(m_unset, "--unset", parseUnset, wanted.settings)
+            .and_then([&] { return parseEach(m_assignments, "--set", parseAssignment, wanted.settings); })
+            .and_then([&] { return parseEach(m_portsDown, "--port-down", parsePortDown, wanted.portsDown); })
+            .map([&] { return wanted; });
     }
 
     template <class T>
