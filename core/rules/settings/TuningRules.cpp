@@ -1,7 +1,7 @@
 #include "catalog/Releases.h"
 #include "rules/Fixes.h"
 #include "rules/Rule.h"
-#include "rules/ValueSyntax.h"
+#include "rules/settings/ValueSyntax.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "rules/LogOnset.h"
+#include "rules/transport/LogOnset.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #include "catalog/Releases.h"
 #include "rules/Fixes.h"
-#include "rules/LogOnset.h"
+#include "rules/transport/LogOnset.h"
 
 #include <fmt/format.h>
 

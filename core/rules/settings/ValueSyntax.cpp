@@ -1,4 +1,4 @@
-#include "rules/ValueSyntax.h"
+#include "rules/settings/ValueSyntax.h"
 
 #include "catalog/Releases.h"
 #include "model/View.h"
