@@ -4,8 +4,8 @@
 #include "learn/Drill.h"
 #include "learn/Lesson.h"
 #include "profile/Profile.h"
+#include "report/Explanation.h"
 #include "snapshot/Demos.h"
-#include "tasks/Explain.h"
 
 #include <fmt/format.h>
 

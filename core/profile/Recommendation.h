@@ -1,6 +1,8 @@
 #pragma once
 
 #include "fabric/Nics.h"
+#include "model/Job.h"
+#include "profile/Notes.h"
 #include "profile/Profile.h"
 
 namespace weft {
@@ -12,6 +14,17 @@ struct Recommendation {
     Fit fits = Fit::No;
     Names reasons;         // the evidence, for and against
     bool isHinted = false; // something seen points to it in particular
+};
+
+struct RankedProfile {
+    Recommendation recommendation;
+    std::optional<std::string> doubt; // why no profile can be taken unasked
+    // With the pre-filled answers, on the host's network. Empty for a profile that does not fit.
+    std::vector<Setting> settings;
+    std::vector<Departure> departures;
+    Names nodes; // the job names of those that a setting without a filter applies to
+    std::vector<LeftOut> leftOut;
+    Names notes;
 };
 
 // Best first.

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "base/Error.h"
+#include "jobfile/ApplyFixes.h"
 #include "model/Cluster.h"
 #include "model/Finding.h"
-#include "tasks/Fix.h"
 
 namespace weft {
 

@@ -1,8 +1,8 @@
 #include "tasks/LearnFolder.h"
 
 #include "base/Json.h"
+#include "report/LearnText.h"
 #include "snapshot/Snapshot.h"
-#include "tasks/LearnText.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #include "tasks/Log.h"
 
+#include "jobfile/ApplyFixes.h"
 #include "logs/LogReader.h"
-#include "tasks/Fix.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "predict/nccl/Prediction.h"
 #include "report/Table.h"
-#include "tasks/Predict.h"
 
 namespace weft {
 

@@ -1,7 +1,7 @@
 #include "Driver.h"
 
 #include "base/Files.h"
-#include "tasks/Learn.h"
+#include "learn/ProgressStore.h"
 #include "ui/learn/LearnPage.h"
 
 #include <QAbstractButton>

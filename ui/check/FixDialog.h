@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tasks/Fix.h"
+#include "jobfile/ApplyFixes.h"
 #include "ui/widgets/Article.h"
 
 #include <QDialog>

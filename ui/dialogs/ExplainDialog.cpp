@@ -1,6 +1,6 @@
 #include "ui/dialogs/ExplainDialog.h"
 
-#include "tasks/Explain.h"
+#include "report/Explanation.h"
 #include "ui/findings/LabLinks.h"
 #include "ui/widgets/Parts.h"
 #include "ui/widgets/Words.h"

@@ -1,6 +1,6 @@
 #include "ui/dialogs/StandardDialog.h"
 
-#include "tasks/Hardware.h"
+#include "assess/Standard.h"
 #include "ui/widgets/Words.h"
 
 #include <QBoxLayout>

@@ -1,7 +1,7 @@
 #include "ui/findings/FindingBlocks.h"
 
 #include "base/HostRange.h"
-#include "tasks/Fix.h"
+#include "jobfile/ApplyFixes.h"
 #include "ui/widgets/Words.h"
 
 namespace weft::ui {

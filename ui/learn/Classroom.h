@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tasks/Learn.h"
+#include "learn/ProgressStore.h"
 #include "ui/session/Session.h"
 
 #include <QObject>

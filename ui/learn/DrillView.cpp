@@ -1,6 +1,6 @@
 #include "ui/learn/DrillView.h"
 
-#include "tasks/LearnText.h"
+#include "report/LearnText.h"
 #include "ui/widgets/Words.h"
 
 #include <QBoxLayout>

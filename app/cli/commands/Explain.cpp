@@ -1,6 +1,6 @@
-#include "tasks/Explain.h"
 #include "base/Json.h"
 #include "cli/Command.h"
+#include "report/Explanation.h"
 
 #include <fmt/format.h>
 

@@ -1,8 +1,9 @@
-#include "tasks/Hardware.h"
-
+#include "assess/Standard.h"
 #include "base/Files.h"
 #include "base/Json.h"
+#include "catalog/Families.h"
 #include "cli/Command.h"
+#include "report/Explanation.h"
 #include "snapshot/Snapshot.h"
 
 #include <fmt/format.h>

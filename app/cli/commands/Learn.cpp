@@ -1,8 +1,8 @@
 #include "base/Shell.h"
 #include "cli/Command.h"
+#include "report/LearnJson.h"
+#include "report/LearnText.h"
 #include "tasks/LearnFolder.h"
-#include "tasks/LearnJson.h"
-#include "tasks/LearnText.h"
 
 #include <fmt/format.h>
 

@@ -2,6 +2,7 @@
 
 #include "base/Json.h"
 #include "cli/Command.h"
+#include "report/RecommendationReport.h"
 #include "snapshot/Snapshot.h"
 #include "tasks/Check.h"
 #include "tasks/Export.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tasks/Learn.h"
+#include "learn/ProgressStore.h"
 
 // Labs, drills and lessons for a terminal.
 namespace weft::learn {

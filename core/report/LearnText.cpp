@@ -1,8 +1,8 @@
-#include "tasks/LearnText.h"
+#include "report/LearnText.h"
 
 #include "base/HostRange.h"
 #include "base/Shell.h"
-#include "tasks/Explain.h"
+#include "report/Explanation.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/Json.h"
-#include "tasks/Learn.h"
+#include "learn/ProgressStore.h"
 
 namespace weft::learn {
 

@@ -1,4 +1,4 @@
-#include "tasks/Fix.h"
+#include "jobfile/ApplyFixes.h"
 
 #include "jobfile/Changes.h"
 #include "jobfile/TextEdits.h"

@@ -1,10 +1,11 @@
+#include "assess/Standard.h"
+
 #include "base/Files.h"
 #include "base/Words.h"
 #include "base/YamlText.h"
 #include "catalog/Recognise.h"
 #include "fabric/GpuLinkCounts.h"
 #include "rules/Engine.h"
-#include "tasks/Hardware.h"
 
 #include <fmt/format.h>
 

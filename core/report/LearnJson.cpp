@@ -1,4 +1,4 @@
-#include "tasks/LearnJson.h"
+#include "report/LearnJson.h"
 
 namespace weft::learn {
 namespace {

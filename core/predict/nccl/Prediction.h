@@ -6,8 +6,6 @@
 #include "predict/nccl/GpuPaths.h"
 #include "predict/nccl/NodeLinks.h"
 
-#include <nlohmann/json_fwd.hpp>
-
 namespace weft {
 
 struct NodePrediction {
@@ -28,10 +26,6 @@ struct Prediction {
 
 Prediction predictJob(const Job& job, const Cluster& cluster);
 
-// Alike nodes are shown once.
-std::string predictionText(const Prediction& prediction);
-nlohmann::ordered_json predictionJson(const Prediction& prediction);
-
 // How two nodes would reach each other.
 struct PairPrediction {
     Names nodes;
@@ -44,7 +38,5 @@ struct PairPrediction {
 
 // `hosts` is a host range that names two of the prediction's nodes.
 Result<PairPrediction> predictPair(const Prediction& prediction, const Cluster& cluster, std::string_view hosts);
-std::string pairText(const PairPrediction& pair);
-nlohmann::ordered_json pairJson(const PairPrediction& pair);
 
 } // namespace weft

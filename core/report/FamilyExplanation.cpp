@@ -1,5 +1,6 @@
+#include "catalog/Families.h"
 #include "profile/Profile.h"
-#include "tasks/Hardware.h"
+#include "report/Explanation.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -1,10 +1,10 @@
-#include "tasks/Explain.h"
+#include "report/Explanation.h"
 
 #include "catalog/Catalog.h"
 #include "catalog/Explanations.h"
+#include "catalog/Families.h"
 #include "profile/Profile.h"
 #include "rules/Engine.h"
-#include "tasks/Hardware.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "tasks/Explain.h"
+#include "report/Explanation.h"
 
 #include "rules/Engine.h"
 

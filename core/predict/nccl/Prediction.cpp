@@ -1,4 +1,4 @@
-#include "tasks/Predict.h"
+#include "predict/nccl/Prediction.h"
 
 #include "base/HostRange.h"
 #include "predict/nccl/Plugin.h"

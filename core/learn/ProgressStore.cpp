@@ -1,4 +1,4 @@
-#include "tasks/Learn.h"
+#include "learn/ProgressStore.h"
 
 #include "jobfile/UnifiedDiff.h"
 

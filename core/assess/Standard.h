@@ -1,12 +1,9 @@
 #pragma once
 
-#include "catalog/Families.h"
-#include "tasks/Explain.h"
+#include "base/Error.h"
+#include "model/Cluster.h"
 
 namespace weft {
-
-// What a whole node of the family has, and what a job on it gets. A mistake in its `job` is an error with its line.
-Result<Explanation> explainFamily(const Family& family);
 
 // A family's file that holds nodes like `node` to what it has. A node with an error finding is refused.
 Result<std::string> standardText(const Cluster& cluster, const Node& node, const std::string& id);

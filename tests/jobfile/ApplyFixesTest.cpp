@@ -1,4 +1,4 @@
-#include "tasks/Fix.h"
+#include "jobfile/ApplyFixes.h"
 #include "jobfile/Reading.h"
 
 using namespace weft;

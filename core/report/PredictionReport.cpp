@@ -1,4 +1,4 @@
-#include "tasks/Predict.h"
+#include "report/PredictionReport.h"
 
 #include "base/HostRange.h"
 #include "base/Json.h"

@@ -6,6 +6,8 @@
 
 namespace weft {
 
+struct Family;
+
 enum class TopicKind : std::uint8_t { Variable, Rule, Profile, Machine };
 
 // Plain text throughout; names and values are in `backticks`.
@@ -28,6 +30,9 @@ struct Explanation {
 // A variable, or the id of a rule, a profile or a machine family. The error for an unknown name suggests the nearest
 // ones.
 Result<Explanation> explain(std::string_view name);
+
+// What a whole node of the family has, and what a job on it gets. A mistake in its `job` is an error with its line.
+Result<Explanation> explainFamily(const Family& family);
 
 struct Topic {
     TopicKind kind = TopicKind::Variable;
