@@ -48,6 +48,9 @@ struct Finding {
     std::string effect;
     Names consequences; // ids of the rules that merely follow from it
     std::optional<Fix> fix;
+    std::string variable;                // the setting at fault, if it is one
+    std::optional<int> completionStatus; // of a failed RDMA operation, as in `ibv_wc_status`
+    bool preventedStart = false;         // a log shows that NCCL did not start for it
     bool operator==(const Finding&) const = default;
 };
 
@@ -59,6 +62,17 @@ struct Unchecked {
     bool operator==(const Unchecked&) const = default;
 };
 
+// What became of a part of the files that were given.
+struct Input {
+    enum class Fate : std::uint8_t { Judged, Harmless, NotUnderstood };
+    Fate fate = Fate::Judged;
+    Span where;
+    std::string what;
+    std::string reason;
+    std::int64_t count = 1; // a log's lines are counted by kind; `where` and `what` are the first one's
+    bool operator==(const Input&) const = default;
+};
+
 struct Verdict {
     std::vector<Finding> findings; // worst first
     std::vector<Finding> suppressed;
@@ -66,6 +80,7 @@ struct Verdict {
     Names assumptions;
     Names judged;      // nodes
     Names unreachable; // nodes of the job that did not answer the probe
+    std::vector<Input> inputs;
 
     std::size_t count(Severity severity) const {
         return static_cast<std::size_t>(std::ranges::count(findings, severity, &Finding::severity));
