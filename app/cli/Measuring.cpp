@@ -1,6 +1,7 @@
 #include "cli/Measuring.h"
 
 #include "cli/Terminal.h"
+#include "report/VerifyText.h"
 #include "snapshot/Snapshot.h"
 
 #include <fmt/format.h>
@@ -9,7 +10,7 @@
 namespace weft::cli {
 
 void MeasuringCommand::declare(Options& options) {
-    ProbePlan& access = m_request.access;
+    NodeAccess& access = m_request.access;
     declareOwn(options);
     m_plan.declare(options);
     options.value("--via", "HOW", m_via, "ssh, slurm, local or kubectl (default: by the plan, or as it was probed)");
@@ -55,7 +56,7 @@ Result<void> MeasuringCommand::readOptions(const Cluster& cluster) {
     if (!plan)
         return fail(plan.error());
     m_request.plan = *plan;
-    ProbePlan& access = m_request.access;
+    NodeAccess& access = m_request.access;
     const auto via = m_via.empty() ? usualWayToVerify(*plan, cluster) : parseVia(m_via);
     if (!via)
         return fail(via.error());

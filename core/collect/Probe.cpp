@@ -2,9 +2,6 @@
 
 #include "collect/ProbeRun.h"
 
-#include <fmt/format.h>
-#include <unistd.h>
-
 #include <condition_variable>
 #include <deque>
 #include <future>
@@ -63,14 +60,14 @@ private:
 };
 
 void probeThisMachine(ProbeRun& run, const remote::CommandHost& commandHost) {
-    const std::string name = probing::nameOfThisMachine();
+    const std::string name = remote::nameOfThisMachine();
     run.expect({name});
     commandHost.runEach({{"sh", "-s"}}, run.request(),
                         [&](std::size_t, const remote::Outcome& outcome) { run.add(name, outcome); });
 }
 
 Result<void> probeOverSsh(ProbeRun& run, const remote::CommandHost& commandHost, remote::SshFleet& fleet) {
-    const ProbePlan& plan = run.plan();
+    const NodeAccess& plan = run.plan();
     const auto hosts = plan.hosts.empty() ? probing::partitionHosts(commandHost, plan.slurm.partition) : plan.hosts;
     if (!hosts)
         return fail(hosts.error());
@@ -86,15 +83,15 @@ Result<void> probeOverSsh(ProbeRun& run, const remote::CommandHost& commandHost,
         return {};
     }
     std::vector<Names> commands;
-    std::ranges::transform(*hosts, std::back_inserter(commands), probing::sshFromLoginNode);
+    std::ranges::transform(*hosts, std::back_inserter(commands), remote::sshFromLoginNode);
     commandHost.runEach(commands, run.request(), onOutcome);
     return {};
 }
 
 Result<void> runTransport(ProbeRun& run, const remote::RunOptions& runOptions) {
-    const ProbePlan& plan = run.plan();
+    const NodeAccess& plan = run.plan();
     remote::SshFleet fleet(plan.ssh, runOptions);
-    const auto login = probing::openLoginNode(fleet, plan);
+    const auto login = remote::openLoginNode(fleet, plan);
     if (!login)
         return fail(login.error());
     const remote::CommandHost commandHost(*login, runOptions);
@@ -107,7 +104,7 @@ Result<void> runTransport(ProbeRun& run, const remote::RunOptions& runOptions) {
     return {};
 }
 
-Result<Cluster> probeWithRelayed(const ProbePlan& plan, const std::stop_token& stop, const ProbeObserver& observer) {
+Result<Cluster> probeWithRelayed(const NodeAccess& plan, const std::stop_token& stop, const ProbeObserver& observer) {
     remote::blockBrokenPipeSignal();
     ProbeRun run(plan, observer);
     const remote::RunOptions runOptions{plan.fanout, plan.timeout, stop, observer.prompts,
@@ -124,34 +121,8 @@ Result<Cluster> probeWithRelayed(const ProbePlan& plan, const std::stop_token& s
 
 } // namespace
 
-namespace probing {
-
-std::string nameOfThisMachine() {
-    char buffer[256] = {};
-    gethostname(buffer, sizeof buffer - 1);
-    return std::string(split(buffer, '.').front());
-}
-
-Result<remote::Gateway*> openLoginNode(remote::SshFleet& fleet, const ProbePlan& plan) {
-    if (plan.login.empty())
-        return nullptr;
-    return fleet.gatewayTo(remote::SshTarget::of(plan.login, plan.ssh)).map_error([&plan](const Error& error) {
-        return Error{fmt::format("login node {}: {}", quote(plan.login), error.message)};
-    });
-}
-
-Names sshFromLoginNode(const std::string& host) {
-    Names options = remote::plainSessionOptions();
-    options.emplace_back("-oBatchMode=yes");
-    Names command = remote::SshTarget{.name = host}.command(options);
-    command.emplace_back(remote::remoteShell);
-    return command;
-}
-
-} // namespace probing
-
-Result<Cluster> probeCluster(const ProbePlan& plan, std::stop_token stop, const ProbeObserver& observer) {
-    if (const auto valid = probing::checkProbePlan(plan); !valid)
+Result<Cluster> probeCluster(const NodeAccess& plan, std::stop_token stop, const ProbeObserver& observer) {
+    if (const auto valid = remote::checkAccess(plan); !valid)
         return fail(valid.error());
     CallbackRelay relay;
     const ProbeObserver relayed{

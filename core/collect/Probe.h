@@ -5,25 +5,9 @@
 #include "remote/Options.h"
 #include "remote/Prompts.h"
 
-#include <chrono>
 #include <stop_token>
 
 namespace weft {
-
-enum class Via : std::uint8_t { Ssh, Slurm, Kubectl, Local };
-
-struct ProbePlan {
-    Via via = Via::Ssh;
-    // Expanded already: ssh hosts, Slurm nodes or Pods. Slurm needs none, and kubectl without any reads the Nodes.
-    Names hosts;
-    std::string login; // run ssh, srun or kubectl on this host, which `ssh` reaches
-    SshOptions ssh;
-    SlurmOptions slurm;
-    KubeOptions kube;
-    int fanout = 32;
-    std::chrono::seconds timeout{60}; // for each host; time in a prompt or in Slurm's queue does not count
-    bool sudo = false;                // try `sudo -n` for what only root can read
-};
 
 // Every callback is optional, and runs on the thread that called probeCluster, one at a time.
 // One that waits for the user must return when a stop is requested.
@@ -41,7 +25,7 @@ struct ProbeObserver {
 
 // Blocks until every host has answered or failed. After a stop it soon returns what has arrived, with the
 // rest unreachable as "cancelled". An error means that no host could be tried. Nodes are in the plan's order.
-Result<Cluster> probeCluster(const ProbePlan& plan, std::stop_token stop = {}, const ProbeObserver& observer = {});
+Result<Cluster> probeCluster(const NodeAccess& plan, std::stop_token stop = {}, const ProbeObserver& observer = {});
 
 // To retry: probe unreachableHosts(earlier), then merge. A fresh node replaces an earlier one of its name, and
 // keeps the roles that the user gave its NICs; a fresh failure replaces an earlier failure or node.
@@ -52,12 +36,9 @@ Cluster mergeProbe(Cluster earlier, Cluster fresh);
 Result<Names> readHostfile(const std::string& path);
 
 // The `weft probe` command that does the same, without its -o.
-std::string probeCommandLine(const ProbePlan& plan);
+std::string probeCommandLine(const NodeAccess& plan);
 
 // Its GPUs were looked for, and it has none.
 bool isProbablyLoginNode(const Node& node);
-
-std::span<const std::string_view> spellings(Via);
-std::span<const std::string_view> spellings(SshClient);
 
 } // namespace weft

@@ -42,7 +42,7 @@ struct PodListing {
     std::string phase;
 };
 
-Result<std::map<std::string, PodListing>> listPods(const remote::CommandHost& commandHost, const ProbePlan& plan) {
+Result<std::map<std::string, PodListing>> listPods(const remote::CommandHost& commandHost, const NodeAccess& plan) {
     Names arguments{"get", "pods", "--no-headers", "--ignore-not-found",
                     "--output=custom-columns=NAME:.metadata.name,NODE:.spec.nodeName,PHASE:.status.phase"};
     if (plan.hosts.empty())
@@ -95,7 +95,7 @@ void addClusterFacts(Node& node, const PodListing& pod, const Result<KubernetesO
 } // namespace
 
 Result<void> probeThroughKubectl(ProbeRun& run, const remote::CommandHost& commandHost) {
-    const ProbePlan& plan = run.plan();
+    const NodeAccess& plan = run.plan();
     if (plan.hosts.empty() && plan.kube.selector.empty())
         return describeNodes(run, commandHost);
     const auto pods = listPods(commandHost, plan);

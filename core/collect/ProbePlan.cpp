@@ -1,18 +1,13 @@
 #include "base/Files.h"
 #include "base/HostRange.h"
 #include "base/Shell.h"
-#include "collect/ProbeRun.h"
-
-#include <fmt/format.h>
-#include <unistd.h>
+#include "collect/Probe.h"
 
 #include <set>
 
 namespace weft {
 namespace {
 
-constexpr int mostFanout = 1024;
-constexpr std::chrono::hours longestTimeout(12);
 constexpr std::size_t largestHostfile = 16 * mebibyte;
 
 // Without what follows a name: " slots=8", or ":8" as MPICH has it.
@@ -28,29 +23,6 @@ std::string hostsOnLine(std::string_view line) {
 }
 
 } // namespace
-
-Result<void> probing::checkProbePlan(const ProbePlan& plan) {
-    if (plan.fanout < 1 || plan.fanout > mostFanout)
-        return fail(fmt::format("the fan-out must be from 1 to {}", mostFanout));
-    if (plan.timeout < std::chrono::seconds(1) || plan.timeout > longestTimeout)
-        return fail(fmt::format("the timeout must be from 1 second to {} hours", longestTimeout.count()));
-    Names names = plan.hosts;
-    if (!plan.login.empty())
-        names.push_back(plan.login);
-    if (const auto odd = std::ranges::find_if_not(names, remote::isHostName); odd != names.end())
-        return fail(fmt::format("{} is not a host name", quote(*odd)));
-    if (plan.via == Via::Local && !names.empty())
-        return fail("--via local probes this machine, and takes no hosts and no --login");
-    if (plan.via == Via::Ssh && plan.hosts.empty() && plan.slurm.partition.empty())
-        return fail("name the hosts to probe, as in `gpu[01-04]`, or give --hostfile, --partition or --via");
-    Names files = plan.ssh.identityFiles;
-    if (!plan.ssh.configFile.empty() && plan.ssh.configFile != "none")
-        files.push_back(plan.ssh.configFile);
-    for (const std::string& file : files)
-        if (access(file.c_str(), R_OK) != 0)
-            return fail("cannot read: " + remote::systemCause(errno), file);
-    return {};
-}
 
 Result<Names> readHostfile(const std::string& path) {
     const auto raw = readFile(path, largestHostfile);
@@ -78,8 +50,8 @@ Result<Names> readHostfile(const std::string& path) {
     return hosts;
 }
 
-std::string probeCommandLine(const ProbePlan& plan) {
-    const ProbePlan usual;
+std::string probeCommandLine(const NodeAccess& plan) {
+    const NodeAccess usual;
     Names words{"weft", "probe"};
     if (!plan.hosts.empty())
         words.push_back(foldHosts(plan.hosts));
@@ -116,15 +88,5 @@ std::string probeCommandLine(const ProbePlan& plan) {
 }
 
 bool isProbablyLoginNode(const Node& node) { return node.gpus && node.gpus->empty(); }
-
-std::span<const std::string_view> spellings(Via) {
-    static constexpr std::string_view names[] = {"ssh", "slurm", "kubectl", "local"};
-    return names;
-}
-
-std::span<const std::string_view> spellings(SshClient) {
-    static constexpr std::string_view names[] = {"auto", "libssh", "openssh"};
-    return names;
-}
 
 } // namespace weft

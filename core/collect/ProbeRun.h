@@ -1,7 +1,8 @@
 #pragma once
 
 #include "collect/Probe.h"
-#include "remote/CommandHost.h"
+#include "remote/Access.h"
+#include "remote/Slurm.h"
 
 // The inside of probeCluster, which its transports share.
 namespace weft::probing {
@@ -9,9 +10,9 @@ namespace weft::probing {
 // Gathers one run's nodes and failures. Any thread may report to it.
 class ProbeRun {
 public:
-    ProbeRun(const ProbePlan& plan, const ProbeObserver& observer) : m_plan(plan), m_observer(observer) {}
+    ProbeRun(const NodeAccess& plan, const ProbeObserver& observer) : m_plan(plan), m_observer(observer) {}
 
-    const ProbePlan& plan() const { return m_plan; }
+    const NodeAccess& plan() const { return m_plan; }
     remote::Request request() const;
     void status(const std::string& text) const;
     bool confirm(const std::string& request) const { return !m_observer.confirm || m_observer.confirm(request); }
@@ -29,7 +30,7 @@ public:
     Cluster finish();
 
 private:
-    const ProbePlan& m_plan;
+    const NodeAccess& m_plan;
     const ProbeObserver& m_observer;
     std::mutex m_lock;
     std::map<std::string, std::size_t> m_places; // of the expected hosts
@@ -37,17 +38,8 @@ private:
     Cluster m_cluster;
 };
 
-Result<void> checkProbePlan(const ProbePlan& plan);
-std::string nameOfThisMachine();
-// Null when the plan names none.
-Result<remote::Gateway*> openLoginNode(remote::SshFleet& fleet, const ProbePlan& plan);
-// The command that runs a script on `host`, with the login node's own keys and configuration.
-Names sshFromLoginNode(const std::string& host);
-
 // Those of the plan's hosts that Slurm, or the plan's running job, cannot give.
-Result<std::vector<UnreachableNode>> hostsBeyondSlurm(const remote::CommandHost& commandHost, const ProbePlan& plan);
-// Why srun or salloc failed.
-std::string causeOfSrun(const remote::Outcome& outcome);
+Result<std::vector<UnreachableNode>> hostsBeyondSlurm(const remote::CommandHost& commandHost, const NodeAccess& plan);
 Result<Names> partitionHosts(const remote::CommandHost& commandHost, const std::string& partition);
 Result<void> probeThroughSlurm(ProbeRun& run, const remote::CommandHost& commandHost, const std::stop_token& stop);
 Result<void> probeThroughKubectl(ProbeRun& run, const remote::CommandHost& commandHost);

@@ -49,7 +49,7 @@ struct Allocation {
     std::vector<UnreachableNode> leftOut;
 };
 
-Result<Allocation> allocationOfJob(const remote::CommandHost& commandHost, const ProbePlan& plan) {
+Result<Allocation> allocationOfJob(const remote::CommandHost& commandHost, const NodeAccess& plan) {
     const std::string job = quote(plan.slurm.jobId);
     const auto listing =
         commandHost.ask({"squeue", "--noheader", "--states=RUNNING", "--format=%N", "--jobs=" + plan.slurm.jobId});
@@ -85,7 +85,7 @@ Allocation allocationOfHosts(const std::vector<SlurmNode>& nodes, const Names& h
 }
 
 // Without names or a count it takes the nodes that are free, rather than wait for the whole partition to empty.
-Result<Allocation> planAllocation(const remote::CommandHost& commandHost, const ProbePlan& plan) {
+Result<Allocation> planAllocation(const remote::CommandHost& commandHost, const NodeAccess& plan) {
     if (!plan.slurm.jobId.empty())
         return allocationOfJob(commandHost, plan);
     if (plan.hosts.empty() && plan.slurm.nodes)
@@ -224,16 +224,7 @@ private:
 
 } // namespace
 
-// srun ends with a summary, and gives the reason first.
-std::string causeOfSrun(const remote::Outcome& outcome) {
-    Names complaints;
-    for (const std::string_view line : splitLines(outcome.errors))
-        if (hasText(line, "error: ") && complaints.size() < 2)
-            complaints.push_back(printable(line.substr(0, 300)));
-    return outcome.failure.empty() && !complaints.empty() ? join(complaints, "; ") : outcome.cause();
-}
-
-Result<std::vector<UnreachableNode>> hostsBeyondSlurm(const remote::CommandHost& commandHost, const ProbePlan& plan) {
+Result<std::vector<UnreachableNode>> hostsBeyondSlurm(const remote::CommandHost& commandHost, const NodeAccess& plan) {
     return planAllocation(commandHost, plan).map([](const Allocation& allocation) { return allocation.leftOut; });
 }
 
@@ -248,7 +239,7 @@ Result<Names> partitionHosts(const remote::CommandHost& commandHost, const std::
 }
 
 Result<void> probeThroughSlurm(ProbeRun& run, const remote::CommandHost& commandHost, const std::stop_token& stop) {
-    const ProbePlan& plan = run.plan();
+    const NodeAccess& plan = run.plan();
     const auto allocation = planAllocation(commandHost, plan);
     if (!allocation)
         return fail(allocation.error());
@@ -276,7 +267,7 @@ Result<void> probeThroughSlurm(ProbeRun& run, const remote::CommandHost& command
                                               deadline.restart();
                                       },
                                   .onErrorLine = [&](std::string_view line) { reader.takeError(line); }};
-    const std::string cause = causeOfSrun(commandHost.run(command, request, deadline));
+    const std::string cause = remote::causeOfSrun(commandHost.run(command, request, deadline));
     if (!reader.hasStarted() && !allocation->count.empty())
         return fail(cause);
     reader.finish(cause);

@@ -2,7 +2,9 @@
 
 #include "base/Text.h"
 
+#include <chrono>
 #include <cstdint>
+#include <span>
 
 // How to reach nodes. An empty text leaves the choice to the tool's own configuration.
 namespace weft {
@@ -35,5 +37,23 @@ struct KubeOptions {
     std::string selector; // labels of the Pods to probe
     std::string container;
 };
+
+enum class Via : std::uint8_t { Ssh, Slurm, Kubectl, Local };
+
+struct NodeAccess {
+    Via via = Via::Ssh;
+    // Expanded already: ssh hosts, Slurm nodes or Pods. Slurm needs none, and kubectl without any reads the Nodes.
+    Names hosts;
+    std::string login; // run ssh, srun or kubectl on this host, which `ssh` reaches
+    SshOptions ssh;
+    SlurmOptions slurm;
+    KubeOptions kube;
+    int fanout = 32;
+    std::chrono::seconds timeout{60}; // for each host; time in a prompt or in Slurm's queue does not count
+    bool sudo = false;                // try `sudo -n` for what only root can read
+};
+
+std::span<const std::string_view> spellings(Via);
+std::span<const std::string_view> spellings(SshClient);
 
 } // namespace weft

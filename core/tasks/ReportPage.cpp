@@ -4,8 +4,8 @@
 #include "report/Html.h"
 #include "report/NvlinkReport.h"
 #include "report/VerdictText.h"
+#include "report/VerifyText.h"
 #include "tasks/ReportContent.h"
-#include "tasks/Verify.h"
 
 #include <fmt/format.h>
 

@@ -182,4 +182,11 @@ Names Reasons::lines() const {
     return lines;
 }
 
+Names nodeNoteLines(const std::vector<NodeNote>& notes) {
+    Reasons reasons;
+    for (const NodeNote& note : notes)
+        reasons.add(printable(note.why), {note.node});
+    return reasons.lines();
+}
+
 } // namespace weft::verify

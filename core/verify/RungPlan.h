@@ -20,13 +20,6 @@ std::optional<std::string> whyNoCollective(const TestedNodes& tested, std::size_
 RungPlan planRung(const TestedNodes& tested, Rung rung, const Members& members, const HasProgram& has,
                   bool needsMpirun);
 
-// One line of what is shown before anything runs.
-struct StepPreview {
-    std::string title;
-    std::string what;    // how many tests, or why none
-    std::string command; // the first of them, when there is one
-};
-
 StepPreview describeRung(const TestedNodes& tested, Rung rung, const Conditions& conditions);
 
 // Gathers reasons, each with the nodes that it holds for.
@@ -39,5 +32,8 @@ public:
 private:
     std::vector<std::pair<std::string, Names>> m_reasons;
 };
+
+// The nodes, by what is noted of them.
+Names nodeNoteLines(const std::vector<NodeNote>& notes);
 
 } // namespace weft::verify

@@ -16,6 +16,13 @@ enum class Rung : std::uint8_t { Bootstrap, Mtu, CrossRail, Perftest, Ucx, NcclN
 // From best to worst. Skipped is for what this plan has no use for, or the user left out.
 enum class Standing : std::uint8_t { Skipped, Passed, Warning, NotChecked, Slow, Failed };
 
+// One line of what is shown before anything runs.
+struct StepPreview {
+    std::string title;
+    std::string what;    // how many tests, or why none
+    std::string command; // the first of them, when there is one
+};
+
 // One test.
 struct Measurement {
     Names nodes;

@@ -120,8 +120,8 @@ void ConnectDialog::addFields() {
     addField("container", tr("Con&tainer"), tr("the Pod's default"), {Via::Kubectl}, true);
     addFileField("key", tr("&Key file"), tr("your agent and usual keys"));
     addFileField("config", tr("SSH con&fig"), QStringLiteral("~/.ssh/config"));
-    addField("fanout", tr("At &once"), tr("%1 hosts").arg(ProbePlan().fanout), all, true);
-    addField("timeout", tr("Ti&me limit"), tr("%1 seconds for each host").arg(ProbePlan().timeout.count()), all, true);
+    addField("fanout", tr("At &once"), tr("%1 hosts").arg(NodeAccess().fanout), all, true);
+    addField("timeout", tr("Ti&me limit"), tr("%1 seconds for each host").arg(NodeAccess().timeout.count()), all, true);
     for (const char* number : {"nodes", "gpus", "fanout", "timeout"})
         m_fields.at(number).edit->setValidator(
             new QRegularExpressionValidator(QRegularExpression(QStringLiteral("([1-9][0-9]{0,3})?")), this));
@@ -168,8 +168,8 @@ std::string ConnectDialog::text(const char* name) const {
     return applies(name) ? m_fields.at(name).edit->text().trimmed().toStdString() : "";
 }
 
-Result<ProbePlan> ConnectDialog::plan() const {
-    ProbePlan plan{.via = via(), .login = text("login"), .sudo = m_sudo->isChecked()};
+Result<NodeAccess> ConnectDialog::plan() const {
+    NodeAccess plan{.via = via(), .login = text("login"), .sudo = m_sudo->isChecked()};
     plan.ssh = {.client = static_cast<SshClient>(m_client->currentIndex()),
                 .configFile = withHomeFolder(text("config")),
                 .user = text("user"),

@@ -24,7 +24,7 @@ public:
 
     // Offers only the ways that see what a job sees, and leaves the remembered hosts as they are.
     void askForJobView();
-    Result<ProbePlan> plan() const;
+    Result<NodeAccess> plan() const;
     bool addsToCluster() const { return m_add->isChecked(); }
     void accept() override;
 

@@ -8,7 +8,7 @@ namespace weft::ui {
 
 ProbeRun::ProbeRun(QWidget* window) : QObject(window), m_window(window) {}
 
-void ProbeRun::start(const ProbePlan& plan, bool previews, const std::function<void(Result<Cluster>)>& done) {
+void ProbeRun::start(const NodeAccess& plan, bool previews, const std::function<void(Result<Cluster>)>& done) {
     abandon();
     m_previews = previews;
     m_cancelled = false;

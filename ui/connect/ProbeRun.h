@@ -15,7 +15,7 @@ public:
     explicit ProbeRun(QWidget* window);
 
     // With `previews`, the nodes can be shown as they answer.
-    void start(const ProbePlan& plan, bool previews, const std::function<void(Result<Cluster>)>& done);
+    void start(const NodeAccess& plan, bool previews, const std::function<void(Result<Cluster>)>& done);
     // Keeps the nodes that have answered.
     void cancel();
     // Keeps nothing.

@@ -132,7 +132,7 @@ void ClusterCommands::askHowToConnect(const QString& hosts, bool merges) {
     auto* dialog = new ConnectDialog(m_window, hosts, !merges && cluster && !cluster->synthetic);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     connect(dialog, &QDialog::accepted, this, [this, dialog, merges] {
-        const ProbePlan plan = dialog->plan().value();
+        const NodeAccess plan = dialog->plan().value();
         if (merges || dialog->addsToCluster())
             startProbe(plan, Outcome::Merges);
         else
@@ -181,7 +181,7 @@ void ClusterCommands::showJobView(const std::shared_ptr<const Cluster>& view) {
 void ClusterCommands::probeHosts(const Names& hosts) {
     if (!m_plan)
         return askHowToConnect(qs(foldHosts(hosts)), true);
-    ProbePlan plan = *m_plan;
+    NodeAccess plan = *m_plan;
     if (plan.via == Via::Ssh || plan.via == Via::Slurm) {
         plan.hosts = hosts;
         plan.slurm.nodes.reset();
@@ -189,7 +189,7 @@ void ClusterCommands::probeHosts(const Names& hosts) {
     startProbe(plan, Outcome::Merges);
 }
 
-void ClusterCommands::startProbe(const ProbePlan& plan, Outcome outcome) {
+void ClusterCommands::startProbe(const NodeAccess& plan, Outcome outcome) {
     m_repeat = [this, plan, outcome] { startProbe(plan, outcome); };
     m_session.tell(Mark::None, {});
     if (outcome == Outcome::Replaces)

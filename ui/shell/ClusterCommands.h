@@ -43,7 +43,7 @@ private:
     enum class Outcome : std::uint8_t { Replaces, Merges, IsCompared };
 
     void askHowToConnect(const QString& hosts = {}, bool merges = false);
-    void startProbe(const ProbePlan& plan, Outcome outcome);
+    void startProbe(const NodeAccess& plan, Outcome outcome);
     void takeProbe(Result<Cluster> probed, Outcome outcome);
     void compareWithFile();
     void compareNodes();
@@ -58,8 +58,8 @@ private:
     QWidget* m_window;
     Session& m_session;
     ProbeRun* m_probe;
-    std::optional<ProbePlan> m_plan; // that gave the open cluster
-    std::optional<ProbePlan> m_planToAdopt;
+    std::optional<NodeAccess> m_plan; // that gave the open cluster
+    std::optional<NodeAccess> m_planToAdopt;
     Then m_repeat;
     QAction* m_tryAgain;
 };

@@ -153,8 +153,8 @@ void VerifyForm::suggestWay(Via via) {
 Via VerifyForm::way() const { return static_cast<Via>(m_way->currentIndex()); }
 VerifyForm::Purpose VerifyForm::purpose() const { return static_cast<Purpose>(m_kind->currentIndex()); }
 
-ProbePlan VerifyForm::access() const {
-    ProbePlan plan{.via = way(), .login = m_login.text()};
+NodeAccess VerifyForm::access() const {
+    NodeAccess plan{.via = way(), .login = m_login.text()};
     plan.slurm = {.time = m_time.text(), .jobId = m_job.text()};
     if (const std::string key = withHomeFolder(connectSetting("key")); !m_config.row->isHidden())
         plan.ssh = {.configFile = withHomeFolder(m_config.text()),

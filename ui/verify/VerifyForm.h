@@ -48,7 +48,7 @@ private:
     QWidget* makeTuningRow();
     QWidget* makeExtras();
     Purpose purpose() const;
-    ProbePlan access() const;
+    NodeAccess access() const;
     void showFields();
 
     bool m_wayIsChosen = false;

@@ -1,7 +1,9 @@
 #include "ui/verify/VerifyView.h"
 
+#include "report/VerifyText.h"
 #include "ui/widgets/Tabs.h"
 #include "ui/widgets/Words.h"
+#include "verify/FollowUp.h"
 #include "verify/TestedSettings.h"
 
 #include <QApplication>
@@ -82,10 +84,11 @@ void VerifyView::showPreview(const Result<VerifyPreview>& preview) {
         blocks.append({Kind::Text, sentence(note), Mark::Warning});
     if (!preview->allocation.empty())
         blocks.append({Kind::Code, qs(preview->allocation)});
-    for (const Table::Row& step : preview->steps.rows) {
-        blocks.append({Kind::Heading, qs(step.cells[0] + ": " + step.cells[1]), step.mark});
-        if (!step.cells[2].empty())
-            blocks.append({Kind::Code, qs(step.cells[2])});
+    for (const verify::StepPreview& step : preview->steps) {
+        blocks.append(
+            {Kind::Heading, qs(step.title + ": " + step.what), step.command.empty() ? Mark::Muted : Mark::None});
+        if (!step.command.empty())
+            blocks.append({Kind::Code, qs(step.command)});
     }
     blocks.append({Kind::Heading, tr("With the plan's settings")});
     blocks.append({Kind::Code, qs(trim(preview->settings))});

@@ -224,7 +224,7 @@ private:
         return cluster.unreachable.empty() ? Exit::Ok : Exit::NodesMissing;
     }
 
-    ProbePlan m_plan;
+    NodeAccess m_plan;
     Names m_hosts;
     std::string m_output;
     std::string m_via = "ssh";

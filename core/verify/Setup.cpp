@@ -1,10 +1,9 @@
-#include "tasks/VerifySetup.h"
+#include "verify/Setup.h"
 
 #include "base/HostRange.h"
 #include "base/Shell.h"
 #include "base/Words.h"
-#include "collect/ProbeRun.h"
-#include "tasks/Export.h"
+#include "remote/Access.h"
 #include "verify/TestedSettings.h"
 
 #include <fmt/format.h>
@@ -15,17 +14,17 @@ namespace {
 constexpr std::chrono::hours longestTestLimit(12);
 
 // The target whose settings are right for this way of reaching the nodes. The job's own command plays no part.
-Result<std::pair<Plan, Export>> exportFor(Plan plan, Via via, const Cluster& cluster) {
+Result<std::pair<Plan, Export>> exportFor(Plan plan, Via via, const Exporter& exporter) {
     for (const char* id : {"command", "launcher", "name"})
         plan.answers.erase(id);
     const bool keepsSlurm = via == Via::Slurm || (plan.target == "slurm" && via != Via::Kubectl);
     plan.target = keepsSlurm ? "slurm" : via == Via::Kubectl ? "mpijob" : "env";
-    auto made = makeExport(plan, &cluster);
+    auto made = exporter(plan);
     if (made && made->lacksProfile())
         return fail(*made->refusal + "\n" + howToNameProfile);
     if (made && via == Via::Kubectl && !contains(made->profile.targets, plan.target)) {
         plan.target = "pod";
-        made = makeExport(plan, &cluster);
+        made = exporter(plan);
     }
     if (!made)
         return fail(made.error());
@@ -40,13 +39,24 @@ Result<std::pair<Plan, Export>> exportFor(Plan plan, Via via, const Cluster& clu
 }
 
 Result<void> keepToThisMachine(ResolvedPlan& resolved) {
-    const std::string own = probing::nameOfThisMachine();
+    const std::string own = remote::nameOfThisMachine();
     std::erase_if(resolved.included,
                   [&own](const Node* node) { return split(node->hostname.value_or(node->name), '.').front() != own; });
     if (resolved.included.empty())
         return fail(fmt::format("this machine, {}, is not among the plan's nodes; `weft probe --via local` reads it",
                                 quote(own)));
     return {};
+}
+
+// With the tested nodes as its hosts.
+NodeAccess accessTo(const TestedNodes& tested, NodeAccess access) {
+    access.hosts.clear();
+    if (access.slurm.partition.empty())
+        access.slurm.partition = tested.resolved.answer("partition");
+    for (const Member& member : tested.members)
+        if (access.via != Via::Local)
+            access.hosts.push_back(access.via == Via::Ssh ? member.node->name : member.name);
+    return access;
 }
 
 Result<void> checkMembers(const TestedNodes& tested) {
@@ -64,13 +74,13 @@ Result<void> checkMembers(const TestedNodes& tested) {
 }
 
 // A change that the rules find a fault in is not worth an allocation.
-Result<Knob> knobOf(const std::string& change, const Plan& plan, const Export& baseline, const Cluster& cluster) {
+Result<Knob> knobOf(const std::string& change, const Plan& plan, const Export& baseline, const Exporter& exporter) {
     const std::string name = change.substr(0, change.find('='));
     if (name == change || !isVariableName(name) || !isCarriable(change))
         return fail(fmt::format("a change is NAME=VALUE, not {}", quote(change)));
     Plan changed = plan;
     changed.answers["set"] += " " + shellWord(change);
-    const auto made = makeExport(changed, &cluster);
+    const auto made = exporter(changed);
     Knob knob{.name = change, .changed = {change}};
     for (const Finding& finding : made ? made->verdict.findings : std::vector<Finding>()) {
         if (std::ranges::count(baseline.verdict.findings, finding.message, &Finding::message) > 0)
@@ -83,7 +93,8 @@ Result<Knob> knobOf(const std::string& change, const Plan& plan, const Export& b
     return knob;
 }
 
-Result<Tuning> tuningOf(const VerifyRequest& request, const Setup& setup, const Export& baseline) {
+Result<Tuning> tuningOf(const VerifyRequest& request, const Setup& setup, const Export& baseline,
+                        const Exporter& exporter) {
     Tuning tuning{.repeats = request.repeats, .program = request.collective + "_perf"};
     if (tuning.repeats < fewestRepeats || tuning.repeats > mostRepeats)
         return fail(fmt::format("it takes {} to {} repeats to tell a gain from noise", fewestRepeats, mostRepeats));
@@ -98,7 +109,7 @@ Result<Tuning> tuningOf(const VerifyRequest& request, const Setup& setup, const 
         return fail(knobs.error());
     tuning.knobs = std::move(*knobs);
     for (const std::string& change : request.changes) {
-        auto knob = knobOf(change, setup.plan, baseline, *setup.tested.cluster);
+        auto knob = knobOf(change, setup.plan, baseline, exporter);
         if (!knob)
             return fail(knob.error());
         tuning.knobs.push_back(std::move(*knob));
@@ -150,10 +161,10 @@ Names notesOn(const VerifyRequest& request, const TestedNodes& tested, const Exp
 
 } // namespace
 
-Result<Setup> setUp(const VerifyRequest& request, const Cluster& cluster) {
+Result<Setup> setUp(const VerifyRequest& request, const Cluster& cluster, const Exporter& exporter) {
     if (request.limit && (*request.limit < Seconds(1) || *request.limit > longestTestLimit))
         return fail(fmt::format("a test's time limit must be from 1 second to {} hours", longestTestLimit.count()));
-    const auto settled = exportFor(request.plan, request.access.via, cluster);
+    const auto settled = exportFor(request.plan, request.access.via, exporter);
     if (!settled)
         return fail(settled.error());
     const auto& [plan, made] = *settled;
@@ -175,14 +186,23 @@ Result<Setup> setUp(const VerifyRequest& request, const Cluster& cluster) {
                 .rungs = request.rungs.empty() ? allRungs() : request.rungs,
                 .conditions = {request.limit, request.testsFolder, request.folder}};
     auto tuning = checkMembers(setup.tested).and_then([&] {
-        return request.tunes() ? tuningOf(request, setup, settled->second) : Tuning();
+        return request.tunes() ? tuningOf(request, setup, settled->second, exporter) : Tuning();
     });
     if (!tuning)
         return fail(tuning.error());
     setup.tuning = std::move(*tuning);
+    setup.access = accessTo(setup.tested, request.access);
+    if (const auto valid = remote::checkAccess(setup.access); !valid)
+        return fail(valid.error());
     setup.summary = summaryBeforeTests(request, setup.tested, made);
     setup.summary.notes = notesOn(request, setup.tested, made);
     return setup;
+}
+
+std::optional<std::string> whyOnlyShown(const Cluster& cluster) {
+    if (!cluster.synthetic)
+        return std::nullopt;
+    return "this is a demo cluster: its hosts and addresses are invented, so nothing is run against them";
 }
 
 } // namespace weft::verify

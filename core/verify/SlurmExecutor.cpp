@@ -1,11 +1,10 @@
 #include "base/HostRange.h"
 #include "base/Shell.h"
 #include "export/Script.h"
-#include "tasks/VerifyExecutors.h"
+#include "remote/Slurm.h"
+#include "verify/LiveExecutors.h"
 
 #include <fmt/format.h>
-
-#include <future>
 
 namespace weft::verify {
 namespace {
@@ -14,37 +13,16 @@ constexpr const char* usualAllocationTime = "30";
 // sshd allows a connection ten sessions, and the allocation holds one.
 constexpr int mostStepsThroughLogin = 8;
 constexpr std::size_t mostOutputOfStep = 1024 * mebibyte;
-constexpr std::string_view grantedMark = "@weft job ";
-
-// Holds the allocation for as long as someone reads its output, so it is given back even if Weft is killed.
-constexpr const char* holdingScript = R"(echo "@weft job $SLURM_JOB_ID"; while echo; do sleep 1; done)";
 
 class SlurmExecutor final : public Executor {
 public:
     SlurmExecutor(const Access& access, Names container)
         : m_access(access), m_commandHost(access.login, access.runOptions), m_container(std::move(container)),
-          m_job(access.plan.slurm.jobId) {}
-    SlurmExecutor(const SlurmExecutor&) = delete;
-    SlurmExecutor& operator=(const SlurmExecutor&) = delete;
-
-    // Also after a stop, and also for a job that is still in the queue.
-    ~SlurmExecutor() override {
-        if (!m_holder.joinable())
-            return;
-        m_holder.request_stop();
-        m_holder.join();
-        remote::Deadline deadline(Seconds(15), {});
-        if (!m_job.empty())
-            m_commandHost.run({"scancel", m_job}, {}, deadline);
-    }
+          m_job(access.plan.slurm.jobId), m_allocation(access.login, access.runOptions) {}
 
     Result<void> allocate(const Members& members) {
-        Names command = allocationRequest(m_access.tested, members, m_access.plan.slurm);
-        command.insert(command.end(), {"sh", "-c", holdingScript});
-        std::future<Result<void>> granted = m_granted.get_future();
-        m_holder = std::jthread([this, command](const std::stop_token& release) { hold(command, release); });
-        const std::stop_callback onCancel(m_access.runOptions.stop, [this] { m_holder.request_stop(); });
-        return granted.get();
+        return m_allocation.request(allocationRequest(m_access.tested, members, m_access.plan.slurm))
+            .map([this](const std::string& job) { m_job = job; });
     }
 
     Traits traits() const override {
@@ -59,7 +37,7 @@ public:
         const Names own{"--mpi=none", "--kill-on-bad-exit=0", "--wait=0", "--cpu-bind=none"};
         remote::Deadline deadline(script.limit + m_access.plan.timeout, stop);
         const std::string step = stepCode(script.members, 1, own, script.inContainer) + " sh -s";
-        const std::string cause = probing::causeOfSrun(
+        const std::string cause = remote::causeOfSrun(
             m_commandHost.run({"bash", "-c", step}, {.input = script.text, .onOutputLine = onLine}, deadline));
         Causes causes;
         for (const std::size_t member : script.members)
@@ -83,35 +61,6 @@ public:
     }
 
 private:
-    void hold(const Names& command, const std::stop_token& release) {
-        remote::Deadline deadline({}, release);
-        const remote::Deadline::Pause untimed(deadline);
-        bool isGranted = false;
-        const remote::Request request{.onOutputLine =
-                                          [&](std::string_view line) {
-                                              if (!line.starts_with(grantedMark) || isGranted)
-                                                  return;
-                                              isGranted = true;
-                                              m_job = trim(line.substr(grantedMark.size()));
-                                              m_granted.set_value({});
-                                          },
-                                      .onErrorLine =
-                                          [&](std::string_view line) {
-                                              if (!isGranted)
-                                                  takeNews(line);
-                                          }};
-        const remote::Outcome outcome = m_commandHost.run(command, request, deadline);
-        if (!isGranted)
-            m_granted.set_value(fail("Slurm gave no allocation: " + probing::causeOfSrun(outcome)));
-    }
-
-    void takeNews(std::string_view line) {
-        if (line.starts_with("salloc: Pending job allocation "))
-            m_job = splitWords(line).back();
-        if (line.starts_with("salloc: job "))
-            m_access.runOptions.onStatus(printable(line));
-    }
-
     // Shell code that ends in srun and its options, as the plan's batch script would start a step.
     std::string stepCode(const Members& members, int tasksPerNode, const Names& own, bool inContainer) const {
         const TestedNodes& tested = m_access.tested;
@@ -136,8 +85,7 @@ private:
     remote::CommandHost m_commandHost;
     Names m_container;
     std::string m_job;
-    std::promise<Result<void>> m_granted;
-    std::jthread m_holder;
+    remote::HeldAllocation m_allocation;
 };
 
 } // namespace

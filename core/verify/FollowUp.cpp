@@ -1,9 +1,9 @@
+#include "verify/FollowUp.h"
+
 #include "base/HostRange.h"
 #include "base/Shell.h"
 #include "base/Words.h"
-#include "tasks/Verify.h"
 
-// What a run's results do to the plan.
 namespace weft {
 
 std::optional<Plan> planWithoutBadNodes(Plan plan, const verify::Summary& summary) {

@@ -1,8 +1,8 @@
+#include "report/VerifyText.h"
+
 #include "base/HostRange.h"
 #include "base/Json.h"
 #include "base/Shell.h"
-#include "tasks/Export.h"
-#include "tasks/Verify.h"
 #include "verify/KubeExecutor.h"
 #include "verify/RungPlan.h"
 
@@ -24,23 +24,8 @@ std::pair<std::string, Table::Mark> adviceWords(verify::Experiment::Conclusion a
     return {"not measured", Table::Mark::Unknown};
 }
 
-Names nodeNoteLines(const std::vector<verify::NodeNote>& notes) {
-    verify::Reasons reasons;
-    for (const verify::NodeNote& note : notes)
-        reasons.add(printable(note.why), {note.node});
-    return reasons.lines();
-}
-
 std::string nodeNotesText(std::string_view heading, const std::vector<verify::NodeNote>& notes) {
     return notes.empty() ? "" : fmt::format("\n{}\n  {}\n", heading, join(nodeNoteLines(notes), "\n  "));
-}
-
-// `command` without the first `count` words.
-std::string withoutWords(const std::string& command, int count) {
-    std::size_t end = 0;
-    for (int word = 0; word < count && end != std::string::npos; ++word)
-        end = command.find(' ', end + 1);
-    return end == std::string::npos ? "" : command.substr(end);
 }
 
 std::string nextStepText(const VerifyRun& run) {
@@ -114,9 +99,9 @@ std::string previewText(const VerifyPreview& preview) {
     if (!preview.allocation.empty())
         text += "  " + preview.allocation + "\n";
     text += "\n";
-    for (const Table::Row& row : preview.steps.rows)
-        text += fmt::format("{}: {}\n{}", row.cells[0], row.cells[1],
-                            row.cells[2].empty() ? "" : "  " + row.cells[2] + "\n");
+    for (const verify::StepPreview& step : preview.steps)
+        text +=
+            fmt::format("{}: {}\n{}", step.title, step.what, step.command.empty() ? "" : "  " + step.command + "\n");
     text += "\nWith the plan's settings:\n";
     for (const std::string_view line : splitLines(preview.settings))
         text += fmt::format("  {}\n", line);
@@ -128,10 +113,10 @@ std::string previewText(const VerifyPreview& preview) {
 std::string previewJson(const VerifyPreview& preview) {
     Json json{
         {"where", preview.where}, {"steps", Json::array()}, {"settings", preview.settings}, {"notes", preview.notes}};
-    for (const Table::Row& row : preview.steps.rows) {
-        json["steps"].push_back({{"title", row.cells[0]}, {"what", row.cells[1]}});
-        if (!row.cells[2].empty())
-            json["steps"].back()["command"] = row.cells[2];
+    for (const verify::StepPreview& step : preview.steps) {
+        json["steps"].push_back({{"title", step.title}, {"what", step.what}});
+        if (!step.command.empty())
+            json["steps"].back()["command"] = step.command;
     }
     if (!preview.allocation.empty())
         json["allocation"] = preview.allocation;
@@ -165,36 +150,6 @@ std::string verifyText(const VerifyRun& run) {
     text += summary.jobsToRun > 0 ? nextStepText(run) + "\n"
                                   : fmt::format("The raw output and the summary are in {}\n", printable(run.folder));
     return text + printable(summary.headline()) + "\n";
-}
-
-std::string verifyCommandLine(const VerifyRequest& request, std::string_view clusterSource) {
-    Plan plan = request.plan;
-    for (const char* id : {"command", "launcher", "name", "preflight", "min-memlock", "nodes", "time"})
-        plan.answers.erase(id);
-    ProbePlan access = request.access;
-    access.hosts.clear();
-    const Via via = std::exchange(access.via, Via::Ssh);
-    Names own{"--via", std::string(nameOf(via))};
-    Names rungs;
-    for (const verify::Rung rung : request.rungs)
-        rungs.emplace_back(nameOf(rung));
-    if (!rungs.empty())
-        own.insert(own.end(), {"--rung", join(rungs, ",")});
-    for (const std::string& change : request.changes)
-        own.insert(own.end(), {"--try", change});
-    const VerifyRequest usual;
-    const auto add = [&own](const char* flag, const std::string& value, const std::string& standard) {
-        if (value != standard)
-            own.insert(own.end(), {flag, value});
-    };
-    add("--recipe", request.recipe, usual.recipe);
-    add("--repeats", std::to_string(request.repeats), std::to_string(usual.repeats));
-    add("--collective", request.collective, usual.collective);
-    add("--timeout", request.limit ? std::to_string(request.limit->count()) : "", "");
-    add("--nccl-tests", request.testsFolder, usual.testsFolder);
-    return fmt::format("weft {}{} {}{}", request.tunes() ? "tune" : "verify",
-                       withoutWords(exportCommand(plan, clusterSource), 3), shellWords(own),
-                       withoutWords(probeCommandLine(access), 2));
 }
 
 } // namespace weft

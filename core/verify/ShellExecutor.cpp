@@ -1,5 +1,5 @@
 #include "base/Shell.h"
-#include "tasks/VerifyExecutors.h"
+#include "verify/LiveExecutors.h"
 
 namespace weft::verify {
 namespace {
@@ -57,7 +57,7 @@ private:
             if (m_access.plan.via == Via::Local)
                 continue;
             const std::string remoteCommand = join(command, " ");
-            command = probing::sshFromLoginNode(m_access.tested.members[member].node->name);
+            command = remote::sshFromLoginNode(m_access.tested.members[member].node->name);
             command.back() = remoteCommand;
         }
         return commands;
