@@ -1,6 +1,6 @@
 #pragma once
 
-#include "export/Lines.h"
+#include "base/Lines.h"
 #include "profile/ResolvedPlan.h"
 
 // What the Kubernetes targets share.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "export/Lines.h"
+#include "base/Lines.h"
 #include "profile/ResolvedPlan.h"
 
 // The pieces of shell that the targets share.

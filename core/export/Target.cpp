@@ -1,5 +1,5 @@
-#include "export/Launch.h"
 #include "export/Writers.h"
+#include "launch/Launch.h"
 
 namespace weft {
 namespace {

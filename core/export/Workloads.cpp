@@ -1,9 +1,9 @@
 #include "base/YamlText.h"
-#include "export/Launch.h"
 #include "export/PodTemplate.h"
 #include "export/Preflight.h"
 #include "export/Script.h"
 #include "export/Writers.h"
+#include "launch/Launch.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "export/Lines.h"
+#include "base/Lines.h"
 
 #include "base/YamlText.h"
 

@@ -1,4 +1,4 @@
-#include "export/Launch.h"
+#include "launch/Launch.h"
 
 #include "base/Shell.h"
 
