@@ -91,7 +91,7 @@ public:
             const NodeFacts facts = factsOf(node, m_byAddress);
             for (const auto& [key, fact] : facts.byKey)
                 if (fact.scope == FactScope::Fleet || fact.scope == FactScope::Summary)
-                    ++m_tallies.try_emplace(key, Tally{fact}).first->second.values[fact.value];
+                    ++m_tallies.try_emplace(key, Count{fact}).first->second.values[fact.value];
             for (const std::string& list : facts.wholeLists)
                 ++m_wholeLists[list];
         }
@@ -115,13 +115,13 @@ public:
 
 private:
     using Value = std::optional<std::string>; // none for a part that is absent
-    struct Tally {
+    struct Count {
         NodeFact fact;
         std::map<std::string, std::size_t> values;
     };
 
     // That of more than half of the other nodes that could show it, or else `mine`.
-    Value usualAmongOthers(const Tally& tally, const Value& mine) const {
+    Value usualAmongOthers(const Count& tally, const Value& mine) const {
         std::size_t present = 0;
         for (const auto& [value, count] : tally.values)
             present += count;
@@ -134,7 +134,7 @@ private:
     }
 
     bool m_byAddress;
-    std::map<std::string, Tally> m_tallies;
+    std::map<std::string, Count> m_tallies;
     std::map<std::string, std::size_t> m_wholeLists;
 };
 

@@ -1,6 +1,10 @@
 #include "fabric/Nics.h"
 
+#include <fmt/format.h>
+
 namespace weft {
+
+std::string rateText(double gigabits) { return fmt::format("{:g} Gb/s", gigabits); }
 
 std::optional<bool> Nic::isUp() const {
     if (!port)

@@ -64,6 +64,8 @@ struct Fabric {
 // Points into `cluster`, which must outlive it.
 Fabric surveyFabric(const Cluster& cluster);
 
+std::string rateText(double gigabits);
+
 bool isEfa(const Hca& hca);
 bool isSlingshot(const Node& node, const Netdev& netdev);
 // The management sub-device of a port with planes. sysfs lists it, and verbs never does.

@@ -1,6 +1,6 @@
 #include "fabric/NodeFacts.h"
 
-#include "fabric/RailMatrix.h"
+#include "fabric/Nics.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -72,7 +72,7 @@ void addGidFacts(const FactWriter& writer, const Port& port) {
     for (const Gid& gid : areTyped ? items(port.gids) : std::span<const Gid>()) {
         const std::string_view type = gid.type == GidType::V2 ? "RoCE v2" : "v1";
         byValue[fmt::format("GID index of {} ({})", gid.value.text(), type)].push_back(gid.index);
-        if (gid.type == GidType::V2 && !gid.value.isLinkLocal())
+        if (gid.isRoutable())
             byKind[fmt::format("GID index for RoCE v2 over {}", gid.value.isV4() ? "IPv4" : "IPv6")].push_back(
                 gid.index);
     }

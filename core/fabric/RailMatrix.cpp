@@ -1,6 +1,7 @@
 #include "fabric/RailMatrix.h"
 
 #include "base/HostRange.h"
+#include "base/Tally.h"
 #include "fabric/Racks.h"
 
 #include <fmt/format.h>
@@ -24,13 +25,11 @@ Reading stateReading(const Nic& nic) {
     return {nic.port && nic.port->state ? lower(nameOf(*nic.port->state)) : "down", Standing::Broken};
 }
 
-// NCCL takes an address in 169.254/16 as it does any other.
-bool isOfAddress(const Gid& gid) { return gid.value.isV4() || !gid.value.isLinkLocal(); }
-
 bool anyRailHasAddress(const Fabric& fabric) {
     return std::ranges::any_of(fabric.nodes, [](const NodeNics& node) {
         return std::ranges::any_of(node.nics, [](const Nic& nic) {
-            return nic.role == Role::Compute && nic.port && std::ranges::any_of(items(nic.port->gids), isOfAddress);
+            return nic.role == Role::Compute && nic.port &&
+                   std::ranges::any_of(items(nic.port->gids), &Gid::isOfAddress);
         });
     });
 }
@@ -46,7 +45,7 @@ Reading gidReading(const Nic& nic, bool areAddressed) {
     bool wholeTableSeen = nic.technology == Technology::Roce && nic.port->gids && !nic.port->gidsPartial;
     for (const Gid& gid : items(nic.port->gids)) {
         wholeTableSeen = wholeTableSeen && gid.type;
-        if (gid.type == GidType::V2 && isOfAddress(gid) && (!best || (gid.value.isV4() && !best->value.isV4())))
+        if (gid.type == GidType::V2 && gid.isOfAddress() && (!best || (gid.value.isV4() && !best->value.isV4())))
             best = &gid;
     }
     if (best)
@@ -96,16 +95,14 @@ std::vector<RailRow> foldAlikeNodes(const Fabric& fabric) {
 
 // The commonest value. A tie goes to the healthier one: the higher rate, MTU or firmware, or the earlier GID.
 Reading usualReading(const std::vector<RailRow>& rows, std::size_t rail, RailFact fact) {
-    std::unordered_map<std::string_view, std::size_t> votes;
+    const auto isWorse = [fact](std::string_view a, std::string_view b) {
+        return fact == RailFact::Gid ? naturalLess(b, a) : naturalLess(a, b);
+    };
+    Tally<std::string_view, decltype(isWorse)> votes(isWorse);
     for (const RailRow& row : rows)
         if (const Reading& reading = row.cells[rail].at(fact); reading.standing == Standing::Usual)
-            votes[reading.text] += row.nodes.size();
-    const auto winner = std::ranges::max_element(votes, [fact](const auto& a, const auto& b) {
-        if (a.second != b.second)
-            return a.second < b.second;
-        return fact == RailFact::Gid ? naturalLess(b.first, a.first) : naturalLess(a.first, b.first);
-    });
-    return winner == votes.end() ? notSeen() : seenAs(std::string(winner->first));
+            votes.add(reading.text, row.nodes.size());
+    return votes.isEmpty() ? notSeen() : seenAs(std::string(votes.usual()));
 }
 
 void compareWithRails(RailMatrix& matrix, RailRow& row) {
@@ -244,8 +241,6 @@ std::string_view nameOf(Standing standing) {
     constexpr std::array names{"usual", "unknown", "odd", "absent", "broken"};
     return names[static_cast<std::size_t>(standing)];
 }
-
-std::string rateText(double gigabits) { return fmt::format("{:g} Gb/s", gigabits); }
 
 const Nic* nicOnRail(const NodeNics& node, std::size_t rail) {
     const auto found = std::ranges::find(node.nics, static_cast<int>(rail), &Nic::rail);

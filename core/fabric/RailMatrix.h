@@ -88,6 +88,5 @@ Reading missingRailReading(const NodeNics& node);
 
 // Null when the node has no NIC on that rail.
 const Nic* nicOnRail(const NodeNics& node, std::size_t rail);
-std::string rateText(double gigabits);
 
 } // namespace weft

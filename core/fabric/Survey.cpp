@@ -2,6 +2,8 @@
 #include "fabric/Nics.h"
 #include "fabric/Roles.h"
 
+#include "base/Tally.h"
+
 #include <fmt/format.h>
 
 #include <numeric>
@@ -158,7 +160,7 @@ bool carriesDefaultRoute(const Node& node, const Nic& nic) {
 }
 
 std::vector<TypicalNic> typicalNics(const Build& build) {
-    struct Tally {
+    struct Count {
         std::size_t present = 0;
         std::size_t routing = 0;
         std::array<std::size_t, 5> technologies{};
@@ -166,7 +168,7 @@ std::vector<TypicalNic> typicalNics(const Build& build) {
     std::vector<TypicalNic> typical;
     for (const Nic& nic : build.nodes.front()->nics)
         typical.push_back({&nic});
-    std::vector<Tally> tallies(typical.size());
+    std::vector<Count> tallies(typical.size());
     for (const NodeNics* node : build.nodes) {
         for (const Nic& nic : node->nics) {
             const std::size_t i = build.position(nic);
@@ -260,10 +262,6 @@ CardsOnBus cardsOnBus(const NodeNics& seen) {
                                  rails, others};
 }
 
-template <class Key> Key mostCommonKey(const std::map<Key, std::size_t>& counts) {
-    return std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })->first;
-}
-
 } // namespace
 
 Fabric surveyFabric(const Cluster& cluster) {
@@ -280,20 +278,21 @@ Fabric surveyFabric(const Cluster& cluster) {
             node.onBus = cardsOnBus(node);
     }
 
-    std::vector<std::map<std::string_view, std::size_t>> labels(static_cast<std::size_t>(railCount));
-    std::map<Technology, std::size_t> technologies{{Technology::Unknown, 0}};
+    std::vector<Tally<std::string_view, std::greater<>>> labels(static_cast<std::size_t>(railCount));
+    Tally<Technology, std::greater<>> technologies;
+    technologies.add(Technology::Unknown, 0);
     for (const NodeNics& node : fabric.nodes) {
         for (const Nic* nic : node.rails()) {
-            ++labels[static_cast<std::size_t>(nic->rail)][nic->label];
-            ++technologies[nic->technology];
+            labels[static_cast<std::size_t>(nic->rail)].add(nic->label);
+            technologies.add(nic->technology);
         }
     }
     for (const auto& counts : labels)
-        fabric.rails.emplace_back(mostCommonKey(counts));
+        fabric.rails.emplace_back(counts.usual());
     for (const NodeNics& node : fabric.nodes)
         if (railCount == 0)
-            technologies[node.onBus.technology] += static_cast<std::size_t>(node.onBus.rails);
-    fabric.technology = mostCommonKey(technologies);
+            technologies.add(node.onBus.technology, static_cast<std::size_t>(node.onBus.rails));
+    fabric.technology = technologies.usual();
     return fabric;
 }
 

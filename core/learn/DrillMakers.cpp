@@ -197,7 +197,7 @@ DrillQuestion askGid(Dice& dice) {
             fmt::format("{:<7}{:<29}{}\n", gid.index, (gid.value.isV4() ? "::ffff:" : "") + gid.value.text(),
                         gid.type == GidType::V2 ? "v2" : "v1");
         const bool isTaken = question.options.back() == question.answer.front();
-        if (isTaken || isRoutable(gid))
+        if (isTaken || gid.isRoutable())
             question.explanation.push_back(fmt::format("Index {} is {}{}.", gid.index, isTaken ? "taken: " : "",
                                                        explainGid(oracle.view, port, gid)));
     }

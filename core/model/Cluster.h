@@ -30,6 +30,11 @@ struct Gid {
     Address value;
     std::optional<GidType> type;
     std::optional<std::string> netdev; // empty on InfiniBand
+
+    // Made from an address of its interface, be that only one in 169.254/16.
+    bool isOfAddress() const { return !value.isZero() && (value.isV4() || !value.isLinkLocal()); }
+    // It crosses routers.
+    bool isRoutable() const { return type == GidType::V2 && !value.isZero() && !value.isLinkLocal(); }
     bool operator==(const Gid&) const = default;
 };
 

@@ -1,6 +1,7 @@
 #include "profile/Answers.h"
 
 #include "base/HostRange.h"
+#include "base/Tally.h"
 #include "base/Words.h"
 #include "catalog/Recognise.h"
 #include "predict/nccl/NameList.h"
@@ -28,11 +29,11 @@ constexpr std::pair<std::string_view, const char*> questionsByVariable[] = {{"NC
 
 // Whoever picks a cloud's profile says where the nodes are, which a paste rarely shows.
 std::string commonMachineOn(std::string_view cloud, const NodeList& nodes) {
-    std::map<std::string, std::size_t> counts;
+    Tally<std::string> counts;
     for (const NodeNics* node : nodes)
         if (const Family* family = cloudOf(*node->node).empty() ? recogniseFamily(*node->node, cloud) : node->family)
-            ++counts[family->id];
-    return mostCommon(counts).first;
+            counts.add(family->id);
+    return counts.usual();
 }
 
 PerNode branchesOf(std::map<std::string, Names> groups) {

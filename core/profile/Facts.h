@@ -30,13 +30,4 @@ struct FactWording {
 };
 FactWording wordingOf(std::string_view name);
 
-// The value that occurs most, and of those the greatest.
-template <class T> std::pair<T, std::size_t> mostCommon(const std::map<T, std::size_t>& counts) {
-    std::pair<T, std::size_t> best{};
-    for (const auto& [value, count] : counts)
-        if (count >= best.second)
-            best = {value, count};
-    return best;
-}
-
 } // namespace weft

@@ -1,5 +1,6 @@
 #include "profile/KubernetesFacts.h"
 
+#include "base/Tally.h"
 #include "catalog/Condition.h"
 
 #include <set>
@@ -7,13 +8,13 @@
 namespace weft {
 
 std::int64_t usualAllocatable(const NodeList& nodes, const std::string& resource) {
-    std::map<std::int64_t, std::size_t> counts;
+    Tally<std::int64_t> counts;
     for (const NodeNics* node : nodes)
         if (const auto& offered = node->node->allocatable; offered && offered->contains(resource))
             if (const auto count = static_cast<std::int64_t>(leadingDecimal(offered->at(resource)).value_or(0));
                 count > 0)
-                ++counts[count];
-    return mostCommon(counts).first;
+                counts.add(count);
+    return counts.usual();
 }
 
 Names rdmaResources(const NodeList& nodes) {

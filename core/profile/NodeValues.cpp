@@ -1,5 +1,6 @@
 #include "profile/NodeValues.h"
 
+#include "base/Tally.h"
 #include "catalog/Releases.h"
 #include "fabric/Bootstrap.h"
 #include "fabric/Interfaces.h"
@@ -80,16 +81,16 @@ public:
           m_wantedHcas(NameList::parse(demands.hcas.value, anyListLength)), m_resolver(m_gidJob), m_bootstrap(nodes) {
         m_gidJob.nccl = demands.nccl;
         m_gidJob.settings.push_back({.name = "NCCL_IB_ADDR_FAMILY", .value = demands.ipv6 ? "AF_INET6" : "AF_INET"});
-        std::map<std::size_t, std::size_t> railCounts;
+        Tally<std::size_t> railCounts;
         for (const NodeNics* node : nodes) {
             if (const std::size_t count = railsOf(*node).size(); count > 0)
-                ++railCounts[count];
+                railCounts.add(count);
             if (const Netdev* netdev = m_bootstrap.on(*node).netdev; netdev && netdev->defaultRoute == true) {
                 m_routedNetworks.insert(firstAddress(*netdev)->network());
                 ++m_routedNodes;
             }
         }
-        m_usualRails = mostCommon(railCounts).first;
+        m_usualRails = railCounts.usual();
         m_nodeCount = nodes.size();
     }
 

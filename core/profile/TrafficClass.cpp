@@ -1,5 +1,7 @@
 #include "profile/TrafficClass.h"
 
+#include "base/Tally.h"
+
 #include <fmt/format.h>
 
 namespace weft {
@@ -26,20 +28,20 @@ std::optional<std::uint64_t> losslessDscps(const Nic& rail) {
 } // namespace
 
 std::optional<Prefilled> seenTrafficClass(const NodeList& nodes, const Prefilled& usual) {
-    std::map<int, std::size_t> forcedCounts;
-    std::map<std::uint64_t, std::size_t> losslessCounts;
+    Tally<int> forcedCounts;
+    Tally<std::uint64_t> losslessCounts;
     for (const NodeNics* node : nodes) {
         for (const Nic* rail : node->rails()) {
             if (rail->port && rail->port->trafficClass)
-                ++forcedCounts[*rail->port->trafficClass];
+                forcedCounts.add(*rail->port->trafficClass);
             if (const auto dscps = losslessDscps(*rail))
-                ++losslessCounts[*dscps];
+                losslessCounts.add(*dscps);
         }
     }
-    if (const int forced = mostCommon(forcedCounts).first; forced > 0)
+    if (const int forced = forcedCounts.usual(); forced > 0)
         return Prefilled{std::to_string(forced), "The rails force this class on all RDMA traffic."};
 
-    const std::uint64_t lossless = mostCommon(losslessCounts).first;
+    const std::uint64_t lossless = losslessCounts.usual();
     const auto isLossless = [lossless](int dscp) { return ((lossless >> static_cast<unsigned>(dscp)) & 1U) != 0; };
     const auto usualClass = parseNumber<std::uint8_t>(usual.answer);
     if (usualClass && isLossless(*usualClass / 4))

@@ -29,7 +29,7 @@ std::string figure(std::string_view caption, const std::string& svg);
 // The findings, then what was not checked and what was assumed.
 std::string verdict(const Verdict& verdict);
 
-// "sign error" and so on; Chosen stands for good.
+// "sign error" and so on.
 std::string signOf(Table::Mark mark);
 
 } // namespace weft::html

@@ -88,7 +88,7 @@ bool isPickOf(const Pick& pick, const TopologyItem& item) {
 } // namespace
 
 bool isPoorGid(const NodeNics& node, const Gid& gid) {
-    if (!gid.type || isRoutable(gid))
+    if (!gid.type || gid.isRoutable())
         return false;
     const auto addressing = usualAddressing({&node});
     return !addressing || !isFabricGid(*node.node, gid, *addressing, false);

@@ -176,11 +176,11 @@ void summariseNvlink(NodeReport& report, const NvlinkUse& use) {
         return;
     const Mark mark = markOf(use);
     report.mark = std::max(report.mark, mark >= Mark::Unknown ? mark : Mark::None);
-    report.summary += mark == Mark::Chosen    ? " Within its domain it will use NVLink."
+    report.summary += mark == Mark::Good      ? " Within its domain it will use NVLink."
                       : mark == Mark::Error   ? " A job on several nodes will fail."
                       : mark == Mark::Warning ? " It will not use NVLink between nodes."
                                               : " NVLink between nodes is unknown.";
-    report.whyNoNvlink = mark == Mark::Chosen ? "" : use.link.reason;
+    report.whyNoNvlink = mark == Mark::Good ? "" : use.link.reason;
 }
 
 } // namespace

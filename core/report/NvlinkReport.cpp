@@ -26,7 +26,7 @@ Table::Mark markOfLink(const Choice<NodeLink>& link, bool shouldBeNvlink) {
     if (!link.chosen())
         return link.fails() ? Table::Mark::Error : Table::Mark::Unknown;
     if (link.value == NodeLink::NvLink)
-        return Table::Mark::Chosen;
+        return Table::Mark::Good;
     return shouldBeNvlink ? Table::Mark::Warning : Table::Mark::None;
 }
 

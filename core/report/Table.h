@@ -8,7 +8,8 @@ namespace weft {
 
 // Printable words in rows and columns, for a terminal or for the window.
 struct Table {
-    enum class Mark : std::uint8_t { None, Muted, Chosen, Unknown, Note, Warning, Error };
+    // Chosen is what NCCL takes, and looks like Good.
+    enum class Mark : std::uint8_t { None, Muted, Chosen, Good, Unknown, Note, Warning, Error };
     enum class Style : std::uint8_t { Words, Number, Code };
 
     struct Column {

@@ -15,7 +15,7 @@ namespace {
 
 std::pair<std::string, Table::Mark> adviceWords(verify::Experiment::Conclusion advice) {
     switch (advice) {
-    case verify::Experiment::Conclusion::Adopt: return {"adopt it", Table::Mark::Chosen};
+    case verify::Experiment::Conclusion::Adopt: return {"adopt it", Table::Mark::Good};
     case verify::Experiment::Conclusion::WithinNoise: return {"no clear gain", Table::Mark::None};
     case verify::Experiment::Conclusion::Slower: return {"slower", Table::Mark::Warning};
     case verify::Experiment::Conclusion::Breaks: return {"breaks", Table::Mark::Error};
@@ -38,7 +38,7 @@ std::string nextStepText(const VerifyRun& run) {
 
 Table::Mark markOfStanding(verify::Standing standing) {
     using Mark = Table::Mark;
-    constexpr Mark marks[] = {Mark::Muted, Mark::Chosen, Mark::Warning, Mark::Unknown, Mark::Error, Mark::Error};
+    constexpr Mark marks[] = {Mark::Muted, Mark::Good, Mark::Warning, Mark::Unknown, Mark::Error, Mark::Error};
     return marks[static_cast<std::size_t>(standing)];
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/Tally.h"
 #include "model/Finding.h"
 #include "rules/PredictedJob.h"
 
@@ -42,21 +43,6 @@ public:
 private:
     Make m_make;
     std::optional<std::invoke_result_t<Make>> m_value;
-};
-
-// Counts values to find the usual one; of two equally common ones, the greater.
-template <class T> class Tally {
-public:
-    void add(const T& value) { ++m_counts[value]; }
-    bool isMixed() const { return m_counts.size() > 1; }
-    const T& usual() const {
-        return std::max_element(m_counts.rbegin(), m_counts.rend(),
-                                [](auto& a, auto& b) { return a.second < b.second; })
-            ->first;
-    }
-
-private:
-    std::map<T, std::size_t> m_counts;
 };
 
 } // namespace weft

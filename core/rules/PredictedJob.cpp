@@ -26,8 +26,8 @@ bool railsAreIpv6Only(const Fabric& fabric) {
     for (const NodeNics& node : std::span(fabric.nodes).first(std::min<std::size_t>(fabric.nodes.size(), 64))) {
         for (const Nic* nic : node.rails()) {
             const auto gids = nic->port ? items(nic->port->gids) : std::span<const Gid>();
-            const auto isRoutableV4 = [](const Gid& gid) { return isRoutable(gid) && gid.value.isV4(); };
-            if (std::ranges::any_of(gids, isRoutable))
+            const auto isRoutableV4 = [](const Gid& gid) { return gid.isRoutable() && gid.value.isV4(); };
+            if (std::ranges::any_of(gids, &Gid::isRoutable))
                 ++portsByFamily[std::ranges::any_of(gids, isRoutableV4) ? 0 : 1];
         }
     }

@@ -296,8 +296,8 @@ ReportStanding standingOf(const ReportContent& content) {
         return {PageMark::Warning, "Not known to be ready: no settings could be given."};
     if (warnings > 0 || measured == PageMark::Warning)
         return {PageMark::Warning, "No errors, but jobs may be slow or fragile."};
-    if (measured == PageMark::Chosen && content.provenNodes == content.survey->cluster.nodes.size())
-        return {PageMark::Chosen, "No faults were found, and nccl-tests passed on every node."};
+    if (measured == PageMark::Good && content.provenNodes == content.survey->cluster.nodes.size())
+        return {PageMark::Good, "No faults were found, and nccl-tests passed on every node."};
     const bool isUnmeasured =
         content.runs.empty() && std::ranges::all_of(content.verified, [&content](const verify::Summary& summary) {
             return summary.nodes.size() <= content.foreignNodes;

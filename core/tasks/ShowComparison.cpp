@@ -40,7 +40,7 @@ SideBySide sideBySide(const std::vector<Difference>& differences, const char* le
     std::set<std::string> nodes;
     for (const Difference& difference : differences)
         nodes.insert(difference.node);
-    comparison.mark = differences.empty() ? Table::Mark::Chosen : Table::Mark::Note;
+    comparison.mark = differences.empty() ? Table::Mark::Good : Table::Mark::Note;
     comparison.summary = differences.empty() ? "No difference in what was seen."
                                              : fmt::format("{} on {}.", counted(comparison.nodes.size(), "difference"),
                                                            counted(nodes.size(), "node"));

@@ -44,7 +44,7 @@ TEST_CASE("the host stands left of the job, and hosts outside the job are no dif
 
 TEST_CASE("a node that did not answer keeps a comparison from being all good") {
     Cluster cluster = test::demo("dgx-roce");
-    CHECK(test::must(compareWithPeers(cluster)).mark == Table::Mark::Chosen);
+    CHECK(test::must(compareWithPeers(cluster)).mark == Table::Mark::Good);
     cluster.unreachable = {{"dgx05", "refused"}};
     CHECK(test::must(compareWithPeers(cluster)).mark == Table::Mark::Unknown);
 }

@@ -27,7 +27,7 @@ CellInspector::CellInspector(Session& session, ClusterCommands& commands, WhatIf
         rare->hide();
     connect(m_copy, &QPushButton::clicked, this, [this] {
         QApplication::clipboard()->setText(m_command);
-        m_session.tell(Mark::Chosen, tr("Copied `%1`").arg(m_command));
+        m_session.tell(Mark::Good, tr("Copied `%1`").arg(m_command));
     });
 }
 

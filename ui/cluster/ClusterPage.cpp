@@ -196,7 +196,7 @@ void ClusterPage::showHeadline() {
     QStringList details{health ? sentence(verdictSummary(*health)) : tr("Checking the rails…"),
                         qs(familySummary(survey->fabric)), domains};
     details.removeAll(QString());
-    m_headline->set(matrix.rails.empty() && mark == Mark::Chosen ? Mark::Note : mark, lead, details.join(u' '));
+    m_headline->set(matrix.rails.empty() && mark == Mark::Good ? Mark::Note : mark, lead, details.join(u' '));
 }
 
 void ClusterPage::applyFilter() {

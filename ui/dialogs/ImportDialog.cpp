@@ -109,7 +109,7 @@ void ImportDialog::present(const Result<Imported>& imported) {
                 {{std::to_string(note.line), prefix + quote(note.what) + ": " + note.detail + node}, mark});
         };
         for (const ImportNote& note : imported->understood)
-            add(note, Mark::Chosen, "");
+            add(note, Mark::Good, "");
         for (const ImportNote& note : imported->skipped)
             add(note, note.damaged ? Mark::Warning : Mark::Unknown, note.damaged ? "" : "skipped ");
         m_outcome->set(Mark::None, tr("Facts of %1").arg(qs(counted(imported->nodes.size(), "node"))),

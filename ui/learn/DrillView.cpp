@@ -114,7 +114,7 @@ void DrillView::goOn() {
     m_go->setFocus();
     m_options->setEnabled(false);
     m_typed->setReadOnly(true);
-    m_outcome->setTone(isRight ? Mark::Chosen : Mark::Error);
+    m_outcome->setTone(isRight ? Mark::Good : Mark::Error);
     m_outcome->setWords(
         (isRight ? tr("Right: %1.") : tr("No. The answer is %1.")).arg(qs(learn::drillAnswerText(m_question.answer))));
     m_reasons->setWords(qs(join(m_question.explanation, "\n")));

@@ -38,7 +38,7 @@ QRectF PictureView::placeOf(const learn::Picture::Box& box) const {
 }
 
 QColor PictureView::colourOf(learn::Tone tone) const {
-    constexpr std::array marks{Mark::None, Mark::Muted, Mark::Note, Mark::Chosen, Mark::Error};
+    constexpr std::array marks{Mark::None, Mark::Muted, Mark::Note, Mark::Good, Mark::Error};
     return ui::colourOf(marks[static_cast<std::size_t>(tone)], palette());
 }
 

@@ -50,7 +50,7 @@ void LabBar::sayGrade() {
                          : !grade.remark.empty()     ? qs(grade.remark)
                          : !grade.objections.empty() ? sentence(grade.objections.front().finding.message)
                                                      : QString();
-    say(grade.passed ? Mark::Chosen : Mark::Warning, (qs(grade.summary) + u' ' + more).trimmed());
+    say(grade.passed ? Mark::Good : Mark::Warning, (qs(grade.summary) + u' ' + more).trimmed());
 }
 
 void LabBar::paintEvent(QPaintEvent* /*event*/) {

@@ -23,7 +23,7 @@ void addObjection(QList<Block>& blocks, const learn::Objection& objection) {
 }
 
 void addGrade(QList<Block>& blocks, const learn::Grade& grade) {
-    blocks.append({Block::Kind::Heading, qs(grade.summary), grade.passed ? Mark::Chosen : Mark::Warning});
+    blocks.append({Block::Kind::Heading, qs(grade.summary), grade.passed ? Mark::Good : Mark::Warning});
     addParagraphs(blocks, grade.remark);
     for (const learn::Objection& objection : grade.objections)
         addObjection(blocks, objection);

@@ -85,7 +85,7 @@ void LabsView::listLabs() {
         table.rows.push_back(
             {{std::to_string(course.numberOf(lab)), lab.title + (record.started && !record.passed ? " (started)" : ""),
               lab.chapter == chapter ? "" : lab.chapter},
-             record.passed ? Mark::Chosen : Mark::None});
+             record.passed ? Mark::Good : Mark::None});
         chapter = lab.chapter;
     }
     m_list->setTable(std::move(table));

@@ -123,7 +123,7 @@ void LearnPage::showHeadline() {
                         tr("Each takes a few minutes, and leads to its labs."));
     else
         m_headline->set(
-            !course.labs.empty() && !learn::nextLab(course, progress) ? Mark::Chosen : Mark::None,
+            !course.labs.empty() && !learn::nextLab(course, progress) ? Mark::Good : Mark::None,
             course.labs.empty() ? tr("Loading the labs…") : qs(learn::courseSummary(course, progress)),
             tr("Each lab is an incident on made-up nodes. Find the cause and mend it; any right fix passes."));
     m_addButton->setVisible(m_views->currentWidget() == m_labs);
@@ -155,7 +155,7 @@ void LearnPage::resetProgress() {
         if (!aside)
             session().complain(aside.error());
         else if (!aside->empty())
-            session().tell(Mark::Chosen, tr("The old progress is kept as %1").arg(qs(*aside)));
+            session().tell(Mark::Good, tr("The old progress is kept as %1").arg(qs(*aside)));
     });
 }
 

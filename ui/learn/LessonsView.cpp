@@ -60,7 +60,7 @@ void LessonsView::listLessons() {
     for (const learn::Lesson& lesson : m_lessons)
         table.rows.push_back(
             {{lesson.title},
-             contains(m_classroom.store().progress().lessonsRead, lesson.id) ? Mark::Chosen : Mark::None});
+             contains(m_classroom.store().progress().lessonsRead, lesson.id) ? Mark::Good : Mark::None});
     m_list->setTable(std::move(table));
     m_list->chooseRow(m_chosen);
 }

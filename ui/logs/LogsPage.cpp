@@ -36,7 +36,7 @@ std::vector<logs::Source> logSourcesOf(const QStringList& paths) {
 Mark markOfDiagnosis(const Diagnosis& diagnosis) {
     if (!diagnosis.logFindings.empty() && diagnosis.logFindings.front().finding.severity != Severity::Note)
         return markOf(diagnosis.logFindings.front().finding.severity);
-    return diagnosis.gaps.empty() ? Mark::Chosen : Mark::Unknown;
+    return diagnosis.gaps.empty() ? Mark::Good : Mark::Unknown;
 }
 
 } // namespace

@@ -30,7 +30,7 @@ FinishStep::FinishStep(Session& session, QAction* savePlan)
                      em() * 4 / 3));
     connect(copy, &QPushButton::clicked, this, [this] {
         QApplication::clipboard()->setText(m_command->words());
-        m_session.tell(Mark::Chosen, tr("Copied the command."));
+        m_session.tell(Mark::Good, tr("Copied the command."));
     });
     connect(m_login, &QLineEdit::textChanged, this, &FinishStep::showRequest);
     connect(m_login, &QLineEdit::returnPressed, this, &FinishStep::askScheduler);
@@ -90,7 +90,7 @@ void FinishStep::askScheduler() {
                      const std::stop_token& stop) { return dryRun(*target, text, login, stop); },
                  [this](const Result<DryRun>& reply) {
                      m_ask->setEnabled(true);
-                     m_reply->setTone(reply && reply->accepted ? Mark::Chosen : Mark::Error);
+                     m_reply->setTone(reply && reply->accepted ? Mark::Good : Mark::Error);
                      m_reply->setWords(!reply ? sentence(reply.error().text())
                                               : (reply->accepted ? tr("Accepted.") : tr("Not accepted.")) + u'\n' +
                                                     qs(trim(reply->output)));

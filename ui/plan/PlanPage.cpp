@@ -36,7 +36,7 @@ PlanPage::PlanPage(Session& session)
                         [this] {
                             withExport(tr("Copy anyway"), [this](const Export& made) {
                                 QApplication::clipboard()->setText(qs(made.text));
-                                this->session().tell(Mark::Chosen, tr("Copied %1").arg(qs(made.fileName)));
+                                this->session().tell(Mark::Good, tr("Copied %1").arg(qs(made.fileName)));
                             });
                         })),
       m_savePlan(makeAction(this, "savePlan", tr("Save &plan…"), {}, [this] { savePlan(); })),

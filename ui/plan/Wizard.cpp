@@ -67,7 +67,7 @@ ChoiceList::Choice choiceOf(const Recommendation& ranked, bool judged) {
     choice.verdict = ranked.fits == Fit::Yes     ? QObject::tr("fits")
                      : ranked.fits == Fit::Maybe ? QObject::tr("may fit")
                                                  : QObject::tr("does not fit");
-    choice.tone = ranked.fits == Fit::Yes ? Mark::Chosen : ranked.fits == Fit::Maybe ? Mark::Warning : Mark::Muted;
+    choice.tone = ranked.fits == Fit::Yes ? Mark::Good : ranked.fits == Fit::Maybe ? Mark::Warning : Mark::Muted;
     return choice;
 }
 

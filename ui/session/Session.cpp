@@ -175,7 +175,7 @@ void Session::noteRun(const QString& folder, bool tuned) {
 
 bool Session::tellSaved(const QString& path, const Result<void>& result) {
     if (result)
-        tell(Mark::Chosen, tr("Saved %1").arg(path));
+        tell(Mark::Good, tr("Saved %1").arg(path));
     else
         complain(result.error());
     return result.has_value();

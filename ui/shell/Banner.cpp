@@ -27,7 +27,7 @@ Banner::Banner() : m_icon(new MarkIcon(em())), m_text(named(new Label, "bannerTe
     hide();
 }
 
-bool Banner::passes(Mark mark) { return mark == Mark::Muted || mark == Mark::Chosen || mark == Mark::Note; }
+bool Banner::passes(Mark mark) { return mark == Mark::Muted || mark == Mark::Good || mark == Mark::Note; }
 
 void Banner::tell(Mark mark, const QString& text, const QList<QAction*>& steps) {
     while (const std::unique_ptr<QLayoutItem> old{m_steps->takeAt(0)}) {
@@ -45,7 +45,7 @@ void Banner::tell(Mark mark, const QString& text, const QList<QAction*>& steps) 
     else
         m_reveal.stop();
     update();
-    if (mark == Mark::Chosen || mark == Mark::Note)
+    if (mark == Mark::Good || mark == Mark::Note)
         m_fade.start(std::chrono::seconds(6));
     else
         m_fade.stop();

@@ -99,7 +99,8 @@ QColor colourOf(Mark mark, const QPalette& palette) {
     const SchemeColours& colours = coloursLike(palette);
     switch (mark) {
     case Mark::None: return colours.text;
-    case Mark::Chosen: return colours.good;
+    case Mark::Chosen:
+    case Mark::Good: return colours.good;
     case Mark::Note: return colours.accent;
     case Mark::Warning: return colours.warning;
     case Mark::Error: return colours.error;

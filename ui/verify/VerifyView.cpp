@@ -52,14 +52,14 @@ VerifyView::VerifyView(Session& session)
     connect(m_measurements, &TableView::rowChosen, this, [this] { m_openLog->setEnabled(!chosenLog().isEmpty()); });
     connect(m_openLog, &QPushButton::clicked, this, [this] { m_session.openLogs({chosenLog()}); });
     connect(m_amend, &QPushButton::clicked, this, [this] {
-        m_session.tell(Mark::Chosen, m_run.summary.experiments.empty()
-                                         ? tr("The plan's Placement step now names the other nodes.")
-                                         : tr("The plan now has the change."));
+        m_session.tell(Mark::Good, m_run.summary.experiments.empty()
+                                       ? tr("The plan's Placement step now names the other nodes.")
+                                       : tr("The plan now has the change."));
         Q_EMIT planAmended(amendedPlan().value());
     });
     connect(m_copy, &QPushButton::clicked, this, [this] {
         QApplication::clipboard()->setText(qs(m_run.summary.excludeList()));
-        m_session.tell(Mark::Chosen, tr("Copied the exclude list."));
+        m_session.tell(Mark::Good, tr("Copied the exclude list."));
     });
     clear();
 }
@@ -173,9 +173,7 @@ void VerifyView::take(VerifyRun run) {
     m_results->setTable(resultTable(m_run.summary));
     const auto& rows = m_results->table().rows;
     const bool tunes = !m_run.summary.experiments.empty();
-    const auto weight = [tunes](const Table::Row& row) {
-        return std::pair(tunes && row.mark == Mark::Chosen, row.mark);
-    };
+    const auto weight = [tunes](const Table::Row& row) { return std::pair(tunes && row.mark == Mark::Good, row.mark); };
     const auto foremost = std::ranges::max_element(rows, {}, weight) - rows.begin();
     if (!rows.empty())
         m_results->chooseRow(chosen >= 0 && chosen < std::ssize(rows) ? chosen : static_cast<int>(foremost));

@@ -21,7 +21,7 @@ QString colouredDiff(const QString& diff, const QPalette& palette) {
             line = line.left(4) + QFileInfo(line.mid(4)).fileName();
         const bool isHeader = line.startsWith(u"@@") || line.startsWith(u"+++ ") || line.startsWith(u"--- ");
         const Mark tone = isHeader                ? Mark::Muted
-                          : line.startsWith(u'+') ? Mark::Chosen
+                          : line.startsWith(u'+') ? Mark::Good
                           : line.startsWith(u'-') ? Mark::Error
                                                   : Mark::None;
         lines.append(inColour(line.toHtmlEscaped().replace(u'\r', QStringLiteral("^M")), colourOf(tone, palette)));

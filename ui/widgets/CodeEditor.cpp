@@ -170,7 +170,7 @@ void CodeEditor::paintGutter() {
             paintIcon(painter, iconNameOf(annotation->mark), {place.x(), place.y(), em(), place.height()},
                       colourOf(annotation->mark, palette()));
         if (m_changedBlocks.contains(block.blockNumber()))
-            painter.fillRect(m_gutter->width() - 4, line.y(), 3, line.height() + 1, colourOf(Mark::Chosen, palette()));
+            painter.fillRect(m_gutter->width() - 4, line.y(), 3, line.height() + 1, colourOf(Mark::Good, palette()));
     });
 }
 
@@ -185,7 +185,7 @@ void CodeEditor::underline() {
     if (!document()->isEmpty())
         shadeLine(textCursor().block(), palette().color(QPalette::AlternateBase));
     for (const int block : m_changedBlocks)
-        shadeLine(document()->findBlockByNumber(block), tint(colourOf(Mark::Chosen, palette()), palette()));
+        shadeLine(document()->findBlockByNumber(block), tint(colourOf(Mark::Good, palette()), palette()));
     for (auto annotation = m_annotations.rbegin(); annotation != m_annotations.rend(); ++annotation) {
         QTextEdit::ExtraSelection& span = selections.emplace_back();
         span.cursor = annotation->span;

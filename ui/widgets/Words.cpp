@@ -34,7 +34,7 @@ Mark markOf(Severity severity) {
 Mark markOf(const Verdict& verdict) {
     if (!verdict.findings.empty() && verdict.findings.front().severity != Severity::Note)
         return markOf(verdict.findings.front().severity);
-    return verdict.unchecked.empty() && verdict.unreachable.empty() ? Mark::Chosen : Mark::Unknown;
+    return verdict.unchecked.empty() && verdict.unreachable.empty() ? Mark::Good : Mark::Unknown;
 }
 
 } // namespace weft::ui

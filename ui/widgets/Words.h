@@ -18,7 +18,7 @@ QString toolTipFor(const QString& text);
 QString sentence(std::string_view message);
 
 Mark markOf(Severity severity);
-// Chosen only when something was checked, nothing was found and nothing was left unchecked.
+// Good only when something was checked, nothing was found and nothing was left unchecked.
 Mark markOf(const Verdict& verdict);
 
 } // namespace weft::ui

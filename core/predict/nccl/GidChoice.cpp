@@ -36,9 +36,9 @@ struct GidWish {
     bool hasFamily(const Gid& gid) const { return gid.value.isV4() == v4; }
     bool inRange(const Gid& gid) const { return !range || range->contains(gid.value); }
     bool hasVersion(const Gid& gid) const { return gid.type && (gid.type == GidType::V2 ? 2 : 1) == version; }
-    bool isMetBy(const Gid& gid) const { return hasFamily(gid) && inRange(gid) && hasVersion(gid) && isGood(gid); }
-    static bool isGood(const Gid& gid) { return !gid.value.isZero() && (gid.value.isV4() || !gid.value.isLinkLocal()); }
-
+    bool isMetBy(const Gid& gid) const {
+        return hasFamily(gid) && inRange(gid) && hasVersion(gid) && gid.isOfAddress();
+    }
     std::string text() const {
         return fmt::format("RoCE v{} {} entry{}", version, v4 ? "IPv4" : "IPv6", range ? " in " + range->text() : "");
     }
@@ -60,12 +60,12 @@ Choice<int> selectGid(const View& view, const Port& port) {
             continue;
         if (!wish.hasFamily(present)) {
             present = candidate;
-        } else if (GidWish::isGood(candidate)) {
+        } else if (candidate.isOfAddress()) {
             if (present.value.isZero() && view.nccl.has(failsOnEmptyGidSlot))
                 return {Outcome::Fails, {}, "NCCL 2.21 to 2.25 fail when they read the type of an empty slot"};
             if (!candidate.type)
                 return {Outcome::Unknown, {}, gidTypesNotSeen};
-            if (wish.hasVersion(candidate) && (present.type != candidate.type || !GidWish::isGood(present)))
+            if (wish.hasVersion(candidate) && (present.type != candidate.type || !present.isOfAddress()))
                 present = candidate;
         }
     }
@@ -121,8 +121,6 @@ Choice<int> chooseGid(const View& view, const Port& port) {
         selected.reason = anyIndexServes;
     return selected;
 }
-
-bool isRoutable(const Gid& gid) { return gid.type == GidType::V2 && !gid.value.isLinkLocal() && !gid.value.isZero(); }
 
 std::string kindOf(const Gid& gid) {
     const char* version = !gid.type ? "RoCE" : gid.type == GidType::V2 ? "RoCE v2" : "RoCE v1";

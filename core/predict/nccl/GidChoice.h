@@ -8,8 +8,6 @@ namespace weft {
 // The index that NCCL reads from this port's table when it connects.
 Choice<int> chooseGid(const View& view, const Port& port);
 
-// RoCE v2 and not link-local, so that it crosses routers.
-bool isRoutable(const Gid& gid);
 // "RoCE v2, IPv4", "RoCE v1, link-local".
 std::string kindOf(const Gid& gid);
 // One line on an entry: why NCCL takes it, or why it does not.

@@ -35,7 +35,7 @@ bool isForeign(const Node& node, const Gid& gid) {
 const Gid* bestGid(const Node& node, const Port& port) {
     const Gid* best = nullptr;
     for (const Gid& gid : items(port.gids))
-        if (isRoutable(gid) && !isForeign(node, gid) && (!best || (gid.value.isV4() && !best->value.isV4())))
+        if (gid.isRoutable() && !isForeign(node, gid) && (!best || (gid.value.isV4() && !best->value.isV4())))
             best = &gid;
     return best;
 }
@@ -184,7 +184,7 @@ struct GidsInUse {
     explicit GidsInUse(const PredictedJob& predicted) {
         forEachRocePort(predicted, [this](const Rank& rank, const PortChoice& choice) {
             if (const Gid* gid = gidInUse(rank, choice)) {
-                anyRoutable |= isRoutable(*gid);
+                anyRoutable |= gid->isRoutable();
                 anyV4 |= gid->value.isV4();
                 kindsByRail[rank.nicOf(*choice.port).rail].insert(kindOf(*gid) + (gid->value.isV4() ? "4" : "6"));
             }
@@ -204,7 +204,7 @@ void checkGidNotRoutable(const PredictedJob& predicted, Reporter& reporter) {
     Lazy inUse([&] { return GidsInUse(predicted); });
     forEachRocePort(predicted, [&](const Rank& rank, const PortChoice& choice) {
         const Gid* gid = gidInUse(rank, choice);
-        if (!gid || isRoutable(*gid) || isForeign(rank.node(), *gid))
+        if (!gid || gid->isRoutable() || isForeign(rank.node(), *gid))
             return;
         if (!gid->type && !gid->value.isLinkLocal())
             return reporter.unchecked(gidTypesNotSeen, &rank);
@@ -240,7 +240,7 @@ void checkGidDiffers(const PredictedJob& predicted, Reporter& reporter) {
         const Gid* gid = gidInUse(rank, choice);
         const bool isKnown = gid && gid->type && forcesGidIndex(rank.view);
         return isKnown ? std::optional(
-                             std::tuple(isRoutable(*gid), gid->value.isV4(), *gid->type, gid->value.isLinkLocal()))
+                             std::tuple(gid->isRoutable(), gid->value.isV4(), *gid->type, gid->value.isLinkLocal()))
                        : std::nullopt;
     };
     Tally<std::tuple<bool, bool, GidType, bool>> kinds;
