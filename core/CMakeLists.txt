@@ -8,6 +8,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(tl-expected REQUIRED)
+find_path(utfcpp utf8.h PATH_SUFFIXES utf8cpp REQUIRED) # its CMake target has had several names
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-cpp)
 
@@ -32,6 +33,7 @@ foreach(folder IN LISTS folders)
 endforeach()
 set_target_properties(weft-core PROPERTIES UNITY_BUILD_MODE GROUP)
 target_include_directories(weft-core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(weft-core SYSTEM PRIVATE ${utfcpp})
 target_compile_definitions(weft-core PUBLIC WEFT_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(weft-core PRIVATE ${WEFT_COMMON_HEADERS} <nlohmann/json.hpp>)
 target_link_libraries(weft-core

@@ -126,7 +126,7 @@ Result<std::string> saveStandard(const Cluster& cluster, const Node& node, const
             return writeFile(path, text);
         })
         .and_then(loadSiteFamilies)
-        .map([&path] { return path; });
+        .map([&path] { return std::string(path); });
 }
 
 } // namespace weft

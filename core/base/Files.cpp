@@ -1,5 +1,7 @@
 #include "base/Files.h"
 
+#include "base/Decode.h"
+
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
@@ -16,6 +18,8 @@ namespace weft {
 namespace {
 
 std::string lastSystemError() { return std::generic_category().message(errno); }
+
+std::string nameOfInput(const std::string& path) { return path == "-" ? "standard input" : path; }
 
 bool writeAll(int descriptor, std::string_view text) {
     while (!text.empty()) {
@@ -47,43 +51,48 @@ Result<void> writeInPlace(const std::string& path, std::string_view text) {
 
 } // namespace
 
-Result<std::string> readFile(const std::string& path, std::size_t limit) {
-    const std::string name = path == "-" ? "standard input" : path;
+Result<Unpacking> readBlocks(const std::string& path, const std::function<bool(std::string_view)>& take) {
+    const auto cannotRead = [&] { return fail("cannot read: " + lastSystemError(), nameOfInput(path)); };
     const int descriptor = path == "-" ? dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return fail("cannot read: " + lastSystemError(), name);
-    const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzdopen(descriptor, "rb"), gzclose);
-    struct stat status = {};
-    if (!file || fstat(descriptor, &status) != 0)
-        return fail("cannot read: " + lastSystemError(), name);
-    if (S_ISDIR(status.st_mode))
-        return fail("is a folder, not a file", name);
-
-    const auto tooLarge = [&] {
-        return fail(fmt::format("is larger than the limit of {} MiB", limit / mebibyte), name);
-    };
-    const auto storedSize = static_cast<std::size_t>(status.st_size);
-    if (storedSize > limit)
-        return tooLarge();
-    constexpr unsigned chunk = 1U << 18U;
-    std::string text;
-    text.reserve(storedSize + 2 * chunk);
+    const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(descriptor < 0 ? nullptr : gzdopen(descriptor, "rb"),
+                                                          gzclose);
+    if (!file)
+        return cannotRead();
+    gzbuffer(file.get(), blockSize / 4);
+    std::string block(blockSize, '\0');
     int code = Z_OK;
-    for (int got = 1; got > 0 && code == Z_OK;) {
-        const std::size_t had = text.size();
-        text.resize(had + chunk);
-        got = gzread(file.get(), text.data() + had, chunk);
+    while (code == Z_OK) {
+        const int got = gzread(file.get(), block.data(), blockSize);
         gzerror(file.get(), &code); // the next read may clear it
-        text.resize(had + static_cast<std::size_t>(std::max(got, 0)));
-        if (text.size() > limit)
-            return tooLarge();
+        if (got <= 0 || !take({block.data(), static_cast<std::size_t>(got)}))
+            break;
     }
     if (code == Z_ERRNO)
-        return fail("cannot read: " + lastSystemError(), name);
-    if (code != Z_OK)
-        return fail(code == Z_BUF_ERROR ? "the gzip data is cut short" : "the gzip data is damaged", name);
+        return errno == EISDIR ? fail("is a folder, not a file", path) : cannotRead();
+    return code == Z_OK ? Unpacking::Sound : code == Z_BUF_ERROR ? Unpacking::CutShort : Unpacking::Damaged;
+}
+
+Result<std::string> readFile(const std::string& path, std::size_t limit) {
+    const std::string name = nameOfInput(path);
+    std::error_code isNoFile;
+    std::size_t size = path == "-" ? 0 : std::filesystem::file_size(path, isNoFile);
+    size = isNoFile ? 0 : size;
+    std::string text;
+    Result<Unpacking> read = Unpacking::Sound;
+    if (size <= limit) {
+        text.reserve(size + blockSize);
+        read = readBlocks(path, [&](std::string_view block) { return text.append(block).size() <= limit; });
+    }
+    if (!read)
+        return fail(read.error());
+    if (std::max(size, text.size()) > limit)
+        return fail(fmt::format("is larger than the limit of {} MiB", limit / mebibyte), name);
+    if (*read != Unpacking::Sound)
+        return fail(*read == Unpacking::CutShort ? "the gzip data is cut short" : "the gzip data is damaged", name);
     return text;
 }
+
+Result<std::string> readText(const std::string& path, std::size_t limit) { return readFile(path, limit).map(decode); }
 
 Result<void> writeFile(const std::string& path, std::string_view text, bool executable) {
     if (path == "-") {

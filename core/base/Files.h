@@ -3,14 +3,25 @@
 #include "base/Error.h"
 
 #include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <string_view>
 
 namespace weft {
 
 constexpr std::size_t mebibyte = std::size_t{1} << 20U;
 
-// Reads a file, or standard input for "-", unpacking gzip. More than `limit` unpacked bytes is an error.
+constexpr unsigned blockSize = mebibyte / 16; // small enough to stay in the CPU's cache
+
+enum class Unpacking : std::uint8_t { Sound, CutShort, Damaged };
+
+// Passes on a file, or standard input for "-", unpacking gzip, for as long as `take` returns true.
+// Every block but the last is of `blockSize`.
+Result<Unpacking> readBlocks(const std::string& path, const std::function<bool(std::string_view)>& take);
+// The same whole, as bytes. More than `limit` unpacked bytes is an error.
 Result<std::string> readFile(const std::string& path, std::size_t limit);
+// The same as UTF-8, however it was saved.
+Result<std::string> readText(const std::string& path, std::size_t limit);
 
 // Replaces the file whole or not at all, keeping its mode and any symlink to it.
 // "-" is standard output, and a name ending in .gz is packed.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <fnmatch.h>
+#include <utf8.h>
 
 #include <numeric>
 
@@ -22,59 +23,12 @@ std::string_view takeDigits(std::string_view& text) {
 
 // The length of the printable character that `text` starts with, or 0.
 std::size_t printableLength(std::string_view text) {
-    const auto byte = [&](std::size_t i) { return i < text.size() ? static_cast<unsigned char>(text[i]) : 0U; };
-    const unsigned lead = byte(0);
-    if (lead < 0x80)
-        return lead >= 0x20 && lead != 0x7f ? 1 : 0;
-    if (lead < 0xc2 || lead > 0xf4)
+    const auto* next = text.begin();
+    if (utf8::find_invalid(next, next + std::min<std::size_t>(text.size(), 4)) == next)
         return 0;
-    const std::size_t length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-    unsigned point = lead & (0xffU >> (length + 1));
-    for (std::size_t i = 1; i < length; ++i) {
-        if ((byte(i) & 0xc0U) != 0x80)
-            return 0;
-        point = point << 6U | (byte(i) & 0x3fU);
-    }
-    const unsigned least = length == 2 ? 0xa0 : length == 3 ? 0x800 : 0x10000;
-    const bool breaksLine = point == 0x2028 || point == 0x2029;
-    const bool isSurrogate = point >= 0xd800 && point < 0xe000;
-    return point < least || point > 0x10ffff || breaksLine || isSurrogate ? 0 : length;
-}
-
-std::string fromUtf16(std::string_view bytes, bool littleEndian) {
-    const auto unitAt = [&](std::size_t i) -> unsigned {
-        const unsigned a = static_cast<unsigned char>(bytes[i]);
-        const unsigned b = static_cast<unsigned char>(bytes[i + 1]);
-        return littleEndian ? b << 8U | a : a << 8U | b;
-    };
-    std::string text;
-    for (std::size_t i = 0; i + 1 < bytes.size(); i += 2) {
-        unsigned point = unitAt(i);
-        if (point >= 0xd800 && point < 0xdc00 && i + 3 < bytes.size()) {
-            i += 2;
-            point = 0x10000 + ((point & 0x3ffU) << 10U | (unitAt(i) & 0x3ffU));
-        }
-        const unsigned tail = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
-        text += static_cast<char>(tail == 0 ? point : 0xff80U >> tail | point >> (6 * tail));
-        for (unsigned left = tail; left-- > 0;)
-            text += static_cast<char>(0x80U | (point >> (6 * left) & 0x3fU));
-    }
-    return text;
-}
-
-// The length of the terminal escape sequence that `text` starts with.
-std::size_t escapeLength(std::string_view text) {
-    if (text.starts_with("\x1b]")) {
-        const auto end = text.find_first_of("\a\x1b\n", 2);
-        if (end == std::string_view::npos)
-            return text.size();
-        return end + (text[end] == '\a' ? 1 : text.substr(end).starts_with("\x1b\\") ? 2 : 0);
-    }
-    const bool isControlSequence = text.starts_with("\x1b[");
-    std::size_t end = isControlSequence ? 2 : 1;
-    while (end < text.size() && text[end] >= 0x20 && text[end] < (isControlSequence ? 0x40 : 0x30))
-        ++end;
-    return end < text.size() && text[end] != '\n' ? end + 1 : end;
+    const auto point = utf8::unchecked::next(next);
+    const bool isControl = point < 0x20 || (point >= 0x7f && point < 0xa0) || point == 0x2028 || point == 0x2029;
+    return isControl ? 0 : static_cast<std::size_t>(next - text.begin());
 }
 
 } // namespace
@@ -217,32 +171,6 @@ std::string quotedList(const Names& names, std::size_t most) {
 
 std::string counted(std::size_t count, std::string_view noun) {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-std::string cleanPaste(std::string_view text) {
-    if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
-        return cleanPaste(fromUtf16(text.substr(2), text.front() == '\xff'));
-    std::string result;
-    result.reserve(text.size());
-    while (!text.empty()) {
-        std::size_t length = 1;
-        if (text.front() == '\x1b') {
-            length = escapeLength(text);
-        } else if (text.starts_with("\xef\xbb\xbf")) {
-            length = 3;
-        } else if (text.starts_with("\xc2\xa0")) {
-            length = 2;
-            result += ' ';
-        } else if (text.front() == '\r') {
-            length = std::min(text.find_first_not_of('\r'), text.size());
-            if (!text.substr(length).starts_with('\n') && !result.empty() && result.back() != '\n')
-                result += '\n';
-        } else {
-            result += text.front();
-        }
-        text.remove_prefix(length);
-    }
-    return result;
 }
 
 std::optional<double> leadingDecimal(std::string_view text) {

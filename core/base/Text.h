@@ -44,9 +44,6 @@ std::string quotedList(const Names& names, std::size_t most = 8);
 // "1 node", "2 nodes".
 std::string counted(std::size_t count, std::string_view noun);
 
-// A paste or a saved file as plain UTF-8 lines: no BOM, UTF-16, CR, colour codes or no-break spaces.
-std::string cleanPaste(std::string_view text);
-
 // The whole of `text` as an integer.
 template <class T = int> std::optional<T> parseNumber(std::string_view text, int base = 10) {
     T value{};

@@ -1,8 +1,7 @@
 #include "catalog/Explanations.h"
 
 #include "base/Embedded.h"
-
-#include <yaml-cpp/yaml.h>
+#include "base/YamlFile.h"
 
 #include <algorithm>
 
@@ -10,10 +9,15 @@ namespace weft {
 namespace {
 
 std::vector<VariableText> readVariableTexts() {
+    constexpr const char* path = "resources/catalog/explanations.yaml";
+    const YamlFile yaml(embedded(path).value(), path);
     std::vector<VariableText> texts;
-    for (const auto& entry : YAML::Load(std::string(embedded("resources/catalog/explanations.yaml").value()))) {
-        const auto field = [&](const char* key) { return entry.second[key].as<std::string>(""); };
-        texts.push_back({entry.first.as<std::string>(), field("reader"), field("does"), field("when"), field("traps")});
+    for (const auto& [name, entry] : yaml.entries(yaml.root())) {
+        yaml.allowKeys(entry, {"reader", "does", "when", "traps"});
+        VariableText& text = texts.emplace_back(
+            VariableText{.name = name, .does = yaml.require(entry, "does"), .when = yaml.require(entry, "when")});
+        yaml.read(entry, "reader", text.reader);
+        yaml.read(entry, "traps", text.traps);
     }
     std::ranges::sort(texts, {}, &VariableText::name);
     return texts;

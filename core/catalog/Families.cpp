@@ -252,7 +252,7 @@ Result<FamilySources> siteSources() {
         const std::string id = entry.path().stem();
         if (!contains(Names{".yaml", ".yml"}, entry.path().extension().string()) || !isPlainName(id))
             continue;
-        auto text = readFile(entry.path(), mebibyte);
+        auto text = readText(entry.path(), mebibyte);
         if (!text)
             return fail(text.error());
         if (!sources.try_emplace(id, JobSection{entry.path(), std::move(*text)}).second)

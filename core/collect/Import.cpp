@@ -1,5 +1,6 @@
 #include "collect/Import.h"
 
+#include "base/Decode.h"
 #include "collect/Probe.h"
 #include "import/Readers.h"
 #include "probe/ProbeOutput.h"

@@ -1,3 +1,4 @@
+#include "base/Decode.h"
 #include "base/Files.h"
 #include "base/HostRange.h"
 #include "base/Shell.h"
@@ -25,10 +26,10 @@ std::string hostsOnLine(std::string_view line) {
 } // namespace
 
 Result<Names> readHostfile(const std::string& path) {
-    const auto raw = readFile(path, largestHostfile);
-    if (!raw)
-        return fail(raw.error());
-    const std::string text = cleanPaste(*raw);
+    const auto read = readFile(path, largestHostfile).map(cleanPaste);
+    if (!read)
+        return fail(read.error());
+    const std::string& text = *read;
     if (text.find('\0') != std::string::npos)
         return fail("is binary, not a list of hosts", path);
     Names hosts;

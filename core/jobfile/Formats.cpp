@@ -1,5 +1,6 @@
 #include "jobfile/Formats.h"
 
+#include "base/Decode.h"
 #include "jobfile/EnvLines.h"
 
 namespace weft::jobfile {

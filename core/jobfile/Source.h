@@ -1,10 +1,9 @@
 #pragma once
 
+#include "base/Decode.h"
 #include "model/Job.h"
 
 namespace weft {
-
-constexpr std::string_view byteOrderMark = "\xef\xbb\xbf";
 
 inline bool isRemarkOrBlank(std::string_view line) { return trim(line).empty() || trim(line).starts_with('#'); }
 

@@ -10,18 +10,13 @@ namespace {
 std::optional<Error> whyNotText(const std::string& name, std::string_view text) {
     if (text.size() > largestFile)
         return Error{fmt::format("is larger than the limit of {} MiB", largestFile / mebibyte), name};
-    if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
+    if (!utf16Mark(text).empty())
         return Error{"is saved as UTF-16, which shells and NCCL cannot read; save it as UTF-8", name};
     if (const std::size_t nul = text.find('\0'); nul != std::string_view::npos)
         return Error{"holds a NUL byte, so it is not a text file", name, lineAt(text, nul)};
     if (hasText(trim(text), "\r") && !hasText(text, "\n"))
         return Error{"its lines end in a bare CR, so it reads as one line; save it with LF line ends", name};
     return std::nullopt;
-}
-
-std::size_t colourCodeLength(std::string_view text) {
-    const std::size_t end = text.starts_with("\x1b[") ? text.find_first_not_of("0123456789;", 2) : text.size();
-    return end < text.size() && (text[end] == 'm' || text[end] == 'K') ? end + 1 : 0;
 }
 
 } // namespace
@@ -53,8 +48,8 @@ Traced Sources::traced(FileId file) const {
     Traced result;
     for (std::uint32_t at = text.starts_with(byteOrderMark) ? byteOrderMark.size() : 0; at < text.size(); ++at) {
         const char c = text[at];
-        if (const std::size_t code = c == '\x1b' ? colourCodeLength(std::string_view(text).substr(at)) : 0)
-            at += static_cast<std::uint32_t>(code - 1);
+        if (const auto rest = std::string_view(text).substr(at); rest.starts_with("\x1b["))
+            at += static_cast<std::uint32_t>(escapeLength(rest) - 1);
         else if (c != '\r' || (at + 1 < text.size() && text[at + 1] != '\n'))
             result.push(c, {file, at, at + 1});
     }

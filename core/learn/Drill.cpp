@@ -1,5 +1,6 @@
 #include "learn/Drill.h"
 
+#include "base/Decode.h"
 #include "learn/DrillMakers.h"
 
 #include <fmt/format.h>

@@ -1,5 +1,6 @@
 #include "learn/LabReader.h"
 
+#include "base/Decode.h"
 #include "base/HostRange.h"
 #include "base/Words.h"
 #include "base/YamlFile.h"

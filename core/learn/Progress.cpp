@@ -39,7 +39,7 @@ Result<Json> readProgressDocument(const std::string& path) {
     std::error_code error;
     if (!std::filesystem::exists(path, error) && !error)
         return Json{{"format", progressFormat}, {"version", progressVersion}};
-    const auto text = readFile(path, mebibyte);
+    const auto text = readText(path, mebibyte);
     if (!text)
         return fail(text.error());
     constexpr int deepest = 32; // writing it back recurses

@@ -1,20 +1,13 @@
 #include "logs/LineStream.h"
 
+#include "base/Decode.h"
 #include "base/Files.h"
 #include "base/Text.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-#include <zlib.h>
-
-#include <cerrno>
 #include <limits>
-#include <system_error>
 
 namespace weft::logs {
 namespace {
-
-constexpr std::size_t blockSize = mebibyte / 16; // small enough to stay in the CPU's cache
 
 class LineSplitter {
 public:
@@ -22,9 +15,10 @@ public:
 
     // Every block but the last must have an even size.
     Ending add(std::string_view block) {
-        if (m_isFirst && (block.starts_with("\xff\xfe") || block.starts_with("\xfe\xff")))
-            m_utf16Mark = block.substr(0, 2);
-        else if (m_isFirst && hasText(block.substr(0, 512), std::string_view("\0", 1)) && !hasText(block, "NCCL "))
+        if (m_isFirst)
+            m_utf16Mark = utf16Mark(block);
+        if (m_isFirst && m_utf16Mark.empty() && hasText(block.substr(0, 512), std::string_view("\0", 1)) &&
+            !hasText(block, "NCCL "))
             return Ending::NotText;
         if (m_isFirst && m_onHead)
             m_onHead(block);
@@ -78,33 +72,17 @@ Ending streamText(std::string_view text, LineSplitter& splitter) {
 }
 
 Result<Ending> streamFile(const Source& source, LineSplitter& splitter) {
-    const auto cannotRead = [&] {
-        return fail("cannot read: " + std::generic_category().message(errno), source.title());
-    };
-    const int descriptor = source.name == "-" ? dup(STDIN_FILENO) : ::open(source.name.c_str(), O_RDONLY | O_CLOEXEC);
-    const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(descriptor < 0 ? nullptr : gzdopen(descriptor, "rb"),
-                                                          gzclose);
-    if (!file)
-        return cannotRead();
-    gzbuffer(file.get(), blockSize / 4);
-    std::string block(blockSize, '\0');
-    bool readAny = false;
-    int code = Z_OK;
-    while (code == Z_OK) {
-        const int got = gzread(file.get(), block.data(), blockSize);
-        gzerror(file.get(), &code); // the next read may clear it
-        if (got <= 0)
-            break;
-        readAny = true;
-        if (const Ending ending = splitter.add({block.data(), static_cast<std::size_t>(got)}); ending != Ending::Whole)
-            return ending;
-    }
-    if (code == Z_ERRNO)
-        return cannotRead();
-    if (code != Z_OK && !readAny)
+    std::optional<Ending> ending;
+    const auto read = readBlocks(
+        source.name, [&](std::string_view block) { return (ending = splitter.add(block)) == Ending::Whole; });
+    if (!read)
+        return fail(read.error());
+    if (ending.value_or(Ending::Whole) != Ending::Whole)
+        return *ending;
+    if (*read != Unpacking::Sound && !ending)
         return fail("the gzip data is damaged", source.title());
     splitter.finish();
-    return code == Z_OK ? Ending::Whole : Ending::CutShort;
+    return *read == Unpacking::Sound ? Ending::Whole : Ending::CutShort;
 }
 
 } // namespace

@@ -1,3 +1,4 @@
+#include "base/Decode.h"
 #include "base/Files.h"
 #include "base/Json.h"
 #include "catalog/Catalog.h"

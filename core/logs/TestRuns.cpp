@@ -1,5 +1,7 @@
 #include "logs/TestRuns.h"
 
+#include "base/Decode.h"
+
 #include <fmt/format.h>
 
 #include <cmath>

@@ -1,5 +1,6 @@
 #include "logs/Wrapping.h"
 
+#include "base/Decode.h"
 #include "logs/Scanning.h"
 
 #include <simdjson.h>

@@ -1,3 +1,4 @@
+#include "base/Decode.h"
 #include "catalog/Chips.h"
 #include "probe/NvidiaText.h"
 #include "probe/Pci.h"

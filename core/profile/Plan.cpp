@@ -52,7 +52,7 @@ Result<Plan> readPlan(std::string_view text, const std::string& file) {
 }
 
 Result<Plan> loadPlan(const std::string& path) {
-    auto plan = readFile(path, mebibyte).and_then([&](const std::string& text) { return readPlan(text, path); });
+    auto plan = readText(path, mebibyte).and_then([&](const std::string& text) { return readPlan(text, path); });
     if (plan && hasProfileFile(*plan)) {
         const auto beside = std::filesystem::path(path).parent_path() / plan->profile;
         if (std::error_code ignored; std::filesystem::is_regular_file(beside, ignored))

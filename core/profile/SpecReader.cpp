@@ -419,7 +419,7 @@ std::string userProfileFolder() { return configFolder("profiles"); }
 
 Result<ProfileSource> findProfileSource(const std::string& idOrFile) {
     const auto fromFile = [](const std::string& path) {
-        return readFile(path, mebibyte).map([&](std::string text) { return ProfileSource{std::move(text), path}; });
+        return readText(path, mebibyte).map([&](std::string text) { return ProfileSource{std::move(text), path}; });
     };
     if (namesFile(idOrFile))
         return fromFile(idOrFile);

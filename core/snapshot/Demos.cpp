@@ -2,6 +2,7 @@
 
 #include "base/Embedded.h"
 #include "base/HostRange.h"
+#include "base/YamlFile.h"
 #include "snapshot/DemoNode.h"
 
 #include <fmt/format.h>
@@ -26,7 +27,7 @@ std::optional<YAML::Node> demoBlueprint(std::string_view name) {
     const auto text = embedded(fmt::format("{}{}.yaml", demoFolder, name));
     if (!text)
         return std::nullopt;
-    YAML::Node blueprint = YAML::Load(std::string(*text));
+    YAML::Node blueprint = YamlFile(*text, std::string(name)).root();
     if (name != demoDefaults) {
         const YAML::Node inherited = demoBlueprint(Overrides({blueprint}).text("extends", demoDefaults)).value();
         for (const auto& entry : inherited)

@@ -7,7 +7,7 @@ namespace weft {
 Result<Cluster> loadCluster(const std::string& source) {
     if (source.starts_with(demoPrefix))
         return demoCluster(source.substr(demoPrefix.size()));
-    auto text = readFile(source, largestSnapshot);
+    auto text = readText(source, largestSnapshot);
     if (!text)
         return fail(text.error());
     return readSnapshot(std::move(*text), source == "-" ? "standard input" : source);

@@ -211,8 +211,6 @@ namespace weft {
 
 Result<Cluster> readSnapshot(std::string text, const std::string& file) {
     using namespace snapshot;
-    if (!text.starts_with('{'))
-        text = cleanPaste(text);
     if (trim(text).empty())
         return fail("is empty", file);
     if (!trim(text).starts_with('{'))

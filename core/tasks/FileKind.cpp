@@ -1,5 +1,6 @@
 #include "tasks/FileKind.h"
 
+#include "base/Decode.h"
 #include "collect/Import.h"
 #include "logs/LogReader.h"
 #include "snapshot/Snapshot.h"
@@ -68,7 +69,7 @@ Result<FileKind> kindOfFile(const std::string& path) {
     const bool isLarge = std::filesystem::file_size(path, ignored) > 64 * mebibyte && !ignored;
     if (isLarge || isJobOutput(head))
         return FileKind::Log;
-    return readFile(path, largestSnapshot).map([&path](const std::string& text) {
+    return readText(path, largestSnapshot).map([&path](const std::string& text) {
         const FileKind kind = kindOfNamedText(text, path);
         return kind == FileKind::Job && hasNameOfLog(path) ? FileKind::Log : kind;
     });

@@ -58,11 +58,11 @@ Result<LabFolder> openLabFolder(const std::string& path) {
     if (!isLabFolder(path))
         return fail(fmt::format("{} is not a lab's folder; `weft learn start LAB` makes one", quote(path)));
     const std::string file = inLabFolder(path, labStateName);
-    const auto text = readFile(file, mebibyte);
+    const auto text = readText(file, mebibyte);
     if (!text)
         return fail(text.error());
     try {
-        const Json state = Json::parse(cleanPaste(*text));
+        const Json state = Json::parse(*text);
         if (state.at("format") != labStateFormat || state.at("version") != 1)
             return fail("is not of a format that this Weft reads", file);
         return LabFolder{path, state.at("lab"), state.value("labs", ""), state.at("actions").get<Names>()};

@@ -1,3 +1,4 @@
+#include "base/Decode.h"
 #include "tasks/WhatIf.h"
 
 #include "base/HostRange.h"

@@ -1,5 +1,6 @@
 #include "verify/KubeExecutor.h"
 
+#include "base/Decode.h"
 #include "base/Embedded.h"
 #include "base/Shell.h"
 #include "export/PodTemplate.h"

@@ -1,4 +1,5 @@
 #include "base/Text.h"
+#include "base/Decode.h"
 #include "model/Address.h"
 #include "model/Version.h"
 #include "support/Catch.h"
@@ -17,6 +18,12 @@ TEST_CASE("a paste reads like a clean file") {
     CHECK(cleanPaste("\xef\xbb\xbf\x1b[1;32ma\x1b[0m\xc2\xa0z\r\nb\r\r\n\x1b]0;title\ac\x1b(B\r") == "a z\nb\nc\n");
     CHECK(cleanPaste("\xff\xfe"
                      "a\0\xe9\0\r\0\n\0"sv) == "a\xc3\xa9\n");
+}
+
+TEST_CASE("UTF-16 is decoded in either order, also when it is cut within a pair") {
+    CHECK(decode(std::string("\xfe\xff\xd8\x3d\xde\x00\0!"sv)) == "\xf0\x9f\x98\x80!");
+    CHECK(decode(std::string("\xff\xfe!\0\x3d\xd8"sv)) == "!");
+    CHECK(decode("\xef\xbb\xbf\xc2\xa0\r\n") == "\xc2\xa0\r\n");
 }
 
 TEST_CASE("foreign text cannot steer a terminal") {

@@ -1,4 +1,5 @@
 // A libFuzzer target for each hand-written parser. WEFT_FUZZ_TARGET picks one; see tests/release/fuzz.sh.
+#include "base/Decode.h"
 #include "base/Embedded.h"
 #include "base/HostRange.h"
 #include "collect/Import.h"

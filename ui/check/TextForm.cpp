@@ -1,15 +1,11 @@
 #include "ui/check/TextForm.h"
 
+#include "base/Decode.h"
 #include "ui/widgets/Words.h"
 
 #include <QTextDocument>
 
 namespace weft::ui {
-namespace {
-
-constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
-
-} // namespace
 
 TextForm TextForm::of(std::string_view bytes) { return {bytes.starts_with(byteOrderMark), hasText(bytes, "\r\n")}; }
 
