@@ -78,6 +78,11 @@ constexpr Behaviour readsTuningListsStrictly{{2, 24, 0},
                                              "graph/tuning.cc"};      // for each function, with no fall-back to rings
 constexpr Behaviour allows64Channels{{2, 25, 0}, "include/device.h"}; // up from 32
 
+// UCX, whose sources are below its own src/
+constexpr Behaviour ucxExcludesDevices{{1, 21, 0}, "ucp/core/ucp_context.c"};
+constexpr Behaviour ucxTakesDevicesWithoutPort{{1, 21, 0}, "ucp/core/ucp_context.c"};
+constexpr Behaviour ucxTakesRanges{{1, 22, 0}, "ucp/core/ucp_context.c"};
+
 // The MiB of /dev/shm that each rank's proxy takes (proxy.cc), from each release on.
 constexpr std::pair<Version, int> proxyPoolMib[] = {
     {{0, 0, 0}, 7}, {{2, 23, 0}, 10}, {{2, 24, 0}, 14}, {{2, 25, 0}, 33}};

@@ -2,7 +2,7 @@
 
 #include "fabric/Nics.h"
 #include "model/Choices.h"
-#include "model/View.h"
+#include "predict/ucx/UcxChoices.h"
 
 namespace weft {
 
@@ -10,6 +10,7 @@ struct Rank {
     View view;
     Choices choices;
     const NodeNics* nics = nullptr;
+    UcxChoices ucx;
 
     const Node& node() const { return *view.node; }
     const Nic& nicOf(const Port& port) const { return *nics->find(port); }
