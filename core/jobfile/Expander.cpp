@@ -267,6 +267,7 @@ void Expander::addParameter(Pieces& pieces, const Part& part) {
         add(isKnown ? Traced(std::to_string(size), part.place) : Traced::hole(part.place));
     };
     const bool isDefault = isOneOf(part.operation, ":- - := = :? ? :+ +");
+    m_shell.launches().noteRead(part.name, isOneOf(part.operation, ":- - := ="));
     if (const auto elements = elementsOf(part)) {
         if (part.prefix == '#')
             return count(allKnown(*elements), elements->size());

@@ -159,8 +159,14 @@ Job LaunchLog::jobOf(const Sources& sources, const Launch& launch) const {
                                     std::to_string(placement.nodeCount.value_or(0)), job.launch});
     for (const auto& [kind, field] : m_unread)
         job.syntaxIssues.push_back({.kind = kind, .text = field.chars(), .where = sources.span(field.place())});
-    for (auto& [order, setting] : settings)
+    for (auto& [order, setting] : settings) {
+        const auto read = m_hasDefault.find(setting.name);
+        setting.isDefault = read != m_hasDefault.end() && read->second;
         job.settings.push_back(std::move(setting));
+    }
+    job.programs.assign(m_programs.begin(), m_programs.end());
+    for (const auto& [name, hasDefault] : m_hasDefault)
+        job.variablesUsed.push_back(name);
     for (const FileId file : m_scripts) {
         job.texts[sources[file].name()] = sources[file].text();
         if (auto issue = carriageReturnIn(sources[file]))

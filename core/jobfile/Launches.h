@@ -32,6 +32,8 @@ public:
 
     // Its value went into another variable or a command.
     void noteUse(const Assignment& assignment) { m_used.insert(assignment.namePlace); }
+    void noteRead(const std::string& name, bool hasDefault) { m_hasDefault[name] |= hasDefault; }
+    void noteProgram(std::string_view name) { m_programs.emplace(name); }
     void noteExport(const Assignment& assignment);
     // An option on a line that was meant to continue a command.
     void noteStray(const Assignment& assignment) { m_strays.insert_or_assign(assignment.name, assignment); }
@@ -56,6 +58,8 @@ private:
 
     std::vector<Launch> m_launches; // each is sure to be a job, or has a setting that the others lack
     std::set<Place> m_used;
+    std::map<std::string, bool> m_hasDefault; // for each variable that is read
+    std::set<std::string> m_programs;
     std::map<std::string, Assignment> m_lateExports; // since the last program was started
     std::map<std::string, Assignment> m_strays;
     std::set<FileId> m_scripts;

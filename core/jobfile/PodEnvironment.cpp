@@ -61,6 +61,7 @@ Traced withReferencesExpanded(Interpreter& shell, const Traced& text, Names& und
         at = close == std::string::npos ? chars.size() : close + 1;
         const std::string name =
             close > dollar && close != std::string::npos ? chars.substr(dollar + 2, close - dollar - 2) : "";
+        shell.launches().noteRead(name, false);
         if (shell.state().find(name) || hasText(name, "_SERVICE_")) {
             result.append(shell.valueOf(name, text.extent(dollar, at)).value_or(Traced()));
             continue;

@@ -268,6 +268,7 @@ void startProgram(Interpreter& shell, Arguments words, Start start) {
     shell.print(Traced::hole(words.front().place()));
     shell.state().status = Status::Likely;
     const std::string_view name = baseName(words.front().chars());
+    shell.launches().noteProgram(name);
     if (name == "env")
         return startEnv(shell, words, start);
     if (name == "sudo")

@@ -53,8 +53,9 @@ struct Setting {
     std::string whyNotReached; // "mpirun forwards only the names given with -x"
     NodeFilter nodes;
     Span nameSpan;
-    Span valueSpan;     // with its quotes
-    std::string reason; // from a profile: why it is set, and who says so
+    Span valueSpan;         // with its quotes
+    bool isDefault = false; // the job falls back on it, as in ${NAME:-value}
+    std::string reason;     // from a profile: why it is set, and who says so
     std::string source;
     bool operator==(const Setting&) const = default;
 };
@@ -124,6 +125,8 @@ struct Job {
     Scheduler scheduler = Scheduler::None;
     Launcher launcher = Launcher::None; // the outermost
     Span launch;
+    Names programs;      // that its file starts, without their folders
+    Names variablesUsed; // whose values its file reads
     std::optional<int> nodeCount;
     Names nodes; // when the job names them
     Names excludedNodes;

@@ -2,7 +2,6 @@
 
 #include "fabric/Bootstrap.h"
 #include "fabric/Interfaces.h"
-#include "jobfile/Source.h"
 #include "predict/nccl/Plugin.h"
 
 #include <fmt/format.h>
@@ -14,13 +13,6 @@ Span spanOf(const Setting& setting) { return setting.valueSpan ? setting.valueSp
 Span spanOf(const View& view, std::string_view name) {
     const auto* variable = view.variable(name);
     return variable && variable->origin ? spanOf(*variable->origin) : Span();
-}
-
-bool codeMentions(const Job& job, std::string_view text) {
-    const auto isMention = [&](std::string_view line) { return hasText(line, text) && !isRemarkOrBlank(line); };
-    return std::ranges::any_of(job.texts, [&](const auto& file) {
-        return hasText(file.second, text) && std::ranges::any_of(splitLines(file.second), isMention);
-    });
 }
 
 Fix fixBySetting(const std::string& advice, const std::string& name, const std::string& value) {

@@ -13,8 +13,6 @@ Span spanOf(const Setting& setting);
 
 // The comment that suppresses `rule` at this place, if there is one.
 const Suppression* suppressionAt(const Job& job, std::string_view rule, const Span& where);
-// Whether the job's files hold `text` outside their comment lines.
-bool codeMentions(const Job& job, std::string_view text);
 
 Fix fixBySetting(const std::string& advice, const std::string& name, const std::string& value);
 Fix fixByRemoving(const std::string& name);

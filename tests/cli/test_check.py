@@ -150,3 +150,13 @@ def test_a_job_that_runs_fewer_pods_at_once_than_torchrun_waits_for(tmp_path, co
 @pytest.mark.parametrize("command", [["predict", "demo:roce"], ["export", "env", "--cluster", "demo:roce"]])
 def test_cudas_version_is_not_taken_for_nccls(command):
     assert "is not a version of NCCL" in weft(*command, "--nccl", "12.4", status=2).stderr
+
+
+@pytest.mark.parametrize("line, severity", [
+    ("srun python train.py  # fastest in all_reduce_perf", "error"),
+    ("echo all_reduce_perf; srun python train.py", "error"),
+    ("srun /opt/nccl-tests/all_reduce_perf -g 1", "warning")])
+def test_only_what_a_job_runs_counts_as_its_program(tmp_path, line, severity):
+    (tmp_path / "job.sh").write_text(f"#!/bin/bash\nexport NCCL_ALGO=Tree\n{line}\n")
+    findings = weft_json("check", tmp_path / "job.sh", "--nccl", "2.27", status=None)["findings"]
+    assert [one["severity"] for one in findings if one["rule"] == "algorithm-too-narrow"] == [severity]

@@ -25,8 +25,7 @@ bool isMisspelling(const std::string& name, const std::string& meant) {
 bool isScriptsOwn(const Job& job, const std::string& name) {
     const auto endsIn = [&](const char* suffix) { return name.ends_with(suffix); };
     return std::ranges::any_of(std::array{"_HOME", "_DIR", "_PATH", "_ROOT", "_PREFIX", "_VERSION"}, endsIn) ||
-           codeMentions(job, "$" + name) || codeMentions(job, "${" + name + "}") ||
-           codeMentions(job, "$(" + name + ")");
+           contains(job.variablesUsed, name);
 }
 
 void checkUnknownVariable(const PredictedJob& predicted, Reporter& reporter) {

@@ -36,7 +36,8 @@ Names collectivesLeftWithoutAlgorithm(const PredictedJob& predicted, const Setti
 }
 
 void checkAlgorithmTooNarrow(const PredictedJob& predicted, Reporter& reporter) {
-    const bool onlyAllReduces = codeMentions(predicted.job(), "all_reduce_perf");
+    const bool onlyAllReduces = std::ranges::any_of(
+        predicted.job().programs, [](const std::string& name) { return name.starts_with("all_reduce_perf"); });
     for (const Setting* setting : predicted.settings()) {
         const Names broken = collectivesLeftWithoutAlgorithm(predicted, *setting);
         if (broken.empty())

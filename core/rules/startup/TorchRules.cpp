@@ -13,8 +13,7 @@ void checkRendezvousLoopback(const PredictedJob& predicted, Reporter& reporter) 
     for (const Setting* setting : predicted.settings()) {
         if (setting->name != "MASTER_ADDR" || (setting->value != "localhost" && !setting->value->starts_with("127.")))
             continue;
-        const bool isOnlyDefault = codeMentions(predicted.job(), "${MASTER_ADDR:");
-        if (predicted.job().nodeCount > 1 && !isOnlyDefault)
+        if (predicted.job().nodeCount > 1 && !setting->isDefault)
             reporter.add(
                 {.message = fmt::format("the ranks of several nodes are told to meet at {}", quote(*setting->value)),
                  .where = spanOf(*setting),
