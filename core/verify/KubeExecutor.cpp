@@ -103,9 +103,9 @@ std::optional<std::string> KubeExecutor::logOf(const std::string& job, std::stri
     const auto stem = std::filesystem::path(m_folder) / "jobs" / job;
     std::error_code ignored;
     if (std::filesystem::exists(stem.string() + ".out", ignored)) {
-        const auto text = readFile(stem.string() + ".out", largestJobLog);
+        const auto text = readFile(stem.string() + ".out", largestJobLog).map(cleanPaste);
         if (text)
-            return cleanPaste(*text);
+            return *text;
         m_trouble = text.error();
         return std::nullopt;
     }

@@ -97,12 +97,12 @@ bool keepsRequest(const std::string& folder) {
 
 Result<KeptRequest> loadKeptRequest(const std::string& folder) {
     const std::string file = within(folder, keptRequest);
-    const auto text = readFile(file, mebibyte);
+    const auto text = readText(file, mebibyte);
     const auto plan = loadPlan(within(folder, keptPlan));
     if (!text || !plan)
         return fail(text ? plan.error() : text.error());
     try {
-        const Json json = Json::parse(cleanPaste(*text));
+        const Json json = Json::parse(*text);
         VerifyRequest request{.plan = *plan,
                               .access = {.via = Via::Kubectl},
                               .testsFolder = json.at("nccl_tests"),

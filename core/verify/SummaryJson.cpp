@@ -1,4 +1,3 @@
-#include "base/Decode.h"
 #include "base/Files.h"
 #include "base/Json.h"
 #include "model/Cluster.h"
@@ -138,10 +137,9 @@ std::string summaryJson(const Summary& summary) {
 }
 
 Result<Summary> readSummary(std::string_view text, const std::string& file) {
-    const std::string clean = cleanPaste(text);
     std::string key = "version";
     try {
-        const Json json = Json::parse(clean);
+        const Json json = Json::parse(text);
         if (!json.is_object() || json.value("format", Json()) != summaryFormat)
             return fail("is not the summary of a run of `weft verify` or `weft tune`", file);
         if (const int version = json.at("version").get<int>(); version > summaryVersion)
@@ -150,7 +148,7 @@ Result<Summary> readSummary(std::string_view text, const std::string& file) {
         valueFromJson(json, summary, key);
         return summary;
     } catch (const Json::parse_error& error) {
-        return fail("is not valid JSON, or is cut short", file, lineAt(clean, std::min(error.byte, clean.size())));
+        return fail("is not valid JSON, or is cut short", file, lineAt(text, std::min(error.byte, text.size())));
     } catch (const std::exception&) {
         return fail(fmt::format("{} is missing, or has a value of the wrong kind", quote(key)), file);
     }
@@ -160,7 +158,7 @@ Result<Summary> loadSummary(const std::string& path) {
     std::error_code ignored;
     const std::string file =
         std::filesystem::is_directory(path, ignored) ? (std::filesystem::path(path) / summaryFileName).string() : path;
-    return readFile(file, largestSummary).and_then([&](const std::string& text) { return readSummary(text, file); });
+    return readText(file, largestSummary).and_then([&](const std::string& text) { return readSummary(text, file); });
 }
 
 } // namespace weft::verify
