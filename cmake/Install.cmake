@@ -22,7 +22,7 @@ function(weft_install_program program)
     install(FILES ${WEFT_PACKAGING}/completion/${program}.zsh RENAME _${program}
         DESTINATION ${WEFT_ZSH_DIR} COMPONENT ${program})
     if(program STREQUAL weft)
-        install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC COMPONENT weft)
+        install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md TYPE DOC COMPONENT weft)
         install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC COMPONENT weft PATTERN *.sh EXCLUDE)
     endif()
 endfunction()
