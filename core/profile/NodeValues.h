@@ -1,8 +1,9 @@
 #pragma once
 
 #include "base/Words.h"
+#include "fabric/RailAddresses.h"
+#include "profile/Facts.h"
 #include "profile/ProfileSpec.h"
-#include "profile/RailAddresses.h"
 
 namespace weft {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fabric/RailMatrix.h"
+#include "assess/RailMatrix.h"
 #include "report/Table.h"
 
 #include <nlohmann/json_fwd.hpp>

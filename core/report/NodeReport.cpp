@@ -1,11 +1,11 @@
 #include "report/NodeReport.h"
 
+#include "assess/Picks.h"
+#include "assess/RailMatrix.h"
 #include "base/Json.h"
 #include "catalog/Families.h"
-#include "fabric/RailMatrix.h"
 #include "predict/nccl/GidChoice.h"
 #include "predict/nccl/Predict.h"
-#include "report/NodePicks.h"
 #include "report/NvlinkReport.h"
 #include "report/TopologyFolding.h"
 #include "snapshot/Snapshot.h"

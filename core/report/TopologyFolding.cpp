@@ -1,7 +1,7 @@
 #include "report/TopologyFolding.h"
 
+#include "assess/RailMatrix.h"
 #include "catalog/Families.h"
-#include "fabric/RailMatrix.h"
 
 namespace weft {
 namespace {

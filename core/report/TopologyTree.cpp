@@ -1,8 +1,8 @@
 #include "report/TopologyTree.h"
 
+#include "assess/RailMatrix.h"
 #include "base/HostRange.h"
 #include "fabric/NvlinkDomains.h"
-#include "fabric/RailMatrix.h"
 #include "report/TopologyFolding.h"
 
 #include <fmt/format.h>

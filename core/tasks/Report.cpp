@@ -3,11 +3,11 @@
 #include "base/Files.h"
 #include "catalog/Catalog.h"
 #include "catalog/Explanations.h"
+#include "report/ReportContent.h"
 #include "rules/Diagnose.h"
 #include "snapshot/Redactor.h"
 #include "tasks/Check.h"
 #include "tasks/Export.h"
-#include "tasks/ReportContent.h"
 #include "verify/TestedSettings.h"
 
 #include <filesystem>

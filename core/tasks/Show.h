@@ -1,8 +1,8 @@
 #pragma once
 
+#include "assess/RailMatrix.h"
 #include "base/Error.h"
 #include "fabric/NvlinkDomains.h"
-#include "fabric/RailMatrix.h"
 #include "model/Finding.h"
 #include "report/NodeReport.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "report/ChoiceGroups.h"
 #include "tasks/Check.h"
-#include "tasks/ShowChoices.h"
 #include "ui/check/TextForm.h"
 #include "ui/session/Page.h"
 #include "ui/widgets/Article.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tasks/ShowComparison.h"
+#include "report/Comparison.h"
 #include "ui/session/Session.h"
 
 #include <QDialog>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tasks/ShowComparison.h"
+#include "report/Comparison.h"
 #include "ui/node/GpuPairView.h"
 #include "ui/node/TopologyView.h"
 #include "ui/session/Page.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tasks/WhatIf.h"
+#include "assess/WhatIf.h"
 #include "ui/session/Page.h"
 
 #include <QWidget>

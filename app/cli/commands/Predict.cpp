@@ -1,3 +1,4 @@
+#include "assess/WhatIf.h"
 #include "base/HostRange.h"
 #include "base/Json.h"
 #include "cli/Command.h"
@@ -6,7 +7,6 @@
 #include "snapshot/Snapshot.h"
 #include "tasks/Check.h"
 #include "tasks/Export.h"
-#include "tasks/WhatIf.h"
 
 #include <fmt/format.h>
 

@@ -1,5 +1,5 @@
+#include "report/ReportContent.h"
 #include "snapshot/Redactor.h"
-#include "tasks/ReportContent.h"
 
 namespace weft {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "profile/Facts.h"
+#include "fabric/Nics.h"
 
 namespace weft {
 
@@ -9,7 +9,7 @@ enum class Addressing : std::uint8_t { Routable, SelfAssigned, LinkLocal };
 std::span<const std::string_view> spellings(Addressing);
 
 // The best that most nodes have. Unknown when no rail's address was seen.
-std::optional<Addressing> usualAddressing(const NodeList& nodes);
+std::optional<Addressing> usualAddressing(const std::vector<const NodeNics*>& nodes);
 
 // Whether a job on such a fabric can use this entry.
 bool isFabricGid(const Node& node, const Gid& gid, Addressing addressing, bool ipv6);

@@ -1,6 +1,6 @@
-#include "base/Decode.h"
-#include "tasks/WhatIf.h"
+#include "assess/WhatIf.h"
 
+#include "base/Decode.h"
 #include "base/HostRange.h"
 #include "base/Shell.h"
 #include "base/Words.h"

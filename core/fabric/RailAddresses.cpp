@@ -1,4 +1,4 @@
-#include "profile/RailAddresses.h"
+#include "fabric/RailAddresses.h"
 
 namespace weft {
 namespace {
@@ -47,7 +47,7 @@ std::span<const std::string_view> spellings(Addressing) {
     return names;
 }
 
-std::optional<Addressing> usualAddressing(const NodeList& nodes) {
+std::optional<Addressing> usualAddressing(const std::vector<const NodeNics*>& nodes) {
     std::array<std::size_t, 3> counts{};
     for (const NodeNics* node : nodes)
         if (const auto best = bestAddressing(*node))

@@ -1,4 +1,4 @@
-#include "tasks/WhatIf.h"
+#include "assess/WhatIf.h"
 
 #include "resolve/Resolver.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "assess/Picks.h"
 #include "predict/nccl/Prediction.h"
-#include "report/NodePicks.h"
 #include "tasks/Show.h"
 
 // What NCCL would choose if a variable, its version or a port were otherwise. Job and snapshot stay as they are.

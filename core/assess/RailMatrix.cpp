@@ -1,4 +1,4 @@
-#include "fabric/RailMatrix.h"
+#include "assess/RailMatrix.h"
 
 #include "base/HostRange.h"
 #include "base/Tally.h"

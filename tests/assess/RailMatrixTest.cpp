@@ -1,4 +1,4 @@
-#include "fabric/RailMatrix.h"
+#include "assess/RailMatrix.h"
 #include "snapshot/Demos.h"
 #include "support/Catch.h"
 #include "support/Fixtures.h"

@@ -1,4 +1,4 @@
-#include "tasks/ShowComparison.h"
+#include "report/Comparison.h"
 #include "support/Catch.h"
 #include "support/Fixtures.h"
 

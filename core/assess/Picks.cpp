@@ -1,10 +1,10 @@
-#include "report/NodePicks.h"
+#include "assess/Picks.h"
 
 #include "base/HostRange.h"
+#include "fabric/RailAddresses.h"
 #include "predict/nccl/GidChoice.h"
 #include "predict/nccl/GpuPaths.h"
 #include "predict/nccl/PeerPaths.h"
-#include "profile/RailAddresses.h"
 #include "report/NvlinkReport.h"
 
 #include <fmt/format.h>

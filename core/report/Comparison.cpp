@@ -1,4 +1,4 @@
-#include "tasks/ShowComparison.h"
+#include "report/Comparison.h"
 
 #include "tasks/Diff.h"
 #include "tasks/Show.h"

@@ -1,4 +1,4 @@
-#include "tasks/ShowChoices.h"
+#include "report/ChoiceGroups.h"
 
 #include <fmt/format.h>
 

@@ -3,9 +3,9 @@
 #include "report/ClusterReport.h"
 #include "report/Html.h"
 #include "report/NvlinkReport.h"
+#include "report/ReportContent.h"
 #include "report/VerdictText.h"
 #include "report/VerifyText.h"
-#include "tasks/ReportContent.h"
 
 #include <fmt/format.h>
 
