@@ -90,7 +90,7 @@ void openWhatWasAsked(MainWindow& window, const QCommandLineParser& parser) {
         const std::string name = parser.value(qs("node")).toStdString();
         if (name.empty())
             return;
-        if (const auto node = findNode(*session.survey(), name))
+        if (const auto node = findNode(*session.assessment(), name))
             session.select((*node)->node->name);
         else
             session.complain(node.error());

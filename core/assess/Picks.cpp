@@ -2,10 +2,7 @@
 
 #include "base/HostRange.h"
 #include "fabric/RailAddresses.h"
-#include "predict/nccl/GidChoice.h"
 #include "predict/nccl/GpuPaths.h"
-#include "predict/nccl/PeerPaths.h"
-#include "report/NvlinkReport.h"
 
 #include <fmt/format.h>
 
@@ -14,12 +11,12 @@ namespace {
 
 using PickKind = Pick::Kind;
 
-Pick nicPick(const Nic& nic, std::string value, Table::Mark mark, std::string reason, std::string detail = {}) {
-    return {PickKind::Nic, nic.label, std::move(value), std::move(detail), mark, std::move(reason)};
+Pick nicPick(const Nic& nic, std::string value, Level level, std::string reason, std::string detail = {}) {
+    return {PickKind::Nic, nic.label, std::move(value), std::move(detail), level, {std::move(reason)}};
 }
 
 Pick pickOfUsedNic(const NodeNics& node, const View& view, const Choice<int>& choice, const Nic& nic) {
-    using enum Table::Mark;
+    using enum Level;
     if (choice.fails())
         return nicPick(nic, "fails", Error, "fails: " + choice.reason);
     const int* index = choice.chosen();
@@ -34,14 +31,16 @@ Pick pickOfUsedNic(const NodeNics& node, const View& view, const Choice<int>& ch
     }
     if (nic.role != Role::Compute)
         return nicPick(nic, value, Warning, use + ", though it is no rail", "no rail");
-    return nicPick(nic, value, index ? Chosen : Unknown, use);
+    Pick pick = nicPick(nic, value, index ? Good : Unchecked, use);
+    pick.use = Pick::Use::Taken;
+    return pick;
 }
 
 Pick pickOfText(PickKind kind, std::string what, const Choice<std::string>& choice) {
     if (choice.chosen())
-        return {kind, std::move(what), printable(choice.value), {}, Table::Mark::None, choice.reason};
-    const Table::Mark mark = choice.fails() ? Table::Mark::Error : Table::Mark::Unknown;
-    return {kind, std::move(what), choice.fails() ? "fails" : "unknown", {}, mark, choice.reason};
+        return {kind, std::move(what), printable(choice.value), {}, Level::Good, {choice.reason}};
+    const Level level = choice.fails() ? Level::Error : Level::Unchecked;
+    return {kind, std::move(what), choice.fails() ? "fails" : "unknown", {}, level, {choice.reason}};
 }
 
 Pick pickOfNetwork(const NodeNics& node, const Choices& choices) {
@@ -50,7 +49,7 @@ Pick pickOfNetwork(const NodeNics& node, const Choices& choices) {
         pick.value = "RDMA";
     if (pick.value == "Socket") {
         pick.value = "TCP";
-        pick.mark = node.rails().empty() ? Table::Mark::None : Table::Mark::Error;
+        pick.level = node.rails().empty() ? Level::Good : Level::Error;
     }
     return pick;
 }
@@ -61,28 +60,23 @@ Pick pickOfGpu(const Choices& choices, const GpuPaths& paths, std::size_t gpu) {
         const bool hasNone = paths.outcome == Outcome::Fails || choices.network.fails() ||
                              (choices.network.chosen() && choices.network.value == "Socket");
         pick.value = hasNone ? "no RDMA" : "unknown";
-        pick.reason = paths.reason;
+        pick.reasons = {paths.reason};
         return pick;
     }
     const GpuRoutes& routes = paths.gpus[gpu];
     if (routes.localNics.empty())
-        return {PickKind::Gpu, pick.what, "no NIC", {}, Table::Mark::Warning, routes.reason};
+        return {PickKind::Gpu, pick.what, "no NIC", {}, Level::Warning, {routes.reason}};
     for (const std::size_t nic : routes.localNics)
         pick.nics.push_back(paths.nics[nic].name);
     const NicPath& path = routes.paths[routes.localNics.front()];
     const bool areMany = pick.nics.size() > 2;
     pick.value = areMany ? counted(pick.nics.size(), "NIC") : printable(join(pick.nics, ", "));
     pick.detail = fmt::format("{}, {}", nameOf(path.type), path.gdrSend ? "GDR" : path.gdrRecv ? "GDR in" : "no GDR");
-    pick.mark = path.gdrRecv || !gpuModelOf(*routes.gpu).hasGpuDirect ? Table::Mark::None : Table::Mark::Warning;
-    pick.reason = (areMany ? "any of " + printable(foldHosts(pick.nics)) + "; " : "") + path.reason;
+    pick.level = path.gdrRecv || !gpuModelOf(*routes.gpu).hasGpuDirect ? Level::Good : Level::Warning;
+    if (areMany)
+        pick.reasons = {"any of " + printable(foldHosts(pick.nics))};
+    pick.reasons.push_back(path.reason);
     return pick;
-}
-
-bool isPickOf(const Pick& pick, const TopologyItem& item) {
-    if (pick.kind == PickKind::NodeLink)
-        return item.kind == TopologyItem::Kind::NvlinkSwitches;
-    return pick.kind == PickKind::Gpu ? item.gpu >= 0 && pick.what == item.title
-                                      : pick.kind == PickKind::Nic && contains(item.nics, pick.what);
 }
 
 } // namespace
@@ -95,12 +89,12 @@ bool isPoorGid(const NodeNics& node, const Gid& gid) {
 }
 
 Pick pickOfNic(const NodeNics& node, const View& view, const Choices& choices, const Nic& nic) {
-    using enum Table::Mark;
+    using enum Level;
     if (const auto used = std::ranges::find(choices.ports, nic.port, &PortChoice::port); used != choices.ports.end())
         return pickOfUsedNic(node, view, used->gidIndex, nic);
     const bool isDown = nic.isUp() == false;
-    const auto unused = [&](const char* value, Table::Mark mark, std::string reason) {
-        return nicPick(nic, isDown ? "down" : value, isDown && nic.role == Role::Compute ? Error : mark,
+    const auto unused = [&](const char* value, std::string reason) {
+        return nicPick(nic, isDown ? "down" : value, isDown && nic.role == Role::Compute ? Error : Good,
                        std::move(reason));
     };
     const auto skipped = std::ranges::find(choices.skipped, nic.port, &SkippedPort::port);
@@ -109,11 +103,13 @@ Pick pickOfNic(const NodeNics& node, const View& view, const Choices& choices, c
     if (skipped != choices.skipped.end() && !(byPlugin && skipped->why == Skip::NotVerbsLink)) {
         constexpr std::array reasons{"it cannot be opened", "it is not active", "it is neither InfiniBand nor Ethernet",
                                      "not in NCCL_IB_HCA", "past NCCL's limit on ports"};
-        return unused("unused", Muted, fmt::format("skipped: {}", reasons[static_cast<std::size_t>(skipped->why)]));
+        Pick pick = unused("unused", fmt::format("skipped: {}", reasons[static_cast<std::size_t>(skipped->why)]));
+        pick.use = Pick::Use::Skipped;
+        return pick;
     }
     if (byPlugin)
-        return unused("plugin", None, isDown ? "left to the plugin, but it is down" : "left to the plugin");
-    return network || choices.network.fails() ? unused("unused", None, "not used") : unused("unknown", None, "unknown");
+        return unused("plugin", isDown ? "left to the plugin, but it is down" : "left to the plugin");
+    return network || choices.network.fails() ? unused("unused", "not used") : unused("unknown", "unknown");
 }
 
 Pick pickOfGpuPairs(const View& view) {
@@ -122,37 +118,70 @@ Pick pickOfGpuPairs(const View& view) {
     Names reasons;
     for (const PeerPath& path : paths) {
         ++counts[path.transport];
-        if (!contains(reasons, path.reason))
-            reasons.push_back(path.reason);
+        for (const std::string& clause : path.reasons)
+            if (!contains(reasons, clause))
+                reasons.push_back(clause);
     }
     Names parts;
     for (const auto& [transport, pairs] : counts)
         parts.push_back(fmt::format("{} for {}", nameOf(transport), counted(pairs, "pair")));
-    return {PickKind::GpuPairs, "GPU to GPU", join(parts, ", "), {}, Table::Mark::None, join(reasons, "; ")};
+    return {PickKind::GpuPairs, "GPU to GPU", join(parts, ", "), {}, Level::Good, reasons};
+}
+
+Pick pickOfLink(const Choice<NodeLink>& link, bool shouldBeNvlink) {
+    Pick pick{PickKind::NodeLink, "within its NVLink domain", std::string(wordFor(link)), {}, Level::Good,
+              {link.reason}};
+    if (!link.chosen())
+        pick.level = link.fails() ? Level::Error : Level::Unchecked;
+    else if (link.value == NodeLink::NvLink)
+        pick.use = Pick::Use::Taken;
+    else if (shouldBeNvlink)
+        pick.level = Level::Warning;
+    return pick;
 }
 
 Pick pickOfNvlink(const NvlinkUse& use) {
-    return {PickKind::NodeLink,
-            "within its NVLink domain",
-            use.matters() ? std::string(wordFor(use.link)) : "",
-            {},
-            markOf(use),
-            use.link.reason};
+    const Pick pick = pickOfLink(use.link, true);
+    return use.matters() ? pick : Pick{.kind = pick.kind, .what = pick.what, .reasons = pick.reasons};
 }
 
 std::vector<Pick> picksOf(const NodeNics& node, const View& view, const Choices& choices, const GpuPaths& paths) {
     const bool stops = paths.outcome == Outcome::Fails && !choices.network.fails();
     std::vector picks{pickOfNetwork(node, choices), pickOfText(PickKind::Bootstrap, "bootstrap", choices.bootstrap),
                       Pick{PickKind::StartUp, "NIC fusion", stops ? "fails" : "no fault", "",
-                           stops ? Table::Mark::Error : Table::Mark::None, stops ? paths.reason : ""}};
+                           stops ? Level::Error : Level::Good, stops ? Names{paths.reason} : Names()}};
     for (const Nic& nic : node.nics) {
         Pick& pick = picks.emplace_back(pickOfNic(node, view, choices, nic));
         if (pick.value == "unused" && nic.role == Role::Compute)
-            pick.mark = Table::Mark::Warning;
+            pick.level = Level::Warning;
     }
     for (std::size_t gpu = 0; gpu < items(node.node->gpus).size(); ++gpu)
         picks.push_back(pickOfGpu(choices, paths, gpu));
     return picks;
+}
+
+Level levelOf(const PeerPath& path) {
+    return !path.hazards.empty()                      ? Level::Warning
+           : path.transport == PeerTransport::Unknown ? Level::Unchecked
+                                                      : Level::Good;
+}
+
+bool worksAlone(const NodeNics& node, const View& view, const Choices& choices) {
+    return choices.network.chosen() && choices.network.value == "Socket" && node.rails().empty() &&
+           items(node.node->gpus).size() > 1 && view.job->nodeCount.value_or(1) == 1;
+}
+
+Level levelOfChoices(const NodeNics& node, const View& view, const Choices& choices) {
+    if (choices.bootstrap.fails() || predictGpuPaths(view, choices).outcome == Outcome::Fails)
+        return Level::Error;
+    Level level =
+        std::max(pickOfNetwork(node, choices).level, pickOfNvlink(predictNvlinkUse(view, membershipOf(node))).level);
+    for (const Nic& nic : node.nics)
+        level = std::max(level, pickOfNic(node, view, choices, nic).level);
+    if (worksAlone(node, view, choices))
+        for (const PeerPath& path : predictPeerPaths(view))
+            level = std::max(level, levelOf(path));
+    return level;
 }
 
 std::vector<PickChange> changesBetween(const std::vector<Pick>& before, const std::vector<Pick>& after) {
@@ -161,57 +190,6 @@ std::vector<PickChange> changesBetween(const std::vector<Pick>& before, const st
         if (!after[i].readsLike(before[i]))
             changes.push_back({before[i], after[i]});
     return changes;
-}
-
-Table pickChangeTable(const std::vector<PickChange>& changes) {
-    Table table{.columns = {{"What"}, {"Now"}, {"Would be"}, {"Why"}}};
-    std::map<Names, std::size_t> rowOf;
-    std::vector<Names> subjects;
-    for (const auto& [before, after] : changes) {
-        // GPUs that end alike share a row, though each had a NIC of its own.
-        const Names likeness{after.kind == PickKind::Gpu ? "" : before.text(), after.text(), after.reason};
-        const auto [found, isNew] = rowOf.try_emplace(likeness, subjects.size());
-        if (isNew) {
-            table.rows.push_back(
-                {{"", before.text(), after.text(), printable(after.reason)}, std::max(after.mark, Table::Mark::Note)});
-            subjects.emplace_back();
-        }
-        Names& cells = table.rows[found->second].cells;
-        subjects[found->second].push_back(after.what);
-        cells[0] = printable(foldHosts(subjects[found->second]));
-        if (cells[1] != before.text())
-            cells[1] = "various";
-    }
-    return table;
-}
-
-void showPicks(std::vector<TopologyItem>& tree, const std::vector<Pick>& picks,
-               const std::vector<PickChange>& changes) {
-    for (TopologyItem& item : tree) {
-        showPicks(item.children, picks, changes);
-        const auto isOwn = [&item](const Pick& pick) { return isPickOf(pick, item); };
-        const auto own = std::ranges::find_if(picks, isOwn);
-        if (own == picks.end())
-            continue;
-        const auto change = std::ranges::find_if(changes, isOwn, &PickChange::after);
-        const Pick& pick = change == changes.end() ? *own : change->after;
-        if (item.isOutlet()) {
-            if (change != changes.end()) {
-                item.details = {fmt::format("{}, was {}", pick.value, change->before.value)};
-                item.change = std::max(pick.mark, Table::Mark::Note);
-            }
-            continue;
-        }
-        item.details = {pick.value};
-        if (!pick.detail.empty())
-            item.details.push_back(pick.detail);
-        if (change == changes.end())
-            continue;
-        const Pick& before = change->before;
-        item.details.push_back("was " +
-                               (pick.value == before.value && !before.detail.empty() ? before.detail : before.value));
-        item.change = std::max(pick.mark, Table::Mark::Note);
-    }
 }
 
 } // namespace weft

@@ -1,24 +1,26 @@
 #pragma once
 
+#include "assess/Status.h"
 #include "model/Choices.h"
-#include "model/View.h"
-#include "report/TopologyTree.h"
+#include "predict/nccl/NodeLinks.h"
+#include "predict/nccl/PeerPaths.h"
 
 namespace weft {
 
 struct GpuPaths;
-struct NvlinkUse;
 
 // One of NCCL's choices on a node, in few enough words for a cell.
 struct Pick {
     enum class Kind : std::uint8_t { Network, Bootstrap, StartUp, Nic, Gpu, GpuPairs, NodeLink };
+    enum class Use : std::uint8_t { None, Skipped, Taken };
 
     Kind kind = Kind::Network;
     std::string what;   // "network", a NIC's label, "GPU 2"
     std::string value;  // "RDMA", "GID 3", "mlx5_4"
     std::string detail; // "not routable", "PIX, GDR"
-    Table::Mark mark = Table::Mark::None;
-    std::string reason;
+    Level level = Level::Good;
+    Names reasons;
+    Use use = Use::None;
     Names nics; // of a GPU
 
     std::string text() const { return detail.empty() ? value : value + " (" + detail + ")"; }
@@ -37,14 +39,17 @@ bool isPoorGid(const NodeNics& node, const Gid& gid);
 // What NCCL does with one NIC. Its reason is a whole phrase, such as "used, with GID 3".
 Pick pickOfNic(const NodeNics& node, const View& view, const Choices& choices, const Nic& nic);
 Pick pickOfGpuPairs(const View& view);
+Pick pickOfLink(const Choice<NodeLink>& link, bool shouldBeNvlink);
 Pick pickOfNvlink(const NvlinkUse& use);
-// All but the last two. Whatever the choices, one node gives the same list of `what`.
+// All but the GPU pairs and NVLink. Whatever the choices, one node gives the same list of `what`.
 std::vector<Pick> picksOf(const NodeNics& node, const View& view, const Choices& choices, const GpuPaths& paths);
 
+Level levelOf(const PeerPath& path);
+// Often a server by itself, where only the paths between its GPUs matter.
+bool worksAlone(const NodeNics& node, const View& view, const Choices& choices);
+// How the node fares under the view's settings, apart from its status.
+Level levelOfChoices(const NodeNics& node, const View& view, const Choices& choices);
+
 std::vector<PickChange> changesBetween(const std::vector<Pick>& before, const std::vector<Pick>& after);
-// Alike changes share a row.
-Table pickChangeTable(const std::vector<PickChange>& changes);
-// Writes each device's pick on its box, and marks those that changed.
-void showPicks(std::vector<TopologyItem>& tree, const std::vector<Pick>& picks, const std::vector<PickChange>& changes);
 
 } // namespace weft

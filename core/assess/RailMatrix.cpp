@@ -80,8 +80,8 @@ std::vector<RailRow> foldAlikeNodes(const Fabric& fabric) {
     std::unordered_map<std::string, std::size_t> rowOf;
     const bool areAddressed = anyRailHasAddress(fabric);
     for (const NodeNics& node : fabric.nodes) {
-        RailRow row;
-        std::string key = fabric.rails.empty() && !node.node->hcas ? "not seen" : "";
+        RailRow row{.worst = fabric.rails.empty() && !node.node->hcas ? Standing::Unknown : Standing::Usual};
+        std::string key(nameOf(row.worst));
         for (std::size_t rail = 0; rail < fabric.rails.size(); ++rail)
             for (const Reading& reading : row.cells.emplace_back(readCell(node, rail, areAddressed)).readings)
                 key.append(reading.text).push_back('\n');
@@ -125,7 +125,8 @@ void addUnreachableRows(std::vector<RailRow>& rows, const Cluster& cluster) {
     for (const UnreachableNode& node : cluster.unreachable) {
         const auto [found, isNew] = rowOf.try_emplace(node.reason, rows.size());
         if (isNew)
-            rows.push_back({.unreachable = printable(node.reason), .worst = Standing::Unknown});
+            rows.push_back(
+                {.unreachable = printable(node.reason), .level = Level::NoAnswer, .worst = Standing::Unknown});
         rows[found->second].nodes.push_back(node.name);
     }
 }
@@ -161,7 +162,8 @@ std::vector<RackRows> splitByRack(const std::vector<RailRow>& rows, const Fabric
         for (const std::string& node : row.nodes)
             parts[row.unreachable ? racks.size() - 1 : rackOf.at(node)].push_back(node);
         for (auto& [rack, nodes] : parts)
-            racks[rack].rows.push_back({std::move(nodes), {}, row.cells, row.unreachable, row.worst, row.isChanged});
+            racks[rack].rows.push_back(
+                {std::move(nodes), {}, row.cells, row.unreachable, row.level, row.worst, row.isChanged});
     }
     std::erase_if(racks, [](const RackRows& rack) { return rack.rows.empty(); });
     for (RackRows& rack : racks)
@@ -191,8 +193,11 @@ ColumnReading readColumn(const RailMatrix& matrix, const RailRow& row, std::size
                          std::optional<RailFact> fact) {
     const RailColumn& planes = matrix.columns[column];
     std::vector<Reading> readings;
-    for (const RailCell& cell : std::span(row.cells).subspan(planes.first, planes.count))
-        readings.push_back(cell.at(fact.value_or(cell.headline())));
+    for (const RailCell& cell : std::span(row.cells).subspan(planes.first, planes.count)) {
+        Reading& reading = readings.emplace_back(cell.at(fact.value_or(cell.headline())));
+        if (cell.level >= Level::Warning && (!fact || reading.standing >= Standing::Odd))
+            reading.standing = standingAt(cell.level, reading.standing);
+    }
     const auto worst = std::ranges::max_element(
         readings, {}, [](const Reading& reading) { return std::pair(reading.standing, !reading.was.empty()); });
     ColumnReading shown{planes.first + static_cast<std::size_t>(worst - readings.begin()), *worst};
@@ -242,6 +247,12 @@ std::string_view nameOf(Standing standing) {
     return names[static_cast<std::size_t>(standing)];
 }
 
+Standing standingAt(Level level, Standing own) {
+    using enum Standing;
+    constexpr std::array least{Usual, Unknown, Odd, Unknown, Broken};
+    return own == Absent ? own : std::max(own, least[static_cast<std::size_t>(level)]);
+}
+
 const Nic* nicOnRail(const NodeNics& node, std::size_t rail) {
     const auto found = std::ranges::find(node.nics, static_cast<int>(rail), &Nic::rail);
     return found == node.nics.end() ? nullptr : &*found;
@@ -255,7 +266,7 @@ RailFact RailCell::headline() const {
     return showsRate && at(RailFact::State).standing == Standing::Usual ? RailFact::Rate : RailFact::State;
 }
 
-RailMatrix railMatrix(const Cluster& cluster, const Fabric& fabric) {
+RailMatrix compareRails(const Fabric& fabric) {
     RailMatrix matrix{.rails = fabric.rails, .rows = foldAlikeNodes(fabric)};
     matrix.ports = fabric.nodes.size() * fabric.rails.size();
     for (std::size_t rail = 0; rail < fabric.rails.size(); ++rail) {
@@ -265,7 +276,6 @@ RailMatrix railMatrix(const Cluster& cluster, const Fabric& fabric) {
     }
     for (RailRow& row : matrix.rows)
         compareWithRails(matrix, row);
-    arrangeRows(matrix, cluster, fabric);
     return matrix;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "assess/Status.h"
 #include "fabric/Nics.h"
 
 namespace weft {
@@ -12,6 +13,8 @@ std::string_view nameOf(RailFact fact);
 // How a value compares with the rest of its rail, from the least to the most pressing.
 enum class Standing : std::uint8_t { Usual, Unknown, Odd, Absent, Broken };
 std::string_view nameOf(Standing standing);
+// `own`, or as much worse as `level` calls for.
+Standing standingAt(Level level, Standing own = Standing::Usual);
 
 struct Reading {
     std::string text; // "400 Gb/s", "MTU 4096", "GID 3", "down", "unknown"
@@ -22,6 +25,7 @@ struct Reading {
 
 struct RailCell {
     std::array<Reading, railFacts.size()> readings;
+    Level level = Level::Unchecked; // of the port
 
     const Reading& at(RailFact fact) const { return readings[static_cast<std::size_t>(fact)]; }
     // The fact to show when there is room for one: the one that stands out, or else the rate.
@@ -29,14 +33,15 @@ struct RailCell {
     bool standsOut() const { return at(headline()).standing >= Standing::Odd; }
 };
 
-// Nodes whose rails read alike, or which did not answer for one reason.
+// Nodes whose rails read alike and whose statuses are equal, or which did not answer for one reason.
 struct RailRow {
     Names nodes;
     std::string label;           // the nodes as a host range
     std::vector<RailCell> cells; // by rail; empty for nodes that did not answer
     std::optional<std::string> unreachable;
-    Standing worst = Standing::Usual;
-    bool isChanged = false; // in a what-if
+    Level level = Level::Good;
+    Standing worst = Standing::Usual; // of its cells, and of its level
+    bool isChanged = false;           // in a what-if
 };
 
 struct RackRows {
@@ -67,16 +72,16 @@ struct RailMatrix {
     std::vector<RailRow> rows;   // odd nodes, then those that did not answer, then the rest
     std::size_t ports = 0;       // nodes that answered, times rails
     std::size_t oddPorts = 0;
-    std::size_t unseenPorts = 0; // with no odd fact, and at least one that was not seen
+    std::size_t unseenPorts = 0;      // with no odd fact, and at least one that was not seen
+    std::size_t otherFaultyNodes = 0; // with no odd cell
     // The same rows, split by rack, those with odd nodes first. Empty when nothing divides the nodes.
     std::vector<RackRows> racks;
     std::string rackBasis;
 };
 
-// Linear in the number of nodes.
-RailMatrix railMatrix(const Cluster& cluster, const Fabric& fabric);
-
-// For a matrix of other cells: makes the columns, adds the nodes that did not answer, labels and sorts the rows, and
+// The cells alone, for an Assessment to finish. Linear in the number of nodes.
+RailMatrix compareRails(const Fabric& fabric);
+// Makes the columns, adds the nodes that did not answer, labels and sorts the rows, and
 // splits them by rack.
 void arrangeRows(RailMatrix& matrix, const Cluster& cluster, const Fabric& fabric);
 // With no fact, each cell's headline. `row` must have cells.

@@ -1,6 +1,6 @@
 #include "assess/WhatIf.h"
 
-#include "resolve/Resolver.h"
+#include "rules/Engine.h"
 
 #include <fmt/format.h>
 
@@ -108,27 +108,20 @@ private:
 std::string likenessOf(const std::vector<PickChange>& changes) {
     std::string key;
     for (const auto& [before, after] : changes)
-        key += after.what + '\n' + before.text() + '\n' + after.text() + '\n' + after.reason + '\n';
+        key += after.what + '\n' + before.text() + '\n' + after.text() + '\n' + join(after.reasons, "\t") + '\n';
     return key;
-}
-
-Table::Mark worstMarkOf(const ChangeGroup& group) {
-    Table::Mark worst = Table::Mark::Note;
-    for (const PickChange& change : group.changes)
-        worst = std::max(worst, change.after.mark);
-    return worst;
 }
 
 } // namespace
 
-Result<std::shared_ptr<const WhatIf>> WhatIf::make(const Cluster& cluster, const Fabric& fabric, const Job& job,
+Result<std::shared_ptr<const WhatIf>> WhatIf::make(const Cluster& cluster, const Job& job,
                                                    const WhatIfChanges& wanted) {
     auto made = std::make_shared<WhatIf>();
     made->m_original = &cluster;
-    made->m_fabric = &fabric;
+    made->m_fabric = surveyFabric(cluster);
     std::vector<NicOnNode> down;
     for (const PortDown& port : wanted.portsDown)
-        if (const auto added = addNicsOf(port, cluster, fabric, down); !added)
+        if (const auto added = addNicsOf(port, cluster, made->m_fabric, down); !added)
             return fail(added.error());
     if (!down.empty())
         made->m_copy = cluster;
@@ -143,8 +136,8 @@ Result<std::shared_ptr<const WhatIf>> WhatIf::make(const Cluster& cluster, const
 }
 
 void WhatIf::compare(const Job& base) {
-    for (std::size_t i = 0; i < m_fabric->nodes.size(); ++i)
-        m_outcomes.push_back({nicsOnCopy(m_fabric->nodes[i], cluster().nodes[i])});
+    for (std::size_t i = 0; i < m_fabric.nodes.size(); ++i)
+        m_outcomes.push_back({nicsOnCopy(m_fabric.nodes[i], cluster().nodes[i])});
     const Prediction before = predictJob(base, *m_original);
     PickReader reader;
     std::unordered_map<std::string, std::size_t> groupOf;
@@ -152,7 +145,7 @@ void WhatIf::compare(const Job& base) {
         const Node& node = *before.nodes[i].view.node;
         NodeOutcome& outcome = m_outcomes[placeIn(*m_original, node)];
         outcome.picks = reader.picksOn(outcome.nics, m_prediction.nodes[i]);
-        auto changes = changesBetween(reader.picksOn(m_fabric->of(node), before.nodes[i]), outcome.picks);
+        auto changes = changesBetween(reader.picksOn(m_fabric.of(node), before.nodes[i]), outcome.picks);
         if (changes.empty())
             continue;
         const auto [found, isNew] = groupOf.try_emplace(likenessOf(changes), m_groups.size());
@@ -172,43 +165,26 @@ std::vector<PickChange> WhatIf::changesOn(const std::string& node) const {
     return group ? m_groups[*group].changes : std::vector<PickChange>();
 }
 
-Table::Mark WhatIf::mark() const {
-    Table::Mark worst = Table::Mark::None;
-    for (const ChangeGroup& group : m_groups)
-        worst = std::max(worst, worstMarkOf(group));
+Level ChangeGroup::level() const {
+    Level worst = Level::Good;
+    for (const PickChange& change : changes)
+        worst = std::max(worst, change.after.level);
     return worst;
 }
 
-std::string WhatIf::summary() const {
-    const std::string all = counted(m_prediction.nodes.size(), "node");
-    if (m_groups.empty())
-        return fmt::format("Nothing that Weft predicts would change on {}.", all);
-    std::size_t changed = 0;
-    for (const ChangeGroup& group : m_groups)
-        changed += group.nodes.size();
-    const ChangeGroup& worst = *std::ranges::max_element(m_groups, {}, worstMarkOf);
-    const auto& [before, after] =
-        *std::ranges::max_element(worst.changes, {}, [](const PickChange& change) { return change.after.mark; });
-    const bool isAll = worst.changes.size() == 1 && m_groups.size() == 1;
-    const std::string where =
-        m_groups.size() == 1
-            ? ""
-            : fmt::format("on {}, ", worst.nodes.size() == 1 ? printable(worst.nodes.front())
-                                                             : std::to_string(worst.nodes.size()) + " of them");
-    return fmt::format("{} of {} would change; {}{}: {} instead of {}{}.", changed, all, where, printable(after.what),
-                       after.text(), before.text(), isAll ? "" : ", and more");
+Level WhatIf::level() const {
+    return m_groups.empty() ? Level::Good : std::ranges::max_element(m_groups, {}, &ChangeGroup::level)->level();
 }
 
-NodeReport WhatIf::showNode(const std::string& name) const {
-    const NodeOutcome& outcome = outcomeOn(name);
-    Node node = *outcome.nics.node;
+Verdict WhatIf::verdict() const { return judge(&m_job, &cluster()); }
+
+NodeNics WhatIf::supposedNode(const std::string& name, Node& copy) const {
+    const NodeNics& nics = outcomeOn(name).nics;
+    copy = *nics.node;
     const auto real = items(m_original->node(name)->hcas);
     for (std::size_t i = 0; i < real.size(); ++i)
-        (*node.hcas)[i].role = real[i].role; // only the user's own roles are shown as given
-    NodeReport report = reportNode(nicsOnCopy(outcome.nics, node), resolve(m_job, node));
-    addDomain(report, *m_fabric, findNvlinkDomains(*m_fabric), m_fabric->of(*m_original->node(name)), m_job);
-    showPicks(report.tree, outcome.picks, changesOn(name));
-    return report;
+        (*copy.hcas)[i].role = real[i].role; // only the user's own roles are shown as given
+    return nicsOnCopy(nics, copy);
 }
 
 } // namespace weft

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "assess/Picks.h"
+#include "assess/RailMatrix.h"
 #include "predict/nccl/Prediction.h"
-#include "tasks/Show.h"
 
 // What NCCL would choose if a variable, its version or a port were otherwise. Job and snapshot stay as they are.
 namespace weft {
@@ -33,13 +33,15 @@ Result<WhatIfChanges> parseWhatIfChanges(std::string_view variables, std::string
 struct ChangeGroup {
     Names nodes;
     std::vector<PickChange> changes;
+
+    Level level() const;
 };
 
-// A job and its cluster as supposed. It points into the cluster and fabric that it was made from, and into itself.
+// A job and its cluster as supposed. It points into the cluster that it was made from, and into itself.
 class WhatIf {
 public:
     // The error names a node or a port that the cluster does not have.
-    static Result<std::shared_ptr<const WhatIf>> make(const Cluster& cluster, const Fabric& fabric, const Job& job,
+    static Result<std::shared_ptr<const WhatIf>> make(const Cluster& cluster, const Job& job,
                                                       const WhatIfChanges& wanted);
 
     const Job& job() const { return m_job; }
@@ -47,16 +49,19 @@ public:
     const Prediction& prediction() const { return m_prediction; }
     // Nodes on which nothing changes are in none.
     const std::vector<ChangeGroup>& groups() const { return m_groups; }
-    bool runsOn(const std::string& node) const { return !outcomeOn(node).picks.empty(); }
+    // None where the job does not run.
+    const std::vector<Pick>& picksOn(const std::string& node) const { return outcomeOn(node).picks; }
+    bool runsOn(const std::string& node) const { return !picksOn(node).empty(); }
     std::vector<PickChange> changesOn(const std::string& node) const;
-    // One sentence.
-    std::string summary() const;
-    Table::Mark mark() const;
+    // Of the worst change.
+    Level level() const;
+    // Runs the rules.
+    Verdict verdict() const;
     // NCCL's choice for each rail, then for the other NICs, the network, the bootstrap interface and any NVLink
     // between nodes.
     RailMatrix matrix() const;
-    // The node as supposed, with the picks on its picture.
-    NodeReport showNode(const std::string& name) const;
+    // The node as supposed, with the real one's roles. The result points into `copy`.
+    NodeNics supposedNode(const std::string& name, Node& copy) const;
 
 private:
     struct NodeOutcome {
@@ -69,15 +74,12 @@ private:
     const NodeOutcome& outcomeOn(const std::string& name) const;
 
     const Cluster* m_original = nullptr;
-    const Fabric* m_fabric = nullptr;
+    Fabric m_fabric;
     std::optional<Cluster> m_copy; // only when a port is down
     Job m_job;
     Prediction m_prediction;
     std::vector<NodeOutcome> m_outcomes; // in the cluster's order; without picks where the job does not run
     std::vector<ChangeGroup> m_groups;
 };
-
-std::string changesText(const WhatIf& whatIf);
-nlohmann::ordered_json changesJson(const WhatIf& whatIf);
 
 } // namespace weft

@@ -1,21 +1,11 @@
 #include "assess/WhatIf.h"
 
-#include "base/HostRange.h"
-#include "base/Json.h"
-
 #include <fmt/format.h>
 
 #include <unordered_map>
 
 namespace weft {
 namespace {
-
-Standing standingOf(Table::Mark mark) {
-    return mark == Table::Mark::Error     ? Standing::Broken
-           : mark == Table::Mark::Warning ? Standing::Odd
-           : mark == Table::Mark::Unknown ? Standing::Unknown
-                                          : Standing::Usual;
-}
 
 // The cells of one node's row.
 class ChoiceRow {
@@ -31,7 +21,7 @@ public:
             const Nic* nic = nicOnRail(m_node, rail);
             all.push_back(nic ? readingOf(Pick::Kind::Nic, nic->label) : missingRailReading(m_node));
         }
-        const bool stops = pickOf(Pick::Kind::StartUp, {}).mark == Table::Mark::Error;
+        const bool stops = pickOf(Pick::Kind::StartUp, {}).level == Level::Error;
         all.insert(all.end(), {otherNics(), readingOf(stops ? Pick::Kind::StartUp : Pick::Kind::Network, {}),
                                readingOf(Pick::Kind::Bootstrap, {})});
         if (withNvlink)
@@ -55,11 +45,11 @@ private:
     Reading readingOf(Pick::Kind kind, const std::string& what) const {
         const Pick& pick = pickOf(kind, what);
         const Pick& before = earlier(pick);
-        return {pick.value, standingOf(pick.mark), pick.readsLike(before) ? "" : before.value};
+        return {pick.value, standingAt(pick.level), pick.readsLike(before) ? "" : before.value};
     }
 
     Reading otherNics() const {
-        const auto isUsed = [](const Pick& pick) { return pick.mark >= Table::Mark::Warning; };
+        const auto isUsed = [](const Pick& pick) { return pick.level >= Level::Warning; };
         const auto text = [](std::size_t used) { return used == 0 ? "unused" : fmt::format("{} used", used); };
         std::size_t now = 0;
         std::size_t before = 0;
@@ -68,7 +58,7 @@ private:
             now += nic.role != Role::Compute && isUsed(pick) ? 1U : 0U;
             before += nic.role != Role::Compute && isUsed(earlier(pick)) ? 1U : 0U;
         }
-        if (now == 0 && pickOf(Pick::Kind::Network, {}).mark == Table::Mark::Unknown)
+        if (now == 0 && pickOf(Pick::Kind::Network, {}).level == Level::Unchecked)
             return {"unknown", Standing::Unknown};
         return {text(now), now > 0 ? Standing::Odd : Standing::Usual, now == before ? "" : text(before)};
     }
@@ -81,7 +71,7 @@ private:
 } // namespace
 
 RailMatrix WhatIf::matrix() const {
-    RailMatrix matrix{.rails = m_fabric->rails};
+    RailMatrix matrix{.rails = m_fabric.rails};
     matrix.rails.insert(matrix.rails.end(), {"Others", "Network", "Bootstrap"});
     const bool withNvlink =
         std::ranges::any_of(m_prediction.nodes, [](const NodePrediction& node) { return node.nvlink.matters(); });
@@ -90,7 +80,7 @@ RailMatrix WhatIf::matrix() const {
     std::unordered_map<std::string, std::size_t> rowOf;
     for (const NodeOutcome& node : m_outcomes) {
         const auto changes = node.group ? std::span(m_groups[*node.group].changes) : std::span<const PickChange>();
-        const auto readings = ChoiceRow(node.nics, node.picks, changes).readings(m_fabric->rails.size(), withNvlink);
+        const auto readings = ChoiceRow(node.nics, node.picks, changes).readings(m_fabric.rails.size(), withNvlink);
         std::string key = node.group ? std::to_string(*node.group) : "";
         for (const Reading& reading : readings)
             key += '\n' + reading.text + std::string(nameOf(reading.standing));
@@ -104,27 +94,8 @@ RailMatrix WhatIf::matrix() const {
         }
         matrix.rows[found->second].nodes.push_back(node.nics.node->name);
     }
-    arrangeRows(matrix, *m_original, *m_fabric);
+    arrangeRows(matrix, *m_original, m_fabric);
     return matrix;
-}
-
-std::string changesText(const WhatIf& whatIf) {
-    std::string text = whatIf.summary() + "\n";
-    for (const ChangeGroup& group : whatIf.groups())
-        text += fmt::format("\n{}\n{}", printable(foldHosts(group.nodes)), tableText(pickChangeTable(group.changes)));
-    return text;
-}
-
-Json changesJson(const WhatIf& whatIf) {
-    Json json = Json::array();
-    for (const ChangeGroup& group : whatIf.groups())
-        for (const auto& [before, after] : group.changes)
-            json.push_back({{"nodes", group.nodes},
-                            {"what", after.what},
-                            {"old", before.text()},
-                            {"new", after.text()},
-                            {"reason", after.reason}});
-    return json;
 }
 
 } // namespace weft

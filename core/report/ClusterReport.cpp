@@ -1,5 +1,6 @@
 #include "report/ClusterReport.h"
 
+#include "base/HostRange.h"
 #include "base/Json.h"
 #include "base/Shell.h"
 #include "catalog/Families.h"
@@ -21,7 +22,7 @@ void addMatrixRows(Table& table, const RailMatrix& matrix, const std::vector<Rai
             const Reading reading = readColumn(matrix, row, column).reading;
             cells.push_back((reading.standing >= Standing::Odd ? "!" : "") + reading.text);
         }
-        table.rows.push_back({std::move(cells), markOf(row.worst)});
+        table.rows.push_back({std::move(cells), markOf(row.level)});
     }
 }
 
@@ -81,6 +82,19 @@ std::string oddCellLines(const RailMatrix& matrix, const RailRow& row) {
     return text;
 }
 
+// Why rows are marked, where their cells do not say.
+std::string findingLines(const Verdict& verdict) {
+    std::string text;
+    for (const Finding& finding : verdict.findings)
+        if (finding.severity != Severity::Note)
+            text += fmt::format("{} {}: {} [{}]\n", finding.severity == Severity::Error ? 'x' : '!',
+                                finding.nodes.empty() ? "all" : printable(foldHosts(finding.nodes)), finding.message,
+                                finding.rule);
+    if (!verdict.unchecked.empty())
+        text += "? Some rules lacked their input; `weft check --cluster` lists them.\n";
+    return text.empty() ? "" : "\n" + text;
+}
+
 // In the order of their first nodes.
 std::vector<std::pair<const Family*, Names>> nodesByFamily(const Fabric& fabric) {
     std::vector<std::pair<const Family*, Names>> groups;
@@ -116,11 +130,7 @@ std::string rackTitle(const RackRows& rack) {
     return fmt::format("Rack {} ({})", printable(rack.name), counted(nodes, "node"));
 }
 
-Table::Mark markOf(Standing standing) {
-    using enum Table::Mark;
-    constexpr std::array marks{None, Unknown, Warning, Error, Error};
-    return marks[static_cast<std::size_t>(standing)];
-}
+std::string timeText(std::string_view time) { return printable(replaceAll(replaceAll(time, "T", " "), "Z", " UTC")); }
 
 std::string oldestSighting(const Cluster& cluster) {
     std::string oldest;
@@ -181,6 +191,9 @@ std::string matrixSummary(const Cluster& cluster, const RailMatrix& matrix) {
     } else {
         parts.push_back(fmt::format("All {} are active and match their rail", counted(matrix.ports, "port")));
     }
+    if (const std::size_t faulty = matrix.otherFaultyNodes; faulty > 0)
+        parts.push_back(fmt::format("{} {} a fault", counted(faulty, matrix.oddPorts > 0 ? "other node" : "node"),
+                                    faulty == 1 ? "has" : "have"));
     if (matrix.unseenPorts > 0)
         parts.push_back("some facts are unknown for " + counted(matrix.unseenPorts, "port"));
     if (!cluster.unreachable.empty())
@@ -221,7 +234,10 @@ std::string portCommand(const Node& node, const Nic& nic) {
     return node.seen.via == "ssh" ? shellWords({"ssh", "--", node.name, read}) : read;
 }
 
-std::string clusterText(const Cluster& cluster, const Fabric& fabric, const RailMatrix& matrix, bool byRack) {
+std::string clusterText(const Assessment& assessment, bool byRack) {
+    const Cluster& cluster = assessment.cluster;
+    const Fabric& fabric = assessment.fabric;
+    const RailMatrix& matrix = assessment.matrix;
     std::string text =
         fmt::format("{}{}{}\n{}\n", cluster.name ? printable(*cluster.name) + ": " : "", clusterShape(cluster, fabric),
                     cluster.synthetic ? " (synthetic)" : "", matrixSummary(cluster, matrix));
@@ -237,12 +253,16 @@ std::string clusterText(const Cluster& cluster, const Fabric& fabric, const Rail
         details += row.unreachable ? fmt::format("  {} did not answer: {}\n", row.label, *row.unreachable)
                                    : oddCellLines(matrix, row);
     text += details.empty() ? "" : "\n" + details;
-    const NvlinkDomains domains = findNvlinkDomains(fabric);
+    text += assessment.verdict ? findingLines(*assessment.verdict) : "";
+    const NvlinkDomains& domains = assessment.domains;
     return domains.isEmpty() ? text
                              : fmt::format("{}\n{}\n{}", text, domainSummary(domains), tableText(domainTable(domains)));
 }
 
-Json clusterJson(const Cluster& cluster, const Fabric& fabric, const RailMatrix& matrix) {
+Json clusterJson(const Assessment& assessment) {
+    const Cluster& cluster = assessment.cluster;
+    const Fabric& fabric = assessment.fabric;
+    const RailMatrix& matrix = assessment.matrix;
     Json json = Json::object();
     if (cluster.name)
         json["name"] = *cluster.name;
@@ -266,7 +286,7 @@ Json clusterJson(const Cluster& cluster, const Fabric& fabric, const RailMatrix&
     }
     for (const auto& [family, nodes] : nodesByFamily(fabric))
         json["families"].push_back({{"id", family->id}, {"title", family->title}, {"nodes", nodes}});
-    putDomains(json, findNvlinkDomains(fabric));
+    putDomains(json, assessment.domains);
     json["unreachable"] = Json::array();
     for (const UnreachableNode& node : cluster.unreachable)
         json["unreachable"].push_back({{"name", node.name}, {"reason", node.reason}});

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "assess/RailMatrix.h"
-#include "report/Table.h"
+#include "report/StatusText.h"
 
 #include <nlohmann/json_fwd.hpp>
 
@@ -13,7 +12,7 @@ std::string clusterShape(const Cluster& cluster, const Fabric& fabric);
 std::string familySummary(const Fabric& fabric);
 // The earliest of the times at which its nodes were seen; empty when none is known.
 std::string oldestSighting(const Cluster& cluster);
-// One sentence on the matrix. It speaks of the rails only, and of what was seen of them.
+// One sentence on the matrix. It speaks only of what was seen.
 std::string matrixSummary(const Cluster& cluster, const RailMatrix& matrix);
 // Each fact of one cell, beside what the rest of its rail shows.
 Table cellTable(const RailMatrix& matrix, const RailCell& cell, std::size_t rail);
@@ -24,10 +23,11 @@ std::string portCommand(const Node& node, const Nic& nic);
 // "Rack 10.20.1.0/24 (8 nodes)".
 std::string rackTitle(const RackRows& rack);
 std::string_view factTitle(RailFact fact);
-Table::Mark markOf(Standing standing);
+// "2026-12-25T10:00:00Z" as "2026-12-25 10:00:00 UTC".
+std::string timeText(std::string_view time);
 
 // A few racks are always shown apart, and many only `byRack`.
-std::string clusterText(const Cluster& cluster, const Fabric& fabric, const RailMatrix& matrix, bool byRack = false);
-nlohmann::ordered_json clusterJson(const Cluster& cluster, const Fabric& fabric, const RailMatrix& matrix);
+std::string clusterText(const Assessment& assessment, bool byRack = false);
+nlohmann::ordered_json clusterJson(const Assessment& assessment);
 
 } // namespace weft

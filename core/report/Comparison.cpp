@@ -1,7 +1,8 @@
 #include "report/Comparison.h"
 
-#include "tasks/Diff.h"
-#include "tasks/Show.h"
+#include "base/HostRange.h"
+#include "base/Json.h"
+#include "report/ClusterReport.h"
 
 #include <fmt/format.h>
 
@@ -35,8 +36,7 @@ std::string sideText(const ComparedSide& side) {
 }
 
 SideBySide sideBySide(const std::vector<Difference>& differences, const char* left, const char* right) {
-    DifferenceTable grouped = tabulateDifferences(differences, left, right);
-    SideBySide comparison{.table = std::move(grouped.table), .nodes = std::move(grouped.nodes)};
+    SideBySide comparison = tabulateDifferences(differences, left, right);
     std::set<std::string> nodes;
     for (const Difference& difference : differences)
         nodes.insert(difference.node);
@@ -55,6 +55,25 @@ void noteSilentNodes(SideBySide& comparison, std::size_t count) {
 }
 
 } // namespace
+
+SideBySide tabulateDifferences(const std::vector<Difference>& differences, const std::string& before,
+                               const std::string& after) {
+    SideBySide grouped{.table = {.columns = {{"Nodes"}, {"What"}, {before}, {after}}}};
+    const auto cell = [](const std::optional<std::string>& value) { return printable(value.value_or("absent")); };
+    std::map<Names, std::size_t> rowOf;
+    for (const Difference& difference : differences) {
+        const Names cells{"", printable(difference.what), cell(difference.before), cell(difference.after)};
+        const auto [found, isNew] = rowOf.try_emplace(cells, grouped.nodes.size());
+        if (isNew) {
+            grouped.table.rows.push_back({cells});
+            grouped.nodes.emplace_back();
+        }
+        grouped.nodes[found->second].push_back(difference.node);
+    }
+    for (std::size_t row = 0; row < grouped.nodes.size(); ++row)
+        grouped.table.rows[row].cells.front() = printable(foldHosts(grouped.nodes[row]));
+    return grouped;
+}
 
 SideBySide compareSnapshots(ComparedSide first, ComparedSide second) {
     auto left = commonPlace(*first.cluster);
@@ -83,12 +102,10 @@ SideBySide compareSnapshots(ComparedSide first, ComparedSide second) {
 Result<SideBySide> compareWithPeers(const Cluster& cluster) {
     if (cluster.nodes.size() < 2)
         return fail("there is no other node to compare with");
-    return diffSnapshots(cluster, nullptr).map([&cluster](const std::vector<Difference>& differences) {
-        SideBySide comparison = sideBySide(differences, "On most nodes", "Here");
-        comparison.basis = "Each node beside most others. What is a node's own, such as its addresses, is left out.";
-        noteSilentNodes(comparison, cluster.unreachable.size());
-        return comparison;
-    });
+    SideBySide comparison = sideBySide(diffAllFromPeers(cluster), "On most nodes", "Here");
+    comparison.basis = "Each node beside most others. What is a node's own, such as its addresses, is left out.";
+    noteSilentNodes(comparison, cluster.unreachable.size());
+    return comparison;
 }
 
 Table differencesOf(const SideBySide& peers, const std::string& node) {
@@ -97,6 +114,17 @@ Table differencesOf(const SideBySide& peers, const std::string& node) {
         if (const Names& cells = peers.table.rows[row].cells; contains(peers.nodes[row], node))
             table.rows.push_back({{cells[1], cells[3], cells[2]}});
     return table;
+}
+
+std::string diffJson(const std::vector<Difference>& differences) {
+    const auto side = [](const std::optional<std::string>& value) { return value ? Json(*value) : Json(); };
+    Json changes = Json::array();
+    for (const Difference& difference : differences)
+        changes.push_back({{"node", difference.node},
+                           {"what", difference.what},
+                           {"old", side(difference.before)},
+                           {"new", side(difference.after)}});
+    return jsonText({{"changes", changes}});
 }
 
 } // namespace weft

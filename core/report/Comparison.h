@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/Error.h"
-#include "model/Cluster.h"
+#include "fabric/Diff.h"
 #include "report/Table.h"
 
 namespace weft {
@@ -19,6 +19,11 @@ struct ComparedSide {
     const Cluster* cluster = nullptr;
     std::string name;
 };
+
+// Only the table and its nodes. `before` and `after` head the two sides.
+SideBySide tabulateDifferences(const std::vector<Difference>& differences, const std::string& before,
+                               const std::string& after);
+std::string diffJson(const std::vector<Difference>& differences);
 
 // A host's view stands left of a job's, and otherwise the earlier left of the later; in doubt, `first` is left.
 SideBySide compareSnapshots(ComparedSide first, ComparedSide second);

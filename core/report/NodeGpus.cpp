@@ -3,6 +3,7 @@
 #include "base/HostRange.h"
 #include "predict/nccl/GpuPaths.h"
 #include "predict/nccl/PeerPaths.h"
+#include "report/StatusText.h"
 
 #include <fmt/format.h>
 
@@ -45,15 +46,13 @@ void addGpuPairs(GpuReport& report, const View& view, bool overXgmi) {
     for (const PeerPath& peer : peers) {
         const bool isLinked = peer.transport == PeerTransport::NvLink;
         const std::string transport(isLinked && overXgmi ? "XGMI" : nameOf(peer.transport));
-        Names why{peer.reason};
+        Names why = peer.reasons;
         why.insert(why.end(), peer.hazards.begin(), peer.hazards.end());
-        const Names cells{transport, "", join(why, "; ")};
+        const Names cells{transport, "", joinClauses(why)};
         const auto alike = std::ranges::find(report.pairs.rows, cells, &Table::Row::cells);
         const auto row = static_cast<std::size_t>(alike - report.pairs.rows.begin());
         if (row == members.size()) {
-            report.pairs.rows.push_back({cells, !peer.hazards.empty()                      ? Table::Mark::Warning
-                                                : peer.transport == PeerTransport::Unknown ? Table::Mark::Unknown
-                                                                                           : Table::Mark::None});
+            report.pairs.rows.push_back({cells, markOf(levelOf(peer))});
             members.emplace_back();
         }
         members[row].push_back(fmt::format("{}-{}", peer.first, peer.second));

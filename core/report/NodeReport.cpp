@@ -1,13 +1,13 @@
 #include "report/NodeReport.h"
 
-#include "assess/Picks.h"
-#include "assess/RailMatrix.h"
 #include "base/Json.h"
 #include "catalog/Families.h"
 #include "predict/nccl/GidChoice.h"
 #include "predict/nccl/Predict.h"
 #include "report/NvlinkReport.h"
+#include "report/StatusText.h"
 #include "report/TopologyFolding.h"
+#include "resolve/Resolver.h"
 #include "snapshot/Snapshot.h"
 
 #include <fmt/format.h>
@@ -58,7 +58,8 @@ Table gidTable(const NodeNics& node, const View& view, const Choices& choices, c
     return table;
 }
 
-void addNicRows(NodeReport& report, const NodeNics& node, const View& view, const Choices& choices) {
+void addNicRows(NodeReport& report, const Assessment& assessment, const NodeNics& node, const View& view,
+                const Choices& choices) {
     report.nics.columns = {{"NIC"},       {"Role"},     {"Link"},    {"Rate", Style::Number}, {"MTU", Style::Number},
                            {"Interface"}, {"Firmware"}, {"For NCCL"}};
     for (const Nic& nic : node.nics) {
@@ -67,12 +68,16 @@ void addNicRows(NodeReport& report, const NodeNics& node, const View& view, cons
         const bool given = nic.hca && nic.hca->role;
         const std::string role = nic.rail >= 0 ? fmt::format("rail {}", nic.rail) : std::string(roleTitle(nic.role));
         const Pick use = pickOfNic(node, view, choices, nic);
-        report.nics.rows.push_back(
-            {{printable(nic.label), given ? role + " (set by you)" : role,
-              fmt::format("{}{}", nameOf(nic.technology), nic.isUp() == false ? ", down" : ""),
-              nic.rate() ? rateText(*nic.rate()) : "unknown", shownFact(nic.rdmaMtu()),
-              nic.netdev ? printable(nic.netdev->name) : "", nic.hca ? shownFact(nic.hca->firmware) : "", use.reason},
-             use.mark});
+        const Status& status = assessment.statusOf({node.node->name, nic.label});
+        Names clauses = use.reasons;
+        for (const Finding* finding : status.why)
+            clauses.push_back(finding->message);
+        report.nics.rows.push_back({{printable(nic.label), given ? role + " (set by you)" : role,
+                                     fmt::format("{}{}", nameOf(nic.technology), nic.isUp() == false ? ", down" : ""),
+                                     nic.rate() ? rateText(*nic.rate()) : "unknown", shownFact(nic.rdmaMtu()),
+                                     nic.netdev ? printable(nic.netdev->name) : "",
+                                     nic.hca ? shownFact(nic.hca->firmware) : "", joinClauses(clauses)},
+                                    status.isFaulty() ? markOf(std::max(use.level, status.level)) : markOf(use)});
         report.nicEntries.push_back({nic.label, nic.hca ? nic.hca->name : "", nic.role, given, std::string(nic.why),
                                      gidTable(node, view, choices, nic)});
     }
@@ -125,23 +130,20 @@ Table systemTable(const NodeNics& nics) {
     return table;
 }
 
-// A node without rails is often a server by itself, where only the paths between its GPUs matter.
 void summariseGpuPairs(NodeReport& report, const std::string& library) {
     const auto& rows = report.gpus.pairs.rows;
     const std::string& transports = report.gpus.pairTransports;
     const Mark worst = std::ranges::max_element(rows, {}, &Table::Row::mark)->mark;
-    report.mark = std::max(report.mark, worst);
     report.summary = fmt::format("{} will join the GPUs by {}{}. Any other node would be reached over TCP.", library,
                                  transports.empty() ? "paths that were not all seen" : transports,
                                  worst >= Mark::Warning ? "; some of these paths may be slow or hang" : "");
 }
 
-void summarise(NodeReport& report, const View& view, const Choices& choices) {
+void summarise(NodeReport& report, const NodeNics& node, const View& view, const Choices& choices) {
     const std::string library =
         fmt::format("{} {}{}", view.isRccl ? "RCCL" : "NCCL", view.nccl.text(), view.job->nccl ? "" : " (assumed)");
     const std::string* network = choices.network.chosen();
     if (choices.bootstrap.fails() || choices.network.fails() || report.gpus.stopsNccl) {
-        report.mark = Mark::Error;
         report.summary = fmt::format("{} will fail to start: {}.", library,
                                      choices.bootstrap.fails() ? choices.bootstrap.reason
                                      : choices.network.fails() ? choices.network.reason
@@ -149,15 +151,10 @@ void summarise(NodeReport& report, const View& view, const Choices& choices) {
         return;
     }
     if (!network) {
-        report.mark = Mark::Unknown;
         report.summary = fmt::format("What {} will choose is unknown: {}.", library, choices.network.reason);
         return;
     }
-    report.mark = *network == "Socket" && report.hasRails ? Mark::Error : Mark::None;
-    for (const Table::Row& row : report.nics.rows)
-        report.mark = std::max(report.mark, row.mark >= Mark::Unknown ? row.mark : Mark::None);
-    if (*network == "Socket" && !report.hasRails && !report.gpus.pairs.rows.empty() &&
-        view.job->nodeCount.value_or(1) == 1)
+    if (worksAlone(node, view, choices))
         return summariseGpuPairs(report, library);
     const std::string transport = *network == "Socket" ? "TCP sockets between nodes"
                                   : *network != "IB"   ? "the plugin " + printable(*network)
@@ -174,13 +171,27 @@ void summarise(NodeReport& report, const View& view, const Choices& choices) {
 void summariseNvlink(NodeReport& report, const NvlinkUse& use) {
     if (!use.matters())
         return;
-    const Mark mark = markOf(use);
-    report.mark = std::max(report.mark, mark >= Mark::Unknown ? mark : Mark::None);
-    report.summary += mark == Mark::Good      ? " Within its domain it will use NVLink."
-                      : mark == Mark::Error   ? " A job on several nodes will fail."
-                      : mark == Mark::Warning ? " It will not use NVLink between nodes."
-                                              : " NVLink between nodes is unknown.";
-    report.whyNoNvlink = mark == Mark::Good ? "" : use.link.reason;
+    const Level level = pickOfNvlink(use).level;
+    report.summary += level == Level::Good      ? " Within its domain it will use NVLink."
+                      : level == Level::Error   ? " A job on several nodes will fail."
+                      : level == Level::Warning ? " It will not use NVLink between nodes."
+                                                : " NVLink between nodes is unknown.";
+    report.whyNoNvlink = level == Level::Good ? "" : use.link.reason;
+}
+
+// What only the other nodes can tell: its NVLink domain, and how it reaches each of them.
+void addDomain(NodeReport& report, const Assessment& assessment, const Job& job) {
+    const NvlinkDomains& domains = assessment.domains;
+    if (domains.isEmpty())
+        return;
+    const NodeNics& node = assessment.fabric.of(*assessment.cluster.node(report.name));
+    report.peers = peerTable(assessment.fabric, node, job);
+    const std::string standing = domainOfNode(domains, node);
+    const auto switches = std::ranges::find(report.tree, TopologyItem::Kind::NvlinkSwitches, &TopologyItem::kind);
+    if (switches != report.tree.end() && domains.of(*node.node))
+        switches->details = {standing};
+    if (!standing.empty())
+        report.system.rows.push_back({{"NVLink", standing}});
 }
 
 } // namespace
@@ -197,37 +208,40 @@ std::string gpuSummary(const Node& node) {
     return counted(node.gpus->size(), "GPU");
 }
 
-NodeReport reportNode(const NodeNics& node, const View& view) {
+NodeReport reportNode(const Assessment& assessment, const NodeNics& node, const Job& job) {
+    const View view = resolve(job, *node.node);
     const Choices choices = predict(view);
-    NodeReport report{.name = node.node->name, .hasRails = !node.rails().empty(), .tree = topologyTree(node)};
+    NodeReport report{
+        .name = node.node->name, .hasRails = !node.rails().empty(), .tree = topologyTree(assessment, node)};
     report.family = node.family ? printable(node.family->title) : "";
-    addNicRows(report, node, view, choices);
+    addNicRows(report, assessment, node, view, choices);
     report.interfaces = interfaceTable(*node.node, choices);
     report.system = systemTable(node);
     report.gpus = reportGpus(node, view, choices);
-    summarise(report, view, choices);
+    const Status& status = assessment.statusOf({report.name});
+    report.faults = reasonsOf(status);
+    report.mark = markOf(std::max(status.level, levelOfChoices(node, view, choices)));
+    summarise(report, node, view, choices);
     if (!choices.bootstrap.fails() && !choices.network.fails() && !report.gpus.stopsNccl)
         summariseNvlink(report, predictNvlinkUse(view, membershipOf(node)));
+    addDomain(report, assessment, job);
     return report;
 }
 
-void addDomain(NodeReport& report, const Fabric& fabric, const NvlinkDomains& domains, const NodeNics& node,
-               const Job& job) {
-    if (domains.isEmpty())
-        return;
-    report.peers = peerTable(fabric, node, job);
-    const std::string standing = domainOfNode(domains, node);
-    const auto switches = std::ranges::find(report.tree, TopologyItem::Kind::NvlinkSwitches, &TopologyItem::kind);
-    if (switches != report.tree.end() && domains.of(*node.node))
-        switches->details = {standing};
-    if (!standing.empty())
-        report.system.rows.push_back({{"NVLink", standing}});
+std::string settingsBasis(const Job* job, const Node* node) {
+    if (!job)
+        return "with no job's settings: these are NCCL's defaults";
+    const bool leftOut = node && nodesOfJob(*job, Cluster{.nodes = {*node}}).empty();
+    return fmt::format("with the settings of {}{}", quote(baseName(job->file)),
+                       leftOut ? ", which does not run on this node" : "");
 }
 
 std::string nodeText(const NodeReport& report) {
     std::string text = fmt::format("{}{}\nWith no settings, {}\n", printable(report.name),
                                    report.family.empty() ? "" : ": " + report.family, report.summary);
     text += report.whyNoNvlink.empty() ? "" : "Why: " + report.whyNoNvlink + ".\n";
+    for (const std::string& fault : report.faults)
+        text += "Fault: " + fault + ".\n";
     const auto addTable = [&text](const std::string& title, const Table& table) {
         if (!table.rows.empty())
             text += fmt::format("\n{}\n{}", title, tableText(table));

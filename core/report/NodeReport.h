@@ -1,6 +1,5 @@
 #pragma once
 
-#include "fabric/NvlinkDomains.h"
 #include "model/View.h"
 #include "report/NodeGpus.h"
 #include "report/Table.h"
@@ -25,6 +24,7 @@ struct NodeReport {
     std::string family;      // its title; empty when none is known
     std::string summary;     // NCCL's choices, in a sentence or two
     std::string whyNoNvlink; // when the summary says that it lacks NVLink to other nodes, or may
+    Names faults;            // why its status is what it is
     Table::Mark mark = Table::Mark::None;
     bool hasRails = false;
     std::vector<TopologyItem> tree;
@@ -36,10 +36,10 @@ struct NodeReport {
     Table peers; // NVLink or the network to each other node; empty where NVLink stays within each
 };
 
-NodeReport reportNode(const NodeNics& node, const View& view);
-// What only the other nodes can tell: its NVLink domain, and how it reaches each of them.
-void addDomain(NodeReport& report, const Fabric& fabric, const NvlinkDomains& domains, const NodeNics& node,
-               const Job& job);
+// The node under `job`, which may be empty.
+NodeReport reportNode(const Assessment& assessment, const NodeNics& node, const Job& job);
+// Whose settings a node is shown under, and whether that job would run there. Either may be null.
+std::string settingsBasis(const Job* job, const Node* node);
 std::string nodeText(const NodeReport& report);
 // The node as its snapshot holds it, with its family and each NIC's role and rail.
 nlohmann::ordered_json nodeJson(const NodeNics& node);

@@ -2,6 +2,7 @@
 
 #include "base/HostRange.h"
 #include "base/Json.h"
+#include "report/StatusText.h"
 #include "resolve/Resolver.h"
 
 #include <fmt/format.h>
@@ -20,14 +21,6 @@ std::optional<std::size_t> gpusOfDomain(const NvlinkDomain& domain) {
             std::ranges::count_if(*node->gpus, [](const Gpu& gpu) { return gpu.knownToDriver != false; }));
     }
     return gpus;
-}
-
-Table::Mark markOfLink(const Choice<NodeLink>& link, bool shouldBeNvlink) {
-    if (!link.chosen())
-        return link.fails() ? Table::Mark::Error : Table::Mark::Unknown;
-    if (link.value == NodeLink::NvLink)
-        return Table::Mark::Good;
-    return shouldBeNvlink ? Table::Mark::Warning : Table::Mark::None;
 }
 
 // Whether the hardware is meant to join the two.
@@ -107,7 +100,8 @@ Table peerTable(const Fabric& fabric, const NodeNics& node, const Job& job) {
             continue;
         const NvlinkUse theirs = predictNvlinkUse(resolver.on(*peer.node), membershipOf(peer));
         const auto link = linkBetween(own, "this node", theirs, "the other node");
-        alike[{markOfLink(link, shouldShareNvlink(own.membership, theirs.membership)), wordFor(link), link.reason}]
+        alike[{markOf(pickOfLink(link, shouldShareNvlink(own.membership, theirs.membership))), wordFor(link),
+               link.reason}]
             .push_back(peer.node->name);
     }
     Table table{.columns = {{"To"}, {"Over"}, {"Why"}}};
@@ -117,7 +111,5 @@ Table peerTable(const Fabric& fabric, const NodeNics& node, const Job& job) {
     }
     return table;
 }
-
-Table::Mark markOf(const NvlinkUse& use) { return use.matters() ? markOfLink(use.link, true) : Table::Mark::None; }
 
 } // namespace weft

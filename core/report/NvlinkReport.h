@@ -19,7 +19,5 @@ void putDomains(nlohmann::ordered_json& json, const NvlinkDomains& found);
 
 // How `node` would reach each of the fabric's other nodes under `job`. Those that it reaches alike share a row.
 Table peerTable(const Fabric& fabric, const NodeNics& node, const Job& job);
-// How much it matters that a node's NVLink to its own domain ends so.
-Table::Mark markOf(const NvlinkUse& use);
 
 } // namespace weft

@@ -4,6 +4,7 @@
 #include "base/Json.h"
 #include "predict/nccl/GidChoice.h"
 #include "predict/nccl/PeerPaths.h"
+#include "report/StatusText.h"
 
 #include <fmt/format.h>
 
@@ -69,7 +70,7 @@ Json peersJson(const View& view) {
     for (const PeerPath& path : predictPeerPaths(view))
         json.push_back({{"gpus", {path.first, path.second}},
                         {"transport", nameOf(path.transport)},
-                        {"reason", path.reason},
+                        {"reason", joinClauses(path.reasons)},
                         {"hazards", path.hazards}});
     return json;
 }
@@ -195,8 +196,8 @@ std::string assumedLines(const Names& assumptions) {
 std::string peersText(const View& view) {
     const auto paths = predictPeerPaths(view);
     const auto remarkOn = [](const PeerPath& path) {
-        return fmt::format("{}: {}{}", nameOf(path.transport), path.reason,
-                           path.hazards.empty() ? "" : "; but " + join(path.hazards, "; "));
+        return fmt::format("{}: {}{}", nameOf(path.transport), joinClauses(path.reasons),
+                           path.hazards.empty() ? "" : "; but " + joinClauses(path.hazards));
     };
     Rows rows;
     const auto isLikeFirst = [&](const PeerPath& path) { return remarkOn(path) == remarkOn(paths.front()); };

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "assess/Assessment.h"
 #include "profile/Notes.h"
 #include "report/Table.h"
 #include "rules/Bandwidth.h"
-#include "tasks/Show.h"
 #include "verify/Summary.h"
 
 namespace weft {
@@ -21,7 +21,7 @@ struct ReportedSetting {
 struct ReportContent {
     std::string title;
     bool isRedacted = false;
-    std::unique_ptr<const Survey> survey;
+    const Assessment* assessment = nullptr;
     Verdict health;
 
     std::string settingsOrigin; // "the profile `roce`", "`train.sbatch`"
@@ -44,7 +44,13 @@ struct ReportStanding {
     std::string headline;
 };
 
-// All but the survey. The real cluster was judged, and only the words change, so the findings cannot.
+std::vector<ReportedSetting> reportedSettings(const Job& job, const Cluster& cluster);
+void countProvenNodes(ReportContent& content, const Cluster& cluster, const Job& job);
+void dropRepeatedFindings(ReportContent& content);
+// What the settings and the measurements add to the nodes' health.
+std::vector<Finding> furtherFindings(const ReportContent& content);
+
+// All but the assessment. The real cluster was judged, and only the words change, so the findings cannot.
 void redactReport(ReportContent& content, Redactor& redactor);
 ReportStanding standingOf(const ReportContent& content);
 std::string reportHtml(const ReportContent& content);

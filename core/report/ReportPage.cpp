@@ -15,7 +15,6 @@ namespace weft {
 namespace {
 
 using PageMark = Table::Mark;
-using NicsByName = std::unordered_map<std::string, const NodeNics*>;
 
 std::string asSentence(std::string text) {
     if (!text.empty())
@@ -43,10 +42,10 @@ std::string measuredInWords(const ReportContent& content) {
 }
 
 std::string reportOpening(const ReportContent& content) {
-    const Cluster& cluster = content.survey->cluster;
+    const Cluster& cluster = content.assessment->cluster;
     const std::string oldest = oldestSighting(cluster);
-    std::string about = clusterShape(cluster, content.survey->fabric) + ".";
-    if (const std::string families = familySummary(content.survey->fabric); !families.empty())
+    std::string about = clusterShape(cluster, content.assessment->fabric) + ".";
+    if (const std::string families = familySummary(content.assessment->fabric); !families.empty())
         about += " " + families;
     about += oldest.empty() ? "" : " Seen " + timeText(oldest) + ".";
     about += cluster.synthetic ? " A synthetic demo: it describes no real machine." : "";
@@ -64,8 +63,8 @@ std::string reportOpening(const ReportContent& content) {
                                           {"Measured", measuredInWords(content)}}));
 }
 
-std::string reportMatrix(const Survey& survey) {
-    const RailMatrix& matrix = survey.matrix;
+std::string reportMatrix(const Assessment& assessment) {
+    const RailMatrix& matrix = assessment.matrix;
     Table table{.columns = {{"Nodes"}}};
     for (const RailColumn& column : matrix.columns)
         table.columns.push_back({column.title, Table::Style::Number});
@@ -77,97 +76,43 @@ std::string reportMatrix(const Survey& survey) {
         if (row.unreachable || matrix.rails.empty())
             continue;
         table.rows.push_back({{row.label}});
-        marks.push_back({PageMark::None});
+        marks.push_back({markOf(row.level)});
         for (std::size_t column = 0; column < matrix.columns.size(); ++column) {
             const Reading reading = readColumn(matrix, row, column).reading;
             table.rows.back().cells.push_back(reading.text);
             marks.back().push_back(markOf(reading.standing));
         }
     }
-    return html::paragraph(matrixSummary(survey.cluster, matrix)) + html::table(table, marks) + html::list(silent);
+    return html::paragraph(matrixSummary(assessment.cluster, matrix)) + html::table(table, marks) + html::list(silent);
 }
 
-// A port is bad when it stands out in the matrix, or a finding or a verify run names it.
-class BadPorts {
-public:
-    BadPorts(const ReportContent& content, const NicsByName& nodes) : m_nodes(nodes) {
-        const RailMatrix& matrix = content.survey->matrix;
-        for (const Verdict* verdict : {&content.health, content.onSettings ? &*content.onSettings : nullptr})
-            for (const Finding& finding : verdict ? std::span(verdict->findings) : std::span<const Finding>())
-                if (finding.severity > Severity::Note && !finding.where) // one at a line is the file's fault
-                    addFinding(finding);
-        for (const verify::Summary& summary : content.verified)
-            for (const verify::NodeNote& note : summary.exclude)
-                addFinding({.severity = Severity::Error,
-                            .message = "measured by " + note.why,
-                            .nodes = {note.node},
-                            .devices = note.ports});
-        for (const RailRow& row : matrix.rows)
-            for (std::size_t rail = 0; rail < row.cells.size(); ++rail)
-                if (row.cells[rail].standsOut())
-                    addCell(matrix, row, rail);
-    }
-
-    std::string markup() && {
-        std::ranges::stable_sort(m_table.rows, [](const Table::Row& a, const Table::Row& b) {
-            return a.mark != b.mark ? a.mark > b.mark : naturalLess(a.cells.front(), b.cells.front());
-        });
-        return html::table(m_table);
-    }
-
-private:
-    Table::Row& rowFor(const std::string& node, const std::string& device, const Nic* nic) {
-        const auto [entry, isNew] = m_rowOf.try_emplace({node, device}, m_table.rows.size());
-        if (isNew) {
-            const auto pci = !nic          ? std::nullopt
-                             : nic->hca    ? nic->hca->pci
-                             : nic->netdev ? nic->netdev->pci
-                                           : std::nullopt;
-            m_table.rows.push_back(
-                {{node, nic ? nic->name : device, nic && nic->port ? std::to_string(nic->port->number) : "",
-                  pci.value_or("not seen"), nic && nic->netdev ? nic->netdev->name : "", ""}});
-        }
-        return m_table.rows[entry->second];
-    }
-
-    void addFinding(const Finding& finding) {
-        for (const std::string& name : finding.nodes) {
-            const auto node = m_nodes.find(name);
-            for (const Nic& nic : node == m_nodes.end() ? std::span<const Nic>() : node->second->nics) {
-                if (!contains(finding.devices, nic.label) && !contains(finding.devices, nic.name))
-                    continue;
-                Table::Row& row = rowFor(node->second->node->name, nic.label, &nic);
-                row.cells.back() += (row.cells.back().empty() ? "" : "; ") + finding.message;
-                row.mark =
-                    std::max(row.mark, finding.severity == Severity::Error ? PageMark::Error : PageMark::Warning);
+std::string reportBadPorts(const Assessment& assessment) {
+    Table table{.columns = {{"Node"},
+                            {"Device", Table::Style::Code},
+                            {"Port", Table::Style::Number},
+                            {"PCI address", Table::Style::Code},
+                            {"Interface", Table::Style::Code},
+                            {"Fault"}}};
+    for (const NodeNics& node : assessment.fabric.nodes) {
+        for (const auto& [label, status] : assessment.faultyPortsOf(node.node->name)) {
+            Names faults;
+            for (const Finding* finding : status.why)
+                faults.push_back(finding->message);
+            Names cells{node.node->name, label, "", "not seen", "", joinClauses(faults)};
+            if (const auto nic = std::ranges::find(node.nics, label, &Nic::label); nic != node.nics.end()) {
+                cells[1] = nic->name;
+                cells[2] = nic->port ? std::to_string(nic->port->number) : "";
+                cells[3] = nic->pci().value_or(cells[3]);
+                cells[4] = nic->netdev ? nic->netdev->name : "";
             }
+            table.rows.push_back({std::move(cells), markOf(status.level)});
         }
     }
-
-    void addCell(const RailMatrix& matrix, const RailRow& alike, std::size_t rail) {
-        const RailFact fact = alike.cells[rail].headline();
-        const Reading& own = alike.cells[rail].at(fact);
-        for (const std::string& name : alike.nodes) {
-            const auto node = m_nodes.find(name);
-            const Nic* nic = node == m_nodes.end() ? nullptr : nicOnRail(*node->second, rail);
-            Table::Row& row = rowFor(name, nic ? nic->label : matrix.rails[rail], nic);
-            if (!row.cells.back().empty())
-                continue;
-            row.cells.back() = fmt::format("{}{}, where its rail has {}", fact == RailFact::Firmware ? "firmware " : "",
-                                           own.text, matrix.usual[rail].at(fact).text);
-            row.mark = markOf(own.standing);
-        }
-    }
-
-    const NicsByName& m_nodes;
-    Table m_table{.columns = {{"Node"},
-                              {"Device", Table::Style::Code},
-                              {"Port", Table::Style::Number},
-                              {"PCI address", Table::Style::Code},
-                              {"Interface", Table::Style::Code},
-                              {"Fault"}}};
-    std::map<std::pair<std::string, std::string>, std::size_t> m_rowOf;
-};
+    std::ranges::stable_sort(table.rows, [](const Table::Row& a, const Table::Row& b) {
+        return a.mark != b.mark ? a.mark > b.mark : naturalLess(a.cells.front(), b.cells.front());
+    });
+    return html::table(table);
+}
 
 std::string reportSettings(const ReportContent& content) {
     const bool differ =
@@ -246,7 +191,7 @@ std::string reportMeasurements(const ReportContent& content) {
 }
 
 // Nodes that are drawn alike share a picture. The commonest comes first.
-std::string reportPictures(const Survey& survey) {
+std::string reportPictures(const Assessment& assessment) {
     constexpr std::size_t mostPictures = 8;
     struct Kind {
         std::vector<TopologyItem> tree;
@@ -254,8 +199,8 @@ std::string reportPictures(const Survey& survey) {
     };
     std::vector<Kind> kinds;
     std::unordered_map<std::string, std::size_t> kindOf;
-    for (const NodeNics& node : survey.fabric.nodes) {
-        auto tree = topologyTree(node);
+    for (const NodeNics& node : assessment.fabric.nodes) {
+        auto tree = topologyTree(assessment, node);
         const auto [entry, isNew] = kindOf.try_emplace(tableText(topologyTable(tree)), kinds.size());
         (isNew ? kinds.emplace_back(Kind{std::move(tree)}) : kinds[entry->second]).nodes.push_back(node.node->name);
     }
@@ -284,19 +229,19 @@ ReportStanding standingOf(const ReportContent& content) {
     PageMark measured = PageMark::None;
     for (const verify::Summary& summary : content.verified)
         measured = std::max(measured, markOfStanding(summary.standing()));
-    const std::size_t silent = content.survey->cluster.unreachable.size();
+    const std::size_t silent = content.assessment->cluster.unreachable.size();
     if (errors > 0 || measured == PageMark::Error)
         return {PageMark::Error, "Not ready: " + (errors > 0 ? counted(errors, "error") + " must be mended."
                                                              : "the fabric failed a test.")};
     if (silent > 0)
         return {PageMark::Warning, "Not known to be ready: " + counted(silent, "node") + " did not answer."};
-    if (content.survey->cluster.nodes.empty())
+    if (content.assessment->cluster.nodes.empty())
         return {PageMark::Warning, "Not known to be ready: the snapshot holds no node."};
     if (!content.refusal.empty())
         return {PageMark::Warning, "Not known to be ready: no settings could be given."};
-    if (warnings > 0 || measured == PageMark::Warning)
+    if (warnings > 0 || content.assessment->level() >= Level::Warning || measured == PageMark::Warning)
         return {PageMark::Warning, "No errors, but jobs may be slow or fragile."};
-    if (measured == PageMark::Good && content.provenNodes == content.survey->cluster.nodes.size())
+    if (measured == PageMark::Good && content.provenNodes == content.assessment->cluster.nodes.size())
         return {PageMark::Good, "No faults were found, and nccl-tests passed on every node."};
     const bool isUnmeasured =
         content.runs.empty() && std::ranges::all_of(content.verified, [&content](const verify::Summary& summary) {
@@ -309,22 +254,17 @@ ReportStanding standingOf(const ReportContent& content) {
 }
 
 std::string reportHtml(const ReportContent& content) {
-    const Survey& survey = *content.survey;
-    NicsByName nodes;
-    for (const NodeNics& node : survey.fabric.nodes)
-        nodes.emplace(node.node->name, &node);
-    for (const NodeNics& node : survey.fabric.nodes) // as a verify run names them
-        nodes.emplace(node.node->jobName(), &node);
+    const Assessment& assessment = *content.assessment;
     return html::page(
         content.title + ": fabric report", reportOpening(content),
-        {{"rails", "Rails", reportMatrix(survey)},
+        {{"rails", "Rails", reportMatrix(assessment)},
          {"nvlink", "NVLink domains",
-          html::paragraph(domainSummary(survey.domains)) + html::table(domainTable(survey.domains))},
-         {"ports", "Bad ports", BadPorts(content, nodes).markup()},
+          html::paragraph(domainSummary(assessment.domains)) + html::table(domainTable(assessment.domains))},
+         {"ports", "Bad ports", reportBadPorts(assessment)},
          {"findings", "Findings", html::paragraph(verdictSummary(content.health)) + html::verdict(content.health)},
          {"settings", "Settings", reportSettings(content)},
          {"measurements", "Measurements", reportMeasurements(content)},
-         {"topology", "Topology", reportPictures(survey)}},
+         {"topology", "Topology", reportPictures(assessment)}},
         "Written by Weft " WEFT_VERSION ", which sees nodes, not switches. `weft explain RULE` says more "
         "about each finding.");
 }

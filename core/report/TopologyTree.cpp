@@ -1,8 +1,8 @@
 #include "report/TopologyTree.h"
 
-#include "assess/RailMatrix.h"
 #include "base/HostRange.h"
 #include "fabric/NvlinkDomains.h"
+#include "report/StatusText.h"
 #include "report/TopologyFolding.h"
 
 #include <fmt/format.h>
@@ -86,8 +86,6 @@ TopologyItem nicItem(const std::vector<const Nic*>& group) {
     item.details = {stateOfNics(group), !isRail || first.rail < 0 ? std::string(roleTitle(first.role))
                                         : group.size() == 1       ? fmt::format("rail {}", first.rail)
                                                                   : fmt::format("rails {}-{}", first.rail, last.rail)};
-    if (isRail && std::ranges::count(group, std::optional(false), &Nic::isUp) > 0)
-        item.fault = Table::Mark::Error;
     return item;
 }
 
@@ -105,7 +103,8 @@ std::optional<TopologyItem> nvlinkSwitchesOf(const NodeNics& node) {
 
 class TreeBuilder {
 public:
-    explicit TreeBuilder(const NodeNics& nics) : m_nics(nics), m_node(*nics.node) {}
+    TreeBuilder(const Assessment& assessment, const NodeNics& nics)
+        : m_assessment(assessment), m_nics(nics), m_node(*nics.node) {}
 
     std::vector<TopologyItem> build() && {
         const auto gpus = items(m_node.gpus);
@@ -146,6 +145,9 @@ private:
     void addNics(const std::vector<const Nic*>& group) {
         const Nic& first = *group.front();
         TopologyItem item = nicItem(group);
+        for (const Nic* nic : group)
+            if (const Status& status = m_assessment.statusOf({m_node.name, nic->label}); status.isFaulty())
+                item.fault = std::max(item.fault, markOf(status.level));
         if (const auto number = sharedSocketOf(m_nics, first))
             shareSocket(item, first, *number);
         TopologyItem& parent = parentOf(item, first.hca ? first.hca->numaNode : std::nullopt, neighbourKey(first.name));
@@ -262,6 +264,7 @@ private:
                                     : std::string(trim(fmt::format("{} x{}", item.link, *device.linkWidth)));
     }
 
+    const Assessment& m_assessment;
     const NodeNics& m_nics;
     const Node& m_node;
     std::map<int, TopologyItem> m_cpus;
@@ -286,7 +289,9 @@ std::string_view roleTitle(Role role) {
     return titles[static_cast<std::size_t>(role)];
 }
 
-std::vector<TopologyItem> topologyTree(const NodeNics& node) { return TreeBuilder(node).build(); }
+std::vector<TopologyItem> topologyTree(const Assessment& assessment, const NodeNics& node) {
+    return TreeBuilder(assessment, node).build();
+}
 
 Table topologyTable(const std::vector<TopologyItem>& tree) {
     Table table{.columns = {{"Device"}, {"Address", Table::Style::Code}, {"Link"}, {"Details"}}};

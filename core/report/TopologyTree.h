@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fabric/Nics.h"
+#include "assess/Assessment.h"
 #include "report/Table.h"
 
 namespace weft {
@@ -16,7 +16,7 @@ struct TopologyItem {
     int gpu = -1;                          // its place in Node::gpus
     Names nics;                            // by Nic::label; several for the planes of one device, or other folded ports
     int socket = -1;                       // of a Socket, and of each device that shares it
-    Table::Mark fault = Table::Mark::None; // what is wrong with it, which its details say
+    Table::Mark fault = Table::Mark::None; // a NIC's status, or what its details say is wrong
     std::string link;                      // to its parent, as "Gen5 x16"
     bool linkSeen = true;                  // otherwise what lies between it and its parent is unknown
     bool linkNarrow = false;               // fewer lanes than both ends offer
@@ -34,7 +34,7 @@ struct TopologyItem {
 
 // One item for each NUMA node, and then the outlets. Devices whose place was not seen are kept, under a parent that
 // says so.
-std::vector<TopologyItem> topologyTree(const NodeNics& node);
+std::vector<TopologyItem> topologyTree(const Assessment& assessment, const NodeNics& node);
 
 // Indented, a row to an item.
 Table topologyTable(const std::vector<TopologyItem>& tree);

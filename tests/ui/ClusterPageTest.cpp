@@ -72,7 +72,7 @@ TEST_CASE("the matrix is grouped by rack, and a filter drops the racks that it e
     const auto headings = [&user] {
         return std::ranges::count_if(user.rows("railMatrix"), [](const auto& row) { return hasText(row, " nodes)"); });
     };
-    CHECK(headings() == std::ssize(user.session().survey()->matrix.racks));
+    CHECK(headings() == std::ssize(user.session().assessment()->matrix.racks));
     CHECK(headings() > 1);
     CHECK(user.words("inspectorTitle") == "dgx03 `mlx5_4`");
     user.photograph("racks");

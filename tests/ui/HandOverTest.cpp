@@ -32,7 +32,7 @@ TEST_CASE("a redacted snapshot is a copy, and the open one keeps its names") {
     user.trigger("saveRedacted");
     user.waitUntil([&path] { return std::filesystem::exists(path); });
     CHECK(test::must(loadCluster(path)).nodes.at(0).name == "node01");
-    CHECK(user.session().survey()->cluster.nodes.at(0).name == "gpu01");
+    CHECK(user.session().assessment()->cluster.nodes.at(0).name == "gpu01");
 }
 
 } // namespace weft::ui

@@ -88,9 +88,9 @@ TEST_CASE("this machine is probed, and probed again", "[.lab]") {
     user.click("machineCard");
     user.settle();
     REQUIRE(user.rows("railMatrix").size() == 1);
-    const SurveyPtr first = user.session().survey();
+    const AssessmentPtr first = user.session().assessment();
     user.press(Qt::Key_F5);
-    CHECK(user.session().survey() != first);
+    CHECK(user.session().assessment() != first);
     CHECK(user.rows("railMatrix").size() == 1);
 }
 

@@ -102,10 +102,10 @@ TEST_CASE("an action that upgrades NCCL reaches the Check page, and keeps the le
 TEST_CASE("an action changes the nodes in the window, and other nodes end the lab") {
     Driver driver;
     startLabIn(driver, "acs-after-update");
-    CHECK(driver.session().health()->count(Severity::Error) == 1);
+    CHECK(driver.session().assessment()->verdict->count(Severity::Error) == 1);
     driver.click("acs-off");
     driver.settle();
-    CHECK(driver.session().health()->count(Severity::Error) == 0);
+    CHECK(driver.session().assessment()->verdict->count(Severity::Error) == 0);
     handInLab(driver);
     CHECK(hasText(labStoryIn(driver), "Passed"));
 

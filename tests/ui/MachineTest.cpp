@@ -48,7 +48,7 @@ TEST_CASE("the selected node is saved as the standard, unless it is broken") {
     user.trigger("saveStandard");
     user.type("standardName", qs("hall-b"));
     user.click("saveAsStandard");
-    user.waitUntil([&user] { return user.session().survey()->fabric.nodes[0].family->id == "hall-b"; });
+    user.waitUntil([&user] { return user.session().assessment()->fabric.nodes[0].family->id == "hall-b"; });
     CHECK_FALSE(user.session().isUnsaved());
     qputenv("XDG_CONFIG_HOME", configHome);
     test::must(loadSiteFamilies());

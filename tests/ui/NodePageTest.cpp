@@ -99,7 +99,7 @@ TEST_CASE("a role given in the window changes the rails, and is saved") {
     user.clickCell("nicTable", 0, 0);
     user.trigger("role-storage");
     CHECK_THAT(user.rows("nicTable").front(), HasText("mlx5_0 | storage (set by you)"));
-    CHECK(user.session().survey()->matrix.rails.size() == 7);
+    CHECK(user.session().assessment()->matrix.rails.size() == 7);
     user.willChooseFile(user.folder().path("roles.json"));
     user.press(QKeySequence::Save);
     CHECK(test::must(loadCluster(user.folder().path("roles.json"))).nodes.back().hca("mlx5_0")->role == Role::Storage);
@@ -114,7 +114,7 @@ TEST_CASE("a second role, given before the first has been applied, keeps the fir
         user.window().findChild<QAction*>(qs("role-storage"))->trigger();
     }
     user.settle();
-    CHECK(user.session().survey()->matrix.rails.size() == 6);
+    CHECK(user.session().assessment()->matrix.rails.size() == 6);
 }
 
 } // namespace weft::ui

@@ -31,8 +31,8 @@ void waitForQueue(Driver& user, const char* query, const char* names) {
 Names nodeNames(Driver& user) {
     Names names;
     user.settle();
-    REQUIRE(user.session().survey());
-    for (const Node& node : user.session().survey()->cluster.nodes)
+    REQUIRE(user.session().assessment());
+    for (const Node& node : user.session().assessment()->cluster.nodes)
         names.push_back(node.name);
     return names;
 }
@@ -54,7 +54,7 @@ TEST_CASE("Slurm is asked only after the request has been shown", "[.slurm]") {
     user.settle();
     user.photograph("slurm-declined");
     CHECK_THAT(user.words("bannerText"), HasText("cancelled"));
-    CHECK_FALSE(user.session().survey());
+    CHECK_FALSE(user.session().assessment());
     CHECK(slurmSays("squeue -h -t all -o %i") == before);
 
     user.trigger("connect");
@@ -62,7 +62,7 @@ TEST_CASE("Slurm is asked only after the request has been shown", "[.slurm]") {
     user.click("start");
     user.click("submit");
     CHECK(nodeNames(user) == Names{"n1", "n2"});
-    CHECK(user.session().survey()->cluster.nodes.front().seen.in == Place::Slurm);
+    CHECK(user.session().assessment()->cluster.nodes.front().seen.in == Place::Slurm);
     user.photograph("slurm-probed");
 }
 
@@ -105,14 +105,14 @@ TEST_CASE("a drained node is a row, and Retry takes it once it is back", "[.slur
     CHECK_THAT(user.words("request"), HasText("n2") && !HasText("n1"));
     user.click("submit");
     CHECK(nodeNames(user) == Names{"n1", "n2"});
-    CHECK(user.session().survey()->cluster.unreachable.empty());
+    CHECK(user.session().assessment()->cluster.unreachable.empty());
 }
 
 TEST_CASE("a job's view is set beside the host's", "[.slurm]") {
     Driver user;
     user.session().open(qEnvironmentVariable("LAB_HOSTS"));
     user.settle();
-    const SurveyPtr hosts = user.session().survey();
+    const AssessmentPtr hosts = user.session().assessment();
     user.trigger("compareWithJob");
     CHECK(user.find<QLineEdit>("hosts").text() == u"n1");
     user.photograph("job-view-connect");
@@ -120,7 +120,7 @@ TEST_CASE("a job's view is set beside the host's", "[.slurm]") {
     user.click("submit");
     user.settle();
     CHECK_THAT(join(user.rows("changes"), "\n"), HasText("n1 | memlock limit | 64 KiB | "));
-    CHECK(user.session().survey() == hosts);
+    CHECK(user.session().assessment() == hosts);
     user.photograph("job-view");
     user.willChooseFile(user.folder().path("step.json"));
     user.click("saveView");

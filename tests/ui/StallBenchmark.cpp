@@ -77,7 +77,7 @@ void measureScrolling(Driver& user) {
     meter.step([&] { user.find<QCheckBox>("byRack").setChecked(false); });
     matrix.setCurrentIndex(matrix.model()->index(0, 0));
     meter.step([&] { QTest::keyClick(&matrix, Qt::Key_Space); });
-    REQUIRE(matrix.model()->rowCount() > std::ssize(user.session().survey()->cluster.nodes));
+    REQUIRE(matrix.model()->rowCount() > std::ssize(user.session().assessment()->cluster.nodes));
     QScrollBar* bar = matrix.verticalScrollBar();
     for (int percent = 0; percent <= 100; ++percent)
         meter.step([&] { bar->setValue(bar->maximum() * percent / 100); });
@@ -102,7 +102,7 @@ TEST_CASE("the longest stalls of the window", "[.stalls]") {
     StallMeter opening(user, "opening");
     opening.step([&] { user.session().open(qEnvironmentVariable("WEFT_SNAPSHOT")); });
     opening.report();
-    REQUIRE(user.session().survey());
+    REQUIRE(user.session().assessment());
     measureScrolling(user);
     measureTyping(user, "filtering", "nodeFilter", "dgx0012\b\b\b\b[00100-00900]\b\b\b\b\b\b\b\b\b\b\b\b\b\b\b\b");
     user.trigger("whatIf");

@@ -18,7 +18,7 @@ TEST_CASE("a port taken down is marked on the matrix and the picture, and the sn
     Driver user("demo:dgx-roce");
     user.find<QCheckBox>("byRack").setChecked(false);
     const Names seen = user.rows("railMatrix");
-    const SurveyPtr survey = user.session().survey();
+    const AssessmentPtr assessment = user.session().assessment();
     user.clickCell("railMatrix", 0, 3);
     user.press(qs("Ctrl+D"));
     CHECK(user.find<QLineEdit>("whatIfPorts").text() == u"dgx01:mlx5_4");
@@ -41,7 +41,7 @@ TEST_CASE("a port taken down is marked on the matrix and the picture, and the sn
     user.click("closeWhatIf");
     user.press(qs("Ctrl+1"));
     CHECK(user.rows("railMatrix") == seen);
-    CHECK(user.session().survey() == survey);
+    CHECK(user.session().assessment() == assessment);
     CHECK_FALSE(user.session().isUnsaved());
 }
 

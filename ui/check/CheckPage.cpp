@@ -192,11 +192,11 @@ void CheckPage::recheck() {
         m_checker.abandon();
         return present(fail(""));
     }
-    const SurveyPtr survey = session().survey();
-    const CheckOptions options{.cluster = clusterOf(survey),
+    const AssessmentPtr assessment = session().assessment();
+    const CheckOptions options{.cluster = clusterOf(assessment),
                                .nccl = m_version->version(),
                                .against = m_against->currentData().toString().toStdString()};
-    m_checker.run([survey, options, text = m_lastAsked, file = fileName()] { return check(text, file, options); },
+    m_checker.run([assessment, options, text = m_lastAsked, file = fileName()] { return check(text, file, options); },
                   [this](Result<Checked> checked) { present(std::move(checked)); }, std::chrono::milliseconds(200));
 }
 
@@ -238,7 +238,7 @@ void CheckPage::showHeadline() {
 
 void CheckPage::showChoices() {
     QList<Block> blocks{{Block::Kind::Title, tr("What NCCL will choose")}};
-    if (!session().survey())
+    if (!session().assessment())
         blocks.append({Block::Kind::Text,
                        tr("That depends on the nodes. Connect to them, open a snapshot or paste their tool "
                           "output, and the job is checked against them too."),

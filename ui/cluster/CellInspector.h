@@ -25,13 +25,15 @@ public:
     void inspect(const RailModel& model, const QModelIndex& index);
 
 private:
-    void inspectPort(const Survey& survey, const RailRow& row, const NodeNics& node, std::size_t rail);
+    void inspectPort(const Assessment& assessment, const RailRow& row, const NodeNics& node, std::size_t rail);
+    void explain(const Status& status);
     void listChanges(const std::string& node);
 
     Session& m_session;
     WhatIfBar& m_whatIf;
     Label* m_title;
     Label* m_about;
+    Label* m_why;
     TableView* m_facts;
     Article* m_changes;
     QPushButton* m_takeDown;

@@ -39,10 +39,9 @@ ClusterPage::ClusterPage(Session& session, ClusterCommands& commands, WhatIfBar&
     setLayout(column({m_faces}));
 
     connect(&session, &Session::clusterReplaced, m_filter, &QLineEdit::clear);
-    connect(&session, &Session::clusterChanged, this, &ClusterPage::showSurvey);
+    connect(&session, &Session::clusterChanged, this, &ClusterPage::showAssessment);
     connect(&session, &Session::selectionChanged, this, &ClusterPage::followSelection);
-    connect(&session, &Session::healthChanged, this, &ClusterPage::showHeadline);
-    connect(&commands.probe(), &ProbeRun::previewChanged, this, &ClusterPage::showSurvey);
+    connect(&commands.probe(), &ProbeRun::previewChanged, this, &ClusterPage::showAssessment);
     connect(&commands.probe(), &ProbeRun::progressed, this, [this] {
         if (m_commands.probe().preview() && m_model->hiddenNodes() == 0)
             m_view->setEmptyText(m_commands.probe().progressText());
@@ -50,7 +49,7 @@ ClusterPage::ClusterPage(Session& session, ClusterCommands& commands, WhatIfBar&
     // After a probe that brought nodes, the preview stays until they have been taken.
     connect(&commands.probe(), &ProbeRun::runningChanged, this, [this] {
         if (!this->session().isLoading())
-            showSurvey();
+            showAssessment();
     });
     connect(m_filter, &QLineEdit::textChanged, this, &ClusterPage::applyFilter);
     connect(m_oddOnly, &QCheckBox::toggled, this, &ClusterPage::applyFilter);
@@ -58,13 +57,13 @@ ClusterPage::ClusterPage(Session& session, ClusterCommands& commands, WhatIfBar&
         QSettings().setValue("byRack", on);
         applyFilter();
     });
-    connect(&whatIf, &WhatIfBar::changed, this, &ClusterPage::showSurvey);
+    connect(&whatIf, &WhatIfBar::changed, this, &ClusterPage::showAssessment);
     connect(m_view->selectionModel(), &QItemSelectionModel::currentChanged, this, &ClusterPage::choose);
     connect(m_view, &RailView::activated, this, [this](const QModelIndex& index) {
         if (!m_model->line(index.row()).row->unreachable)
             m_openNode->trigger();
     });
-    showSurvey();
+    showAssessment();
 }
 
 QWidget* ClusterPage::makeMatrix() {
@@ -113,8 +112,8 @@ QWidget* ClusterPage::makeTables() {
 
 void ClusterPage::showDomains() {
     constexpr int mostRowsUnscrolled = 4;
-    const SurveyPtr& survey = m_model->survey();
-    m_domains->setTable(survey ? domainTable(survey->domains) : Table());
+    const AssessmentPtr& assessment = m_model->assessment();
+    m_domains->setTable(assessment ? domainTable(assessment->domains) : Table());
     const int rows = static_cast<int>(m_domains->table().rows.size());
     m_domains->setVisible(rows > 0);
     const int height = (std::min(rows, mostRowsUnscrolled) + 1) * em() * 9 / 4;
@@ -133,11 +132,11 @@ void ClusterPage::addMenu(QMenuBar& bar) {
 }
 
 PageFindings ClusterPage::findings() const {
-    if (!session().survey() || m_commands.probe().preview())
+    if (!session().assessment() || m_commands.probe().preview())
         return {};
     if (m_whatIf.supposed())
         return WhatIfBar::findingsOf(m_whatIf.supposed());
-    return {.verdict = session().health(), .status = tr("Checking the rails…"), .isOnHardware = true};
+    return {.verdict = {session().assessment(), &*session().assessment()->verdict}, .isOnHardware = true};
 }
 
 void ClusterPage::reveal(const Finding& finding) {
@@ -148,22 +147,22 @@ void ClusterPage::reveal(const Finding& finding) {
     followSelection();
 }
 
-void ClusterPage::showSurvey() {
-    const SurveyPtr preview = m_commands.probe().preview();
+void ClusterPage::showAssessment() {
+    const AssessmentPtr preview = m_commands.probe().preview();
     const auto supposed = preview ? nullptr : m_whatIf.supposed();
     {
         const QScopedValueRollback syncing(m_syncing, true);
-        m_model->setSurvey(preview ? preview : session().survey(),
-                           supposed ? std::shared_ptr<const RailMatrix>(supposed, &supposed->matrix) : nullptr);
+        m_model->setAssessment(preview ? preview : session().assessment(),
+                               supposed ? std::shared_ptr<const RailMatrix>(supposed, &supposed->matrix) : nullptr);
     }
     showDomains();
     m_factChoice->setHidden(supposed != nullptr);
-    m_byRack->setVisible(m_model->survey() && !m_model->matrix().racks.empty());
-    if (m_model->survey())
+    m_byRack->setVisible(m_model->assessment() && !m_model->matrix().racks.empty());
+    if (m_model->assessment())
         m_byRack->setToolTip(toolTipFor(tr("Told apart by %1").arg(qs(m_model->matrix().rackBasis))));
-    const bool changesFace = m_faces->currentIndex() != (m_model->survey() ? 1 : 0);
-    m_faces->setCurrentIndex(m_model->survey() ? 1 : 0);
-    setFocusProxy(m_model->survey() ? m_view : m_faces->currentWidget());
+    const bool changesFace = m_faces->currentIndex() != (m_model->assessment() ? 1 : 0);
+    m_faces->setCurrentIndex(m_model->assessment() ? 1 : 0);
+    setFocusProxy(m_model->assessment() ? m_view : m_faces->currentWidget());
 
     m_openNode->setEnabled(!preview && !session().node().empty());
     applyFilter();
@@ -175,28 +174,25 @@ void ClusterPage::showSurvey() {
 
 void ClusterPage::showHeadline() {
     Q_EMIT findingsChanged();
-    const SurveyPtr& survey = m_model->survey();
-    if (!survey)
+    const AssessmentPtr& assessment = m_model->assessment();
+    if (!assessment)
         return;
-    if (survey != session().survey())
+    if (assessment != session().assessment())
         return m_headline->set(Mark::None, tr("Probing…"), tr("Rows fill in as nodes answer."));
     if (const auto supposed = m_whatIf.supposed())
-        return m_headline->set(std::max({supposed->whatIf->mark(), markOf(supposed->verdict), Mark::Note}),
-                               qs(supposed->whatIf->summary()),
+        return m_headline->set(std::max({markOf(supposed->whatIf->level()), markOf(supposed->verdict), Mark::Note}),
+                               qs(changesSummary(*supposed->whatIf)),
                                tr("Each cell is what NCCL would choose. %1").arg(supposed->basis));
-    const auto health = session().health();
-    const RailMatrix& matrix = survey->matrix;
-    Mark mark = health ? markOf(*health) : Mark::Unknown;
-    if (!matrix.rows.empty() && matrix.rows.front().worst != Standing::Usual)
-        mark = std::max(mark, weft::markOf(matrix.rows.front().worst));
-    QString lead = qs(matrixSummary(survey->cluster, matrix));
-    QString domains = qs(domainSummary(survey->domains));
-    if (matrix.oddPorts == 0 && survey->domains.lacksNodes())
+    const RailMatrix& matrix = assessment->matrix;
+    const Mark whenGood = matrix.rails.empty() ? Mark::Note : Mark::Good;
+    QString lead = qs(matrixSummary(assessment->cluster, matrix));
+    QString domains = qs(domainSummary(assessment->domains));
+    if (matrix.oddPorts == 0 && assessment->domains.lacksNodes())
         lead.swap(domains);
-    QStringList details{health ? sentence(verdictSummary(*health)) : tr("Checking the rails…"),
-                        qs(familySummary(survey->fabric)), domains};
+    QStringList details{sentence(verdictSummary(*assessment->verdict)), qs(familySummary(assessment->fabric)), domains};
     details.removeAll(QString());
-    m_headline->set(matrix.rails.empty() && mark == Mark::Good ? Mark::Note : mark, lead, details.join(u' '));
+    m_headline->set(assessment->level() == Level::Good ? whenGood : markOf(assessment->level()), lead,
+                    details.join(u' '));
 }
 
 void ClusterPage::applyFilter() {
@@ -211,11 +207,12 @@ void ClusterPage::followSelection() {
     if (m_syncing)
         return;
     const QScopedValueRollback syncing(m_syncing, true);
-    const SurveyPtr& survey = m_model->survey();
-    const Node* node = survey && survey == session().survey() ? survey->cluster.node(session().node()) : nullptr;
+    const AssessmentPtr& assessment = m_model->assessment();
+    const Node* node =
+        assessment && assessment == session().assessment() ? assessment->cluster.node(session().node()) : nullptr;
     int rail = -1;
     if (node)
-        for (const Nic& nic : survey->fabric.of(*node).nics)
+        for (const Nic& nic : assessment->fabric.of(*node).nics)
             rail = nic.label == session().nic() ? nic.rail : rail;
     const QModelIndex index =
         node ? m_model->index(m_model->lineOf(node->name), m_model->columnOf(rail)) : QModelIndex();
@@ -228,12 +225,13 @@ void ClusterPage::choose(const QModelIndex& index) {
         return;
     const QScopedValueRollback syncing(m_syncing, true);
     m_inspector->inspect(*m_model, index);
-    const SurveyPtr& survey = m_model->survey();
-    if (!index.isValid() || survey != session().survey() || m_model->line(index.row()).row->unreachable)
+    const AssessmentPtr& assessment = m_model->assessment();
+    if (!index.isValid() || assessment != session().assessment() || m_model->line(index.row()).row->unreachable)
         return;
     const RailModel::Line& line = m_model->line(index.row());
     const bool staysInGroup = line.fold == RailModel::Fold::Folded && contains(line.row->nodes, session().node());
-    const NodeNics& node = survey->fabric.of(*survey->cluster.node(staysInGroup ? session().node() : *line.node));
+    const NodeNics& node =
+        assessment->fabric.of(*assessment->cluster.node(staysInGroup ? session().node() : *line.node));
     const auto rail = m_model->railAt(index);
     const Nic* nic = rail ? nicOnRail(node, *rail) : nullptr;
     session().select(node.node->name, nic ? nic->label : "");

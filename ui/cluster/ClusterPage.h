@@ -29,7 +29,7 @@ private:
     QWidget* makeMatrix();
     QWidget* makeTables();
     void showDomains();
-    void showSurvey();
+    void showAssessment();
     void showHeadline();
     void applyFilter();
     void followSelection();

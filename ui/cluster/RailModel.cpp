@@ -13,9 +13,9 @@ std::string withFormer(std::string_view text, const Reading& reading) {
 
 } // namespace
 
-void RailModel::setSurvey(SurveyPtr survey, std::shared_ptr<const RailMatrix> choices) {
+void RailModel::setAssessment(AssessmentPtr assessment, std::shared_ptr<const RailMatrix> choices) {
     beginResetModel();
-    m_survey = std::move(survey);
+    m_assessment = std::move(assessment);
     m_choices = std::move(choices);
     relist();
     endResetModel();
@@ -31,7 +31,7 @@ void RailModel::setFilter(const QString& text, bool oddOnly, bool byRack) {
     m_filter = lower(text.trimmed().toStdString());
     m_oddOnly = oddOnly;
     m_byRack = byRack;
-    setSurvey(m_survey, m_choices);
+    setAssessment(m_assessment, m_choices);
 }
 
 void RailModel::toggleFold(int index) {
@@ -40,13 +40,13 @@ void RailModel::toggleFold(int index) {
         return;
     if (m_unfolded.erase(*group.node) == 0)
         m_unfolded.insert(*group.node);
-    setSurvey(m_survey, m_choices);
+    setAssessment(m_assessment, m_choices);
 }
 
 void RailModel::relist() {
     m_lines.clear();
     m_hidden = 0;
-    if (!m_survey)
+    if (!m_assessment)
         return;
     const Names range = expandHosts(m_filter).value_or(Names());
     const std::set<std::string> named(range.begin(), range.end());
@@ -98,7 +98,7 @@ int RailModel::rowCount(const QModelIndex& parent) const {
 
 // Without rails there is still one column, to say so.
 int RailModel::columnCount(const QModelIndex& parent) const {
-    return parent.isValid() || !m_survey ? 0 : 1 + std::max(1, static_cast<int>(matrix().columns.size()));
+    return parent.isValid() || !m_assessment ? 0 : 1 + std::max(1, static_cast<int>(matrix().columns.size()));
 }
 
 Reading RailModel::readingAt(const QModelIndex& index) const {
@@ -114,8 +114,8 @@ Reading RailModel::readingAt(const QModelIndex& index) const {
         return {index.column() == 1 ? "did not answer: " + replaceAll(*row.unreachable, "`", "") : "",
                 Standing::Unknown};
     if (row.cells.empty())
-        return m_survey->cluster.node(*shown.node)->hcas ? Reading{"no rail", Standing::Usual}
-                                                         : Reading{"unknown", Standing::Unknown};
+        return m_assessment->cluster.node(*shown.node)->hcas ? Reading{"no rail", Standing::Usual}
+                                                             : Reading{"unknown", Standing::Unknown};
     return readColumn(matrix(), row, static_cast<std::size_t>(index.column() - 1), m_fact).reading;
 }
 
@@ -140,6 +140,7 @@ QVariant RailModel::data(const QModelIndex& index, int role) const {
     case Qt::AccessibleDescriptionRole: return qs(withFormer(nameOf(readingAt(index).standing), readingAt(index)));
     case WasRole: return qs(readingAt(index).was);
     case StandingRole: return static_cast<int>(readingAt(index).standing);
+    case MarkRole: return static_cast<int>(line(index.row()).rack ? Mark::None : markOf(line(index.row()).row->level));
     case FoldRole: return static_cast<int>(line(index.row()).fold);
     case Qt::TextAlignmentRole:
         return line(index.row()).row->unreachable ? (Qt::AlignLeft | Qt::AlignVCenter).toInt()

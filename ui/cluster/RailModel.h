@@ -12,7 +12,7 @@ namespace weft::ui {
 // The rail matrix, with its nodes in the first column. It only presents: core has worked out which cells are odd.
 class RailModel : public QAbstractTableModel {
 public:
-    enum Role { StandingRole = Qt::UserRole, FoldRole, WasRole };
+    enum Role { StandingRole = Qt::UserRole, FoldRole, WasRole, MarkRole };
     enum class Fold : std::uint8_t { None, Folded, Unfolded, Member, Rack };
 
     // A group of alike nodes, one node, or the heading of a rack.
@@ -28,10 +28,10 @@ public:
     using QAbstractTableModel::QAbstractTableModel;
 
     // `choices`, if given, is shown instead of the survey's own matrix.
-    void setSurvey(SurveyPtr survey, std::shared_ptr<const RailMatrix> choices = nullptr);
+    void setAssessment(AssessmentPtr assessment, std::shared_ptr<const RailMatrix> choices = nullptr);
     bool showsChoices() const { return m_choices != nullptr; }
-    const RailMatrix& matrix() const { return m_choices ? *m_choices : m_survey->matrix; }
-    const SurveyPtr& survey() const { return m_survey; }
+    const RailMatrix& matrix() const { return m_choices ? *m_choices : m_assessment->matrix; }
+    const AssessmentPtr& assessment() const { return m_assessment; }
     // With none, each cell shows its own most telling fact.
     void setFact(std::optional<RailFact> fact);
     // `text` is part of a name, or a host range.
@@ -58,7 +58,7 @@ private:
     void addLines(const std::vector<RailRow>& rows, const std::function<bool(const std::string&)>& admits);
     Reading readingAt(const QModelIndex& index) const;
 
-    SurveyPtr m_survey;
+    AssessmentPtr m_assessment;
     std::shared_ptr<const RailMatrix> m_choices;
     std::optional<RailFact> m_fact;
     std::string m_filter;

@@ -49,6 +49,12 @@ public:
         if (isName ? fold != RailModel::Fold::Rack : !glyph.empty())
             inner.setLeft(inner.left() +
                           ((index.data(Qt::TextAlignmentRole).toInt() & Qt::AlignRight) != 0 ? em() : em() * 4 / 3));
+        if (const auto own = static_cast<Mark>(index.data(RailModel::MarkRole).toInt()); isName && own != Mark::None) {
+            // It stands where a group has its arrow, or else behind that.
+            inner.setLeft(inner.left() + (glyph.empty() ? 0 : em() * 4 / 3));
+            paintIcon(*painter, iconNameOf(own), {inner.x() - em() * 4 / 3, inner.y(), em(), inner.height()},
+                      colourOf(own, palette));
+        }
         painter->setFont(standsOut || fold == RailModel::Fold::Rack ? headingFont(option.font) : option.font);
         painter->setPen(ink);
         painter->drawText(inner, index.data(Qt::TextAlignmentRole).toInt(),
@@ -138,7 +144,7 @@ int RailView::widthNeeded(int column) const {
             continue;
         width = std::max(width, fontMetrics().horizontalAdvance(was));
         if (column == 0)
-            width = std::max(width, fontMetrics().horizontalAdvance(text) + em() * 7 / 3);
+            width = std::max(width, fontMetrics().horizontalAdvance(text) + em() * 8 / 3);
         else if (static_cast<Standing>(cell.data(RailModel::StandingRole).toInt()) == Standing::Usual && was.isEmpty())
             width = std::max(width, fontMetrics().horizontalAdvance(text));
         else if (!m_model.line(line).row->unreachable)
@@ -156,7 +162,7 @@ void RailView::fitColumns() {
         widths.push_back(keptWidth(rail).value_or(widthNeeded(rail)));
     // Wide enough for why a node did not answer.
     for (int& width : widths)
-        width = std::max(width, m_model.survey()->cluster.unreachable.empty() ? 0 : 30 * em() / rails);
+        width = std::max(width, m_model.assessment()->cluster.unreachable.empty() ? 0 : 30 * em() / rails);
     const int room = viewport()->width() - std::reduce(widths.begin(), widths.end());
     const int names = keptWidth(0).value_or(std::max(std::min(widthNeeded(0), room), 11 * em()));
     setColumnWidth(0, names);

@@ -14,7 +14,7 @@ void ProbeRun::start(const NodeAccess& plan, bool previews, const std::function<
     m_cancelled = false;
     m_expected = static_cast<int>(plan.hosts.size());
     if (previews)
-        m_preview = std::make_shared<const Survey>(Cluster());
+        m_preview = assessWithoutRules(Cluster());
     m_worker.run([this, plan, run = m_run](
                      const std::stop_token& stop) { return probeCluster(plan, stop, observerFor(run, stop)); },
                  [this, done](Result<Cluster> cluster) {
@@ -107,10 +107,10 @@ void ProbeRun::refreshPreview() {
             Cluster cluster{.unreachable = failures};
             for (const auto& node : nodes)
                 cluster.nodes.push_back(*node);
-            return std::make_shared<const Survey>(std::move(cluster));
+            return assessWithoutRules(std::move(cluster));
         },
-        [this](SurveyPtr survey) {
-            m_preview = std::move(survey);
+        [this](AssessmentPtr assessment) {
+            m_preview = std::move(assessment);
             Q_EMIT previewChanged();
             refreshPreview();
         },

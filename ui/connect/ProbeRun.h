@@ -27,7 +27,7 @@ public:
     int finished() const { return static_cast<int>(m_nodes.size() + m_failures.size()); }
     QString progressText() const;
     // What has arrived so far; null when there is nothing to preview.
-    SurveyPtr preview() const { return m_preview; }
+    AssessmentPtr preview() const { return m_preview; }
 
 Q_SIGNALS:
     void runningChanged();
@@ -49,7 +49,7 @@ private:
     std::vector<std::shared_ptr<const Node>> m_nodes;
     std::vector<UnreachableNode> m_failures;
     QString m_status;
-    SurveyPtr m_preview;
+    AssessmentPtr m_preview;
     Worker m_previewer{this};
     Worker m_worker{this}; // last, so that the probe has ended before anything that it uses goes
 };

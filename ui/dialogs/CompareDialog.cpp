@@ -83,7 +83,7 @@ void CompareDialog::fill() {
 
 void CompareDialog::selectNodeOf(int row) {
     const Names& nodes = m_comparison.nodes[m_shown.at(static_cast<std::size_t>(row))];
-    if (const Node* node = m_session.survey()->cluster.node(nodes.front()))
+    if (const Node* node = m_session.assessment()->cluster.node(nodes.front()))
         m_session.select(node->name);
 }
 

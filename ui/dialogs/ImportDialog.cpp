@@ -15,7 +15,7 @@
 
 namespace weft::ui {
 
-ImportDialog::ImportDialog(QWidget* parent, const SurveyPtr& open, const QString& text, QStringList files)
+ImportDialog::ImportDialog(QWidget* parent, const AssessmentPtr& open, const QString& text, QStringList files)
     : QDialog(parent), m_files(std::move(files)), m_text(named(new QPlainTextEdit(text), "paste", tr("Tool output"))),
       m_node(named(new QLineEdit, "pasteNode")), m_place(named(new QComboBox, "pastePlace")),
       m_add(named(new QCheckBox(tr("&Add to the open cluster")), "add")), m_fileNames(new Label({}, Mark::Muted)),

@@ -21,7 +21,7 @@ namespace weft::ui {
 class ImportDialog : public QDialog {
 public:
     // `open` is the cluster that the nodes may join; it may be null.
-    ImportDialog(QWidget* parent, const SurveyPtr& open, const QString& text, QStringList files);
+    ImportDialog(QWidget* parent, const AssessmentPtr& open, const QString& text, QStringList files);
 
     bool addsToCluster() const { return m_add->isChecked(); }
     // Makes the cluster, on top of the one that it is given. It holds nothing of the dialog.

@@ -10,7 +10,7 @@
 namespace weft::ui {
 
 StandardDialog::StandardDialog(QWidget* parent, Session& session)
-    : QDialog(parent), m_session(session), m_survey(session.survey()), m_node(session.node()),
+    : QDialog(parent), m_session(session), m_assessment(session.assessment()), m_node(session.node()),
       m_name(named(new QLineEdit, "standardName", tr("Name"))),
       m_problem(named(new Label({}, Mark::Error), "standardProblem")) {
     setObjectName("standardDialog");
@@ -39,8 +39,8 @@ StandardDialog::StandardDialog(QWidget* parent, Session& session)
 
 void StandardDialog::save() {
     m_saver.run(
-        [survey = m_survey, node = m_node, id = m_name->text().trimmed().toStdString()] {
-            return saveStandard(survey->cluster, *survey->cluster.node(node), id);
+        [assessment = m_assessment, node = m_node, id = m_name->text().trimmed().toStdString()] {
+            return saveStandard(assessment->cluster, *assessment->cluster.node(node), id);
         },
         [this](const Result<std::string>& path) {
             if (!path) {
@@ -48,7 +48,7 @@ void StandardDialog::save() {
                 m_problem->show();
                 return resize(width(), heightForWidth(width()));
             }
-            m_session.surveyAgain();
+            m_session.assessAgain();
             m_session.tellSaved(qs(*path), {});
             accept();
         });

@@ -19,7 +19,7 @@ private:
     void save();
 
     Session& m_session;
-    SurveyPtr m_survey;
+    AssessmentPtr m_assessment;
     std::string m_node;
     QLineEdit* m_name;
     Label* m_problem;

@@ -9,7 +9,7 @@ namespace weft::ui {
 Classroom::Classroom(Session& session, QObject* owner) : QObject(owner), m_session(session) {
     // With other nodes in the window, the Check page would no longer judge the lab's job as the lab does.
     connect(&session, &Session::clusterReplaced, this, [this] {
-        const Cluster* cluster = clusterOf(m_session.survey());
+        const Cluster* cluster = clusterOf(m_session.assessment());
         if (m_lab && (!cluster || cluster->name != learn::clusterNameOf(*m_lab)))
             forgetLab();
     });

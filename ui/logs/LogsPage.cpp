@@ -239,7 +239,7 @@ void LogsPage::take(OpenedLogs opened) {
 
 // Until the user says otherwise, a log is compared with the cluster only if it names one of its nodes.
 void LogsPage::offerContexts() {
-    const Cluster* cluster = clusterOf(session().survey());
+    const Cluster* cluster = clusterOf(session().assessment());
     const std::array isThere{true, cluster != nullptr, session().job(JobSource::Check) != nullptr,
                              session().job(JobSource::Plan) != nullptr};
     auto* model = qobject_cast<QStandardItemModel*>(m_context->model());
@@ -258,8 +258,8 @@ void LogsPage::examine() {
                            ? nullptr
                            : session().job(context == Context::CheckedJob ? JobSource::Check : JobSource::Plan);
     m_doctor.run(
-        [opened = m_opened, survey = context == Context::Nothing ? nullptr : session().survey(), job] {
-            auto diagnosis = std::make_shared<const Diagnosis>(examineLogs(opened, clusterOf(survey), job.get()));
+        [opened = m_opened, assessment = context == Context::Nothing ? nullptr : session().assessment(), job] {
+            auto diagnosis = std::make_shared<const Diagnosis>(examineLogs(opened, clusterOf(assessment), job.get()));
             return Examined{diagnosis, groupRanks(*diagnosis), job};
         },
         [this](Examined examined) { present(std::move(examined)); });

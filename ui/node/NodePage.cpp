@@ -21,6 +21,11 @@ namespace {
 
 enum NodeTab { NicTab, GidTab, PathTab, PairTab, InterfaceTab, TreeTab, SystemTab, DifferenceTab, ChangeTab, PeerTab };
 
+// The findings pane lists them all.
+QString faultsInBrief(const Names& faults) {
+    return sentence(faults.front() + (faults.size() > 1 ? ", and " + counted(faults.size() - 1, "more fault") : ""));
+}
+
 } // namespace
 
 NodePage::NodePage(Session& session, ClusterCommands& commands, WhatIfBar& whatIf)
@@ -35,8 +40,8 @@ NodePage::NodePage(Session& session, ClusterCommands& commands, WhatIfBar& whatI
     setFocusProxy(m_picture);
 
     connect(&session, &Session::clusterChanged, this, &NodePage::listNodes);
+    connect(&session, &Session::clusterChanged, this, &NodePage::recompute);
     connect(&session, &Session::selectionChanged, this, &NodePage::followSelection);
-    connect(&session, &Session::healthChanged, this, &NodePage::recompute);
     connect(&session, &Session::jobChanged, this, [this](JobSource source) {
         if (m_settings->source() == source)
             recompute();
@@ -149,7 +154,7 @@ void NodePage::listNodes() {
     m_isOfOldCluster = true;
     m_peerWorker.abandon();
     Names names;
-    if (const Cluster* cluster = clusterOf(session().survey()))
+    if (const Cluster* cluster = clusterOf(session().assessment()))
         for (const Node& node : cluster->nodes)
             names.push_back(node.name);
     sortUnique(names);
@@ -179,26 +184,26 @@ void NodePage::recompute() {
     const auto done = [this](Shown shown) { present(std::move(shown)); };
     if (const auto supposed = m_whatIf.supposed())
         return m_worker.run([supposed, name = m_wanted] { return showSupposed(supposed, name); }, done);
-    const Node* node = session().survey()->cluster.node(m_wanted);
+    const Node* node = session().assessment()->cluster.node(m_wanted);
     m_worker.run(
-        [survey = session().survey(), health = session().health(), node, chosen = m_settings->job(session()),
+        [assessment = session().assessment(), node, chosen = m_settings->job(session()),
          basis = m_settings->basis(session(), node), nccl = m_version->version()] {
             Job job = chosen ? *chosen : Job();
             job.nccl = nccl ? nccl : job.nccl;
-            Shown shown{.report = showNode(*survey, survey->fabric.of(*node), job),
-                        .findings = {.status = tr("Checking the rails…"), .open = false, .isOnHardware = true},
-                        .basis = basis};
-            if (health)
-                shown.findings.verdict = std::make_shared<const Verdict>(verdictOn(*health, node->name));
-            return shown;
+            return Shown{
+                .report = reportNode(*assessment, assessment->fabric.of(*node), job),
+                .findings = {.verdict = std::make_shared<const Verdict>(verdictOn(*assessment->verdict, node->name)),
+                             .open = false,
+                             .isOnHardware = true},
+                .basis = basis};
         },
         done);
 }
 
 NodePage::Shown NodePage::showSupposed(const WhatIfBar::SupposedPtr& supposed, const std::string& name) {
     const WhatIf& whatIf = *supposed->whatIf;
-    Shown shown{whatIf.showNode(name), pickChangeTable(whatIf.changesOn(name)), WhatIfBar::findingsOf(supposed),
-                supposed->basis};
+    Shown shown{reportSupposedNode(*supposed->assessment, whatIf, name), pickChangeTable(whatIf.changesOn(name)),
+                WhatIfBar::findingsOf(supposed), supposed->basis};
     shown.findings.verdict = std::make_shared<const Verdict>(verdictOn(supposed->verdict, name));
     shown.findings.open = false;
     if (!whatIf.runsOn(name))
@@ -218,6 +223,7 @@ void NodePage::present(Shown shown) {
     m_isOfOldCluster = false;
     m_findings = std::move(shown.findings);
     const QString about = !m_report.whyNoNvlink.empty() ? sentence(m_report.whyNoNvlink) + u' '
+                          : !m_report.faults.empty()    ? faultsInBrief(m_report.faults) + u' '
                           : !m_report.family.empty()    ? qs(m_report.family + ". ")
                                                         : QString();
     m_headline->set(m_report.mark, (shown.changes ? tr("If so, ") : QString()) + qs(m_report.summary),
@@ -271,13 +277,13 @@ void NodePage::showWhatIfTools(bool shown) {
 }
 
 void NodePage::showDifferences() {
-    if (m_tabs->currentIndex() != DifferenceTab || !session().survey())
+    if (m_tabs->currentIndex() != DifferenceTab || !session().assessment())
         return;
     m_differences->setTable(m_peers ? differencesOf(*m_peers, m_report.name) : Table());
     if (m_peers || m_peerWorker.isBusy())
         return;
     m_differences->setEmptyText(tr("Comparing with the other nodes…"));
-    m_peerWorker.run([survey = session().survey()] { return compareWithPeers(survey->cluster); },
+    m_peerWorker.run([assessment = session().assessment()] { return compareWithPeers(assessment->cluster); },
                      [this](const Result<SideBySide>& peers) {
                          m_differences->setEmptyText(
                              peers ? tr("In what was seen, this node does not differ from most others.")

@@ -74,7 +74,7 @@ PlanPage::PlanPage(Session& session)
             m_finish->present(m_preview->plan, m_preview->made);
     });
     connect(m_wizard, &Wizard::profileChosen, this, [this](const std::string& id) {
-        m_profileIsForTheseNodes = this->session().survey() != nullptr;
+        m_profileIsForTheseNodes = this->session().assessment() != nullptr;
         change({m_plan.target, id, m_plan.answers});
     });
     connect(m_wizard, &Wizard::targetChosen, this,
@@ -150,8 +150,8 @@ void PlanPage::change(Plan plan) {
 
 void PlanPage::recompute() {
     m_worker.run(
-        [plan = m_plan, survey = session().survey()] {
-            return previewPlan(plan, clusterOf(survey), survey ? &survey->fabric : nullptr);
+        [plan = m_plan, assessment = session().assessment()] {
+            return previewPlan(plan, clusterOf(assessment), assessment ? &assessment->fabric : nullptr);
         },
         [this](Result<PlanPreview> preview) { present(std::move(preview)); });
 }
@@ -174,7 +174,7 @@ void PlanPage::present(Result<PlanPreview> preview) {
     m_text->setFindings(made.verdict.findings, made.fileName, made.text);
     m_text->setPlaceholderText(made.lacksProfile() ? tr("The export appears here once you have chosen a profile.")
                                                    : tr("The export appears here as soon as it can be written."));
-    m_wizard->setProfiles(m_preview->profiles, session().survey() != nullptr,
+    m_wizard->setProfiles(m_preview->profiles, session().assessment() != nullptr,
                           made.profile.file.empty() ? made.profile.id : made.profile.file);
     m_wizard->setTargets(made.profile.targets, m_preview->plan.target);
     m_wizard->setQuestions(made.questions);
@@ -186,7 +186,7 @@ void PlanPage::present(Result<PlanPreview> preview) {
 
 void PlanPage::showHeadline() {
     const Export& made = m_preview->made;
-    const Cluster* cluster = clusterOf(session().survey());
+    const Cluster* cluster = clusterOf(session().assessment());
     if (made.lacksProfile())
         return m_headline->set(Mark::Unknown, tr("Weft cannot tell which profile fits."),
                                sentence(*made.refusal) + tr(" Choose one below, or paste that output."));

@@ -98,7 +98,7 @@ HandOver::HandOver(QWidget* window, Session& session)
       m_window(window), m_session(session) {
     const auto enable = [this] {
         for (QAction* action : {exportReport, saveRedacted})
-            action->setEnabled(m_session.survey() != nullptr);
+            action->setEnabled(m_session.assessment() != nullptr);
     };
     connect(&session, &Session::clusterChanged, this, enable);
     enable();
@@ -115,12 +115,12 @@ void HandOver::askAboutReport() {
         const ReportRequest request = dialog->request();
         const QString path =
             askFileToSave(m_window, tr("Export report"), suggestedName(request.redact, "-report.html"));
-        if (path.isEmpty() || !m_session.survey())
+        if (path.isEmpty() || !m_session.assessment())
             return;
         m_session.tell(Mark::Note, tr("Writing the report…"));
         m_reporter.run(
-            [survey = m_session.survey(), request, file = path.toStdString()] {
-                return makeReport(survey->cluster, request).and_then([&file](const Report& report) {
+            [assessment = m_session.assessment(), request, file = path.toStdString()] {
+                return makeReport(assessment->cluster, request).and_then([&file](const Report& report) {
                     return writeFile(file, report.html);
                 });
             },
@@ -131,12 +131,12 @@ void HandOver::askAboutReport() {
 
 void HandOver::writeRedactedSnapshot() {
     const QString path = askFileToSave(m_window, tr("Export redacted snapshot"), suggestedName(true, ".json"));
-    if (path.isEmpty() || !m_session.survey())
+    if (path.isEmpty() || !m_session.assessment())
         return;
     if (QFileInfo::exists(path) && QFileInfo(path) == QFileInfo(m_session.source()))
         return m_session.tell(Mark::Error, tr("That is the snapshot itself, whose real names would be lost."));
-    m_redactor.run([survey = m_session.survey(),
-                    file = path.toStdString()] { return saveCluster(Redactor().cluster(survey->cluster), file); },
+    m_redactor.run([assessment = m_session.assessment(),
+                    file = path.toStdString()] { return saveCluster(Redactor().cluster(assessment->cluster), file); },
                    [this, path](const Result<void>& written) { m_session.tellSaved(path, written); });
 }
 

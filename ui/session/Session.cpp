@@ -1,6 +1,5 @@
 #include "ui/session/Session.h"
 
-#include "rules/Engine.h"
 #include "snapshot/Demos.h"
 #include "snapshot/Snapshot.h"
 #include "ui/widgets/Words.h"
@@ -12,12 +11,12 @@ namespace weft::ui {
 Session::Session(QObject* owner) : QObject(owner) {}
 
 QString Session::title() const {
-    if (!m_survey)
+    if (!m_assessment)
         return {};
     if (m_source.startsWith(qs(demoPrefix)))
         return m_source;
-    if (m_survey->cluster.name)
-        return qs(printable(*m_survey->cluster.name));
+    if (m_assessment->cluster.name)
+        return qs(printable(*m_assessment->cluster.name));
     return m_source.isEmpty() ? tr("Unnamed cluster") : QFileInfo(m_source).fileName();
 }
 
@@ -38,9 +37,9 @@ void Session::revise(std::function<Result<Cluster>(Cluster)> change) {
     reviseNext();
 }
 
-void Session::surveyAgain() {
-    if (m_survey && !m_loader.isBusy())
-        load([survey = m_survey] { return survey->cluster; }, m_source, Origin::Same, {});
+void Session::assessAgain() {
+    if (m_assessment && !m_loader.isBusy())
+        load([assessment = m_assessment] { return assessment->cluster; }, m_source, Origin::Same, {});
 }
 
 void Session::reviseNext() {
@@ -48,7 +47,8 @@ void Session::reviseNext() {
         return;
     auto change = std::move(m_revisions.front());
     m_revisions.erase(m_revisions.begin());
-    load([change = std::move(change), survey = m_survey] { return change(survey ? survey->cluster : Cluster()); },
+    load([change = std::move(change),
+          assessment = m_assessment] { return change(assessment ? assessment->cluster : Cluster()); },
          m_source, Origin::Revision, {});
 }
 
@@ -58,30 +58,25 @@ void Session::close() {
 }
 
 void Session::load(MakeCluster make, const QString& source, Origin origin, const Then& then) {
-    m_loader.run(
-        [make = std::move(make)] {
-            return make().map([](Cluster cluster) { return std::make_shared<const Survey>(std::move(cluster)); });
-        },
-        [this, source, origin, then](const Result<SurveyPtr>& survey) {
-            if (survey)
-                take(*survey, source, origin);
-            else
-                complain(survey.error());
-            if (survey && then)
-                then();
-            reviseNext();
-        });
+    m_loader.run([make = std::move(make)] { return make().map(assess); },
+                 [this, source, origin, then](const Result<AssessmentPtr>& assessment) {
+                     if (assessment)
+                         take(*assessment, source, origin);
+                     else
+                         complain(assessment.error());
+                     if (assessment && then)
+                         then();
+                     reviseNext();
+                 });
 }
 
-void Session::take(SurveyPtr survey, const QString& source, Origin origin) {
+void Session::take(AssessmentPtr assessment, const QString& source, Origin origin) {
     const bool isRevision = origin == Origin::Revision || origin == Origin::Same;
-    SurveyPtr old = std::exchange(m_survey, std::move(survey));
+    AssessmentPtr old = std::exchange(m_assessment, std::move(assessment));
     m_source = source;
     if (origin != Origin::Same)
-        m_unsaved = m_survey && origin != Origin::Kept;
-    m_health.reset();
-    m_judge.abandon();
-    if (!isRevision || !m_survey->cluster.node(m_node))
+        m_unsaved = m_assessment && origin != Origin::Kept;
+    if (!isRevision || !m_assessment->cluster.node(m_node))
         selectOddestPort();
     if (!isRevision) {
         m_revisions.clear();
@@ -92,44 +87,38 @@ void Session::take(SurveyPtr survey, const QString& source, Origin origin) {
     }
     Q_EMIT clusterChanged();
     Q_EMIT sourceChanged();
-    Q_EMIT healthChanged();
     // Freeing thousands of nodes takes long enough to be felt.
     m_disposer.run([old = std::move(old)]() mutable { return std::exchange(old, nullptr) != nullptr; }, [](bool) {});
-    if (m_survey)
-        m_judge.run([survey = m_survey] { return std::make_shared<const Verdict>(judge(nullptr, &survey->cluster)); },
-                    [this](std::shared_ptr<const Verdict> health) {
-                        m_health = std::move(health);
-                        Q_EMIT healthChanged();
-                    });
 }
 
 void Session::selectOddestPort() {
     m_node.clear();
     m_nic.clear();
-    if (!m_survey || m_survey->cluster.nodes.empty())
+    if (!m_assessment || m_assessment->cluster.nodes.empty())
         return;
     const RailRow& row =
-        *std::ranges::find_if(m_survey->matrix.rows, [](const RailRow& each) { return !each.unreachable; });
+        *std::ranges::find_if(m_assessment->matrix.rows, [](const RailRow& each) { return !each.unreachable; });
     m_node = row.nodes.front();
-    const auto odd = std::ranges::find_if(row.cells, &RailCell::standsOut);
+    const auto odd = std::ranges::find_if(row.cells, [](const RailCell& cell) { return cell.level >= Level::Warning; });
     const auto rail = static_cast<std::size_t>(odd == row.cells.end() ? 0 : odd - row.cells.begin());
-    if (const Nic* nic = nicOnRail(m_survey->fabric.of(*m_survey->cluster.node(m_node)), rail))
+    if (const Nic* nic = nicOnRail(m_assessment->fabric.of(*m_assessment->cluster.node(m_node)), rail))
         m_nic = nic->label;
 }
 
 void Session::save(const QString& path, const Then& then) {
-    m_saver.run([survey = m_survey, file = path.toStdString()] { return saveCluster(survey->cluster, file); },
-                [this, saved = m_survey, path, then](const Result<void>& result) {
-                    if (!tellSaved(path, result))
-                        return;
-                    if (saved == m_survey) {
-                        m_source = path;
-                        m_unsaved = false;
-                        Q_EMIT sourceChanged();
-                    }
-                    if (then)
-                        then();
-                });
+    m_saver.run(
+        [assessment = m_assessment, file = path.toStdString()] { return saveCluster(assessment->cluster, file); },
+        [this, saved = m_assessment, path, then](const Result<void>& result) {
+            if (!tellSaved(path, result))
+                return;
+            if (saved == m_assessment) {
+                m_source = path;
+                m_unsaved = false;
+                Q_EMIT sourceChanged();
+            }
+            if (then)
+                then();
+        });
 }
 
 void Session::select(const std::string& node, const std::string& nic) {
@@ -141,15 +130,13 @@ void Session::select(const std::string& node, const std::string& nic) {
 }
 
 bool Session::selectFault(const Finding& finding) {
-    if (!m_survey || finding.nodes.empty())
+    if (!m_assessment || finding.nodes.empty())
         return false;
-    const Node* node = m_survey->cluster.node(contains(finding.nodes, m_node) ? m_node : finding.nodes.front());
+    const Node* node = m_assessment->cluster.node(contains(finding.nodes, m_node) ? m_node : finding.nodes.front());
     if (!node)
         return false;
-    const auto& nics = m_survey->fabric.of(*node).nics;
-    const auto nic = std::ranges::find_if(nics, [&finding](const Nic& each) {
-        return contains(finding.devices, each.label) || contains(finding.devices, each.name);
-    });
+    const auto& nics = m_assessment->fabric.of(*node).nics;
+    const auto nic = std::ranges::find_if(nics, [&finding](const Nic& each) { return isAbout(finding, each); });
     select(node->name, nic == nics.end() ? "" : nic->label);
     return true;
 }

@@ -15,7 +15,6 @@
 
 namespace weft::ui {
 
-using SurveyPtr = std::shared_ptr<const Survey>;
 using JobPtr = std::shared_ptr<const Job>;
 
 enum class JobSource : std::uint8_t { Plan, Check };
@@ -52,14 +51,12 @@ public:
     explicit Session(QObject* owner);
 
     // Null without a cluster.
-    SurveyPtr survey() const { return m_survey; }
+    AssessmentPtr assessment() const { return m_assessment; }
     // The file or demo:NAME that it came from or was saved to; empty when there is none.
     QString source() const { return m_source; }
     bool isUnsaved() const { return m_unsaved; }
     bool isLoading() const { return m_loader.isBusy(); }
     QString title() const;
-    // The cluster judged without a job; null until that is done.
-    std::shared_ptr<const Verdict> health() const { return m_health; }
 
     void open(const QString& source, const Then& then = {});
     void save(const QString& path, const Then& then = {});
@@ -73,7 +70,7 @@ public:
     // Changes a copy of the present cluster, and takes that. Changes made in quick succession all take effect.
     void revise(std::function<Result<Cluster>(Cluster)> change);
     // Judges the same cluster anew, after the machine families have changed.
-    void surveyAgain();
+    void assessAgain();
 
     // By Node::name and Nic::label. The node is empty only when none answered.
     const std::string& node() const { return m_node; }
@@ -120,7 +117,6 @@ Q_SIGNALS:
     void clusterReplaced();
     void clusterChanged();
     void sourceChanged();
-    void healthChanged();
     void selectionChanged();
     void jobChanged(weft::ui::JobSource source);
     void told(weft::Table::Mark mark, const QString& text, const QList<QAction*>& steps);
@@ -138,11 +134,10 @@ private:
 
     void load(MakeCluster make, const QString& source, Origin origin, const Then& then);
     void reviseNext();
-    void take(SurveyPtr survey, const QString& source, Origin origin);
+    void take(AssessmentPtr assessment, const QString& source, Origin origin);
     void selectOddestPort();
 
-    SurveyPtr m_survey;
-    std::shared_ptr<const Verdict> m_health;
+    AssessmentPtr m_assessment;
     QString m_source;
     bool m_unsaved = false;
     std::string m_node;
@@ -153,11 +148,10 @@ private:
     Measurements m_measurements;
     std::vector<std::function<Result<Cluster>(Cluster)>> m_revisions; // that wait for the loader
     Worker m_loader{this};
-    Worker m_judge{this};
     Worker m_saver{this};
     Worker m_disposer{this};
 };
 
-inline const Cluster* clusterOf(const SurveyPtr& survey) { return survey ? &survey->cluster : nullptr; }
+inline const Cluster* clusterOf(const AssessmentPtr& assessment) { return assessment ? &assessment->cluster : nullptr; }
 
 } // namespace weft::ui

@@ -36,9 +36,9 @@ ClusterCommands::ClusterCommands(QWidget* window, Session& session)
       probeThisMachine(makeAction(this, "thisMachine", tr("Probe this &machine"), {},
                                   [this] { leave([this] { startProbe({.via = Via::Local}, Outcome::Replaces); }); })),
       probeAgain(makeAction(this, "probeAgain", tr("Probe &again"), Qt::Key_F5,
-                            [this] { probeHosts(allHosts(m_session.survey()->cluster)); })),
+                            [this] { probeHosts(allHosts(m_session.assessment()->cluster)); })),
       retry(makeAction(this, "retry", tr("&Retry nodes that did not answer"), tr("Shift+F5"),
-                       [this] { probeHosts(unreachableHosts(m_session.survey()->cluster)); })),
+                       [this] { probeHosts(unreachableHosts(m_session.assessment()->cluster)); })),
       cancel(makeAction(this, "cancelProbe", tr("Cance&l the probe"), Qt::Key_Escape, [this] { m_probe->cancel(); })),
       open(makeAction(this, "open", tr("&Open snapshot…"), QKeySequence::Open,
                       [this] { openSource(askFileToOpen(m_window, tr("Open a snapshot"), snapshotFilter())); })),
@@ -76,7 +76,7 @@ void ClusterCommands::suggestProbingPods() {
 }
 
 void ClusterCommands::enableActions() {
-    const Cluster* cluster = clusterOf(m_session.survey());
+    const Cluster* cluster = clusterOf(m_session.assessment());
     const bool idle = !m_probe->isRunning();
     const bool isReal = cluster && !cluster->synthetic;
     for (QAction* action : {connectToNodes, probeThisMachine, paste})
@@ -97,7 +97,7 @@ void ClusterCommands::openSource(const QString& source) {
 }
 
 void ClusterCommands::import(const QString& text, const QStringList& files) {
-    auto* dialog = new ImportDialog(m_window, m_session.survey(), text, files);
+    auto* dialog = new ImportDialog(m_window, m_session.assessment(), text, files);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     connect(dialog, &QDialog::accepted, this, [this, dialog] {
         const auto make = [import = dialog->importer()](Cluster base) {
@@ -128,7 +128,7 @@ void ClusterCommands::saveThen(const Then& then) {
 }
 
 void ClusterCommands::askHowToConnect(const QString& hosts, bool merges) {
-    const Cluster* cluster = clusterOf(m_session.survey());
+    const Cluster* cluster = clusterOf(m_session.assessment());
     auto* dialog = new ConnectDialog(m_window, hosts, !merges && cluster && !cluster->synthetic);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     connect(dialog, &QDialog::accepted, this, [this, dialog, merges] {
@@ -146,20 +146,20 @@ void ClusterCommands::compareWithFile() {
     if (path.isEmpty())
         return;
     const auto compareBoth = [file = path.toStdString(), name = QFileInfo(path).fileName().toStdString(),
-                              survey = m_session.survey(), title = m_session.title().toStdString()] {
+                              assessment = m_session.assessment(), title = m_session.title().toStdString()] {
         return loadCluster(file).map(
-            [&](const Cluster& other) { return compareSnapshots({&other, name}, {&survey->cluster, title}); });
+            [&](const Cluster& other) { return compareSnapshots({&other, name}, {&assessment->cluster, title}); });
     };
     (new CompareDialog(m_window, m_session, tr("Compare snapshots"), compareBoth))->show();
 }
 
 void ClusterCommands::compareNodes() {
-    const auto compareAll = [survey = m_session.survey()] { return compareWithPeers(survey->cluster); };
+    const auto compareAll = [assessment = m_session.assessment()] { return compareWithPeers(assessment->cluster); };
     (new CompareDialog(m_window, m_session, tr("Compare nodes"), compareAll))->show();
 }
 
 void ClusterCommands::askForJobView() {
-    const Node* node = m_session.survey()->cluster.node(m_session.node());
+    const Node* node = m_session.assessment()->cluster.node(m_session.node());
     auto* dialog = new ConnectDialog(m_window, node ? qs(node->jobName()) : QString(), false);
     dialog->askForJobView();
     dialog->setAttribute(Qt::WA_DeleteOnClose);
@@ -169,10 +169,11 @@ void ClusterCommands::askForJobView() {
 }
 
 void ClusterCommands::showJobView(const std::shared_ptr<const Cluster>& view) {
-    auto* dialog = new CompareDialog(m_window, m_session, tr("Compare with a job's view"),
-                                     [view, survey = m_session.survey(), title = m_session.title().toStdString()] {
-                                         return compareSnapshots({&survey->cluster, title}, {view.get(), "new probe"});
-                                     });
+    auto* dialog =
+        new CompareDialog(m_window, m_session, tr("Compare with a job's view"),
+                          [view, assessment = m_session.assessment(), title = m_session.title().toStdString()] {
+                              return compareSnapshots({&assessment->cluster, title}, {view.get(), "new probe"});
+                          });
     dialog->offerToSave(view);
     dialog->show();
 }

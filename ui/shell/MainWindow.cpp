@@ -66,7 +66,7 @@ MainWindow::MainWindow()
     connect(&m_session, &Session::pageWanted, this, &MainWindow::showPage);
     connect(&m_session, &Session::explanationWanted, this, &MainWindow::explain);
     connect(&m_session, &Session::sourceChanged, this, [this] {
-        setWindowTitle(m_session.survey() ? tr("%1[*] – Weft").arg(m_session.title()) : tr("Weft[*]"));
+        setWindowTitle(m_session.assessment() ? tr("%1[*] – Weft").arg(m_session.title()) : tr("Weft[*]"));
         setWindowModified(m_session.isUnsaved());
     });
     connect(m_split, &QSplitter::splitterMoved, this, [this] {

@@ -43,9 +43,10 @@ TopBar::TopBar(Session& session, ClusterCommands& commands)
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
 
     connect(&session, &Session::clusterChanged, this, [this] {
-        const SurveyPtr survey = m_session.survey();
-        m_shape = survey ? qs(clusterShape(survey->cluster, survey->fabric)) : QString();
-        m_seenAt = survey ? QDateTime::fromString(qs(oldestSighting(survey->cluster)), Qt::ISODate) : QDateTime();
+        const AssessmentPtr assessment = m_session.assessment();
+        m_shape = assessment ? qs(clusterShape(assessment->cluster, assessment->fabric)) : QString();
+        m_seenAt =
+            assessment ? QDateTime::fromString(qs(oldestSighting(assessment->cluster)), Qt::ISODate) : QDateTime();
     });
     connect(&session, &Session::sourceChanged, this, &TopBar::refresh);
     connect(&commands.probe(), &ProbeRun::progressed, this, &TopBar::refresh);
@@ -58,7 +59,7 @@ TopBar::TopBar(Session& session, ClusterCommands& commands)
 
 void TopBar::refresh() {
     const ProbeRun& probe = m_commands.probe();
-    const Cluster* cluster = clusterOf(m_session.survey());
+    const Cluster* cluster = clusterOf(m_session.assessment());
     const bool probing = probe.isRunning();
     const bool isReal = cluster && !cluster->synthetic;
     QStringList facts{m_shape};

@@ -47,13 +47,13 @@ void VerifyStep::setPlan(std::optional<Plan> plan) {
 void VerifyStep::refresh() {
     m_preview.reset();
     m_previewer.abandon();
-    const SurveyPtr survey = m_session.survey();
-    if (survey && m_plan)
-        m_form->suggestWay(usualWayToVerify(*m_plan, survey->cluster));
+    const AssessmentPtr assessment = m_session.assessment();
+    if (assessment && m_plan)
+        m_form->suggestWay(usualWayToVerify(*m_plan, assessment->cluster));
     const Result<VerifyRequest> wanted =
-        !survey   ? fail(tr("connect to the nodes, or open their snapshot, first").toStdString())
-        : !m_plan ? fail(tr("choose a profile first").toStdString())
-                  : m_form->request(*m_plan);
+        !assessment ? fail(tr("connect to the nodes, or open their snapshot, first").toStdString())
+        : !m_plan   ? fail(tr("choose a profile first").toStdString())
+                    : m_form->request(*m_plan);
     m_why->setWords(wanted ? QString() : sentence(wanted.error().text()));
     m_command->setWords({});
     showButtons();
@@ -63,7 +63,7 @@ void VerifyStep::refresh() {
         return;
     m_command->setWords(
         qs(verifyCommandLine(*wanted, m_session.isUnsaved() ? "cluster.json" : m_session.source().toStdString())));
-    m_previewer.run([request = *wanted, survey] { return previewVerify(request, survey->cluster); },
+    m_previewer.run([request = *wanted, assessment] { return previewVerify(request, assessment->cluster); },
                     [this](const Result<VerifyPreview>& preview) {
                         m_view->showPreview(preview);
                         const auto obstacle = preview ? preview->refusal : preview.error().text();
@@ -87,15 +87,15 @@ void VerifyStep::showButtons() {
 
 void VerifyStep::start() {
     const VerifyRequest wanted = m_form->request(*m_plan).value(); // it has been previewed
-    const SurveyPtr survey = m_session.survey();
+    const AssessmentPtr assessment = m_session.assessment();
     const QString detail =
         qs(m_preview->where + (m_preview->allocation.empty() ? "" : "\n\n`" + m_preview->allocation + "`"));
     if (wanted.access.via != Via::Kubectl && !askToGoOn(this, tr("Run these tests now?"), detail, tr("Run")))
         return;
     m_cancelled = false;
     m_worker.run(
-        [this, wanted, survey](const std::stop_token& stop) {
-            return runVerify(wanted, survey->cluster, stop, observerFor(wanted, stop));
+        [this, wanted, assessment](const std::stop_token& stop) {
+            return runVerify(wanted, assessment->cluster, stop, observerFor(wanted, stop));
         },
         [this](Result<VerifyRun> run) { finish(std::move(run)); });
     m_view->showProgress({}, tr("Connecting"), 0);

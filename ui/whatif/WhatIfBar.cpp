@@ -1,7 +1,6 @@
 #include "ui/whatif/WhatIfBar.h"
 
 #include "catalog/Catalog.h"
-#include "rules/Engine.h"
 #include "ui/theme/Icons.h"
 #include "ui/widgets/Parts.h"
 #include "ui/widgets/SettingsBox.h"
@@ -50,16 +49,15 @@ private:
     QLineEdit* m_field;
 };
 
-Result<WhatIfBar::SupposedPtr> workOut(const SurveyPtr& survey, const JobPtr& job, const WhatIfChanges& wanted,
+Result<WhatIfBar::SupposedPtr> workOut(const AssessmentPtr& assessment, const JobPtr& job, const WhatIfChanges& wanted,
                                        const QString& basis) {
     // Freeing a copy of thousands of nodes takes long enough to be felt.
     const auto dispose = [](const WhatIfBar::Supposed* old) {
         QThreadPool::globalInstance()->start([old] { delete old; });
     };
-    return WhatIf::make(survey->cluster, survey->fabric, job ? *job : Job(), wanted).map([&](const auto& whatIf) {
+    return WhatIf::make(assessment->cluster, job ? *job : Job(), wanted).map([&](const auto& whatIf) {
         return WhatIfBar::SupposedPtr(
-            new WhatIfBar::Supposed{survey, whatIf, whatIf->matrix(), judge(&whatIf->job(), &whatIf->cluster()), basis},
-            dispose);
+            new WhatIfBar::Supposed{assessment, whatIf, whatIf->matrix(), whatIf->verdict(), basis}, dispose);
     });
 }
 
@@ -189,15 +187,16 @@ void WhatIfBar::flipChosenPort() {
 }
 
 void WhatIfBar::recompute() {
-    if (!toggle->isChecked() || !m_applies || !m_session.survey())
+    if (!toggle->isChecked() || !m_applies || !m_session.assessment())
         return;
     const auto wanted =
         parseWhatIfChanges(m_variables->text().toStdString(), m_ports->text().toStdString(), m_version->version());
     // Half a name is no mistake while it is being typed.
     const std::chrono::milliseconds patience(wanted ? 0 : 700);
     m_worker.run(
-        [survey = m_session.survey(), job = m_base->job(m_session), basis = m_base->basis(m_session), wanted] {
-            return wanted.and_then([&](const WhatIfChanges& parsed) { return workOut(survey, job, parsed, basis); });
+        [assessment = m_session.assessment(), job = m_base->job(m_session), basis = m_base->basis(m_session), wanted] {
+            return wanted.and_then(
+                [&](const WhatIfChanges& parsed) { return workOut(assessment, job, parsed, basis); });
         },
         [this](const Result<SupposedPtr>& supposed) {
             complain(supposed ? QString() : sentence(supposed.error().text()));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "assess/WhatIf.h"
+#include "report/WhatIfReport.h"
 #include "ui/session/Page.h"
 
 #include <QWidget>
@@ -19,7 +19,7 @@ class WhatIfBar : public QWidget {
     Q_OBJECT
 public:
     struct Supposed {
-        SurveyPtr survey; // which the rest points into
+        AssessmentPtr assessment; // which the rest points into
         std::shared_ptr<const WhatIf> whatIf;
         RailMatrix matrix;
         Verdict verdict;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "report/NodeReport.h"
 #include "ui/session/Session.h"
 #include "ui/widgets/Words.h"
 

@@ -1,5 +1,6 @@
 #include "tasks/Diff.h"
 #include "cli/Command.h"
+#include "report/Comparison.h"
 #include "snapshot/Snapshot.h"
 
 #include <fmt/format.h>

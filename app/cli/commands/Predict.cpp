@@ -1,9 +1,9 @@
-#include "assess/WhatIf.h"
 #include "base/HostRange.h"
 #include "base/Json.h"
 #include "cli/Command.h"
 #include "jobfile/JobFile.h"
 #include "report/PredictionReport.h"
+#include "report/WhatIfReport.h"
 #include "snapshot/Snapshot.h"
 #include "tasks/Check.h"
 #include "tasks/Export.h"
@@ -52,8 +52,7 @@ public:
             return fail(job.error());
         if (wanted->isEmpty())
             return report(predictJob(*job, *cluster), *cluster, nullptr);
-        const Fabric fabric = surveyFabric(*cluster);
-        return WhatIf::make(*cluster, fabric, *job, *wanted).and_then([this](const auto& whatIf) {
+        return WhatIf::make(*cluster, *job, *wanted).and_then([this](const auto& whatIf) {
             return report(whatIf->prediction(), whatIf->cluster(), whatIf.get());
         });
     }

@@ -2,6 +2,7 @@
 #include "base/Json.h"
 #include "cli/Command.h"
 #include "report/ClusterReport.h"
+#include "report/NodeReport.h"
 #include "report/TopologySvg.h"
 #include "snapshot/Snapshot.h"
 
@@ -32,35 +33,36 @@ public:
         auto cluster = loadCluster(m_source);
         if (!cluster)
             return fail(cluster.error());
-        const Survey survey(std::move(*cluster));
-        const auto node = m_node.empty() ? Result<const NodeNics*>(nullptr) : findNode(survey, m_node);
-        if (!node && std::ranges::count(survey.cluster.unreachable, m_node, &UnreachableNode::name) > 0) {
+        const AssessmentPtr assessed = assess(std::move(*cluster));
+        const Assessment& assessment = *assessed;
+        const auto node = m_node.empty() ? Result<const NodeNics*>(nullptr) : findNode(assessment, m_node);
+        if (!node && std::ranges::count(assessment.cluster.unreachable, m_node, &UnreachableNode::name) > 0) {
             fmt::print(stderr, "weft: {}\n", node.error().text());
             return Exit::NodesMissing;
         }
         if (!node)
             return fail(node.error());
-        if (const auto drawn = draw(survey, *node); !drawn)
+        if (const auto drawn = draw(assessment, *node); !drawn)
             return fail(drawn.error());
         if (m_svg != "-")
-            fmt::print("{}", describe(survey, *node));
-        return survey.cluster.unreachable.empty() ? Exit::Ok : Exit::NodesMissing;
+            fmt::print("{}", describe(assessment, *node));
+        return assessment.cluster.unreachable.empty() ? Exit::Ok : Exit::NodesMissing;
     }
 
 private:
-    Result<void> draw(const Survey& survey, const NodeNics* node) const {
+    Result<void> draw(const Assessment& assessment, const NodeNics* node) const {
         if (m_svg.empty())
             return {};
-        if (survey.fabric.nodes.empty())
+        if (assessment.fabric.nodes.empty())
             return fail("no node answered, so there is none to draw", m_source);
-        return writeFile(m_svg, topologySvg(layOutTopology(topologyTree(node ? *node : survey.fabric.nodes.front()))));
+        return writeFile(m_svg, topologySvg(layOutTopology(
+                                    topologyTree(assessment, node ? *node : assessment.fabric.nodes.front()))));
     }
 
-    std::string describe(const Survey& survey, const NodeNics* node) const {
+    std::string describe(const Assessment& assessment, const NodeNics* node) const {
         if (node)
-            return m_json ? jsonText(nodeJson(*node)) : nodeText(showNode(survey, *node, Job()));
-        return m_json ? jsonText(clusterJson(survey.cluster, survey.fabric, survey.matrix))
-                      : clusterText(survey.cluster, survey.fabric, survey.matrix, m_byRack);
+            return m_json ? jsonText(nodeJson(*node)) : nodeText(reportNode(assessment, *node, Job()));
+        return m_json ? jsonText(clusterJson(assessment)) : clusterText(assessment, m_byRack);
     }
 
     std::string m_source;

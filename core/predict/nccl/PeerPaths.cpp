@@ -28,7 +28,7 @@ public:
                         : hasNvlinkRelay(first, second) ? PathType::Nvb
                                                         : pciDistance(first, second);
         if (const auto why = whyUndecided(path, links.has_value()))
-            path.reason = *why;
+            path.reasons = {*why};
         else if (const auto obstacle = whyNotDirect(path))
             fallBack(path, *obstacle);
         else
@@ -101,19 +101,19 @@ private:
     void fallBack(PeerPath& path, const std::string& obstacle) const {
         const bool sharesMemory = m_view.integer("NCCL_SHM_DISABLE") != 1;
         path.transport = sharesMemory ? PeerTransport::SharedMemory : PeerTransport::Network;
-        path.reason = obstacle + (sharesMemory ? "" : ", and `NCCL_SHM_DISABLE=1` rules out shared memory");
+        path.reasons = {obstacle + (sharesMemory ? "" : ", and `NCCL_SHM_DISABLE=1` rules out shared memory")};
     }
 
     void goDirect(PeerPath& path) const {
         if (path.distance <= PathType::Nvb) {
             path.transport = PeerTransport::NvLink;
-            path.reason = path.links > 0 ? counted(static_cast<std::size_t>(path.links), "link") + " between them"
-                                         : std::string(meaningOf(PathType::Nvb));
+            path.reasons = {path.links > 0 ? counted(static_cast<std::size_t>(path.links), "link") + " between them"
+                                           : std::string(meaningOf(PathType::Nvb))};
             return;
         }
         path.transport = PeerTransport::PeerToPeer;
-        path.reason = fmt::format("{} ({}), provided that the driver grants peer access", meaningOf(*path.distance),
-                                  nameOf(*path.distance));
+        path.reasons = {fmt::format("{} ({}), provided that the driver grants peer access", meaningOf(*path.distance),
+                                    nameOf(*path.distance))};
         if (m_node.virtualMachine == true)
             return;
         if (const auto hazard = acsHazard(path))
@@ -164,7 +164,7 @@ private:
         if (a->numaNode != b->numaNode)
             between = std::min(between, interconnectBandwidth(m_view));
         if (std::min(nearNicBandwidth(*a), nearNicBandwidth(*b)) > between)
-            path.reason += "; in a job of several nodes NCCL may use their NICs instead, which are faster";
+            path.reasons.emplace_back("in a job of several nodes NCCL may use their NICs instead, which are faster");
     }
 
     const View& m_view;

@@ -17,7 +17,7 @@ struct PeerPath {
     PeerTransport transport = PeerTransport::Unknown;
     std::optional<PathType> distance;
     int links = 0; // NVLinks between them, directly or through NVSwitch
-    std::string reason;
+    Names reasons;
     Names hazards; // what NCCL does not look at, yet slows or hangs this path: ACS, the IOMMU
 };
 

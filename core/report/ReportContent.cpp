@@ -1,0 +1,109 @@
+#include "report/ReportContent.h"
+
+#include "catalog/Catalog.h"
+#include "catalog/Explanations.h"
+#include "verify/TestedSettings.h"
+
+#include <set>
+
+namespace weft {
+namespace {
+
+std::string reportedValue(const Setting& setting) {
+    std::string value = setting.value.value_or("(known only at run time)");
+    switch (setting.operation) {
+    case Operation::Unset: return "(unset)";
+    case Operation::Prepend: return value + " (in front)";
+    case Operation::Append: return value + " (behind)";
+    default: return value;
+    }
+}
+
+} // namespace
+
+// A job's other variables may be secrets, so only those of the fabric, or of a profile, are shown.
+std::vector<ReportedSetting> reportedSettings(const Job& job, const Cluster& cluster) {
+    std::vector<ReportedSetting> settings;
+    for (const Setting& setting : job.settings) {
+        const Variable* known = findVariable(setting.name);
+        const VariableText* text = findVariableText(setting.name);
+        if (setting.reason.empty() && !text && !(known && known->name == setting.name))
+            continue;
+        ReportedSetting& shown = settings.emplace_back(
+            ReportedSetting{setting.operation == Operation::Source ? "source" : setting.name, reportedValue(setting)});
+        shown.reason = setting.reach != Reach::EveryRank ? "It does not reach every rank. " : "";
+        shown.reason += !setting.reason.empty() ? setting.reason : text ? text->does : known->note;
+        if (setting.nodes == NodeFilter())
+            continue;
+        for (const Node& node : cluster.nodes)
+            if (setting.nodes.admits(node.jobName()))
+                shown.nodes.push_back(node.name);
+        if (shown.nodes.empty())
+            settings.pop_back();
+    }
+    return settings;
+}
+
+void countProvenNodes(ReportContent& content, const Cluster& cluster, const Job& job) {
+    std::map<std::string, const Node*> known;
+    for (const Node& node : cluster.nodes)
+        known.emplace(node.jobName(), &node);
+    std::set<const Node*> proven;
+    std::set<std::string> foreign;
+    for (const verify::Summary& summary : content.verified) {
+        const auto highest = summary.nodes.size() == 1   ? verify::Rung::NcclNode
+                             : summary.nodes.size() == 2 ? verify::Rung::NcclPairs
+                                                         : verify::Rung::NcclAll;
+        const bool reachedTop = std::ranges::any_of(summary.rungs, [highest](const verify::RungResult& rung) {
+            return rung.rung >= highest && rung.standing == verify::Standing::Passed;
+        });
+        std::vector<const Node*> tested;
+        for (const std::string& node : summary.nodes) {
+            if (known.contains(node))
+                tested.push_back(known[node]);
+            else
+                foreign.insert(node);
+        }
+        const Names differing =
+            tested.empty() || summary.rungs.empty()
+                ? Names()
+                : verify::differingVariables(summary.settings, verify::fabricSettingsOn(job, tested));
+        content.untestedVariables.insert(content.untestedVariables.end(), differing.begin(), differing.end());
+        if (reachedTop && differing.empty() && (summary.nodes.size() > 1 || known.size() == 1))
+            proven.insert(tested.begin(), tested.end());
+    }
+    sortUnique(content.untestedVariables);
+    content.provenNodes = proven.size();
+    content.foreignNodes = foreign.size();
+}
+
+void dropRepeatedFindings(ReportContent& content) {
+    if (!content.onSettings)
+        return;
+    std::erase_if(content.onSettings->findings, [&content](const Finding& finding) {
+        return std::ranges::any_of(content.health.findings, [&finding](const Finding& known) {
+            return known.rule == finding.rule && known.message == finding.message && known.nodes == finding.nodes &&
+                   known.severity >= finding.severity;
+        });
+    });
+    std::erase_if(content.onSettings->assumptions, [&content](const std::string& assumption) {
+        return contains(content.health.assumptions, assumption);
+    });
+}
+
+std::vector<Finding> furtherFindings(const ReportContent& content) {
+    std::vector<Finding> findings;
+    if (content.onSettings) // one at a line is the file's fault
+        std::ranges::copy_if(content.onSettings->findings, std::back_inserter(findings),
+                             [](const Finding& finding) { return !finding.where; });
+    for (const verify::Summary& summary : content.verified)
+        for (const verify::NodeNote& note : summary.exclude)
+            findings.push_back({.severity = Severity::Error,
+                                .message = "measured by " + note.why,
+                                .nodes = {note.node},
+                                .devices = note.ports});
+    std::ranges::copy(content.onRuns.findings, std::back_inserter(findings));
+    return findings;
+}
+
+} // namespace weft
