@@ -1,5 +1,9 @@
 #include "report/StatusText.h"
 
+#include "base/HostRange.h"
+
+#include <fmt/format.h>
+
 namespace weft {
 namespace {
 
@@ -42,6 +46,27 @@ Names reasonsOf(const Status& status) {
     for (const Finding* finding : status.why)
         clauses.push_back(clauseOf(*finding));
     return clauses;
+}
+
+Names notesOnKeptNodes(const Assessment& assessment, const std::vector<const Node*>& kept) {
+    std::map<std::string, Names> byReason;
+    Names unchecked;
+    for (const Node* node : kept) {
+        const Status& status = assessment.statusOf({node->name});
+        for (const std::string& reason : reasonsOf(status))
+            byReason[reason].push_back(node->jobName());
+        if (status.level == Level::Unchecked)
+            unchecked.push_back(node->jobName());
+    }
+    Names notes;
+    for (const auto& [reason, nodes] : byReason)
+        notes.push_back(fmt::format("Kept despite a fault: {} ({}).", printable(foldHosts(nodes)), reason));
+    sortUnique(notes);
+    if (!unchecked.empty())
+        notes.push_back(
+            fmt::format("Kept, though checked only in part: {} (`weft check --cluster` says what is missing).",
+                        printable(foldHosts(unchecked))));
+    return notes;
 }
 
 } // namespace weft

@@ -16,5 +16,7 @@ Table::Mark markOf(const Pick& pick);
 std::string joinClauses(const Names& clauses);
 // A clause for each finding.
 Names reasonsOf(const Status& status);
+// For the header of an export: a sentence for each reason why some of `kept` are not good.
+Names notesOnKeptNodes(const Assessment& assessment, const std::vector<const Node*>& kept);
 
 } // namespace weft

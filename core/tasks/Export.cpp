@@ -4,6 +4,7 @@
 #include "base/Words.h"
 #include "export/ReadBack.h"
 #include "profile/Recommendation.h"
+#include "report/StatusText.h"
 #include "rules/Engine.h"
 
 #include <fmt/format.h>
@@ -47,8 +48,11 @@ void judgeExport(Export& result, const ResolvedPlan& resolved, const Cluster* cl
     result.job.nccl = job.nccl;
 }
 
-Export attemptExport(const Target& target, const Profile& profile, const Plan& plan, const PlanContext& context) {
+Export attemptExport(const Target& target, const Profile& profile, const Plan& plan, const PlanContext& context,
+                     const Assessment* health) {
     ResolvedPlan resolved = resolvePlan(profile, plan, context);
+    if (health)
+        std::ranges::move(notesOnKeptNodes(*health, resolved.included), std::back_inserter(resolved.notes));
     Export result{.profile = resolved.profile,
                   .questions = resolved.questions,
                   .departures = resolved.departures,
@@ -100,7 +104,9 @@ Result<Export> makeExport(const Plan& plan, const Cluster* cluster) {
     if (!target)
         return fail(fmt::format("no target is named {}; there are {}", quote(plan.target),
                                 quotedList(Names(targetIds().begin(), targetIds().end()), 99)));
-    const Fabric fabric = cluster ? surveyFabric(*cluster) : Fabric();
+    const auto health = cluster ? std::make_unique<const Assessment>(*cluster, judge(nullptr, cluster)) : nullptr;
+    const Fabric noNodes;
+    const Fabric& fabric = health ? health->fabric : noNodes;
     auto start = exportWithProfile(plan, cluster ? &fabric : nullptr);
     if (!start || start->lacksProfile())
         return start;
@@ -110,9 +116,9 @@ Result<Export> makeExport(const Plan& plan, const Cluster* cluster) {
                       .refusal = fmt::format("the profile {} does not offer {}; it offers {}", quote(profile->id),
                                              quote(plan.target), quotedList(profile->targets, 99))};
     PlanContext context{target->scheduler, cluster, &fabric};
-    Export result = attemptExport(*target, *profile, plan, context);
+    Export result = attemptExport(*target, *profile, plan, context, health.get());
     context.faults = faultsOfFewNodes(result);
-    return context.faults.empty() ? result : attemptExport(*target, *profile, plan, context);
+    return context.faults.empty() ? result : attemptExport(*target, *profile, plan, context, health.get());
 }
 
 std::string exportCommand(const Plan& plan, std::string_view clusterSource) {
