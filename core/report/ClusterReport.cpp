@@ -191,9 +191,13 @@ std::string matrixSummary(const Cluster& cluster, const RailMatrix& matrix) {
     } else {
         parts.push_back(fmt::format("All {} are active and match their rail", counted(matrix.ports, "port")));
     }
-    if (const std::size_t faulty = matrix.otherFaultyNodes; faulty > 0)
-        parts.push_back(fmt::format("{} {} a fault", counted(faulty, matrix.oddPorts > 0 ? "other node" : "node"),
-                                    faulty == 1 ? "has" : "have"));
+    if (const std::size_t faulty = matrix.otherFaultyNodes; faulty > 0 && matrix.oddPorts > 0) {
+        parts.push_back(counted(faulty, "other node") + (faulty == 1 ? " has a fault" : " have a fault"));
+    } else if (faulty > 0) {
+        if (!parts.front().starts_with("RDMA"))
+            parts.front().front() = lower(parts.front()).front();
+        parts.insert(parts.begin(), counted(faulty, "node") + (faulty == 1 ? " has a fault" : " have a fault"));
+    }
     if (matrix.unseenPorts > 0)
         parts.push_back("some facts are unknown for " + counted(matrix.unseenPorts, "port"));
     if (!cluster.unreachable.empty())

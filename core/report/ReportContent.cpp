@@ -93,9 +93,11 @@ void dropRepeatedFindings(ReportContent& content) {
 
 std::vector<Finding> furtherFindings(const ReportContent& content) {
     std::vector<Finding> findings;
-    if (content.onSettings) // one at a line is the file's fault
-        std::ranges::copy_if(content.onSettings->findings, std::back_inserter(findings),
-                             [](const Finding& finding) { return !finding.where; });
+    const auto isOfPorts = [](const Finding& finding) { // and not of the settings
+        return !finding.where && !finding.devices.empty() && (!finding.fix || finding.fix->changes.empty());
+    };
+    if (content.onSettings)
+        std::ranges::copy_if(content.onSettings->findings, std::back_inserter(findings), isOfPorts);
     for (const verify::Summary& summary : content.verified)
         for (const verify::NodeNote& note : summary.exclude)
             findings.push_back({.severity = Severity::Error,

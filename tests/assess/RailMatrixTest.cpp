@@ -1,4 +1,4 @@
-#include "assess/RailMatrix.h"
+#include "assess/Assessment.h"
 #include "snapshot/Demos.h"
 #include "support/Catch.h"
 #include "support/Fixtures.h"
@@ -6,7 +6,7 @@
 namespace weft {
 namespace {
 
-RailMatrix matrixOf(const Cluster& cluster) { return railMatrix(cluster, surveyFabric(cluster)); }
+RailMatrix matrixOf(const Cluster& cluster) { return Assessment(cluster, Verdict()).matrix; }
 
 // "dgx03 mlx5_4 down", for each cell that stands out.
 Names oddCells(const RailMatrix& matrix) {

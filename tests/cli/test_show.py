@@ -17,11 +17,14 @@ def test_the_matrix_names_each_odd_port_beside_its_rail():
     assert "5 of 128 ports" in text and "synthetic" in text
     assert "dgx06 mlx5_9: 200 Gb/s (rail: 400 Gb/s)" in text
     assert "dgx03 mlx5_4: down (rail: active)" in text
+    assert "2 other nodes have a fault" in text and "! dgx13: PCIe ACS" in text
 
 
 def test_json_folds_alike_nodes():
     shown = weft_json("show", "demo:dgx-faults")
-    assert [len(row["nodes"]) for row in shown["rows"]] == [1, 1, 1, 1, 1, 11]
+    assert [len(row["nodes"]) for row in shown["rows"]] == [1, 1, 1, 1, 1, 1, 1, 9]
+    assert {row["nodes"][0]: row["standing"] for row in shown["rows"][-3:]} == {
+        "dgx13": "odd", "dgx15": "odd", "dgx01": "usual"}
     assert shown["rows"][0]["cells"][shown["rails"].index("mlx5_4")]["state"] == {"text": "down", "standing": "broken"}
 
 
@@ -34,6 +37,24 @@ def test_a_node_has_its_gid_marked():
 def test_rails_that_a_plugin_drives_are_not_called_skipped():
     text = weft("show", "demo:aws-efa", "--node", "p5-01").stdout
     assert text.count("left to the plugin") == 32 and "skipped" not in text
+
+
+def test_an_export_names_the_nodes_that_it_keeps_and_that_are_not_good(snapshot):
+    def header():
+        return weft("export", "slurm", "--cluster", "-", input=json.dumps(snapshot)).stdout.replace("\n#  ", "")
+
+    assert "# - Kept" not in header()
+    snapshot["nodes"][3]["hcas"][0]["ports"][0]["rate"] = 200
+    del snapshot["nodes"][0]["pci"]
+    assert "# - Kept despite a fault: dgx04 (`mlx5_0` is at 200 Gb/s" in header()
+    assert "# - Kept, though checked only in part: dgx01 " in header()
+
+
+def test_a_fault_beside_the_rails_leads_the_summary(snapshot):
+    snapshot["nodes"][1]["gpus"][0]["known_to_driver"] = False
+    shown = weft_json("show", "-", input=json.dumps(snapshot))
+    assert shown["summary"].startswith("1 node has a fault; all ")
+    assert (shown["rows"][0]["nodes"], shown["rows"][0]["standing"]) == (["dgx02"], "broken")
 
 
 def test_nodes_that_did_not_answer_exit_3(snapshot):

@@ -82,3 +82,9 @@ def test_no_change_does_not_speak_for_nodes_that_did_not_answer():
 ])
 def test_bad_input_is_named(arguments, complaint):
     assert complaint in weft(*DGX, *arguments, status=2).stderr
+
+
+def test_each_clause_of_a_reason_is_given_once():
+    shown = weft_json("predict", "demo:dgx-roce", "--profile", "dgx-roce", "--set", "NCCL_P2P_DISABLE=1", "--changes")
+    clauses = shown["changes"][0]["reason"].split("; ")
+    assert len(clauses) == len(set(clauses)) == 2

@@ -1,5 +1,4 @@
 #include "report/NodeReport.h"
-#include "resolve/Resolver.h"
 #include "support/Catch.h"
 #include "support/Fixtures.h"
 
@@ -7,7 +6,8 @@ namespace weft {
 namespace {
 
 NodeReport reportOnFirst(const Cluster& cluster, const Job& job = {}) {
-    return reportNode(surveyFabric(cluster).nodes.front(), resolve(job, cluster.nodes.front()));
+    const Assessment noFindings(cluster, Verdict());
+    return reportNode(noFindings, noFindings.fabric.nodes.front(), job);
 }
 
 } // namespace
@@ -25,6 +25,15 @@ TEST_CASE("the headline of a server without rails is about the paths between its
 
     cluster.nodes.front().pci.reset();
     CHECK(reportOnFirst(cluster).mark == Table::Mark::Unknown);
+}
+
+TEST_CASE("a NIC that a rule faults is not ticked, and says why") {
+    const AssessmentPtr faults = assess(test::demo("dgx-faults"));
+    const NodeReport report = reportNode(*faults, faults->fabric.of(*faults->cluster.node("dgx07")), {});
+    CHECK(report.mark == Table::Mark::Error);
+    CHECK(report.nics.rows.at(0).mark == Table::Mark::Error);
+    CHECK_THAT(report.nics.rows.at(0).cells.back(), HasText("MTU of 1024"));
+    CHECK(report.nics.rows.at(3).mark == Table::Mark::Chosen);
 }
 
 TEST_CASE("for a job on several nodes without rails, the headline is about TCP") {

@@ -7,8 +7,8 @@ namespace weft {
 namespace {
 
 TopologyLayout layoutOf(const Node& node) {
-    const Cluster cluster{.nodes = {node}};
-    return layOutTopology(topologyTree(surveyFabric(cluster).nodes.front()));
+    const AssessmentPtr alone = assess({.nodes = {node}});
+    return layOutTopology(topologyTree(*alone, alone->fabric.nodes.front()));
 }
 
 bool encloses(const Rectangle& outer, const Rectangle& inner) {
@@ -83,6 +83,7 @@ TEST_CASE("a narrow link is marked") {
     const TopologyLayout layout = layoutOf(*test::demo("dgx-faults").node("dgx15"));
     const TopologyItem& nic = layout.boxes[static_cast<std::size_t>(layout.boxOfNic("mlx5_3"))].item;
     CHECK(nic.linkNarrow);
+    CHECK(nic.fault == Table::Mark::Warning);
     CHECK(nic.link == "x8 of 16");
 }
 
@@ -118,7 +119,7 @@ TEST_CASE("a tray's NICs hang from its CPUs, and its GPUs lead to the switch tra
 
 TEST_CASE("the planes of a card are one box, and so are the ports that manage NVSwitches") {
     const Cluster cluster = test::must(demoCluster("b300", {.faults = {{"b300-01", "roce_r1:6", "state", "DOWN"}}}));
-    const TopologyLayout layout = layOutTopology(topologyTree(surveyFabric(cluster).nodes.front()));
+    const TopologyLayout layout = layoutOf(cluster.nodes.front());
     CHECK(boxAt(layout, layout.boxOfNic("roce_r0:12")).item.details == Names{"4 x 200 Gb/s", "rails 0-3"});
     CHECK(boxAt(layout, layout.boxOfNic("roce_r1:3")).item.details.front() == "1 of 4 down");
     CHECK(boxAt(layout, layout.boxOfNic("mezz_2")).item.title == "mezz_[0-3]");

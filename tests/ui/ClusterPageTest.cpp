@@ -53,10 +53,14 @@ TEST_CASE("the first screen leads to a demo, a profile and Connect") {
 TEST_CASE("the matrix shows odd nodes first, unfolds alike ones and says what a filter hides") {
     Driver user("demo:dgx-faults");
     user.click("byRack");
-    REQUIRE(user.rows("railMatrix").size() == 6);
+    REQUIRE(user.rows("railMatrix").size() == 8);
     CHECK_THAT(user.rows("railMatrix").front(), HasText("dgx03") && HasText("down"));
     CHECK(user.words("inspectorTitle") == "dgx03 `mlx5_4`");
     user.clickCell("railMatrix", 5, 0);
+    CHECK(user.words("inspectorTitle") == "dgx13");
+    CHECK_THAT(user.words("inspectorWhy"), HasText("ACS"));
+    user.clickCell("railMatrix", 7, 0);
+    CHECK_FALSE(user.shows("inspectorWhy"));
     CHECK(user.rows("railMatrix").size() == 17);
     user.type("nodeFilter", qs("dgx[06,16]"));
     CHECK(user.rows("railMatrix").size() == 2);

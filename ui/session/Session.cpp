@@ -100,6 +100,8 @@ void Session::selectOddestPort() {
         *std::ranges::find_if(m_assessment->matrix.rows, [](const RailRow& each) { return !each.unreachable; });
     m_node = row.nodes.front();
     const auto odd = std::ranges::find_if(row.cells, [](const RailCell& cell) { return cell.level >= Level::Warning; });
+    if (odd == row.cells.end() && row.level >= Level::Warning)
+        return; // the fault is the node's own
     const auto rail = static_cast<std::size_t>(odd == row.cells.end() ? 0 : odd - row.cells.begin());
     if (const Nic* nic = nicOnRail(m_assessment->fabric.of(*m_assessment->cluster.node(m_node)), rail))
         m_nic = nic->label;
