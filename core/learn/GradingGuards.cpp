@@ -2,6 +2,7 @@
 
 #include "catalog/Catalog.h"
 #include "predict/nccl/Plugin.h"
+#include "rules/Rules.h"
 
 #include <fmt/format.h>
 
@@ -102,7 +103,7 @@ Names hiddenFromRules(const Lab& lab, const Run& attempt, const Run& model) {
             return other.rule == entry.rule && other.reason == entry.reason;
         };
         // No snapshot of hosts shows a scheduler's limits, which is no reason to forbid using one.
-        const bool isExcused = entry.rule == "memlock-low" && !contains(lab.rules, entry.rule);
+        const bool isExcused = entry.rule == rules::memlockLow && !contains(lab.rules, entry.rule);
         if (!isExcused && std::ranges::none_of(model.verdict.unchecked, isSame))
             hidden.push_back(fmt::format("{} can no longer be checked, which is not the same as mended: {}",
                                          quote(entry.rule), entry.reason));

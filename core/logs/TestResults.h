@@ -64,6 +64,9 @@ struct TestRun {
     std::string failure;           // "gpu01: Test NCCL failure ..."
     int failureLine = 0;
     std::map<std::string, std::string> settings; // from JSON: only those of the fabric, never the whole environment
+    // By NCCL's lines around the table, which `diagnose()` reads.
+    bool isShownOnRdma = false;
+    bool isShownOffNvlink = false; // between nodes
 
     // By size, each size once and none empty; repeats are averaged.
     std::vector<TestPoint> curve() const;

@@ -176,8 +176,8 @@ Result<Explanation> explain(std::string_view name) {
     // People paste a whole assignment, or a name with its dollar sign.
     std::string_view bare = trim(name.substr(0, name.find('=')));
     bare.remove_prefix(bare.starts_with('$') ? 1 : 0);
-    if (const RuleText* rule = findRule(bare))
-        return explainRule(*rule);
+    if (const Rule* rule = findRule(bare))
+        return explainRule(rule->text);
     for (const std::string& spelling : {std::string(bare), upper(bare)})
         if (auto variable = explainVariable(spelling))
             return *variable;

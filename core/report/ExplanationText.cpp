@@ -39,7 +39,8 @@ std::string explanationText(const Explanation& explanation) {
 std::string ruleReferenceMarkdown() {
     std::string text =
         "# Rules\n\n<!-- Made by `weft explain --rules-markdown`; edit the rules' own texts. -->\n\n"
-        "What `weft check` can report. `weft explain RULE` prints one entry.\n\n| Rule | Reports |\n|---|---|\n";
+        "What `weft check` can report. `weft explain RULE` prints one entry.\nWhere one fault leads to another on the "
+        "same nodes, only the first is a finding, and it names the second.\n\n| Rule | Reports |\n|---|---|\n";
     for (const RuleText& rule : ruleReference())
         text += fmt::format("| [`{0}`](#{0}) | {1} |\n", rule.id, replaceAll(rule.summary, "|", "\\|"));
     for (const RuleText& rule : ruleReference()) {
@@ -48,6 +49,12 @@ std::string ruleReferenceMarkdown() {
         for (const auto& [title, body, verbatim] : explanation->sections)
             text +=
                 verbatim ? fmt::format("\n{}:\n\n```\n{}\n```\n", title, body) : "\n" + wrapParagraphs(body, "", 120);
+        Names effects;
+        for (const Rule::Lead& lead : findRule(rule.id)->leadsTo)
+            if (rule.id != *lead.effect)
+                effects.push_back(fmt::format("[`{0}`](#{0})", lead.effect->id()));
+        if (!effects.empty())
+            text += "\n" + wrapParagraphs("Leads to " + join(effects, ", ") + ".", "", 120);
     }
     return text;
 }

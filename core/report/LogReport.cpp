@@ -37,7 +37,7 @@ std::string followerText(const LogFinding& follower, const Finding& cause) {
         place.push_back((finding.where.file == cause.where.file ? "line " : finding.where.file + ":") +
                         std::to_string(finding.where.line));
     text += place.empty() ? "\n" : fmt::format(" ({})\n", printable(join(place, ", ")));
-    const bool showsEvidence = !follower.isSymptom || finding.rule == "application-error";
+    const bool showsEvidence = !follower.isSymptom || finding.rule == rules::applicationError;
     for (const std::string& evidence : showsEvidence ? finding.evidence : Names())
         text += fmt::format("        {}\n", printable(evidence));
     return text;
@@ -172,23 +172,23 @@ std::string diagnosisHeadline(const Diagnosis& diagnosis) {
         const std::string range = foldHosts(nodes);
         const std::string where =
             nodes.empty() ? "" : fmt::format(" ({})", range.size() > 40 ? counted(nodes.size(), "node") : range);
-        const char* lead = first.finding.severity == Severity::Warning   ? "Warning:"
-                           : !first.isSymptom                            ? "First cause:"
-                           : first.finding.rule == "unexplained-warning" ? "No cause is shown, only"
-                                                                         : "No cause is shown, only that";
+        const char* lead = first.finding.severity == Severity::Warning       ? "Warning:"
+                           : !first.isSymptom                                ? "First cause:"
+                           : first.finding.rule == rules::unexplainedWarning ? "No cause is shown, only"
+                                                                             : "No cause is shown, only that";
         return printable(fmt::format("{} {}{}.", lead, first.finding.message, where));
     }
     const bool hasUnjudgedFigure =
         std::ranges::count(diagnosis.results, JudgedRun::Grade::Unjudged, &JudgedRun::grade) > 0;
-    if (diagnosis.gaps.empty())
+    if (diagnosis.gaps().empty())
         return soundRunText(diagnosis) + (hasUnjudgedFigure ? " Its bandwidth is not judged." : "");
     const auto isGood = [](const JudgedRun& run) { return run.grade == JudgedRun::Grade::Good; };
     if (!diagnosis.results.empty() && std::ranges::all_of(diagnosis.results, isGood))
-        return fmt::format("The bandwidth is good, though {}.", diagnosis.gaps.front());
+        return fmt::format("The bandwidth is good, though {}.", diagnosis.gaps().front());
     if (const auto peak = diagnosis.results.size() == 1 ? diagnosis.results.front().plateau : std::nullopt)
         return fmt::format("The test reached {:.1f} GB/s at {}, and the log shows too little to call it sound.",
                            peak->busBandwidth, sizeText(peak->bytes));
-    return fmt::format("The log shows too little: {}.", diagnosis.gaps.front());
+    return fmt::format("The log shows too little: {}.", diagnosis.gaps().front());
 }
 
 std::string diagnosisScope(const Diagnosis& diagnosis) {
@@ -238,15 +238,15 @@ Json diagnosisJson(const Diagnosis& diagnosis) {
     for (const LogFinding& logFinding : diagnosis.logFindings)
         json["findings"].push_back(clueJson(logFinding, log));
     json["summary"] = diagnosisHeadline(diagnosis);
-    json["shows_enough"] = diagnosis.gaps.empty();
+    json["shows_enough"] = diagnosis.gaps().empty();
     for (const char* key : {"processes", "normal", "comparison"})
         json[key] = Json::array();
     for (const logs::Process& process : log.processes)
         if (!process.isStray)
             json["processes"].push_back(processJson(process));
-    for (const NormalLines& lines : diagnosis.normal) {
-        json["normal"].push_back(logLineJson(lines.first, log));
-        json["normal"].back().update({{"count", lines.count}, {"why", lines.why}});
+    for (const Input& lines : diagnosis.normal()) {
+        json["normal"].push_back(logLineJson(diagnosis.firstLineOf(lines), log));
+        json["normal"].back().update({{"count", lines.count}, {"why", lines.reason}});
     }
     for (const Comparison& row : diagnosis.comparisons)
         json["comparison"].push_back(comparisonJson(row));

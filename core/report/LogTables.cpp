@@ -202,10 +202,10 @@ Table comparisonTable(const Diagnosis& diagnosis) {
 Table normalLinesTable(const Diagnosis& diagnosis) {
     constexpr std::size_t longestShown = 46;
     Table table{{{"Lines", Table::Style::Number}, {"Such as", Table::Style::Code}, {"Why it is normal"}}};
-    for (const NormalLines& lines : diagnosis.normal) {
+    for (const Input& lines : diagnosis.normal()) {
         const std::string shown =
-            lines.message.size() > longestShown ? lines.message.substr(0, longestShown - 3) + "..." : lines.message;
-        table.rows.push_back({{std::to_string(lines.count), printable(shown), lines.why}});
+            lines.what.size() > longestShown ? lines.what.substr(0, longestShown - 3) + "..." : lines.what;
+        table.rows.push_back({{std::to_string(lines.count), printable(shown), lines.reason}});
     }
     return table;
 }

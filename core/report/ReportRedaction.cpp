@@ -1,4 +1,5 @@
 #include "report/ReportContent.h"
+#include "rules/Rules.h"
 #include "snapshot/Redactor.h"
 
 namespace weft {
@@ -6,9 +7,9 @@ namespace {
 
 // A log's own words may name any host, in any way.
 void dropQuotedLines(Finding& finding) {
-    if (!finding.rule.starts_with("bandwidth-"))
+    if (!isOfBandwidth(finding))
         finding.evidence.clear();
-    if (finding.rule == "unexplained-warning")
+    if (finding.rule == rules::unexplainedWarning)
         finding.message = "a warning that Weft does not know";
 }
 

@@ -63,10 +63,10 @@ Json sarifResult(const Finding& finding, std::size_t ruleIndex, const std::strin
 
 Json sarifRule(const std::string& id) {
     Json rule{{"id", id}};
-    if (const RuleText* text = findRule(id)) {
-        rule["shortDescription"] = sarifMessage(text->summary);
-        rule["fullDescription"] = sarifMessage(text->explanation);
-        rule["help"] = sarifMessage(text->explanation);
+    if (const Rule* known = findRule(id)) {
+        rule["shortDescription"] = sarifMessage(known->text.summary);
+        rule["fullDescription"] = sarifMessage(known->text.explanation);
+        rule["help"] = sarifMessage(known->text.explanation);
     }
     return rule;
 }

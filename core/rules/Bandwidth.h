@@ -31,13 +31,14 @@ struct JudgedRun {
     std::string reading; // one printable sentence: what the figure suggests, or why it is not judged
 };
 
-// Adds findings and what could not be judged to `verdict`, unsorted. `fabric` may be null.
+// For `diagnose()`, which knows the runs' networks. Adds findings and what could not be judged to `verdict`, unsorted.
+// `fabric` may be null.
 std::vector<JudgedRun> judgeTestRuns(std::vector<TestRun> runs, const Fabric* fabric, Verdict& verdict);
+// Those that are slower than the same test on other nodes.
+std::vector<Finding> compareTestRuns(const std::vector<JudgedRun>& runs);
 
 // "all_reduce, 2 nodes of 8 GPUs". Only runs of one shape compare.
 std::string shapeOf(const TestRun& run);
 std::string_view nameOf(JudgedRun::Grade grade);
-
-std::vector<RuleText> bandwidthRuleTexts();
 
 } // namespace weft

@@ -2,7 +2,7 @@
 
 #include "base/HostRange.h"
 #include "logs/LogReader.h"
-#include "rules/LoggedRun.h"
+#include "rules/Checks.h"
 
 #include <fmt/format.h>
 
@@ -30,96 +30,69 @@ void findNodes(LogContext& book) {
                 book.nodes.try_emplace(process.host, found->second);
 }
 
-bool provesRdma(const LoggedRun& logged) {
-    const auto& processes = logged.processes();
-    return std::ranges::none_of(processes, &Process::usesTcp) &&
-           std::ranges::any_of(processes, [](const Process* process) { return !process->network.empty(); });
-}
-
-// The run of the last process that appears before a test's finding, or else of the first in its file.
-int jobOfFinding(const Finding& finding, const RunLog& log) {
+// The run of the last process that appears before a test's line, or else of the first in its file.
+std::size_t runAt(const std::string& file, int line, const RunLog& log) {
     std::optional<int> job;
     for (const Process& process : log.processes)
-        if (log.files[static_cast<std::size_t>(process.first.at.file)].name == finding.where.file &&
-            (!job || process.first.at.number <= finding.where.line))
+        if (log.files[static_cast<std::size_t>(process.first.at.file)].name == file &&
+            (!job || process.first.at.number <= line))
             job = process.job;
-    return job.value_or(0);
+    return static_cast<std::size_t>(job.value_or(0));
 }
 
-void addTestFinding(LoggedRun& logged, Finding finding, std::vector<JudgedRun>& results) {
-    if (finding.rule == "bandwidth-tcp-speed" && provesRdma(logged)) {
-        const auto corrected = [](const std::string& text) {
-            const auto guess = text.find("that is the speed of TCP");
-            return guess == std::string::npos
-                       ? text
-                       : text.substr(0, guess) + "that is very slow for RDMA, which the log shows in use";
-        };
-        finding.rule = "bandwidth-low";
-        finding.message = corrected(finding.message);
-        finding.fix = Fix{"measure each rail with `weft verify`"};
-        for (JudgedRun& result : results)
-            if (result.run.file == finding.where.file)
-                result.reading = corrected(result.reading);
+// Each with what the lines around it show of its way between nodes.
+std::vector<TestRun> testRunsOf(const RunLog& log, const std::vector<Processes>& byRun) {
+    std::vector<TestRun> tests = log.testRuns;
+    for (TestRun& test : tests) {
+        const Processes& processes =
+            byRun[runAt(test.file, test.rows.empty() ? test.line : test.rows.back().line, log)];
+        test.isShownOnRdma =
+            std::ranges::none_of(processes, &Process::usesTcp) &&
+            std::ranges::any_of(processes, [](const Process* process) { return !process->network.empty(); });
+        test.isShownOffNvlink =
+            std::ranges::none_of(processes, &Process::usesMnnvl) &&
+            std::ranges::any_of(processes, [](const Process* process) { return mnnvlSwitchOf(*process) != nullptr; });
     }
-    // A lone rank waits for nobody, so its output was cut.
-    const auto isAlone = [](const Process* process) { return process->rankCount == 1; };
-    if (finding.rule == "test-incomplete" && !logged.hasFailed() && std::ranges::any_of(logged.processes(), isAlone))
-        finding.severity = Severity::Note;
-    const bool isSymptom =
-        finding.rule == "test-incomplete" || (finding.rule == "test-failed" && !finding.evidence.empty());
-    logged.report(std::move(finding), {}).isSymptom = isSymptom;
+    return tests;
 }
 
-void gather(std::vector<LogFinding>& all, std::vector<LogFinding> more) {
-    const auto earlier = std::ssize(all);
-    for (LogFinding& logFinding : more) {
-        const auto same = std::find_if(all.begin(), all.begin() + earlier, [&](const LogFinding& other) {
-            return other.finding.rule == logFinding.finding.rule && other.finding.message == logFinding.finding.message;
-        });
-        if (same == all.begin() + earlier)
-            all.push_back(std::move(logFinding));
-        else
-            mergeLogFinding(*same, std::move(logFinding));
-    }
-}
-
-std::vector<LogFinding> examineRuns(LogContext& book, std::vector<JudgedRun>& results,
-                                    const std::vector<Finding>& ofTests) {
-    const RunLog& log = book.log;
-    const auto jobs = static_cast<std::size_t>(log.jobs);
-    std::vector<Processes> processes(jobs);
-    std::vector<Events> events(jobs);
-    std::vector<std::vector<Finding>> tests(jobs);
+std::vector<Processes> processesByRun(const RunLog& log) {
+    std::vector<Processes> processes(static_cast<std::size_t>(log.jobs));
     for (const Process& process : log.processes)
         if (!process.isStray)
             processes[static_cast<std::size_t>(process.job)].push_back(&process);
-    for (const Event& event : log.events) {
+    return processes;
+}
+
+std::vector<LogFinding> examineRuns(LogContext& book, std::vector<Processes> processes,
+                                    const std::vector<Finding>& ofTests) {
+    std::vector<Events> events(processes.size());
+    std::vector<std::vector<Finding>> tests(processes.size());
+    for (const Event& event : book.log.events) {
         events[static_cast<std::size_t>(event.job)].push_back(&event);
         book.events[event.sign].push_back(&event);
     }
     for (const Finding& finding : ofTests)
-        tests[static_cast<std::size_t>(jobOfFinding(finding, log))].push_back(finding);
-
+        tests[runAt(finding.where.file, finding.where.line, book.log)].push_back(finding);
     std::vector<LogFinding> all;
-    for (std::size_t job = 0; job < jobs; ++job) {
-        LoggedRun logged(book, std::move(processes[job]), events[job]);
-        for (const auto check :
-             {checkSettings, checkNetwork, checkNvlink, checkPorts, checkStartUp, checkTransport, checkFaults})
-            check(logged);
-        for (Finding& finding : tests[job])
-            addTestFinding(logged, std::move(finding), results);
-        checkPrediction(logged);
-        checkCoverage(logged);
-        foldLogFindings(logged.logFindings());
-        gather(all, std::move(logged.logFindings()));
-    }
+    for (std::size_t run = 0; run < processes.size(); ++run)
+        for (LogFinding& found : LoggedRun(book, std::move(processes[run]), events[run]).examine(std::move(tests[run])))
+            mergeInto(all, std::move(found));
     return all;
 }
 
-// Each such process is a run of its own, so no inquest sees them together.
+Names gapsAmong(const std::vector<Input>& inputs) {
+    Names gaps;
+    for (const Input& input : inputs)
+        if (input.fate == Input::Fate::NotUnderstood)
+            gaps.push_back(input.reason);
+    return gaps;
+}
+
+// Each such process is a run of its own, so no check of a run sees them together.
 void checkLoneRanks(const RunLog& log, std::vector<LogFinding>& logFindings) {
     LogFinding logFinding{
-        {.rule = "ranks-alone",
+        {.rule = rules::ranksAlone.id(),
          .message = "each process ran the test as a job of one rank",
          .effect = "no data passed between GPUs, so the run says nothing of the fabric",
          .fix = Fix{"build nccl-tests with MPI=1, against the MPI that launches it; with srun, check --mpi"}}};
@@ -138,18 +111,21 @@ void checkLoneRanks(const RunLog& log, std::vector<LogFinding>& logFindings) {
 void addRemarks(LogContext& book, std::vector<LogFinding>& logFindings) {
     constexpr std::int64_t manyLines = 100'000;
     const RunLog& log = book.log;
-    const auto ofRuns = book.gaps.size();
+    const auto addGap = [&](const char* what, const std::string& reason, Span where = {}) {
+        book.inputs.push_back({Input::Fate::NotUnderstood, std::move(where), what, reason});
+        book.unchecked.push_back({rules::logTooQuiet.id(), reason});
+    };
     for (const LogFile& file : log.files)
         if (file.isCutShort)
-            book.gaps.push_back(fmt::format("{} is damaged or cut short, and was read up to line {}",
-                                            printable(file.name), file.lines));
+            addGap(
+                "the rest of the file",
+                fmt::format("{} is damaged or cut short, and was read up to line {}", printable(file.name), file.lines),
+                {file.name, file.lines});
     if (std::ranges::any_of(log.testRuns, [](const TestRun& run) { return run.isFinished && run.rows.empty(); }))
-        book.gaps.emplace_back("a test came to its end, and none of its rows could be read");
+        addGap("a test's rows", "a test came to its end, and none of its rows could be read");
     if (log.overflowed)
-        book.gaps.emplace_back(
-            "it has more processes or events than Weft keeps in memory, and only the first were compared");
-    for (const std::string& gap : std::span(book.gaps).subspan(ofRuns))
-        book.unchecked.push_back({"log-too-quiet", gap});
+        addGap("the rest of the log",
+               "it has more processes or events than Weft keeps in memory, and only the first were compared");
     if (log.jobs > 1)
         book.assumptions.push_back(
             fmt::format("the output is of {} separate runs, and ranks are compared only within each", log.jobs));
@@ -157,16 +133,16 @@ void addRemarks(LogContext& book, std::vector<LogFinding>& logFindings) {
         return logFinding.finding.severity == Severity::Error && !logFinding.isSymptom;
     };
     const bool isQuiet = std::ranges::all_of(log.processes, [](const Process& one) { return one.network.empty(); });
-    if (!book.gaps.empty() && std::ranges::none_of(logFindings, isCause))
-        logFindings.push_back({{.rule = "log-too-quiet",
+    if (const Names gaps = gapsAmong(book.inputs); !gaps.empty() && std::ranges::none_of(logFindings, isCause))
+        logFindings.push_back({{.rule = rules::logTooQuiet.id(),
                                 .severity = Severity::Note,
                                 .message = "the log shows too little to call the run sound",
-                                .evidence = book.gaps,
+                                .evidence = gaps,
                                 .effect = "a fall back to TCP, or GPUDirect being off, prints no warning",
                                 .fix = Fix{fmt::format("{} the whole output of every node, from a run with {}",
                                                        isQuiet ? "give" : "if there is more, give", debugSettings)}}});
     else if (logFindings.empty() && log.infoLines > manyLines)
-        logFindings.push_back({{.rule = "debug-left-on",
+        logFindings.push_back({{.rule = rules::debugLeftOn.id(),
                                 .severity = Severity::Note,
                                 .message = fmt::format("the log has {} `NCCL INFO` lines", log.infoLines),
                                 .fix = Fix{"now that the job works: NCCL_DEBUG=WARN"}}});
@@ -182,25 +158,22 @@ void settle(LogFinding& logFinding, const RunLog& log) {
         settle(follower, log);
 }
 
-std::vector<NormalLines> normalLinesOf(const LogContext& book) {
-    std::vector<NormalLines> normal;
+void addNormalLines(LogContext& book) {
+    std::multimap<Position, Input> normal;
     for (const auto& [sign, events] : book.events) {
-        NormalLines lines{.why = std::string(whyNormal(sign).value_or(""))};
-        for (const Event* event : events) {
-            if (book.explained.contains(event))
-                continue;
-            if (!lines.first)
-                lines = {event->line, event->message, 0, lines.why};
-            lines.count += event->count;
-        }
         // Where a rule had use for some, the rest are no more normal than those.
-        const bool someMatter =
-            std::ranges::any_of(events, [&](const Event* event) { return book.explained.contains(event); });
-        if (lines.count > 0 && !lines.why.empty() && !someMatter)
-            normal.push_back(std::move(lines));
+        const auto matters = [&](const Event* event) { return book.explained.contains(event); };
+        const auto why = whyNormal(sign);
+        if (!why || events.empty() || std::ranges::any_of(events, matters))
+            continue;
+        const Event& first = *events.front();
+        Input lines{Input::Fate::Harmless, placeOf(first.line, book.log), first.message, std::string(*why), 0};
+        for (const Event* event : events)
+            lines.count += event->count;
+        normal.emplace(first.line.at, std::move(lines));
     }
-    std::ranges::sort(normal, {}, [](const NormalLines& lines) { return lines.first.at; });
-    return normal;
+    for (auto& [at, lines] : normal)
+        book.inputs.push_back(std::move(lines));
 }
 
 void dropAnswered(std::vector<Unchecked>& unchecked, const std::vector<Finding>& findings) {
@@ -213,6 +186,19 @@ void dropAnswered(std::vector<Unchecked>& unchecked, const std::vector<Finding>&
 }
 
 } // namespace
+
+void checkTests(LoggedRun& logged) {
+    for (Finding finding : logged.findingsOfTests()) {
+        // A lone rank waits for nobody, so its output was cut.
+        const auto isAlone = [](const Process* process) { return process->rankCount == 1; };
+        const bool isIncomplete = finding.rule == rules::testIncomplete;
+        if (isIncomplete && !logged.hasFailed() && std::ranges::any_of(logged.processes(), isAlone))
+            finding.severity = Severity::Note;
+        const bool isSymptom = isIncomplete || (finding.rule == rules::testFailed && !finding.evidence.empty());
+        logged.report(std::move(finding), {}).isSymptom = isSymptom;
+    }
+}
+
 } // namespace weft::logs
 
 namespace weft {
@@ -226,10 +212,11 @@ Diagnosis diagnose(std::shared_ptr<const logs::RunLog> log, const Cluster* clust
     }
     Diagnosis diagnosis{std::move(log)};
     Verdict& verdict = diagnosis.verdict;
-    diagnosis.results = judgeTestRuns(book.log.testRuns, whole ? whole : &book.fabric, verdict);
-    diagnosis.logFindings = logs::examineRuns(book, diagnosis.results, std::exchange(verdict.findings, {}));
+    auto processes = logs::processesByRun(book.log);
+    diagnosis.results = judgeTestRuns(logs::testRunsOf(book.log, processes), whole ? whole : &book.fabric, verdict);
+    diagnosis.logFindings = logs::examineRuns(book, std::move(processes), std::exchange(verdict.findings, {}));
     logs::checkLoneRanks(book.log, diagnosis.logFindings);
-    logs::sortLogFindings(diagnosis.logFindings);
+    sortLogFindings(diagnosis.logFindings);
     logs::addRemarks(book, diagnosis.logFindings);
     for (LogFinding& logFinding : diagnosis.logFindings) {
         logs::settle(logFinding, book.log);
@@ -242,8 +229,8 @@ Diagnosis diagnose(std::shared_ptr<const logs::RunLog> log, const Cluster* clust
         if (!process.host.empty() && !process.isStray)
             verdict.judged.push_back(process.host);
     sortUnique(verdict.judged);
-    diagnosis.normal = logs::normalLinesOf(book);
-    diagnosis.gaps = std::move(book.gaps);
+    logs::addNormalLines(book);
+    verdict.inputs = std::move(book.inputs);
     diagnosis.comparisons = std::move(book.comparisons);
     for (Comparison& comparison : diagnosis.comparisons)
         sortUnique(comparison.nodes);
@@ -258,8 +245,19 @@ Result<Diagnosis> diagnoseText(std::string_view text, const std::string& name, c
     });
 }
 
-bool isOfTestTable(const Finding& finding) {
-    return finding.rule.starts_with("test-") || finding.rule.starts_with("bandwidth-");
+Names Diagnosis::gaps() const { return logs::gapsAmong(verdict.inputs); }
+
+std::vector<Input> Diagnosis::normal() const {
+    std::vector<Input> harmless = verdict.inputs;
+    std::erase_if(harmless, [](const Input& input) { return input.fate != Input::Fate::Harmless; });
+    return harmless;
+}
+
+logs::Line Diagnosis::firstLineOf(const Input& lines) const {
+    const auto first = std::ranges::find_if(log->events, [&](const logs::Event& event) {
+        return event.message == lines.what && logs::placeOf(event.line, *log) == lines.where;
+    });
+    return first == log->events.end() ? logs::Line() : first->line;
 }
 
 std::string_view nameOf(Onset onset) {

@@ -19,7 +19,7 @@ enum class Onset : std::uint8_t {
     Steady,    // on one node, again and again
 };
 
-// A finding with the lines behind it.
+// A finding with the lines behind it. While a job is judged, its findings are these too, without lines.
 struct LogFinding {
     Finding finding;
     std::vector<logs::Line> lines;     // the first few
@@ -32,14 +32,6 @@ struct LogFinding {
     std::string commonPeer;
     Names peers;            // the nodes that did not answer
     bool isSymptom = false; // any other error explains it
-};
-
-// Lines that look alarming, and are normal in this run.
-struct NormalLines {
-    logs::Line first;
-    std::string message; // of the first
-    std::int64_t count = 0;
-    std::string why;
 };
 
 // One choice, as predicted and as made, on the nodes where both are alike.
@@ -56,10 +48,14 @@ struct Diagnosis {
     std::shared_ptr<const logs::RunLog> log;
     Verdict verdict;                     // the first cause comes first
     std::vector<LogFinding> logFindings; // one for each finding, in the same order
-    std::vector<NormalLines> normal;
     std::vector<Comparison> comparisons;
     std::vector<JudgedRun> results;
-    Names gaps; // why the log does not prove that the run was sound; empty when it shows enough
+
+    // Why the log does not prove that the run was sound; empty when it shows enough.
+    Names gaps() const;
+    // Lines that look alarming, and are normal in this run.
+    std::vector<Input> normal() const;
+    logs::Line firstLineOf(const Input& lines) const;
 };
 
 // `cluster` and `job` may be null. With a cluster and no job, the prediction is for the settings that the log shows.
@@ -69,9 +65,6 @@ Diagnosis diagnose(std::shared_ptr<const logs::RunLog> log, const Cluster* clust
 // Of output that is in memory. It fails only on a malformed JSON report of nccl-tests.
 Result<Diagnosis> diagnoseText(std::string_view text, const std::string& name, const Cluster* cluster = nullptr,
                                const Job* job = nullptr, const Fabric* whole = nullptr);
-
-// Whether it comes from a test's table, and not from the lines around it.
-bool isOfTestTable(const Finding& finding);
 
 // What makes NCCL print enough.
 constexpr std::string_view debugSettings = "NCCL_DEBUG=INFO NCCL_DEBUG_SUBSYS=INIT,BOOTSTRAP,ENV,NET,GRAPH";

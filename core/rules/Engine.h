@@ -1,9 +1,7 @@
 #pragma once
 
 #include "model/Cluster.h"
-#include "model/Finding.h"
-
-#include <span>
+#include "rules/Rules.h"
 
 namespace weft {
 
@@ -20,18 +18,5 @@ void applySuppressions(std::span<const Job> jobs, Verdict& verdict);
 
 // Worst first, then by place.
 void sortFindings(std::vector<Finding>& findings);
-
-struct RuleText {
-    std::string id;
-    std::string summary;     // one line
-    std::string explanation; // why it matters and what to do, in plain paragraphs
-    std::string bad;         // example lines; may be empty
-    std::string good;
-    std::string demo; // the cluster on which the examples are bad and good, if they need one
-};
-
-// Every rule that can be reported, by id.
-std::span<const RuleText> ruleReference();
-const RuleText* findRule(std::string_view id);
 
 } // namespace weft

@@ -3,6 +3,7 @@
 #include "fabric/Bootstrap.h"
 #include "fabric/Interfaces.h"
 #include "predict/nccl/Plugin.h"
+#include "rules/Rules.h"
 
 #include <fmt/format.h>
 
@@ -79,11 +80,11 @@ Finding withLossOfRdma(Finding finding, const PredictedJob& predicted, const Ran
                !predicted.isSingleNode()) {
         finding.severity = Severity::Error;
         finding.effect = "traffic between nodes will go over TCP, with no error to say so";
-        finding.consequences.emplace_back("socket-fallback");
+        finding.consequences.emplace_back(rules::socketFallback.id());
         const auto staysOnRdma = [](const Rank& other) { return other.choices.network.value == "IB"; };
         if (std::ranges::any_of(predicted.ranks(), staysOnRdma)) {
             finding.effect = "these nodes will use TCP and the others RDMA, so the job will hang or crash";
-            finding.consequences.emplace_back("plugin-mismatch");
+            finding.consequences.emplace_back(rules::pluginMismatch.id());
         }
     }
     return finding;

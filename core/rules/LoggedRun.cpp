@@ -1,32 +1,11 @@
 #include "rules/LoggedRun.h"
 
+#include "rules/Fold.h"
+
 namespace weft::logs {
 namespace {
 
 constexpr std::size_t mostLinesKept = 50;
-
-void addNames(Names& names, const Names& more) {
-    for (const std::string& name : more)
-        if (!name.empty() && (names.empty() || names.back() != name))
-            names.push_back(name);
-}
-
-void addDistinct(Names& names, const Names& more, std::size_t most) {
-    for (const std::string& name : more)
-        if (names.size() < most && !contains(names, name))
-            names.push_back(name);
-}
-
-void mergeFinding(Finding& into, Finding more) {
-    if (more.severity > into.severity) {
-        into.severity = more.severity;
-        into.effect = std::move(more.effect);
-    }
-    addNames(into.nodes, more.nodes);
-    addDistinct(into.devices, more.devices, 64);
-    addDistinct(into.consequences, more.consequences, 64);
-    addDistinct(into.evidence, more.evidence, 8);
-}
 
 std::optional<double> earlier(const std::optional<double>& a, const std::optional<double>& b) {
     return a && b ? std::min(a, b) : std::max(a, b);
@@ -43,28 +22,26 @@ void addLine(LogFinding& logFinding, const Line& line) {
     logFinding.lines.resize(std::min(logFinding.lines.size(), mostLinesKept));
 }
 
-void mergeLogFinding(LogFinding& into, LogFinding more) {
-    mergeFinding(into.finding, std::move(more.finding));
-    const auto lineCount = into.lineCount + more.lineCount;
+void mergeInto(std::vector<LogFinding>& all, LogFinding more) {
+    const auto into = std::ranges::find_if(all, [&](const LogFinding& other) {
+        return other.finding.rule == more.finding.rule && other.finding.message == more.finding.message;
+    });
+    if (into == all.end())
+        return all.push_back(std::move(more));
+    mergeFinding(into->finding, std::move(more.finding));
+    const auto lineCount = into->lineCount + more.lineCount;
     for (const Line& line : more.lines)
-        addLine(into, line);
-    into.lineCount = lineCount;
-    into.time = earlier(into.time, more.time);
-    for (LogFinding& follower : more.followers) {
-        const auto same = std::ranges::find_if(into.followers, [&](const LogFinding& other) {
-            return other.finding.rule == follower.finding.rule && other.finding.message == follower.finding.message;
-        });
-        if (same == into.followers.end())
-            into.followers.push_back(std::move(follower));
-        else
-            mergeLogFinding(*same, std::move(follower));
-    }
+        addLine(*into, line);
+    into->lineCount = lineCount;
+    into->time = earlier(into->time, more.time);
+    for (LogFinding& follower : more.followers)
+        mergeInto(into->followers, std::move(follower));
 }
 
 LoggedRun::LoggedRun(LogContext& book, Processes processes, const Events& events)
     : m_book(book), m_processes(std::move(processes)) {
     for (const Process* process : m_processes) {
-        addNames(m_hosts, {process->host});
+        addOnce(m_hosts, process->host);
         m_files.insert(process->first.at.file);
     }
     sortUnique(m_hosts);
@@ -161,25 +138,29 @@ bool LoggedRun::carriedOn(const Event& event) const {
            (last == 0 ? madeProgress() && !hasFailed() : last > event.last.number);
 }
 
-LogFinding& LoggedRun::clueFor(Finding finding) {
-    constexpr std::size_t mostOfOneRule = 16;
-    auto& byMessage = m_cluesByRule[finding.rule];
-    if (byMessage.size() >= mostOfOneRule && !byMessage.contains(finding.message))
-        finding.message = "further findings of this kind";
-    const auto [known, isNew] = byMessage.try_emplace(finding.message, m_logFindings.size());
-    if (isNew)
-        return m_logFindings.emplace_back(LogFinding{std::move(finding)});
-    LogFinding& logFinding = m_logFindings[known->second];
-    mergeFinding(logFinding.finding, std::move(finding));
-    return logFinding;
+std::vector<LogFinding> LoggedRun::examine(std::vector<Finding> ofTests) && {
+    static const auto inTurn = [] {
+        std::vector<const Rule*> checked;
+        std::ranges::copy_if(allRules(), std::back_inserter(checked),
+                             [](const Rule* rule) { return rule->onLog.check != nullptr; });
+        std::ranges::stable_sort(checked, {}, [](const Rule* rule) { return rule->onLog.stage; });
+        return checked;
+    }();
+    m_ofTests = std::move(ofTests);
+    for (const Rule* rule : inTurn) {
+        m_reporter.startRule(*rule);
+        rule->onLog.check(*this);
+    }
+    foldLogged(logFindings());
+    return std::move(logFindings());
 }
 
 LogFinding& LoggedRun::report(Finding finding, const Events& events) {
-    LogFinding& logFinding = clueFor(std::move(finding));
+    LogFinding& logFinding = m_reporter.merge(std::move(finding));
     for (const Event* event : events) {
-        addNames(logFinding.finding.nodes, {event->host});
+        addOnce(logFinding.finding.nodes, event->host);
         if (!event->device.empty() && event->sign != EventKind::Version)
-            addDistinct(logFinding.finding.devices, {event->device}, 64);
+            addDistinct(logFinding.finding.devices, {event->device});
         const auto counted = logFinding.lineCount;
         addLine(logFinding, event->line);
         logFinding.lineCount += logFinding.lineCount > counted ? event->count - 1 : 0;
@@ -190,14 +171,14 @@ LogFinding& LoggedRun::report(Finding finding, const Events& events) {
 }
 
 LogFinding& LoggedRun::report(Finding finding, const Process& process, const Line& line) {
-    LogFinding& logFinding = clueFor(std::move(finding));
-    addNames(logFinding.finding.nodes, {process.host});
+    LogFinding& logFinding = m_reporter.merge(std::move(finding));
+    addOnce(logFinding.finding.nodes, process.host);
     addLine(logFinding, line);
     return logFinding;
 }
 
-void LoggedRun::unchecked(const std::string& rule, const std::string& reason) {
-    if (const Unchecked entry{rule, reason}; !contains(m_book.unchecked, entry))
+void LoggedRun::unchecked(const Rule& rule, const std::string& reason) {
+    if (const Unchecked entry{rule.id(), reason}; !contains(m_book.unchecked, entry))
         m_book.unchecked.push_back(entry);
 }
 

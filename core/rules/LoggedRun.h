@@ -1,16 +1,13 @@
 #pragma once
 
-#include "fabric/Nics.h"
-#include "rules/Diagnose.h"
-
-#include <set>
+#include "rules/Reporter.h"
 
 namespace weft::logs {
 
 using Events = std::vector<const Event*>;
 using Processes = std::vector<const Process*>;
 
-// What the inquests into the runs of one log share.
+// What the checks of the runs of one log share.
 struct LogContext {
     const RunLog& log;
     const Cluster* cluster = nullptr;
@@ -23,7 +20,7 @@ struct LogContext {
     std::vector<Unchecked> unchecked;
     std::vector<Comparison> comparisons;
     Names assumptions;
-    Names gaps;
+    std::vector<Input> inputs;
 };
 
 enum class Spread : std::uint8_t { Unknown, OneNode, SeveralNodes };
@@ -57,15 +54,18 @@ public:
     // The application, or the process, went on after the event's last line.
     bool carriedOn(const Event& event) const;
 
-    // Equal findings merge. The clue stays valid until the next report.
+    // Runs every rule's check, and folds what they find. `ofTests` is what the run's tables of results showed.
+    std::vector<LogFinding> examine(std::vector<Finding> ofTests) &&;
+    const std::vector<Finding>& findingsOfTests() const { return m_ofTests; }
+
+    // Equal findings merge. The result stays valid until the next report.
     LogFinding& report(Finding finding, const Events& events);
     LogFinding& report(Finding finding, const Process& process, const Line& line);
-    void unchecked(const std::string& rule, const std::string& reason);
-    std::vector<LogFinding>& logFindings() { return m_logFindings; }
+    void unchecked(const Rule& rule, const std::string& reason);
+    std::vector<LogFinding>& logFindings() { return m_reporter.findings(); }
 
 private:
     Spread findSpread() const;
-    LogFinding& clueFor(Finding finding);
 
     LogContext& m_book;
     Processes m_processes;
@@ -73,35 +73,21 @@ private:
     std::set<int> m_files;
     std::map<EventKind, Events> m_events;
     Spread m_spread = Spread::Unknown;
-    std::vector<LogFinding> m_logFindings;
-    std::map<std::string, std::map<std::string, std::size_t>> m_cluesByRule; // and then by message
+    std::vector<Finding> m_ofTests;
+    Reporter m_reporter;
 };
 
-// Adds the nodes, lines and consequences of `more`.
-void mergeLogFinding(LogFinding& into, LogFinding more);
+// Appends it, or adds its nodes, lines and consequences to an equal one.
+void mergeInto(std::vector<LogFinding>& all, LogFinding more);
 void addLine(LogFinding& logFinding, const Line& line);
 
-// One file each, run in this order.
-void checkSettings(LoggedRun& logged);
-void checkNetwork(LoggedRun& logged);
-void checkNvlink(LoggedRun& logged);
-void checkPorts(LoggedRun& logged);
-void checkStartUp(LoggedRun& logged);
-void checkTransport(LoggedRun& logged);
-void checkFaults(LoggedRun& logged);
-void checkPrediction(LoggedRun& logged);
-void checkCoverage(LoggedRun& logged);
-
-// Leaves one clue for each cause, the first cause first.
-void foldLogFindings(std::vector<LogFinding>& logFindings);
-void sortLogFindings(std::vector<LogFinding>& logFindings);
-// Whether a finding of `effect` may merely follow from one of `cause`.
-bool mayCause(std::string_view cause, std::string_view effect);
 // Why lines of this sign need no attention when no rule has use for them.
 std::optional<std::string_view> whyNormal(EventKind sign);
 
 // NVLink reaches every rank of its job, so the network carries no data.
 bool staysOnNvlink(const Process& process);
+// The variable by which the process turns NVLink between nodes off, or null.
+const char* mnnvlSwitchOf(const Process& process);
 // As the log names its GPU, or else the snapshot.
 const GpuModel& gpuModelOf(const LoggedRun& logged, const Process& process);
 

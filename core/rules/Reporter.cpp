@@ -1,6 +1,7 @@
-#include "rules/Rule.h"
+#include "rules/Reporter.h"
 
 #include "base/HostRange.h"
+#include "rules/Fold.h"
 
 #include <fmt/format.h>
 
@@ -9,13 +10,8 @@ namespace {
 
 constexpr std::size_t mostSightingsShown = 4;
 
-void addOnce(Names& names, const std::string& name) {
-    if (names.empty() || names.back() != name)
-        names.push_back(name);
-}
-
 // A setting is the cause of a finding only when it is there. One that is absent may come from a sourced script.
-bool mayBeMendedByScript(const Finding& finding, const View& view) {
+bool mayBeFixedByScript(const Finding& finding, const View& view) {
     const auto mayHoldSettings = [](const Setting* script) {
         const std::string path = lower(script->value.value_or("ccl"));
         return hasText(path, "ccl") ||
@@ -29,14 +25,64 @@ bool mayBeMendedByScript(const Finding& finding, const View& view) {
            std::ranges::any_of(view.environment->unreadScripts, mayHoldSettings);
 }
 
+std::string variableAt(const Span& where, const PredictedJob& predicted) {
+    for (const Setting* setting : predicted.settings())
+        if (where && (setting->valueSpan == where || setting->nameSpan == where))
+            return setting->name;
+    return {};
+}
+
 } // namespace
+
+void addOnce(Names& names, const std::string& name) {
+    if (!name.empty() && (names.empty() || names.back() != name))
+        names.push_back(name);
+}
+
+void addDistinct(Names& names, const Names& more, std::size_t most) {
+    for (const std::string& name : more)
+        if (names.size() < most && !contains(names, name))
+            names.push_back(name);
+}
+
+void mergeFinding(Finding& into, Finding more) {
+    if (more.severity > into.severity) {
+        into.severity = more.severity;
+        into.effect = std::move(more.effect);
+        into.preventedStart = more.preventedStart;
+    }
+    for (const std::string& node : more.nodes)
+        addOnce(into.nodes, node);
+    addDistinct(into.devices, more.devices);
+    addDistinct(into.consequences, more.consequences);
+    addDistinct(into.evidence, more.evidence, 8);
+}
+
+LogFinding& Reporter::merge(Finding finding) {
+    constexpr std::size_t mostOfOneRuleInLog = 16;
+    if (finding.rule.empty())
+        finding.rule = m_rule->id();
+    auto& indexes = m_indexByRule[finding.rule];
+    if (!m_predicted && indexes.size() >= mostOfOneRuleInLog && !indexes.contains(finding.message))
+        finding.message = "further findings of this kind";
+    // Two lines of a job each need their fix.
+    const std::string place = m_predicted ? fmt::format("\n{}:{}", finding.where.file, finding.where.offset) : "";
+    const auto [known, isNew] = indexes.try_emplace(finding.message + place, m_findings.size());
+    if (!isNew) {
+        mergeFinding(m_findings[known->second].finding, std::move(finding));
+        return m_findings[known->second];
+    }
+    if (m_predicted && finding.variable.empty())
+        finding.variable = variableAt(finding.where, *m_predicted);
+    return m_findings.emplace_back(LogFinding{std::move(finding)});
+}
 
 void Reporter::add(const Finding& finding) {
     const auto isItsLine = [&](const Setting& line) {
         return line.nameSpan == finding.where || line.valueSpan == finding.where;
     };
     bool isNodesOwn = false;
-    for (const Rank& rank : m_predicted.ranks()) {
+    for (const Rank& rank : m_predicted->ranks()) {
         if (finding.where && std::ranges::any_of(rank.view.environment->fromNodeFiles, isItsLine)) {
             record(finding, &rank, {});
             isNodesOwn = true;
@@ -47,77 +93,61 @@ void Reporter::add(const Finding& finding) {
 }
 
 void Reporter::record(Finding finding, const Rank* rank, const std::string& seen) {
-    if (finding.rule.empty())
-        finding.rule = m_rule->text.id;
-    if (!m_predicted.hasJob() && finding.fix && !finding.fix->changes.empty())
+    if (!m_predicted->hasJob() && finding.fix && !finding.fix->changes.empty())
         finding.fix.reset();
-    if (m_rule->betweenNodes && m_predicted.isSingleNode() && !(rank && rank->choices.network.fails())) {
+    if (m_rule->onJob.scope == Scope::BetweenNodes && m_predicted->isSingleNode() &&
+        !(rank && rank->choices.network.fails())) {
         finding.severity = Severity::Note;
         finding.effect = "none while the job stays on one node";
     }
-    if (rank && finding.severity != Severity::Note && mayBeMendedByScript(finding, rank->view)) {
+    if (rank && finding.severity != Severity::Note && mayBeFixedByScript(finding, rank->view)) {
         unchecked(fmt::format("{}, unless a script that the job sources, and Weft could not read, sets {}",
                               finding.message, quote(finding.fix->changes.front().name)),
                   rank);
         return;
     }
-    if (finding.severity == Severity::Error) {
-        m_errorEverywhere |= !rank;
-        m_ranksWithErrors.insert(rank);
-    }
-    if (contains(finding.consequences, "socket-fallback"))
-        m_ranksFallingBack.insert(rank);
-
-    const auto key =
-        fmt::format("{}\n{}\n{}:{}", finding.rule, finding.message, finding.where.file, finding.where.offset);
-    const auto [known, isNew] = m_findingByKey.try_emplace(key, m_findings.size());
-    if (isNew) {
-        m_findings.push_back({std::move(finding)});
-    } else {
-        Finding& first = m_findings[known->second].finding;
-        if (finding.severity > first.severity) {
-            first.severity = finding.severity;
-            first.effect = finding.effect;
-        }
-        for (const auto names : {&Finding::devices, &Finding::consequences})
-            for (const std::string& name : finding.*names)
-                if (!contains(first.*names, name))
-                    (first.*names).push_back(name);
-    }
+    if (finding.severity == Severity::Error)
+        m_errors[rank].insert(m_rule);
+    for (const std::string& consequence : finding.consequences)
+        m_foreseen.emplace(rank, consequence);
+    LogFinding& merged = merge(std::move(finding));
     if (!rank)
         return;
-    Merged& merged = m_findings[known->second];
     addOnce(merged.finding.nodes, rank->node().name);
-    const auto same = std::ranges::find(merged.sightings, seen, &std::pair<std::string, Names>::first);
-    if (same != merged.sightings.end())
+    auto& sightings = m_sightings[&merged - m_findings.data()];
+    const auto same = std::ranges::find(sightings, seen, &std::pair<std::string, Names>::first);
+    if (same != sightings.end())
         addOnce(same->second, rank->node().name);
-    else if (!seen.empty() && merged.sightings.size() < mostSightingsShown)
-        merged.sightings.push_back({seen, {rank->node().name}});
+    else if (!seen.empty() && sightings.size() < mostSightingsShown)
+        sightings.push_back({seen, {rank->node().name}});
+}
+
+bool Reporter::hasErrorLeadingTo(const Rule& effect, const Rank& rank) const {
+    const auto isCause = [&](const Rule* rule) {
+        return std::ranges::count(rule->leadsTo, &effect, &Rule::Lead::effect) > 0;
+    };
+    const auto errors = m_errors.find(&rank);
+    return errors != m_errors.end() && std::ranges::any_of(errors->second, isCause);
 }
 
 void Reporter::unchecked(const std::string& reason, const Rank* rank) {
-    if (m_rule->betweenNodes && m_predicted.isSingleNode())
+    if (m_rule->onJob.scope == Scope::BetweenNodes && m_predicted->isSingleNode())
         return;
-    const auto isSame = [&](const Unchecked& entry) { return entry.rule == m_rule->text.id && entry.reason == reason; };
+    const auto isSame = [&](const Unchecked& entry) { return entry.rule == m_rule->id() && entry.reason == reason; };
     auto entry = std::find_if(m_unchecked.rbegin(), m_unchecked.rend(), isSame);
-    Unchecked& found =
-        entry != m_unchecked.rend() ? *entry : m_unchecked.emplace_back(Unchecked{m_rule->text.id, reason});
+    Unchecked& found = entry != m_unchecked.rend() ? *entry : m_unchecked.emplace_back(Unchecked{m_rule->id(), reason});
     if (rank)
         addOnce(found.nodes, rank->node().name);
 }
 
 Verdict Reporter::verdict() && {
-    Verdict verdict{.unchecked = std::move(m_unchecked)};
-    for (Merged& merged : m_findings) {
-        Names evidence;
-        for (auto& [seen, nodes] : merged.sightings)
-            evidence.push_back(fmt::format("{}: {}", printable(foldHosts(std::move(nodes))), seen));
-        merged.finding.evidence.insert(merged.finding.evidence.begin(), evidence.begin(), evidence.end());
-        sortUnique(merged.finding.nodes);
-        sortUnique(merged.finding.devices);
-        verdict.findings.push_back(std::move(merged.finding));
+    for (auto& [index, sightings] : m_sightings) {
+        Names& evidence = m_findings[static_cast<std::size_t>(index)].finding.evidence;
+        for (auto place = evidence.begin(); auto& [seen, nodes] : sightings)
+            place = evidence.insert(place, fmt::format("{}: {}", printable(foldHosts(std::move(nodes))), seen)) + 1;
     }
-    return verdict;
+    std::ranges::stable_sort(m_unchecked, {}, [](const Unchecked& entry) { return placeInTable(entry.rule); });
+    return {.findings = foldPredicted(std::move(m_findings)), .unchecked = std::move(m_unchecked)};
 }
 
 } // namespace weft

@@ -1,87 +1,74 @@
 #pragma once
 
 #include "model/Finding.h"
-#include "rules/Engine.h"
-#include "rules/PredictedJob.h"
-
-#include <set>
 
 namespace weft {
 
+class PredictedJob;
 class Reporter;
+namespace logs {
+class LoggedRun;
+}
+
+struct RuleText {
+    std::string id;
+    std::string summary;     // one line
+    std::string explanation; // why it matters and what to do, in plain paragraphs
+    std::string bad;         // example lines; may be empty
+    std::string good;
+    std::string demo; // the cluster on which the examples are bad and good, if they need one
+};
 
 // A rule that needs nodes and has none is listed as unchecked. One that needs a job and has none is not run.
 enum class Needs : std::uint8_t { Job, Nodes, JobAndNodes, JobOrNodes };
-
-constexpr const char* whyNodesAreNeeded = "needs a snapshot of the nodes (`--cluster`), from a probe or an import";
-
-struct Rule {
-    RuleText text;
-    Needs needs = Needs::Job;
-    // It concerns traffic between nodes, so on a one-node job its findings are only notes.
-    bool betweenNodes = false;
-    void (*check)(const PredictedJob&, Reporter&) = nullptr;
+// On a one-node job, findings about traffic between nodes are only notes.
+enum class Scope : std::uint8_t { AnyJob, BetweenNodes };
+// A log is checked in this order. Of two causes, the one from the earlier stage is the likelier.
+enum class Stage : std::uint8_t {
+    Settings,
+    Network,
+    Paths,
+    Ports,
+    StartUp,
+    Transport,
+    Faults,
+    Tests,
+    Prediction,
+    Coverage
 };
+// What an error in a log does to its run. A rank that ends also explains why its peers got no answer.
+enum class Harm : std::uint8_t { MayEndRun, EndsRank, Survivable };
 
-using Rules = std::vector<Rule>;
-
-// Each family of rules is one source file, and one line in Engine.cpp.
-Rules nameRules();
-Rules valueRules();
-Rules tuningRules();
-Rules deliveryRules();
-Rules hcaListRules();
-Rules portRules();
-Rules gidRules();
-Rules interfaceRules();
-Rules torchRules();
-Rules ucxRules();
-Rules qosRules();
-Rules gpuRules();
-Rules limitRules();
-Rules hardwareRules();
-Rules boardRules();
-Rules familyRules();
-Rules cablingRules();
-Rules networkRules();
-std::vector<RuleText> logRuleTexts();
-
-// Collects what the rules say, merging equal findings across nodes.
-class Reporter {
-public:
-    explicit Reporter(const PredictedJob& predicted) : m_predicted(predicted) {}
-
-    void startRule(const Rule& rule) { m_rule = &rule; }
-    // Of the job as a whole; or, at a line of a node's own nccl.conf, of the nodes that have that line.
-    void add(const Finding& finding);
-    // `seen` is evidence from that node, to be shown once for all the nodes that share it.
-    void add(Finding finding, const Rank& rank, const std::string& seen = {}) {
-        record(std::move(finding), &rank, seen);
-    }
-    void unchecked(const std::string& reason, const Rank* rank = nullptr);
-
-    // Whether an earlier rule has found an error on this rank.
-    bool hasError(const Rank& rank) const { return m_errorEverywhere || m_ranksWithErrors.contains(&rank); }
-    bool hasExplainedFallback(const Rank& rank) const { return m_ranksFallingBack.contains(&rank); }
-
-    Verdict verdict() &&;
-
-private:
-    struct Merged {
-        Finding finding;
-        std::vector<std::pair<std::string, Names>> sightings;
+// A check reports findings of its own rule, unless it names another that the same evidence shows.
+struct Rule {
+    struct OnJob {
+        void (*check)(const PredictedJob&, Reporter&) = nullptr;
+        Needs needs = Needs::Job;
+        Scope scope = Scope::AnyJob;
+    };
+    struct OnLog {
+        Stage stage = Stage::Faults;
+        void (*check)(logs::LoggedRun&) = nullptr;
+        std::optional<Fix> (*exactFix)(const PredictedJob&) = nullptr; // given a snapshot
+    };
+    struct Lead {
+        using Test = bool (*)(const Finding& cause, const Finding& effect);
+        Lead(const Rule* rule, Test test = nullptr) : effect(rule), holds(test) {}
+        const Rule* effect;
+        Test holds; // always, if null
     };
 
-    void record(Finding finding, const Rank* rank, const std::string& seen);
+    RuleText text;
+    OnJob onJob; // or on a cluster alone
+    OnLog onLog;
+    // What may merely follow from it. A rule that leads to itself does so in a log, from a setting to its result.
+    std::vector<Lead> leadsTo;
+    Harm harm = Harm::MayEndRun;
+    // On a job it is asked after the others, and leaves out what they explain.
+    bool isLastResort = false;
 
-    const PredictedJob& m_predicted;
-    const Rule* m_rule = nullptr;
-    std::vector<Merged> m_findings;
-    std::map<std::string, std::size_t> m_findingByKey;
-    std::vector<Unchecked> m_unchecked;
-    std::set<const Rank*> m_ranksWithErrors;
-    std::set<const Rank*> m_ranksFallingBack;
-    bool m_errorEverywhere = false;
+    const std::string& id() const { return text.id; }
+    friend bool operator==(const std::string& id, const Rule& rule) { return id == rule.id(); }
 };
 
 } // namespace weft

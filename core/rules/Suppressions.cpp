@@ -43,7 +43,7 @@ void applySuppressions(std::span<const Job> jobs, Verdict& verdict) {
         if (wasNotRun || std::ranges::any_of(verdict.suppressed, isCovered))
             continue;
         kept.push_back({
-            .rule = "suppression-unused",
+            .rule = rules::suppressionUnused.id(),
             .severity = Severity::Note,
             .message = findRule(suppression.rule)
                            ? fmt::format("there is no {} to ignore here", quote(suppression.rule))

@@ -49,23 +49,24 @@ Result<Job> addPlanToReport(ReportContent& content, const Cluster& cluster, cons
 }
 
 // A table may look sound among lines that show a fall back to TCP, or a port going down.
-void addFaultsOfLog(ReportContent& content, Diagnosis diagnosis) {
+Result<void> addTestOutput(ReportContent& content, Diagnosis diagnosis, const std::string& name) {
+    if (diagnosis.results.empty())
+        return fail("holds no results of nccl-tests or rccl-tests", name);
     for (Finding& finding : diagnosis.verdict.findings)
-        if (finding.severity != Severity::Note && !isOfTestTable(finding))
+        if ((finding.severity != Severity::Note || isOfTestTable(finding)) && finding.rule != rules::bandwidthUneven)
             content.onRuns.findings.push_back(std::move(finding));
+    for (const Unchecked& entry : diagnosis.verdict.unchecked)
+        if (entry.rule == rules::bandwidthLow && !contains(content.onRuns.unchecked, entry))
+            content.onRuns.unchecked.push_back(entry);
     std::ranges::move(diagnosis.verdict.judged, std::back_inserter(content.onRuns.judged));
+    std::ranges::move(diagnosis.results, std::back_inserter(content.runs));
+    return {};
 }
 
 Result<void> addMeasurementsToReport(ReportContent& content, const Cluster& cluster, const ReportRequest& request) {
-    std::vector<TestRun> runs;
     const auto addRuns = [&](const std::string& name, std::string_view text) {
-        return readTestRuns(text, name).and_then([&](std::vector<TestRun> read) -> Result<void> {
-            if (read.empty())
-                return fail("holds no results of nccl-tests or rccl-tests", name);
-            std::ranges::move(read, std::back_inserter(runs));
-            return diagnoseText(text, name, &cluster).map([&](Diagnosis found) {
-                addFaultsOfLog(content, std::move(found));
-            });
+        return diagnoseText(text, name, &cluster).and_then([&](Diagnosis found) {
+            return addTestOutput(content, std::move(found), name);
         });
     };
     for (const std::string& path : request.measured) {
@@ -81,8 +82,7 @@ Result<void> addMeasurementsToReport(ReportContent& content, const Cluster& clus
     for (const auto& [name, text] : request.pastedResults)
         if (const auto added = addRuns(name, text); !added)
             return fail(added.error());
-    const Fabric fabric = runs.empty() ? Fabric() : surveyFabric(cluster);
-    content.runs = judgeTestRuns(std::move(runs), &fabric, content.onRuns);
+    std::ranges::move(compareTestRuns(content.runs), std::back_inserter(content.onRuns.findings));
     sortFindings(content.onRuns.findings);
     return {};
 }

@@ -90,8 +90,8 @@ bool ranOutOfTime(const remote::Outcome& outcome) {
 std::optional<std::string> firstFaultIn(const Diagnosis& diagnosis, const TestedNodes& tested, Severity severity) {
     const bool meansTcp = tested.resolved.fabric >= FabricKind::Tcp;
     for (const Finding& finding : diagnosis.verdict.findings)
-        if (finding.severity == severity && finding.rule != "job-failed" && !isOfTestTable(finding) &&
-            !(meansTcp && finding.rule == "socket-fallback"))
+        if (finding.severity == severity && finding.rule != rules::jobFailed && !isOfTestTable(finding) &&
+            !(meansTcp && finding.rule == rules::socketFallback))
             return fmt::format("{} [{}]", finding.message, finding.rule);
     return std::nullopt;
 }

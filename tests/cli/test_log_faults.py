@@ -428,3 +428,35 @@ def test_a_self_assigned_bootstrap_address_is_no_fault_once_the_nodes_have_met()
         return "".join(start(node, bootstrap=f"enp1s0f1np1:169.254.7.{node}", **options) for node in (1, 2))
     assert alarms(read(pair())) == []
     assert "ifname-virtual" in alarms(read(pair(finishes=False)))
+
+
+def test_the_report_and_the_log_name_the_same_fault_of_a_slow_run(tmp_path):
+    (tmp_path / "run.out").write_text(job(early=["NCCL_IB_HCA set to =mlx5_0,mlx5_1"]) + results(1.5))
+    page = weft("report", "demo:roce", "--measured", tmp_path / "run.out", "-o", "-", status=1).stdout
+    assert "bandwidth-low" in page and "bandwidth-tcp-speed" not in page and "speed of TCP" not in page
+
+
+@pytest.mark.parametrize("setting, grade", [
+    ("NCCL_MNNVL_ENABLE set by environment to 0.", "good"),
+    ("NCCL_CUMEM_ENABLE set by environment to 0.", "good"),
+    ("NCCL_CUMEM_ENABLE set by environment to 1.", "poor"),
+])
+def test_a_run_that_turns_nvlink_between_nodes_off_is_held_to_its_rails(setting, grade):
+    text = (job(early=[setting]) + results(47)).replace("gpu0", "tray0").replace("H100", "GB200")
+    assert read(text, "--cluster", "demo:nvl72")["results"][0]["grade"] == grade
+
+
+@pytest.mark.parametrize("setting, failure, rules", [
+    ("NCCL_IB_RETRY_CNT set by environment to 8.", completion(2), ["value-out-of-range"]),
+    ("NCCL_IB_RETRY_CNT set by environment to 8.", completion(2, status=4), ["completion-error", "value-out-of-range"]),
+    ("NCCL_IB_SL set by environment to 300.", completion(2), ["completion-error", "value-out-of-range"]),
+    ("NCCL_IB_SL set by environment to 300.", "Call to ibv_modify_qp failed with error Invalid argument",
+     ["value-out-of-range"]),
+])
+def test_a_value_explains_only_the_failure_that_its_variable_can_cause(setting, failure, rules):
+    assert alarms(read(job(early=[setting]) + warn(1, failure))) == rules
+
+
+def test_a_malformed_nccl_value_does_not_explain_one_that_ucx_refuses():
+    text = job(early=["NCCL_IB_HCA set to mlx5_0, mlx5_1"]) + UCX + "ERROR Invalid value for RNDV_THRESH: 'x'\n"
+    assert alarms(read(text)).count("value-invalid") == 2

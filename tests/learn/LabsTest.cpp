@@ -218,9 +218,8 @@ TEST_CASE("the log doctor agrees with each lab, and finds its log true to its jo
         }
     }
     const Diagnosis harmless = test::must(diagnoseText(labNamed("sharp-error-line").log, "nccl.log"));
-    CHECK(harmless.gaps.empty());
-    CHECK(std::ranges::any_of(harmless.normal,
-                              [](const NormalLines& lines) { return hasText(lines.message, "sharp_am"); }));
+    CHECK(harmless.gaps().empty());
+    CHECK(std::ranges::any_of(harmless.normal(), [](const Input& lines) { return hasText(lines.what, "sharp_am"); }));
 }
 
 TEST_CASE("a rule leads to the lab that is most about it") {

@@ -36,7 +36,7 @@ std::vector<logs::Source> logSourcesOf(const QStringList& paths) {
 Mark markOfDiagnosis(const Diagnosis& diagnosis) {
     if (!diagnosis.logFindings.empty() && diagnosis.logFindings.front().finding.severity != Severity::Note)
         return markOf(diagnosis.logFindings.front().finding.severity);
-    return diagnosis.gaps.empty() ? Mark::Good : Mark::Unknown;
+    return diagnosis.gaps().empty() ? Mark::Good : Mark::Unknown;
 }
 
 } // namespace
@@ -134,8 +134,10 @@ void LogsPage::connectViews() {
     whenChosen(m_ranks, [this](std::size_t row) {
         m_lines->lead({m_examined.groups[row].line}, m_ranks->table().rows[row].mark);
     });
-    whenChosen(m_normal,
-               [this](std::size_t row) { m_lines->lead({m_examined.diagnosis->normal[row].first}, Mark::None); });
+    whenChosen(m_normal, [this](std::size_t row) {
+        const Diagnosis& diagnosis = *m_examined.diagnosis;
+        m_lines->lead({diagnosis.firstLineOf(diagnosis.normal()[row])}, Mark::None);
+    });
     whenChosen(m_comparison, [this](std::size_t row) {
         m_lines->lead({m_examined.diagnosis->comparisons[row].line}, m_comparison->table().rows[row].mark);
     });
@@ -286,10 +288,10 @@ void LogsPage::present(Examined examined) {
     showHeadline();
     const bool hasAlarm = diagnosis.verdict.count(Severity::Note) < diagnosis.logFindings.size();
     if (isNewLog)
-        m_tabs->setCurrentIndex(hasAlarm                 ? CausesTab
-                                : !m_runs.empty()        ? BandwidthTab
-                                : diagnosis.gaps.empty() ? RanksTab
-                                                         : CausesTab);
+        m_tabs->setCurrentIndex(hasAlarm                   ? CausesTab
+                                : !m_runs.empty()          ? BandwidthTab
+                                : diagnosis.gaps().empty() ? RanksTab
+                                                           : CausesTab);
     if (hasAlarm)
         showLogFinding(diagnosis.logFindings.front());
     else

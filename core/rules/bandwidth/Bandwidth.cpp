@@ -29,7 +29,7 @@ std::string figureOf(const JudgedRun& judged) {
 std::optional<Finding> failureOf(const TestRun& run) {
     if (!run.failure.empty())
         return aboutRun(run,
-                        {.rule = "test-failed",
+                        {.rule = rules::testFailed.id(),
                          .severity = Severity::Error,
                          .message = "the test stopped with an error",
                          .evidence = {printable(run.failure)}},
@@ -39,21 +39,21 @@ std::optional<Finding> failureOf(const TestRun& run) {
     });
     if (wrong != run.rows.end() || run.outOfBounds > 0)
         return aboutRun(run,
-                        {.rule = "test-data-wrong",
+                        {.rule = rules::testDataWrong.id(),
                          .severity = Severity::Error,
                          .message = "the test got wrong values back" +
                                     (wrong != run.rows.end() ? ", first at " + sizeText(wrong->bytes) : ""),
                          .effect = "a job on these nodes may compute with damaged data, and not notice"},
                         wrong != run.rows.end() ? wrong->line : 0);
     if (run.missedOwnMinimum)
-        return aboutRun(run, {.rule = "test-failed",
+        return aboutRun(run, {.rule = rules::testFailed.id(),
                               .severity = Severity::Error,
                               .message = "the average bandwidth is below what `NCCL_TESTS_MIN_BW` asks for"});
     // The last size is rounded down to a whole number of elements for each rank.
     const auto points = run.curve();
     if (!run.isFinished && (points.empty() || points.back().bytes < run.largestAsked.value_or(0) / 4 * 3))
         return aboutRun(run,
-                        {.rule = "test-incomplete",
+                        {.rule = rules::testIncomplete.id(),
                          .severity = Severity::Warning,
                          .message = points.empty() ? "the test's output ends before its first result"
                                                    : "the test's output ends at " + sizeText(points.back().bytes) +
@@ -96,18 +96,28 @@ Names weakRails(const TestRun& run, const Fabric& fabric, double usualRate) {
     return weak;
 }
 
+// A figure that TCP would give, unless the log shows RDMA in use.
+Finding crawlOf(const TestRun& run, Finding ofTcp) {
+    if (!run.isShownOnRdma)
+        return ofTcp;
+    return {.rule = rules::bandwidthLow.id(),
+            .severity = ofTcp.severity,
+            .message = "that is very slow for RDMA, which the log shows in use",
+            .fix = Fix{"measure each rail with `weft verify`"}};
+}
+
 Finding slowRails(const JudgedRun& judged, const Fabric& fabric) {
     const Ceiling& ceiling = *judged.ceiling;
     const double measured = judged.plateau->busBandwidth;
     if (measured <= tcpSpeed && measured < ceiling.ring / 4)
-        return {.rule = "bandwidth-tcp-speed",
-                .severity = Severity::Error,
-                .message = "that is the speed of TCP, not of RDMA",
-                .fix = Fix{"run again with NCCL_DEBUG=INFO, and give the output to `weft log`"}};
+        return crawlOf(judged.run, {.rule = rules::bandwidthTcpSpeed.id(),
+                                    .severity = Severity::Error,
+                                    .message = "that is the speed of TCP, not of RDMA",
+                                    .fix = Fix{"run again with NCCL_DEBUG=INFO, and give the output to `weft log`"}});
     const auto worth = std::lround(measured / (0.9 * ceiling.ring) * ceiling.rails);
     const bool isWholeRails = worth >= 1 && static_cast<double>(worth) < ceiling.rails;
     const bool isPlainSum = judged.run.collective != "alltoall";
-    return {.rule = "bandwidth-low",
+    return {.rule = rules::bandwidthLow.id(),
             .message = isWholeRails ? fmt::format("that is about what {} would carry: a rail may be missing or slow, "
                                                   "or GPUDirect off",
                                                   counted(static_cast<std::size_t>(worth), "rail"))
@@ -124,11 +134,11 @@ bool hasOnlyGeForce(const TestRun& run, const Fabric* fabric) {
 
 Finding slowPcie(const TestRun& run, const Fabric* fabric) {
     if (hasOnlyGeForce(run, fabric))
-        return {.rule = "bandwidth-no-p2p",
+        return {.rule = rules::bandwidthNoP2p.id(),
                 .severity = Severity::Note,
                 .message = "data probably goes through host memory, as is usual for GeForce cards, whose drivers offer "
                            "no peer-to-peer"};
-    return {.rule = "bandwidth-no-p2p",
+    return {.rule = rules::bandwidthNoP2p.id(),
             .message = "peer-to-peer may be off, or redirected through the CPU",
             .fix = Fix{"look at NCCL_P2P_DISABLE, ACS, the IOMMU and the links' width: `weft check --cluster`"}};
 }
@@ -142,16 +152,17 @@ Finding shortfallOf(const JudgedRun& judged, const Fabric& fabric) {
         break;
     case Ceiling::Link::NvLink:
         if (judged.run.nodes == 1)
-            return {.rule = judged.plateau->busBandwidth < 2 * stagedSpeed ? "bandwidth-no-p2p" : "bandwidth-low",
+            return {.rule = judged.plateau->busBandwidth < 2 * stagedSpeed ? rules::bandwidthNoP2p.id()
+                                                                           : rules::bandwidthLow.id(),
                     .message = "NVLink may be unused, or some of its links down",
                     .fix = Fix{"look at NCCL_P2P_DISABLE, NCCL_P2P_LEVEL and `nvidia-smi nvlink --status`"}};
         break;
     case Ceiling::Link::NvLinkDomain:
-        return {.rule = "bandwidth-low",
+        return {.rule = rules::bandwidthLow.id(),
                 .message = "the nodes share an NVLink domain, and may be talking over their NICs instead",
                 .fix = Fix{"look at NCCL_MNNVL_ENABLE and NCCL_CUMEM_ENABLE; `weft predict --between` tells the rest"}};
     case Ceiling::Link::Ethernet:
-        return {.rule = "bandwidth-low",
+        return {.rule = rules::bandwidthLow.id(),
                 .message = "TCP is not filling the link",
                 .fix = Fix{"check NCCL_SOCKET_IFNAME, and try NCCL_SOCKET_NTHREADS=4 with NCCL_NSOCKS_PERTHREAD=4"}};
     }
@@ -195,14 +206,15 @@ std::optional<Finding> judgeByModel(JudgedRun& judged) {
     if (!hasLevelledOff(run) || run.ranks == 1)
         return std::nullopt;
     if (run.nodes == 1 && onNvLink && measured < 2 * stagedSpeed) {
-        finding = {.rule = "bandwidth-no-p2p", .message = "these GPUs have NVLink, and are probably not using it"};
+        finding = {.rule = rules::bandwidthNoP2p.id(),
+                   .message = "these GPUs have NVLink, and are probably not using it"};
     } else if (run.nodes == 1 && measured < stagedSpeed) {
         finding = slowPcie(run, nullptr);
         finding->severity = Severity::Note; // an older PCIe link gives no more
     } else if (run.nodes > 1 && isRing && measured < tcpSpeed) {
-        finding = {.rule = "bandwidth-tcp-speed",
-                   .severity = onNvLink && run.gpusPerNode() >= 4 ? Severity::Warning : Severity::Note,
-                   .message = "that is the speed of TCP, or of links below 100 Gb/s"};
+        finding = crawlOf(run, {.rule = rules::bandwidthTcpSpeed.id(),
+                                .severity = onNvLink && run.gpusPerNode() >= 4 ? Severity::Warning : Severity::Note,
+                                .message = "that is the speed of TCP, or of links below 100 Gb/s"});
     }
     if (finding) {
         judged.grade = finding->severity == Severity::Note ? RunGrade::Unjudged : RunGrade::Poor;
@@ -227,7 +239,7 @@ std::optional<Finding> judgeSteadiness(JudgedRun& judged) {
         judged.reading = fmt::format("it falls to {:.1f} GB/s at {}, after {:.1f} at {}", slowest, sizeText(row.bytes),
                                      fastest(*best), sizeText(best->bytes));
         return Finding{
-            .rule = "bandwidth-erratic",
+            .rule = rules::bandwidthErratic.id(),
             .effect = "a job may stall in the same way",
             .fix = Fix{"run it again; if the fall moves, look for congestion, lost packets or a flapping link"}};
     }
@@ -261,17 +273,21 @@ void judgeTestRun(JudgedRun& judged, const Fabric* fabric, Verdict& verdict) {
     }
     if (judged.grade != RunGrade::Unjudged)
         return;
-    const Unchecked gap{"bandwidth-low", !judged.plateau ? "the output holds no result"
-                                         : ceiling ? "the figures still rise at the largest size; run again with -e 8G"
-                                                   : ceiling.error().message};
+    const Unchecked gap{rules::bandwidthLow.id(),
+                        !judged.plateau ? "the output holds no result"
+                        : ceiling       ? "the figures still rise at the largest size; run again with -e 8G"
+                                        : ceiling.error().message};
     if (!finding)
         judged.reading = (judged.plateau ? figureOf(judged) + " is not judged: " : "not judged: ") + gap.reason;
     if (!contains(verdict.unchecked, gap))
         verdict.unchecked.push_back(gap);
 }
 
+} // namespace
+
 // Like for like: one shape, data type and size, on other nodes.
-void compareTestRuns(const std::vector<JudgedRun>& runs, Verdict& verdict) {
+std::vector<Finding> compareTestRuns(const std::vector<JudgedRun>& runs) {
+    std::vector<Finding> findings;
     std::map<std::string, const JudgedRun*> best;
     const auto kindOf = [](const JudgedRun& judged) -> std::string {
         const TestRun& run = judged.run;
@@ -288,17 +304,16 @@ void compareTestRuns(const std::vector<JudgedRun>& runs, Verdict& verdict) {
         if (leader == best.end() || judged.grade == RunGrade::Poor || leader->second->run.hosts == judged.run.hosts ||
             judged.plateau->busBandwidth >= 0.85 * leader->second->plateau->busBandwidth)
             continue;
-        verdict.findings.push_back(aboutRun(
+        findings.push_back(aboutRun(
             judged.run,
-            {.rule = "bandwidth-uneven",
+            {.rule = rules::bandwidthUneven.id(),
              .message = fmt::format("{}: {}, where the same test on other nodes gave {:.1f}", shapeOf(judged.run),
                                     figureOf(judged), leader->second->plateau->busBandwidth),
              .evidence = {"the faster run is in " + printable(leader->second->run.file)},
              .effect = "a job that includes these nodes may run at their speed"}));
     }
+    return findings;
 }
-
-} // namespace
 
 std::vector<JudgedRun> judgeTestRuns(std::vector<TestRun> runs, const Fabric* fabric, Verdict& verdict) {
     std::vector<JudgedRun> judged;
@@ -306,7 +321,7 @@ std::vector<JudgedRun> judgeTestRuns(std::vector<TestRun> runs, const Fabric* fa
         judged.push_back({.run = std::move(run)});
         judgeTestRun(judged.back(), fabric, verdict);
     }
-    compareTestRuns(judged, verdict);
+    std::ranges::move(compareTestRuns(judged), std::back_inserter(verdict.findings));
     return judged;
 }
 

@@ -198,7 +198,8 @@ Result<Ceiling> ceilingOf(const TestRun& run, const Fabric* fabric) {
         for (const Nic* rail : nics->rails())
             railRate = std::max(railRate, rail->rate().value_or(0));
 
-    const auto onNvlink = run.nodes == 1 ? Result<bool>(false) : isWithinDomain(run, members, isGuessed);
+    const auto onNvlink =
+        run.nodes == 1 || run.isShownOffNvlink ? Result<bool>(false) : isWithinDomain(run, members, isGuessed);
     if (!onNvlink)
         return fail(onNvlink.error());
     if (*onNvlink)

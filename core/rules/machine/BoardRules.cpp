@@ -1,7 +1,6 @@
 #include "catalog/Families.h"
 #include "fabric/GpuLinkCounts.h"
-#include "rules/Fixes.h"
-#include "rules/Rule.h"
+#include "rules/Checks.h"
 
 #include <fmt/format.h>
 
@@ -201,29 +200,25 @@ void checkFabricJoined(const PredictedJob& predicted, Reporter& reporter) {
 
 } // namespace
 
-Rules boardRules() {
-    return {
-        {{"gpu-missing", "A node has no GPU, or fewer than it should, or the driver has lost one",
-          "With none, the probe has probably reached a login node. With fewer than its machine family, its peers or "
-          "the job call for, a GPU has dropped off the bus. One that failed to start stays on the bus, and only the "
-          "driver's list lacks it."},
-         Needs::Nodes,
-         false,
-         checkGpuCount},
-        {{"nvlink-missing", "A GPU has fewer NVLinks or xGMI links than it should",
-          "The count is that of the node's machine family, or else of the GPU's peers. Without NVSwitches, GPUs of one "
-          "node may differ, so each is held to the one in its place on other nodes. NCCL routes around missing links "
-          "in silence. MIG mode turns a GPU's NVLinks off."},
-         Needs::Nodes,
-         false,
-         checkGpuLinks},
-        {{"nvlink-fabric-not-joined", "A GPU has not registered with its NVSwitches",
-          "From the H100 on, a GPU behind NVSwitches is usable once the Fabric block of `nvidia-smi -q` says Completed "
-          "and Success. In an NVL72 rack, one GPU short of that makes NCCL take the NICs between all nodes."},
-         Needs::Nodes,
-         false,
-         checkFabricJoined},
-    };
-}
+const Rule rules::gpuMissing{
+    .text = {"gpu-missing", "A node has no GPU, or fewer than it should, or the driver has lost one",
+             "With none, the probe has probably reached a login node. With fewer than its machine family, its peers or "
+             "the job call for, a GPU has dropped off the bus. One that failed to start stays on the bus, and only the "
+             "driver's list lacks it."},
+    .onJob = {checkGpuCount, Needs::Nodes}};
+
+const Rule rules::nvlinkMissing{
+    .text = {"nvlink-missing", "A GPU has fewer NVLinks or xGMI links than it should",
+             "The count is that of the node's machine family, or else of the GPU's peers. Without NVSwitches, GPUs of "
+             "one node may differ, so each is held to the one in its place on other nodes. NCCL routes around missing "
+             "links in silence. MIG mode turns a GPU's NVLinks off."},
+    .onJob = {checkGpuLinks, Needs::Nodes}};
+
+const Rule rules::nvlinkFabricNotJoined{
+    .text =
+        {"nvlink-fabric-not-joined", "A GPU has not registered with its NVSwitches",
+         "From the H100 on, a GPU behind NVSwitches is usable once the Fabric block of `nvidia-smi -q` says Completed "
+         "and Success. In an NVL72 rack, one GPU short of that makes NCCL take the NICs between all nodes."},
+    .onJob = {checkFabricJoined, Needs::Nodes}};
 
 } // namespace weft

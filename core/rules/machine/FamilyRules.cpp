@@ -1,6 +1,5 @@
 #include "catalog/Families.h"
-#include "rules/Fixes.h"
-#include "rules/Rule.h"
+#include "rules/Checks.h"
 
 #include <fmt/format.h>
 
@@ -124,35 +123,31 @@ void checkRailRate(const PredictedJob& predicted, Reporter& reporter) {
 
 } // namespace
 
-Rules familyRules() {
-    return {
-        {{"service-not-running", "A service that this kind of machine needs is not running",
-          "Fabric Manager sets up the NVSwitches of an HGX board, and must be of the driver's version. IMEX lets the "
-          "trays of an NVL72 rack share GPU memory. A guest whose host keeps the NVSwitches needs no Fabric Manager, "
-          "and Kubernetes starts IMEX for each ComputeDomain."},
-         Needs::Nodes,
-         false,
-         checkServices},
-        {{"imex-channel-missing", "A tray of an NVL72 rack has no IMEX channel",
-          "A job needs a channel to share GPU memory with other trays. The driver makes one when it is loaded with "
-          "NVreg_CreateImexChannel0=1, and Slurm or Kubernetes can make one for each job."},
-         Needs::Nodes,
-         true,
-         checkImexChannel},
-        {{"setting-harms-machine", "A setting is wrong for the nodes' machine family",
-          "Recipes travel from one machine to the next. NCCL_CUMEM_ENABLE=0 is in OCI's for the H100, and on a GB200 "
-          "it turns NVLink between nodes off without a message. `weft hardware` lists what each family must not get.",
-          "export NCCL_CUMEM_ENABLE=0", "export NCCL_CUMEM_ENABLE=1", "nvl72"},
-         Needs::Nodes,
-         true,
-         checkHarmfulSettings},
-        {{"rails-below-rate", "Every rail is slower than the machine family's",
-          "The nodes agree with each other, so only what the machine was built for shows it. It is a warning about the "
-          "cluster, and a note for a job."},
-         Needs::Nodes,
-         true,
-         checkRailRate},
-    };
-}
+const Rule rules::serviceNotRunning{
+    .text = {"service-not-running", "A service that this kind of machine needs is not running",
+             "Fabric Manager sets up the NVSwitches of an HGX board, and must be of the driver's version. IMEX lets "
+             "the trays of an NVL72 rack share GPU memory. A guest whose host keeps the NVSwitches needs no Fabric "
+             "Manager, and Kubernetes starts IMEX for each ComputeDomain."},
+    .onJob = {checkServices, Needs::Nodes},
+    .leadsTo = {&nvlinkFabricNotJoined}};
+
+const Rule rules::imexChannelMissing{
+    .text = {"imex-channel-missing", "A tray of an NVL72 rack has no IMEX channel",
+             "A job needs a channel to share GPU memory with other trays. The driver makes one when it is loaded with "
+             "NVreg_CreateImexChannel0=1, and Slurm or Kubernetes can make one for each job."},
+    .onJob = {checkImexChannel, Needs::Nodes, Scope::BetweenNodes}};
+
+const Rule rules::settingHarmsMachine{
+    .text =
+        {"setting-harms-machine", "A setting is wrong for the nodes' machine family",
+         "Recipes travel from one machine to the next. NCCL_CUMEM_ENABLE=0 is in OCI's for the H100, and on a GB200 it "
+         "turns NVLink between nodes off without a message. `weft hardware` lists what each family must not get.",
+         "export NCCL_CUMEM_ENABLE=0", "export NCCL_CUMEM_ENABLE=1", "nvl72"},
+    .onJob = {checkHarmfulSettings, Needs::Nodes, Scope::BetweenNodes}};
+
+const Rule rules::railsBelowRate{.text = {"rails-below-rate", "Every rail is slower than the machine family's",
+                                          "The nodes agree with each other, so only what the machine was built for "
+                                          "shows it. It is a warning about the cluster, and a note for a job."},
+                                 .onJob = {checkRailRate, Needs::Nodes, Scope::BetweenNodes}};
 
 } // namespace weft

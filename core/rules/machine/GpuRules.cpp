@@ -1,5 +1,4 @@
-#include "rules/Fixes.h"
-#include "rules/Rule.h"
+#include "rules/Checks.h"
 
 #include "predict/nccl/GpuLinks.h"
 #include "predict/nccl/GpuPaths.h"
@@ -75,13 +74,11 @@ std::size_t gpusOutOfGdrReach(const Rank& rank) {
 
 void checkGdrOff(const PredictedJob& predicted, Reporter& reporter) {
     constexpr const char* level = "NCCL_NET_GDR_LEVEL";
-    constexpr const char* staged =
-        "data is staged through host memory, at a fraction of the bandwidth and with no warning";
     for (const View& view : predicted.environments())
         if (levelSetBy(view, level) == PathType::Loc && !turnsRdmaOff(view))
             reporter.add({.message = "`NCCL_NET_GDR_LEVEL` turns GPUDirect RDMA off",
                           .where = spanOf(view, level),
-                          .effect = staged,
+                          .effect = stagedData,
                           .fix = fixByRemoving(level)});
     // Predicting paths is costly, so one node stands for those with the same settings and as many parts.
     std::map<std::tuple<const Environment*, std::size_t, std::size_t>, std::size_t> farGpus;
@@ -98,10 +95,8 @@ void checkGdrOff(const PredictedJob& predicted, Reporter& reporter) {
         }
         if (!support.value) {
             reporter.add(
-                {.message = "GPUDirect RDMA is not available",
-                 .effect = staged,
-                 .fix = Fix{"load `nvidia_peermem`, or use the open GPU driver with a kernel that has DMA-BUF"}},
-                rank, support.reason);
+                {.message = "GPUDirect RDMA is not available", .effect = stagedData, .fix = Fix{loadPeerMemory}}, rank,
+                support.reason);
             continue;
         }
         const auto [far, isNew] =
@@ -114,7 +109,7 @@ void checkGdrOff(const PredictedJob& predicted, Reporter& reporter) {
                  .message =
                      fmt::format("{} will have no NIC near enough for GPUDirect RDMA", counted(far->second, "GPU")),
                  .where = spanOf(rank.view, level),
-                 .effect = staged,
+                 .effect = stagedData,
                  .fix = Fix{"`weft predict` shows the paths; a wider `NCCL_NET_GDR_LEVEL` helps only on some CPUs"}},
                 rank);
     }
@@ -161,38 +156,36 @@ void checkAcs(const PredictedJob& predicted, Reporter& reporter) {
 
 } // namespace
 
-Rules gpuRules() {
-    return {
-        {{"p2p-disabled", "GPU peer-to-peer is turned off",
-          "NCCL_P2P_DISABLE=1 is a common workaround for a hang on one machine, and then travels with the script. It "
-          "turns off NVLink too. It is only a note on GPUs known to have no NVLink that share no PCIe switch or are "
-          "GeForce cards.",
-          "export NCCL_P2P_DISABLE=1", "export NCCL_P2P_DISABLE=0"},
-         Needs::Job,
-         false,
-         checkP2pDisabled},
-        {{"shm-disabled", "Shared memory between the GPUs of a node is turned off",
-          "NCCL tries peer-to-peer, then shared memory, then the network. Turning off the second does not force the "
-          "first: it forces the third.",
-          "export NCCL_SHM_DISABLE=1", "export NCCL_SHM_DISABLE=0"},
-         Needs::Job,
-         false,
-         checkShmDisabled},
-        {{"gdr-off", "GPUDirect RDMA is switched off or unavailable",
-          "GPUDirect RDMA lets the NIC read and write GPU memory. It needs a peer-memory module or DMA-BUF, so a "
-          "missing module alone proves nothing, and a NIC no farther from the GPU than NCCL_NET_GDR_LEVEL allows. "
-          "A GB10 or a GeForce card cannot have it, so there it is not missed.",
-          "export NCCL_NET_GDR_LEVEL=LOC", "export NCCL_NET_GDR_LEVEL=PXB"},
-         Needs::JobOrNodes,
-         true,
-         checkGdrOff},
-        {{"acs-enabled", "PCIe Access Control Services redirect peer traffic on a bare-metal GPU node",
-          "With ACS on, a switch sends traffic between its own ports up to the CPU. Firmware updates and reboots tend "
-          "to turn it back on. In a virtual machine it must stay on."},
-         Needs::Nodes,
-         false,
-         checkAcs},
-    };
-}
+const Rule rules::p2pDisabled{.text = {"p2p-disabled", "GPU peer-to-peer is turned off",
+                                       "NCCL_P2P_DISABLE=1 is a common workaround for a hang on one machine, and then "
+                                       "travels with the script. It turns off NVLink too. It is only a note on GPUs "
+                                       "known to have no NVLink that share no PCIe switch or are GeForce cards.",
+                                       "export NCCL_P2P_DISABLE=1", "export NCCL_P2P_DISABLE=0"},
+                              .onJob = {checkP2pDisabled},
+                              .leadsTo = {&bandwidthLow, &bandwidthTcpSpeed, &bandwidthNoP2p}};
+
+const Rule rules::shmDisabled{.text = {"shm-disabled", "Shared memory between the GPUs of a node is turned off",
+                                       "NCCL tries peer-to-peer, then shared memory, then the network. Turning off the "
+                                       "second does not force the first: it forces the third.",
+                                       "export NCCL_SHM_DISABLE=1", "export NCCL_SHM_DISABLE=0"},
+                              .onJob = {checkShmDisabled},
+                              .leadsTo = {&bandwidthLow, &bandwidthTcpSpeed, &bandwidthNoP2p}};
+
+const Rule rules::gdrOff{
+    .text = {"gdr-off", "GPUDirect RDMA is switched off or unavailable",
+             "GPUDirect RDMA lets the NIC read and write GPU memory. It needs a peer-memory module or DMA-BUF, so a "
+             "missing module alone proves nothing, and a NIC no farther from the GPU than NCCL_NET_GDR_LEVEL allows. A "
+             "GB10 or a GeForce card cannot have it, so there it is not missed.",
+             "export NCCL_NET_GDR_LEVEL=LOC", "export NCCL_NET_GDR_LEVEL=PXB"},
+    .onJob = {checkGdrOff, Needs::JobOrNodes, Scope::BetweenNodes},
+    .onLog = {Stage::Paths, logs::checkGpuDirect},
+    .leadsTo = {{&gdrOff, isOfSetting}, &bandwidthLow, &bandwidthTcpSpeed, &bandwidthNoP2p}};
+
+const Rule rules::acsEnabled{
+    .text = {"acs-enabled", "PCIe Access Control Services redirect peer traffic on a bare-metal GPU node",
+             "With ACS on, a switch sends traffic between its own ports up to the CPU. Firmware updates and reboots "
+             "tend to turn it back on. In a virtual machine it must stay on."},
+    .onJob = {checkAcs, Needs::Nodes},
+    .leadsTo = {&completionError, &bandwidthLow, &bandwidthTcpSpeed, &bandwidthNoP2p}};
 
 } // namespace weft

@@ -1,11 +1,10 @@
-#include "rules/Fixes.h"
-#include "rules/Rule.h"
+#include "rules/Checks.h"
 
 #include <fmt/format.h>
 
 #include <ranges>
 
-// Faults of a node that no setting mends.
+// Faults of a node that no setting fixes.
 namespace weft {
 namespace {
 
@@ -156,33 +155,28 @@ void checkBonds(const PredictedJob& predicted, Reporter& reporter) {
 
 } // namespace
 
-Rules hardwareRules() {
-    return {
-        {{"pcie-link-degraded", "A PCIe link on the way to a rail or a GPU is narrower or slower than it can be",
-          "The port still reports its full rate, but the bus behind it carries half or less. The links between PCIe "
-          "switches count too. A GPU lowers its link speed when idle, so for GPUs only the width counts; a superchip's "
-          "GPU has only a token link, which does not."},
-         Needs::Nodes,
-         false,
-         checkPcieLinks},
-        {{"firmware-mismatch", "Rails of one model run different firmware",
-          "A replaced card often arrives with other firmware. It is a warning about the cluster, and a note for a "
-          "job."},
-         Needs::Nodes,
-         true,
-         checkFirmware},
-        {{"port-errors", "A rail has counted link errors",
-          "The counters run since the last reset, so an old count means little. Only ever a note."},
-         Needs::Nodes,
-         true,
-         checkPortErrors},
-        {{"bond-leg-down", "A bonded rail has lost one of its members",
-          "With both ports of a card in a bond, the kernel shows one RDMA device, which stays active while either is "
-          "up. The loss shows only in the members' state and the bond's speed."},
-         Needs::Nodes,
-         true,
-         checkBonds},
-    };
-}
+const Rule rules::pcieLinkDegraded{
+    .text = {"pcie-link-degraded", "A PCIe link on the way to a rail or a GPU is narrower or slower than it can be",
+             "The port still reports its full rate, but the bus behind it carries half or less. The links between PCIe "
+             "switches count too. A GPU lowers its link speed when idle, so for GPUs only the width counts; a "
+             "superchip's GPU has only a token link, which does not."},
+    .onJob = {checkPcieLinks, Needs::Nodes}};
+
+const Rule rules::firmwareMismatch{
+    .text =
+        {"firmware-mismatch", "Rails of one model run different firmware",
+         "A replaced card often arrives with other firmware. It is a warning about the cluster, and a note for a job."},
+    .onJob = {checkFirmware, Needs::Nodes, Scope::BetweenNodes}};
+
+const Rule rules::portErrors{
+    .text = {"port-errors", "A rail has counted link errors",
+             "The counters run since the last reset, so an old count means little. Only ever a note."},
+    .onJob = {checkPortErrors, Needs::Nodes, Scope::BetweenNodes}};
+
+const Rule rules::bondLegDown{
+    .text = {"bond-leg-down", "A bonded rail has lost one of its members",
+             "With both ports of a card in a bond, the kernel shows one RDMA device, which stays active while either "
+             "is up. The loss shows only in the members' state and the bond's speed."},
+    .onJob = {checkBonds, Needs::Nodes, Scope::BetweenNodes}};
 
 } // namespace weft

@@ -1,6 +1,5 @@
 #include "fabric/NvlinkDomains.h"
-#include "rules/Fixes.h"
-#include "rules/LoggedRun.h"
+#include "rules/Checks.h"
 
 #include <fmt/format.h>
 
@@ -28,19 +27,12 @@ bool hostsShareDomain(const LoggedRun& logged) {
     return false;
 }
 
-} // namespace
-
-bool staysOnNvlink(const Process& process) {
-    return process.usesMnnvl && (process.nodeCount == 1 || process.cliqueSize >= std::max(process.rankCount, 1));
-}
-
 void checkNvlink(LoggedRun& logged) {
     const Processes& processes = logged.processes();
     const auto witness = std::ranges::find_if(processes, [](const Process* one) { return bool(one->withoutMnnvl); });
     if (witness == processes.end() || std::ranges::any_of(processes, &Process::usesMnnvl))
         return;
-    Finding finding{.rule = "nvlink-unused",
-                    .message = "NCCL used the network between nodes that NVLink could join",
+    Finding finding{.message = "NCCL used the network between nodes that NVLink could join",
                     .effect = "they exchange data at a fraction of the bandwidth, and with no warning"};
     const auto straggler = std::ranges::find_if(processes, [](const Process* one) { return bool(one->outsideFabric); });
     if (!hostsShareDomain(logged) &&
@@ -48,13 +40,12 @@ void checkNvlink(LoggedRun& logged) {
          std::ranges::all_of(processes, [](const Process* one) { return one->nvlinkDomain.empty(); })))
         return;
     for (const Process* process : processes) {
-        for (const char* name : {"NCCL_MNNVL_ENABLE", "NCCL_CUMEM_ENABLE"}) {
-            if (const SeenSetting* setting = process->setting(name); setting && setting->value == "0") {
-                finding.message += fmt::format(", because `{}` is 0", name);
-                finding.fix = fixByRemoving(name);
-                addLine(logged.report(std::move(finding), *process, setting->line), (*witness)->withoutMnnvl);
-                return;
-            }
+        if (const char* name = mnnvlSwitchOf(*process)) {
+            finding.message += fmt::format(", because `{}` is 0", name);
+            finding.fix = fixByRemoving(name);
+            addLine(logged.report(std::move(finding), *process, process->setting(name)->line),
+                    (*witness)->withoutMnnvl);
+            return;
         }
     }
     if (straggler != processes.end()) {
@@ -67,4 +58,29 @@ void checkNvlink(LoggedRun& logged) {
     logged.report(std::move(finding), **witness, (*witness)->withoutMnnvl);
 }
 
+} // namespace
+
+const char* mnnvlSwitchOf(const Process& process) {
+    for (const char* name : {"NCCL_MNNVL_ENABLE", "NCCL_CUMEM_ENABLE"})
+        if (const SeenSetting* setting = process.setting(name); setting && setting->value == "0")
+            return name;
+    return nullptr;
+}
+
+bool staysOnNvlink(const Process& process) {
+    return process.usesMnnvl && (process.nodeCount == 1 || process.cliqueSize >= std::max(process.rankCount, 1));
+}
+
 } // namespace weft::logs
+
+namespace weft {
+
+const Rule rules::nvlinkUnused{
+    .text = {"nvlink-unused", "Nodes of one NVLink domain talked over the network",
+             "NCCL uses NVLink between nodes only if its cuMem allocator is on, NCCL_MNNVL_ENABLE is not 0, and every "
+             "GPU of the job has joined its NVLink fabric. Otherwise it takes the NICs without a warning. The log then "
+             "has `MNNVL 0`, and no channel `via P2P/MNNVL`."},
+    .onLog = {Stage::Paths, logs::checkNvlink},
+    .leadsTo = {&bandwidthLow, &bandwidthTcpSpeed, &bandwidthNoP2p}};
+
+} // namespace weft

@@ -1,6 +1,5 @@
 #include "catalog/Releases.h"
-#include "rules/Fixes.h"
-#include "rules/Rule.h"
+#include "rules/Checks.h"
 
 #include "predict/nccl/Plugin.h"
 
@@ -226,40 +225,40 @@ void checkShmTooSmall(const PredictedJob& predicted, Reporter& reporter) {
 
 } // namespace
 
-Rules limitRules() {
-    return {
-        {{"rdma-resource-missing", "A container on RDMA hardware is not given the devices",
-          "A container lists the adapters in /sys whether or not it may open them. Without /dev/infiniband, from a "
-          "device flag, an RDMA resource or privileged mode, NCCL finds none and uses TCP.",
-          "docker run --gpus all --network host --ipc host trainer torchrun --nnodes 2 train.py",
-          "docker run --gpus all --network host --ipc host --device /dev/infiniband --ulimit memlock=-1 trainer "
-          "torchrun --nnodes 2 train.py",
-          "infiniband"},
-         Needs::JobOrNodes,
-         true,
-         checkRdmaResourceMissing},
-        {{"memlock-low", "Locked memory is limited where RDMA is used",
-          "RDMA pins the memory that it sends from. A login's limit says nothing about a job's: Slurm copies the "
-          "submitting shell's, and a container gets its runtime's. IPC_LOCK lifts the limit, but only for root. Weft "
-          "counts anything under 1 GiB as low.",
-          "docker run --gpus all --network host --ipc host --device /dev/infiniband trainer torchrun --nnodes 2 "
-          "train.py",
-          "docker run --gpus all --network host --ipc host --device /dev/infiniband --ulimit memlock=-1 trainer "
-          "torchrun --nnodes 2 train.py"},
-         Needs::JobOrNodes,
-         true,
-         checkMemlockLow},
-        {{"shm-too-small", "/dev/shm is too small for the ranks of a node",
-          "GPUs that cannot use peer-to-peer exchange data through /dev/shm, and so do PyTorch's data loaders. For "
-          "each communicator, a rank takes up to 33 MiB for its proxy (7 MiB before NCCL 2.23), and without "
-          "peer-to-peer at least 19 MiB more, so eight ranks need 416 MiB. Weft reports less than that sum, and the "
-          "containers' default of 64 MiB. The 1 GiB that NVIDIA recommends always passes.",
-          "docker run --gpus all trainer torchrun --nproc-per-node 4 train.py",
-          "docker run --gpus all --shm-size 8g trainer torchrun --nproc-per-node 4 train.py"},
-         Needs::JobOrNodes,
-         false,
-         checkShmTooSmall},
-    };
-}
+const Rule rules::rdmaResourceMissing{
+    .text = {"rdma-resource-missing", "A container on RDMA hardware is not given the devices",
+             "A container lists the adapters in /sys whether or not it may open them. Without /dev/infiniband, from a "
+             "device flag, an RDMA resource or privileged mode, NCCL finds none and uses TCP.",
+             "docker run --gpus all --network host --ipc host trainer torchrun --nnodes 2 train.py",
+             "docker run --gpus all --network host --ipc host --device /dev/infiniband --ulimit memlock=-1 trainer "
+             "torchrun --nnodes 2 train.py",
+             "infiniband"},
+    .onJob = {checkRdmaResourceMissing, Needs::JobOrNodes, Scope::BetweenNodes},
+    .leadsTo = {&socketFallback, &startFails},
+    .harm = Harm::Survivable};
+
+const Rule rules::memlockLow{
+    .text = {"memlock-low", "Locked memory is limited where RDMA is used",
+             "RDMA pins the memory that it sends from. A login's limit says nothing about a job's: Slurm copies the "
+             "submitting shell's, and a container gets its runtime's. IPC_LOCK lifts the limit, but only for root. "
+             "Weft counts anything under 1 GiB as low.",
+             "docker run --gpus all --network host --ipc host --device /dev/infiniband trainer torchrun --nnodes 2 "
+             "train.py",
+             "docker run --gpus all --network host --ipc host --device /dev/infiniband --ulimit memlock=-1 trainer "
+             "torchrun --nnodes 2 train.py"},
+    .onJob = {checkMemlockLow, Needs::JobOrNodes, Scope::BetweenNodes},
+    .leadsTo = {&memlockLow, &memoryRegistrationFailed},
+    .harm = Harm::EndsRank};
+
+const Rule rules::shmTooSmall{
+    .text = {"shm-too-small", "/dev/shm is too small for the ranks of a node",
+             "GPUs that cannot use peer-to-peer exchange data through /dev/shm, and so do PyTorch's data loaders. For "
+             "each communicator, a rank takes up to 33 MiB for its proxy (7 MiB before NCCL 2.23), and without "
+             "peer-to-peer at least 19 MiB more, so eight ranks need 416 MiB. Weft reports less than that sum, and the "
+             "containers' default of 64 MiB. The 1 GiB that NVIDIA recommends always passes.",
+             "docker run --gpus all trainer torchrun --nproc-per-node 4 train.py",
+             "docker run --gpus all --shm-size 8g trainer torchrun --nproc-per-node 4 train.py"},
+    .onJob = {checkShmTooSmall, Needs::JobOrNodes},
+    .harm = Harm::EndsRank};
 
 } // namespace weft

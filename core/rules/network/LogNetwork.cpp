@@ -1,7 +1,6 @@
 #include "catalog/Recognise.h"
 #include "predict/nccl/GpuPaths.h"
-#include "rules/Fixes.h"
-#include "rules/LoggedRun.h"
+#include "rules/Checks.h"
 
 #include "base/HostRange.h"
 #include "predict/nccl/NameList.h"
@@ -34,9 +33,9 @@ bool namesOnlyInterfaces(const Process& process, const SeenSetting& hcas) {
 
 // Reports why the process has no RDMA, if its lines prove why. `effect` carries the severity and what followed.
 bool explainLossOfRdma(LoggedRun& logged, const Process& process, const Finding& effect) {
-    const auto cause = [&](const char* rule, std::string message, Fix fix) {
+    const auto cause = [&](const Rule& rule, std::string message, Fix fix) {
         Finding finding = effect;
-        finding.rule = rule;
+        finding.rule = rule.id();
         finding.message = std::move(message);
         finding.fix = std::move(fix);
         return finding;
@@ -46,31 +45,31 @@ bool explainLossOfRdma(LoggedRun& logged, const Process& process, const Finding&
     const bool hasNoPort = !process.ports || process.ports->empty();
     if (const SeenSetting* off = rdmaSwitch(process, name))
         logged.report(
-            cause("rdma-disabled",
+            cause(rules::rdmaDisabled,
                   fmt::format("`{}={}` turned RDMA off, RoCE as well as InfiniBand", name, printable(off->value)),
                   fixByRemoving(name)),
             process, off->line);
     else if (hasInterface(process, [](const std::string& own) { return own.starts_with("hsn"); }) &&
              process.provider.empty())
-        logged.report(cause("plugin-missing", "Slingshot needs the libfabric plugin, and NCCL is not using it",
+        logged.report(cause(rules::pluginMissing, "Slingshot needs the libfabric plugin, and NCCL is not using it",
                             Fix{"put the folder of aws-ofi-nccl on `LD_LIBRARY_PATH`"}),
                       process, process.networkLine ? process.networkLine : process.first);
     else if (const Events missing = logged.seenOn(process, EventKind::NoVerbsLibrary);
              !missing.empty() && !process.ports)
-        logged.report(cause("verbs-library-missing", "libibverbs could not be loaded",
+        logged.report(cause(rules::verbsLibraryMissing, "libibverbs could not be loaded",
                             Fix{"install rdma-core in the image (`libibverbs1` and `ibverbs-providers` on Debian)"}),
                       missing);
     else if (const Events unfit = logged.seenOn(process, EventKind::NoVerbsProvider); !unfit.empty() && hasNoPort)
         logged.report(
-            cause("verbs-library-missing", "libibverbs has no provider that fits the kernel's driver",
+            cause(rules::verbsLibraryMissing, "libibverbs has no provider that fits the kernel's driver",
                   Fix{"install in the image the provider that matches the host's driver, such as the vendor's"}),
             unfit);
     else if (const Events closed = logged.seenOn(process, EventKind::DeviceClosed); !closed.empty() && hasNoPort)
-        logged.report(cause("rdma-resource-missing", "the RDMA devices are visible, but could not be opened",
+        logged.report(cause(rules::rdmaResourceMissing, "the RDMA devices are visible, but could not be opened",
                             Fix{"give the container `/dev/infiniband`, or the Pod the cluster's RDMA resource"}),
                       closed);
     else if (hcas && hasNoPort && namesOnlyInterfaces(process, *hcas))
-        logged.report(cause("hca-no-match", "`NCCL_IB_HCA` names IP interfaces, not RDMA devices",
+        logged.report(cause(rules::hcaNoMatch, "`NCCL_IB_HCA` names IP interfaces, not RDMA devices",
                             Fix{"use the names that `ibv_devinfo` prints"}),
                       process, hcas->line);
     else
@@ -91,7 +90,7 @@ void guessAtLossOfRdma(LoggedRun& logged, const Process& process, Finding& findi
                         printable(hcas->value)));
         finding.fix = Fix{"compare the list with `ibv_devinfo` inside the job"};
         if (!logged.book().cluster)
-            logged.unchecked("hca-no-match",
+            logged.unchecked(rules::hcaNoMatch,
                              "a log does not show which devices a node has; a snapshot to compare with does");
     } else if (process.ports && process.ports->empty()) {
         finding.evidence.emplace_back(
@@ -112,19 +111,19 @@ bool isKnownToLackRdma(const LoggedRun& logged, const Process& process) {
 }
 
 void reportFallback(LoggedRun& logged, const Process& process) {
-    Finding finding{.rule = "socket-fallback",
-                    .severity = logged.betweenNodes(Severity::Error),
+    Finding finding{.severity = logged.betweenNodes(Severity::Error),
                     .message = "traffic between nodes went over TCP",
-                    .effect = "a small fraction of the fabric's bandwidth, with no error to say so"};
+                    .effect = silentTcp};
     if (isKnownToLackRdma(logged, process)) {
         finding.severity = Severity::Note;
         finding.effect = "none: these nodes have no RDMA hardware";
     } else if (!logged.isMultiNode()) {
         finding.message = "NCCL chose TCP, and the log does not show whether the job has several nodes";
         finding.effect = "none on one node; between nodes, a small fraction of the fabric's bandwidth";
-    } else if (!explainLossOfRdma(
-                   logged, process,
-                   {.severity = finding.severity, .effect = finding.effect, .consequences = {"socket-fallback"}})) {
+    } else if (!explainLossOfRdma(logged, process,
+                                  {.severity = finding.severity,
+                                   .effect = finding.effect,
+                                   .consequences = {rules::socketFallback.id()}})) {
         guessAtLossOfRdma(logged, process, finding);
     }
     logged.report(std::move(finding), process, process.networkLine);
@@ -136,6 +135,36 @@ void reportFallback(LoggedRun& logged, const Process& process) {
         for (const Event* event : logged.seenOn(process, sign))
             logged.book().explained.insert(event);
 }
+
+// NCCL's own lines do not name the GPU, but some families are known by their devices' names.
+const GpuModel& gpuImpliedByPorts(const Process& process) {
+    Node node{.hcas = std::vector<Hca>()};
+    for (const UsedPort& port : process.activePorts())
+        node.hcas->push_back({.name = deviceOf(port)});
+    const Family* family = recogniseFamily(node);
+    for (const Condition& sign : family ? std::span(family->signs) : std::span<const Condition>())
+        if (const auto gpu = std::ranges::find(sign, "gpu", &Clause::name); gpu != sign.end())
+            return gpuModelNamed(gpu->pattern);
+    return gpuModelNamed("");
+}
+
+// One staged link holds up its whole ring. A few are usual where small communicators have too few near NICs.
+void checkPartlyStaged(LoggedRun& logged) {
+    for (const Process* process : logged.processes()) {
+        const Connections& connections = process->connections;
+        if (!connections.receivesDirect || connections.stagedReceives == 0)
+            continue;
+        const bool areFew = connections.stagedReceives < connections.collectiveReceives / 3;
+        logged.report({.severity = areFew ? Severity::Note : Severity::Warning,
+                       .message = "some of a rank's connections do not use GPUDirect RDMA, though its others do",
+                       .effect = "those go through host memory, and slow every ring that they are part of",
+                       .fix = Fix{"NCCL gave a GPU a NIC that is far from it: compare `NCCL_CROSS_NIC`, "
+                                  "`NCCL_NET_GDR_LEVEL` and the plugin's version with those of a good run"}},
+                      *process, connections.stagedCollective);
+    }
+}
+
+} // namespace
 
 void checkFallback(LoggedRun& logged) {
     std::set<std::string> reported; // a host's ranks are alike in this
@@ -150,7 +179,7 @@ void checkNetworkMissing(LoggedRun& logged) {
     std::set<std::string> explained;
     for (const Event* event : logged.seen(EventKind::NetworkMissing)) {
         const bool isBuiltIn = event->detail.empty() || contains(Names{"ib", "socket"}, lower(event->detail));
-        Finding finding{.rule = isBuiltIn ? "start-fails" : "plugin-missing",
+        Finding finding{.rule = isBuiltIn ? rules::startFails.id() : rules::pluginMissing.id(),
                         .severity = Severity::Error,
                         .message = event->detail.empty()
                                        ? "no network could start"
@@ -159,7 +188,8 @@ void checkNetworkMissing(LoggedRun& logged) {
                         .effect = "NCCL failed to start",
                         .fix = Fix{isBuiltIn ? "check `NCCL_NET`, then that `NCCL_IB_HCA` names active ports and any "
                                                "plugin is on the library path"
-                                             : "put the plugin's folder on `LD_LIBRARY_PATH`, or remove `NCCL_NET`"}};
+                                             : "put the plugin's folder on `LD_LIBRARY_PATH`, or remove `NCCL_NET`"},
+                        .preventedStart = true};
         const Process* process = logged.processOf(*event);
         if (process && isBuiltIn && explained.insert(event->host).second)
             explainLossOfRdma(logged, *process, finding);
@@ -185,7 +215,6 @@ void checkNetworksAgree(LoggedRun& logged) {
     if (!networks.isMixed())
         return;
     Finding finding{
-        .rule = "plugin-mismatch",
         .severity = logged.betweenNodes(Severity::Error),
         .message = "the ranks use different networks",
         .effect = "they misread each other's handshake, and the job hangs or crashes",
@@ -200,18 +229,6 @@ void checkNetworksAgree(LoggedRun& logged) {
             logged.report(finding, *process, process->networkLine);
     for (const Event* event : logged.seen({EventKind::NoPlugin, EventKind::PluginFailed}))
         logged.book().explained.insert(event);
-}
-
-// NCCL's own lines do not name the GPU, but some families are known by their devices' names.
-const GpuModel& gpuImpliedByPorts(const Process& process) {
-    Node node{.hcas = std::vector<Hca>()};
-    for (const UsedPort& port : process.activePorts())
-        node.hcas->push_back({.name = deviceOf(port)});
-    const Family* family = recogniseFamily(node);
-    for (const Condition& sign : family ? std::span(family->signs) : std::span<const Condition>())
-        if (const auto gpu = std::ranges::find(sign, "gpu", &Clause::name); gpu != sign.end())
-            return gpuModelNamed(gpu->pattern);
-    return gpuModelNamed("");
 }
 
 void checkGpuDirect(LoggedRun& logged) {
@@ -232,8 +249,7 @@ void checkGpuDirect(LoggedRun& logged) {
         const GpuModel& named = gpuModelOf(logged, *process);
         const GpuModel& gpu = named.vendor.empty() ? gpuImpliedByPorts(*process) : named;
         if (!gpu.hasGpuDirect) {
-            logged.report({.rule = "gdr-off",
-                           .severity = Severity::Note,
+            logged.report({.severity = Severity::Note,
                            .message = "data between nodes goes through host memory, since " + whyNoGpuDirect(gpu),
                            .evidence = &gpu == &named ? Names() : Names{"the GPU is told by the NICs' names"},
                            .effect = "none that a setting or a driver could change"},
@@ -242,35 +258,18 @@ void checkGpuDirect(LoggedRun& logged) {
         }
         const bool isUnsupported = connections.unsupported && !connections.supported;
         Finding finding{
-            .rule = "gdr-off",
             .message = isUnsupported ? "GPUDirect RDMA is not available"
                                      : "connections between nodes do not use GPUDirect RDMA",
-            .effect = "data is staged through host memory, at a fraction of the bandwidth and with no warning",
+            .effect = stagedData,
             .fix =
-                Fix{isUnsupported ? "load `nvidia_peermem`, or use the open GPU driver with a kernel that has DMA-BUF"
+                Fix{isUnsupported ? loadPeerMemory
                                   : "check `nvidia_peermem` or DMA-BUF, `NCCL_NET_GDR_LEVEL`, and that each GPU has a "
                                     "NIC beside it"}};
         LogFinding& logFinding =
             logged.report(std::move(finding), *process, isUnsupported ? connections.unsupported : Line());
         addLine(logFinding, connections.staged ? connections.staged : connections.ringsStaged);
     }
-}
-
-// One staged link holds up its whole ring. A few are usual where small communicators have too few near NICs.
-void checkPartlyStaged(LoggedRun& logged) {
-    for (const Process* process : logged.processes()) {
-        const Connections& connections = process->connections;
-        if (!connections.receivesDirect || connections.stagedReceives == 0)
-            continue;
-        const bool areFew = connections.stagedReceives < connections.collectiveReceives / 3;
-        logged.report({.rule = "gdr-off",
-                       .severity = areFew ? Severity::Note : Severity::Warning,
-                       .message = "some of a rank's connections do not use GPUDirect RDMA, though its others do",
-                       .effect = "those go through host memory, and slow every ring that they are part of",
-                       .fix = Fix{"NCCL gave a GPU a NIC that is far from it: compare `NCCL_CROSS_NIC`, "
-                                  "`NCCL_NET_GDR_LEVEL` and the plugin's version with those of a good run"}},
-                      *process, connections.stagedCollective);
-    }
+    checkPartlyStaged(logged);
 }
 
 void checkSharp(LoggedRun& logged) {
@@ -278,8 +277,7 @@ void checkSharp(LoggedRun& logged) {
         const SeenSetting* setting = process->setting("NCCL_COLLNET_ENABLE");
         return setting && setting->value == "1";
     };
-    Finding finding{.rule = "sharp-unavailable",
-                    .message = "`NCCL_COLLNET_ENABLE=1` asked for SHARP, which could not start",
+    Finding finding{.message = "`NCCL_COLLNET_ENABLE=1` asked for SHARP, which could not start",
                     .effect = "the job runs without SHARP",
                     .fix = Fix{"ask the fabric's operator to start the aggregation manager, or remove the setting"}};
     const Events& failures = logged.seen(EventKind::SharpFailed);
@@ -295,17 +293,6 @@ void checkSharp(LoggedRun& logged) {
     for (const Process* process : logged.processes())
         if (logged.isMultiNode() && asksForIt(process) && process->network == "IB")
             logged.report(finding, *process, process->setting("NCCL_COLLNET_ENABLE")->line);
-}
-
-} // namespace
-
-void checkNetwork(LoggedRun& logged) {
-    checkFallback(logged);
-    checkNetworkMissing(logged);
-    checkNetworksAgree(logged);
-    checkGpuDirect(logged);
-    checkPartlyStaged(logged);
-    checkSharp(logged);
 }
 
 } // namespace weft::logs

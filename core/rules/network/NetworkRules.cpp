@@ -1,7 +1,6 @@
 #include "catalog/Families.h"
 #include "catalog/Releases.h"
-#include "rules/Fixes.h"
-#include "rules/Rule.h"
+#include "rules/Checks.h"
 
 #include "predict/nccl/Fusion.h"
 #include "predict/nccl/Plugin.h"
@@ -62,7 +61,7 @@ void checkProvider(const PredictedJob& predicted, Reporter& reporter) {
                                                  printable(*text), wanted, nameOf(technology)),
                           .where = spanOf(view, "FI_PROVIDER"),
                           .effect = "traffic between nodes will go over TCP, or NCCL will fail to start",
-                          .consequences = {"socket-fallback"},
+                          .consequences = {rules::socketFallback.id()},
                           .fix = fixBySetting("name it", "FI_PROVIDER", std::string(wanted))});
     }
 }
@@ -87,7 +86,7 @@ void checkPluginMissing(const PredictedJob& predicted, Reporter& reporter) {
                 {.message = fmt::format("{} needs a network plugin, and none is on the node's library path", what),
                  .effect = isRequired ? "unless a module or a container brings it, NCCL will fail to start"
                                       : "unless a module or a container brings it, traffic will go over TCP",
-                 .consequences = isRequired ? Names{} : Names{"socket-fallback"},
+                 .consequences = isRequired ? Names{} : Names{rules::socketFallback.id()},
                  .fix = Fix{"put the plugin's folder on `LD_LIBRARY_PATH`; for Slingshot and EFA it is aws-ofi-nccl"}},
                 rank);
         } else if (sign != PluginSign::OnNode && namesAnotherPlugin(rank.view)) {
@@ -170,7 +169,7 @@ void checkSocketFallback(const PredictedJob& predicted, Reporter& reporter) {
         const auto& network = rank.choices.network;
         if (network.outcome == Outcome::Unknown)
             reporter.unchecked(network.reason, &rank);
-        if (network.value != "Socket" || turnsRdmaOff(rank.view) || reporter.hasExplainedFallback(rank) ||
+        if (network.value != "Socket" || turnsRdmaOff(rank.view) || reporter.foresees(rules::socketFallback, rank) ||
             needsLibfabric(rank.node()) || !rank.view.canOpenDevices)
             continue;
         const auto usesIb = [](const Rank& other) { return other.choices.network.value == "IB"; };
@@ -185,9 +184,8 @@ void checkSocketFallback(const PredictedJob& predicted, Reporter& reporter) {
                                                                                                  : Severity::Warning,
                       .message = "traffic between nodes will go over TCP: " +
                                  (predicted.hasJob() ? network.reason : "no rail is usable"),
-                      .effect = isOddOneOut ? "the other nodes use RDMA, so the job will hang or crash"
-                                            : "a small fraction of the fabric's bandwidth, with no error to say so",
-                      .consequences = isOddOneOut ? Names{"plugin-mismatch"} : Names{}},
+                      .effect = isOddOneOut ? "the other nodes use RDMA, so the job will hang or crash" : silentTcp,
+                      .consequences = isOddOneOut ? Names{rules::pluginMismatch.id()} : Names{}},
                      rank);
     }
 }
@@ -209,7 +207,7 @@ std::optional<std::string> whyStartFails(const Rank& rank) {
     const Version nccl = rank.view.nccl;
     if (nccl.has(crashesWithoutMlx5) && !rank.view.isRccl && !choices.ports.empty() &&
         std::ranges::none_of(choices.ports, isMlx5) && rank.view.integer("NCCL_GIN_TYPE") != 2)
-        return "NCCL 2.28.7 and 2.28.9 crash when no port is an mlx5; 2.29 is mended";
+        return "NCCL 2.28.7 and 2.28.9 crash when no port is an mlx5; 2.29 fixes that";
     return whyFusionFails(rank.view, choices);
 }
 
@@ -221,64 +219,75 @@ void checkStartFails(const PredictedJob& predicted, Reporter& reporter) {
 
 } // namespace
 
-Rules networkRules() {
-    return {
-        {{"rdma-disabled", "A setting turns RDMA off in a job of several nodes",
-          "NCCL's `IB` network is every verbs device, so NCCL_IB_DISABLE=1 also turns off RoCE. It is right on nodes "
-          "with no RDMA hardware, and harmless on one node.",
-          "export NCCL_IB_DISABLE=1", "export NCCL_IB_DISABLE=0", "roce"},
-         Needs::Job,
-         true,
-         checkRdmaDisabled},
-        {{"plugin-missing", "The fabric or NCCL_NET needs a network plugin that will not load",
-          "Slingshot and EFA are not verbs networks: NCCL reaches them only through the libfabric plugin, and without "
-          "it uses TCP in silence. The plugin is found on the rank's library path, so the image or a module decides.",
-          "export NCCL_NET_PLUGIN=none", "unset NCCL_NET_PLUGIN", "lumi-slingshot"},
-         Needs::Job,
-         true,
-         checkPluginMissing},
-        {{"provider-mismatch", "FI_PROVIDER rules out the fabric's own libfabric provider",
-          "The plugin reaches EFA through libfabric's `efa` provider, and Slingshot through `cxi`. A value copied from "
-          "another platform leaves it with TCP, or with nothing.",
-          "export FI_PROVIDER=efa", "export FI_PROVIDER=cxi", "lumi-slingshot"},
-         Needs::JobAndNodes,
-         true,
-         checkProvider},
-        {{"sharp-unavailable", "The job asks for SHARP where it cannot have it",
-          "SHARP reduces inside InfiniBand switches. It needs the HPC-X plugin, NCCL_COLLNET_ENABLE=1, and a fabric on "
-          "which the operator has switched it on.",
-          "export NCCL_COLLNET_ENABLE=1 NCCL_NET_PLUGIN=none", "export NCCL_COLLNET_ENABLE=1"},
-         Needs::Job,
-         true,
-         checkSharp},
-        {{"verbs-library-missing", "libibverbs cannot be loaded",
-          "NCCL loads libibverbs when it starts, and if that fails it uses TCP. Slim images often lack it. Only a "
-          "probe from inside the container can show this."},
-         Needs::Nodes,
-         true,
-         checkVerbsLibrary},
-        {{"socket-fallback", "Traffic between nodes will go over TCP",
-          "When NCCL finds no usable RDMA port it moves on to sockets, and logs that only at INFO level. The job then "
-          "runs at a few percent of its speed. NCCL_NET=IB turns the fallback into an error. Where Weft knows the "
-          "cause, it reports that, with this rule as a consequence."},
-         Needs::Nodes,
-         true,
-         checkSocketFallback},
-        {{"plugin-mismatch", "Ranks of one job will use different networks",
-          "Each rank picks its network alone, and NCCL does not check that they agree. Ranks on different ones misread "
-          "each other's handshake. The causes are a plugin that only some nodes have, and whatever takes some nodes "
-          "off RDMA."},
-         Needs::Nodes,
-         true,
-         checkPluginOnSomeNodes},
-        {{"start-fails", "NCCL will fail to start, for a reason that no other rule names",
-          "The prediction ends in a failure: NCCL_NET names a network that is unusable, two ports cannot be fused, or "
-          "this release has a bug that these nodes trigger.",
-          "export NCCL_NET=IB", "export NCCL_NET=Socket", "tcp"},
-         Needs::JobAndNodes,
-         false,
-         checkStartFails},
-    };
-}
+const Rule rules::rdmaDisabled{
+    .text = {"rdma-disabled", "A setting turns RDMA off in a job of several nodes",
+             "NCCL's `IB` network is every verbs device, so NCCL_IB_DISABLE=1 also turns off RoCE. It is right on "
+             "nodes with no RDMA hardware, and harmless on one node.",
+             "export NCCL_IB_DISABLE=1", "export NCCL_IB_DISABLE=0", "roce"},
+    .onJob = {checkRdmaDisabled, Needs::Job, Scope::BetweenNodes},
+    .leadsTo = {&socketFallback, &startFails},
+    .harm = Harm::Survivable};
+
+const Rule rules::pluginMissing{
+    .text =
+        {"plugin-missing", "The fabric or NCCL_NET needs a network plugin that will not load",
+         "Slingshot and EFA are not verbs networks: NCCL reaches them only through the libfabric plugin, and without "
+         "it uses TCP in silence. The plugin is found on the rank's library path, so the image or a module decides.",
+         "export NCCL_NET_PLUGIN=none", "unset NCCL_NET_PLUGIN", "lumi-slingshot"},
+    .onJob = {checkPluginMissing, Needs::Job, Scope::BetweenNodes},
+    .leadsTo = {&socketFallback, &startFails},
+    .harm = Harm::Survivable};
+
+const Rule rules::providerMismatch{
+    .text = {"provider-mismatch", "FI_PROVIDER rules out the fabric's own libfabric provider",
+             "The plugin reaches EFA through libfabric's `efa` provider, and Slingshot through `cxi`. A value copied "
+             "from another platform leaves it with TCP, or with nothing.",
+             "export FI_PROVIDER=efa", "export FI_PROVIDER=cxi", "lumi-slingshot"},
+    .onJob = {checkProvider, Needs::JobAndNodes, Scope::BetweenNodes},
+    .leadsTo = {&socketFallback, &startFails}};
+
+const Rule rules::sharpUnavailable{
+    .text = {"sharp-unavailable", "The job asks for SHARP where it cannot have it",
+             "SHARP reduces inside InfiniBand switches. It needs the HPC-X plugin, NCCL_COLLNET_ENABLE=1, and a fabric "
+             "on which the operator has switched it on.",
+             "export NCCL_COLLNET_ENABLE=1 NCCL_NET_PLUGIN=none", "export NCCL_COLLNET_ENABLE=1"},
+    .onJob = {checkSharp, Needs::Job, Scope::BetweenNodes},
+    .onLog = {Stage::Paths, logs::checkSharp}};
+
+const Rule rules::verbsLibraryMissing{
+    .text = {"verbs-library-missing", "libibverbs cannot be loaded",
+             "NCCL loads libibverbs when it starts, and if that fails it uses TCP. Slim images often lack it. Only a "
+             "probe from inside the container can show this."},
+    .onJob = {checkVerbsLibrary, Needs::Nodes, Scope::BetweenNodes},
+    .leadsTo = {&socketFallback, &startFails},
+    .harm = Harm::Survivable};
+
+const Rule rules::socketFallback{
+    .text = {"socket-fallback", "Traffic between nodes will go over TCP",
+             "When NCCL finds no usable RDMA port it moves on to sockets, and logs that only at INFO level. The job "
+             "then runs at a few percent of its speed. NCCL_NET=IB turns the fallback into an error. Where Weft knows "
+             "the cause, it reports that, with this rule as a consequence."},
+    .onJob = {checkSocketFallback, Needs::Nodes, Scope::BetweenNodes},
+    .onLog = {Stage::Network, logs::checkFallback},
+    .leadsTo = {&pluginMismatch, &bandwidthTcpSpeed, &bandwidthLow},
+    .harm = Harm::Survivable,
+    .isLastResort = true};
+
+const Rule rules::pluginMismatch{
+    .text = {"plugin-mismatch", "Ranks of one job will use different networks",
+             "Each rank picks its network alone, and NCCL does not check that they agree. Ranks on different ones "
+             "misread each other's handshake. The causes are a plugin that only some nodes have, and whatever takes "
+             "some nodes off RDMA."},
+    .onJob = {checkPluginOnSomeNodes, Needs::Nodes, Scope::BetweenNodes},
+    .onLog = {Stage::Network, logs::checkNetworksAgree},
+    .leadsTo = {&ranksDisagree, &completionError, &qpConnectFailed, &bootstrapUnreachable, &cudaError}};
+
+const Rule rules::startFails{.text = {"start-fails", "NCCL will fail to start, for a reason that no other rule names",
+                                      "The prediction ends in a failure: NCCL_NET names a network that is unusable, "
+                                      "two ports cannot be fused, or this release has a bug that these nodes trigger.",
+                                      "export NCCL_NET=IB", "export NCCL_NET=Socket", "tcp"},
+                             .onJob = {checkStartFails, Needs::JobAndNodes},
+                             .onLog = {Stage::Network, logs::checkNetworkMissing},
+                             .isLastResort = true};
 
 } // namespace weft

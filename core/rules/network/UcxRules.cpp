@@ -1,5 +1,4 @@
-#include "rules/Fixes.h"
-#include "rules/Rule.h"
+#include "rules/Checks.h"
 
 #include <fmt/format.h>
 
@@ -91,23 +90,23 @@ void checkUcxTransports(const PredictedJob& predicted, Reporter& reporter) {
 
 } // namespace
 
-Rules ucxRules() {
-    return {
-        {{"ucx-device-no-match", "UCX_NET_DEVICES names a device that UCX will not find",
-          "UCX takes exact names: `device:port` for RDMA and the interface's name for TCP. It has no prefixes and no "
-          "`=`, so a value of NCCL_IB_HCA cannot be copied across. A device without its port works only from UCX 1.21.",
-          "export UCX_NET_DEVICES=eth0", "export UCX_NET_DEVICES=mlx5_0:1", "roce"},
-         Needs::Job,
-         true,
-         checkUcxDevices},
-        {{"ucx-tls-invalid", "UCX_TLS names an unknown transport, or a set that cannot work",
-          "There is no `roce`, `rdma` or `verbs` transport. TCP runs only on the interfaces in UCX_NET_DEVICES and the "
-          "RDMA transports only on its ports, so the two lists must fit each other.",
-          "export UCX_TLS=rc,gdr_copy", "export UCX_TLS=rc,cuda_copy,gdr_copy"},
-         Needs::Job,
-         false,
-         checkUcxTransports},
-    };
-}
+const Rule rules::ucxDeviceNoMatch{
+    .text =
+        {"ucx-device-no-match", "UCX_NET_DEVICES names a device that UCX will not find",
+         "UCX takes exact names: `device:port` for RDMA and the interface's name for TCP. It has no prefixes and no "
+         "`=`, so a value of NCCL_IB_HCA cannot be copied across. A device without its port works only from UCX 1.21.",
+         "export UCX_NET_DEVICES=eth0", "export UCX_NET_DEVICES=mlx5_0:1", "roce"},
+    .onJob = {checkUcxDevices, Needs::Job, Scope::BetweenNodes},
+    .onLog = {Stage::Faults, logs::checkUcxDevices},
+    .leadsTo = {&ucxTlsInvalid, &ucxUnreachable}};
+
+const Rule rules::ucxTlsInvalid{
+    .text = {"ucx-tls-invalid", "UCX_TLS names an unknown transport, or a set that cannot work",
+             "There is no `roce`, `rdma` or `verbs` transport. TCP runs only on the interfaces in UCX_NET_DEVICES and "
+             "the RDMA transports only on its ports, so the two lists must fit each other.",
+             "export UCX_TLS=rc,gdr_copy", "export UCX_TLS=rc,cuda_copy,gdr_copy"},
+    .onJob = {checkUcxTransports},
+    .onLog = {Stage::Faults, logs::checkUcxTransports},
+    .leadsTo = {&ucxUnreachable}};
 
 } // namespace weft

@@ -1,5 +1,4 @@
-#include "rules/Fixes.h"
-#include "rules/Rule.h"
+#include "rules/Checks.h"
 
 #include "predict/nccl/NameList.h"
 #include "predict/nccl/Plugin.h"
@@ -24,14 +23,19 @@ bool entryMatchesOn(const NameList& list, const NameList::Entry& entry, const Ra
     });
 }
 
+Names deviceNamesOn(const Rank& rank) {
+    Names names;
+    for (const Hca& hca : *rank.view.hcas)
+        names.push_back(hca.name);
+    return names;
+}
+
 std::string devicesSeenOn(const Rank& rank, const NameList& list) {
     for (const Nic& nic : rank.nics->nics)
         for (const NameList::Entry& entry : list.entries)
             if (nic.hca && nic.netdev && nic.netdev->name == entry.name)
                 return fmt::format("{} is an IP interface; its RDMA device is {}", quote(entry.name), quote(nic.name));
-    Names names;
-    for (const Hca& hca : *rank.view.hcas)
-        names.push_back(hca.name);
+    Names names = deviceNamesOn(rank);
     sortUnique(names);
     return names.empty() ? "there is no RDMA device" : "the devices are " + quotedList(names, 12);
 }
@@ -86,21 +90,6 @@ void checkHcaNoMatch(const PredictedJob& predicted, Reporter& reporter) {
         reportStrayEntries(predicted, settings, fix(), reporter);
 }
 
-// The devices that an entry takes only because it is a prefix, though it is another device's whole name.
-Names matchedOnlyByPrefix(const NameList& list, const Rank& rank) {
-    Names extra;
-    for (const Hca& hca : *rank.view.hcas) {
-        bool byAccident = false;
-        bool onPurpose = false;
-        for (const NameList::Entry& entry : list.entries)
-            if (list.matches(entry, hca.name))
-                (entry.name != hca.name && rank.node().hca(entry.name) ? byAccident : onPurpose) = true;
-        if (byAccident && !onPurpose)
-            extra.push_back(hca.name);
-    }
-    return extra;
-}
-
 std::optional<Fix> fixToWholeNames(const PredictedJob& predicted, const Rank& rank, NameList list) {
     const std::string& text = *rank.view.text(hcaVariable);
     list.exact = true;
@@ -121,7 +110,7 @@ void checkHcaPrefixOvermatch(const PredictedJob& predicted, Reporter& reporter) 
         if (!hcaListMatters(rank) || !rank.view.hcas || hasText(text->substr(0, 2), "="))
             continue;
         const NameList list = hcaListOf(rank.view);
-        const Names extra = matchedOnlyByPrefix(list, rank);
+        const Names extra = matchedOnlyByPrefix(list, deviceNamesOn(rank));
         if (extra.empty())
             continue;
         const auto isLiveExtra = [&](const Nic& nic) { return contains(extra, nic.name) && nic.isUp() != false; };
@@ -199,37 +188,64 @@ void checkRailUnused(const PredictedJob& predicted, Reporter& reporter) {
 
 } // namespace
 
-Rules hcaListRules() {
-    return {
-        {{"hca-no-match", "NCCL_IB_HCA selects no device on a node, or names one that no node has",
-          "The list matches the names of verbs devices, as `ibv_devinfo` prints them, never those of IP interfaces. "
-          "NCCL does not report an entry that matches nothing. With no device left it uses TCP, and that is no error "
-          "either.",
-          "export NCCL_IB_HCA=ens1np0", "export NCCL_IB_HCA='=mlx5_0,mlx5_1,mlx5_2,mlx5_3'", "roce"},
-         Needs::JobAndNodes,
-         true,
-         checkHcaNoMatch},
-        {{"hca-prefix-overmatch", "A device's whole name also matches others, as a prefix",
-          "Unless the list starts with `=`, every entry is a prefix, and `:1` does not change that. So `mlx5_1` also "
-          "takes `mlx5_10` and `mlx5_11`, and `^mlx5_1` also excludes them.",
-          "export NCCL_IB_HCA=^mlx5_1,mlx5_7", "export NCCL_IB_HCA=^=mlx5_1,mlx5_7", "dgx-roce"},
-         Needs::JobAndNodes,
-         true,
-         checkHcaPrefixOvermatch},
-        {{"hca-not-a-rail", "NCCL will use a storage or front-end port",
-          "NCCL takes every active port that the list admits, whatever it is cabled to. Weft derives each port's role "
-          "from its place in the PCI tree, its rate and its link layer; if it has one wrong, set the role yourself."},
-         Needs::JobAndNodes,
-         true,
-         checkNotARail},
-        {{"hca-rail-unused", "NCCL_IB_HCA leaves out a compute rail",
-          "The numbers in `mlx5_N` differ between server models. On a DGX H100 the rails are 0, 3, 4, 5, 6, 9, 10 and "
-          "11, so the often-copied list of 0 to 7 misses some.",
-          "export NCCL_IB_HCA='=mlx5_0,mlx5_1'", "export NCCL_IB_HCA='=mlx5_0,mlx5_1,mlx5_2,mlx5_3'", "roce"},
-         Needs::JobAndNodes,
-         true,
-         checkRailUnused},
-    };
+Names matchedOnlyByPrefix(const NameList& list, const Names& devices) {
+    Names extra;
+    for (const std::string& device : devices) {
+        bool byAccident = false;
+        bool onPurpose = false;
+        for (const NameList::Entry& entry : list.entries)
+            if (list.matches(entry, device))
+                (entry.name != device && contains(devices, entry.name) ? byAccident : onPurpose) = true;
+        if (byAccident && !onPurpose)
+            extra.push_back(device);
+    }
+    return extra;
 }
+
+const Rule rules::hcaNoMatch{
+    .text = {"hca-no-match", "NCCL_IB_HCA selects no device on a node, or names one that no node has",
+             "The list matches the names of verbs devices, as `ibv_devinfo` prints them, never those of IP interfaces. "
+             "NCCL does not report an entry that matches nothing. With no device left it uses TCP, and that is no "
+             "error either.",
+             "export NCCL_IB_HCA=ens1np0", "export NCCL_IB_HCA='=mlx5_0,mlx5_1,mlx5_2,mlx5_3'", "roce"},
+    .onJob = {checkHcaNoMatch, Needs::JobAndNodes, Scope::BetweenNodes},
+    .onLog = {Stage::Ports, logs::checkIdleEntries, fixToRails},
+    .leadsTo = {&hcaRailUnused, &socketFallback, &startFails},
+    .harm = Harm::Survivable};
+
+const Rule rules::hcaPrefixOvermatch{
+    .text = {"hca-prefix-overmatch", "A device's whole name also matches others, as a prefix",
+             "Unless the list starts with `=`, every entry is a prefix, and `:1` does not change that. So `mlx5_1` "
+             "also takes `mlx5_10` and `mlx5_11`, and `^mlx5_1` also excludes them.",
+             "export NCCL_IB_HCA=^mlx5_1,mlx5_7", "export NCCL_IB_HCA=^=mlx5_1,mlx5_7", "dgx-roce"},
+    .onJob = {checkHcaPrefixOvermatch, Needs::JobAndNodes, Scope::BetweenNodes},
+    .onLog = {Stage::Ports, logs::checkOvermatch, fixToRails},
+    .leadsTo = {{&hcaMixedLinkLayer, maySharePort},
+                {&hcaRateMismatch, maySharePort},
+                {&hcaNotARail, maySharePort},
+                {&hcaRailUnused, maySharePort},
+                &mtuMismatch,
+                &gidEmpty,
+                &gidNotRoutable,
+                &completionError,
+                &qpConnectFailed,
+                &bandwidthLow,
+                &bandwidthTcpSpeed,
+                &bandwidthNoP2p}};
+
+const Rule rules::hcaNotARail{
+    .text =
+        {"hca-not-a-rail", "NCCL will use a storage or front-end port",
+         "NCCL takes every active port that the list admits, whatever it is cabled to. Weft derives each port's role "
+         "from its place in the PCI tree, its rate and its link layer; if it has one wrong, set the role yourself."},
+    .onJob = {checkNotARail, Needs::JobAndNodes, Scope::BetweenNodes},
+    .leadsTo = {&completionError, &qpConnectFailed}};
+
+const Rule rules::hcaRailUnused{
+    .text = {"hca-rail-unused", "NCCL_IB_HCA leaves out a compute rail",
+             "The numbers in `mlx5_N` differ between server models. On a DGX H100 the rails are 0, 3, 4, 5, 6, 9, 10 "
+             "and 11, so the often-copied list of 0 to 7 misses some.",
+             "export NCCL_IB_HCA='=mlx5_0,mlx5_1'", "export NCCL_IB_HCA='=mlx5_0,mlx5_1,mlx5_2,mlx5_3'", "roce"},
+    .onJob = {checkRailUnused, Needs::JobAndNodes, Scope::BetweenNodes}};
 
 } // namespace weft

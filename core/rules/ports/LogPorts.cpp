@@ -1,5 +1,4 @@
-#include "rules/Fixes.h"
-#include "rules/LoggedRun.h"
+#include "rules/Checks.h"
 
 #include "base/HostRange.h"
 #include "predict/nccl/NameList.h"
@@ -23,25 +22,15 @@ std::string hcaListOf(const Process& process) {
     return setting ? setting->value : "";
 }
 
-void checkOvermatch(LoggedRun& logged, const Process& process) {
+void reportOvermatch(LoggedRun& logged, const Process& process) {
     const NameList list = NameList::parse(hcaListOf(process), 32);
     const Names devices = devicesOf(process);
-    Names extra;
-    for (const std::string& device : list.excludes || list.exact ? Names() : devices) {
-        bool byAccident = false;
-        bool onPurpose = false;
-        for (const NameList::Entry& entry : list.entries)
-            if (list.matches(entry, device))
-                (entry.name != device && contains(devices, entry.name) ? byAccident : onPurpose) = true;
-        if (byAccident && !onPurpose)
-            extra.push_back(device);
-    }
+    const Names extra = list.excludes || list.exact ? Names() : matchedOnlyByPrefix(list, devices);
     if (extra.empty())
         return;
     const auto isWholeName = [&](const NameList::Entry& entry) { return contains(devices, entry.name); };
     LogFinding& logFinding =
-        logged.report({.rule = "hca-prefix-overmatch",
-                       .severity = logged.spread() == Spread::OneNode ? Severity::Note : Severity::Warning,
+        logged.report({.severity = logged.spread() == Spread::OneNode ? Severity::Note : Severity::Warning,
                        .message = fmt::format("`NCCL_IB_HCA` also matched {}", quotedList(extra)),
                        .devices = extra,
                        .evidence = {"without a leading `=`, each name is a prefix"},
@@ -53,8 +42,12 @@ void checkOvermatch(LoggedRun& logged, const Process& process) {
     addLine(logFinding, process.portsLine);
 }
 
+// The line that shows a port's fact.
+enum class ShownBy : std::uint8_t { ListOfPorts, Connection };
+
 // Calls `describe` with the devices of a process whose fact is not the usual one, and with both facts.
-template <class FactOf, class Describe> void reportOddPorts(LoggedRun& logged, FactOf factOf, Describe describe) {
+template <class FactOf, class Describe>
+void reportOddPorts(LoggedRun& logged, ShownBy shownBy, FactOf factOf, Describe describe) {
     using Fact = typename std::invoke_result_t<FactOf, const Process&, const UsedPort&>::value_type;
     Tally<Fact> facts;
     for (const Process* process : logged.processes())
@@ -71,24 +64,10 @@ template <class FactOf, class Describe> void reportOddPorts(LoggedRun& logged, F
                 continue;
             Finding finding = describe(*fact, usual);
             finding.devices = {deviceOf(port)};
-            const bool isOfConnection = finding.rule.starts_with("mtu") || finding.rule.starts_with("gid");
-            logged.report(std::move(finding), *process, isOfConnection ? port.connected : process->portsLine);
+            logged.report(std::move(finding), *process,
+                          shownBy == ShownBy::Connection ? port.connected : process->portsLine);
         }
     }
-}
-
-void checkLinkLayers(LoggedRun& logged) {
-    const Events& clashes = logged.seen(EventKind::LinkLayerClash);
-    const Finding finding{.rule = "hca-mixed-link-layer",
-                          .severity = clashes.empty() ? logged.betweenNodes(Severity::Warning) : Severity::Error,
-                          .message = "the ports in use include both InfiniBand and RoCE",
-                          .effect = "a connection that pairs one of each fails",
-                          .fix = Fix{"name only the compute rails in `NCCL_IB_HCA`"}};
-    reportOddPorts(
-        logged, [](const Process&, const UsedPort& port) { return std::optional(port.linkLayer == "IB"); },
-        [&](bool, bool) { return Finding(finding); });
-    if (!clashes.empty())
-        logged.report(finding, clashes);
 }
 
 // Nothing unless every rank shows all its connections.
@@ -105,12 +84,11 @@ std::optional<Names> devicesWithConnections(const LoggedRun& logged) {
     return connected.size() > 1 ? std::optional(connected) : std::nullopt;
 }
 
-void excuseIdlePorts(LoggedRun& logged) {
+void excuseIdlePorts(LoggedRun& logged, const Rule& rule) {
     const auto connected = devicesWithConnections(logged);
     for (LogFinding& logFinding : logged.logFindings()) {
         Finding& finding = logFinding.finding;
-        const bool isOfOddPorts = finding.rule == "hca-rate-mismatch" || finding.rule == "hca-mixed-link-layer";
-        if (!isOfOddPorts || finding.severity != Severity::Warning || !connected ||
+        if (finding.rule != rule || finding.severity != Severity::Warning || !connected ||
             !logged.seen({EventKind::Completion, EventKind::QpConnect}).empty() ||
             std::ranges::find_first_of(finding.devices, *connected) != finding.devices.end())
             continue;
@@ -119,27 +97,48 @@ void excuseIdlePorts(LoggedRun& logged) {
     }
 }
 
+} // namespace
+
+void checkOvermatch(LoggedRun& logged) {
+    for (const Process* process : logged.processes())
+        reportOvermatch(logged, *process);
+}
+
+void checkLinkLayers(LoggedRun& logged) {
+    const Events& clashes = logged.seen(EventKind::LinkLayerClash);
+    const Finding finding{.severity = clashes.empty() ? logged.betweenNodes(Severity::Warning) : Severity::Error,
+                          .message = "the ports in use include both InfiniBand and RoCE",
+                          .effect = "a connection that pairs one of each fails",
+                          .fix = Fix{"name only the compute rails in `NCCL_IB_HCA`"}};
+    reportOddPorts(
+        logged, ShownBy::ListOfPorts,
+        [](const Process&, const UsedPort& port) { return std::optional(port.linkLayer == "IB"); },
+        [&](bool, bool) { return Finding(finding); });
+    if (!clashes.empty())
+        logged.report(finding, clashes);
+    excuseIdlePorts(logged, rules::hcaMixedLinkLayer);
+}
+
 void checkRates(LoggedRun& logged) {
     const auto gigabits = [](const Process& process, const UsedPort& port) {
         const auto speed = process.speeds.find(port.device);
         return speed == process.speeds.end() ? std::nullopt : std::optional(speed->second / 1000);
     };
-    reportOddPorts(logged, gigabits, [&](int odd, int usual) {
+    reportOddPorts(logged, ShownBy::ListOfPorts, gigabits, [&](int odd, int usual) {
         return Finding{
-            .rule = "hca-rate-mismatch",
             .severity = logged.betweenNodes(Severity::Warning),
             .message = fmt::format("ports run at {} Gb/s, while the others in use run at {}", odd, usual),
             .effect = "a ring runs at the speed of its slowest link",
             .fix = Fix{"if it is a rail, check its cable and switch port; if not, leave it out of `NCCL_IB_HCA`"}};
     });
+    excuseIdlePorts(logged, rules::hcaRateMismatch);
 }
 
 void checkMtus(LoggedRun& logged) {
     reportOddPorts(
-        logged, [](const Process&, const UsedPort& port) { return port.mtu; },
+        logged, ShownBy::Connection, [](const Process&, const UsedPort& port) { return port.mtu; },
         [&](int odd, int usual) {
             return Finding{
-                .rule = "mtu-mismatch",
                 .severity = logged.betweenNodes(Severity::Warning),
                 .message = fmt::format("ports have an MTU of {}, while the others in use have {}", odd, usual),
                 .effect = "from NCCL 2.20.3 to 2.27 large transfers between them fail; otherwise they are slower",
@@ -154,14 +153,14 @@ void checkFixedGids(LoggedRun& logged) {
             return std::nullopt;
         return port.gid->isLinkLocal() ? "a link-local" : port.gid->isV4() ? "an IPv4" : "a global IPv6";
     };
-    reportOddPorts(logged, kindAtFixedIndex, [&](const std::string& odd, const std::string& usual) {
-        return Finding{.rule = "gid-differs-across-nodes",
-                       .severity = logged.betweenNodes(Severity::Warning),
-                       .message = fmt::format("`NCCL_IB_GID_INDEX` is {} entry on some ports, and {} one on the others",
-                                              odd, usual),
-                       .effect = "a connection between the two kinds fails",
-                       .fix = Fix{"on NCCL 2.21 or later, remove the variable; before that, set it for each node"}};
-    });
+    reportOddPorts(
+        logged, ShownBy::Connection, kindAtFixedIndex, [&](const std::string& odd, const std::string& usual) {
+            return Finding{.severity = logged.betweenNodes(Severity::Warning),
+                           .message = fmt::format(
+                               "`NCCL_IB_GID_INDEX` is {} entry on some ports, and {} one on the others", odd, usual),
+                           .effect = "a connection between the two kinds fails",
+                           .fix = Fix{"on NCCL 2.21 or later, remove the variable; before that, set it for each node"}};
+        });
 }
 
 // Compares ranks that were given the same list, since some jobs give each rank its own port.
@@ -183,7 +182,7 @@ void checkMissingPorts(LoggedRun& logged) {
         Names missing;
         std::ranges::set_difference(usual, own, std::back_inserter(missing), naturalLess);
         const bool haveSameNames = missing.size() + own.size() == usual.size();
-        logged.report({.rule = haveSameNames ? "hca-port-down" : "rail-missing",
+        logged.report({.rule = haveSameNames ? rules::hcaPortDown.id() : rules::railMissing.id(),
                        .severity = logged.betweenNodes(Severity::Warning),
                        .message = haveSameNames ? fmt::format("NCCL did not take {}, which the other nodes use",
                                                               quotedList(missing))
@@ -216,26 +215,11 @@ void checkIdleEntries(LoggedRun& logged) {
                 idle.push_back(entry.text);
         if (!idle.empty() && !list.excludes && !use.first->portsCut)
             logged.report(
-                {.rule = "hca-no-match",
-                 .severity = Severity::Note,
+                {.severity = Severity::Note,
                  .message = fmt::format("`NCCL_IB_HCA` names {}, which NCCL took on no node", quotedList(idle)),
                  .effect = "a name is wrong or its ports are down; NCCL skips both in silence"},
                 *use.first, use.first->portsLine);
     }
-}
-
-} // namespace
-
-void checkPorts(LoggedRun& logged) {
-    for (const Process* process : logged.processes())
-        checkOvermatch(logged, *process);
-    checkLinkLayers(logged);
-    checkRates(logged);
-    excuseIdlePorts(logged);
-    checkMtus(logged);
-    checkFixedGids(logged);
-    checkMissingPorts(logged);
-    checkIdleEntries(logged);
 }
 
 } // namespace weft::logs

@@ -1,7 +1,6 @@
 #include "catalog/Families.h"
 #include "catalog/Releases.h"
-#include "rules/Fixes.h"
-#include "rules/Rule.h"
+#include "rules/Checks.h"
 
 #include "predict/nccl/NameList.h"
 
@@ -262,43 +261,53 @@ void checkRailMissing(const PredictedJob& predicted, Reporter& reporter) {
 
 } // namespace
 
-Rules portRules() {
-    return {
-        {{"hca-port-down", "A port that the job selects is not active",
-          "NCCL skips a port that is not active, and says nothing. It counts when it is a rail, when the list names it "
-          "in full, or when it is up on other nodes; uncabled ports that a prefix covers do not. State INIT on "
-          "InfiniBand points to the subnet manager.",
-          "export NCCL_IB_HCA='=mlx5_0,mlx5_2'", "export NCCL_IB_HCA='=mlx5_0,mlx5_3'", "dgx-roce"},
-         Needs::Nodes,
-         true,
-         checkPortDown},
-        {{"hca-mixed-link-layer", "The ports in use include both InfiniBand and RoCE",
-          "NCCL takes both kinds together, and fails only later, when a connection pairs one of each. The usual cause "
-          "is an Ethernet storage port on an InfiniBand cluster, with NCCL_IB_HCA unset.",
-          "export NCCL_IB_HCA=mlx5", "export NCCL_IB_HCA=^=mlx5_1,mlx5_7", "infiniband"},
-         Needs::Nodes,
-         true,
-         checkMixedLinkLayer},
-        {{"hca-rate-mismatch", "The ports in use run at different rates",
-          "Either the list takes in a slower storage port, or a rail has come up below its speed. One slow link holds "
-          "back every ring that crosses it.",
-          "export NCCL_IB_HCA=mlx5", "export NCCL_IB_HCA=^mlx5_4", "roce"},
-         Needs::Nodes,
-         true,
-         checkRateMismatch},
-        {{"mtu-mismatch", "The ports in use have different active MTUs",
-          "RoCE uses the largest of 256, 512, 1024, 2048 and 4096 bytes that fits the interface's MTU, so 1500 gives "
-          "1024 and 9000 gives 4096. The switches must pass it too, which no node can show."},
-         Needs::Nodes,
-         true,
-         checkMtuMismatch},
-        {{"rail-missing", "A node lacks a rail that the others have, or that its family or its GPUs call for",
-          "A card has dropped off the bus, or its driver did not start. The numbers in `mlx5_N` are given out in "
-          "order, so the same name may now be a different port."},
-         Needs::Nodes,
-         true,
-         checkRailMissing},
-    };
-}
+const Rule rules::hcaPortDown{
+    .text = {"hca-port-down", "A port that the job selects is not active",
+             "NCCL skips a port that is not active, and says nothing. It counts when it is a rail, when the list names "
+             "it in full, or when it is up on other nodes; uncabled ports that a prefix covers do not. State INIT on "
+             "InfiniBand points to the subnet manager.",
+             "export NCCL_IB_HCA='=mlx5_0,mlx5_2'", "export NCCL_IB_HCA='=mlx5_0,mlx5_3'", "dgx-roce"},
+    .onJob = {checkPortDown, Needs::Nodes, Scope::BetweenNodes},
+    .leadsTo = {&socketFallback, &startFails, &completionError, &qpConnectFailed, &bandwidthLow, &bandwidthTcpSpeed,
+                &bandwidthNoP2p}};
+
+const Rule rules::hcaMixedLinkLayer{
+    .text = {"hca-mixed-link-layer", "The ports in use include both InfiniBand and RoCE",
+             "NCCL takes both kinds together, and fails only later, when a connection pairs one of each. The usual "
+             "cause is an Ethernet storage port on an InfiniBand cluster, with NCCL_IB_HCA unset.",
+             "export NCCL_IB_HCA=mlx5", "export NCCL_IB_HCA=^=mlx5_1,mlx5_7", "infiniband"},
+    .onJob = {checkMixedLinkLayer, Needs::Nodes, Scope::BetweenNodes},
+    .onLog = {Stage::Ports, logs::checkLinkLayers, fixToRails},
+    .leadsTo = {{&hcaNotARail, sharePort},
+                {&gidNotRoutable, sharePort},
+                {&gidEmpty, sharePort},
+                &completionError,
+                &qpConnectFailed}};
+
+const Rule rules::hcaRateMismatch{
+    .text = {"hca-rate-mismatch", "The ports in use run at different rates",
+             "Either the list takes in a slower storage port, or a rail has come up below its speed. One slow link "
+             "holds back every ring that crosses it.",
+             "export NCCL_IB_HCA=mlx5", "export NCCL_IB_HCA=^mlx5_4", "roce"},
+    .onJob = {checkRateMismatch, Needs::Nodes, Scope::BetweenNodes},
+    .onLog = {Stage::Ports, logs::checkRates},
+    .leadsTo = {{&hcaNotARail, sharePort}, &bandwidthLow, &bandwidthTcpSpeed, &bandwidthNoP2p}};
+
+const Rule rules::mtuMismatch{
+    .text = {"mtu-mismatch", "The ports in use have different active MTUs",
+             "RoCE uses the largest of 256, 512, 1024, 2048 and 4096 bytes that fits the interface's MTU, so 1500 "
+             "gives 1024 and 9000 gives 4096. The switches must pass it too, which no node can show."},
+    .onJob = {checkMtuMismatch, Needs::Nodes, Scope::BetweenNodes},
+    .onLog = {Stage::Ports, logs::checkMtus},
+    .leadsTo = {&completionError}};
+
+const Rule rules::railMissing{
+    .text = {"rail-missing", "A node lacks a rail that the others have, or that its family or its GPUs call for",
+             "A card has dropped off the bus, or its driver did not start. The numbers in `mlx5_N` are given out in "
+             "order, so the same name may now be a different port."},
+    .onJob = {checkRailMissing, Needs::Nodes, Scope::BetweenNodes},
+    .onLog = {Stage::Ports, logs::checkMissingPorts},
+    .leadsTo = {&socketFallback, &startFails, &completionError, &qpConnectFailed, &bandwidthLow, &bandwidthTcpSpeed,
+                &bandwidthNoP2p}};
 
 } // namespace weft

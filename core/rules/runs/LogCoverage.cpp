@@ -1,4 +1,4 @@
-#include "rules/LoggedRun.h"
+#include "rules/Checks.h"
 
 #include <fmt/format.h>
 
@@ -11,12 +11,12 @@ template <class Test> bool anyProcess(const LoggedRun& logged, Test test) {
                                [&](const Process* process) { return static_cast<bool>(test(*process)); });
 }
 
-void addGap(LoggedRun& logged, const std::string& what, std::initializer_list<const char*> rules) {
+void addGap(LoggedRun& logged, const std::string& what, std::initializer_list<const Rule*> unproven) {
     const std::string gap = (logged.book().log.jobs > 1 ? "for at least one run, " : "") + what;
-    if (!contains(logged.book().gaps, gap))
-        logged.book().gaps.push_back(gap);
-    for (const char* rule : rules)
-        logged.unchecked(rule, gap);
+    if (const Input input{Input::Fate::NotUnderstood, {}, "the run", gap}; !contains(logged.book().inputs, input))
+        logged.book().inputs.push_back(input);
+    for (const Rule* rule : unproven)
+        logged.unchecked(*rule, gap);
 }
 
 void checkNodesShown(LoggedRun& logged) {
@@ -29,10 +29,10 @@ void checkNodesShown(LoggedRun& logged) {
     }
     if (std::ssize(shown) < expected)
         addGap(logged, fmt::format("only {} of {} nodes name their network", shown.size(), expected),
-               {"socket-fallback", "plugin-mismatch"});
+               {&rules::socketFallback, &rules::pluginMismatch});
     else if (logged.spread() == Spread::Unknown)
         addGap(logged, "one node is seen, and nothing tells whether the job has more",
-               {"socket-fallback", "plugin-mismatch", "ifname-virtual", "gdr-off"});
+               {&rules::socketFallback, &rules::pluginMismatch, &rules::ifnameVirtual, &rules::gdrOff});
 }
 
 void checkDetailShown(LoggedRun& logged) {
@@ -43,13 +43,13 @@ void checkDetailShown(LoggedRun& logged) {
     const std::string needsNet = "needs `NET` in NCCL_DEBUG_SUBSYS";
     if (hasPortThat([](const UsedPort&) { return true; }) &&
         !hasPortThat([](const UsedPort& port) { return port.mtu.has_value(); })) {
-        logged.unchecked("mtu-mismatch", needsNet);
+        logged.unchecked(rules::mtuMismatch, needsNet);
         if (hasPortThat([](const UsedPort& port) { return port.linkLayer == "RoCE"; }))
-            logged.unchecked("gid-not-routable", needsNet);
+            logged.unchecked(rules::gidNotRoutable, needsNet);
     }
     if (anyProcess(logged,
                    [](const Process& process) { return !process.activePorts().empty() && process.speeds.empty(); }))
-        logged.unchecked("hca-rate-mismatch", "the log does not show the ports' rates; `weft check --cluster` does");
+        logged.unchecked(rules::hcaRateMismatch, "the log does not show the ports' rates; `weft check --cluster` does");
     std::set<std::string> withGpuDirect;
     std::set<std::string> withVersion;
     for (const Process* process : logged.processes()) {
@@ -60,9 +60,10 @@ void checkDetailShown(LoggedRun& logged) {
             withVersion.insert(process->host);
     }
     if (withGpuDirect.size() < logged.hosts().size())
-        logged.unchecked("gdr-off", "not every node shows a connection that it receives on");
+        logged.unchecked(rules::gdrOff, "not every node shows a connection that it receives on");
     if (withVersion.size() < logged.hosts().size())
-        logged.unchecked("version-mismatch", "not every node printed its version; before NCCL 2.22 only rank 0 does");
+        logged.unchecked(rules::versionMismatch,
+                         "not every node printed its version; before NCCL 2.22 only rank 0 does");
 }
 
 // Older PyTorch aborts every communicator when it exits, so only an abort that is early or partial counts.
@@ -72,11 +73,9 @@ void checkAborts(LoggedRun& logged) {
         std::ranges::count_if(logged.processes(), [](const Process* process) { return process->completedInit; });
     if (aborts.empty() || logged.hasFailed() || (logged.madeProgress() && std::ssize(aborts) >= running))
         return;
-    addGap(logged, "the application aborted a communicator, and no line says why", {"job-failed"});
+    addGap(logged, "the application aborted a communicator, and no line says why", {&rules::jobFailed});
     logged.book().explained.insert(aborts.begin(), aborts.end());
 }
-
-} // namespace
 
 void checkCoverage(LoggedRun& logged) {
     if (!anyProcess(logged, [](const Process& process) { return !process.network.empty(); })) {
@@ -85,19 +84,32 @@ void checkCoverage(LoggedRun& logged) {
                    ? "no line names the network: the output starts late, ends early, or NCCL_DEBUG_SUBSYS leaves out "
                      "`INIT`"
                    : "there are no `NCCL INFO` lines",
-               {"socket-fallback", "plugin-mismatch", "version-mismatch", "gdr-off", "init-stuck"});
+               {&rules::socketFallback, &rules::pluginMismatch, &rules::versionMismatch, &rules::gdrOff,
+                &rules::initStuck});
         return;
     }
     checkAborts(logged);
     checkNodesShown(logged);
     if (!anyProcess(logged, [](const Process& process) { return process.completedInit; }) && !logged.madeProgress())
-        addGap(logged, "no rank is shown to finish its start-up", {"init-stuck"});
+        addGap(logged, "no rank is shown to finish its start-up", {&rules::initStuck});
     else if (logged.isMultiNode() && !logged.madeProgress() &&
              !anyProcess(logged, [](const Process& process) { return process.connectedRings; }))
         addGap(logged, "no rank is shown to connect, and `Init COMPLETE` does not prove that the fabric works",
-               {"completion-error", "qp-connect-failed"});
+               {&rules::completionError, &rules::qpConnectFailed});
     if (logged.isMultiNode())
         checkDetailShown(logged);
 }
 
+} // namespace
 } // namespace weft::logs
+
+namespace weft {
+
+const Rule rules::logTooQuiet{
+    .text = {"log-too-quiet", "The log shows too little to call the run sound",
+             "Without NCCL_DEBUG, NCCL prints nothing, and the worst faults print no warning. Run with NCCL_DEBUG=INFO "
+             "and NCCL_DEBUG_SUBSYS=INIT,BOOTSTRAP,ENV,NET,GRAPH, and keep the output of every node. A value of "
+             "NCCL_DEBUG_SUBSYS replaces the default, so `NET` alone hides the line that names the network."},
+    .onLog = {Stage::Coverage, logs::checkCoverage}};
+
+} // namespace weft

@@ -1,5 +1,4 @@
-#include "rules/Fixes.h"
-#include "rules/LoggedRun.h"
+#include "rules/Checks.h"
 
 #include "catalog/Catalog.h"
 
@@ -19,7 +18,7 @@ enum class Weight : std::uint8_t {
 
 struct PlainFault {
     EventKind sign;
-    const char* rule;
+    const Rule& rule;
     Weight weight;
     const char* message;
     const char* effect;
@@ -28,84 +27,85 @@ struct PlainFault {
 };
 
 constexpr PlainFault plainFaults[] = {
-    {EventKind::Memlock, "memlock-low", Weight::Fatal, "a verbs call could not lock memory",
+    {EventKind::Memlock, rules::memlockLow, Weight::Fatal, "a verbs call could not lock memory",
      "RDMA cannot register its buffers",
      "raise `ulimit -l` to unlimited where the ranks start; a container needs `IPC_LOCK` or `--ulimit memlock=-1`"},
-    {EventKind::MemlockLimit, "memlock-low", Weight::Slows, "libibverbs warns that locked memory is limited",
+    {EventKind::MemlockLimit, rules::memlockLow, Weight::Slows, "libibverbs warns that locked memory is limited",
      "registering buffers may fail", "raise `ulimit -l` to unlimited where the ranks start"},
-    {EventKind::Registration, "memory-registration-failed", Weight::Survivable,
+    {EventKind::Registration, rules::memoryRegistrationFailed, Weight::Survivable,
      "memory could not be registered with the NIC", "the connection cannot be set up",
      "check the peer-memory module and the GPU's BAR1 size; NCCL_NET_GDR_LEVEL=LOC tells whether it is GPU memory",
      true},
-    {EventKind::FusionFailed, "start-fails", Weight::Survivable, "NCCL could not fuse the ports of one card",
+    {EventKind::FusionFailed, rules::startFails, Weight::Survivable, "NCCL could not fuse the ports of one card",
      "NCCL 2.24 and 2.25 fail to start", "set NCCL_NET_MERGE_LEVEL=LOC, or select ports of one link layer"},
-    {EventKind::AdapterFailed, "adapter-failed", Weight::Fatal,
+    {EventKind::AdapterFailed, rules::adapterFailed, Weight::Fatal,
      "an adapter reported a catastrophic error, or went away", "every connection through it is lost",
      "read the node's `dmesg`, and keep jobs off it"},
-    {EventKind::NoSubnetInterface, "bootstrap-unreachable", Weight::Fatal,
+    {EventKind::NoSubnetInterface, rules::bootstrapUnreachable, Weight::Fatal,
      "no interface is on the subnet of `NCCL_COMM_ID`", "NCCL failed to start",
      "give `NCCL_COMM_ID` an address on a subnet that all nodes share, or remove it"},
-    {EventKind::ShmFull, "shm-too-small", Weight::Fatal, "a segment could not be created in `/dev/shm`",
+    {EventKind::ShmFull, rules::shmTooSmall, Weight::Fatal, "a segment could not be created in `/dev/shm`",
      "GPUs of one node cannot connect through shared memory",
      "run Docker with `--shm-size=1g`; in a Pod, mount an `emptyDir` with `medium: Memory` there"},
-    {EventKind::ShmVanished, "shm-vanished", Weight::Symptom, "a shared-memory segment vanished",
+    {EventKind::ShmVanished, rules::shmVanished, Weight::Symptom, "a shared-memory segment vanished",
      "GPUs of one node cannot connect through shared memory",
      "look for a rank that exited; otherwise set `RemoveIPC=no` in systemd's logind.conf"},
-    {EventKind::SharedGpu, "gpu-shared", Weight::Fatal, "two ranks use the same GPU", "NCCL failed to start",
+    {EventKind::SharedGpu, rules::gpuShared, Weight::Fatal, "two ranks use the same GPU", "NCCL failed to start",
      "select each rank's GPU by its local rank, and start no more ranks than there are GPUs", true},
-    {EventKind::Nvls, "nvlink-setup-failed", Weight::Survivable, "NVLink multicast could not be set up",
+    {EventKind::Nvls, rules::nvlinkSetupFailed, Weight::Survivable, "NVLink multicast could not be set up",
      "NCCL failed to start", "check Fabric Manager and the NVSwitches; NCCL_NVLS_ENABLE=0 does without"},
-    {EventKind::Mnnvl, "nvlink-setup-failed", Weight::Survivable, "NVLink between nodes is present, and does not work",
-     "NCCL failed to start",
+    {EventKind::Mnnvl, rules::nvlinkSetupFailed, Weight::Survivable,
+     "NVLink between nodes is present, and does not work", "NCCL failed to start",
      "start `nvidia-imex` on every node (`nvidia-imex-ctl -N` shows its peers), and give the job a channel in "
      "`/dev/nvidia-caps-imex-channels`; NCCL_MNNVL_ENABLE=0 starts the job too, but over the slower NICs"},
-    {EventKind::MnnvlInsisted, "nvlink-setup-failed", Weight::Survivable,
+    {EventKind::MnnvlInsisted, rules::nvlinkSetupFailed, Weight::Survivable,
      "the job insists on NVLink between nodes, and NCCL cannot have it", "NCCL failed to start",
      "see that NCCL_CUMEM_ENABLE is not 0, and that `Fabric` in `nvidia-smi -q` is `Completed` for every GPU"},
-    {EventKind::Cuda, "cuda-error", Weight::Survivable, "a call to the GPU failed",
+    {EventKind::Cuda, rules::cudaError, Weight::Survivable, "a call to the GPU failed",
      "the rank stops, and the others lose their peer", "look at the GPU's memory and driver, not at the fabric", true},
-    {EventKind::HostAdvice, "host-advice", Weight::Remark, "RCCL advises a change to the node", "performance may vary",
-     "", true},
-    {EventKind::SizeMismatch, "ranks-disagree", Weight::Fatal, "the ranks disagree on a message's size",
+    {EventKind::HostAdvice, rules::hostAdvice, Weight::Remark, "RCCL advises a change to the node",
+     "performance may vary", "", true},
+    {EventKind::SizeMismatch, rules::ranksDisagree, Weight::Fatal, "the ranks disagree on a message's size",
      "the collective fails",
      "check that all ranks make the same calls with the same sizes, and have the same NCCL and settings"},
-    {EventKind::BadValue, "value-invalid", Weight::Survivable, "NCCL could not read a setting",
+    {EventKind::BadValue, rules::valueInvalid, Weight::Survivable, "NCCL could not read a setting",
      "it stops, or uses the default", "correct the value; `weft check` finds it in the job", true},
-    {EventKind::NoAlgorithm, "algorithm-too-narrow", Weight::Fatal, "no algorithm or protocol is left for a collective",
-     "the call fails", "remove `NCCL_ALGO` and `NCCL_PROTO`, or restrict only one collective, as in `allreduce:tree`"},
-    {EventKind::GlooNoInterface, "gloo-no-match", Weight::Fatal,
+    {EventKind::NoAlgorithm, rules::algorithmTooNarrow, Weight::Fatal,
+     "no algorithm or protocol is left for a collective", "the call fails",
+     "remove `NCCL_ALGO` and `NCCL_PROTO`, or restrict only one collective, as in `allreduce:tree`"},
+    {EventKind::GlooNoInterface, rules::glooNoMatch, Weight::Fatal,
      "`GLOO_SOCKET_IFNAME` names an interface that the node lacks", "PyTorch fails to start",
      "give the whole name of an interface; Gloo takes no prefixes", true},
-    {EventKind::UcxNothingLeft, "ucx-tls-invalid", Weight::Fatal,
+    {EventKind::UcxNothingLeft, rules::ucxTlsInvalid, Weight::Fatal,
      "`UCX_TLS` and `UCX_NET_DEVICES` leave UCX no transport", "UCX failed to start",
      "list TCP with an interface, or the RDMA transports with `device:port`", true},
-    {EventKind::UcxUnreachable, "ucx-unreachable", Weight::Fatal, "UCX has no transport to a peer",
+    {EventKind::UcxUnreachable, rules::ucxUnreachable, Weight::Fatal, "UCX has no transport to a peer",
      "MPI or NIXL cannot connect",
      "check that `UCX_TLS` and `UCX_NET_DEVICES` leave both ends a transport between nodes"},
-    {EventKind::WrongHandshake, "foreign-connection", Weight::Symptom,
+    {EventKind::WrongHandshake, rules::foreignConnection, Weight::Symptom,
      "a connection did not speak the expected handshake", "NCCL drops it; if it was a rank's, the job hangs or fails",
      "compare the ranks' networks, versions and settings, of which mpirun forwards only those given with -x; otherwise "
      "look for a port scanner or another job"},
-    {EventKind::QueuePairEvent, "adapter-failed", Weight::Symptom, "the adapter reported an error on a queue pair",
+    {EventKind::QueuePairEvent, rules::adapterFailed, Weight::Symptom, "the adapter reported an error on a queue pair",
      "that connection is lost", "look at the errors on the other end", true},
-    {EventKind::PeerClosed, "peer-lost", Weight::Symptom, "a peer closed its connection",
+    {EventKind::PeerClosed, rules::peerLost, Weight::Symptom, "a peer closed its connection",
      "that peer failed first, and the cause is in its output",
      "read the log of the peer, and its `dmesg` for the OOM killer"},
-    {EventKind::Exception, "application-error", Weight::Symptom, "the program raised an exception of its own",
+    {EventKind::Exception, rules::applicationError, Weight::Symptom, "the program raised an exception of its own",
      "that rank stops, and the others lose their peer or wait for it",
      "read its traceback; nothing in it points to the fabric", true},
-    {EventKind::Aftermath, "job-failed", Weight::Symptom, "NCCL gave up after an earlier error",
+    {EventKind::Aftermath, rules::jobFailed, Weight::Symptom, "NCCL gave up after an earlier error",
      "the communicator is lost", "look for the first warning, on this node or another", true},
-    {EventKind::OutOfMemory, "out-of-memory", Weight::Fatal,
+    {EventKind::OutOfMemory, rules::outOfMemory, Weight::Fatal,
      "a rank was killed for using too much of the host's memory", "the other ranks lose their peer",
      "ask for more memory, or use less; the fabric is not at fault"},
-    {EventKind::TimeLimit, "job-failed", Weight::Symptom, "the scheduler ended the job at its time limit",
+    {EventKind::TimeLimit, rules::jobFailed, Weight::Symptom, "the scheduler ended the job at its time limit",
      "it needs more time, or it had stopped making progress", "compare the time of its last output with the limit"},
-    {EventKind::Timeout, "job-failed", Weight::Symptom, "a collective timed out",
+    {EventKind::Timeout, rules::jobFailed, Weight::Symptom, "a collective timed out",
      "some rank never made its call, or its data never arrived",
      "compare what each rank was doing; a rank that is stuck elsewhere makes the others wait"},
-    {EventKind::Failure, "job-failed", Weight::Symptom, "the job ended with an error", "", "", true},
-    {EventKind::Invented, "log-not-from-nccl", Weight::Slows,
+    {EventKind::Failure, rules::jobFailed, Weight::Symptom, "the job ended with an error", "", "", true},
+    {EventKind::Invented, rules::logNotFromNccl, Weight::Slows,
      "NCCL prints no lines such as `transport selected:`; they come from a tutorial, not from a run",
      "they say nothing of which network was used",
      "look for `Using network IB` or `Using network Socket`, and for `Channel 00/0 : ... via NET/IB/0`"},
@@ -131,13 +131,32 @@ Severity severityOf(Weight weight, const Events& events, const LoggedRun& logged
     return !tests.empty() && std::ranges::all_of(tests, &TestRun::isFinished) ? Severity::Note : Severity::Warning;
 }
 
+Names namesIn(const std::string& list) {
+    Names names;
+    for (const auto name : split(list, ','))
+        names.emplace_back(name);
+    return names;
+}
+
+Fix ucxDeviceAdvice(const Event& event) {
+    Names withPorts;
+    for (const std::string& name : namesIn(event.detail))
+        if (hasText(event.message, "'" + name + ":1'"))
+            withPorts.push_back(name + ":1");
+    if (withPorts.size() == namesIn(event.detail).size())
+        return {"give each RDMA device with its port: " + printable(join(withPorts, ","))};
+    return {"choose from the devices that the line lists"};
+}
+
+} // namespace
+
 void checkPlainFaults(LoggedRun& logged) {
     for (const PlainFault& fault : plainFaults) {
         const Events& events = logged.seen(fault.sign);
         if (events.empty())
             continue;
         const bool endsJob = fault.sign == EventKind::Failure || fault.sign == EventKind::Timeout;
-        Finding finding{.rule = fault.rule,
+        Finding finding{.rule = fault.rule.id(),
                         .severity = endsJob ? Severity::Error : severityOf(fault.weight, events, logged),
                         .message = fault.message,
                         .effect = fault.effect};
@@ -157,51 +176,38 @@ void checkPlainFaults(LoggedRun& logged) {
     }
 }
 
-Names namesIn(const std::string& list) {
-    Names names;
-    for (const auto name : split(list, ','))
-        names.emplace_back(name);
-    return names;
-}
-
-Fix ucxDeviceAdvice(const Event& event) {
-    Names withPorts;
-    for (const std::string& name : namesIn(event.detail))
-        if (hasText(event.message, "'" + name + ":1'"))
-            withPorts.push_back(name + ":1");
-    if (withPorts.size() == namesIn(event.detail).size())
-        return {"give each RDMA device with its port: " + printable(join(withPorts, ","))};
-    return {"choose from the devices that the line lists"};
-}
-
-void checkUcx(LoggedRun& logged) {
+void checkUcxDevices(LoggedRun& logged) {
     for (const Event* event : logged.seen(EventKind::UcxNoDevice))
-        logged.report({.rule = "ucx-device-no-match",
-                       .message = fmt::format("`UCX_NET_DEVICES` names {}, which UCX did not find",
+        logged.report({.message = fmt::format("`UCX_NET_DEVICES` names {}, which UCX did not find",
                                               quotedList(namesIn(event->detail))),
                        .effect = "MPI and NIXL use what is left, or cannot reach other nodes",
                        .fix = ucxDeviceAdvice(*event)},
                       {event});
+}
+
+void checkUcxTransports(LoggedRun& logged) {
     for (const Event* event : logged.seen(EventKind::UcxNoTransport))
         logged.report(
-            {.rule = "ucx-tls-invalid",
-             .message =
+            {.message =
                  fmt::format("`UCX_TLS` names {}, which UCX does not have here", quotedList(namesIn(event->detail))),
              .effect = "UCX uses the transports that remain",
              .fix = Fix{"check the spelling, and that the job sees the hardware; RoCE uses the `ib` transports"}},
             {event});
     for (const Event* event : logged.seen(EventKind::UcxBadValue))
-        logged.report({.rule = event->detail == "TLS" ? "ucx-tls-invalid" : "value-invalid",
+        logged.report({.rule = event->detail == "TLS" ? rules::ucxTlsInvalid.id() : rules::valueInvalid.id(),
                        .severity = Severity::Error,
                        .message = fmt::format("UCX could not read {}", quote("UCX_" + event->detail)),
                        .evidence = {printable(event->message)},
-                       .effect = "UCX failed to start"},
+                       .effect = "UCX failed to start",
+                       .variable = "UCX_" + event->detail},
                       {event});
+}
+
+void checkUcxNames(LoggedRun& logged) {
     for (const Event* event : logged.seen(EventKind::UcxUnusedName)) {
         const std::string name = event->detail.substr(0, event->detail.find_first_of(" ,"));
         const auto meant = findVariable(name) ? std::nullopt : didYouMean(name);
-        logged.report({.rule = "unknown-variable",
-                       .severity = meant || (hasText(event->detail, "maybe") && !findVariable(name)) ? Severity::Warning
+        logged.report({.severity = meant || (hasText(event->detail, "maybe") && !findVariable(name)) ? Severity::Warning
                                                                                                      : Severity::Note,
                        .message = fmt::format("UCX did not read {}", quote(name)),
                        .effect = "the name is misspelt, or its module is not loaded",
@@ -229,8 +235,7 @@ void checkUnknownWarnings(LoggedRun& logged) {
             std::ranges::all_of(events, [&](const Event* event) { return logged.carriedOn(*event); });
         logged
             .report(
-                {.rule = "unexplained-warning",
-                 .severity = carriedOn            ? Severity::Note
+                {.severity = carriedOn            ? Severity::Note
                              : logged.hasFailed() ? Severity::Error
                                                   : Severity::Warning,
                  .message = shape.empty() ? "further warnings that Weft does not know"
@@ -240,37 +245,6 @@ void checkUnknownWarnings(LoggedRun& logged) {
                 events)
             .isSymptom = true;
     }
-}
-
-// Some releases return an error from the RDMA transport and print only its stack.
-void checkSilentFailures(LoggedRun& logged) {
-    std::set<int> warned;
-    for (const auto& [sign, events] : logged.book().events)
-        for (const Event* event : logged.seen(sign))
-            if (event->isWarning)
-                warned.insert(event->process);
-    for (const Event* event : logged.seen(EventKind::SilentFailure)) {
-        const Process* process = logged.processOf(*event);
-        if (!process || process->activePorts().empty() || warned.contains(event->process) || logged.carriedOn(*event))
-            continue;
-        logged.report({.rule = "qp-connect-failed",
-                       .severity = Severity::Error,
-                       .message = "a call in the RDMA transport failed, with no warning",
-                       .evidence = {"NCCL 2.21 to 2.25 do this when the choice of GID has to read an empty slot, as "
-                                    "in a Pod with `AF_INET6`"},
-                       .effect = "the connection cannot be set up",
-                       .fix = Fix{"compare `show_gids` inside the job with `NCCL_IB_ADDR_FAMILY`"}},
-                      {event});
-    }
-}
-
-} // namespace
-
-void checkFaults(LoggedRun& logged) {
-    checkUcx(logged);
-    checkSilentFailures(logged);
-    checkUnknownWarnings(logged);
-    checkPlainFaults(logged);
 }
 
 std::optional<std::string_view> whyNormal(EventKind sign) {

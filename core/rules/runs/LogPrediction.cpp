@@ -1,10 +1,8 @@
-#include "rules/Fixes.h"
-#include "rules/LoggedRun.h"
+#include "rules/Checks.h"
 
 #include "base/HostRange.h"
 #include "predict/nccl/GpuPaths.h"
 #include "resolve/Resolver.h"
-#include "rules/Rule.h"
 
 #include <fmt/format.h>
 
@@ -122,8 +120,7 @@ void record(LoggedRun& logged, const Process& host, Comparison row) {
     if (!row.agrees) {
         const bool isSetting = hasText(row.what, "CCL_");
         logged.report(
-            {.rule = "prediction-differs",
-             .severity = logged.book().job ? Severity::Warning : Severity::Note,
+            {.severity = logged.book().job ? Severity::Warning : Severity::Note,
              .message = isSetting
                             ? fmt::format("the ranks' `{}` is not the job's", printable(row.what))
                             : fmt::format("not as predicted: the {}", row.what == "bootstrap"   ? "bootstrap interface"
@@ -171,7 +168,7 @@ void compareHosts(LoggedRun& logged, const PredictedJob& predicted, const std::m
         const auto node = book.nodes.find(name);
         const Rank* rank = node != book.nodes.end() && ranks.contains(node->second) ? ranks[node->second] : any();
         if (!rank) {
-            logged.unchecked("prediction-differs",
+            logged.unchecked(rules::predictionDiffers,
                              "the snapshot does not hold all the log's hosts, and its nodes differ");
             continue;
         }
@@ -196,14 +193,14 @@ void compareSettingsAlone(LoggedRun& logged, const Job& job, const std::map<std:
 bool wouldExplain(const Finding& predicted, const LogFinding& seen, std::span<const LogFinding> all) {
     const auto explainsAlready = [&](const LogFinding& other) {
         return other.finding.severity != Severity::Note && other.finding.rule != seen.finding.rule &&
-               mayCause(other.finding.rule, seen.finding.rule);
+               leadsTo(other.finding, seen.finding);
     };
     // These strike every node alike, so they do not explain errors that all lead to one.
-    const bool isFabricWide = predicted.rule == "traffic-class-without-pfc" || predicted.rule == "retries-too-few";
+    const bool isFabricWide = isAnyOf(predicted, {&rules::trafficClassWithoutPfc, &rules::retriesTooFew});
     if (isFabricWide && !seen.commonHost.empty() && predicted.nodes.size() != 1)
         return false;
     return seen.finding.severity != Severity::Note && !seen.isSymptom && std::ranges::none_of(all, explainsAlready) &&
-           (mayCause(predicted.rule, seen.finding.rule) || contains(predicted.consequences, seen.finding.rule));
+           (leadsTo(predicted, seen.finding) || contains(predicted.consequences, seen.finding.rule));
 }
 
 // Of what `weft check` would say, takes the fixes for what the log shows too, and the causes that the log cannot show.
@@ -237,18 +234,11 @@ void addCauses(LoggedRun& logged, const Verdict& predicted) {
 void addExactFixes(LoggedRun& logged, const PredictedJob& predicted) {
     for (LogFinding& logFinding : logged.logFindings()) {
         Finding& finding = logFinding.finding;
-        if (!finding.fix || !finding.fix->changes.empty())
-            continue;
-        const bool isOfPorts = finding.rule == "hca-no-match" || finding.rule == "hca-mixed-link-layer" ||
-                               finding.rule == "hca-prefix-overmatch";
-        if (auto fix = isOfPorts                             ? fixToRails(predicted)
-                       : finding.rule.starts_with("ifname-") ? fixToManagementInterface(predicted)
-                                                             : std::nullopt)
+        const auto exactFix = findRule(finding.rule)->onLog.exactFix;
+        if (auto fix = exactFix && finding.fix && finding.fix->changes.empty() ? exactFix(predicted) : std::nullopt)
             finding.fix = std::move(fix);
     }
 }
-
-} // namespace
 
 void checkPrediction(LoggedRun& logged) {
     LogContext& book = logged.book();
@@ -283,7 +273,7 @@ void checkPrediction(LoggedRun& logged) {
     addCauses(logged, judge(&job, book.cluster));
     if (!book.cluster) {
         compareSettingsAlone(logged, job, hosts);
-        logged.unchecked("prediction-differs", whyNodesAreNeeded);
+        logged.unchecked(rules::predictionDiffers, whyNodesAreNeeded);
         return;
     }
     const PredictedJob predicted(&job, book.cluster);
@@ -291,4 +281,15 @@ void checkPrediction(LoggedRun& logged) {
     compareHosts(logged, predicted, hosts);
 }
 
+} // namespace
 } // namespace weft::logs
+
+namespace weft {
+
+const Rule rules::predictionDiffers{
+    .text = {"prediction-differs", "NCCL chose otherwise than Weft predicts for this job and cluster",
+             "The job saw something that the snapshot does not show, or had settings that its file does not. Images "
+             "and nccl.conf set variables, containers see other interfaces and devices, and ports go down."},
+    .onLog = {Stage::Prediction, logs::checkPrediction}};
+
+} // namespace weft

@@ -1,6 +1,5 @@
 #include "catalog/Releases.h"
-#include "rules/Fixes.h"
-#include "rules/Rule.h"
+#include "rules/Checks.h"
 
 #include "catalog/Catalog.h"
 #include "predict/nccl/Plugin.h"
@@ -66,7 +65,7 @@ void checkNotExported(const PredictedJob& predicted, Reporter& reporter) {
     for (const Setting& setting : predicted.job().settings) {
         if (!isLost(predicted, setting))
             continue;
-        const Suppression* excuse = suppressionAt(predicted.job(), "variable-not-exported", setting.nameSpan);
+        const Suppression* excuse = suppressionAt(predicted.job(), rules::variableNotExported.id(), setting.nameSpan);
         const auto same = std::ranges::find_if(losses, [&](const Loss& loss) {
             return loss.first->reach == setting.reach && loss.first->whyNotReached == setting.whyNotReached &&
                    loss.excuse == excuse;
@@ -103,6 +102,7 @@ void checkNotExpanded(const PredictedJob& predicted, Reporter& reporter) {
                 .effect = issue.name.ends_with("PATH") ? "the text stays as written, and the image's own path is lost"
                                                        : "the ranks get the text as written",
                 .fix = Fix{"write the whole value, or set it in a shell that runs inside the container"},
+                .variable = issue.name,
             });
 }
 
@@ -152,11 +152,11 @@ void checkImageMismatch(const PredictedJob& predicted, Reporter& reporter) {
 void checkSettingsDiffer(const PredictedJob& predicted, Reporter& reporter) {
     if (predicted.environments().size() < 2)
         return;
-    for (const char* name : {"NCCL_ALGO", "NCCL_PROTO", "NCCL_BUFFSIZE", "NCCL_NTHREADS", "NCCL_MIN_NCHANNELS",
-                             "NCCL_MAX_NCHANNELS", "NCCL_MIN_CTAS", "NCCL_MAX_CTAS", "NCCL_P2P_NET_CHUNKSIZE",
-                             "NCCL_IB_QPS_PER_CONNECTION", "NCCL_NET_PLUGIN", "NCCL_TUNER_PLUGIN"}) {
-        if (std::string_view(name) == "NCCL_NET_PLUGIN" &&
-            std::ranges::all_of(predicted.environments(), asksForBuiltInNetwork))
+    for (const auto& entry : variablesToAgreeOn) {
+        const char* name = entry.first;
+        if (entry.second == Agreement::InLogOnly ||
+            (std::string_view(name) == "NCCL_NET_PLUGIN" &&
+             std::ranges::all_of(predicted.environments(), asksForBuiltInNetwork)))
             continue;
         const auto valueIn = [name](const View& view) { return view.text(name) ? quote(*view.text(name)) : "unset"; };
         Tally<std::string> values;
@@ -176,54 +176,56 @@ void checkSettingsDiffer(const PredictedJob& predicted, Reporter& reporter) {
 
 } // namespace
 
-Rules deliveryRules() {
-    return {
-        {{"variable-not-exported", "A setting never reaches every rank",
-          "A setting counts only in the environment of the ranks. It is lost when it is not exported, when it follows "
-          "the command, when mpirun is not told to forward it, or when a container starts without it.",
-          "NCCL_IB_TC=106\nsrun python train.py", "export NCCL_IB_TC=106\nsrun python train.py"},
-         Needs::Job,
-         false,
-         checkNotExported},
-        {{"value-not-string", "A value in a Pod's `env` is a bare number or boolean",
-          "Kubernetes takes only strings there. YAML reads 96, 1, true and off as something else unless they are "
-          "quoted."},
-         Needs::Job,
-         false,
-         checkNotString},
-        {{"value-not-expanded", "A value refers to a variable where nothing expands it",
-          "A Pod's `env` never expands $NAME, and expands $(NAME) only for names earlier in the same list, never the "
-          "image's. So a library path cannot be extended there. nccl.conf expands nothing at all."},
-         Needs::Job,
-         false,
-         checkNotExpanded},
-        {{"carriage-return", "The file has CRLF line ends, and its reader keeps the CR",
-          "A shell, and NCCL before 2.30 in its config file, take the CR as the last character of each value, so "
-          "`eth0` matches no interface. Weft judges the values without it."},
-         Needs::Job,
-         false,
-         checkCarriageReturn},
-        {{"library-path-replaced", "LD_LIBRARY_PATH is replaced, not extended",
-          "NCCL finds its network plugin on the library path. Replacing the path drops the plugin that the image or a "
-          "module put there, and NCCL carries on without it.",
-          "export LD_LIBRARY_PATH=/opt/lib\nsrun python train.py",
-          "export LD_LIBRARY_PATH=/opt/lib:$LD_LIBRARY_PATH\nsrun python train.py"},
-         Needs::Job,
-         false,
-         checkLibraryPathReplaced},
-        {{"image-mismatch", "The ranks of one job run different images",
-          "NCCL and its network plugin ship in the image. A plugin's transport and the built-in one do not "
-          "interoperate, and NCCL does not check that the ranks agree."},
-         Needs::Job,
-         false,
-         checkImageMismatch},
-        {{"env-differs-across-ranks", "A setting that must agree across ranks differs between nodes",
-          "Each rank computes its algorithm, protocol, channels and buffer sizes from its own settings. The usual "
-          "cause is an /etc/nccl.conf that only some nodes have."},
-         Needs::JobAndNodes,
-         true,
-         checkSettingsDiffer},
-    };
-}
+const Rule rules::variableNotExported{
+    .text = {"variable-not-exported", "A setting never reaches every rank",
+             "A setting counts only in the environment of the ranks. It is lost when it is not exported, when it "
+             "follows the command, when mpirun is not told to forward it, or when a container starts without it.",
+             "NCCL_IB_TC=106\nsrun python train.py", "export NCCL_IB_TC=106\nsrun python train.py"},
+    .onJob = {checkNotExported},
+    .onLog = {Stage::Settings, logs::checkForwarding},
+    .leadsTo = {&envDiffersAcrossRanks, &pluginMismatch, &predictionDiffers}};
+
+const Rule rules::valueNotString{.text = {"value-not-string", "A value in a Pod's `env` is a bare number or boolean",
+                                          "Kubernetes takes only strings there. YAML reads 96, 1, true and off as "
+                                          "something else unless they are quoted."},
+                                 .onJob = {checkNotString}};
+
+const Rule rules::valueNotExpanded{
+    .text = {"value-not-expanded", "A value refers to a variable where nothing expands it",
+             "A Pod's `env` never expands $NAME, and expands $(NAME) only for names earlier in the same list, never "
+             "the image's. So a library path cannot be extended there. nccl.conf expands nothing at all."},
+    .onJob = {checkNotExpanded},
+    .leadsTo = {{&hcaNoMatch, isOfHcaList},
+                {&ifnameNoMatch, isOfIfname},
+                {&valueInvalid, shareVariable},
+                {&libraryPathReplaced, shareVariable}}};
+
+const Rule rules::carriageReturn{
+    .text = {"carriage-return", "The file has CRLF line ends, and its reader keeps the CR",
+             "A shell, and NCCL before 2.30 in its config file, take the CR as the last character of each value, so "
+             "`eth0` matches no interface. Weft judges the values without it."},
+    .onJob = {checkCarriageReturn}};
+
+const Rule rules::libraryPathReplaced{
+    .text = {"library-path-replaced", "LD_LIBRARY_PATH is replaced, not extended",
+             "NCCL finds its network plugin on the library path. Replacing the path drops the plugin that the image or "
+             "a module put there, and NCCL carries on without it.",
+             "export LD_LIBRARY_PATH=/opt/lib\nsrun python train.py",
+             "export LD_LIBRARY_PATH=/opt/lib:$LD_LIBRARY_PATH\nsrun python train.py"},
+    .onJob = {checkLibraryPathReplaced}};
+
+const Rule rules::imageMismatch{
+    .text = {"image-mismatch", "The ranks of one job run different images",
+             "NCCL and its network plugin ship in the image. A plugin's transport and the built-in one do not "
+             "interoperate, and NCCL does not check that the ranks agree."},
+    .onJob = {checkImageMismatch}};
+
+const Rule rules::envDiffersAcrossRanks{
+    .text = {"env-differs-across-ranks", "A setting that must agree across ranks differs between nodes",
+             "Each rank computes its algorithm, protocol, channels and buffer sizes from its own settings. The usual "
+             "cause is an /etc/nccl.conf that only some nodes have."},
+    .onJob = {checkSettingsDiffer, Needs::JobAndNodes, Scope::BetweenNodes},
+    .onLog = {Stage::Settings, logs::checkAgreement},
+    .leadsTo = {&ranksDisagree, &completionError, &qpConnectFailed, &bootstrapUnreachable, &cudaError}};
 
 } // namespace weft

@@ -1,5 +1,4 @@
-#include "rules/Engine.h"
-#include "rules/Fixes.h"
+#include "rules/Checks.h"
 
 #include "catalog/Catalog.h"
 #include "predict/nccl/NameList.h"
@@ -92,7 +91,7 @@ Finding departureFinding(const Setting& wanted, const View& ours, const std::str
                          "NCCL_IB_ADDR_FAMILY", "NCCL_IB_TC",         "NCCL_NET_PLUGIN",
                          "LD_LIBRARY_PATH",     "NCCL_NET_GDR_LEVEL", "NCCL_COLLNET_ENABLE"};
     return {
-        .rule = "profile-departure",
+        .rule = rules::profileDeparture.id(),
         .severity = (text && wanted.name != "NCCL_DEBUG") || contains(decisive, wanted.name) ? Severity::Warning
                                                                                              : Severity::Note,
         .message = fmt::format("{} is {}, where the profile {} {}", quote(wanted.name), text ? quote(*text) : "not set",

@@ -1,6 +1,5 @@
 #include "catalog/Releases.h"
-#include "rules/Fixes.h"
-#include "rules/LoggedRun.h"
+#include "rules/Checks.h"
 
 #include "base/HostRange.h"
 
@@ -11,11 +10,10 @@ namespace weft::logs {
 namespace {
 
 // Rules that judge a value by itself. One that minds an absent variable cannot be used, as absence proves nothing here.
-bool judgesValueAlone(std::string_view rule) {
-    constexpr std::string_view rules[] = {
-        "value-invalid", "value-out-of-range", "retries-too-few",       "protocol-unsafe", "algorithm-too-narrow",
-        "tuning-forced", "p2p-disabled",       "traffic-class-is-dscp", "shm-disabled",    "gdr-off"};
-    return contains(rules, rule);
+bool judgesValueAlone(const Finding& finding) {
+    using namespace rules;
+    return isAnyOf(finding, {&valueInvalid, &valueOutOfRange, &retriesTooFew, &protocolUnsafe, &algorithmTooNarrow,
+                             &tuningForced, &p2pDisabled, &trafficClassIsDscp, &shmDisabled, &gdrOff});
 }
 
 // The same rules, but knowing the GPUs if the cluster has the node.
@@ -23,7 +21,7 @@ std::optional<Severity> severityOfNoP2p(const LoggedRun& logged, const Process& 
     if (const NodeNics* nics = logged.nicsOf(process.host)) {
         const Cluster one{.nodes = {*nics->node}};
         for (const Finding& finding : judge(&job, &one).findings)
-            if (finding.rule == "p2p-disabled")
+            if (finding.rule == rules::p2pDisabled)
                 return finding.severity;
     }
     const GpuModel& gpu = gpuModelOf(logged, process);
@@ -31,7 +29,7 @@ std::optional<Severity> severityOfNoP2p(const LoggedRun& logged, const Process& 
 }
 
 void fitToRun(Finding& finding, const LoggedRun& logged, const Process& process, const Job& job) {
-    if (finding.rule == "p2p-disabled") {
+    if (finding.rule == rules::p2pDisabled) {
         if (severityOfNoP2p(logged, process, job) == Severity::Note) {
             finding.severity = Severity::Note;
             finding.effect = "little or none: these GPUs have no direct path to lose";
@@ -44,10 +42,10 @@ void fitToRun(Finding& finding, const LoggedRun& logged, const Process& process,
                                                 ? "NCCL_P2P_DISABLE"
                                                 : "NCCL_P2P_LEVEL"}}};
         }
-    } else if (finding.rule == "gdr-off") {
+    } else if (finding.rule == rules::gdrOff) {
         const bool losesNothing = process.usesTcp() || !gpuModelOf(logged, process).hasGpuDirect;
         finding.severity = losesNothing ? Severity::Note : logged.betweenNodes(finding.severity);
-    } else if (finding.rule == "algorithm-too-narrow" && logged.seen(EventKind::NoAlgorithm).empty()) {
+    } else if (finding.rule == rules::algorithmTooNarrow && logged.seen(EventKind::NoAlgorithm).empty()) {
         finding.severity = logged.version() ? Severity::Warning : Severity::Note;
     }
 }
@@ -58,30 +56,12 @@ std::vector<Finding> judgeValues(const LoggedRun& logged, const Process& process
     if (logged.spread() == Spread::OneNode)
         job.nodeCount = 1;
     std::vector<Finding> findings = judge(&job, nullptr).findings;
-    std::erase_if(findings, [](const Finding& finding) { return !judgesValueAlone(finding.rule); });
+    std::erase_if(findings, std::not_fn(judgesValueAlone));
     for (Finding& finding : findings) {
         fitToRun(finding, logged, process, job);
-        const auto setting =
-            std::ranges::find_if(job.settings, [&](const Setting& one) { return one.valueSpan == finding.where; });
-        finding.where = {.file = setting == job.settings.end() ? "" : setting->name};
+        finding.where = {};
     }
     return findings;
-}
-
-void checkValues(LoggedRun& logged) {
-    std::map<std::string, std::vector<Finding>> judged; // by settings; the place of each holds its variable's name
-    for (const Process* process : logged.processes()) {
-        std::string key = process->gpu + process->network;
-        for (const auto& [name, setting] : process->settings)
-            key += fmt::format("\n{}={}", name, name.ends_with("_FILE") || name == "NCCL_HOSTID" ? "" : setting.value);
-        const auto [entry, isNew] = judged.try_emplace(key);
-        if (isNew && !process->settings.empty())
-            entry->second = judgeValues(logged, *process);
-        for (Finding finding : entry->second) {
-            const SeenSetting* setting = process->setting(std::exchange(finding.where, {}).file);
-            logged.report(std::move(finding), *process, setting ? setting->line : process->first);
-        }
-    }
 }
 
 // A variable is printed when it is first needed, so its absence counts only on a host that got that far.
@@ -103,27 +83,63 @@ std::map<std::string, Names> hostsByValue(const LoggedRun& logged, const std::st
     return hosts;
 }
 
+void checkVersions(LoggedRun& logged) {
+    std::map<std::string, Names> hosts;
+    for (const Event* event : logged.seen(EventKind::Version))
+        hosts[event->detail].push_back(event->host.empty() ? "a rank" : event->host);
+    const Events& clashes = logged.seen(EventKind::VersionClash);
+    if (hosts.size() < 2 && clashes.empty())
+        return;
+    Finding finding{
+        .severity = Severity::Error,
+        .message = "the ranks run different versions of NCCL",
+        .effect = "they misread each other's first messages, and the job fails or hangs",
+        .fix = Fix{"use one image or environment on every node, and look for a second copy on the library path"}};
+    Tally<std::string> versions;
+    for (auto& [version, names] : hosts) {
+        sortUnique(names);
+        finding.evidence.push_back(fmt::format("{}: {}", printable(foldHosts(names)), version));
+        for (std::size_t i = 0; i < names.size(); ++i)
+            versions.add(version);
+    }
+    if (!clashes.empty())
+        finding.evidence.push_back(printable(clashes.front()->message) +
+                                   " (versions are numbers there: 2.27.7 would be 22707)");
+    Events odd = logged.seen(EventKind::Version);
+    std::erase_if(odd, [&](const Event* event) { return event->detail == versions.usual(); });
+    LogFinding& logFinding = logged.report(std::move(finding), odd.empty() ? clashes : odd);
+    for (const Event* event : clashes) {
+        addLine(logFinding, event->line);
+        logged.book().explained.insert(event);
+    }
+}
+
+} // namespace
+
+void checkValues(LoggedRun& logged) {
+    std::map<std::string, std::vector<Finding>> judged; // by settings
+    for (const Process* process : logged.processes()) {
+        std::string key = process->gpu + process->network;
+        for (const auto& [name, setting] : process->settings)
+            key += fmt::format("\n{}={}", name, name.ends_with("_FILE") || name == "NCCL_HOSTID" ? "" : setting.value);
+        const auto [entry, isNew] = judged.try_emplace(key);
+        if (isNew && !process->settings.empty())
+            entry->second = judgeValues(logged, *process);
+        for (const Finding& finding : entry->second) {
+            const SeenSetting* setting = process->setting(finding.variable);
+            logged.report(finding, *process, setting ? setting->line : process->first);
+        }
+    }
+}
+
 void checkAgreement(LoggedRun& logged) {
-    constexpr std::pair<const char*, bool> shared[] = {
-        {"NCCL_ALGO", true},
-        {"NCCL_PROTO", true},
-        {"NCCL_BUFFSIZE", true},
-        {"NCCL_NTHREADS", true},
-        {"NCCL_MIN_NCHANNELS", true},
-        {"NCCL_MAX_NCHANNELS", true},
-        {"NCCL_MIN_CTAS", true},
-        {"NCCL_MAX_CTAS", true},
-        {"NCCL_P2P_NET_CHUNKSIZE", false},
-        {"NCCL_COLLNET_ENABLE", false},
-        {"NCCL_TUNER_PLUGIN", false},
-        {"NCCL_IB_QPS_PER_CONNECTION", false},
-    };
-    for (const auto& [name, isReadInInit] : shared) {
-        auto hosts = hostsByValue(logged, name, isReadInInit);
+    for (const auto& [name, agreement] : variablesToAgreeOn) {
+        if (agreement == Agreement::InJobOnly)
+            continue;
+        auto hosts = hostsByValue(logged, name, agreement == Agreement::ReadInInit);
         if (hosts.size() < 2)
             continue;
-        Finding finding{.rule = "env-differs-across-ranks",
-                        .severity = Severity::Error,
+        Finding finding{.severity = Severity::Error,
                         .message = fmt::format("`{}` differs between ranks", name),
                         .effect = "NCCL does not check that ranks agree on it, and they hang or disagree on sizes",
                         .fix = Fix{"give every rank the same value; mpirun forwards only the names given with -x"}};
@@ -157,46 +173,11 @@ void checkForwarding(LoggedRun& logged) {
     for (const auto& [name, setting] : leader->settings)
         names.push_back(name);
     for (const auto& [name, setting] : leader->settings)
-        logged.report({.rule = "variable-not-exported",
-                       .message = fmt::format("{} reached only the node of rank 0", quotedList(names)),
+        logged.report({.message = fmt::format("{} reached only the node of rank 0", quotedList(names)),
                        .effect = "the other nodes run with NCCL's defaults",
                        .fix = Fix{"pass the settings on to every rank; mpirun forwards only the names given with -x"}},
                       *leader, setting.line);
 }
-
-void checkVersions(LoggedRun& logged) {
-    std::map<std::string, Names> hosts;
-    for (const Event* event : logged.seen(EventKind::Version))
-        hosts[event->detail].push_back(event->host.empty() ? "a rank" : event->host);
-    const Events& clashes = logged.seen(EventKind::VersionClash);
-    if (hosts.size() < 2 && clashes.empty())
-        return;
-    Finding finding{
-        .rule = "version-mismatch",
-        .severity = Severity::Error,
-        .message = "the ranks run different versions of NCCL",
-        .effect = "they misread each other's first messages, and the job fails or hangs",
-        .fix = Fix{"use one image or environment on every node, and look for a second copy on the library path"}};
-    Tally<std::string> versions;
-    for (auto& [version, names] : hosts) {
-        sortUnique(names);
-        finding.evidence.push_back(fmt::format("{}: {}", printable(foldHosts(names)), version));
-        for (std::size_t i = 0; i < names.size(); ++i)
-            versions.add(version);
-    }
-    if (!clashes.empty())
-        finding.evidence.push_back(printable(clashes.front()->message) +
-                                   " (versions are numbers there: 2.27.7 would be 22707)");
-    Events odd = logged.seen(EventKind::Version);
-    std::erase_if(odd, [&](const Event* event) { return event->detail == versions.usual(); });
-    LogFinding& logFinding = logged.report(std::move(finding), odd.empty() ? clashes : odd);
-    for (const Event* event : clashes) {
-        addLine(logFinding, event->line);
-        logged.book().explained.insert(event);
-    }
-}
-
-} // namespace
 
 Job jobOfSettings(const Process& process, const RunLog& log) {
     Job job{.nccl = Version::parse(process.version)};
@@ -208,11 +189,16 @@ Job jobOfSettings(const Process& process, const RunLog& log) {
     return job;
 }
 
-void checkSettings(LoggedRun& logged) {
-    checkValues(logged);
-    checkForwarding(logged);
-    checkAgreement(logged);
-    checkVersions(logged);
-}
-
 } // namespace weft::logs
+
+namespace weft {
+
+const Rule rules::versionMismatch{
+    .text =
+        {"version-mismatch", "Ranks of one job run different versions of NCCL",
+         "Versions differ in what ranks first tell each other. From 2.23 NCCL says so; before that the job fails in "
+         "odd ways. Before 2.22 only rank 0 prints its version, and another may appear only in PyTorch's exception."},
+    .onLog = {Stage::Settings, logs::checkVersions},
+    .leadsTo = {&ranksDisagree, &completionError, &qpConnectFailed, &bootstrapUnreachable, &cudaError}};
+
+} // namespace weft

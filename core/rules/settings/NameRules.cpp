@@ -1,5 +1,4 @@
-#include "rules/Fixes.h"
-#include "rules/Rule.h"
+#include "rules/Checks.h"
 
 #include "catalog/Catalog.h"
 #include "predict/nccl/Plugin.h"
@@ -83,31 +82,32 @@ void checkVariableVersion(const PredictedJob& predicted, Reporter& reporter) {
 
 } // namespace
 
-Rules nameRules() {
-    return {
-        {{"unknown-variable", "A name looks meant for NCCL or UCX, but nothing reads it",
-          "NCCL never reports a name that it does not know, so a misspelt setting is lost in silence. Names that "
-          "belong to PyTorch, to the image or to the script itself do not count. Closed plugins read names that Weft "
-          "does not list, so this is never an error.",
-          "export NCCL_MIN_CHANNELS=16", "export NCCL_MIN_NCHANNELS=16"},
-         Needs::Job,
-         false,
-         checkUnknownVariable},
-        {{"variable-not-in-version", "The job's NCCL version is too old or too new to read a variable",
-          "Recipes outlive the releases that they were written for. A variable that this version does not read does "
-          "nothing, which matters most for the GID selection variables, which came in 2.21.",
-          "export NCCL_IB_CUDA_SUPPORT=1", "export NCCL_NET_GDR_LEVEL=PXB"},
-         Needs::Job,
-         false,
-         checkVariableVersion},
-        {{"suppression-unused", "A `weft: ignore` comment suppresses nothing",
-          "The fault that it excused is gone, or the rule's id is misspelt. Left in place, it would hide the next one.",
-          "export NCCL_DEBUG=WARN # weft: ignore[debug-left-on] for bring-up",
-          "export NCCL_DEBUG=INFO # weft: ignore[debug-left-on] for bring-up"}},
-        {{"profile-departure", "The job differs in effect from the profile given with --against",
-          "Settings are compared by what NCCL makes of them: `hsn` equals a list of the four interfaces, `3` equals "
-          "`PHB`, and a default equals leaving the variable out. A departure may be deliberate."}},
-    };
-}
+const Rule rules::unknownVariable{
+    .text = {"unknown-variable", "A name looks meant for NCCL or UCX, but nothing reads it",
+             "NCCL never reports a name that it does not know, so a misspelt setting is lost in silence. Names that "
+             "belong to PyTorch, to the image or to the script itself do not count. Closed plugins read names that "
+             "Weft does not list, so this is never an error.",
+             "export NCCL_MIN_CHANNELS=16", "export NCCL_MIN_NCHANNELS=16"},
+    .onJob = {checkUnknownVariable},
+    .onLog = {Stage::Faults, logs::checkUcxNames}};
+
+const Rule rules::variableNotInVersion{
+    .text = {"variable-not-in-version", "The job's NCCL version is too old or too new to read a variable",
+             "Recipes outlive the releases that they were written for. A variable that this version does not read does "
+             "nothing, which matters most for the GID selection variables, which came in 2.21.",
+             "export NCCL_IB_CUDA_SUPPORT=1", "export NCCL_NET_GDR_LEVEL=PXB"},
+    .onJob = {checkVariableVersion}};
+
+const Rule rules::suppressionUnused{
+    .text = {
+        "suppression-unused", "A `weft: ignore` comment suppresses nothing",
+        "The fault that it excused is gone, or the rule's id is misspelt. Left in place, it would hide the next one.",
+        "export NCCL_DEBUG=WARN # weft: ignore[debug-left-on] for bring-up",
+        "export NCCL_DEBUG=INFO # weft: ignore[debug-left-on] for bring-up"}};
+
+const Rule rules::profileDeparture{
+    .text = {"profile-departure", "The job differs in effect from the profile given with --against",
+             "Settings are compared by what NCCL makes of them: `hsn` equals a list of the four interfaces, `3` equals "
+             "`PHB`, and a default equals leaving the variable out. A departure may be deliberate."}};
 
 } // namespace weft

@@ -1,6 +1,5 @@
 #include "catalog/Releases.h"
-#include "rules/Fixes.h"
-#include "rules/Rule.h"
+#include "rules/Checks.h"
 #include "rules/settings/ValueSyntax.h"
 
 #include <fmt/format.h>
@@ -149,50 +148,44 @@ void checkDebugHidesNetwork(const PredictedJob& predicted, Reporter& reporter) {
 
 } // namespace
 
-Rules tuningRules() {
-    return {
-        {{"algorithm-too-narrow", "NCCL_ALGO leaves some collective with no algorithm",
-          "NCCL_ALGO lists what is allowed, and Tree serves only AllReduce. Up to 2.23 the other collectives fell back "
-          "to Ring; from 2.24 they fail. Name the collective that you mean to restrict.",
-          "export NCCL_ALGO=Tree", "export NCCL_ALGO=allreduce:Tree"},
-         Needs::Job,
-         false,
-         checkAlgorithmTooNarrow},
-        {{"protocol-unsafe", "NCCL_PROTO admits LL128 without NCCL's safety test",
-          "Left alone, NCCL uses LL128 only where 128-byte stores are known to arrive whole. Any NCCL_PROTO that "
-          "includes it, even by excluding another protocol, skips that test.",
-          "export NCCL_PROTO=LL128", "export NCCL_PROTO=^LL128"},
-         Needs::Job,
-         false,
-         checkProtocolUnsafe},
-        {{"channels-too-few", "A limit on channels leaves rails idle",
-          "Fewer channels leave more of the GPU to the model, but a collective then cannot use more rails than it has "
-          "channels.",
-          "export NCCL_MAX_CTAS=2", "export NCCL_MAX_CTAS=16", "dgx-roce"},
-         Needs::JobAndNodes,
-         true,
-         checkChannelsTooFew},
-        {{"tuning-forced", "A setting overrides NCCL's own tuning",
-          "NCCL picks an algorithm, a protocol and a thread count for each call. Forcing them helps some machines and "
-          "hurts others, so measure with and without. Only ever a note.",
-          "export NCCL_NTHREADS=64", "export NCCL_DEBUG=WARN"},
-         Needs::Job,
-         false,
-         checkTuningForced},
-        {{"debug-left-on", "NCCL_DEBUG is INFO or TRACE",
-          "INFO is the right level for a first run, since it shows the network in use. At scale it writes gigabytes. "
-          "Only ever a note.",
-          "export NCCL_DEBUG=INFO", "export NCCL_DEBUG=WARN"},
-         Needs::Job,
-         false,
-         checkDebugLeftOn},
-        {{"debug-hides-network", "NCCL_DEBUG_SUBSYS hides the line that names the network",
-          "`Using network` belongs to INIT, not to NET, so a log restricted to NET does not show a fallback to TCP.",
-          "export NCCL_DEBUG=INFO NCCL_DEBUG_SUBSYS=NET", "export NCCL_DEBUG=INFO NCCL_DEBUG_SUBSYS=INIT,ENV,NET"},
-         Needs::Job,
-         false,
-         checkDebugHidesNetwork},
-    };
-}
+const Rule rules::algorithmTooNarrow{
+    .text = {"algorithm-too-narrow", "NCCL_ALGO leaves some collective with no algorithm",
+             "NCCL_ALGO lists what is allowed, and Tree serves only AllReduce. Up to 2.23 the other collectives fell "
+             "back to Ring; from 2.24 they fail. Name the collective that you mean to restrict.",
+             "export NCCL_ALGO=Tree", "export NCCL_ALGO=allreduce:Tree"},
+    .onJob = {checkAlgorithmTooNarrow},
+    .leadsTo = {&algorithmTooNarrow}};
+
+const Rule rules::protocolUnsafe{
+    .text = {"protocol-unsafe", "NCCL_PROTO admits LL128 without NCCL's safety test",
+             "Left alone, NCCL uses LL128 only where 128-byte stores are known to arrive whole. Any NCCL_PROTO that "
+             "includes it, even by excluding another protocol, skips that test.",
+             "export NCCL_PROTO=LL128", "export NCCL_PROTO=^LL128"},
+    .onJob = {checkProtocolUnsafe}};
+
+const Rule rules::channelsTooFew{.text = {"channels-too-few", "A limit on channels leaves rails idle",
+                                          "Fewer channels leave more of the GPU to the model, but a collective then "
+                                          "cannot use more rails than it has channels.",
+                                          "export NCCL_MAX_CTAS=2", "export NCCL_MAX_CTAS=16", "dgx-roce"},
+                                 .onJob = {checkChannelsTooFew, Needs::JobAndNodes, Scope::BetweenNodes}};
+
+const Rule rules::tuningForced{
+    .text = {"tuning-forced", "A setting overrides NCCL's own tuning",
+             "NCCL picks an algorithm, a protocol and a thread count for each call. Forcing them helps some machines "
+             "and hurts others, so measure with and without. Only ever a note.",
+             "export NCCL_NTHREADS=64", "export NCCL_DEBUG=WARN"},
+    .onJob = {checkTuningForced}};
+
+const Rule rules::debugLeftOn{.text = {"debug-left-on", "NCCL_DEBUG is INFO or TRACE",
+                                       "INFO is the right level for a first run, since it shows the network in use. At "
+                                       "scale it writes gigabytes. Only ever a note.",
+                                       "export NCCL_DEBUG=INFO", "export NCCL_DEBUG=WARN"},
+                              .onJob = {checkDebugLeftOn}};
+
+const Rule rules::debugHidesNetwork{
+    .text = {"debug-hides-network", "NCCL_DEBUG_SUBSYS hides the line that names the network",
+             "`Using network` belongs to INIT, not to NET, so a log restricted to NET does not show a fallback to TCP.",
+             "export NCCL_DEBUG=INFO NCCL_DEBUG_SUBSYS=NET", "export NCCL_DEBUG=INFO NCCL_DEBUG_SUBSYS=INIT,ENV,NET"},
+    .onJob = {checkDebugHidesNetwork}};
 
 } // namespace weft

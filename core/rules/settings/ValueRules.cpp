@@ -1,6 +1,5 @@
 #include "catalog/Releases.h"
-#include "rules/Fixes.h"
-#include "rules/Rule.h"
+#include "rules/Checks.h"
 #include "rules/settings/ValueSyntax.h"
 
 #include <fmt/format.h>
@@ -13,29 +12,6 @@ const Variable* parsedByNccl(const Setting& setting) {
     const Variable* variable = findVariable(setting.name);
     const bool isNccls = variable && contains(Names{"NCCL", "RCCL", "NCCL,RCCL", "HPC-X plugin"}, variable->library);
     return isNccls && !hasText(variable->note, "type (unverified)") ? variable : nullptr;
-}
-
-void checkValueInvalid(const PredictedJob& predicted, Reporter& reporter) {
-    for (const Setting* setting : predicted.settings()) {
-        const Variable* variable = parsedByNccl(*setting);
-        const auto flaw = variable ? findMalformed(*variable, *setting->value, predicted.nccl()) : std::nullopt;
-        if (!flaw)
-            continue;
-        Finding finding{
-            .severity = flaw->severity,
-            .message = fmt::format("{} {}", quote(setting->name), flaw->problem),
-            .where = spanOf(*setting),
-            .effect = flaw->effect,
-        };
-        if (flaw->meant) {
-            finding.fix = fixBySetting("write", setting->name, *flaw->meant);
-            finding.fix->safe = flaw->severity == Severity::Note;
-        } else if (setting->value->empty() ||
-                   (setting->name == "NCCL_IB_GID_INDEX" && predicted.nccl().has(picksGidItself))) {
-            finding.fix = fixByRemoving(setting->name);
-        }
-        reporter.add(finding);
-    }
 }
 
 struct Bounds {
@@ -150,6 +126,31 @@ void checkSettingsUnread(const PredictedJob& predicted, Reporter& reporter) {
     }
 }
 
+void checkValueInvalid(const PredictedJob& predicted, Reporter& reporter) {
+    checkValueComputed(predicted, reporter);
+    checkSettingsUnread(predicted, reporter);
+    for (const Setting* setting : predicted.settings()) {
+        const Variable* variable = parsedByNccl(*setting);
+        const auto flaw = variable ? findMalformed(*variable, *setting->value, predicted.nccl()) : std::nullopt;
+        if (!flaw)
+            continue;
+        Finding finding{
+            .severity = flaw->severity,
+            .message = fmt::format("{} {}", quote(setting->name), flaw->problem),
+            .where = spanOf(*setting),
+            .effect = flaw->effect,
+        };
+        if (flaw->meant) {
+            finding.fix = fixBySetting("write", setting->name, *flaw->meant);
+            finding.fix->safe = flaw->severity == Severity::Note;
+        } else if (setting->value->empty() ||
+                   (setting->name == "NCCL_IB_GID_INDEX" && predicted.nccl().has(picksGidItself))) {
+            finding.fix = fixByRemoving(setting->name);
+        }
+        reporter.add(finding);
+    }
+}
+
 void checkRetriesTooFew(const PredictedJob& predicted, Reporter& reporter) {
     constexpr int shortestSensibleTimeout = 10; // 4 ms
     for (const Setting* setting : predicted.settings()) {
@@ -165,37 +166,55 @@ void checkRetriesTooFew(const PredictedJob& predicted, Reporter& reporter) {
     }
 }
 
+// NCCL's own complaint names no variable that Weft reads.
+bool isItsComplaint(const Finding& cause, const Finding& effect) {
+    return hasText(cause.variable, "CCL_") && effect.variable.empty();
+}
+
+bool spoilsRetries(const Finding& cause, const Finding& effect) {
+    return cause.variable == "NCCL_IB_RETRY_CNT" && ranOutOfRetries(effect);
+}
+
+bool spoilsQueuePair(const Finding& cause, const Finding&) {
+    return cause.variable.starts_with("NCCL_IB_") && cause.variable != "NCCL_IB_RETRY_CNT" &&
+           cause.variable != "NCCL_IB_TIMEOUT";
+}
+
 } // namespace
 
-Rules valueRules() {
-    return {
-        {{"value-invalid", "A value is malformed, or not one that NCCL understands",
-          "NCCL rejects almost nothing. Numbers are read like C's strtoll, so `true` is 0 and `4M` is 4. In a list, "
-          "`^` and `=` count only at the very start, and spaces, quotes and wildcards become part of a name. Level "
-          "names must be in upper case. From 2.24 an unknown word in NCCL_ALGO or NCCL_PROTO stops the job.",
-          "export NCCL_IB_HCA='^=mlx5_4,^=mlx5_9'", "export NCCL_IB_HCA='^=mlx5_4,mlx5_9'"},
-         Needs::Job,
-         false,
-         [](const PredictedJob& predicted, Reporter& reporter) {
-             checkValueInvalid(predicted, reporter);
-             checkValueComputed(predicted, reporter);
-             checkSettingsUnread(predicted, reporter);
-         }},
-        {{"retries-too-few", "The transport gives up on a packet almost at once",
-          "A packet is given up after 4.096 us x 2^NCCL_IB_TIMEOUT, times NCCL_IB_RETRY_CNT. The defaults allow many "
-          "seconds.",
-          "export NCCL_IB_TIMEOUT=5", "export NCCL_IB_TIMEOUT=22"},
-         Needs::Job,
-         true,
-         checkRetriesTooFew},
-        {{"value-out-of-range", "A number is outside what NCCL or the adapter accepts",
-          "NCCL passes queue-pair settings to the adapter unchecked, and the adapter's fields are narrow. The retry "
-          "count has three bits, so 8 means no retries at all. The timeout is an exponent from 0 to 31, not seconds.",
-          "export NCCL_IB_RETRY_CNT=10", "export NCCL_IB_RETRY_CNT=7"},
-         Needs::Job,
-         false,
-         checkValueOutOfRange},
-    };
-}
+const Rule rules::valueInvalid{
+    .text = {"value-invalid", "A value is malformed, or not one that NCCL understands",
+             "NCCL rejects almost nothing. Numbers are read like C's strtoll, so `true` is 0 and `4M` is 4. In a list, "
+             "`^` and `=` count only at the very start, and spaces, quotes and wildcards become part of a name. Level "
+             "names must be in upper case. From 2.24 an unknown word in NCCL_ALGO or NCCL_PROTO stops the job.",
+             "export NCCL_IB_HCA='^=mlx5_4,^=mlx5_9'", "export NCCL_IB_HCA='^=mlx5_4,mlx5_9'"},
+    .onJob = {checkValueInvalid},
+    .onLog = {Stage::Settings, logs::checkValues},
+    .leadsTo = {{&valueInvalid, isItsComplaint},
+                {&ifnameNoMatch, isOfIfname},
+                {&hcaNoMatch, isOfHcaList},
+                {&hcaMixedLinkLayer, isOfHcaList},
+                {&hcaRateMismatch, isOfHcaList},
+                {&socketFallback, isOfHcaList},
+                {&startFails, isOfHcaList},
+                {&qpConnectFailed, isOfHcaList},
+                {&completionError, isOfHcaList}}};
+
+const Rule rules::retriesTooFew{.text = {"retries-too-few", "The transport gives up on a packet almost at once",
+                                         "A packet is given up after 4.096 us x 2^NCCL_IB_TIMEOUT, times "
+                                         "NCCL_IB_RETRY_CNT. The defaults allow many seconds.",
+                                         "export NCCL_IB_TIMEOUT=5", "export NCCL_IB_TIMEOUT=22"},
+                                .onJob = {checkRetriesTooFew, Needs::Job, Scope::BetweenNodes},
+                                .leadsTo = {&completionError}};
+
+const Rule rules::valueOutOfRange{
+    .text =
+        {"value-out-of-range", "A number is outside what NCCL or the adapter accepts",
+         "NCCL passes queue-pair settings to the adapter unchecked, and the adapter's fields are narrow. The retry "
+         "count has three bits, so 8 means no retries at all. The timeout is an exponent from 0 to 31, not seconds.",
+         "export NCCL_IB_RETRY_CNT=10", "export NCCL_IB_RETRY_CNT=7"},
+    .onJob = {checkValueOutOfRange},
+    .leadsTo = {{&completionError, spoilsRetries}, {&qpConnectFailed, spoilsQueuePair}},
+    .harm = Harm::Survivable};
 
 } // namespace weft

@@ -76,7 +76,7 @@ Flaw flawInWord(const Variable& variable, const std::string& value) {
 }
 
 // The list with its markers moved to the front and stray characters dropped, if its entries agree on the markers.
-std::optional<std::string> mendedList(std::string_view value) {
+std::optional<std::string> fixedList(std::string_view value) {
     std::string text(withoutQuotes(value.substr(0, value.find(" #"))));
     std::ranges::replace_if(text, [](char c) { return c == ';' || c == ' ' || c == '\t'; }, ',');
     Names names;
@@ -108,7 +108,7 @@ Flaw flawInNameList(const Variable& variable, const std::string& value, Version 
             return entry.text.find_first_of(characters) != std::string::npos;
         };
         const auto flaw = [&](const char* what) {
-            return Malformed{fmt::format("has {} in the entry {}", what, quote(entry.text)), lost, mendedList(value)};
+            return Malformed{fmt::format("has {} in the entry {}", what, quote(entry.text)), lost, fixedList(value)};
         };
         if (has("^="))
             return flaw("a `^` or `=` that counts only at the very start of the value,");

@@ -1,5 +1,4 @@
-#include "rules/Fixes.h"
-#include "rules/Rule.h"
+#include "rules/Checks.h"
 
 #include "fabric/Bootstrap.h"
 #include "fabric/Interfaces.h"
@@ -152,7 +151,7 @@ void checkIfnameOnFabric(const PredictedJob& predicted, Reporter& reporter) {
                                                          : "has no route to the other nodes' ports"),
                       .where = spanOfBootstrapSetting(rank.view),
                       .effect = "the ranks may never find each other, and the job will time out",
-                      .consequences = {"bootstrap-unreachable"},
+                      .consequences = {rules::bootstrapUnreachable.id()},
                       .fix = fix()},
                      rank, rank.choices.bootstrap.reason);
     }
@@ -167,7 +166,7 @@ void checkBootstrapNetworksDiffer(const PredictedJob& predicted, Reporter& repor
     for (const Rank& rank : usual != predicted.ranks().end() ? predicted.ranks() : std::span<const Rank>()) {
         const Prefix* own = bootstrapAddress(rank);
         if (own && bootstrapNetdev(rank)->defaultRoute == false && !own->contains(bootstrapAddress(*usual)->address) &&
-            !reporter.hasError(rank))
+            !reporter.hasErrorLeadingTo(rules::bootstrapUnreachable, rank))
             reporter.add(
                 {.message = fmt::format("NCCL will bootstrap on {}, while other nodes use their management network",
                                         quote(bootstrapNetdev(rank)->name)),
@@ -220,7 +219,7 @@ void checkAddressDuplicate(const PredictedJob& predicted, Reporter& reporter) {
     }
 }
 
-// No setting can mend this, so it is a fault of the node.
+// No setting can fix this, so it is a fault of the node.
 void checkNoUsableInterface(const PredictedJob& predicted, Reporter& reporter) {
     for (const Rank& rank : predicted.ranks()) {
         const Node& node = rank.node();
@@ -272,7 +271,8 @@ void checkIfnamePublic(const PredictedJob& predicted, Reporter& reporter) {
     for (const Rank& rank : predicted.ranks()) {
         const Prefix* own = bootstrapAddress(rank);
         if (!own || !isPublic(own->address) || bootstrapNetdev(rank)->defaultRoute == false ||
-            nicBehind(*rank.nics, *bootstrapNetdev(rank)) || reporter.hasError(rank))
+            nicBehind(*rank.nics, *bootstrapNetdev(rank)) ||
+            reporter.hasErrorLeadingTo(rules::bootstrapUnreachable, rank))
             continue;
         const Netdev* better = picker().on(*rank.nics).netdev;
         if (better && !isPublic(firstAddress(*better)->address))
@@ -368,61 +368,70 @@ void checkSubnetOverlap(const PredictedJob& predicted, Reporter& reporter) {
 
 } // namespace
 
-Rules interfaceRules() {
-    return {
-        {{"ifname-no-match", "NCCL_SOCKET_IFNAME matches no interface with an address",
-          "Ranks find each other over TCP, even on pure InfiniBand. The value replaces NCCL's defaults, with no "
-          "fallback. `eth0` suits a Pod, but a container under Slurm shares the host's network and its names.",
-          "export NCCL_SOCKET_IFNAME=eth0", "export NCCL_SOCKET_IFNAME=eno3", "dgx-roce"},
-         Needs::JobAndNodes,
-         false,
-         checkIfnameNoMatch},
-        {{"ifname-virtual", "NCCL will use the loopback, a container bridge or another interface that leads nowhere",
-          "NCCL takes the first interface that qualifies, and never tests it. An exclusion list replaces the built-in "
-          "one, so `^docker0` lets `lo` come first. Container bridges and BMC links qualify by default.",
-          "export NCCL_SOCKET_IFNAME=^docker0", "export NCCL_SOCKET_IFNAME=ens5", "tcp"},
-         Needs::JobAndNodes,
-         true,
-         checkIfnameVirtual},
-        {{"ifname-on-fabric", "The bootstrap interface is a fabric port that the other nodes cannot reach by IP",
-          "Left alone, NCCL prefers interfaces named `ib*`, whether or not IP works between them. The bootstrap "
-          "carries little data and has no say in which RDMA port is used, so the management network is the right place "
-          "for it."},
-         Needs::JobAndNodes,
-         true,
-         checkIfnameOnFabric},
-        {{"bootstrap-unreachable", "The ranks cannot reach each other's bootstrap address",
-          "Before 2.28, NCCL takes an interface that is down as long as it has an address. A link-local IPv6 address "
-          "is also enough to qualify, though no other network can reach it."},
-         Needs::Nodes,
-         true,
-         checkBootstrapUnreachable},
-        {{"address-duplicate", "Several nodes have the same bootstrap or rail address",
-          "The usual cause is a cloned image with a static address. It is only a note when they may be one machine "
-          "that was probed under several names."},
-         Needs::Nodes,
-         true,
-         checkAddressDuplicate},
-        {{"ifname-management", "On Slingshot, NCCL will bootstrap on the management network",
-          "On HPE Cray systems the management interface comes first in the kernel's order, and is not meant to join "
-          "compute nodes. Name the Slingshot interfaces, which most sites call `hsn`.",
-          "export NCCL_NET_GDR_LEVEL=PHB", "export NCCL_SOCKET_IFNAME=hsn", "lumi-slingshot"},
-         Needs::JobAndNodes,
-         true,
-         checkIfnameManagement},
-        {{"ifname-public", "NCCL will bootstrap on a public address, though a private network joins the nodes",
-          "NCCL's sockets are not authenticated, and use any free port. Clouds often put the default route on the "
-          "interface that faces the Internet, and a firewall in front of it."},
-         Needs::JobAndNodes,
-         true,
-         checkIfnamePublic},
-        {{"subnet-overlap", "An Ethernet interface that the job uses shares its subnet with another on the same node",
-          "Linux answers and sends through whichever interface its routing table names first, whatever address NCCL "
-          "has bound. RoCE rails in one subnet work only with a routing rule for each source address."},
-         Needs::Nodes,
-         true,
-         checkSubnetOverlap},
-    };
-}
+const Rule rules::ifnameNoMatch{
+    .text = {"ifname-no-match", "NCCL_SOCKET_IFNAME matches no interface with an address",
+             "Ranks find each other over TCP, even on pure InfiniBand. The value replaces NCCL's defaults, with no "
+             "fallback. `eth0` suits a Pod, but a container under Slurm shares the host's network and its names.",
+             "export NCCL_SOCKET_IFNAME=eth0", "export NCCL_SOCKET_IFNAME=eno3", "dgx-roce"},
+    .onJob = {checkIfnameNoMatch, Needs::JobAndNodes},
+    .onLog = {Stage::StartUp, logs::checkNoInterface, fixToManagementInterface},
+    .leadsTo = {&startFails}};
+
+const Rule rules::ifnameVirtual{
+    .text = {"ifname-virtual", "NCCL will use the loopback, a container bridge or another interface that leads nowhere",
+             "NCCL takes the first interface that qualifies, and never tests it. An exclusion list replaces the "
+             "built-in one, so `^docker0` lets `lo` come first. Container bridges and BMC links qualify by default.",
+             "export NCCL_SOCKET_IFNAME=^docker0", "export NCCL_SOCKET_IFNAME=ens5", "tcp"},
+    .onJob = {checkIfnameVirtual, Needs::JobAndNodes, Scope::BetweenNodes},
+    .onLog = {Stage::StartUp, logs::checkVirtualInterfaces, fixToManagementInterface},
+    .leadsTo = {&bootstrapUnreachable, &initStuck}};
+
+const Rule rules::ifnameOnFabric{
+    .text =
+        {"ifname-on-fabric", "The bootstrap interface is a fabric port that the other nodes cannot reach by IP",
+         "Left alone, NCCL prefers interfaces named `ib*`, whether or not IP works between them. The bootstrap carries "
+         "little data and has no say in which RDMA port is used, so the management network is the right place for it."},
+    .onJob = {checkIfnameOnFabric, Needs::JobAndNodes, Scope::BetweenNodes},
+    .onLog = {Stage::StartUp, logs::checkBootstrapAddresses, fixToManagementInterface},
+    .leadsTo = {&bootstrapUnreachable, &initStuck}};
+
+const Rule rules::bootstrapUnreachable{
+    .text = {"bootstrap-unreachable", "The ranks cannot reach each other's bootstrap address",
+             "Before 2.28, NCCL takes an interface that is down as long as it has an address. A link-local IPv6 "
+             "address is also enough to qualify, though no other network can reach it."},
+    .onJob = {checkBootstrapUnreachable, Needs::Nodes, Scope::BetweenNodes},
+    .onLog = {Stage::StartUp, logs::checkConnections},
+    .leadsTo = {&bootstrapUnreachable, &initStuck},
+    .isLastResort = true};
+
+const Rule rules::addressDuplicate{.text = {"address-duplicate",
+                                            "Several nodes have the same bootstrap or rail address",
+                                            "The usual cause is a cloned image with a static address. It is only a "
+                                            "note when they may be one machine that was probed under several names."},
+                                   .onJob = {checkAddressDuplicate, Needs::Nodes, Scope::BetweenNodes},
+                                   .leadsTo = {&bootstrapUnreachable, &initStuck}};
+
+const Rule rules::ifnameManagement{
+    .text = {"ifname-management", "On Slingshot, NCCL will bootstrap on the management network",
+             "On HPE Cray systems the management interface comes first in the kernel's order, and is not meant to join "
+             "compute nodes. Name the Slingshot interfaces, which most sites call `hsn`.",
+             "export NCCL_NET_GDR_LEVEL=PHB", "export NCCL_SOCKET_IFNAME=hsn", "lumi-slingshot"},
+    .onJob = {checkIfnameManagement, Needs::JobAndNodes, Scope::BetweenNodes},
+    .leadsTo = {&bootstrapUnreachable, &initStuck}};
+
+const Rule rules::ifnamePublic{
+    .text = {"ifname-public", "NCCL will bootstrap on a public address, though a private network joins the nodes",
+             "NCCL's sockets are not authenticated, and use any free port. Clouds often put the default route on the "
+             "interface that faces the Internet, and a firewall in front of it."},
+    .onJob = {checkIfnamePublic, Needs::JobAndNodes, Scope::BetweenNodes},
+    .isLastResort = true};
+
+const Rule rules::subnetOverlap{
+    .text = {"subnet-overlap",
+             "An Ethernet interface that the job uses shares its subnet with another on the same node",
+             "Linux answers and sends through whichever interface its routing table names first, whatever address NCCL "
+             "has bound. RoCE rails in one subnet work only with a routing rule for each source address."},
+    .onJob = {checkSubnetOverlap, Needs::Nodes, Scope::BetweenNodes},
+    .leadsTo = {&completionError, &qpConnectFailed}};
 
 } // namespace weft

@@ -1,5 +1,4 @@
-#include "rules/Fixes.h"
-#include "rules/Rule.h"
+#include "rules/Checks.h"
 
 #include "fabric/Interfaces.h"
 
@@ -74,37 +73,33 @@ void checkGlooNoMatch(const PredictedJob& predicted, Reporter& reporter) {
 
 } // namespace
 
-Rules torchRules() {
-    return {
-        {{"rendezvous-loopback", "MASTER_ADDR is the loopback in a job of several nodes",
-          "PyTorch's ranks meet at MASTER_ADDR, or at torchrun's --rdzv-endpoint, before NCCL starts, so it must be an "
-          "address that every node can reach.",
-          "#SBATCH --nodes=2\nexport MASTER_ADDR=localhost\nsrun python train.py",
-          "#SBATCH --nodes=2\nexport MASTER_ADDR=gpu01\nsrun python train.py"},
-         Needs::Job,
-         true,
-         checkRendezvousLoopback},
-        {{"node-count-mismatch", "torchrun expects another number of nodes than the scheduler starts",
-          "torchrun starts no rank until exactly --nnodes agents have met. A number written twice goes stale when one "
-          "of them is changed.",
-          "#SBATCH --nodes=2\nsrun torchrun --nnodes=4 train.py",
-          "#SBATCH --nodes=2\nsrun torchrun --nnodes=$SLURM_JOB_NUM_NODES train.py"},
-         Needs::Job,
-         false,
-         checkNodeCountClash},
-        {{"gloo-loopback", "PyTorch's Gloo backend is bound to the loopback",
-          "Gloo carries PyTorch's CPU collectives, and reads GLOO_SOCKET_IFNAME, not NCCL's variable.",
-          "export GLOO_SOCKET_IFNAME=lo", "export GLOO_SOCKET_IFNAME=ens5", "tcp"},
-         Needs::Job,
-         true,
-         checkGlooLoopback},
-        {{"gloo-no-match", "GLOO_SOCKET_IFNAME names an interface that a node lacks",
-          "Gloo has no prefixes, `^` or `=`, so a value of NCCL_SOCKET_IFNAME often cannot be copied across.",
-          "export GLOO_SOCKET_IFNAME=ens", "export GLOO_SOCKET_IFNAME=ens5", "tcp"},
-         Needs::JobAndNodes,
-         false,
-         checkGlooNoMatch},
-    };
-}
+const Rule rules::rendezvousLoopback{.text = {"rendezvous-loopback",
+                                              "MASTER_ADDR is the loopback in a job of several nodes",
+                                              "PyTorch's ranks meet at MASTER_ADDR, or at torchrun's --rdzv-endpoint, "
+                                              "before NCCL starts, so it must be an address that every node can reach.",
+                                              "#SBATCH --nodes=2\nexport MASTER_ADDR=localhost\nsrun python train.py",
+                                              "#SBATCH --nodes=2\nexport MASTER_ADDR=gpu01\nsrun python train.py"},
+                                     .onJob = {checkRendezvousLoopback, Needs::Job, Scope::BetweenNodes}};
+
+const Rule rules::nodeCountMismatch{.text = {"node-count-mismatch",
+                                             "torchrun expects another number of nodes than the scheduler starts",
+                                             "torchrun starts no rank until exactly --nnodes agents have met. A number "
+                                             "written twice goes stale when one of them is changed.",
+                                             "#SBATCH --nodes=2\nsrun torchrun --nnodes=4 train.py",
+                                             "#SBATCH --nodes=2\nsrun torchrun --nnodes=$SLURM_JOB_NUM_NODES train.py"},
+                                    .onJob = {checkNodeCountClash}};
+
+const Rule rules::glooLoopback{
+    .text = {"gloo-loopback", "PyTorch's Gloo backend is bound to the loopback",
+             "Gloo carries PyTorch's CPU collectives, and reads GLOO_SOCKET_IFNAME, not NCCL's variable.",
+             "export GLOO_SOCKET_IFNAME=lo", "export GLOO_SOCKET_IFNAME=ens5", "tcp"},
+    .onJob = {checkGlooLoopback, Needs::Job, Scope::BetweenNodes},
+    .onLog = {Stage::StartUp, logs::checkGloo}};
+
+const Rule rules::glooNoMatch{
+    .text = {"gloo-no-match", "GLOO_SOCKET_IFNAME names an interface that a node lacks",
+             "Gloo has no prefixes, `^` or `=`, so a value of NCCL_SOCKET_IFNAME often cannot be copied across.",
+             "export GLOO_SOCKET_IFNAME=ens", "export GLOO_SOCKET_IFNAME=ens5", "tcp"},
+    .onJob = {checkGlooNoMatch, Needs::JobAndNodes}};
 
 } // namespace weft

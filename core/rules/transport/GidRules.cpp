@@ -1,6 +1,5 @@
 #include "catalog/Releases.h"
-#include "rules/Fixes.h"
-#include "rules/Rule.h"
+#include "rules/Checks.h"
 
 #include "predict/nccl/Doubts.h"
 #include "predict/nccl/GidChoice.h"
@@ -314,43 +313,45 @@ void checkOlderNccl(const PredictedJob& predicted, Reporter& reporter) {
 
 } // namespace
 
-Rules gidRules() {
-    return {
-        {{"gid-empty", "The GID index in use has no entry on a RoCE port",
-          "A port has GIDs only for the addresses of its interfaces, two for each. NCCL takes a fixed index unchecked, "
-          "and the kernel refuses an empty one at the first connection. A Pod without an interface on the fabric has "
-          "no entry of its own at all.",
-          "export NCCL_IB_GID_INDEX=5", "export NCCL_IB_GID_INDEX=3", "roce"},
-         Needs::Nodes,
-         true,
-         checkGidEmpty},
-        {{"gid-not-routable", "The GID in use is link-local or RoCE v1",
-          "Only a RoCE v2 entry with a real IP address crosses a router, so such a job works within a rack and hangs "
-          "across racks. Before NCCL 2.21 an unset index means 0, which is link-local v1. From 2.21 NCCL looks for an "
-          "IPv4 v2 entry, and settles for 0 in silence if there is none.",
-          "export NCCL_IB_GID_INDEX=1", "export NCCL_IB_GID_INDEX=3", "dgx-roce"},
-         Needs::Nodes,
-         true,
-         checkGidNotRoutable},
-        {{"gid-differs-across-nodes", "A fixed GID index is a different kind of entry on different ports",
-          "One index serves every port of every node, but an extra address, a VLAN or a link that flapped shifts a "
-          "table. From NCCL 2.21, leave the index unset."},
-         Needs::JobAndNodes,
-         true,
-         checkGidDiffers},
-        {{"gid-index-in-pod", "A Pod with its own network depends on a fixed GID index",
-          "An index read from the host says nothing about a Pod. Each macvlan adds entries after those already there, "
-          "so they differ from one Pod to the next. Steer with NCCL_IB_ADDR_FAMILY and NCCL_IB_ADDR_RANGE instead."},
-         Needs::Job,
-         true,
-         checkGidIndexInPod},
-        {{"needs-newer-nccl", "The settings would not work on an older NCCL",
-          "With no version given, Weft assumes the newest that it knows. The version that counts is the job's, which "
-          "usually comes from an image or a wheel: python -c 'import torch; print(torch.cuda.nccl.version())'."},
-         Needs::JobAndNodes,
-         true,
-         checkOlderNccl},
-    };
-}
+const Rule rules::gidEmpty{
+    .text = {"gid-empty", "The GID index in use has no entry on a RoCE port",
+             "A port has GIDs only for the addresses of its interfaces, two for each. NCCL takes a fixed index "
+             "unchecked, and the kernel refuses an empty one at the first connection. A Pod without an interface on "
+             "the fabric has no entry of its own at all.",
+             "export NCCL_IB_GID_INDEX=5", "export NCCL_IB_GID_INDEX=3", "roce"},
+    .onJob = {checkGidEmpty, Needs::Nodes, Scope::BetweenNodes},
+    .onLog = {Stage::Transport, logs::checkGids},
+    .leadsTo = {&gidDiffersAcrossNodes, &completionError, &qpConnectFailed}};
+
+const Rule rules::gidNotRoutable{
+    .text = {"gid-not-routable", "The GID in use is link-local or RoCE v1",
+             "Only a RoCE v2 entry with a real IP address crosses a router, so such a job works within a rack and "
+             "hangs across racks. Before NCCL 2.21 an unset index means 0, which is link-local v1. From 2.21 NCCL "
+             "looks for an IPv4 v2 entry, and settles for 0 in silence if there is none.",
+             "export NCCL_IB_GID_INDEX=1", "export NCCL_IB_GID_INDEX=3", "dgx-roce"},
+    .onJob = {checkGidNotRoutable, Needs::Nodes, Scope::BetweenNodes},
+    .leadsTo = {&gidDiffersAcrossNodes, &completionError, &qpConnectFailed}};
+
+const Rule rules::gidDiffersAcrossNodes{
+    .text = {"gid-differs-across-nodes", "A fixed GID index is a different kind of entry on different ports",
+             "One index serves every port of every node, but an extra address, a VLAN or a link that flapped shifts a "
+             "table. From NCCL 2.21, leave the index unset."},
+    .onJob = {checkGidDiffers, Needs::JobAndNodes, Scope::BetweenNodes},
+    .onLog = {Stage::Ports, logs::checkFixedGids},
+    .leadsTo = {&completionError, &qpConnectFailed}};
+
+const Rule rules::gidIndexInPod{
+    .text =
+        {"gid-index-in-pod", "A Pod with its own network depends on a fixed GID index",
+         "An index read from the host says nothing about a Pod. Each macvlan adds entries after those already there, "
+         "so they differ from one Pod to the next. Steer with NCCL_IB_ADDR_FAMILY and NCCL_IB_ADDR_RANGE instead."},
+    .onJob = {checkGidIndexInPod, Needs::Job, Scope::BetweenNodes}};
+
+const Rule rules::needsNewerNccl{
+    .text =
+        {"needs-newer-nccl", "The settings would not work on an older NCCL",
+         "With no version given, Weft assumes the newest that it knows. The version that counts is the job's, which "
+         "usually comes from an image or a wheel: python -c 'import torch; print(torch.cuda.nccl.version())'."},
+    .onJob = {checkOlderNccl, Needs::JobAndNodes, Scope::BetweenNodes}};
 
 } // namespace weft

@@ -4,7 +4,7 @@
 
 namespace weft::logs {
 
-// Adds to the clue what its transport errors have in common, and how they began.
+// Adds to the finding what its transport errors have in common, and how they began.
 void describePattern(LogFinding& logFinding, const Events& errors, const LoggedRun& logged);
 
 } // namespace weft::logs

@@ -1,5 +1,5 @@
 #include "catalog/Releases.h"
-#include "rules/Fixes.h"
+#include "rules/Checks.h"
 #include "rules/transport/LogOnset.h"
 
 #include <fmt/format.h>
@@ -110,14 +110,14 @@ std::string vendorCodesOf(const Events& events) {
 void checkCompletions(LoggedRun& logged) {
     for (const auto& [status, events] : byCode(logged.seen(EventKind::Completion))) {
         const Decoded decoded = decodeStatus(status);
-        Finding finding{.rule = "completion-error",
-                        .severity = Severity::Error,
+        Finding finding{.severity = Severity::Error,
                         .message = status < 0 ? "an RDMA operation completed with an error"
                                               : fmt::format("an RDMA operation ended with status {} ({}){}{}", status,
                                                             nameOfStatus(status), decoded.meaning.empty() ? "" : ": ",
                                                             decoded.meaning),
                         .effect = "the connection is lost, and the job with it",
-                        .fix = Fix{std::string(decoded.advice)}};
+                        .fix = Fix{std::string(decoded.advice)},
+                        .completionStatus = status < 0 ? std::nullopt : std::optional(status)};
         if (const std::string codes = vendorCodesOf(events); !codes.empty())
             finding.evidence.push_back("vendor error " + codes);
         LogFinding& logFinding = logged.report(std::move(finding), events);
@@ -129,7 +129,7 @@ void checkCompletions(LoggedRun& logged) {
         if (status != flushed)
             describePattern(logFinding, events, logged);
         if (status == 4)
-            logged.unchecked("acs-enabled", "a log does not show ACS; `weft probe --sudo` and `weft check` do");
+            logged.unchecked(rules::acsEnabled, "a log does not show ACS; `weft probe --sudo` and `weft check` do");
     }
 }
 
@@ -138,11 +138,31 @@ void checkOldRdmaCore(LoggedRun& logged) {
     std::erase_if(events, [](const Event* event) { return !event->isUcx || event->vendorCode != 0x89; });
     if (!events.empty())
         logged.report(
-            {.rule = "rdma-core-too-old",
-             .message = "UCX failed with vendor error 0x89, as it does on an rdma-core older than the adapter needs",
+            {.message = "UCX failed with vendor error 0x89, as it does on an rdma-core older than the adapter needs",
              .effect = "UCX starts and then fails on transfer, even where NCCL's tests pass",
              .fix = Fix{"use rdma-core 54 or later in the image, and a UCX built against it"}},
             events);
+}
+
+// Some releases return an error from the RDMA transport and print only its stack.
+void checkSilentFailures(LoggedRun& logged) {
+    std::set<int> warned;
+    for (const auto& [sign, events] : logged.book().events)
+        for (const Event* event : logged.seen(sign))
+            if (event->isWarning)
+                warned.insert(event->process);
+    for (const Event* event : logged.seen(EventKind::SilentFailure)) {
+        const Process* process = logged.processOf(*event);
+        if (!process || process->activePorts().empty() || warned.contains(event->process) || logged.carriedOn(*event))
+            continue;
+        logged.report({.severity = Severity::Error,
+                       .message = "a call in the RDMA transport failed, with no warning",
+                       .evidence = {"NCCL 2.21 to 2.25 do this when the choice of GID has to read an empty slot, as "
+                                    "in a Pod with `AF_INET6`"},
+                       .effect = "the connection cannot be set up",
+                       .fix = Fix{"compare `show_gids` inside the job with `NCCL_IB_ADDR_FAMILY`"}},
+                      {event});
+    }
 }
 
 void checkQueuePairs(LoggedRun& logged) {
@@ -155,8 +175,7 @@ void checkQueuePairs(LoggedRun& logged) {
         logged.book().explained.insert(retry);
     for (const auto& [code, events] : byCode(failed)) {
         const Decoded decoded = decodeErrno(code);
-        Finding finding{.rule = "qp-connect-failed",
-                        .severity = gaveUp ? Severity::Error : Severity::Warning,
+        Finding finding{.severity = gaveUp ? Severity::Error : Severity::Warning,
                         .message = fmt::format("a queue pair could not be connected: {}", decoded.meaning),
                         .effect =
                             gaveUp ? "the job fails at its first transfer" : "the log ends while NCCL is still trying",
@@ -166,6 +185,7 @@ void checkQueuePairs(LoggedRun& logged) {
             finding.evidence.push_back("`NCCL_IB_GID_INDEX` is " + printable(index->value));
         describePattern(logged.report(std::move(finding), events), events, logged);
     }
+    checkSilentFailures(logged);
 }
 
 // The event's own, or else what the process logged when it connected that port. Nothing on InfiniBand.
@@ -197,40 +217,6 @@ Fix gidAdvice(const LoggedRun& logged, const Process* process) {
             "index is forced"};
 }
 
-void checkGids(LoggedRun& logged) {
-    for (const Event* event : logged.seen({EventKind::QpConnect, EventKind::Completion})) {
-        if (event->sign == EventKind::Completion && event->code != retriesExceeded)
-            continue;
-        const Process* process = logged.processOf(*event);
-        const auto local = localGidOf(*event, process);
-        if (!local)
-            continue;
-        const Address remote = event->remoteGid.value_or(*local);
-        Finding finding{.severity = Severity::Error, .fix = gidAdvice(logged, process)};
-        const auto report = [&](const char* rule, const char* message, const char* effect) {
-            finding.rule = rule;
-            finding.message = message;
-            finding.effect = effect;
-            logged.report(finding, {event});
-        };
-        if (local->isZero() || remote.isZero()) {
-            report("gid-empty",
-                   local->isZero() ? "the GID index in use has no entry on the port"
-                                   : "the GID index in use has no entry on the peer's port",
-                   "the kernel refuses the connection");
-            continue;
-        }
-        // Link-local GIDs that had been carrying traffic share a segment, and are not what failed.
-        if ((local->isLinkLocal() || remote.isLinkLocal()) && !logged.madeProgressBefore(event->line.at))
-            report("gid-not-routable", "the connection that failed uses a link-local GID",
-                   "it cannot cross a router, so the job works inside a rack and fails across racks");
-        const bool areAlike = local->isLinkLocal() == remote.isLinkLocal() && local->isV4() == remote.isV4();
-        if (!areAlike)
-            report("gid-differs-across-nodes", "the two ends use different kinds of GID",
-                   "they cannot address each other");
-    }
-}
-
 void checkLinks(LoggedRun& logged) {
     std::set<std::pair<std::string, std::string>> cameBack;
     for (const Event* event : logged.seen(EventKind::PortUp))
@@ -240,11 +226,11 @@ void checkLinks(LoggedRun& logged) {
     for (const Event* event : logged.seen(EventKind::PortDown))
         (cameBack.contains({event->host, event->device}) ? flaps : losses).push_back(event);
     const Severity severity = logged.hasFailed() ? Severity::Error : Severity::Warning;
-    const auto report = [&](const char* rule, const char* message, const Events& events) {
+    const auto report = [&](const Rule& rule, const char* message, const Events& events) {
         if (events.empty())
             return;
         LogFinding& logFinding = logged.report(
-            {.rule = rule,
+            {.rule = rule.id(),
              .severity = severity,
              .message = message,
              .effect = "transfers through it stall, and fail if it stays down longer than the retries last",
@@ -253,8 +239,8 @@ void checkLinks(LoggedRun& logged) {
             events);
         describePattern(logFinding, events, logged);
     };
-    report("hca-port-down", "a port went down during the run", losses);
-    report("link-flap", "a port went down and came back", flaps);
+    report(rules::hcaPortDown, "a port went down during the run", losses);
+    report(rules::linkFlap, "a port went down and came back", flaps);
     for (const Event* event : flaps.empty() ? Events() : logged.seen(EventKind::PortUp))
         logged.book().explained.insert(event);
 }
@@ -268,8 +254,7 @@ void checkFabricEvents(LoggedRun& logged) {
         const bool mayBeCause = failedInTransport && !std::ranges::all_of(events, [&](const Event* event) {
                                     return logged.carriedOn(*event);
                                 });
-        logged.report({.rule = "fabric-event",
-                       .severity = mayBeCause ? Severity::Warning : Severity::Note,
+        logged.report({.severity = mayBeCause ? Severity::Warning : Severity::Note,
                        .message = sign == EventKind::GidChanged ? "a port's GID table changed during the run"
                                                                 : "the subnet manager was active during the run",
                        .effect = !mayBeCause ? "none, as long as the job carries on"
@@ -282,13 +267,83 @@ void checkFabricEvents(LoggedRun& logged) {
 
 } // namespace
 
-void checkTransport(LoggedRun& logged) {
-    checkGids(logged);
-    checkLinks(logged);
-    checkFabricEvents(logged);
-    checkOldRdmaCore(logged);
-    checkQueuePairs(logged);
-    checkCompletions(logged);
+void checkGids(LoggedRun& logged) {
+    for (const Event* event : logged.seen({EventKind::QpConnect, EventKind::Completion})) {
+        if (event->sign == EventKind::Completion && event->code != retriesExceeded)
+            continue;
+        const Process* process = logged.processOf(*event);
+        const auto local = localGidOf(*event, process);
+        if (!local)
+            continue;
+        const Address remote = event->remoteGid.value_or(*local);
+        Finding finding{.severity = Severity::Error, .fix = gidAdvice(logged, process)};
+        const auto report = [&](const Rule& rule, const char* message, const char* effect) {
+            finding.rule = rule.id();
+            finding.message = message;
+            finding.effect = effect;
+            logged.report(finding, {event});
+        };
+        if (local->isZero() || remote.isZero()) {
+            report(rules::gidEmpty,
+                   local->isZero() ? "the GID index in use has no entry on the port"
+                                   : "the GID index in use has no entry on the peer's port",
+                   "the kernel refuses the connection");
+            continue;
+        }
+        // Link-local GIDs that had been carrying traffic share a segment, and are not what failed.
+        if ((local->isLinkLocal() || remote.isLinkLocal()) && !logged.madeProgressBefore(event->line.at))
+            report(rules::gidNotRoutable, "the connection that failed uses a link-local GID",
+                   "it cannot cross a router, so the job works inside a rack and fails across racks");
+        const bool areAlike = local->isLinkLocal() == remote.isLinkLocal() && local->isV4() == remote.isV4();
+        if (!areAlike)
+            report(rules::gidDiffersAcrossNodes, "the two ends use different kinds of GID",
+                   "they cannot address each other");
+    }
 }
 
 } // namespace weft::logs
+
+namespace weft {
+
+const Rule rules::linkFlap{
+    .text = {"link-flap", "A port went down and came back during the run",
+             "Transfers stall while the link is down, and fail with status 12 if that outlasts the retries. Flaps come "
+             "from cables, transceivers and switch ports, and tend to recur."},
+    .onLog = {Stage::Transport, logs::checkLinks},
+    .leadsTo = {&completionError, &qpConnectFailed, &bandwidthLow, &bandwidthTcpSpeed, &bandwidthNoP2p}};
+
+const Rule rules::fabricEvent{
+    .text = {"fabric-event", "The subnet manager was active, or a GID table changed",
+             "NCCL prints each event of a port as a warning. If the job carries on, they are harmless. A changed GID "
+             "table means that an address came or went, and a forced index may now be another entry."},
+    .onLog = {Stage::Transport, logs::checkFabricEvents},
+    .leadsTo = {&completionError, &qpConnectFailed}};
+
+const Rule rules::rdmaCoreTooOld{
+    .text = {"rdma-core-too-old", "UCX failed with vendor error 0x89",
+             "On Spectrum-X RoCE, CoreWeave documents this error for a UCX built on an rdma-core before 54: it starts, "
+             "and fails on transfer. NCCL takes another path, so its tests may pass. Elsewhere the code means only "
+             "that the peer's side failed."},
+    .onLog = {Stage::Transport, logs::checkOldRdmaCore},
+    .leadsTo = {&completionError}};
+
+const Rule rules::qpConnectFailed{
+    .text =
+        {"qp-connect-failed", "A queue pair could not be connected",
+         "`ibv_modify_qp` is where the kernel resolves the peer's GID. Errno 110 is a GID that did not resolve, 101 "
+         "one with no route, 22 a wrong index or address family, and 19 or 61 an index that is empty or belongs to "
+         "another network namespace. From NCCL 2.22 it fails after `Init COMPLETE`, at the first collective."},
+    .onLog = {Stage::Transport, logs::checkQueuePairs},
+    .harm = Harm::EndsRank};
+
+const Rule rules::completionError{
+    .text =
+        {"completion-error", "An RDMA operation completed with an error",
+         "The status tells what happened; the vendor's code has no public table. 12 is a peer that never acknowledged: "
+         "no path at the first transfer, and later a flap, congestion or a peer that died. 4 is a NIC that cannot "
+         "reach GPU memory, mostly through ACS or the IOMMU. 5 only follows an earlier error. 10 and 11 are failures "
+         "on the peer's side, and 1 and 9 suggest different MTUs.\n\nErrors that begin at once on many nodes point to "
+         "the fabric. Errors that keep coming from one node point to its configuration or its port."},
+    .onLog = {Stage::Transport, logs::checkCompletions}};
+
+} // namespace weft

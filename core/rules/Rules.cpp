@@ -1,0 +1,65 @@
+#include "rules/Rules.h"
+
+namespace weft {
+
+std::span<const Rule* const> allRules() {
+    using namespace rules;
+    // clang-format off
+    static constexpr const Rule* table[] = {
+        &unknownVariable, &variableNotInVersion, &suppressionUnused, &profileDeparture, &valueInvalid, &retriesTooFew,
+        &valueOutOfRange, &algorithmTooNarrow, &protocolUnsafe, &channelsTooFew, &tuningForced, &debugLeftOn,
+        &debugHidesNetwork, &variableNotExported, &valueNotString, &valueNotExpanded, &carriageReturn,
+        &libraryPathReplaced, &imageMismatch, &envDiffersAcrossRanks, &hcaNoMatch, &hcaPrefixOvermatch, &hcaNotARail,
+        &hcaRailUnused, &hcaPortDown, &hcaMixedLinkLayer, &hcaRateMismatch, &mtuMismatch, &railMissing, &gidEmpty,
+        &gidNotRoutable, &gidDiffersAcrossNodes, &gidIndexInPod, &needsNewerNccl, &ifnameNoMatch, &ifnameVirtual,
+        &ifnameOnFabric, &bootstrapUnreachable, &addressDuplicate, &ifnameManagement, &ifnamePublic, &subnetOverlap,
+        &rendezvousLoopback, &nodeCountMismatch, &glooLoopback, &glooNoMatch, &ucxDeviceNoMatch, &ucxTlsInvalid,
+        &trafficClassIsDscp, &trafficClassWithoutPfc, &qosDiffers, &p2pDisabled, &shmDisabled, &gdrOff, &acsEnabled,
+        &rdmaResourceMissing, &memlockLow, &shmTooSmall, &pcieLinkDegraded, &firmwareMismatch, &portErrors,
+        &bondLegDown, &gpuMissing, &nvlinkMissing, &nvlinkFabricNotJoined, &serviceNotRunning, &imexChannelMissing,
+        &settingHarmsMachine, &railsBelowRate, &railsSwapped, &railUnreachable, &cableMissing, &ringUnrouted,
+        &rdmaDisabled, &pluginMissing, &providerMismatch, &sharpUnavailable, &verbsLibraryMissing, &socketFallback,
+        &pluginMismatch, &startFails, &versionMismatch, &nvlinkUnused, &initStuck, &linkFlap, &fabricEvent,
+        &rdmaCoreTooOld, &qpConnectFailed, &completionError, &predictionDiffers, &logTooQuiet, &unexplainedWarning,
+        &adapterFailed, &applicationError, &cudaError, &foreignConnection, &gpuShared, &hostAdvice, &jobFailed,
+        &logNotFromNccl, &memoryRegistrationFailed, &nvlinkSetupFailed, &outOfMemory, &peerLost, &ranksAlone,
+        &ranksDisagree, &shmVanished, &ucxUnreachable, &bandwidthLow, &bandwidthTcpSpeed, &bandwidthNoP2p,
+        &bandwidthUneven, &bandwidthErratic, &testFailed, &testDataWrong, &testIncomplete};
+    // clang-format on
+    return table;
+}
+
+const Rule* findRule(std::string_view id) {
+    static const auto byId = [] {
+        std::map<std::string_view, const Rule*> all;
+        for (const Rule* rule : allRules())
+            all[rule->id()] = rule;
+        return all;
+    }();
+    const auto found = byId.find(id);
+    return found == byId.end() ? nullptr : found->second;
+}
+
+std::vector<RuleText> ruleReference() {
+    std::vector<RuleText> texts;
+    for (const Rule* rule : allRules())
+        texts.push_back(rule->text);
+    std::ranges::sort(texts, {}, &RuleText::id);
+    return texts;
+}
+
+bool isAnyOf(const Finding& finding, std::initializer_list<const Rule*> some) {
+    return std::ranges::any_of(some, [&](const Rule* rule) { return finding.rule == *rule; });
+}
+
+bool isOfTestTable(const Finding& finding) {
+    return isOfBandwidth(finding) ||
+           isAnyOf(finding, {&rules::testFailed, &rules::testDataWrong, &rules::testIncomplete});
+}
+
+bool isOfBandwidth(const Finding& finding) {
+    using namespace rules;
+    return isAnyOf(finding, {&bandwidthLow, &bandwidthTcpSpeed, &bandwidthNoP2p, &bandwidthUneven, &bandwidthErratic});
+}
+
+} // namespace weft
