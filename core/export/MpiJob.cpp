@@ -3,7 +3,7 @@
 #include "export/Preflight.h"
 #include "export/Script.h"
 #include "export/Writers.h"
-#include "launch/Launch.h"
+#include "launch/Ranks.h"
 
 #include <fmt/format.h>
 

@@ -1,5 +1,5 @@
 #include "export/Writers.h"
-#include "launch/Launch.h"
+#include "launch/Ranks.h"
 
 namespace weft {
 namespace {

@@ -1,4 +1,4 @@
-#include "launch/Launch.h"
+#include "launch/Ranks.h"
 
 #include "base/Shell.h"
 
