@@ -3,7 +3,6 @@
 #include "export/Preflight.h"
 #include "export/Script.h"
 #include "export/Writers.h"
-#include "launch/Ranks.h"
 
 #include <fmt/format.h>
 
@@ -11,7 +10,6 @@
 namespace weft {
 namespace {
 
-constexpr std::string_view workerNodeName = "${NODE_NAME:-$(hostname -s)}";
 // On the host's network, port 22 is the node's own.
 constexpr int spareSshPort = 2222;
 
@@ -22,22 +20,18 @@ Lines argumentItems(const Names& words) {
     return items;
 }
 
-Lines rankScript(const ResolvedPlan& resolved, const std::vector<Instruction>& scripted) {
-    Lines script = lintDirective(resolved).add(settingsCode(scripted, workerNodeName));
+Lines rankScript(const ResolvedPlan& resolved, const launch::Launch& launch, const std::vector<Instruction>& scripted) {
+    Lines script = lintDirective(resolved).add(settingsCode(scripted, launch::mpirunTask.node));
     if (resolved.answer("preflight") == "yes") {
-        script.blank().add(preflightFunction(resolved, workerNodeName, true));
+        script.blank().add(preflightFunction(resolved, launch::mpirunTask.node, true));
         script.add(R"(if [ "${OMPI_COMM_WORLD_LOCAL_RANK:-0}" = 0 ]; then preflight; else preflight >/dev/null; fi)");
     }
-    if (startsTaskPerGpu(resolved))
-        return script.blank().add(
-            rankCode(resolved, "$OMPI_COMM_WORLD_RANK", "$OMPI_COMM_WORLD_LOCAL_RANK", "$OMPI_COMM_WORLD_SIZE"));
-    return script.blank().add(nodeCode(resolved, "$OMPI_COMM_WORLD_RANK", "$OMPI_COMM_WORLD_SIZE"));
+    return script.blank().add(taskCode(launch, launch::mpirunTask));
 }
 
-Lines mpirunArguments(const ResolvedPlan& resolved) {
-    const std::int64_t perNode = startsTaskPerGpu(resolved) ? resolved.number("gpus-per-node") : 1;
-    Lines items = argumentItems({"--allow-run-as-root", "-np", std::to_string(perNode * resolved.number("nodes")),
-                                 "--map-by", fmt::format("ppr:{}:node", perNode), "--bind-to", "none"});
+Lines launcherArguments(const ResolvedPlan& resolved) {
+    const launch::Launch launch = launch::launchOf(resolved);
+    Lines items = argumentItems(mpirunArguments(launch));
     if (resolved.attachment == Attachment::Host)
         items.add(argumentItems({"-mca", "plm_rsh_args", fmt::format("-p {} -o ConnectionAttempts=10", spareSshPort)}));
     items.comment("sshd starts each rank with a fresh environment, so every variable is passed with -x.");
@@ -54,7 +48,7 @@ Lines mpirunArguments(const ResolvedPlan& resolved) {
     }
     for (const Instruction& one : settings.listed)
         items.comment(reasonOf(one)).add(argumentItems({"-x", one.name + "=" + one.values[0].value}));
-    return items.add(argumentItems({"bash", "-c"})).add(scriptItem(rankScript(resolved, settings.scripted)));
+    return items.add(argumentItems({"bash", "-c"})).add(scriptItem(rankScript(resolved, launch, settings.scripted)));
 }
 
 Lines launcherSpec(const ResolvedPlan& resolved) {
@@ -64,7 +58,7 @@ Lines launcherSpec(const ResolvedPlan& resolved) {
         spec.add("    env:")
             .add("      # For Open MPI 5; version 4 takes plm_rsh_args.")
             .add(envItem("PRTE_MCA_plm_ssh_args", fmt::format("-p {}", spareSshPort)), 6);
-    return spec.add("    command: [mpirun]").add("    args:").add(mpirunArguments(resolved), 6);
+    return spec.add("    command: [mpirun]").add("    args:").add(launcherArguments(resolved), 6);
 }
 
 Lines workerProcess(const ResolvedPlan& resolved) {

@@ -55,8 +55,8 @@ private:
         if (m_isHealthcheck)
             m_code.comment(m_hasVerbs ? "Each is DEVICE:PORT:GBPS:MTU, with 0 for what was not seen."
                                       : "Each is INTERFACE:GBPS:MTU, with 0 for what was not seen.");
-        m_code.add(byNode(m_rails, m_nodeName,
-                          [](const std::string& list) { return "rails='" + replaceAll(list, ",", " ") + "'"; }));
+        m_code.add(launch::byNode(
+            m_rails, m_nodeName, [](const std::string& list) { return "rails='" + replaceAll(list, ",", " ") + "'"; }));
     }
 
     // Without a list, the rails are what NCCL would take.
@@ -279,6 +279,8 @@ Lines preflightFunction(const ResolvedPlan& resolved, std::string_view nodeName,
         .add(shellFunction("preflight", Lines().command(declaration).add(checks)));
 }
 
-Lines healthCode(const ResolvedPlan& resolved) { return NodeChecks(resolved, shellNodeName, true, false).code(); }
+Lines healthCode(const ResolvedPlan& resolved) {
+    return NodeChecks(resolved, launch::shellNodeName, true, false).code();
+}
 
 } // namespace weft

@@ -73,32 +73,14 @@ std::string reasonOf(const Instruction& instruction) {
     return instruction.reason + (instruction.source.empty() ? "" : " [" + instruction.source + "]");
 }
 
-Lines byNode(const PerNode& values, std::string_view nodeName,
-             const std::function<std::string(const std::string&)>& statement) {
-    if (values.size() == 1)
-        return {statement(values[0].value)};
-    Lines code{fmt::format("case {} in", nodeName)};
-    for (const Branch& branch : values) {
-        Names words;
-        for (const std::string& node : branch.nodes)
-            words.push_back(node == "esac" ? "'esac' |" : node + " |");
-        if (words.empty())
-            words.emplace_back("* |");
-        words.back().replace(words.back().size() - 2, 2, ")");
-        words.push_back(branch.value.empty() ? ";;" : statement(branch.value) + " ;;");
-        code.add(Lines().command(words), 4);
-    }
-    return code.add("esac");
-}
-
 Lines settingsCode(const std::vector<Instruction>& instructions, std::string_view nodeName) {
     Lines code;
     for (const Instruction& instruction : instructions) {
         code.comment(reasonOf(instruction));
         if (instruction.operation == Operation::Source)
             code.add("# shellcheck source=/dev/null");
-        code.add(byNode(instruction.values, nodeName,
-                        [&](const std::string& value) { return statementFor(instruction, value); }));
+        code.add(launch::byNode(instruction.values, nodeName,
+                                [&](const std::string& value) { return statementFor(instruction, value); }));
     }
     return code;
 }

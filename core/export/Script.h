@@ -1,13 +1,9 @@
 #pragma once
 
-#include "base/Lines.h"
-#include "profile/ResolvedPlan.h"
+#include "launch/Ranks.h"
 
 // The pieces of shell that the targets share.
 namespace weft {
-
-// How a script outside Kubernetes learns which node it is on.
-constexpr std::string_view shellNodeName = "${SLURMD_NODENAME:-$(hostname -s)}";
 
 // What the file is, what it was checked against, and what was left out. `usage` says how to run it.
 Lines headerComment(const ResolvedPlan& resolved, std::string_view what, std::string_view usage);
@@ -22,11 +18,5 @@ Lines lintDirective(const ResolvedPlan& resolved);
 std::string reasonOf(const Instruction& instruction);
 // Code that carries out each instruction, under its reason. `nodeName` is a shell expression.
 Lines settingsCode(const std::vector<Instruction>& instructions, std::string_view nodeName);
-// The statement for the one value, or a `case` with that of each branch.
-Lines byNode(const PerNode& values, std::string_view nodeName,
-             const std::function<std::string(const std::string&)>& statement);
-
-// What makes srun start its task in the plan's container, as shell words. Empty without a container.
-Result<Names> srunContainerWords(const ResolvedPlan& resolved);
 
 } // namespace weft

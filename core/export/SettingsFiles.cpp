@@ -34,7 +34,7 @@ std::optional<std::string> whyNotInConf(const Instruction& instruction) {
 Result<Draft> writeEnv(ResolvedPlan& resolved) {
     Lines text = scriptHeader(resolved, "# shellcheck shell=sh", "Settings",
                               "Source it in the shell that starts the ranks, on each node and inside any container.");
-    text.blank().add(settingsCode(resolved.instructions, shellNodeName));
+    text.blank().add(settingsCode(resolved.instructions, launch::shellNodeName));
     return Draft{text.text(), resolved.instructions, "nccl-env.sh"};
 }
 
@@ -75,7 +75,7 @@ Result<Draft> writeHealthcheck(ResolvedPlan& resolved) {
                               "Run it from a Slurm prolog or an init container. On a bad node it prints the reason to "
                               "drain it, in one line, and exits with 1.");
     text.blank().comment("A prolog is given no search path.").add(R"(export PATH="${PATH:+$PATH:}/usr/bin:/bin")");
-    text.blank().add(settingsCode(draft.delivered, shellNodeName)).blank().add(healthCode(resolved));
+    text.blank().add(settingsCode(draft.delivered, launch::shellNodeName)).blank().add(healthCode(resolved));
     draft.text = text.text();
     return draft;
 }

@@ -1,5 +1,5 @@
 #include "export/Writers.h"
-#include "launch/Ranks.h"
+#include "launch/Launch.h"
 
 namespace weft {
 namespace {
@@ -35,6 +35,7 @@ std::size_t bytesOfNodeNames(const ResolvedPlan& resolved) {
             bytes += join(branch.nodes, " | ").size() * 5 / 4; // with the margins of its lines
     };
     add(resolved.ports);
+    add(launch::launchOf(resolved).mpiInterface);
     for (const Instruction& instruction : resolved.instructions)
         add(instruction.values);
     return bytes;
@@ -50,7 +51,7 @@ const Target* findTarget(std::string_view id) {
 }
 
 Result<Draft> writeExport(const Target& target, ResolvedPlan& resolved) {
-    if (auto problem = commandProblem(resolved))
+    if (auto problem = launch::commandProblem(resolved))
         return fail(std::move(*problem));
     const bool startsRanks = !resolved.answer("name").empty();
     if (startsRanks && bytesOfNodeNames(resolved) > mostBytesOfNodeNames)

@@ -3,7 +3,6 @@
 #include "export/Preflight.h"
 #include "export/Script.h"
 #include "export/Writers.h"
-#include "launch/Ranks.h"
 
 #include <fmt/format.h>
 
@@ -20,8 +19,8 @@ Lines rankProcess(const ResolvedPlan& resolved, std::string_view nodeRank, const
     Lines script = lintDirective(resolved).add(settingsCode(settings.scripted, podNodeName));
     if (resolved.answer("preflight") == "yes")
         script.blank().add(preflightFunction(resolved, podNodeName, true)).add("preflight");
-    script.blank().add(
-        nodeCode(resolved, nodeRank, std::to_string(std::max<std::int64_t>(resolved.number("nodes"), 1))));
+    const launch::Launch launch = launch::launchOf(resolved);
+    script.blank().add(nodeCode(launch, nodeRank, std::to_string(std::max<std::int64_t>(launch.nodes, 1))));
 
     Lines env = envItems(settings.listed);
     const auto addUnlessSet = [&](const char* name, const Lines& item) {
@@ -30,8 +29,7 @@ Lines rankProcess(const ResolvedPlan& resolved, std::string_view nodeRank, const
     };
     if (hasText(script.text(), podNodeName))
         env.add(nodeNameItem());
-    const std::string launcher = resolved.answer("launcher");
-    if (!master.empty() && !launcher.empty() && (launcher != "once" || resolved.number("nodes") > 1)) {
+    if (!master.empty() && !launch.launcher.empty() && (launch.launcher != "once" || launch.nodes > 1)) {
         addUnlessSet("MASTER_ADDR", envItem("MASTER_ADDR", master));
         addUnlessSet("MASTER_PORT", envItem("MASTER_PORT", "29500"));
     }

@@ -4,12 +4,8 @@
 
 #include <fmt/format.h>
 
-namespace weft {
+namespace weft::launch {
 namespace {
-
-Names benchmark(std::int64_t gpus) {
-    return {"all_reduce_perf", "-b", "8", "-e", "2G", "-f", "2", "-g", std::to_string(gpus)};
-}
 
 Lines execLine(Names words, const Names& command) {
     words.insert(words.begin(), "exec");
@@ -22,12 +18,12 @@ std::string inQuotes(std::string_view expression) {
     return hasText(expression, "$") ? fmt::format("\"{}\"", expression) : std::string(expression);
 }
 
-Lines torchrunCode(const ResolvedPlan& resolved, std::string_view nodeRank, std::string_view nodeCount) {
-    const Names command = resolved.words("command");
+Lines torchrunCode(const Launch& launch, std::string_view nodeRank, std::string_view nodeCount) {
+    const Names& command = launch.command;
     // With underscores, which every release of PyTorch accepts.
     Names words{"torchrun",
                 "--nnodes=" + inQuotes(nodeCount),
-                "--nproc_per_node=" + resolved.answer("gpus-per-node"),
+                "--nproc_per_node=" + std::to_string(launch.gpusPerNode),
                 "--node_rank=" + inQuotes(nodeRank),
                 R"(--master_addr="$MASTER_ADDR")",
                 R"(--master_port="$MASTER_PORT")"};
@@ -36,8 +32,8 @@ Lines torchrunCode(const ResolvedPlan& resolved, std::string_view nodeRank, std:
     return execLine(words, command);
 }
 
-Lines taskLoopCode(const ResolvedPlan& resolved, std::string_view nodeRank, std::string_view nodeCount) {
-    const std::int64_t gpus = resolved.number("gpus-per-node");
+Lines taskLoopCode(const Launch& launch, std::string_view nodeRank, std::string_view nodeCount) {
+    const std::int64_t gpus = launch.gpusPerNode;
     const auto bare = [](std::string_view expression) { return replaceAll(expression, "$", ""); };
     Lines code;
     code.comment("One process for each GPU. The first to fail ends the container.");
@@ -46,61 +42,94 @@ Lines taskLoopCode(const ResolvedPlan& resolved, std::string_view nodeRank, std:
     code.add(fmt::format("for ((gpu = 0; gpu < {}; gpu++)); do", gpus));
     code.add(fmt::format("    export LOCAL_RANK=$gpu RANK=$((node_rank * {} + gpu))", gpus));
     Names words{"(exec"};
-    for (const std::string& word : resolved.words("command"))
+    for (const std::string& word : launch.command)
         words.push_back(shellWord(word));
     words.back() += ")";
     words.emplace_back(R"(|| kill -USR1 "$main_pid" &)");
     return code.add(Lines().command(words), 4).add("done").add("wait");
 }
 
+// Empty unless the command is a program of nccl-tests.
+Lines pathCode(const Launch& launch) {
+    if (!launch.command.empty() && (!launch.command[0].ends_with("_perf") || hasText(launch.command[0], "/")))
+        return {};
+    return Lines()
+        .comment("Vendors' images have nccl-tests in these folders, and not on the path.")
+        .add(benchmarkPathCode());
+}
+
+Lines benchmarkLine(std::int64_t gpus) { return execLine({}, benchmarkWords("all_reduce_perf", gpus, "2G")); }
+
 } // namespace
 
-std::optional<std::string> commandProblem(const ResolvedPlan& resolved) {
-    const Names command = resolved.words("command");
-    const std::string launcher = resolved.answer("launcher");
-    if (command.empty() && !launcher.empty())
-        return fmt::format("the launcher {} has no command to start; give one after `--`", quote(launcher));
-    if (command.empty())
-        return std::nullopt;
-    const std::string program(baseName(command[0]));
-    if (program.empty() || (command[0].starts_with('-') && (command[0] != "-m" || launcher != "torchrun")))
-        return fmt::format("the command starts with {}, which is not a program", quote(command[0]));
-    if (launcher != "once" && contains(Names{"torchrun", "srun", "mpirun", "mpiexec"}, program))
-        return fmt::format("the export starts the ranks itself, so {} would start each many times; leave it out of "
-                           "the command, or give `--launcher once`",
-                           quote(program));
-    if (launcher == "torchrun" && hasText(join(command, " "), "$$"))
-        return "torchrun turns `$$` in an argument into `$`; `--launcher tasks` passes it on as it is";
-    return std::nullopt;
+Lines taskCode(const Launch& launch, const Task& task) {
+    Lines code = launch.launcher == "torchrun" ? Lines() : mpiInterfaceCode(launch, task.node);
+    if (!launch.hasTaskPerGpu())
+        return code.add(nodeCode(launch, task.rank, task.count));
+    code.add(pathCode(launch));
+    if (launch.command.empty())
+        return code.comment("nccl-tests must be built with MPI, or each task reports one rank.").add(benchmarkLine(1));
+    code.add(fmt::format("export RANK={} LOCAL_RANK={}", task.rank, task.localRank));
+    code.add(fmt::format("export WORLD_SIZE={} LOCAL_WORLD_SIZE={}", task.count, launch.gpusPerNode));
+    return code.add(execLine({}, launch.command));
 }
 
-bool startsTaskPerGpu(const ResolvedPlan& resolved) {
-    return contains(Names{"", "tasks"}, resolved.answer("launcher"));
-}
-
-Lines rankCode(const ResolvedPlan& resolved, std::string_view rank, std::string_view localRank, std::string_view size) {
-    const Names command = resolved.words("command");
-    if (command.empty())
-        return Lines()
-            .comment("nccl-tests must be built with MPI, or each task reports one rank.")
-            .add(execLine({}, benchmark(1)));
-    Lines code{fmt::format("export RANK={} LOCAL_RANK={}", rank, localRank),
-               fmt::format("export WORLD_SIZE={} LOCAL_WORLD_SIZE={}", size, resolved.answer("gpus-per-node"))};
-    return code.add(execLine({}, command));
-}
-
-Lines nodeCode(const ResolvedPlan& resolved, std::string_view nodeRank, std::string_view nodeCount) {
-    const std::string launcher = resolved.answer("launcher");
-    if (launcher.empty())
-        return execLine({}, benchmark(resolved.number("gpus-per-node")));
-    if (launcher == "torchrun")
-        return torchrunCode(resolved, nodeRank, nodeCount);
-    if (launcher == "tasks")
-        return taskLoopCode(resolved, nodeRank, nodeCount);
-    Lines code;
+Lines nodeCode(const Launch& launch, std::string_view nodeRank, std::string_view nodeCount) {
+    Lines code = pathCode(launch);
+    if (launch.launcher.empty())
+        return code.add(benchmarkLine(launch.gpusPerNode));
+    if (launch.launcher == "torchrun")
+        return code.add(torchrunCode(launch, nodeRank, nodeCount));
+    if (launch.launcher == "tasks")
+        return code.add(taskLoopCode(launch, nodeRank, nodeCount));
     if (nodeCount != "1")
         code.add(fmt::format("export NODE_RANK={} NNODES={}", nodeRank, nodeCount));
-    return code.add(execLine({}, resolved.words("command")));
+    return code.add(execLine({}, launch.command));
 }
 
-} // namespace weft
+// Each node names only its own, since Open MPI refuses a name that the node lacks.
+Lines mpiInterfaceCode(const Launch& launch, std::string_view nodeName) {
+    if (!hasAnyValue(launch.mpiInterface) || launch.nodes == 1)
+        return {};
+    return Lines()
+        .comment("Open MPI tries every interface, and a bridge that leads nowhere hangs it.")
+        .add("unset OMPI_MCA_btl_tcp_if_exclude # it refuses the two together")
+        .add(byNode(launch.mpiInterface, nodeName,
+                    [](const std::string& name) { return "export OMPI_MCA_btl_tcp_if_include=" + name; }));
+}
+
+Lines modulesCode(const ResolvedPlan& resolved) {
+    Lines code;
+    for (const std::string& module : resolved.words("modules"))
+        code.add((module.starts_with('/') ? "module use " : "module load ") + shellWord(module));
+    return code;
+}
+
+std::string benchmarkPathCode(const std::string& folder) {
+    return fmt::format(R"(export PATH={}"$PATH":/opt/nccl-tests/build:/opt/nccl_tests/build:/opt/rccl-tests/build)",
+                       folder.empty() ? "" : shellWord(folder) + ":");
+}
+
+Names benchmarkWords(const std::string& program, std::int64_t gpus, const std::string& largest) {
+    return {program, "-b", "8", "-e", largest, "-f", "2", "-g", std::to_string(gpus)};
+}
+
+Lines byNode(const PerNode& values, std::string_view nodeName,
+             const std::function<std::string(const std::string&)>& statement) {
+    if (values.size() == 1)
+        return {statement(values[0].value)};
+    Lines code{fmt::format("case {} in", nodeName)};
+    for (const Branch& branch : values) {
+        Names words;
+        for (const std::string& node : branch.nodes)
+            words.push_back(node == "esac" ? "'esac' |" : node + " |");
+        if (words.empty())
+            words.emplace_back("* |");
+        words.back().replace(words.back().size() - 2, 2, ")");
+        words.push_back(branch.value.empty() ? ";;" : statement(branch.value) + " ;;");
+        code.add(Lines().command(words), 4);
+    }
+    return code.add("esac");
+}
+
+} // namespace weft::launch

@@ -1,18 +1,38 @@
 #pragma once
 
 #include "base/Lines.h"
-#include "profile/ResolvedPlan.h"
+#include "launch/Launch.h"
 
-// Shell code that starts the ranks.
-namespace weft {
+// Shell code that runs on a node, and ends in the ranks.
+namespace weft::launch {
 
-// Why the command cannot be started as it is, if it cannot.
-std::optional<std::string> commandProblem(const ResolvedPlan& resolved);
-// Whether Slurm or mpirun starts a task for each GPU, and not one for each node.
-bool startsTaskPerGpu(const ResolvedPlan& resolved);
-// Ends in the command, for a task that is one rank already.
-Lines rankCode(const ResolvedPlan& resolved, std::string_view rank, std::string_view localRank, std::string_view size);
+// How a script outside Kubernetes learns which node it is on.
+constexpr std::string_view shellNodeName = "${SLURMD_NODENAME:-$(hostname -s)}";
+
+// Shell expressions that tell a task of srun or mpirun its place.
+struct Task {
+    std::string_view node, rank, localRank, count;
+};
+constexpr Task srunTask{shellNodeName, "$SLURM_PROCID", "$SLURM_LOCALID", "$SLURM_NTASKS"};
+constexpr Task mpirunTask{"${NODE_NAME:-$(hostname -s)}", "$OMPI_COMM_WORLD_RANK", "$OMPI_COMM_WORLD_LOCAL_RANK",
+                          "$OMPI_COMM_WORLD_SIZE"};
+
+// All that such a task does after the plan's settings.
+Lines taskCode(const Launch& launch, const Task& task);
 // Starts a node's ranks. The arguments are shell expressions, and MASTER_ADDR and MASTER_PORT are set.
-Lines nodeCode(const ResolvedPlan& resolved, std::string_view nodeRank, std::string_view nodeCount);
+Lines nodeCode(const Launch& launch, std::string_view nodeRank, std::string_view nodeCount);
 
-} // namespace weft
+// Keeps Open MPI's own connections to the interface that joins the nodes.
+Lines mpiInterfaceCode(const Launch& launch, std::string_view nodeName);
+// Loads the plan's environment modules.
+Lines modulesCode(const ResolvedPlan& resolved);
+// Lets the shell find nccl-tests in `folder`, if one is given, and where vendors' images have it.
+std::string benchmarkPathCode(const std::string& folder = {});
+// A program of nccl-tests that drives `gpus` GPUs, with messages up to `largest`.
+Names benchmarkWords(const std::string& program, std::int64_t gpus, const std::string& largest);
+
+// The statement for the one value, or a `case` with that of each branch.
+Lines byNode(const PerNode& values, std::string_view nodeName,
+             const std::function<std::string(const std::string&)>& statement);
+
+} // namespace weft::launch

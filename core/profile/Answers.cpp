@@ -36,6 +36,8 @@ std::string commonMachineOn(std::string_view cloud, const NodeList& nodes) {
     return counts.usual();
 }
 
+} // namespace
+
 PerNode branchesOf(std::map<std::string, Names> groups) {
     PerNode branches;
     for (auto& [value, nodes] : groups) {
@@ -49,7 +51,9 @@ PerNode branchesOf(std::map<std::string, Names> groups) {
     return branches;
 }
 
-} // namespace
+bool hasAnyValue(const PerNode& values) {
+    return std::ranges::any_of(values, [](const Branch& branch) { return !branch.value.empty(); });
+}
 
 Answers::Answers(const ProfileSpec& spec, const Plan& plan, const PlanContext& context)
     : m_spec(spec), m_plan(plan), m_context(context) {
@@ -137,12 +141,8 @@ bool Answers::holds(const Condition& condition) {
 }
 
 std::string Answers::valueWithoutNodes(const std::string& name) {
-    if (name == "netdev") {
-        const NameList list = interfaceListOf(answer("interface"));
-        const std::string first = list.excludes || list.entries.empty() ? "" : list.entries[0].name;
-        // "eth0" is a name, and "en" only a prefix.
-        return isPlainName(first) && (list.exact || parseNumber(first.substr(first.size() - 1))) ? first : "";
-    }
+    if (name == "netdev")
+        return firstWholeInterface(answer("interface"));
     if (name != "ports" && name != "health")
         return answer(name);
     const bool isInterfaces = m_spec.fabric == FabricKind::Slingshot;

@@ -12,10 +12,6 @@
 namespace weft {
 namespace {
 
-bool hasAnyValue(const PerNode& values) {
-    return std::ranges::any_of(values, [](const Branch& branch) { return !branch.value.empty(); });
-}
-
 std::string doubtAboutRails(const NodeNics& node, bool hasNoNames) {
     if (hasNoNames && node.onBus.rails > 0 && node.onBus.others > 0)
         return fmt::format("{} of the {} RDMA functions on the PCI bus are rails, but their names were not seen; "
@@ -341,6 +337,15 @@ Names ResolvedPlan::words(std::string_view id) const { return readWords(answer(i
 
 std::int64_t ResolvedPlan::number(std::string_view id) const {
     return parseNumber<std::int64_t>(answer(id)).value_or(0);
+}
+
+Job ResolvedPlan::job() const { return {.settings = settingsOf(instructions), .nccl = nccl}; }
+
+std::vector<Instruction> ResolvedPlan::earlyInstructions() const {
+    std::vector<Instruction> early;
+    std::ranges::copy_if(instructions, std::back_inserter(early),
+                         [](const Instruction& one) { return one.early && one.operation == Operation::Set; });
+    return early;
 }
 
 const Instruction* ResolvedPlan::instruction(std::string_view name) const {

@@ -53,6 +53,10 @@ struct ResolvedPlan {
     std::string answer(std::string_view id) const;
     Names words(std::string_view id) const;
     std::int64_t number(std::string_view id) const;
+    // The settings alone, for the predictor.
+    Job job() const;
+    // Those that must be set before a container starts.
+    std::vector<Instruction> earlyInstructions() const;
     // Never a precaution.
     const Instruction* instruction(std::string_view name) const;
 };

@@ -16,14 +16,7 @@ constexpr Seconds timeToLaunch{30};
 constexpr std::string_view orphanCode = "(trap '' TERM; while kill -0 $$ && kill -0 $PPID; do sleep 1; done; "
                                         "kill -s KILL 0) </dev/null >/dev/null 2>&1 &\n";
 
-int gpusOfEach(const TestedNodes& tested, const Members& members) {
-    int fewest = INT32_MAX;
-    for (const std::size_t member : members)
-        fewest = std::min(fewest, tested.members[member].gpus);
-    return fewest;
-}
-
-Launch launchOf(const Rounds& rounds, const Collective& collective) {
+Ranks ranksOf(const Rounds& rounds, const Collective& collective) {
     const TestedNodes& tested = rounds.tested();
     const Seconds limit = rounds.conditions().limit.value_or(usualCollectiveLimit);
     std::string code = rounds.searchPathCode();
@@ -33,39 +26,25 @@ Launch launchOf(const Rounds& rounds, const Collective& collective) {
         code += fmt::format("{} {}\n", hasText(change, "=") ? "export" : "unset", shellWord(change));
     code += fmt::format("exec timeout --foreground -k 3 {} {}\n", limit.count(),
                         shellWords(collectiveWords(tested, collective)));
-    const int ranks = collective.members.size() == 1 ? 1 : gpusOfEach(tested, collective.members);
-    return {collective.name, collective.members, ranks, code, limit + timeToLaunch};
+    return {collective.name, collective.members, code, limit + timeToLaunch};
 }
 
-// MPI's own connections keep to the bootstrap interface, or they may try a bridge that leads nowhere.
-Names mpirunWords(const TestedNodes& tested, const Launch& launch) {
-    Names hosts;
-    Names interfaces;
-    for (const std::size_t member : launch.members) {
-        hosts.push_back(fmt::format("{}:{}", tested.members[member].name, launch.ranksPerNode));
-        interfaces.push_back(tested.members[member].bootstrapNetdev);
-    }
-    sortUnique(interfaces);
-    return {mpiProgram,
-            "--allow-run-as-root",
-            "-np",
-            std::to_string(launch.ranksPerNode * std::ssize(hosts)),
-            "-H",
-            join(hosts, ","),
-            "--bind-to",
-            "none",
-            "--mca",
-            "btl_tcp_if_include",
-            join(interfaces, ","),
-            "bash",
-            "-c",
-            std::string(orphanCode) + tested.modulesCode() + tested.settingsText() + launch.code};
+Names mpirunWords(const TestedNodes& tested, const Ranks& ranks) {
+    const launch::Launch launch = tested.launchOn(ranks.members);
+    Names hosts = tested.namesOf(ranks.members);
+    for (std::string& host : hosts)
+        host += fmt::format(":{}", launch.tasksPerNode());
+    Names words = mpirunArguments(launch);
+    words.insert(words.begin(), {mpiProgram, "-H", join(hosts, ",")});
+    words.insert(words.end(),
+                 {"bash", "-c", std::string(orphanCode) + tested.modulesCode() + tested.taskText(launch) + ranks.code});
+    return words;
 }
 
-Command commandOfLaunch(const TestedNodes& tested, const Launch& launch) {
-    const Names words = launch.members.size() == 1 ? Names{"bash", "-c", launch.code} : mpirunWords(tested, launch);
-    return {.member = launch.members.front(),
-            .code = fmt::format("settled {} {}", launch.limit.count(), shellWords(words))};
+Command commandOfLaunch(const TestedNodes& tested, const Ranks& ranks) {
+    const Names words = ranks.members.size() == 1 ? Names{"bash", "-c", ranks.code} : mpirunWords(tested, ranks);
+    return {.member = ranks.members.front(),
+            .code = fmt::format("settled {} {}", ranks.limit.count(), shellWords(words))};
 }
 
 // What a launcher or a loader said: its first line of a usual kind, or else its last.
@@ -96,12 +75,12 @@ std::optional<std::string> firstFaultIn(const Diagnosis& diagnosis, const Tested
     return std::nullopt;
 }
 
-std::optional<std::string> whyRunFailed(const Diagnosis& diagnosis, const TestedNodes& tested, const Launch& launch,
+std::optional<std::string> whyRunFailed(const Diagnosis& diagnosis, const TestedNodes& tested, const Ranks& ranks,
                                         const remote::Outcome& outcome) {
     const JudgedRun* judged = diagnosis.results.empty() ? nullptr : &diagnosis.results.front();
     auto cause = firstFaultIn(diagnosis, tested, Severity::Error);
     if (ranOutOfTime(outcome))
-        return fmt::format("it hung, and was ended after {} s{}", (launch.limit - timeToLaunch).count(),
+        return fmt::format("it hung, and was ended after {} s{}", (ranks.limit - timeToLaunch).count(),
                            cause ? ": " + *cause : "");
     if (cause)
         return cause;
@@ -153,7 +132,7 @@ void takeFigures(Collective& collective, const JudgedRun& judged) {
     result.detail = judged.reading;
 }
 
-void judgeCollective(Rounds& rounds, Collective& collective, const Launch& launch, const remote::Outcome& outcome) {
+void judgeCollective(Rounds& rounds, Collective& collective, const Ranks& ranks, const remote::Outcome& outcome) {
     const TestedNodes& tested = rounds.tested();
     Measurement& result = collective.result;
     const std::string& output = outcome.output;
@@ -171,18 +150,18 @@ void judgeCollective(Rounds& rounds, Collective& collective, const Launch& launc
     }
     const Diagnosis diagnosis = diagnoseRun(tested, collective, output);
     const std::vector<JudgedRun>& runs = diagnosis.results;
-    const auto ranks = gpusOfEach(tested, collective.members) * std::ssize(collective.members);
-    const auto hasOtherSize = [ranks](const JudgedRun& one) { return one.plateau && one.run.ranks != ranks; };
+    const auto count = tested.gpusOfEach(collective.members) * std::ssize(collective.members);
+    const auto hasOtherSize = [count](const JudgedRun& one) { return one.plateau && one.run.ranks != count; };
     if (std::ranges::any_of(runs, hasOtherSize) || (runs.size() > 1 && collective.members.size() > 1)) {
         result.detail =
-            fmt::format("the {} ranks did not run as one job: is {} built with MPI?", ranks, quote(collective.program));
+            fmt::format("the {} ranks did not run as one job: is {} built with MPI?", count, quote(collective.program));
         return;
     }
     if (const auto stranger = strangerIn(runs, tested, result.nodes)) {
         result.detail = fmt::format("its log is of a run on {}", printable(*stranger));
         return;
     }
-    if (auto why = whyRunFailed(diagnosis, tested, launch, outcome)) {
+    if (auto why = whyRunFailed(diagnosis, tested, ranks, outcome)) {
         result.standing = Standing::Failed;
         result.detail = std::move(*why);
         return;
@@ -204,24 +183,24 @@ void judgeCollective(Rounds& rounds, Collective& collective, const Launch& launc
 } // namespace
 
 Names collectiveWords(const TestedNodes& tested, const Collective& collective) {
-    const int gpus = collective.members.size() == 1 ? gpusOfEach(tested, collective.members) : 1;
+    const int gpus = collective.members.size() == 1 ? tested.gpusOfEach(collective.members) : 1;
     // More ranks need larger messages to fill the links.
     const char* largest = tested.resolved.fabric >= FabricKind::Tcp ? "512M"
                           : collective.members.size() > 2           ? "8G"
                                                                     : "2G";
-    return {collective.program, "-b", "8", "-e", largest, "-f", "2", "-g", std::to_string(gpus)};
+    return launch::benchmarkWords(collective.program, gpus, largest);
 }
 
 void runCollectives(Rounds& rounds, std::span<Collective> collectives) {
     const Executor::Traits traits = rounds.executor().traits();
-    std::vector<Launch> launches;
+    std::vector<Ranks> launches;
     std::vector<std::size_t> launched;
     std::vector<std::size_t> scripted;
     std::vector<Group> groups;
     for (const Collective& collective : collectives) {
         const bool isLaunched = collective.members.size() >= traits.smallestLaunch;
         (isLaunched ? launched : scripted).push_back(launches.size());
-        launches.push_back(launchOf(rounds, collective));
+        launches.push_back(ranksOf(rounds, collective));
         if (!isLaunched)
             groups.push_back({commandOfLaunch(rounds.tested(), launches.back())});
     }

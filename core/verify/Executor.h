@@ -17,10 +17,9 @@ struct Script {
 };
 
 // A program with a rank for each GPU; on one node, with one rank that drives them all.
-struct Launch {
+struct Ranks {
     std::string name;
     Members members;
-    int ranksPerNode = 1;
     std::string code; // for bash, after the plan's settings; it ends in the program
     Seconds limit{};
 };
@@ -47,7 +46,7 @@ public:
     // Calls `onLine` from any thread. A stop hangs up on the nodes.
     virtual Causes run(const Script& script, const std::stop_token& stop, const OnLine& onLine) = 0;
     // From several threads at once. `output` holds both streams.
-    virtual remote::Outcome launch(const Launch& /*launch*/, const std::stop_token& /*stop*/) {
+    virtual remote::Outcome launch(const Ranks& /*ranks*/, const std::stop_token& /*stop*/) {
         return remote::Outcome::failed("ranks cannot be launched this way");
     }
 };

@@ -86,13 +86,13 @@ std::string podsManifest(const TestedNodes& tested, const Script& script, const 
     return text.text();
 }
 
-std::string mpiJobManifest(const TestedNodes& tested, const Launch& launch, const std::string& name) {
-    ResolvedPlan resolved = pinnedTo(tested, launch.members, name);
-    setAnswer(resolved, "command", shellWords({"bash", "-c", launch.code}));
+std::string mpiJobManifest(const TestedNodes& tested, const Ranks& ranks, const std::string& name) {
+    ResolvedPlan resolved = pinnedTo(tested, ranks.members, name);
+    setAnswer(resolved, "command", shellWords({"bash", "-c", ranks.code}));
     setAnswer(resolved, "launcher", "tasks");
     setAnswer(resolved, "preflight", "no");
     const std::string limit =
-        fmt::format("  runPolicy:\n    activeDeadlineSeconds: {}\n", (timeToStartPods + launch.limit).count());
+        fmt::format("  runPolicy:\n    activeDeadlineSeconds: {}\n", (timeToStartPods + ranks.limit).count());
     return replaceAll(writeMpiJob(resolved)->text, "  runPolicy:\n", limit);
 }
 
@@ -129,10 +129,10 @@ Executor::Causes KubeExecutor::run(const Script& script, const std::stop_token& 
     return causes;
 }
 
-remote::Outcome KubeExecutor::launch(const Launch& launch, const std::stop_token& /*stop*/) {
-    const std::string name = jobNameOf(launch.name, launch.name + join(m_tested.namesOf(launch.members), ",") +
-                                                        m_tested.settingsText() + launch.code);
-    auto log = logOf(name, "launcher", launch.limit, [&] { return mpiJobManifest(m_tested, launch, name); });
+remote::Outcome KubeExecutor::launch(const Ranks& ranks, const std::stop_token& /*stop*/) {
+    const std::string name = jobNameOf(ranks.name, ranks.name + join(m_tested.namesOf(ranks.members), ",") +
+                                                       m_tested.settingsText() + ranks.code);
+    auto log = logOf(name, "launcher", ranks.limit, [&] { return mpiJobManifest(m_tested, ranks, name); });
     if (!log || trim(*log).empty())
         return remote::Outcome::failed(std::string(log ? "its log is empty" : notRunYet));
     return {.output = std::move(*log)};

@@ -12,7 +12,7 @@ public:
 
     Traits traits() const override { return {.nodesAtOnce = 256, .smallestLaunch = 2, .isLive = false}; }
     Causes run(const Script& script, const std::stop_token& stop, const OnLine& onLine) override;
-    remote::Outcome launch(const Launch& launch, const std::stop_token& stop) override;
+    remote::Outcome launch(const Ranks& ranks, const std::stop_token& stop) override;
 
     // Writes the script that runs the waiting jobs in turn, and returns how many there are.
     Result<int> finish() const;

@@ -116,10 +116,8 @@ std::string outputWithHeading(const TestedNodes& tested, const Command& command)
 } // namespace
 
 std::string Rounds::searchPathCode() const {
-    const std::string first = m_conditions.testsFolder.empty() ? "" : shellWord(m_conditions.testsFolder) + ":";
-    return fmt::format("export PATH={}\"$PATH\":/opt/nccl-tests/build:/opt/nccl_tests/build:/opt/rccl-tests/build\n"
-                       "ulimit -l unlimited 2>/dev/null || ulimit -S -l \"$(ulimit -H -l)\" 2>/dev/null\n",
-                       first);
+    return launch::benchmarkPathCode(m_conditions.testsFolder) +
+           "\nulimit -l unlimited 2>/dev/null || ulimit -S -l \"$(ulimit -H -l)\" 2>/dev/null\n";
 }
 
 std::string Rounds::settingsCode(bool inContainer) const {
@@ -166,7 +164,7 @@ std::map<std::size_t, std::string> Rounds::callRoll(const Members& members) {
         remote::forEachInParallel(groups.size(), traits.launchesAtOnce, [&](std::size_t i) {
             Command& call = groups[i].front();
             const remote::Outcome outcome =
-                m_executor.launch({"roll-call", {call.member}, 1, "true", timeToAnswer}, m_stop);
+                m_executor.launch({"roll-call", {call.member}, "true", timeToAnswer}, m_stop);
             call.nodeBegan = outcome.succeeded();
         });
     std::map<std::size_t, std::string> silent;

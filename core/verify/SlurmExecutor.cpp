@@ -1,6 +1,5 @@
 #include "base/HostRange.h"
 #include "base/Shell.h"
-#include "export/Script.h"
 #include "remote/Slurm.h"
 #include "verify/LiveExecutors.h"
 
@@ -16,9 +15,9 @@ constexpr std::size_t mostOutputOfStep = 1024 * mebibyte;
 
 class SlurmExecutor final : public Executor {
 public:
-    SlurmExecutor(const Access& access, Names container)
-        : m_access(access), m_commandHost(access.login, access.runOptions), m_container(std::move(container)),
-          m_job(access.plan.slurm.jobId), m_allocation(access.login, access.runOptions) {}
+    explicit SlurmExecutor(const Access& access)
+        : m_access(access), m_commandHost(access.login, access.runOptions), m_job(access.plan.slurm.jobId),
+          m_allocation(access.login, access.runOptions) {}
 
     Result<void> allocate(const Members& members) {
         return m_allocation.request(allocationRequest(m_access.tested, members, m_access.plan.slurm))
@@ -30,13 +29,17 @@ public:
         return {.nodesAtOnce = 256,
                 .smallestLaunch = 1,
                 .launchesAtOnce = m_access.login ? std::min(fanout, mostStepsThroughLogin) : fanout,
-                .hasContainer = !m_container.empty()};
+                .hasContainer = m_access.tested.launch.runtime != "none"};
     }
 
     Causes run(const Script& script, const std::stop_token& stop, const OnLine& onLine) override {
-        const Names own{"--mpi=none", "--kill-on-bad-exit=0", "--wait=0", "--cpu-bind=none"};
+        Names srun = placement(script.members, 1);
+        srun.insert(srun.begin(),
+                    {"srun", "--export=ALL", "--mpi=none", "--kill-on-bad-exit=0", "--wait=0", "--cpu-bind=none"});
+        if (script.inContainer)
+            std::ranges::copy(containerWords(m_access.tested.launch), std::back_inserter(srun));
         remote::Deadline deadline(script.limit + m_access.plan.timeout, stop);
-        const std::string step = stepCode(script.members, 1, own, script.inContainer) + " sh -s";
+        const std::string step = stepCode(srun) + " sh -s";
         const std::string cause = remote::causeOfSrun(
             m_commandHost.run({"bash", "-c", step}, {.input = script.text, .onOutputLine = onLine}, deadline));
         Causes causes;
@@ -45,45 +48,36 @@ public:
         return causes;
     }
 
-    remote::Outcome launch(const Launch& launch, const std::stop_token& stop) override {
-        const TestedNodes& tested = m_access.tested;
-        Names own = tested.resolved.srunOptions;
-        own.emplace_back("--kill-on-bad-exit=1");
-        if (const std::string mpi = tested.resolved.answer("mpi"); !mpi.empty())
-            own.push_back("--mpi=" + mpi);
-        if (launch.members.size() == 1)
-            own.emplace_back("--cpu-bind=none");
-        remote::Deadline deadline(launch.limit + m_access.plan.timeout, stop);
-        const std::string step =
-            fmt::format("{} bash -c {} 2>&1", stepCode(launch.members, launch.ranksPerNode, own, true),
-                        shellWord(tested.settingsText() + launch.code));
+    remote::Outcome launch(const Ranks& ranks, const std::stop_token& stop) override {
+        const launch::Launch launch = m_access.tested.launchOn(ranks.members);
+        remote::Deadline deadline(ranks.limit + m_access.plan.timeout, stop);
+        const std::string step = fmt::format(
+            "{} bash -c {} 2>&1", stepCode(srunWords(launch, placement(ranks.members, launch.tasksPerNode()))),
+            shellWord(m_access.tested.taskText(launch) + ranks.code));
         return m_commandHost.run({"bash", "-c", step}, {.mostOutput = mostOutputOfStep}, deadline);
     }
 
 private:
-    // Shell code that ends in srun and its options, as the plan's batch script would start a step.
-    std::string stepCode(const Members& members, int tasksPerNode, const Names& own, bool inContainer) const {
-        const TestedNodes& tested = m_access.tested;
-        std::string code = tested.modulesCode() + fmt::format("SLURM_JOB_ID={}\n", shellWord(m_job));
-        for (const Instruction& one : tested.resolved.instructions)
-            if (one.early && one.operation == Operation::Set)
-                code += fmt::format("export {}={}\n", one.name, shellWord(one.values.back().value));
-        Names words{"srun",
-                    "--jobid=" + m_job,
-                    "--overlap",
-                    "--job-name=weft-verify",
-                    "--export=ALL",
-                    fmt::format("--nodes={}", members.size()),
-                    "--nodelist=" + foldHosts(tested.namesOf(members)),
-                    fmt::format("--ntasks={}", tasksPerNode * std::ssize(members)),
-                    fmt::format("--ntasks-per-node={}", tasksPerNode)};
-        words.insert(words.end(), own.begin(), own.end());
-        return fmt::format("{}exec {} {}", code, shellWords(words), inContainer ? join(m_container, " ") : "");
+    Names placement(const Members& members, std::int64_t tasksPerNode) const {
+        return {shellWord("--jobid=" + m_job),
+                "--overlap",
+                "--job-name=weft-verify",
+                fmt::format("--nodes={}", members.size()),
+                shellWord("--nodelist=" + foldHosts(m_access.tested.namesOf(members))),
+                fmt::format("--ntasks={}", tasksPerNode * std::ssize(members)),
+                fmt::format("--ntasks-per-node={}", tasksPerNode)};
+    }
+
+    // Shell code that ends in these words, with what the plan's batch script does before a step.
+    std::string stepCode(const Names& srun) const {
+        std::string code = m_access.tested.modulesCode() + fmt::format("SLURM_JOB_ID={}\n", shellWord(m_job));
+        for (const Instruction& one : m_access.tested.resolved.earlyInstructions())
+            code += fmt::format("export {}={}\n", one.name, shellWord(one.values.back().value));
+        return code + "exec " + join(srun, " ");
     }
 
     Access m_access;
     remote::CommandHost m_commandHost;
-    Names m_container;
     std::string m_job;
     remote::HeldAllocation m_allocation;
 };
@@ -115,10 +109,9 @@ Names allocationRequest(const TestedNodes& tested, const Members& members, const
 }
 
 Result<std::unique_ptr<Executor>> makeSlurmExecutor(const Access& access, const Members& members) {
-    const auto container = srunContainerWords(access.tested.resolved);
-    if (!container)
-        return fail(container.error());
-    auto executor = std::make_unique<SlurmExecutor>(access, *container);
+    if (const auto bound = checkMounts(access.tested.launch); !bound)
+        return fail(bound.error());
+    auto executor = std::make_unique<SlurmExecutor>(access);
     if (const auto granted = access.plan.slurm.jobId.empty() ? executor->allocate(members) : Result<void>(); !granted)
         return fail(granted.error());
     return executor;

@@ -77,6 +77,8 @@ bool sendsUcxOverRdma(const View& view) {
     return devices && hasText(*devices, ":");
 }
 
+std::string nameOfTestedNode() { return fmt::format("${{WEFT_NODE:-{}}}", launch::shellNodeName); }
+
 class TestedNodesMaker {
 public:
     TestedNodesMaker(TestedNodes& tested, const Fabric& fabric)
@@ -124,7 +126,6 @@ private:
             member.whyNoBootstrap = fmt::format("NCCL would bootstrap on {}, {}, which other nodes cannot reach",
                                                 quote(netdev->name), *why);
         } else {
-            member.bootstrapNetdev = netdev->name;
             member.bootstrap = own->address;
         }
     }
@@ -170,6 +171,7 @@ private:
 
 TestedNodes makeTestedNodes(ResolvedPlan resolved, Job job, const Cluster& cluster, const Fabric& fabric) {
     TestedNodes tested{.cluster = &cluster, .fabric = fabric, .resolved = std::move(resolved), .job = std::move(job)};
+    tested.launch = launch::launchOf(tested.resolved);
     tested.seesNodeNetwork = tested.resolved.attachment == Attachment::Host;
     const std::set<const Node*> included(tested.resolved.included.begin(), tested.resolved.included.end());
     const Racks racks = findRacks(fabric);
@@ -223,23 +225,44 @@ std::string TestedNodes::peerWord(std::size_t member) const {
                            : fmt::format(R"("n{}.$WEFT_SERVICE")", member);
 }
 
+int TestedNodes::gpusOfEach(const Members& some) const {
+    int fewest = INT32_MAX;
+    for (const std::size_t member : some)
+        fewest = std::min(fewest, members[member].gpus);
+    return fewest;
+}
+
+launch::Launch TestedNodes::launchOn(const Members& some) const {
+    launch::Launch own = launch;
+    own.nodes = std::ssize(some);
+    own.gpusPerNode = gpusOfEach(some);
+    own.launcher = some.size() == 1 ? "once" : "tasks";
+    // These are cut to the tasks of the plan's own command.
+    own.cpusPerTask.clear();
+    if (some.size() == 1)
+        std::erase_if(own.srunOptions, [](const std::string& option) { return option.starts_with("--cpu-bind="); });
+    return own;
+}
+
 std::string TestedNodes::modulesCode() const {
-    std::string code;
-    for (const std::string& module : resolved.words("modules"))
-        code += fmt::format("module {} {}\n", module.starts_with('/') ? "use" : "load", shellWord(module));
-    return code.empty() ? code : "command -v module >/dev/null || . /etc/profile\n" + code;
+    const Lines code = launch::modulesCode(resolved);
+    return code.empty() ? "" : "command -v module >/dev/null || . /etc/profile\n" + code.text();
 }
 
 std::string TestedNodes::settingsText() const {
     std::string text;
     for (Instruction instruction : resolved.instructions) {
         instruction.reason = instruction.source = "";
-        const Lines code = settingsCode({instruction}, fmt::format("${{WEFT_NODE:-{}}}", shellNodeName));
+        const Lines code = settingsCode({instruction}, nameOfTestedNode());
         for (const std::string& line : code.entries())
             if (!line.starts_with('#'))
                 text += line + "\n";
     }
     return text;
+}
+
+std::string TestedNodes::taskText(const launch::Launch& some) const {
+    return settingsText() + mpiInterfaceCode(some, nameOfTestedNode()).text();
 }
 
 } // namespace weft::verify

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "fabric/Nics.h"
+#include "launch/Ranks.h"
 #include "predict/nccl/NodeLinks.h"
-#include "profile/ResolvedPlan.h"
 #include "verify/Summary.h"
 
 namespace weft::verify {
@@ -31,7 +31,6 @@ struct Member {
     const Node* node = nullptr;
     std::string name; // as jobs know it
     std::size_t rack = 0;
-    std::string bootstrapNetdev;
     std::optional<Address> bootstrap;
     std::string whyNoBootstrap;        // empty in a Pod's own network, where a name stands for the address
     std::map<std::size_t, Lane> lanes; // by place in TestedNodes::rails
@@ -50,6 +49,7 @@ struct TestedNodes {
     Fabric fabric;
     ResolvedPlan resolved;
     Job job;
+    launch::Launch launch;       // the plan's own
     std::vector<Member> members; // rack by rack
     Names racks;
     std::string rackBasis;
@@ -66,10 +66,16 @@ struct TestedNodes {
     bool mayShareNvlink(const Members& some) const;
     // A shell word for where other nodes reach it.
     std::string peerWord(std::size_t member) const;
+    // The GPUs that each of them has.
+    int gpusOfEach(const Members& some) const;
+    // The plan's launch on these nodes, with a task for each GPU. On one node, one task drives them all.
+    launch::Launch launchOn(const Members& some) const;
     // Shell code that loads the plan's environment modules.
     std::string modulesCode() const;
     // Shell code that makes the plan's settings on the node that runs it.
     std::string settingsText() const;
+    // The same for a task of `some`, with what its launcher needs.
+    std::string taskText(const launch::Launch& some) const;
 };
 
 // `job` is the export of `resolved`, read back.

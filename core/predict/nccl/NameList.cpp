@@ -1,5 +1,6 @@
 #include "predict/nccl/NameList.h"
 
+#include "base/Words.h"
 #include "catalog/Releases.h"
 #include "model/View.h"
 
@@ -47,5 +48,11 @@ NameList hcaListOf(const View& view) {
 }
 
 NameList interfaceListOf(std::string_view text) { return NameList::parse(text, mostInterfaces); }
+
+std::string firstWholeInterface(std::string_view text) {
+    const NameList list = interfaceListOf(text);
+    const std::string first = list.excludes || list.entries.empty() ? "" : list.entries[0].name;
+    return isPlainName(first) && (list.exact || parseNumber(first.substr(first.size() - 1))) ? first : "";
+}
 
 } // namespace weft
