@@ -1,9 +1,11 @@
 #include "export/Preflight.h"
 
 #include "base/Shell.h"
+#include "base/Words.h"
 #include "catalog/Releases.h"
 #include "export/Script.h"
-#include "predict/nccl/NameList.h"
+#include "predict/nccl/Requirements.h"
+#include "resolve/Resolver.h"
 
 #include <fmt/format.h>
 
@@ -11,16 +13,33 @@ namespace weft {
 namespace {
 
 constexpr std::string_view preflightVariables = "node rails rail device number port verbs index gid gids names cached "
-                                                "folders folder plugin api oldest release locked";
+                                                "folders folder files file plugin api oldest release locked";
 
-// The oldest interface of a network plugin that this NCCL loads.
-int oldestPluginApi(Version nccl) { return nccl.has(needsPluginApi6) ? 6 : nccl.has(needsPluginApi5) ? 5 : 4; }
+// On the nodes that the plan does not name.
+Requirements requirementsOf(const ResolvedPlan& resolved) {
+    const Job job = resolved.job();
+    const Node anyNode;
+    View view = resolve(job, anyNode);
+    view.isRccl = resolved.isRccl;
+    return requirementsOf(view);
+}
+
+// A shell pattern for the GIDs in `range`, as sysfs prints them.
+std::string rangePattern(const Prefix& range) {
+    const auto bits = static_cast<std::size_t>(range.length) + (range.address.isV4() ? 96 : 0);
+    const std::string text = range.network().address.gidText();
+    const std::size_t whole = bits / 4 + bits / 16; // digits, and the colons among them
+    if (bits % 4 == 0)
+        return text.substr(0, whole) + "*";
+    constexpr std::string_view digits = "0123456789abcdef";
+    return fmt::format("{}[{}]*", text.substr(0, whole), digits.substr(digits.find(text[whole]), 16U >> (bits % 4)));
+}
 
 class NodeChecks {
 public:
     NodeChecks(const ResolvedPlan& resolved, std::string_view nodeName, bool isHealthcheck, bool inKubernetes)
-        : m_resolved(resolved), m_nodeName(nodeName), m_isHealthcheck(isHealthcheck), m_inKubernetes(inKubernetes),
-          m_rails(isHealthcheck ? resolved.health : resolved.ports),
+        : m_resolved(resolved), m_needs(requirementsOf(resolved)), m_nodeName(nodeName), m_isHealthcheck(isHealthcheck),
+          m_inKubernetes(inKubernetes), m_rails(isHealthcheck ? resolved.health : resolved.ports),
           m_hasVerbs(resolved.fabric != FabricKind::Slingshot && resolved.fabric != FabricKind::Tcp) {}
 
     Lines code() && {
@@ -41,14 +60,22 @@ public:
 private:
     void checkRails() {
         const bool isRoce = m_resolved.fabric == FabricKind::Roce;
-        if (m_rails.back().value.empty())
-            findRails();
-        else
+        if (knowsRails())
             listRails();
+        else
+            findRails();
         m_code.add(isRoce ? "names='' gids=''" : "names=''").add("for rail in $rails; do");
         m_code.add(m_hasVerbs ? portCode() : interfaceCode(), 4).add(R"(    names+=" $device")").add("done");
         m_findings.emplace_back(m_resolved.fabric == FabricKind::Tcp ? "interface$names" : "rails$names");
         m_findings.emplace_back(isRoce ? "GID$gids" : "no GID needed");
+    }
+
+    // Whether the snapshot shows which ports the job takes. It does not for a list that the user has put in their
+    // place.
+    bool knowsRails() const {
+        const Instruction* hcas = m_resolved.instruction("NCCL_IB_HCA");
+        return !m_hasVerbs || (!m_rails.back().value.empty() && !m_resolved.included.empty() &&
+                               !(hcas && hcas->isUsersChoice && hcas->source.empty()));
     }
 
     void listRails() {
@@ -62,11 +89,19 @@ private:
     // Without a list, the rails are what NCCL would take.
     void findRails() {
         const Instruction* hcas = m_resolved.instruction("NCCL_IB_HCA");
-        const NameList list = NameList::parse(hcas ? hcas->values.back().value : "", SIZE_MAX);
+        const NameList& list = m_needs.ports;
+        const bool namesRails = list.exact && !list.excludes && m_resolved.attachment != Attachment::Sriov;
         Names patterns;
-        for (const NameList::Entry& entry : list.entries)
-            patterns.push_back(fmt::format("{}{}:{}", shellWord(entry.name), list.exact ? "" : "*",
-                                           entry.port > 0 ? std::to_string(entry.port) : "*"));
+        Names named;
+        for (const NameList::Entry& entry : list.entries) {
+            const std::string number = entry.port == NameList::anyPort ? "" : std::to_string(entry.port);
+            patterns.push_back(
+                fmt::format("{}{}:{}", shellWord(entry.name), list.exact ? "" : "*", number.empty() ? "*" : number));
+            if (namesRails && isPlainName(entry.name))
+                named.push_back(entry.name + ":" + number);
+        }
+        if (patterns.empty() && list.excludes)
+            patterns.emplace_back("*");
         const bool isSriov = m_resolved.attachment == Attachment::Sriov;
         m_code.addCode(R"sh(
             rails=''
@@ -74,6 +109,8 @@ private:
                 device=${port%/ports/*} && device=${device##*/}
                 [ -d "$port" ] || continue
                 grep -qsFx "$device" /sys/class/infiniband_verbs/*/ibdev || continue # NCCL does not list it)sh");
+        if (m_resolved.fabric <= FabricKind::Roce)
+            m_code.add(R"(    grep -Eqs 'InfiniBand|Ethernet' "$port/link_layer" || continue)");
         if (!patterns.empty())
             m_code.add(fmt::format(fmt::runtime(list.excludes
                                                     ? "    case $device:${{port##*/}} in {}) continue ;; esac"
@@ -82,11 +119,20 @@ private:
         // A vendor's prefix names only rails, so one that is down is a fault. Otherwise it may be a spare port.
         if (isSriov)
             m_code.add(openingCode("continue"), 4);
-        if (!isSriov && (!hcas || hcas->isUsersChoice))
+        if (!isSriov && (!hcas || hcas->isUsersChoice || namesRails))
             m_code.add(R"(    grep -qs ACTIVE "$port/state" || continue)");
         else
             m_code.add(R"(    [ ! -d "${port%/*}/3" ] || grep -qs ACTIVE "$port/state" || continue # between planes)");
         m_code.add(fmt::format(R"(    rails+=" $device:${{port##*/}}{}")", m_isHealthcheck ? ":0:0" : "")).add("done");
+        if (!named.empty()) {
+            m_code.comment("NCCL would go on without a device that is named, and is missing or down.");
+            named.front().insert(0, "for rail in ");
+            named.back() += "; do";
+            m_code.command(named)
+                .add(fmt::format(R"(    [[ $rails == *" $rail"* ]] || rails+=" ${{rail/%:/:1}}{}")",
+                                 m_isHealthcheck ? ":0:0" : ""))
+                .add("done");
+        }
         m_code.add(R"([ -n "$rails" ] || stop "no RDMA device for the job is there and active")");
     }
 
@@ -111,7 +157,7 @@ private:
             port=/sys/class/infiniband/$device/ports/$number
             [ -d "$port" ] || stop "rail $device is missing")sh");
         code.add(openingCode(R"(stop "rail $device has no usable device file")"));
-        if (hasLaterPorts())
+        if (!knowsRails() || hasLaterPorts())
             code.add(R"([ ! -d "${port%/*}/2" ] || device+=:$number)");
         code.add(R"(grep -qs ACTIVE "$port/state" || stop "rail $device is down")");
         if (m_isHealthcheck)
@@ -123,52 +169,62 @@ private:
         return code;
     }
 
-    // A pattern for the fabric's GIDs, as sysfs prints them.
-    std::string gidPattern(Addressing addressing) const {
-        if (addressing != Addressing::Routable)
-            return addressing == Addressing::SelfAssigned ? "0000:*:ffff:a9fe:*" : "fe80:*";
-        const Instruction* family = m_resolved.instruction("NCCL_IB_ADDR_FAMILY");
+    // The arms of a `case` on a GID, which take the routable one that NCCL would. `wish` is null for a given index.
+    Lines routableGidArms(const GidWish* wish) const {
         constexpr std::string_view ipv4 = "0000:*:ffff:*";
         constexpr std::string_view ipv6 = "[23]* | f[cd]*";
-        if (!family || m_resolved.instruction("NCCL_IB_GID_INDEX"))
-            return fmt::format("{} | {}", ipv4, ipv6);
-        return std::string(family->values.back().value == "AF_INET6" ? ipv6 : ipv4);
-    }
-
-    // Left to itself, NCCL takes the first IPv4 entry even if that is in 169.254/16.
-    Lines linkLocalCode(bool isPinned) const {
-        const Instruction* family = m_resolved.instruction("NCCL_IB_ADDR_FAMILY");
-        if (isPinned || !family || family->values.back().value == "AF_INET6")
-            return {"fe80:* | 0000:*:ffff:a9fe:*) ;; # link-local"};
-        return Lines().addCode(R"sh(
-            fe80:*) ;; # link-local
-            0000:*:ffff:a9fe:*) # link-local too, but NCCL takes it unless it is steered
-                [ -n "${NCCL_IB_ADDR_RANGE:-}" ] ||
-                    grep -Eqs '^NCCL_IB_(GID_INDEX|ADDR_RANGE)=' /etc/[nr]ccl.conf ~/.[nr]ccl.conf ||
-                    stop "rail $device has no routable RoCE v2 GID ahead of the link-local one at index $index" ;;)sh");
+        const auto take = [](std::string_view pattern) { return fmt::format("{}) gid=$index && break ;;", pattern); };
+        if (!wish || !wish->v4 || wish->range)
+            return {"fe80:* | 0000:*:ffff:a9fe:*) ;; # link-local", take(!wish ? fmt::format("{} | {}", ipv4, ipv6)
+                                                                         : wish->range ? rangePattern(*wish->range)
+                                                                                       : std::string(ipv6))};
+        // What the plan leaves open, the image or the node's own files may set.
+        const bool hasFamily = m_resolved.instruction("NCCL_IB_ADDR_FAMILY") != nullptr;
+        const Lines steered{
+            fmt::format(R"([ -n "${{NCCL_IB_ADDR_RANGE:-}}{}" ] ||)", hasFamily ? "" : "${NCCL_IB_ADDR_FAMILY:-}"),
+            fmt::format("    grep -Eqs '^NCCL_IB_(GID_INDEX|ADDR_RANGE{})=' /etc/[nr]ccl.conf ~/.[nr]ccl.conf ||",
+                        hasFamily ? "" : "|ADDR_FAMILY")};
+        Lines arms{"fe80:*) ;; # link-local",
+                   "0000:*:ffff:a9fe:*) # link-local too, but NCCL takes it unless it is steered"};
+        arms.add(steered, 4)
+            .add(
+                R"(        stop "rail $device has no routable RoCE v2 GID ahead of the link-local one at index $index" ;;)")
+            .add(take(ipv4));
+        if (!hasFamily)
+            arms.add(fmt::format("{}) # NCCL passes over IPv6 unless it is steered", ipv6))
+                .add(steered, 4)
+                .add("        continue")
+                .add("    gid=$index && break ;;");
+        return arms;
     }
 
     Lines gidCode() const {
         const Instruction* index = m_resolved.instruction("NCCL_IB_GID_INDEX");
-        const bool isPinned = index && !index->values.back().value.starts_with('-');
+        const bool isPinned = !m_needs.gid || (index && !index->isUniform());
         Lines code{"gid=''"};
         if (isPinned)
-            code.addCode(R"sh(
-                for index in ${NCCL_IB_GID_INDEX:-$(seq 0 255)}; do
-                    grep -qs v2 "$port/gid_attrs/types/$index" || continue)sh");
+            code.add(fmt::format("for index in ${{NCCL_IB_GID_INDEX:-{}}}; do",
+                                 m_resolved.nccl.has(picksGidItself) ? "$(seq 0 255)" : "0"))
+                .add(R"(    grep -qs v2 "$port/gid_attrs/types/$index" || continue)");
         else
-            code.add(R"(for index in $(cd "$port/gid_attrs/types" && grep -ls v2 -- * | sort -n); do)");
+            code.add(fmt::format(R"(for index in $(cd "$port/gid_attrs/types" && grep -ls v{} -- * | sort -n); do)",
+                                 m_needs.gid->version));
         // A Pod's table may list the host's entries too.
         if (m_resolved.attachment != Attachment::Host)
             code.add(R"sh(    [ -e "/sys/class/net/$(cat "$port/gid_attrs/ndevs/$index")" ] || continue)sh");
         const Addressing addressing =
             parseEnum<Addressing>(m_resolved.answer("addresses")).value_or(Addressing::Routable);
         const bool isRoutable = addressing == Addressing::Routable;
-        code.add(R"(    case $(cat "$port/gids/$index") in)").add(isRoutable ? linkLocalCode(isPinned) : Lines(), 8);
-        code.add(fmt::format("        {}) gid=$index && break ;;", gidPattern(addressing))).add("    esac").add("done");
+        const Lines arms =
+            isRoutable ? routableGidArms(isPinned ? nullptr : &*m_needs.gid)
+                       : Lines{fmt::format("{}) gid=$index && break ;;",
+                                           addressing == Addressing::SelfAssigned ? "0000:*:ffff:a9fe:*" : "fe80:*")};
+        code.add(R"(    case $(cat "$port/gids/$index") in)").add(arms, 8).add("    esac").add("done");
         code.add(fmt::format(R"([ -n "$gid" ] || stop "rail $device has no {}{}")",
                              isRoutable ? "routable RoCE v2 GID" : describeFabricGid(addressing, false),
-                             isPinned ? "${NCCL_IB_GID_INDEX:+ at index $NCCL_IB_GID_INDEX}" : ""));
+                             isPinned             ? "${NCCL_IB_GID_INDEX:+ at index $NCCL_IB_GID_INDEX}"
+                             : m_needs.gid->range ? " in " + m_needs.gid->range->text()
+                                                  : ""));
         code.add(R"(gids+=" $gid")");
         if (m_isHealthcheck)
             code.add(R"sh(now=$(cat "/sys/class/net/$(cat "$port/gid_attrs/ndevs/$gid")/mtu"))sh").add(mtuCheck());
@@ -193,21 +249,48 @@ private:
         return code;
     }
 
+    // Sets `files` to those that NCCL opens, in its order. An image or a script may have set NCCL_NET_PLUGIN.
+    Lines pluginFilesCode(const Names& usual) const {
+        Names forName = m_needs.opensPluginName ? Names{R"("$file")"} : Names();
+        for (const std::string& stem : m_needs.pluginStems)
+            forName.push_back(fmt::format(R"("{}-$file.so")", stem));
+        return {fmt::format("files=({})", shellWords(usual)),
+                fmt::format(R"(if [ -n "${{NCCL_NET_PLUGIN{}}}" ]; then)", m_needs.takesPluginList ? "+set" : ":-"),
+                "    files=()",
+                fmt::format("    for file in ${{NCCL_NET_PLUGIN{}}}; do files+=({}); done",
+                            m_needs.takesPluginList ? "//,/ " : "", join(forName, " ")),
+                "fi"};
+    }
+
     Lines pluginCode(const PluginRule& plugin) const {
-        const bool isRccl = m_resolved.answer("gpu-vendor") == "amd";
-        Lines code{
-            R"(cached=$(/sbin/ldconfig -p 2>/dev/null | sed -n 's|.*=> \(.*\)/lib[nr]ccl.*|\1|p' | paste -sd:))",
-            fmt::format(R"(IFS=: read -ra folders <<<"$LD_LIBRARY_PATH:$cached{}")", isRccl ? ":/opt/rocm/lib" : ""),
-            "plugin=''", R"(for folder in "${folders[@]}"; do)"};
-        for (const std::string& file : plugin.files)
-            code.add(fmt::format(R"(    [ -e "$folder"/{0} ] && plugin=$folder/{0} && break)", shellWord(file)));
-        const std::string missing =
-            fmt::format("the {} plugin ({}) is not on the library path", plugin.name, plugin.files[0]);
-        code.add("done").add(R"([ -n "$plugin" ] || stop )" + shellWord(missing));
+        Names usual;
+        for (const std::string& stem : m_needs.pluginStems)
+            if (contains(plugin.files, stem + ".so"))
+                usual.push_back(stem + ".so");
+        Lines code = pluginFilesCode(usual);
+        code.add(R"(cached=$(/sbin/ldconfig -p 2>/dev/null | sed -n 's|.*=> \(.*\)/lib[nr]ccl.*|\1|p' | paste -sd:))");
+        code.add(fmt::format(R"(IFS=: read -ra folders <<<"$LD_LIBRARY_PATH:$cached{}")",
+                             m_resolved.isRccl ? ":/opt/rocm/lib" : ""));
+        code.addCode(R"sh(
+            plugin=''
+            for file in "${files[@]}"; do
+                for folder in "${folders[@]}"; do
+                    [[ $file == */* ]] && plugin=$file || plugin=$folder/$file
+                    [ -f "$plugin" ] && break 2
+                done
+            done)sh");
+        code.add(R"([ -f "$plugin" ] ||)")
+            .add(fmt::format(
+                R"sh(    stop {}" (${{files[*]:-no file}}) is not on the library path; NCCL_NET_PLUGIN names any other file")sh",
+                shellWord("the " + plugin.name + " plugin")));
         code.add(R"(api=$(grep -aoE 'ncclNet(Plugin)?_v[0-9]+' "$plugin" | sed 's/.*_v//' | sort -n | tail -n 1))");
+        const int least = oldestPluginApi(m_resolved.oldestNccl);
         code.add(fmt::format(
-            R"([ "${{api:-{0}}}" -ge {0} ] || stop "plugin $plugin is too old: its API is v$api, below v{0}")",
-            oldestPluginApi(m_resolved.nccl)));
+            R"([ "${{api:-{0}}}" -ge {0} ] || stop "plugin $plugin is too old: its API is v$api, below v{0}")", least));
+        if (const int assumed = oldestPluginApi(m_resolved.nccl); assumed > least)
+            code.add(
+                fmt::format(R"sh([ "${{api:-{0}}}" -ge {0} ] || plugin+=" (API v$api, which {1} would not load)")sh",
+                            assumed, m_resolved.nccl.text()));
         if (plugin.versionFile.empty())
             return code;
         code.add(fmt::format(R"(oldest={} && release=$(grep -Eos '[0-9]+\.[0-9]+' {} | sed -n 1p))",
@@ -255,6 +338,7 @@ private:
     }
 
     const ResolvedPlan& m_resolved;
+    Requirements m_needs;
     std::string_view m_nodeName;
     bool m_isHealthcheck;
     bool m_inKubernetes;

@@ -262,10 +262,12 @@ private:
             m_resolved.fabric == FabricKind::Roce && !m_resolved.instruction("NCCL_IB_GID_INDEX");
         if (leavesGidToNccl)
             m_oldest = std::max(m_oldest, Version::parse(picksGidItself.sinceText()));
-        const bool isRccl = m_answers.answer("gpu-vendor") == "amd" || m_answers.answer("seen.gpu-vendor") == "amd";
+        m_resolved.isRccl = m_answers.answer("gpu-vendor") == "amd" || m_answers.answer("seen.gpu-vendor") == "amd";
         const Version oldest = m_oldest.value_or(Version{oldestKnownNccl.series, oldestKnownNccl.release});
-        m_resolved.versions = fmt::format("Right for {} {} {}", isRccl ? "RCCL based on NCCL" : "NCCL", oldest.text(),
-                                          m_tooNew ? "and later, before " + m_tooNew->text() : "and later");
+        m_resolved.versions =
+            fmt::format("Right for {} {} {}", m_resolved.isRccl ? "RCCL based on NCCL" : "NCCL", oldest.text(),
+                        m_tooNew ? "and later, before " + m_tooNew->text() : "and later");
+        m_resolved.oldestNccl = m_answers.isGiven("nccl") ? m_resolved.nccl : oldest;
         if (m_answers.isGiven("nccl")) {
             m_resolved.versions += fmt::format("; written for {}.", m_resolved.nccl.text());
             return;

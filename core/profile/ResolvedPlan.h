@@ -25,6 +25,8 @@ struct ResolvedPlan {
     Profile profile;
     FabricKind fabric = FabricKind::Roce;
     Version nccl = newestKnownNccl;
+    Version oldestNccl = newestKnownNccl; // that the job may have: older than `nccl` if that is only assumed
+    bool isRccl = false;
     Attachment attachment = Attachment::Host;
     std::vector<Question> questions;
     Names gaps;       // answers that are missing or unusable: nothing can be written

@@ -58,6 +58,7 @@ def test_every_rank_has_its_settings_rank_and_rendezvous(slurm, ranks, launcher,
         assert sorted((int(r["RANK"]), r["HOST"], int(r["LOCAL_RANK"]), r["WORLD_SIZE"]) for r in found) == [
             (i, f"n{1 + i // 8}", i % 8, "16") for i in range(16)]
         assert all(r["PMIX_RANK"] == r["RANK"] for r in found)
+        assert all(r["OMPI_MCA_btl_tcp_if_include"] == EXPECTED[r["HOST"]][1] for r in found)
     else:
         assert sorted((r["HOST"], r["TORCHRUN_node_rank"], r["TORCHRUN_nnodes"], r["TORCHRUN_master_addr"])
                       for r in found) == [("n1", "0", "2", "n1"), ("n2", "1", "2", "n1")]
@@ -144,7 +145,8 @@ def test_the_plugin_must_be_there_and_recent(slurm, library, release, cause):
             f"plugin: {{name: Site, files: libnccl-net.so, version-file: {folder}/VERSION, oldest: '2.50'}}")
         if library:
             (folder / "libnccl-net.so").write_text(library)
-        script = export("healthcheck", "--cluster", slurm.snapshot, "--profile", folder / "site.yaml", *ENOUGH_MEMLOCK)
+        script = export("healthcheck", "--cluster", slurm.snapshot, "--profile", folder / "site.yaml", "--nccl", "2.27",
+                        *ENOUGH_MEMLOCK)
         done = on_node(slurm, "n1", script, "--plugin")
     assert cause in done.stdout and done.returncode == (not cause.startswith("ok"))
 

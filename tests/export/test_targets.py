@@ -116,6 +116,26 @@ def test_without_a_command_it_runs_the_benchmark(target, tmp_path):
     assert ("not the fabric" in prose_of(text)) == (target not in ("slurm", "mpijob", "pod"))
 
 
+@pytest.mark.parametrize("target", JOBS)
+def test_nccl_tests_is_looked_for_where_vendors_put_it_and_nothing_else_is(target, tmp_path):
+    ranks = Ranks(tmp_path)
+    for command, is_searched in ((), True), (["all_reduce_perf"], True), ([ranks.record], False):
+        for rank in ranks.run(target, export_demo("dgx-roce", target, "--no-preflight", command=command)) or [{}]:
+            assert rank["PATH"].startswith(ranks.path) and ("/opt/nccl-tests/build" in rank["PATH"]) == is_searched
+
+
+@pytest.mark.parametrize("target", ("slurm", "mpijob"))
+@pytest.mark.parametrize("options, included, excluded", [
+    (("--cluster", "demo:dgx-roce"), "eno3", None),
+    (("--cluster", "demo:dgx-roce", "--set", "NCCL_SOCKET_IFNAME=en"), "eno3", None),
+    (("--cluster", "demo:dgx-roce", "--set", "OMPI_MCA_btl_tcp_if_exclude=lo"), None, "lo"),
+    (("--profile", "tcp", "--answer", "interface=bond0"), "bond0", None),
+    (("--profile", "tcp", "--answer", "interface=bond"), None, None)])
+def test_open_mpi_keeps_to_the_bootstrap_interface_where_it_is_known(target, options, included, excluded, tmp_path):
+    (rank,) = Ranks(tmp_path).run(target, export(target, *options, "--no-preflight"))
+    assert [rank.get(f"OMPI_MCA_btl_tcp_if_{kind}") for kind in ("include", "exclude")] == [included, excluded]
+
+
 def test_outside_the_hosts_network_nothing_of_the_host_is_named():
     options = ("--attachment", "macvlan", "--answer", "rdma-resource=rdma/rails", "--answer", "networks=a b/c")
     text = export_demo("dgx-roce", "indexed-job", *options)

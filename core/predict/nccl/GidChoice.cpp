@@ -13,37 +13,6 @@ namespace {
 
 constexpr int usualGidSlots = 256;
 
-// What NCCL's automatic selection looks for.
-struct GidWish {
-    bool v4 = true;
-    std::int64_t version = 2;
-    std::optional<Prefix> range;
-
-    explicit GidWish(const View& view) {
-        const std::string* family = view.text("NCCL_IB_ADDR_FAMILY");
-        v4 = !family || *family != "AF_INET6";
-        version = view.integer("NCCL_IB_ROCE_VERSION_NUM").value_or(2);
-        const std::string* text = view.text("NCCL_IB_ADDR_RANGE");
-        const auto slash = text ? text->find('/') : std::string::npos;
-        if (slash == std::string::npos)
-            return;
-        const auto address = Address::parse(text->substr(0, slash));
-        const long length = std::strtol(text->c_str() + slash + 1, nullptr, 10);
-        if (address && address->isV4() == v4 && length >= 0 && length <= (v4 ? 32 : 128))
-            range = Prefix{*address, static_cast<int>(length)};
-    }
-
-    bool hasFamily(const Gid& gid) const { return gid.value.isV4() == v4; }
-    bool inRange(const Gid& gid) const { return !range || range->contains(gid.value); }
-    bool hasVersion(const Gid& gid) const { return gid.type && (gid.type == GidType::V2 ? 2 : 1) == version; }
-    bool isMetBy(const Gid& gid) const {
-        return hasFamily(gid) && inRange(gid) && hasVersion(gid) && gid.isOfAddress();
-    }
-    std::string text() const {
-        return fmt::format("RoCE v{} {} entry{}", version, v4 ? "IPv4" : "IPv6", range ? " in " + range->text() : "");
-    }
-};
-
 Choice<int> selectGid(const View& view, const Port& port) {
     const GidWish wish(view);
     const auto slot = [&port](int index) {
@@ -86,6 +55,24 @@ Choice<int> chooseInfiniBandGid(const View& view, const Port& port) {
 }
 
 } // namespace
+
+GidWish::GidWish(const View& view) {
+    const std::string* family = view.text("NCCL_IB_ADDR_FAMILY");
+    v4 = !family || *family != "AF_INET6";
+    version = view.integer("NCCL_IB_ROCE_VERSION_NUM").value_or(2);
+    const std::string* text = view.text("NCCL_IB_ADDR_RANGE");
+    const auto slash = text ? text->find('/') : std::string::npos;
+    if (slash == std::string::npos)
+        return;
+    const auto address = Address::parse(text->substr(0, slash));
+    const long length = std::strtol(text->c_str() + slash + 1, nullptr, 10);
+    if (address && address->isV4() == v4 && length >= 0 && length <= (v4 ? 32 : 128))
+        range = Prefix{*address, static_cast<int>(length)};
+}
+
+std::string GidWish::text() const {
+    return fmt::format("RoCE v{} {} entry{}", version, v4 ? "IPv4" : "IPv6", range ? " in " + range->text() : "");
+}
 
 Choice<int> chooseGid(const View& view, const Port& port) {
     if (!port.linkLayer)

@@ -5,6 +5,23 @@
 
 namespace weft {
 
+// What NCCL's automatic selection looks for.
+struct GidWish {
+    bool v4 = true;
+    std::int64_t version = 2;
+    std::optional<Prefix> range;
+
+    explicit GidWish(const View& view);
+
+    bool hasFamily(const Gid& gid) const { return gid.value.isV4() == v4; }
+    bool inRange(const Gid& gid) const { return !range || range->contains(gid.value); }
+    bool hasVersion(const Gid& gid) const { return gid.type && (gid.type == GidType::V2 ? 2 : 1) == version; }
+    bool isMetBy(const Gid& gid) const {
+        return hasFamily(gid) && inRange(gid) && hasVersion(gid) && gid.isOfAddress();
+    }
+    std::string text() const;
+};
+
 // The index that NCCL reads from this port's table when it connects.
 Choice<int> chooseGid(const View& view, const Port& port);
 
