@@ -17,7 +17,7 @@ constexpr std::string_view preflightVariables = "node rails rail device number p
 
 // On the nodes that the plan does not name.
 Requirements requirementsOf(const ResolvedPlan& resolved) {
-    const Job job = resolved.job();
+    const Job job{.settings = settingsOf(resolved.instructions), .nccl = resolved.nccl};
     const Node anyNode;
     View view = resolve(job, anyNode);
     view.isRccl = resolved.isRccl;
@@ -70,13 +70,8 @@ private:
         m_findings.emplace_back(isRoce ? "GID$gids" : "no GID needed");
     }
 
-    // Whether the snapshot shows which ports the job takes. It does not for a list that the user has put in their
-    // place.
-    bool knowsRails() const {
-        const Instruction* hcas = m_resolved.instruction("NCCL_IB_HCA");
-        return !m_hasVerbs || (!m_rails.back().value.empty() && !m_resolved.included.empty() &&
-                               !(hcas && hcas->isUsersChoice && hcas->source.empty()));
-    }
+    // Whether the snapshot shows which ports the job takes. A list of names does not say how many ports each has.
+    bool knowsRails() const { return !m_hasVerbs || (!m_rails.back().value.empty() && !m_resolved.included.empty()); }
 
     void listRails() {
         if (m_isHealthcheck)
@@ -202,6 +197,9 @@ private:
         const Instruction* index = m_resolved.instruction("NCCL_IB_GID_INDEX");
         const bool isPinned = !m_needs.gid || (index && !index->isUniform());
         Lines code{"gid=''"};
+        if (m_needs.readsFirstGid)
+            code.add(
+                R"(grep -qs . "$port/gid_attrs/types/0" || stop "rail $device has no GID 0, on which this NCCL fails")");
         if (isPinned)
             code.add(fmt::format("for index in ${{NCCL_IB_GID_INDEX:-{}}}; do",
                                  m_resolved.nccl.has(picksGidItself) ? "$(seq 0 255)" : "0"))

@@ -35,7 +35,7 @@ std::size_t bytesOfNodeNames(const ResolvedPlan& resolved) {
             bytes += join(branch.nodes, " | ").size() * 5 / 4; // with the margins of its lines
     };
     add(resolved.ports);
-    add(launch::launchOf(resolved).mpiInterface);
+    add(resolved.netdev);
     for (const Instruction& instruction : resolved.instructions)
         add(instruction.values);
     return bytes;

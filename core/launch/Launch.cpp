@@ -1,31 +1,11 @@
 #include "launch/Launch.h"
 
 #include "base/Shell.h"
-#include "base/Words.h"
-#include "predict/nccl/InterfaceChoice.h"
-#include "predict/nccl/NameList.h"
-#include "resolve/Resolver.h"
 
 #include <fmt/format.h>
 
 namespace weft::launch {
 namespace {
-
-// The one on which NCCL's ranks find each other.
-PerNode bootstrapInterface(const ResolvedPlan& resolved) {
-    const Job job = resolved.job();
-    Resolver resolver(job);
-    std::map<std::string, Names> groups;
-    for (const Node* node : resolved.included) {
-        const View view = resolver.on(*node);
-        if (const auto choice = chooseBootstrap(view, searchInterfaces(view));
-            choice.chosen() && isPlainName(choice.value) && sharesNetwork(*node, resolved.attachment))
-            groups[choice.value].push_back(node->jobName());
-    }
-    const Instruction* list = resolved.instruction("NCCL_SOCKET_IFNAME");
-    return groups.empty() ? PerNode{{{}, firstWholeInterface(list ? list->values.back().value : "")}}
-                          : branchesOf(std::move(groups));
-}
 
 Names bindMounts(Names mounts) {
     for (std::string& mount : mounts)
@@ -57,7 +37,7 @@ Launch launchOf(const ResolvedPlan& resolved) {
             .launcher = resolved.answer("launcher"),
             .nodes = resolved.number("nodes"),
             .gpusPerNode = resolved.number("gpus-per-node"),
-            .mpiInterface = isLeftAlone ? PerNode(1) : bootstrapInterface(resolved),
+            .mpiInterface = isLeftAlone ? PerNode(1) : resolved.netdev,
             .runtime = resolved.answer("container"),
             .image = resolved.answer("image"),
             .mounts = resolved.mounts,

@@ -89,7 +89,7 @@ Lines nodeCode(const Launch& launch, std::string_view nodeRank, std::string_view
 
 // Each node names only its own, since Open MPI refuses a name that the node lacks.
 Lines mpiInterfaceCode(const Launch& launch, std::string_view nodeName) {
-    if (!hasAnyValue(launch.mpiInterface) || launch.nodes == 1)
+    if (launch.mpiInterface.back().value.empty() || launch.nodes == 1)
         return {};
     return Lines()
         .comment("Open MPI tries every interface, and a bridge that leads nowhere hangs it.")

@@ -36,8 +36,6 @@ std::string commonMachineOn(std::string_view cloud, const NodeList& nodes) {
     return counts.usual();
 }
 
-} // namespace
-
 PerNode branchesOf(std::map<std::string, Names> groups) {
     PerNode branches;
     for (auto& [value, nodes] : groups) {
@@ -51,9 +49,7 @@ PerNode branchesOf(std::map<std::string, Names> groups) {
     return branches;
 }
 
-bool hasAnyValue(const PerNode& values) {
-    return std::ranges::any_of(values, [](const Branch& branch) { return !branch.value.empty(); });
-}
+} // namespace
 
 Answers::Answers(const ProfileSpec& spec, const Plan& plan, const PlanContext& context)
     : m_spec(spec), m_plan(plan), m_context(context) {
@@ -141,8 +137,12 @@ bool Answers::holds(const Condition& condition) {
 }
 
 std::string Answers::valueWithoutNodes(const std::string& name) {
-    if (name == "netdev")
-        return firstWholeInterface(answer("interface"));
+    if (name == "netdev") {
+        const NameList list = interfaceListOf(answer("interface"));
+        const std::string first = list.excludes || list.entries.empty() ? "" : list.entries[0].name;
+        // "eth0" is a name, and "en" only a prefix.
+        return isPlainName(first) && (list.exact || parseNumber(first.substr(first.size() - 1))) ? first : "";
+    }
     if (name != "ports" && name != "health")
         return answer(name);
     const bool isInterfaces = m_spec.fabric == FabricKind::Slingshot;

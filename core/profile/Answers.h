@@ -18,9 +18,6 @@ struct Branch {
     std::string value;
 };
 using PerNode = std::vector<Branch>;
-// From the nodes that have each value, of which there is at least one.
-PerNode branchesOf(std::map<std::string, Names> groups);
-bool hasAnyValue(const PerNode& values);
 
 struct PlanContext {
     Scheduler scheduler = Scheduler::None;

@@ -12,6 +12,10 @@
 namespace weft {
 namespace {
 
+bool hasAnyValue(const PerNode& values) {
+    return std::ranges::any_of(values, [](const Branch& branch) { return !branch.value.empty(); });
+}
+
 std::string doubtAboutRails(const NodeNics& node, bool hasNoNames) {
     if (hasNoNames && node.onBus.rails > 0 && node.onBus.others > 0)
         return fmt::format("{} of the {} RDMA functions on the PCI bus are rails, but their names were not seen; "
@@ -147,6 +151,7 @@ private:
 
     void addRequirements() {
         m_resolved.ports = m_answers.fillPerNode("{ports}");
+        m_resolved.netdev = m_answers.fillPerNode("{netdev}");
         m_resolved.health = m_answers.fillPerNode("{health}");
         const auto applying = [this](const std::vector<ConditionalText>& texts, const char* question) {
             Names found;
@@ -340,8 +345,6 @@ Names ResolvedPlan::words(std::string_view id) const { return readWords(answer(i
 std::int64_t ResolvedPlan::number(std::string_view id) const {
     return parseNumber<std::int64_t>(answer(id)).value_or(0);
 }
-
-Job ResolvedPlan::job() const { return {.settings = settingsOf(instructions), .nccl = nccl}; }
 
 std::vector<Instruction> ResolvedPlan::earlyInstructions() const {
     std::vector<Instruction> early;

@@ -35,6 +35,7 @@ struct ResolvedPlan {
     std::vector<Instruction> instructions;
     PerNode ports; // as in NodeValues; empty where they are not known
     PerNode health;
+    PerNode netdev;
     Names mounts;
     Names srunOptions;
     std::optional<PluginRule> plugin;
@@ -55,8 +56,6 @@ struct ResolvedPlan {
     std::string answer(std::string_view id) const;
     Names words(std::string_view id) const;
     std::int64_t number(std::string_view id) const;
-    // The settings alone, for the predictor.
-    Job job() const;
     // Those that must be set before a container starts.
     std::vector<Instruction> earlyInstructions() const;
     // Never a precaution.

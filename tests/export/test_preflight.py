@@ -38,7 +38,7 @@ def port_of(node, taken):
 def serves(port, index, env):
     """Whether that entry crosses routers, in the version of RoCE that the job asks for."""
     gid = next((gid for gid in port["gids"] if gid["index"] == index), None)
-    asks_for_v1 = env.get("NCCL_IB_ROCE_VERSION_NUM") == "1" and int(env.get("NCCL_IB_GID_INDEX") or -1) < 0
+    asks_for_v1 = env.get("NCCL_IB_ROCE_VERSION_NUM") == "1" and int(env.get("NCCL_IB_GID_INDEX", -1)) < 0
     if not gid or not gid["type"].endswith("v1" if asks_for_v1 else "v2"):
         return False
     address = ipaddress.IPv6Address(gid["gid"])
@@ -57,7 +57,8 @@ def cases_on(name):
     """One vector for each choice of ports and GIDs. The check reads only plain indexes, and goes on past 32 ports."""
     cases = {}
     for vector in (vector for vector in VECTORS if vector["node"] == name):
-        env, expect = {key: value for key, value in vector["env"].items() if key in CHOOSING}, vector["expect"]
+        env = {key: value for key, value in vector["env"].items() if key in CHOOSING and value}
+        expect = vector["expect"]
         chooses = expect["ports"] or (expect["bootstrap"] and not {"NCCL_NET", "NCCL_IB_DISABLE"} & {*vector["env"]})
         if chooses and len(expect["ports"]) < 32 and re.fullmatch(r"-1|0|[1-9]\d*|", env.get("NCCL_IB_GID_INDEX", "")):
             cases[repr((env, expect["ports"]))] = vector["id"], vector["nccl"], env, expect["ports"]
@@ -90,8 +91,7 @@ def test_it_passes_just_where_nccl_takes_working_ports_and_names_those(name, tmp
     (("--answer", "hcas=mlx5_0:1"), "ok, no plugin needed, rails mlx5_0:1, GID 1"),
     (("--answer", "hcas==mlx5_0:1"), "ok, no plugin needed, rails mlx5_0:1, GID 1"),
     (("--answer", "hcas==mlx5_0"), "rail mlx5_0:2 has no routable RoCE v2 GID"),
-    (("--answer", "hcas==mlx5_0:1,mlx5_7"), "rail mlx5_7 is missing"),
-    (("--cluster", "demo:roce", "--set", "NCCL_IB_HCA==mlx5_0:2"), "rail mlx5_0:2 has no routable RoCE v2 GID")])
+    (("--answer", "hcas==mlx5_0:1,mlx5_7"), "rail mlx5_7 is missing")])
 def test_it_checks_just_the_listed_ports_of_a_card(options, cause, tmp_path):
     addresses = ["fe80" + ":0000" * 6 + ":0001", "0000:" * 5 + "ffff:0a14:000b"]
     gids = [{"index": index, "gid": gid, "type": "RoCE v2"} for index, gid in enumerate(addresses)]

@@ -1,6 +1,5 @@
 #include "predict/nccl/NameList.h"
 
-#include "base/Words.h"
 #include "catalog/Releases.h"
 #include "model/View.h"
 
@@ -48,11 +47,5 @@ NameList hcaListOf(const View& view) {
 }
 
 NameList interfaceListOf(std::string_view text) { return NameList::parse(text, mostInterfaces); }
-
-std::string firstWholeInterface(std::string_view text) {
-    const NameList list = interfaceListOf(text);
-    const std::string first = list.excludes || list.entries.empty() ? "" : list.entries[0].name;
-    return isPlainName(first) && (list.exact || parseNumber(first.substr(first.size() - 1))) ? first : "";
-}
 
 } // namespace weft

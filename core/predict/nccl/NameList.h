@@ -35,7 +35,5 @@ struct View;
 // Empty, and so admitting everything, when the variable is unset.
 NameList hcaListOf(const View& view);
 NameList interfaceListOf(std::string_view text);
-// Empty unless the list starts with a whole name: "eth0" is one, and "en" only a prefix.
-std::string firstWholeInterface(std::string_view text);
 
 } // namespace weft

@@ -8,6 +8,7 @@ Requirements requirementsOf(const View& view) {
     const bool picksGid = view.nccl.has(picksGidItself) && view.integer("NCCL_IB_GID_INDEX").value_or(-1) < 0;
     return {.ports = hcaListOf(view),
             .gid = picksGid ? std::optional(GidWish(view)) : std::nullopt,
+            .readsFirstGid = picksGid && !GidWish(view).v4 && view.nccl.has(failsOnEmptyGidSlot),
             // RCCL's number does not tell which of the two it opens.
             .pluginStems = view.isRccl ? Names{"librccl-net", "libnccl-net"} : Names{"libnccl-net"},
             .opensPluginName = view.nccl.has(takesPluginPath),
