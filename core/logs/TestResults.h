@@ -97,9 +97,6 @@ private:
 bool isTestReport(std::string_view head);
 Result<std::vector<TestRun>> readTestReport(std::string_view text, const std::string& file);
 
-// A whole text in any of these layouts. No runs is not an error.
-Result<std::vector<TestRun>> readTestRuns(std::string_view text, const std::string& file);
-
 // "256 MiB".
 std::string sizeText(std::uint64_t bytes);
 

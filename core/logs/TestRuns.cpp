@@ -1,7 +1,5 @@
 #include "logs/TestRuns.h"
 
-#include "base/Decode.h"
-
 #include <fmt/format.h>
 
 #include <cmath>
@@ -178,17 +176,6 @@ std::string sizeText(std::uint64_t bytes) {
         unit = larger;
     }
     return fmt::format("{:.4g} {}", size, unit);
-}
-
-Result<std::vector<TestRun>> readTestRuns(std::string_view text, const std::string& file) {
-    const std::string clean = cleanPaste(text);
-    if (isTestReport(clean))
-        return readTestReport(clean, file);
-    TestOutputReader reader(file);
-    int number = 0;
-    for (const auto line : splitLines(clean))
-        reader.feed(line, ++number);
-    return reader.finish();
 }
 
 } // namespace weft

@@ -50,7 +50,7 @@ std::string ruleReferenceMarkdown() {
             text +=
                 verbatim ? fmt::format("\n{}:\n\n```\n{}\n```\n", title, body) : "\n" + wrapParagraphs(body, "", 120);
         Names effects;
-        for (const Rule::Lead& lead : findRule(rule.id)->leadsTo)
+        for (const Lead& lead : findRule(rule.id)->leadsTo)
             if (rule.id != *lead.effect)
                 effects.push_back(fmt::format("[`{0}`](#{0})", lead.effect->id()));
         if (!effects.empty())

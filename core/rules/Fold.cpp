@@ -19,8 +19,8 @@ bool explainsInJob(const LogFinding& root, const LogFinding& follower) {
     if (cause.severity == Severity::Note || cause.rule == effect.rule || !leadsTo(cause, effect) ||
         ruleOf(effect).isLastResort)
         return false;
-    if (isOfSetting(cause, effect) && isOfSetting(effect, cause) && cause.devices.empty() &&
-        !shareVariable(cause, effect))
+    // A setting that names no port explains only what is said of the same variable.
+    if (isOfSetting(cause, effect) && cause.devices.empty() && !shareVariable(cause, effect))
         return false;
     if (cause.nodes.empty())
         return cause.where && cause.where.file == effect.where.file && cause.where.line == effect.where.line;
@@ -88,7 +88,7 @@ bool explainsSymptom(const LogFinding& cause, const LogFinding& effect) {
 // The longest chain of effects that may follow from it.
 int reachOf(const Rule& rule) {
     int reach = 0;
-    for (const Rule::Lead& lead : rule.leadsTo)
+    for (const Lead& lead : rule.leadsTo)
         reach = std::max(reach, lead.effect == &rule ? 1 : 1 + reachOf(*lead.effect));
     return reach;
 }
@@ -131,7 +131,7 @@ void takeConsequences(Finding& cause, Finding& effect) {
 } // namespace
 
 bool leadsTo(const Finding& cause, const Finding& effect) {
-    return std::ranges::any_of(ruleOf(cause).leadsTo, [&](const Rule::Lead& lead) {
+    return std::ranges::any_of(ruleOf(cause).leadsTo, [&](const Lead& lead) {
         return effect.rule == *lead.effect && (!lead.holds || lead.holds(cause, effect));
     });
 }

@@ -16,7 +16,7 @@ void sortLogFindings(std::vector<LogFinding>& logFindings);
 std::ptrdiff_t placeInTable(std::string_view rule);
 bool ranOutOfRetries(const Finding& finding);
 
-// Tests for `Rule::Lead`.
+// Tests for `Lead`.
 inline bool isOfSetting(const Finding& cause, const Finding&) { return !cause.variable.empty(); }
 inline bool isOfHcaList(const Finding& cause, const Finding&) { return cause.variable == "NCCL_IB_HCA"; }
 inline bool isOfIfname(const Finding& cause, const Finding&) { return cause.variable == "NCCL_SOCKET_IFNAME"; }

@@ -93,6 +93,8 @@ const GpuModel& gpuModelOf(const LoggedRun& logged, const Process& process);
 
 // What the process's lines show of its environment.
 Job jobOfSettings(const Process& process, const RunLog& log);
+// "gpu[01-02]: VALUE" for each value. It leaves each host once.
+Names hostsWithEach(std::map<std::string, Names>& hosts);
 Span placeOf(const Line& line, const RunLog& log);
 // Without "_dma", which marks a second path to the same port.
 std::string deviceOf(const UsedPort& port);

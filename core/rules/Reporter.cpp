@@ -124,7 +124,7 @@ void Reporter::record(Finding finding, const Rank* rank, const std::string& seen
 
 bool Reporter::hasErrorLeadingTo(const Rule& effect, const Rank& rank) const {
     const auto isCause = [&](const Rule* rule) {
-        return std::ranges::count(rule->leadsTo, &effect, &Rule::Lead::effect) > 0;
+        return std::ranges::count(rule->leadsTo, &effect, &Lead::effect) > 0;
     };
     const auto errors = m_errors.find(&rank);
     return errors != m_errors.end() && std::ranges::any_of(errors->second, isCause);

@@ -39,6 +39,16 @@ enum class Stage : std::uint8_t {
 // What an error in a log does to its run. A rank that ends also explains why its peers got no answer.
 enum class Harm : std::uint8_t { MayEndRun, EndsRank, Survivable };
 
+struct Rule;
+
+// An effect that may merely follow from a rule's finding, if `holds` is null or says so.
+struct Lead {
+    using Test = bool (*)(const Finding& cause, const Finding& effect);
+    Lead(const Rule* rule, Test test = nullptr) : effect(rule), holds(test) {}
+    const Rule* effect;
+    Test holds;
+};
+
 // A check reports findings of its own rule, unless it names another that the same evidence shows.
 struct Rule {
     struct OnJob {
@@ -51,17 +61,11 @@ struct Rule {
         void (*check)(logs::LoggedRun&) = nullptr;
         std::optional<Fix> (*exactFix)(const PredictedJob&) = nullptr; // given a snapshot
     };
-    struct Lead {
-        using Test = bool (*)(const Finding& cause, const Finding& effect);
-        Lead(const Rule* rule, Test test = nullptr) : effect(rule), holds(test) {}
-        const Rule* effect;
-        Test holds; // always, if null
-    };
 
     RuleText text;
     OnJob onJob; // or on a cluster alone
     OnLog onLog;
-    // What may merely follow from it. A rule that leads to itself does so in a log, from a setting to its result.
+    // A rule that leads to itself does so in a log, from a setting to its result.
     std::vector<Lead> leadsTo;
     Harm harm = Harm::MayEndRun;
     // On a job it is asked after the others, and leaves out what they explain.

@@ -104,7 +104,7 @@ Target chosenTarget() {
              require(readProbeOutputs(text).has_value() <= isProbeOutput(text), "only the probe's output is read");
          }},
         {"log", jobOutput},
-        {"results", [](std::string_view text) { std::ignore = readTestRuns(text, "results"); }},
+        {"results", [](std::string_view text) { std::ignore = logs::readLogText(text, "results"); }},
         {"snapshot", snapshot},
         {"hosts", hosts},
         {"text", smallTexts},

@@ -8,7 +8,7 @@ using namespace weft;
 namespace {
 
 TestRun onlyRunIn(std::string_view text) {
-    const auto runs = test::must(readTestRuns(text, "out"));
+    const auto runs = test::must(test::readTestRuns(text, "out"));
     REQUIRE(runs.size() == 1);
     return runs.front();
 }
@@ -97,18 +97,18 @@ TEST_CASE("columns are taken from the header") {
         busFiguresOf(onlyRunIn("# size count type redop root time algbw busbw #wrong\n 8 2 float sum -1 9 1 2 0\n")) ==
         std::vector{2.0});
     CHECK(busFiguresOf(onlyRunIn(" 8 2 float sum -1 9 1 2 0 9 3 4 0\n")) == std::vector{2.0, 4.0});
-    CHECK(test::must(readTestRuns("epoch 3 4 float loss 0.1\n# Rank the models by loss\n", "out")).empty());
+    CHECK(test::must(test::readTestRuns("epoch 3 4 float loss 0.1\n# Rank the models by loss\n", "out")).empty());
 }
 
 TEST_CASE("runs and data types in one file are told apart") {
     const auto runs =
-        test::must(readTestRuns(test::allReduceOutput({{"a"}, 8, 400}) +
-                                    "# nccl-tests version 2.19.6 nccl-headers=22707 nccl-library=22809\n"
-                                    "# Collective test starting: reduce_scatter_perf\n" +
-                                    twoRanksHeader +
-                                    " 8 2 float sum -1 9 1 2 0 9 3 4 0\n 8 4 half sum -1 9 1 2 0 9 3 4 0\n"
-                                    "8node: Test NCCL failure common.cu:1 'remote process exited'\n",
-                                "out"));
+        test::must(test::readTestRuns(test::allReduceOutput({{"a"}, 8, 400}) +
+                                          "# nccl-tests version 2.19.6 nccl-headers=22707 nccl-library=22809\n"
+                                          "# Collective test starting: reduce_scatter_perf\n" +
+                                          twoRanksHeader +
+                                          " 8 2 float sum -1 9 1 2 0 9 3 4 0\n 8 4 half sum -1 9 1 2 0 9 3 4 0\n"
+                                          "8node: Test NCCL failure common.cu:1 'remote process exited'\n",
+                                      "out"));
     REQUIRE(runs.size() == 3);
     CHECK(runs[0].isFinished);
     CHECK(runs[1].collective == "reduce_scatter");
@@ -140,7 +140,7 @@ TEST_CASE("of the JSON's environment only fabric settings are kept") {
     CHECK(run.average == 4.5);
     CHECK(run.rows.at(0).timings == std::vector{TestTiming{9.5, 0, 4.5, std::nullopt}});
 
-    const auto cut = readTestRuns(json.substr(0, json.find("hush") + 4), "out.json");
+    const auto cut = test::readTestRuns(json.substr(0, json.find("hush") + 4), "out.json");
     REQUIRE(!cut);
     CHECK(cut.error().text() == "out.json:2: the results end early: the test was stopped before it finished");
 }
@@ -160,5 +160,5 @@ TEST_CASE("the CSV and JSON of rccl-tests are read") {
         CHECK(run.gpusPerNode() == 8);
         CHECK(busFiguresOf(run) == std::vector{15.0});
     }
-    CHECK(readTestRuns(header + "0,AllReduce\n", "r.csv").error().line == 2);
+    CHECK(test::readTestRuns(header + "0,AllReduce\n", "r.csv").error().line == 2);
 }

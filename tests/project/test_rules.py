@@ -12,7 +12,7 @@ def sources(*folders):
 
 def test_each_rule_id_is_written_once_and_its_rule_is_in_the_table():
     code = "".join(sources("core", "ui", "app").values())
-    defined = re.findall(r'const Rule rules::\w+\{\s*\.text =\s*\{"([\w-]+)"', code)
+    defined = re.findall(r'const Rule rules::\w+\{\s*\.text =\s*\{\s*"([\w-]+)"', code)
     assert sorted(defined) == re.findall(r"^## ([\w-]+)$", (ROOT / "docs/rules.md").read_text(), re.MULTILINE)
     assert not [rule for rule in defined if code.count(f'"{rule}"') != 1]
 

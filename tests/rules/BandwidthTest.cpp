@@ -13,7 +13,7 @@ struct Measured {
 
     Measured(const std::string& text, const Cluster* cluster) {
         const Fabric fabric = cluster ? surveyFabric(*cluster) : Fabric();
-        runs = judgeTestRuns(test::must(readTestRuns(text, "out")), &fabric, verdict);
+        runs = judgeTestRuns(test::must(test::readTestRuns(text, "out")), &fabric, verdict);
     }
     // "warning bandwidth-low", or the first run's grade when there is no finding.
     std::string outcome() const {
@@ -137,7 +137,7 @@ TEST_CASE("only runs of one shape are compared") {
 
 TEST_CASE("a figure that collapses, or that the links cannot carry, is not good") {
     const Cluster dgx = test::demo("dgx-roce");
-    auto runs = test::must(readTestRuns(test::allReduceOutput({firstHosts(dgx, 4), 8, 360}), "out"));
+    auto runs = test::must(test::readTestRuns(test::allReduceOutput({firstHosts(dgx, 4), 8, 360}), "out"));
     runs.at(0).rows.back().timings.back().busBandwidth = 3;
     Verdict verdict;
     const Fabric fabric = surveyFabric(dgx);

@@ -12,7 +12,7 @@ Verdict judgedScript(const std::string& lines, const Cluster& cluster) {
 }
 
 bool leadsBackTo(const Rule& start, const Rule& rule, int depth) {
-    return std::ranges::any_of(rule.leadsTo, [&](const Rule::Lead& lead) {
+    return std::ranges::any_of(rule.leadsTo, [&](const Lead& lead) {
         return lead.effect != &rule &&
                (lead.effect == &start || depth == 0 || leadsBackTo(start, *lead.effect, depth - 1));
     });
@@ -26,7 +26,7 @@ TEST_CASE("each rule is listed once, and leads only to listed rules and never ba
         CHECK(findRule(rule->id()) == rule);
         CHECK(std::ranges::count(allRules(), rule) == 1);
         CHECK_FALSE(leadsBackTo(*rule, *rule, 10));
-        for (const Rule::Lead& lead : rule->leadsTo)
+        for (const Lead& lead : rule->leadsTo)
             CHECK(findRule(lead.effect->id()) == lead.effect);
     }
 }
@@ -55,4 +55,12 @@ TEST_CASE("a failed start is reported only where no error explains it") {
     const Cluster cluster = demo("tcp");
     CHECK(alarms(judgedScript("export NCCL_NET=IB NCCL_SOCKET_IFNAME=ens5", cluster)) == Names{"error start-fails"});
     CHECK(alarms(judgedScript("export NCCL_SOCKET_IFNAME=eth9", cluster)) == Names{"error ifname-no-match"});
+}
+
+TEST_CASE("a malformed list of devices does not explain a slow rail") {
+    Cluster cluster = demo("roce");
+    cluster.nodes[1].hcas->front().ports.front().rate = 100;
+    const Verdict verdict =
+        judgedScript("export NCCL_SOCKET_IFNAME=eno1\nexport NCCL_IB_HCA=^=mlx5_4,^=mlx5_9", cluster);
+    CHECK(alarms(verdict) == Names{"warning hca-rate-mismatch", "warning value-invalid"});
 }

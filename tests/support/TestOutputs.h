@@ -1,10 +1,14 @@
 #pragma once
 
-#include "base/Text.h"
+#include "logs/LogReader.h"
 
 #include <fmt/format.h>
 
 namespace weft::test {
+
+inline Result<std::vector<TestRun>> readTestRuns(std::string_view text, const std::string& file) {
+    return logs::readLogText(text, file).map([](logs::RunLog log) { return std::move(log.testRuns); });
+}
 
 struct MadeUpRun {
     Names hosts;

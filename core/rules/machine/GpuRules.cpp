@@ -179,7 +179,7 @@ const Rule rules::gdrOff{
              "export NCCL_NET_GDR_LEVEL=LOC", "export NCCL_NET_GDR_LEVEL=PXB"},
     .onJob = {checkGdrOff, Needs::JobOrNodes, Scope::BetweenNodes},
     .onLog = {Stage::Paths, logs::checkGpuDirect},
-    .leadsTo = {{&gdrOff, isOfSetting}, &bandwidthLow, &bandwidthTcpSpeed, &bandwidthNoP2p}};
+    .leadsTo = {Lead(&gdrOff, isOfSetting), &bandwidthLow, &bandwidthTcpSpeed, &bandwidthNoP2p}};
 
 const Rule rules::acsEnabled{
     .text = {"acs-enabled", "PCIe Access Control Services redirect peer traffic on a bare-metal GPU node",

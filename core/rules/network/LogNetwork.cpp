@@ -2,7 +2,6 @@
 #include "predict/nccl/GpuPaths.h"
 #include "rules/Checks.h"
 
-#include "base/HostRange.h"
 #include "predict/nccl/NameList.h"
 
 #include <fmt/format.h>
@@ -209,7 +208,7 @@ void checkNetworksAgree(LoggedRun& logged) {
     for (const Process* process : logged.processes()) {
         if (process->network.empty())
             continue;
-        hosts[process->network].push_back(process->host);
+        hosts[quote(process->network)].push_back(process->host);
         networks.add(kindOf(*process));
     }
     if (!networks.isMixed())
@@ -219,10 +218,7 @@ void checkNetworksAgree(LoggedRun& logged) {
         .message = "the ranks use different networks",
         .effect = "they misread each other's handshake, and the job hangs or crashes",
         .fix = Fix{"use one image and one `NCCL_NET_PLUGIN` on every rank; `none` gives all the built-in network"}};
-    for (auto& [network, names] : hosts) {
-        sortUnique(names);
-        finding.evidence.push_back(fmt::format("{}: {}", printable(foldHosts(names)), quote(network)));
-    }
+    finding.evidence = hostsWithEach(hosts);
     const auto usual = networks.usual();
     for (const Process* process : logged.processes())
         if (!process->network.empty() && kindOf(*process) != usual)

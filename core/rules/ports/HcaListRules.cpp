@@ -220,17 +220,9 @@ const Rule rules::hcaPrefixOvermatch{
              "export NCCL_IB_HCA=^mlx5_1,mlx5_7", "export NCCL_IB_HCA=^=mlx5_1,mlx5_7", "dgx-roce"},
     .onJob = {checkHcaPrefixOvermatch, Needs::JobAndNodes, Scope::BetweenNodes},
     .onLog = {Stage::Ports, logs::checkOvermatch, fixToRails},
-    .leadsTo = {{&hcaMixedLinkLayer, maySharePort},
-                {&hcaRateMismatch, maySharePort},
-                {&hcaNotARail, maySharePort},
-                {&hcaRailUnused, maySharePort},
-                &mtuMismatch,
-                &gidEmpty,
-                &gidNotRoutable,
-                &completionError,
-                &qpConnectFailed,
-                &bandwidthLow,
-                &bandwidthTcpSpeed,
+    .leadsTo = {Lead(&hcaMixedLinkLayer, maySharePort), Lead(&hcaRateMismatch, maySharePort),
+                Lead(&hcaNotARail, maySharePort), Lead(&hcaRailUnused, maySharePort), &mtuMismatch, &gidEmpty,
+                &gidNotRoutable, &completionError, &qpConnectFailed, &bandwidthLow, &bandwidthTcpSpeed,
                 &bandwidthNoP2p}};
 
 const Rule rules::hcaNotARail{

@@ -278,11 +278,8 @@ const Rule rules::hcaMixedLinkLayer{
              "export NCCL_IB_HCA=mlx5", "export NCCL_IB_HCA=^=mlx5_1,mlx5_7", "infiniband"},
     .onJob = {checkMixedLinkLayer, Needs::Nodes, Scope::BetweenNodes},
     .onLog = {Stage::Ports, logs::checkLinkLayers, fixToRails},
-    .leadsTo = {{&hcaNotARail, sharePort},
-                {&gidNotRoutable, sharePort},
-                {&gidEmpty, sharePort},
-                &completionError,
-                &qpConnectFailed}};
+    .leadsTo = {Lead(&hcaNotARail, sharePort), Lead(&gidNotRoutable, sharePort), Lead(&gidEmpty, sharePort),
+                &completionError, &qpConnectFailed}};
 
 const Rule rules::hcaRateMismatch{
     .text = {"hca-rate-mismatch", "The ports in use run at different rates",
@@ -291,7 +288,7 @@ const Rule rules::hcaRateMismatch{
              "export NCCL_IB_HCA=mlx5", "export NCCL_IB_HCA=^mlx5_4", "roce"},
     .onJob = {checkRateMismatch, Needs::Nodes, Scope::BetweenNodes},
     .onLog = {Stage::Ports, logs::checkRates},
-    .leadsTo = {{&hcaNotARail, sharePort}, &bandwidthLow, &bandwidthTcpSpeed, &bandwidthNoP2p}};
+    .leadsTo = {Lead(&hcaNotARail, sharePort), &bandwidthLow, &bandwidthTcpSpeed, &bandwidthNoP2p}};
 
 const Rule rules::mtuMismatch{
     .text = {"mtu-mismatch", "The ports in use have different active MTUs",

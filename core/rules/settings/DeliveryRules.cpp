@@ -195,10 +195,8 @@ const Rule rules::valueNotExpanded{
              "A Pod's `env` never expands $NAME, and expands $(NAME) only for names earlier in the same list, never "
              "the image's. So a library path cannot be extended there. nccl.conf expands nothing at all."},
     .onJob = {checkNotExpanded},
-    .leadsTo = {{&hcaNoMatch, isOfHcaList},
-                {&ifnameNoMatch, isOfIfname},
-                {&valueInvalid, shareVariable},
-                {&libraryPathReplaced, shareVariable}}};
+    .leadsTo = {Lead(&hcaNoMatch, isOfHcaList), Lead(&ifnameNoMatch, isOfIfname), Lead(&valueInvalid, shareVariable),
+                Lead(&libraryPathReplaced, shareVariable)}};
 
 const Rule rules::carriageReturn{
     .text = {"carriage-return", "The file has CRLF line ends, and its reader keeps the CR",

@@ -95,13 +95,11 @@ void checkVersions(LoggedRun& logged) {
         .message = "the ranks run different versions of NCCL",
         .effect = "they misread each other's first messages, and the job fails or hangs",
         .fix = Fix{"use one image or environment on every node, and look for a second copy on the library path"}};
+    finding.evidence = hostsWithEach(hosts);
     Tally<std::string> versions;
-    for (auto& [version, names] : hosts) {
-        sortUnique(names);
-        finding.evidence.push_back(fmt::format("{}: {}", printable(foldHosts(names)), version));
+    for (const auto& [version, names] : hosts)
         for (std::size_t i = 0; i < names.size(); ++i)
             versions.add(version);
-    }
     if (!clashes.empty())
         finding.evidence.push_back(printable(clashes.front()->message) +
                                    " (versions are numbers there: 2.27.7 would be 22707)");
@@ -115,6 +113,15 @@ void checkVersions(LoggedRun& logged) {
 }
 
 } // namespace
+
+Names hostsWithEach(std::map<std::string, Names>& hosts) {
+    Names lines;
+    for (auto& [value, names] : hosts) {
+        sortUnique(names);
+        lines.push_back(fmt::format("{}: {}", printable(foldHosts(names)), value));
+    }
+    return lines;
+}
 
 void checkValues(LoggedRun& logged) {
     std::map<std::string, std::vector<Finding>> judged; // by settings
@@ -143,10 +150,7 @@ void checkAgreement(LoggedRun& logged) {
                         .message = fmt::format("`{}` differs between ranks", name),
                         .effect = "NCCL does not check that ranks agree on it, and they hang or disagree on sizes",
                         .fix = Fix{"give every rank the same value; mpirun forwards only the names given with -x"}};
-        for (auto& [value, names] : hosts) {
-            sortUnique(names);
-            finding.evidence.push_back(fmt::format("{}: {}", printable(foldHosts(names)), value));
-        }
+        finding.evidence = hostsWithEach(hosts);
         for (const Process* process : logged.processes())
             if (const SeenSetting* setting = process->setting(name))
                 logged.report(finding, *process, setting->line);

@@ -190,15 +190,10 @@ const Rule rules::valueInvalid{
              "export NCCL_IB_HCA='^=mlx5_4,^=mlx5_9'", "export NCCL_IB_HCA='^=mlx5_4,mlx5_9'"},
     .onJob = {checkValueInvalid},
     .onLog = {Stage::Settings, logs::checkValues},
-    .leadsTo = {{&valueInvalid, isItsComplaint},
-                {&ifnameNoMatch, isOfIfname},
-                {&hcaNoMatch, isOfHcaList},
-                {&hcaMixedLinkLayer, isOfHcaList},
-                {&hcaRateMismatch, isOfHcaList},
-                {&socketFallback, isOfHcaList},
-                {&startFails, isOfHcaList},
-                {&qpConnectFailed, isOfHcaList},
-                {&completionError, isOfHcaList}}};
+    .leadsTo = {Lead(&valueInvalid, isItsComplaint), Lead(&ifnameNoMatch, isOfIfname), Lead(&hcaNoMatch, isOfHcaList),
+                Lead(&hcaMixedLinkLayer, isOfHcaList), Lead(&hcaRateMismatch, isOfHcaList),
+                Lead(&socketFallback, isOfHcaList), Lead(&startFails, isOfHcaList), Lead(&qpConnectFailed, isOfHcaList),
+                Lead(&completionError, isOfHcaList)}};
 
 const Rule rules::retriesTooFew{.text = {"retries-too-few", "The transport gives up on a packet almost at once",
                                          "A packet is given up after 4.096 us x 2^NCCL_IB_TIMEOUT, times "
@@ -214,7 +209,7 @@ const Rule rules::valueOutOfRange{
          "count has three bits, so 8 means no retries at all. The timeout is an exponent from 0 to 31, not seconds.",
          "export NCCL_IB_RETRY_CNT=10", "export NCCL_IB_RETRY_CNT=7"},
     .onJob = {checkValueOutOfRange},
-    .leadsTo = {{&completionError, spoilsRetries}, {&qpConnectFailed, spoilsQueuePair}},
+    .leadsTo = {Lead(&completionError, spoilsRetries), Lead(&qpConnectFailed, spoilsQueuePair)},
     .harm = Harm::Survivable};
 
 } // namespace weft
