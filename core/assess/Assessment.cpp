@@ -18,7 +18,8 @@ void addCause(Status& status, const Finding& finding) {
                           &finding);
 }
 
-// A finding that was merged from several nodes names the ports of them all. The matrix may tell which are whose.
+// A finding may name a whole device, or the ports of all the nodes that it was merged from. The matrix then tells
+// which are meant, if any stands out.
 std::vector<const Nic*> portsAtFault(const Finding& finding, const NodeNics& node, const RailRow& row) {
     std::vector<const Nic*> named;
     for (const Nic& nic : node.nics)
@@ -27,7 +28,8 @@ std::vector<const Nic*> portsAtFault(const Finding& finding, const NodeNics& nod
     const auto looksUsual = [&row](const Nic* nic) {
         return nic->rail < 0 || !row.cells[static_cast<std::size_t>(nic->rail)].standsOut();
     };
-    if (finding.nodes.size() > 1 && !std::ranges::all_of(named, looksUsual))
+    const bool isLoose = finding.nodes.size() > 1 || named.size() > finding.devices.size();
+    if (isLoose && !std::ranges::all_of(named, looksUsual))
         std::erase_if(named, looksUsual);
     return named;
 }

@@ -131,14 +131,13 @@ void addUnreachableRows(std::vector<RailRow>& rows, const Cluster& cluster) {
     }
 }
 
+// As in Level, no answer is between an error and a warning.
+auto urgencyOf(const RailRow& row) {
+    return std::tuple(row.isChanged, row.worst >= Standing::Absent, row.unreachable.has_value(), row.worst);
+}
+
 bool rowComesFirst(const RailRow& a, const RailRow& b) {
-    if (a.isChanged != b.isChanged)
-        return a.isChanged;
-    if (a.worst != b.worst)
-        return a.worst > b.worst;
-    if (a.unreachable.has_value() != b.unreachable.has_value())
-        return a.unreachable.has_value();
-    return naturalLess(a.nodes.front(), b.nodes.front());
+    return urgencyOf(a) != urgencyOf(b) ? urgencyOf(a) > urgencyOf(b) : naturalLess(a.nodes.front(), b.nodes.front());
 }
 
 void labelAndSort(std::vector<RailRow>& rows) {
@@ -168,9 +167,7 @@ std::vector<RackRows> splitByRack(const std::vector<RailRow>& rows, const Fabric
     std::erase_if(racks, [](const RackRows& rack) { return rack.rows.empty(); });
     for (RackRows& rack : racks)
         labelAndSort(rack.rows);
-    std::ranges::stable_sort(racks, std::greater(), [](const RackRows& rack) {
-        return std::pair(rack.rows.front().isChanged, rack.rows.front().worst);
-    });
+    std::ranges::stable_sort(racks, std::greater(), [](const RackRows& rack) { return urgencyOf(rack.rows.front()); });
     return racks;
 }
 

@@ -69,7 +69,7 @@ struct RailMatrix {
     Names rails;
     std::vector<RailColumn> columns;
     std::vector<RailCell> usual; // by rail: what most of its ports show
-    std::vector<RailRow> rows;   // odd nodes, then those that did not answer, then the rest
+    std::vector<RailRow> rows;   // the worst first
     std::size_t ports = 0;       // nodes that answered, times rails
     std::size_t oddPorts = 0;
     std::size_t unseenPorts = 0;      // with no odd fact, and at least one that was not seen

@@ -58,6 +58,14 @@ TEST_CASE("a node is good only when the rules have run on it, with all their inp
     CHECK(partly.statusOf({"never-asked"}).level == Level::Unchecked);
 }
 
+TEST_CASE("a node that did not answer comes after errors and before warnings") {
+    Cluster cluster = test::demo("dgx-faults");
+    cluster.unreachable = {{"gone", "refused"}};
+    const AssessmentPtr faults = assess(std::move(cluster));
+    CHECK(std::ranges::is_sorted(faults->matrix.rows, std::greater(), &RailRow::level));
+    CHECK(faults->matrix.rows.at(3).level == Level::NoAnswer);
+}
+
 TEST_CASE("measurements count as findings, notes do not, and nodes with other reasons stay apart") {
     const Cluster cluster = test::demo("dgx-roce");
     const Assessment measured(cluster, Verdict{.findings = {{.severity = Severity::Note, .nodes = {"dgx01"}}}},
@@ -67,6 +75,13 @@ TEST_CASE("measurements count as findings, notes do not, and nodes with other re
     CHECK(measured.statusOf({"dgx03", "mlx5_4"}).level == Level::Warning);
     CHECK(rowOf(measured, "dgx02").nodes == Names{"dgx02", "dgx03"});
     CHECK(rowOf(measured, "dgx04").nodes == Names{"dgx04"});
+}
+
+TEST_CASE("one dead plane leaves the others of its device good") {
+    const AssessmentPtr planes =
+        assess(test::must(demoCluster("b300", {.faults = {{"b300-02", "roce_r1:6", "state", "DOWN"}}})));
+    CHECK(planes->faultyPortsOf("b300-02").size() == 1);
+    CHECK(planes->statusOf({"b300-02", "roce_r1:6"}).level == Level::Error);
 }
 
 TEST_CASE("a finding that was merged from two nodes leaves their sound ports good") {
