@@ -13,7 +13,7 @@ struct Draft {
     bool executable = false;
 };
 
-// An error says why this target cannot express the design. May add to the design's notes.
+// An error says why this target cannot express the plan. May add to its notes.
 Result<Draft> writeExport(const Target& target, ResolvedPlan& resolved);
 
 Result<Draft> writeEnv(ResolvedPlan& resolved);

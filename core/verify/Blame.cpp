@@ -16,7 +16,7 @@ constexpr std::size_t mostNodesToExhaust = 6;
 using PairTestList = std::vector<const PairTest*>;
 using RackPair = std::pair<std::size_t, std::size_t>;
 
-// The trials of one rail that gave a result, as a graph.
+// The tests of one rail that gave a result, as a graph.
 class Evidence {
 public:
     Evidence(const TestedNodes& tested, const PairTests& done, std::size_t rail) : m_tested(tested) {

@@ -34,7 +34,7 @@ PairTests cableTests(const TestedNodes& tested, const Members& members);
 // The few more that would tell which end of a bad pair is at fault.
 PairTests furtherPairTests(const TestedNodes& tested, const PairTests& done);
 
-// One pair's trials, one for each rail.
+// One pair's tests, one for each rail.
 using TestsOfPair = std::vector<PairTest*>;
 // Rounds in which no node has two partners.
 std::vector<std::vector<TestsOfPair>> disjointRounds(std::span<PairTest> pairTests);

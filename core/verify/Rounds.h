@@ -40,7 +40,7 @@ using Group = std::vector<Command>;
 
 using HasProgram = std::function<bool(std::size_t member, const std::string& program)>;
 
-// Runs commands through a bench, as many at once as it takes, and keeps their output.
+// Runs commands through an executor, as many at once as it takes, and keeps their output.
 class Rounds {
 public:
     Rounds(const TestedNodes& tested, Executor& executor, const Conditions& conditions, std::stop_token stop)
@@ -55,7 +55,7 @@ public:
     std::map<std::size_t, std::string> look(const Members& members);
     // Which of them no longer answer, and why.
     std::map<std::size_t, std::string> callRoll(const Members& members);
-    // Where the bench cannot look, every program is taken to be there.
+    // Where the executor cannot look, every program is taken to be there.
     HasProgram finder() const;
 
     // Fills in the commands' outcomes. `program` decides between the host and the plan's container.

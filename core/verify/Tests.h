@@ -3,18 +3,18 @@
 #include "verify/Pairs.h"
 #include "verify/Rounds.h"
 
-// The tests themselves: what each runs, and what its output means. Each fills in the results of its trials.
+// The tests themselves: what each runs, and what its output means. Each fills in the results of its pair tests.
 namespace weft::verify {
 
 void pingBootstrap(Rounds& rounds, std::span<PairTest> pairTests);
 void pingAtFullMtu(Rounds& rounds, std::span<PairTest> pairTests);
-// From the trial's rail to the partner's next one.
+// From the test's rail to the partner's next one.
 void pingAcrossRails(Rounds& rounds, std::span<PairTest> pairTests);
 
 void runPerftest(Rounds& rounds, std::span<PairTest> pairTests);
 void runUcxPerftest(Rounds& rounds, std::span<PairTest> pairTests);
 
-// For showing: the tool's command line on the first node of a trial.
+// For showing: the tool's command line on the first node of a pair.
 std::string pingLine(const TestedNodes& tested, const PairTest& pairTest, Rung rung);
 std::string perftestLine(const TestedNodes& tested, const PairTest& pairTest, Rung rung);
 
@@ -30,7 +30,7 @@ struct Collective {
     bool lackedSharp = false;      // its log shows no SHARP in use
 };
 
-// All at once, as far as the bench allows: they must share no node.
+// All at once, as far as the executor allows: they must share no node.
 void runCollectives(Rounds& rounds, std::span<Collective> collectives);
 void runCollectivesOnPairs(Rounds& rounds, std::span<PairTest> pairTests);
 Names collectiveWords(const TestedNodes& tested, const Collective& collective);
