@@ -77,7 +77,8 @@ def test_only_the_live_ports_of_a_card_with_planes_are_tried(tmp_path):
         assert set(user.run("verify", *FABRIC_RUNGS).statuses().values()) == {"passed"}
         assert perftest_ends(user) == sorted((f"n1 {port} 3", f"n2 {port} 3") for port in live)
         assert f"rails {' '.join(live)}, GID" in health(user, "--cluster", user.snapshot)
-        assert "rails roce_r0 roce_r1, GID" in health(user, "--profile", "roce", "--answer", "hcas=roce_r0:3,roce_r1:6")
+        assert "rails roce_r0:3 roce_r1:6, GID" in health(user, "--profile", "roce",
+                                                          "--answer", "hcas=roce_r0:3,roce_r1:6")
         user.lab.write("n1", "/sys/class/infiniband/roce_r1/ports/9/state", "1: DOWN\n")
         assert health(user, "--cluster", user.snapshot) == "n1: rail roce_r1:9 is down\n"
 
@@ -92,4 +93,5 @@ def test_a_collective_within_an_nvlink_domain_is_no_proof_of_the_network(tmp_pat
         assert (within["status"], within["measurements"][0]["status"]) == ("warning", "passed")
         assert "does not prove the network" in within["conclusions"][0]
         apart = user.run("verify", "--rung", "nccl-pairs", "--set", "NCCL_MNNVL_ENABLE=0")
-        assert "turns NVLink between the nodes off" in apart.said and "prove the network" not in apart.said
+        assert "(4 rails of 400 Gb/s)" in apart.rungs["nccl-pairs"]["measurements"][0]["detail"]
+        assert "prove the network" not in apart.said

@@ -156,7 +156,7 @@ def test_a_shared_device_alone_is_refused_on_roce():
 
 
 def test_virtual_functions_are_counted_and_not_named():
-    (pod,) = pod_templates(export("pod", "--profile", "oci-roce", "--attachment", "sriov"))
+    (pod,) = pod_templates(export("pod", "--profile", "oci-roce", "--attachment", "sriov", "--answer", "shape=H100"))
     (container,) = pod["spec"]["containers"]
     assert container["resources"]["limits"]["nvidia.com/rdma-vf"] == 16
     assert pod["metadata"]["annotations"]["k8s.v1.cni.cncf.io/networks"].split(",") == ["rdma-vf"] * 16
