@@ -45,6 +45,7 @@ void addTextsAndSuppressions(Job& job, const Sources& sources) {
         if (!used.contains(source.name()) && !job.texts.contains(source.name()))
             continue;
         job.texts[source.name()] = source.text();
+        job.inputs.push_back({.where = source.span(0, 0), .what = source.name()});
         std::ranges::move(suppressionsIn(source), std::back_inserter(job.suppressions));
     }
 }

@@ -45,6 +45,14 @@ void addSettings(OrderedSettings& all, const Sources& sources, const Assignment&
     }
 }
 
+Input unreadScript(const Setting& script) {
+    const std::string path = lower(script.value.value_or(""));
+    const bool onlySetsUpShell = !hasText(path, "ccl") && hasAnyOf(path, "activate conda /init/ profile bashrc");
+    return {onlySetsUpShell ? Input::Fate::Harmless : Input::Fate::NotUnderstood, script.nameSpan,
+            script.value.value_or(""),
+            onlySetsUpShell ? "it sets up a shell or Python" : "it was not read, and may set anything"};
+}
+
 bool isSetting(const Variable& variable) { return !variable.isGiven && !variable.elements; }
 
 } // namespace
@@ -111,12 +119,14 @@ void LaunchLog::noteExport(const Assignment& assignment) {
 
 void LaunchLog::noteWriting(const Traced& text) {
     if (hasAnyOf(text.chars(), "ccl.conf .deepspeed_env"))
-        m_unread.try_emplace(SyntaxIssue::Kind::UnreadSettings, Field{.word = text.extent()});
+        m_unread.try_emplace("the job writes or mounts a file of settings, which was not read; check it by itself",
+                             text.extent());
 }
 
 void LaunchLog::noteMorePrograms(const Field& launcher) {
-    m_unread.try_emplace(SyntaxIssue::Kind::UnreadPrograms,
-                         Field{Traced(baseName(launcher.chars())), launcher.place()});
+    m_unread.try_emplace(printable(baseName(launcher.chars())) +
+                             " starts several programs, and only the first one's settings were read",
+                         launcher.place());
 }
 
 Job LaunchLog::jobOf(const Sources& sources, const Launch& launch) const {
@@ -157,11 +167,13 @@ Job LaunchLog::jobOf(const Sources& sources, const Launch& launch) const {
     if (placement.clashingAllocation)
         job.syntaxIssues.push_back({SyntaxIssue::Kind::NodeCountClash, std::to_string(*placement.clashingAllocation),
                                     std::to_string(placement.nodeCount.value_or(0)), job.launch});
-    for (const auto& [kind, field] : m_unread)
-        job.syntaxIssues.push_back({.kind = kind, .text = field.chars(), .where = sources.span(field.place())});
+    for (const auto& [reason, place] : m_unread)
+        job.inputs.push_back({Input::Fate::NotUnderstood, sources.span(place), sources.written(place), reason});
     for (auto& [order, setting] : settings) {
         const auto read = m_hasDefault.find(setting.name);
         setting.isDefault = read != m_hasDefault.end() && read->second;
+        if (setting.operation == Operation::Source)
+            job.inputs.push_back(unreadScript(setting));
         job.settings.push_back(std::move(setting));
     }
     job.programs.assign(m_programs.begin(), m_programs.end());

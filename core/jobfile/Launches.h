@@ -63,7 +63,7 @@ private:
     std::map<std::string, Assignment> m_lateExports; // since the last program was started
     std::map<std::string, Assignment> m_strays;
     std::set<FileId> m_scripts;
-    std::map<SyntaxIssue::Kind, Field> m_unread; // the first of each kind
+    std::map<std::string, Place> m_unread; // the first place, by the reason
     std::size_t m_count = 0;
     int m_order = 0;
 };

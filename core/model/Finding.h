@@ -62,17 +62,6 @@ struct Unchecked {
     bool operator==(const Unchecked&) const = default;
 };
 
-// What became of a part of the files that were given.
-struct Input {
-    enum class Fate : std::uint8_t { Judged, Harmless, NotUnderstood };
-    Fate fate = Fate::Judged;
-    Span where;
-    std::string what;
-    std::string reason;
-    std::int64_t count = 1; // a log's lines are counted by kind; `where` and `what` are the first one's
-    bool operator==(const Input&) const = default;
-};
-
 struct Verdict {
     std::vector<Finding> findings; // worst first
     std::vector<Finding> suppressed;

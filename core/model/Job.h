@@ -95,8 +95,6 @@ struct SyntaxIssue {
         UnexpandedName, // $VAR, or an undefined $(VAR), where nothing expands it
         CarriageReturn, // CRLF line ends in a file whose reader keeps the CR
         NodeCountClash, // torchrun expects `text` nodes, and the scheduler gives it `name`
-        UnreadSettings, // the job writes or mounts a file of settings
-        UnreadPrograms, // the launcher `text` starts more programs after a `:`
     };
     Kind kind{};
     std::string name; // of the variable
@@ -113,6 +111,17 @@ struct Suppression {
     int line = 0; // the first line that it covers, or 0 for the whole file
     int lastLine = 0;
     bool operator==(const Suppression&) const = default;
+};
+
+// What became of a part of the files that were given.
+struct Input {
+    enum class Fate : std::uint8_t { Judged, Harmless, NotUnderstood };
+    Fate fate = Fate::Judged;
+    Span where;
+    std::string what;
+    std::string reason;
+    std::int64_t count = 1; // a log's lines are counted by kind; `where` and `what` are the first one's
+    bool operator==(const Input&) const = default;
 };
 
 struct Job {
@@ -135,6 +144,7 @@ struct Job {
     std::optional<std::int64_t> memlockKib; // from its own `ulimit -l`; -1 is unlimited
     std::vector<SyntaxIssue> syntaxIssues;
     std::vector<Suppression> suppressions;
+    std::vector<Input> inputs;                // its files, and what they lead to that could not be read
     std::map<std::string, std::string> texts; // of every file read, by the name in its spans
 
     // The last setting of that name, wherever it reaches.

@@ -24,6 +24,7 @@ Verdict judge(const Job* job, const Cluster* cluster) {
     }
     Verdict verdict = std::move(reporter).verdict();
     sortFindings(verdict.findings);
+    verdict.inputs = predicted.job().inputs;
     verdict.assumptions = assumptionsAbout(job, cluster);
     if (const auto count = predicted.job().nodeCount; predicted.hasNodes() && count > std::ssize(predicted.ranks()))
         verdict.assumptions.push_back(

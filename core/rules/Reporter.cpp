@@ -12,11 +12,9 @@ constexpr std::size_t mostSightingsShown = 4;
 
 // A setting is the cause of a finding only when it is there. One that is absent may come from a sourced script.
 bool mayBeFixedByScript(const Finding& finding, const View& view) {
-    const auto mayHoldSettings = [](const Setting* script) {
-        const std::string path = lower(script->value.value_or("ccl"));
-        return hasText(path, "ccl") ||
-               !(hasText(path, "activate") || hasText(path, "conda") || hasText(path, "/init/") ||
-                 hasText(path, "profile") || hasText(path, "bashrc"));
+    const auto mayHoldSettings = [&](const Setting* script) {
+        const auto read = std::ranges::find(view.job->inputs, script->nameSpan, &Input::where);
+        return read == view.job->inputs.end() || read->fate != Input::Fate::Harmless;
     };
     const auto setsAbsentVariable = [&](const Change& change) {
         return change.kind == Change::Kind::Set && !view.variable(change.name);

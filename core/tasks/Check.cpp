@@ -23,6 +23,7 @@ void mergeVerdict(Verdict& into, Verdict from) {
         return a.rule == b.rule && a.message == b.message && a.where == b.where && a.nodes == b.nodes;
     });
     append(into.unchecked, from.unchecked, std::equal_to());
+    append(into.inputs, from.inputs, std::equal_to());
     append(into.assumptions, from.assumptions, std::equal_to());
     for (const auto names : {&Verdict::judged, &Verdict::unreachable}) {
         const bool hadSome = !(into.*names).empty();

@@ -184,3 +184,15 @@ TEST_CASE("a suppression covers its command, or the whole file") {
     CHECK(job.suppressions[3].line == 5);
     CHECK(job.suppressions[3].lastLine == 7);
 }
+
+TEST_CASE("a job accounts for its file, and for what it could not read") {
+    const Job job = test::must(readJobs("#!/bin/bash\nsource /no/venv/bin/activate\nsource /no/site.sh\n"
+                                        "echo NCCL_IB_TC=1 >>/etc/nccl.conf\nsrun train.py\n",
+                                        "job.sh"))
+                        .front();
+    std::map<int, Input::Fate> fates;
+    for (const Input& input : job.inputs)
+        fates[input.where.line] = input.fate;
+    using enum Input::Fate;
+    CHECK(fates == std::map<int, Input::Fate>{{1, Judged}, {2, Harmless}, {3, NotUnderstood}, {4, NotUnderstood}});
+}

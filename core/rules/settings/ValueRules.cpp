@@ -117,13 +117,12 @@ void checkSettingsUnread(const PredictedJob& predicted, Reporter& reporter) {
             reporter.unchecked(
                 "the file that `NCCL_CONF_FILE` names was not read; check it by itself, as an nccl.conf");
     }
-    for (const SyntaxIssue& issue : predicted.job().syntaxIssues) {
-        if (issue.kind == SyntaxIssue::Kind::UnreadSettings)
-            reporter.unchecked("the job writes or mounts a file of settings, which was not read; check it by itself");
-        if (issue.kind == SyntaxIssue::Kind::UnreadPrograms)
-            reporter.unchecked(fmt::format("{} starts several programs, and only the first one's settings were read",
-                                           printable(issue.text)));
-    }
+    // A sourced script is among the job's settings, and so among the assumptions.
+    const Job& job = predicted.job();
+    for (const Input& input : job.inputs)
+        if (input.fate == Input::Fate::NotUnderstood &&
+            std::ranges::count(job.settings, input.where, &Setting::nameSpan) == 0)
+            reporter.unchecked(input.reason);
 }
 
 void checkValueInvalid(const PredictedJob& predicted, Reporter& reporter) {
