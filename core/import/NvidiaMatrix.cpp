@@ -80,7 +80,7 @@ struct MatrixTable {
             addColumns(word);
     }
 
-    // Each cell is where the heading says, which a wrong mending would not achieve.
+    // Each cell is where the heading says, which a wrong repair would not achieve.
     bool isSound() const {
         for (std::size_t i = 0; i < rows.size(); ++i) {
             const MatrixRow& row = rows[i];
@@ -135,7 +135,7 @@ public:
             return setAside("its last columns are cut off");
         Reading reading = take(table, isMended);
         if (isMended)
-            reading.damage = fmt::format("{}, and Weft mended that", cause);
+            reading.damage = fmt::format("{}, and Weft repaired that", cause);
         return reading;
     }
 

@@ -121,11 +121,11 @@ private:
             return std::ranges::count(grade.objections, kind, &Objection::kind) > 0;
         };
         if (grade.passed)
-            return attempt.saysNothingIsBroken ? "Passed: nothing was broken." : "Passed: the fault is mended.";
+            return attempt.saysNothingIsBroken ? "Passed: nothing was broken." : "Passed: the fault is fixed.";
         if (attempt.saysNothingIsBroken && !m_lab.rules.empty())
             return "Not yet: there is a fault to find.";
         if (grade.objections.empty())
-            return "Not yet: nothing that Weft can find has been mended. Was anything broken?";
+            return "Not yet: nothing that Weft can find has been fixed. Was anything broken?";
         if (has(Objection::Kind::Needless))
             return "Not yet: take back what was not needed.";
         if (m_lab.rules.empty())
@@ -139,7 +139,7 @@ private:
             return attempt.job == m_lab.job && attempt.actions.empty()
                        ? "Not yet: nothing has been changed."
                        : "Not yet: the change does not touch the fault.";
-        return grade.objections.size() < atStart.size() ? "Not yet: part of it is mended."
+        return grade.objections.size() < atStart.size() ? "Not yet: part of it is fixed."
                                                         : "Not yet: the fault is still there.";
     }
 

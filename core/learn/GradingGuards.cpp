@@ -105,7 +105,7 @@ Names hiddenFromRules(const Lab& lab, const Run& attempt, const Run& model) {
         // No snapshot of hosts shows a scheduler's limits, which is no reason to forbid using one.
         const bool isExcused = entry.rule == rules::memlockLow && !contains(lab.rules, entry.rule);
         if (!isExcused && std::ranges::none_of(model.verdict.unchecked, isSame))
-            hidden.push_back(fmt::format("{} can no longer be checked, which is not the same as mended: {}",
+            hidden.push_back(fmt::format("{} can no longer be checked, which is not the same as fixed: {}",
                                          quote(entry.rule), entry.reason));
     }
     return hidden;

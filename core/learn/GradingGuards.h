@@ -4,7 +4,7 @@
 
 namespace weft::learn {
 
-// The ways to silence the rules without mending anything. Each returns lower-case sentences, and measures the
+// The ways to silence the rules without fixing anything. Each returns lower-case sentences, and measures the
 // attempt against `model`, the lab's first solution.
 
 // The job no longer does its work: it starts nothing, or is smaller.

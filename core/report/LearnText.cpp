@@ -91,7 +91,7 @@ std::string stepsText(const Lab& lab, const Names& actionsTaken) {
     for (const LabAction& action : lab.actions)
         text += commandLine("weft learn do " + action.id,
                             action.text + (contains(actionsTaken, action.id) ? " (done)" : ""));
-    text += "\n" + commandLine("weft learn grade", "when it is mended");
+    text += "\n" + commandLine("weft learn grade", "when it is fixed");
     text += commandLine("weft learn grade --nothing-broken", "if that is your conclusion");
     text += commandLine("weft learn hint", "one at a time");
     return lab.lesson.empty() ? text : text + commandLine("weft learn lesson " + lab.lesson, "the background");

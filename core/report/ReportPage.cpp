@@ -231,7 +231,7 @@ ReportStanding standingOf(const ReportContent& content) {
         measured = std::max(measured, markOfStanding(summary.standing()));
     const std::size_t silent = content.assessment->cluster.unreachable.size();
     if (errors > 0 || measured == PageMark::Error)
-        return {PageMark::Error, "Not ready: " + (errors > 0 ? counted(errors, "error") + " must be mended."
+        return {PageMark::Error, "Not ready: " + (errors > 0 ? counted(errors, "error") + " must be fixed."
                                                              : "the fabric failed a test.")};
     if (silent > 0)
         return {PageMark::Warning, "Not known to be ready: " + counted(silent, "node") + " did not answer."};

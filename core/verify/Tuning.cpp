@@ -98,7 +98,7 @@ private:
             m_experiment.summary = "the logs do not show SHARP in use; `weft log` on a changed run may say why";
         }
         if (const Measurement& first = m_experiment.baseline.front(); first.standing == Standing::Slow)
-            notes.push_back("the baseline is slow, so mend that first: " + first.detail);
+            notes.push_back("the baseline is slow, so fix that first: " + first.detail);
     }
 
     Rounds& m_rounds;

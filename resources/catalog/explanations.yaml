@@ -25,7 +25,7 @@ NCCL_SOCKET_RETRY_CNT:
   does: Sets how often a refused, unroutable or timed-out TCP connection is tried again.
   when: When some ranks start more than a minute after others, as with slow image pulls.
   traps: Each pause is longer than the last, so the total wait grows with the square of the count. No number of tries
-    mends a wrong interface.
+    fixes a wrong interface.
 NCCL_SOCKET_RETRY_SLEEP_MSEC:
   does: Sets the first pause between attempts to connect; the nth pause is n times as long.
   when: Together with `NCCL_SOCKET_RETRY_CNT`, to wait longer than the default minute.
@@ -205,7 +205,7 @@ NCCL_IB_TIMEOUT:
   does: "Sets how long the adapter waits for an acknowledgement: 4.096 microseconds times two to this power."
   when: Raise it to 22 or so on large or congested fabrics that show completion error 12 now and then.
   traps: "It is an exponent, not seconds: 20 is 4.3 s and 22 is 17 s, for each try. 0 waits for ever, and so do values
-    above 31. It cannot mend an unreachable peer, and only delays the error."
+    above 31. It cannot fix an unreachable peer, and only delays the error."
 NCCL_IB_RETRY_CNT:
   does: Sets how often the adapter sends a packet again before it gives up.
   when: Leave it; the default is already the most. Raise `NCCL_IB_TIMEOUT` instead.

@@ -43,7 +43,7 @@ actions:
   restart-switches: {text: Restart the leaf switches}
 hints:
   - Look at the nodes rail by rail, for ports that differ from the rest of their column.
-  - There are two faults, on two nodes. You can mend them, or keep the job away from them.
+  - There are two faults, on two nodes. You can fix them, or keep the job away from them.
 solutions:
   - actions: [recable-gpu02, recable-gpu05]
   - edit: {"#SBATCH --nodes=4": "#SBATCH --nodes=4\n#SBATCH --exclude=gpu02,gpu05"}

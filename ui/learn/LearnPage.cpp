@@ -125,7 +125,7 @@ void LearnPage::showHeadline() {
         m_headline->set(
             !course.labs.empty() && !learn::nextLab(course, progress) ? Mark::Good : Mark::None,
             course.labs.empty() ? tr("Loading the labs…") : qs(learn::courseSummary(course, progress)),
-            tr("Each lab is an incident on made-up nodes. Find the cause and mend it; any right fix passes."));
+            tr("Each lab is an incident on made-up nodes. Find the cause and fix it; any right fix passes."));
     m_addButton->setVisible(m_views->currentWidget() == m_labs);
     showProblems();
 }
