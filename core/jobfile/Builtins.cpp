@@ -242,13 +242,18 @@ void setLimit(Interpreter& shell, std::string_view, Arguments words) {
     shell.state().status = Status::Likely;
     shell.print(Traced::hole());
     for (std::size_t i = 0; i < words.size(); ++i) {
-        if (!words[i].chars().starts_with('-') || !hasText(words[i].chars(), "l"))
+        const std::string flags(words[i].chars());
+        const auto limit = hasText(flags, "l")   ? &Limits::memlockKib
+                           : hasText(flags, "s") ? &Limits::stackKib
+                           : hasText(flags, "n") ? &Limits::openFiles
+                                                 : nullptr;
+        if (!flags.starts_with('-') || !limit)
             continue;
         Arguments rest = words.subspan(i + 1);
         while (!rest.empty() && isOneOf(rest.front().chars(), "-S -H"))
             rest = rest.subspan(1);
         if (!rest.empty() && !rest.front().chars().starts_with('-'))
-            shell.state().placement.memlockKib =
+            shell.state().placement.limits.*limit =
                 rest.front().chars() == "unlimited" ? -1 : parseNumber<std::int64_t>(rest.front().chars());
     }
 }

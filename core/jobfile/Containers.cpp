@@ -66,23 +66,30 @@ std::optional<bool> settled(bool found, const Options& options, std::string_view
     return found || !inDoubt ? std::optional(found) : std::nullopt;
 }
 
-void takeDockerMemlock(Placement& placement, const Options& options, bool isPrivileged) {
-    placement.memlockKib.reset();
+std::optional<std::int64_t> dockerUlimit(const Options& options, std::string_view key, std::int64_t unit) {
+    std::optional<std::int64_t> soft;
     for (const Field& limit : options.all("ulimit")) {
-        const auto bytes = parseNumber<std::int64_t>(split(split(limit.chars(), '=').back(), ':').front());
-        if (limit.chars().starts_with("memlock=") && (bytes || hasText(limit.chars(), "=unlimited")))
-            placement.memlockKib = bytes >= 0 ? *bytes / 1024 : -1;
+        const auto number = parseNumber<std::int64_t>(split(split(limit.chars(), '=').back(), ':').front());
+        if (limit.chars().starts_with(key) && (number || hasText(limit.chars(), "=unlimited")))
+            soft = number >= 0 ? *number / unit : -1;
     }
+    return soft;
+}
+
+void takeDockerUlimits(Placement& placement, const Options& options, bool isPrivileged) {
+    placement.limits = {.memlockKib = dockerUlimit(options, "memlock=", 1024),
+                        .stackKib = dockerUlimit(options, "stack=", 1024),
+                        .openFiles = dockerUlimit(options, "nofile=", 1)};
     const bool isCapable = isPrivileged || anyHolds(options.all("cap-add"), "ipc_lock all");
     // Capabilities reach only root, and then lift any limit.
     const std::string user = options.text("u user");
     const bool isRoot = user.empty() || isOneOf(split(user, ':').front(), "0 root");
-    if (placement.memlockKib == -1) {
+    if (placement.limits.memlockKib == -1) {
         placement.container->mayLockMemory = true;
     } else if (isCapable && isRoot) {
         placement.container->mayLockMemory = true;
-        placement.memlockKib.reset();
-    } else if (!isCapable && !placement.memlockKib) {
+        placement.limits.memlockKib.reset();
+    } else if (!isCapable && !placement.limits.memlockKib) {
         placement.container->mayLockMemory = settled(false, options, "ulimit cap-add");
     }
 }
@@ -102,7 +109,7 @@ void takeDockerShm(Container& container, const Options& options) {
 void takeDockerLimits(Placement& placement, const Options& options) {
     Container& container = *placement.container;
     const bool isPrivileged = options.has("privileged") && options.text("privileged") != "false";
-    takeDockerMemlock(placement, options, isPrivileged);
+    takeDockerUlimits(placement, options, isPrivileged);
     Fields devices = options.all("device");
     const bool hasSomeVerbsFiles = anyHolds(devices, "uverbs");
     std::erase_if(devices, [](const Field& device) { return hasAnyOf(device.chars(), "uverbs rdma_cm umad issm"); });
@@ -228,7 +235,7 @@ void startDocker(Interpreter& shell, Arguments words) {
     addLongMounts(*state.placement.container, options.all("mount"));
     if (joinsRunning) {
         // Its variables and limits were given when it was started.
-        state.placement.memlockKib.reset();
+        state.placement.limits = {};
         shell.noteUnread(command.front());
     } else {
         takeDockerLimits(state.placement, options);

@@ -160,7 +160,7 @@ Job LaunchLog::jobOf(const Sources& sources, const Launch& launch) const {
             .excludedNodes = placement.excludedNodes,
             .gpusPerNode = placement.gpusPerNode,
             .container = placement.container,
-            .memlockKib = placement.memlockKib};
+            .limits = placement.limits};
     // With fewer names than nodes, the scheduler picks the rest.
     if (std::cmp_greater_equal(placement.nodes.size(), placement.nodeCount.value_or(0)))
         job.nodes = placement.nodes;

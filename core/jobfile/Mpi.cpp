@@ -135,7 +135,7 @@ void startMpirun(Interpreter& shell, Arguments words) {
                         ? "mpirun is told to forward only the names that it is given"
                         : "Open MPI's mpirun forwards to other nodes only the names given with -x");
     if (isRemote && usesSsh)
-        state.placement.memlockKib.reset();
+        state.placement.limits = {};
     if (state.placement.mpiWorkers)
         moveToWorkers(state);
     for (const Field& item : forwarded)

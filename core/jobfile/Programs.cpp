@@ -181,7 +181,7 @@ void startOverSsh(Interpreter& shell, Arguments words) {
     const Fields command = spreadOverNodes(shell, Launcher::Other, words.front(), words.subspan(at + 1));
     loseOrDoubt(
         shell.state(), [](const auto&) { return true; }, false, "ssh starts its command in a fresh environment");
-    shell.state().placement.memlockKib.reset();
+    shell.state().placement.limits = {};
     const std::size_t before = shell.launches().count();
     shell.runInNewShell(command.empty() ? shell.input().value_or(Traced()) : joined(command), words.front(),
                         std::make_shared<Fields>());

@@ -174,8 +174,9 @@ void mergeInto(State& state, State other) {
     for (Assignment& script : other.unreadScripts)
         if (std::ranges::count(state.unreadScripts, script.namePlace, &Assignment::namePlace) == 0)
             state.unreadScripts.push_back(std::move(script));
-    if (state.placement.memlockKib != other.placement.memlockKib)
-        state.placement.memlockKib.reset();
+    for (const auto limit : {&Limits::memlockKib, &Limits::stackKib, &Limits::openFiles})
+        if (state.placement.limits.*limit != other.placement.limits.*limit)
+            (state.placement.limits.*limit).reset();
     if (!state.folder.sameAs(other.folder))
         state.folder = Traced::hole();
     if (!state.output.sameAs(other.output))

@@ -61,7 +61,7 @@ struct Placement {
     Names excludedNodes;
     std::optional<int> gpusPerNode;
     std::optional<Container> container;
-    std::optional<std::int64_t> memlockKib;
+    Limits limits;
     bool inOtherBatchSystem = false; // PBS, LSF or an allocation made elsewhere, through which mpirun starts its ranks
     bool mpiIsHydra = false;
     std::optional<int> podsAtOnce;           // of a Job that has more Pods to run than it starts together

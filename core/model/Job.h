@@ -124,6 +124,14 @@ struct Input {
     bool operator==(const Input&) const = default;
 };
 
+// What a job sets with `ulimit` or its container's flags; -1 is unlimited.
+struct Limits {
+    std::optional<std::int64_t> memlockKib;
+    std::optional<std::int64_t> stackKib;
+    std::optional<std::int64_t> openFiles;
+    bool operator==(const Limits&) const = default;
+};
+
 struct Job {
     std::string file;
     std::string name; // of the workload, when a file holds several
@@ -141,7 +149,7 @@ struct Job {
     Names excludedNodes;
     std::optional<int> gpusPerNode;
     std::optional<Container> container;
-    std::optional<std::int64_t> memlockKib; // from its own `ulimit -l`; -1 is unlimited
+    Limits limits;
     std::vector<SyntaxIssue> syntaxIssues;
     std::vector<Suppression> suppressions;
     std::vector<Input> inputs;                // its files, and what they lead to that could not be read

@@ -13,7 +13,7 @@ TEST_CASE("sbatch directives are read up to the first command") {
     CHECK(job.gpusPerNode == 8);
     CHECK(job.nodes == Names{"gpu01", "gpu02"});
     CHECK(job.excludedNodes == Names{"gpu09"});
-    CHECK(job.memlockKib == -1);
+    CHECK(job.limits.memlockKib == -1);
 }
 
 TEST_CASE("the node count comes from the innermost command that settles it") {
@@ -59,7 +59,7 @@ TEST_CASE("mpirun forwards by its kind and its way of starting ranks") {
     CHECK(fateOfA("[ -e x ] && o='-x NCCL_A=1'\nmpirun -H a,b $o ./app") == "?");
     CHECK(fateOfA("o=(-x B=1); [ -e x ] && o+=(-x NCCL_A=1)\nmpirun -H a,b \"${o[@]}\" ./app") == "?");
     CHECK(fateOfA("for i in $(seq $N); do export NCCL_A=1; mpirun -H a,b -x NCCL_A=2 ./app; done") == "2");
-    CHECK_FALSE(jobIn("ulimit -l unlimited\nmpirun -H a,b ./app").memlockKib);
+    CHECK_FALSE(jobIn("ulimit -l unlimited\nmpirun -H a,b ./app").limits.memlockKib);
 }
 
 TEST_CASE("docker gives a container only what its options name") {
@@ -106,4 +106,10 @@ TEST_CASE("pyxis and Apptainer keep the host's variables, but not its search pat
     CHECK(fateOfA("apptainer run --env NCCL_A=a,b a.sif") == "a,b");
     CHECK(fate(jobIn("export APPTAINERENV_LD_LIBRARY_PATH='/a:$LD_LIBRARY_PATH'\napptainer exec a.sif ./app"),
                "LD_LIBRARY_PATH") == "prepend /a");
+}
+
+TEST_CASE("a job's limits are those that its ranks start with") {
+    CHECK(jobIn("ulimit -s unlimited -n 4096\nulimit -Sl 64\nsrun ./app").limits == Limits{64, -1, 4096});
+    CHECK(jobIn("ulimit -l 64\ndocker run --ulimit stack=67108864 --ulimit nofile=1024:2048 image ./app").limits ==
+          Limits{{}, 65536, 1024});
 }

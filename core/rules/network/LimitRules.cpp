@@ -93,7 +93,8 @@ Finding memlockFinding(Severity severity, std::string message, const char* advic
 void checkMemlockOnNode(const PredictedJob& predicted, const Rank& rank, Reporter& reporter) {
     const Job& job = predicted.job();
     const Node& node = rank.node();
-    const auto limit = job.memlockKib == unlimited && node.memlockHardKib ? node.memlockHardKib : node.memlockKib;
+    const auto limit =
+        job.limits.memlockKib == unlimited && node.memlockHardKib ? node.memlockHardKib : node.memlockKib;
     const bool isSettled = job.container && job.container->mayLockMemory;
     if (isSettled || (rank.view.seesNodeLimits && limit && !isLowMemlock(limit)))
         return;
@@ -106,7 +107,8 @@ void checkMemlockOnNode(const PredictedJob& predicted, const Rank& rank, Reporte
         return;
     const bool isJobsOwn = rank.view.seesNodeLimits && (predicted.hasJob() || node.seen.in == Place::Slurm);
     const bool isContained = node.seen.in == Place::Pod || node.seen.in == Place::Container;
-    const bool willFail = isJobsOwn && job.launcher != Launcher::None && !(job.memlockKib && !node.memlockHardKib);
+    const bool willFail =
+        isJobsOwn && job.launcher != Launcher::None && !(job.limits.memlockKib && !node.memlockHardKib);
     Finding finding = memlockFinding(
         willFail    ? Severity::Error
         : isJobsOwn ? Severity::Warning
@@ -133,10 +135,10 @@ void checkMemlockLow(const PredictedJob& predicted, Reporter& reporter) {
                                                 : job.container && job.container->hasRdmaDevices == true;
     if (!rdmaInUse)
         return;
-    if (isLowMemlock(job.memlockKib))
-        return reporter.add(memlockFinding(Severity::Error,
-                                           "the job limits its own locked memory to " + sizeText(*job.memlockKib),
-                                           "use `ulimit -l unlimited`"));
+    if (isLowMemlock(job.limits.memlockKib))
+        return reporter.add(memlockFinding(
+            Severity::Error, "the job limits its own locked memory to " + sizeText(*job.limits.memlockKib),
+            "use `ulimit -l unlimited`"));
     if (job.container && job.container->mayLockMemory == false &&
         !(predicted.hasNodes() && std::ranges::all_of(predicted.ranks(), knownToLock))) {
         Finding finding = memlockFinding(Severity::Warning, "nothing lifts the container's limit on locked memory",
