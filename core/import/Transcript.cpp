@@ -46,12 +46,20 @@ std::optional<Prompt> promptOf(std::string_view line) {
     return Prompt{host ? (*host)[0] : "", (*found)[1]};
 }
 
-// Mail and Markdown quote a paste with "> ".
+// Mail and Markdown quote a paste with "> ", once for each reply, between lines of their own. One such line alone
+// may be a prompt, and those after a prompt continue its command.
 void unquote(std::vector<std::string_view>& lines) {
-    const auto isQuoted = [](std::string_view line) { return line.starts_with('>') || trim(line).empty(); };
-    if (std::ranges::all_of(lines, isQuoted))
-        for (std::string_view& line : lines)
-            line.remove_prefix(std::min<std::size_t>(line.starts_with("> ") ? 2 : 1, line.size()));
+    const auto isQuoted = [](std::string_view line) { return line.starts_with('>'); };
+    const auto mayBeInQuote = [&](std::string_view line) { return isQuoted(line) || trim(line).empty(); };
+    for (auto end = lines.begin(); end != lines.end();) {
+        const auto first = std::find_if(end, lines.end(), isQuoted);
+        end = std::find_if_not(first, lines.end(), mayBeInQuote);
+        if (std::count_if(first, end, isQuoted) < 2 || (first != lines.begin() && promptOf(trim(first[-1]))))
+            continue;
+        for (std::string_view& line : std::span(first, end))
+            while (isQuoted(line))
+                line.remove_prefix(line.starts_with("> ") ? 2 : 1);
+    }
 }
 
 Block blockAfter(const Prompt& prompt, const Block& previous, int number) {

@@ -1,6 +1,7 @@
 #include "import/Pasting.h"
 #include "snapshot/Snapshot.h"
 
+using namespace std::string_literals;
 using namespace weft;
 using namespace weft::test;
 
@@ -124,6 +125,9 @@ TEST_CASE("pastes as people save them read like clean ones") {
     CHECK(nodeOfPaste("\xef\xbb\xbf" + replaceAll(clean, "\n", "  \r\n\r\n")) == expected);
     CHECK(nodeOfPaste("```console\n    " + replaceAll(clean, "\n", "\n    ") + "```\n") == expected);
     CHECK(nodeOfPaste("> " + replaceAll(clean, "\n", "\n> ")) == expected);
+    for (const char* mark : {"> ", ">", "> > ", ">> "})
+        CHECK(nodeOfPaste("Hello,\n\nOn Monday, the rack's technician wrote:\n" +
+                          (mark + replaceAll(clean, "\n", "\n"s + mark)) + "\n\nThanks\n") == expected);
     for (const char* prompt : {"# ", "+ ", "hostA$ ", "sh-5.1# "})
         CHECK(importText(replaceAll(clean, "$ ", prompt)).skipped.empty());
 }
