@@ -11,6 +11,7 @@ import re
 import statistics
 import subprocess
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from timing import costs_of
@@ -35,13 +36,14 @@ def renumbered(template: str, index: int) -> str:
     return re.sub(r"(c2ff:fe\w\w):0001", lambda m: f"{m[1]}:{index:04x}", text)
 
 
-def write_snapshot(weft: Path, count: int, path: Path) -> None:
+def write_snapshot(weft: Path, count: int, path: Path,
+                   change: Callable[[str, int], str] = lambda node, _: node) -> None:
     demo = json.loads(subprocess.run([weft, "demo", "dgx-roce"], capture_output=True, check=True).stdout)
     template = json.dumps(demo["nodes"][0], separators=(",", ":"))
     with path.open("w") as file:
         file.write('{"format":"weft-snapshot","version":1,"nodes":[\n')
         for index in range(count):
-            file.write(",\n" * bool(index) + renumbered(template, index))
+            file.write(",\n" * bool(index) + change(renumbered(template, index), index))
         file.write("\n]}\n")
 
 

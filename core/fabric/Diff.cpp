@@ -3,6 +3,8 @@
 #include "fabric/NodeFacts.h"
 
 #include <set>
+#include <unordered_map>
+#include <utility>
 
 namespace weft {
 namespace {
@@ -87,27 +89,36 @@ std::map<std::string, std::optional<std::string>> failuresOf(const Cluster& clus
 class PeerCensus {
 public:
     explicit PeerCensus(const Cluster& cluster) : m_byAddress(allPairByAddress(cluster)) {
+        std::unordered_map<std::string, std::size_t> wholeLists;
         for (const Node& node : cluster.nodes) {
             const NodeFacts facts = factsOf(node, m_byAddress);
             for (const auto& [key, fact] : facts.byKey)
-                if (fact.scope == FactScope::Fleet || fact.scope == FactScope::Summary)
-                    ++m_tallies.try_emplace(key, Count{fact}).first->second.values[fact.value];
+                if (isShared(fact))
+                    m_counts.try_emplace(key, fact).first->second.add(fact.value);
             for (const std::string& list : facts.wholeLists)
-                ++m_wholeLists[list];
+                ++wholeLists[list];
         }
+        for (auto& [key, count] : m_counts) {
+            count.close(wholeLists[count.fact.list]);
+            if (!count.fact.list.empty() && !count.usual.empty())
+                m_usualMembers[count.fact.list].push_back(key);
+        }
+        for (auto& [list, keys] : m_usualMembers)
+            std::ranges::sort(keys);
     }
 
     std::vector<Difference> departures(const Node& node) const {
         const NodeFacts own = factsOf(node, m_byAddress);
         std::vector<Difference> differences;
-        for (const auto& [key, tally] : m_tallies) {
-            const auto found = own.byKey.find(key);
-            const bool hasIt = found != own.byKey.end();
-            if (!hasIt && !isAbsentFrom(own, tally.fact))
-                continue;
-            const Value mine = hasIt ? Value(found->second.value) : std::nullopt;
-            if (const Value usual = usualAmongOthers(tally, mine); usual != mine)
-                differences.push_back({node.name, (hasIt ? found->second : tally.fact).what, usual, mine});
+        for (const auto& [key, fact] : own.byKey)
+            if (const auto count = m_counts.find(key); count != m_counts.end())
+                if (const Value usual = count->second.amongOthers(fact.value); usual != fact.value)
+                    differences.push_back({node.name, fact.what, usual, fact.value});
+        for (const std::string& list : own.wholeLists) {
+            const auto members = m_usualMembers.find(list);
+            for (const std::string& key : members == m_usualMembers.end() ? m_none : members->second)
+                if (const Count& count = m_counts.at(key); !own.byKey.contains(key))
+                    differences.push_back({node.name, count.fact.what, count.usual.front(), std::nullopt});
         }
         sortByWhat(differences);
         return differences;
@@ -115,27 +126,44 @@ public:
 
 private:
     using Value = std::optional<std::string>; // none for a part that is absent
+
     struct Count {
+        explicit Count(NodeFact first) : fact(std::move(first)) {}
+
+        void add(const std::string& value) {
+            ++values[value];
+            ++present;
+        }
+        void close(std::size_t wholeLists) {
+            const std::size_t voters = std::max(present, wholeLists);
+            for (const auto& [value, count] : std::exchange(values, {}))
+                if (2 * count >= voters)
+                    usual.push_back(value);
+            isUsuallyAbsent = 2 * (voters - present) >= voters;
+        }
+        // That of more than half of the other nodes that could show it, or else `mine`.
+        Value amongOthers(const std::string& mine) const {
+            for (const std::string& value : usual)
+                if (value != mine)
+                    return value;
+            return isUsuallyAbsent ? Value() : mine;
+        }
+
         NodeFact fact;
         std::map<std::string, std::size_t> values;
+        std::size_t present = 0;
+        Names usual; // of at least half, so at most two
+        bool isUsuallyAbsent = false;
     };
 
-    // That of more than half of the other nodes that could show it, or else `mine`.
-    Value usualAmongOthers(const Count& tally, const Value& mine) const {
-        std::size_t present = 0;
-        for (const auto& [value, count] : tally.values)
-            present += count;
-        const auto whole = m_wholeLists.find(tally.fact.list);
-        const std::size_t voters = std::max(present, whole == m_wholeLists.end() ? 0 : whole->second);
-        for (const auto& [value, count] : tally.values)
-            if (value != mine && 2 * count >= voters)
-                return value;
-        return mine && 2 * (voters - present) >= voters ? std::nullopt : mine;
+    static bool isShared(const NodeFact& fact) {
+        return fact.scope == FactScope::Fleet || fact.scope == FactScope::Summary;
     }
 
     bool m_byAddress;
-    std::map<std::string, Count> m_tallies;
-    std::map<std::string, std::size_t> m_wholeLists;
+    std::unordered_map<std::string, Count> m_counts;
+    std::unordered_map<std::string, Names> m_usualMembers; // by list
+    Names m_none;
 };
 
 } // namespace
