@@ -2,6 +2,7 @@
 
 #include "base/HostRange.h"
 #include "fabric/RailAddresses.h"
+#include "predict/nccl/GidChoice.h"
 #include "predict/nccl/GpuPaths.h"
 
 #include <fmt/format.h>
@@ -24,7 +25,7 @@ Pick pickOfUsedNic(const NodeNics& node, const View& view, const Choice<int>& ch
     const std::string use = index ? "used, with " + value : "used; its GID is unknown";
     if (index && view.seesNodeGids && nic.technology == Technology::Roce) {
         const Gid* gid = nic.port->gid(*index);
-        if (!gid && nic.port->gids && !nic.port->gidsPartial)
+        if (isEmptySlot(view, *nic.port, choice))
             return nicPick(nic, value, Error, use + ", which is an empty slot", "empty slot");
         if (gid && isPoorGid(node, *gid))
             return nicPick(nic, value, Warning, use + ", which is not routable", "not routable");

@@ -136,8 +136,7 @@ std::string gidRemark(const View& view, const PortChoice& choice) {
     const Gid* gid = view.seesNodeGids ? port.gid(choice.gidIndex.value) : nullptr;
     if (gid && port.linkLayer == LinkLayer::Ethernet)
         return fmt::format("GID {} ({}): {}", gid->index, kindOf(*gid), explainGid(view, port, *gid));
-    const bool isEmpty =
-        !gid && view.seesNodeGids && port.gids && !port.gidsPartial && port.linkLayer == LinkLayer::Ethernet;
+    const bool isEmpty = isEmptySlot(view, port, choice.gidIndex);
     return fmt::format("GID {}{}: {}", choice.gidIndex.value,
                        isEmpty ? " (an empty slot, so connecting will fail)" : "", choice.gidIndex.reason);
 }

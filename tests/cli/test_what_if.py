@@ -36,7 +36,13 @@ def test_an_older_nccl_takes_a_gid_that_does_not_route():
 
 
 def test_an_empty_gid_slot_is_named():
-    assert changes(*DGX, "--set", "NCCL_IB_GID_INDEX=9", status=None)["mlx5_0"]["new"] == "GID 9 (empty slot)"
+    assert changes(*DGX, "--set", "NCCL_IB_GID_INDEX=9", status=1)["mlx5_0"]["new"] == "GID 9 (empty slot)"
+
+
+@pytest.mark.parametrize("options", [[], ["--json"], ["--between", "dgx[01-02]"]])
+@pytest.mark.parametrize("setting", ["NCCL_IB_GID_INDEX=9", "NCCL_IB_GID_INDEX=999", "NCCL_SOCKET_IFNAME=none0"])
+def test_a_predicted_failure_is_the_exit_status_too(setting, options):
+    assert weft(*DGX, "--set", setting, *options, status=1).stdout
 
 
 def test_without_its_list_nccl_also_takes_the_storage_nics():

@@ -109,6 +109,11 @@ Choice<int> chooseGid(const View& view, const Port& port) {
     return selected;
 }
 
+bool isEmptySlot(const View& view, const Port& port, const Choice<int>& index) {
+    return index.chosen() && view.seesNodeGids && port.linkLayer == LinkLayer::Ethernet && port.gids &&
+           !port.gidsPartial && !port.gid(index.value);
+}
+
 std::string kindOf(const Gid& gid) {
     const char* version = !gid.type ? "RoCE" : gid.type == GidType::V2 ? "RoCE v2" : "RoCE v1";
     return fmt::format("{}, {}", version, gid.value.isLinkLocal() ? "link-local" : gid.value.isV4() ? "IPv4" : "IPv6");

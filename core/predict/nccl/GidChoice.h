@@ -25,6 +25,9 @@ struct GidWish {
 // The index that NCCL reads from this port's table when it connects.
 Choice<int> chooseGid(const View& view, const Port& port);
 
+// NCCL takes such a slot without a word, and then fails to connect.
+bool isEmptySlot(const View& view, const Port& port, const Choice<int>& index);
+
 // "RoCE v2, IPv4", "RoCE v1, link-local".
 std::string kindOf(const Gid& gid);
 // One line on an entry: why NCCL takes it, or why it does not.

@@ -30,6 +30,12 @@ Choice<std::string> sharedNetwork(const NodePrediction& first, const NodePredict
                 return {outcome,
                         {},
                         fmt::format("on {}, {}", printable(node->view.node->name), node->choices.network.reason)};
+    for (const NodePrediction* node : {&first, &second})
+        if (const PortChoice* choice = node->portWithoutGid())
+            return {Outcome::Fails,
+                    {},
+                    fmt::format("on {}, NCCL gets no GID for {}", printable(node->view.node->name),
+                                quote(choice->hca->name))};
     const Choice<std::string>& network = first.choices.network;
     if (network.value == second.choices.network.value)
         return network;

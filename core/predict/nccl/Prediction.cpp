@@ -1,6 +1,7 @@
 #include "predict/nccl/Prediction.h"
 
 #include "base/HostRange.h"
+#include "predict/nccl/GidChoice.h"
 #include "predict/nccl/Plugin.h"
 #include "predict/nccl/Predict.h"
 #include "resolve/Assumptions.h"
@@ -68,8 +69,14 @@ Names assumptionsOf(const Job& job, const Cluster& cluster, const std::vector<No
 
 bool NodePrediction::fails() const {
     return choices.bootstrap.fails() || choices.network.fails() || gpuPaths->outcome == Outcome::Fails ||
-           (nvlink.link.fails() && view.job->nodeCount != 1) ||
-           std::ranges::any_of(choices.ports, [](const PortChoice& port) { return port.gidIndex.fails(); });
+           (nvlink.link.fails() && view.job->nodeCount != 1) || portWithoutGid();
+}
+
+const PortChoice* NodePrediction::portWithoutGid() const {
+    const auto found = std::ranges::find_if(choices.ports, [this](const PortChoice& choice) {
+        return choice.gidIndex.fails() || isEmptySlot(view, *choice.port, choice.gidIndex);
+    });
+    return found == choices.ports.end() ? nullptr : &*found;
 }
 
 Prediction predictJob(const Job& job, const Cluster& cluster) {

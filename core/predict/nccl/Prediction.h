@@ -15,6 +15,7 @@ struct NodePrediction {
     NvlinkUse nvlink;
 
     bool fails() const;
+    const PortChoice* portWithoutGid() const;
 };
 
 // It points into its job and cluster, which must outlive it.
