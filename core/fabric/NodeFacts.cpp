@@ -247,6 +247,13 @@ void addSystemFacts(const FactWriter& writer, const Node& node) {
 
 } // namespace
 
+NodePart partOfKey(std::string_view key) {
+    return key.starts_with("/hca")      ? NodePart::Rdma
+           : key.starts_with("/netdev") ? NodePart::Interfaces
+           : key.starts_with("/gpu")    ? NodePart::Gpus
+                                        : NodePart::System;
+}
+
 NodeFacts factsOf(const Node& node, bool byAddress) {
     NodeFacts facts;
     const FactWriter writer(facts, "", "");

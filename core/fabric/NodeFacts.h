@@ -26,6 +26,9 @@ struct NodeFacts {
     std::set<std::string> wholeLists;
 };
 
+enum class NodePart : std::uint8_t { Rdma, Interfaces, Gpus, System };
+NodePart partOfKey(std::string_view key);
+
 // With `byAddress`, an RDMA device's key is its PCI address, and its name is one of its facts.
 NodeFacts factsOf(const Node& node, bool byAddress);
 

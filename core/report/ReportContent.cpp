@@ -2,7 +2,7 @@
 
 #include "catalog/Catalog.h"
 #include "catalog/Explanations.h"
-#include "verify/TestedSettings.h"
+#include "verify/Proof.h"
 
 #include <set>
 
@@ -48,7 +48,7 @@ void countProvenNodes(ReportContent& content, const Cluster& cluster, const Job&
     std::map<std::string, const Node*> known;
     for (const Node& node : cluster.nodes)
         known.emplace(node.jobName(), &node);
-    std::set<const Node*> proven;
+    std::set<std::string> proven;
     std::set<std::string> foreign;
     for (const verify::Summary& summary : content.verified) {
         const auto highest = summary.nodes.size() == 1   ? verify::Rung::NcclNode
@@ -64,14 +64,15 @@ void countProvenNodes(ReportContent& content, const Cluster& cluster, const Job&
             else
                 foreign.insert(node);
         }
-        const Names differing =
-            tested.empty() || summary.rungs.empty()
-                ? Names()
-                : verify::differingVariables(summary.settings, verify::fabricSettingsOn(job, tested));
-        content.untestedVariables.insert(content.untestedVariables.end(), differing.begin(), differing.end());
-        if (reachedTop && differing.empty() && (summary.nodes.size() > 1 || known.size() == 1))
-            proven.insert(tested.begin(), tested.end());
+        if (tested.empty() || summary.rungs.empty())
+            continue;
+        const auto proof = verify::proofOf(summary, verify::statesOf(tested), verify::fabricSettingsOn(job, tested));
+        std::ranges::copy(proof.otherSettings, std::back_inserter(content.untestedVariables));
+        std::ranges::copy(proof.lapsed, std::back_inserter(content.lapsed));
+        if (reachedTop && (summary.nodes.size() > 1 || known.size() == 1))
+            proven.insert(proof.holdsFor.begin(), proof.holdsFor.end());
     }
+    std::erase_if(content.lapsed, [&proven](const verify::NodeNote& note) { return proven.contains(note.node); });
     sortUnique(content.untestedVariables);
     content.provenNodes = proven.size();
     content.foreignNodes = foreign.size();
@@ -98,12 +99,15 @@ std::vector<Finding> furtherFindings(const ReportContent& content) {
     };
     if (content.onSettings)
         std::ranges::copy_if(content.onSettings->findings, std::back_inserter(findings), isOfPorts);
-    for (const verify::Summary& summary : content.verified)
+    for (const verify::Summary& summary : content.verified) {
+        const std::set<std::string> untested = summary.untested();
         for (const verify::NodeNote& note : summary.exclude)
-            findings.push_back({.severity = Severity::Error,
-                                .message = "measured by " + note.why,
-                                .nodes = {note.node},
-                                .devices = note.ports});
+            if (!untested.contains(note.node))
+                findings.push_back({.severity = Severity::Error,
+                                    .message = "measured by " + note.why,
+                                    .nodes = {note.node},
+                                    .devices = note.ports});
+    }
     std::ranges::copy(content.onRuns.findings, std::back_inserter(findings));
     return findings;
 }

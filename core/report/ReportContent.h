@@ -34,9 +34,10 @@ struct ReportContent {
     std::vector<JudgedRun> runs;
     Verdict onRuns;
     std::vector<verify::Summary> verified;
-    Names untestedVariables;      // in which a verify run differs from the settings above
-    std::size_t provenNodes = 0;  // of the snapshot, on which a verify run with those passed up to nccl-tests
-    std::size_t foreignNodes = 0; // that a verify run tested, and the snapshot lacks
+    Names untestedVariables;              // in which a verify run differs from the settings above
+    std::vector<verify::NodeNote> lapsed; // tested by a run that no longer vouches for them
+    std::size_t provenNodes = 0;          // of the snapshot, on which a verify run with those passed up to nccl-tests
+    std::size_t foreignNodes = 0;         // that a verify run tested, and the snapshot lacks
 };
 
 struct ReportStanding {

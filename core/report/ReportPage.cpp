@@ -7,6 +7,8 @@
 #include "report/VerdictText.h"
 #include "report/VerifyText.h"
 
+#include "verify/RungPlan.h"
+
 #include <fmt/format.h>
 
 #include <unordered_map>
@@ -28,6 +30,8 @@ std::string measuredInWords(const ReportContent& content) {
         parts.push_back(asSentence(summary.headline()));
     if (!content.untestedVariables.empty())
         parts.push_back("That was with other settings than these, in " + quotedList(content.untestedVariables) + ".");
+    for (const std::string& line : nodeNoteLines(content.lapsed))
+        parts.push_back("That no longer holds for " + line + ".");
     if (content.foreignNodes > 0)
         parts.push_back("The snapshot lacks " + counted(content.foreignNodes, "node") + " of those tested.");
     std::map<JudgedRun::Grade, std::size_t> counts;
@@ -248,9 +252,10 @@ ReportStanding standingOf(const ReportContent& content) {
             return summary.nodes.size() <= content.foreignNodes;
         });
     return {PageMark::Unknown, std::string("No faults were found in what was seen; the fabric was ") +
-                                   (isUnmeasured                        ? "not measured."
-                                    : content.untestedVariables.empty() ? "measured only in part."
-                                                                        : "measured with other settings.")};
+                                   (isUnmeasured                         ? "not measured."
+                                    : !content.untestedVariables.empty() ? "measured with other settings."
+                                    : !content.lapsed.empty() ? "measured before the nodes were as they are now."
+                                                              : "measured only in part.")};
 }
 
 std::string reportHtml(const ReportContent& content) {

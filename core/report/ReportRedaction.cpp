@@ -23,6 +23,8 @@ public:
             rename(judged.run.hosts);
         for (verify::Summary& summary : content.verified)
             nameHostsOf(summary);
+        for (verify::NodeNote& note : content.lapsed)
+            note.node = m_redactor.host(note.node);
         rename(content.onRuns.judged);
         std::ranges::for_each(content.onRuns.findings, dropQuotedLines);
         content.title = "Redacted cluster";

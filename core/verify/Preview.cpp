@@ -28,6 +28,7 @@ VerifyPreview previewOf(const Setup& setup) {
     const TestedNodes& tested = setup.tested;
     VerifyPreview preview{.where = whereTestsRun(tested, setup.access),
                           .fabricSettings = setup.summary.settings,
+                          .states = setup.summary.states,
                           .notes = setup.summary.notes,
                           .refusal = whyOnlyShown(*tested.cluster)};
     const std::string settings = tested.modulesCode() + tested.settingsText();

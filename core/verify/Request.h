@@ -35,6 +35,7 @@ struct VerifyPreview {
     std::vector<verify::StepPreview> steps;
     std::string settings; // as shell code
     Names fabricSettings; // as a summary would record them
+    std::vector<verify::NodeState> states;
     Names notes;
     std::optional<std::string> refusal; // why it can only be shown
 };

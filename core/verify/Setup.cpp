@@ -4,7 +4,7 @@
 #include "base/Shell.h"
 #include "base/Words.h"
 #include "remote/Access.h"
-#include "verify/TestedSettings.h"
+#include "verify/Proof.h"
 
 #include <fmt/format.h>
 
@@ -121,7 +121,8 @@ Summary summaryBeforeTests(const VerifyRequest& request, const TestedNodes& test
     Summary summary{.via = std::string(nameOf(request.access.via)),
                     .profile = made.profile.id,
                     .settings = fabricSettingsOn(tested.job, tested.resolved.included),
-                    .nodes = tested.namesOf(tested.everyone())};
+                    .nodes = tested.namesOf(tested.everyone()),
+                    .states = statesOf(tested.resolved.included)};
     for (const std::string& rack : tested.racks.size() > 1 ? tested.racks : Names())
         summary.racks.push_back({rack});
     for (const Member& member : tested.members)

@@ -46,7 +46,8 @@ Standing Summary::standing() const {
         worst = std::max(worst, rung.standing);
     for (const Experiment& experiment : experiments)
         worst = std::max(worst, standingOfConclusion(experiment.advice));
-    const bool isPartial = worst == Standing::Skipped || cancelled || jobsToRun > 0 || !unreachable.empty();
+    const bool isPartial = worst == Standing::Skipped || cancelled || jobsToRun > 0 || !unreachable.empty() ||
+                           (!exclude.empty() && experiments.empty());
     return isPartial ? std::max(worst, Standing::NotChecked) : worst;
 }
 
@@ -56,6 +57,8 @@ std::string Summary::headline() const {
     std::string tally = experiments.empty() ? rungTally(rungs) : experimentTally(experiments);
     if (!unreachable.empty())
         tally += fmt::format("; {} did not answer", counted(unreachable.size(), "node"));
+    if (const std::size_t count = untested().size(); count > 0 && experiments.empty())
+        tally += fmt::format("; {} left out", counted(count, "faulty node"));
     if (cancelled)
         return "cancelled: " + tally;
     if (!experiments.empty())
@@ -63,9 +66,17 @@ std::string Summary::headline() const {
     if (standing() > Standing::Warning)
         return (standing() == Standing::NotChecked ? "not proven: " : "failed: ") + tally;
     const auto skipped = std::ranges::count(rungs, Standing::Skipped, &RungResult::standing);
-    return fmt::format("{} on {}{}{}", tally, counted(nodes.size(), "node"),
-                       skipped > 0 ? fmt::format("; {} skipped", skipped) : "",
-                       exclude.empty() ? "" : "; " + counted(exclude.size(), "more node") + " left out");
+    return fmt::format("{} on {}{}", tally, counted(nodes.size(), "node"),
+                       skipped > 0 ? fmt::format("; {} skipped", skipped) : "");
+}
+
+std::set<std::string> Summary::untested() const {
+    std::set<std::string> names;
+    for (const NodeNote& note : exclude)
+        names.insert(note.node);
+    for (const std::string& node : nodes)
+        names.erase(node);
+    return names;
 }
 
 std::string Summary::excludeList() const {

@@ -4,6 +4,7 @@
 #include "base/Text.h"
 
 #include <cstdint>
+#include <set>
 #include <span>
 
 // What a run of `weft verify` or `weft tune` measured. It is kept in the run's folder, beside the raw output.
@@ -67,6 +68,17 @@ struct NodeNote {
     bool operator==(const NodeNote&) const = default;
 };
 
+// Digests of what the snapshot showed of a node.
+struct NodeState {
+    std::string node;
+    std::string seenAt;
+    std::string rdma;
+    std::string interfaces;
+    std::string gpus;
+    std::string system;
+    bool operator==(const NodeState&) const = default;
+};
+
 struct RackNodes {
     std::string name;
     Names nodes;
@@ -77,8 +89,9 @@ struct Summary {
     std::string startedAt; // UTC, as 2026-12-25T10:00:00Z
     std::string via;       // ssh, slurm, kubectl or local
     std::string profile;
-    Names settings;               // as fabricSettingsOn() gives them
-    Names nodes;                  // as the scheduler knows them
+    Names settings; // as fabricSettingsOn() gives them
+    Names nodes;    // as the scheduler knows them
+    std::vector<NodeState> states;
     std::vector<RackNodes> racks; // empty when nothing divides the nodes
     std::vector<RungResult> rungs;
     std::vector<Experiment> experiments;
@@ -92,6 +105,8 @@ struct Summary {
     Standing standing() const;
     // The verdict, in one line.
     std::string headline() const;
+    // Those of `exclude` that the plan left out.
+    std::set<std::string> untested() const;
     // As Slurm's --exclude takes it.
     std::string excludeList() const;
     bool operator==(const Summary&) const = default;

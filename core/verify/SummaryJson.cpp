@@ -54,6 +54,15 @@ void eachKey(Is<NodeNote> auto& one, auto&& key) {
     key("ports", one.ports);
 }
 
+void eachKey(Is<NodeState> auto& one, auto&& key) {
+    key("node", one.node);
+    key("seen_at", one.seenAt);
+    key("rdma", one.rdma);
+    key("interfaces", one.interfaces);
+    key("gpus", one.gpus);
+    key("system", one.system);
+}
+
 void eachKey(Is<RackNodes> auto& one, auto&& key) {
     key("name", one.name);
     key("nodes", one.nodes);
@@ -73,6 +82,7 @@ void eachKey(Is<Summary> auto& one, auto&& key) {
     key("notes", one.notes);
     key("rungs", one.rungs);
     key("experiments", one.experiments);
+    key("states", one.states);
 }
 
 // Null for what is unknown or has no text, which is then left out.

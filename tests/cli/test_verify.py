@@ -100,3 +100,7 @@ def test_a_run_vouches_in_a_report_only_for_the_settings_that_it_had(here, tmp_p
     assert "passed on every node" in verdict()
     other = verdict("--job", tmp_path / "job.sh")
     assert "measured with other settings" in other and "passed on every node" not in other
+    snapshot = json.loads(here.snapshot.read_text())
+    snapshot["nodes"][0]["kernel"] = "9.9.9"
+    here.snapshot.write_text(json.dumps(snapshot))
+    assert "software and limits" in verdict() and "passed on every node" not in verdict()

@@ -1,5 +1,5 @@
 #include "Driver.h"
-#include "verify/Summary.h"
+#include "tasks/Verify.h"
 
 #include <QApplication>
 #include <QClipboard>
@@ -95,6 +95,24 @@ TEST_CASE("an earlier run opens on its worst rung") {
     user.settle();
     CHECK(user.session().measurements().verifyFolder.isEmpty());
     CHECK_FALSE(user.shows("verifyResults"));
+}
+
+TEST_CASE("a run on nodes that have changed since is out of date") {
+    using namespace verify;
+    Driver user("demo:roce");
+    const Cluster& cluster = user.session().assessment()->cluster;
+    const auto present = test::must(previewVerify({}, cluster));
+    Summary summary{.settings = present.fabricSettings,
+                    .nodes = {"gpu01", "gpu02", "gpu03", "gpu04"},
+                    .states = present.states,
+                    .rungs = {{Rung::NcclAll, verify::Standing::Passed, "1 test"}}};
+    summary.states.at(2).rdma = "other";
+    user.willChooseFile(user.folder().write(summaryFileName, summaryJson(summary)));
+    user.trigger("openRun");
+    user.settle();
+    previewShown(user);
+    CHECK_THAT(user.words("verifyHeadline"), HasText("Out of date") && HasText("gpu03") && !HasText("gpu01"));
+    user.photograph("verify-out-of-date");
 }
 
 TEST_CASE("the ladder is climbed from the window, and names the slow node", "[.verify-ssh]") {

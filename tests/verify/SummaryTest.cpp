@@ -15,14 +15,15 @@ Summary passingSummary() {
             .nodes = {"n1", "n2"},
             .racks = {{"a", {"n1"}}, {"b", {"n2"}}},
             .rungs = {{Rung::Perftest, Standing::Passed, "1 test", {"a remark"}, {measured}},
-                      {Rung::Ucx, Standing::Skipped}},
-            .exclude = {{"n3", "its port is down"}}};
+                      {Rung::Ucx, Standing::Skipped}}};
 }
 
 } // namespace
 
 TEST_CASE("a summary reads back as it was written") {
     Summary summary = passingSummary();
+    summary.states = {{"n1", "2026-12-25T09:00:00Z", "a1", "b2", "c3", "d4"}};
+    summary.exclude = {{"n3", "its port is down"}};
     summary.experiments = {
         {"SHARP", Experiment::Conclusion::Adopt, "better", {"a note"}, {Measurement()}, {Measurement()}, 12.5, 1.0}};
     CHECK(test::must(readSummary(summaryJson(summary), "summary.json")) == summary);
@@ -33,6 +34,7 @@ TEST_CASE("only a whole run reads as passed") {
     const std::vector<std::function<void(Summary&)>> flaws{
         [](Summary& one) { one.cancelled = true; },
         [](Summary& one) { one.jobsToRun = 1; },
+        [](Summary& one) { one.exclude = {{"n3", "its port is down"}}; },
         [](Summary& one) { one.unreachable = {{"n4", "connection refused"}}; },
         [](Summary& one) { one.rungs[1].standing = Standing::NotChecked; },
         [](Summary& one) { one.rungs[0].standing = Standing::Skipped; },

@@ -4,7 +4,8 @@
 #include "ui/widgets/Tabs.h"
 #include "ui/widgets/Words.h"
 #include "verify/FollowUp.h"
-#include "verify/TestedSettings.h"
+#include "verify/Proof.h"
+#include "verify/RungPlan.h"
 
 #include <QApplication>
 #include <QBoxLayout>
@@ -73,7 +74,7 @@ void VerifyView::clear() {
 
 void VerifyView::showPreview(const Result<VerifyPreview>& preview) {
     using Kind = Block::Kind;
-    m_planSettings = preview ? std::optional(preview->fabricSettings) : std::nullopt;
+    m_present = preview ? std::optional(*preview) : std::nullopt;
     showHeadline();
     if (!preview)
         return m_preview->setBlocks({{Kind::Text, sentence(preview.error().text()), Mark::Muted}});
@@ -149,11 +150,18 @@ void VerifyView::showHeadline() {
     verdict[0] = verdict[0].toUpper(); // also before a colon
     const bool isPlainResult = !summary.experiments.empty() && summary.standing() == verify::Standing::Passed;
     Mark mark = isPlainResult ? Mark::Note : markOfStanding(summary.standing());
-    if (const Names differing = verify::differingVariables(summary.settings, m_planSettings.value_or(summary.settings));
-        !differing.empty() && summary.experiments.empty()) {
-        mark = std::max(mark, Mark::Unknown);
-        verdict = tr("With other settings than the plan has now: %1").arg(verdict);
-        details.prepend(tr("They differ in %1.").arg(qs(printable(quotedList(differing)))));
+    if (m_present && summary.experiments.empty()) {
+        const verify::Proof proof = verify::proofOf(summary, m_present->states, m_present->fabricSettings);
+        for (const std::string& line : nodeNoteLines(proof.lapsed))
+            details.prepend(tr("It no longer holds for %1.").arg(qs(line)));
+        if (!proof.otherSettings.empty()) {
+            verdict = tr("With other settings than the plan has now: %1").arg(verdict);
+            details.prepend(tr("They differ in %1.").arg(qs(printable(quotedList(proof.otherSettings)))));
+        } else if (!proof.lapsed.empty()) {
+            verdict = tr("Out of date: %1").arg(verdict);
+        }
+        if (!proof.otherSettings.empty() || !proof.lapsed.empty())
+            mark = std::max(mark, Mark::Unknown);
     }
     m_headline->set(mark, verdict, details.join(u' '));
 }

@@ -46,7 +46,7 @@ private:
     VerifyRun m_run;
     bool m_isFinished = false;
     std::optional<Plan> m_plan;
-    std::optional<Names> m_planSettings; // as last previewed
+    std::optional<VerifyPreview> m_present; // the plan and its nodes, as last previewed
     std::vector<verify::Measurement> m_shown;
     QTabBar* m_tabs;
     QStackedWidget* m_pages;
