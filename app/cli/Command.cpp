@@ -1,5 +1,7 @@
 #include "cli/Command.h"
 
+#include <fmt/format.h>
+
 #include <cstdlib>
 #include <filesystem>
 #include <set>
@@ -10,11 +12,11 @@ namespace weft::cli {
 Result<void> checkFiles(const Names& inputs, const Names& outputs) {
     if (std::ranges::count(inputs, "-") > 1)
         return fail("standard input can be read only once");
-    if (std::ranges::count(outputs, "-") > 1)
+    if (std::ranges::count_if(outputs, isStandardOutput) > 1)
         return fail("two outputs cannot both go to standard output");
     std::set<std::filesystem::path> written;
     for (const std::string& output : outputs) {
-        if (output.empty() || output == "-")
+        if (output.empty() || isStream(output))
             continue;
         std::error_code ignored;
         for (const std::string& input : inputs)
@@ -25,6 +27,15 @@ Result<void> checkFiles(const Names& inputs, const Names& outputs) {
             return fail("is named for two outputs, which need a file each", output);
     }
     return {};
+}
+
+void tell(const std::string& note) {
+    if (!note.empty())
+        fmt::print(stderr, "{}\n", note);
+}
+
+Result<void> told(const Result<Written>& written) {
+    return written.map([](const Written& done) { tell(done.note); });
 }
 
 Exit exitFor(const Verdict& verdict, bool strict) {

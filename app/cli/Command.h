@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/Error.h"
+#include "base/Write.h"
 #include "model/Finding.h"
 
 #include <memory>
@@ -46,6 +47,11 @@ std::vector<std::unique_ptr<Command>> allCommands();
 // Refuses an output that would overwrite an input or another output, and a second reader of standard input.
 // An empty name is an option that was not given.
 Result<void> checkFiles(const Names& inputs, const Names& outputs = {});
+
+// Prints a line on standard error, unless it is empty.
+void tell(const std::string& note);
+// Every output passes through here, so that the user hears of a copy that was kept.
+Result<void> told(const Result<Written>& written);
 
 Exit exitFor(const Verdict& verdict, bool strict = false);
 bool wantsColour(std::FILE* stream);

@@ -1,12 +1,16 @@
 #include "base/Shell.h"
+#include "base/Write.h"
 #include "catalog/Families.h"
 #include "tasks/Check.h"
 #include "ui/shell/MainWindow.h"
 #include "ui/widgets/Words.h"
 
 #include <QApplication>
+#include <QBuffer>
 #include <QCommandLineParser>
 #include <QCoreApplication>
+#include <QFileInfo>
+#include <QImage>
 #include <QOperatingSystemVersion>
 #include <QSettings>
 #include <QTemporaryDir>
@@ -51,6 +55,29 @@ bool hasDisplay() {
                                [](const char* name) { return !qEnvironmentVariableIsEmpty(name); });
 }
 
+QString checksumOfPixels(const QImage& picture) {
+    const QImage plain = picture.convertToFormat(QImage::Format_RGB32);
+    return QString::number(qChecksum({plain.constBits(), plain.sizeInBytes()}));
+}
+
+// A picture's seal is among its texts.
+int savePicture(QImage picture, const QString& file) {
+    const QString key = QStringLiteral("Weft checksum");
+    picture.setText(key, checksumOfPixels(picture));
+    QBuffer bytes;
+    if (!picture.save(&bytes, QFileInfo(file).suffix().toLatin1().constData()))
+        return refuse(QObject::tr("cannot write a picture to %1").arg(file));
+    const auto written = writeFile(file.toStdString(), bytes.data().toStdString(), [&key](const std::string& earlier) {
+        const QImage old = QImage::fromData(QByteArray::fromStdString(earlier));
+        return old.text(key) == checksumOfPixels(old) ? "" : notWeftsOwn;
+    });
+    if (!written)
+        return refuse(qs(written.error().text()));
+    if (!written->note.empty())
+        std::fprintf(stderr, "%s\n", written->note.c_str());
+    return 0;
+}
+
 // Once nothing is being worked out any more. Trouble on the way ends the program instead.
 void photograph(MainWindow& window, const QString& file) {
     QObject::connect(&window.session(), &Session::told, &window, [](Mark mark, const QString& text) {
@@ -61,8 +88,7 @@ void photograph(MainWindow& window, const QString& file) {
     auto* poll = new QTimer(&window);
     QObject::connect(poll, &QTimer::timeout, &window, [&window, file, wasSettled = false]() mutable {
         if (std::exchange(wasSettled, isSettled(window)) && wasSettled)
-            QCoreApplication::exit(
-                window.grab().save(file) ? 0 : refuse(QObject::tr("cannot write a picture to %1").arg(file)));
+            QCoreApplication::exit(savePicture(window.grab().toImage(), file));
     });
     poll->start(std::chrono::milliseconds(20));
 }

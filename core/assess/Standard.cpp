@@ -2,6 +2,7 @@
 
 #include "base/Files.h"
 #include "base/Words.h"
+#include "base/Write.h"
 #include "base/YamlText.h"
 #include "catalog/Recognise.h"
 #include "fabric/GpuLinkCounts.h"
@@ -119,11 +120,13 @@ Result<std::string> saveStandard(const Cluster& cluster, const Node& node, const
         return fail(taken->file.empty() ? quote(id) + " is a built-in family; choose another name"
                                         : quote(taken->file) + " is there already; remove it, or choose another name");
     const std::string path = fmt::format("{}/{}.yaml", folder, id);
+    if (std::error_code ignored; std::filesystem::exists(path, ignored))
+        return fail(quote(path) + " is there already; remove it, or choose another name");
     return standardText(cluster, node, id)
         .and_then([&](const std::string& text) {
             std::error_code reportedByWriting;
             std::filesystem::create_directories(folder, reportedByWriting);
-            return writeFile(path, text);
+            return writeRecord(path, sealed(text, Product::Family));
         })
         .and_then(loadSiteFamilies)
         .map([&path] { return std::string(path); });

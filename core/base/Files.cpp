@@ -4,7 +4,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -12,47 +11,18 @@
 #include <cerrno>
 #include <filesystem>
 #include <memory>
-#include <random>
 
 namespace weft {
 namespace {
 
-std::string lastSystemError() { return std::generic_category().message(errno); }
-
 std::string nameOfInput(const std::string& path) { return path == "-" ? "standard input" : path; }
-
-bool writeAll(int descriptor, std::string_view text) {
-    while (!text.empty()) {
-        const auto written = ::write(descriptor, text.data(), text.size());
-        if (written < 0 && errno != EINTR)
-            return false;
-        text.remove_prefix(written < 0 ? 0 : static_cast<std::size_t>(written));
-    }
-    return true;
-}
-
-bool writePacked(int descriptor, std::string_view text) {
-    gzFile file = gzdopen(dup(descriptor), "wb");
-    if (!file)
-        return false;
-    const bool whole = gzfwrite(text.data(), 1, text.size(), file) == text.size();
-    return gzclose(file) == Z_OK && whole;
-}
-
-// A device or a pipe cannot be replaced by renaming.
-Result<void> writeInPlace(const std::string& path, std::string_view text) {
-    const int descriptor = ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
-    const bool written = descriptor >= 0 && writeAll(descriptor, text);
-    const std::string cause = lastSystemError();
-    if (descriptor >= 0)
-        ::close(descriptor);
-    return written ? Result<void>() : fail("cannot write: " + cause, path);
-}
 
 } // namespace
 
 Result<Unpacking> readBlocks(const std::string& path, const std::function<bool(std::string_view)>& take) {
-    const auto cannotRead = [&] { return fail("cannot read: " + lastSystemError(), nameOfInput(path)); };
+    const auto cannotRead = [&] {
+        return fail("cannot read: " + std::generic_category().message(errno), nameOfInput(path));
+    };
     const int descriptor = path == "-" ? dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
     const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(descriptor < 0 ? nullptr : gzdopen(descriptor, "rb"),
                                                           gzclose);
@@ -80,7 +50,8 @@ Result<std::string> readFile(const std::string& path, std::size_t limit) {
     std::string text;
     Result<Unpacking> read = Unpacking::Sound;
     if (size <= limit) {
-        text.reserve(size + blockSize);
+        constexpr std::size_t parsersPadding = 64; // so that the JSON parser need not copy it
+        text.reserve(size + parsersPadding);
         read = readBlocks(path, [&](std::string_view block) { return text.append(block).size() <= limit; });
     }
     if (!read)
@@ -93,38 +64,6 @@ Result<std::string> readFile(const std::string& path, std::size_t limit) {
 }
 
 Result<std::string> readText(const std::string& path, std::size_t limit) { return readFile(path, limit).map(decode); }
-
-Result<void> writeFile(const std::string& path, std::string_view text, bool executable) {
-    if (path == "-") {
-        if (std::fflush(stdout) != 0 || !writeAll(STDOUT_FILENO, text))
-            return fail("cannot write: " + lastSystemError(), "standard output");
-        return {};
-    }
-    struct stat old = {};
-    const bool exists = ::stat(path.c_str(), &old) == 0;
-    if (exists && !S_ISREG(old.st_mode))
-        return writeInPlace(path, text);
-    if (exists && ::access(path.c_str(), W_OK) != 0)
-        return fail("cannot write: " + lastSystemError(), path);
-
-    std::error_code ignored;
-    const std::filesystem::path resolved = exists ? std::filesystem::canonical(path, ignored) : "";
-    const std::filesystem::path target = resolved.empty() ? std::filesystem::path(path) : resolved;
-    const auto temporary = target.parent_path() / fmt::format(".weft-{:08x}", std::random_device()());
-    const int descriptor = ::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, executable ? 0777 : 0666);
-    if (descriptor < 0)
-        return fail("cannot write: " + lastSystemError(), path);
-
-    bool written = (!exists || fchmod(descriptor, old.st_mode & 07777U) == 0) &&
-                   (path.ends_with(".gz") ? writePacked(descriptor, text) : writeAll(descriptor, text)) &&
-                   fsync(descriptor) == 0;
-    written = ::close(descriptor) == 0 && written && std::rename(temporary.c_str(), target.c_str()) == 0;
-    if (written)
-        return {};
-    const std::string cause = lastSystemError();
-    ::unlink(temporary.c_str());
-    return fail("cannot write: " + cause, path);
-}
 
 std::string configFolder(std::string_view name) {
     const char* config = std::getenv("XDG_CONFIG_HOME");

@@ -23,10 +23,6 @@ Result<std::string> readFile(const std::string& path, std::size_t limit);
 // The same as UTF-8, however it was saved.
 Result<std::string> readText(const std::string& path, std::size_t limit);
 
-// Replaces the file whole or not at all, keeping its mode and any symlink to it.
-// "-" is standard output, and a name ending in .gz is packed.
-Result<void> writeFile(const std::string& path, std::string_view text, bool executable = false);
-
 // Weft's folder of that name under $XDG_CONFIG_HOME or ~/.config. Empty when there is no home folder.
 std::string configFolder(std::string_view name);
 

@@ -1,21 +1,10 @@
 #include "collect/Probe.h"
 #include "remote/Exchange.h"
+#include "snapshot/Succession.h"
 
 #include <set>
 
 namespace weft {
-namespace {
-
-void keepUserRoles(const Node& earlier, Node& fresh) {
-    if (!fresh.hcas)
-        return;
-    for (Hca& hca : *fresh.hcas)
-        for (const Hca& old : items(earlier.hcas))
-            if (old.role && (old.pci && hca.pci ? old.pci == hca.pci : old.name == hca.name))
-                hca.role = old.role;
-}
-
-} // namespace
 
 Names unreachableHosts(const Cluster& cluster) {
     Names names;
@@ -25,6 +14,7 @@ Names unreachableHosts(const Cluster& cluster) {
 }
 
 Cluster mergeProbe(Cluster earlier, Cluster fresh) {
+    keepRoles(earlier, fresh);
     std::map<std::string, std::size_t> places;
     for (const Node& node : earlier.nodes)
         places.emplace(node.name, static_cast<std::size_t>(&node - earlier.nodes.data()));
@@ -41,7 +31,6 @@ Cluster mergeProbe(Cluster earlier, Cluster fresh) {
     for (Node& node : fresh.nodes) {
         tried.insert(node.name);
         if (const auto place = places.find(node.name); place != places.end()) {
-            keepUserRoles(earlier.nodes[place->second], node);
             earlier.nodes[place->second] = std::move(node);
         } else {
             earlier.nodes.push_back(std::move(node));

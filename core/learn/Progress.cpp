@@ -2,6 +2,7 @@
 
 #include "base/Files.h"
 #include "base/Json.h"
+#include "base/Write.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -153,7 +154,7 @@ Result<Progress> updateProgress(const std::string& path, const std::function<voi
         return progress;
     change(*progress);
     storeProgress(*progress, *json);
-    return writeFile(path, jsonText(*json)).map([&] { return std::move(*progress); });
+    return writeRecord(path, jsonText(*json)).map([&] { return std::move(*progress); });
 }
 
 Result<std::string> setProgressAside(const std::string& path) {

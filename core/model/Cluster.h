@@ -240,6 +240,7 @@ struct Node {
 struct UnreachableNode {
     std::string name;
     std::string reason;
+    SeenList<Hca> roles; // the NICs that the user gave a role, for when it answers again
     bool operator==(const UnreachableNode&) const = default;
 };
 
@@ -257,10 +258,13 @@ struct Cluster {
     std::optional<std::string> name;
     std::optional<std::string> description;
     bool synthetic = false; // a demo, describing no real machine
+    bool redacted = false;  // its names and addresses are stand-ins
     std::vector<Node> nodes;
     std::vector<UnreachableNode> unreachable;
     SeenList<NetworkAttachment> networkAttachments;
 
+    // Only then may its names and addresses be acted on.
+    bool hasRealNames() const { return !synthetic && !redacted; }
     // By any of its names.
     const Node* node(std::string_view wanted) const;
     bool operator==(const Cluster&) const = default;

@@ -61,12 +61,12 @@ Result<Plan> loadPlan(const std::string& path) {
     return plan;
 }
 
-Result<void> savePlan(Plan plan, const std::string& path) {
+Result<Written> savePlan(Plan plan, const std::string& path) {
     std::error_code error;
     const auto folder = std::filesystem::absolute(path, error).parent_path();
     if (const auto relative = std::filesystem::relative(plan.profile, folder, error); hasProfileFile(plan) && !error)
         plan.profile = relative;
-    return writeFile(path, planText(plan));
+    return writeFile(path, sealed(planText(plan), Product::Plan));
 }
 
 } // namespace weft

@@ -2,6 +2,7 @@
 
 #include "base/Error.h"
 #include "base/Text.h"
+#include "base/Write.h"
 
 #include <map>
 
@@ -22,6 +23,6 @@ std::string planText(const Plan& plan);
 Result<Plan> readPlan(std::string_view text, const std::string& file);
 // In the file, the path of a profile is relative to the plan, so that the two can move together.
 Result<Plan> loadPlan(const std::string& path);
-Result<void> savePlan(Plan plan, const std::string& path);
+Result<Written> savePlan(Plan plan, const std::string& path);
 
 } // namespace weft

@@ -1,5 +1,7 @@
 #include "remote/SystemSsh.h"
 
+#include "base/Write.h"
+
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
@@ -114,8 +116,9 @@ Names plainSessionOptions() { return {"-T", "-x", "-oClearAllForwardings=yes", "
 Result<std::string> SystemSsh::askpassProgram() {
     std::call_once(m_askpassWritten, [this] {
         const std::scoped_lock lock(inheritanceLock()); // a child that held it open would make it "busy"
-        m_askpass = m_folder.newPath().and_then(
-            [](const std::string& path) { return writeFile(path, askpassScript, true).map([&] { return path; }); });
+        m_askpass = m_folder.newPath().and_then([](const std::string& path) {
+            return writeFile(path, askpassScript, true).map([&](const Written&) { return path; });
+        });
     });
     return m_askpass;
 }

@@ -19,6 +19,9 @@ struct Required {
     std::string_view key;
 };
 
+constexpr std::string_view keyOf(std::string_view key) { return key; }
+constexpr std::string_view keyOf(Required required) { return required.key; }
+
 void fields(Is<Gid> auto& gid, auto&& field) {
     field(Required{"index"}, gid.index);
     field(Required{"gid"}, gid.value);
@@ -188,6 +191,7 @@ void fields(Is<Node> auto& node, auto&& field) {
 void fields(Is<UnreachableNode> auto& node, auto&& field) {
     field(Required{"name"}, node.name);
     field("reason", node.reason);
+    field("roles", node.roles);
 }
 
 void fields(Is<NetworkAttachment> auto& attachment, auto&& field) {
@@ -202,6 +206,7 @@ void fields(Is<Cluster> auto& cluster, auto&& field) {
     field("name", cluster.name);
     field("description", cluster.description);
     field("synthetic", cluster.synthetic);
+    field("redacted", cluster.redacted);
     field(Required{"nodes"}, cluster.nodes);
     field("unreachable", cluster.unreachable);
     field("network_attachments", cluster.networkAttachments);

@@ -297,6 +297,7 @@ void Redactor::redactNode(Node& node) {
 Cluster Redactor::cluster(Cluster seen) {
     nameHosts(seen);
     seen.name = "redacted";
+    seen.redacted = true;
     seen.description.reset();
     for (Node& node : seen.nodes)
         redactNode(node);

@@ -2,7 +2,8 @@
 
 #include "base/Error.h"
 #include "base/Files.h"
-#include "model/Cluster.h"
+#include "base/Write.h"
+#include "snapshot/Succession.h"
 
 namespace weft {
 
@@ -17,6 +18,11 @@ std::string nodeJsonText(const Node& node);
 
 // A snapshot file, plain or packed, "-", or demo:NAME.
 Result<Cluster> loadCluster(const std::string& source);
-Result<void> saveCluster(const Cluster& cluster, const std::string& path);
+// A snapshot that is there, and knows more, is kept as a copy.
+Result<Written> saveCluster(const Cluster& cluster, const std::string& path, Lineage lineage = Lineage::Unknown);
+// A revision, if `path` is one of the files that the cluster was made from.
+Lineage lineageOf(const Names& sources, const std::string& path);
+// As keepRoles(), from the snapshot that `fresh` is about to replace, if there is one.
+void keepRolesOfFile(const std::string& path, Cluster& fresh);
 
 } // namespace weft

@@ -115,7 +115,7 @@ struct ValueReader {
             const std::string_view key = member.unescaped_key();
             unsigned position = 0;
             try {
-                fields(record, [&](auto name, auto& into) {
+                fields(record, [&](auto name, auto& into, auto...) {
                     if (keyOf(name) == key) {
                         read(member.value(), into);
                         present |= std::uint64_t{1} << position;
@@ -127,15 +127,12 @@ struct ValueReader {
                 throw;
             }
         }
-        fields(record, [&](auto name, auto&) {
+        fields(record, [&](auto name, auto&, auto...) {
             if (std::is_same_v<decltype(name), Required> && (present & 1U) == 0)
                 throw BadValue{fmt::format("has no {}", quote(keyOf(name))), start};
             present >>= 1U;
         });
     }
-
-    static constexpr std::string_view keyOf(std::string_view key) { return key; }
-    static constexpr std::string_view keyOf(Required required) { return required.key; }
 };
 
 // simdjson does not say where broken JSON breaks, so a slower parser is asked.
@@ -182,6 +179,7 @@ Result<void> checkHeader(simdjson::ondemand::document& document, const std::stri
 }
 
 Result<void> tidy(Cluster& cluster, const std::string& file) {
+    cluster.redacted = cluster.redacted || cluster.name == "redacted"; // the only mark that the first release left
     std::unordered_set<std::string_view> names;
     for (Node& node : cluster.nodes) {
         if (node.name.empty())

@@ -18,17 +18,32 @@ std::string inLabFolder(const std::string& folder, const std::string& name) {
     return std::filesystem::path(folder) / name;
 }
 
-Result<void> writeLabState(const Lab& lab, const LabFolder& folder) {
+Result<void> writeLabState(const Lab& lab, LabFolder& folder) {
     Json state{{"format", labStateFormat}, {"version", 1}, {"lab", folder.lab}, {"actions", folder.actions}};
     if (!folder.teacherFolder.empty())
         state["labs"] = folder.teacherFolder;
-    return clusterOfLab(lab, folder.actions)
-        .and_then(
-            [&](const Cluster& cluster) { return saveCluster(cluster, inLabFolder(folder.path, "cluster.json")); })
-        .and_then([&] { return writeFile(inLabFolder(folder.path, labStateName), jsonText(state)); })
-        .and_then([&] {
-            return writeFile(inLabFolder(folder.path, "README.txt"), briefText(lab) + stepsText(lab, folder.actions));
+    const auto noteCopy = [&folder](const Written& written) {
+        if (!written.note.empty())
+            folder.copiesKept.push_back(written.note);
+    };
+    // Only the cluster that the actions so far give is Weft's own.
+    const auto unlessAsLaidOut = [&](const std::string& text) {
+        const auto saved = openLabFolder(folder.path).and_then([&](const LabFolder& earlier) {
+            return clusterOfLab(lab, earlier.actions);
         });
+        return saved && snapshotText(*saved) == text ? "" : notWeftsOwn;
+    };
+    return clusterOfLab(lab, folder.actions)
+        .and_then([&](const Cluster& cluster) {
+            return writeFile(inLabFolder(folder.path, "cluster.json"), snapshotText(cluster), unlessAsLaidOut);
+        })
+        .map(noteCopy)
+        .and_then([&] { return writeRecord(inLabFolder(folder.path, labStateName), jsonText(state)); })
+        .and_then([&] {
+            return writeFile(inLabFolder(folder.path, "README.txt"),
+                             sealed(briefText(lab) + stepsText(lab, folder.actions), Product::Instructions));
+        })
+        .map(noteCopy);
 }
 
 Result<LabFolder> claimLabFolder(const Lab& lab, const std::string& path) {
@@ -79,7 +94,7 @@ Result<LabFolder> layOutLab(const Lab& lab, const std::string& path) {
     const auto writeIfMissing = [&](const std::string& name, const std::string& text) {
         std::error_code ignored;
         const std::string file = inLabFolder(path, name);
-        return text.empty() || std::filesystem::exists(file, ignored) ? Result<void>() : writeFile(file, text);
+        return text.empty() || std::filesystem::exists(file, ignored) ? Result<void>() : writeRecord(file, text);
     };
     return writeLabState(lab, *folder)
         .and_then([&] { return writeIfMissing(lab.jobName, lab.job); })

@@ -11,6 +11,7 @@ struct LabFolder {
     std::string lab;           // its id
     std::string teacherFolder; // where a lab that is not built in came from
     Names actions;
+    Names copiesKept; // a sentence on each edited file that laying it out replaced
 };
 
 bool isLabFolder(const std::string& path);

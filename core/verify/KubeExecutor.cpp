@@ -3,6 +3,7 @@
 #include "base/Decode.h"
 #include "base/Embedded.h"
 #include "base/Shell.h"
+#include "base/Write.h"
 #include "export/PodTemplate.h"
 #include "export/Writers.h"
 
@@ -110,7 +111,10 @@ std::optional<std::string> KubeExecutor::logOf(const std::string& job, std::stri
         return std::nullopt;
     }
     std::filesystem::create_directories(stem.parent_path(), ignored);
-    if (const auto written = writeFile(stem.string() + ".yaml", manifest()); !written)
+    // A job's name follows from its test, so one that is there is this one, perhaps fitted to the site by hand.
+    const std::string file = stem.string() + ".yaml";
+    if (const auto written = std::filesystem::exists(file, ignored) ? Result<void>() : writeRecord(file, manifest());
+        !written)
         m_trouble = written.error();
     m_waiting.push_back(fmt::format("run {} {} {}", job, (timeToStartPods + limit).count(), kind));
     return std::nullopt;
@@ -138,12 +142,15 @@ remote::Outcome KubeExecutor::launch(const Ranks& ranks, const std::stop_token& 
     return {.output = std::move(*log)};
 }
 
-Result<int> KubeExecutor::finish() const {
+Result<int> KubeExecutor::finish(Names& notes) const {
     if (m_trouble)
         return fail(*m_trouble);
     const std::string text = fmt::format("{}\nnamespace={}\n{}\n", *embedded("resources/run-jobs.sh"),
                                          shellWord(m_tested.resolved.answer("namespace")), join(m_waiting, "\n"));
-    return writeFile((std::filesystem::path(m_folder) / kubeScriptName).string(), text, true).map([this] {
+    const std::string file = std::filesystem::path(m_folder) / kubeScriptName;
+    return writeFile(file, sealed(text, Product::Instructions), true).map([&](const Written& written) {
+        if (!written.note.empty())
+            notes.push_back(written.note);
         return static_cast<int>(m_waiting.size());
     });
 }

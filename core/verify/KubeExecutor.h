@@ -15,7 +15,7 @@ public:
     remote::Outcome launch(const Ranks& ranks, const std::stop_token& stop) override;
 
     // Writes the script that runs the waiting jobs in turn, and returns how many there are.
-    Result<int> finish() const;
+    Result<int> finish(Names& notes) const;
 
 private:
     // Nothing when there is no log yet; the job is then written, and waits its turn.

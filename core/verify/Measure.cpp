@@ -68,7 +68,7 @@ Result<void> measureLive(Setup& setup, const std::stop_token& stop, VerifyObserv
 Result<void> measureFromJobs(Setup& setup) {
     KubeExecutor executor(setup.tested, setup.conditions.folder);
     measureOn(executor, setup.tested.everyone(), setup, {}, [](auto&&...) {});
-    return executor.finish().map([&setup](int waiting) { setup.summary.jobsToRun = waiting; });
+    return executor.finish(setup.summary.notes).map([&setup](int waiting) { setup.summary.jobsToRun = waiting; });
 }
 
 } // namespace weft::verify

@@ -2,6 +2,7 @@
 
 #include "base/Embedded.h"
 #include "base/Shell.h"
+#include "base/Write.h"
 #include "remote/Process.h"
 
 #include <fmt/format.h>
@@ -250,7 +251,7 @@ std::string Rounds::keep(const std::string& name, std::string_view text) {
     const auto path = std::filesystem::path(m_conditions.folder) / relative;
     std::error_code ignored; // the write says what is wrong
     std::filesystem::create_directories(path.parent_path(), ignored);
-    const auto written = writeFile(path.string(), text);
+    const auto written = writeRecord(path.string(), text);
     if (!written && !m_trouble)
         m_trouble = written.error();
     return written ? relative : "";

@@ -38,9 +38,10 @@ Result<void> keepRequest(const VerifyRequest& request, const Setup& setup) {
     if (request.limit)
         json["timeout"] = request.limit->count();
     const std::string& folder = setup.conditions.folder;
-    return writeFile(within(folder, keptRequest), jsonText(json))
+    return writeRecord(within(folder, keptRequest), jsonText(json))
         .and_then([&] { return savePlan(setup.plan, within(folder, keptPlan)); })
-        .and_then([&] { return saveCluster(*setup.tested.cluster, within(folder, keptCluster)); });
+        .and_then([&](const Written&) { return saveCluster(*setup.tested.cluster, within(folder, keptCluster)); })
+        .map([](const Written&) {});
 }
 
 // They are made again from the jobs' own logs, and may then have other numbers.
@@ -56,7 +57,7 @@ void removeCopiedLogs(const std::string& folder) {
 }
 
 Result<VerifyRun> saveRun(Setup& setup) {
-    return writeFile(within(setup.conditions.folder, summaryFileName), summaryJson(setup.summary)).map([&setup] {
+    return writeRecord(within(setup.conditions.folder, summaryFileName), summaryJson(setup.summary)).map([&setup] {
         return VerifyRun{std::move(setup.summary), setup.conditions.folder};
     });
 }

@@ -201,6 +201,8 @@ Result<Setup> setUp(const VerifyRequest& request, const Cluster& cluster, const 
 }
 
 std::optional<std::string> whyOnlyShown(const Cluster& cluster) {
+    if (cluster.redacted)
+        return "this snapshot is redacted: its hosts and addresses are stand-ins, so nothing is run against them";
     if (!cluster.synthetic)
         return std::nullopt;
     return "this is a demo cluster: its hosts and addresses are invented, so nothing is run against them";

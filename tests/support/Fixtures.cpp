@@ -1,5 +1,6 @@
 #include "support/Fixtures.h"
 
+#include "base/Write.h"
 #include "snapshot/Demos.h"
 #include "snapshot/Snapshot.h"
 
@@ -58,7 +59,7 @@ TemporaryFolder::~TemporaryFolder() {
 
 std::string TemporaryFolder::write(std::string_view name, std::string_view text) const {
     std::filesystem::create_directories((m_path / name).parent_path());
-    must(writeFile(path(name), text));
+    must(writeRecord(path(name), text));
     return path(name);
 }
 

@@ -167,7 +167,7 @@ TEST_CASE("the Learn page names a damaged progress file and a teacher's mistake,
     Driver driver;
     const std::string progress = learn::progressPath();
     std::filesystem::create_directories(std::filesystem::path(progress).parent_path());
-    test::must(writeFile(progress, "{\"format\": "));
+    test::must(writeRecord(progress, "{\"format\": "));
     const test::TemporaryFolder labs;
     labs.write("ours.yaml", "title: Ours\nsymptoms: Slow\n");
     dynamic_cast<LearnPage&>(*driver.window().findChild<QWidget*>(qs("learn"))).addLabFolder(qs(labs.path("")));

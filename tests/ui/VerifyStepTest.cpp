@@ -144,7 +144,7 @@ TEST_CASE("the ladder is climbed from the window, and names the slow node", "[.v
 
 TEST_CASE("Cancel ends a test that hangs, and keeps what was measured", "[.verify-ssh]") {
     const std::string state = labValue("LAB_TOOLS") + "/state/";
-    test::must(writeFile(state + "hang", ""));
+    test::must(writeRecord(state + "hang", ""));
     std::filesystem::remove(state + "perftest");
     Driver user(labValue("LAB_CLUSTER").c_str());
     startInLab(user);

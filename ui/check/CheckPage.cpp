@@ -5,6 +5,7 @@
 #include "jobfile/JobFile.h"
 #include "profile/Profile.h"
 #include "report/VerdictText.h"
+#include "tasks/Fix.h"
 #include "ui/check/FixDialog.h"
 #include "ui/widgets/Words.h"
 
@@ -172,12 +173,16 @@ std::string CheckPage::bytes() const {
     return m_editor->document()->isModified() ? m_form.bytesOf(*m_editor->document()) : m_fileBytes;
 }
 
-Result<CheckPage::Checked> CheckPage::check(std::string bytes, const std::string& file, const CheckOptions& options) {
+Result<CheckPage::Checked> CheckPage::check(std::string bytes, const std::string& file, const CheckOptions& options,
+                                            bool isWeftsOwn) {
     auto jobs = readJobs(bytes, file);
     if (!jobs)
         return fail(jobs.error());
     return checkJobs(*jobs, options).map([&](Verdict verdict) {
         Checked checked{std::move(bytes), std::move(*jobs), std::move(verdict)};
+        const CheckOptions trusted = isWeftsOwn ? options : optionsForFixing(checked.jobs, options);
+        if (trusted.cluster != options.cluster)
+            checked.withoutNodes = checkJobs(checked.jobs, trusted).value_or(Verdict());
         if (options.cluster)
             for (const Job& job : checked.jobs)
                 checked.choices.push_back(groupChoices(predictJob(job, *options.cluster)));
@@ -196,8 +201,10 @@ void CheckPage::recheck() {
     const CheckOptions options{.cluster = clusterOf(assessment),
                                .nccl = m_version->version(),
                                .against = m_against->currentData().toString().toStdString()};
-    m_checker.run([assessment, options, text = m_lastAsked, file = fileName()] { return check(text, file, options); },
-                  [this](Result<Checked> checked) { present(std::move(checked)); }, std::chrono::milliseconds(200));
+    m_checker.run(
+        [assessment, options, text = m_lastAsked, file = fileName(),
+         isWeftsOwn = m_path.isEmpty() && !m_name.isEmpty()] { return check(text, file, options, isWeftsOwn); },
+        [this](Result<Checked> checked) { present(std::move(checked)); }, std::chrono::milliseconds(200));
 }
 
 void CheckPage::present(Result<Checked> checked) {
@@ -216,7 +223,9 @@ void CheckPage::present(Result<Checked> checked) {
     const std::size_t fixes = fixable().size();
     m_fix->setEnabled(fixes > 0);
     m_fix->setStatusTip(fixes > 0 ? tr("Preview the fixes for %1").arg(qs(counted(fixes, "finding")))
-                                  : tr("No finding has a fix that Weft can write into this file"));
+                        : m_checked && m_checked->withoutNodes
+                            ? qs(inventedFixesAreLeft)
+                            : tr("No finding has a fix that Weft can write into this file"));
     showHeadline();
     showChoices();
     Q_EMIT findingsChanged();
@@ -275,11 +284,13 @@ void CheckPage::reveal(const Finding& finding) {
 std::vector<Finding> CheckPage::fixable() const {
     std::vector<Finding> found;
     if (m_checked)
-        std::ranges::copy_if(m_checked->verdict.findings, std::back_inserter(found), [this](const Finding& finding) {
-            return finding.fix && !finding.fix->edits.empty() &&
-                   std::ranges::all_of(finding.fix->edits,
-                                       [this](const Edit& edit) { return edit.where.file == fileName(); });
-        });
+        std::ranges::copy_if((m_checked->withoutNodes ? *m_checked->withoutNodes : m_checked->verdict).findings,
+                             std::back_inserter(found), [this](const Finding& finding) {
+                                 return finding.fix && !finding.fix->edits.empty() &&
+                                        std::ranges::all_of(finding.fix->edits, [this](const Edit& edit) {
+                                            return edit.where.file == fileName();
+                                        });
+                             });
     return found;
 }
 
@@ -316,7 +327,7 @@ void CheckPage::save(bool askName, const Then& then) {
         !askToGoOn(this, tr("This file has changed since it was opened."), path, tr("Overwrite")))
         return;
     const std::string text = bytes();
-    if (!session().tellSaved(path, writeFile(path.toStdString(), text)))
+    if (!session().tellSaved(path, editFiles({{path.toStdString(), path == m_path ? m_fileBytes : "", text}})))
         return;
     m_path = path;
     m_fileBytes = text;

@@ -37,9 +37,11 @@ private:
         std::vector<Job> jobs;
         Verdict verdict;
         std::vector<std::vector<ChoiceGroup>> choices; // for each job; none without a cluster
+        std::optional<Verdict> withoutNodes;           // whose fixes are offered instead, where the nodes are invented
     };
 
-    static Result<Checked> check(std::string bytes, const std::string& file, const CheckOptions& options);
+    static Result<Checked> check(std::string bytes, const std::string& file, const CheckOptions& options,
+                                 bool isWeftsOwn);
     void listProfiles();
     void load(const QString& path, const std::string& bytes);
     bool holds(const JobText& job) const;

@@ -30,7 +30,7 @@ ImportDialog::ImportDialog(QWidget* parent, const AssessmentPtr& open, const QSt
                                QStringLiteral("\n\n") + qs(pasteCommands()));
     m_node->setPlaceholderText(tr("from the shell prompt"));
     m_place->addItems({tr("Work it out"), tr("The host"), tr("A Slurm job"), tr("A container"), tr("A Pod")});
-    m_add->setChecked(open && !open->cluster.synthetic);
+    m_add->setChecked(open && open->cluster.hasRealNames());
     m_add->setHidden(!m_add->isChecked());
     m_notes->setEmptyText(tr("What is understood and what is skipped is listed here."));
 

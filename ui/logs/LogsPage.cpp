@@ -196,7 +196,7 @@ void LogsPage::paste() {
 void LogsPage::savePlot() {
     const QString path = askFileToSave(this, tr("Save the plot"), QStringLiteral("bandwidth.svg"));
     if (!path.isEmpty())
-        session().tellSaved(path, writeFile(path.toStdString(), bandwidthSvg(m_runs)));
+        session().tellSaved(path, writeFile(path.toStdString(), sealed(bandwidthSvg(m_runs), Product::Picture)));
 }
 
 void LogsPage::open(const std::vector<logs::Source>& sources) {

@@ -1,6 +1,6 @@
 #include "ui/node/NodePage.h"
 
-#include "base/Files.h"
+#include "base/Write.h"
 #include "fabric/SetRole.h"
 #include "report/ClusterReport.h"
 #include "ui/widgets/Words.h"
@@ -142,8 +142,9 @@ void NodePage::addMenu(QMenuBar& bar) {
     QAction* save = makeAction(this, "savePicture", tr("Save &picture…"), {}, [this] {
         const QString path = askFileToSave(this, tr("Save the picture"), QStringLiteral("topology.svg"));
         if (!path.isEmpty())
-            session().tellSaved(path,
-                                writeFile(path.toStdString(), topologySvg(m_picture->picture(), {}, m_picture->lit())));
+            session().tellSaved(
+                path, writeFile(path.toStdString(),
+                                sealed(topologySvg(m_picture->picture(), {}, m_picture->lit()), Product::Picture)));
     });
     menu->addAction(save);
     connect(menu, &QMenu::aboutToShow, save, [this, save] { save->setEnabled(!m_wanted.empty() && !m_isStale); });

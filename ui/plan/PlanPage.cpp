@@ -1,6 +1,6 @@
 #include "ui/plan/PlanPage.h"
 
-#include "base/Files.h"
+#include "base/Write.h"
 #include "report/VerdictText.h"
 #include "ui/verify/VerifyStep.h"
 #include "ui/widgets/Words.h"
@@ -254,7 +254,9 @@ void PlanPage::withExport(const QString& verb, const std::function<void(const Ex
 void PlanPage::saveExport() {
     withExport(tr("Save anyway"), [this](const Export& made) {
         const QString path = askFileToSave(this, tr("Save the export"), qs(made.fileName));
-        if (!path.isEmpty() && session().tellSaved(path, writeFile(path.toStdString(), made.text, made.executable)))
+        if (!path.isEmpty() &&
+            session().tellSaved(path,
+                                writeFile(path.toStdString(), sealed(made.text, Product::Export), made.executable)))
             m_keptPlan = m_plan;
     });
 }

@@ -1,5 +1,6 @@
 #include "ui/report/HandOver.h"
 
+#include "base/Write.h"
 #include "snapshot/Redactor.h"
 #include "snapshot/Snapshot.h"
 #include "tasks/Report.h"
@@ -121,10 +122,10 @@ void HandOver::askAboutReport() {
         m_reporter.run(
             [assessment = m_session.assessment(), request, file = path.toStdString()] {
                 return makeReport(assessment->cluster, request).and_then([&file](const Report& report) {
-                    return writeFile(file, report.html);
+                    return writeFile(file, sealed(report.html, Product::Report));
                 });
             },
-            [this, path](const Result<void>& written) { m_session.tellSaved(path, written); });
+            [this, path](const Result<Written>& written) { m_session.tellSaved(path, written); });
     });
     dialog->open();
 }
@@ -137,7 +138,7 @@ void HandOver::writeRedactedSnapshot() {
         return m_session.tell(Mark::Error, tr("That is the snapshot itself, whose real names would be lost."));
     m_redactor.run([assessment = m_session.assessment(),
                     file = path.toStdString()] { return saveCluster(Redactor().cluster(assessment->cluster), file); },
-                   [this, path](const Result<void>& written) { m_session.tellSaved(path, written); });
+                   [this, path](const Result<Written>& written) { m_session.tellSaved(path, written); });
 }
 
 } // namespace weft::ui

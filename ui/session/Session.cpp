@@ -109,8 +109,10 @@ void Session::selectOddestPort() {
 
 void Session::save(const QString& path, const Then& then) {
     m_saver.run(
-        [assessment = m_assessment, file = path.toStdString()] { return saveCluster(assessment->cluster, file); },
-        [this, saved = m_assessment, path, then](const Result<void>& result) {
+        [assessment = m_assessment, source = m_source.toStdString(), file = path.toStdString()] {
+            return saveCluster(assessment->cluster, file, lineageOf({source}, file));
+        },
+        [this, saved = m_assessment, path, then](const Result<Written>& result) {
             if (!tellSaved(path, result))
                 return;
             if (saved == m_assessment) {
@@ -162,8 +164,10 @@ void Session::noteRun(const QString& folder, bool tuned) {
         m_measurements.tuneFolders.append(folder);
 }
 
-bool Session::tellSaved(const QString& path, const Result<void>& result) {
-    if (result)
+bool Session::tellSaved(const QString& path, const Result<Written>& result) {
+    if (result && !result->note.empty())
+        tell(Mark::Warning, tr("Saved %1. %2").arg(path, qs(result->note)));
+    else if (result)
         tell(Mark::Good, tr("Saved %1").arg(path));
     else
         complain(result.error());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/Write.h"
 #include "model/Finding.h"
 #include "profile/Plan.h"
 #include "tasks/Show.h"
@@ -109,7 +110,7 @@ public:
     void tell(Mark mark, const QString& text, const QList<QAction*>& steps = {}) { Q_EMIT told(mark, text, steps); }
     void complain(const Error& error);
     // Says how saving went, and returns whether it did.
-    bool tellSaved(const QString& path, const Result<void>& result);
+    bool tellSaved(const QString& path, const Result<Written>& result);
     void showPage(const QString& name) { Q_EMIT pageWanted(name); }
 
 Q_SIGNALS:

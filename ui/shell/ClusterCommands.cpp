@@ -78,7 +78,7 @@ void ClusterCommands::suggestProbingPods() {
 void ClusterCommands::enableActions() {
     const Cluster* cluster = clusterOf(m_session.assessment());
     const bool idle = !m_probe->isRunning();
-    const bool isReal = cluster && !cluster->synthetic;
+    const bool isReal = cluster && cluster->hasRealNames();
     for (QAction* action : {connectToNodes, probeThisMachine, paste})
         action->setEnabled(idle);
     for (QAction* action : {save, compare, close})
@@ -129,7 +129,7 @@ void ClusterCommands::saveThen(const Then& then) {
 
 void ClusterCommands::askHowToConnect(const QString& hosts, bool merges) {
     const Cluster* cluster = clusterOf(m_session.assessment());
-    auto* dialog = new ConnectDialog(m_window, hosts, !merges && cluster && !cluster->synthetic);
+    auto* dialog = new ConnectDialog(m_window, hosts, !merges && cluster && cluster->hasRealNames());
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     connect(dialog, &QDialog::accepted, this, [this, dialog, merges] {
         const NodeAccess plan = dialog->plan().value();

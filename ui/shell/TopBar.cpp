@@ -61,10 +61,12 @@ void TopBar::refresh() {
     const ProbeRun& probe = m_commands.probe();
     const Cluster* cluster = clusterOf(m_session.assessment());
     const bool probing = probe.isRunning();
-    const bool isReal = cluster && !cluster->synthetic;
+    const bool isReal = cluster && cluster->hasRealNames();
     QStringList facts{m_shape};
     if (cluster && cluster->synthetic)
         facts.append(tr("synthetic: it describes no real machine"));
+    else if (cluster && cluster->redacted)
+        facts.append(tr("redacted: its names are stand-ins"));
     else if (m_seenAt.isValid())
         facts.append(ageText(m_seenAt));
     if (cluster && !cluster->unreachable.empty())

@@ -5,6 +5,7 @@
 #include "report/Sarif.h"
 #include "report/VerdictText.h"
 #include "snapshot/Snapshot.h"
+#include "tasks/Fix.h"
 
 #include <fmt/format.h>
 
@@ -86,21 +87,23 @@ private:
 
     // Returns the verdict on the files as they then stand.
     Result<Verdict> fix(std::vector<Job>& jobs, Verdict verdict) {
-        std::vector<Job> mended = jobs;
-        auto repair = repairJobs(mended, m_options, m_safeOnly ? FixScope::SafeOnly : FixScope::All);
-        if (!repair)
-            return fail(repair.error());
-        m_patch = repair->diff;
+        const FixScope scope = m_safeOnly ? FixScope::SafeOnly : FixScope::All;
         if (m_diff) {
-            fmt::print(stderr, "Would fix {}.\n", counted(repair->fixed, "finding"));
-            return verdict;
+            std::vector<Job> fixed = jobs;
+            return repairJobs(fixed, m_options, scope).map([&](const Repair& repair) {
+                m_patch = repair.diff;
+                tell(fmt::format("Would fix {}.", counted(repair.fixed, "finding")));
+                if (repair.fixed > 0 && optionsForFixing(jobs, m_options).cluster != m_options.cluster)
+                    tell(inventedFixesAreLeft);
+                return std::move(verdict);
+            });
         }
-        for (const auto& [file, text] : repair->texts)
-            if (const auto written = writeFile(file, text); !written)
-                return fail(written.error());
-        fmt::print(stderr, "Fixed {}.\n", counted(repair->fixed, "finding"));
-        jobs = std::move(mended);
-        return std::move(repair->verdict);
+        return fixFiles(jobs, m_options, scope).map([this](FixOutcome&& outcome) {
+            m_patch = outcome.repair.diff;
+            tell(fmt::format("Fixed {}.", counted(outcome.repair.fixed, "finding")));
+            tell(outcome.note);
+            return std::move(outcome.repair.verdict);
+        });
     }
 
     Names m_files;

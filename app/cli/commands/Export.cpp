@@ -1,6 +1,5 @@
 #include "tasks/Export.h"
 
-#include "base/Files.h"
 #include "base/HostRange.h"
 #include "base/Shell.h"
 #include "cli/PlanFlags.h"
@@ -118,7 +117,7 @@ private:
 
     void report(const Plan& plan, const Export& result) const {
         std::string text;
-        const bool showsHeader = m_output == "-" && !result.refusal;
+        const bool showsHeader = isStandardOutput(m_output) && !result.refusal;
         for (const std::string& note : showsHeader || result.text.empty() ? Names() : result.notes)
             text += note + "\n";
         for (const LeftOut& group : result.leftOut)
@@ -144,11 +143,12 @@ private:
     }
 
     Result<Exit> write(Plan plan, const Export& result) const {
-        if (const auto written = writeFile(m_output, result.text, result.executable); !written)
+        if (const auto written = told(writeFile(m_output, sealed(result.text, Product::Export), result.executable));
+            !written)
             return fail(written.error());
         if (plan.profile.empty())
             plan.profile = result.profile.id;
-        if (const auto saved = m_savePlan.empty() ? Result<void>() : savePlan(plan, m_savePlan); !saved)
+        if (const auto saved = m_savePlan.empty() ? Result<void>() : told(savePlan(plan, m_savePlan)); !saved)
             return fail(saved.error());
         if (m_dryRun) {
             const auto answer = dryRun(*findTarget(plan.target), result.text, m_login);

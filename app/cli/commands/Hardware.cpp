@@ -72,7 +72,9 @@ private:
             return fail(fmt::format("the snapshot holds no facts of a node called {}", quote(m_node)));
         if (!m_output.empty())
             return standardText(*cluster, *node, m_family)
-                .and_then([this](const std::string& text) { return writeFile(m_output, text); })
+                .and_then([this](const std::string& text) {
+                    return told(writeFile(m_output, sealed(text, Product::Family)));
+                })
                 .map([] { return Exit::Ok; });
         return saveStandard(*cluster, *node, m_family).map([this](const std::string& path) {
             fmt::print(stderr, "Saved {}. `weft hardware {}` shows which nodes are now held to it.\n", printable(path),

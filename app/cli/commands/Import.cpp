@@ -44,10 +44,11 @@ public:
             fmt::print("{}", pasteCommands());
             return Exit::Ok;
         }
-        return checkUsage().and_then([this] { return import(); }).and_then([this](const Imported& imported) {
-            return saveCluster(m_redact ? Redactor().cluster(imported.cluster) : imported.cluster, m_output).map([&] {
-                return report(imported);
-            });
+        return checkUsage().and_then([this] { return import(); }).and_then([this](Imported&& imported) {
+            keepRolesOfFile(m_output, imported.cluster);
+            return told(saveCluster(m_redact ? Redactor().cluster(imported.cluster) : imported.cluster, m_output,
+                                    lineageOf(m_files, m_output)))
+                .map([&] { return report(imported); });
         });
     }
 
@@ -57,7 +58,7 @@ private:
             return fail("name the files to import, or `-` for standard input");
         if (m_output.empty())
             return fail("say where to write the snapshot, with `-o FILE`");
-        if (m_json && m_output == "-")
+        if (m_json && isStandardOutput(m_output))
             return fail("`--json` and `-o -` both want standard output");
         if (!m_seenIn.empty() && !parseEnum<Place>(m_seenIn))
             return fail(fmt::format("`--seen-in` takes host, slurm, container or pod, not {}", quote(m_seenIn)));
@@ -85,7 +86,7 @@ private:
             fmt::print("{}", jsonText({{"nodes", imported.nodes},
                                        {"understood", importNotesJson(imported.understood)},
                                        {"skipped", importNotesJson(imported.skipped)}}));
-        else if (m_output == "-")
+        else if (isStandardOutput(m_output))
             fmt::print(stderr, "{}", importSummary(imported));
         else
             fmt::print("{}Wrote {}\n", importSummary(imported), printable(m_output));

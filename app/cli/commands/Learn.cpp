@@ -134,6 +134,7 @@ private:
         const auto folder = lab ? learn::layOutLab(**lab, word(2, (*lab)->id)) : fail(lab.error());
         if (!folder)
             return fail(folder.error());
+        std::ranges::for_each(folder->copiesKept, tell);
         m_store->noteStart(**lab);
         Json json = learn::labJson(m_course, **lab, *m_store);
         json["folder"] = folder->path;
@@ -153,6 +154,7 @@ private:
         const auto lab = labInFolder(word(2, "."));
         if (const auto done = lab ? learn::setLabAction(**lab, m_folder, word(1), takes) : fail(lab.error()); !done)
             return fail(done.error());
+        std::ranges::for_each(m_folder.copiesKept, tell);
         const learn::LabAction& action = *(*lab)->action(word(1));
         const std::string version = learn::ncclOfLab(**lab, m_folder.actions).text();
         return print({{"lab", (*lab)->id}, {"actions", m_folder.actions}, {"nccl", version}},

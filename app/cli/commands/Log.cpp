@@ -57,7 +57,7 @@ public:
             return fail(drawn.error());
         if (m_json)
             fmt::print("{}", jsonText(diagnosisJson(diagnosis)));
-        else if (m_svg != "-")
+        else if (!isStandardOutput(m_svg))
             fmt::print("{}", diagnosisText(diagnosis, job ? job->texts : decltype(Job::texts)(), wantsColour(stdout)));
         return exitFor(diagnosis.verdict, m_strict);
     }
@@ -69,7 +69,7 @@ private:
         const auto runs = measuredRuns(diagnosis);
         if (runs.empty())
             return fail("--svg plots the results of nccl-tests, and this output has none");
-        return writeFile(m_svg, bandwidthSvg(runs));
+        return told(writeFile(m_svg, sealed(bandwidthSvg(runs), Product::Picture)));
     }
 
     Names m_files;

@@ -96,7 +96,7 @@ public:
 
     Result<Exit> run() override {
         if (m_printScript)
-            return writeFile(m_output.empty() ? "-" : m_output, probeScript(m_plan.sudo), true).map([] {
+            return told(writeFile(m_output.empty() ? "-" : m_output, probeScript(m_plan.sudo), true)).map([] {
                 return Exit::Ok;
             });
         if (const auto ready =
@@ -130,7 +130,7 @@ private:
         const auto path = std::filesystem::absolute(m_output, ignored);
         if (m_output != "-" && std::filesystem::is_directory(path, ignored))
             return fail("is a folder, not a file", m_output);
-        if (m_output != "-" &&
+        if (!isStream(m_output) &&
             access((std::filesystem::exists(path, ignored) ? path : path.parent_path()).c_str(), W_OK) != 0)
             return fail("cannot write: " + std::generic_category().message(errno), m_output);
         return {};
@@ -177,6 +177,10 @@ private:
         auto earlier = loadCluster(m_output);
         if (!earlier)
             return fail(earlier.error());
+        if (!earlier->hasRealNames())
+            return fail(earlier->redacted ? "is redacted: its names are stand-ins, so it cannot be retried"
+                                          : "is a demo: its names are invented, so it cannot be retried",
+                        m_output);
         const auto via =
             earlier->nodes.empty() ? std::nullopt : parseEnum<Via>(earlier->nodes.front().seen.via.value_or(""));
         if (via && via != m_plan.via)
@@ -204,7 +208,7 @@ private:
     // What no node answered is still a record of their faults, but never worth an existing file.
     Result<Exit> save(Cluster cluster) {
         std::error_code ignored;
-        const bool keepsOld = cluster.nodes.empty() && m_output != "-" &&
+        const bool keepsOld = cluster.nodes.empty() && !isStream(m_output) &&
                               std::filesystem::is_regular_file(m_output, ignored) &&
                               std::filesystem::file_size(m_output, ignored) > 0;
         printProbeSummary(cluster);
@@ -214,9 +218,14 @@ private:
         }
         if (m_earlier)
             cluster = mergeProbe(std::move(*m_earlier), std::move(cluster));
-        if (const auto saved = saveCluster(m_redact ? Redactor().cluster(cluster) : cluster, m_output); !saved)
+        else
+            keepRolesOfFile(m_output, cluster);
+        // Stand-ins need not name the same hosts as last time.
+        if (const auto saved = told(m_redact ? saveCluster(Redactor().cluster(cluster), m_output)
+                                             : saveCluster(cluster, m_output, Lineage::Revision));
+            !saved)
             return fail(saved.error());
-        if (m_output != "-")
+        if (!isStandardOutput(m_output))
             fmt::print(stderr, "saved {}{}\n", printable(m_output),
                        cluster.unreachable.empty() || m_redact
                            ? ""

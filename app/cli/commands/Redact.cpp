@@ -1,4 +1,3 @@
-#include "base/Files.h"
 #include "cli/Command.h"
 #include "snapshot/Redactor.h"
 #include "snapshot/Snapshot.h"
@@ -23,8 +22,9 @@ public:
             return fail(usable.error());
         Redactor redactor;
         return loadCluster(m_source)
-            .and_then([&](Cluster&& cluster) { return saveCluster(redactor.cluster(std::move(cluster)), m_output); })
-            .and_then([&] { return m_names.empty() ? Result<void>() : writeFile(m_names, redactor.hostTable()); })
+            .and_then(
+                [&](Cluster&& cluster) { return told(saveCluster(redactor.cluster(std::move(cluster)), m_output)); })
+            .and_then([&] { return m_names.empty() ? Result<void>() : told(writeFile(m_names, redactor.hostTable())); })
             .map([] { return Exit::Ok; });
     }
 

@@ -36,10 +36,10 @@ public:
                                 .and_then([this](const Cluster& cluster) { return makeReport(cluster, m_request); });
         if (!report)
             return fail(report.error());
-        return writeFile(m_output, report->html)
-            .and_then([&] { return m_names.empty() ? Result<void>() : writeFile(m_names, report->hostTable); })
+        return told(writeFile(m_output, sealed(report->html, Product::Report)))
+            .and_then([&] { return m_names.empty() ? Result<void>() : told(writeFile(m_names, report->hostTable)); })
             .map([&] {
-                fmt::print(stderr, "{}{}\n", m_output == "-" ? "" : "Wrote " + printable(m_output) + ". ",
+                fmt::print(stderr, "{}{}\n", isStandardOutput(m_output) ? "" : "Wrote " + printable(m_output) + ". ",
                            report->headline);
                 return report->hasErrors ? Exit::Failed : report->lacksNodes ? Exit::NodesMissing : Exit::Ok;
             });

@@ -29,6 +29,8 @@ public:
     Result<Exit> run() override {
         if (m_output.empty() && m_source.starts_with(demoPrefix))
             return fail("a demo cannot be changed; save a copy with -o FILE");
+        if (m_output.empty() && m_source != "-" && isStream(m_source))
+            return fail("is not a plain file, so it cannot be changed; save a copy with -o FILE", m_source);
         const auto nodes = m_nodes.empty() ? Result<Names>(Names()) : expandHosts(m_nodes);
         if (!nodes)
             return fail(nodes.error());
@@ -49,7 +51,8 @@ public:
                 return fail(changed.error());
             done += fmt::format("{} on {}\n", printable(assignment), printable(foldHosts(*changed)));
         }
-        return saveCluster(*cluster, m_output.empty() ? m_source : m_output).map([&done] {
+        const std::string& output = m_output.empty() ? m_source : m_output;
+        return told(saveCluster(*cluster, output, lineageOf({m_source}, output))).map([&done] {
             fmt::print(stderr, "{}", done);
             return Exit::Ok;
         });

@@ -44,7 +44,7 @@ public:
             return fail(node.error());
         if (const auto drawn = draw(assessment, *node); !drawn)
             return fail(drawn.error());
-        if (m_svg != "-")
+        if (!isStandardOutput(m_svg))
             fmt::print("{}", describe(assessment, *node));
         return assessment.cluster.unreachable.empty() ? Exit::Ok : Exit::NodesMissing;
     }
@@ -55,8 +55,8 @@ private:
             return {};
         if (assessment.fabric.nodes.empty())
             return fail("no node answered, so there is none to draw", m_source);
-        return writeFile(m_svg, topologySvg(layOutTopology(
-                                    topologyTree(assessment, node ? *node : assessment.fabric.nodes.front()))));
+        const auto picture = layOutTopology(topologyTree(assessment, node ? *node : assessment.fabric.nodes.front()));
+        return told(writeFile(m_svg, sealed(topologySvg(picture), Product::Picture)));
     }
 
     std::string describe(const Assessment& assessment, const NodeNics* node) const {
