@@ -138,7 +138,7 @@ Result<Written> editFiles(const std::vector<FileEdit>& edits) {
                         edit.path);
         if (twin == outputs.end())
             outputs.push_back({edit.path, edit.after, [&edit](const std::string& earlier) {
-                                   return earlier == edit.before ? "" : "it is not as Weft last read it";
+                                   return earlier == edit.before ? edit.whyKeep : "it is not as Weft last read it";
                                }});
     }
     return replaceFiles(outputs);

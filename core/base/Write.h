@@ -31,6 +31,7 @@ struct FileEdit {
     std::string path;
     std::string before; // as it was read; a file that has changed since is kept as a copy
     std::string after;
+    std::string whyKeep; // if a copy is to be kept in any case
 };
 // Changes all of these files, or none.
 Result<Written> editFiles(const std::vector<FileEdit>& edits);

@@ -233,7 +233,7 @@ template <class T> void Redactor::redactField(T& value) {
         for (auto& item : value)
             redactField(item);
     } else if constexpr (std::is_class_v<T>) {
-        snapshot::fields(value, [this](auto, auto& member) { redactField(member); });
+        snapshot::fields(value, [this](auto, auto& member) { this->redactField(member); });
     }
 }
 

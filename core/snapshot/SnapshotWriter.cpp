@@ -54,7 +54,7 @@ public:
     }
 
     template <class Record> void members(const Record& record) {
-        fields(record, [this](auto key, const auto& value, auto...) { field(key, value); });
+        fields(record, [this](auto key, const auto& value, auto...) { this->field(key, value); });
     }
 
     template <class T> void member(std::string_view key, const T& value) {

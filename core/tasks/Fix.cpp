@@ -7,13 +7,20 @@
 
 namespace weft {
 
-CheckOptions optionsForFixing(const std::vector<Job>& jobs, CheckOptions options) {
-    const auto isInLab = [](const auto& entry) {
+namespace {
+
+bool areOfLab(const std::vector<Job>& jobs) {
+    return std::ranges::all_of(textsOf(jobs), [](const auto& entry) {
         std::error_code ignored;
         return learn::isLabFolder(std::filesystem::weakly_canonical(entry.first, ignored).parent_path());
-    };
+    });
+}
+
+} // namespace
+
+CheckOptions optionsForFixing(const std::vector<Job>& jobs, CheckOptions options) {
     const Cluster* cluster = options.cluster;
-    if (cluster && !cluster->hasRealNames() && !(cluster->synthetic && std::ranges::all_of(textsOf(jobs), isInLab)))
+    if (cluster && (cluster->redacted || (cluster->synthetic && options.against.empty() && !areOfLab(jobs))))
         options.cluster = nullptr;
     return options;
 }
@@ -33,9 +40,12 @@ Result<FixOutcome> fixFiles(std::vector<Job>& jobs, const CheckOptions& options,
         if (!applyFixes(textsOf(jobs), repair->verdict.findings, scope).texts.empty())
             notes.emplace_back(inventedFixesAreLeft);
     }
+    const bool takesDemosValues = trusted.cluster && trusted.cluster->synthetic && !areOfLab(jobs);
     std::vector<FileEdit> edits;
     for (const auto& [file, text] : repair->texts)
-        edits.push_back({file, before.at(file), text});
+        edits.push_back(
+            {file, before.at(file), text,
+             takesDemosValues ? "the profile's values are for a demo's nodes, and may not suit yours" : ""});
     return editFiles(edits).map([&](const Written& written) {
         if (!written.note.empty())
             notes.push_back(written.note);

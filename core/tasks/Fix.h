@@ -5,7 +5,8 @@
 namespace weft {
 
 // The options by which fixes may be written into these jobs' files. A demo's nodes and a redacted snapshot's are left
-// out, since whatever rests on them is invented; except for a lab, whose job is invented too.
+// out, since whatever rests on them is invented; except for a lab, whose job is invented too, and for a demo that
+// stands for the machines of a profile that the user has named.
 CheckOptions optionsForFixing(const std::vector<Job>& jobs, CheckOptions options);
 
 struct FixOutcome {

@@ -2,6 +2,7 @@
 import json
 
 import pytest
+from exports import demo, save
 from weft_paths import DATA, weft, weft_json
 
 GOOD = "export NCCL_IB_HCA='=mlx5_0,mlx5_1,mlx5_2,mlx5_3'\nexport NCCL_IB_TC=106\n"
@@ -70,9 +71,10 @@ def test_an_unknown_choice_is_left_out_and_a_failing_one_is_null(tmp_path):
 def test_fixing_goes_on_until_no_hidden_fault_is_left(tmp_path):
     text = "#!/bin/bash\nexport NCCL_IB_HAC=ibp # rails\nexport NCCL_DEBUG=INFO NCCL_IB_TC=106\nsrun ./train\n"
     job = script(tmp_path, text)
-    assert "-export NCCL_IB_HAC=ibp" in weft("check", job, "--cluster", "demo:roce", "--diff", status=1).stdout
+    nodes = save(tmp_path, {**demo("roce"), "synthetic": False})
+    assert "-export NCCL_IB_HAC=ibp" in weft("check", job, "--cluster", nodes, "--diff", status=1).stdout
     assert job.read_text() == text
-    weft("check", job, "--cluster", "demo:roce", "--fix")
+    weft("check", job, "--cluster", nodes, "--fix")
     findings = weft_json("check", job, "--cluster", "demo:roce", "--nccl", "2.27")["findings"]
     assert [finding["rule"] for finding in findings] == ["debug-left-on"]
     assert job.read_text() == text.replace("HAC=ibp", "HCA='=mlx5_0,mlx5_1,mlx5_2,mlx5_3'")

@@ -57,7 +57,7 @@ struct Filler {
         if constexpr (std::is_enum_v<T>)
             value = static_cast<T>(any<std::size_t>(0, spellings(value).size()));
         else
-            snapshot::fields(value, [this](auto, auto& member, auto...) { fill(member); });
+            snapshot::fields(value, [this](auto, auto& member, auto...) { this->fill(member); });
     }
 };
 

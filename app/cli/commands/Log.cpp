@@ -35,7 +35,7 @@ public:
         inputs.insert(inputs.end(), {m_cluster, m_job});
         if (const auto usable = checkFiles(inputs, {m_svg}); !usable)
             return fail(usable.error());
-        if (m_json && m_svg == "-")
+        if (m_json && isStandardOutput(m_svg))
             return fail("--json and --svg cannot both write to standard output");
         const auto cluster = m_cluster.empty() ? Cluster() : loadCluster(m_cluster);
         const auto jobs = m_job.empty() ? std::vector<Job>() : loadJobs({m_job});

@@ -26,7 +26,7 @@ public:
     }
 
     Result<Exit> run() override {
-        if (m_json && m_svg == "-")
+        if (m_json && isStandardOutput(m_svg))
             return fail("--json and --svg cannot both use standard output");
         if (const auto usable = checkFiles({m_source}, {m_svg}); !usable)
             return fail(usable.error());
