@@ -83,6 +83,12 @@ const Variable* findVariable(std::string_view name) {
     return nullptr;
 }
 
+bool isReadByRanks(std::string_view name) {
+    const Variable* variable = findVariable(name);
+    return name.starts_with("FI_") || name == "GLOO_SOCKET_IFNAME" ||
+           (variable && variable->library != "images and build scripts");
+}
+
 std::optional<std::string> didYouMean(std::string_view name) {
     const std::string wanted = upper(name);
     for (const auto& [guess, real] : commonGuesses)

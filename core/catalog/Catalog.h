@@ -28,6 +28,8 @@ struct Variable {
 std::span<const Variable> catalog();
 // By its name, or else by its family.
 const Variable* findVariable(std::string_view name);
+// Whether the ranks read it, unlike the names that only an image or a script uses.
+bool isReadByRanks(std::string_view name);
 // The known name that was probably meant.
 std::optional<std::string> didYouMean(std::string_view name);
 

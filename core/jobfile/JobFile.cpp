@@ -37,6 +37,7 @@ std::vector<Job> readOne(Sources& sources, FileId file, JobFormat format) {
 }
 
 void addTextsAndSuppressions(Job& job, const Sources& sources) {
+    Texts texts = job.texts;
     std::set<std::string> used{job.file};
     for (const Setting& setting : job.settings)
         used.insert({setting.nameSpan.file, setting.valueSpan.file});
@@ -44,10 +45,11 @@ void addTextsAndSuppressions(Job& job, const Sources& sources) {
         const Source& source = sources[file];
         if (!used.contains(source.name()) && !job.texts.contains(source.name()))
             continue;
-        job.texts[source.name()] = source.text();
+        texts[source.name()] = source.text();
         job.inputs.push_back({.where = source.span(0, 0), .what = source.name()});
         std::ranges::move(suppressionsIn(source), std::back_inserter(job.suppressions));
     }
+    job.texts = std::move(texts);
 }
 
 using NamedTexts = std::vector<std::pair<std::string, std::string>>;

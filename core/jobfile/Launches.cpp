@@ -48,9 +48,9 @@ void addSettings(OrderedSettings& all, const Sources& sources, const Assignment&
 Input unreadScript(const Setting& script) {
     const std::string path = lower(script.value.value_or(""));
     const bool onlySetsUpShell = !hasText(path, "ccl") && hasAnyOf(path, "activate conda /init/ profile bashrc");
-    return {onlySetsUpShell ? Input::Fate::Harmless : Input::Fate::NotUnderstood, script.nameSpan,
-            script.value.value_or(""),
-            onlySetsUpShell ? "it sets up a shell or Python" : "it was not read, and may set anything"};
+    return {onlySetsUpShell ? Input::Fate::Harmless : Input::Fate::NotGiven, script.nameSpan, script.value.value_or(""),
+            onlySetsUpShell ? "it sets up a shell or Python"
+                            : quote(script.value.value_or("")) + " was not read, and may set anything"};
 }
 
 bool isSetting(const Variable& variable) { return !variable.isGiven && !variable.elements; }
@@ -168,7 +168,7 @@ Job LaunchLog::jobOf(const Sources& sources, const Launch& launch) const {
         job.syntaxIssues.push_back({SyntaxIssue::Kind::NodeCountClash, std::to_string(*placement.clashingAllocation),
                                     std::to_string(placement.nodeCount.value_or(0)), job.launch});
     for (const auto& [reason, place] : m_unread)
-        job.inputs.push_back({Input::Fate::NotUnderstood, sources.span(place), sources.written(place), reason});
+        job.inputs.push_back({Input::Fate::NotGiven, sources.span(place), sources.written(place), reason});
     for (auto& [order, setting] : settings) {
         const auto read = m_hasDefault.find(setting.name);
         setting.isDefault = read != m_hasDefault.end() && read->second;
@@ -179,11 +179,13 @@ Job LaunchLog::jobOf(const Sources& sources, const Launch& launch) const {
     job.programs.assign(m_programs.begin(), m_programs.end());
     for (const auto& [name, hasDefault] : m_hasDefault)
         job.variablesUsed.push_back(name);
+    Texts texts;
     for (const FileId file : m_scripts) {
-        job.texts[sources[file].name()] = sources[file].text();
+        texts[sources[file].name()] = sources[file].text();
         if (auto issue = carriageReturnIn(sources[file]))
             job.syntaxIssues.push_back(std::move(*issue));
     }
+    job.texts = std::move(texts);
     return job;
 }
 

@@ -98,6 +98,9 @@ Names hiddenFromRules(const Lab& lab, const Run& attempt, const Run& model) {
         return {fmt::format("{} would be known only when the job runs, so nothing shows that the fault is gone",
                             quotedList(computed))};
     Names hidden;
+    for (const Input& input : attempt.verdict.inputs)
+        if (input.fate == Input::Fate::NotUnderstood)
+            hidden.push_back(fmt::format("{} was not understood: {}", quote(input.what), input.reason));
     for (const Unchecked& entry : attempt.verdict.unchecked) {
         const auto isSame = [&](const Unchecked& other) {
             return other.rule == entry.rule && other.reason == entry.reason;

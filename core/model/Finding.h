@@ -74,6 +74,7 @@ struct Verdict {
     std::size_t count(Severity severity) const {
         return static_cast<std::size_t>(std::ranges::count(findings, severity, &Finding::severity));
     }
+    bool understoodAll() const { return std::ranges::count(inputs, Input::Fate::NotUnderstood, &Input::fate) == 0; }
 };
 
 inline std::string_view nameOf(Severity severity) {

@@ -18,4 +18,9 @@ std::string_view nameOf(Operation operation) {
     return names[static_cast<std::size_t>(operation)];
 }
 
+std::string_view nameOf(Input::Fate fate) {
+    constexpr std::string_view names[] = {"judged", "harmless", "not-understood", "not-given"};
+    return names[static_cast<std::size_t>(fate)];
+}
+
 } // namespace weft

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 
 // What will run. An empty optional is something that the job's file does not settle.
 namespace weft {
@@ -95,6 +96,15 @@ struct SyntaxIssue {
         UnexpandedName, // $VAR, or an undefined $(VAR), where nothing expands it
         CarriageReturn, // CRLF line ends in a file whose reader keeps the CR
         NodeCountClash, // torchrun expects `text` nodes, and the scheduler gives it `name`
+        Standalone,     // torchrun expects `text` nodes, and is told to stay alone
+        ByteOrderMark,  // at the start of a script
+        NoInterpreter,  // a batch script does not start with #!
+        StrayWord,      // `text` in a #SBATCH line is no option
+        UnknownOption,  // `text` in a #SBATCH line, which is close to the option `name`
+        NotANumber,     // `text`, as the value of the option `name`
+        OpenQuote,      // in a #SBATCH line
+        Typography,     // `text` holds the character that `name` describes
+        BadSyntax,      // in a script that the job runs; `text` is the parser's complaint
     };
     Kind kind{};
     std::string name; // of the variable
@@ -115,7 +125,8 @@ struct Suppression {
 
 // What became of a part of the files that were given.
 struct Input {
-    enum class Fate : std::uint8_t { Judged, Harmless, NotUnderstood };
+    // NotGiven: a file that the input refers to, and that Weft does not have.
+    enum class Fate : std::uint8_t { Judged, Harmless, NotUnderstood, NotGiven };
     Fate fate = Fate::Judged;
     Span where;
     std::string what;
@@ -132,9 +143,30 @@ struct Limits {
     bool operator==(const Limits&) const = default;
 };
 
+// Texts by the name of their file. Copies share them, since one file may hold thousands of jobs.
+class FileTexts {
+public:
+    using Map = std::map<std::string, std::string>;
+
+    FileTexts(Map texts = {}) : m_texts(std::make_shared<const Map>(std::move(texts))) {}
+    operator const Map&() const { return *m_texts; }
+
+    auto begin() const { return m_texts->begin(); }
+    auto end() const { return m_texts->end(); }
+    auto find(const std::string& file) const { return m_texts->find(file); }
+    std::size_t size() const { return m_texts->size(); }
+    bool contains(const std::string& file) const { return m_texts->contains(file); }
+    const std::string& at(const std::string& file) const { return m_texts->at(file); }
+    bool operator==(const FileTexts& other) const { return m_texts == other.m_texts || *m_texts == *other.m_texts; }
+
+private:
+    std::shared_ptr<const Map> m_texts;
+};
+
 struct Job {
     std::string file;
     std::string name; // of the workload, when a file holds several
+    std::string run;  // if not empty, the jobs of a file that share it are parts of one run
     JobFormat format = JobFormat::Settings;
     std::vector<Setting> settings; // in the order in which they take effect
     std::optional<Version> nccl;   // RCCL reports the version of NCCL that it is based on
@@ -152,8 +184,10 @@ struct Job {
     Limits limits;
     std::vector<SyntaxIssue> syntaxIssues;
     std::vector<Suppression> suppressions;
-    std::vector<Input> inputs;                // its files, and what they lead to that could not be read
-    std::map<std::string, std::string> texts; // of every file read, by the name in its spans
+    // What it leads to that was not read. The first job of a file also accounts for the file as a whole.
+    std::vector<Input> inputs;
+    FileTexts texts;           // of every file read, by the name in its spans
+    std::vector<Span> objects; // of a manifest: those that it was read from
 
     // The last setting of that name, wherever it reaches.
     const Setting* setting(std::string_view wanted) const;
@@ -161,5 +195,6 @@ struct Job {
 };
 
 std::string_view nameOf(Operation operation);
+std::string_view nameOf(Input::Fate fate);
 
 } // namespace weft

@@ -3,6 +3,7 @@
 #include "base/Embedded.h"
 #include "base/HostRange.h"
 #include "report/Markup.h"
+#include "report/NotUnderstood.h"
 #include "report/VerdictText.h"
 
 #include <fmt/format.h>
@@ -150,6 +151,11 @@ std::string verdict(const Verdict& verdict) {
         suppressed.push_back(quote(finding.rule) + ": " + finding.message);
     if (!suppressed.empty())
         html += element("h3", "", "Suppressed by a comment") + list(suppressed);
+    Names parts;
+    for (const Input& part : notUnderstood(verdict.inputs))
+        parts.push_back(partText(part) + ": " + part.reason);
+    if (!parts.empty())
+        html += element("h3", "sign unknown", "Not understood") + list(parts);
     html += uncheckedHtml(verdict.unchecked);
     if (!verdict.assumptions.empty())
         html += element("h3", "", "Assumed") + list(verdict.assumptions);

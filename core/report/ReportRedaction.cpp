@@ -77,6 +77,11 @@ private:
         redact(verdict.suppressed);
         redact(verdict.assumptions);
         rename(verdict.unreachable);
+        for (Input& input : verdict.inputs) {
+            input.where = {};
+            redact(input.what);
+            redact(input.reason);
+        }
         for (Unchecked& entry : verdict.unchecked) {
             redact(entry.reason);
             rename(entry.nodes);

@@ -2,6 +2,7 @@
 
 #include "base/HostRange.h"
 #include "base/Json.h"
+#include "report/NotUnderstood.h"
 #include "rules/Engine.h"
 
 #include <fmt/format.h>
@@ -45,7 +46,7 @@ Json sarifResult(const Finding& finding, std::size_t ruleIndex, const std::strin
                 {"level", nameOf(finding.severity)},
                 {"message", sarifMessage(text)}};
     // Code scanning services drop a result that has no place.
-    if (const std::string& file = finding.where ? finding.where.file : jobFile; !file.empty()) {
+    if (const std::string& file = finding.where.file.empty() ? jobFile : finding.where.file; !file.empty()) {
         Json region{{"startLine", std::max(finding.where.line, 1)}};
         if (finding.where) {
             region["startColumn"] = finding.where.column;
@@ -76,6 +77,13 @@ Json sarifInvocation(const Verdict& verdict) {
     const auto add = [&](std::string_view level, const std::string& text) {
         notes.push_back({{"level", level}, {"message", sarifMessage(text)}});
     };
+    for (const Input& part : notUnderstood(verdict.inputs)) {
+        add("warning", fmt::format("not understood: {}: {}", partText(part), part.reason));
+        if (part.where)
+            notes.back()["locations"].push_back({{"physicalLocation",
+                                                  {{"artifactLocation", sarifArtifact(part.where.file)},
+                                                   {"region", {{"startLine", part.where.line}}}}}});
+    }
     for (const Unchecked& unchecked : verdict.unchecked)
         add("note", fmt::format("{} was not checked: {}", unchecked.rule, unchecked.reason));
     for (const std::string& assumption : verdict.assumptions)

@@ -2,6 +2,8 @@
 
 #include "base/HostRange.h"
 #include "base/Json.h"
+#include "report/NotUnderstood.h"
+#include "rules/Rules.h"
 
 #include <fmt/format.h>
 
@@ -61,6 +63,15 @@ Json spanJson(const Span& where) {
             {"length", where.length}};
 }
 
+Json inputJson(const Input& input) {
+    Json json{{"fate", nameOf(input.fate)}, {"what", input.what}, {"reason", input.reason}, {"count", input.count}};
+    if (!input.where.file.empty())
+        json["file"] = input.where.file;
+    if (input.where)
+        json.update({{"line", input.where.line}, {"column", input.where.column}});
+    return json;
+}
+
 Json findingJson(const Finding& finding, const LabsByRule& labs) {
     Json json{{"rule", finding.rule},        {"severity", nameOf(finding.severity)},
               {"message", finding.message},  {"consequences", finding.consequences},
@@ -106,6 +117,8 @@ std::string findingText(const Finding& finding, const std::map<std::string, std:
     const Span& where = finding.where;
     if (where)
         text += fmt::format("   --> {}:{}:{}\n", printable(where.file), where.line, where.column);
+    else if (texts.size() > 1 && !where.file.empty())
+        text += fmt::format("   --> {}\n", printable(where.file));
     if (const auto source = texts.find(where.file); where && source != texts.end())
         text += excerpt(where, source->second, code, colour);
     const auto addLine = [&](const char* label, std::string_view line) {
@@ -129,7 +142,7 @@ std::string verdictText(const Verdict& verdict, const std::map<std::string, std:
     std::string text;
     for (const Finding& finding : verdict.findings)
         text += findingText(finding, texts, colour, labs) + "\n";
-    text += uncheckedText(verdict.unchecked);
+    text += notUnderstoodText(verdict.inputs) + uncheckedText(verdict.unchecked);
     for (const std::string& assumption : verdict.assumptions)
         text += fmt::format("assumed: {}\n", printable(assumption));
     if (!verdict.unreachable.empty())
@@ -147,7 +160,7 @@ std::string verdictSummary(const Verdict& verdict) {
         rules.push_back(entry.rule);
     sortUnique(rules);
 
-    Names parts{counts.empty() ? "No findings" : join(counts, ", ")};
+    Names parts{!counts.empty() ? join(counts, ", ") : verdict.understoodAll() ? "No findings" : "Incomplete"};
     parts.front() += verdict.judged.empty() ? ", with no node seen" : " on " + counted(verdict.judged.size(), "node");
     if (!verdict.unreachable.empty())
         parts.push_back(counted(verdict.unreachable.size(), "node") + " did not answer");
@@ -155,6 +168,8 @@ std::string verdictSummary(const Verdict& verdict) {
         parts.push_back(counted(rules.size(), "rule") + " unchecked");
     if (!verdict.suppressed.empty())
         parts.push_back(fmt::format("{} suppressed", verdict.suppressed.size()));
+    if (!verdict.understoodAll())
+        parts.push_back("not understood: " + notUnderstoodSummary(verdict.inputs));
     return join(parts, "; ") + ".";
 }
 
@@ -162,10 +177,17 @@ Json verdictJson(const Verdict& verdict, const LabsByRule& labs) {
     Json json{{"findings", Json::array()}, {"unchecked", Json::array()}, {"suppressed", Json::array()}};
     for (const Finding& finding : verdict.findings)
         json["findings"].push_back(findingJson(finding, labs));
+    for (const Input& part : notUnderstood(verdict.inputs))
+        json["unchecked"].push_back({{"rule", rules::inputNotUnderstood.id()},
+                                     {"reason", partText(part) + ": " + part.reason},
+                                     {"nodes", Json::array()}});
     for (const Unchecked& entry : verdict.unchecked)
         json["unchecked"].push_back({{"rule", entry.rule}, {"reason", entry.reason}, {"nodes", entry.nodes}});
     for (const Finding& finding : verdict.suppressed)
         json["suppressed"].push_back(findingJson(finding, labs));
+    json["inputs"] = Json::array();
+    for (const Input& input : verdict.inputs)
+        json["inputs"].push_back(inputJson(input));
     json["assumptions"] = verdict.assumptions;
     json["unreachable"] = verdict.unreachable;
     json["summary"] = verdictSummary(verdict);

@@ -25,6 +25,12 @@ Verdict judge(const Job* job, const Cluster* cluster) {
     Verdict verdict = std::move(reporter).verdict();
     sortFindings(verdict.findings);
     verdict.inputs = predicted.job().inputs;
+    const auto showsNetwork = [](const Rank& rank) { return rank.node().hcas || rank.node().netdevs; };
+    if (!job && std::ranges::none_of(predicted.ranks(), showsNetwork))
+        verdict.inputs.push_back({.fate = Input::Fate::NotUnderstood,
+                                  .what = "the nodes' network",
+                                  .reason = "no port or interface of any node was seen; probe the nodes, or import "
+                                            "the output of `ibv_devinfo -v` and `ip addr`"});
     verdict.assumptions = assumptionsAbout(job, cluster);
     if (const auto count = predicted.job().nodeCount; predicted.hasNodes() && count > std::ssize(predicted.ranks()))
         verdict.assumptions.push_back(

@@ -13,6 +13,9 @@ Verdict judge(const Job* job, const Cluster* cluster);
 void judgeAgainst(const Job& job, const Job& profile, const std::string& profileName, const Cluster* cluster,
                   Verdict& verdict);
 
+// Findings about jobs that are parts of one run, and disagree.
+std::vector<Finding> compareParts(std::span<const Job> jobs);
+
 // Moves what the comments of `jobs` suppress to Verdict::suppressed, and reports comments that suppress nothing.
 void applySuppressions(std::span<const Job> jobs, Verdict& verdict);
 

@@ -6,6 +6,7 @@ std::span<const Rule* const> allRules() {
     using namespace rules;
     // clang-format off
     static constexpr const Rule* table[] = {
+        &scriptRefused, &inputNotUnderstood,
         &unknownVariable, &variableNotInVersion, &suppressionUnused, &profileDeparture, &valueInvalid, &retriesTooFew,
         &valueOutOfRange, &algorithmTooNarrow, &protocolUnsafe, &channelsTooFew, &tuningForced, &debugLeftOn,
         &debugHidesNetwork, &variableNotExported, &valueNotString, &valueNotExpanded, &carriageReturn,

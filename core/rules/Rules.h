@@ -8,23 +8,24 @@ namespace weft {
 
 // Each is defined in the folder of its topic, and listed in Rules.cpp.
 namespace rules {
-extern const Rule unknownVariable, variableNotInVersion, suppressionUnused, profileDeparture, valueInvalid,
-    retriesTooFew, valueOutOfRange, algorithmTooNarrow, protocolUnsafe, channelsTooFew, tuningForced, debugLeftOn,
-    debugHidesNetwork, variableNotExported, valueNotString, valueNotExpanded, carriageReturn, libraryPathReplaced,
-    imageMismatch, envDiffersAcrossRanks, hcaNoMatch, hcaPrefixOvermatch, hcaNotARail, hcaRailUnused, hcaPortDown,
-    hcaMixedLinkLayer, hcaRateMismatch, mtuMismatch, railMissing, gidEmpty, gidNotRoutable, gidDiffersAcrossNodes,
-    gidIndexInPod, needsNewerNccl, ifnameNoMatch, ifnameVirtual, ifnameOnFabric, bootstrapUnreachable, addressDuplicate,
-    ifnameManagement, ifnamePublic, subnetOverlap, rendezvousLoopback, nodeCountMismatch, glooLoopback, glooNoMatch,
-    ucxDeviceNoMatch, ucxTlsInvalid, trafficClassIsDscp, trafficClassWithoutPfc, qosDiffers, p2pDisabled, shmDisabled,
-    gdrOff, acsEnabled, rdmaResourceMissing, memlockLow, shmTooSmall, pcieLinkDegraded, firmwareMismatch, portErrors,
-    bondLegDown, gpuMissing, nvlinkMissing, nvlinkFabricNotJoined, serviceNotRunning, imexChannelMissing,
-    settingHarmsMachine, railsBelowRate, railsSwapped, railUnreachable, cableMissing, ringUnrouted, rdmaDisabled,
-    pluginMissing, providerMismatch, sharpUnavailable, verbsLibraryMissing, socketFallback, pluginMismatch, startFails,
-    versionMismatch, nvlinkUnused, initStuck, linkFlap, fabricEvent, rdmaCoreTooOld, qpConnectFailed, completionError,
-    predictionDiffers, logTooQuiet, unexplainedWarning, adapterFailed, applicationError, cudaError, foreignConnection,
-    gpuShared, hostAdvice, jobFailed, logNotFromNccl, memoryRegistrationFailed, nvlinkSetupFailed, outOfMemory,
-    peerLost, ranksAlone, ranksDisagree, shmVanished, ucxUnreachable, bandwidthLow, bandwidthTcpSpeed, bandwidthNoP2p,
-    bandwidthUneven, bandwidthErratic, testFailed, testDataWrong, testIncomplete;
+extern const Rule unknownVariable, variableNotInVersion, suppressionUnused, inputNotUnderstood, scriptRefused,
+    profileDeparture, valueInvalid, retriesTooFew, valueOutOfRange, algorithmTooNarrow, protocolUnsafe, channelsTooFew,
+    tuningForced, debugLeftOn, debugHidesNetwork, variableNotExported, valueNotString, valueNotExpanded, carriageReturn,
+    libraryPathReplaced, imageMismatch, envDiffersAcrossRanks, hcaNoMatch, hcaPrefixOvermatch, hcaNotARail,
+    hcaRailUnused, hcaPortDown, hcaMixedLinkLayer, hcaRateMismatch, mtuMismatch, railMissing, gidEmpty, gidNotRoutable,
+    gidDiffersAcrossNodes, gidIndexInPod, needsNewerNccl, ifnameNoMatch, ifnameVirtual, ifnameOnFabric,
+    bootstrapUnreachable, addressDuplicate, ifnameManagement, ifnamePublic, subnetOverlap, rendezvousLoopback,
+    nodeCountMismatch, glooLoopback, glooNoMatch, ucxDeviceNoMatch, ucxTlsInvalid, trafficClassIsDscp,
+    trafficClassWithoutPfc, qosDiffers, p2pDisabled, shmDisabled, gdrOff, acsEnabled, rdmaResourceMissing, memlockLow,
+    shmTooSmall, pcieLinkDegraded, firmwareMismatch, portErrors, bondLegDown, gpuMissing, nvlinkMissing,
+    nvlinkFabricNotJoined, serviceNotRunning, imexChannelMissing, settingHarmsMachine, railsBelowRate, railsSwapped,
+    railUnreachable, cableMissing, ringUnrouted, rdmaDisabled, pluginMissing, providerMismatch, sharpUnavailable,
+    verbsLibraryMissing, socketFallback, pluginMismatch, startFails, versionMismatch, nvlinkUnused, initStuck, linkFlap,
+    fabricEvent, rdmaCoreTooOld, qpConnectFailed, completionError, predictionDiffers, logTooQuiet, unexplainedWarning,
+    adapterFailed, applicationError, cudaError, foreignConnection, gpuShared, hostAdvice, jobFailed, logNotFromNccl,
+    memoryRegistrationFailed, nvlinkSetupFailed, outOfMemory, peerLost, ranksAlone, ranksDisagree, shmVanished,
+    ucxUnreachable, bandwidthLow, bandwidthTcpSpeed, bandwidthNoP2p, bandwidthUneven, bandwidthErratic, testFailed,
+    testDataWrong, testIncomplete;
 }
 
 // Findings that are equal in severity and place are shown in this order.

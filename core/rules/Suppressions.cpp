@@ -3,6 +3,9 @@
 
 #include <fmt/format.h>
 
+#include <set>
+#include <tuple>
+
 namespace weft {
 namespace {
 
@@ -25,11 +28,25 @@ const Suppression* suppressionAt(const Job& job, std::string_view rule, const Sp
 
 void applySuppressions(std::span<const Job> jobs, Verdict& verdict) {
     std::vector<Suppression> suppressions;
+    std::set<std::tuple<std::string, std::size_t, std::string>> seen;
     for (const Job& job : jobs)
         for (const Suppression& suppression : job.suppressions)
-            if (!contains(suppressions, suppression))
+            if (seen.emplace(suppression.where.file, suppression.where.offset, suppression.rule).second)
                 suppressions.push_back(suppression);
 
+    for (Input& input : verdict.inputs) {
+        const auto excusesIt = [&](const Suppression& suppression) {
+            return covers(suppression, rules::inputNotUnderstood.id(), input.where);
+        };
+        if (input.fate != Input::Fate::NotUnderstood || std::ranges::none_of(suppressions, excusesIt))
+            continue;
+        input.fate = Input::Fate::Harmless;
+        verdict.suppressed.push_back({.rule = rules::inputNotUnderstood.id(),
+                                      .severity = Severity::Note,
+                                      .message = fmt::format("{}: {}", quote(input.what), input.reason),
+                                      .where = input.where});
+        input.reason = "a `weft: ignore` comment excuses it";
+    }
     std::vector<Finding> kept;
     for (Finding& finding : verdict.findings) {
         const auto coversIt = [&](const Suppression& suppression) {

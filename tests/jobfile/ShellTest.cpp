@@ -194,5 +194,5 @@ TEST_CASE("a job accounts for its file, and for what it could not read") {
     for (const Input& input : job.inputs)
         fates[input.where.line] = input.fate;
     using enum Input::Fate;
-    CHECK(fates == std::map<int, Input::Fate>{{1, Judged}, {2, Harmless}, {3, NotUnderstood}, {4, NotUnderstood}});
+    CHECK(fates == std::map<int, Input::Fate>{{1, Judged}, {2, Harmless}, {3, NotGiven}, {4, NotGiven}});
 }

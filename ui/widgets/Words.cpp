@@ -34,7 +34,8 @@ Mark markOf(Severity severity) {
 Mark markOf(const Verdict& verdict) {
     if (!verdict.findings.empty() && verdict.findings.front().severity != Severity::Note)
         return markOf(verdict.findings.front().severity);
-    return verdict.unchecked.empty() && verdict.unreachable.empty() ? Mark::Good : Mark::Unknown;
+    const bool isWhole = verdict.unchecked.empty() && verdict.unreachable.empty() && verdict.understoodAll();
+    return isWhole ? Mark::Good : Mark::Unknown;
 }
 
 } // namespace weft::ui

@@ -2,6 +2,7 @@
 #include "base/Json.h"
 #include "cli/Command.h"
 #include "jobfile/JobFile.h"
+#include "report/NotUnderstood.h"
 #include "report/Sarif.h"
 #include "report/VerdictText.h"
 #include "snapshot/Snapshot.h"
@@ -23,7 +24,7 @@ public:
         options.value("--against", "PROFILE", m_options.against, "Also report where the job departs from a profile");
         options.value("--nccl", "VERSION", m_nccl, "The job's NCCL or RCCL version (default: the newest known)");
         options.value("--ucx", "VERSION", m_ucx, "The job's UCX version");
-        options.flag("--strict", m_strict, "Fail on warnings and unchecked rules too");
+        options.flag("--strict", m_strict, "Fail on warnings, unchecked rules and what was not understood");
         options.flag("--fix", m_fix, "Apply the fixes for errors and warnings, and show the diff");
         options.flag("--diff", m_diff, "Show what --fix would change, and write nothing");
         options.flag("--safe-only", m_safeOnly, "With --fix or --diff: only fixes that cannot change what was meant");
@@ -52,11 +53,15 @@ public:
             fmt::print("{}", sarifText(*verdict, m_files.empty() ? m_cluster : m_files.front()));
         } else if (m_diff) {
             fmt::print("{}", m_patch);
+            fmt::print(stderr, "{}", notUnderstoodText(verdict->inputs));
         } else {
             fmt::print("{}{}", m_patch.empty() ? "" : m_patch + "\n",
                        verdictText(*verdict, textsOf(*jobs), wantsColour(stdout), labsOf(*verdict)));
         }
-        return exitFor(*verdict, m_strict);
+        const Exit exit = exitFor(*verdict, m_strict);
+        if (verdict->understoodAll())
+            return exit;
+        return m_strict ? Exit::Failed : exit == Exit::Ok ? Exit::Incomplete : exit;
     }
 
 private:

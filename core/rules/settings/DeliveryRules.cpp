@@ -1,20 +1,14 @@
-#include "catalog/Releases.h"
 #include "rules/Checks.h"
 
 #include "catalog/Catalog.h"
 #include "predict/nccl/Plugin.h"
+#include "rules/Engine.h"
 
 #include <fmt/format.h>
 
 // Whether settings arrive at every rank, whole and alike.
 namespace weft {
 namespace {
-
-bool isReadByRanks(const std::string& name) {
-    const Variable* variable = findVariable(name);
-    return name.starts_with("FI_") || name == "GLOO_SOCKET_IFNAME" ||
-           (variable && variable->library != "images and build scripts");
-}
 
 bool missesOnlyOtherNodes(const Job& job, const Setting& setting) {
     return setting.reach == Reach::NotForwarded && job.launcher == Launcher::Mpirun && !job.container;
@@ -106,20 +100,6 @@ void checkNotExpanded(const PredictedJob& predicted, Reporter& reporter) {
             });
 }
 
-void checkCarriageReturn(const PredictedJob& predicted, Reporter& reporter) {
-    const bool isConf = predicted.job().format == JobFormat::NcclConf;
-    const auto issue =
-        std::ranges::find(predicted.job().syntaxIssues, SyntaxIssue::Kind::CarriageReturn, &SyntaxIssue::kind);
-    if (issue != predicted.job().syntaxIssues.end() && (!isConf || !predicted.nccl().has(stripsCarriageReturns)))
-        reporter.add({
-            .severity = isConf ? Severity::Warning : Severity::Note,
-            .message = "the file has CRLF line ends",
-            .where = issue->where,
-            .effect = "Weft read it without them; if it reaches the cluster like this, each value will end in a CR",
-            .fix = Fix{"save it with LF line ends"},
-        });
-}
-
 void checkLibraryPathReplaced(const PredictedJob& predicted, Reporter& reporter) {
     for (const Setting* setting : predicted.settings()) {
         if (setting->name != "LD_LIBRARY_PATH" || setting->layer == Layer::ConfigFile)
@@ -174,12 +154,48 @@ void checkSettingsDiffer(const PredictedJob& predicted, Reporter& reporter) {
     }
 }
 
+// Nothing when that is not known, or when `variable-not-exported` has it.
+std::optional<std::string> valueInPart(const Job& job, std::string_view name) {
+    const Setting* setting = job.setting(name);
+    if (!setting || setting->operation == Operation::Unset)
+        return "unset";
+    const bool isKnown = setting->value && setting->reach == Reach::EveryRank && setting->nodes == NodeFilter();
+    return isKnown ? std::optional(quote(*setting->value)) : std::nullopt;
+}
+
 } // namespace
+
+std::vector<Finding> compareParts(std::span<const Job> jobs) {
+    std::map<std::pair<std::string, std::string>, const Job*> firstParts;
+    std::vector<Finding> findings;
+    for (const Job& job : jobs) {
+        if (job.run.empty())
+            continue;
+        const Job& first = *firstParts.try_emplace({job.file, job.run}, &job).first->second;
+        for (const auto& [name, agreement] : variablesToAgreeOn) {
+            const auto own = valueInPart(job, name);
+            const auto other = valueInPart(first, name);
+            if (agreement == Agreement::InLogOnly || !own || !other || equalIgnoringCase(*own, *other))
+                continue;
+            findings.push_back(
+                {.rule = rules::envDiffersAcrossRanks.id(),
+                 .severity = Severity::Error,
+                 .message = fmt::format("`{}` differs between the parts of one job", name),
+                 .where = spanOf(*(job.setting(name) ? job : first).setting(name)),
+                 .evidence = {fmt::format("{}: {}", first.name, *other), fmt::format("{}: {}", job.name, *own)},
+                 .effect = "NCCL does not check that ranks agree on it, and they may hang",
+                 .fix = Fix{"give every part the same value"},
+                 .variable = name});
+        }
+    }
+    return findings;
+}
 
 const Rule rules::variableNotExported{
     .text = {"variable-not-exported", "A setting never reaches every rank",
              "A setting counts only in the environment of the ranks. It is lost when it is not exported, when it "
-             "follows the command, when mpirun is not told to forward it, or when a container starts without it.",
+             "follows the command or is its argument, when it is made in a subshell or for another command, when "
+             "mpirun is not told to forward it, or when a container starts without it.",
              "NCCL_IB_TC=106\nsrun python train.py", "export NCCL_IB_TC=106\nsrun python train.py"},
     .onJob = {checkNotExported},
     .onLog = {Stage::Settings, logs::checkForwarding},
@@ -197,12 +213,6 @@ const Rule rules::valueNotExpanded{
     .onJob = {checkNotExpanded},
     .leadsTo = {Lead(&hcaNoMatch, isOfHcaList), Lead(&ifnameNoMatch, isOfIfname), Lead(&valueInvalid, shareVariable),
                 Lead(&libraryPathReplaced, shareVariable)}};
-
-const Rule rules::carriageReturn{
-    .text = {"carriage-return", "The file has CRLF line ends, and its reader keeps the CR",
-             "A shell, and NCCL before 2.30 in its config file, take the CR as the last character of each value, so "
-             "`eth0` matches no interface. Weft judges the values without it."},
-    .onJob = {checkCarriageReturn}};
 
 const Rule rules::libraryPathReplaced{
     .text = {"library-path-replaced", "LD_LIBRARY_PATH is replaced, not extended",

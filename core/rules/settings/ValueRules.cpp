@@ -117,11 +117,8 @@ void checkSettingsUnread(const PredictedJob& predicted, Reporter& reporter) {
             reporter.unchecked(
                 "the file that `NCCL_CONF_FILE` names was not read; check it by itself, as an nccl.conf");
     }
-    // A sourced script is among the job's settings, and so among the assumptions.
-    const Job& job = predicted.job();
-    for (const Input& input : job.inputs)
-        if (input.fate == Input::Fate::NotUnderstood &&
-            std::ranges::count(job.settings, input.where, &Setting::nameSpan) == 0)
+    for (const Input& input : predicted.job().inputs)
+        if (input.fate == Input::Fate::NotGiven)
             reporter.unchecked(input.reason);
 }
 

@@ -19,6 +19,15 @@ void checkRendezvousLoopback(const PredictedJob& predicted, Reporter& reporter) 
                  .effect = "if the ranks meet there, each node will wait for the others at its own address",
                  .fix = Fix{"name the first node"}});
     }
+    for (const SyntaxIssue& issue : predicted.job().syntaxIssues)
+        if (issue.kind == SyntaxIssue::Kind::Standalone)
+            reporter.add(
+                {.severity = Severity::Error,
+                 .message =
+                     fmt::format("torchrun expects {} nodes, and `--standalone` has each meet only itself", issue.text),
+                 .where = issue.where,
+                 .effect = "each node will wait for the others at its own address, until it times out",
+                 .fix = Fix{"replace it with `--rdzv-backend=c10d` and an `--rdzv-endpoint` on the first node"}});
 }
 
 void checkNodeCountClash(const PredictedJob& predicted, Reporter& reporter) {
@@ -73,21 +82,22 @@ void checkGlooNoMatch(const PredictedJob& predicted, Reporter& reporter) {
 
 } // namespace
 
-const Rule rules::rendezvousLoopback{.text = {"rendezvous-loopback",
-                                              "MASTER_ADDR is the loopback in a job of several nodes",
-                                              "PyTorch's ranks meet at MASTER_ADDR, or at torchrun's --rdzv-endpoint, "
-                                              "before NCCL starts, so it must be an address that every node can reach.",
-                                              "#SBATCH --nodes=2\nexport MASTER_ADDR=localhost\nsrun python train.py",
-                                              "#SBATCH --nodes=2\nexport MASTER_ADDR=gpu01\nsrun python train.py"},
-                                     .onJob = {checkRendezvousLoopback, Needs::Job, Scope::BetweenNodes}};
+const Rule rules::rendezvousLoopback{
+    .text = {"rendezvous-loopback", "MASTER_ADDR is the loopback in a job of several nodes",
+             "PyTorch's ranks meet at MASTER_ADDR, or at torchrun's --rdzv-endpoint, "
+             "before NCCL starts, so it must be an address that every node can reach. torchrun's --standalone replaces "
+             "it with the loopback.",
+             "#!/bin/bash\n#SBATCH --nodes=2\nexport MASTER_ADDR=localhost\nsrun python train.py",
+             "#!/bin/bash\n#SBATCH --nodes=2\nexport MASTER_ADDR=gpu01\nsrun python train.py"},
+    .onJob = {checkRendezvousLoopback, Needs::Job, Scope::BetweenNodes}};
 
-const Rule rules::nodeCountMismatch{.text = {"node-count-mismatch",
-                                             "torchrun expects another number of nodes than the scheduler starts",
-                                             "torchrun starts no rank until exactly --nnodes agents have met. A number "
-                                             "written twice goes stale when one of them is changed.",
-                                             "#SBATCH --nodes=2\nsrun torchrun --nnodes=4 train.py",
-                                             "#SBATCH --nodes=2\nsrun torchrun --nnodes=$SLURM_JOB_NUM_NODES train.py"},
-                                    .onJob = {checkNodeCountClash}};
+const Rule rules::nodeCountMismatch{
+    .text = {"node-count-mismatch", "torchrun expects another number of nodes than the scheduler starts",
+             "torchrun starts no rank until exactly --nnodes agents have met. A number "
+             "written twice goes stale when one of them is changed.",
+             "#!/bin/bash\n#SBATCH --nodes=2\nsrun torchrun --nnodes=4 train.py",
+             "#!/bin/bash\n#SBATCH --nodes=2\nsrun torchrun --nnodes=$SLURM_JOB_NUM_NODES train.py"},
+    .onJob = {checkNodeCountClash}};
 
 const Rule rules::glooLoopback{
     .text = {"gloo-loopback", "PyTorch's Gloo backend is bound to the loopback",
