@@ -78,6 +78,13 @@ constexpr Behaviour readsTuningListsStrictly{{2, 24, 0},
                                              "graph/tuning.cc"};      // for each function, with no fall-back to rings
 constexpr Behaviour allows64Channels{{2, 25, 0}, "include/device.h"}; // up from 32
 
+// Threads
+constexpr Behaviour enlargesThreadStacks{{2, 28, 0}, "os/linux.cc"}; // where the default is under 8 MB
+
+// The first release with kernels for GPUs of each compute capability and later.
+constexpr std::pair<int, Behaviour> gpuSupport[] = {{90, {{2, 15, 0}, "../makefiles/common.mk"}},
+                                                    {100, {{2, 25, 0}, "../makefiles/common.mk"}}};
+
 // UCX, whose sources are below its own src/
 constexpr Behaviour ucxExcludesDevices{{1, 21, 0}, "ucp/core/ucp_context.c"};
 constexpr Behaviour ucxTakesDevicesWithoutPort{{1, 21, 0}, "ucp/core/ucp_context.c"};

@@ -131,12 +131,12 @@ std::string onlyDeviceOf(const Process& process) {
 }
 
 void dropEchoes(std::vector<Event>& events) {
-    std::set<std::pair<EventKind, int>> printed;
+    std::set<std::pair<const Cause*, int>> printed;
     for (const Event& event : events)
         if (!event.isEcho && event.process >= 0)
-            printed.emplace(event.sign, event.job);
+            printed.emplace(event.cause, event.job);
     std::erase_if(events,
-                  [&](const Event& event) { return event.isEcho && printed.contains({event.sign, event.job}); });
+                  [&](const Event& event) { return event.isEcho && printed.contains({event.cause, event.job}); });
 }
 
 void handOutVersions(RunLog& log) {

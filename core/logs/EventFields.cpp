@@ -5,30 +5,6 @@
 namespace weft::logs {
 namespace {
 
-// Linux's numbers and words, whatever system Weft runs on.
-constexpr std::pair<int, std::string_view> errorNumbers[] = {
-    {110, "Connection timed out"},
-    {22, "Invalid argument"},
-    {101, "Network is unreachable"},
-    {19, "No such device"},
-    {61, "No data available"},
-    {111, "Connection refused"},
-    {113, "No route to host"},
-    {14, "Bad address"},
-    {103, "Software caused connection abort"},
-    {104, "Connection reset"},
-    {110, "exceeded timeouts"},
-    {111, "exceeded retries"},
-    {110, "timed out"},
-};
-
-std::optional<int> errorNumberIn(std::string_view message) {
-    for (const auto& [number, words] : errorNumbers)
-        if (hasText(message, words))
-            return number;
-    return std::nullopt;
-}
-
 // "status=12", "status=IBV_WC_RETRY_EXC_ERR(12)" or "error 12,".
 std::optional<int> statusIn(std::string_view message) {
     const auto status = wordAfter(message, "status=");
@@ -60,7 +36,7 @@ std::optional<int> ucxStatusIn(std::string_view message) {
 
 void readCompletion(Event& event, std::string_view message) {
     if (!hasText(message, "Got completion")) {
-        event.isUcx = !hasText(message, "NET/OFI");
+        event.isUcx = !hasText(message, "NET/OFI") && !hasText(message, "libfabric");
         event.code = ucxStatusIn(message);
         event.vendorCode = numberAfter(message, hasText(message, " vend 0x") ? " vend 0x" : "vendor_err 0x", 16);
         event.device = hasText(message, "(synd") ? upTo(wordAfter(message, " on "), ":") : "";
@@ -122,6 +98,10 @@ void readVersion(Event& event, std::string_view message) {
 } // namespace
 
 void readFields(Event& event, std::string_view message) {
+    if (event.cause)
+        event.sign = event.cause->sign;
+    else
+        event.cause = causeOf(event.sign);
     switch (event.sign) {
     case EventKind::Completion: readCompletion(event, message); break;
     case EventKind::QpConnect:
@@ -130,15 +110,14 @@ void readFields(Event& event, std::string_view message) {
     case EventKind::ConnectFailed:
     case EventKind::ConnectRetry:
     case EventKind::PeerClosed:
-        event.code = errorNumberIn(message);
+        event.code = event.cause->codes.empty() ? errorNumberIn(message) : event.cause->codes.front();
         event.peer = peerIn(message);
         break;
     case EventKind::PortDown:
     case EventKind::PortUp:
     case EventKind::GidChanged:
     case EventKind::ManagerActivity:
-    case EventKind::AdapterFailed:
-    case EventKind::QueuePairEvent: event.device = deviceOfAsyncEvent(message); break;
+    case EventKind::AdapterEvent: event.device = deviceOfAsyncEvent(message); break;
     case EventKind::Timeout: event.isUnderWay = numberAfter(message, "SeqNum=") > 1; break;
     case EventKind::DeviceClosed: event.device = wordAfter(message, "open device "); break;
     case EventKind::NetworkMissing: {

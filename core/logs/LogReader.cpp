@@ -113,9 +113,7 @@ bool opensRun(std::string_view message) {
 }
 
 // Lines that every rank prints, and for which it does not matter who did.
-bool isRoutine(EventKind sign) {
-    return sign == EventKind::NoPlugin || (sign >= EventKind::SymbolProbe && sign <= EventKind::DistantPair);
-}
+bool isRoutine(EventKind sign) { return sign == EventKind::NoPlugin || sign == EventKind::Harmless; }
 
 } // namespace
 
@@ -189,7 +187,7 @@ bool LogReader::readLine(std::string_view line) {
         message = message.substr(0, startOfRun(message, message.size(), [](char c) { return c == ' ' || c == '\t'; }));
         m_line.text = line.substr(start, body + message.size() - start);
         if (line[marker + 5] == 'W')
-            record({.sign = signOfWarning(message, line.substr(start, marker - start)),
+            record({.cause = &causeOfWarning(message, line.substr(start, marker - start)),
                     .isWarning = true,
                     .process = origin.process},
                    message);
@@ -245,7 +243,8 @@ void LogReader::restartInNewFile(int& process) {
 
 void LogReader::readInfo(std::string_view message, int process) {
     ++m_log.infoLines;
-    auto sign = signOfInfo(message);
+    const Cause* cause = causeOfInfo(message);
+    auto sign = cause ? std::optional(cause->sign) : std::nullopt;
     if (begins(message, "Channel ") && message.size() > 10 && message[10] == ':')
         sign = EventKind::Invented;
     else if (begins(message, "NCCL version") || begins(message, "RCCL version"))
@@ -259,7 +258,10 @@ void LogReader::readInfo(std::string_view message, int process) {
     if (process >= 0 && opensRun(message) && isOfEarlierFile(processAt(process).bootstrapLine))
         restartInNewFile(process);
     if (sign)
-        record({.sign = *sign, .process = isRoutine(*sign) ? -1 : process}, message);
+        record({.sign = *sign,
+                .cause = cause && cause->sign == sign ? cause : nullptr,
+                .process = isRoutine(*sign) ? -1 : process},
+               message);
     if (process < 0 || sign == EventKind::Invented)
         return;
     Process& owner = processAt(process);
@@ -277,8 +279,9 @@ void LogReader::readOther(std::string_view line) {
     const auto phrase = phraseOfOtherLine(line);
     const bool isLastError = std::exchange(m_expectsLastError, trim(line).ends_with("Last error:"));
     m_line.text = line.substr(0, longestMessage);
-    const auto add = [&](EventKind sign, bool isEcho) {
+    const auto add = [&](EventKind sign, bool isEcho, const Cause* cause = nullptr) {
         record({.sign = sign,
+                .cause = cause,
                 .isWarning = isEcho || hasText(line, "UCX  "),
                 .isEcho = isEcho,
                 .host = std::string(hostNamedIn(line)),
@@ -287,16 +290,20 @@ void LogReader::readOther(std::string_view line) {
                messageOf(m_line.text));
     };
     if (phrase)
-        add(phrase->sign, phrase->isNccls);
+        add(phrase->cause->sign, phrase->isNccls, phrase->cause);
     else if (endsTraceback(m_line.text))
         add(EventKind::Exception, false);
     else if (isLastError && !m_expectsLastError && messageOf(line).size() > 12 && !hasText(line, "Exception raised"))
-        add(EventKind::Warning, true);
+        add(EventKind::Warning, true, &causeOfWarning(messageOf(line)));
     if (const auto quoted = phrase && !phrase->isNccls ? upTo(after(line, "(may be unrelated) '"), "'") : "";
         !quoted.empty())
-        record({.sign = EventKind::Warning, .isWarning = true, .isEcho = true}, quoted); // by XLA
+        record({.cause = &causeOfWarning(quoted), .isWarning = true, .isEcho = true}, quoted); // by XLA
     if (phrase && phrase->isNccls && hasText(line, "Test NCCL failure"))
         add(EventKind::Failure, false);
+    else if (const auto last = phrase ? after(after(line, "Test NCCL failure"), " / ") : ""; last.size() > 12)
+        record(
+            {.cause = &causeOfWarning(last), .isWarning = true, .isEcho = true, .host = std::string(hostNamedIn(line))},
+            last);
     if (showsVersion(line))
         add(EventKind::Version, false);
     if (hasText(line, "Rank ") && hasText(line, " Pid "))
@@ -353,6 +360,8 @@ void LogReader::record(Event event, std::string_view message) {
     const bool hasRoom = m_log.events.size() < mostEvents;
     m_key.assign(1, static_cast<char>(event.sign));
     const auto addToKey = [this](int number) { m_key.append(fmt::format_int(number).c_str()).append("\n"); };
+    addToKey(event.cause ? static_cast<int>(event.cause - allCauses().data()) : -1);
+    const auto ofCause = m_key.size();
     addToKey(event.code.value_or(-1));
     const auto coarsest = m_key.size();
     for (const int number : {event.process, event.process < 0 ? m_line.at.file : 0, event.rank.value_or(-1)})
@@ -365,7 +374,7 @@ void LogReader::record(Event event, std::string_view message) {
 
     auto known = m_events.find(m_key);
     if (known == m_events.end() && (!hasRoom || ofThisSign >= mostDetailedEvents)) {
-        m_key.resize(hasRoom ? coarse : m_log.events.size() < mostEvents + 1000 ? coarsest : 1);
+        m_key.resize(hasRoom ? coarse : m_log.events.size() < mostEvents + 1000 ? coarsest : ofCause);
         known = m_events.find(m_key);
     }
     if (known != m_events.end()) {

@@ -26,26 +26,21 @@ struct Line {
     explicit operator bool() const { return at.number > 0; }
 };
 
-// What a line stands for.
+// What a line stands for, as far as a check needs to know. Its `Cause` says the rest.
 enum class EventKind : std::uint8_t {
     // RDMA
     Completion,
     QpConnect,
     QpRetry,
-    Memlock,
     MemlockLimit,
-    Registration,
     LinkLayerClash,
-    MergeRefused,
-    FusionFailed,
     SilentFailure,
     // Asynchronous events
     PortDown,
     PortUp,
     GidChanged,
     ManagerActivity,
-    AdapterFailed,
-    QueuePairEvent,
+    AdapterEvent,
     // Finding a network
     NoVerbsLibrary,
     NoVerbsProvider,
@@ -55,21 +50,12 @@ enum class EventKind : std::uint8_t {
     PluginFailed,
     NetworkMissing,
     SharpFailed,
-    SharpDeclined,
     // TCP
     NoInterface,
-    NoSubnetInterface,
     ConnectFailed,
     ConnectRetry,
-    WrongHandshake,
     PeerClosed,
     // Inside a node
-    ShmFull,
-    ShmVanished,
-    SharedGpu,
-    Nvls,
-    Mnnvl,
-    MnnvlInsisted,
     Cuda,
     HostAdvice,
     // Agreement and settings
@@ -81,13 +67,11 @@ enum class EventKind : std::uint8_t {
     // Other libraries
     UcxNoDevice,
     UcxNoTransport,
-    UcxNothingLeft,
     UcxBadValue,
     UcxUnreachable,
     UcxUnusedName,
     GlooLoopback,
     GlooMesh,
-    GlooNoInterface,
     // The end of a job
     OutOfMemory,
     Exception,
@@ -96,27 +80,21 @@ enum class EventKind : std::uint8_t {
     Failure,
     Aftermath,
     Abort,
-    // Harmless
-    SymbolProbe,
-    OptionalPlugin,
-    LibraryProbe,
-    NoMulticast,
-    HostPlugin,
-    NoSpeed,
-    RasSocket,
-    ServiceClosed,
-    SharpTypes,
-    DistantPair,
     // The rest
+    Stated, // a fault that its cause describes in full
+    Harmless,
     Hint,
     Invented,
     Warning,
 };
 
+struct Cause;
+
 // Alike lines of one process, counted.
 struct Event {
     EventKind sign = EventKind::Warning;
-    Line line; // the first
+    const Cause* cause = nullptr; // null for the few kinds that resources/logs does not describe
+    Line line;                    // the first
     Position last;
     std::int64_t count = 1;
     std::optional<double> time; // seconds since 1970, in the log's own zone

@@ -11,8 +11,6 @@ namespace weft {
 constexpr const char* silentTcp = "a small fraction of the fabric's bandwidth, with no error to say so";
 constexpr const char* stagedData =
     "data is staged through host memory, at a fraction of the bandwidth and with no warning";
-constexpr const char* loadPeerMemory =
-    "load `nvidia_peermem`, or use the open GPU driver with a kernel that has DMA-BUF";
 
 // A log shows every variable that is read in init, and names the network that a plugin gave.
 enum class Agreement : std::uint8_t { ReadInInit, ReadLater, InJobOnly, InLogOnly };

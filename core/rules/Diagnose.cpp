@@ -1,6 +1,7 @@
 #include "rules/Diagnose.h"
 
 #include "base/HostRange.h"
+#include "logs/Causes.h"
 #include "logs/LogReader.h"
 #include "rules/Checks.h"
 
@@ -160,14 +161,16 @@ void settle(LogFinding& logFinding, const RunLog& log) {
 
 void addNormalLines(LogContext& book) {
     std::multimap<Position, Input> normal;
-    for (const auto& [sign, events] : book.events) {
+    Events all;
+    for (const Event& event : book.log.events)
+        all.push_back(&event);
+    for (const auto& [cause, events] : byCause(all)) {
         // Where a rule had use for some, the rest are no more normal than those.
         const auto matters = [&](const Event* event) { return book.explained.contains(event); };
-        const auto why = whyNormal(sign);
-        if (!why || events.empty() || std::ranges::any_of(events, matters))
+        if (cause->normal.empty() || std::ranges::any_of(events, matters))
             continue;
         const Event& first = *events.front();
-        Input lines{Input::Fate::Harmless, placeOf(first.line, book.log), first.message, std::string(*why), 0};
+        Input lines{Input::Fate::Harmless, placeOf(first.line, book.log), first.message, cause->normal, 0};
         for (const Event* event : events)
             lines.count += event->count;
         normal.emplace(first.line.at, std::move(lines));

@@ -182,6 +182,14 @@ void LoggedRun::unchecked(const Rule& rule, const std::string& reason) {
         m_book.unchecked.push_back(entry);
 }
 
+std::map<const Cause*, Events> byCause(const Events& events) {
+    std::map<const Cause*, Events> groups;
+    for (const Event* event : events)
+        if (event->cause)
+            groups[event->cause].push_back(event);
+    return groups;
+}
+
 Span placeOf(const Line& line, const RunLog& log) {
     return line ? Span{log.files[static_cast<std::size_t>(line.at.file)].name, line.at.number, 1} : Span();
 }

@@ -81,8 +81,8 @@ private:
 void mergeInto(std::vector<LogFinding>& all, LogFinding more);
 void addLine(LogFinding& logFinding, const Line& line);
 
-// Why lines of this sign need no attention when no rule has use for them.
-std::optional<std::string_view> whyNormal(EventKind sign);
+// In the order of the table of causes. Events without one are left out.
+std::map<const Cause*, Events> byCause(const Events& events);
 
 // NVLink reaches every rank of its job, so the network carries no data.
 bool staysOnNvlink(const Process& process);

@@ -24,6 +24,7 @@ std::span<const Rule* const> allRules() {
         &rdmaCoreTooOld, &qpConnectFailed, &completionError, &predictionDiffers, &logTooQuiet, &unexplainedWarning,
         &adapterFailed, &applicationError, &cudaError, &foreignConnection, &gpuShared, &hostAdvice, &jobFailed,
         &logNotFromNccl, &memoryRegistrationFailed, &nvlinkSetupFailed, &outOfMemory, &peerLost, &ranksAlone,
+        &ncclOlderThanGpus, &stackTooSmall, &nameNotResolved, &systemError, &topologyFailed, &ncclInternalError,
         &ranksDisagree, &shmVanished, &ucxUnreachable, &bandwidthLow, &bandwidthTcpSpeed, &bandwidthNoP2p,
         &bandwidthUneven, &bandwidthErratic, &testFailed, &testDataWrong, &testIncomplete};
     // clang-format on

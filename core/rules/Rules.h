@@ -26,7 +26,8 @@ extern const Rule unknownVariable, variableNotInVersion, suppressionUnused, inpu
     memoryRegistrationFailed, nvlinkSetupFailed, outOfMemory, peerLost, ranksAlone, ranksDisagree, shmVanished,
     ucxUnreachable, bandwidthLow, bandwidthTcpSpeed, bandwidthNoP2p, bandwidthUneven, bandwidthErratic, testFailed,
     testDataWrong, testIncomplete;
-}
+extern const Rule ncclOlderThanGpus, stackTooSmall, nameNotResolved, systemError, topologyFailed, ncclInternalError;
+} // namespace rules
 
 // Findings that are equal in severity and place are shown in this order.
 std::span<const Rule* const> allRules();

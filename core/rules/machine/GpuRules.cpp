@@ -9,6 +9,9 @@
 namespace weft {
 namespace {
 
+constexpr const char* loadPeerMemory =
+    "load `nvidia_peermem`, or use the open GPU driver with a kernel that has DMA-BUF";
+
 // Known to have no NVLink, and either no shared PCIe switch or no driver support.
 bool gainsNothingFromP2p(const Node& node) {
     const auto gpus = items(node.gpus);

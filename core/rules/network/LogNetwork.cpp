@@ -3,6 +3,7 @@
 #include "rules/Checks.h"
 
 #include "predict/nccl/NameList.h"
+#include "rules/runs/LogFacts.h"
 
 #include <fmt/format.h>
 
@@ -84,10 +85,12 @@ void guessAtLossOfRdma(LoggedRun& logged, const Process& process, Finding& findi
         finding.evidence.push_back("libfabric chose the provider " + quote(process.provider));
         finding.fix = Fix{"check `FI_PROVIDER`, and that `fi_info` lists `efa` or `cxi` inside the job"};
     } else if (process.ports && process.ports->empty() && hcas) {
+        Names reasons;
+        const Explanation& said = likeliest(causeNamed("no-listed-port"), logged, {.process = &process}, reasons);
         finding.evidence.push_back(
-            fmt::format("no active port passed `NCCL_IB_HCA={}`: the names are wrong, or the ports are down",
-                        printable(hcas->value)));
-        finding.fix = Fix{"compare the list with `ibv_devinfo` inside the job"};
+            fmt::format("no active port passed `NCCL_IB_HCA={}`: {}", printable(hcas->value), said.message));
+        addDistinct(finding.evidence, reasons);
+        finding.fix = Fix{said.fix};
         if (!logged.book().cluster)
             logged.unchecked(rules::hcaNoMatch,
                              "a log does not show which devices a node has; a snapshot to compare with does");
@@ -253,14 +256,11 @@ void checkGpuDirect(LoggedRun& logged) {
             continue;
         }
         const bool isUnsupported = connections.unsupported && !connections.supported;
-        Finding finding{
-            .message = isUnsupported ? "GPUDirect RDMA is not available"
-                                     : "connections between nodes do not use GPUDirect RDMA",
-            .effect = stagedData,
-            .fix =
-                Fix{isUnsupported ? loadPeerMemory
-                                  : "check `nvidia_peermem` or DMA-BUF, `NCCL_NET_GDR_LEVEL`, and that each GPU has a "
-                                    "NIC beside it"}};
+        Finding finding{.message = isUnsupported ? "GPUDirect RDMA is not available"
+                                                 : "connections between nodes do not use GPUDirect RDMA",
+                        .effect = stagedData};
+        const Cause& cause = causeNamed(isUnsupported ? "no-peer-memory" : "staged");
+        finding.fix = Fix{likeliest(cause, logged, {.process = process}, finding.evidence).fix};
         LogFinding& logFinding =
             logged.report(std::move(finding), *process, isUnsupported ? connections.unsupported : Line());
         addLine(logFinding, connections.staged ? connections.staged : connections.ringsStaged);

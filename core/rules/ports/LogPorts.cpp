@@ -2,6 +2,7 @@
 
 #include "base/HostRange.h"
 #include "predict/nccl/NameList.h"
+#include "rules/runs/LogFacts.h"
 
 #include <fmt/format.h>
 
@@ -182,6 +183,9 @@ void checkMissingPorts(LoggedRun& logged) {
         Names missing;
         std::ranges::set_difference(usual, own, std::back_inserter(missing), naturalLess);
         const bool haveSameNames = missing.size() + own.size() == usual.size();
+        Names evidence{"NCCL skips in silence a port that is down or gone"};
+        const Explanation& said =
+            likeliest(causeNamed("port-skipped"), logged, {.process = process, .devices = missing}, evidence);
         logged.report({.rule = haveSameNames ? rules::hcaPortDown.id() : rules::railMissing.id(),
                        .severity = logged.betweenNodes(Severity::Warning),
                        .message = haveSameNames ? fmt::format("NCCL did not take {}, which the other nodes use",
@@ -189,9 +193,9 @@ void checkMissingPorts(LoggedRun& logged) {
                                                 : fmt::format("NCCL took {}, and on the other nodes {}",
                                                               counted(own.size(), "port"), usual.size()),
                        .devices = haveSameNames ? missing : Names(),
-                       .evidence = {"NCCL skips in silence a port that is down or gone"},
+                       .evidence = evidence,
                        .effect = "the node is slower, and its traffic may cross rails that are not connected",
-                       .fix = Fix{"check the ports with `ibstat`, or leave the node out"}},
+                       .fix = Fix{said.fix}},
                       *process, process->portsLine);
     }
 }

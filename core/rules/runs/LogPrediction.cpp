@@ -1,8 +1,10 @@
 #include "rules/Checks.h"
 
 #include "base/HostRange.h"
+#include "catalog/Releases.h"
 #include "predict/nccl/GpuPaths.h"
 #include "resolve/Resolver.h"
+#include "rules/runs/LogContradiction.h"
 
 #include <fmt/format.h>
 
@@ -190,11 +192,15 @@ void compareSettingsAlone(LoggedRun& logged, const Job& job, const std::map<std:
     }
 }
 
-bool wouldExplain(const Finding& predicted, const LogFinding& seen, std::span<const LogFinding> all) {
+bool wouldExplain(const Finding& predicted, const LogFinding& seen, const LoggedRun& logged,
+                  std::span<const LogFinding> all) {
     const auto explainsAlready = [&](const LogFinding& other) {
         return other.finding.severity != Severity::Note && other.finding.rule != seen.finding.rule &&
                leadsTo(other.finding, seen.finding);
     };
+    // Other releases agree on the smaller MTU.
+    if (const auto nccl = logged.version(); predicted.rule == rules::mtuMismatch && nccl && !nccl->has(takesPeersMtu))
+        return false;
     // These strike every node alike, so they do not explain errors that all lead to one.
     const bool isFabricWide = isAnyOf(predicted, {&rules::trafficClassWithoutPfc, &rules::retriesTooFew});
     if (isFabricWide && !seen.commonHost.empty() && predicted.nodes.size() != 1)
@@ -209,19 +215,21 @@ void addCauses(LoggedRun& logged, const Verdict& predicted) {
     for (const auto& [host, node] : logged.book().nodes)
         hostOfNode[node->name] = host;
     const auto seenCount = static_cast<std::ptrdiff_t>(logged.logFindings().size());
+    const Contradictions contradictions(logged);
     for (Finding finding : predicted.findings) {
+        for (std::string& node : finding.nodes)
+            node = hostOfNode.contains(node) ? hostOfNode[node] : node;
         const std::span seen(logged.logFindings().begin(), logged.logFindings().begin() + seenCount);
         const auto same = std::ranges::find_if(seen, [&](const LogFinding& logFinding) {
             return logFinding.finding.rule == finding.rule && logFinding.finding.severity != Severity::Note;
         });
         const bool isCause = std::ranges::any_of(
-            seen, [&](const LogFinding& logFinding) { return wouldExplain(finding, logFinding, seen); });
+            seen, [&](const LogFinding& logFinding) { return wouldExplain(finding, logFinding, logged, seen); });
         if (same != seen.end() && finding.fix && !finding.fix->changes.empty())
             same->finding.fix = finding.fix;
-        if (same != seen.end() || finding.severity == Severity::Note || (!isCause && !logged.book().job))
+        if (same != seen.end() || finding.severity == Severity::Note || (!isCause && !logged.book().job) ||
+            !contradictions.spare(finding))
             continue;
-        for (std::string& node : finding.nodes)
-            node = hostOfNode.contains(node) ? hostOfNode[node] : node;
         finding.consequences.clear();
         finding.evidence.emplace_back(
             isCause ? "found in the snapshot and the settings; it would explain what the log shows"
@@ -270,15 +278,16 @@ void checkPrediction(LoggedRun& logged) {
         if (nodes.size() == 1 && !job.nodeCount)
             job.nodes.push_back(nodes.front());
     }
-    addCauses(logged, judge(&job, book.cluster));
     if (!book.cluster) {
         compareSettingsAlone(logged, job, hosts);
+        addCauses(logged, judge(&job, nullptr));
         logged.unchecked(rules::predictionDiffers, whyNodesAreNeeded);
         return;
     }
     const PredictedJob predicted(&job, book.cluster);
-    addExactFixes(logged, predicted);
     compareHosts(logged, predicted, hosts);
+    addCauses(logged, judge(&job, book.cluster));
+    addExactFixes(logged, predicted);
 }
 
 } // namespace

@@ -10,14 +10,14 @@ const Rule rules::unexplainedWarning{.text = {"unexplained-warning", "The log ha
 
 const Rule rules::adapterFailed{
     .text =
-        {"adapter-failed", "An RDMA adapter reported an asynchronous error",
+        {"adapter-failed", "An RDMA adapter or its driver reported an error",
          "A catastrophic error means that the adapter or its firmware has failed, and the node's `dmesg` says more. An "
          "error on one queue pair is usually the other end of a completion error, and is folded under it."},
     .leadsTo = {&completionError},
     .harm = Harm::EndsRank};
 
 const Rule rules::applicationError{
-    .text = {"application-error", "The program raised an exception of its own",
+    .text = {"application-error", "The program raised an exception of its own, or called NCCL wrongly",
              "When one rank stops, the others report closed connections and timeouts, which look like a network fault. "
              "If the log shows no fault of NCCL's, the first Python exception is the lead."}};
 
@@ -56,7 +56,33 @@ const Rule rules::logNotFromNccl{
 const Rule rules::memoryRegistrationFailed{
     .text = {"memory-registration-failed", "Memory could not be registered with the NIC",
              "`Bad address` or `Invalid argument` from `ibv_reg_mr` usually concerns GPU memory: the peer-memory "
-             "module does not fit the driver, or the GPU's BAR1 is full."},
+             "module does not fit the driver, or the GPU's BAR1 is full. `Cannot allocate memory` comes here when "
+             "the job or the nodes show that locked memory is not limited."},
+    .harm = Harm::EndsRank};
+
+const Rule rules::nameNotResolved{
+    .text = {"name-not-resolved", "A host's name does not resolve",
+             "No connection is tried, so the timeout that follows says nothing of a listener or a firewall. A Pod's "
+             "name may resolve only once the Pod is up, so this is a note when the ranks met afterwards."},
+    .leadsTo = {&bootstrapUnreachable, &glooLoopback}};
+
+const Rule rules::ncclInternalError{
+    .text = {"nccl-internal-error", "NCCL failed one of its own checks",
+             "This mostly follows another error, or comes from ranks with different releases, or from threads that "
+             "share a communicator. With none of those, it is a bug in NCCL or its plugin."}};
+
+const Rule rules::systemError{
+    .text = {"system-error", "The system refused a rank something that it needs",
+             "The error's own words name the cause: too many open files, a full file system, a port that is taken, or "
+             "a call that the job may not make. None of these is a fault of the fabric."},
+    .leadsTo = {&bootstrapUnreachable, &shmTooSmall},
+    .harm = Harm::EndsRank};
+
+const Rule rules::topologyFailed{
+    .text = {"topology-failed", "NCCL could not work out how the node's devices are connected",
+             "NCCL reads the GPUs, NICs and PCI switches from /sys, or from the file in NCCL_TOPO_FILE, and plans its "
+             "rings on them. A file of another machine, or ranks that see different NICs, break that plan. "
+             "NCCL_TOPO_DUMP_FILE writes what it saw."},
     .harm = Harm::EndsRank};
 
 const Rule rules::nvlinkSetupFailed{
@@ -66,7 +92,7 @@ const Rule rules::nvlinkSetupFailed{
     .leadsTo = {&cudaError}};
 
 const Rule rules::outOfMemory{
-    .text = {"out-of-memory", "A rank was killed for using too much of the host's memory",
+    .text = {"out-of-memory", "A rank ran out of the host's memory, or was killed for using too much",
              "The other ranks see their connections close, or their transfers end with status 12, which looks like a "
              "fault in the fabric. Raise the job's or the Pod's memory limit."},
     .harm = Harm::EndsRank};
@@ -81,7 +107,7 @@ const Rule rules::ranksAlone{
              "1. Each prints a table of its own with a bus bandwidth of 0, and nothing reports an error."}};
 
 const Rule rules::ranksDisagree{
-    .text = {"ranks-disagree", "The ranks disagree on a message's size",
+    .text = {"ranks-disagree", "The ranks disagree on a message's size, or on who they are",
              "One rank sent more than another expected. Either the program calls its collectives differently on some "
              "ranks, or they differ in NCCL's version or in a setting such as NCCL_PROTO."}};
 

@@ -1,5 +1,6 @@
 #include "catalog/Releases.h"
 #include "rules/Checks.h"
+#include "rules/runs/LogFacts.h"
 #include "rules/transport/LogOnset.h"
 
 #include <fmt/format.h>
@@ -11,11 +12,6 @@ namespace {
 constexpr int flushed = 5;
 constexpr int retriesExceeded = 12;
 
-struct Decoded {
-    std::string_view meaning;
-    std::string_view advice;
-};
-
 std::string_view nameOfStatus(int status) {
     const auto names =
         splitWords("SUCCESS LOC_LEN_ERR LOC_QP_OP_ERR LOC_EEC_OP_ERR LOC_PROT_ERR WR_FLUSH_ERR MW_BIND_ERR "
@@ -23,52 +19,6 @@ std::string_view nameOfStatus(int status) {
                    "RNR_RETRY_EXC_ERR LOC_RDD_VIOL_ERR REM_INV_RD_REQ_ERR REM_ABORT_ERR INV_EECN_ERR INV_EEC_STATE_ERR "
                    "FATAL_ERR RESP_TIMEOUT_ERR GENERAL_ERR TM_ERR TM_RNDV_INCOMPLETE");
     return status >= 0 && status < std::ssize(names) ? names[static_cast<std::size_t>(status)] : "unknown";
-}
-
-Decoded decodeStatus(int status) {
-    switch (status) {
-    case retriesExceeded:
-        return {"the peer never acknowledged",
-                "at the first transfer, check the GID, the routes between rails and the traffic class; in mid-run, "
-                "look for a link flap, congestion or a peer that died"};
-    case flushed:
-        return {"the queue pair had already failed",
-                "look for an earlier error on either end; if there is none, check ACS and the platform's firmware"};
-    case 4:
-        return {"the NIC could not reach GPU memory", "check ACS and the IOMMU on that node; if the error goes away "
-                                                      "with NCCL_NET_GDR_LEVEL=LOC, it is one of them"};
-    case 10:
-    case 11: return {"the operation failed on the peer's side", "look at the peer, which often logs status 4"};
-    case 1:
-    case 9:
-        return {"the two ends disagree on a length", "compare the ports' MTUs, then the ranks' plugins and settings"};
-    case 13:
-        return {"the receiver was not ready",
-                "NCCL retries this without limit, so suspect the plugin or the peer's adapter"};
-    case 19:
-    case 21: return {"the adapter reported a fault", "read the node's `dmesg`"};
-    default: return {"", "read `dmesg` and the port counters on both ends"};
-    }
-}
-
-Decoded decodeErrno(int code) {
-    switch (code) {
-    case 110:
-        return {
-            "the remote GID did not resolve (errno 110)",
-            "check that the GID is routable and that the rails reach each other; if they do not, try NCCL_CROSS_NIC=0"};
-    case 22:
-        return {"the kernel refused its address (errno 22)",
-                "check a forced `NCCL_IB_GID_INDEX`, and that both ends use one address family"};
-    case 101:
-    case 113: return {"there is no route to the remote GID", "check the routes from the local GID's interface"};
-    case 19:
-    case 61:
-        return {"the local GID is empty, or in another network namespace",
-                "compare `show_gids` inside the job with `NCCL_IB_GID_INDEX` and `NCCL_IB_HCA`; from NCCL 2.21, leave "
-                "the index unset"};
-    default: return {"`ibv_modify_qp` failed", "check the GID and the port's state on both ends"};
-    }
 }
 
 std::map<int, Events> byCode(const Events& events) {
@@ -88,17 +38,32 @@ std::string vendorCodesOf(const Events& events) {
     return join(codes, ", ");
 }
 
+// A status has its own explanation. Without one, the line's words may.
+std::map<std::pair<int, const Cause*>, Events> completionsByKind(const LoggedRun& logged) {
+    std::map<std::pair<int, const Cause*>, Events> groups;
+    for (const Event* event : logged.seen(EventKind::Completion))
+        if (!event->cause->usual.weight)
+            groups[{event->code.value_or(-1), event->code ? causeOf(event->sign, event->code) : event->cause}]
+                .push_back(event);
+    return groups;
+}
+
+std::string describeCompletion(int status, const std::string& meaning) {
+    if (status < 0)
+        return meaning.empty() ? "an RDMA operation completed with an error" : meaning;
+    return fmt::format("an RDMA operation ended with status {} ({}){}{}", status, nameOfStatus(status),
+                       meaning.empty() ? "" : ": ", meaning);
+}
+
 void checkCompletions(LoggedRun& logged) {
-    for (const auto& [status, events] : byCode(logged.seen(EventKind::Completion))) {
-        const Decoded decoded = decodeStatus(status);
+    for (const auto& [kind, events] : completionsByKind(logged)) {
+        const auto [status, cause] = kind;
         Finding finding{.severity = Severity::Error,
-                        .message = status < 0 ? "an RDMA operation completed with an error"
-                                              : fmt::format("an RDMA operation ended with status {} ({}){}{}", status,
-                                                            nameOfStatus(status), decoded.meaning.empty() ? "" : ": ",
-                                                            decoded.meaning),
                         .effect = "the connection is lost, and the job with it",
-                        .fix = Fix{std::string(decoded.advice)},
                         .completionStatus = status < 0 ? std::nullopt : std::optional(status)};
+        const Explanation& said = likeliest(*cause, logged, {events}, finding.evidence);
+        finding.message = describeCompletion(status, said.message);
+        finding.fix = Fix{said.fix};
         if (const std::string codes = vendorCodesOf(events); !codes.empty())
             finding.evidence.push_back("vendor error " + codes);
         LogFinding& logFinding = logged.report(std::move(finding), events);
@@ -109,7 +74,7 @@ void checkCompletions(LoggedRun& logged) {
         sortUnique(logFinding.peers);
         if (status != flushed)
             describePattern(logFinding, events, logged);
-        if (status == 4)
+        if (status == 4 && &said == &cause->usual)
             logged.unchecked(rules::acsEnabled, "a log does not show ACS; `weft probe --sudo` and `weft check` do");
     }
 }
@@ -155,12 +120,14 @@ void checkQueuePairs(LoggedRun& logged) {
     for (const Event* retry : gaveUp ? logged.seen(EventKind::QpRetry) : Events())
         logged.book().explained.insert(retry);
     for (const auto& [code, events] : byCode(failed)) {
-        const Decoded decoded = decodeErrno(code);
+        Names reasons;
+        const Explanation& said = likeliest(*causeOf(EventKind::QpConnect, code), logged, {events}, reasons);
         Finding finding{.severity = gaveUp ? Severity::Error : Severity::Warning,
-                        .message = fmt::format("a queue pair could not be connected: {}", decoded.meaning),
+                        .message = fmt::format("a queue pair could not be connected: {}", said.message),
+                        .evidence = reasons,
                         .effect =
                             gaveUp ? "the job fails at its first transfer" : "the log ends while NCCL is still trying",
-                        .fix = Fix{std::string(decoded.advice)}};
+                        .fix = Fix{said.fix}};
         const Process* process = logged.processOf(*events.front());
         if (const SeenSetting* index = process ? process->setting("NCCL_IB_GID_INDEX") : nullptr)
             finding.evidence.push_back("`NCCL_IB_GID_INDEX` is " + printable(index->value));

@@ -1,0 +1,122 @@
+# UCX, Gloo, PyTorch, the launchers and the scheduler.
+causes:
+  - {name: ucx-chatter, source: UCX's ucs/debug/log.c, sign: Hint, outranks: true,
+     other: ['UCX  DEBUG', 'UCX  TRACE', 'UCX  INFO', 'UCX  DIAG']}
+  - {name: ucx-no-device, source: UCX's ucp/core/ucp_context.c, sign: UcxNoDevice, other: ['UCX  *network device']}
+  - {name: ucx-no-transport, source: UCX's ucp/core/ucp_context.c, sign: UcxNoTransport,
+     other: ['UCX  *not available, please use one or more of']}
+  - name: ucx-nothing-left
+    source: UCX's ucp/core/ucp_context.c
+    other: ['no usable transports/devices', 'The TLs list is empty']
+    rule: ucx-tls-invalid
+    weight: fatal
+    quote: true
+    message: "`UCX_TLS` and `UCX_NET_DEVICES` leave UCX no transport"
+    effect: UCX failed to start
+    fix: list TCP with an interface, or the RDMA transports with `device:port`
+  - {name: ucx-bad-value, source: UCX's ucs/config/parser.c, sign: UcxBadValue, other: ['UCX  *Invalid value for ']}
+  - name: ucx-unreachable
+    source: UCX's ucp/wireup/select.c
+    sign: UcxUnreachable
+    other: ['UCX  * transport to ']
+    rule: ucx-unreachable
+    weight: fatal
+    message: UCX has no transport to a peer
+    effect: MPI or NIXL cannot connect
+    fix: check that `UCX_TLS` and `UCX_NET_DEVICES` leave both ends a transport between nodes
+  - {name: ucx-unused-name, source: UCX's ucs/config/parser.c, sign: UcxUnusedName, other: ['UCX  *unused env']}
+  - {name: ucx-hint, source: UCX's ucs/config/parser.c, sign: Hint, other: ['UCX  *UCX_WARN_UNUSED_ENV_VARS']}
+  - {name: unknown, source: UCX's ucs/debug/log.c, sign: Warning, other: ['UCX  WARN', 'UCX  ERROR', 'UCX  FATAL']}
+
+  - {name: gloo-loopback, source: PyTorch's ProcessGroupGloo.cpp, sign: GlooLoopback,
+     other: ['Using the loopback address as fallback']}
+  - name: gloo-no-interface
+    source: Gloo's transport/tcp/device.cc
+    other: ['gloo/transport/tcp*Unable to find address for']
+    rule: gloo-no-match
+    weight: fatal
+    quote: true
+    message: "`GLOO_SOCKET_IFNAME` names an interface that the node lacks"
+    effect: PyTorch fails to start
+    fix: give the whole name of an interface; Gloo takes no prefixes
+  - {name: gloo-mesh, source: Gloo's transport/tcp/pair.cc, sign: GlooMesh,
+     other: ['Gloo connectFullMesh failed', 'gloo/transport/tcp*] connect [']}
+
+  - name: timeout
+    source: PyTorch's ProcessGroupNCCL.cpp; nccl-tests
+    sign: Timeout
+    other: ['Watchdog caught collective operation timeout', 'watchdog got stuck', 'Test timeout (']
+    rule: job-failed
+    weight: symptom
+    message: a collective timed out
+    effect: some rank never made its call, or its data never arrived
+    fix: compare what each rank was doing; a rank that is stuck elsewhere makes the others wait
+
+  - name: time-limit
+    source: Slurm's slurmstepd
+    sign: TimeLimit
+    other: ['DUE TO TIME LIMIT']
+    rule: job-failed
+    weight: symptom
+    message: the scheduler ended the job at its time limit
+    effect: it needs more time, or it had stopped making progress
+    fix: compare the time of its last output with the limit
+
+  - name: killed-for-memory
+    source: Slurm and Kubernetes
+    sign: OutOfMemory
+    other: ['srun: error*: Out Of Memory', 'oom-kill event', 'oom_kill event', 'OOMKilled']
+    rule: out-of-memory
+    weight: fatal
+    message: a rank was killed for using too much of the host's memory
+    effect: the other ranks lose their peer
+    fix: ask for more memory, or use less; the fabric is not at fault
+
+  - name: exception
+    source: Python; glog
+    sign: Exception
+    yields: true
+    other: ['Check failed: ']
+    rule: application-error
+    weight: symptom
+    quote: true
+    message: the program raised an exception of its own
+    effect: that rank stops, and the others lose their peer or wait for it
+    fix: read its traceback; nothing in it points to the fabric
+
+  - name: segfault
+    source: glibc, PyTorch's elastic agent and Open MPI
+    sign: Failure
+    yields: true
+    other: ['Segmentation fault', 'failed (exitcode: -11)', 'exited on signal 11', 'Signal 11 (SIGSEGV)']
+    rule: job-failed
+    weight: symptom
+    quote: true
+    message: &failed the job ended with an error
+
+  - name: failure
+    source: PyTorch, nccl-tests, Slurm, Open MPI, MPICH, DeepSpeed, Ray, UCX and bash
+    sign: Failure
+    yields: true
+    other: ['Test NCCL failure', 'NCCL operation* failed', 'terminated with exception', 'terminate called after throwing',
+            'failed (exitcode: ', 'DUE TO NODE FAILURE', 'Bus error', 'NCCL error*:', ':*NCCL error', 'DistBackendError',
+            'DistNetworkError', 'DistStoreError', 'ChildFailedError', 'srun: error: *: task', 'exited on signal',
+            'exited with non-zero status', 'Process received signal', 'noticed that process rank',
+            'was unable to launch', 'MPI_ABORT was invoked', 'aborting the MPI job', 'BAD TERMINATION OF ONE',
+            'Terminating process * via signal', 'exits with return code', 'ray.exceptions.*Error', 'Fatal Python error',
+            'died from signal', ':0:*Caught signal ', '(core dumped)', ': line * Killed  ', '.c:* Fatal: ']
+    rule: job-failed
+    weight: symptom
+    quote: true
+    message: *failed
+
+  - name: invented
+    source: tutorials
+    sign: Invented
+    other: ['transport selected:']
+    info: ['transport selected:', 'Using * channels, ']
+    rule: log-not-from-nccl
+    weight: slows
+    message: NCCL prints no lines such as `transport selected:`; they come from a tutorial, not from a run
+    effect: they say nothing of which network was used
+    fix: "look for `Using network IB` or `Using network Socket`, and for `Channel 00/0 : ... via NET/IB/0`"
