@@ -3,7 +3,7 @@ causes:
   - name: efa-unreachable
     source: libfabric's prov/efa/src/efa_errno.h
     sign: Completion
-    anywhere: ['error*Unreachable remote']
+    anywhere: ['Unreachable remote']
     message: an EFA request failed, and the peer has never answered
     fix: let the nodes' security group allow all traffic to and from itself, which TCP does not need and EFA does; then
       check that the nodes share an availability zone
@@ -14,21 +14,24 @@ causes:
   - name: efa-unresponsive
     source: libfabric's prov/efa/src/efa_errno.h
     sign: Completion
-    anywhere: ['error*was previously responsive', 'error*connection previously established']
+    anywhere: ['Unresponsive re*was previously responsive', 'Unresponsive re*connection previously established']
     message: an EFA request failed, as a peer that used to answer has stopped
     fix: read the peer's output and its `dmesg`; its process ended, or its node or EFA device failed
 
   - name: efa-handshake
     source: libfabric's prov/efa/src/efa_errno.h
     sign: Completion
-    anywhere: ['error*but handshake failed']
-    message: an EFA request reached the peer's device, and its process did not answer
-    fix: look for an earlier error on the peer, and compare the nodes' versions of libfabric
+    anywhere: ['Unresponsive re*but handshake failed']
+    message: an EFA request failed, as the peer did not return the handshake
+    fix: see that the nodes' security group names itself in an outbound rule too, since 0.0.0.0/0 does not cover EFA;
+      then look for an earlier error on the peer
+    unless:
+      - {fact: was-running, fix: look for an earlier error on the peer; the security group let earlier traffic pass}
 
   - name: efa-silent
     source: libfabric's prov/efa/src/efa_strerror.c, before it told the three above apart
     sign: Completion
-    anywhere: ['error*Unresponsive receiver', 'error*Unresponsive remote']
+    anywhere: ['Unresponsive receiver', 'Unresponsive remote']
     message: an EFA request failed, as the peer did not answer
     fix: at the first transfer, let the nodes' security group allow all traffic to and from itself; in mid-run, look for
       a peer that died
@@ -89,15 +92,51 @@ causes:
     source: aws-ofi-nccl's src/nccl_ofi_net.cpp
     sign: PluginFailed
     warn: ['NET/OFI*initialization failed', 'NET/OFI*Failed to initialize', 'NET/OFI*Unable to find a protocol',
-           'NET/OFI*No eligible providers', 'NET/OFI*Only EFA provider is supported']
+           'NET/OFI*No eligible providers', 'NET/OFI*Only EFA provider is supported',
+           'NET/OFI Could not find any optimal provider']
     info: ['NET/OFI*No eligible providers', 'Failed to initialize NET plugin', 'External network plugin*unsupported']
     normal: a plugin for another fabric did not start, and NCCL took the next network
+
+  - name: libfabric-address
+    source: aws-ofi-nccl's src/nccl_ofi_rdma.cpp
+    warn: ['NET/OFI Unable to insert remote address', 'NET/OFI Failed to insert address']
+    rule: qp-connect-failed
+    weight: survivable
+    quote: true
+    message: libfabric refused a peer's address
+    effect: the connection cannot be set up
+    fix: on EFA, see that the nodes share an availability zone, and a security group that allows all traffic to and from
+      itself; then compare their versions of the plugin
+
+  - name: libfabric-registration
+    source: aws-ofi-nccl's src/nccl_ofi_rdma.cpp
+    yields: true
+    warn: ['NET/OFI*Unable to register memory', 'NET/OFI Could not register memory']
+    rule: memory-registration-failed
+    weight: survivable
+    quote: true
+    message: libfabric could not register memory with the NIC
+    effect: the connection cannot be set up
+    fix: use a libfabric and a plugin that are as new as NCCL, built with the GPU's runtime; then check the peer-memory
+      module or DMA-BUF
+
+  - name: no-vni
+    source: libfabric's prov/cxi
+    warn: ['NET/OFI*domain*Function not implemented']
+    other: ['fi_domain*failed*Function not implemented']
+    rule: start-fails
+    weight: survivable
+    quote: true
+    message: libfabric could not open a domain, as on Slingshot when the job has no VNI
+    effect: the rank cannot use the fabric
+    fix: start the ranks with srun, and on one node add `--network=single_node_vni`
 
   - name: libfabric-endpoint
     source: aws-ofi-nccl's src/nccl_ofi_ofiutils.cpp
     yields: true
     warn: ["NET/OFI Couldn't open a fabric", "NET/OFI Couldn't create domain", "NET/OFI Couldn't create fabric",
-           "NET/OFI Couldn't allocate endpoint", "NET/OFI Couldn't enable endpoint", "NET/OFI Couldn't open CQ"]
+           "NET/OFI Couldn't allocate endpoint", "NET/OFI Couldn't enable endpoint", "NET/OFI Couldn't open CQ",
+           "NET/OFI Couldn't open AV", 'NET/OFI Creating new endpoint*failed']
     rule: start-fails
     weight: survivable
     quote: true

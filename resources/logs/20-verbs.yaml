@@ -159,9 +159,9 @@ causes:
       use NCCL 2.26 or later, which skips the others
 
   - name: registration
-    source: misc/ibvwrap.cc, misc/mlx5dvwrap.cc; aws-ofi-nccl
+    source: misc/ibvwrap.cc, misc/mlx5dvwrap.cc
     anywhere: ['Call to ibv_reg_*failed']
-    warn: ['NET/OFI*Unable to register memory', 'NET/OFI Could not register memory', 'mlx5dv_reg_dmabuf_mr failed']
+    warn: ['mlx5dv_reg_dmabuf_mr failed']
     rule: memory-registration-failed
     weight: survivable
     quote: true

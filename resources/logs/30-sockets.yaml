@@ -51,8 +51,8 @@ causes:
       - {fact: ranks-met, weight: remark, effect: "none seen: a later look-up succeeded", fix: ""}
 
   - name: host-name-unknown
-    source: OpenSSH, Open MPI and Slurm
-    other: ['ssh: Could not resolve hostname', 'Unable to resolve "*": ', 'ORTE does not know how to route a message*resolve']
+    source: OpenSSH and Slurm
+    other: ['ssh: Could not resolve hostname', 'Unable to resolve "*": ']
     rule: name-not-resolved
     weight: symptom
     quote: true
@@ -89,7 +89,7 @@ causes:
     source: misc/socket.cc, transport/net_socket.cc
     sign: Aftermath
     warn: ['pass NULL socket', 'file descriptor is -1', 'unexpected socket state', 'wrong socket state', ': socket is invalid',
-           'socket state (*) is not ready', 'ncclSocketSendRecv: invalid socket', 'ncclSocketMultiOp: invalid',
+           'socket state (*) is not ready', 'Socket*: invalid socket', 'ncclSocketMultiOp: invalid',
            'NET/Socket : socket progress error']
     rule: job-failed
     weight: symptom
@@ -101,7 +101,7 @@ causes:
   - name: connect-failed
     source: misc/socket.cc, os/linux.cc
     sign: ConnectFailed
-    anywhere: ['StartConnect', 'PollConnect', 'onnect*exceeded error retry count']
+    anywhere: ['StartConnect', 'PollConnect', 'onnect*exceeded error retry count', 'Call to connect failed']
     warn: ['onnect to * failed']
 
   - name: connection-silent
@@ -150,7 +150,7 @@ causes:
   - name: size-mismatch
     source: bootstrap.cc, transport/net_socket.cc, transport/net_ib/p2p.cc
     sign: SizeMismatch
-    anywhere: ['essage truncated : receiv', 'collective mismatch error']
+    anywhere: ['essage truncated :', 'collective mismatch error']
     warn: ['posted incorrect receive info', 'ProxyConnect: reqSize is', 'ProxyConnect: respSize is', 'CollNet sizes: want=',
            'symmetric registration check failed']
     rule: ranks-disagree
@@ -219,7 +219,7 @@ causes:
            'Socket recv failed while polling', 'commReclaim:', 'Got CQE with error', 'Attempt to use communicator',
            'is in abort state', 'ncclProxyStop: comm', 'commDestroySync: comm', 'GIN Error', 'Error on GFD test',
            'ncclAsyncJobComplete: job', 'hostStreamPlanCallback() failed', 'communicator was revoked',
-           'Unexpected connections are not empty']
+           'Unexpected connections are not empty', 'Proxy Call to rank * failed']
     rule: job-failed
     weight: symptom
     quote: true
@@ -228,7 +228,8 @@ causes:
     fix: look for the first warning, on this node or another
 
   - name: untidy-end
-    source: proxy.cc, os/, init.cc
+    source: proxy.cc, os/, init.cc, misc/ibvwrap.cc and gdrwrap.cc
     warn: ['[Service thread] shm close failed', 'proxy ops shm unlink failed', 'proxyDestroy failed', 'munmap of shared memory',
-           'Legacy IPC cleanup callback failed', 'Tuner plugin refcount is 0', 'gdr_close() failed', 'gdr_unpin_buffer(', 'gdr_unmap(']
+           'Legacy IPC cleanup callback failed', 'Tuner plugin refcount is 0', 'gdr_close() failed', 'gdr_unpin_buffer(', 'gdr_unmap(',
+           'Call to ibv_dealloc_pd failed', 'Call to ibv_destroy_*failed', 'Call to ibv_close_device failed']
     normal: NCCL could not free something while closing, which the end of the process does anyway

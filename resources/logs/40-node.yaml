@@ -27,6 +27,16 @@ causes:
     fix: *shm-fix
     unless: *shm-unless
 
+  - name: host-memory-split
+    source: transport/shm.cc
+    anywhere: ['Error while attaching to shared memory segment*(size 0)']
+    rule: ranks-disagree
+    weight: survivable
+    quote: true
+    message: some ranks of a node share host memory through CUDA, and others through `/dev/shm`
+    effect: *shm-effect
+    fix: set NCCL_CUMEM_HOST_ENABLE=0; CUDA's way fails for GPUs whose NUMA node has no memory or no CPUs
+
   - name: shm-vanished
     source: os/linux.cc, misc/shmutils.cc
     anywhere: ['Error while attaching to shared memory segment', 'unlink shared memory*failed']
@@ -120,6 +130,20 @@ causes:
     effect: NCCL refuses to start
     fix: read `nvidia-smi nvlink -s` and `dmesg`, check Fabric Manager, and reset the GPUs
 
+  - name: fabric-not-ready
+    source: CUDA's error strings
+    sign: Cuda
+    anywhere: ['Cuda failure *system not yet initialized']
+    other: ['rror*system not yet initialized']
+    rule: nvlink-setup-failed
+    weight: survivable
+    quote: true
+    message: the GPUs have not joined their NVLink fabric
+    effect: *gpu-effect
+    fix: start `nvidia-fabricmanager` in the driver's own version, and read `Fabric` in `nvidia-smi -q`
+    unless:
+      - {fact: runs nvidia-fabricmanager, fix: "read Fabric Manager's log, and `Fabric` in `nvidia-smi -q`"}
+
   - name: driver-too-old
     source: misc/cudawrap.cc, include/alloc.h; CUDA's error strings
     sign: Cuda
@@ -157,11 +181,24 @@ causes:
     fix: let every rank see all of the node's GPUs, and check `nvidia-smi topo -p2p r`; NCCL_P2P_DISABLE=1 does without,
       more slowly; on ROCm, set HSA_ENABLE_IPC_MODE_LEGACY=0
 
+  - name: gpu-hidden
+    source: misc/nvmlwrap.cc
+    sign: Cuda
+    warn: ['nvmlDeviceGetHandleByPciBusId() failed: Not Found']
+    rule: cuda-error
+    weight: survivable
+    quote: true
+    message: a rank cannot see the GPU of another rank on its node
+    effect: they cannot use NVLink or peer-to-peer, and NCCL may fail to start
+    fix: give each rank all of the node's GPUs, as with `--gpus-per-node` instead of `--gpus-per-task`, and let it choose
+      by its local rank
+
   - name: gpu-library
     source: misc/nvmlwrap.cc, misc/cudawrap.cc, os/linux.cc
     sign: Cuda
     warn: ['Failed to open libnvidia-ml', 'nvml*() failed', 'Failed to find CUDA library', 'Failed to load CUDA missing symbol',
-           'cuDriverGetVersion failed', 'PFN functions not found', 'Retrieve cu* failed with']
+           'cuDriverGetVersion failed', 'PFN functions not found', 'Retrieve * failed with',
+           'Cuda failure *is a stub library']
     rule: cuda-error
     weight: survivable
     quote: true
@@ -174,7 +211,7 @@ causes:
     source: include/checks.h, include/alloc.h, proxy.cc; nccl-tests, PyTorch and the driver
     sign: Cuda
     anywhere: ['Cuda failure ', 'HIP failure']
-    warn: ['Failed to CUDA *alloc', 'Failed to set CUDA device', 'Failed to create CUDA context', 'Failed to set CUDA context']
+    warn: ['Failed to CUDA *alloc', 'Failed to set CUDA device']
     other: ['Test CUDA failure', ': CUDA error: ', ': HIP error: ', 'Memory access fault by GPU', 'NVRM: Xid']
     rule: cuda-error
     weight: survivable
@@ -183,7 +220,8 @@ causes:
     effect: *gpu-effect
     fix: look at the GPU's memory and driver, not at the fabric
 
-  - {name: thread-context, source: proxy.cc, warn: ['Unable to create thread context due to old driver'],
+  - {name: thread-context, source: proxy.cc,
+     warn: ['Unable to create thread context due to old driver', 'Failed to create CUDA context', 'Failed to set CUDA context'],
      normal: the helper thread shares the rank's CUDA context instead}
   - {name: confidential, source: init.cc, warn: ['CC On, Multi-GPU CC Off'],
      normal: "it says that confidential computing does not encrypt traffic between these GPUs, and NCCL goes on"}
@@ -191,7 +229,7 @@ causes:
   - name: host-advice
     source: RCCL's init.cc
     sign: HostAdvice
-    warn: ['NUMA auto balancing', 'iommu=pt', 'HSA_FORCE_FINE_GRAIN_PCIE']
+    warn: ['NUMA auto balancing', 'iommu=pt', 'amd_iommu=on', 'HSA_FORCE_FINE_GRAIN_PCIE']
     rule: host-advice
     weight: remark
     quote: true
@@ -240,7 +278,7 @@ causes:
     quote: true
     message: NCCL could not read the node's topology
     effect: NCCL failed to start
-    fix: correct or remove the file in `NCCL_TOPO_FILE` or `NCCL_GRAPH_FILE`
+    fix: correct or remove the file in `NCCL_TOPO_FILE` or `NCCL_GRAPH_FILE`, which a plugin or nccl.conf may set too
     unless:
       - fact: unset NCCL_TOPO_FILE NCCL_GRAPH_FILE
         fix: look at /var/run/nvidia-topologyd/virtualTopology.xml and at any file that the plugin writes; without

@@ -64,6 +64,25 @@ causes:
     effect: NCCL cannot use it
     fix: use the plugin that was released for this NCCL; NCCL_NET_PLUGIN=none does without
 
+  - name: plugin-daemon-gone
+    source: Google's TCPXO plugin
+    warn: ['NET/FasTrak*connect() error']
+    rule: start-fails
+    weight: survivable
+    quote: true
+    message: the network plugin cannot reach its daemon on the node
+    effect: NCCL failed to start
+    fix: read the log of `tcpxo-daemon`, which has exited or is not up yet
+
+  - name: plugin-recommends
+    source: Google's checker of settings
+    warn: ['(shim) mismatch recommended']
+    rule: host-advice
+    weight: remark
+    quote: true
+    message: the network plugin recommends another value for a setting
+    effect: performance may vary
+
   - name: sharp-failed
     source: transport.cc, init.cc; the SHARP plugin and library
     sign: SharpFailed
@@ -85,7 +104,7 @@ causes:
     source: graph/tuning.cc, graph/topo.cc, bootstrap.cc, misc/socket.cc, transport/net_ib
     sign: BadValue
     anywhere: ['Unrecognized element token', 'Unrecognized prefix token', 'Invalid NCCL_COMM_ID']
-    warn: ['All entries except the first must have a prefix', 'Net : string is null', 'Net : No valid *port pair found',
+    warn: ['All entries except the first must have a prefix', 'Net : string is null', 'Net : No valid * pair found',
            'Invalid number of network devices', 'Unknown netDevs policy', 'NCCL_IB_SUBNET_PREFIX_LEN=*out of range',
            'NCCL cannot use a plane ID', 'Requested alive message batch size', '_POOL_SIZE has invalid value',
            'NCCL_WORK_FIFO_DEPTH=*is too small', 'NET/IB: Ip address *is invalid for family', 'NCCL_NET_MERGE_POLICY: unknown value']

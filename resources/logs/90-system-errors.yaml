@@ -93,9 +93,14 @@ causes:
 
   - name: unreachable
     source: errno(3)
-    sign: ConnectFailed
     errno: {110: Connection timed out, 101: Network is unreachable, 111: Connection refused, 113: No route to host,
             103: Software caused connection abort}
+    rule: system-error
+    weight: symptom
+    quote: true
+    message: NCCL or its plugin could not reach what the line names
+    effect: the call fails
+    fix: see that the other end is running, and that a route and the firewall lead to it
 
   - name: connection-reset
     source: errno(3)
@@ -116,7 +121,7 @@ causes:
     source: include/checks.h, misc/socket.cc, os/, proxy.cc
     yields: true
     warn: ['Call to * failed', 'Socket creation failed', 'UDS: Socket creation error', 'UDS: Binding to socket', 'Poll failed',
-           'socketTryAccept: ', 'Could not map * size', 'etaffinity failed', 'close failed: ', 'Thread join failed',
+           'ocketTryAccept: ', 'Could not map * size', 'etaffinity failed', 'close failed: ', 'Thread join failed',
            'Error waiting for pthread_join', 'failed to join thread']
     rule: system-error
     weight: symptom

@@ -59,6 +59,16 @@ TEST_CASE("each cause has a name of its own, and each fault a rule, an effect an
     }
 }
 
+TEST_CASE("a message that differs in one detail has a cause of its own") {
+    CHECK(causeOfWarning("Error while attaching to shared memory segment /dev/shm/a (size 0)").name ==
+          "host-memory-split");
+    CHECK(causeOfWarning("Error while attaching to shared memory segment /dev/shm/a (size 9)").name == "shm-vanished");
+    CHECK(causeOfWarning("nvmlDeviceGetHandleByPciBusId() failed: Not Found").name == "gpu-hidden");
+    CHECK(causeOfWarning("nvmlInit_v2() failed: Driver/library version mismatch").name == "gpu-library");
+    CHECK(causeOfWarning("Cuda failure 1 'invalid argument'", "transport/nvls.cc:9").name == "multicast-call");
+    CHECK(causeOfWarning("Cuda failure 2 'out of memory'", "transport/nvls.cc:9").name == "gpu-memory-full");
+}
+
 TEST_CASE("a system error names the cause, unless the message says more") {
     const auto nameOfCause = [](std::string_view message) { return causeOfWarning(message).name; };
     CHECK(nameOfCause("Call to ibv_create_cq failed with error Too many open files") == "open-files");

@@ -1,5 +1,7 @@
 #include "rules/runs/LogContradiction.h"
 
+#include "catalog/Releases.h"
+#include "rules/Fold.h"
 #include "rules/Rules.h"
 #include "rules/runs/LogFacts.h"
 
@@ -56,7 +58,11 @@ Contradictions::Contradictions(const LoggedRun& logged) {
         for (const std::string& name : {event->host, event->peer})
             if (const auto host = m_hosts.find(name); host != m_hosts.end())
                 host->second.failedDevices.insert(event->device);
-    m_gidsAreRoutable = proofOf(Fact::GidsRoutable, logged, {std::move(failures)}).has_value();
+    const Subject failed{std::move(failures)};
+    m_gidsAreRoutable = proofOf(Fact::GidsRoutable, logged, failed).has_value();
+    m_mayFailByAcs = !proofOf(Fact::GpuDirectUnused, logged, failed);
+    const auto nccl = logged.version();
+    m_mayFailByMtu = !nccl || nccl->has(takesPeersMtu);
     m_mtusAgree = proofOf(Fact::MtusAgree, logged, {}).has_value();
 }
 
@@ -76,6 +82,18 @@ bool Contradictions::contradicts(const Host& host, const Finding& finding) const
     if (isAnyOf(finding, {&hcaPortDown, &railMissing}))
         return std::ranges::all_of(finding.devices, isTaken) && std::ranges::none_of(finding.devices, mayHaveFailed);
     return needsDevicesInUse(finding) && host.listsDevices && std::ranges::none_of(finding.devices, isTaken);
+}
+
+bool Contradictions::allow(const Finding& cause, const Finding& failure) const {
+    using namespace rules;
+    constexpr int flushed = 5;
+    if (failure.rule != completionError)
+        return true;
+    // These lose packets, and any other status is a packet that arrived, or never left.
+    if (isAnyOf(cause, {&trafficClassWithoutPfc, &retriesTooFew, &gidEmpty, &gidNotRoutable, &gidDiffersAcrossNodes,
+                        &subnetOverlap, &railsSwapped, &hcaPortDown, &railMissing}))
+        return ranOutOfRetries(failure) || failure.completionStatus.value_or(flushed) == flushed;
+    return cause.rule == mtuMismatch ? m_mayFailByMtu : cause.rule != acsEnabled || m_mayFailByAcs;
 }
 
 bool Contradictions::spare(Finding& finding) const {

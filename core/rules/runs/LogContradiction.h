@@ -12,6 +12,8 @@ public:
 
     // Takes from a predicted finding the hosts whose lines contradict it. False when nothing is left of it.
     bool spare(Finding& finding) const;
+    // Whether the manner of a failure leaves room for a predicted cause of it.
+    bool allow(const Finding& cause, const Finding& failure) const;
 
 private:
     struct Host {
@@ -26,6 +28,8 @@ private:
     std::map<std::string, Host, std::less<>> m_hosts;
     bool m_gidsAreRoutable = false;
     bool m_mtusAgree = false;
+    bool m_mayFailByMtu = true;
+    bool m_mayFailByAcs = true;
 };
 
 } // namespace weft::logs

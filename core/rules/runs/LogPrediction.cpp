@@ -1,7 +1,6 @@
 #include "rules/Checks.h"
 
 #include "base/HostRange.h"
-#include "catalog/Releases.h"
 #include "predict/nccl/GpuPaths.h"
 #include "resolve/Resolver.h"
 #include "rules/runs/LogContradiction.h"
@@ -192,15 +191,11 @@ void compareSettingsAlone(LoggedRun& logged, const Job& job, const std::map<std:
     }
 }
 
-bool wouldExplain(const Finding& predicted, const LogFinding& seen, const LoggedRun& logged,
-                  std::span<const LogFinding> all) {
+bool wouldExplain(const Finding& predicted, const LogFinding& seen, std::span<const LogFinding> all) {
     const auto explainsAlready = [&](const LogFinding& other) {
         return other.finding.severity != Severity::Note && other.finding.rule != seen.finding.rule &&
                leadsTo(other.finding, seen.finding);
     };
-    // Other releases agree on the smaller MTU.
-    if (const auto nccl = logged.version(); predicted.rule == rules::mtuMismatch && nccl && !nccl->has(takesPeersMtu))
-        return false;
     // These strike every node alike, so they do not explain errors that all lead to one.
     const bool isFabricWide = isAnyOf(predicted, {&rules::trafficClassWithoutPfc, &rules::retriesTooFew});
     if (isFabricWide && !seen.commonHost.empty() && predicted.nodes.size() != 1)
@@ -223,8 +218,9 @@ void addCauses(LoggedRun& logged, const Verdict& predicted) {
         const auto same = std::ranges::find_if(seen, [&](const LogFinding& logFinding) {
             return logFinding.finding.rule == finding.rule && logFinding.finding.severity != Severity::Note;
         });
-        const bool isCause = std::ranges::any_of(
-            seen, [&](const LogFinding& logFinding) { return wouldExplain(finding, logFinding, logged, seen); });
+        const bool isCause = std::ranges::any_of(seen, [&](const LogFinding& logFinding) {
+            return wouldExplain(finding, logFinding, seen) && contradictions.allow(finding, logFinding.finding);
+        });
         if (same != seen.end() && finding.fix && !finding.fix->changes.empty())
             same->finding.fix = finding.fix;
         if (same != seen.end() || finding.severity == Severity::Note || (!isCause && !logged.book().job) ||

@@ -37,7 +37,7 @@ const Rule rules::gpuShared{.text = {"gpu-shared", "Two ranks use the same GPU",
                                      "are a missing `torch.cuda.set_device`, and more tasks on a node than GPUs."}};
 
 const Rule rules::hostAdvice{
-    .text = {"host-advice", "RCCL advises a change to the node",
+    .text = {"host-advice", "RCCL or a plugin advises a change to the node or a setting",
              "RCCL warns about automatic NUMA balancing, a kernel without `iommu=pt`, and a missing "
              "HSA_FORCE_FINE_GRAIN_PCIE. The job runs all the same, though it may be slower or less steady."}};
 
