@@ -2,8 +2,8 @@
 """The share of NCCL's warnings that `weft log` knows, for each release and area.
 
 Every WARN in a checkout's tags is rendered with plausible arguments, and read as a log of its own. It is known when
-a rule other than unexplained-warning takes it, or Weft says why it is harmless. The system's error in a message is one that
-Weft's tables do not have, so that it is the message that counts.
+a rule other than unexplained-warning takes it, or Weft says why it is harmless. The system's error in a message is one
+that Weft's tables do not have, so that it is the message that counts.
 """
 import argparse
 import io

@@ -129,12 +129,14 @@ def test_a_crash_in_start_up_is_put_down_to_the_stack_only_where_that_fits(given
     domain = info(1, f"MNNVL 1 cliqueId 7ffe cliqueSize {clique} cliqueRank 0") if clique else ""
     report = read(job(version=version, finishes=False) + domain + SEGFAULT,
                   *given(f"ulimit -s {limit}\nsrun ./app" if limit else None))
-    assert [one["severity"] for one in report["findings"] if one["rule"] == "stack-too-small"] == [severity] * bool(severity)
+    found = [one for one in report["findings"] if one["rule"] == "stack-too-small"]
+    assert [one["severity"] for one in found] == [severity] * bool(severity)
 
 
 @pytest.mark.parametrize("gpu, version, ending, severity", [
     ("B200", "2.22.3", SEGFAULT, "error"), ("GeForce RTX 5090", "2.21.5", "", "warning"),
-    ("B200", "2.22.3", PROGRESS, "note"), ("B200", "2.25.1", SEGFAULT, None), ("H100 80GB HBM3", "2.18.1", SEGFAULT, None)])
+    ("B200", "2.22.3", PROGRESS, "note"), ("B200", "2.25.1", SEGFAULT, None),
+    ("H100 80GB HBM3", "2.18.1", SEGFAULT, None)])
 def test_a_release_is_compared_with_its_gpus(gpu, version, ending, severity):
     listed = f"#  Rank  0 Group  0 Pid     40 on      gpu01 device  0 [0x18] NVIDIA {gpu}\n"
     found = [one for one in read(listed + start(1, 1, version=version) + ending)["findings"]
@@ -173,7 +175,8 @@ def test_a_port_that_was_down_when_probed_is_a_cause_only_if_its_transfers_faile
     def take_down(node):
         if node["name"] == "gpu01":
             port_of(node, "mlx5_1")["state"] = "DOWN"
-    text = job(ports=RAILS, early=["NCCL_IB_HCA set to =mlx5_0,mlx5_1,mlx5_2,mlx5_3"]) + warn(1, completion(2, port=failed))
+    text = job(ports=RAILS, early=["NCCL_IB_HCA set to =mlx5_0,mlx5_1,mlx5_2,mlx5_3"])
+    text += warn(1, completion(2, port=failed))
     assert ("hca-port-down" in blamed(read(text, *given(change=take_down)))) == is_cause
 
 

@@ -119,7 +119,8 @@ TEST_CASE("runs and data types in one file are told apart") {
 
 TEST_CASE("a shortened list of ranks is not taken for the whole") {
     std::string text;
-    for (const auto line : splitLines(test::allReduceOutput({{"a", "b", "c", "d"}, 8, 360})))
+    const std::string whole = test::allReduceOutput({{"a", "b", "c", "d"}, 8, 360});
+    for (const auto line : splitLines(whole))
         if (!hasText(line, "Rank") || hasText(line, "Rank  0") || hasText(line, "Rank  8"))
             text += std::string(line) + "\n";
     CHECK(onlyRunIn(text).ranks == 32);
