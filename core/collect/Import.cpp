@@ -1,7 +1,6 @@
 #include "collect/Import.h"
 
 #include "base/Decode.h"
-#include "collect/Probe.h"
 #include "import/Readers.h"
 #include "probe/ProbeOutput.h"
 #include "snapshot/Snapshot.h"
@@ -10,6 +9,7 @@
 
 #include <deque>
 #include <filesystem>
+#include <utility>
 
 namespace weft {
 namespace {
@@ -50,6 +50,8 @@ public:
         m_result.cluster = std::move(base);
         for (std::size_t i = 0; i < m_result.cluster.nodes.size(); ++i)
             remember(i);
+        for (std::size_t i = 0; i < m_result.cluster.unreachable.size(); ++i)
+            m_placeOfSilent.emplace(m_result.cluster.unreachable[i].name, i);
     }
 
     Result<void> add(const Paste& paste) {
@@ -77,7 +79,7 @@ public:
             if (auto done = readNode(m_result.cluster.nodes[index], nodePastes); !done)
                 return fail(done.error());
         for (const Node& described : m_kubernetes.nodes)
-            addKubernetesFacts(m_result.cluster.nodes[indexOf(nodeOnHost(described.name))], described);
+            describe(indexOf(nodeOnHost(described.name)), described);
         for (const NetworkAttachment& attachment : m_kubernetes.attachments)
             addAttachment(attachment);
         for (const std::size_t index : m_touched) {
@@ -85,6 +87,9 @@ public:
             paste::learn(node.seen.in, m_seenIn);
             m_result.nodes.push_back(node.name);
         }
+        for (const UnreachableNode& silent : m_result.cluster.unreachable)
+            if (const auto found = m_indexOf.find(silent.name); found != m_indexOf.end())
+                keepRoles(items(silent.roles), m_result.cluster.nodes[found->second]);
         std::erase_if(m_result.cluster.unreachable,
                       [&](const UnreachableNode& node) { return m_indexOf.contains(node.name); });
         return std::move(m_result);
@@ -126,10 +131,31 @@ private:
                         damaged ? fmt::format("damaged: {}; {}", damage, detail) : detail, damaged});
     }
 
-    void replaceNode(Node node) {
+    // What an earlier Node object said gives way to this one. What was seen on the node itself does not.
+    void describe(std::size_t index, const Node& described) {
+        Node& node = m_result.cluster.nodes[index];
+        if (!described.labels.empty())
+            std::erase_if(node.labels, [](const auto& label) { return !label.first.starts_with("slurm/"); });
+        if (node.allocatable && !m_sittingsOf.contains(index)) {
+            paste::learn(node.kernel, described.kernel);
+            paste::learn(node.gpuDriver, described.gpuDriver);
+            if (std::ranges::none_of(items(node.gpus), [](const Gpu& gpu) { return gpu.pci || gpu.knownToDriver; }))
+                paste::learn(node.gpus, described.gpus);
+        }
+        addKubernetesFacts(node, described);
+    }
+
+    // The newer of the two stays, or else the later.
+    void replaceNode(Node node, const std::string& file) {
         const std::size_t index = indexOf(node.name);
         Node& known = m_result.cluster.nodes[index];
         node.name = known.name;
+        if (node.seen.at && known.seen.at > node.seen.at) {
+            note({{"older facts", "the node was also seen later, at " + printable(*known.seen.at), false}, file, 1},
+                 node.name);
+            std::swap(node, known);
+        }
+        keepRoles(items(known.hcas), node);
         if (!node.allocatable && known.allocatable)
             addKubernetesFacts(node, known);
         known = std::move(node);
@@ -140,19 +166,20 @@ private:
         Cluster& cluster = m_result.cluster;
         note({{"snapshot", counted(saved.nodes.size(), "node")}, file, 1}, "");
         cluster.synthetic = cluster.synthetic || saved.synthetic;
+        cluster.redacted = cluster.redacted || saved.redacted;
         paste::learn(cluster.name, saved.name);
         paste::learn(cluster.description, saved.description);
-        const Names failed = unreachableHosts(saved);
-        const std::set<std::string> failedAgain(failed.begin(), failed.end());
-        std::erase_if(cluster.unreachable,
-                      [&](const UnreachableNode& node) { return failedAgain.contains(node.name); });
-        cluster.unreachable.insert(cluster.unreachable.end(), saved.unreachable.begin(), saved.unreachable.end());
+        for (UnreachableNode& silent : saved.unreachable) {
+            const auto [place, isNew] = m_placeOfSilent.try_emplace(silent.name, cluster.unreachable.size());
+            UnreachableNode& known = isNew ? cluster.unreachable.emplace_back() : cluster.unreachable[place->second];
+            known = {silent.name, silent.reason, silent.roles ? silent.roles : known.roles};
+        }
         for (const NetworkAttachment& attachment : items(saved.networkAttachments))
             addAttachment(attachment);
-        const std::set<std::size_t> touched = m_touched;
+        auto touched = std::exchange(m_touched, {});
         for (Node& node : saved.nodes)
-            replaceNode(std::move(node));
-        m_touched = touched;
+            replaceNode(std::move(node), file);
+        m_touched = std::move(touched);
     }
 
     void addProbed(std::vector<Node> nodes, const Paste& paste) {
@@ -160,7 +187,7 @@ private:
             if (nodes.size() == 1)
                 node.name = nodeNamedBy(paste).value_or(node.name);
             note({{"probe", "all its facts"}, paste.file, 1}, node.name);
-            replaceNode(std::move(node));
+            replaceNode(std::move(node), paste.file);
         }
     }
 
@@ -273,23 +300,33 @@ private:
         }
     }
 
-    std::string unusedName(const std::string& wanted) const {
+    std::string unusedName(const std::string& wanted) {
         const std::string stem = wanted.empty() || wanted == "-" ? "node" : replaceAll(wanted, " ", "-");
         std::string name = stem;
-        for (int number = 2; m_indexOf.contains(name); ++number)
-            name = fmt::format("{}-{}", stem, number);
+        for (int& number = m_lastNumberOf.try_emplace(stem, 1).first->second; m_indexOf.contains(name);)
+            name = fmt::format("{}-{}", stem, ++number);
         return name;
     }
 
     Result<void> readNode(Node& node, const std::vector<NodePaste>& nodePastes) {
         paste::Draft draft(node);
+        std::set<std::string_view> commands; // that listed GPUs or ports in this look at the node
         for (const NodePaste& nodePaste : nodePastes) {
+            if (!commands.empty() && !nodePaste.blocks.back().typed.empty())
+                draft.gpusAreEarlier = !draft.numberedGpus.empty();
             // An ssh alias, a label or an address is only what the node was called from outside.
             const bool fromPrompt = !nodePaste.blocks.front().command->remoteHost && !nodePaste.labelled;
             if (fromPrompt && !draft.node.hostname)
                 draft.node.hostname = paste::textIfAny(nodePaste.host);
             for (const Block& block : nodePaste.blocks) {
+                if (commands.contains(block.typed)) {
+                    draft.lookAgain();
+                    commands.clear();
+                }
+                const int listsBefore = draft.wholeLists;
                 const auto readings = paste::readBlock(block, draft);
+                if (draft.wholeLists > listsBefore && !block.typed.empty())
+                    commands.insert(block.typed);
                 if (!readings)
                     return fail(readings.error());
                 for (const PlacedReading& placed : *readings)
@@ -306,6 +343,8 @@ private:
     std::deque<std::string> m_texts;              // the blocks point into these
     std::map<std::string, std::size_t> m_indexOf; // of each node, by every name it goes by
     std::map<std::string, std::string> m_nodeOfPrompt;
+    std::map<std::string, std::size_t> m_placeOfSilent;
+    std::map<std::string, int> m_lastNumberOf; // each stem of a made-up name
     std::set<std::size_t> m_touched;
     std::map<std::size_t, std::vector<NodePaste>> m_sittingsOf;
     std::vector<NodePaste> m_unnamed;

@@ -1,6 +1,7 @@
 #include "export/DryRun.h"
 
 #include "base/Shell.h"
+#include "model/Cluster.h"
 #include "remote/Process.h"
 
 #include <fmt/format.h>
@@ -14,6 +15,12 @@ Names dryRunCommand(const Target& target, const std::string& login) {
                               ? Names{"sbatch", "--test-only"}
                               : Names{"kubectl", "apply", "--dry-run=server", "--validate=strict", "-f", "-"};
     return login.empty() ? command : Names{"ssh", "-o", "BatchMode=yes", "--", login, shellWords(command)};
+}
+
+std::optional<std::string> whyNoDryRun(const Cluster* cluster) {
+    if (!cluster || !cluster->redacted)
+        return std::nullopt;
+    return "this snapshot is redacted: its names are stand-ins, so no scheduler is asked about it";
 }
 
 Result<DryRun> dryRun(const Target& target, const std::string& text, const std::string& login,

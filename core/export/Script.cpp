@@ -44,7 +44,7 @@ Lines headerComment(const ResolvedPlan& resolved, std::string_view what, std::st
     if (!resolved.objections.empty() || !resolved.leftOut.empty() || !resolved.notes.empty())
         header.add("#");
     for (const std::string& objection : resolved.objections)
-        header.comment("Written against Weft's advice, because " + objection + ".", "- ");
+        header.comment("Forced against Weft's advice, because " + objection + ".", "- ");
     for (const LeftOut& group : resolved.leftOut)
         header.comment(fmt::format("Left out: {} ({}).", foldHosts(group.nodes), group.why), "- ");
     for (const std::string& note : resolved.notes)

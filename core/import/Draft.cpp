@@ -12,7 +12,6 @@ Draft::Draft(Node known) : node(std::move(known)) {
     for (const Hca& device : items(node.hcas)) {
         hcas[device.name] = device;
         hcaOrder.push_back(device.name);
-        onlyEarlierHcas.insert(device.name);
     }
     netdevsShown = extentOf(node.netdevs.has_value(), node.netdevsPartial);
     for (const Netdev& interface : items(node.netdevs)) {
@@ -27,6 +26,7 @@ Draft::Draft(Node known) : node(std::move(known)) {
     pciShown = node.pci.has_value();
     for (const PciDevice& device : items(node.pci))
         pci[std::string(device.address())] = device;
+    lookAgain();
 }
 
 Hca& Draft::hca(std::string_view name) {
@@ -38,6 +38,7 @@ Hca& Draft::hca(std::string_view name) {
 }
 
 Port& Draft::port(std::string_view device, int number) {
+    listing.ports[std::string(device)].insert(number);
     std::vector<Port>& ports = hca(device).ports;
     auto place = std::ranges::lower_bound(ports, number, {}, &Port::number);
     if (place == ports.end() || place->number != number) {
@@ -68,6 +69,7 @@ Gpu& Draft::gpu(const char* vendor, int number, const std::optional<std::string>
         number = known->first;
     else if (const auto taken = numberedGpus.find(number); address && taken != numberedGpus.end() && taken->second.pci)
         number = numberedGpus.rbegin()->first + 1;
+    listing.gpus.insert(number);
     Gpu& found = numberedGpus[number];
     found.vendor = vendor;
     learn(found.pci, address);
@@ -77,6 +79,7 @@ Gpu& Draft::gpu(const char* vendor, int number, const std::optional<std::string>
 }
 
 void Draft::showGpus(bool whole) {
+    listing.hasAllGpus = whole;
     numberedGpusShown = std::max(numberedGpusShown, whole ? Extent::AllOnHost : Extent::Some);
 }
 

@@ -10,7 +10,18 @@ namespace weft::paste {
 // How much of a list has been shown. Some tools list every device on a host, but not in a container.
 enum class Extent : std::uint8_t { Nothing, Some, AllOnHost, All };
 
-// A node while its pastes are read. A later fact replaces an earlier one; lists are joined.
+// What one tool's output has named.
+struct Listing {
+    std::set<int> gpus;
+    bool hasAllGpus = false;
+    std::map<std::string, std::set<int>, std::less<>> ports; // by device
+    Extent hcas = Extent::Nothing;
+    std::optional<std::set<std::string>> gpusOnBus; // their addresses, if it shows them all
+    std::optional<std::set<std::string>> wholeBus;
+};
+
+// A node while its pastes are read. A later fact replaces an earlier one. The lists of one look at the node are joined,
+// and replace those of an earlier look.
 struct Draft {
     explicit Draft(Node known = {});
 
@@ -45,6 +56,17 @@ struct Draft {
     bool ownsVeth = false; // eth0 is one end of a pair, as in a Pod or a container
     std::optional<Place> statedPlace;
     KubernetesObjects kubernetes;
+
+    Listing listing;             // of the output being read
+    bool gpusAreEarlier = false; // no whole list of this look has been set against them yet
+    bool isLaterLook = false;
+    int wholeLists = 0; // of GPUs or ports, read so far
+
+    // What is known so far is of an earlier time, as when a command is run again.
+    void lookAgain();
+    // Drops what an earlier look saw and `listing` shows to be gone. If that is a GPU, which shifts the numbers of the
+    // others, it returns true, and the output must be read again.
+    bool dropWhatIsGone();
 
     Hca& hca(std::string_view name);
     Port& port(std::string_view device, int number);

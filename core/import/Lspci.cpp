@@ -55,8 +55,12 @@ public:
         const bool whole = isWhole();
         if (whole && m_verbose)
             placeDevices();
-        if (whole && m_scan.command("lspci"))
+        if (whole && m_scan.command("lspci")) {
             m_scan.draft.addressedGpusShown = Extent::All;
+            auto& bus = m_scan.draft.listing.wholeBus.emplace();
+            for (const PciDevice& device : m_devices)
+                bus.emplace(device.address());
+        }
         const PciCounts counts = addPciDevices(m_scan.draft, m_devices, showsAllGpus() ? Extent::All : Extent::Some);
         for (const std::string& address : m_fallenOff)
             m_scan.draft.addressedGpus[address].knownToDriver = false;

@@ -112,6 +112,12 @@ PciCounts addPciDevices(Draft& draft, const std::vector<PciDevice>& devices, Ext
     draft.pciShown = true;
     if (counts.gpus > 0)
         draft.addressedGpusShown = std::max(draft.addressedGpusShown, gpusShown);
+    if (counts.gpus > 0 && gpusShown == Extent::All) {
+        auto& onBus = draft.listing.gpusOnBus.emplace();
+        for (const PciDevice& device : devices)
+            if (isGpuDevice(device))
+                onBus.emplace(device.address());
+    }
     for (const PciDevice& device : devices) {
         const bool mayBeAbove = hasPciClass(device, "0604") && device.acsRedirects && device.path == device.address();
         if (!mayBeAbove && !wanted.contains(device.address()))

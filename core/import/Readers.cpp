@@ -102,7 +102,14 @@ Result<std::vector<PlacedReading>> readBlock(const Block& block, Draft& draft) {
     std::size_t firstUnread = 0;
     while (!scan.done() && scan.position() - firstUnread < longestUnread) {
         const std::size_t start = scan.position();
+        draft.listing = {};
         auto reading = readHere(scan);
+        // A job or a container sees less than its host, and nothing is gone for that.
+        const bool isSamePlace = !block.command->place || block.command->place == draft.node.seen.in;
+        if (reading && isSamePlace && draft.dropWhatIsGone()) {
+            scan.moveTo(start);
+            reading = readHere(scan);
+        }
         if (scan.error)
             return fail(*scan.error);
         if (!reading) {

@@ -31,6 +31,10 @@ void Scan::showHcas(Extent extent) {
     draft.hcasShown = std::max(draft.hcasShown, extent);
     // Bare output may be an excerpt, which is too little to remove a known device for.
     draft.hcasListedAnew = draft.hcasListedAnew || (extent == Extent::All && !block.typed.empty());
+    const auto& pipelines = block.command->pipelines;
+    if (pipelines.size() == 1 && !pipelines.front().isFiltered() && !pipelines.front().hasLetter('i') &&
+        (extent == Extent::All || command("ibdev2netdev")))
+        draft.listing.hcas = extent;
 }
 
 std::string_view after(const Words& words, std::string_view key) {

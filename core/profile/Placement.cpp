@@ -96,7 +96,7 @@ private:
             m_resolved.objections.push_back(fmt::format("the job asks for {}, and only {} of those listed can be used",
                                                         counted(m_wanted, "node"), usable.size()));
         const bool namesAreReal =
-            m_answers.cluster() && !m_answers.cluster()->synthetic &&
+            m_answers.cluster() && m_answers.cluster()->hasRealNames() &&
             std::ranges::all_of(m_resolved.included, [](auto* node) { return hasOwnName(*node); }) &&
             std::ranges::all_of(usable, isPlainName);
         if (isListed || (namesAreReal && m_wanted == usable.size())) {
@@ -123,6 +123,9 @@ private:
             m_resolved.checked = "It was not checked against any node.";
         else if (cluster->synthetic)
             m_resolved.checked = "It was not checked against any node: its values come from a synthetic demo cluster.";
+        else if (cluster->redacted)
+            m_resolved.checked =
+                fmt::format("Checked against a redacted snapshot of {}.", counted(names.size(), "node"));
         else
             m_resolved.checked = fmt::format("Checked against what was seen on {}: {}.", counted(names.size(), "node"),
                                              printable(foldHosts(names)));

@@ -2,6 +2,7 @@
 
 #include "catalog/Catalog.h"
 #include "catalog/Explanations.h"
+#include "catalog/Secrets.h"
 #include "verify/Proof.h"
 
 #include <set>
@@ -9,30 +10,31 @@
 namespace weft {
 namespace {
 
-std::string reportedValue(const Setting& setting) {
-    std::string value = setting.value.value_or("(known only at run time)");
+std::string remarkOn(const Setting& setting) {
+    const std::string unknown = setting.value ? "" : "(known only at run time)";
     switch (setting.operation) {
     case Operation::Unset: return "(unset)";
-    case Operation::Prepend: return value + " (in front)";
-    case Operation::Append: return value + " (behind)";
-    default: return value;
+    case Operation::Prepend: return unknown + " (in front)";
+    case Operation::Append: return unknown + " (behind)";
+    default: return unknown;
     }
 }
 
 } // namespace
 
-// A job's other variables may be secrets, so only those of the fabric, or of a profile, are shown.
+// A job's other variables may be secrets, whoever set them.
 std::vector<ReportedSetting> reportedSettings(const Job& job, const Cluster& cluster) {
     std::vector<ReportedSetting> settings;
     for (const Setting& setting : job.settings) {
         const Variable* known = findVariable(setting.name);
         const VariableText* text = findVariableText(setting.name);
-        if (setting.reason.empty() && !text && !(known && known->name == setting.name))
+        if (setting.operation == Operation::Source ? setting.reason.empty() : !mayShowValueOf(setting.name))
             continue;
-        ReportedSetting& shown = settings.emplace_back(
-            ReportedSetting{setting.operation == Operation::Source ? "source" : setting.name, reportedValue(setting)});
+        ReportedSetting& shown =
+            settings.emplace_back(ReportedSetting{setting.operation == Operation::Source ? "source" : setting.name,
+                                                  setting.value.value_or(""), remarkOn(setting)});
         shown.reason = setting.reach != Reach::EveryRank ? "It does not reach every rank. " : "";
-        shown.reason += !setting.reason.empty() ? setting.reason : text ? text->does : known->note;
+        shown.reason += !setting.reason.empty() ? setting.reason : text ? text->does : known ? known->note : "";
         if (setting.nodes == NodeFilter())
             continue;
         for (const Node& node : cluster.nodes)

@@ -2,18 +2,20 @@
 
 #include "assess/Assessment.h"
 #include "profile/Notes.h"
+#include "profile/Plan.h"
 #include "report/Table.h"
 #include "rules/Bandwidth.h"
 #include "verify/Summary.h"
 
 namespace weft {
 
-class Redactor;
+class StandIns;
 
 struct ReportedSetting {
     std::string name;
-    std::string value; // or what is done instead: "(unset)"
-    Names nodes;       // empty for all
+    std::string value;
+    std::string remark; // "(unset)", "(in front)"
+    Names nodes;        // empty for all
     std::string reason;
 };
 
@@ -52,7 +54,9 @@ void dropRepeatedFindings(ReportContent& content);
 std::vector<Finding> furtherFindings(const ReportContent& content);
 
 // All but the assessment. The real cluster was judged, and only the words change, so the findings cannot.
-void redactReport(ReportContent& content, Redactor& redactor);
+void redactReport(ReportContent& content, StandIns& standIns, const Job& job, const Plan& plan);
+// For every report: takes out of its sentences what a log, a job or a run may have given away.
+void hideSecrets(ReportContent& content);
 ReportStanding standingOf(const ReportContent& content);
 std::string reportHtml(const ReportContent& content);
 

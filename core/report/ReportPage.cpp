@@ -125,7 +125,7 @@ std::string reportSettings(const ReportContent& content) {
     if (differ)
         table.columns.push_back({"Nodes"});
     for (const ReportedSetting& setting : content.settings) {
-        table.rows.push_back({{setting.name, setting.value, setting.reason}});
+        table.rows.push_back({{setting.name, setting.value + setting.remark, setting.reason}});
         if (differ)
             table.rows.back().cells.push_back(setting.nodes.empty() ? "all" : foldHosts(setting.nodes));
     }
@@ -226,9 +226,11 @@ std::string reportPictures(const Assessment& assessment) {
 ReportStanding standingOf(const ReportContent& content) {
     std::size_t errors = 0;
     std::size_t warnings = 0;
+    bool understoodAll = true;
     for (const Verdict& verdict : {content.health, content.onRuns, content.onSettings.value_or(Verdict())}) {
         errors += verdict.count(Severity::Error);
         warnings += verdict.count(Severity::Warning);
+        understoodAll = understoodAll && verdict.understoodAll();
     }
     PageMark measured = PageMark::None;
     for (const verify::Summary& summary : content.verified)
@@ -243,6 +245,8 @@ ReportStanding standingOf(const ReportContent& content) {
         return {PageMark::Warning, "Not known to be ready: the snapshot holds no node."};
     if (!content.refusal.empty())
         return {PageMark::Warning, "Not known to be ready: no settings could be given."};
+    if (!understoodAll)
+        return {PageMark::Warning, "Not known to be ready: a part of what was given was not understood."};
     if (warnings > 0 || content.assessment->level() >= Level::Warning || measured == PageMark::Warning)
         return {PageMark::Warning, "No errors, but jobs may be slow or fragile."};
     if (measured == PageMark::Good && content.provenNodes == content.assessment->cluster.nodes.size())

@@ -2,6 +2,7 @@
 
 #include "base/HostRange.h"
 #include "base/Json.h"
+#include "catalog/Secrets.h"
 #include "report/NotUnderstood.h"
 #include "rules/Engine.h"
 
@@ -24,6 +25,13 @@ Json sarifArtifact(const std::string& file) {
 
 Json sarifBytes(const Span& span) { return {{"byteOffset", span.offset}, {"byteLength", span.length}}; }
 
+// A fix is uploaded with its text.
+bool mayShowFix(const Fix& fix) {
+    return std::ranges::all_of(fix.changes, mayShowValueOf, &Change::name) &&
+           std::ranges::all_of(fix.edits,
+                               [](const Edit& edit) { return withoutSecrets(edit.replacement) == edit.replacement; });
+}
+
 Json sarifFix(const Fix& fix) {
     std::map<std::string, Json> replacements;
     for (const Edit& edit : fix.edits)
@@ -44,7 +52,7 @@ Json sarifResult(const Finding& finding, std::size_t ruleIndex, const std::strin
     Json result{{"ruleId", finding.rule},
                 {"ruleIndex", ruleIndex},
                 {"level", nameOf(finding.severity)},
-                {"message", sarifMessage(text)}};
+                {"message", sarifMessage(withoutSecrets(text))}};
     // Code scanning services drop a result that has no place.
     if (const std::string& file = finding.where.file.empty() ? jobFile : finding.where.file; !file.empty()) {
         Json region{{"startLine", std::max(finding.where.line, 1)}};
@@ -55,7 +63,7 @@ Json sarifResult(const Finding& finding, std::size_t ruleIndex, const std::strin
         result["locations"].push_back(
             {{"physicalLocation", {{"artifactLocation", sarifArtifact(file)}, {"region", region}}}});
     }
-    if (finding.fix && !finding.fix->edits.empty())
+    if (finding.fix && !finding.fix->edits.empty() && mayShowFix(*finding.fix))
         result["fixes"].push_back(sarifFix(*finding.fix));
     result["properties"] = {
         {"nodes", finding.nodes}, {"evidence", finding.evidence}, {"consequences", finding.consequences}};
@@ -75,7 +83,7 @@ Json sarifRule(const std::string& id) {
 Json sarifInvocation(const Verdict& verdict) {
     Json notes = Json::array();
     const auto add = [&](std::string_view level, const std::string& text) {
-        notes.push_back({{"level", level}, {"message", sarifMessage(text)}});
+        notes.push_back({{"level", level}, {"message", sarifMessage(withoutSecrets(text))}});
     };
     for (const Input& part : notUnderstood(verdict.inputs)) {
         add("warning", fmt::format("not understood: {}: {}", partText(part), part.reason));

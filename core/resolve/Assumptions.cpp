@@ -8,6 +8,8 @@ Names assumptionsAbout(const Job* job, const Cluster* cluster) {
     Names assumptions;
     if (cluster && cluster->synthetic)
         assumptions.emplace_back("the cluster is a synthetic demo, and describes no real machine");
+    if (job && cluster && cluster->redacted)
+        assumptions.emplace_back("the snapshot is redacted, so a host or an address that the job names is not in it");
     if (!job)
         return assumptions;
     const bool isOlder = job->nccl && job->nccl->before(oldestKnownNccl.series, oldestKnownNccl.release);

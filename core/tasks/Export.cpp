@@ -6,6 +6,7 @@
 #include "profile/Recommendation.h"
 #include "report/StatusText.h"
 #include "rules/Engine.h"
+#include "snapshot/StandIns.h"
 
 #include <fmt/format.h>
 
@@ -49,8 +50,9 @@ void judgeExport(Export& result, const ResolvedPlan& resolved, const Cluster* cl
 }
 
 Export attemptExport(const Target& target, const Profile& profile, const Plan& plan, const PlanContext& context,
-                     const Assessment* health) {
+                     const Assessment* health, const Names& confessions = {}) {
     ResolvedPlan resolved = resolvePlan(profile, plan, context);
+    resolved.objections.insert(resolved.objections.end(), confessions.begin(), confessions.end());
     if (health)
         std::ranges::move(notesOnKeptNodes(*health, resolved.included), std::back_inserter(resolved.notes));
     Export result{.profile = resolved.profile,
@@ -74,8 +76,6 @@ Export attemptExport(const Target& target, const Profile& profile, const Plan& p
     judgeExport(result, resolved, context.cluster);
     if (!resolved.objections.empty())
         result.refusal = join(resolved.objections, "\n");
-    else if (const std::size_t errors = result.verdict.count(Severity::Error); errors > 0)
-        result.refusal = "the export has " + counted(errors, "error");
     return result;
 }
 
@@ -95,6 +95,24 @@ std::map<std::string, std::string> faultsOfFewNodes(const Export& attempt) {
     if (2 * faults.size() >= attempt.verdict.judged.size())
         faults.clear();
     return faults;
+}
+
+// What only the finished text shows, and its header must own up to should it be forced.
+Names confessionsOf(const Export& made, const Cluster* cluster) {
+    Names confessions;
+    Names rules;
+    for (const Finding& finding : made.verdict.findings)
+        if (finding.severity == Severity::Error)
+            rules.push_back(finding.rule);
+    sortUnique(rules);
+    if (!rules.empty())
+        confessions.push_back(fmt::format("the export has {}: {}",
+                                          counted(made.verdict.count(Severity::Error), "error"), join(rules, ", ")));
+    if (!made.text.empty() && made.refusal && made.job.file.empty())
+        confessions.push_back("the export failed its check: " + printable(*made.refusal));
+    if (const std::string standIn = cluster && cluster->redacted ? standInAmong(made.text) : ""; !standIn.empty())
+        confessions.push_back(fmt::format("it names {}, a stand-in of the redacted snapshot", quote(standIn)));
+    return confessions;
 }
 
 } // namespace
@@ -118,7 +136,10 @@ Result<Export> makeExport(const Plan& plan, const Cluster* cluster) {
     PlanContext context{target->scheduler, cluster, &fabric};
     Export result = attemptExport(*target, *profile, plan, context, health.get());
     context.faults = faultsOfFewNodes(result);
-    return context.faults.empty() ? result : attemptExport(*target, *profile, plan, context, health.get());
+    if (!context.faults.empty())
+        result = attemptExport(*target, *profile, plan, context, health.get());
+    const Names confessions = confessionsOf(result, cluster);
+    return confessions.empty() ? result : attemptExport(*target, *profile, plan, context, health.get(), confessions);
 }
 
 std::string exportCommand(const Plan& plan, std::string_view clusterSource) {

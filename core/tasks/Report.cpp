@@ -58,6 +58,11 @@ Result<void> addTestOutput(ReportContent& content, Diagnosis diagnosis, const st
     for (const Unchecked& entry : diagnosis.verdict.unchecked)
         if (entry.rule == rules::bandwidthLow && !contains(content.onRuns.unchecked, entry))
             content.onRuns.unchecked.push_back(entry);
+    // Such a line may be any program's, and hold anything.
+    for (const Input& input : diagnosis.verdict.inputs)
+        if (input.fate == Input::Fate::NotUnderstood && input.where)
+            content.onRuns.inputs.push_back(
+                {input.fate, input.where, "a line of a test's output", "`weft log` shows it"});
     std::ranges::move(diagnosis.verdict.judged, std::back_inserter(content.onRuns.judged));
     std::ranges::move(diagnosis.results, std::back_inserter(content.runs));
     return {};
@@ -91,6 +96,7 @@ Result<void> addMeasurementsToReport(ReportContent& content, const Cluster& clus
 
 Result<Report> makeReport(const Cluster& cluster, const ReportRequest& request) {
     ReportContent content{.title = cluster.name.value_or(std::string(baseName(request.title))),
+                          .isRedacted = cluster.redacted,
                           .health = judge(nullptr, &cluster)};
     const auto job = (request.job ? addJobToReport : addPlanToReport)(content, cluster, request);
     const auto gathered = job.and_then([&](const Job&) { return addMeasurementsToReport(content, cluster, request); });
@@ -99,21 +105,22 @@ Result<Report> makeReport(const Cluster& cluster, const ReportRequest& request) 
     dropRepeatedFindings(content);
     countProvenNodes(content, cluster, *job);
 
-    Redactor redactor;
-    const Cluster redacted = request.redact ? redactor.cluster(cluster) : Cluster();
+    hideSecrets(content);
+    StandIns standIns;
+    const Cluster shown = request.redact ? redacted(cluster, standIns) : Cluster();
     if (request.redact) {
         if (request.job)
             content.settingsOrigin = "the job's file";
-        redactReport(content, redactor);
+        redactReport(content, standIns, *job, request.plan);
     }
-    const Assessment assessment(request.redact ? redacted : cluster, content.health, furtherFindings(content));
+    const Assessment assessment(request.redact ? shown : cluster, content.health, furtherFindings(content));
     content.assessment = &assessment;
     const ReportStanding standing = standingOf(content);
     return Report{.html = reportHtml(content),
                   .headline = standing.headline,
                   .hasErrors = standing.mark == Table::Mark::Error,
                   .lacksNodes = !cluster.unreachable.empty(),
-                  .hostTable = redactor.hostTable()};
+                  .hostTable = standIns.hostTable()};
 }
 
 } // namespace weft

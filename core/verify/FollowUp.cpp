@@ -3,6 +3,7 @@
 #include "base/HostRange.h"
 #include "base/Shell.h"
 #include "base/Words.h"
+#include "catalog/Secrets.h"
 
 namespace weft {
 
@@ -22,7 +23,7 @@ std::optional<Plan> planWithoutBadNodes(Plan plan, const verify::Summary& summar
 }
 
 std::optional<Plan> planWithChange(Plan plan, const verify::Experiment& experiment) {
-    if (experiment.advice != verify::Experiment::Conclusion::Adopt)
+    if (experiment.advice != verify::Experiment::Conclusion::Adopt || experiment.change.ends_with(valueNotShown))
         return std::nullopt;
     if (!hasText(experiment.change, "="))
         return std::exchange(plan.answers["sharp"], "yes") == "yes" ? std::nullopt : std::optional(plan);

@@ -1,6 +1,7 @@
 #include "verify/Proof.h"
 
 #include "base/Digest.h"
+#include "catalog/Secrets.h"
 #include "fabric/NodeFacts.h"
 #include "resolve/Resolver.h"
 
@@ -69,7 +70,7 @@ Names fabricSettingsOn(const Job& job, const std::vector<const Node*>& nodes) {
     const auto bearsOnFabric = [](const std::string& name) {
         return std::ranges::any_of(std::array{"NCCL_", "RCCL_", "UCX_", "FI_", "OFI_", "SHARP_"},
                                    [&name](const char* prefix) { return name.starts_with(prefix); }) &&
-               !name.starts_with("NCCL_DEBUG");
+               !name.starts_with("NCCL_DEBUG") && mayShowValueOf(name);
     };
     Resolver resolver(job);
     std::set<std::string> settings;

@@ -2,6 +2,7 @@
 
 #include "base/Json.h"
 #include "base/Shell.h"
+#include "catalog/Secrets.h"
 #include "snapshot/Snapshot.h"
 
 #include <fmt/chrono.h>
@@ -30,6 +31,14 @@ Result<void> makeEmptyFolder(const std::string& folder) {
     return {};
 }
 
+Cluster withoutSecretsOfFiles(Cluster cluster) {
+    for (Node& node : cluster.nodes)
+        if (node.configFiles)
+            for (ConfigFile& file : *node.configFiles)
+                file.text = withoutSecrets(file.text);
+    return cluster;
+}
+
 Result<void> keepRequest(const VerifyRequest& request, const Setup& setup) {
     Json json{{"nccl_tests", request.testsFolder}, {"changes", request.changes},       {"recipe", request.recipe},
               {"repeats", request.repeats},        {"collective", request.collective}, {"rungs", Json::array()}};
@@ -40,7 +49,9 @@ Result<void> keepRequest(const VerifyRequest& request, const Setup& setup) {
     const std::string& folder = setup.conditions.folder;
     return writeRecord(within(folder, keptRequest), jsonText(json))
         .and_then([&] { return savePlan(setup.plan, within(folder, keptPlan)); })
-        .and_then([&](const Written&) { return saveCluster(*setup.tested.cluster, within(folder, keptCluster)); })
+        .and_then([&](const Written&) {
+            return saveCluster(withoutSecretsOfFiles(*setup.tested.cluster), within(folder, keptCluster));
+        })
         .map([](const Written&) {});
 }
 

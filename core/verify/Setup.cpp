@@ -3,6 +3,7 @@
 #include "base/HostRange.h"
 #include "base/Shell.h"
 #include "base/Words.h"
+#include "catalog/Secrets.h"
 #include "remote/Access.h"
 #include "verify/Proof.h"
 
@@ -13,10 +14,27 @@ namespace {
 
 constexpr std::chrono::hours longestTestLimit(12);
 
+// Kubernetes jobs are files in the run's folder, which is made to be handed over. Returns their names.
+Names dropOtherVariables(Plan& plan) {
+    Names kept;
+    Names dropped;
+    for (const std::string& assignment : readWords(plan.answers["set"]).value_or(Names())) {
+        const std::string name = assignment.substr(0, assignment.find('='));
+        (mayShowValueOf(name) ? kept : dropped).push_back(mayShowValueOf(name) ? assignment : name);
+    }
+    if (!dropped.empty())
+        plan.answers["set"] = shellWords(kept);
+    if (plan.answers["set"].empty())
+        plan.answers.erase("set");
+    return dropped;
+}
+
 // The target whose settings are right for this way of reaching the nodes. The job's own command plays no part.
 Result<std::pair<Plan, Export>> exportFor(Plan plan, Via via, const Exporter& exporter) {
     for (const char* id : {"command", "launcher", "name"})
         plan.answers.erase(id);
+    if (via == Via::Kubectl)
+        dropOtherVariables(plan);
     const bool keepsSlurm = via == Via::Slurm || (plan.target == "slurm" && via != Via::Kubectl);
     plan.target = keepsSlurm ? "slurm" : via == Via::Kubectl ? "mpijob" : "env";
     auto made = exporter(plan);
@@ -35,6 +53,10 @@ Result<std::pair<Plan, Export>> exportFor(Plan plan, Via via, const Exporter& ex
         return fail("the plan is not complete: " + made->refusal.value_or(""));
     if (plan.profile.empty())
         plan.profile = made->profile.id;
+    if (via == Via::Kubectl)
+        std::erase_if(plan.answers, [&made](const auto& answer) {
+            return std::ranges::count(made->questions, answer.first, &Question::id) == 0;
+        });
     return std::pair(std::move(plan), std::move(*made));
 }
 
@@ -81,7 +103,7 @@ Result<Knob> knobOf(const std::string& change, const Plan& plan, const Export& b
     Plan changed = plan;
     changed.answers["set"] += " " + shellWord(change);
     const auto made = exporter(changed);
-    Knob knob{.name = change, .changed = {change}};
+    Knob knob{.name = mayShowValueOf(name) ? change : name + "=" + valueNotShown, .changed = {change}};
     for (const Finding& finding : made ? made->verdict.findings : std::vector<Finding>()) {
         if (std::ranges::count(baseline.verdict.findings, finding.message, &Finding::message) > 0)
             continue;
@@ -109,6 +131,9 @@ Result<Tuning> tuningOf(const VerifyRequest& request, const Setup& setup, const 
         return fail(knobs.error());
     tuning.knobs = std::move(*knobs);
     for (const std::string& change : request.changes) {
+        if (const std::string name = change.substr(0, change.find('='));
+            request.access.via == Via::Kubectl && name != change && !mayShowValueOf(name))
+            return fail(quote(name) + " is no setting of the fabric, and its value would be written into the jobs");
         auto knob = knobOf(change, setup.plan, baseline, exporter);
         if (!knob)
             return fail(knob.error());
@@ -150,8 +175,11 @@ Names notesOn(const VerifyRequest& request, const TestedNodes& tested, const Exp
     const Via via = request.access.via;
     if (const auto image = request.plan.answers.find("image");
         (via == Via::Ssh || via == Via::Local) && image != request.plan.answers.end() && !image->second.empty())
-        notes.push_back(
-            fmt::format("the tests use the host's programs and libraries, not those of {}", quote(image->second)));
+        notes.emplace_back("the tests use the host's programs and libraries, not those of the plan's image");
+    if (Plan plan = request.plan; via == Via::Kubectl)
+        if (const Names dropped = dropOtherVariables(plan); !dropped.empty())
+            notes.push_back("the tests run without " + quotedList(dropped) +
+                            ": only the fabric's settings are written");
     if (tested.resolved.fabric == FabricKind::Roce && !tested.seesNodeNetwork &&
         !tested.resolved.instruction("NCCL_IB_GID_INDEX"))
         notes.emplace_back("a Pod's GID table is not known, so perftest picks its own GID");

@@ -5,13 +5,13 @@
 using namespace weft;
 
 TEST_CASE("a redacted snapshot keeps the bare cause of each transport's failures") {
-    const auto redacted = [](std::string_view reason) {
-        return Redactor().cluster({.unreachable = {{"gpu01", std::string(reason)}}}).unreachable.at(0).reason;
+    const auto reasonShown = [](std::string_view reason) {
+        return redacted({.unreachable = {{"gpu01", std::string(reason)}}}).unreachable.at(0).reason;
     };
     for (const auto reason :
          {remote::endlessOutputReason, remote::changedKeyReason, remote::closedEarlyReason, remote::cutReason})
-        CHECK_THAT(redacted(reason), HasText("the rest is redacted"));
-    CHECK(redacted("the name `gpu01.example` cannot be resolved") == "cannot be resolved (the rest is redacted)");
+        CHECK_THAT(reasonShown(reason), HasText("the rest is redacted"));
+    CHECK(reasonShown("the name `gpu01.example` cannot be resolved") == "cannot be resolved (the rest is redacted)");
 }
 
 TEST_CASE("NVLink clusters get stand-ins that keep racks apart") {
@@ -20,13 +20,13 @@ TEST_CASE("NVLink clusters get stand-ins that keep racks apart") {
     Node node{.name = "tray1", .gpus = std::vector<Gpu>(), .labels = {{"nvidia.com/gpu.clique", rack + ".7"}}};
     for (const std::string& uuid : {rack, rack, "8" + rack.substr(1), none})
         node.gpus->push_back({.fabric = NvlinkFabric{.cluster = uuid}});
-    Redactor redactor;
-    const Node redacted = redactor.cluster({.nodes = {node}}).nodes.at(0);
-    const auto clusterOf = [&](std::size_t gpu) { return *redacted.gpus->at(gpu).fabric->cluster; };
+    StandIns standIns;
+    const Node shown = redacted({.nodes = {node}}, standIns).nodes.at(0);
+    const auto clusterOf = [&](std::size_t gpu) { return *shown.gpus->at(gpu).fabric->cluster; };
     CHECK(clusterOf(0) != rack);
     CHECK(clusterOf(0) == clusterOf(1));
     CHECK(clusterOf(0) != clusterOf(2));
     CHECK(clusterOf(3) == none);
-    CHECK(redacted.labels.at("nvidia.com/gpu.clique") == clusterOf(0) + ".7");
-    CHECK(redactor.text("in " + rack) == "in " + clusterOf(0));
+    CHECK(shown.labels.at("nvidia.com/gpu.clique") == clusterOf(0) + ".7");
+    CHECK(standIns.text("in " + rack) == "in " + clusterOf(0));
 }

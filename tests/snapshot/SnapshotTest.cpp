@@ -69,5 +69,7 @@ TEST_CASE("a snapshot cut anywhere is refused") {
 }
 
 TEST_CASE("a byte-order mark and CRLF change nothing") {
-    CHECK(errorIn("\xef\xbb\xbf" + withNodes("\r\n{\"name\":\"a\"}\r\n") + "\r\n") == "no error");
+    const test::TemporaryFolder folder;
+    const std::string text = "\xef\xbb\xbf" + withNodes("\r\n{\"name\":\"a\"}\r\n") + "\r\n";
+    CHECK(test::must(loadCluster(folder.write("c.json", text))).nodes.size() == 1);
 }

@@ -73,15 +73,18 @@ void FinishStep::showNotes(const Export& made) {
 
 void FinishStep::showRequest() {
     m_worker.abandon();
-    m_ask->setEnabled(true);
+    const auto refusal = whyNoDryRun(clusterOf(m_session.assessment()));
+    m_ask->setEnabled(!refusal);
     m_reply->setTone(Mark::Muted);
-    if (canAskScheduler())
+    if (refusal)
+        m_reply->setWords(sentence(*refusal));
+    else if (canAskScheduler())
         m_reply->setWords(tr("Runs `%1`, which starts nothing.")
                               .arg(qs(shellWords(dryRunCommand(*m_target, m_login->text().trimmed().toStdString())))));
 }
 
 void FinishStep::askScheduler() {
-    if (!canAskScheduler())
+    if (!canAskScheduler() || whyNoDryRun(clusterOf(m_session.assessment())))
         return;
     m_ask->setEnabled(false);
     m_reply->setTone(Mark::Muted);

@@ -137,7 +137,7 @@ void HandOver::writeRedactedSnapshot() {
     if (QFileInfo::exists(path) && QFileInfo(path) == QFileInfo(m_session.source()))
         return m_session.tell(Mark::Error, tr("That is the snapshot itself, whose real names would be lost."));
     m_redactor.run([assessment = m_session.assessment(),
-                    file = path.toStdString()] { return saveCluster(Redactor().cluster(assessment->cluster), file); },
+                    file = path.toStdString()] { return saveCluster(redacted(assessment->cluster), file); },
                    [this, path](const Result<Written>& written) { m_session.tellSaved(path, written); });
 }
 

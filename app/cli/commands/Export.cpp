@@ -68,6 +68,8 @@ public:
         if (!plan)
             return fail(plan.error());
         const auto cluster = m_flags.cluster.empty() ? Cluster() : loadCluster(m_flags.cluster);
+        if (auto refusal = m_dryRun && cluster ? whyNoDryRun(&*cluster) : std::nullopt)
+            return fail(std::move(*refusal), m_flags.cluster);
         const auto result = cluster.and_then(
             [&](const Cluster& loaded) { return makeExport(*plan, m_flags.cluster.empty() ? nullptr : &loaded); });
         if (result && result->lacksProfile()) {

@@ -46,7 +46,7 @@ public:
         }
         return checkUsage().and_then([this] { return import(); }).and_then([this](Imported&& imported) {
             keepRolesOfFile(m_output, imported.cluster);
-            return told(saveCluster(m_redact ? Redactor().cluster(imported.cluster) : imported.cluster, m_output,
+            return told(saveCluster(m_redact ? redacted(imported.cluster) : imported.cluster, m_output,
                                     lineageOf(m_files, m_output)))
                 .map([&] { return report(imported); });
         });

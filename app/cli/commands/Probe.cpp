@@ -221,7 +221,7 @@ private:
         else
             keepRolesOfFile(m_output, cluster);
         // Stand-ins need not name the same hosts as last time.
-        if (const auto saved = told(m_redact ? saveCluster(Redactor().cluster(cluster), m_output)
+        if (const auto saved = told(m_redact ? saveCluster(redacted(cluster), m_output)
                                              : saveCluster(cluster, m_output, Lineage::Revision));
             !saved)
             return fail(saved.error());

@@ -20,11 +20,11 @@ public:
     Result<Exit> run() override {
         if (const auto usable = checkFiles({m_source}, {m_output, m_names}); !usable)
             return fail(usable.error());
-        Redactor redactor;
+        StandIns standIns;
         return loadCluster(m_source)
             .and_then(
-                [&](Cluster&& cluster) { return told(saveCluster(redactor.cluster(std::move(cluster)), m_output)); })
-            .and_then([&] { return m_names.empty() ? Result<void>() : told(writeFile(m_names, redactor.hostTable())); })
+                [&](Cluster&& cluster) { return told(saveCluster(redacted(std::move(cluster), standIns), m_output)); })
+            .and_then([&] { return m_names.empty() ? Result<void>() : told(writeFile(m_names, standIns.hostTable())); })
             .map([] { return Exit::Ok; });
     }
 

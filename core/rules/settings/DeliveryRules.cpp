@@ -1,6 +1,7 @@
 #include "rules/Checks.h"
 
 #include "catalog/Catalog.h"
+#include "catalog/Secrets.h"
 #include "predict/nccl/Plugin.h"
 #include "rules/Engine.h"
 
@@ -78,8 +79,8 @@ void checkNotString(const PredictedJob& predicted, Reporter& reporter) {
         if (issue.kind == SyntaxIssue::Kind::ValueNotString)
             reporter.add({
                 .severity = Severity::Error,
-                .message =
-                    fmt::format("the value of {} is a bare {}, not a string", quote(issue.name), quote(issue.text)),
+                .message = fmt::format("the value of {} is a bare {}, not a string", quote(issue.name),
+                                       mayShowValueOf(issue.name) ? quote(issue.text) : "number or boolean"),
                 .where = issue.where,
                 .effect = "Kubernetes will refuse the manifest",
                 .fix = Fix{"put it in quotes", {{Change::Kind::Set, issue.name, issue.text}}, true},

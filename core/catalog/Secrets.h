@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+// Any variable may hold a secret, unless it is known to be the fabric's.
+namespace weft {
+
+constexpr const char* valueNotShown = "(not shown)";
+
+// Whether its value may appear in what is made to be handed over.
+bool mayShowValueOf(std::string_view variable);
+
+// Foreign text, such as a line of a log or a config file, without the values that it gives to other variables, and
+// without what follows a password's option, a header of authorisation or the user in a URL.
+std::string withoutSecrets(std::string_view text);
+
+} // namespace weft
