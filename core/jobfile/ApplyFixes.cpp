@@ -7,9 +7,8 @@
 namespace weft {
 
 void attachEdits(const Job& job, Verdict& verdict) {
-    for (Finding& finding : verdict.findings)
-        if (finding.fix && !finding.fix->changes.empty())
-            finding.fix->edits = editsFor(job, finding.fix->changes);
+    EditBudget budget({&job, 1});
+    writeEdits(job, verdict.findings, budget);
 }
 
 FixedTexts applyFixes(const std::map<std::string, std::string>& texts, const std::vector<Finding>& findings,

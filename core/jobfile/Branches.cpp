@@ -1,5 +1,6 @@
 // The Interpreter's conditions and loops.
 #include "jobfile/Expander.h"
+#include "jobfile/Handover.h"
 
 namespace weft::jobfile {
 namespace {
@@ -247,6 +248,7 @@ void Interpreter::finishLoop() {
 
 void Interpreter::runFor(const Command& command) {
     const Fields items = Expander(*this).list(command.words);
+    noteNames(*this, items);
     const auto turn = [&](const Field& item) {
         assign({.name = command.name, .value = item.text, .namePlace = command.place, .valuePlace = item.place()},
                false);

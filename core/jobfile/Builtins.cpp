@@ -1,6 +1,7 @@
 #include "jobfile/Builtins.h"
 
 #include "base/Shell.h"
+#include "jobfile/Handover.h"
 
 namespace weft::jobfile {
 namespace {
@@ -67,6 +68,9 @@ void declareVariable(Interpreter& shell, const Field& word, std::string_view fla
     shell.assignWord(word, false);
     if (!shell.state().find(name) && !hasText(flags, "x"))
         return;
+    // It is copied here, and once more as a late export.
+    for (const Variable* old = shell.state().find(name); const Assignment& assignment : old ? std::span(old->assignments) : std::span<const Assignment>())
+        shell.spend(assignment.value ? assignment.value->size() / 8 : 0);
     Variable& variable = shell.state().change(name);
     if (hasText(flags, "x"))
         variable.exported = !hasText(flags, "n");
@@ -82,6 +86,8 @@ void declareVariable(Interpreter& shell, const Field& word, std::string_view fla
 
 void declare(Interpreter& shell, std::string_view command, Arguments words) {
     const std::string flags = takeFlags(words) + (command == "export" ? "x" : "");
+    if (!hasText(flags, "n") || command == "export") // otherwise it may become the target of a reference
+        noteNames(shell, words);
     if (hasAnyOf(flags, "f F"))
         return declareFunctions(shell, words, hasText(flags, "x"));
     if (hasText(flags, "p"))
@@ -106,6 +112,9 @@ void unset(Interpreter& shell, std::string_view, Arguments words) {
 
 void setOptions(Interpreter& shell, std::string_view, Arguments words) {
     State& state = shell.state();
+    // As fish writes an export.
+    if (words.size() > 2 && words[0].chars() != "--")
+        shell.ledger().note(words[1].text, Account::Lost, "to bash, `set` sets no variable");
     for (; !words.empty(); words = words.subspan(1)) {
         const std::string& word = words.front().chars();
         if (word == "--" || !(word.starts_with('-') || word.starts_with('+'))) {
@@ -259,6 +268,8 @@ void setLimit(Interpreter& shell, std::string_view, Arguments words) {
 }
 
 void test(Interpreter& shell, std::string_view command, Arguments words) {
+    for (const Field& word : words)
+        shell.ledger().note(word.text, Account::Inert, "it is only tested");
     shell.state().status =
         evaluateTest(shell, command == "[" && !words.empty() ? words.first(words.size() - 1) : words);
 }
@@ -270,7 +281,14 @@ void runPlainly(Interpreter& shell, std::string_view, Arguments words) {
     shell.state().status = Status::Unknown;
 }
 
-void doNothing(Interpreter& shell, std::string_view command, Arguments) {
+void waitForTasks(Interpreter& shell, std::string_view, Arguments) {
+    shell.state().firstTask = 0;
+    shell.state().status = Status::Likely;
+}
+
+void doNothing(Interpreter& shell, std::string_view command, Arguments words) {
+    if (command == ":")
+        noteShown(shell, words);
     if (command == "false")
         shell.state().status = Status::Failure;
 }
@@ -296,6 +314,7 @@ constexpr Builtin builtins[] = {
     {"ulimit", setLimit},
     {"test [", test},
     {"command builtin $", runPlainly}, // "$" is the prompt of a pasted command
+    {"wait", waitForTasks},
     {": true false trap shopt umask alias", doNothing},
 };
 

@@ -1,11 +1,13 @@
 #include "jobfile/Changes.h"
 
 #include "base/Shell.h"
+#include "jobfile/Excerpt.h"
 #include "jobfile/JobFile.h"
 #include "jobfile/Rewrites.h"
 #include "jobfile/Sources.h"
 #include "jobfile/TextEdits.h"
 
+#include <set>
 #include <tuple>
 
 namespace weft::jobfile {
@@ -13,7 +15,6 @@ namespace {
 
 // A setting may be written several times, or need both exporting and forwarding.
 constexpr int mostRounds = 8;
-constexpr std::size_t mostBytesTried = 2 * mebibyte;
 
 bool hasSyntaxIssue(const Job& job, const std::string& name) {
     return std::ranges::any_of(job.syntaxIssues, [&](const SyntaxIssue& s) {
@@ -123,11 +124,21 @@ void compose(std::vector<Edit>& edits, const Edit& edit, std::string_view curren
 
 class JobEditor {
 public:
-    explicit JobEditor(const Job& job) : m_original(&job), m_texts(job.texts), m_launch(job.launch) {}
+    JobEditor(const Job& job, EditBudget& budget)
+        : m_original(&job), m_budget(&budget), m_texts(job.texts), m_launch(job.launch),
+          m_jobs(read(m_texts, m_launch)) {}
+
+    // Whether it has read what `job` has.
+    bool holds(const Job& job) const {
+        const auto isSame = [](const Setting& a, const Setting& b) {
+            return std::tie(a.name, a.value, a.reach) == std::tie(b.name, b.value, b.reach);
+        };
+        return std::ranges::any_of(m_jobs, [&](const Job& own) {
+            return own.name == job.name && std::ranges::equal(own.settings, job.settings, isSame);
+        });
+    }
 
     bool make(const Change& change) {
-        if (m_jobs.empty())
-            m_jobs = read(m_texts, m_launch);
         for (int round = 0; round < mostRounds && !m_jobs.empty(); ++round) {
             const auto lacking = std::ranges::find_if(m_jobs, [&](const Job& job) { return !isMade(job, change); });
             if (lacking == m_jobs.end())
@@ -141,7 +152,6 @@ public:
     // Leaves no trace of a change that cannot be made.
     void makeIfPossible(const Change& change) {
         JobEditor copy = *this;
-        copy.m_bytesTried = 0;
         if (copy.make(change))
             *this = std::move(copy);
     }
@@ -162,9 +172,10 @@ private:
 
     // The templates of the same workload, or the same launch of the script.
     std::vector<Job> read(const Texts& texts, const Span& launch) {
-        for (const auto& [name, text] : texts)
-            m_bytesTried += text.size();
-        std::vector<Job> jobs = readAllAgain(*m_original, texts).value_or(std::vector<Job>{});
+        if (!m_budget->spend(texts))
+            return {};
+        auto all = readAllAgain({m_original, 1}, texts);
+        std::vector<Job> jobs = all ? std::move(*all) : std::vector<Job>();
         if (m_original->format == JobFormat::Kubernetes)
             std::erase_if(jobs, [&](const Job& job) { return workloadOf(job) != workloadOf(*m_original); });
         else if (jobs.size() > 1)
@@ -180,7 +191,7 @@ private:
             return false;
         std::vector<Rewrite> tried;
         for (const Rewrite& rewrite : rewritesFor(job, change, setting)) {
-            if (m_bytesTried < mostBytesTried && !contains(tried, rewrite) && attempt(job, change, rewrite))
+            if (!m_budget->isSpent() && !contains(tried, rewrite) && attempt(job, change, rewrite))
                 return true;
             tried.push_back(rewrite);
         }
@@ -227,11 +238,42 @@ private:
     }
 
     const Job* m_original;
+    EditBudget* m_budget;
     Texts m_texts;
     Span m_launch;
     std::vector<Job> m_jobs;
     std::vector<Edit> m_edits;
-    std::size_t m_bytesTried = 0;
+};
+
+// Reads a job once for all its fixes, and no more of a manifest than the job came from.
+class EditWriter {
+public:
+    EditWriter(const Job& job, EditBudget& budget) {
+        if (!job.objects.empty())
+            m_editor.emplace(m_excerpt.emplace(job).standIn(), budget);
+        // An alias may lead out of an object.
+        if (!m_editor || !m_editor->holds(job)) {
+            m_editor.emplace(job, budget);
+            m_excerpt.reset();
+        }
+    }
+    EditWriter(const EditWriter&) = delete;
+    EditWriter& operator=(const EditWriter&) = delete;
+
+    std::vector<Edit> editsFor(const std::vector<Change>& changes) const {
+        JobEditor editor = *m_editor;
+        for (const Change& change : changes) {
+            if (change.kind == Change::Kind::Deliver && isVariableName(change.name))
+                editor.makeIfPossible(change);
+            else if (!isVariableName(change.name) || !editor.make(change))
+                return {};
+        }
+        return m_excerpt ? m_excerpt->inWholeFiles(editor.edits()) : editor.edits();
+    }
+
+private:
+    std::optional<Excerpt> m_excerpt;
+    std::optional<JobEditor> m_editor;
 };
 
 } // namespace
@@ -239,17 +281,48 @@ private:
 
 namespace weft {
 
+EditBudget::EditBudget(std::span<const Job> jobs) {
+    constexpr std::size_t readings = 16;
+    std::set<std::string_view> counted;
+    for (const Job& job : jobs)
+        if (!counted.contains(job.file))
+            for (const auto& [name, text] : job.texts)
+                m_bytesLeft += counted.insert(name).second ? readings * text.size() : 0;
+}
+
+bool EditBudget::spend(const FileTexts::Map& texts) {
+    if (isSpent())
+        return false;
+    for (const auto& [name, text] : texts)
+        m_bytesLeft -= std::min(m_bytesLeft, text.size());
+    return true;
+}
+
 std::vector<Edit> editsFor(const Job& job, const std::vector<Change>& changes) {
-    if (!job.texts.contains(job.file))
-        return {};
-    jobfile::JobEditor editor(job);
-    for (const Change& change : changes) {
-        if (change.kind == Change::Kind::Deliver && isVariableName(change.name))
-            editor.makeIfPossible(change);
-        else if (!isVariableName(change.name) || !editor.make(change))
-            return {};
+    EditBudget budget({&job, 1});
+    return job.texts.contains(job.file) ? jobfile::EditWriter(job, budget).editsFor(changes) : std::vector<Edit>();
+}
+
+void writeEdits(const Job& job, std::vector<Finding>& findings, EditBudget& budget) {
+    std::optional<jobfile::EditWriter> writer;
+    std::map<std::string, const Fix*> adders;
+    for (Finding& finding : findings) {
+        if (!finding.fix || finding.fix->changes.empty() || !job.texts.contains(job.file) || budget.isSpent())
+            continue;
+        Fix& fix = *finding.fix;
+        // Two fixes that each add a variable would leave it there twice. The second can change what the first adds.
+        const auto isAddedOtherwise = [&](const Change& change) {
+            return adders.contains(change.name) && adders[change.name]->changes != fix.changes;
+        };
+        if (std::ranges::any_of(fix.changes, isAddedOtherwise))
+            continue;
+        if (!writer)
+            writer.emplace(job, budget);
+        fix.edits = writer->editsFor(fix.changes);
+        for (const Change& change : fix.changes)
+            if (!fix.edits.empty() && change.kind != Change::Kind::Remove && !job.setting(change.name))
+                adders.try_emplace(change.name, &fix);
     }
-    return editor.edits();
 }
 
 } // namespace weft

@@ -1,4 +1,5 @@
 #include "jobfile/Expander.h"
+#include "jobfile/Handover.h"
 #include "jobfile/Programs.h"
 
 #include <cmath>
@@ -141,14 +142,63 @@ Fields variablesGiven(Interpreter& shell, const Options& options) {
     return items;
 }
 
-// Options takes an unknown word for more options, but the last of them may be the image.
-Fields imageAndCommand(Options& options) {
-    Fields rest(options.rest.begin(), options.rest.end());
-    if (options.lastUnknown && !hasAnyOf(rest.front().chars(), ": .sif .sqsh")) {
-        rest.insert(rest.begin(), *options.lastUnknown);
-        --options.unknownWords;
-    }
-    return rest;
+// Options takes an unknown word for more options, but one of them may be the image. If so, `options` end before it.
+Fields imageAndCommand(const Sources& sources, Arguments words, const OptionSyntax& syntax, Options& options) {
+    const auto isSurelyImage = [&](const Field* word) {
+        std::string name = lower(sources.written(word->place()));
+        std::erase_if(name, [](char c) { return c < 'a' || c > 'z'; });
+        const auto endsIt = [&](std::string_view end) { return name.ends_with(end); };
+        return std::ranges::any_of(splitWords("image img imagename imagetag imageuri sif"), endsIt) ||
+               (options.has("entrypoint") && isOneOf(word[1].chars(), "-c -lc -ec -xc"));
+    };
+    const auto& unknown = options.unknownWords;
+    const auto sure = std::ranges::find_if(unknown, isSurelyImage);
+    const Field* image = sure != unknown.end() ? *sure : nullptr;
+    if (!image && !unknown.empty() &&
+        (options.rest.empty() ||
+         (unknown.back() + 1 == options.rest.data() && !hasAnyOf(options.rest.front().chars(), ": .sif .sqsh"))))
+        image = unknown.back();
+    if (!image)
+        return {options.rest.begin(), options.rest.end()};
+    const auto count = static_cast<std::size_t>(image - words.data());
+    options = Options(words.first(count + 1), syntax);
+    return {words.begin() + static_cast<std::ptrdiff_t>(count), words.end()};
+}
+
+// A name that is known only at run time is taken for that of the newest.
+const State* runningContainer(Interpreter& shell, const Traced& name) {
+    const auto& all = shell.containers();
+    const auto found = std::find_if(all.rbegin(), all.rend(), [&](const auto& one) { return one.first.sameAs(name); });
+    if (found != all.rend())
+        return &found->second;
+    return all.empty() || name.isKnown() ? nullptr : &all.back().second;
+}
+
+// A command that joins it has the variables, devices and limits that it was made with.
+void joinContainer(State& state, const State& running) {
+    for (const auto& [name, variable] : running.variables)
+        if (!state.find(name) && (variable->reach == Reach::EveryRank || !state.variables.contains(name)))
+            state.variables[name] = variable;
+    state.unreadScripts = running.unreadScripts.size() > state.unreadScripts.size() ? running.unreadScripts : state.unreadScripts;
+    state.placement.container = running.placement.container;
+    state.placement.limits = running.placement.limits;
+    if (!state.placement.gpusPerNode)
+        state.placement.gpusPerNode = running.placement.gpusPerNode;
+}
+
+void rememberContainer(Interpreter& shell, const Field* name) {
+    auto& all = shell.containers();
+    if (all.size() == mostLaunches)
+        all.erase(all.begin());
+    shell.spend(shell.state().weight());
+    all.emplace_back(name ? name->text : Traced::hole(), shell.state());
+}
+
+// `docker compose` and `apptainer instance` hand their environment to containers that Weft does not see.
+void noteOtherVerb(Interpreter& shell, Arguments words) {
+    noteHandedOver(shell, words);
+    if (std::ranges::any_of(words, [](const Field& word) { return isOneOf(word.chars(), "compose instance shell"); }))
+        shell.launches().trails.noteInherited(shell.state(), shell.nameOf(words.front()));
 }
 
 void startInside(Interpreter& shell, const Field& runtime, Arguments command) {
@@ -206,13 +256,13 @@ std::optional<std::int64_t> kibibytesIn(std::string_view size, bool suffixIsBina
 
 void startDocker(Interpreter& shell, Arguments words) {
     const std::size_t verbAt = words.size() > 2 && words[1].chars() == "container" ? 2 : 1;
-    if (verbAt >= words.size() || !isOneOf(words[verbAt].chars(), "run exec")) {
+    if (verbAt >= words.size() || !isOneOf(words[verbAt].chars(), "run create exec")) {
         shell.state().status = Status::Unknown;
-        return;
+        return noteOtherVerb(shell, words);
     }
     const bool joinsRunning = words[verbAt].chars() == "exec";
     Options options(words.subspan(verbAt + 1), dockerSyntax);
-    Fields command = imageAndCommand(options);
+    Fields command = imageAndCommand(shell.sources(), words.subspan(verbAt + 1), dockerSyntax, options);
     if (command.empty())
         return;
     State& state = shell.state();
@@ -222,6 +272,10 @@ void startDocker(Interpreter& shell, Arguments words) {
                          std::ranges::any_of(items, [](const Field& f) { return f.text.symbolAt(0).has_value(); });
     shell.spend(items.size() * state.variables.size());
     loseOrDoubt(state, isLost, inDoubt, "a container gets only the variables named with -e");
+    noteNames(shell, items);
+    const State* running = joinsRunning ? runningContainer(shell, command.front().text) : nullptr;
+    if (running)
+        joinContainer(state, *running);
     for (const Field& item : items)
         exportAssignment(shell, item);
     forgetHostValues(state, command);
@@ -230,18 +284,21 @@ void startDocker(Interpreter& shell, Arguments words) {
     Place where = words.front().place();
     if (const Place verb = words[verbAt].place(); verb.file == where.file && verb.begin >= where.end)
         where.end = verb.end;
-    state.placement.container = containerOf(shell, Runtime::Docker, where, joinsRunning ? nullptr : &command.front());
+    if (!running)
+        state.placement.container =
+            containerOf(shell, Runtime::Docker, where, joinsRunning ? nullptr : &command.front());
     addMounts(*state.placement.container, options.all("v volume tmpfs"), '\n');
     addLongMounts(*state.placement.container, options.all("mount"));
-    if (joinsRunning) {
+    if (const auto gpus = options.number("gpus"))
+        state.placement.gpusPerNode = gpus;
+    if (joinsRunning && !running) {
         // Its variables and limits were given when it was started.
         state.placement.limits = {};
         shell.noteUnread(command.front());
-    } else {
+    } else if (!joinsRunning) {
         takeDockerLimits(state.placement, options);
+        rememberContainer(shell, options.last("name"));
     }
-    if (const auto gpus = options.number("gpus"))
-        state.placement.gpusPerNode = gpus;
     const Field* entrypoint = options.last("entrypoint");
     if (entrypoint && !entrypoint->text.empty())
         command.front() = *entrypoint;
@@ -253,9 +310,9 @@ void startDocker(Interpreter& shell, Arguments words) {
 void startApptainer(Interpreter& shell, Arguments words) {
     const Options global(words.subspan(1), {});
     if (global.rest.empty() || !isOneOf(global.rest.front().chars(), "exec run"))
-        return;
+        return noteOtherVerb(shell, words);
     Options options(global.rest.subspan(1), apptainerSyntax);
-    Fields command = imageAndCommand(options);
+    Fields command = imageAndCommand(shell.sources(), global.rest.subspan(1), apptainerSyntax, options);
     if (command.empty())
         return;
     State& state = shell.state();

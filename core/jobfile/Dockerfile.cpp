@@ -74,8 +74,10 @@ public:
             m_entrypoint = commandOf(instruction.arguments);
         else if (instruction.keyword == "CMD")
             m_command = commandOf(instruction.arguments);
-        else if (isOneOf(instruction.keyword, "RUN COPY ADD"))
-            m_shell.launches().noteWriting(instruction.arguments);
+        else if (instruction.keyword == "LABEL")
+            m_shell.ledger().note(instruction.arguments, Account::Inert, "it is in a label");
+        else
+            passOver(instruction);
     }
 
     void start() {
@@ -85,6 +87,12 @@ public:
     }
 
 private:
+    void passOver(const Instruction& instruction) {
+        m_shell.launches().noteWriting(instruction.arguments);
+        m_shell.ledger().note(instruction.arguments, Account::Unclaimed,
+                              "Weft does not follow " + quote(instruction.keyword) + "; a setting for the ranks belongs in `ENV`");
+    }
+
     void startStage(const Fields& words) {
         auto& variables = m_shell.state().variables;
         m_shell.spend(m_shell.state().weight());
@@ -111,6 +119,7 @@ private:
     // An ARG is there for the build only. Without a value, it brings in one from before the first FROM.
     void declareArguments(const Traced& arguments) {
         auto assignments = assignmentsIn(m_shell, withOperatorsEscaped(arguments, ""));
+        m_shell.ledger().note(arguments, Account::Inert, onlyNamed, &Mention::isBare);
         const auto global = m_stages[""].find(arguments.chars());
         if (global != m_stages[""].end())
             assignments = global->second->assignments;

@@ -37,7 +37,7 @@ Fields Expander::command(std::span<const Word> words) {
     Fields fields;
     for (const Word& word : words) {
         if (declares && word.isAssignment)
-            fields.push_back(assignment(word));
+            fields.push_back(assignment(word, words.front().written == "export"));
         else
             addFields(fields, word, false);
     }
@@ -51,7 +51,15 @@ Fields Expander::list(std::span<const Word> words) {
     return fields;
 }
 
-Field Expander::assignment(const Word& word) {
+Field Expander::assignment(const Word& word, bool extendsInPlace) {
+    const std::string name = word.written.substr(0, nameLength(word.written));
+    const auto own = std::ranges::find_if(word.parts, [&](const Part& part) {
+        return part.kind == Part::Kind::Parameter && part.name == name && part.prefix == 0 && part.index.empty() &&
+               part.operation.empty();
+    });
+    const bool isInPlace = extendsInPlace && own != word.parts.end() && word.written[name.size()] == '=' &&
+                           m_shell.isLong(name);
+    const Temporarily marked(m_ownValue, isInPlace ? &*own : nullptr);
     Field field{text(word), word.place, word.lastQuoted};
     if (!word.elements)
         return field;
@@ -163,9 +171,15 @@ void Expander::addPieces(Pieces& pieces, const Word& word, bool isOperand) {
         m_shell.spend(1 + part.text.size());
         switch (part.kind) {
         case Part::Kind::Literal: pieces.push_back({part.text, part.quoted, isOperand && !part.quoted}); break;
-        case Part::Kind::Parameter: addParameter(pieces, part); break;
+        case Part::Kind::Parameter:
+            if (&part == m_ownValue)
+                add(Traced::hole(part.place, ownValue));
+            else
+                addParameter(pieces, part);
+            break;
         case Part::Kind::Substitution: {
             const Temporarily input(m_shell.m_input, {});
+            const Temporarily showing(m_shell.m_onlyShows, false);
             const Temporarily aside(m_shell.launches().isAside, true);
             const Traced output = m_shell.captured([&] { m_shell.run(*part.body); });
             const Traced kept = output.slice(0, output.chars().find_last_not_of('\n') + 1);

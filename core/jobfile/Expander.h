@@ -13,7 +13,8 @@ public:
     Fields command(std::span<const Word> words);
     // The items of a loop or an array. What a pattern matches is unknown.
     Fields list(std::span<const Word> words);
-    Field assignment(const Word& word);
+    // With `extendsInPlace`, the result is for Interpreter::assign() at once: it may hold the symbol `ownValue`.
+    Field assignment(const Word& word, bool extendsInPlace = false);
     // Without splitting.
     Traced text(const Word& word);
     // With what was quoted escaped; nothing when part of it is unknown.
@@ -42,6 +43,7 @@ private:
     std::string separators();
 
     Interpreter& m_shell;
+    const Part* m_ownValue = nullptr;
 };
 
 // ${value#pattern}, and ##, % and %% likewise.

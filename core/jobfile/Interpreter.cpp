@@ -2,7 +2,9 @@
 
 #include "jobfile/Builtins.h"
 #include "jobfile/Expander.h"
+#include "jobfile/Handover.h"
 #include "jobfile/Programs.h"
+#include "jobfile/Unrun.h"
 
 #include <fmt/format.h>
 
@@ -19,6 +21,12 @@ Status negated(Status status) {
     return status == Status::Success ? Status::Failure : status == Status::Failure ? Status::Success : Status::Unknown;
 }
 
+bool onlyCopiesToLog(const Command& stage) {
+    const auto isLog = [](const Word& word) { return word.written.starts_with('-') || looksLikeLog(word.written); };
+    return stage.kind == Command::Kind::Simple && !stage.words.empty() && stage.words.front().written == "tee" &&
+           std::all_of(stage.words.begin() + 1, stage.words.end(), isLog);
+}
+
 } // namespace
 
 Interpreter::Interpreter(Sources& sources, FileId file) : m_sources(sources), m_file(file), m_place{file} {
@@ -26,8 +34,9 @@ Interpreter::Interpreter(Sources& sources, FileId file) : m_sources(sources), m_
     m_state.script = Traced(m_state.folder).append("/").append(baseName(sources[file].name()));
 }
 
-std::vector<Job> Interpreter::jobs(JobFormat format) const {
-    std::vector<Job> jobs = m_launches.jobs(m_sources, m_state);
+std::vector<Job> Interpreter::jobs(JobFormat format) {
+    accountForUnrun(ledger(), m_scripts, m_ranUnknownCommand || !m_launches.hasProgram());
+    std::vector<Job> jobs = m_launches.jobs(m_sources, m_state, format);
     for (Job& job : jobs) {
         job.file = m_sources[m_file].name();
         job.format = format;
@@ -38,8 +47,9 @@ std::vector<Job> Interpreter::jobs(JobFormat format) const {
 void Interpreter::spend(std::size_t bytes) {
     m_spent += bytes;
     if (bytes > largestValue || m_spent > mostExpandedBytes)
-        m_sources.refuse(fmt::format("expands to more than the limit of {} MiB in one value or {} MiB in all",
-                                     largestValue / mebibyte, mostExpandedBytes / mebibyte),
+        m_sources.refuse(bytes > largestValue
+            ? fmt::format("expands to more than the limit of {} MiB in one value", largestValue / mebibyte)
+            : fmt::format("takes more than the limit of {} MiB of expanded text and inherited variables to follow", mostExpandedBytes / mebibyte),
                          m_place);
 }
 
@@ -52,69 +62,6 @@ Temporarily<int> Interpreter::deeper() {
 State Interpreter::fork() {
     spend(m_state.weight());
     return m_state;
-}
-
-const Command* Interpreter::parsed(const Traced& text) {
-    spend(text.size());
-    auto script = parseScript(text);
-    return script ? &m_scripts.emplace_back(std::move(*script)) : nullptr;
-}
-
-void Interpreter::runFile() {
-    const Traced text = m_sources.traced(m_file);
-    auto script = parseScript(text);
-    if (!script)
-        m_sources.refuse(script.error().message, script.error().place);
-    m_launches.noteScript(m_file);
-    readBatchDirectives(*this, text);
-    runToEnd(m_scripts.emplace_back(std::move(*script)));
-}
-
-void Interpreter::runToEnd(const Command& script) {
-    const Temporarily frames(m_frames, {});
-    m_frames.calls.emplace_back(); // a file that is meant to be sourced may `return`
-    run(script);
-    finishCall();
-    m_stoppedAtConditionalExit = m_stoppedAtConditionalExit && !m_state.isReached;
-    if (!m_state.isReached && m_frames.exited)
-        m_state = std::move(*m_frames.exited);
-}
-
-bool Interpreter::evaluate(const Traced& text) {
-    const Command* script = parsed(text);
-    if (script)
-        run(*script);
-    return script != nullptr;
-}
-
-void Interpreter::runInNewShell(const Traced& text, const Field& name, std::shared_ptr<const Fields> arguments) {
-    const Command* script = parsed(text);
-    if (!script) {
-        noteUnread(name);
-        return noteProgram(*this, name, Confidence::Program);
-    }
-    const std::size_t before = m_launches.count();
-    m_state.script = name.text;
-    m_state.arguments = std::move(arguments);
-    runToEnd(*script);
-    if (m_launches.count() == before && (m_state.placement.launch || m_state.placement.container))
-        noteProgram(*this, name, Confidence::Faint);
-}
-
-void Interpreter::source(const Traced& text, const Field& path, Arguments arguments) {
-    const Command* script = m_frames.calls.size() < deepestNesting / 4 ? parsed(text) : nullptr;
-    if (!script)
-        return noteUnread(path);
-    const auto outerArguments = m_state.arguments;
-    const Traced outerScript = std::exchange(m_state.script, path.text);
-    if (!arguments.empty())
-        m_state.arguments = std::make_shared<Fields>(arguments.begin(), arguments.end());
-    m_frames.calls.emplace_back();
-    run(*script);
-    finishCall();
-    m_state.script = outerScript;
-    if (!arguments.empty())
-        m_state.arguments = outerArguments;
 }
 
 void Interpreter::inSubshell(const std::function<void()>& body) {
@@ -157,6 +104,7 @@ void Interpreter::runProgram(Arguments words, Start start) {
 void Interpreter::run(const Command& command) {
     if (!m_state.isReached)
         return;
+    command.wasRun = true;
     if (command.place)
         m_place = command.place;
     const auto level = deeper();
@@ -187,12 +135,16 @@ void Interpreter::run(const Command& command) {
     if (isKept)
         m_launches.noteWriting(path);
     const Temporarily capturing(m_isCapturing, isKept);
+    const Temporarily showing(m_onlyShows, !isKept || looksLikeLog(output->target->written + path.chars()));
     const Temporarily aside(m_launches.isAside, m_launches.isAside || path.chars() == "/dev/null");
     Traced earlier = std::exchange(m_state.output, {});
     if (isKept && output->kind == Append)
         print(m_files.contains(keyOf(path)) ? m_files[keyOf(path)] : Traced());
     runUnredirected(command);
     Traced written = std::exchange(m_state.output, std::move(earlier));
+    if (isKept && !m_onlyShows)
+        ledger().note(written, Account::Lost,
+                      "it is written to " + quote(output->target->written) + ", and Weft saw no rank take it from there");
     if (isKept)
         writeText(path, std::move(written));
 }
@@ -219,7 +171,7 @@ void Interpreter::runUnredirected(const Command& command) {
         m_state.status = negated(m_state.status);
         m_testedEmpty.reset();
         return;
-    case Subshell: return inSubshell(runFirstChild);
+    case Subshell: return command.isBackground ? runInBackground(command.children.front()) : inSubshell(runFirstChild);
     case If: return runIf(command);
     case While: return runWhile(runFirstChild, command.children.back(), [] {});
     case Until:
@@ -247,7 +199,15 @@ void Interpreter::runUnredirected(const Command& command) {
     }
 }
 
+void Interpreter::runInBackground(const Command& command) {
+    const Temporarily task(m_launches.task, m_launches.nextOrder());
+    if (m_state.firstTask == 0)
+        m_state.firstTask = m_launches.task;
+    inSubshell([&] { run(command); });
+}
+
 void Interpreter::runPipeline(const Command& command) {
+    const auto lastFilter = std::find_if_not(command.children.rbegin(), command.children.rend(), onlyCopiesToLog);
     Traced passed;
     for (const Command& stage : command.children) {
         const bool isFirst = &stage == &command.children.front();
@@ -255,6 +215,8 @@ void Interpreter::runPipeline(const Command& command) {
         // `echo $X | tee log` only shows X.
         const Temporarily feeding(m_isFeeding, m_isFeeding && (m_isCapturing || stage.words.empty() ||
                                                                !isOneOf(stage.words.front().written, "echo printf")));
+        const bool isFiltered = lastFilter != command.children.rend() && &stage < &*lastFilter;
+        const Temporarily showing(m_onlyShows, m_onlyShows && !isFiltered);
         passed = captured([&] { run(stage); });
     }
     print(passed);
@@ -262,6 +224,7 @@ void Interpreter::runPipeline(const Command& command) {
 
 void Interpreter::runSimple(const Command& command) {
     m_testedEmpty.reset();
+    checkTypography(command);
     const auto name = std::ranges::find(command.words, false, &Word::isAssignment);
     const std::span<const Word> assignments(command.words.begin(), name);
     const bool onlyShows =
@@ -272,7 +235,7 @@ void Interpreter::runSimple(const Command& command) {
 
     std::map<std::string, std::shared_ptr<const Variable>> shadowed;
     for (const Word& word : assignments) {
-        const Field field = Expander(*this).assignment(word);
+        const Field field = Expander(*this).assignment(word, true);
         const std::string variable = field.chars().substr(0, nameLength(field.chars()));
         if (!words.empty())
             shadowed.emplace(variable, m_state.variables.contains(variable) ? m_state.variables[variable] : nullptr);
@@ -286,8 +249,9 @@ void Interpreter::runSimple(const Command& command) {
 
 void Interpreter::runWords(Arguments words, bool triesFunctions) {
     if (words.empty())
-        return;
+        return ledger().note(m_input.value_or(Traced()), Account::Inert, inRemark);
     const auto level = deeper();
+    m_ranUnknownCommand = m_ranUnknownCommand || hasText(baseName(words.front().chars()), {"\0", 1});
     const auto function = m_state.functions.find(words.front().chars());
     if (triesFunctions && function != m_state.functions.end())
         runFunction(*function->second.definition, words.subspan(1));
@@ -346,6 +310,11 @@ void Interpreter::leaveLoop(std::size_t levels, bool continues) {
     m_state.isReached = false;
 }
 
+std::string Interpreter::nameOf(const Field& program) const {
+    const std::string_view name = baseName(program.chars());
+    return hasText(name, {"\0", 1}) ? m_sources.written(program.place()) : std::string(name);
+}
+
 std::string Interpreter::keyOf(const Traced& path) const {
     Traced whole = path;
     if (!path.chars().starts_with('/') && !path.symbolAt(0))
@@ -372,11 +341,11 @@ std::optional<Traced> Interpreter::readText(const Traced& path) {
     if (key.starts_with('/') &&
         !(folder.is_absolute() && folder.has_relative_path() && key.starts_with((folder / "").string())))
         return std::nullopt;
-    const auto file = m_sources.follow((folder / key).lexically_normal());
+    const auto file = m_sources.follow((folder / key).lexically_normal(), m_place);
     if (!file)
         return std::nullopt;
     spend(m_sources[*file].text().size());
-    m_launches.noteScript(*file);
+    m_launches.noteFile(*file);
     return m_sources.traced(*file);
 }
 

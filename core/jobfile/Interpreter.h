@@ -29,7 +29,9 @@ public:
 
     State& state() { return m_state; }
     const Sources& sources() const { return m_sources; }
-    std::vector<Job> jobs(JobFormat format) const;
+    Ledger& ledger() { return m_sources.ledger(); }
+    // Also closes its accounts in the ledger.
+    std::vector<Job> jobs(JobFormat format);
     LaunchLog& launches() { return m_launches; }
 
     // The job's own file, whose syntax errors are refused.
@@ -56,6 +58,8 @@ public:
     // Nothing when it is known to be unset.
     std::optional<Traced> valueOf(const std::string& name, Place place);
     Traced hostName(Place place) const;
+    // Whether its value is so long that it is extended in place, by way of the symbol `ownValue`.
+    bool isLong(const std::string& name) const;
     void makeLocal(const std::string& name);
     Number calculate(const Traced& expression);
     void noteUnread(const Field& script);
@@ -65,6 +69,14 @@ public:
     void writeText(const Traced& path, Traced text);
     void print(const Traced& text);
     const std::optional<Traced>& input() const { return m_input; }
+    // Whether what is printed goes to a terminal or a log, and so to nothing that acts on it.
+    bool onlyShowsOutput() const { return m_onlyShows; }
+    // For a message.
+    std::string nameOf(const Field& program) const;
+    // The same for paths that name the same file.
+    std::string keyOf(const Traced& path) const;
+    // Containers that were started and may be entered again, the newest last, each with its name.
+    std::vector<std::pair<Traced, State>>& containers() { return m_containers; }
 
     // Control flow, for the builtins.
     void source(const Traced& text, const Field& path, Arguments arguments);
@@ -102,11 +114,16 @@ private:
     void runPipeline(const Command& command);
     void runFunction(const Command& definition, Arguments arguments);
     void finishCall();
-    void runToEnd(const Command& script);
     void restore(const std::map<std::string, std::shared_ptr<const Variable>>& variables);
-    const Command* parsed(const Traced& text);
     State fork();
-    std::string keyOf(const Traced& path) const;
+    void runInBackground(const Command& command);
+
+    // Scripts.cpp
+    const Command* parsed(const Traced& text);
+    void runToEnd(const Command& script);
+    bool isRunningTwice(const Traced& text) const;
+    void checkBytes(const Traced& script);
+    void checkTypography(const Command& command);
 
     // Branches.cpp
     void runChain(const Command& command);
@@ -122,6 +139,8 @@ private:
     bool mayUnroll() const { return m_commands < mostCommands / 4; }
 
     std::vector<Assignment> perNode(Assignment assignment);
+    void noteKept(const Field& value);
+    void spliceOwnValue(Assignment& assignment);
 
     Sources& m_sources;
     FileId m_file;
@@ -129,6 +148,8 @@ private:
     Frames m_frames;
     LaunchLog m_launches;
     std::deque<Command> m_scripts; // functions point into these
+    std::vector<Place> m_entered;  // where the scripts start that are running
+    std::vector<std::pair<Traced, State>> m_containers;
     std::map<std::string, Traced> m_files;
     std::vector<std::shared_ptr<const Variable>> m_perNodeValues; // by symbol
     std::optional<Traced> m_input;
@@ -139,6 +160,8 @@ private:
     int m_depth = 0;
     int m_branches = 0;
     bool m_isCapturing = false;
+    bool m_onlyShows = true;
+    bool m_ranUnknownCommand = false;
     bool m_isFeeding = true; // not while a variable is only being shown or tested
     bool m_ignoresConditionalExits = false;
     bool m_stoppedAtConditionalExit = false;

@@ -36,41 +36,83 @@ std::vector<Job> readOne(Sources& sources, FileId file, JobFormat format) {
     return jobs;
 }
 
-void addTextsAndSuppressions(Job& job, const Sources& sources) {
-    Texts texts = job.texts;
-    std::set<std::string> used{job.file};
-    for (const Setting& setting : job.settings)
-        used.insert({setting.nameSpan.file, setting.valueSpan.file});
-    for (FileId file = 1; file <= sources.count(); ++file) {
-        const Source& source = sources[file];
-        if (!used.contains(source.name()) && !job.texts.contains(source.name()))
-            continue;
-        texts[source.name()] = source.text();
-        job.inputs.push_back({.where = source.span(0, 0), .what = source.name()});
-        std::ranges::move(suppressionsIn(source), std::back_inserter(job.suppressions));
-    }
-    job.texts = std::move(texts);
+// The jobs of one reader share the texts of its files, and of those that it was led to.
+void shareTexts(std::vector<Job>& jobs, const Sources& sources, const std::vector<FileId>& files) {
+    Texts texts;
+    for (const FileId file : files)
+        texts[sources[file].name()] = sources[file].text();
+    for (const Job& job : jobs)
+        texts.insert(job.texts.begin(), job.texts.end());
+    const FileTexts shared(std::move(texts));
+    for (Job& job : jobs)
+        job.texts = shared;
 }
 
-using NamedTexts = std::vector<std::pair<std::string, std::string>>;
+// Another job of the file needs only the comments on its own settings.
+void shareSuppressions(const std::vector<Job*>& jobs, const Source& source) {
+    const std::vector<Suppression> all = suppressionsIn(source);
+    for (Job* job : jobs) {
+        std::ranges::copy_if(all, std::back_inserter(job->suppressions), [&](const Suppression& one) {
+            const auto isCovered = [&](const Setting& setting) {
+                return setting.nameSpan.line >= one.line && setting.nameSpan.line <= one.lastLine;
+            };
+            return job == jobs.front() || one.line == 0 || std::ranges::any_of(job->settings, isCovered);
+        });
+    }
+}
 
-Result<std::vector<Job>> readAll(const NamedTexts& files, Texts overrides = {},
-                                 std::optional<JobFormat> knownFormat = {}) try {
+// The last pass: whatever no reader has accounted for is now listed.
+void closeAccounts(std::vector<Job>& jobs, Sources& sources) {
+    std::map<std::string, std::vector<Job*>> jobsByFile;
+    for (Job& job : jobs) {
+        sources.noteJudged(job);
+        std::set<std::string> files{job.file};
+        for (const Span& object : job.objects)
+            files.insert(object.file);
+        if (job.objects.empty())
+            for (const auto& [name, text] : job.texts)
+                files.insert(name);
+        for (const std::string& file : files)
+            jobsByFile[file].push_back(&job);
+    }
+    for (FileId file = 1; file <= sources.count(); ++file) {
+        std::vector<Job*>& own = jobsByFile[sources[file].name()];
+        if (own.empty())
+            own = {&jobs.front()};
+        shareSuppressions(own, sources[file]);
+        std::ranges::move(sources.ledger().inputsOf(file), std::back_inserter(own.front()->inputs));
+    }
+}
+
+struct GivenFile {
+    std::string name;
+    std::string text;
+    std::optional<JobFormat> format;
+};
+
+Result<std::vector<Job>> readAll(std::vector<GivenFile> files, Texts overrides = {}) try {
     Sources sources(std::move(overrides));
+    for (GivenFile& file : files)
+        sources.add(file.name, std::move(file.text));
     std::vector<FileId> manifests;
     std::vector<Job> jobs;
-    for (const auto& [name, text] : files) {
-        const FileId file = sources.add(name, text);
-        const JobFormat format = knownFormat.value_or(formatOf(sources[file]));
+    const auto take = [&](std::vector<Job> read, const std::vector<FileId>& from) {
+        shareTexts(read, sources, from);
+        std::ranges::move(read, std::back_inserter(jobs));
+    };
+    for (FileId file = 1; file <= files.size(); ++file) {
+        const auto known = files[file - 1].format;
+        const JobFormat format = known ? *known : formatOf(sources[file]);
+        sources.startReading();
         if (format == JobFormat::Kubernetes)
             manifests.push_back(file);
         else
-            std::ranges::move(readOne(sources, file, format), std::back_inserter(jobs));
+            take(readOne(sources, file, format), {file});
     }
     if (!manifests.empty())
-        std::ranges::move(readKubernetes(sources, manifests), std::back_inserter(jobs));
-    for (Job& job : jobs)
-        addTextsAndSuppressions(job, sources);
+        take(readKubernetes(sources, manifests), manifests);
+    if (!jobs.empty())
+        closeAccounts(jobs, sources);
     return jobs;
 } catch (const Refusal& refusal) {
     return fail(refusal.error);
@@ -86,34 +128,35 @@ Result<std::vector<Job>> readJobs(std::string_view text, const std::string& file
 }
 
 Result<std::vector<Job>> loadJobs(const Names& paths) {
-    jobfile::NamedTexts files;
+    std::vector<jobfile::GivenFile> files;
+    std::set<std::string> seen;
     for (const std::string& path : paths) {
+        if (!seen.insert(path).second)
+            continue;
         auto text = readFile(path, jobfile::largestFile);
         if (!text)
             return fail(text.error());
-        if (std::ranges::count(files, path, &jobfile::NamedTexts::value_type::first) == 0)
-            files.emplace_back(path, std::move(*text));
+        files.push_back({path, std::move(*text)});
     }
-    return jobfile::readAll(files);
+    return jobfile::readAll(std::move(files));
 }
 
-Result<std::vector<Job>> readAllAgain(const Job& job, const std::map<std::string, std::string>& texts) {
-    jobfile::NamedTexts files;
-    for (const auto& [name, text] : job.texts)
-        if (name == job.file || job.format == JobFormat::Kubernetes)
-            files.emplace_back(name, texts.contains(name) ? texts.at(name) : text);
-    return jobfile::readAll(files, texts, job.format);
-}
-
-Result<Job> readAgain(const Job& job, const std::map<std::string, std::string>& texts) {
-    // A fix can make the templates of a workload alike, and so drop the role from its name.
-    const auto sharedLength = [&](const Job& other) {
-        const auto length = std::ranges::mismatch(job.name, other.name).in1 - job.name.begin();
-        return std::pair(other.name == job.name, length);
+Result<std::vector<Job>> readAllAgain(std::span<const Job> jobs, const std::map<std::string, std::string>& texts) {
+    std::vector<jobfile::GivenFile> files;
+    std::set<std::string> seen;
+    const auto add = [&](const Job& job, const std::string& name) {
+        if (seen.insert(name).second)
+            files.push_back({name, texts.contains(name) ? texts.at(name) : job.texts.at(name), job.format});
     };
-    return readAllAgain(job, texts).map([&](const std::vector<Job>& jobs) {
-        return *std::ranges::max_element(jobs, {}, sharedLength);
-    });
+    for (const Job& job : jobs) {
+        if (job.format != JobFormat::Kubernetes)
+            add(job, job.file);
+        else if (!seen.contains(job.file))
+            for (const auto& [name, text] : job.texts)
+                if (name == job.file || jobfile::formatOf(Source(name, text)) == JobFormat::Kubernetes)
+                    add(job, name);
+    }
+    return jobfile::readAll(std::move(files), texts);
 }
 
 } // namespace weft

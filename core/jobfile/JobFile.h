@@ -3,6 +3,8 @@
 #include "base/Error.h"
 #include "model/Job.h"
 
+#include <span>
+
 // Reads jobs as people write them. Nothing is ever run: what cannot be evaluated is unknown.
 namespace weft {
 
@@ -13,9 +15,7 @@ Result<std::vector<Job>> readJobs(std::string_view text, const std::string& file
 // The jobs of all these files ("-" is standard input). A ConfigMap in one file serves a workload in another.
 Result<std::vector<Job>> loadJobs(const Names& paths);
 
-// The jobs of `job`'s file, once its files hold `texts`, which are keyed as Job::texts is.
-Result<std::vector<Job>> readAllAgain(const Job& job, const std::map<std::string, std::string>& texts);
-// Of those, the one that `job` has become.
-Result<Job> readAgain(const Job& job, const std::map<std::string, std::string>& texts);
+// All the jobs of the files of `jobs`, once those hold `texts`, which are keyed as Job::texts is.
+Result<std::vector<Job>> readAllAgain(std::span<const Job> jobs, const std::map<std::string, std::string>& texts);
 
 } // namespace weft

@@ -1,4 +1,5 @@
 #include "jobfile/Formats.h"
+#include "jobfile/ObjectAccounts.h"
 #include "jobfile/Pod.h"
 #include "jobfile/Programs.h"
 
@@ -88,11 +89,18 @@ void addMissingSettings(Job& job, const Job& other, const std::string& otherRole
 
 class WorkloadReader {
 public:
-    WorkloadReader(Sources& sources, const Objects& objects, Yaml object)
-        : m_sources(sources), m_objects(objects), m_object(object), m_kind(object["kind"].text()),
-          m_file(object["kind"].place().file) {}
+    WorkloadReader(Sources& sources, const Objects& objects, const Objects::Object& object)
+        : m_sources(sources), m_objects(objects), m_object(object.yaml), m_kind(object.kind()),
+          m_file(object.extent.file), m_extent(object.extent) {
+        objects.takeFound();
+    }
 
-    std::vector<Job> jobs() {
+    // After jobs().
+    const std::vector<Yaml>& containersRead() const { return m_containers; }
+    bool usesGpus() const { return m_usesGpus; }
+
+    // `isOnlyPod`: no other Pod with GPUs stands beside it.
+    std::vector<Job> jobs(bool isOnlyPod) {
         if (m_kind == "TrainJob")
             return named(trainJob());
         std::vector<Role> roles;
@@ -107,13 +115,16 @@ public:
                 launcher = role;
             else if (role.replicas != 0 || roles.size() == 1)
                 ranks.push_back(role);
+            else
+                m_containers.push_back(Pod(role.pod, m_objects).container());
         }
         const auto hasGpus = [&](const Role& role) { return Pod(role.pod, m_objects).usesGpus(); };
-        if (std::ranges::any_of(ranks, hasGpus))
+        m_usesGpus = std::ranges::any_of(ranks, hasGpus);
+        if (m_usesGpus)
             std::erase_if(ranks, std::not_fn(hasGpus));
         if (ranks.empty())
             return {};
-        m_nodeCount = m_kind == "DaemonSet" || (m_kind == "Pod" && !isOnlyPod()) ? std::nullopt : podCount(ranks);
+        m_nodeCount = m_kind == "DaemonSet" || (m_kind == "Pod" && !isOnlyPod) ? std::nullopt : podCount(ranks);
         return named(launcher ? mpiJobs(*launcher, ranks.back()) : jobsOfRoles(ranks));
     }
 
@@ -134,16 +145,17 @@ public:
     }
 
 private:
-    bool isOnlyPod() const {
-        return std::ranges::count_if(m_objects.all, [&](Yaml o) {
-                   return o["kind"].text() == "Pod" && Pod(o, m_objects).usesGpus();
-               }) < 2;
-    }
-
     std::vector<Job> named(std::vector<Job> jobs) const {
-        for (Job& job : jobs)
-            job.name =
-                m_kind + "/" + m_object["metadata"]["name"].text() + (job.name.empty() ? "" : " (" + job.name + ")");
+        const std::string title = m_kind + "/" + m_object["metadata"]["name"].text();
+        std::set<Place> extents = m_objects.takeFound();
+        extents.insert(m_extent);
+        for (Job& job : jobs) {
+            job.name = title + (job.name.empty() ? "" : " (" + job.name + ")");
+            if (!job.run.empty())
+                job.run = fmt::format("{} {}", m_extent.begin, job.run);
+            for (const Place extent : extents)
+                job.objects.push_back(m_sources.span(extent));
+        }
         return jobs;
     }
 
@@ -160,6 +172,7 @@ private:
     }
 
     void enter(Interpreter& shell, const Pod& pod) {
+        m_containers.push_back(pod.container());
         pod.place(shell.state().placement, m_sources);
         shell.state().placement.nodeCount = m_nodeCount;
         if (m_kind == "Job" && timesCount(1, m_object["spec"]["completions"]) > m_nodeCount)
@@ -175,7 +188,7 @@ private:
         shell.runProgram(command, Start::Directly);
     }
 
-    std::vector<Job> finished(const Interpreter& shell, const std::vector<Setting>& configuration) {
+    std::vector<Job> finished(Interpreter& shell, const std::vector<Setting>& configuration) {
         std::vector<Job> jobs = shell.jobs(JobFormat::Kubernetes);
         for (Job& job : jobs) {
             job.settings.insert(job.settings.begin(), configuration.begin(), configuration.end());
@@ -207,8 +220,19 @@ private:
         if (roles.size() == 1)
             return jobs;
         if (std::ranges::all_of(jobs, [&](const Job& job) { return substanceOf(job) == first; }))
-            return {jobs.back()};
+        {
+            for (const Job& alike : jobs)
+                m_sources.noteJudged(alike);
+            Job& kept = jobs.back();
+            for (const Job& alike : std::span(jobs).first(jobs.size() - 1))
+                kept.inputs.insert(kept.inputs.end(), alike.inputs.begin(), alike.inputs.end());
+            return {kept};
+        }
+        // The templates of other kinds may each be a job of their own, as a prefill and a decode server are.
+        const bool isOneRun = isOneOf(m_kind, "PyTorchJob LeaderWorkerSet") && jobs.size() == roles.size();
         for (std::size_t i = 0; i < jobs.size(); ++i) {
+            if (isOneRun)
+                jobs[i].run = m_kind;
             jobs[i].name = owners[i] + (jobs[i].name.empty() ? "" : ", " + jobs[i].name);
             for (std::size_t j = 0; j < std::min(jobs.size(), mostLaunches); ++j)
                 if (owners[i] != owners[j])
@@ -274,49 +298,67 @@ private:
     Yaml m_object;
     std::string m_kind;
     FileId m_file;
+    Place m_extent;
+    std::vector<Yaml> m_containers;
+    bool m_usesGpus = false;
     std::optional<int> m_nodeCount;
     std::vector<SyntaxIssue> m_syntaxIssues;
 };
 
-void addObjects(Objects& objects, Yaml document) {
-    for (const Yaml item : document["kind"].text().ends_with("List") ? document["items"].items() : document.items())
-        addObjects(objects, item);
-    if (!document["kind"].text().empty())
-        objects.all.push_back(document);
+struct Workload {
+    std::vector<Job> jobs;
+    std::vector<Yaml> containers;
+    bool usesGpus = false;
+};
+
+// One for each object.
+std::vector<Workload> workloadsOf(Sources& sources, const Objects& objects) {
+    const auto isPodWithGpus = [&](const Objects::Object& object) {
+        return object.kind() == "Pod" && Pod(object.yaml, objects).usesGpus();
+    };
+    const bool hasOnlyPod = std::ranges::count_if(objects.all(), isPodWithGpus) < 2;
+    std::vector<Workload> workloads;
+    for (const Objects::Object& object : objects.all()) {
+        WorkloadReader reader(sources, objects, object);
+        auto jobs = object.kind() == "CustomResourceDefinition" ? std::vector<Job>() : reader.jobs(hasOnlyPod);
+        workloads.push_back({std::move(jobs), reader.containersRead(), reader.usesGpus()});
+    }
+    return workloads;
+}
+
+// An etcd or a web server beside the job is none of Weft's business.
+void dropBystanders(std::vector<Workload>& workloads) {
+    const auto matters = [](const Job& job) {
+        return job.gpusPerNode || job.launcher != Launcher::None || hasFabricSettings(job);
+    };
+    const auto hasAny = [&](const Workload& one) { return one.usesGpus || std::ranges::any_of(one.jobs, matters); };
+    if (std::ranges::none_of(workloads, hasAny))
+        return;
+    for (Workload& workload : workloads)
+        if (!workload.usesGpus || std::ranges::any_of(workload.jobs, matters))
+            std::erase_if(workload.jobs, std::not_fn(matters));
 }
 
 } // namespace
 
 std::vector<Job> readKubernetes(Sources& sources, const std::vector<FileId>& files) {
-    constexpr std::size_t mostObjects = 2000;
-    YamlStore store;
     Objects objects;
-    for (const FileId file : files) {
-        const std::size_t before = objects.all.size();
-        for (const Yaml document : store.read(sources, file))
-            addObjects(objects, document);
-        if (objects.all.size() == before)
-            throw Refusal{{"holds no Kubernetes object: no document in it has a `kind`", sources[file].name()}};
-        if (objects.all.size() > mostObjects)
-            throw Refusal{{fmt::format("holds more than the limit of {} objects", mostObjects), sources[file].name()}};
-    }
+    for (const FileId file : files)
+        objects.read(sources, file);
+    std::vector<Workload> workloads = workloadsOf(sources, objects);
+    dropBystanders(workloads);
+    const bool hasNone = std::ranges::all_of(workloads, [](const Workload& one) { return one.jobs.empty(); });
     std::vector<Job> jobs;
-    for (const Yaml object : objects.all)
-        if (!isOneOf(object["kind"].text(), "CustomResourceDefinition List"))
-            std::ranges::move(WorkloadReader(sources, objects, object).jobs(), std::back_inserter(jobs));
-
-    // An etcd or a web server beside the job is none of Weft's business.
-    const auto matters = [](const Job& job) {
-        return job.gpusPerNode || job.launcher != Launcher::None || hasFabricSettings(job);
-    };
-    if (std::ranges::any_of(jobs, matters))
-        std::erase_if(jobs, std::not_fn(matters));
-    if (!jobs.empty())
-        return jobs;
-    for (const Yaml object : objects.all)
-        if (object["kind"].text() == "ConfigMap")
-            std::ranges::move(WorkloadReader(sources, objects, object).configMapJob(), std::back_inserter(jobs));
-    std::erase_if(jobs, std::not_fn(hasFabricSettings));
+    for (std::size_t i = 0; i < workloads.size(); ++i) {
+        const Objects::Object& object = objects.all()[i];
+        std::vector<Job>& own = workloads[i].jobs;
+        if (hasNone && object.kind() == "ConfigMap") {
+            own = WorkloadReader(sources, objects, object).configMapJob();
+            std::erase_if(own, std::not_fn(hasFabricSettings));
+        }
+        accountForObject(sources.ledger(), object, own, workloads[i].containers);
+        std::ranges::move(own, std::back_inserter(jobs));
+    }
     if (jobs.empty())
         throw Refusal{
             {"holds no workload: nothing in it has a Pod template with `containers`", sources[files.front()].name()}};

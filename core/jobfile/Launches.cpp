@@ -1,5 +1,7 @@
 #include "jobfile/Launches.h"
 
+#include <fmt/format.h>
+
 #include <utility>
 
 namespace weft::jobfile {
@@ -55,18 +57,25 @@ Input unreadScript(const Setting& script) {
 
 bool isSetting(const Variable& variable) { return !variable.isGiven && !variable.elements; }
 
-} // namespace
-
-bool isFabricName(std::string_view name) {
-    return hasText(name, "CCL") || startsWithAnyOf(name, "UCX_ FI_ SHARP_ GLOO_");
+// It goes first where the variable is also set in earnest, so that Job::setting() finds the one that counts.
+void addStray(Job& job, const Sources& sources, const Stray& stray) {
+    const bool isSetToo = job.setting(stray.assignment.name) != nullptr;
+    for (Setting& setting : settingsOf(sources, stray.assignment)) {
+        setting.reach = stray.reach;
+        setting.whyNotReached = stray.why;
+        job.settings.insert(isSetToo ? job.settings.begin() : job.settings.end(), std::move(setting));
+    }
 }
 
-void LaunchLog::record(const State& state, Confidence confidence) {
+} // namespace
+
+void LaunchLog::record(const State& state, Confidence confidence, const std::string& program) {
+    trails.noteInherited(state, program);
     if (isPaused || (isAside && confidence <= Confidence::Program))
         return;
     ++m_count;
     m_lateExports.clear();
-    Launch launch{state, confidence, nextOrder()};
+    Launch launch{state, confidence, nextOrder(), task};
     for (const auto& [name, variable] : state.variables) {
         const bool isFabric = isFabricName(name) && !variable->isGiven;
         for (const Assignment& assignment : variable->assignments) {
@@ -81,7 +90,9 @@ void LaunchLog::record(const State& state, Confidence confidence) {
         const auto isPassedOn = [&](const auto& setting) {
             return other.state.variables.contains(std::get<1>(setting));
         };
-        if (weaker.confidence <= Confidence::Program && weaker.order < other.order
+        const bool mayPrepare = weaker.confidence == Confidence::Faint ||
+                                (weaker.confidence == Confidence::Program && other.confidence > Confidence::Program);
+        if (mayPrepare && weaker.order < other.order
                 ? !std::ranges::all_of(weaker.fabricSettings, isPassedOn)
                 : !std::ranges::includes(other.fabricSettings, weaker.fabricSettings))
             return false;
@@ -94,9 +105,12 @@ void LaunchLog::record(const State& state, Confidence confidence) {
         return weaker.confidence <= other.confidence || prepares;
     };
     std::erase_if(m_launches, [&](const Launch& earlier) { return givesWayTo(earlier, launch); });
-    if (m_launches.size() < mostLaunches &&
-        std::ranges::none_of(m_launches, [&](const Launch& earlier) { return givesWayTo(launch, earlier); }))
+    if (std::ranges::any_of(m_launches, [&](const Launch& earlier) { return givesWayTo(launch, earlier); }))
+        return;
+    if (m_launches.size() < mostLaunches)
         m_launches.push_back(std::move(launch));
+    else
+        m_pastLimit.insert(state.placement.launch ? state.placement.launch : m_launches.back().state.placement.launch);
 }
 
 bool LaunchLog::isSameLaunch(const Launch& a, const Launch& b) {
@@ -117,16 +131,21 @@ void LaunchLog::noteExport(const Assignment& assignment) {
         m_lateExports.insert_or_assign(assignment.name, assignment);
 }
 
-void LaunchLog::noteWriting(const Traced& text) {
-    if (hasAnyOf(text.chars(), "ccl.conf .deepspeed_env"))
-        m_unread.try_emplace("the job writes or mounts a file of settings, which was not read; check it by itself",
-                             text.extent());
+void LaunchLog::noteStray(Assignment assignment, Reach reach, std::string_view why) {
+    const Place place = assignment.namePlace;
+    if (m_strays.size() < mostIssues)
+        m_strays.try_emplace(place, Stray{std::move(assignment), reach, std::string(why)});
 }
 
-void LaunchLog::noteMorePrograms(const Field& launcher) {
-    m_unread.try_emplace(printable(baseName(launcher.chars())) +
-                             " starts several programs, and only the first one's settings were read",
-                         launcher.place());
+void LaunchLog::noteIssue(SyntaxIssue issue) {
+    const std::tuple key(issue.where.file, issue.where.offset, issue.kind);
+    if (m_issues.size() < mostIssues)
+        m_issues.try_emplace(key, std::move(issue));
+}
+
+void LaunchLog::noteWriting(const Traced& text) {
+    if (!m_writesSettings && hasAnyOf(text.chars(), "ccl.conf .deepspeed_env"))
+        m_writesSettings = text.extent();
 }
 
 Job LaunchLog::jobOf(const Sources& sources, const Launch& launch) const {
@@ -148,10 +167,6 @@ Job LaunchLog::jobOf(const Sources& sources, const Launch& launch) const {
         if (late.order > launch.order)
             addSettings(settings, sources, late, Reach::AfterLaunch, "it is set after the command that starts the job");
 
-    for (const auto& [name, stray] : m_strays)
-        if (!launch.state.find(name))
-            addSettings(settings, sources, stray, Reach::NotExported, cutOff);
-
     const Placement& placement = launch.state.placement;
     Job job{.scheduler = placement.scheduler,
             .launcher = placement.launcher,
@@ -167,8 +182,13 @@ Job LaunchLog::jobOf(const Sources& sources, const Launch& launch) const {
     if (placement.clashingAllocation)
         job.syntaxIssues.push_back({SyntaxIssue::Kind::NodeCountClash, std::to_string(*placement.clashingAllocation),
                                     std::to_string(placement.nodeCount.value_or(0)), job.launch});
-    for (const auto& [reason, place] : m_unread)
-        job.inputs.push_back({Input::Fate::NotGiven, sources.span(place), sources.written(place), reason});
+    for (const auto& [key, issue] : m_issues)
+        job.syntaxIssues.push_back(issue);
+    if (job.launch)
+        job.inputs.push_back({.where = job.launch, .what = sources.written(placement.launch)});
+    if (m_writesSettings)
+        job.inputs.push_back({Input::Fate::NotGiven, sources.span(*m_writesSettings), "a file of settings",
+                              "the job writes or mounts a file of settings, which was not read; check it by itself"});
     for (auto& [order, setting] : settings) {
         const auto read = m_hasDefault.find(setting.name);
         setting.isDefault = read != m_hasDefault.end() && read->second;
@@ -179,17 +199,12 @@ Job LaunchLog::jobOf(const Sources& sources, const Launch& launch) const {
     job.programs.assign(m_programs.begin(), m_programs.end());
     for (const auto& [name, hasDefault] : m_hasDefault)
         job.variablesUsed.push_back(name);
-    Texts texts;
-    for (const FileId file : m_scripts) {
-        texts[sources[file].name()] = sources[file].text();
-        if (auto issue = carriageReturnIn(sources[file]))
-            job.syntaxIssues.push_back(std::move(*issue));
-    }
-    job.texts = std::move(texts);
+    for (const auto& [place, stray] : m_strays)
+        addStray(job, sources, stray);
     return job;
 }
 
-std::vector<Job> LaunchLog::jobs(const Sources& sources, const State& last) const {
+std::vector<Job> LaunchLog::jobsOfLaunches(const Sources& sources, const State& last) const {
     // Exports after an unknown tool or script are more likely the point of the file than a mistake.
     const auto isOnlyHelper = [&](const Launch& launch) {
         const auto& unread = launch.state.unreadScripts;
@@ -199,11 +214,34 @@ std::vector<Job> LaunchLog::jobs(const Sources& sources, const State& last) cons
     if (std::ranges::all_of(m_launches, isOnlyHelper))
         return {jobOf(sources, {last, Confidence::Faint, m_order})};
     std::vector<Job> jobs;
+    std::set<std::pair<std::string, int>> joined; // what follows in the same task comes later, and is another run
     for (const Launch& launch : m_launches) {
-        jobs.push_back(jobOf(sources, launch));
+        Job& job = jobs.emplace_back(jobOf(sources, launch));
         if (m_launches.size() > 1)
-            jobs.back().name = "launch " + std::to_string(jobs.size());
+            job.name = "launch " + std::to_string(jobs.size());
+        const std::string& meeting = launch.state.placement.meeting;
+        const std::string run = fmt::format("{} {}", launch.state.firstTask, meeting);
+        if (!meeting.empty() && launch.state.firstTask != 0 && joined.emplace(run, launch.task).second)
+            job.run = run;
     }
+    return jobs;
+}
+
+std::vector<Job> LaunchLog::jobs(Sources& sources, const State& last, JobFormat format) const {
+    std::vector<Job> jobs = jobsOfLaunches(sources, last);
+    const std::vector<Stray> strays = trails.settle(sources, jobs, m_used, format);
+    Texts texts;
+    for (const FileId file : m_files)
+        texts[sources[file].name()] = sources[file].text();
+    const FileTexts shared(std::move(texts));
+    for (Job& job : jobs) {
+        job.texts = shared;
+        for (const Stray& stray : std::span(strays).first(std::min(strays.size(), mostIssues)))
+            addStray(job, sources, stray);
+    }
+    for (const Place place : m_pastLimit)
+        sources.ledger().notePart(place ? place : Place{1}, Input::Fate::NotUnderstood, "a launch",
+                                  fmt::format("only {} different launches of one script are judged", mostLaunches));
     return jobs;
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "jobfile/ShellState.h"
-#include "jobfile/Sources.h"
+#include "jobfile/Trails.h"
 
 #include <set>
 #include <tuple>
@@ -22,53 +21,57 @@ enum class Confidence : std::uint8_t { Faint, Program, Launched, Certain };
 class LaunchLog {
 public:
     int nextOrder() { return ++m_order; }
-    void record(const State& state, Confidence confidence);
+    void record(const State& state, Confidence confidence, const std::string& program);
     std::size_t count() const { return m_count; }
     bool hasProgram() const;
     // Later turns of a loop of unknown length start nothing new.
     bool isPaused = false;
     // In $(...), or with its output thrown away: only a launcher makes such a command the job.
     bool isAside = false;
+    // Tells apart the commands that run in the background; 0 in the foreground.
+    int task = 0;
+    Trails trails;
 
     // Its value went into another variable or a command.
     void noteUse(const Assignment& assignment) { m_used.insert(assignment.namePlace); }
     void noteRead(const std::string& name, bool hasDefault) { m_hasDefault[name] |= hasDefault; }
     void noteProgram(std::string_view name) { m_programs.emplace(name); }
     void noteExport(const Assignment& assignment);
-    // An option on a line that was meant to continue a command.
-    void noteStray(const Assignment& assignment) { m_strays.insert_or_assign(assignment.name, assignment); }
-    void noteScript(FileId file) { m_scripts.insert(file); }
+    void noteStray(Assignment assignment, Reach reach, std::string_view why);
+    void noteFile(FileId file) { m_files.insert(file); }
+    bool hasFile(FileId file) const { return m_files.contains(file); }
+    void noteIssue(SyntaxIssue issue);
     // Text that may write a file of settings, and is taken to if it names one.
     void noteWriting(const Traced& text);
-    void noteMorePrograms(const Field& launcher);
 
     // `last` is the shell as the script leaves it, which is the job when nothing is started.
-    std::vector<Job> jobs(const Sources& sources, const State& last) const;
+    std::vector<Job> jobs(Sources& sources, const State& last, JobFormat format) const;
 
 private:
     struct Launch {
         State state;
         Confidence confidence = Confidence::Faint;
         int order = 0;
+        int task = 0;
         std::set<std::tuple<Place, std::string, std::string>> fabricSettings; // with name and value
     };
 
     static bool isSameLaunch(const Launch& a, const Launch& b);
     Job jobOf(const Sources& sources, const Launch& launch) const;
+    std::vector<Job> jobsOfLaunches(const Sources& sources, const State& last) const;
 
     std::vector<Launch> m_launches; // each is sure to be a job, or has a setting that the others lack
     std::set<Place> m_used;
     std::map<std::string, bool> m_hasDefault; // for each variable that is read
     std::set<std::string> m_programs;
     std::map<std::string, Assignment> m_lateExports; // since the last program was started
-    std::map<std::string, Assignment> m_strays;
-    std::set<FileId> m_scripts;
-    std::map<std::string, Place> m_unread; // the first place, by the reason
+    std::map<Place, Stray> m_strays;
+    std::set<FileId> m_files;
+    std::map<std::tuple<std::string, std::size_t, SyntaxIssue::Kind>, SyntaxIssue> m_issues;
+    std::set<Place> m_pastLimit;
+    std::optional<Place> m_writesSettings;
     std::size_t m_count = 0;
     int m_order = 0;
 };
-
-// Whether a variable belongs to NCCL, RCCL, UCX or what they run on.
-bool isFabricName(std::string_view name);
 
 } // namespace weft::jobfile

@@ -13,10 +13,11 @@ constexpr std::size_t mostCommands = 200'000;    // evaluated, so a loop's count
 constexpr std::size_t mostExpandedBytes = 32 * mebibyte;
 constexpr std::size_t largestValue = 2 * largestFile;
 
-// Past these the result is unknown.
+// Past these the result is unknown, or the rest is listed as not understood.
 constexpr std::size_t mostLoopTurns = 1024;
 constexpr std::size_t mostFilesFollowed = 64;
 constexpr std::size_t mostLaunches = 32;
+constexpr std::size_t mostIssues = 256; // of one script
 
 // Ends the reading of a file from any depth. It never leaves this folder.
 struct Refusal {

@@ -1,3 +1,4 @@
+#include "jobfile/Handover.h"
 #include "jobfile/Programs.h"
 
 namespace weft::jobfile {
@@ -121,6 +122,7 @@ void startMpirun(Interpreter& shell, Arguments words) {
                             : isRemote && usesSsh;
 
     const Fields forwarded = forwardedBy(shell, options);
+    noteNames(shell, forwarded);
     const auto isLost = [&](const std::string& name) {
         const auto names = [&](const Field& item) { return matchesPattern(name, item.chars()) && item.text.isKnown(); };
         return !startsWithAnyOf(name, "OMPI_ PMIX_ PRTE_") && std::ranges::none_of(forwarded, names);

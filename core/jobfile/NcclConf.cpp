@@ -40,8 +40,6 @@ std::vector<Setting> readNcclConf(std::string_view text, const std::string& file
                                                   setting.nameSpan.line == 1 && text.starts_with(byteOrderMark));
         if (setting.whyNotReached.empty() && !winners.emplace(setting.name, settings.size()).second) {
             const Setting& winner = settings[winners[setting.name]];
-            if (winner.value == setting.value)
-                continue;
             setting.whyNotReached =
                 "in nccl.conf the first line for a name wins, and that is line " + std::to_string(winner.nameSpan.line);
         }

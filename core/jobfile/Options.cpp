@@ -21,15 +21,13 @@ Options::Options(Arguments words, const OptionSyntax& syntax) : rest(words) {
         const Field& word = rest.front();
         const std::string& chars = word.chars();
         if (mayHoldOptions(word) && rest.size() > 1) {
-            ++unknownWords;
-            lastUnknown = &word;
+            unknownWords.push_back(&word);
             rest = rest.subspan(1);
             continue;
         }
         if (chars.size() < 2 || !chars.starts_with('-'))
             return;
         rest = rest.subspan(1);
-        lastUnknown = nullptr;
         if (chars == "--")
             return;
         std::size_t start = chars.starts_with("--") ? 2 : 1;

@@ -27,12 +27,11 @@ struct Options {
     std::string text(std::string_view names) const;
     std::optional<int> number(std::string_view names) const;
     Fields all(std::string_view names) const;
-    bool isIncomplete() const { return unknownWords > 0; }
+    bool isIncomplete() const { return !unknownWords.empty(); }
 
     std::vector<Option> given;
     Arguments rest;
-    const Field* lastUnknown = nullptr; // when it comes just before the rest
-    int unknownWords = 0;               // known only at run time, and so free to hold more options
+    std::vector<const Field*> unknownWords; // known only at run time, and so free to hold more options
 };
 
 // The words of a line in which nothing is expanded. Quotes group, and a word that starts with # ends it.

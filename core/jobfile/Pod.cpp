@@ -89,12 +89,7 @@ void takeNodes(Placement& placement, Yaml spec) {
 
 } // namespace
 
-Yaml Objects::find(std::string_view kind, std::string_view name) const {
-    const auto found = std::ranges::find_if(all, [&](Yaml object) {
-        return !name.empty() && object["kind"].text() == kind && object["metadata"]["name"].text() == name;
-    });
-    return found == all.end() ? Yaml() : *found;
-}
+bool asksForGpus(Yaml container) { return gpuAmount(resourcesOf(container)) != nullptr; }
 
 Pod::Pod(Yaml object, const Objects& objects)
     : m_metadata(object["metadata"]), m_spec(object["spec"]), m_objects(&objects) {

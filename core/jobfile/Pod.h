@@ -1,16 +1,12 @@
 #pragma once
 
 #include "jobfile/Interpreter.h"
-#include "jobfile/Yaml.h"
+#include "jobfile/Objects.h"
 
 namespace weft::jobfile {
 
-// The objects of all manifests that are read together.
-struct Objects {
-    std::vector<Yaml> all;
-
-    Yaml find(std::string_view kind, std::string_view name) const;
-};
+// Whether its `resources` ask for a GPU.
+bool asksForGpus(Yaml container);
 
 // Its `command` and `args`, with $(VAR) expanded.
 Fields containerCommand(Interpreter& shell, Yaml container);
@@ -21,6 +17,7 @@ public:
     // `object` has the `metadata` and `spec` of a Pod.
     Pod(Yaml object, const Objects& objects);
 
+    Yaml container() const { return m_container; }
     bool usesGpus() const;
     // Its container, devices, limits and nodes.
     void place(Placement& placement, const Sources& sources) const;

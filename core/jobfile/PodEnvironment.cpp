@@ -30,9 +30,12 @@ void noteSyntaxIssues(Interpreter& shell, std::vector<SyntaxIssue>& syntaxIssues
             {SyntaxIssue::Kind::UnexpandedName, name, reference, shell.sources().span(value.place())});
 }
 
-Assignment referencedValue(Assignment assignment, Yaml source, const Objects& objects) {
+Assignment referencedValue(Ledger& ledger, Assignment assignment, Yaml source, const Objects& objects) {
     const Yaml reference = source["configMapKeyRef"];
-    const Yaml value = objects.find("ConfigMap", reference["name"].text())["data"][reference["key"].text()];
+    const Yaml data = objects.find("ConfigMap", reference["name"].text())["data"];
+    const Yaml value = data[reference["key"].text()];
+    for (const Yaml key : {reference["key"], source["secretKeyRef"]["key"], data.keyOf(reference["key"].text())})
+        ledger.note(key.place(), Account::Settled, "it is the key of a value that an `env` entry takes");
     const bool isNodeName = source["fieldRef"]["fieldPath"].text() == "spec.nodeName";
     assignment.value = value ? value.traced() : Traced::hole(assignment.namePlace, isNodeName ? nodeName : anything);
     assignment.valuePlace = value.place();
@@ -82,7 +85,7 @@ void assignEnvList(Interpreter& shell, Yaml list, const Objects& objects, bool m
         if (assignment.name.empty())
             continue;
         if (entry["valueFrom"]) {
-            shell.assign(referencedValue(std::move(assignment), entry["valueFrom"], objects), true);
+            shell.assign(referencedValue(shell.ledger(), std::move(assignment), entry["valueFrom"], objects), true);
             continue;
         }
         Names undefined;

@@ -1,5 +1,7 @@
 #include "jobfile/Programs.h"
 
+#include "jobfile/Handover.h"
+
 namespace weft::jobfile {
 namespace {
 
@@ -27,75 +29,6 @@ bool isShellScript(std::string_view name) {
     return isOneOf(name.substr(name.rfind('.') + 1), "sh bash sbatch slurm") && hasText(name, ".");
 }
 
-void takeCounts(Placement& placement, Launcher launcher, std::optional<int> nodes, std::optional<int> gpus) {
-    if (placement.launcher == Launcher::None)
-        placement.launcher = launcher;
-    if (nodes)
-        placement.nodeCount = nodes;
-    if (gpus)
-        placement.gpusPerNode = gpus;
-}
-
-// torchrun hands its ranks the meeting place as MASTER_ADDR. Only a loopback is recorded, which the rules look for.
-void noteLoopbackRendezvous(Interpreter& shell, const Options& options) {
-    const Field* place = options.last(options.has("rdzv-endpoint") ? "rdzv-endpoint" : "master-addr");
-    const bool isFirstNodesOwn = options.text("node-rank") == "0" && shell.state().placement.launcher == Launcher::None;
-    if (!place || !place->text.isKnown() || isFirstNodesOwn || options.has("standalone"))
-        return;
-    const std::string host = place->chars().substr(0, place->chars().find(':'));
-    if ((host == "localhost" || host.starts_with("127.")) && shell.state().knownValue("MASTER_ADDR") != host)
-        shell.assign({.name = "MASTER_ADDR",
-                      .value = place->text.slice(0, host.size()),
-                      .namePlace = place->place(),
-                      .valuePlace = place->place()},
-                     true);
-}
-
-// A step on fewer nodes than the allocation may be one of several that together make up the job.
-void noteNodeCountClash(State& state, const Options& options) {
-    const auto expected = options.has("standalone") ? std::nullopt : options.number("nnodes");
-    const auto allocated = parseNumber(state.knownValue("SLURM_JOB_NUM_NODES").value_or(""));
-    const bool startsOnAll = state.placement.launcher == Launcher::Srun && state.placement.nodeCount == allocated;
-    if (expected > 1 && allocated && (expected > allocated || (expected < allocated && startsOnAll)))
-        state.placement.clashingAllocation = allocated;
-    if (state.placement.podsAtOnce && expected > state.placement.podsAtOnce)
-        state.placement.clashingAllocation = state.placement.podsAtOnce;
-}
-
-void startTorchrun(Interpreter& shell, Arguments words) {
-    const Options options(words.subspan(1), {.flags = "standalone m module no-python run-path use-env h help"});
-    State& state = shell.state();
-    const auto setting = [&](std::string_view option, std::string_view variable) {
-        const std::string text = options.has(option) ? options.text(option) : state.knownValue(variable).value_or("");
-        const auto most = parseNumber(split(text, ':').back());
-        return most > 0 ? most : std::nullopt;
-    };
-    auto nodes = setting("nnodes", "PET_NNODES");
-    const bool isAlone = !options.has("nnodes") && !options.isIncomplete() && !options.rest.empty() &&
-                         state.placement.launcher == Launcher::None && !state.placement.nodeCount &&
-                         !state.find("PET_NNODES") && !options.has("node-rank rdzv-endpoint master-addr");
-    if (options.has("standalone") || isAlone)
-        nodes = 1;
-    // One pod of several: the count of replicas said nothing about the job.
-    else if (!nodes && options.has("nnodes") && state.placement.nodeCount == 1)
-        state.placement.nodeCount.reset();
-    noteLoopbackRendezvous(shell, options);
-    noteNodeCountClash(state, options);
-    takeCounts(state.placement, Launcher::Torchrun, nodes, setting("nproc-per-node", "PET_NPROC_PER_NODE"));
-    noteProgram(shell, words.front(), Confidence::Certain);
-}
-
-// DeepSpeed, Accelerate and Horovod, which all pass NCCL's variables on.
-void startFramework(Interpreter& shell, Arguments words) {
-    const Options options(
-        words.subspan(words.size() > 1 && words[1].chars() == "launch" ? 2 : 1),
-        {.flags = "multi-gpu use-deepspeed use-fsdp no-python no-local-rank no-ssh force-multi module m",
-         .groupsLetters = false});
-    takeCounts(shell.state().placement, Launcher::Other, options.number("num-nodes num-machines"),
-               options.number("num-gpus"));
-    noteProgram(shell, words.front(), Confidence::Certain);
-}
-
 void startPython(Interpreter& shell, Arguments words) {
     std::size_t at = 1;
     while (at < words.size() && words[at].chars().starts_with('-') && !isOneOf(words[at].chars(), "-m -c -"))
@@ -110,6 +43,10 @@ void startPython(Interpreter& shell, Arguments words) {
     if (isChore) {
         shell.state().status = Status::Unknown;
         shell.launches().noteWriting(joined(words).append(shell.input().value_or(Traced())));
+        shell.launches().trails.noteInherited(shell.state(), shell.nameOf(words.front()));
+        noteHandedOver(shell, words);
+    } else {
+        noteArguments(shell, words);
     }
     if (!isChore || shell.state().placement.launch)
         noteProgram(shell, words.front(), isChore ? Confidence::Faint : Confidence::Program);
@@ -119,6 +56,7 @@ void startScript(Interpreter& shell, Arguments words) {
     if (const auto text = shell.readText(words.front().text))
         return shell.runInNewShell(*text, words.front(), std::make_shared<Fields>(words.begin() + 1, words.end()));
     shell.noteUnread(words.front());
+    noteHandedOver(shell, words);
     noteProgram(shell, words.front(), Confidence::Program);
 }
 
@@ -228,11 +166,17 @@ Arguments wrappedCommand(Arguments words, bool mustBeKnown) {
 
 void noteStrayOptions(Interpreter& shell, Arguments words) {
     for (const Field& word : words) {
-        if (auto assignment = assignmentIn(word)) {
-            assignment->order = shell.launches().nextOrder();
-            shell.launches().noteStray(*assignment);
-        }
+        auto assignment = assignmentIn(word);
+        if (assignment && (isFabricName(assignment->name) || !shell.state().find(assignment->name)))
+            shell.launches().noteStray(std::move(*assignment), Reach::NotExported, cutOff);
     }
+}
+
+// Only a shell takes NAME=VALUE in front of a command for an assignment, and only where it is written there.
+void startAfterStrayAssignment(Interpreter& shell, Assignment assignment, Arguments rest, Start start) {
+    shell.launches().noteStray(std::move(assignment), Reach::NotForwarded,
+                               "there it is taken for the name of the program; put `env` in front of it");
+    startProgram(shell, rest, start);
 }
 
 bool mayWriteItsArguments(std::string_view name, Arguments words) {
@@ -249,6 +193,12 @@ void startOther(Interpreter& shell, Arguments words, Start start) {
     if (words.front().chars().starts_with('-'))
         return noteStrayOptions(shell, words);
     const bool isTool = isAnyTool(name);
+    if (!isTool && start == Start::Directly && shell.state().placement.launcher != Launcher::None)
+        noteArguments(shell, words);
+    else
+        noteHandedOver(shell, words);
+    if (isOneOf(name, "xargs find make"))
+        shell.launches().trails.noteInherited(shell.state(), std::string(name));
     const bool isPath = hasText(words.front().chars(), "/") || !words.front().text.isKnown();
     if (!isOneOf(name, workingTools) && (isTool || !isPath))
         shell.state().status = Status::Unknown;
@@ -268,7 +218,11 @@ void startProgram(Interpreter& shell, Arguments words, Start start) {
     shell.print(Traced::hole(words.front().place()));
     shell.state().status = Status::Likely;
     const std::string_view name = baseName(words.front().chars());
+    if (auto assignment = assignmentIn(words.front()); assignment && isFabricVariable(assignment->name))
+        return startAfterStrayAssignment(shell, std::move(*assignment), words.subspan(1), start);
     shell.launches().noteProgram(name);
+    if (!isAnyTool(name))
+        noteOptions(shell, words);
     if (name == "env")
         return startEnv(shell, words, start);
     if (name == "sudo")
@@ -284,6 +238,7 @@ void startProgram(Interpreter& shell, Arguments words, Start start) {
             placement.nodeCount = 1;
         if (gpus > placement.gpusPerNode.value_or(placement.launcher == Launcher::None ? 0 : 1))
             placement.gpusPerNode = gpus;
+        noteArguments(shell, words);
         return noteProgram(shell, words.front(), Confidence::Certain);
     }
     if (isOneOf(name, wrappers) || (isOneOf(name, environmentRunners) && words.size() > 1 && words[1].chars() == "run"))
@@ -297,6 +252,7 @@ void startProgram(Interpreter& shell, Arguments words, Start start) {
         return startOther(shell, words, start);
     if (isShellScript(name))
         shell.noteUnread(words.front());
+    noteHandedOver(shell, words.first(words.size() - wrapped.size()));
     startProgram(shell, wrapped, start);
 }
 
@@ -310,7 +266,7 @@ void noteProgram(Interpreter& shell, const Field& program, Confidence confidence
     if (placement.container && placement.container->runtime != Runtime::Pod)
         shell.launches().noteWriting(Traced(join(placement.container->mounts, " "), program.place()));
     shell.spend(4 * shell.state().weight());
-    shell.launches().record(shell.state(), confidence);
+    shell.launches().record(shell.state(), confidence, shell.nameOf(program));
 }
 
 Fields spreadOverNodes(Interpreter& shell, Launcher launcher, const Field& program, Arguments words) {
@@ -320,7 +276,8 @@ Fields spreadOverNodes(Interpreter& shell, Launcher launcher, const Field& progr
         state.placement.launch = program.place();
     }
     if (launcher != Launcher::Other && std::ranges::count(words, ":", &Field::chars) > 0)
-        shell.launches().noteMorePrograms(program);
+        shell.ledger().notePart(program.place(), Input::Fate::NotUnderstood, "the programs after `:`",
+                                quote(shell.nameOf(program)) + " starts several, and only the first one's settings were read");
     // Whatever depended on the node's name was worked out on the first node only.
     state.changeEach([](const auto&, const Variable& v) { return v.isPerNode(); }, makeUnknown);
     const auto holdsName = [](const Assignment& a) { return a.value && a.value->find(nodeName); };

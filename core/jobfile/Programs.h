@@ -18,6 +18,11 @@ bool exportAssignment(Interpreter& shell, const Field& word);
 void loseOrDoubt(State& state, const std::function<bool(const std::string&)>& isLost, bool inDoubt,
                  std::string_view why);
 
+// Torchrun.cpp
+void startTorchrun(Interpreter& shell, Arguments words);
+// DeepSpeed, Accelerate and Horovod, which all pass NCCL's variables on.
+void startFramework(Interpreter& shell, Arguments words);
+
 // Slurm.cpp
 void readBatchDirectives(Interpreter& shell, const Traced& script);
 void startSrun(Interpreter& shell, Arguments words);

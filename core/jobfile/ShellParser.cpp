@@ -13,10 +13,12 @@ public:
         for (m_in.skipLines(); !atCloser(); m_in.skipLines()) {
             list.children.push_back(chain());
             m_in.skipBlanks();
-            if (m_in.take("&"))
+            if (m_in.take("&")) {
                 list.children.back() = wrapped(Kind::Subshell, std::move(list.children.back()));
-            else if (!atCloser() && m_in.peek() != '\n' && !m_in.take(";"))
+                list.children.back().isBackground = true;
+            } else if (!atCloser() && m_in.peek() != '\n' && !m_in.take(";")) {
                 unexpected();
+            }
         }
         return list;
     }

@@ -10,7 +10,6 @@ namespace weft::jobfile {
 namespace {
 
 constexpr std::string_view wordEnds = " \t\n;&|<>()";
-constexpr std::string_view noBreakSpace = "\xc2\xa0";
 constexpr std::size_t none = std::string_view::npos;
 
 bool among(char c, std::string_view set) { return set.find(c) != none; }
@@ -60,7 +59,7 @@ Part& literalPart(Word& word, bool quoted) {
 
 ShellScanner::Level::Level(ShellScanner& scanner) : m_depth(scanner.m_depth) {
     if (m_depth >= deepestNesting)
-        scanner.fail(fmt::format("is nested deeper than the limit of {} levels", deepestNesting));
+        throw SyntaxError{fmt::format("is nested deeper than the limit of {} levels", deepestNesting), scanner.here(), false};
     ++m_depth;
 }
 
@@ -75,7 +74,7 @@ Place ShellScanner::here() const {
 }
 
 void ShellScanner::skipBlanks() {
-    while (take(" ") || take("\t") || take("\\\n") || take(noBreakSpace)) {
+    while (take(" ") || take("\t") || take("\\\n")) {
     }
     if (peek() == '#')
         m_at = std::min(m_chars.find('\n', m_at), m_chars.size());
@@ -91,7 +90,7 @@ bool ShellScanner::atWord() const {
     const char c = peek();
     if (c == '<' || c == '>')
         return peek(1) == '(';
-    return !among(c, wordEnds) && (c != noBreakSpace.front() || !rest().starts_with(noBreakSpace));
+    return !among(c, wordEnds);
 }
 
 std::string_view ShellScanner::plainWord() const {
@@ -174,7 +173,7 @@ void ShellScanner::unquotedPiece(Word& word) {
         if (take("\\\n"))
             return;
         if (++m_at == m_chars.size())
-            fail("ends in the middle of a continued line");
+            throw SyntaxError{"ends in the middle of a continued line", here(), false};
         return literal(word, 1, true);
     case '\'': return singleQuoted(word);
     case '"': return doubleQuoted(word);
@@ -388,7 +387,7 @@ void ShellScanner::expectHereDocument(std::shared_ptr<Word> body, const Word& de
 
 void ShellScanner::requireHereDocumentsRead() const {
     if (!m_hereDocuments.empty())
-        throw SyntaxError{"this here-document has no body", m_hereDocuments.front().place};
+        throw SyntaxError{"this here-document has no body", m_hereDocuments.front().place, false};
 }
 
 void ShellScanner::readHereDocument(const HereDocument& document) {
@@ -397,7 +396,7 @@ void ShellScanner::readHereDocument(const HereDocument& document) {
         while (document.stripsTabs && take("\t")) {
         }
         if (atEnd())
-            throw SyntaxError{"no line " + quote(document.delimiter) + " ends this here-document", document.place};
+            throw SyntaxError{"no line " + quote(document.delimiter) + " ends this here-document", document.place, false};
         if (rest().starts_with(document.delimiter) && among(peek(document.delimiter.size()), "\n)"))
             break;
         const std::size_t length = std::min(rest().find('\n'), rest().size() - 1) + 1;

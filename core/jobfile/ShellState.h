@@ -66,6 +66,8 @@ struct Placement {
     bool mpiIsHydra = false;
     std::optional<int> podsAtOnce;           // of a Job that has more Pods to run than it starts together
     std::optional<int> clashingAllocation;   // its nodes, when torchrun expects another number
+    bool isOnChosenNode = false;             // a step on one node of a larger allocation
+    std::string meeting;                     // the rendezvous, if this launch is only one of those that join it
     std::shared_ptr<const State> mpiWorkers; // what an operator's workers give the ranks that mpirun starts on them
 
     // Docker and Kubernetes give a container its own files and, off the host's network, its own name.
@@ -91,6 +93,7 @@ struct State {
     Traced script;
     Traced output; // so far, while it is being captured
     Status status = Status::Success;
+    int firstTask = 0; // of those that were put in the background since the last `wait`
     bool exportsAll = false;
     bool isReached = true; // not after exit, return, break or continue
 

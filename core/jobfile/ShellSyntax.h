@@ -70,11 +70,14 @@ struct Command {
     Traced text;
     bool afterFailure = false; // in a chain, it follows ||
     bool fallsThrough = false; // an arm that ends in ;& or ;;&
+    bool isBackground = false; // a subshell that stands for &
+    mutable bool wasRun = false;
 };
 
 struct SyntaxError {
     std::string message;
     Place place;
+    bool stopsShell = true; // otherwise only Weft gives up
 };
 
 tl::expected<Command, SyntaxError> parseScript(const Traced& text);

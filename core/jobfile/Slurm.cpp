@@ -1,18 +1,10 @@
 #include "jobfile/Programs.h"
 
 #include "base/HostRange.h"
+#include "jobfile/Directives.h"
 
 namespace weft::jobfile {
 namespace {
-
-constexpr OptionSyntax slurmSyntax{
-    .flags =
-        "E H I K O Q V X Z h k l s u v bcast compress contiguous disable-status exact exclusive get-user-env hold "
-        "ignore-pbs immediate kill-on-bad-exit label multi-prog nice no-kill no-requeue no-shell overcommit overlap "
-        "oversubscribe parsable preserve-env propagate pty quiet reboot requeue spread-job test-only unbuffered "
-        "use-min-nodes verbose whole container-entrypoint container-entrypoint-log container-mount-home "
-        "container-readonly container-remap-root container-writable no-container-entrypoint "
-        "no-container-mount-home no-container-remap-root"};
 
 // The last number of "8", "h100:8", "gpu:h100:8" or "2-4".
 std::optional<int> lastCount(std::string_view text) {
@@ -118,28 +110,11 @@ void allocate(Interpreter& shell, const Options& options) {
     }
 }
 
-// Slurm stops reading them at the first command.
-std::vector<Option> batchDirectives(Interpreter& shell, const Traced& script) {
-    std::vector<Option> directives;
-    for (const std::string_view line : splitLines(script.chars())) {
-        if (!isRemarkOrBlank(line))
-            break;
-        if (startsWithAnyOf(line, "#PBS #BSUB #COBALT #$"))
-            shell.state().placement.inOtherBatchSystem = true;
-        if (!line.starts_with("#SBATCH"))
-            continue;
-        const Fields words = plainWords(
-            script.slice(static_cast<std::size_t>(line.data() - script.chars().data()) + 7, line.size() - 7));
-        std::ranges::move(Options(words, slurmSyntax).given, std::back_inserter(directives));
-    }
-    return directives;
-}
-
 } // namespace
 
 void readBatchDirectives(Interpreter& shell, const Traced& script) {
     Options options({}, slurmSyntax);
-    options.given = batchDirectives(shell, script);
+    options.given = batchDirectives(shell, script, false);
     if (!options.given.empty())
         allocate(shell, options);
 }
@@ -155,7 +130,7 @@ void startSbatch(Interpreter& shell, Arguments words) {
                         : options.rest.empty() ? shell.input()
                                                : shell.readText(name.text);
     if (script) {
-        const auto directives = batchDirectives(shell, *script);
+        const auto directives = batchDirectives(shell, *script, !options.has("wrap"));
         options.given.insert(options.given.begin(), directives.begin(), directives.end());
     }
     allocate(shell, options);
@@ -177,6 +152,8 @@ void startSrun(Interpreter& shell, Arguments words) {
     if (!inAllocation || (options.number("N nodes") != 1 && options.number("n ntasks") != 1) ||
         !options.has("w nodelist r relative"))
         takeSize(shell, options);
+    else
+        shell.state().placement.isOnChosenNode = true;
     if (const Field* list = options.last("export"))
         applyExport(shell, *list, "srun passes on only what its --export names");
     else if (const auto inherited = shell.state().knownValue("SLURM_EXPORT_ENV"))

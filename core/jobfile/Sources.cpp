@@ -24,23 +24,42 @@ std::optional<Error> whyNotText(const std::string& name, std::string_view text) 
 FileId Sources::add(const std::string& name, std::string text) {
     if (auto error = whyNotText(name, text))
         throw Refusal{std::move(*error)};
-    m_sources.emplace_back(name, std::move(text));
-    return static_cast<FileId>(m_sources.size());
+    m_ledger.open(m_sources.emplace_back(name, std::move(text)));
+    const auto file = static_cast<FileId>(m_sources.size());
+    m_ids.try_emplace(std::filesystem::path(name).lexically_normal(), file);
+    return m_ids[name] = file;
 }
 
-std::optional<FileId> Sources::follow(const std::string& path) {
-    if (const auto open = std::ranges::find(m_sources, path, &Source::name); open != m_sources.end())
-        return static_cast<FileId>(open - m_sources.begin() + 1);
+std::optional<FileId> Sources::follow(const std::string& path, Place from) {
+    if (const auto open = m_ids.find(path); open != m_ids.end())
+        return open->second;
     if (const auto given = m_overrides.find(path); given != m_overrides.end())
         return add(path, given->second);
     std::error_code ignored;
-    if (path == "-" || m_followed == mostFilesFollowed || !std::filesystem::is_regular_file(path, ignored))
+    if (path == "-" || !std::filesystem::is_regular_file(path, ignored))
         return std::nullopt;
+    if (m_followed == mostFilesFollowed) {
+        m_ledger.notePart(from, Input::Fate::NotUnderstood, path,
+                          fmt::format("a job is followed into only {} other files", mostFilesFollowed));
+        return std::nullopt;
+    }
     ++m_followed;
     auto text = readFile(path, largestFile);
-    if (!text || whyNotText(path, *text))
+    if (const auto error = text ? whyNotText(path, *text) : text.error()) {
+        m_ledger.notePart(from, Input::Fate::NotUnderstood, path, "the file could not be read: " + error->message);
         return std::nullopt;
+    }
     return add(path, std::move(*text));
+}
+
+void Sources::noteJudged(const Job& job) {
+    for (const Setting& setting : job.settings) {
+        const Span& name = setting.nameSpan;
+        const auto begin = static_cast<std::uint32_t>(name.offset);
+        if (name && !setting.name.empty())
+            m_ledger.note({m_ids.at(name.file), begin, begin + static_cast<std::uint32_t>(name.length)},
+                          Account::Judged, {}, setting.name);
+    }
 }
 
 Traced Sources::traced(FileId file) const {
@@ -72,6 +91,7 @@ void Sources::refuse(std::string message, Place place) const {
 
 std::optional<SyntaxIssue> carriageReturnIn(const Source& source) {
     std::optional<SyntaxIssue> first;
+    const bool isBatch = hasText(source.text(), "#SBATCH");
     for (const std::string_view line : source.lines()) {
         const Span where = source.span(line);
         if (source.text()[where.offset + where.length] != '\r')
@@ -82,7 +102,7 @@ std::optional<SyntaxIssue> carriageReturnIn(const Source& source) {
             issue.name = words.back();
             return issue;
         }
-        if (!first && (line.starts_with("#!") || !(words.empty() || words.front().starts_with('#'))))
+        if (!first && (isBatch || line.starts_with("#!") || !(words.empty() || words.front().starts_with('#'))))
             first = std::move(issue);
     }
     return first;

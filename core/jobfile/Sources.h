@@ -1,8 +1,7 @@
 #pragma once
 
+#include "jobfile/Ledger.h"
 #include "jobfile/Limits.h"
-#include "jobfile/Source.h"
-#include "jobfile/Traced.h"
 
 #include <deque>
 
@@ -20,7 +19,12 @@ public:
     // Refuses what is too large or not text.
     FileId add(const std::string& name, std::string text);
     // A file that a job refers to, if it is a regular text file that can be read.
-    std::optional<FileId> follow(const std::string& path);
+    std::optional<FileId> follow(const std::string& path, Place from);
+    // Each file that was given may be followed equally far.
+    void startReading() { m_followed = 0; }
+    Ledger& ledger() { return m_ledger; }
+    // Its settings have reached the rules.
+    void noteJudged(const Job& job);
 
     const Source& operator[](FileId file) const { return m_sources[file - 1]; }
     std::size_t count() const { return m_sources.size(); }
@@ -33,6 +37,8 @@ public:
 private:
     Texts m_overrides;
     std::deque<Source> m_sources;
+    std::map<std::string, FileId> m_ids; // by name, and by normal path
+    Ledger m_ledger;
     std::size_t m_followed = 0;
 };
 

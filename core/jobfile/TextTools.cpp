@@ -1,6 +1,7 @@
 #include "jobfile/Builtins.h"
 
 #include "base/Shell.h"
+#include "jobfile/Handover.h"
 
 namespace weft::jobfile {
 namespace {
@@ -171,6 +172,8 @@ constexpr TextTool textTools[] = {
 bool runTextTool(Interpreter& shell, Arguments words) {
     for (const TextTool& tool : textTools) {
         if (isOneOf(baseName(words.front().chars()), tool.names)) {
+            if (words.size() < 2 || words[1].chars() != "-v")
+                noteShown(shell, words);
             shell.print(tool.run(shell, words.subspan(1)).value_or(Traced::hole(words.front().place())));
             shell.state().status = tool.status;
             return true;

@@ -73,6 +73,11 @@ Traced& Traced::append(const Traced& other, std::size_t from, std::size_t count)
     return *this;
 }
 
+void Traced::prepend(const Traced& other) {
+    m_chars.insert(0, other.m_chars);
+    m_origins.insert(m_origins.begin(), other.m_origins.begin(), other.m_origins.end());
+}
+
 void Traced::forget(Symbol first, Symbol last) {
     for (std::size_t at = 0; (at = m_chars.find(holeByte, at)) != std::string::npos; ++at)
         if (m_origins[at].symbol >= first && m_origins[at].symbol <= last)

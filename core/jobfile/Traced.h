@@ -22,7 +22,8 @@ using Symbol = std::uint32_t;
 constexpr Symbol anything = 0;
 constexpr Symbol nodeName = 1;
 constexpr Symbol jobFolder = 2;
-constexpr Symbol firstPerNodeValue = 3;
+constexpr Symbol ownValue = 3; // of the variable that is being assigned, until the assignment is made
+constexpr Symbol firstPerNodeValue = 4;
 constexpr Symbol firstInheritedValue = 1U << 31U;
 // The value that a variable had before the job's file was reached.
 Symbol inheritedValue(std::string_view name);
@@ -62,6 +63,7 @@ public:
     }
     Traced& append(const Traced& other, std::size_t from = 0, std::size_t count = std::string::npos);
     Traced& append(std::string_view text) { return append(Traced(text)); }
+    void prepend(const Traced& other);
     // Turns the holes with a symbol from `first` to `last` into holes that stand for anything.
     void forget(Symbol first, Symbol last);
 

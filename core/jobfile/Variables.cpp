@@ -27,8 +27,11 @@ std::vector<Assignment> Interpreter::perNode(Assignment assignment) {
     const Variable* first = nullptr;
     for (std::size_t i = 0; assignment.value && !m_perNodeValues.empty() && !first && i < assignment.value->size(); ++i)
         first = variableAt(i);
-    if (!first)
-        return {std::move(assignment)};
+    if (!first) {
+        std::vector<Assignment> only;
+        only.push_back(std::move(assignment));
+        return only;
+    }
 
     std::vector<NodeFilter> groups;
     if (std::ranges::count(first->assignments, NodeFilter{}, &Assignment::nodes) == 0)
@@ -54,12 +57,41 @@ std::vector<Assignment> Interpreter::perNode(Assignment assignment) {
     return alternatives;
 }
 
+bool Interpreter::isLong(const std::string& name) const {
+    constexpr std::size_t shortestLong = 1024;
+    const Variable* variable = m_state.find(name);
+    return variable && variable->assignments.size() == 1 && !variable->isPerNode() && !isFabricName(name) &&
+           variable->assignments.front().value && variable->assignments.front().value->size() >= shortestLong;
+}
+
+// A list that is built line by line would otherwise be copied whole for each.
+void Interpreter::spliceOwnValue(Assignment& assignment) {
+    const auto at = assignment.value ? assignment.value->find(ownValue) : std::nullopt;
+    if (!at)
+        return;
+    Traced value = Traced::hole();
+    if (isLong(assignment.name)) {
+        const auto& old = m_state.variables[assignment.name];
+        const bool isShared = old.use_count() > 1;
+        Traced& kept = *std::const_pointer_cast<Variable>(old)->assignments.front().value;
+        spend(kept.size() > largestValue || isShared ? kept.size() : kept.size() / (*at > 0 ? 16 : 256));
+        value = isShared ? Traced(kept) : std::exchange(kept, {});
+    }
+    value.prepend(assignment.value->slice(0, *at));
+    value.append(*assignment.value, *at + 1);
+    assignment.value = std::move(value);
+}
+
 void Interpreter::assign(Assignment assignment, bool exported) {
     const std::string name = assignment.name;
+    spliceOwnValue(assignment);
+    if (assignment.value && isFabricName(name) && !hasText(assignment.value->chars(), "="))
+        ledger().note(*assignment.value, Account::Inert, "it is part of the value of another variable");
     assignment.order = m_launches.nextOrder();
     // A variable that was inherited is exported already.
     const bool extendsInherited = assignment.value && assignment.value->find(inheritedValue(name));
     const Variable* old = m_state.find(name);
+    m_launches.trails.noteAssigned(assignment, m_state.variables.contains(name) ? m_state.variables[name].get() : nullptr);
     auto variable = std::make_shared<Variable>();
     variable->exported = assignment.value && (exported || m_state.exportsAll || extendsInherited || name == "PATH" ||
                                               (old && old->exported));
@@ -73,6 +105,13 @@ void Interpreter::give(const std::string& name, Traced value, bool exported) {
     variable.isGiven = exported || !variable.exported;
 }
 
+// A setting that is written into a variable is meant for a command, even if it is also printed.
+void Interpreter::noteKept(const Field& value) {
+    for (const Mention& mention : mentionsIn(value.chars()))
+        if (const Place place = value.text.placeAt(mention.offset); mention.isAssigned && value.word.holds(place))
+            ledger().note(place, Account::Lost, "it is kept in a variable that Weft could not follow to the ranks");
+}
+
 void Interpreter::assignWord(const Field& field, bool exported) {
     const std::size_t length = nameLength(field.chars());
     const std::string name = field.chars().substr(0, length);
@@ -80,7 +119,14 @@ void Interpreter::assignWord(const Field& field, bool exported) {
     const bool appends = rest.starts_with("+=");
     if (field.elements || rest.starts_with('[')) {
         const Variable* old = m_state.find(name);
-        Fields elements = old && old->elements && (appends || !field.elements) ? *old->elements : Fields{};
+        const bool keepsOld = old && old->elements && (appends || !field.elements);
+        const bool isOwn = keepsOld && m_state.variables[name].use_count() == 1 && old->elements.use_count() == 1;
+        Fields elements = isOwn      ? std::exchange(*std::const_pointer_cast<Fields>(old->elements), {})
+                          : keepsOld ? *old->elements
+                                     : Fields{};
+        const std::size_t paidFor = isOwn ? elements.size() : 0;
+        for (const Field& element : field.elements ? Arguments(*field.elements) : Arguments())
+            noteKept(element);
         const std::size_t close = rest.find("]=");
         if (field.elements) {
             elements.insert(elements.end(), field.elements->begin(), field.elements->end());
@@ -91,8 +137,8 @@ void Interpreter::assignWord(const Field& field, bool exported) {
         } else {
             elements = {{Traced::hole(field.place())}};
         }
-        for (const Field& element : elements)
-            spend(element.text.size() + 8);
+        for (std::size_t i = paidFor; i < elements.size(); ++i)
+            spend(elements[i].text.size() + 8);
         m_state.change(name) = {.elements = std::make_shared<Fields>(std::move(elements))};
         return;
     }
@@ -102,8 +148,10 @@ void Interpreter::assignWord(const Field& field, bool exported) {
     auto assignment = assignmentIn(plain);
     if (!assignment)
         return;
+    noteKept({*assignment->value, field.word});
     if (appends)
-        assignment->value = valueOf(name, field.place()).value_or(Traced()).append(*assignment->value);
+        assignment->value = (isLong(name) ? Traced::hole({}, ownValue) : valueOf(name, field.place()).value_or(Traced()))
+                                .append(*assignment->value);
     assign(std::move(*assignment), exported);
 }
 

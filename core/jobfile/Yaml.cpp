@@ -256,6 +256,7 @@ Yaml Yaml::keyOf(std::string_view key) const {
 const std::vector<Yaml>& Yaml::items() const { return dataOrNothing(m_data).items; }
 const std::vector<Yaml::Entry>& Yaml::entries() const { return dataOrNothing(m_data).entries; }
 const std::string& Yaml::text() const { return dataOrNothing(m_data).text; }
+std::uint32_t Yaml::offset() const { return dataOrNothing(m_data).offset; }
 Traced Yaml::traced() const { return m_data ? ScalarTracer(*m_data).text : Traced(); }
 Place Yaml::place() const { return m_data ? ScalarTracer(*m_data).whole() : Place(); }
 bool Yaml::isTrue() const { return isOneOf(text(), yamlTruths); }

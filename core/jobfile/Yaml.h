@@ -20,6 +20,10 @@ public:
     // Of a mapping, with those that `<<` merges in.
     const std::vector<Entry>& entries() const;
     Yaml keyOf(std::string_view key) const;
+    // Where it starts in its file.
+    std::uint32_t offset() const;
+    // The same node, as an alias is.
+    bool operator==(const Yaml&) const = default;
 
     // Of a scalar; otherwise empty.
     const std::string& text() const;

@@ -96,7 +96,7 @@ struct SyntaxIssue {
         UnexpandedName, // $VAR, or an undefined $(VAR), where nothing expands it
         CarriageReturn, // CRLF line ends in a file whose reader keeps the CR
         NodeCountClash, // torchrun expects `text` nodes, and the scheduler gives it `name`
-        Standalone,     // torchrun expects `text` nodes, and is told to stay alone
+        Standalone,     // torchrun expects `text` nodes, and has no address, or the option `name`
         ByteOrderMark,  // at the start of a script
         NoInterpreter,  // a batch script does not start with #!
         StrayWord,      // `text` in a #SBATCH line is no option

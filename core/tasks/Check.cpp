@@ -1,37 +1,17 @@
 #include "tasks/Check.h"
 
+#include "jobfile/Changes.h"
 #include "jobfile/JobFile.h"
 #include "jobfile/UnifiedDiff.h"
 #include "learn/LabLinks.h"
 #include "rules/Engine.h"
+#include "rules/JointVerdict.h"
 #include "tasks/Export.h"
 
 #include <fmt/format.h>
 
 namespace weft {
 namespace {
-
-// Two workloads of one file often share a setting, and so its findings.
-void mergeVerdict(Verdict& into, Verdict from) {
-    const auto append = [](auto& all, auto& more, auto isSame) {
-        const auto earlier = std::ssize(all);
-        for (auto& item : more)
-            if (std::none_of(all.begin(), all.begin() + earlier, [&](const auto& old) { return isSame(old, item); }))
-                all.push_back(std::move(item));
-    };
-    append(into.findings, from.findings, [](const Finding& a, const Finding& b) {
-        return a.rule == b.rule && a.message == b.message && a.where == b.where && a.nodes == b.nodes;
-    });
-    append(into.unchecked, from.unchecked, std::equal_to());
-    append(into.inputs, from.inputs, std::equal_to());
-    append(into.assumptions, from.assumptions, std::equal_to());
-    for (const auto names : {&Verdict::judged, &Verdict::unreachable}) {
-        const bool hadSome = !(into.*names).empty();
-        std::ranges::move(from.*names, std::back_inserter(into.*names));
-        if (hadSome)
-            sortUnique(into.*names);
-    }
-}
 
 bool recoversSetting(const Finding& finding) {
     return finding.fix && std::ranges::any_of(finding.fix->changes, [](const Change& change) {
@@ -64,19 +44,21 @@ Result<Verdict> checkJobs(std::vector<Job>& jobs, const CheckOptions& options) {
             return fail(made.error());
         profile = std::move(*made);
     }
-    Verdict all;
+    JointVerdict joint;
+    EditBudget budget(jobs);
     for (Job& job : jobs) {
         job.nccl = options.nccl ? options.nccl : job.nccl;
         job.ucx = options.ucx ? options.ucx : job.ucx;
         Verdict verdict = judge(&job, options.cluster);
         if (profile)
             judgeAgainst(job, *profile, options.against, options.cluster, verdict);
-        attachEdits(job, verdict);
-        for (Finding& finding : verdict.findings)
-            if (finding.where.file.empty())
-                finding.where.file = job.file;
-        mergeVerdict(all, std::move(verdict));
+        sortFindings(verdict.findings);
+        joint.dropKnown(job, verdict);
+        writeEdits(job, verdict.findings, budget);
+        joint.add(job, std::move(verdict));
     }
+    Verdict all = std::move(joint).take();
+    std::ranges::move(compareParts(jobs), std::back_inserter(all.findings));
     applySuppressions(jobs, all);
     sortFindings(all.findings);
     return all;
@@ -106,12 +88,10 @@ Result<Repair> repairJobs(std::vector<Job>& jobs, const CheckOptions& options, F
         repair.fixed += fixed.applied.size();
         for (auto& [file, text] : fixed.texts)
             texts[file] = std::move(text);
-        for (Job& job : jobs) {
-            auto mended = readAgain(job, texts);
-            if (!mended)
-                return fail(mended.error());
-            job = std::move(*mended);
-        }
+        auto again = readAllAgain(jobs, texts);
+        if (!again)
+            return fail(again.error());
+        jobs = std::move(*again);
     }
     for (const auto& [file, text] : texts) {
         if (text == original.at(file))
@@ -133,7 +113,8 @@ std::map<std::string, std::string> labsOf(const Verdict& verdict) {
 std::map<std::string, std::string> textsOf(const std::vector<Job>& jobs) {
     std::map<std::string, std::string> texts;
     for (const Job& job : jobs)
-        texts.insert(job.texts.begin(), job.texts.end());
+        if (job.format != JobFormat::Kubernetes || !texts.contains(job.file)) // workloads share all their texts
+            texts.insert(job.texts.begin(), job.texts.end());
     return texts;
 }
 

@@ -47,6 +47,6 @@ TEST_CASE("a fix is made in the file that holds the setting") {
     attachEdits(job, verdict);
     const FixedTexts fixed = applyFixes(job.texts, verdict.findings, FixScope::All);
     CHECK(fixed.texts == std::map<std::string, std::string>{{sourced, "export NCCL_A=y\n"}});
-    CHECK(fate(must(readAgain(job, fixed.texts)), "NCCL_A") == "y");
+    CHECK(fate(must(readAllAgain({&job, 1}, fixed.texts)).front(), "NCCL_A") == "y");
     CHECK(fileText(sourced) == "export NCCL_A=x\n");
 }

@@ -192,6 +192,25 @@ TEST_CASE("the shell reader agrees with bash on generated scripts") {
     CHECK(unknown * 20 < compared);
 }
 
+TEST_CASE("a script is refused when `bash -n` refuses it") {
+    const TemporaryFolder folder;
+    int refused = 0;
+    holds(250, [&] {
+        std::string script = generatedScript();
+        const std::size_t at = script.find_first_of(" \n", below(script.size()));
+        if (below(2) == 0)
+            script.insert(at, oneOf({" fi", " done", " (", " )", " {", " }", " ;;", " &&", " |", " \"", " '", " then", " <",
+                                     "\nif", "\nesac", "\u00a0", " ;"}));
+        else
+            script.erase(at, script.find_first_of(" \n", at + 1) - at);
+        RC_LOG() << script;
+        const std::string said = outputOf("bash -O extglob -n " + shellWord(folder.write("job.sh", script)) + " 2>&1");
+        refused += said.empty() ? 0 : 1;
+        RC_ASSERT(readJobs("#!/bin/bash\n" + script, "job.sh").has_value() == said.empty());
+    });
+    CHECK(refused > 40);
+}
+
 TEST_CASE("any value reads back through a shell inside a shell inside a manifest") {
     holds(200, [] {
         const std::string value = oddValue();

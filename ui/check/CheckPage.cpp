@@ -5,6 +5,7 @@
 #include "jobfile/JobFile.h"
 #include "profile/Profile.h"
 #include "report/VerdictText.h"
+#include "rules/Rules.h"
 #include "tasks/Fix.h"
 #include "ui/check/FixDialog.h"
 #include "ui/widgets/Words.h"
@@ -26,6 +27,17 @@ namespace weft::ui {
 namespace {
 
 constexpr std::size_t largestEditedJob = 4 * mebibyte;
+
+std::vector<Finding> markedInEditor(const Verdict& verdict) {
+    std::vector<Finding> marked = verdict.findings;
+    for (const Input& input : verdict.inputs)
+        if (input.fate == Input::Fate::NotUnderstood)
+            marked.push_back({.rule = rules::inputNotUnderstood.id(),
+                              .severity = Severity::Note,
+                              .message = "not understood: " + input.reason,
+                              .where = input.where});
+    return marked;
+}
 
 void addChoiceBlocks(QList<Block>& blocks, const std::vector<ChoiceGroup>& groups) {
     constexpr std::size_t mostGroups = 20;
@@ -211,7 +223,7 @@ void CheckPage::present(Result<Checked> checked) {
     m_problem = checked ? QString() : sentence(checked.error().text());
     if (checked) {
         m_checked = std::make_shared<const Checked>(std::move(*checked));
-        m_editor->setFindings(m_checked->verdict.findings, fileName(), m_checked->bytes);
+        m_editor->setFindings(markedInEditor(m_checked->verdict), fileName(), m_checked->bytes);
     } else {
         m_checked.reset();
         const Error& error = checked.error();

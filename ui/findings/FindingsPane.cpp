@@ -1,7 +1,9 @@
 #include "ui/findings/FindingsPane.h"
 
 #include "base/HostRange.h"
+#include "report/NotUnderstood.h"
 #include "report/VerdictText.h"
+#include "rules/Rules.h"
 #include "ui/findings/FindingBlocks.h"
 #include "ui/findings/LabLinks.h"
 #include "ui/theme/Icons.h"
@@ -83,6 +85,8 @@ FindingsPane::FindingsPane()
         describe();
         if (const Entry* entry = chosen(); entry && entry->finding)
             Q_EMIT findingChosen(Finding(*entry->finding));
+        else if (entry && entry->where)
+            Q_EMIT findingChosen(Finding{.where = entry->where});
     };
     connect(m_list, &TableView::rowChosen, this, lead);
     connect(m_list, &TableView::clicked, this, lead);
@@ -111,7 +115,7 @@ void FindingsPane::setOpen(bool open) {
 }
 
 void FindingsPane::step(int by) {
-    const auto count = static_cast<int>(std::ranges::count_if(m_entries, &Entry::finding));
+    const auto count = static_cast<int>(std::ranges::count_if(m_entries, [](const Entry& entry) { return entry.finding || entry.where; }));
     if (count == 0)
         return;
     // The first step leads to the row that is already chosen.
@@ -129,6 +133,9 @@ std::vector<FindingsPane::Entry> FindingsPane::entriesOf(const Verdict& verdict,
     for (const Finding& finding : verdict.findings)
         entries.push_back(
             {{{finding.message, placeCell(finding, job)}, markOf(finding.severity)}, &finding, {finding.rule}});
+    for (const Input& part : notUnderstood(verdict.inputs))
+        entries.push_back({{{"not understood: " + part.what + ": " + printable(part.reason), placeCell({.where = part.where}, job)}, Mark::Unknown},
+                           nullptr, {rules::inputNotUnderstood.id()}, part.where});
     for (const Finding& finding : verdict.suppressed)
         entries.push_back(
             {{{"suppressed: " + finding.message, placeCell(finding, job)}, Mark::Muted}, &finding, {finding.rule}});

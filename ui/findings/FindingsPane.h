@@ -40,6 +40,7 @@ private:
         Table::Row row;
         const Finding* finding = nullptr;
         Names rules; // several for checks that lacked the same input
+        Span where;  // of what was not understood
     };
 
     static std::vector<Entry> entriesOf(const Verdict& verdict, const Job* job);

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "jobfile/Yaml.h"
+
+#include <set>
+#include <utility>
+
+namespace weft::jobfile {
+
+// The objects of all manifests that are read together.
+class Objects {
+public:
+    struct Object {
+        Yaml yaml;
+        Place extent; // up to the next one; as a rule it can be read by itself
+
+        std::string kind() const { return yaml["kind"].text(); }
+        std::string title() const { return kind() + "/" + yaml["metadata"]["name"].text(); }
+    };
+
+    // Throws Refusal.
+    void read(const Sources& sources, FileId file);
+
+    const std::vector<Object>& all() const { return m_all; }
+    Yaml find(std::string_view kind, std::string_view name) const;
+    // The extents of what was found since the last call.
+    std::set<Place> takeFound() const { return std::exchange(m_found, {}); }
+
+private:
+    void add(Yaml document);
+
+    YamlStore m_store;
+    std::vector<Object> m_all;
+    std::map<std::string, std::size_t> m_byTitle;
+    mutable std::set<Place> m_found;
+};
+
+} // namespace weft::jobfile
