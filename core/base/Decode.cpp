@@ -14,15 +14,17 @@ std::string decode(std::string bytes) {
     if (utf16Mark(bytes).empty())
         return std::move(bytes.erase(0, bytes.starts_with(byteOrderMark) ? byteOrderMark.size() : 0));
     const std::size_t high = bytes.front() == '\xff' ? 1 : 0;
-    std::u16string units;
-    for (std::size_t i = 2; i + 1 < bytes.size(); i += 2)
-        units += static_cast<char16_t>(static_cast<unsigned char>(bytes[i + high]) << 8U |
-                                       static_cast<unsigned char>(bytes[i + 1 - high]));
+    std::u16string units(bytes.size() / 2 - 1, u'\0');
+    for (std::size_t i = 2; char16_t& unit : units) {
+        unit = static_cast<char16_t>(static_cast<unsigned char>(bytes[i + high]) << 8U |
+                                     static_cast<unsigned char>(bytes[i + 1 - high]));
+        i += 2;
+    }
     // A file or a block may be cut within a pair of surrogates.
     while (!units.empty() && units.back() >= 0xd800 && units.back() < 0xdc00)
         units.pop_back();
-    std::string text;
-    utf8::unchecked::utf16to8(units.begin(), units.end(), std::back_inserter(text));
+    std::string text(3 * units.size(), '\0');
+    text.erase(utf8::unchecked::utf16to8(units.begin(), units.end(), text.begin()), text.end());
     return text;
 }
 
@@ -45,7 +47,9 @@ std::string cleanPaste(std::string_view bytes) {
             if (!text.substr(length).starts_with('\n') && !result.empty() && result.back() != '\n')
                 result += '\n';
         } else {
-            result += text.front();
+            const auto mayBeAdded = [](char c) { return c == '\x1b' || c == '\r' || c == '\xc2' || c == '\xef'; };
+            length = static_cast<std::size_t>(std::find_if(text.begin() + 1, text.end(), mayBeAdded) - text.begin());
+            result.append(text.substr(0, length));
         }
         text.remove_prefix(length);
     }

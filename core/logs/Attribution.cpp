@@ -181,7 +181,7 @@ void mendTornPrefixes(RunLog& log) {
         });
         if (showsNoStart(torn) && owner != last)
             owners[i] = owner->second;
-        torn.isStray = owners.contains(i) || (showsNoStart(torn) && torn.host.empty() && !startedByPid.empty());
+        torn.isStray |= owners.contains(i) || (showsNoStart(torn) && torn.host.empty() && !startedByPid.empty());
         ++i;
     }
     for (Event& event : log.events)
@@ -202,9 +202,47 @@ void markUnlisted(RunLog& log) {
     }
 }
 
+// A value on a line that may be cut is the front of what another process printed in full.
+void completeCutValues(RunLog& log) {
+    std::map<std::string_view, std::set<std::string>> whole;
+    const auto eachValue = [&](auto use) {
+        for (Process& process : log.processes) {
+            use("network", process.network, process.networkLine);
+            for (auto& [name, setting] : process.settings)
+                use(name, setting.value, setting.line);
+        }
+    };
+    eachValue([&](std::string_view name, const std::string& value, const Line& line) {
+        if (line && !line.mayBeCut)
+            whole[name].insert(value);
+    });
+    eachValue([&](std::string_view name, std::string& value, const Line& line) {
+        if (!line.mayBeCut)
+            return;
+        const std::set<std::string>& values = whole[name];
+        if (const auto longer = values.lower_bound(value); longer != values.end() && longer->starts_with(value))
+            value = *longer;
+    });
+}
+
+// Where there are as many torn "Init COMPLETE" lines as ranks that lack one, they are theirs.
+void handOutCompletions(RunLog& log) {
+    std::size_t lacking = 0;
+    for (const Process& process : log.processes)
+        lacking += process.unfinished.size();
+    if (lacking > log.tornCompletions)
+        return;
+    for (Process& process : log.processes) {
+        process.completedInit |= !process.unfinished.empty();
+        process.unfinished.clear();
+    }
+}
+
 } // namespace
 
 void attribute(RunLog& log) {
+    completeCutValues(log);
+    handOutCompletions(log);
     mendTornPrefixes(log);
     markUnlisted(log);
     const auto starts = separateJobs(log);

@@ -9,6 +9,16 @@
 namespace weft::logs {
 namespace {
 
+// Where text of one byte a character begins in UTF-16, whose Latin letters each have a zero beside them.
+std::size_t startOfNarrowText(std::string_view block) {
+    constexpr std::size_t shortestRun = 24;
+    const auto isNarrow = [](char c) { return (c >= ' ' && c <= '~') || c == '\n'; };
+    for (std::size_t at = 0; at + shortestRun <= block.size(); at += shortestRun / 2)
+        if (const auto run = block.substr(at, shortestRun); std::ranges::all_of(run, isNarrow) && hasText(run, " "))
+            return at;
+    return std::string_view::npos;
+}
+
 class LineSplitter {
 public:
     LineSplitter(const LineSink& sink, const HeadSink& onHead) : m_sink(sink), m_onHead(onHead) {}
@@ -21,22 +31,26 @@ public:
             !hasText(block, "NCCL "))
             return Ending::NotText;
         if (m_isFirst && m_onHead)
-            m_onHead(block);
+            m_onHead(m_utf16Mark.empty() ? block : decode(std::string(block)));
         m_isFirst = false;
-        const bool goesOn = m_utf16Mark.empty() ? split(block) : split(cleanPaste(m_utf16Mark + std::string(block)));
-        return goesOn ? Ending::Whole : Ending::Stopped;
+        if (m_utf16Mark.empty())
+            return split(block) ? Ending::Whole : Ending::Stopped;
+        const auto narrow = startOfNarrowText(block);
+        if (!split(decode(m_utf16Mark + std::string(block.substr(0, narrow)))))
+            return Ending::Stopped;
+        return narrow == std::string_view::npos ? Ending::Whole : Ending::OtherEncoding;
     }
 
     void finish() const {
         if (!m_carried.empty())
-            m_sink(m_carried, m_number);
+            m_sink(m_carried, m_number, false);
     }
 
 private:
     bool split(std::string_view block) {
         for (auto end = block.find('\n'); end != std::string_view::npos; end = block.find('\n')) {
             const auto rest = block.substr(0, end);
-            if (!m_sink(m_carried.empty() ? rest : std::string_view(m_carried.append(rest)), m_number))
+            if (!m_sink(m_carried.empty() ? rest : std::string_view(m_carried.append(rest)), m_number, true))
                 return false;
             m_carried.clear();
             m_number += m_number < std::numeric_limits<int>::max() ? 1 : 0;
@@ -50,7 +64,7 @@ private:
     bool passOnPiece() {
         const auto lastReturn = m_carried.rfind('\r');
         const auto length = lastReturn == std::string::npos ? m_carried.size() : lastReturn + 1;
-        const bool goesOn = m_sink(std::string_view(m_carried).substr(0, length), m_number);
+        const bool goesOn = m_sink(std::string_view(m_carried).substr(0, length), m_number, lastReturn != std::string::npos);
         m_carried.erase(0, length);
         return goesOn;
     }

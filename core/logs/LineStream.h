@@ -16,11 +16,11 @@ struct Source {
     std::string title() const { return name == "-" && !text ? "standard input" : name; }
 };
 
-// Gets a line without its LF, and its number. A line of more than a mebibyte comes in pieces under one number.
-// Returns whether to go on.
-using LineSink = std::function<bool(std::string_view line, int number)>;
+// Gets a line without its LF, its number, and whether its end was seen. A line of more than a mebibyte comes in pieces
+// under one number. Returns whether to go on.
+using LineSink = std::function<bool(std::string_view line, int number, bool isEnded)>;
 
-enum class Ending : std::uint8_t { Whole, CutShort, Stopped, NotText };
+enum class Ending : std::uint8_t { Whole, CutShort, Stopped, NotText, OtherEncoding };
 
 // Gets the first block, before any line.
 using HeadSink = std::function<void(std::string_view head)>;

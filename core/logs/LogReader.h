@@ -1,8 +1,7 @@
 #pragma once
 
 #include "logs/LineStream.h"
-#include "logs/RunLog.h"
-#include "logs/StartUp.h"
+#include "logs/OtherLines.h"
 #include "logs/Wrapping.h"
 
 #include <stop_token>
@@ -15,6 +14,7 @@ class LogReader {
 public:
     // A source that is not text adds nothing.
     Result<Ending> read(const Source& source, const std::stop_token& stop = {});
+    void skip(SkippedFile file) { m_log.skipped.push_back(std::move(file)); }
     RunLog finish() &&;
 
 private:
@@ -28,33 +28,37 @@ private:
         bool isNccls = false; // otherwise the line merely mentions "NCCL WARN"
     };
 
-    void readWrapped(std::string_view wrapped, TestOutputReader& tests);
+    // Of the messages in one file whose end is known.
+    struct Endings {
+        std::size_t good = 0;
+        std::size_t bad = 0;
+        Line firstBad;
+    };
+
+    void distrustIfHalfRead(std::size_t firstProcess);
+    void readWrapped(std::string_view wrapped, int number, bool isEnded, TestOutputReader& tests);
     // Returns whether it holds more than NCCL's messages.
-    bool readLine(std::string_view line);
+    bool readLine(std::string_view line, bool isEnded);
     Origin originOf(std::string_view lead, bool followsMessage);
     int processFor(std::string_view hostAndPid, std::string_view lead);
+    void readWarning(std::string_view message, int process);
     void readInfo(std::string_view message, int process);
+    void readChoiceOf(Process& process, std::string_view message);
     void readOther(std::string_view line);
-    bool endsTraceback(std::string_view line);
     void readTestRank(std::string_view line);
     void restartInNewFile(int& process);
     Process& processAt(int index) { return m_log.processes[static_cast<std::size_t>(index)]; }
     bool isOfEarlierFile(const Line& line) const { return line && line.at.file != m_line.at.file; }
-    void record(Event event, std::string_view message);
-    void merge(const Event& more, Event& into);
 
     RunLog m_log;
+    LineCounter m_counter{m_log};
+    OtherLines m_others{m_log, m_counter};
     Unwrapper m_unwrapper;
     CurrentLine m_line;
+    Endings m_endings;
     std::size_t m_keptBytes = 0;
     Index<int> m_processes;
-    Index<std::size_t> m_events;
-    std::map<EventKind, std::size_t> m_eventsBySign; // how many
-    std::string m_key;
     std::uint64_t m_testRun = 0;
-    bool m_expectsLastError = false;
-    Position m_traceback; // where the last one began
-    Position m_ignoredException;
 };
 
 // Reads text that is in memory.

@@ -11,6 +11,8 @@
 // nothing.
 namespace weft::logs {
 
+constexpr std::size_t mostProcesses = 65'536; // that are compared
+
 struct Position {
     int file = 0;   // index into RunLog::files
     int number = 0; // from 1, counting line feeds as grep and editors do; 0 for none
@@ -22,6 +24,7 @@ struct Position {
 struct Line {
     Position at;
     std::string text; // unwrapped, without colour codes, and cut if it is very long
+    bool mayBeCut = false; // another writer's text, or the end of the file, came before its line feed
 
     explicit operator bool() const { return at.number > 0; }
 };
@@ -121,6 +124,22 @@ struct Event {
     std::string detail; // a version, a variable's name, a call, or the cause of a failed connection
 };
 
+// Alike lines that look like a failure and stand for no event, or that could not be read.
+struct OddLines {
+    enum class Kind : std::uint8_t {
+        Harmless,
+        Minor, // harmless if the job went on after it
+        Unknown,
+        NotText,
+    };
+    Kind kind = Kind::Unknown;
+    Line line; // the first
+    Position last;
+    std::int64_t count = 0;
+    std::string message;
+    std::string_view why; // it is harmless
+};
+
 struct Interface {
     std::string name;
     std::string address; // without scope or port
@@ -215,19 +234,36 @@ struct LogFile {
     int lines = 0;
     int firstProgress = 0; // lines that show the application at work: a loss, an accuracy, or a test's average
     int lastProgress = 0;
+    int lastMilestone = 0; // a line in which NCCL shows a step to have succeeded
     bool isTestReport = false; // the JSON of nccl-tests, which holds the whole environment and is never shown
     bool isCutShort = false;   // damaged gzip data
+    bool changesEncoding = false; // after `lines`, which are UTF-16
+    int wrappedAt = 0;            // the width at which its lines were broken, and are read as joined
+    int firstTestLineLost = 0; // to the limit on tests' tables
+    Line halfRead;                // shows a wrapping that Weft does not know, so that no choice is taken from the file
+};
+
+// In a folder that was given.
+struct SkippedFile {
+    std::string name;
+    std::string_view why;
+    bool mayHoldOutput = true;
 };
 
 struct RunLog {
     std::vector<LogFile> files;
     std::vector<Process> processes;
     std::vector<Event> events; // in the order of their first lines
+    std::vector<OddLines> oddLines;
+    std::vector<SkippedFile> skipped;
     std::vector<TestRun> testRuns;
     int jobs = 1;
     std::int64_t infoLines = 0;
     bool isDeduplicated = false; // Ray has folded repeated lines, so a missing one proves even less
-    bool overflowed = false;     // there was more than is kept in memory
+    std::size_t tornCompletions = 0; // "Init COMPLETE" without the front of its line
+    Position pastLimit;          // where there first was more than is kept in memory
+
+    void passLimit(Position at) { pastLimit = pastLimit ? pastLimit : at; }
 };
 
 } // namespace weft::logs

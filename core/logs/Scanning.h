@@ -16,6 +16,21 @@ template <std::size_t Size> bool begins(std::string_view text, const char (&star
     return text.size() >= Size - 1 && std::equal(start, start + Size - 1, text.begin());
 }
 
+// Where the next "NCCL INFO " or "NCCL WARN " begins.
+inline std::size_t findMarker(std::string_view line, std::size_t from) {
+    for (auto at = line.find('N', from); at != std::string_view::npos; at = line.find('N', at + 1))
+        if (begins(line.substr(at), "NCCL INFO ") || begins(line.substr(at), "NCCL WARN "))
+            return at;
+    return std::string_view::npos;
+}
+
+// Where the run of characters that ends before `end` begins.
+template <class Test> std::size_t startOfRun(std::string_view text, std::size_t end, Test belongs) {
+    while (end > 0 && belongs(text[end - 1]))
+        --end;
+    return end;
+}
+
 inline std::string_view after(std::string_view text, std::string_view key) {
     const auto at = text.find(key);
     return at == std::string_view::npos ? std::string_view() : text.substr(at + key.size());

@@ -18,7 +18,7 @@ Interface interfaceOf(std::string_view word) {
 }
 
 void readBootstrap(std::string_view word, const CurrentLine& line, Process& process) {
-    if (word.empty() || process.bootstrapLine)
+    if (word.empty() || process.bootstrapLine || (line.mayBeCut && !word.ends_with('>')))
         return;
     process.bootstrap = interfaceOf(word.starts_with('[') ? after(word, "]") : word);
     process.bootstrapLine = line.keep();
@@ -137,6 +137,13 @@ void setNetwork(std::string_view name, const CurrentLine& line, Process& process
     process.networkLine = line.keep();
 }
 
+// "/3", "/3(5)" or "/3/Shared", and not what is left of "/3/GDRDMA" where another writer broke in.
+bool isWholeDevice(std::string_view text) {
+    const auto end = text.substr(std::min(text.find_first_not_of("0123456789()", 1), text.size()));
+    return text.size() > end.size() + 1 &&
+           (end.empty() || begins(end, " comm ") || begins(end, "/Shared") || begins(end, "/flush"));
+}
+
 // "Channel 00/0 : 0[0] -> 8[0] [receive] via NET/IB/3(5)/GDRDMA"
 void readConnection(std::string_view message, const CurrentLine& line, Process& process) {
     const auto via = message.find('v');
@@ -153,6 +160,8 @@ void readConnection(std::string_view message, const CurrentLine& line, Process& 
     const auto rest = way.substr(network.size());
     Connections& connections = process.connections;
     const bool isDirect = hasText(rest, "GDRDMA");
+    if (!isDirect && network != "Socket" && (line.mayBeCut || !isWholeDevice(rest)))
+        return;
     (isReceiving ? connections.receives : connections.sends) = true;
     (isReceiving ? connections.receivesDirect : connections.sendsDirect) |= isDirect;
     if (!isDirect)
@@ -182,7 +191,10 @@ void readCommunicator(std::string_view message, const CurrentLine& line, Process
     const auto pointer = wordAfter(message, "comm 0x");
     const auto rank = numberAfter(message, " rank ");
     const auto count = numberAfter(message, hasText(message, " nranks ") ? " nranks " : " nRanks ");
-    if (!rank || !count)
+    // After its start, only its completion names the call again.
+    if (begins(message, "ncclComm") && !hasText(message, "Init START"))
+        process.unfinished.erase(std::string(pointer));
+    if (!rank || !count || (line.mayBeCut && !hasText(message, " cudaDev ") && !hasText(message, " nNodes ")))
         return;
     addRank(process, *rank, *count);
     process.nodeCount = std::max(process.nodeCount, numberAfter(message, " nNodes ").value_or(0));
@@ -190,7 +202,7 @@ void readCommunicator(std::string_view message, const CurrentLine& line, Process
     if (numberAfter(message, " MNNVL ") == 0 && numberAfter(message, " nNodes ") > 1)
         line.keepFirst(process.withoutMnnvl);
     const auto id = numberAfter<std::uint64_t>(message, "commId 0x", 16);
-    if (id && !hasText(message, " parent ") && process.communicators.size() < mostOfAKind &&
+    if (id && hasText(message, " - Init ") && !hasText(message, " parent ") && process.communicators.size() < mostOfAKind &&
         !contains(process.communicators, *id))
         process.communicators.push_back(*id);
 
@@ -238,7 +250,7 @@ void readSetting(std::string_view message, const CurrentLine& line, Process& pro
 } // namespace
 
 Line CurrentLine::keep() const {
-    Line line{at, std::string(text)};
+    Line line{at, std::string(text), mayBeCut};
     *keptBytes += costOf(line);
     return line;
 }

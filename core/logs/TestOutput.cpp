@@ -9,8 +9,6 @@ namespace {
 using TestWords = std::span<const std::string_view>;
 
 constexpr std::size_t longestTestLine = 2048;
-constexpr std::size_t mostTestRuns = 2000;
-constexpr std::size_t mostTestEntries = 200'000; // rows and devices, in all
 
 bool isTestDataType(std::string_view word) {
     static const auto types = splitWords("float half double bfloat16 int8 uint8 int32 uint32 int64 uint64 char int");
@@ -49,6 +47,8 @@ struct TestOutputReader::State {
     std::vector<TestRun> runs;
     std::optional<TestRun> run;
     std::size_t entries = 0;
+    int linesSinceTable = 0;
+    int firstLineLost = 0; // to a limit
 
     // From the column header, when there was one.
     std::optional<bool> hasRoot;
@@ -60,13 +60,14 @@ struct TestOutputReader::State {
     std::optional<TestRow> row;
 
     TestRun& current(int line) {
+        linesSinceTable = 0;
         if (!run)
             run = TestRun{.file = file, .line = line};
         return *run;
     }
 
     void endRow() {
-        if (row && !row->timings.empty() && entries < mostTestEntries) {
+        if (row && !row->timings.empty()) {
             ++entries;
             current(row->line).rows.push_back(std::move(*row));
         }
@@ -75,7 +76,7 @@ struct TestOutputReader::State {
 
     void endRun() {
         endRow();
-        if (run && runs.size() < mostTestRuns)
+        if (run)
             appendCompleted(std::move(*run), runs);
         run.reset();
     }
@@ -94,8 +95,6 @@ struct TestOutputReader::State {
         if (!rank || *rank < 0 || *rank > 1'000'000 || wordAfter(words, "on").empty() || !contains(words, "Pid"))
             return;
         TestRun& to = heading(line, *rank == 0 && run && !run->devices.empty());
-        if (entries >= mostTestEntries)
-            return;
         ++entries;
         to.devices.push_back({.rank = *rank,
                               .group = parseNumber(wordAfter(words, "Group")).value_or(0),
@@ -127,7 +126,9 @@ struct TestOutputReader::State {
     }
 
     void readComment(std::string_view text, int line) {
-        const auto words = splitWords(text);
+        constexpr std::string_view openings[] = {"Rank", "nccl-", "rccl-", "Collective", "nThread", "size", "Out", "Avg"};
+        const auto opens = [text = trim(text)](std::string_view opening) { return text.starts_with(opening); };
+        const auto words = std::ranges::any_of(openings, opens) ? splitWords(text) : std::vector<std::string_view>();
         if (words.size() < 3)
             return;
         const auto first = words.front();
@@ -227,6 +228,11 @@ struct TestOutputReader::State {
     }
 
     void feed(std::string_view line, int number) {
+        constexpr int farthestRow = 5000; // of lines that are not NCCL's
+        if (entries >= mostTestEntries || runs.size() >= mostTestRuns) {
+            firstLineLost = firstLineLost > 0 ? firstLineLost : number;
+            return;
+        }
         line = line.substr(0, longestTestLine);
         // A search is fast when its first letter is rare.
         if (const auto word = line.find("NCCL "); word != std::string_view::npos && word > 0 && line[word - 1] == ' ') {
@@ -239,11 +245,12 @@ struct TestOutputReader::State {
         }
         if (const auto hash = line.find('#'); hash != std::string_view::npos)
             return readComment(line.substr(hash + 1), number);
-        for (const auto sign : {"Test CUDA failure", "Test HIP failure"})
-            if (const auto at = line.find(sign); at != std::string_view::npos && at >= 2)
+        if (const auto at = line.find("Test "); at != std::string_view::npos && at >= 2)
+            if (line.substr(at).starts_with("Test CUDA failure") || line.substr(at).starts_with("Test HIP failure"))
                 return readFailure(line, at - 2, number);
         // Far from any table, only a row of floats is looked for, which spares other lines the splitting.
-        if (!run && !hasText(line, "float"))
+        const bool isInTable = row || (run && !run->isFinished && ++linesSinceTable < farthestRow);
+        if (!isInTable && !hasText(line, "float "))
             return;
         const std::string untagged = withoutInnerTags(line);
         auto words = splitWords(untagged);
@@ -260,6 +267,8 @@ TestOutputReader& TestOutputReader::operator=(TestOutputReader&&) noexcept = def
 TestOutputReader::~TestOutputReader() = default;
 
 void TestOutputReader::feed(std::string_view line, int number) { m_state->feed(line, number); }
+
+int TestOutputReader::firstLineLost() const { return m_state->firstLineLost; }
 
 std::vector<TestRun> TestOutputReader::finish() {
     m_state->endRun();

@@ -76,6 +76,9 @@ struct TestRun {
     bool operator==(const TestRun&) const = default;
 };
 
+constexpr std::size_t mostTestRuns = 2000;
+constexpr std::size_t mostTestEntries = 200'000; // rows and devices, in all
+
 // Reads the printed tables of one file, among any other lines and behind any launcher's prefix. Memory is bounded.
 class TestOutputReader {
 public:
@@ -86,6 +89,8 @@ public:
 
     // Every line, NCCL's own too, since they land inside rows. Without colour codes or JSON wrapping.
     void feed(std::string_view line, int number);
+    // From where on nothing was read, since a limit was reached; or 0.
+    int firstLineLost() const;
     std::vector<TestRun> finish();
 
 private:

@@ -4,6 +4,7 @@
 #include "base/Json.h"
 #include "report/BandwidthReport.h"
 #include "report/LogTables.h"
+#include "report/NotUnderstood.h"
 #include "report/VerdictText.h"
 
 #include <fmt/format.h>
@@ -180,15 +181,18 @@ std::string diagnosisHeadline(const Diagnosis& diagnosis) {
     }
     const bool hasUnjudgedFigure =
         std::ranges::count(diagnosis.results, JudgedRun::Grade::Unjudged, &JudgedRun::grade) > 0;
-    if (diagnosis.gaps().empty())
+    if (const auto parts = notUnderstood(diagnosis.verdict.inputs); !parts.empty() && parts.front().what != wholeRun)
+        return fmt::format("The run cannot be called sound: Weft did not understand {}.",
+                           notUnderstoodSummary(diagnosis.verdict.inputs));
+    if (diagnosis.gaps.empty())
         return soundRunText(diagnosis) + (hasUnjudgedFigure ? " Its bandwidth is not judged." : "");
     const auto isGood = [](const JudgedRun& run) { return run.grade == JudgedRun::Grade::Good; };
     if (!diagnosis.results.empty() && std::ranges::all_of(diagnosis.results, isGood))
-        return fmt::format("The bandwidth is good, though {}.", diagnosis.gaps().front());
+        return fmt::format("The bandwidth is good, though {}.", diagnosis.gaps.front());
     if (const auto peak = diagnosis.results.size() == 1 ? diagnosis.results.front().plateau : std::nullopt)
         return fmt::format("The test reached {:.1f} GB/s at {}, and the log shows too little to call it sound.",
                            peak->busBandwidth, sizeText(peak->bytes));
-    return fmt::format("The log shows too little: {}.", diagnosis.gaps().front());
+    return fmt::format("The log shows too little: {}.", diagnosis.gaps.front());
 }
 
 std::string diagnosisScope(const Diagnosis& diagnosis) {
@@ -238,7 +242,7 @@ Json diagnosisJson(const Diagnosis& diagnosis) {
     for (const LogFinding& logFinding : diagnosis.logFindings)
         json["findings"].push_back(clueJson(logFinding, log));
     json["summary"] = diagnosisHeadline(diagnosis);
-    json["shows_enough"] = diagnosis.gaps().empty();
+    json["shows_enough"] = diagnosis.showsEnough();
     for (const char* key : {"processes", "normal", "comparison"})
         json[key] = Json::array();
     for (const logs::Process& process : log.processes)

@@ -1,6 +1,7 @@
 #include "report/LogTables.h"
 
 #include "base/HostRange.h"
+#include "report/NotUnderstood.h"
 
 #include <fmt/format.h>
 
@@ -206,6 +207,15 @@ Table normalLinesTable(const Diagnosis& diagnosis) {
         const std::string shown =
             lines.what.size() > longestShown ? lines.what.substr(0, longestShown - 3) + "..." : lines.what;
         table.rows.push_back({{std::to_string(lines.count), printable(shown), lines.reason}});
+    }
+    return table;
+}
+
+Table notUnderstoodTable(const Diagnosis& diagnosis) {
+    Table table{{{"What"}, {"Where", Table::Style::Code}, {"Why"}}};
+    for (const Input& part : notUnderstood(diagnosis.verdict.inputs)) {
+        const std::string place = part.where ? fmt::format("{}:{}", baseName(part.where.file), part.where.line) : "";
+        table.rows.push_back({{part.what, printable(place), printable(part.reason)}, Table::Mark::Unknown});
     }
     return table;
 }

@@ -25,6 +25,8 @@ std::vector<RankGroup> groupRanks(const Diagnosis& diagnosis);
 Table rankTable(const std::vector<RankGroup>& groups);
 Table comparisonTable(const Diagnosis& diagnosis);
 Table normalLinesTable(const Diagnosis& diagnosis);
+// A row for each of notUnderstood().
+Table notUnderstoodTable(const Diagnosis& diagnosis);
 
 // The tests that got as far as a result.
 std::vector<JudgedRun> measuredRuns(const Diagnosis& diagnosis);

@@ -4,6 +4,7 @@
 #include "logs/Causes.h"
 #include "logs/LogReader.h"
 #include "rules/Checks.h"
+#include "rules/runs/LogInputs.h"
 
 #include <fmt/format.h>
 
@@ -82,14 +83,6 @@ std::vector<LogFinding> examineRuns(LogContext& book, std::vector<Processes> pro
     return all;
 }
 
-Names gapsAmong(const std::vector<Input>& inputs) {
-    Names gaps;
-    for (const Input& input : inputs)
-        if (input.fate == Input::Fate::NotUnderstood)
-            gaps.push_back(input.reason);
-    return gaps;
-}
-
 // Each such process is a run of its own, so no check of a run sees them together.
 void checkLoneRanks(const RunLog& log, std::vector<LogFinding>& logFindings) {
     LogFinding logFinding{
@@ -112,21 +105,6 @@ void checkLoneRanks(const RunLog& log, std::vector<LogFinding>& logFindings) {
 void addRemarks(LogContext& book, std::vector<LogFinding>& logFindings) {
     constexpr std::int64_t manyLines = 100'000;
     const RunLog& log = book.log;
-    const auto addGap = [&](const char* what, const std::string& reason, Span where = {}) {
-        book.inputs.push_back({Input::Fate::NotUnderstood, std::move(where), what, reason});
-        book.unchecked.push_back({rules::logTooQuiet.id(), reason});
-    };
-    for (const LogFile& file : log.files)
-        if (file.isCutShort)
-            addGap(
-                "the rest of the file",
-                fmt::format("{} is damaged or cut short, and was read up to line {}", printable(file.name), file.lines),
-                {file.name, file.lines});
-    if (std::ranges::any_of(log.testRuns, [](const TestRun& run) { return run.isFinished && run.rows.empty(); }))
-        addGap("a test's rows", "a test came to its end, and none of its rows could be read");
-    if (log.overflowed)
-        addGap("the rest of the log",
-               "it has more processes or events than Weft keeps in memory, and only the first were compared");
     if (log.jobs > 1)
         book.assumptions.push_back(
             fmt::format("the output is of {} separate runs, and ranks are compared only within each", log.jobs));
@@ -134,11 +112,11 @@ void addRemarks(LogContext& book, std::vector<LogFinding>& logFindings) {
         return logFinding.finding.severity == Severity::Error && !logFinding.isSymptom;
     };
     const bool isQuiet = std::ranges::all_of(log.processes, [](const Process& one) { return one.network.empty(); });
-    if (const Names gaps = gapsAmong(book.inputs); !gaps.empty() && std::ranges::none_of(logFindings, isCause))
+    if (!book.gaps.empty() && std::ranges::none_of(logFindings, isCause))
         logFindings.push_back({{.rule = rules::logTooQuiet.id(),
                                 .severity = Severity::Note,
                                 .message = "the log shows too little to call the run sound",
-                                .evidence = gaps,
+                                .evidence = book.gaps,
                                 .effect = "a fall back to TCP, or GPUDirect being off, prints no warning",
                                 .fix = Fix{fmt::format("{} the whole output of every node, from a run with {}",
                                                        isQuiet ? "give" : "if there is more, give", debugSettings)}}});
@@ -157,26 +135,6 @@ void settle(LogFinding& logFinding, const RunLog& log) {
         logFinding.finding.where = placeOf(logFinding.lines.front(), log);
     for (LogFinding& follower : logFinding.followers)
         settle(follower, log);
-}
-
-void addNormalLines(LogContext& book) {
-    std::multimap<Position, Input> normal;
-    Events all;
-    for (const Event& event : book.log.events)
-        all.push_back(&event);
-    for (const auto& [cause, events] : byCause(all)) {
-        // Where a rule had use for some, the rest are no more normal than those.
-        const auto matters = [&](const Event* event) { return book.explained.contains(event); };
-        if (cause->normal.empty() || std::ranges::any_of(events, matters))
-            continue;
-        const Event& first = *events.front();
-        Input lines{Input::Fate::Harmless, placeOf(first.line, book.log), first.message, cause->normal, 0};
-        for (const Event* event : events)
-            lines.count += event->count;
-        normal.emplace(first.line.at, std::move(lines));
-    }
-    for (auto& [at, lines] : normal)
-        book.inputs.push_back(std::move(lines));
 }
 
 void dropAnswered(std::vector<Unchecked>& unchecked, const std::vector<Finding>& findings) {
@@ -221,6 +179,7 @@ Diagnosis diagnose(std::shared_ptr<const logs::RunLog> log, const Cluster* clust
     logs::checkLoneRanks(book.log, diagnosis.logFindings);
     sortLogFindings(diagnosis.logFindings);
     logs::addRemarks(book, diagnosis.logFindings);
+    logs::accountForInputs(book, diagnosis.logFindings);
     for (LogFinding& logFinding : diagnosis.logFindings) {
         logs::settle(logFinding, book.log);
         verdict.findings.push_back(logFinding.finding);
@@ -232,7 +191,7 @@ Diagnosis diagnose(std::shared_ptr<const logs::RunLog> log, const Cluster* clust
         if (!process.host.empty() && !process.isStray)
             verdict.judged.push_back(process.host);
     sortUnique(verdict.judged);
-    logs::addNormalLines(book);
+    diagnosis.gaps = std::move(book.gaps);
     verdict.inputs = std::move(book.inputs);
     diagnosis.comparisons = std::move(book.comparisons);
     for (Comparison& comparison : diagnosis.comparisons)
@@ -248,11 +207,9 @@ Result<Diagnosis> diagnoseText(std::string_view text, const std::string& name, c
     });
 }
 
-Names Diagnosis::gaps() const { return logs::gapsAmong(verdict.inputs); }
-
 std::vector<Input> Diagnosis::normal() const {
     std::vector<Input> harmless = verdict.inputs;
-    std::erase_if(harmless, [](const Input& input) { return input.fate != Input::Fate::Harmless; });
+    std::erase_if(harmless, [](const Input& input) { return input.fate != Input::Fate::Harmless || !input.where; });
     return harmless;
 }
 
@@ -260,7 +217,10 @@ logs::Line Diagnosis::firstLineOf(const Input& lines) const {
     const auto first = std::ranges::find_if(log->events, [&](const logs::Event& event) {
         return event.message == lines.what && logs::placeOf(event.line, *log) == lines.where;
     });
-    return first == log->events.end() ? logs::Line() : first->line;
+    const auto odd = std::ranges::find(log->oddLines, lines.where, [&](const logs::OddLines& alike) {
+        return logs::placeOf(alike.line, *log);
+    });
+    return first != log->events.end() ? first->line : odd != log->oddLines.end() ? odd->line : logs::Line();
 }
 
 std::string_view nameOf(Onset onset) {

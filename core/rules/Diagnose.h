@@ -50,9 +50,10 @@ struct Diagnosis {
     std::vector<LogFinding> logFindings; // one for each finding, in the same order
     std::vector<Comparison> comparisons;
     std::vector<JudgedRun> results;
+    Names gaps; // what the log does not show
 
-    // Why the log does not prove that the run was sound; empty when it shows enough.
-    Names gaps() const;
+    // It would prove a run without findings sound.
+    bool showsEnough() const { return gaps.empty() && verdict.understoodAll(); }
     // Lines that look alarming, and are normal in this run.
     std::vector<Input> normal() const;
     logs::Line firstLineOf(const Input& lines) const;
@@ -66,6 +67,8 @@ Diagnosis diagnose(std::shared_ptr<const logs::RunLog> log, const Cluster* clust
 Result<Diagnosis> diagnoseText(std::string_view text, const std::string& name, const Cluster* cluster = nullptr,
                                const Job* job = nullptr, const Fabric* whole = nullptr);
 
+// What is not understood of a log in which nothing could be judged.
+constexpr std::string_view wholeRun = "the run";
 // What makes NCCL print enough.
 constexpr std::string_view debugSettings = "NCCL_DEBUG=INFO NCCL_DEBUG_SUBSYS=INIT,BOOTSTRAP,ENV,NET,GRAPH";
 

@@ -20,6 +20,7 @@ struct LogContext {
     std::vector<Unchecked> unchecked;
     std::vector<Comparison> comparisons;
     Names assumptions;
+    Names gaps;
     std::vector<Input> inputs;
 };
 

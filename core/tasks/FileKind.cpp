@@ -63,7 +63,7 @@ Result<FileKind> kindOfFile(const std::string& path) {
         return FileKind::Log;
     std::string head;
     std::ignore = logs::streamLines(
-        {path}, [](std::string_view, int) { return false; }, [&head](std::string_view block) { head = block; });
+        {path}, [](std::string_view, int, bool) { return false; }, [&head](std::string_view block) { head = block; });
     if (const auto kind = kindByMark(head))
         return *kind;
     const bool isLarge = std::filesystem::file_size(path, ignored) > 64 * mebibyte && !ignored;

@@ -5,7 +5,7 @@ import os
 import subprocess
 
 import pytest
-from made_up_logs import PROGRESS, alarms, completion, info, job, notes, read, start, warn
+from made_up_logs import PROGRESS, alarms, completion, info, job, read, start, warn
 from weft_paths import DATA, SHARED, WEFT, weft, weft_json
 
 FAILED = job(early=["NCCL_IB_HCA set to mlx5", "NCCL_IB_TC set by environment to 106."]) + warn(2, completion(1))
@@ -118,8 +118,8 @@ def test_a_sound_run_is_called_sound():
 
 def test_gzip_that_is_cut_short_is_read_as_far_as_it_goes(tmp_path):
     (tmp_path / "job.gz").write_bytes(gzip.compress((job() + os.urandom(400_000).hex()).encode())[:-2000])
-    report = weft_json("log", tmp_path / "job.gz")
-    assert len(report["processes"]) == 2 and notes(report) == ["log-too-quiet"]
+    report = weft_json("log", tmp_path / "job.gz", status=4)
+    assert len(report["processes"]) == 2 and "the rest of the file" in report["summary"]
 
 
 def test_input_that_cannot_be_read_is_named(tmp_path):

@@ -218,7 +218,7 @@ TEST_CASE("the log doctor agrees with each lab, and finds its log true to its jo
         }
     }
     const Diagnosis harmless = test::must(diagnoseText(labNamed("sharp-error-line").log, "nccl.log"));
-    CHECK(harmless.gaps().empty());
+    CHECK(harmless.showsEnough());
     CHECK(std::ranges::any_of(harmless.normal(), [](const Input& lines) { return hasText(lines.what, "sharp_am"); }));
 }
 

@@ -53,7 +53,10 @@ void CausesView::write() {
         addLogFinding(blocks, i);
     if (m_diagnosis && m_diagnosis->logFindings.empty())
         blocks.append({Block::Kind::Text,
-                       tr("No rule found a fault. The findings pane lists what this log cannot show."), Mark::Muted});
+                       m_diagnosis->verdict.understoodAll()
+                           ? tr("No rule found a fault. The findings pane lists what this log cannot show.")
+                           : tr("No rule names a cause. The tab Not understood lists what Weft could not judge."),
+                       Mark::Muted});
     for (const std::string& assumption : m_diagnosis ? m_diagnosis->verdict.assumptions : Names())
         blocks.append({Block::Kind::Term, qs(assumption), Mark::Muted, tr("Assumed")});
     setBlocks(std::move(blocks));

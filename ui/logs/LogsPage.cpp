@@ -3,6 +3,7 @@
 #include "base/Files.h"
 #include "report/BandwidthReport.h"
 #include "report/LogReport.h"
+#include "report/NotUnderstood.h"
 #include "ui/logs/BandwidthPlot.h"
 #include "ui/logs/CausesView.h"
 #include "ui/logs/LinesView.h"
@@ -24,7 +25,7 @@
 namespace weft::ui {
 namespace {
 
-enum LogTab : std::uint8_t { CausesTab, RanksTab, PredictionTab, BandwidthTab, NormalTab };
+enum LogTab : std::uint8_t { CausesTab, RanksTab, PredictionTab, BandwidthTab, NormalTab, NotUnderstoodTab };
 
 std::vector<logs::Source> logSourcesOf(const QStringList& paths) {
     std::vector<logs::Source> sources;
@@ -36,7 +37,7 @@ std::vector<logs::Source> logSourcesOf(const QStringList& paths) {
 Mark markOfDiagnosis(const Diagnosis& diagnosis) {
     if (!diagnosis.logFindings.empty() && diagnosis.logFindings.front().finding.severity != Severity::Note)
         return markOf(diagnosis.logFindings.front().finding.severity);
-    return diagnosis.gaps().empty() ? Mark::Good : Mark::Unknown;
+    return diagnosis.showsEnough() ? Mark::Good : Mark::Unknown;
 }
 
 } // namespace
@@ -69,7 +70,7 @@ LogsPage::LogsPage(Session& session)
       m_results(named(new TableView(0), "logResults", tr("Test results"))),
       m_plot(named(new BandwidthPlot, "logPlot", tr("Bus bandwidth against message size"))),
       m_reading(named(new Label, "logReading")), m_normal(named(new TableView, "logNormal", tr("Normal lines"))),
-      m_lines(new LinesView) {
+      m_notUnderstood(named(new TableView, "logNotUnderstood", tr("Not understood"))), m_lines(new LinesView) {
     m_states->addWidget(emptyState(tr("Find out why a job failed or crawled"),
                                    tr("Open, drop or paste a job's output, or the results of nccl-tests. One file, a "
                                       "file for each rank and gzip all work.\n\n"
@@ -114,7 +115,7 @@ QWidget* LogsPage::makeTabs() {
     bandwidth->setAccessibleName(tr("Bandwidth"));
     bandwidth->setSizes({4500, 5500});
     auto* views = new QStackedWidget;
-    for (QWidget* view : std::initializer_list<QWidget*>{m_causes, m_ranks, m_comparison, bandwidth, m_normal}) {
+    for (QWidget* view : std::initializer_list<QWidget*>{m_causes, m_ranks, m_comparison, bandwidth, m_normal, m_notUnderstood}) {
         views->addWidget(view);
         m_tabs->addTab(view->accessibleName());
     }
@@ -138,6 +139,7 @@ void LogsPage::connectViews() {
         const Diagnosis& diagnosis = *m_examined.diagnosis;
         m_lines->lead({diagnosis.firstLineOf(diagnosis.normal()[row])}, Mark::None);
     });
+    whenChosen(m_notUnderstood, [this](std::size_t row) { showPart(row); });
     whenChosen(m_comparison, [this](std::size_t row) {
         m_lines->lead({m_examined.diagnosis->comparisons[row].line}, m_comparison->table().rows[row].mark);
     });
@@ -277,6 +279,8 @@ void LogsPage::present(Examined examined) {
     m_ranks->setTable(rankTable(m_examined.groups));
     m_comparison->setTable(comparisonTable(diagnosis));
     m_normal->setTable(normalLinesTable(diagnosis));
+    m_notUnderstood->setTable(notUnderstoodTable(diagnosis));
+    m_tabs->setTabVisible(NotUnderstoodTab, !diagnosis.verdict.understoodAll());
     m_results->setTable(testRunsTable(m_runs));
     m_tabs->setTabVisible(BandwidthTab, !m_runs.empty());
     showResult(0);
@@ -287,13 +291,18 @@ void LogsPage::present(Examined examined) {
         return;
     showHeadline();
     const bool hasAlarm = diagnosis.verdict.count(Severity::Note) < diagnosis.logFindings.size();
+    const auto parts = notUnderstood(diagnosis.verdict.inputs);
+    const bool hasOddPart = !parts.empty() && parts.front().what != wholeRun;
     if (isNewLog)
         m_tabs->setCurrentIndex(hasAlarm                   ? CausesTab
+                                : hasOddPart ? NotUnderstoodTab
                                 : !m_runs.empty()          ? BandwidthTab
-                                : diagnosis.gaps().empty() ? RanksTab
+                                : diagnosis.gaps.empty() ? RanksTab
                                                            : CausesTab);
     if (hasAlarm)
         showLogFinding(diagnosis.logFindings.front());
+    else if (hasOddPart && parts.front().where)
+        showPart(0);
     else
         m_lines->lead({m_examined.groups.empty() ? logs::Line{{0, 1}} : m_examined.groups.front().line}, Mark::None);
 }
@@ -311,6 +320,12 @@ void LogsPage::showLogFinding(const LogFinding& logFinding) {
     if (!shown.lines.empty() || place)
         m_lines->lead(shown.lines.empty() ? std::vector{place} : shown.lines, markOf(logFinding.finding.severity),
                       shown.lineCount);
+}
+
+void LogsPage::showPart(std::size_t row) {
+    const Input part = notUnderstood(m_examined.diagnosis->verdict.inputs)[row];
+    if (const logs::Line line = lineAt(part.where))
+        m_lines->lead({line}, Mark::Unknown, part.count);
 }
 
 // The chosen run comes first, since the plot draws the first one's ceiling.

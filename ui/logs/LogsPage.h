@@ -50,6 +50,7 @@ private:
     void present(Examined examined);
     void showHeadline();
     void showLogFinding(const LogFinding& logFinding);
+    void showPart(std::size_t row);
     void showResult(int row);
     logs::Line lineAt(const Span& where) const;
 
@@ -77,6 +78,7 @@ private:
     BandwidthPlot* m_plot;
     Label* m_reading;
     TableView* m_normal;
+    TableView* m_notUnderstood;
     LinesView* m_lines;
     Worker m_reader{this};
     Worker m_doctor{this};

@@ -26,7 +26,7 @@ public:
                       "The nodes that it ran on: adds the prediction, and causes that no log shows");
         options.value("--job", "FILE", m_job, "The job's script or manifest");
         options.value("--svg", "FILE", m_svg, "Plot the test results' bandwidth");
-        options.flag("--strict", m_strict, "Fail on warnings and unchecked rules too");
+        options.flag("--strict", m_strict, "Fail on warnings, unchecked rules and what was not understood");
         options.flag("--json", m_json, "Print JSON");
     }
 
@@ -59,7 +59,10 @@ public:
             fmt::print("{}", jsonText(diagnosisJson(diagnosis)));
         else if (!isStandardOutput(m_svg))
             fmt::print("{}", diagnosisText(diagnosis, job ? job->texts : decltype(Job::texts)(), wantsColour(stdout)));
-        return exitFor(diagnosis.verdict, m_strict);
+        const Exit exit = exitFor(diagnosis.verdict, m_strict);
+        if (diagnosis.verdict.understoodAll())
+            return exit;
+        return m_strict ? Exit::Failed : exit == Exit::Ok ? Exit::Incomplete : exit;
     }
 
 private:

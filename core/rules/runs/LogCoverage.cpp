@@ -13,8 +13,7 @@ template <class Test> bool anyProcess(const LoggedRun& logged, Test test) {
 
 void addGap(LoggedRun& logged, const std::string& what, std::initializer_list<const Rule*> unproven) {
     const std::string gap = (logged.book().log.jobs > 1 ? "for at least one run, " : "") + what;
-    if (const Input input{Input::Fate::NotUnderstood, {}, "the run", gap}; !contains(logged.book().inputs, input))
-        logged.book().inputs.push_back(input);
+    addDistinct(logged.book().gaps, {gap});
     for (const Rule* rule : unproven)
         logged.unchecked(*rule, gap);
 }
@@ -78,6 +77,10 @@ void checkAborts(LoggedRun& logged) {
 }
 
 void checkCoverage(LoggedRun& logged) {
+    // What Weft did not keep, or could not read, is not missing from the log.
+    const RunLog& log = logged.book().log;
+    if (log.pastLimit || std::ranges::any_of(log.files, [](const LogFile& file) { return static_cast<bool>(file.halfRead); }))
+        return;
     if (!anyProcess(logged, [](const Process& process) { return !process.network.empty(); })) {
         addGap(logged,
                anyProcess(logged, [](const Process& process) { return process.showsInfo; })

@@ -36,6 +36,16 @@ const Rule rules::gpuShared{.text = {"gpu-shared", "Two ranks use the same GPU",
                                      "Each rank must select its own GPU before its first NCCL call. The usual causes "
                                      "are a missing `torch.cuda.set_device`, and more tasks on a node than GPUs."}};
 
+const Rule rules::hangReported{
+    .text = {"hang-reported", "The framework reports that ranks are waiting",
+             "Horovod, XLA, vLLM and some MPIs say so when a rank has waited long for the others. It is a note when "
+             "the job went on afterwards, as after a slow compilation on one rank."}};
+
+const Rule rules::libraryFailed{
+    .text = {"library-failed", "A communication library other than NCCL failed",
+             "NVSHMEM, UCX, libfabric and MPI choose their own devices, GIDs and interfaces, by their own variables. "
+             "That NCCL started on RDMA in the same job says nothing of them."}};
+
 const Rule rules::hostAdvice{
     .text = {"host-advice", "RCCL or a plugin advises a change to the node or a setting",
              "RCCL warns about automatic NUMA balancing, a kernel without `iommu=pt`, and a missing "

@@ -2,6 +2,7 @@
 
 #include "base/HostRange.h"
 #include "fabric/Interfaces.h"
+#include "logs/Causes.h"
 
 #include <fmt/format.h>
 
@@ -60,6 +61,27 @@ std::string ranksNotSeen(const LoggedRun& logged) {
     return join(stretches, ",");
 }
 
+// PyTorch's watchdog ends a hang with an abort, so a crash counts only without a timeout.
+Events crashesOf(const LoggedRun& logged) {
+    Events crashes;
+    for (const Event* event : logged.seen(EventKind::Failure))
+        if (event->cause == &causeNamed("crash") || event->cause == &causeNamed("segfault"))
+            crashes.push_back(event);
+    return logged.seen({EventKind::Timeout, EventKind::TimeLimit}).empty() ? crashes : Events();
+}
+
+void reportCrashInStartUp(LoggedRun& logged, const Events& crashes) {
+    logged
+        .report({.rule = rules::startUpCrash.id(),
+                 .severity = Severity::Error,
+                 .message = "ranks crashed while they were joining a communicator",
+                 .evidence = {printable(crashes.front()->message)},
+                 .effect = "the job ends before any data is sent",
+                 .fix = Fix{"take a backtrace from the core file; check that NCCL, its plugins and CUDA fit each other"}},
+                crashes)
+        .isSymptom = true;
+}
+
 void checkStuck(LoggedRun& logged) {
     const RunLog& log = logged.book().log;
     // Earlier collectives of the only communicator came to an end, so lines are missing, not ranks.
@@ -83,10 +105,16 @@ void checkStuck(LoggedRun& logged) {
     if (!late.empty())
         finding.evidence.push_back(
             fmt::format("on {}, NCCL started and did not get as far", printable(foldHosts(late))));
-    for (const Process* process : log.isDeduplicated || log.overflowed ? Processes() : logged.processes())
-        for (const auto& [pointer, line] : process->unfinished)
-            if (process->rankCount > 1 && !logged.carriedOn({.last = line.at}))
-                logged.report(finding, *process, line).isSymptom = true;
+    const Events crashes = crashesOf(logged);
+    for (const Process* process : log.isDeduplicated || log.pastLimit ? Processes() : logged.processes()) {
+        for (const auto& [pointer, line] : process->unfinished) {
+            if (process->rankCount <= 1 || logged.carriedOn({.last = line.at}))
+                continue;
+            if (!crashes.empty())
+                return reportCrashInStartUp(logged, crashes);
+            logged.report(finding, *process, line).isSymptom = true;
+        }
+    }
 }
 
 } // namespace
@@ -229,5 +257,10 @@ const Rule rules::initStuck{.text = {"init-stuck", "Ranks began to join a commun
                                      "culprit is usually one that printed neither: it crashed, has not made the call, "
                                      "or cannot reach rank 0. A log that was cut short looks the same."},
                             .onLog = {Stage::StartUp, logs::checkStuck}};
+
+const Rule rules::startUpCrash{
+    .text = {"start-up-crash", "Ranks crashed while they were joining a communicator",
+             "A signal such as a segmentation fault came between `Init START` and `Init COMPLETE`. The ranks were not "
+             "waiting for each other, so neither the firewall nor the choice of interface is at fault."}};
 
 } // namespace weft

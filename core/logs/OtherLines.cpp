@@ -1,0 +1,252 @@
+#include "logs/OtherLines.h"
+
+#include "logs/FailureLines.h"
+#include "logs/Phrases.h"
+#include "logs/Scanning.h"
+#include "logs/Sieve.h"
+#include "logs/Wrapping.h"
+
+namespace weft::logs {
+namespace {
+
+constexpr int longestTraceback = 2000; // in lines; those of many ranks are interleaved
+constexpr int farthestIgnored = 50;    // from "Exception ignored" to its traceback
+
+// What a line may be, by a text in it.
+enum Trace : std::uint8_t {
+    OfPhrase = 1,
+    OfFailure = 2,
+    OfLoss = 4,
+    OfWork = 8,
+    OfVersion = 16,
+    OfTestRank = 32,
+    OfCompletion = 64,
+};
+
+// Each shows the application at work. A loss does when a figure follows it.
+constexpr std::string_view signsOfWork[] = {"# Avg bus bandwidth", "\"key\": \"eval_accuracy\"", "\"key\": \"block_stop\"",
+                                            "Avg generation throughput", "gen throughput (token/s)",
+                                            "Application startup complete"};
+constexpr std::string_view waysToNameLoss[] = {"loss:", "loss ", "loss=", "loss\"", "loss'", "loss_", "loss/", "losse", "loss[", "loss(", "loss\t"};
+
+const Sieve& sieve() {
+    static const Sieve all = [] {
+        Sieve texts;
+        for (const Cause& cause : allCauses())
+            for (const Names* phrases : {&cause.phrases.anywhere, &cause.phrases.other})
+                for (const std::string& phrase : *phrases)
+                    texts.add(std::ranges::max(split(phrase, '*'), {}, &std::string_view::size), OfPhrase);
+        for (const auto word : failureWords())
+            texts.add(word, OfFailure);
+        for (const auto sign : signsOfWork)
+            texts.add(sign, OfWork);
+        for (const auto name : waysToNameLoss)
+            texts.add(name, OfLoss);
+        texts.add("CCL version", OfVersion);
+        texts.add(" Pid ", OfTestRank);
+        texts.add("COMPLETE", OfCompletion);
+        return texts;
+    }();
+    return all;
+}
+
+bool showsLoss(std::string_view line) {
+    for (auto rest = after(line, "oss"); !rest.empty(); rest = after(rest, "oss"))
+        if (const auto before = line.size() - rest.size() - 3;
+            before > 0 && (line[before - 1] | ' ') == 'l' && std::ranges::any_of(rest.substr(0, 5), isDecimal))
+            return !hasText(line.substr(0, before), "acket ");
+    return false;
+}
+
+// "NCCL version 2.21.5+cuda12.4" on a line of its own, or at the end of PyTorch's exception.
+bool showsVersion(std::string_view line) {
+    const auto number = after(line, hasText(line, "RCCL version : ") ? "RCCL version : " : "CCL version ");
+    return number.starts_with("2.") &&
+           (hasText(line, "RCCL version") || hasText(upTo(number, " "), "+") || hasText(line, ", NCCL version"));
+}
+
+// "[host:pid:thread]", as UCX and SHARP begin their lines, or "host: Test NCCL failure".
+std::string_view hostNamedIn(std::string_view line) {
+    if (const auto end = line.find(": Test "); end != std::string_view::npos) {
+        const auto start = startOfRun(line, end, isNameCharacter);
+        return line.substr(start, end - start);
+    }
+    if (hasText(line, "exited on signal"))
+        return wordAfter(line, " on node ");
+    if (hasText(line, "srun: error: "))
+        return upTo(after(line, "srun: error: "), ":");
+    for (auto rest = after(line.substr(0, 300), "["); !rest.empty(); rest = after(rest, "[")) {
+        const auto fields = split(upTo(rest, "]"), ':');
+        if (fields.size() >= 3 && !fields[0].empty() && isLetter(fields[0].front()) &&
+            std::ranges::all_of(fields[0], isNameCharacter) && parseNumber(trim(fields[1])))
+            return fields[0];
+    }
+    return {};
+}
+
+// Without what launchers and loggers put in front.
+std::string_view messageOf(std::string_view line) {
+    if (const auto levelled = after(line, "UCX  "); !levelled.empty())
+        return trim(after(levelled, " "));
+    const auto label = labelOf(line);
+    const bool isNumbered = parseNumber(label) || Address::parse(label);
+    for (const auto* end : {">:", "]:"})
+        if (const auto at = line.substr(0, 120).rfind(end); at != std::string_view::npos)
+            line.remove_prefix(at + 2);
+    return trim(isNumbered && labelOf(line) == label ? after(line, ":") : line);
+}
+
+// About NCCL or a peer, and so it only follows from something else.
+bool isAboutOthers(std::string_view exception) {
+    const std::string words = lower(exception);
+    return hasText(words, "nccl") || hasText(words, "gloo") || hasText(words, "peer");
+}
+
+bool onlyTellsOfFailure(const Cause& cause) { return cause.name == "failure" || cause.sign == EventKind::Warning; }
+
+} // namespace
+
+bool OtherLines::read(std::string_view line, CurrentLine& current) {
+    if (line.size() < Sieve::shortestText)
+        return false;
+    const unsigned traces = sieve().marksOf(line);
+    const bool isLastError = std::exchange(m_expectsLastError, false);
+    if (traces == 0 && !isLastError)
+        return false;
+    // A test's JSON holds its whole environment, which must not end up among the lines that are shown.
+    if (begins(line, "{\"") && hasText(line, "\"env\""))
+        return false;
+    current.text = line.substr(0, longestMessage);
+    if ((traces & OfWork) != 0 || ((traces & OfLoss) != 0 && showsLoss(line))) {
+        LogFile& file = m_log.files.back();
+        file.firstProgress = file.firstProgress > 0 ? file.firstProgress : current.at.number;
+        file.lastProgress = current.at.number;
+    }
+    if ((traces & OfCompletion) != 0 && hasText(line, "Init COMPLETE"))
+        ++m_log.tornCompletions;
+    if ((traces & OfVersion) != 0 && showsVersion(line))
+        add({.sign = EventKind::Version}, messageOf(current.text), current);
+    if ((traces & (OfPhrase | OfFailure)) != 0 || isLastError) {
+        closeOldTracebacks(current, longestTraceback);
+        m_expectsLastError = trim(line).ends_with("Last error:");
+        const unsigned state = (m_open > 0 ? 2U : 0U) | (m_ignored > 0 ? 4U : 0U) | (isLastError ? 8U : 0U);
+        const auto judged = [&] { return judge(line, traces, isLastError, current); };
+        follow(m_counter.count(line, 16 | state, -1, current, judged).step, current);
+    }
+    return (traces & OfTestRank) != 0;
+}
+
+Reading OtherLines::judge(std::string_view line, unsigned traces, bool isLastError, const CurrentLine& current) {
+    const Appearance appearance = (traces & OfFailure) != 0 ? appearanceOf(line) : Appearance();
+    switch (appearance.look) {
+    case Look::Traceback: return {.step = TracebackStep::Begins};
+    case Look::IgnoredException:
+        return {.oddLine = addHarmless("Python reports an exception that it has caught, and goes on", current),
+                .step = hasText(line, "Traceback") ? TracebackStep::BeginsIgnored : TracebackStep::IgnoresNext};
+    case Look::CleanUpFrame: return {.step = TracebackStep::IsCleanUp};
+    case Look::Quoted: return {};
+    default: break;
+    }
+    const auto exception = (traces & OfFailure) != 0 && m_open + m_ignored > 0 ? exceptionIn(current.text) : "";
+    Reading reading{.step = exception.empty() ? TracebackStep::None : TracebackStep::Ends};
+    const auto message = messageOf(current.text);
+    const auto phrase = (traces & OfPhrase) != 0 ? phraseOfOtherLine(line) : std::nullopt;
+    if (phrase && !(appearance.look == Look::Death && onlyTellsOfFailure(*phrase->cause)))
+        reading.event = addPhrase(*phrase, line, current);
+    else if (appearance.look == Look::Death || appearance.look == Look::Event)
+        reading.event = add({.cause = &causeNamed(appearance.cause)}, message, current);
+    else if (!exception.empty() && m_open > 0)
+        reading.event = add({.sign = isAboutOthers(exception) ? EventKind::Failure : EventKind::Exception}, exception, current);
+    else if (isLastError && !m_expectsLastError && message.size() > 12 && !hasText(line, "Exception raised"))
+        reading.event = add({.cause = &causeOfWarning(message), .isEcho = true}, message, current);
+    else if (appearance.look == Look::Harmless)
+        reading.oddLine = addHarmless(appearance.why, current);
+    // Behind a logger's prefix, each line of a traceback has the level ERROR.
+    else if (appearance.look != Look::Plain && exception.empty() && !m_expectsLastError && m_open == 0)
+        reading.oddLine = m_counter.addOddLine(
+            appearance.look == Look::Minor ? OddLines::Kind::Minor : OddLines::Kind::Unknown, message, {}, current);
+    return reading;
+}
+
+int OtherLines::addPhrase(const Phrase& phrase, std::string_view line, const CurrentLine& current) {
+    const auto message = messageOf(current.text);
+    const int event = add({.cause = phrase.cause, .isEcho = phrase.isNccls}, message, current);
+    if (const auto quoted = phrase.isNccls ? "" : upTo(after(line, "(may be unrelated) '"), "'"); !quoted.empty())
+        add({.cause = &causeOfWarning(quoted), .isEcho = true}, quoted, current); // by XLA
+    if (phrase.isNccls && hasText(line, "Test NCCL failure"))
+        add({.sign = EventKind::Failure}, message, current);
+    else if (const auto last = after(after(line, "Test NCCL failure"), " / "); last.size() > 12)
+        add({.cause = &causeOfWarning(last), .isEcho = true}, last, current);
+    return event;
+}
+
+void OtherLines::readWithinInfo(std::string_view message, const CurrentLine& current) {
+    if ((sieve().marksOf(message) & OfFailure) == 0)
+        return;
+    m_counter.count(message, 2, -1, current, [&]() -> Reading {
+        const Appearance appearance = appearanceOf(message);
+        if (appearance.look == Look::Death || appearance.cause == "failure")
+            return {add({.cause = &causeNamed(appearance.cause)}, message, current)};
+        if (appearance.look == Look::Plain || appearance.look == Look::Quoted || appearance.look == Look::Harmless)
+            return {};
+        return {.oddLine = m_counter.addOddLine(OddLines::Kind::Minor, message, {}, current)};
+    });
+}
+
+int OtherLines::add(Event event, std::string_view message, const CurrentLine& current) {
+    event.isWarning = event.isEcho || hasText(current.text, "UCX  ");
+    event.host = hostNamedIn(current.text);
+    event.label = labelOf(current.text);
+    event.rank = numberAfter(current.text, "[rank");
+    return m_counter.addEvent(std::move(event), message, current);
+}
+
+int OtherLines::addHarmless(std::string_view why, const CurrentLine& current) {
+    return m_counter.addOddLine(OddLines::Kind::Harmless, messageOf(current.text), why, current);
+}
+
+void OtherLines::follow(TracebackStep step, const CurrentLine& current) {
+    const int number = current.at.number;
+    const bool isAnnounced = m_announced > 0 && number - m_lastTraceback <= farthestIgnored;
+    switch (step) {
+    case TracebackStep::None: return;
+    case TracebackStep::IgnoresNext: m_announced = (isAnnounced ? m_announced : 0) + 1; break;
+    case TracebackStep::BeginsIgnored: ++m_ignored; break;
+    case TracebackStep::Begins:
+        m_announced = isAnnounced ? m_announced - 1 : 0;
+        ++(isAnnounced ? m_ignored : m_open);
+        if (!isAnnounced && m_open == 1) {
+            m_unended.at = current.at;
+            m_unended.text = current.text;
+        }
+        break;
+    case TracebackStep::IsCleanUp:
+        m_ignored += m_open > 0 ? 1 : 0;
+        m_open -= m_open > 0 ? 1 : 0;
+        m_unended.at = m_open > 0 ? m_unended.at : Position();
+        break;
+    case TracebackStep::Ends:
+        --(m_open > 0 ? m_open : m_ignored);
+        m_unended.at = {};
+        break;
+    }
+    m_lastTraceback = number;
+}
+
+// One whose last line is missing, or has a form that Weft does not know, is an exception all the same.
+void OtherLines::closeOldTracebacks(const CurrentLine& current, int age) {
+    if (current.at.number - m_lastTraceback < age || m_open + m_ignored + m_announced == 0)
+        return;
+    if (m_unended)
+        add({.sign = EventKind::Exception}, messageOf(m_unended.text), {m_unended.at, m_unended.text});
+    m_unended.at = {};
+    m_open = m_ignored = m_announced = 0;
+}
+
+void OtherLines::endFile(const CurrentLine& current) {
+    closeOldTracebacks(current, 0);
+    m_lastTraceback = 0;
+    m_expectsLastError = false;
+}
+
+} // namespace weft::logs
