@@ -209,6 +209,11 @@ void RailSieve::assign(const Nics& nics, Role role, std::string_view why) {
 }
 
 int RailSieve::nearness(const Gpu& gpu, const TypicalNic& nic) const {
+    const auto [known, isNew] = m_nearness.try_emplace({&gpu, nic.example});
+    return isNew ? known->second = measureNearness(gpu, nic) : known->second;
+}
+
+int RailSieve::measureNearness(const Gpu& gpu, const TypicalNic& nic) const {
     const auto& address = nic.example->pci();
     const PciDevice* a = gpu.pci ? m_node.pciDevice(*gpu.pci) : nullptr;
     const PciDevice* b = address ? m_node.pciDevice(*address) : nullptr;

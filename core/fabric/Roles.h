@@ -64,6 +64,9 @@ public:
     int likelyGpuCount() const;
 
 private:
+    int measureNearness(const Gpu& gpu, const TypicalNic& nic) const;
+
+    mutable std::map<std::pair<const Gpu*, const Nic*>, int> m_nearness;
     const Node& m_node;
     const Family& m_family;
     Nics m_plausible;

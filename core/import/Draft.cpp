@@ -23,7 +23,7 @@ Draft::Draft(Node known) : node(std::move(known)) {
     numberedGpusShown = extentOf(node.gpus.has_value(), node.gpusPartial);
     for (const Gpu& gpu : items(node.gpus))
         numberedGpus.emplace(static_cast<int>(numberedGpus.size()), gpu);
-    pciShown = node.pci.has_value();
+    pciShown = node.pci.list().has_value();
     for (const PciDevice& device : items(node.pci))
         pci[std::string(device.address())] = device;
     lookAgain();

@@ -22,8 +22,13 @@ const Netdev* Node::netdev(std::string_view wanted) const { return findBy(items(
 const Hca* Node::hca(std::string_view wanted) const { return findBy(items(hcas), wanted, &Hca::name); }
 
 const PciDevice* Node::pciDevice(std::string_view address) const {
+    constexpr std::size_t toBus = std::string_view("b:00.0").size(); // where most addresses differ
+    const auto mayEndAlike = [&](const std::string& path) {
+        return address.size() < toBus ||
+               (path.size() >= toBus && path[path.size() - toBus] == address[address.size() - toBus]);
+    };
     for (const PciDevice& device : items(pci))
-        if (device.path.ends_with(address) && device.address() == address)
+        if (mayEndAlike(device.path) && device.path.ends_with(address) && device.address() == address)
             return &device;
     return nullptr;
 }

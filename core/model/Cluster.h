@@ -2,6 +2,7 @@
 
 #include "base/Text.h"
 #include "model/Address.h"
+#include "model/SeenList.h"
 
 #include <map>
 #include <span>
@@ -9,13 +10,6 @@
 // What was seen on each node. An empty optional is a fact that was not seen, never "no" or zero;
 // Node::unknown may say why. An empty list means none.
 namespace weft {
-
-template <class T> using SeenList = std::optional<std::vector<T>>;
-
-// For loops that have nothing to do when the list is unknown.
-template <class T> std::span<const T> items(const SeenList<T>& list) {
-    return list ? std::span<const T>(*list) : std::span<const T>();
-}
 
 enum class PortState : std::uint8_t { Down, Init, Armed, Active };
 enum class LinkLayer : std::uint8_t { InfiniBand, Ethernet, Unspecified };
@@ -199,8 +193,8 @@ struct Node {
     SeenList<Hca> hcas;
     bool hcasPartial = false; // only some were shown
     SeenList<Gpu> gpus;
-    bool gpusPartial = false; // only some may have been shown, as in a dump of one run
-    SeenList<PciDevice> pci;
+    bool gpusPartial = false;  // only some may have been shown, as in a dump of one run
+    SharedList<PciDevice> pci; // half of a snapshot, and mostly the same on every node
     SeenList<std::string> modules;
 
     std::optional<bool> dmabuf;

@@ -1,5 +1,7 @@
 #include "rules/Fold.h"
 
+#include <set>
+
 namespace weft {
 namespace {
 
@@ -102,13 +104,16 @@ template <Explains explains> bool orItsFollower(const LogFinding& cause, const L
 }
 
 // Moves each finding among the followers of the first that explains it.
-void fold(std::vector<LogFinding>& findings, Explains explains) {
+// No cause is looked for where the rule is not among `effects`.
+void fold(std::vector<LogFinding>& findings, Explains explains, const std::set<std::string>* effects = nullptr) {
     for (LogFinding& one : findings) {
         sortUnique(one.finding.nodes);
         sortUnique(one.finding.devices);
     }
     for (auto i = std::ssize(findings) - 1; i >= 0; --i) {
         const auto effect = findings.begin() + i;
+        if (effects && !effects->contains(effect->finding.rule))
+            continue;
         const auto cause = std::ranges::find_if(
             findings, [&](const LogFinding& other) { return &other != &*effect && explains(other, *effect); });
         if (cause == findings.end())
@@ -147,7 +152,11 @@ bool ranOutOfRetries(const Finding& finding) {
 std::vector<Finding> foldPredicted(std::vector<LogFinding> findings) {
     const auto place = [](const LogFinding& one) { return placeInTable(one.finding.rule); };
     std::ranges::stable_sort(findings, {}, place);
-    fold(findings, orItsFollower<explainsInJob>);
+    std::set<std::string> effects;
+    for (const LogFinding& one : findings)
+        for (const Lead& lead : ruleOf(one.finding).leadsTo)
+            effects.insert(lead.effect->id());
+    fold(findings, orItsFollower<explainsInJob>, &effects);
     std::vector<Finding> causes;
     for (LogFinding& root : findings) {
         Finding& cause = causes.emplace_back(std::move(root.finding));

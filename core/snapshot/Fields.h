@@ -180,7 +180,7 @@ void fields(Is<Node> auto& node, auto&& field) {
     field("hcas_partial", node.hcasPartial);
     field("gpus", node.gpus);
     field("gpus_partial", node.gpusPartial);
-    field("pci", node.pci);
+    field("pci", node.pci.list());
     field("modules", node.modules, Text::Harmless);
     field("dmabuf", node.dmabuf);
     field("gpu_driver", node.gpuDriver, Text::Harmless);

@@ -7,7 +7,9 @@
 #include <fmt/format.h>
 #include <simdjson.h>
 
+#include <cstring>
 #include <limits>
+#include <unordered_map>
 #include <unordered_set>
 #include <utility>
 
@@ -28,14 +30,32 @@ const char* locate(JsonValue& value) {
     return value.current_location().get(location) ? nullptr : location;
 }
 
+[[noreturn, gnu::noinline]] void refuse(JsonValue& value, const char* kind) {
+    throw BadValue{fmt::format("should be {}", kind), locate(value)};
+}
+
 template <class T> T expect(simdjson::simdjson_result<T> result, JsonValue& value, const char* kind) {
     if (result.error())
-        throw BadValue{fmt::format("should be {}", kind), locate(value)};
+        refuse(value, kind);
     return std::move(result).value_unsafe();
 }
 
+// Text without an escape stays in the file's buffer, which spares a copy of most of the file.
+std::optional<std::string_view> plainText(const char* start) {
+    const char* end = start;
+    while (*end != '"' && *end != '\\') // the parser has seen that each string ends
+        ++end;
+    return *end == '"' ? std::optional(std::string_view(start, end)) : std::nullopt;
+}
+
+std::string_view textOf(JsonValue& value, const char* kind) {
+    const char* token = value.raw_json_token().data();
+    const auto plain = *token == '"' ? plainText(token + 1) : std::nullopt;
+    return plain ? *plain : expect(value.get_string(), value, kind);
+}
+
 template <class T> T parseText(JsonValue& value, std::optional<T> (*parse)(std::string_view), const char* kind) {
-    const std::string_view text = expect(value.get_string(), value, kind);
+    const std::string_view text = textOf(value, kind);
     const auto parsed = parse(text);
     if (!parsed)
         throw BadValue{fmt::format("should be {}, not {}", kind, quote(text.substr(0, 60))), locate(value)};
@@ -48,7 +68,7 @@ std::string_view kernelSpelling(std::string_view text) {
 }
 
 struct ValueReader {
-    static void read(JsonValue& value, std::string& into) { into = expect(value.get_string(), value, "text"); }
+    static void read(JsonValue& value, std::string& into) { into = textOf(value, "text"); }
     static void read(JsonValue& value, bool& into) { into = expect(value.get_bool(), value, "true or false"); }
     static void read(JsonValue& value, double& into) { into = expect(value.get_double(), value, "a number"); }
     static void read(JsonValue& value, std::int64_t& into) {
@@ -69,7 +89,7 @@ struct ValueReader {
     template <class Enum>
         requires std::is_enum_v<Enum>
     static void read(JsonValue& value, Enum& into) {
-        const std::string_view text = expect(value.get_string(), value, "text");
+        const std::string_view text = textOf(value, "text");
         const auto parsed = parseEnum<Enum>(kernelSpelling(text));
         if (!parsed) {
             const auto names = spellings(Enum{});
@@ -80,14 +100,25 @@ struct ValueReader {
         into = *parsed;
     }
 
-    template <class T> static void read(JsonValue& value, std::optional<T>& into) {
-        if (value.type().value() != simdjson::ondemand::json_type::null)
+    template <class T> void read(JsonValue& value, std::optional<T>& into) {
+        if (value.type().value() == simdjson::ondemand::json_type::null)
+            return;
+        if constexpr (std::same_as<T, std::string>)
+            into.emplace(textOf(value, "text"));
+        else
             read(value, into.emplace(T{}));
     }
 
-    template <class T> static void read(JsonValue& value, std::vector<T>& into) {
+    template <class T> void read(JsonValue& value, std::vector<T>& into) {
+        readElements(expect(value.get_array(), value, "a list"), into);
+    }
+
+    template <class T> void readElements(simdjson::ondemand::array elements, std::vector<T>& into) {
+        // Alike nodes have lists of the same length, which then need neither growing nor shrinking.
+        static thread_local std::size_t lastSize = 0;
         into.clear();
-        for (JsonValue element : expect(value.get_array(), value, "a list")) {
+        into.reserve(lastSize);
+        for (JsonValue element : elements) {
             try {
                 read(element, into.emplace_back());
             } catch (BadValue& bad) {
@@ -96,27 +127,48 @@ struct ValueReader {
             }
         }
         into.shrink_to_fit();
+        lastSize = into.size();
     }
 
-    template <class T> static void read(JsonValue& value, std::map<std::string, T>& into) {
+    template <class T> void read(JsonValue& value, std::map<std::string, T>& into) {
         for (simdjson::ondemand::field member : expect(value.get_object(), value, "an object")) {
             T& slot = into[std::string(member.unescaped_key().value())];
             read(member.value(), slot);
         }
     }
 
+    // Each text is read once, and its list shared.
+    void read(JsonValue& value, SeenList<PciDevice>&) {
+        if (value.type().value() == simdjson::ondemand::json_type::null)
+            return;
+        auto elements = expect(value.get_array(), value, "a list");
+        auto& known = pciByText[elements.raw_json().value()];
+        if (!known) {
+            std::vector<PciDevice> devices;
+            std::ignore = elements.reset().value();
+            readElements(elements, devices);
+            for (PciDevice& device : devices)
+                if (!device.path.starts_with("pci"))
+                    device.path = std::string(fromPciRoot(device.path));
+            known = std::make_shared<const SeenList<PciDevice>>(std::move(devices));
+        }
+        pciOfNode = SharedList(known);
+    }
+
     // Keys that this release does not know are skipped, so that a later one may add some.
     template <class Record>
         requires std::is_class_v<Record>
-    static void read(JsonValue& value, Record& record) {
+    [[gnu::noinline]] void read(JsonValue& value, Record& record) {
         const char* start = locate(value);
         std::uint64_t present = 0;
         for (simdjson::ondemand::field member : expect(value.get_object(), value, "an object")) {
-            const std::string_view key = member.unescaped_key();
+            const auto plain = plainText(member.key().raw());
+            const std::string_view key = plain ? *plain : member.unescaped_key().value();
             unsigned position = 0;
             try {
-                fields(record, [&](auto name, auto& into, auto...) {
-                    if (keyOf(name) == key) {
+                fields(record, [&](auto name, auto& into, auto...) __attribute__((always_inline)) {
+                    const std::string_view own = keyOf(name);
+                    if (key.size() == own.size() && std::memcmp(key.data(), own.data(), own.size()) == 0) {
                         read(member.value(), into);
                         present |= std::uint64_t{1} << position;
                     }
@@ -132,7 +184,12 @@ struct ValueReader {
                 throw BadValue{fmt::format("has no {}", quote(keyOf(name))), start};
             present >>= 1U;
         });
+        if constexpr (std::same_as<Record, Node>)
+            record.pci = std::exchange(pciOfNode, {});
     }
+
+    std::unordered_map<std::string_view, std::shared_ptr<const SeenList<PciDevice>>> pciByText;
+    SharedList<PciDevice> pciOfNode;
 };
 
 // simdjson does not say where broken JSON breaks, so a slower parser is asked.
@@ -186,10 +243,6 @@ Result<void> tidy(Cluster& cluster, const std::string& file) {
             return fail("a node has an empty name", file);
         if (!names.insert(node.name).second)
             return fail(fmt::format("two nodes are named {}", quote(node.name)), file);
-        if (node.pci)
-            for (PciDevice& device : *node.pci)
-                if (!device.path.starts_with("pci"))
-                    device.path = std::string(fromPciRoot(device.path));
         if (!node.hcas)
             continue;
         for (Hca& hca : *node.hcas)
@@ -223,7 +276,7 @@ Result<Cluster> readSnapshot(std::string text, const std::string& file) {
             return fail(header.error());
         document.rewind();
         JsonValue root = document.get_value();
-        ValueReader::read(root, cluster);
+        ValueReader().read(root, cluster);
         if (!document.current_location().error())
             return fail(syntaxError(text, file));
     } catch (const BadValue& bad) {

@@ -49,13 +49,13 @@ Node smallServer() {
         "gpus": [{"pci": "0000:03:00.0", "sm": 80, "nvlinks": {}}, {"pci": "0000:04:00.0", "sm": 80, "nvlinks": {}},
                  {"pci": "0000:81:00.0", "sm": 80, "nvlinks": {}}]})");
     const std::string upstream = "pci0000:00/0000:00:01.0/0000:01:00.0";
-    node.pci = {{.path = upstream, .numaNode = 0},
-                {.path = upstream + "/0000:02:00.0", .pciClass = "060400"},
-                {.path = upstream + "/0000:02:00.0/0000:03:00.0"},
-                {.path = upstream + "/0000:02:01.0/0000:04:00.0"},
-                {.path = upstream + "/0000:02:02.0/0000:05:00.0"},
-                {.path = upstream + "/0000:02:02.0/0000:05:00.1"},
-                {.path = "pci0000:80/0000:80:01.0/0000:81:00.0", .numaNode = 1}};
+    node.pci.list() = {{.path = upstream, .numaNode = 0},
+                       {.path = upstream + "/0000:02:00.0", .pciClass = "060400"},
+                       {.path = upstream + "/0000:02:00.0/0000:03:00.0"},
+                       {.path = upstream + "/0000:02:01.0/0000:04:00.0"},
+                       {.path = upstream + "/0000:02:02.0/0000:05:00.0"},
+                       {.path = upstream + "/0000:02:02.0/0000:05:00.1"},
+                       {.path = "pci0000:80/0000:80:01.0/0000:81:00.0", .numaNode = 1}};
     return node;
 }
 
