@@ -69,7 +69,8 @@ void declareVariable(Interpreter& shell, const Field& word, std::string_view fla
     if (!shell.state().find(name) && !hasText(flags, "x"))
         return;
     // It is copied here, and once more as a late export.
-    for (const Variable* old = shell.state().find(name); const Assignment& assignment : old ? std::span(old->assignments) : std::span<const Assignment>())
+    for (const Variable* old = shell.state().find(name);
+         const Assignment& assignment : old ? std::span(old->assignments) : std::span<const Assignment>())
         shell.spend(assignment.value ? assignment.value->size() / 8 : 0);
     Variable& variable = shell.state().change(name);
     if (hasText(flags, "x"))

@@ -179,7 +179,8 @@ void joinContainer(State& state, const State& running) {
     for (const auto& [name, variable] : running.variables)
         if (!state.find(name) && (variable->reach == Reach::EveryRank || !state.variables.contains(name)))
             state.variables[name] = variable;
-    state.unreadScripts = running.unreadScripts.size() > state.unreadScripts.size() ? running.unreadScripts : state.unreadScripts;
+    state.unreadScripts =
+        running.unreadScripts.size() > state.unreadScripts.size() ? running.unreadScripts : state.unreadScripts;
     state.placement.container = running.placement.container;
     state.placement.limits = running.placement.limits;
     if (!state.placement.gpusPerNode)

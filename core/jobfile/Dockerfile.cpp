@@ -90,7 +90,8 @@ private:
     void passOver(const Instruction& instruction) {
         m_shell.launches().noteWriting(instruction.arguments);
         m_shell.ledger().note(instruction.arguments, Account::Unclaimed,
-                              "Weft does not follow " + quote(instruction.keyword) + "; a setting for the ranks belongs in `ENV`");
+                              "Weft does not follow " + quote(instruction.keyword) +
+                                  "; a setting for the ranks belongs in `ENV`");
     }
 
     void startStage(const Fields& words) {

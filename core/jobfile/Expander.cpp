@@ -57,8 +57,8 @@ Field Expander::assignment(const Word& word, bool extendsInPlace) {
         return part.kind == Part::Kind::Parameter && part.name == name && part.prefix == 0 && part.index.empty() &&
                part.operation.empty();
     });
-    const bool isInPlace = extendsInPlace && own != word.parts.end() && word.written[name.size()] == '=' &&
-                           m_shell.isLong(name);
+    const bool isInPlace =
+        extendsInPlace && own != word.parts.end() && word.written[name.size()] == '=' && m_shell.isLong(name);
     const Temporarily marked(m_ownValue, isInPlace ? &*own : nullptr);
     Field field{text(word), word.place, word.lastQuoted};
     if (!word.elements)

@@ -12,7 +12,8 @@ bool looksLikeLog(std::string_view path);
 void noteNames(Interpreter& shell, Arguments words);
 // A command that only prints its words and input.
 void noteShown(Interpreter& shell, Arguments words);
-// A program that Weft follows into the command that it starts. A setting among its own words is lost unless it is taken.
+// A program that Weft follows into the command that it starts. A setting among its own words is lost unless it is
+// taken.
 void noteOptions(Interpreter& shell, Arguments words);
 // A program that Weft does not follow.
 void noteHandedOver(Interpreter& shell, Arguments words);

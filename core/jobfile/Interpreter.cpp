@@ -47,10 +47,12 @@ std::vector<Job> Interpreter::jobs(JobFormat format) {
 void Interpreter::spend(std::size_t bytes) {
     m_spent += bytes;
     if (bytes > largestValue || m_spent > mostExpandedBytes)
-        m_sources.refuse(bytes > largestValue
-            ? fmt::format("expands to more than the limit of {} MiB in one value", largestValue / mebibyte)
-            : fmt::format("takes more than the limit of {} MiB of expanded text and inherited variables to follow", mostExpandedBytes / mebibyte),
-                         m_place);
+        m_sources.refuse(
+            bytes > largestValue
+                ? fmt::format("expands to more than the limit of {} MiB in one value", largestValue / mebibyte)
+                : fmt::format("takes more than the limit of {} MiB of expanded text and inherited variables to follow",
+                              mostExpandedBytes / mebibyte),
+            m_place);
 }
 
 Temporarily<int> Interpreter::deeper() {
@@ -144,7 +146,8 @@ void Interpreter::run(const Command& command) {
     Traced written = std::exchange(m_state.output, std::move(earlier));
     if (isKept && !m_onlyShows)
         ledger().note(written, Account::Lost,
-                      "it is written to " + quote(output->target->written) + ", and Weft saw no rank take it from there");
+                      "it is written to " + quote(output->target->written) +
+                          ", and Weft saw no rank take it from there");
     if (isKept)
         writeText(path, std::move(written));
 }

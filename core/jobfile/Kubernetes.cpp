@@ -219,8 +219,7 @@ private:
         const auto first = substanceOf(jobs.front());
         if (roles.size() == 1)
             return jobs;
-        if (std::ranges::all_of(jobs, [&](const Job& job) { return substanceOf(job) == first; }))
-        {
+        if (std::ranges::all_of(jobs, [&](const Job& job) { return substanceOf(job) == first; })) {
             for (const Job& alike : jobs)
                 m_sources.noteJudged(alike);
             Job& kept = jobs.back();

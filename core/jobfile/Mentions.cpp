@@ -66,7 +66,8 @@ bool isFabricName(std::string_view name) {
 bool isFabricVariable(std::string_view name) {
     // libfabric's constants start as its variables do.
     if (name.starts_with("FI_"))
-        return startsWithAnyOf(name.substr(3), "PROVIDER EFA_ CXI_ MR_CACHE LOG_ HMEM_ OFI_ VERBS_ TCP_ SOCKETS_ PSM SHM_ OPX_ FORK_");
+        return startsWithAnyOf(name.substr(3),
+                               "PROVIDER EFA_ CXI_ MR_CACHE LOG_ HMEM_ OFI_ VERBS_ TCP_ SOCKETS_ PSM SHM_ OPX_ FORK_");
     return isFabricName(name) && !name.ends_with('_') && isReadByRanks(name);
 }
 

@@ -64,7 +64,7 @@ void accountForObject(Ledger& ledger, const Objects::Object& object, const std::
 
     const bool isUnknownWorkload = containers.empty() && jobs.empty() && (walk.hasContainers || walk.unreadGpus);
     const std::string reason =
-        isUnknownWorkload ? fmt::format("Weft does not know how a {} makes its Pods", printable(object.kind()))
+        isUnknownWorkload    ? fmt::format("Weft does not know how a {} makes its Pods", printable(object.kind()))
         : containers.empty() ? fmt::format("it is in {}, and Weft saw no rank take it from there", quote(title))
                              : fmt::format("it is in {}, outside the container that was judged", quote(title));
     ledger.note(object.extent, Account::Unclaimed, reason);

@@ -277,7 +277,8 @@ Fields spreadOverNodes(Interpreter& shell, Launcher launcher, const Field& progr
     }
     if (launcher != Launcher::Other && std::ranges::count(words, ":", &Field::chars) > 0)
         shell.ledger().notePart(program.place(), Input::Fate::NotUnderstood, "the programs after `:`",
-                                quote(shell.nameOf(program)) + " starts several, and only the first one's settings were read");
+                                quote(shell.nameOf(program)) +
+                                    " starts several, and only the first one's settings were read");
     // Whatever depended on the node's name was worked out on the first node only.
     state.changeEach([](const auto&, const Variable& v) { return v.isPerNode(); }, makeUnknown);
     const auto holdsName = [](const Assignment& a) { return a.value && a.value->find(nodeName); };

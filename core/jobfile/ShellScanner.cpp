@@ -59,7 +59,8 @@ Part& literalPart(Word& word, bool quoted) {
 
 ShellScanner::Level::Level(ShellScanner& scanner) : m_depth(scanner.m_depth) {
     if (m_depth >= deepestNesting)
-        throw SyntaxError{fmt::format("is nested deeper than the limit of {} levels", deepestNesting), scanner.here(), false};
+        throw SyntaxError{fmt::format("is nested deeper than the limit of {} levels", deepestNesting), scanner.here(),
+                          false};
     ++m_depth;
 }
 
@@ -396,7 +397,8 @@ void ShellScanner::readHereDocument(const HereDocument& document) {
         while (document.stripsTabs && take("\t")) {
         }
         if (atEnd())
-            throw SyntaxError{"no line " + quote(document.delimiter) + " ends this here-document", document.place, false};
+            throw SyntaxError{"no line " + quote(document.delimiter) + " ends this here-document", document.place,
+                              false};
         if (rest().starts_with(document.delimiter) && among(peek(document.delimiter.size()), "\n)"))
             break;
         const std::size_t length = std::min(rest().find('\n'), rest().size() - 1) + 1;

@@ -54,8 +54,8 @@ void noteLoneRendezvous(Interpreter& shell, const Options& options, const Field&
 // A launch that covers all the nodes that it expects is a whole job, whoever else uses its address.
 void noteMeeting(Interpreter& shell, const Options& options, std::optional<int> nodes) {
     Placement& placement = shell.state().placement;
-    const bool isWhole = placement.launcher == Launcher::Srun && !placement.isOnChosenNode &&
-                         (!nodes || placement.nodeCount == nodes);
+    const bool isWhole =
+        placement.launcher == Launcher::Srun && !placement.isOnChosenNode && (!nodes || placement.nodeCount == nodes);
     if (isWhole || nodes == 1 || !options.has("rdzv-endpoint master-addr"))
         return;
     for (const char* option : {"rdzv-endpoint", "rdzv-id", "master-addr", "master-port"})

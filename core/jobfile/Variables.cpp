@@ -91,7 +91,8 @@ void Interpreter::assign(Assignment assignment, bool exported) {
     // A variable that was inherited is exported already.
     const bool extendsInherited = assignment.value && assignment.value->find(inheritedValue(name));
     const Variable* old = m_state.find(name);
-    m_launches.trails.noteAssigned(assignment, m_state.variables.contains(name) ? m_state.variables[name].get() : nullptr);
+    m_launches.trails.noteAssigned(assignment,
+                                   m_state.variables.contains(name) ? m_state.variables[name].get() : nullptr);
     auto variable = std::make_shared<Variable>();
     variable->exported = assignment.value && (exported || m_state.exportsAll || extendsInherited || name == "PATH" ||
                                               (old && old->exported));
@@ -150,8 +151,9 @@ void Interpreter::assignWord(const Field& field, bool exported) {
         return;
     noteKept({*assignment->value, field.word});
     if (appends)
-        assignment->value = (isLong(name) ? Traced::hole({}, ownValue) : valueOf(name, field.place()).value_or(Traced()))
-                                .append(*assignment->value);
+        assignment->value =
+            (isLong(name) ? Traced::hole({}, ownValue) : valueOf(name, field.place()).value_or(Traced()))
+                .append(*assignment->value);
     assign(std::move(*assignment), exported);
 }
 

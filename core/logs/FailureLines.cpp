@@ -45,7 +45,8 @@ constexpr Pattern knownLines[] = {
     {R"(Exception ignored|Import of .* failed with: Traceback|--- Logging error ---)", {Look::IgnoredException}},
     {R"(Traceback \(most recent call last\))", {Look::Traceback}},
 
-    {R"(File "[^"]*", line \d+(,? in \S+)?$|frame #\d+: |During handling of the above|was the direct cause of)", quoted},
+    {R"(File "[^"]*", line \d+(,? in \S+)?$|frame #\d+: |During handling of the above|was the direct cause of)",
+     quoted},
     {R"((^|[\s:])(raise [\w.]+(\(|$| from )|except( [\w.]+| \([\w., ]+\))?( as \w+)?:|assert [\w(]))", quoted},
     {R"(^(\s*\d+: +)?\++ [\w\[./'"]|^\s*#(SBATCH|PBS|BSUB) |^\s*(echo|export) |^\s*(print|log\w*\.\w+)\()", quoted},
     {R"(UCX  (DEBUG|TRACE|INFO|DIAG|REQ|DATA)| NCCL TRACE |libfabric:.*<(info|debug|trace)>)", quoted},
@@ -58,7 +59,8 @@ constexpr Pattern knownLines[] = {
     {R"(_is_a_lwp: )", harmless("Slurm's accounting looked for a thread that had ended")},
     {R"(Unable to register cu\w+ factory|computation placer already registered)",
      harmless("TensorFlow and JAX each register the same GPU libraries")},
-    {R"(PMIX ERROR: \w+ in file \S*gds_ds12_lock_pthread)", harmless("PMIx takes its next way to store the job's data")},
+    {R"(PMIX ERROR: \w+ in file \S*gds_ds12_lock_pthread)",
+     harmless("PMIx takes its next way to store the job's data")},
     {R"(modprobe: (FATAL|ERROR): Module \w+ not found)", harmless("a container has no kernel modules of its own")},
     {R"(Corrupt JPEG data|Possibly corrupt EXIF)", harmless("the picture is decoded all the same")},
     {R"(Could not collect|pip's dependency resolver|Running pip as the 'root')",
@@ -74,10 +76,8 @@ constexpr Pattern knownLines[] = {
 
     {R"((?i)segmentation fault|segfault at |\bbus error|illegal instruction($|[^ ]| +\()|floating point exception)",
      crash},
-    {R"(core dumped|double free or corruption|stack smashing detected|\b(free|malloc|munmap_chunk)\(\): )",
-     crash},
-    {R"((?i)(received|caught|got|with|by|on|from) (fatal )?(signal:? )?(\d+ )?\(?SIG(SEGV|BUS|ILL|FPE|ABRT)\b)",
-     crash},
+    {R"(core dumped|double free or corruption|stack smashing detected|\b(free|malloc|munmap_chunk)\(\): )", crash},
+    {R"((?i)(received|caught|got|with|by|on|from) (fatal )?(signal:? )?(\d+ )?\(?SIG(SEGV|BUS|ILL|FPE|ABRT)\b)", crash},
     {R"(SIG(SEGV|BUS|ILL|FPE|ABRT)\)? (received|\(@)|(?i:(caught|received|on|by|from|with) signal:? (4|6|7|8|11)\b))",
      crash},
     {R"((^|[:\])] +|\d +)Aborted\s*$|Fatal Python error: Aborted|exitcode ?: -(4|6|7|8|11)\b)", crash},
@@ -105,8 +105,7 @@ constexpr Pattern knownLines[] = {
      shows("cuda")},
     {R"((?i)\b(cuda|hip) (runtime )?(error|failure)( at| in|:| \d| \()|illegal memory access|unspecified launch failure)",
      shows("cuda")},
-    {R"(uncorrectable (ECC|NVLink) error|fallen off the bus|device-side assert triggered|GPU Hang)",
-     shows("cuda")},
+    {R"(uncorrectable (ECC|NVLink) error|fallen off the bus|device-side assert triggered|GPU Hang)", shows("cuda")},
 
     {R"(died unexpectedly|(?i:\b(worker|actor|engine ?\w*|raylet|process)( \S+){0,3} (has died|died|is dead)\b))",
      shows("failure")},
@@ -120,8 +119,7 @@ constexpr Pattern knownLines[] = {
      shows("failure")},
     {R"(DUE TO PREEMPTION|error: Unable to (create step|allocate resources))", shows("failure")},
 
-    {R"(\b(level|lvl|levelname)["]?[=:] ?"?(?i:error|fatal|critical|panic)\b|\[E\d* [\d: .]*\w+\.cpp:\d)",
-     unknownLine},
+    {R"(\b(level|lvl|levelname)["]?[=:] ?"?(?i:error|fatal|critical|panic)\b|\[E\d* [\d: .]*\w+\.cpp:\d)", unknownLine},
 };
 
 // Uses of those words that report nothing. They are taken out before a line is held against `anyLines`.
@@ -218,8 +216,9 @@ Appearance appearanceOf(std::string_view line) {
 }
 
 std::string_view exceptionIn(std::string_view line) {
-    static const RE2 exception(R"((?:^|[\s:>\])|])((?:[a-z_]\w*\.)*(?:\w+Error|\w*Exception|KeyboardInterrupt)(?:: .*|:?)$))",
-                               optionsForLines());
+    static const RE2 exception(
+        R"((?:^|[\s:>\])|])((?:[a-z_]\w*\.)*(?:\w+Error|\w*Exception|KeyboardInterrupt)(?:: .*|:?)$))",
+        optionsForLines());
     re2::StringPiece found;
     return RE2::PartialMatch(line, exception, &found) ? std::string_view(found.data(), found.size()) : "";
 }

@@ -12,9 +12,9 @@ namespace fs = std::filesystem;
 constexpr std::size_t mostFiles = 100'000;
 constexpr std::string_view ofOutput[] = {".log", ".out", ".err", ".stdout", ".stderr"};
 constexpr std::string_view ofOtherThings[] = {
-    ".sh",  ".sbatch", ".slurm", ".py",  ".pyc", ".yaml", ".yml", ".toml", ".md",   ".html",        ".xml",
-    ".svg", ".png",    ".jpg",   ".jpeg", ".gif", ".pdf",  ".pt",  ".pth",  ".ckpt", ".safetensors", ".distcp",
-    ".bin", ".npy",    ".npz",   ".pkl", ".so",  ".wandb", ".nsys-rep", ".sqlite"};
+    ".sh",          ".sbatch", ".slurm", ".py",  ".pyc",  ".yaml", ".yml", ".toml",  ".md",       ".html",
+    ".xml",         ".svg",    ".png",   ".jpg", ".jpeg", ".gif",  ".pdf", ".pt",    ".pth",      ".ckpt",
+    ".safetensors", ".distcp", ".bin",   ".npy", ".npz",  ".pkl",  ".so",  ".wandb", ".nsys-rep", ".sqlite"};
 
 bool isHidden(const fs::path& path) {
     return std::ranges::any_of(path, [](const fs::path& part) { return part.string().starts_with('.'); });

@@ -79,7 +79,8 @@ void LineCounter::merge(const Event& more, Event& into) {
             (into.*field).clear();
 }
 
-int LineCounter::addOddLine(OddLines::Kind kind, std::string_view message, std::string_view why, const CurrentLine& line) {
+int LineCounter::addOddLine(OddLines::Kind kind, std::string_view message, std::string_view why,
+                            const CurrentLine& line) {
     ++m_added;
     m_key.assign(1, static_cast<char>(kind)).append(why);
     // Whether the job went on after a line is told file by file.

@@ -17,7 +17,8 @@ public:
     // Calls `read`, which adds what `text` stands for, unless a text like it has been read in the same `state`.
     template <class Read>
     Reading count(std::string_view text, std::uint64_t state, int process, const CurrentLine& line, Read read) {
-        const auto context = state << 56U ^ static_cast<std::uint64_t>(line.at.file) << 32U ^ static_cast<std::uint32_t>(process);
+        const auto context =
+            state << 56U ^ static_cast<std::uint64_t>(line.at.file) << 32U ^ static_cast<std::uint32_t>(process);
         if (const auto known = m_repeats.recall(text, context)) {
             repeat(*known, line);
             return *known;

@@ -64,7 +64,8 @@ private:
     bool passOnPiece() {
         const auto lastReturn = m_carried.rfind('\r');
         const auto length = lastReturn == std::string::npos ? m_carried.size() : lastReturn + 1;
-        const bool goesOn = m_sink(std::string_view(m_carried).substr(0, length), m_number, lastReturn != std::string::npos);
+        const bool goesOn =
+            m_sink(std::string_view(m_carried).substr(0, length), m_number, lastReturn != std::string::npos);
         m_carried.erase(0, length);
         return goesOn;
     }

@@ -67,7 +67,9 @@ std::optional<bool> endsWell(std::string_view message) {
 bool isNotText(std::string_view line) {
     if (line.find('\0') == nowhere)
         return false;
-    const auto isOdd = [](char c) { return static_cast<unsigned char>(c) < ' ' && c != '\t' && c != '\r' && c != '\x1b'; };
+    const auto isOdd = [](char c) {
+        return static_cast<unsigned char>(c) < ' ' && c != '\t' && c != '\r' && c != '\x1b';
+    };
     int odd = 0;
     for (std::size_t at = 1; at < line.size(); ++at)
         odd += isOdd(line[at]) && line[at] != line[at - 1] ? 1 : 0;

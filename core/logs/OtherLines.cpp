@@ -24,10 +24,11 @@ enum Trace : std::uint8_t {
 };
 
 // Each shows the application at work. A loss does when a figure follows it.
-constexpr std::string_view signsOfWork[] = {"# Avg bus bandwidth", "\"key\": \"eval_accuracy\"", "\"key\": \"block_stop\"",
-                                            "Avg generation throughput", "gen throughput (token/s)",
-                                            "Application startup complete"};
-constexpr std::string_view waysToNameLoss[] = {"loss:", "loss ", "loss=", "loss\"", "loss'", "loss_", "loss/", "losse", "loss[", "loss(", "loss\t"};
+constexpr std::string_view signsOfWork[] = {"# Avg bus bandwidth",      "\"key\": \"eval_accuracy\"",
+                                            "\"key\": \"block_stop\"",  "Avg generation throughput",
+                                            "gen throughput (token/s)", "Application startup complete"};
+constexpr std::string_view waysToNameLoss[] = {"loss:", "loss ", "loss=", "loss\"", "loss'", "loss_",
+                                               "loss/", "losse", "loss[", "loss(",  "loss\t"};
 
 const Sieve& sieve() {
     static const Sieve all = [] {
@@ -156,7 +157,8 @@ Reading OtherLines::judge(std::string_view line, unsigned traces, bool isLastErr
     else if (appearance.look == Look::Death || appearance.look == Look::Event)
         reading.event = add({.cause = &causeNamed(appearance.cause)}, message, current);
     else if (!exception.empty() && m_open > 0)
-        reading.event = add({.sign = isAboutOthers(exception) ? EventKind::Failure : EventKind::Exception}, exception, current);
+        reading.event =
+            add({.sign = isAboutOthers(exception) ? EventKind::Failure : EventKind::Exception}, exception, current);
     else if (isLastError && !m_expectsLastError && message.size() > 12 && !hasText(line, "Exception raised"))
         reading.event = add({.cause = &causeOfWarning(message), .isEcho = true}, message, current);
     else if (appearance.look == Look::Harmless)

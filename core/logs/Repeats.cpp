@@ -80,7 +80,8 @@ void Repeats::learn(std::string_view line, const Reading& reading) {
     for (std::size_t at = 0; at < line.size() && sample.size() == line.size(); ++at) {
         if (line[at] == sample[at] || !isHexDigit(line[at]))
             continue;
-        for (std::size_t digit = startOfRun(line, at, isHexDigit); digit < line.size() && isHexDigit(line[digit]); ++digit)
+        for (std::size_t digit = startOfRun(line, at, isHexDigit); digit < line.size() && isHexDigit(line[digit]);
+             ++digit)
             mask[at = digit] = '\0';
     }
     m_readings[gistOf(line, mask)] = reading;

@@ -23,7 +23,7 @@ struct Position {
 
 struct Line {
     Position at;
-    std::string text; // unwrapped, without colour codes, and cut if it is very long
+    std::string text;      // unwrapped, without colour codes, and cut if it is very long
     bool mayBeCut = false; // another writer's text, or the end of the file, came before its line feed
 
     explicit operator bool() const { return at.number > 0; }
@@ -234,12 +234,12 @@ struct LogFile {
     int lines = 0;
     int firstProgress = 0; // lines that show the application at work: a loss, an accuracy, or a test's average
     int lastProgress = 0;
-    int lastMilestone = 0; // a line in which NCCL shows a step to have succeeded
-    bool isTestReport = false; // the JSON of nccl-tests, which holds the whole environment and is never shown
-    bool isCutShort = false;   // damaged gzip data
+    int lastMilestone = 0;        // a line in which NCCL shows a step to have succeeded
+    bool isTestReport = false;    // the JSON of nccl-tests, which holds the whole environment and is never shown
+    bool isCutShort = false;      // damaged gzip data
     bool changesEncoding = false; // after `lines`, which are UTF-16
     int wrappedAt = 0;            // the width at which its lines were broken, and are read as joined
-    int firstTestLineLost = 0; // to the limit on tests' tables
+    int firstTestLineLost = 0;    // to the limit on tests' tables
     Line halfRead;                // shows a wrapping that Weft does not know, so that no choice is taken from the file
 };
 
@@ -259,9 +259,9 @@ struct RunLog {
     std::vector<TestRun> testRuns;
     int jobs = 1;
     std::int64_t infoLines = 0;
-    bool isDeduplicated = false; // Ray has folded repeated lines, so a missing one proves even less
+    bool isDeduplicated = false;     // Ray has folded repeated lines, so a missing one proves even less
     std::size_t tornCompletions = 0; // "Init COMPLETE" without the front of its line
-    Position pastLimit;          // where there first was more than is kept in memory
+    Position pastLimit;              // where there first was more than is kept in memory
 
     void passLimit(Position at) { pastLimit = pastLimit ? pastLimit : at; }
 };

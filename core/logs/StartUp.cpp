@@ -202,8 +202,8 @@ void readCommunicator(std::string_view message, const CurrentLine& line, Process
     if (numberAfter(message, " MNNVL ") == 0 && numberAfter(message, " nNodes ") > 1)
         line.keepFirst(process.withoutMnnvl);
     const auto id = numberAfter<std::uint64_t>(message, "commId 0x", 16);
-    if (id && hasText(message, " - Init ") && !hasText(message, " parent ") && process.communicators.size() < mostOfAKind &&
-        !contains(process.communicators, *id))
+    if (id && hasText(message, " - Init ") && !hasText(message, " parent ") &&
+        process.communicators.size() < mostOfAKind && !contains(process.communicators, *id))
         process.communicators.push_back(*id);
 
     const auto pending = process.unfinished.find(pointer);

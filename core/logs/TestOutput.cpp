@@ -126,7 +126,8 @@ struct TestOutputReader::State {
     }
 
     void readComment(std::string_view text, int line) {
-        constexpr std::string_view openings[] = {"Rank", "nccl-", "rccl-", "Collective", "nThread", "size", "Out", "Avg"};
+        constexpr std::string_view openings[] = {"Rank",    "nccl-", "rccl-", "Collective",
+                                                 "nThread", "size",  "Out",   "Avg"};
         const auto opens = [text = trim(text)](std::string_view opening) { return text.starts_with(opening); };
         const auto words = std::ranges::any_of(openings, opens) ? splitWords(text) : std::vector<std::string_view>();
         if (words.size() < 3)

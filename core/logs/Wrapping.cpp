@@ -87,7 +87,8 @@ std::string_view Unwrapper::unwrap(std::string_view line) {
         line = rejoin(line);
     auto body = line.substr(0, line.find_last_not_of(' ') + 1);
     body.remove_suffix(body.ends_with(',') ? 1 : 0);
-    if ((body.ends_with('}') || body.ends_with('"') || body.ends_with("\"]") || body.ends_with("}]")) && openRecord(body))
+    if ((body.ends_with('}') || body.ends_with('"') || body.ends_with("\"]") || body.ends_with("}]")) &&
+        openRecord(body))
         line = m_opened;
     const auto has = [line](char c) { return line.find(c) != std::string_view::npos; };
     if (!has('\x1b') && !has('\r') && !has('\xc2') && !line.starts_with('\xef'))
@@ -121,7 +122,13 @@ bool Unwrapper::openRecord(std::string_view line) {
         return false;
     const bool isMember = isPart && line.substr(std::min(line.find('"', first + 1), line.size())).starts_with("\":");
     std::string& text = m_parser->record;
-    text.assign(isMember ? "{" : isPart ? "[" : "").append(line.substr(start)).append(isMember ? "}" : isPart ? "]" : "");
+    text.assign(isMember ? "{"
+                : isPart ? "["
+                         : "")
+        .append(line.substr(start))
+        .append(isMember ? "}"
+                : isPart ? "]"
+                         : "");
     text.reserve(text.size() + simdjson::SIMDJSON_PADDING);
     simdjson::dom::element record;
     if (m_parser->dom.parse(text).get(record) != simdjson::SUCCESS)
@@ -130,7 +137,8 @@ bool Unwrapper::openRecord(std::string_view line) {
     const auto prefix = m_opened.size();
     appendOutput(m_opened, record);
     // A program's own record, with a list or a long text in it, says more than those.
-    const bool isOutput = isPart || !record.is_object() || messageIn(record) || findMarker(m_opened, prefix) != std::string::npos;
+    const bool isOutput =
+        isPart || !record.is_object() || messageIn(record) || findMarker(m_opened, prefix) != std::string::npos;
     if (m_opened.size() == prefix || !isOutput)
         return false;
     m_opened.pop_back();

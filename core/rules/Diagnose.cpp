@@ -217,9 +217,8 @@ logs::Line Diagnosis::firstLineOf(const Input& lines) const {
     const auto first = std::ranges::find_if(log->events, [&](const logs::Event& event) {
         return event.message == lines.what && logs::placeOf(event.line, *log) == lines.where;
     });
-    const auto odd = std::ranges::find(log->oddLines, lines.where, [&](const logs::OddLines& alike) {
-        return logs::placeOf(alike.line, *log);
-    });
+    const auto odd = std::ranges::find(log->oddLines, lines.where,
+                                       [&](const logs::OddLines& alike) { return logs::placeOf(alike.line, *log); });
     return first != log->events.end() ? first->line : odd != log->oddLines.end() ? odd->line : logs::Line();
 }
 

@@ -31,8 +31,7 @@ Result<OpenedLogs> openLogs(const std::vector<logs::Source>& sources, const std:
                 opened.sources.push_back({name, given.text});
         }
         if (opened.sources.size() == before)
-            return fail(isFolder ? "holds no text file" : "is " + std::string(logs::notText),
-                        given.title());
+            return fail(isFolder ? "holds no text file" : "is " + std::string(logs::notText), given.title());
     }
     opened.log = std::make_shared<const logs::RunLog>(std::move(reader).finish());
     return opened;

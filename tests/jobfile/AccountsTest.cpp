@@ -29,8 +29,9 @@ std::string reachOf(const std::string& text, const std::string& file = "job.sh")
     return fate(jobIn(replaceAll(text, "@", planted), file), planted);
 }
 
-const std::string gpuJob = "{kind: Job, metadata: {name: j}, spec: {template: {spec: {containers: [{name: main, "
-                           "resources: {limits: {nvidia.com/gpu: 8}}, env: [{name: NCCL_IB_TC, value: '1'}]}MORE]}}}}\n";
+const std::string gpuJob =
+    "{kind: Job, metadata: {name: j}, spec: {template: {spec: {containers: [{name: main, "
+    "resources: {limits: {nvidia.com/gpu: 8}}, env: [{name: NCCL_IB_TC, value: '1'}]}MORE]}}}}\n";
 
 std::string besideJob(const std::string& object) { return replaceAll(gpuJob, "MORE", "") + "---\n" + object; }
 
@@ -126,41 +127,71 @@ TEST_CASE("what lies past a limit is listed") {
 TEST_CASE("a fabric setting that is planted anywhere in a job file is judged or listed") {
     // None has a comment, an echo or dead code, in which the setting would be harmless.
     const std::vector<std::pair<std::string, std::string>> files{
-        {"job.sh", "#!/bin/bash\n#SBATCH --nodes=2 --export=ALL\nset -e\nA=(x y)\nf() {\n  local b=1\n  mkdir -p out\n}\nf\n"
-                   "if probe; then\n  B=1\nelse\n  B=2\nfi\nfor i in 1 2; do\n  ( cd out\n  )\ndone\n"
-                   "srun --mpi=pmix bash -c '\n  ulimit -l unlimited\n  torchrun --nnodes 2 train.py --lr 1\n'\n"},
-        {"job.sh", "o=\"-H a,b\"\ncat >hosts <<END\na\nEND\nmpirun $o \\\n  --mca pml ob1 \\\n  -x PATH ./all_reduce_perf -g 1\n"},
-        {"job.sh", "sudo -E docker run -d --name c --net host \\\n  -e A=1 \"$1\" sleep 9\nssh n1 \"cd /w && python a.py\" &\n"
-                   "docker exec c sh -c \"timeout 9 python b.py\"\nwait\napptainer exec --nv a.sif ./app\n"},
+        {"job.sh",
+         "#!/bin/bash\n#SBATCH --nodes=2 --export=ALL\nset -e\nA=(x y)\nf() {\n  local b=1\n  mkdir -p out\n}\nf\n"
+         "if probe; then\n  B=1\nelse\n  B=2\nfi\nfor i in 1 2; do\n  ( cd out\n  )\ndone\n"
+         "srun --mpi=pmix bash -c '\n  ulimit -l unlimited\n  torchrun --nnodes 2 train.py --lr 1\n'\n"},
+        {"job.sh", "o=\"-H a,b\"\ncat >hosts <<END\na\nEND\nmpirun $o \\\n  --mca pml ob1 \\\n  -x PATH "
+                   "./all_reduce_perf -g 1\n"},
+        {"job.sh",
+         "sudo -E docker run -d --name c --net host \\\n  -e A=1 \"$1\" sleep 9\nssh n1 \"cd /w && python a.py\" &\n"
+         "docker exec c sh -c \"timeout 9 python b.py\"\nwait\napptainer exec --nv a.sif ./app\n"},
         {"job.env", "A=1\nB=\"x y\"\nNCCL_IB_TC=106\n"},
         {"nccl.conf", "NCCL_IB_TC=106\nNCCL_SOCKET_IFNAME=eth0\n"},
         {"Dockerfile", "ARG V=1\nFROM a AS build\nRUN make \\\n  all\nFROM b\nCOPY x /x\nENV A=1 \\\n  B=2\n"
                        "ENTRYPOINT [\"env\", \"torchrun\"]\nCMD [\"train.py\"]\n"},
-        {"a.yaml", "kind: ConfigMap\nmetadata:\n  name: m\ndata:\n  A: b\n  run.sh: |\n    ./app\n---\nkind: Job\nmetadata:\n"
-                   "  name: j\n  annotations:\n    a: b\nspec:\n  template:\n    spec:\n      initContainers:\n"
-                   "      - name: init\n        env:\n        - name: A\n          value: b\n      containers:\n"
-                   "      - name: main\n        resources: {limits: {nvidia.com/gpu: 8}}\n        envFrom:\n"
-                   "        - configMapRef: {name: m}\n        env:\n        - name: A\n          value: b\n"
-                   "        command:\n        - bash\n        - -c\n        - |\n          cd /w\n          torchrun t.py\n"
-                   "      - name: side\n        args: [a, b]\n---\nkind: Served\nspec:\n  env:\n  - name: A\n    value: b\n"},
-        {"a.yaml", "apiVersion: kubeflow.org/v2beta1\nkind: MPIJob\nspec:\n  mpiReplicaSpecs:\n    Launcher:\n      template:\n"
-                   "        spec:\n          containers:\n          - command:\n            - mpirun\n            - ./app\n"
-                   "            env:\n            - {name: A, value: b}\n    Worker:\n      template:\n        spec:\n"
-                   "          containers:\n          - env:\n            - {name: A, value: b}\n            args: [sshd, -D]\n"},
+        {"a.yaml",
+         "kind: ConfigMap\nmetadata:\n  name: m\ndata:\n  A: b\n  run.sh: |\n    ./app\n---\nkind: Job\nmetadata:\n"
+         "  name: j\n  annotations:\n    a: b\nspec:\n  template:\n    spec:\n      initContainers:\n"
+         "      - name: init\n        env:\n        - name: A\n          value: b\n      containers:\n"
+         "      - name: main\n        resources: {limits: {nvidia.com/gpu: 8}}\n        envFrom:\n"
+         "        - configMapRef: {name: m}\n        env:\n        - name: A\n          value: b\n"
+         "        command:\n        - bash\n        - -c\n        - |\n          cd /w\n          torchrun t.py\n"
+         "      - name: side\n        args: [a, b]\n---\nkind: Served\nspec:\n  env:\n  - name: A\n    value: b\n"},
+        {"a.yaml",
+         "apiVersion: kubeflow.org/v2beta1\nkind: MPIJob\nspec:\n  mpiReplicaSpecs:\n    Launcher:\n      template:\n"
+         "        spec:\n          containers:\n          - command:\n            - mpirun\n            - ./app\n"
+         "            env:\n            - {name: A, value: b}\n    Worker:\n      template:\n        spec:\n"
+         "          containers:\n          - env:\n            - {name: A, value: b}\n            args: [sshd, -D]\n"},
         {"a.json", R"({ "kind": "Pod", "spec": { "containers": [ { "env": [ { "name": "A", "value": "b c" } ], )"
                    R"("command": [ "sh", "-c", "cd /w; python t.py x" ] } ] } })"}};
-    const Names spellings{"@=1", "export @=1", "export @=1;", "declare -x @=1", "env @=1", "-x @=1", "-e @=1", "--env=@=1",
-                          "-genv @ 1", "--export=ALL,@=1", "'@=1'", "\"@=1\",", "setenv @ 1", "@ = 1", ": ${@:=1};",
-                          "eval 'export @=1';", "X='@=1'", "tool --json '{\"@\": 1}'", "ENV @=1", "ENV @ 1", "RUN export @=1",
-                          "ARG @=1", "@: '1'", "- @=1", "- {name: @, value: '1'}", R"({"name": "@", "value": "1"},)",
-                          R"("@": "1",)", "APPTAINERENV_@=1", "printf '@=1\\n' >vars;"};
+    const Names spellings{"@=1",
+                          "export @=1",
+                          "export @=1;",
+                          "declare -x @=1",
+                          "env @=1",
+                          "-x @=1",
+                          "-e @=1",
+                          "--env=@=1",
+                          "-genv @ 1",
+                          "--export=ALL,@=1",
+                          "'@=1'",
+                          "\"@=1\",",
+                          "setenv @ 1",
+                          "@ = 1",
+                          ": ${@:=1};",
+                          "eval 'export @=1';",
+                          "X='@=1'",
+                          "tool --json '{\"@\": 1}'",
+                          "ENV @=1",
+                          "ENV @ 1",
+                          "RUN export @=1",
+                          "ARG @=1",
+                          "@: '1'",
+                          "- @=1",
+                          "- {name: @, value: '1'}",
+                          R"({"name": "@", "value": "1"},)",
+                          R"("@": "1",)",
+                          "APPTAINERENV_@=1",
+                          "printf '@=1\\n' >vars;"};
     std::mt19937 random(20261229);
     std::map<std::string, int> outcomes;
     for (int run = 0; run < 1500; ++run) {
         auto [file, text] = files[random() % files.size()];
         const std::string setting = replaceAll(spellings[random() % spellings.size()], "@", planted);
         const bool onItsOwnLine = random() % 2 == 0 && hasText(text, "\n");
-        const std::size_t at = std::min(text.find_first_of(onItsOwnLine ? "\n" : " \n", random() % text.size()), text.size() - 1);
+        const std::size_t at =
+            std::min(text.find_first_of(onItsOwnLine ? "\n" : " \n", random() % text.size()), text.size() - 1);
         const std::string indent = text.substr(at + 1, text.find_first_not_of(' ', at + 1) - at - 1);
         text.insert(at, onItsOwnLine ? "\n" + indent + setting : " " + setting);
         CAPTURE(file, text);

@@ -199,8 +199,8 @@ TEST_CASE("a script is refused when `bash -n` refuses it") {
         std::string script = generatedScript();
         const std::size_t at = script.find_first_of(" \n", below(script.size()));
         if (below(2) == 0)
-            script.insert(at, oneOf({" fi", " done", " (", " )", " {", " }", " ;;", " &&", " |", " \"", " '", " then", " <",
-                                     "\nif", "\nesac", "\u00a0", " ;"}));
+            script.insert(at, oneOf({" fi", " done", " (", " )", " {", " }", " ;;", " &&", " |", " \"", " '", " then",
+                                     " <", "\nif", "\nesac", "\u00a0", " ;"}));
         else
             script.erase(at, script.find_first_of(" \n", at + 1) - at);
         RC_LOG() << script;

@@ -16,7 +16,9 @@ Kinds issuesIn(const std::string& script) {
     return kinds;
 }
 
-Kinds issuesOfDirective(const std::string& words) { return issuesIn("#!/bin/bash\n#SBATCH " + words + "\nsrun ./app\n"); }
+Kinds issuesOfDirective(const std::string& words) {
+    return issuesIn("#!/bin/bash\n#SBATCH " + words + "\nsrun ./app\n");
+}
 
 Names runsIn(const std::string& script) {
     Names runs;
@@ -147,10 +149,11 @@ TEST_CASE("an edit that was tried on one object lands in the whole file") {
     const auto three = [](const std::string& one) {
         return replaceAll(one, "pN", "p0") + replaceAll(one, "pN", "p1") + replaceAll(one, "pN", "p2");
     };
-    const std::string text = GENERATE_COPY(
-        three(pod + "\n---\n") + map, "{\"kind\": \"List\", \"items\": [" + three(pod + ", ") + map + "]}",
-        "items:\n- " + map + "\n" + three("- " + block) + "kind: List\n",
-        "- &m " + map + "\n- &p " + replaceAll(pod, "pN", "p0") + "\n- " + replaceAll(pod, "pN", "p1") + "\n- {<<: *p, metadata: {name: p2}}\n");
+    const std::string text = GENERATE_COPY(three(pod + "\n---\n") + map,
+                                           "{\"kind\": \"List\", \"items\": [" + three(pod + ", ") + map + "]}",
+                                           "items:\n- " + map + "\n" + three("- " + block) + "kind: List\n",
+                                           "- &m " + map + "\n- &p " + replaceAll(pod, "pN", "p0") + "\n- " +
+                                               replaceAll(pod, "pN", "p1") + "\n- {<<: *p, metadata: {name: p2}}\n");
     CAPTURE(text);
     const auto jobs = must(readJobs(text, "a.yaml"));
     REQUIRE(jobs.size() == 3);

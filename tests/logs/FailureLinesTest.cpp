@@ -41,20 +41,23 @@ void expectFate(const char* fate, std::initializer_list<const char*> lines) {
 } // namespace
 
 TEST_CASE("a plain death is known behind any prefix") {
-    expectFate("crash", {"double free or corruption (!prev)", "Illegal instruction", "*** SIGSEGV (@0x0) received by PID 7",
-                         "Worker 0 killed by signal 6", "Aborted", "Signal 7 (SIGBUS) received by PID 12"});
-    expectFate("library-fatal", {"init.cu:1080: nvshmem initialization failed, exiting",
-                                 "Abort(1091215) on node 0 (rank 0 in comm 0): Fatal error in PMPI_Init: Other MPI error",
-                                 "[gpu01:7 :0] ib_md.c:30 UCX  FATAL the device has gone",
-                                 "Unable to write to EQ: Missing or unavailable event queue."});
+    expectFate("crash",
+               {"double free or corruption (!prev)", "Illegal instruction", "*** SIGSEGV (@0x0) received by PID 7",
+                "Worker 0 killed by signal 6", "Aborted", "Signal 7 (SIGBUS) received by PID 12"});
+    expectFate("library-fatal",
+               {"init.cu:1080: nvshmem initialization failed, exiting",
+                "Abort(1091215) on node 0 (rank 0 in comm 0): Fatal error in PMPI_Init: Other MPI error",
+                "[gpu01:7 :0] ib_md.c:30 UCX  FATAL the device has gone",
+                "Unable to write to EQ: Missing or unavailable event queue."});
     expectFate("library-error", {"ibrc.cpp:1433: non-zero status: 7 ep_connect failed"});
     expectFate("timeout", {"[Rank 0] Received a dump signal due to a collective timeout from  rank 3",
                            "Watchdog timeout (self.watchdog_timeout=300)", "DeepEP timeout check failed: 0"});
     expectFate("stall", {"One or more tensors are waiting for remainder of ranks for more than 60 seconds."});
     expectFate("cuda", {"CUBLAS_STATUS_EXECUTION_FAILED when calling cublasGemmEx", "GPU 3 has fallen off the bus"});
-    expectFate("failure", {"Engine core proc EngineCore_DP1 died unexpectedly", "command terminated with exit code 137",
-                           "Killed", "srun: error: Node failure on gpu07", "F0105 10:00:00.1 7 client.h:80] lost the leader",
-                           "train: queue.cc:7: void pop(): Assertion `size > 0' failed."});
+    expectFate("failure",
+               {"Engine core proc EngineCore_DP1 died unexpectedly", "command terminated with exit code 137", "Killed",
+                "srun: error: Node failure on gpu07", "F0105 10:00:00.1 7 client.h:80] lost the leader",
+                "train: queue.cc:7: void pop(): Assertion `size > 0' failed."});
 }
 
 TEST_CASE("other lines that look like a failure are unknown") {
@@ -68,21 +71,25 @@ TEST_CASE("other lines that look like a failure are unknown") {
 }
 
 TEST_CASE("the words of failure alone are not one") {
-    expectFate("plain", {"epoch 3, top-1 error 24.1, val error: 0.31", "tests: 12 passed, 0 failed", "failed=0 errors: 0",
-                         "python train.py --timeout 600 --on-error=skip", "dist_timeout=1800, timeout: 600",
-                         "saved to /data/error/fail.json", "SLURM auto-requeueing enabled. Setting signal handlers.",
-                         "    raise RuntimeError(f\"NCCL error: {text}\")", "except ImportError:", "Installing packages",
-                         "This can potentially cause a hang if the mapping is incorrect.", "Exit code: 0"});
-    expectFate("harmless", {"slurmstepd: error: _is_a_lwp: open() /proc/46787/status failed: No such file or directory",
-                            "utils.py:32: UserWarning: Failed to import a plugin",
-                            "[c10d] The client socket has failed to connect to [gpu01]:29500 (errno: 97 - not supported)."});
+    expectFate("plain",
+               {"epoch 3, top-1 error 24.1, val error: 0.31", "tests: 12 passed, 0 failed", "failed=0 errors: 0",
+                "python train.py --timeout 600 --on-error=skip", "dist_timeout=1800, timeout: 600",
+                "saved to /data/error/fail.json", "SLURM auto-requeueing enabled. Setting signal handlers.",
+                "    raise RuntimeError(f\"NCCL error: {text}\")", "except ImportError:", "Installing packages",
+                "This can potentially cause a hang if the mapping is incorrect.", "Exit code: 0"});
+    expectFate("harmless",
+               {"slurmstepd: error: _is_a_lwp: open() /proc/46787/status failed: No such file or directory",
+                "utils.py:32: UserWarning: Failed to import a plugin",
+                "[c10d] The client socket has failed to connect to [gpu01]:29500 (errno: 97 - not supported)."});
 }
 
 TEST_CASE("a traceback is an exception, whatever its prefix or its last line") {
     for (const std::string prefix : {"", "(EngineCore pid=4) ERROR 09-01 10:05:00 [core.py:938] ", "train-0  | "}) {
         for (const char* last : {"KeyError: 'x'", "queue.Empty", "AssertionError", "a.b.Exception: c"}) {
-            const std::string text = fmt::format("{0}Traceback (most recent call last):\n{0}  File \"a.py\", line 1, in f\n"
-                                                 "{0}    step()\n{0}{1}\n", prefix, last);
+            const std::string text =
+                fmt::format("{0}Traceback (most recent call last):\n{0}  File \"a.py\", line 1, in f\n"
+                            "{0}    step()\n{0}{1}\n",
+                            prefix, last);
             INFO(text);
             const RunLog log = readLogText(text, "job.log").value();
             REQUIRE(log.events.size() == 1);
@@ -94,7 +101,8 @@ TEST_CASE("a traceback is an exception, whatever its prefix or its last line") {
 
 TEST_CASE("exceptions that Python ignores are harmless, also when ranks interleave them") {
     std::string text;
-    for (const char* line : {"Exception ignored in: <function f>\n", "Traceback (most recent call last):\n", "OSError: x\n"})
+    for (const char* line :
+         {"Exception ignored in: <function f>\n", "Traceback (most recent call last):\n", "OSError: x\n"})
         text += std::string(line) + line;
     CHECK(fateOf(text) == "harmless");
     CHECK(fateOf(text + "Traceback (most recent call last):\nOSError: x") == "exception");
@@ -127,8 +135,10 @@ TEST_CASE("counting repeats loses no peer, port or status") {
         const auto device = fmt::format("mlx5_{}", isRare ? chance() % 3 : 1);
         const int status = isRare ? 12 + static_cast<int>(chance() % 2) : 12;
         ++written[{peer, device, status}];
-        text += fmt::format("gpu01:4:5 [0] net_ib.cc:1 NCCL WARN NET/IB: Got completion from peer {}<{}> with status={} "
-                            "opcode=0 len=0 vendor err 129 (Recv) hca {}\n", peer, 40000 + chance() % 9999, status, device);
+        text +=
+            fmt::format("gpu01:4:5 [0] net_ib.cc:1 NCCL WARN NET/IB: Got completion from peer {}<{}> with status={} "
+                        "opcode=0 len=0 vendor err 129 (Recv) hca {}\n",
+                        peer, 40000 + chance() % 9999, status, device);
     }
     const RunLog log = readLogText(text, "job.log").value();
     decltype(written) counted;

@@ -56,8 +56,9 @@ TEST_CASE("without a cluster, what could not be checked is listed") {
 TEST_CASE("what was not understood is listed and marked, and the job is not called good") {
     Driver user("demo:infiniband");
     user.press(qs("Ctrl+4"));
-    user.type("jobEditor", qs("#!/bin/bash\nray job submit --runtime-env-json '{\"env_vars\": {\"NCCL_NET\": \"Socket\"}}' \\\n"
-                              "    -- python3 train.py\n"));
+    user.type("jobEditor",
+              qs("#!/bin/bash\nray job submit --runtime-env-json '{\"env_vars\": {\"NCCL_NET\": \"Socket\"}}' \\\n"
+                 "    -- python3 train.py\n"));
     CHECK_THAT(findingsShown(user), HasText("not understood: ") && HasText("NCCL_NET") && HasText("line 2"));
     CHECK(contains(underlined(user), "NCCL_NET"));
     CHECK_THAT(user.words("headline"), HasText("not understood") && !HasText("No findings"));

@@ -56,9 +56,11 @@ void followCauseLink(Driver& user, const char* target) {
 
 TEST_CASE("lines that were not understood are listed, and lead to their place") {
     Driver user("demo:roce");
-    const std::string text = replaceAll(replaceAll(logWithOddNode(test::demo("roce")), "Socket", "IB"), "START", "COMPLETE");
-    user.drop({user.folder().write("slurm-8.out", text + "step 10 loss 2.87\n2: ERROR shard 7 has no quorum\n"
-                                                          "3: ERROR shard 9 has no quorum\ncheckpoint upload failed\n")});
+    const std::string text =
+        replaceAll(replaceAll(logWithOddNode(test::demo("roce")), "Socket", "IB"), "START", "COMPLETE");
+    user.drop(
+        {user.folder().write("slurm-8.out", text + "step 10 loss 2.87\n2: ERROR shard 7 has no quorum\n"
+                                                   "3: ERROR shard 9 has no quorum\ncheckpoint upload failed\n")});
     CHECK(hasText(lineInView(user), "shard 7 has no quorum"));
     const auto& parts = user.find<QTableView>("logNotUnderstood");
     CHECK(parts.isVisible());

@@ -115,7 +115,8 @@ void FindingsPane::setOpen(bool open) {
 }
 
 void FindingsPane::step(int by) {
-    const auto count = static_cast<int>(std::ranges::count_if(m_entries, [](const Entry& entry) { return entry.finding || entry.where; }));
+    const auto count = static_cast<int>(
+        std::ranges::count_if(m_entries, [](const Entry& entry) { return entry.finding || entry.where; }));
     if (count == 0)
         return;
     // The first step leads to the row that is already chosen.
@@ -134,8 +135,12 @@ std::vector<FindingsPane::Entry> FindingsPane::entriesOf(const Verdict& verdict,
         entries.push_back(
             {{{finding.message, placeCell(finding, job)}, markOf(finding.severity)}, &finding, {finding.rule}});
     for (const Input& part : notUnderstood(verdict.inputs))
-        entries.push_back({{{"not understood: " + part.what + ": " + printable(part.reason), placeCell({.where = part.where}, job)}, Mark::Unknown},
-                           nullptr, {rules::inputNotUnderstood.id()}, part.where});
+        entries.push_back(
+            {{{"not understood: " + part.what + ": " + printable(part.reason), placeCell({.where = part.where}, job)},
+              Mark::Unknown},
+             nullptr,
+             {rules::inputNotUnderstood.id()},
+             part.where});
     for (const Finding& finding : verdict.suppressed)
         entries.push_back(
             {{{"suppressed: " + finding.message, placeCell(finding, job)}, Mark::Muted}, &finding, {finding.rule}});

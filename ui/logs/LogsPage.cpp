@@ -115,7 +115,8 @@ QWidget* LogsPage::makeTabs() {
     bandwidth->setAccessibleName(tr("Bandwidth"));
     bandwidth->setSizes({4500, 5500});
     auto* views = new QStackedWidget;
-    for (QWidget* view : std::initializer_list<QWidget*>{m_causes, m_ranks, m_comparison, bandwidth, m_normal, m_notUnderstood}) {
+    for (QWidget* view :
+         std::initializer_list<QWidget*>{m_causes, m_ranks, m_comparison, bandwidth, m_normal, m_notUnderstood}) {
         views->addWidget(view);
         m_tabs->addTab(view->accessibleName());
     }
@@ -294,11 +295,11 @@ void LogsPage::present(Examined examined) {
     const auto parts = notUnderstood(diagnosis.verdict.inputs);
     const bool hasOddPart = !parts.empty() && parts.front().what != wholeRun;
     if (isNewLog)
-        m_tabs->setCurrentIndex(hasAlarm                   ? CausesTab
-                                : hasOddPart ? NotUnderstoodTab
-                                : !m_runs.empty()          ? BandwidthTab
+        m_tabs->setCurrentIndex(hasAlarm                 ? CausesTab
+                                : hasOddPart             ? NotUnderstoodTab
+                                : !m_runs.empty()        ? BandwidthTab
                                 : diagnosis.gaps.empty() ? RanksTab
-                                                           : CausesTab);
+                                                         : CausesTab);
     if (hasAlarm)
         showLogFinding(diagnosis.logFindings.front());
     else if (hasOddPart && parts.front().where)

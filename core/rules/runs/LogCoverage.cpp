@@ -79,7 +79,8 @@ void checkAborts(LoggedRun& logged) {
 void checkCoverage(LoggedRun& logged) {
     // What Weft did not keep, or could not read, is not missing from the log.
     const RunLog& log = logged.book().log;
-    if (log.pastLimit || std::ranges::any_of(log.files, [](const LogFile& file) { return static_cast<bool>(file.halfRead); }))
+    if (log.pastLimit ||
+        std::ranges::any_of(log.files, [](const LogFile& file) { return static_cast<bool>(file.halfRead); }))
         return;
     if (!anyProcess(logged, [](const Process& process) { return !process.network.empty(); })) {
         addGap(logged,

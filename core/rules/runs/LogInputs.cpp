@@ -27,7 +27,8 @@ void addFiles(LogContext& book) {
         if (file.isCutShort)
             add({file.name, file.lines, 1}, "the rest of the file", "the gzip data is damaged or cut short");
         if (file.changesEncoding)
-            add({file.name, file.lines, 1}, "the rest of the file", "it begins as UTF-16, and goes on in another encoding");
+            add({file.name, file.lines, 1}, "the rest of the file",
+                "it begins as UTF-16, and goes on in another encoding");
         if (file.halfRead)
             add(placeOf(file.halfRead, log), "what the ranks chose",
                 "NCCL's lines are in a wrapping that Weft does not know; give them as plain text");
@@ -44,7 +45,8 @@ void addFiles(LogContext& book) {
                         mostProcesses));
     for (const TestRun& run : log.testRuns)
         if (run.isFinished && run.rows.empty())
-            add({run.file, run.line, 1}, "a test's rows", "the test came to its end, and none of its rows could be read");
+            add({run.file, run.line, 1}, "a test's rows",
+                "the test came to its end, and none of its rows could be read");
 }
 
 void addSkippedFiles(LogContext& book) {
@@ -81,12 +83,14 @@ void addOddLines(LogContext& book, std::multimap<Position, Input>& inputs) {
             continue;
         }
         if (lines.kind == OddLines::Kind::NotText) {
-            input.what = lines.count == 1 ? "a line that is not text" : fmt::format("{} lines that are not text", lines.count);
+            input.what =
+                lines.count == 1 ? "a line that is not text" : fmt::format("{} lines that are not text", lines.count);
             input.reason = "this part is packed, or in another encoding than the start of the file";
         } else if (isPassing || lines.kind == OddLines::Kind::Harmless) {
             input.fate = Fate::Harmless;
             input.what = lines.message;
-            input.reason = isPassing ? "it tells of something missing or refused, and the job went on after it" : lines.why;
+            input.reason =
+                isPassing ? "it tells of something missing or refused, and the job went on after it" : lines.why;
         }
         const auto added = inputs.emplace(lines.line.at, std::move(input));
         minor = isPassing ? added : minor;
@@ -135,7 +139,8 @@ void addNormalEvents(LogContext& book, std::multimap<Position, Input>& inputs) {
 
 void accountForInputs(LogContext& book, const std::vector<LogFinding>& logFindings) {
     const auto has = [&](Severity severity) {
-        return std::ranges::any_of(logFindings, [=](const LogFinding& one) { return one.finding.severity == severity; });
+        return std::ranges::any_of(logFindings,
+                                   [=](const LogFinding& one) { return one.finding.severity == severity; });
     };
     addFiles(book);
     addSkippedFiles(book);

@@ -72,13 +72,14 @@ Events crashesOf(const LoggedRun& logged) {
 
 void reportCrashInStartUp(LoggedRun& logged, const Events& crashes) {
     logged
-        .report({.rule = rules::startUpCrash.id(),
-                 .severity = Severity::Error,
-                 .message = "ranks crashed while they were joining a communicator",
-                 .evidence = {printable(crashes.front()->message)},
-                 .effect = "the job ends before any data is sent",
-                 .fix = Fix{"take a backtrace from the core file; check that NCCL, its plugins and CUDA fit each other"}},
-                crashes)
+        .report(
+            {.rule = rules::startUpCrash.id(),
+             .severity = Severity::Error,
+             .message = "ranks crashed while they were joining a communicator",
+             .evidence = {printable(crashes.front()->message)},
+             .effect = "the job ends before any data is sent",
+             .fix = Fix{"take a backtrace from the core file; check that NCCL, its plugins and CUDA fit each other"}},
+            crashes)
         .isSymptom = true;
 }
 

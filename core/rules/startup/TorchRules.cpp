@@ -22,8 +22,10 @@ void checkRendezvousLoopback(const PredictedJob& predicted, Reporter& reporter) 
     for (const SyntaxIssue& issue : predicted.job().syntaxIssues)
         if (issue.kind == SyntaxIssue::Kind::Standalone)
             reporter.add(
-{.severity = issue.name.empty() ? Severity::Warning : Severity::Error,
- .message = fmt::format("torchrun expects {} nodes, and {}", issue.text, issue.name.empty() ? "is given no address at which to meet" : quote(issue.name) + " has each meet only itself"),
+                {.severity = issue.name.empty() ? Severity::Warning : Severity::Error,
+                 .message = fmt::format("torchrun expects {} nodes, and {}", issue.text,
+                                        issue.name.empty() ? "is given no address at which to meet"
+                                                           : quote(issue.name) + " has each meet only itself"),
                  .where = issue.where,
                  .effect = "each node will wait for the others at its own address, until it times out",
                  .fix = Fix{"have them meet on the first node: `--rdzv-backend=c10d --rdzv-endpoint=NODE:29500`"}});
@@ -84,7 +86,8 @@ void checkGlooNoMatch(const PredictedJob& predicted, Reporter& reporter) {
 const Rule rules::rendezvousLoopback{
     .text = {"rendezvous-loopback", "MASTER_ADDR is the loopback in a job of several nodes",
              "PyTorch's ranks meet at MASTER_ADDR, or at torchrun's --rdzv-endpoint, "
-             "before NCCL starts, so it must be an address that every node can reach. torchrun takes the loopback with --standalone, and when no option gives it an address: it does not read MASTER_ADDR itself.",
+             "before NCCL starts, so it must be an address that every node can reach. torchrun takes the loopback with "
+             "--standalone, and when no option gives it an address: it does not read MASTER_ADDR itself.",
              "#!/bin/bash\n#SBATCH --nodes=2\nexport MASTER_ADDR=localhost\nsrun python train.py",
              "#!/bin/bash\n#SBATCH --nodes=2\nexport MASTER_ADDR=gpu01\nsrun python train.py"},
     .onJob = {checkRendezvousLoopback, Needs::Job, Scope::BetweenNodes}};
