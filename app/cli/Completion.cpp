@@ -6,6 +6,7 @@
 #include "profile/Profile.h"
 #include "report/Explanation.h"
 #include "snapshot/Demos.h"
+#include "store/SavedCluster.h"
 
 #include <fmt/format.h>
 
@@ -26,6 +27,13 @@ std::vector<Offer> demoOffers(std::string_view prefix) {
     std::vector<Offer> offers;
     for (const Demo& demo : demos())
         offers.push_back({std::string(prefix) + demo.name, demo.description});
+    return offers;
+}
+
+std::vector<Offer> clusterOffers() {
+    std::vector<Offer> offers = demoOffers(demoPrefix);
+    for (const SavedCluster& saved : SavedCluster::all())
+        offers.push_back({saved.source(), "A saved cluster"});
     return offers;
 }
 
@@ -95,7 +103,7 @@ Offers valueOffers(const Usage& usage, const Parameter& parameter) {
         return contains(splitWords(placeholders), parameter.placeholder);
     };
     if (isOneOf("CLUSTER OLD NEW"))
-        return {"files", demoOffers(demoPrefix)};
+        return {"files", clusterOffers()};
     if (isOneOf("PROFILE"))
         return {"files", profileOffers()};
     if (isOneOf("FAMILY"))

@@ -2,7 +2,7 @@
 
 #include "cli/Terminal.h"
 #include "report/VerifyText.h"
-#include "snapshot/Snapshot.h"
+#include "verify/Measured.h"
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -32,13 +32,15 @@ void MeasuringCommand::declare(Options& options) {
 
 Result<Exit> MeasuringCommand::run() {
     if (!m_earlier.empty())
-        return readVerifyFolder(m_earlier).map([this](const VerifyRun& earlier) { return report(earlier); });
+        return showEarlier();
     if (m_plan.cluster.empty())
         return fail("name the snapshot of the nodes to test, as in `--cluster cluster.json`; `weft probe` takes one");
-    const auto cluster = loadCluster(m_plan.cluster);
-    if (!cluster)
-        return fail(cluster.error());
-    const auto preview = readOptions(*cluster).and_then([&] { return previewVerify(m_request, *cluster); });
+    const auto opened = openAndTell(m_plan.cluster);
+    if (!opened)
+        return fail(opened.error());
+    m_saved = opened->saved;
+    const Cluster& cluster = opened->cluster;
+    const auto preview = readOptions(cluster).and_then([&] { return previewVerify(m_request, cluster); });
     if (!preview)
         return fail(preview.error());
     if (m_onlyShows) {
@@ -48,7 +50,17 @@ Result<Exit> MeasuringCommand::run() {
     fmt::print(stderr, "{}\n", previewText(*preview));
     if (preview->refusal)
         return fail(*preview->refusal);
-    return measure(*cluster);
+    return measure(cluster);
+}
+
+Result<Exit> MeasuringCommand::showEarlier() const {
+    const auto earlier = readVerifyFolder(m_earlier);
+    const auto opened = earlier && isSavedSource(m_plan.cluster) ? openAndTell(m_plan.cluster) : OpenedCluster();
+    if (!earlier || !opened)
+        return fail(earlier ? opened.error() : earlier.error());
+    if (opened->saved && !verify::ranOn(earlier->summary, opened->cluster))
+        return fail("tested no node of " + opened->saved->source(), m_earlier);
+    return (opened->saved ? opened->saved->keepRun(*earlier) : Result<void>()).map([&] { return report(*earlier); });
 }
 
 Result<void> MeasuringCommand::readOptions(const Cluster& cluster) {
@@ -57,7 +69,12 @@ Result<void> MeasuringCommand::readOptions(const Cluster& cluster) {
         return fail(plan.error());
     m_request.plan = *plan;
     NodeAccess& access = m_request.access;
-    const auto via = m_via.empty() ? usualWayToVerify(*plan, cluster) : parseVia(m_via);
+    Names troubles;
+    const Ways ways = m_saved ? m_saved->ways(troubles) : Ways();
+    tellTroubles(troubles);
+    const auto via = !m_via.empty()   ? parseVia(m_via)
+                     : accessTo(ways) ? accessTo(ways)->via
+                                      : usualWayToVerify(*plan, cluster);
     if (!via)
         return fail(via.error());
     access.via = *via;
@@ -66,7 +83,10 @@ Result<void> MeasuringCommand::readOptions(const Cluster& cluster) {
         m_request.limit = std::chrono::seconds(clampedToInt(*m_timeout));
     if (via != Via::Slurm && !(access.slurm.time + access.slurm.jobId + join(access.slurm.extraArguments, "")).empty())
         return fail("Slurm's options need --via slurm");
-    return m_ssh.read(access.ssh).and_then([this] { return readOwn(m_request); });
+    return m_ssh.read(access.ssh).and_then([&] {
+        access = withLoginOf(ways, access);
+        return readOwn(m_request);
+    });
 }
 
 Result<Exit> MeasuringCommand::measure(const Cluster& cluster) {
@@ -83,10 +103,16 @@ Result<Exit> MeasuringCommand::measure(const Cluster& cluster) {
     const VerifyObserver observer{.onProgress = [say](const verify::Summary&, const std::string& line) { say(line); },
                                   .onStatus = say,
                                   .prompts = m_ssh.prompts(stop, [] {})};
-    return runVerify(m_request, cluster, stop, observer).map([&](const VerifyRun& done) {
+    const auto folder = m_saved && m_request.folder.empty() ? m_saved->newRunFolder() : m_request.folder;
+    if (!folder)
+        return fail(folder.error());
+    m_request.folder = *folder;
+    return runVerify(m_request, cluster, stop, observer).and_then([&](const VerifyRun& done) {
         say("");
         const Exit exit = report(done);
-        return done.summary.cancelled ? Exit::Interrupted : exit;
+        return (m_saved ? m_saved->keepRun(done) : Result<void>()).map([&] {
+            return done.summary.cancelled ? Exit::Interrupted : exit;
+        });
     });
 }
 

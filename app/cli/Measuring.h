@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/Access.h"
+#include "cli/Clusters.h"
 #include "cli/PlanFlags.h"
 #include "tasks/Verify.h"
 
@@ -19,9 +20,11 @@ protected:
 private:
     Result<void> readOptions(const Cluster& cluster);
     Result<Exit> measure(const Cluster& cluster);
+    Result<Exit> showEarlier() const;
     Exit report(const VerifyRun& run) const;
 
     VerifyRequest m_request;
+    std::optional<SavedCluster> m_saved;
     PlanFlags m_plan;
     SshFlags m_ssh;
     std::string m_via;

@@ -1,15 +1,16 @@
 #include "cli/PlanFlags.h"
 
 #include "base/Shell.h"
+#include "cli/Clusters.h"
 
 #include <fmt/format.h>
 
 namespace weft::cli {
 
 void PlanFlags::declare(Options& options) {
-    options.value("--cluster", "CLUSTER", cluster, "A snapshot file, or demo:NAME");
+    options.value("--cluster", "CLUSTER", cluster, "A snapshot file, @NAME or demo:NAME");
     options.value("--profile", "PROFILE", profile, "An id or a file (default: the best recommendation)");
-    options.value("--plan", "FILE", file, "Saved answers; options here win over them");
+    options.value("--plan", "FILE", file, "Saved answers (default: a saved cluster's own); options here win over them");
     options.value("--nodelist", "HOSTS", byQuestion["nodelist"], "Which nodes, such as gpu[01-04]");
     options.value("--image", "IMAGE", byQuestion["image"], "The container image");
     options.value("--nccl", "VERSION", byQuestion["nccl"], "The job's NCCL version (default: the newest known)");
@@ -22,8 +23,20 @@ void PlanFlags::declare(Options& options) {
     options.repeated("--answer", "ID=VALUE", answers, "Answer any question");
 }
 
+// Another profile has other questions, so it starts afresh.
+Plan PlanFlags::planOfCluster() const {
+    const auto saved = isSavedSource(cluster) ? SavedCluster::existing(cluster.substr(0, cluster.find('~'))) : fail("");
+    Names troubles;
+    const auto kept = saved ? saved->plan(troubles) : std::nullopt;
+    tellTroubles(troubles);
+    if (!kept || (!profile.empty() && !kept->profile.empty() && profile != kept->profile))
+        return {};
+    tell("Starting from the plan of " + saved->source() + ".");
+    return *kept;
+}
+
 Result<Plan> PlanFlags::plan() const {
-    auto plan = file.empty() ? Plan() : loadPlan(file);
+    auto plan = file.empty() ? planOfCluster() : openPlan(file);
     if (!plan)
         return plan;
     plan->profile = profile.empty() ? plan->profile : profile;

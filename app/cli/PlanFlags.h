@@ -17,6 +17,9 @@ struct PlanFlags {
     void declare(Options& options);
     // The saved plan, if any, with the options over it.
     Result<Plan> plan() const;
+
+private:
+    Plan planOfCluster() const;
 };
 
 } // namespace weft::cli

@@ -70,7 +70,8 @@ Exit dispatch(Names words, Depth depth) {
     CLI::App app("Weft predicts what NCCL will choose on your nodes, and writes jobs that run on RDMA.", "weft");
     app.set_version_flag("--version", "weft " WEFT_VERSION);
     app.require_subcommand(0, 1);
-    app.footer("CLUSTER is a snapshot file or demo:NAME. To start: weft show demo:dgx-roce");
+    app.footer(
+        "CLUSTER is a snapshot file, @NAME for a saved cluster, or demo:NAME. To start: weft show demo:dgx-roce");
 
     const auto commands = allCommands();
     std::vector<ParserOptions> options;

@@ -35,8 +35,8 @@ void declareOptions(QCommandLineParser& parser) {
     parser.setApplicationDescription(QObject::tr("Weft's window."));
     parser.addHelpOption();
     parser.addVersionOption();
-    parser.addPositionalArgument(qs("CLUSTER"), QObject::tr("A snapshot file or demo:NAME."), qs("[CLUSTER]"));
-    add("page", "NAME", QObject::tr("Start on this page: cluster, node, plan, check, logs or learn."));
+    parser.addPositionalArgument(qs("CLUSTER"), QObject::tr("A snapshot file, @NAME or demo:NAME."), qs("[CLUSTER]"));
+    add("page", "NAME", QObject::tr("Start on this page: cluster, node, repair, plan, verify, check, logs or learn."));
     add("node", "NAME", QObject::tr("Select this node."));
     add("job", "FILE", QObject::tr("Open this job file on the Check page."));
     add("log", "FILE", QObject::tr("Open this log or folder on the Logs page. May be repeated."));
@@ -103,36 +103,42 @@ void supposeWhatWasAsked(MainWindow& window, const QCommandLineParser& parser) {
         variables.push_back(assignment.toStdString());
     const auto nccl = parseNcclVersion(parser.value(qs("nccl")).toStdString());
     if (nccl)
-        window.suppose(qs(shellWords(variables)), parser.values(qs("port-down")).join(u' '), *nccl);
+        window.workspace().suppose(qs(shellWords(variables)), parser.values(qs("port-down")).join(u' '), *nccl);
     else
         window.session().complain(nccl.error());
 }
 
 void openWhatWasAsked(MainWindow& window, const QCommandLineParser& parser) {
-    Session& session = window.session();
-    const auto whenOpen = [&window, &session, &parser] {
+    // The first workspace has no cluster yet, and so takes the one that is opened.
+    Workspace& workspace = window.workspace();
+    Session& session = workspace.session();
+    const auto whenOpen = [&window, &session, &parser](Workspace& opened) {
+        if (parser.isSet(qs("page")) && session.saved())
+            opened.showPage(parser.value(qs("page")));
         if (asksWhatIf(parser))
             supposeWhatWasAsked(window, parser);
         const std::string name = parser.value(qs("node")).toStdString();
         if (name.empty())
             return;
-        if (const auto node = findNode(*session.assessment(), name))
+        if (session.assessment()->entry(name))
+            session.select(name);
+        else if (const auto node = findNode(*session.assessment(), name))
             session.select((*node)->node->name);
         else
             session.complain(node.error());
     };
     if (parser.positionalArguments().isEmpty())
-        window.reopenLastSnapshot();
+        window.reopenLast();
     else
-        session.open(parser.positionalArguments().front(), whenOpen);
+        window.open(parser.positionalArguments().front(), whenOpen);
     if (parser.isSet(qs("job")))
-        window.openJob(parser.value(qs("job")));
+        workspace.openJob(parser.value(qs("job")));
     if (parser.isSet(qs("log")))
         session.openLogs(parser.values(qs("log")));
     if (parser.isSet(qs("lab")))
         session.openLab(parser.value(qs("lab")));
     if (parser.isSet(qs("page")))
-        window.showPage(parser.value(qs("page")));
+        workspace.showPage(parser.value(qs("page")));
 }
 
 int runWindow(int argc, char** argv) {
@@ -169,8 +175,9 @@ int runWindow(int argc, char** argv) {
     }
     applyScheme(theme.isEmpty() ? savedScheme() : theme == u"dark" ? Scheme::Dark : Scheme::Light);
     MainWindow window;
-    if (parser.isSet(qs("page")) && !window.pageNames().contains(parser.value(qs("page"))))
-        return refuse(QObject::tr("the pages are %1").arg(window.pageNames().join(qs(", "))));
+    window.setProperty(leavesNoTrace, takesPicture);
+    if (parser.isSet(qs("page")) && !window.workspace().pageNames().contains(parser.value(qs("page"))))
+        return refuse(QObject::tr("the pages are %1").arg(window.workspace().pageNames().join(qs(", "))));
     if (takesPicture)
         photograph(window, parser.value(qs("screenshot")));
     window.show();

@@ -1,6 +1,7 @@
 #include "assess/Assessment.h"
 
 #include "rules/Engine.h"
+#include "rules/Rules.h"
 
 #include <fmt/format.h>
 
@@ -48,43 +49,62 @@ AssessmentPtr assessOwned(Cluster&& cluster, bool runsRules) {
     const auto owner = std::make_shared<Owner>();
     owner->cluster = std::move(cluster);
     auto verdict = runsRules ? std::optional(judge(nullptr, &owner->cluster)) : std::nullopt;
-    return {owner, &owner->assessment.emplace(owner->cluster, std::move(verdict))};
+    auto last = runsRules ? assessLastKnown(owner->cluster) : nullptr;
+    return {owner, &owner->assessment.emplace(owner->cluster, std::move(verdict), std::move(last))};
+}
+
+// Firmware decides nothing, and InfiniBand's MTU is the subnet manager's.
+bool showsEnough(const RailRow& row, Technology technology) {
+    if (row.cells.empty())
+        return row.worst != Standing::Unknown;
+    return std::ranges::all_of(row.cells, [technology](const RailCell& cell) {
+        const auto isSeen = [&cell](RailFact fact) { return cell.at(fact).standing != Standing::Unknown; };
+        return isSeen(RailFact::State) && isSeen(RailFact::Rate) && isSeen(RailFact::Gid) &&
+               (isSeen(RailFact::Mtu) || technology != Technology::Roce);
+    });
 }
 
 } // namespace
 
-Assessment::Assessment(const Cluster& seen, std::optional<Verdict> judged, std::vector<Finding> measured)
+std::span<const std::string_view> spellings(Level) {
+    static constexpr std::string_view names[] = {"ready", "unknown", "degraded", "unreachable", "broken"};
+    return names;
+}
+
+Assessment::Assessment(const Cluster& seen, std::optional<Verdict> judged, AssessmentPtr last)
     : cluster(seen), fabric(surveyFabric(cluster)), domains(findNvlinkDomains(fabric)), verdict(std::move(judged)),
-      matrix(compareRails(fabric)) {
+      lastKnown(std::move(last)), matrix(compareRails(fabric)), m_isPartlyChecked(cluster.nodes.size()) {
     const Status start{verdict ? Level::Good : Level::Unchecked};
     m_nodes.assign(cluster.nodes.size(), {start, start});
     for (std::size_t i = 0; i < cluster.nodes.size(); ++i) {
         m_placeOf[cluster.nodes[i].name] = i;
         m_placeOf.emplace(cluster.nodes[i].jobName(), i); // as a measurement names it
     }
+    for (const UnreachableNode& node : cluster.unreachable)
+        m_silent[node.name] = {Level::NoAnswer, lastKnown && node.last ? lastKnown->statusOf({node.name}).why
+                                                                       : std::vector<const Finding*>()};
     std::vector<const RailRow*> rowOf(m_nodes.size());
     for (const RailRow& row : matrix.rows) {
+        const bool isJudged = showsEnough(row, fabric.technology);
         for (const std::size_t place : placesOf(row.nodes)) {
             rowOf[place] = &row;
-            if (row.worst == Standing::Unknown)
+            if (!isJudged || (row.cells.empty() && cluster.nodes[place].hcasPartial))
                 m_nodes[place] = {{Level::Unchecked}, {Level::Unchecked}};
         }
     }
     if (verdict) {
         for (const Unchecked& rule : verdict->unchecked)
             for (const std::size_t place : placesOf(rule.nodes))
-                m_nodes[place] = {{Level::Unchecked}, {Level::Unchecked}};
+                m_isPartlyChecked[place] = true;
         for (const Finding& finding : verdict->findings)
             enter(finding, rowOf);
     }
-    for (Finding& finding : measured)
-        if (!finding.nodes.empty())
-            enter(m_findings.emplace_back(std::move(finding)), rowOf);
     for (const RailRow& row : matrix.rows)
         for (std::size_t rail = 0; rail < row.cells.size(); ++rail)
             enterOddCell(row, rail);
     splitRowsByStatus();
-    arrangeRows(matrix, cluster, fabric);
+    arrangeRows(matrix, cluster, fabric, m_silent);
+    callRoll();
 }
 
 // What names no node is about all.
@@ -108,27 +128,28 @@ void Assessment::enter(const Finding& finding, const std::vector<const RailRow*>
     }
 }
 
-// It becomes a finding where none says as much of that port.
+// A cell that stands out with no finding of its own follows from the node's, or keeps the node from being called
+// ready, or is harmless.
 void Assessment::enterOddCell(const RailRow& row, std::size_t rail) {
-    const RailFact fact = row.cells[rail].headline();
-    const Reading& own = row.cells[rail].at(fact);
-    const bool isPartlyUnseen = std::ranges::count(row.cells[rail].readings, Standing::Unknown, &Reading::standing) > 0;
-    if (own.standing < Standing::Odd) {
-        for (const std::size_t place : isPartlyUnseen ? placesOf(row.nodes) : std::vector<std::size_t>())
-            m_nodes[place].ports.try_emplace(portOnRail(fabric, place, rail), Status{Level::Unchecked});
+    const RailCell& cell = row.cells[rail];
+    const Standing standing = cell.at(cell.headline()).standing;
+    const bool mayHarm =
+        cell.at(RailFact::Rate).standing == Standing::Odd || cell.at(RailFact::Mtu).standing == Standing::Odd;
+    if (standing < Standing::Absent && !mayHarm)
         return;
-    }
-    const Reading& usual = matrix.usual[rail].at(fact);
-    const Finding& finding = m_findings.emplace_back(
-        Finding{.severity = own.standing == Standing::Odd ? Severity::Warning : Severity::Error,
-                .message = fmt::format("{}{}{}", fact == RailFact::Firmware ? "firmware " : "", own.text,
-                                       usual.standing == Standing::Usual ? ", where its rail has " + usual.text : ""),
-                .devices = {fabric.rails[rail]}});
     for (const std::size_t place : placesOf(row.nodes)) {
-        Status& port = m_nodes[place].ports[portOnRail(fabric, place, rail)];
-        if (port.level < levelOf(finding.severity)) {
-            addCause(port, finding);
-            addCause(m_nodes[place].own, finding);
+        NodeStatus& node = m_nodes[place];
+        const std::string port = portOnRail(fabric, place, rail);
+        if (node.ports.contains(port))
+            continue;
+        const auto cause = std::ranges::find_if(node.own.why, [standing](const Finding* finding) {
+            return standing == Standing::Absent && finding->rule == rules::railMissing;
+        });
+        if (cause != node.own.why.end()) {
+            addCause(node.ports[port], **cause);
+        } else if (standing == Standing::Broken || (mayHarm && m_isPartlyChecked[place])) {
+            node.ports[port].level = Level::Unchecked;
+            node.own.level = std::max(node.own.level, Level::Unchecked);
         }
     }
 }
@@ -143,8 +164,12 @@ void Assessment::splitRowsByStatus() {
                 RailRow& row = matrix.rows.emplace_back(alike);
                 row.level = m_nodes[place].own.level;
                 row.worst = standingAt(row.level, row.worst);
-                for (std::size_t rail = 0; rail < row.cells.size(); ++rail)
-                    row.cells[rail].level = statusOf({name, portOnRail(fabric, place, rail)}).level;
+                for (std::size_t rail = 0; rail < row.cells.size(); ++rail) {
+                    RailCell& cell = row.cells[rail];
+                    cell.level = statusOf({name, portOnRail(fabric, place, rail)}).level;
+                    for (Reading& reading : cell.readings)
+                        reading.isHarmless = cell.level == Level::Good && reading.standing >= Standing::Odd;
+                }
             }
             matrix.otherFaultyNodes += alike.worst < Standing::Odd && m_nodes[place].own.isFaulty() ? 1U : 0U;
             matrix.rows[found->second].nodes.push_back(std::move(name));
@@ -152,25 +177,74 @@ void Assessment::splitRowsByStatus() {
     }
 }
 
+void Assessment::callRoll() {
+    std::unordered_map<std::string_view, std::string_view> rackOf;
+    for (const RackRows& rack : (lastKnown ? *lastKnown : *this).matrix.racks)
+        for (const RailRow& row : rack.rows)
+            for (const std::string& node : row.nodes)
+                rackOf[node] = rack.name;
+    for (std::size_t i = 0; i < m_nodes.size(); ++i) {
+        const Node& node = cluster.nodes[i];
+        roster.push_back(
+            {node.name, &m_nodes[i].own, &node, nullptr, std::string(rackOf[node.name]), m_isPartlyChecked[i]});
+    }
+    for (const UnreachableNode& node : cluster.unreachable)
+        roster.push_back({node.name, &m_silent.at(node.name), node.last ? &*node.last : nullptr, &node,
+                          std::string(rackOf[node.name])});
+    std::ranges::stable_sort(roster, naturalLess, &RosterEntry::name);
+}
+
 const Status& Assessment::statusOf(Part part) const {
-    static const Status silent{Level::NoAnswer};
     static const Status unseen{Level::Unchecked};
     const auto place = m_placeOf.find(std::string(part.node));
+    if (const auto silent = m_silent.find(std::string(part.node)); silent != m_silent.end())
+        return silent->second;
     if (place == m_placeOf.end())
-        return std::ranges::count(cluster.unreachable, part.node, &UnreachableNode::name) > 0 ? silent : unseen;
+        return unseen;
     const NodeStatus& node = m_nodes[place->second];
     const auto port = node.ports.find(std::string(part.port));
     return part.port.empty() ? node.own : port == node.ports.end() ? node.otherPorts : port->second;
 }
 
 std::map<std::string, Status> Assessment::faultyPortsOf(std::string_view node) const {
-    auto ports = m_nodes[m_placeOf.at(std::string(node))].ports;
+    const auto place = m_placeOf.find(std::string(node));
+    if (place == m_placeOf.end())
+        return lastKnown ? lastKnown->faultyPortsOf(node) : std::map<std::string, Status>();
+    auto ports = m_nodes[place->second].ports;
     std::erase_if(ports, [](const auto& port) { return !port.second.isFaulty(); });
     return ports;
 }
 
 Level Assessment::level() const {
-    return matrix.rows.empty() ? Level::Unchecked : std::ranges::max_element(matrix.rows, {}, &RailRow::level)->level;
+    return roster.empty() ? Level::Unchecked : std::ranges::max_element(roster, {}, &RosterEntry::level)->level();
+}
+
+std::size_t Assessment::count(Level wanted) const {
+    return static_cast<std::size_t>(std::ranges::count(roster, wanted, &RosterEntry::level));
+}
+
+const RosterEntry* Assessment::entry(std::string_view node) const {
+    const auto alike = std::ranges::equal_range(roster, node, naturalLess, &RosterEntry::name);
+    const auto found = std::ranges::find(alike, node, &RosterEntry::name);
+    return found == alike.end() ? nullptr : &*found;
+}
+
+const NodeNics* Assessment::nicsOf(std::string_view node) const {
+    const auto place = m_placeOf.find(std::string(node));
+    return place != m_placeOf.end() ? &fabric.nodes[place->second] : lastKnown ? lastKnown->nicsOf(node) : nullptr;
+}
+
+AssessmentPtr assessLastKnown(const Cluster& cluster) {
+    if (std::ranges::none_of(cluster.unreachable, [](const UnreachableNode& node) { return node.last.has_value(); }))
+        return nullptr;
+    Cluster whole{.synthetic = cluster.synthetic, .redacted = cluster.redacted, .nodes = cluster.nodes};
+    for (const UnreachableNode& node : cluster.unreachable) {
+        if (node.last)
+            whole.nodes.push_back(*node.last);
+        else
+            whole.unreachable.push_back(node);
+    }
+    return assess(std::move(whole));
 }
 
 AssessmentPtr assess(Cluster cluster) { return assessOwned(std::move(cluster), true); }

@@ -120,10 +120,12 @@ void compareWithRails(RailMatrix& matrix, RailRow& row) {
     }
 }
 
-void addUnreachableRows(std::vector<RailRow>& rows, const Cluster& cluster) {
-    std::unordered_map<std::string_view, std::size_t> rowOf;
+void addUnreachableRows(std::vector<RailRow>& rows, const Cluster& cluster, const StatusByNode& silent) {
+    std::map<std::pair<std::string_view, Status>, std::size_t> rowOf;
     for (const UnreachableNode& node : cluster.unreachable) {
-        const auto [found, isNew] = rowOf.try_emplace(node.reason, rows.size());
+        const auto last = silent.find(node.name);
+        const auto [found, isNew] =
+            rowOf.try_emplace({node.reason, last == silent.end() ? Status() : last->second}, rows.size());
         if (isNew)
             rows.push_back(
                 {.unreachable = printable(node.reason), .level = Level::NoAnswer, .worst = Standing::Unknown});
@@ -131,10 +133,7 @@ void addUnreachableRows(std::vector<RailRow>& rows, const Cluster& cluster) {
     }
 }
 
-// As in Level, no answer is between an error and a warning.
-auto urgencyOf(const RailRow& row) {
-    return std::tuple(row.isChanged, row.worst >= Standing::Absent, row.unreachable.has_value(), row.worst);
-}
+auto urgencyOf(const RailRow& row) { return std::tuple(row.isChanged, row.level, row.worst); }
 
 bool rowComesFirst(const RailRow& a, const RailRow& b) {
     return urgencyOf(a) != urgencyOf(b) ? urgencyOf(a) > urgencyOf(b) : naturalLess(a.nodes.front(), b.nodes.front());
@@ -224,9 +223,9 @@ Reading missingRailReading(const NodeNics& node) {
     return sawAll ? Reading{"absent", Standing::Absent} : notSeen();
 }
 
-void arrangeRows(RailMatrix& matrix, const Cluster& cluster, const Fabric& fabric) {
+void arrangeRows(RailMatrix& matrix, const Cluster& cluster, const Fabric& fabric, const StatusByNode& silent) {
     matrix.columns = columnsOf(matrix.rails);
-    addUnreachableRows(matrix.rows, cluster);
+    addUnreachableRows(matrix.rows, cluster, silent);
     labelAndSort(matrix.rows);
     if (const Racks racks = findRacks(fabric); racks.areSeveral()) {
         matrix.racks = splitByRack(matrix.rows, fabric, racks);

@@ -19,7 +19,8 @@ Standing standingAt(Level level, Standing own = Standing::Usual);
 struct Reading {
     std::string text; // "400 Gb/s", "MTU 4096", "GID 3", "down", "unknown"
     Standing standing = Standing::Unknown;
-    std::string was; // in a what-if, the text that it replaces
+    std::string was;         // in a what-if, the text that it replaces
+    bool isHarmless = false; // it stands out, but no rule objects
     bool operator==(const Reading&) const = default;
 };
 
@@ -83,7 +84,7 @@ struct RailMatrix {
 RailMatrix compareRails(const Fabric& fabric);
 // Makes the columns, adds the nodes that did not answer, labels and sorts the rows, and
 // splits them by rack.
-void arrangeRows(RailMatrix& matrix, const Cluster& cluster, const Fabric& fabric);
+void arrangeRows(RailMatrix& matrix, const Cluster& cluster, const Fabric& fabric, const StatusByNode& silent = {});
 // With no fact, each cell's headline. `row` must have cells.
 ColumnReading readColumn(const RailMatrix& matrix, const RailRow& row, std::size_t column,
                          std::optional<RailFact> fact = {});

@@ -17,6 +17,14 @@ namespace {
 
 std::string nameOfInput(const std::string& path) { return path == "-" ? "standard input" : path; }
 
+std::string ownFolder(const char* variable, std::string_view belowHome, std::string_view name) {
+    const char* given = std::getenv(variable);
+    const char* home = std::getenv("HOME");
+    if (given && *given != '\0')
+        return fmt::format("{}/weft/{}", given, name);
+    return home ? fmt::format("{}/{}/weft/{}", home, belowHome, name) : "";
+}
+
 } // namespace
 
 Result<Unpacking> readBlocks(const std::string& path, const std::function<bool(std::string_view)>& take) {
@@ -65,13 +73,9 @@ Result<std::string> readFile(const std::string& path, std::size_t limit) {
 
 Result<std::string> readText(const std::string& path, std::size_t limit) { return readFile(path, limit).map(decode); }
 
-std::string configFolder(std::string_view name) {
-    const char* config = std::getenv("XDG_CONFIG_HOME");
-    const char* home = std::getenv("HOME");
-    if (config && *config != '\0')
-        return fmt::format("{}/weft/{}", config, name);
-    return home ? fmt::format("{}/.config/weft/{}", home, name) : "";
-}
+std::string configFolder(std::string_view name) { return ownFolder("XDG_CONFIG_HOME", ".config", name); }
+
+std::string dataFolder(std::string_view name) { return ownFolder("XDG_DATA_HOME", ".local/share", name); }
 
 int lineAt(std::string_view text, std::size_t offset) {
     return 1 + static_cast<int>(std::ranges::count(text.substr(0, offset), '\n'));

@@ -26,6 +26,9 @@ Result<std::string> readText(const std::string& path, std::size_t limit);
 // Weft's folder of that name under $XDG_CONFIG_HOME or ~/.config. Empty when there is no home folder.
 std::string configFolder(std::string_view name);
 
+// The same under $XDG_DATA_HOME or ~/.local/share.
+std::string dataFolder(std::string_view name);
+
 // The line, from 1, that holds byte `offset`.
 int lineAt(std::string_view text, std::size_t offset);
 

@@ -19,7 +19,8 @@ constexpr std::array sealForms{SealForm{"# Checksum of this Weft export: "},
                                SealForm{"# Checksum of this Weft family: "},
                                SealForm{"# Checksum of these Weft instructions: "},
                                SealForm{"<!-- Checksum of this Weft report: ", " -->\n"},
-                               SealForm{"<!-- Checksum of this Weft picture: ", " -->\n"}};
+                               SealForm{"<!-- Checksum of this Weft picture: ", " -->\n"},
+                               SealForm{"<!-- Checksum of this Weft sheet: ", " -->\n"}};
 
 std::string sealBetween(std::string_view before, std::string_view after, const SealForm& form) {
     uLong sum = 0;

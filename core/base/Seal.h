@@ -8,7 +8,7 @@
 // A comment with a checksum, by which Weft knows a file that it wrote and that nobody has edited since.
 namespace weft {
 
-enum class Product : std::uint8_t { Export, Plan, Family, Instructions, Report, Picture };
+enum class Product : std::uint8_t { Export, Plan, Family, Instructions, Report, Picture, Sheet };
 
 // `text` with the comment as its last line; in markup, before its last tag.
 std::string sealed(std::string text, Product product);

@@ -87,9 +87,10 @@ public:
             paste::learn(node.seen.in, m_seenIn);
             m_result.nodes.push_back(node.name);
         }
-        for (const UnreachableNode& silent : m_result.cluster.unreachable)
-            if (const auto found = m_indexOf.find(silent.name); found != m_indexOf.end())
-                keepRoles(items(silent.roles), m_result.cluster.nodes[found->second]);
+        std::erase_if(m_result.silent, [this](const UnreachableNode& node) {
+            const auto found = m_indexOf.find(node.name);
+            return found == m_indexOf.end() || m_touched.contains(found->second) || m_replaced.contains(found->second);
+        });
         std::erase_if(m_result.cluster.unreachable,
                       [&](const UnreachableNode& node) { return m_indexOf.contains(node.name); });
         return std::move(m_result);
@@ -110,6 +111,8 @@ private:
             Node& node = m_result.cluster.nodes.emplace_back();
             node.name = name;
             node.seen.via = "import";
+            if (const auto silent = m_placeOfSilent.find(name); silent != m_placeOfSilent.end())
+                node = m_result.cluster.unreachable[silent->second].last.value_or(node);
         }
         m_touched.insert(entry->second);
         return entry->second;
@@ -150,6 +153,7 @@ private:
         const std::size_t index = indexOf(node.name);
         Node& known = m_result.cluster.nodes[index];
         node.name = known.name;
+        m_replaced.insert(index);
         if (node.seen.at && known.seen.at > node.seen.at) {
             note({{"older facts", "the node was also seen later, at " + printable(*known.seen.at), false}, file, 1},
                  node.name);
@@ -172,7 +176,8 @@ private:
         for (UnreachableNode& silent : saved.unreachable) {
             const auto [place, isNew] = m_placeOfSilent.try_emplace(silent.name, cluster.unreachable.size());
             UnreachableNode& known = isNew ? cluster.unreachable.emplace_back() : cluster.unreachable[place->second];
-            known = {silent.name, silent.reason, silent.roles ? silent.roles : known.roles};
+            m_result.silent.push_back({silent.name, silent.reason});
+            known = {silent.name, silent.reason, silent.last ? silent.last : known.last};
         }
         for (const NetworkAttachment& attachment : items(saved.networkAttachments))
             addAttachment(attachment);
@@ -346,6 +351,7 @@ private:
     std::map<std::string, std::size_t> m_placeOfSilent;
     std::map<std::string, int> m_lastNumberOf; // each stem of a made-up name
     std::set<std::size_t> m_touched;
+    std::set<std::size_t> m_replaced;
     std::map<std::size_t, std::vector<NodePaste>> m_sittingsOf;
     std::vector<NodePaste> m_unnamed;
     KubernetesObjects m_kubernetes;

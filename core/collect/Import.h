@@ -30,6 +30,8 @@ struct Imported {
     Names nodes; // those that the pastes added or changed
     std::vector<ImportNote> understood;
     std::vector<ImportNote> skipped;
+    // Nodes of the base that did not answer in a snapshot among the pastes. `cluster` has them as they were.
+    std::vector<UnreachableNode> silent;
 };
 
 // Adds what the pastes show to `base`, which may be empty. Without `seenIn` the place is inferred, if it can be.

@@ -28,9 +28,13 @@ struct ProbeObserver {
 Result<Cluster> probeCluster(const NodeAccess& plan, std::stop_token stop = {}, const ProbeObserver& observer = {});
 
 // To retry: probe unreachableHosts(earlier), then merge. A fresh node replaces an earlier one of its name, and
-// keeps the roles that the user gave its NICs; a fresh failure replaces an earlier failure or node.
+// keeps the roles that the user gave its NICs. A fresh failure keeps what was last seen of its node.
 Names unreachableHosts(const Cluster& cluster);
 Cluster mergeProbe(Cluster earlier, Cluster fresh);
+// Those that a stop kept from being read.
+Names cancelledHosts(const Cluster& cluster);
+// A machine that answered under several names keeps the first, with the newest facts. Returns a line on each.
+Names dropTwins(Cluster& cluster);
 
 // The names in a hostfile: one host or range to a line, as for pdsh, mpirun ("gpu01 slots=8") or Slurm.
 Result<Names> readHostfile(const std::string& path);

@@ -13,8 +13,41 @@ Names unreachableHosts(const Cluster& cluster) {
     return names;
 }
 
+Names cancelledHosts(const Cluster& cluster) {
+    Names names;
+    for (const UnreachableNode& node : cluster.unreachable)
+        if (node.reason == remote::cancelledReason)
+            names.push_back(node.name);
+    return names;
+}
+
+Names dropTwins(Cluster& cluster) {
+    Names said;
+    std::vector<Node> once;
+    std::unordered_map<std::string, std::size_t> placeOf;
+    for (Node& node : cluster.nodes) {
+        std::string cards;
+        for (const Hca& hca : items(node.hcas))
+            cards += hca.guid.value_or("");
+        const bool isKnowable = node.hostname && !cards.empty() && node.seen.via == nameOf(Via::Ssh);
+        const auto first =
+            isKnowable ? placeOf.try_emplace(*node.hostname + '\n' + cards, once.size()).first->second : once.size();
+        if (first == once.size()) {
+            once.push_back(std::move(node));
+            continue;
+        }
+        said.push_back(fmt::format("{} is the same machine as {}, and counts once", printable(node.name),
+                                   printable(once[first].name)));
+        node.name = once[first].name;
+        if (node.seen.at >= once[first].seen.at)
+            once[first] = std::move(node);
+    }
+    cluster.nodes = std::move(once);
+    return said;
+}
+
 Cluster mergeProbe(Cluster earlier, Cluster fresh) {
-    keepRoles(earlier, fresh);
+    carryOver(earlier, fresh);
     std::map<std::string, std::size_t> places;
     for (const Node& node : earlier.nodes)
         places.emplace(node.name, static_cast<std::size_t>(&node - earlier.nodes.data()));
@@ -43,6 +76,7 @@ Cluster mergeProbe(Cluster earlier, Cluster fresh) {
     earlier.unreachable.insert(earlier.unreachable.end(), fresh.unreachable.begin(), fresh.unreachable.end());
     if (fresh.networkAttachments)
         earlier.networkAttachments = std::move(fresh.networkAttachments);
+    dropTwins(earlier);
     return earlier;
 }
 

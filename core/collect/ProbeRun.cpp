@@ -61,6 +61,8 @@ Cluster ProbeRun::finish() {
     };
     std::ranges::sort(m_cluster.nodes, {}, place);
     std::ranges::sort(m_cluster.unreachable, {}, place);
+    for (const std::string& twin : dropTwins(m_cluster))
+        status(twin);
     return std::move(m_cluster);
 }
 

@@ -16,9 +16,9 @@ Result<Names> setRole(Cluster& cluster, std::string_view device, std::optional<R
     }
     Names changed;
     Names others;
-    for (Node& node : cluster.nodes) {
+    forEachKnownNode(cluster, [&](Node& node) {
         if (!node.hcas || (!wanted.empty() && !wanted.contains(&node)))
-            continue;
+            return;
         for (Hca& hca : *node.hcas) {
             if (hca.name == device) {
                 hca.role = role;
@@ -27,7 +27,7 @@ Result<Names> setRole(Cluster& cluster, std::string_view device, std::optional<R
                 others.push_back(hca.name);
             }
         }
-    }
+    });
     if (!changed.empty())
         return changed;
     sortUnique(others);

@@ -178,6 +178,28 @@ struct Sighting {
     bool operator==(const Sighting&) const = default;
 };
 
+// A test of the fabric that a node did badly in, and has not passed since.
+struct FailedTest {
+    std::string test; // the rung, as in "perftest"
+    std::string rail; // empty when the test is not of one rail
+    bool isSlow = false;
+    bool isBetweenNodes = false;
+    bool isItsOwn = false; // other nodes did well; otherwise the fault may lie with a partner or between them
+    std::string detail;
+    std::string at;
+
+    bool operator==(const FailedTest&) const = default;
+};
+
+// What the verify runs show of a node. No snapshot holds it.
+struct Measured {
+    std::vector<FailedTest> failed;
+    std::optional<std::string> passedAt; // over RDMA, while it was as it is now
+    std::string lastRunAt;
+
+    bool operator==(const Measured&) const = default;
+};
+
 constexpr std::int64_t unlimited = -1;
 
 struct Node {
@@ -219,6 +241,7 @@ struct Node {
     std::optional<std::map<std::string, std::string>> allocatable;
 
     std::map<std::string, std::string> unknown; // snapshot key to reason
+    Measured measured;
 
     const Netdev* netdev(std::string_view wanted) const;
     const Hca* hca(std::string_view wanted) const;
@@ -234,7 +257,7 @@ struct Node {
 struct UnreachableNode {
     std::string name;
     std::string reason;
-    SeenList<Hca> roles; // the NICs that the user gave a role, for when it answers again
+    std::optional<Node> last; // as it was when it last answered
     bool operator==(const UnreachableNode&) const = default;
 };
 
@@ -263,6 +286,15 @@ struct Cluster {
     const Node* node(std::string_view wanted) const;
     bool operator==(const Cluster&) const = default;
 };
+
+// Those that answered, then the last facts of those that did not.
+void forEachKnownNode(auto& cluster, auto&& visit) {
+    for (auto& node : cluster.nodes)
+        visit(node);
+    for (auto& silent : cluster.unreachable)
+        if (silent.last)
+            visit(*silent.last);
+}
 
 // Each value as the kernel and the snapshot spell it, in the enum's order.
 std::span<const std::string_view> spellings(PortState);

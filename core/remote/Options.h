@@ -18,6 +18,8 @@ struct SshOptions {
     std::string user;
     Names identityFiles;
     std::string jump; // as for ssh -J
+
+    bool operator==(const SshOptions&) const = default;
 };
 
 struct SlurmOptions {
@@ -29,6 +31,8 @@ struct SlurmOptions {
     std::optional<int> nodes;
     std::optional<int> gpusPerNode;
     Names extraArguments; // for srun
+
+    bool operator==(const SlurmOptions&) const = default;
 };
 
 struct KubeOptions {
@@ -36,6 +40,8 @@ struct KubeOptions {
     std::string inNamespace;
     std::string selector; // labels of the Pods to probe
     std::string container;
+
+    bool operator==(const KubeOptions&) const = default;
 };
 
 enum class Via : std::uint8_t { Ssh, Slurm, Kubectl, Local };
@@ -51,6 +57,8 @@ struct NodeAccess {
     int fanout = 32;
     std::chrono::seconds timeout{60}; // for each host; time in a prompt or in Slurm's queue does not count
     bool sudo = false;                // try `sudo -n` for what only root can read
+
+    bool operator==(const NodeAccess&) const = default;
 };
 
 std::span<const std::string_view> spellings(Via);

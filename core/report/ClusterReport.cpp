@@ -20,7 +20,7 @@ void addMatrixRows(Table& table, const RailMatrix& matrix, const std::vector<Rai
         Names cells{indent + row.label};
         for (std::size_t column = 0; column < matrix.columns.size(); ++column) {
             const Reading reading = readColumn(matrix, row, column).reading;
-            cells.push_back((reading.standing >= Standing::Odd ? "!" : "") + reading.text);
+            cells.push_back((reading.isHarmless ? "~" : reading.standing >= Standing::Odd ? "!" : "") + reading.text);
         }
         table.rows.push_back({std::move(cells), markOf(row.level)});
     }
@@ -93,6 +93,41 @@ std::string findingLines(const Verdict& verdict) {
     if (!verdict.unchecked.empty())
         text += "? Some rules lacked their input; `weft check --cluster` lists them.\n";
     return text.empty() ? "" : "\n" + text;
+}
+
+std::string stateLines(const Assessment& assessment) {
+    std::map<Level, Names> byLevel;
+    Names measured;
+    for (const RosterEntry& node : assessment.roster) {
+        byLevel[node.level()].push_back(node.name);
+        if (node.isMeasured())
+            measured.push_back(node.name);
+    }
+    std::string text;
+    for (const Level level : nodeLevels)
+        if (byLevel.contains(level))
+            text += fmt::format("{} {:<12}{}\n", signOf(level), nameOf(level), printable(foldHosts(byLevel[level])));
+    return measured.empty() ? text : fmt::format("{}  {:<12}{}\n", text, "measured", printable(foldHosts(measured)));
+}
+
+std::string lastFaultLines(const Assessment& assessment) {
+    std::map<std::string, Names> byFault;
+    for (const RosterEntry& node : assessment.roster)
+        for (const Finding* finding : node.silence ? node.status->why : std::vector<const Finding*>())
+            byFault[fmt::format("{} [{}]", finding->message, finding->rule)].push_back(node.name);
+    std::string text;
+    for (const auto& [fault, nodes] : byFault)
+        text += fmt::format("  {}, when last seen: {}\n", printable(foldHosts(nodes)), fault);
+    return text;
+}
+
+Json statusJson(const RosterEntry& node) {
+    Names reasons;
+    for (const Finding* finding : node.status->why)
+        if (!contains(reasons, finding->rule))
+            reasons.push_back(finding->rule);
+    return {
+        {"node", node.name}, {"state", nameOf(node.level())}, {"reasons", reasons}, {"measured", node.isMeasured()}};
 }
 
 // In the order of their first nodes.
@@ -189,7 +224,8 @@ std::string matrixSummary(const Cluster& cluster, const RailMatrix& matrix) {
     } else if (cluster.nodes.size() == 1) {
         parts.emplace_back("Every rail is active, with no other node to compare");
     } else {
-        parts.push_back(fmt::format("All {} are active and match their rail", counted(matrix.ports, "port")));
+        parts.push_back(fmt::format("All {} {}are active and match their rail", counted(matrix.ports, "port"),
+                                    cluster.unreachable.empty() ? "" : "that were seen "));
     }
     if (const std::size_t faulty = matrix.otherFaultyNodes; faulty > 0 && matrix.oddPorts > 0) {
         parts.push_back(counted(faulty, "other node") + (faulty == 1 ? " has a fault" : " have a fault"));
@@ -213,7 +249,7 @@ Table cellTable(const RailMatrix& matrix, const RailCell& cell, std::size_t rail
         const bool merelyFollows = fact != RailFact::State && own == state && state.standing > Standing::Odd;
         table.rows.push_back(
             {{std::string(factTitle(fact)), merelyFollows ? "" : own.text, matrix.usual[rail].at(fact).text},
-             merelyFollows ? Table::Mark::Muted : markOf(own.standing)});
+             merelyFollows ? Table::Mark::Muted : markOf(own)});
     }
     return table;
 }
@@ -225,26 +261,37 @@ Table oddPortTable(const RailMatrix& matrix, const RailRow& row) {
         const Reading& own = row.cells[rail].at(fact);
         if (own.standing >= Standing::Odd)
             table.rows.push_back(
-                {{printable(matrix.rails[rail]), own.text, matrix.usual[rail].at(fact).text}, markOf(own.standing)});
+                {{printable(matrix.rails[rail]), own.text, matrix.usual[rail].at(fact).text}, markOf(own)});
     }
     return table;
 }
 
-std::string portCommand(const Node& node, const Nic& nic) {
+std::string portCommand(const Node& node, const Nic& nic, const NodeAccess* access) {
     const std::string folder = nic.port ? fmt::format("/sys/class/infiniband/{}/ports/{}", nic.name, nic.port->number)
                                         : "/sys/class/net/" + nic.name;
     const std::string read = fmt::format("cd {} && grep . {}", shellWord(folder),
                                          nic.port ? "state phys_state rate" : "operstate speed mtu");
-    return node.seen.via == "ssh" ? shellWords({"ssh", "--", node.name, read}) : read;
+    if (node.seen.via != "ssh")
+        return read;
+    const NodeAccess way = access ? *access : NodeAccess();
+    Names words{"ssh"};
+    for (const auto& [flag, value] : {std::pair{"-F", way.ssh.configFile}, {"-l", way.ssh.user}, {"-J", way.ssh.jump}})
+        if (!value.empty())
+            words.insert(words.end(), {flag, value});
+    for (const std::string& key : way.ssh.identityFiles)
+        words.insert(words.end(), {"-i", key});
+    const Names target{"--", node.name, read};
+    const Names throughLogin{"--", way.login, "ssh " + shellWords(target)};
+    return shellWords(words) + " " + shellWords(way.login.empty() ? target : throughLogin);
 }
 
 std::string clusterText(const Assessment& assessment, bool byRack) {
     const Cluster& cluster = assessment.cluster;
     const Fabric& fabric = assessment.fabric;
     const RailMatrix& matrix = assessment.matrix;
-    std::string text =
-        fmt::format("{}{}{}\n{}\n", cluster.name ? printable(*cluster.name) + ": " : "", clusterShape(cluster, fabric),
-                    cluster.synthetic ? " (synthetic)" : "", matrixSummary(cluster, matrix));
+    std::string text = fmt::format("{}{}{}\n{}\n{}\n", cluster.name ? printable(*cluster.name) + ": " : "",
+                                   clusterShape(cluster, fabric), cluster.synthetic ? " (synthetic)" : "",
+                                   readinessSummary(assessment), matrixSummary(cluster, matrix));
     if (const std::string families = familySummary(fabric); !families.empty())
         text += families + "\n";
     constexpr std::size_t mostRacksUnasked = 16;
@@ -252,18 +299,31 @@ std::string clusterText(const Assessment& assessment, bool byRack) {
     text += rackLine(matrix, byRack);
     if (!matrix.rails.empty() || (byRack && !matrix.racks.empty()))
         text += "\n" + tableText(matrixTable(matrix, byRack));
+    text += "\n" + stateLines(assessment);
     std::string details;
     for (const RailRow& row : matrix.rows)
         details += row.unreachable ? fmt::format("  {} did not answer: {}\n", row.label, *row.unreachable)
                                    : oddCellLines(matrix, row);
     text += details.empty() ? "" : "\n" + details;
+    text += lastFaultLines(assessment);
     text += assessment.verdict ? findingLines(*assessment.verdict) : "";
     const NvlinkDomains& domains = assessment.domains;
     return domains.isEmpty() ? text
                              : fmt::format("{}\n{}\n{}", text, domainSummary(domains), tableText(domainTable(domains)));
 }
 
-Json clusterJson(const Assessment& assessment) {
+Table statusTable(const Assessment& assessment, const NodeQuery& query) {
+    std::map<std::pair<Level, std::string>, Names, std::greater<>> alike;
+    for (const RosterEntry& node : assessment.roster)
+        if (query.admits(node))
+            alike[{node.level(), statusText(node)}].push_back(node.name);
+    Table table{.columns = {{"Nodes"}, {"Status"}}};
+    for (const auto& [status, nodes] : alike)
+        table.rows.push_back({{printable(foldHosts(nodes)), status.second}, markOf(status.first)});
+    return table;
+}
+
+Json clusterJson(const Assessment& assessment, const NodeQuery& query) {
     const Cluster& cluster = assessment.cluster;
     const Fabric& fabric = assessment.fabric;
     const RailMatrix& matrix = assessment.matrix;
@@ -274,6 +334,10 @@ Json clusterJson(const Assessment& assessment) {
     json["summary"] = matrixSummary(cluster, matrix);
     if (fabric.technology != Technology::Unknown)
         json["technology"] = nameOf(fabric.technology);
+    json["status"] = Json::array();
+    for (const RosterEntry& node : assessment.roster)
+        if (query.admits(node))
+            json["status"].push_back(statusJson(node));
     json["rails"] = matrix.rails;
     json["rows"] = Json::array();
     for (const RailRow& row : matrix.rows) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "assess/NodeQuery.h"
+#include "remote/Options.h"
 #include "report/StatusText.h"
 
 #include <nlohmann/json_fwd.hpp>
@@ -18,8 +20,8 @@ std::string matrixSummary(const Cluster& cluster, const RailMatrix& matrix);
 Table cellTable(const RailMatrix& matrix, const RailCell& cell, std::size_t rail);
 // The cells of a row that stand out.
 Table oddPortTable(const RailMatrix& matrix, const RailRow& row);
-// Reads a port's facts afresh, from where Weft read them.
-std::string portCommand(const Node& node, const Nic& nic);
+// Reads a port's facts afresh, from where Weft read them. `access` may be null.
+std::string portCommand(const Node& node, const Nic& nic, const NodeAccess* access);
 // "Rack 10.20.1.0/24 (8 nodes)".
 std::string rackTitle(const RackRows& rack);
 std::string_view factTitle(RailFact fact);
@@ -28,6 +30,9 @@ std::string timeText(std::string_view time);
 
 // A few racks are always shown apart, and many only `byRack`.
 std::string clusterText(const Assessment& assessment, bool byRack = false);
-nlohmann::ordered_json clusterJson(const Assessment& assessment);
+// `query` narrows only the list of statuses.
+nlohmann::ordered_json clusterJson(const Assessment& assessment, const NodeQuery& query = {});
+// The nodes that the query admits, with those of one status and the same reasons together, the worst first.
+Table statusTable(const Assessment& assessment, const NodeQuery& query = {});
 
 } // namespace weft

@@ -107,8 +107,8 @@ std::string terms(const std::vector<std::pair<std::string, std::string>>& meanin
 }
 
 std::string signOf(Table::Mark mark) {
-    return std::array{"", "muted", "sign good", "sign good", "sign unknown", "sign note", "sign warning", "sign error"}
-        [static_cast<std::size_t>(mark)];
+    return std::array{"",          "muted",        "sign good",   "sign good", "sign unknown",
+                      "sign note", "sign warning", "sign silent", "sign error"}[static_cast<std::size_t>(mark)];
 }
 
 std::string table(const Table& table, const std::vector<std::vector<Table::Mark>>& cellMarks) {

@@ -219,6 +219,7 @@ NodeReport reportNode(const Assessment& assessment, const NodeNics& node, const 
     report.system = systemTable(node);
     report.gpus = reportGpus(node, view, choices);
     const Status& status = assessment.statusOf({report.name});
+    report.state = nameOf(status.level);
     report.faults = reasonsOf(status);
     report.mark = markOf(std::max(status.level, levelOfChoices(node, view, choices)));
     summarise(report, node, view, choices);
@@ -237,8 +238,8 @@ std::string settingsBasis(const Job* job, const Node* node) {
 }
 
 std::string nodeText(const NodeReport& report) {
-    std::string text = fmt::format("{}{}\nWith no settings, {}\n", printable(report.name),
-                                   report.family.empty() ? "" : ": " + report.family, report.summary);
+    std::string text = fmt::format("{}{}\nStatus: {}.\nWith no settings, {}\n", printable(report.name),
+                                   report.family.empty() ? "" : ": " + report.family, report.state, report.summary);
     text += report.whyNoNvlink.empty() ? "" : "Why: " + report.whyNoNvlink + ".\n";
     for (const std::string& fault : report.faults)
         text += "Fault: " + fault + ".\n";

@@ -22,6 +22,7 @@ struct NodeReport {
 
     std::string name;
     std::string family;      // its title; empty when none is known
+    std::string state;       // "ready", "broken" and so on
     std::string summary;     // NCCL's choices, in a sentence or two
     std::string whyNoNvlink; // when the summary says that it lacks NVLink to other nodes, or may
     Names faults;            // why its status is what it is

@@ -101,15 +101,6 @@ std::vector<Finding> furtherFindings(const ReportContent& content) {
     };
     if (content.onSettings)
         std::ranges::copy_if(content.onSettings->findings, std::back_inserter(findings), isOfPorts);
-    for (const verify::Summary& summary : content.verified) {
-        const std::set<std::string> untested = summary.untested();
-        for (const verify::NodeNote& note : summary.exclude)
-            if (!untested.contains(note.node))
-                findings.push_back({.severity = Severity::Error,
-                                    .message = "measured by " + note.why,
-                                    .nodes = {note.node},
-                                    .devices = note.ports});
-    }
     std::ranges::copy(content.onRuns.findings, std::back_inserter(findings));
     return findings;
 }

@@ -50,7 +50,7 @@ struct ReportStanding {
 std::vector<ReportedSetting> reportedSettings(const Job& job, const Cluster& cluster);
 void countProvenNodes(ReportContent& content, const Cluster& cluster, const Job& job);
 void dropRepeatedFindings(ReportContent& content);
-// What the settings and the measurements add to the nodes' health.
+// What the settings and the tests' output show of ports. It makes no node's status.
 std::vector<Finding> furtherFindings(const ReportContent& content);
 
 // All but the assessment. The real cluster was judged, and only the words change, so the findings cannot.

@@ -60,11 +60,12 @@ std::string reportOpening(const ReportContent& content) {
                                        ? "From " + content.settingsOrigin + ". " + verdictSummary(*content.onSettings)
                                        : "";
     return html::paragraph(about, "muted") +
-           html::element("div", "verdict",
-                         html::paragraph(standing.headline, "lead " + html::signOf(standing.mark)) +
-                             html::terms({{"Nodes", verdictSummary(content.health)},
-                                          {"Settings", onSettings},
-                                          {"Measured", measuredInWords(content)}}));
+           html::element(
+               "div", "verdict",
+               html::paragraph(standing.headline, "lead " + html::signOf(standing.mark)) +
+                   html::terms({{"Nodes", readinessSummary(*content.assessment) + " " + verdictSummary(content.health)},
+                                {"Settings", onSettings},
+                                {"Measured", measuredInWords(content)}}));
 }
 
 std::string reportMatrix(const Assessment& assessment) {
@@ -84,13 +85,20 @@ std::string reportMatrix(const Assessment& assessment) {
         for (std::size_t column = 0; column < matrix.columns.size(); ++column) {
             const Reading reading = readColumn(matrix, row, column).reading;
             table.rows.back().cells.push_back(reading.text);
-            marks.back().push_back(markOf(reading.standing));
+            marks.back().push_back(markOf(reading));
         }
     }
     return html::paragraph(matrixSummary(assessment.cluster, matrix)) + html::table(table, marks) + html::list(silent);
 }
 
-std::string reportBadPorts(const Assessment& assessment) {
+std::string reportBadPorts(const ReportContent& content) {
+    Verdict all{.findings = furtherFindings(content)};
+    std::optional<Assessment> wider;
+    if (!all.findings.empty()) {
+        all.findings.insert(all.findings.begin(), content.health.findings.begin(), content.health.findings.end());
+        wider.emplace(content.assessment->cluster, std::move(all));
+    }
+    const Assessment& assessment = wider ? *wider : *content.assessment;
     Table table{.columns = {{"Node"},
                             {"Device", Table::Style::Code},
                             {"Port", Table::Style::Number},
@@ -266,10 +274,11 @@ std::string reportHtml(const ReportContent& content) {
     const Assessment& assessment = *content.assessment;
     return html::page(
         content.title + ": fabric report", reportOpening(content),
-        {{"rails", "Rails", reportMatrix(assessment)},
+        {{"status", "Status", html::table(statusTable(assessment))},
+         {"rails", "Rails", reportMatrix(assessment)},
          {"nvlink", "NVLink domains",
           html::paragraph(domainSummary(assessment.domains)) + html::table(domainTable(assessment.domains))},
-         {"ports", "Bad ports", reportBadPorts(assessment)},
+         {"ports", "Bad ports", reportBadPorts(content)},
          {"findings", "Findings", html::paragraph(verdictSummary(content.health)) + html::verdict(content.health)},
          {"settings", "Settings", reportSettings(content)},
          {"measurements", "Measurements", reportMeasurements(content)},

@@ -5,19 +5,10 @@
 #include <fmt/format.h>
 
 namespace weft {
-namespace {
-
-// A rule's message names its port itself.
-std::string clauseOf(const Finding& finding) {
-    return (finding.rule.empty() && !finding.devices.empty() ? quotedList(finding.devices) + ": " : "") +
-           finding.message;
-}
-
-} // namespace
 
 Table::Mark markOf(Level level) {
     using enum Table::Mark;
-    constexpr std::array marks{None, Unknown, Warning, Warning, Error};
+    constexpr std::array marks{None, Unknown, Warning, Silent, Error};
     return marks[static_cast<std::size_t>(level)];
 }
 
@@ -25,6 +16,39 @@ Table::Mark markOf(Standing standing) {
     using enum Table::Mark;
     constexpr std::array marks{None, Unknown, Warning, Error, Error};
     return marks[static_cast<std::size_t>(standing)];
+}
+
+Table::Mark markOf(const Reading& reading) { return reading.isHarmless ? Table::Mark::Note : markOf(reading.standing); }
+
+char signOf(Level level) { return std::string_view(".?!-X")[static_cast<std::size_t>(level)]; }
+
+std::string readinessSummary(const Assessment& assessment) {
+    const std::size_t all = assessment.roster.size();
+    const std::size_t ready = assessment.count(Level::Good);
+    if (all == 1)
+        return fmt::format("The one node is {}.", nameOf(assessment.level()));
+    if (ready == all)
+        return all == 0 ? "There is no node." : fmt::format("All {} nodes are ready.", all);
+    Names others;
+    for (const Level level : nodeLevels)
+        if (level != Level::Good && assessment.count(level) > 0)
+            others.push_back(fmt::format("{} {}", assessment.count(level), nameOf(level)));
+    return fmt::format("{} of {} nodes {} ready; {}.", ready, all, ready == 1 ? "is" : "are", join(others, ", "));
+}
+
+std::string statusText(const RosterEntry& node, std::size_t most) {
+    Names reasons = reasonsOf(*node.status);
+    if (const std::size_t count = reasons.size(); count > most) {
+        reasons.resize(most);
+        reasons.push_back("and " + counted(count - most, "more fault"));
+    }
+    const std::string state(nameOf(node.level()));
+    if (node.silence)
+        return fmt::format("{}: {}{}{}", state, printable(node.silence->reason),
+                           reasons.empty() ? "" : "; when it last answered, ", joinClauses(reasons));
+    if (node.level() == Level::Unchecked)
+        return state + ": too little was seen to judge its rails";
+    return reasons.empty() ? state + (node.isMeasured() ? ", and measured" : "") : state + ": " + joinClauses(reasons);
 }
 
 Table::Mark markOf(const Pick& pick) {
@@ -44,7 +68,7 @@ std::string joinClauses(const Names& clauses) {
 Names reasonsOf(const Status& status) {
     Names clauses;
     for (const Finding* finding : status.why)
-        clauses.push_back(clauseOf(*finding));
+        clauses.push_back(finding->message);
     return clauses;
 }
 
@@ -52,13 +76,13 @@ Names notesOnKeptNodes(const Assessment& assessment, const std::vector<const Nod
     std::map<std::string, Names> byReason;
     Names unchecked;
     for (const Node* node : kept) {
-        const Status& status = assessment.statusOf({node->name});
-        for (const std::string& reason : reasonsOf(status))
-            byReason[reason].push_back(node->jobName());
-        if (status.level == Level::Unchecked)
+        const RosterEntry& entry = *assessment.entry(node->name);
+        for (const std::string& reason : reasonsOf(*entry.status))
+            byReason[fmt::format("{}: {}", nameOf(entry.level()), reason)].push_back(node->jobName());
+        if (!entry.status->isFaulty() && (entry.level() == Level::Unchecked || entry.isPartlyChecked))
             unchecked.push_back(node->jobName());
     }
-    Names notes;
+    Names notes{readinessSummary(assessment)};
     for (const auto& [reason, nodes] : byReason)
         notes.push_back(fmt::format("Kept despite a fault: {} ({}).", printable(foldHosts(nodes)), reason));
     sortUnique(notes);

@@ -5,7 +5,7 @@
 namespace weft {
 
 std::string tableText(const Table& table) {
-    constexpr std::string_view signs = "  **?i!x";
+    constexpr std::string_view signs = "  **?i!-x";
     // A longer cell, such as a ragged host range, pushes its own row along instead of widening all.
     constexpr std::size_t widestAligned = 48;
     Table::Row header;

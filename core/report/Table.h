@@ -8,8 +8,8 @@ namespace weft {
 
 // Printable words in rows and columns, for a terminal or for the window.
 struct Table {
-    // Chosen is what NCCL takes, and looks like Good.
-    enum class Mark : std::uint8_t { None, Muted, Chosen, Good, Unknown, Note, Warning, Error };
+    // Chosen is what NCCL takes, and looks like Good. Silent is for a node that did not answer.
+    enum class Mark : std::uint8_t { None, Muted, Chosen, Good, Unknown, Note, Warning, Silent, Error };
     enum class Style : std::uint8_t { Words, Number, Code };
 
     struct Column {

@@ -32,6 +32,9 @@ constexpr std::pair<const char*, Agreement> variablesToAgreeOn[] = {
 // The devices that an entry takes only because it is a prefix, though it is another device's whole name.
 Names matchedOnlyByPrefix(const NameList& list, const Names& devices);
 
+// `work` is for someone at the rack. Nobody can do that to a cloud's machine.
+Fix handsOnFix(const Rank& rank, std::string work);
+
 // The checks of a log whose rules are defined in another file.
 namespace logs {
 using Check = void(LoggedRun&);

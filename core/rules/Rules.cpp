@@ -17,7 +17,7 @@ std::span<const Rule* const> allRules() {
         &rendezvousLoopback, &nodeCountMismatch, &glooLoopback, &glooNoMatch, &ucxDeviceNoMatch, &ucxTlsInvalid,
         &trafficClassIsDscp, &trafficClassWithoutPfc, &qosDiffers, &p2pDisabled, &shmDisabled, &gdrOff, &acsEnabled,
         &rdmaResourceMissing, &memlockLow, &shmTooSmall, &pcieLinkDegraded, &firmwareMismatch, &portErrors,
-        &bondLegDown, &gpuMissing, &nvlinkMissing, &nvlinkFabricNotJoined, &serviceNotRunning, &imexChannelMissing,
+        &bondLegDown, &measuredBroken, &measuredSlow, &gpuMissing, &nvlinkMissing, &nvlinkFabricNotJoined, &serviceNotRunning, &imexChannelMissing,
         &settingHarmsMachine, &railsBelowRate, &railsSwapped, &railUnreachable, &cableMissing, &ringUnrouted,
         &rdmaDisabled, &pluginMissing, &providerMismatch, &sharpUnavailable, &verbsLibraryMissing, &socketFallback,
         &pluginMismatch, &startFails, &versionMismatch, &nvlinkUnused, &initStuck,

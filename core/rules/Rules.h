@@ -27,7 +27,7 @@ extern const Rule unknownVariable, variableNotInVersion, suppressionUnused, inpu
     ucxUnreachable, bandwidthLow, bandwidthTcpSpeed, bandwidthNoP2p, bandwidthUneven, bandwidthErratic, testFailed,
     testDataWrong, testIncomplete;
 extern const Rule ncclOlderThanGpus, stackTooSmall, nameNotResolved, systemError, topologyFailed, ncclInternalError;
-extern const Rule startUpCrash, hangReported, libraryFailed;
+extern const Rule startUpCrash, hangReported, libraryFailed, measuredBroken, measuredSlow;
 } // namespace rules
 
 // Findings that are equal in severity and place are shown in this order.

@@ -208,7 +208,7 @@ void fields(Is<Node> auto& node, auto&& field) {
 void fields(Is<UnreachableNode> auto& node, auto&& field) {
     field(Required{"name"}, node.name, Text::Host);
     field("reason", node.reason, Text::Reason);
-    field("roles", node.roles);
+    field("last", node.last);
 }
 
 void fields(Is<NetworkAttachment> auto& attachment, auto&& field) {

@@ -159,6 +159,7 @@ Cluster redacted(Cluster seen, StandIns& standIns) {
     standIns.nameHosts(seen);
     seen.name.reset();
     seen.description.reset();
+    forEachKnownNode(seen, [](Node& node) { node.measured = {.passedAt = node.measured.passedAt}; });
     ClusterRedaction(standIns).redact(seen);
     seen.name = "redacted";
     seen.redacted = true;

@@ -1,5 +1,6 @@
 #include "snapshot/Snapshot.h"
 
+#include "catalog/Secrets.h"
 #include "snapshot/Demos.h"
 
 #include <simdjson.h>
@@ -39,6 +40,15 @@ Result<Written> saveCluster(const Cluster& cluster, const std::string& path, Lin
     });
 }
 
+Cluster withoutSecretsOfFiles(Cluster cluster) {
+    forEachKnownNode(cluster, [](Node& node) {
+        if (node.configFiles)
+            for (ConfigFile& file : *node.configFiles)
+                file.text = withoutSecrets(file.text);
+    });
+    return cluster;
+}
+
 Lineage lineageOf(const Names& sources, const std::string& path) {
     const auto isOutput = [&path](const std::string& source) {
         std::error_code ignored;
@@ -47,13 +57,13 @@ Lineage lineageOf(const Names& sources, const std::string& path) {
     return std::ranges::any_of(sources, isOutput) ? Lineage::Revision : Lineage::Unknown;
 }
 
-void keepRolesOfFile(const std::string& path, Cluster& fresh) {
+void carryOverFromFile(const std::string& path, Cluster& fresh) {
     if (isStream(path))
         return;
     const auto earlier =
         readText(path, largestSnapshot).and_then([&](std::string text) { return readSnapshot(std::move(text), path); });
     if (earlier)
-        keepRoles(*earlier, fresh);
+        carryOver(*earlier, fresh);
 }
 
 } // namespace weft

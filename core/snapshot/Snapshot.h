@@ -20,9 +20,11 @@ std::string nodeJsonText(const Node& node);
 Result<Cluster> loadCluster(const std::string& source);
 // A snapshot that is there, and knows more, is kept as a copy.
 Result<Written> saveCluster(const Cluster& cluster, const std::string& path, Lineage lineage = Lineage::Unknown);
+// A node's nccl.conf may set any variable.
+Cluster withoutSecretsOfFiles(Cluster cluster);
 // A revision, if `path` is one of the files that the cluster was made from.
 Lineage lineageOf(const Names& sources, const std::string& path);
-// As keepRoles(), from the snapshot that `fresh` is about to replace, if there is one.
-void keepRolesOfFile(const std::string& path, Cluster& fresh);
+// As carryOver(), from the snapshot that `fresh` is about to replace, if there is one.
+void carryOverFromFile(const std::string& path, Cluster& fresh);
 
 } // namespace weft

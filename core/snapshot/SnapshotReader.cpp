@@ -238,6 +238,9 @@ Result<void> checkHeader(simdjson::ondemand::document& document, const std::stri
 Result<void> tidy(Cluster& cluster, const std::string& file) {
     cluster.redacted = cluster.redacted || cluster.name == "redacted"; // the only mark that the first release left
     std::unordered_set<std::string_view> names;
+    for (UnreachableNode& node : cluster.unreachable)
+        if (node.last)
+            node.last->name = node.name;
     for (Node& node : cluster.nodes) {
         if (node.name.empty())
             return fail("a node has an empty name", file);

@@ -107,31 +107,20 @@ void keepRoles(std::span<const Hca> earlier, Node& fresh) {
                 hca.role = old.role;
 }
 
-void keepRoles(const Cluster& earlier, Cluster& fresh) {
+void carryOver(const Cluster& earlier, Cluster& fresh) {
     if (earlier.synthetic != fresh.synthetic || earlier.redacted != fresh.redacted)
         return;
-    std::unordered_map<std::string, std::vector<Hca>> roles;
-    const auto note = [&roles](const Names& names, const SeenList<Hca>& hcas) {
-        for (const Hca& hca : items(hcas))
-            for (const std::string& name : hca.role ? names : Names())
-                roles[name].push_back({.name = hca.name, .pci = hca.pci, .role = hca.role});
-    };
-    std::set<std::string> names;
-    for (const Node& node : earlier.nodes)
-        names.insert(node.name);
+    std::unordered_map<std::string, const Node*> known;
+    forEachKnownNode(earlier, [&known](const Node& node) { known[node.name] = &node; });
     // A host that was probed by an alias is pasted under its own name.
-    for (const Node& node : earlier.nodes)
-        note(names.contains(node.jobName()) ? Names{node.name} : Names{node.name, node.jobName()}, node.hcas);
-    for (const UnreachableNode& node : earlier.unreachable)
-        note({node.name}, node.roles);
-    for (Node& node : fresh.nodes)
-        if (const auto found =
-                roles.find(roles.contains(node.name) || names.contains(node.name) ? node.name : node.jobName());
-            found != roles.end())
-            keepRoles(found->second, node);
+    forEachKnownNode(earlier, [&known](const Node& node) { known.try_emplace(node.jobName(), &node); });
+    for (Node& node : fresh.nodes) {
+        if (const auto old = known.find(known.contains(node.name) ? node.name : node.jobName()); old != known.end())
+            keepRoles(items(old->second->hcas), node);
+    }
     for (UnreachableNode& node : fresh.unreachable)
-        if (const auto found = roles.find(node.name); found != roles.end() && !node.roles)
-            node.roles = found->second;
+        if (const auto old = known.find(node.name); old != known.end() && !node.last && old->second->name == node.name)
+            node.last = *old->second;
 }
 
 std::string whatIsLost(const Cluster& earlier, const Cluster& later, Lineage lineage) {

@@ -5,9 +5,9 @@
 // What passes from a snapshot to the one that takes its place, and what does not.
 namespace weft {
 
-// Gives the NICs of `fresh` that have no role the one that the user gave them in `earlier`. A node that did not answer
-// holds on to them until it does. Real nodes take nothing from a demo or from stand-ins.
-void keepRoles(const Cluster& earlier, Cluster& fresh);
+// Gives the NICs of `fresh` that have no role the one that the user gave them in `earlier`, and a node that did not
+// answer its last facts. Real nodes take nothing from a demo or from stand-ins.
+void carryOver(const Cluster& earlier, Cluster& fresh);
 void keepRoles(std::span<const Hca> earlier, Node& fresh);
 
 enum class Lineage : std::uint8_t {

@@ -6,6 +6,7 @@
 #include "profile/Recommendation.h"
 #include "report/StatusText.h"
 #include "rules/Engine.h"
+#include "rules/Rules.h"
 #include "snapshot/StandIns.h"
 
 #include <fmt/format.h>
@@ -79,7 +80,8 @@ Export attemptExport(const Target& target, const Profile& profile, const Plan& p
     return result;
 }
 
-// The errors that a few nodes cause. One that follows from the user's own value is the user's to mend.
+// The errors that a few nodes cause, and slowness that was measured. One that follows from the user's own value is the
+// user's to mend.
 std::map<std::string, std::string> faultsOfFewNodes(const Export& attempt) {
     const auto isOverride = [](const Question& question) {
         return question.given && (contains(Names{"hcas", "interface", "gid-index", "address-family"}, question.id) ||
@@ -89,7 +91,7 @@ std::map<std::string, std::string> faultsOfFewNodes(const Export& attempt) {
     if (std::ranges::any_of(attempt.questions, isOverride))
         return faults;
     for (const Finding& finding : attempt.verdict.findings)
-        if (finding.severity == Severity::Error)
+        if (finding.severity == Severity::Error || finding.rule == rules::measuredSlow)
             for (const std::string& node : finding.nodes)
                 faults.try_emplace(node, finding.message);
     if (2 * faults.size() >= attempt.verdict.judged.size())

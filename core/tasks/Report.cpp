@@ -6,6 +6,7 @@
 #include "snapshot/Redactor.h"
 #include "tasks/Check.h"
 #include "tasks/Export.h"
+#include "verify/Measured.h"
 
 #include <filesystem>
 
@@ -94,14 +95,34 @@ Result<void> addMeasurementsToReport(ReportContent& content, const Cluster& clus
 
 } // namespace
 
-Result<Report> makeReport(const Cluster& cluster, const ReportRequest& request) {
-    ReportContent content{.title = cluster.name.value_or(std::string(baseName(request.title))),
-                          .isRedacted = cluster.redacted,
-                          .health = judge(nullptr, &cluster)};
+Names runsToReport(const std::vector<VerifyRun>& runs) {
+    Names folders;
+    std::set<std::pair<std::string, verify::Rung>> covered;
+    for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
+        bool addsAny = !run->summary.experiments.empty();
+        for (const verify::RungResult& rung : run->summary.rungs)
+            for (const std::string& node : rung.measurements.empty() ? Names() : run->summary.nodes)
+                addsAny = covered.emplace(node, rung.rung).second || addsAny;
+        if (addsAny)
+            folders.insert(folders.begin(), run->folder);
+    }
+    return folders;
+}
+
+Result<Report> makeReport(const Cluster& seen, const ReportRequest& request) {
+    ReportContent content{.title = seen.name.value_or(std::string(baseName(request.title))),
+                          .isRedacted = seen.redacted};
+    if (const auto added = addMeasurementsToReport(content, seen, request); !added)
+        return fail(added.error());
+    std::optional<Cluster> measured;
+    std::ranges::stable_sort(content.verified, {}, &verify::Summary::startedAt);
+    for (const verify::Summary& run : content.verified)
+        verify::enterRun(measured ? *measured : measured.emplace(seen), run);
+    const Cluster& cluster = measured ? *measured : seen;
+    content.health = judge(nullptr, &cluster);
     const auto job = (request.job ? addJobToReport : addPlanToReport)(content, cluster, request);
-    const auto gathered = job.and_then([&](const Job&) { return addMeasurementsToReport(content, cluster, request); });
-    if (!gathered)
-        return fail(gathered.error());
+    if (!job)
+        return fail(job.error());
     dropRepeatedFindings(content);
     countProvenNodes(content, cluster, *job);
 
@@ -113,7 +134,8 @@ Result<Report> makeReport(const Cluster& cluster, const ReportRequest& request) 
             content.settingsOrigin = "the job's file";
         redactReport(content, standIns, *job, request.plan);
     }
-    const Assessment assessment(request.redact ? shown : cluster, content.health, furtherFindings(content));
+    const Cluster& drawn = request.redact ? shown : cluster;
+    const Assessment assessment(drawn, content.health, assessLastKnown(drawn));
     content.assessment = &assessment;
     const ReportStanding standing = standingOf(content);
     return Report{.html = reportHtml(content),

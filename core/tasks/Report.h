@@ -2,7 +2,7 @@
 
 #include "model/Cluster.h"
 #include "model/Finding.h"
-#include "profile/Plan.h"
+#include "verify/Request.h"
 
 namespace weft {
 
@@ -25,7 +25,10 @@ struct Report {
     std::string hostTable; // when redacted: which stand-in is which host
 };
 
+// The folders of the runs that still speak for some node, and of those that tuned.
+Names runsToReport(const std::vector<VerifyRun>& runs);
+
 // All that is known of a cluster, as one file to hand over.
-Result<Report> makeReport(const Cluster& cluster, const ReportRequest& request);
+Result<Report> makeReport(const Cluster& seen, const ReportRequest& request);
 
 } // namespace weft

@@ -14,6 +14,16 @@ Result<verify::Setup> setUpOn(const VerifyRequest& request, const Cluster& clust
     return verify::setUp(request, cluster, [&cluster](const Plan& plan) { return makeExport(plan, &cluster); });
 }
 
+// What a node did badly in must not keep it from being tested again.
+const Cluster& unmeasured(const Cluster& cluster, Cluster& copy) {
+    if (std::ranges::all_of(cluster.nodes, [](const Node& node) { return node.measured.failed.empty(); }))
+        return cluster;
+    copy = cluster;
+    for (Node& node : copy.nodes)
+        node.measured = {};
+    return copy;
+}
+
 // `command` without the first `count` words.
 std::string withoutWords(const std::string& command, int count) {
     std::size_t end = 0;
@@ -25,14 +35,16 @@ std::string withoutWords(const std::string& command, int count) {
 } // namespace
 
 Result<VerifyPreview> previewVerify(const VerifyRequest& request, const Cluster& cluster) {
-    return setUpOn(request, cluster).map(verify::previewOf);
+    Cluster copy;
+    return setUpOn(request, unmeasured(cluster, copy)).map(verify::previewOf);
 }
 
 Result<VerifyRun> runVerify(const VerifyRequest& request, const Cluster& cluster, const std::stop_token& stop,
                             const VerifyObserver& observer) {
     if (auto refusal = verify::whyOnlyShown(cluster))
         return fail(std::move(*refusal));
-    return setUpOn(request, cluster).and_then([&](verify::Setup setup) {
+    Cluster copy;
+    return setUpOn(request, unmeasured(cluster, copy)).and_then([&](verify::Setup setup) {
         return verify::runInFolder(request, std::move(setup), stop, observer);
     });
 }

@@ -2,7 +2,6 @@
 
 #include "base/Json.h"
 #include "base/Shell.h"
-#include "catalog/Secrets.h"
 #include "snapshot/Snapshot.h"
 
 #include <fmt/chrono.h>
@@ -29,14 +28,6 @@ Result<void> makeEmptyFolder(const std::string& folder) {
     if (error)
         return fail("cannot make the folder: " + error.message(), folder);
     return {};
-}
-
-Cluster withoutSecretsOfFiles(Cluster cluster) {
-    for (Node& node : cluster.nodes)
-        if (node.configFiles)
-            for (ConfigFile& file : *node.configFiles)
-                file.text = withoutSecrets(file.text);
-    return cluster;
 }
 
 Result<void> keepRequest(const VerifyRequest& request, const Setup& setup) {

@@ -22,7 +22,7 @@ PAGES = {page.name: page.read_text() for page in (ROOT / "docs").glob("*.md")}
      r"\.save\((?!&|path, then)|toFile\(|setFileName\(|save_file\(", "",
      ("core/base/Replacement.", "core/remote/KnownHosts.", "core/learn/Progress.")),
     (r"base/Replacement\.h", "", "core/base/"),
-    (r"writeRecord\(", "", ("core/base/", "core/verify/", "core/learn/Progress.", "core/tasks/LearnFolder.",
+    (r"writeRecord\(", "", ("core/base/", "core/verify/", "core/store/", "core/learn/Progress.", "core/tasks/LearnFolder.",
                             "core/assess/Standard.")),
     (r"(?<!told\()(?<![?:] )\b(writeFile|saveCluster|savePlan|editFiles)\(", "app/cli/", ()),
     (r"xff\\xfe|<zlib\.h>|<utf8\.h>", "", "core/base/"),

@@ -28,7 +28,7 @@ std::string findingsShown(Driver& user) {
 
 TEST_CASE("findings appear on their lines as the user types, beside NCCL's choices") {
     Driver user("demo:dgx-roce");
-    user.press(qs("Ctrl+4"));
+    user.turnTo("check");
     user.photograph("check-empty");
     user.type("jobEditor", qs("export NCCL_IB_DISABLE=1\n"));
     CHECK_FALSE(underlined(user).empty());
@@ -55,7 +55,7 @@ TEST_CASE("without a cluster, what could not be checked is listed") {
 
 TEST_CASE("what was not understood is listed and marked, and the job is not called good") {
     Driver user("demo:infiniband");
-    user.press(qs("Ctrl+4"));
+    user.turnTo("check");
     user.type("jobEditor",
               qs("#!/bin/bash\nray job submit --runtime-env-json '{\"env_vars\": {\"NCCL_NET\": \"Socket\"}}' \\\n"
                  "    -- python3 train.py\n"));

@@ -55,9 +55,9 @@ TEST_CASE("the matrix shows odd nodes first, unfolds alike ones and says what a 
     user.click("byRack");
     REQUIRE(user.rows("railMatrix").size() == 8);
     CHECK_THAT(user.rows("railMatrix").front(), HasText("dgx03") && HasText("down"));
-    CHECK(user.words("inspectorTitle") == "dgx03 `mlx5_4`");
+    CHECK(user.words("drawerTitle") == "dgx03 `mlx5_4`");
     user.clickCell("railMatrix", 5, 0);
-    CHECK(user.words("inspectorTitle") == "dgx13");
+    CHECK(user.words("drawerTitle") == "dgx13");
     CHECK_THAT(user.words("inspectorWhy"), HasText("ACS"));
     user.clickCell("railMatrix", 7, 0);
     CHECK_FALSE(user.shows("inspectorWhy"));
@@ -78,7 +78,7 @@ TEST_CASE("the matrix is grouped by rack, and a filter drops the racks that it e
     };
     CHECK(headings() == std::ssize(user.session().assessment()->matrix.racks));
     CHECK(headings() > 1);
-    CHECK(user.words("inspectorTitle") == "dgx03 `mlx5_4`");
+    CHECK(user.words("drawerTitle") == "dgx03 `mlx5_4`");
     user.photograph("racks");
     user.type("nodeFilter", qs("dgx12"));
     CHECK(headings() == 1);
@@ -92,7 +92,7 @@ TEST_CASE("a dragged column keeps its width for the next cluster, until its edge
     QTest::mousePress(header.viewport(), Qt::LeftButton, {}, {before - 1, 5});
     QTest::mouseMove(header.viewport(), {before + 69, 5});
     QTest::mouseRelease(header.viewport(), Qt::LeftButton, {}, {before + 69, 5});
-    user.session().open(qs("demo:roce"));
+    user.open("demo:roce");
     user.settle();
     CHECK(header.sectionSize(0) == before + 70);
     QTest::mouseDClick(header.viewport(), Qt::LeftButton, {}, {before + 69, 5});
@@ -105,11 +105,11 @@ TEST_CASE("a finding leads to its cell, its explanation and its node") {
     user.type("findingsFilter", qs("dgx06"));
     CHECK_THAT(user.words("findingsSummary"), HasText("The filter hides"));
     user.press(Qt::Key_F8);
-    CHECK(user.words("inspectorTitle") == "dgx06 `mlx5_9`");
+    CHECK(user.words("drawerTitle") == "dgx06 `mlx5_9`");
     CHECK(contains(user.rows("cellFacts"), "warning | Rate | 200 Gb/s | 400 Gb/s"));
     user.press(Qt::Key_Return);
     CHECK(user.find<QComboBox>("nodeChoice").currentText() == u"dgx06");
-    user.press(qs("Ctrl+1"));
+    user.turnTo("cluster");
     user.press(Qt::Key_F1);
     CHECK(user.find<QTextBrowser>("explanation").toPlainText().contains(u"rule"));
     user.photograph("explain");
@@ -136,7 +136,7 @@ TEST_CASE("nodes that did not answer are a row, and names stay text") {
     CHECK_THAT(user.words("headline"), HasText("1 node did not answer"));
     user.type("nodeFilter", qs("gone"));
     user.clickCell("railMatrix", static_cast<int>(user.rows("railMatrix").size()) - 1, 0);
-    CHECK(QTextDocumentFragment::fromHtml(user.find<QLabel>("inspectorTitle").text()).toPlainText() == u"<b>gone</b>");
+    CHECK(QTextDocumentFragment::fromHtml(user.find<QLabel>("drawerTitle").text()).toPlainText() == u"<b>gone</b>");
     user.photograph("unreachable");
     user.click("retryButton");
     CHECK(user.find<QLineEdit>("hosts").text() == u"<b>gone</b>");
@@ -161,7 +161,7 @@ TEST_CASE("pasted tool output becomes a node, which is not lost unasked") {
     user.settle();
     REQUIRE(user.session().node() == "gpu7");
     user.photograph("imported");
-    user.press(qs("Ctrl+2"));
+    user.turnTo("node");
     user.photograph("imported-node");
 
     user.willAnswer(QMessageBox::RejectRole);
@@ -202,7 +202,7 @@ TEST_CASE("nodes are compared with each other, in the dialog and on the Node pag
     user.clickCell("changes", 0, 0);
     user.click("close");
     user.settle();
-    user.window().showPage(qs("node"));
+    user.window().workspace().showPage(qs("node"));
     user.find<QTabBar>("nodeTabs").setCurrentIndex(7);
     user.settle();
     CHECK(user.rows("differences") == Names{" | mlx5_9 rate | 200 Gb/s | 400 Gb/s"});

@@ -1,5 +1,6 @@
 #include "Driver.h"
 
+#include "ui/cluster/TileView.h"
 #include "ui/widgets/Parts.h"
 
 #include <QAbstractButton>
@@ -41,26 +42,60 @@ void startApplication() {
 
 } // namespace
 
-Driver::Driver(const char* source, Models models) {
+Driver::Driver(const char* source, Models models) : m_models(models) {
     startApplication();
     qputenv("XDG_CONFIG_HOME", m_folder.path("config").c_str());
     qputenv("XDG_STATE_HOME", m_folder.path("state").c_str());
+    qputenv("XDG_DATA_HOME", m_folder.path("data").c_str());
     QSettings::setPath(QSettings::IniFormat, QSettings::UserScope, qs(m_folder.path("config")));
     applyScheme(qEnvironmentVariable("WEFT_THEME") == u"dark" ? Scheme::Dark : Scheme::Light);
+    m_watcher = std::make_unique<QTimer>();
+    QObject::connect(m_watcher.get(), &QTimer::timeout, [this] { answerDialog(); });
+    m_watcher->start(20);
+    start();
+    if (source)
+        open(source);
+}
+
+void Driver::start() {
     m_window = std::make_unique<MainWindow>();
     for (const QTableView* view : m_window->findChildren<QTableView*>())
-        if (models == Models::Watched)
+        if (m_models == Models::Watched)
             new QAbstractItemModelTester(view->model(), QAbstractItemModelTester::FailureReportingMode::Fatal,
                                          view->model());
     m_window->resize(1366, 768);
     m_window->show();
     REQUIRE(QTest::qWaitForWindowExposed(m_window.get()));
     QApplication::setActiveWindow(m_window.get());
-    m_watcher = std::make_unique<QTimer>();
-    QObject::connect(m_watcher.get(), &QTimer::timeout, [this] { answerDialog(); });
-    m_watcher->start(20);
-    if (source)
-        session().open(qs(source));
+    settle();
+}
+
+void Driver::restart() {
+    m_window->close();
+    waitUntil([this] { return !m_window->isVisible(); });
+    m_window.reset();
+    start();
+    m_window->reopenLast();
+    settle();
+}
+
+void Driver::open(const std::string& source) {
+    m_window->open(qs(source));
+    settle();
+}
+
+void Driver::turnTo(const char* page) { trigger((page + std::string("Page")).c_str()); }
+
+void Driver::showRails() {
+    find<QTabBar>("clusterViews").setCurrentIndex(1);
+    settle();
+}
+
+void Driver::clickTile(const std::string& node) {
+    auto& tiles = find<TileView>("tiles");
+    CAPTURE(node);
+    REQUIRE_FALSE(tiles.placeOf(node).isEmpty());
+    QTest::mouseClick(tiles.viewport(), Qt::LeftButton, {}, tiles.placeOf(node).center());
     settle();
 }
 
@@ -188,7 +223,7 @@ void Driver::press(const QKeySequence& keys) {
 }
 
 void Driver::trigger(const char* action) {
-    auto* found = m_window->findChild<QAction*>(qs(action));
+    auto* found = m_window->workspace().findChild<QAction*>(qs(action));
     CAPTURE(action);
     REQUIRE((found && found->isEnabled()));
     found->trigger();

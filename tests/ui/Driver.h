@@ -10,6 +10,8 @@
 #include <QTimer>
 #include <QWidget>
 
+#include <deque>
+
 class QDialog;
 class QKeySequence;
 
@@ -44,6 +46,13 @@ public:
     void choose(const char* comboBox, const QString& text);
     void press(const QKeySequence& keys);
     void trigger(const char* action);
+    // In a workspace of its own, unless the one in front has no cluster.
+    void open(const std::string& source);
+    void turnTo(const char* page);
+    void showRails();
+    void clickTile(const std::string& node);
+    // Quits, and starts again with the same settings and saved clusters.
+    void restart();
     void drop(const Names& paths);
 
     // Queue what to do with the next modal dialog, which blocks whatever opens it.
@@ -59,7 +68,9 @@ private:
     QWidget* visible(const char* name) const;
     QWidget& findVisible(const char* name);
     void answerDialog();
+    void start();
 
+    Models m_models;
     test::TemporaryFolder m_folder;
     std::unique_ptr<MainWindow> m_window;
     std::unique_ptr<QTimer> m_watcher;

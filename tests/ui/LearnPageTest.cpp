@@ -111,7 +111,7 @@ TEST_CASE("an action changes the nodes in the window, and other nodes end the la
 
     driver.click("labNodesButton");
     CHECK(driver.shows("labBar"));
-    driver.session().open(qs("demo:roce"));
+    driver.open("demo:roce");
     driver.settle();
     CHECK_FALSE(driver.shows("labBar"));
 }

@@ -119,7 +119,7 @@ TEST_CASE("pasted results are plotted, and a pasted log that says nothing is not
     user.settle();
     CHECK(user.shows("logPlot"));
     CHECK(user.rows("logResults").size() == 1);
-    CHECK(user.session().measurements().pastedResults.size() == 1);
+    CHECK(user.session().results().pasted.size() == 1);
     user.photograph("logs-bandwidth");
     user.willChooseFile(user.folder().path("plot.svg"));
     user.trigger("savePlot");
@@ -128,7 +128,7 @@ TEST_CASE("pasted results are plotted, and a pasted log that says nothing is not
     QApplication::clipboard()->setText(QStringLiteral("step 10 | loss 2.87\n"));
     user.trigger("pasteLog");
     CHECK(hasText(causesShown(user), "shows too little"));
-    CHECK(user.session().measurements().pastedResults.empty());
+    CHECK(user.session().results().pasted.empty());
     user.trigger("closeLogs");
     CHECK_FALSE(user.shows("logCauses"));
 }

@@ -21,7 +21,7 @@ Names markedGids(Driver& user) {
 
 TEST_CASE("the GID table marks NCCL's entry, for the chosen version and settings") {
     Driver user("demo:dgx-roce");
-    user.press(qs("Ctrl+2"));
+    user.turnTo("node");
     user.find<QTabBar>("nodeTabs").setCurrentIndex(1);
     user.choose("settingsChoice", qs("None"));
     REQUIRE(markedGids(user).size() == 1);
@@ -30,17 +30,17 @@ TEST_CASE("the GID table marks NCCL's entry, for the chosen version and settings
     CHECK(markedGids(user).front().starts_with("warning | 0 |"));
     user.photograph("gids");
 
-    user.press(qs("Ctrl+3"));
+    user.turnTo("plan");
     user.clickCell("steps", 2, 0);
     user.type("answer-nccl", qs("2.18"));
-    user.press(qs("Ctrl+2"));
+    user.turnTo("node");
     user.choose("settingsChoice", qs("The plan's"));
     CHECK(markedGids(user).front().starts_with("chosen | 3 |"));
 }
 
 TEST_CASE("choosing a GPU lights the path to its NIC, by mouse and by keyboard") {
     Driver user("demo:dgx-roce");
-    user.press(qs("Ctrl+2"));
+    user.turnTo("node");
     auto& view = user.find<TopologyView>("topology");
     QTest::mouseClick(&view, Qt::LeftButton, {}, view.centreOf(view.picture().boxOfGpu(1)));
     CHECK(view.lit().links == std::set{view.picture().boxOfGpu(1), view.picture().boxOfNic("mlx5_3")});
@@ -54,7 +54,7 @@ TEST_CASE("choosing a GPU lights the path to its NIC, by mouse and by keyboard")
 TEST_CASE("a tray says how it reaches every other node, also in a what-if") {
     Driver user("demo:nvl72");
     CHECK(user.rows("nvlinkDomains").size() == 2);
-    user.press(qs("Ctrl+2"));
+    user.turnTo("node");
     auto& tabs = user.find<QTabBar>("nodeTabs");
     tabs.setCurrentIndex(tabs.count() - 1);
     REQUIRE(user.rows("toPeers").size() == 2);
@@ -66,7 +66,7 @@ TEST_CASE("a tray says how it reaches every other node, also in a what-if") {
     user.waitUntil([&user] { return user.shows("nodeChanges") && !user.rows("nodeChanges").empty(); });
     CHECK_THAT(user.rows("nodeChanges").at(0), HasText("NVLink | network"));
     user.photograph("tray-what-if");
-    user.press(qs("Ctrl+1"));
+    user.turnTo("cluster");
     CHECK(user.rows("railMatrix").at(1).ends_with("| network"));
     user.photograph("racks-what-if");
 }
@@ -85,7 +85,7 @@ TEST_CASE("a column of planes leads to the port that stands out") {
 TEST_CASE("a server without rails opens on its GPU pairs") {
     Driver user("demo:pcie");
     user.photograph("pcie-cluster");
-    user.press(qs("Ctrl+2"));
+    user.turnTo("node");
     CHECK(user.rows("gpuPairs").size() == 4);
     user.clickCell("gpuPairs", 0, 2);
     CHECK(user.find<TopologyView>("topology").lit().links.size() == 2);
@@ -95,7 +95,7 @@ TEST_CASE("a server without rails opens on its GPU pairs") {
 
 TEST_CASE("a role given in the window changes the rails, and is saved") {
     Driver user("demo:dgx-roce");
-    user.press(qs("Ctrl+2"));
+    user.turnTo("node");
     user.clickCell("nicTable", 0, 0);
     user.trigger("role-storage");
     CHECK_THAT(user.rows("nicTable").front(), HasText("mlx5_0 | storage (set by you)"));
@@ -108,7 +108,7 @@ TEST_CASE("a role given in the window changes the rails, and is saved") {
 
 TEST_CASE("a second role, given before the first has been applied, keeps the first") {
     Driver user("demo:dgx-roce");
-    user.press(qs("Ctrl+2"));
+    user.turnTo("node");
     for (const char* nic : {"mlx5_0", "mlx5_3"}) {
         user.session().select("dgx01", nic);
         user.window().findChild<QAction*>(qs("role-storage"))->trigger();

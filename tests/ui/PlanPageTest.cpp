@@ -43,7 +43,7 @@ TEST_CASE("the export follows each answer, and a saved plan gives the same bytes
     const Cluster cluster = test::demo("dgx-roce");
     const std::string again =
         test::must(makeExport(test::must(loadPlan(user.folder().path("plan.yaml"))), &cluster)).text;
-    CHECK(test::fileText(user.folder().path("job.sbatch")) == again);
+    CHECK(test::fileText(user.folder().path("job.sbatch")) == sealed(again, Product::Export));
 
     user.trigger("newPlan");
     CHECK(exportShown(user) != again);
@@ -99,8 +99,8 @@ TEST_CASE("every page of every demo can be shown") {
         CAPTURE(demo.name);
         user.session().open(qs(demoPrefix) + qs(demo.name));
         user.settle();
-        for (const QString& page : user.window().pageNames()) {
-            user.window().showPage(page);
+        for (const QString& page : user.window().workspace().pageNames()) {
+            user.window().workspace().showPage(page);
             CHECK_FALSE(user.words("headline").empty());
             CHECK(user.window().minimumSizeHint().boundedTo({1280, 700}) == user.window().minimumSizeHint());
         }

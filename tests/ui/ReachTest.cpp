@@ -104,8 +104,8 @@ void checkScreen(Driver& user, const std::string& where) {
 }
 
 void checkEveryPage(Driver& user) {
-    for (const QString& page : user.window().pageNames()) {
-        user.window().showPage(page);
+    for (const QString& page : user.window().workspace().pageNames()) {
+        user.window().workspace().showPage(page);
         checkScreen(user, page.toStdString());
     }
 }
@@ -121,7 +121,7 @@ TEST_CASE("on every page, step and tab, each control has a name and Tab reaches 
     Driver user("demo:dgx-faults");
     user.session().checkText({qs("job.sh"), "export NCCL_IB_HCA=mlx5_1\n"});
     checkEveryPage(user);
-    user.window().showPage(qs("plan"));
+    user.window().workspace().showPage(qs("plan"));
     auto& steps = user.find<QListWidget>("steps");
     for (int step = 0; step < steps.count(); ++step) {
         steps.setCurrentRow(step);
@@ -129,7 +129,7 @@ TEST_CASE("on every page, step and tab, each control has a name and Tab reaches 
     }
     user.trigger("whatIf");
     checkScreen(user, "what if");
-    user.window().showPage(qs("node"));
+    user.window().workspace().showPage(qs("node"));
     auto& tabs = user.find<QTabBar>("nodeTabs");
     for (int tab = 0; tab < tabs.count(); ++tab) {
         tabs.setCurrentIndex(tab);
@@ -162,7 +162,7 @@ TEST_CASE("in the dialogs, each control has a name and Tab reaches it") {
 TEST_CASE("no two menu entries share a shortcut or a letter") {
     Driver user("demo:dgx-faults");
     std::map<QString, std::set<const QAction*>> byKeys;
-    for (const QMenu* menu : user.window().menuBar()->findChildren<QMenu*>())
+    for (const QMenu* menu : user.window().workspace().findChildren<QMenu*>())
         for (const QAction* action : menu->actions()) {
             if (!action->shortcut().isEmpty())
                 byKeys[action->shortcut().toString()].insert(action);

@@ -150,9 +150,9 @@ TEST_CASE("without a Pod, the Nodes are read, and their rails are unknown", "[.k
     CHECK_THAT(user.words("headline"), HasText("unknown"));
     CHECK_THAT(user.rows("railMatrix").front(), HasText("| unknown"));
     user.photograph("kube-nodes");
-    user.press(qs("Ctrl+2"));
+    user.turnTo("node");
     user.photograph("kube-nodes-node");
-    user.press(qs("Ctrl+3"));
+    user.turnTo("plan");
     user.photograph("kube-nodes-plan");
 }
 

@@ -108,7 +108,7 @@ TEST_CASE("the longest stalls of the window", "[.stalls]") {
     user.trigger("whatIf");
     measureTyping(user, "typing a what-if", "whatIfPorts", "dgx00012:mlx5_4");
     user.trigger("whatIf");
-    user.window().showPage(qs("plan"));
+    user.window().workspace().showPage(qs("plan"));
     user.clickCell("steps", 2, 0);
     measureTyping(user, "typing in the wizard", "answer-nccl", "2.18\b\b21\b\b27");
 }

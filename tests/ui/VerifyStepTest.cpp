@@ -89,11 +89,11 @@ TEST_CASE("an earlier run opens on its worst rung") {
     CHECK_THAT(user.rows("verifyMeasurements").at(0), HasText("1500 bytes") && HasText("<b>small</b>"));
     user.click("copyExcludeList");
     CHECK(QApplication::clipboard()->text().toStdString() == "n2");
-    CHECK_FALSE(user.session().measurements().verifyFolder.isEmpty());
+    CHECK_FALSE(user.session().held().runs.empty());
 
-    user.session().open(qs("demo:roce"));
+    user.open("demo:roce");
     user.settle();
-    CHECK(user.session().measurements().verifyFolder.isEmpty());
+    CHECK(user.session().held().runs.empty());
     CHECK_FALSE(user.shows("verifyResults"));
 }
 
@@ -155,7 +155,7 @@ TEST_CASE("Cancel ends a test that hangs, and keeps what was measured", "[.verif
     user.click("cancelVerify");
     user.settle();
     std::filesystem::remove(state + "hang");
-    const auto summary = test::must(verify::loadSummary(user.session().measurements().verifyFolder.toStdString()));
+    const auto summary = test::must(verify::loadSummary(user.session().held().runs.front().folder));
     CHECK(summary.cancelled);
     CHECK_THAT(user.rows("verifyResults")[0], HasText("passed"));
     CHECK_THAT(user.rows("verifyResults")[3], HasText("not checked"));
@@ -201,17 +201,17 @@ TEST_CASE("on this machine, the PCIe recipe is tried, and a run opens on the Log
     CHECK_THAT(rows[1], HasText("NCCL_PROTO=Simple | adopt it"));
     CHECK_THAT(rows[2], HasText("NCCL_NTHREADS=64 | slower"));
     user.photograph("verify-pcie");
-    CHECK(user.session().measurements().tuneFolders.size() == 1);
+    CHECK(user.session().held().runs.back().summary.experiments.size() > 0);
     user.click("amendPlan");
     user.settle();
     CHECK(user.session().plan()->answers.at("set") == "NCCL_PROTO=Simple");
     user.photograph("verify-adopted");
     user.click("openTestLog");
     user.settle();
-    CHECK(user.session().measurements().resultFiles.size() == 1);
+    CHECK(user.session().results().files.size() == 1);
     user.photograph("verify-pcie-log");
 
-    user.willChooseFile(user.session().measurements().verifyFolder.toStdString() + "/summary.json");
+    user.willChooseFile(user.session().held().runs.front().folder + "/summary.json");
     user.trigger("openRun");
     user.settle();
     const auto* headline = user.find("verifyHeadline").findChild<QWidget*>(qs("headline"));

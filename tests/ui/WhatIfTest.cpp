@@ -28,7 +28,7 @@ TEST_CASE("a port taken down is marked on the matrix and the picture, and the sn
     CHECK_THAT(join(user.rows("findingsList"), "\n"), HasText("mlx5_4") && HasText("not active"));
     user.photograph("what-if-port");
 
-    user.press(qs("Ctrl+2"));
+    user.turnTo("node");
     CHECK(changeOnBox(user, -1, "mlx5_4") == Mark::Error);
     CHECK(changeOnBox(user, 2, nullptr) == Mark::Note);
     CHECK(changeOnBox(user, 1, nullptr) == Mark::None);
@@ -39,7 +39,7 @@ TEST_CASE("a port taken down is marked on the matrix and the picture, and the sn
     CHECK(user.rows("nodeChanges").empty());
 
     user.click("closeWhatIf");
-    user.press(qs("Ctrl+1"));
+    user.turnTo("cluster");
     CHECK(user.rows("railMatrix") == seen);
     CHECK(user.session().assessment() == assessment);
     CHECK_FALSE(user.session().isUnsaved());
@@ -73,7 +73,7 @@ TEST_CASE("a rail that is down everywhere is still a rail") {
     user.settle();
     CHECK_THAT(user.rows("railMatrix").back(), HasText("| down | GID 3"));
     CHECK_THAT(user.rows("findingsList").front(), HasText("mlx5_0"));
-    user.session().open(qs("demo:pcie"));
+    user.open("demo:pcie");
     user.settle();
     CHECK_FALSE(user.shows("whatIfBar"));
 }

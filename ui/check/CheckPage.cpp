@@ -131,17 +131,29 @@ void CheckPage::addMenu(QMenuBar& bar) {
 }
 
 void CheckPage::openFile(const QString& path) {
-    const auto read = [file = path.toStdString()] {
+    read(path, [this] { session().showPage(objectName()); });
+}
+
+void CheckPage::restoreDesk(const Names& kept) {
+    if (bytes().empty() && !m_loader.isBusy() && QFileInfo::exists(qs(kept.front())))
+        read(qs(kept.front()), [] {});
+}
+
+void CheckPage::read(const QString& path, const Then& then) {
+    const auto readBytes = [file = path.toStdString()] {
         return readFile(file, largestEditedJob).and_then([&file](std::string bytes) -> Result<std::string> {
             if (bytes.find('\0') != std::string::npos)
                 return fail("this is not UTF-8 text, so the editor cannot hold it", file);
             return bytes;
         });
     };
-    m_loader.run(read, [this, path](const Result<std::string>& bytes) {
+    m_loader.run(readBytes, [this, path, then](const Result<std::string>& bytes) {
         if (!bytes)
             return session().complain(bytes.error());
-        leave([this, path, text = *bytes] { load(QFileInfo(path).absoluteFilePath(), text); });
+        leave([this, path, then, text = *bytes] {
+            load(QFileInfo(path).absoluteFilePath(), text);
+            then();
+        });
     });
 }
 
@@ -149,7 +161,6 @@ void CheckPage::load(const QString& path, const std::string& bytes) {
     m_path = path;
     m_name.clear();
     setText(bytes);
-    session().showPage(objectName());
 }
 
 bool CheckPage::holds(const JobText& job) const { return job.name == qs(fileName()) && job.text == bytes(); }

@@ -29,6 +29,8 @@ public:
     void reveal(const Finding& finding) override;
     QAction* saveAction() const override { return m_save; }
     QString topic() const override { return m_editor->topicAtCursor(); }
+    Names desk() const override { return m_path.isEmpty() ? Names() : Names{m_path.toStdString()}; }
+    void restoreDesk(const Names& kept) override;
     void leave(const Then& then) override;
 
 private:
@@ -43,6 +45,7 @@ private:
     static Result<Checked> check(std::string bytes, const std::string& file, const CheckOptions& options,
                                  bool isWeftsOwn);
     void listProfiles();
+    void read(const QString& path, const Then& then);
     void load(const QString& path, const std::string& bytes);
     bool holds(const JobText& job) const;
     void take(const JobText& job);

@@ -1,37 +1,40 @@
 #pragma once
 
-#include "ui/cluster/CellInspector.h"
+#include "ui/cluster/NodeDrawer.h"
 #include "ui/cluster/RailView.h"
+#include "ui/cluster/TileView.h"
 #include "ui/session/Page.h"
-
-#include <QModelIndex>
+#include "ui/widgets/FilterField.h"
+#include "ui/widgets/Tabs.h"
 
 class QAction;
 class QCheckBox;
-class QLineEdit;
 class QMenuBar;
 class QSplitter;
 class QStackedWidget;
 
 namespace weft::ui {
 
-// The node-by-rail matrix or, without a cluster, the first screen.
+// How many nodes can take a job, and where the others are: as tiles, or by rail. Without a cluster it is Home.
 class ClusterPage : public Page {
 public:
     ClusterPage(Session& session, ClusterCommands& commands, WhatIfBar& whatIf);
 
     void addMenu(QMenuBar& bar) override;
     PageFindings findings() const override;
-    void reveal(const Finding& finding) override;
     QLineEdit* filterField() const override { return m_filter; }
+    Names desk() const override;
+    void restoreDesk(const Names& kept) override;
 
 private:
-    QWidget* makeMatrix();
-    QWidget* makeTables();
+    QWidget* makeOverview();
+    QWidget* makePictures();
+    bool showsRails() const;
     void showDomains();
     void showAssessment();
     void showHeadline();
-    void applyFilter();
+    void showNextStep();
+    void showPicture();
     void followSelection();
     void choose(const QModelIndex& index);
 
@@ -41,16 +44,23 @@ private:
     RailModel* m_model;
     QStackedWidget* m_faces;
     Headline* m_headline;
-    QLineEdit* m_filter;
+    QPushButton* m_repair;
+    QPushButton* m_plan;
+    QPushButton* m_planAnyway;
+    FilterField* m_filter;
+    Tabs* m_viewChoice;
     QCheckBox* m_oddOnly;
     QCheckBox* m_byRack;
     QWidget* m_factChoice = nullptr;
     Label* m_hidden;
+    QStackedWidget* m_pictures;
+    TileView* m_tiles;
     RailView* m_view;
     TableView* m_domains = named(new TableView, "nvlinkDomains", tr("NVLink domains"));
     QSplitter* m_tables = nullptr;
-    CellInspector* m_inspector;
+    NodeDrawer* m_drawer;
     bool m_syncing = false;
+    bool m_turning = false; // to the other picture, which may take the focus
 };
 
 } // namespace weft::ui

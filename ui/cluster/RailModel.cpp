@@ -1,6 +1,5 @@
 #include "ui/cluster/RailModel.h"
 
-#include "base/HostRange.h"
 #include "report/ClusterReport.h"
 #include "ui/widgets/Words.h"
 
@@ -9,6 +8,11 @@ namespace {
 
 std::string withFormer(std::string_view text, const Reading& reading) {
     return std::string(text) + (reading.was.empty() ? "" : ", was " + reading.was);
+}
+
+std::string silenceText(const Assessment& assessment, const RailModel::Line& line) {
+    const Names last = reasonsOf(assessment.statusOf({*line.node}));
+    return "did not answer: " + *line.row->unreachable + (last.empty() ? "" : "; before that, " + joinClauses(last));
 }
 
 } // namespace
@@ -27,8 +31,8 @@ void RailModel::setFact(std::optional<RailFact> fact) {
         Q_EMIT dataChanged(index(0, 0), index(rowCount() - 1, columnCount() - 1));
 }
 
-void RailModel::setFilter(const QString& text, bool oddOnly, bool byRack) {
-    m_filter = lower(text.trimmed().toStdString());
+void RailModel::setFilter(NodeQuery query, bool oddOnly, bool byRack) {
+    m_filter = std::move(query);
     m_oddOnly = oddOnly;
     m_byRack = byRack;
     setAssessment(m_assessment, m_choices);
@@ -48,10 +52,8 @@ void RailModel::relist() {
     m_hidden = 0;
     if (!m_assessment)
         return;
-    const Names range = expandHosts(m_filter).value_or(Names());
-    const std::set<std::string> named(range.begin(), range.end());
-    const auto admits = [&](const std::string& node) {
-        return hasText(lower(node), m_filter) || named.contains(lower(node));
+    const auto admits = [this](const std::string& node) {
+        return m_filter.isEmpty() || m_filter.admits(*m_assessment->entry(node));
     };
     if (!m_byRack || matrix().racks.empty())
         return addLines(matrix().rows, admits);
@@ -111,8 +113,7 @@ Reading RailModel::readingAt(const QModelIndex& index) const {
                 row.worst};
     }
     if (row.unreachable)
-        return {index.column() == 1 ? "did not answer: " + replaceAll(*row.unreachable, "`", "") : "",
-                Standing::Unknown};
+        return {index.column() == 1 ? replaceAll(silenceText(*m_assessment, shown), "`", "") : "", Standing::Unknown};
     if (row.cells.empty())
         return m_assessment->cluster.node(*shown.node)->hcas ? Reading{"no rail", Standing::Usual}
                                                              : Reading{"unknown", Standing::Unknown};
@@ -141,6 +142,7 @@ QVariant RailModel::data(const QModelIndex& index, int role) const {
     case WasRole: return qs(readingAt(index).was);
     case StandingRole: return static_cast<int>(readingAt(index).standing);
     case MarkRole: return static_cast<int>(line(index.row()).rack ? Mark::None : markOf(line(index.row()).row->level));
+    case IsHarmlessRole: return readingAt(index).isHarmless;
     case FoldRole: return static_cast<int>(line(index.row()).fold);
     case Qt::TextAlignmentRole:
         return line(index.row()).row->unreachable ? (Qt::AlignLeft | Qt::AlignVCenter).toInt()

@@ -12,7 +12,7 @@ namespace weft::ui {
 // The rail matrix, with its nodes in the first column. It only presents: core has worked out which cells are odd.
 class RailModel : public QAbstractTableModel {
 public:
-    enum Role { StandingRole = Qt::UserRole, FoldRole, WasRole, MarkRole };
+    enum Role { StandingRole = Qt::UserRole, FoldRole, WasRole, MarkRole, IsHarmlessRole };
     enum class Fold : std::uint8_t { None, Folded, Unfolded, Member, Rack };
 
     // A group of alike nodes, one node, or the heading of a rack.
@@ -34,8 +34,7 @@ public:
     const AssessmentPtr& assessment() const { return m_assessment; }
     // With none, each cell shows its own most telling fact.
     void setFact(std::optional<RailFact> fact);
-    // `text` is part of a name, or a host range.
-    void setFilter(const QString& text, bool oddOnly, bool byRack);
+    void setFilter(NodeQuery query, bool oddOnly, bool byRack);
     void toggleFold(int line);
 
     const Line& line(int index) const { return m_lines[static_cast<std::size_t>(index)]; }
@@ -61,7 +60,7 @@ private:
     AssessmentPtr m_assessment;
     std::shared_ptr<const RailMatrix> m_choices;
     std::optional<RailFact> m_fact;
-    std::string m_filter;
+    NodeQuery m_filter;
     bool m_oddOnly = false;
     bool m_byRack = false;
     std::set<std::string> m_unfolded; // by first node, which outlives a new probe

@@ -7,6 +7,7 @@
 #include <QHeaderView>
 #include <QKeyEvent>
 #include <QPainter>
+#include <QScrollBar>
 #include <QStyle>
 #include <QStyleOptionViewItem>
 #include <QStyledItemDelegate>
@@ -28,7 +29,9 @@ public:
         const QString was = index.data(RailModel::WasRole).toString();
         const bool isName = index.column() == 0;
         const bool standsOut = !isName && (standing >= Standing::Odd || !was.isEmpty());
-        const Mark mark = standing == Standing::Usual && standsOut ? Mark::Note : weft::markOf(standing);
+        const bool isHarmless = index.data(RailModel::IsHarmlessRole).toBool();
+        const Mark mark =
+            isHarmless || (standing == Standing::Usual && standsOut) ? Mark::Note : weft::markOf(standing);
         const QColor ink = colourOf(isName ? Mark::None : standsOut ? mark : Mark::Muted, palette);
         painter->save();
         if (fold == RailModel::Fold::Rack)
@@ -44,7 +47,9 @@ public:
             inner.setTop(inner.top() + em() / 4);
             paintFormer(*painter, option, was, inner.translated(0, em()));
         }
-        const std::string_view glyph = isName ? foldGlyph(fold) : cellGlyph(standing, !was.isEmpty());
+        const std::string_view glyph = isName       ? foldGlyph(fold)
+                                       : isHarmless ? "note"
+                                                    : cellGlyph(standing, !was.isEmpty());
         paintIcon(*painter, glyph, {inner.x(), inner.y(), em(), inner.height()}, ink);
         if (isName ? fold != RailModel::Fold::Rack : !glyph.empty())
             inner.setLeft(inner.left() +
@@ -99,7 +104,10 @@ private:
 
 } // namespace
 
-RailView::RailView(RailModel& model) : m_model(model) {
+RailView::RailView(RailModel& model) : m_model(model), m_corner(new QWidget(horizontalHeader())) {
+    m_corner->setAutoFillBackground(true);
+    m_corner->setBackgroundRole(QPalette::Base);
+    m_corner->hide();
     setModel(&model);
     setItemDelegate(new RailDelegate(this));
     connect(&model, &RailModel::modelReset, this, [this] {
@@ -117,6 +125,41 @@ RailView::RailView(RailModel& model) : m_model(model) {
 void RailView::resizeEvent(QResizeEvent* event) {
     QuietTable::resizeEvent(event);
     fitColumns();
+}
+
+// The names stay at the left edge while the rails scroll under them.
+void RailView::paintEvent(QPaintEvent* event) {
+    QuietTable::paintEvent(event);
+    if (horizontalOffset() == 0)
+        return;
+    QPainter painter(viewport());
+    QStyleOptionViewItem option;
+    initViewItemOption(&option);
+    for (int line = std::max(rowAt(0), 0);
+         line < m_model.rowCount() && rowViewportPosition(line) < viewport()->height(); ++line) {
+        option.rect = {0, rowViewportPosition(line), m_model.line(line).rack ? viewport()->width() : columnWidth(0),
+                       rowHeight(line)};
+        itemDelegate()->paint(&painter, option, m_model.index(line, 0));
+    }
+    painter.fillRect(columnWidth(0), 0, 1, viewport()->height(), ruleColour(palette()));
+}
+
+void RailView::scrollContentsBy(int across, int down) {
+    QuietTable::scrollContentsBy(across, down);
+    m_corner->setGeometry(0, 0, columnWidth(0), horizontalHeader()->height() - 1);
+    m_corner->setVisible(horizontalOffset() > 0);
+    viewport()->update();
+}
+
+QModelIndex RailView::indexAt(const QPoint& point) const {
+    return point.x() < columnWidth(0) && m_model.columnCount() > 0 ? m_model.index(rowAt(point.y()), 0)
+                                                                   : QuietTable::indexAt(point);
+}
+
+void RailView::scrollTo(const QModelIndex& index, ScrollHint hint) {
+    QuietTable::scrollTo(index, hint);
+    if (const int covered = columnWidth(0) - visualRect(index).left(); index.column() > 0 && covered > 0)
+        horizontalScrollBar()->setValue(horizontalScrollBar()->value() - covered);
 }
 
 void RailView::keyPressEvent(QKeyEvent* event) {

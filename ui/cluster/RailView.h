@@ -10,7 +10,12 @@ class RailView : public QuietTable {
 public:
     explicit RailView(RailModel& model);
 
+    QModelIndex indexAt(const QPoint& point) const override;
+    void scrollTo(const QModelIndex& index, ScrollHint hint = EnsureVisible) override;
+
 protected:
+    void paintEvent(QPaintEvent* event) override;
+    void scrollContentsBy(int across, int down) override;
     void resizeEvent(QResizeEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
     void fitColumns() override;
@@ -21,6 +26,7 @@ private:
     void toggleFold(int line);
 
     RailModel& m_model;
+    QWidget* m_corner; // over the titles that have scrolled under the names
 };
 
 } // namespace weft::ui

@@ -1,6 +1,7 @@
 #include "ui/connect/ConnectDialog.h"
 
 #include "base/HostRange.h"
+#include "store/SavedCluster.h"
 #include "ui/theme/Icons.h"
 #include "ui/widgets/Prompts.h"
 #include "ui/widgets/Tabs.h"
@@ -42,12 +43,13 @@ QString aboutWay(Via via) {
 
 } // namespace
 
-ConnectDialog::ConnectDialog(QWidget* parent, const QString& hosts, bool mayAdd)
+ConnectDialog::ConnectDialog(QWidget* parent, const QString& hosts, Purpose purpose)
     : QDialog(parent), m_ways(named(new Tabs, "ways", tr("How to reach the nodes"))),
       m_about(new Label({}, Mark::Muted)), m_form(new QFormLayout), m_client(named(new QComboBox, "client")),
       m_sudo(named(new QCheckBox(tr("Try sudo -n, to read ACS")), "sudo")),
       m_add(named(new QCheckBox(tr("Add to the open cluster")), "add")), m_more(named(new QToolButton, "more")),
-      m_status(named(new Label, "connectStatus")), m_connect(button(tr("Connect"), "start", Emphasis::Main)) {
+      m_status(named(new Label, "connectStatus")), m_connect(button(tr("Connect"), "start", Emphasis::Main)),
+      m_purpose(purpose) {
     setObjectName("connectDialog");
     setWindowTitle(tr("Connect to nodes"));
     for (const QString& way : {tr("SSH"), tr("Slurm"), tr("Kubernetes")})
@@ -63,7 +65,7 @@ ConnectDialog::ConnectDialog(QWidget* parent, const QString& hosts, bool mayAdd)
     // Nothing that was remembered takes effect unseen.
     m_more->setChecked(std::ranges::any_of(
         m_fields, [this](const auto& field) { return field.second.isExtra && !text(field.first.c_str()).empty(); }));
-    m_add->setHidden(!mayAdd);
+    m_add->setHidden(purpose != Purpose::NewOrAdd);
     m_connect->setDefault(true);
     m_status->setMinimumHeight(2 * em());
     m_status->setAlignment(Qt::AlignTop);
@@ -85,14 +87,22 @@ ConnectDialog::ConnectDialog(QWidget* parent, const QString& hosts, bool mayAdd)
     connect(m_client, &QComboBox::currentIndexChanged, this, &ConnectDialog::refresh);
     connect(cancel, &QPushButton::clicked, this, &QDialog::reject);
     connect(m_connect, &QPushButton::clicked, this, &ConnectDialog::accept);
+    connect(m_add, &QCheckBox::toggled, this, &ConnectDialog::refresh);
+    if (purpose == Purpose::JobView)
+        askForJobView();
     refresh();
     focusFirstField();
+}
+
+std::string ConnectDialog::clusterName() const {
+    if (const QString given = m_name->text().trimmed(); !given.isEmpty())
+        return given.toStdString();
+    return SavedCluster::freeName(text("context") + text("hosts") + text("partition"));
 }
 
 void ConnectDialog::focusFirstField() { m_fields.at(via() == Via::Kubectl ? "pods" : "hosts").edit->setFocus(); }
 
 void ConnectDialog::askForJobView() {
-    m_isForJobView = true;
     setWindowTitle(tr("Probe from inside a job"));
     m_ways->setCurrentIndex(std::max(QSettings().value(connectKey("way")).toInt(), 1));
     m_ways->setTabVisible(0, false);
@@ -107,6 +117,9 @@ void ConnectDialog::addFields() {
     addField("selector", tr("&Selector"), tr("such as app=trainer"), {Via::Kubectl}, false);
     addField("namespace", tr("&Namespace"), tr("from your kubeconfig"), {Via::Kubectl}, false);
     addField("context", tr("Conte&xt"), tr("from your kubeconfig"), {Via::Kubectl}, false);
+    m_name = named(new QLineEdit, "clusterName", tr("Keep as"));
+    m_form->addRow(captionFor(tr("Keep as"), m_name), m_name);
+    connect(m_name, &QLineEdit::textEdited, this, &ConnectDialog::refresh);
     addField("partition", tr("&Partition"), tr("Slurm's default"), {Via::Slurm}, false);
     addField("account", tr("&Account"), tr("Slurm's default"), {Via::Slurm}, false);
     addField("nodes", tr("&Nodes"), tr("how many, when no host is named"), {Via::Slurm}, false);
@@ -219,24 +232,30 @@ void ConnectDialog::refresh() {
     m_form->setRowVisible(m_client, more);
     m_form->setRowVisible(m_sudo, more);
 
-    const auto wanted = plan();
+    const bool isNew = !addsToCluster() && m_purpose != Purpose::JobView;
+    const auto saved = SavedCluster::named(clusterName());
+    m_form->setRowVisible(m_name, isNew);
+    m_name->setPlaceholderText(qs(clusterName()));
+    const auto wanted = isNew && !saved ? fail(saved.error()) : plan();
     const bool lacksHosts = wanted && wanted->via == Via::Ssh && wanted->hosts.empty();
     m_connect->setEnabled(wanted && !lacksHosts);
     m_status->setTone(wanted ? Mark::Muted : Mark::Error);
     constexpr qsizetype longest = 300;
     m_status->setWords(!wanted      ? sentence(wanted.error().text())
                        : lacksHosts ? tr("Name the hosts to probe. Ranges and commas work as in Slurm.")
-                                    : tr("The same as `%1`").arg(qs(probeCommandLine(*wanted)).left(longest)));
+                                    : tr("The same as `%1`")
+                                          .arg(qs(probeCommandLine(*wanted)).left(longest) +
+                                               (isNew ? qs(" -o " + saved->source()) : QString())));
 }
 
 void ConnectDialog::accept() {
     if (!m_connect->isEnabled())
         return;
     QSettings settings;
-    if (!m_isForJobView)
+    if (m_purpose != Purpose::JobView)
         settings.setValue(connectKey("way"), m_ways->currentIndex());
     for (const auto& [name, field] : m_fields)
-        if (!m_isForJobView || name != "hosts")
+        if (m_purpose != Purpose::JobView || name != "hosts")
             settings.setValue(connectKey(name), field.edit->text());
     QDialog::accept();
 }

@@ -19,13 +19,16 @@ namespace weft::ui {
 // Asks how to reach the nodes. Its fields are remembered; it never sees a secret.
 class ConnectDialog : public QDialog {
 public:
-    // `hosts`, if given, replaces those remembered. `mayAdd` offers to add the nodes to the open cluster.
-    ConnectDialog(QWidget* parent, const QString& hosts, bool mayAdd);
+    // Again is for the nodes of the open cluster. JobView offers only the ways that see what a job sees.
+    enum class Purpose : std::uint8_t { New, NewOrAdd, Again, JobView };
 
-    // Offers only the ways that see what a job sees, and leaves the remembered hosts as they are.
-    void askForJobView();
+    // `hosts`, if given, replaces those remembered.
+    ConnectDialog(QWidget* parent, const QString& hosts, Purpose purpose);
+
     Result<NodeAccess> plan() const;
-    bool addsToCluster() const { return m_add->isChecked(); }
+    bool addsToCluster() const { return m_purpose == Purpose::Again || m_add->isChecked(); }
+    // To save a new cluster under.
+    std::string clusterName() const;
     void accept() override;
 
 private:
@@ -40,6 +43,7 @@ private:
                         bool isExtra, QWidget* beside = nullptr);
     void addFileField(const char* name, const QString& label, const QString& hint);
     void addFields();
+    void askForJobView();
     Via via() const;
     bool applies(const std::string& name) const;
     // Empty for a field that does not apply.
@@ -58,7 +62,8 @@ private:
     QToolButton* m_more;
     Label* m_status;
     QPushButton* m_connect;
-    bool m_isForJobView = false;
+    Purpose m_purpose;
+    QLineEdit* m_name = nullptr;
 };
 
 } // namespace weft::ui

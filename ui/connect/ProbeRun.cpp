@@ -1,5 +1,6 @@
 #include "ui/connect/ProbeRun.h"
 
+#include "base/HostRange.h"
 #include "ui/connect/LoginDialogs.h"
 #include "ui/connect/LoginQuestions.h"
 #include "ui/widgets/Words.h"
@@ -8,21 +9,28 @@ namespace weft::ui {
 
 ProbeRun::ProbeRun(QWidget* window) : QObject(window), m_window(window) {}
 
-void ProbeRun::start(const NodeAccess& plan, bool previews, const std::function<void(Result<Cluster>)>& done) {
-    abandon();
-    m_previews = previews;
+void ProbeRun::start(const std::vector<NodeAccess>& probes, AssessmentPtr base,
+                     const std::function<void(Result<Probed>)>& done) {
+    m_base = std::move(base);
+    m_preview = m_base;
+    m_previewed = {};
     m_cancelled = false;
-    m_expected = static_cast<int>(plan.hosts.size());
-    if (previews)
-        m_preview = assessWithoutRules(Cluster());
-    m_worker.run([this, plan, run = m_run](
-                     const std::stop_token& stop) { return probeCluster(plan, stop, observerFor(run, stop)); },
-                 [this, done](Result<Cluster> cluster) {
-                     done(std::move(cluster));
-                     end();
+    for (const NodeAccess& probe : probes)
+        m_awaited.insert(probe.hosts.begin(), probe.hosts.end());
+    m_worker.run([this, probes,
+                  run = m_run](const std::stop_token& stop) { return probeAll(probes, stop, observerFor(run, stop)); },
+                 [this, done](Result<Probed> probed) {
+                     ++m_run;
+                     m_previewer.abandon();
+                     m_awaited.clear();
+                     m_nodes.clear();
+                     m_failures.clear();
+                     m_status.clear();
+                     done(std::move(probed));
+                     Q_EMIT runningChanged();
                  });
+    refreshPreview();
     Q_EMIT runningChanged();
-    Q_EMIT progressed();
     Q_EMIT previewChanged();
 }
 
@@ -32,32 +40,29 @@ void ProbeRun::cancel() {
     Q_EMIT progressed();
 }
 
-void ProbeRun::abandon() {
-    if (!isRunning())
+void ProbeRun::dropPreview() {
+    if (isRunning() || !m_preview)
         return;
-    m_worker.abandon();
-    end();
-}
-
-void ProbeRun::end() {
-    ++m_run;
-    m_previewer.abandon();
-    m_nodes.clear();
-    m_failures.clear();
-    m_status.clear();
+    m_base.reset();
     m_preview.reset();
-    Q_EMIT runningChanged();
+    Q_EMIT previewChanged();
 }
 
 QString ProbeRun::progressText() const {
+    constexpr std::size_t mostNamed = 8;
     if (m_cancelled)
         return tr("Cancelling…");
-    if (m_expected == 0 && !m_status.isEmpty())
+    if (expected() == 0 && !m_status.isEmpty())
         return m_status;
-    QString text = m_expected > 0 ? tr("%1 of %2 answered").arg(m_nodes.size()).arg(m_expected) : tr("Connecting…");
+    QString text =
+        expected() > 0 ? tr("Probing: %1 of %2 answered").arg(m_nodes.size()).arg(expected()) : tr("Connecting…");
     if (!m_failures.empty())
         text += tr(", %1 failed").arg(m_failures.size());
-    return m_status.isEmpty() ? text : text + QStringLiteral(": ") + m_status;
+    if (!m_status.isEmpty())
+        return text + QStringLiteral("; ") + m_status;
+    if (m_awaited.empty() || m_awaited.size() > mostNamed)
+        return text;
+    return text + tr("; waiting for %1").arg(qs(printable(foldHosts({m_awaited.begin(), m_awaited.end()}))));
 }
 
 void ProbeRun::post(unsigned run, std::function<void()> action) {
@@ -74,16 +79,20 @@ void ProbeRun::post(unsigned run, std::function<void()> action) {
 ProbeObserver ProbeRun::observerFor(unsigned run, const std::stop_token& stop) {
     ProbeObserver observer;
     observer.onHosts = [this, run](const Names& hosts) {
-        post(run, [this, count = hosts.size()] { m_expected = static_cast<int>(count); });
+        post(run, [this, hosts] { m_awaited.insert(hosts.begin(), hosts.end()); });
     };
     observer.onNode = [this, run](const Node& node) {
         post(run, [this, kept = std::make_shared<const Node>(node)] {
             m_nodes.push_back(kept);
+            m_awaited.erase(kept->name);
             m_status.clear();
         });
     };
     observer.onFailure = [this, run](const UnreachableNode& node) {
-        post(run, [this, node] { m_failures.push_back(node); });
+        post(run, [this, node] {
+            m_failures.push_back(node);
+            m_awaited.erase(node.name);
+        });
     };
     observer.onStatus = [this, run](const std::string& line) { post(run, [this, line] { m_status = qs(line); }); };
     observer.confirm = [this, run, stop](const std::string& request) {
@@ -99,22 +108,30 @@ ProbeObserver ProbeRun::observerFor(unsigned run, const std::stop_token& stop) {
 }
 
 void ProbeRun::refreshPreview() {
-    if (!m_previews || m_previewer.isBusy() ||
-        std::cmp_equal(m_preview->cluster.nodes.size() + m_preview->cluster.unreachable.size(), finished()))
+    if (!m_base || m_previewer.isBusy() || m_previewed == std::pair(finished(), expected()))
         return;
+    m_previewed = {finished(), expected()};
     m_previewer.run(
-        [nodes = m_nodes, failures = m_failures] {
-            Cluster cluster{.unreachable = failures};
+        [base = m_base, nodes = m_nodes, failures = m_failures, awaited = m_awaited] {
+            Cluster fresh{.unreachable = failures};
             for (const auto& node : nodes)
-                cluster.nodes.push_back(*node);
-            return assessWithoutRules(std::move(cluster));
+                fresh.nodes.push_back(*node);
+            for (const std::string& host : awaited)
+                if (!base->entry(host))
+                    fresh.unreachable.push_back({host, "not yet"});
+            // A probe does not mend what a test found.
+            for (Node& node : fresh.nodes)
+                if (const RosterEntry* old = base->entry(node.name); old && old->facts)
+                    node.measured = old->facts->measured;
+            // A few nodes are not yet the peers that the rules would compare with.
+            return (base->roster.empty() ? assessWithoutRules : assess)(mergeProbe(base->cluster, std::move(fresh)));
         },
         [this](AssessmentPtr assessment) {
             m_preview = std::move(assessment);
             Q_EMIT previewChanged();
             refreshPreview();
         },
-        std::chrono::milliseconds(100 + m_nodes.size()));
+        std::chrono::milliseconds(100 + m_nodes.size() + m_base->roster.size()));
 }
 
 } // namespace weft::ui

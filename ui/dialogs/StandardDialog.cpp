@@ -48,8 +48,7 @@ void StandardDialog::save() {
                 m_problem->show();
                 return resize(width(), heightForWidth(width()));
             }
-            m_session.assessAgain();
-            m_session.tellSaved(qs(*path), {});
+            m_session.revise(judgedAgain, [&session = m_session, file = qs(*path)] { session.tellSaved(file, {}); });
             accept();
         });
 }

@@ -1,5 +1,6 @@
 #include "ui/findings/FindingBlocks.h"
 
+#include "assess/WorkList.h"
 #include "base/HostRange.h"
 #include "jobfile/ApplyFixes.h"
 #include "ui/widgets/Words.h"
@@ -23,6 +24,32 @@ QList<Block> findingTerms(const Finding& finding, const Job* job) {
     add(QObject::tr("Fix"), finding.fix->text + (needsReview ? " (review first)" : ""));
     if (job && !finding.fix->edits.empty())
         blocks.append({Block::Kind::Diff, qs(applyFixes(job->texts, {finding}, FixScope::All).diff)});
+    return blocks;
+}
+
+QList<Block> statusBlocks(const Status& status, const RosterEntry& node) {
+    QList<Block> blocks;
+    if (node.silence)
+        blocks.append({Block::Kind::Text, sentence(printable(node.silence->reason))});
+    if (node.silence && status.isFaulty())
+        blocks.append({Block::Kind::Heading, QObject::tr("When it last answered"), Mark::Muted});
+    for (const Finding* finding : status.why) {
+        blocks.append(
+            {Block::Kind::Heading, sentence(finding->message), node.silence ? Mark::Muted : markOf(finding->severity)});
+        if (finding->fix)
+            blocks.append({Block::Kind::Text, sentence(actionFor(*finding)), node.silence ? Mark::Muted : Mark::None});
+        blocks.append({Block::Kind::Link, QObject::tr("Why it matters"), Mark::None, qs(finding->rule)});
+    }
+    if (status.level == Level::Unchecked)
+        blocks.append({Block::Kind::Text,
+                       QObject::tr("Too little was seen to judge its rails. Probe it, or paste more."), Mark::Muted});
+    else if (status.level == Level::Good)
+        blocks.append({Block::Kind::Text,
+                       QObject::tr("No fault in what was seen.") +
+                           (node.isPartlyChecked ? QObject::tr(" Some checks lacked their input: Repair lists them.")
+                                                 : QString()) +
+                           (node.isMeasured() ? QString() : QObject::tr(" No traffic has been measured.")),
+                       Mark::Muted});
     return blocks;
 }
 

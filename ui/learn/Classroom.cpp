@@ -59,21 +59,11 @@ void Classroom::start(const learn::Lab& lab) {
         record([&next](learn::ProgressStore& store) { store.noteStart(*next); });
         Q_EMIT labChanged();
     };
-    m_session.leaveCluster([this, next, begin] {
-        if (!m_lab)
-            m_ownSource = m_session.source();
-        m_session.checkText({qs(next->jobName), next->job, next->nccl},
-                            [this, next, begin] { lendNodes(next, {}, begin); });
-    });
+    m_session.checkText({qs(next->jobName), next->job, next->nccl},
+                        [this, next, begin] { lendNodes(next, {}, begin); });
 }
 
-void Classroom::leave() {
-    forgetLab();
-    if (m_ownSource.isEmpty())
-        m_session.close();
-    else
-        m_session.open(m_ownSource);
-}
+void Classroom::leave() { forgetLab(); }
 
 void Classroom::forgetLab() {
     m_grader.abandon();

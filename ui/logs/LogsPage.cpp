@@ -202,7 +202,29 @@ void LogsPage::savePlot() {
         session().tellSaved(path, writeFile(path.toStdString(), sealed(bandwidthSvg(m_runs), Product::Picture)));
 }
 
+Names LogsPage::desk() const {
+    Names paths;
+    for (const logs::Source& source : m_opened.log ? m_sources : std::vector<logs::Source>())
+        if (!source.text)
+            paths.push_back(QFileInfo(qs(source.name)).absoluteFilePath().toStdString());
+    return paths;
+}
+
+void LogsPage::restoreDesk(const Names& kept) {
+    QStringList paths;
+    for (const std::string& path : kept)
+        if (QFileInfo::exists(qs(path)))
+            paths.append(qs(path));
+    if (!paths.isEmpty() && !m_opened.log && !m_reader.isBusy())
+        read(logSourcesOf(paths));
+}
+
 void LogsPage::open(const std::vector<logs::Source>& sources) {
+    read(sources);
+    session().showPage(objectName());
+}
+
+void LogsPage::read(const std::vector<logs::Source>& sources) {
     m_reader.run([sources](const std::stop_token& stop) { return openLogs(sources, stop); },
                  [this, sources](Result<OpenedLogs> opened) {
                      if (!opened) {
@@ -216,7 +238,6 @@ void LogsPage::open(const std::vector<logs::Source>& sources) {
     m_states->setCurrentIndex(1);
     m_close->setEnabled(true);
     m_headline->set(Mark::None, tr("Reading…"));
-    session().showPage(objectName());
 }
 
 void LogsPage::take(OpenedLogs opened) {

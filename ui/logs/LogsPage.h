@@ -27,6 +27,8 @@ public:
     PageFindings findings() const override;
     void reveal(const Finding& finding) override;
     QString topic() const override;
+    Names desk() const override;
+    void restoreDesk(const Names& kept) override;
 
 private:
     // What the log is compared with, in the order of the list.
@@ -44,6 +46,7 @@ private:
     void paste();
     void savePlot();
     void open(const std::vector<logs::Source>& sources);
+    void read(const std::vector<logs::Source>& sources);
     void take(OpenedLogs opened);
     void offerContexts();
     void examine();

@@ -3,33 +3,45 @@
 #include "base/Write.h"
 #include "fabric/SetRole.h"
 #include "report/ClusterReport.h"
+#include "ui/findings/FindingBlocks.h"
+#include "ui/theme/Icons.h"
+#include "ui/widgets/Readiness.h"
 #include "ui/widgets/Words.h"
 
 #include <QAbstractItemView>
 #include <QAction>
 #include <QActionGroup>
 #include <QBoxLayout>
+#include <QGraphicsOpacityEffect>
 #include <QListView>
 #include <QMenuBar>
 #include <QPushButton>
 #include <QScrollArea>
 #include <QSplitter>
 #include <QTabBar>
+#include <QToolButton>
 
 namespace weft::ui {
 namespace {
 
-enum NodeTab { NicTab, GidTab, PathTab, PairTab, InterfaceTab, TreeTab, SystemTab, DifferenceTab, ChangeTab, PeerTab };
-
-// The findings pane lists them all.
-QString faultsInBrief(const Names& faults) {
-    return sentence(faults.front() + (faults.size() > 1 ? ", and " + counted(faults.size() - 1, "more fault") : ""));
-}
+enum NodeTab {
+    NicTab,
+    GidTab,
+    PathTab,
+    PairTab,
+    InterfaceTab,
+    TreeTab,
+    SystemTab,
+    DifferenceTab,
+    ChangeTab,
+    PeerTab,
+    FaultTab
+};
 
 } // namespace
 
 NodePage::NodePage(Session& session, ClusterCommands& commands, WhatIfBar& whatIf)
-    : Page(session, "node", tr("Node")), m_whatIf(whatIf) {
+    : Page(session, "node", tr("Node")), m_commands(commands), m_whatIf(whatIf) {
     makeRoleMenu();
     m_faces->addWidget(
         emptyState(tr("No node to show"),
@@ -46,6 +58,7 @@ NodePage::NodePage(Session& session, ClusterCommands& commands, WhatIfBar& whatI
         if (m_settings->source() == source)
             recompute();
     });
+    connect(m_faults, &Article::linkChosen, &session, &Session::explain);
     connect(&whatIf, &WhatIfBar::changed, this, &NodePage::recompute);
     connect(m_node, &QComboBox::activated, this, [this] {
         this->session().select(m_node->currentData().toByteArray().toStdString(), this->session().nic());
@@ -65,13 +78,28 @@ NodePage::NodePage(Session& session, ClusterCommands& commands, WhatIfBar& whatI
 }
 
 QWidget* NodePage::makeContent() {
-    m_node->setMinimumContentsLength(10);
+    m_node->setMinimumContentsLength(22);
     m_node->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     m_node->setStyleSheet(QStringLiteral("combobox-popup: 0")); // a list that scrolls, for thousands of nodes
     static_cast<QListView*>(m_node->view())->setUniformItemSizes(true);
     m_ownSettings = widgetOf(row({captionFor(tr("&Settings"), m_settings), m_settings,
                                   captionFor(tr("NCC&L"), m_version), m_version, m_whatIf.makeOpenButton()}));
-    auto* header = padded(row({m_node, m_headline, m_ownSettings}, em()), em(), em() / 2);
+    m_node->setMaxVisibleItems(24);
+    const auto arrow = [this](const char* name, const QString& words, int by) {
+        auto* made = named(new QToolButton, (name + std::string("Node")).c_str(), words);
+        made->setIcon(icon(name));
+        made->setToolTip(words);
+        made->setAutoRaise(true);
+        connect(made, &QToolButton::clicked, this, [this, by] { step(by); });
+        return made;
+    };
+    auto* chooser = row({arrow("previous", tr("The previous node that is not ready"), -1), m_node,
+                         arrow("next", tr("The next node that is not ready"), 1)},
+                        2);
+    auto* header = padded(column({row({m_headline, buttonFor(m_commands.probeNode, tr("Probe this node"))}),
+                                  row({chooser, Stretch{}, m_ownSettings})},
+                                 em() / 3),
+                          em(), em() / 2);
     auto* scroll = scrolling(column({m_picture}));
     m_caption->setAlignment(Qt::AlignCenter);
     m_caption->setContentsMargins(em(), 0, em(), em() / 2);
@@ -84,7 +112,7 @@ QWidget* NodePage::makeContent() {
 QWidget* NodePage::makeTabs() {
     auto* views = new QStackedWidget;
     for (QWidget* view : std::initializer_list<QWidget*>{m_nics, m_gids, m_paths, m_pairs, m_interfaces, m_tree,
-                                                         m_system, m_differences, m_changes, m_toPeers}) {
+                                                         m_system, m_differences, m_changes, m_toPeers, m_faults}) {
         views->addWidget(view);
         m_tabs->addTab(view->accessibleName());
     }
@@ -100,6 +128,7 @@ QWidget* NodePage::makeTabs() {
     m_takeDown->setMinimumHeight(0);
     QWidget* nicTools = widgetOf(row({captionFor(tr("N&IC"), m_nic), m_nic, m_roleButton, m_takeDown}));
     showTab(PeerTab, false);
+    showTab(FaultTab, false);
     showWhatIfTools(false);
     connect(m_nics, &QWidget::customContextMenuRequested, this,
             [this](const QPoint& point) { m_roles->popup(m_nics->viewport()->mapToGlobal(point)); });
@@ -154,15 +183,29 @@ void NodePage::listNodes() {
     m_peers.reset();
     m_isOfOldCluster = true;
     m_peerWorker.abandon();
-    Names names;
-    if (const Cluster* cluster = clusterOf(session().assessment()))
-        for (const Node& node : cluster->nodes)
-            names.push_back(node.name);
-    sortUnique(names);
+    std::map<Level, QIcon> icons;
+    for (const Level level : nodeLevels)
+        icons[level] = icon(iconNameOf(stateMark(level)), stateMark(level));
     m_node->clear();
-    for (const std::string& name : names)
-        m_node->addItem(qs(printable(name)), QByteArray::fromStdString(name));
-    m_faces->setCurrentIndex(names.empty() ? 0 : 1);
+    for (const RosterEntry& node : session().assessment()->roster)
+        m_node->addItem(
+            icons[node.level()],
+            qs(printable(node.name) + (node.level() == Level::Good ? "" : ", " + std::string(nameOf(node.level())))),
+            QByteArray::fromStdString(node.name));
+    m_faces->setCurrentIndex(m_node->count() == 0 ? 0 : 1);
+}
+
+void NodePage::step(int by) {
+    const Assessment& now = *session().assessment();
+    const auto count = std::ssize(now.roster);
+    const auto from = now.entry(session().node()) - now.roster.data();
+    for (const bool skipsReady : {true, false}) {
+        for (std::ptrdiff_t steps = 1; steps < count; ++steps) {
+            const RosterEntry& node = now.roster[static_cast<std::size_t>((from + count + by * steps) % count)];
+            if (session().admits(node) && (!skipsReady || node.level() != Level::Good))
+                return session().select(node.name);
+        }
+    }
 }
 
 void NodePage::followSelection() {
@@ -183,20 +226,23 @@ void NodePage::recompute() {
         return;
     m_node->setCurrentIndex(m_node->findData(QByteArray::fromStdString(m_wanted)));
     const auto done = [this](Shown shown) { present(std::move(shown)); };
-    if (const auto supposed = m_whatIf.supposed())
+    const RosterEntry& entry = *session().assessment()->entry(m_wanted);
+    if (const auto supposed = m_whatIf.supposed();
+        supposed && supposed->assessment == session().assessment() && !entry.silence)
         return m_worker.run([supposed, name = m_wanted] { return showSupposed(supposed, name); }, done);
-    const Node* node = session().assessment()->cluster.node(m_wanted);
+    if (!entry.facts) {
+        m_worker.abandon();
+        return present({.report = {.name = m_wanted}, .faults = statusBlocks(*entry.status, entry)});
+    }
     m_worker.run(
-        [assessment = session().assessment(), node, chosen = m_settings->job(session()),
-         basis = m_settings->basis(session(), node), nccl = m_version->version()] {
+        [assessment = entry.silence ? session().assessment()->lastKnown : session().assessment(), name = m_wanted,
+         chosen = m_settings->job(session()), basis = m_settings->basis(session(), entry.facts),
+         nccl = m_version->version(),
+         faults = entry.level() == Level::Good ? QList<Block>() : statusBlocks(*entry.status, entry)] {
             Job job = chosen ? *chosen : Job();
             job.nccl = nccl ? nccl : job.nccl;
             return Shown{
-                .report = reportNode(*assessment, assessment->fabric.of(*node), job),
-                .findings = {.verdict = std::make_shared<const Verdict>(verdictOn(*assessment->verdict, node->name)),
-                             .open = false,
-                             .isOnHardware = true},
-                .basis = basis};
+                .report = reportNode(*assessment, *assessment->nicsOf(name), job), .basis = basis, .faults = faults};
         },
         done);
 }
@@ -217,18 +263,33 @@ void NodePage::showEvent(QShowEvent* /*event*/) {
         recompute();
 }
 
+void NodePage::showHeadline(const Shown& shown) {
+    const NodeReport& report = shown.report;
+    const RosterEntry* entry = session().assessment() ? session().assessment()->entry(report.name) : nullptr;
+    const QString whyNoNvlink = report.whyNoNvlink.empty() ? QString() : sentence(report.whyNoNvlink) + u' ';
+    auto* faded = new QGraphicsOpacityEffect;
+    faded->setOpacity(0.5);
+    faded->setEnabled(entry && entry->silence);
+    m_picture->setGraphicsEffect(faded);
+    if (!entry || shown.changes)
+        return m_headline->set(report.mark, tr("If so, %1").arg(qs(report.summary)), whyNoNvlink + shown.basis);
+    const QString age = entry->facts ? ageOf(entry->facts->seen.at.value_or("")) : QString();
+    const QString detail =
+        !entry->facts    ? tr("It has never answered, so there is nothing to draw.")
+        : entry->silence ? tr("This is how it was when it last answered%1.").arg(age.isEmpty() ? age : qs(", ") + age)
+                         : qs(report.summary) + u' ' + whyNoNvlink + shown.basis;
+    m_headline->set(stateMark(entry->level()), qs(printable(entry->name) + " is " + statusText(*entry, 1) + "."),
+                    detail);
+}
+
 void NodePage::present(Shown shown) {
     const bool hadRails = m_report.name.empty() || m_report.hasRails;
+    const bool isAnother = m_report.name != shown.report.name;
     const QSize before = m_picture->sizeHint();
+    showHeadline(shown);
     m_report = std::move(shown.report);
     m_isOfOldCluster = false;
     m_findings = std::move(shown.findings);
-    const QString about = !m_report.whyNoNvlink.empty() ? sentence(m_report.whyNoNvlink) + u' '
-                          : !m_report.faults.empty()    ? faultsInBrief(m_report.faults) + u' '
-                          : !m_report.family.empty()    ? qs(m_report.family + ". ")
-                                                        : QString();
-    m_headline->set(m_report.mark, (shown.changes ? tr("If so, ") : QString()) + qs(m_report.summary),
-                    about + shown.basis);
     m_picture->setTree(m_report.tree);
     m_nics->setTable(m_report.nics);
     m_paths->setTable(m_report.gpus.paths);
@@ -248,6 +309,10 @@ void NodePage::present(Shown shown) {
     // Without rails, what matters is how the GPUs reach each other.
     if (!m_report.name.empty() && m_report.hasRails != hadRails)
         m_tabs->setCurrentIndex(m_report.hasRails || m_report.gpus.pairs.rows.empty() ? NicTab : PairTab);
+    m_faults->setBlocks(shown.faults);
+    showTab(FaultTab, !shown.faults.isEmpty());
+    if (isAnother && !shown.faults.isEmpty() && m_tabs->currentIndex() == NicTab)
+        m_tabs->setCurrentIndex(FaultTab);
     if (m_picture->sizeHint() != before) {
         const int whole = window()->height() - 11 * em();
         const int picture = std::min(m_picture->sizeHint().height() + 2 * em(), whole * 3 / 5);
@@ -314,7 +379,7 @@ void NodePage::showNic() {
     m_nic->setCurrentIndex(row);
     m_roleButton->setEnabled(nic && !nic->device.empty());
     m_roleButton->setToolTip(m_roleButton->isEnabled()
-                                 ? tr("Say what this NIC is for. The role is saved in the snapshot.")
+                                 ? tr("Say what this NIC is for. The role outlives each new probe.")
                                  : tr("Choose a verbs device to give it a role."));
     m_gids->setTable(nic ? nic->gids : Table());
     m_gids->setEmptyText(nic ? tr("No GID was seen on this NIC.") : tr("Choose a NIC to see its GID table."));
@@ -339,8 +404,10 @@ void NodePage::giveRole(std::optional<Role> role, bool everywhere) {
     if (!nic)
         return;
     session().revise(
-        [device = nic->device, role, nodes = everywhere ? Names() : Names{m_report.name}](Cluster cluster) {
-            return setRole(cluster, device, role, nodes).map([&cluster](const Names&) { return std::move(cluster); });
+        [device = nic->device, role, nodes = everywhere ? Names() : Names{m_report.name}](HeldCluster held) {
+            return withRoles(std::move(held), [&](Cluster& cluster) {
+                return setRole(cluster, device, role, nodes).map([](const Names&) {});
+            });
         });
 }
 

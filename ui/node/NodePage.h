@@ -6,6 +6,7 @@
 #include "ui/session/Page.h"
 #include "ui/shell/ClusterCommands.h"
 #include "ui/whatif/WhatIfBar.h"
+#include "ui/widgets/Article.h"
 #include "ui/widgets/Parts.h"
 #include "ui/widgets/SettingsBox.h"
 #include "ui/widgets/Tabs.h"
@@ -39,6 +40,7 @@ private:
         std::optional<Table> changes; // in a what-if
         PageFindings findings;
         QString basis;
+        QList<Block> faults;
     };
 
     QWidget* makeContent();
@@ -46,6 +48,9 @@ private:
     void makeRoleMenu();
     void listNodes();
     void followSelection();
+    // To the next node that is not ready, or if all are, to the next.
+    void step(int by);
+    void showHeadline(const Shown& shown);
     void recompute();
     static Shown showSupposed(const WhatIfBar::SupposedPtr& supposed, const std::string& name);
     void present(Shown shown);
@@ -59,6 +64,7 @@ private:
     const NodeReport::NicEntry* chosenNic() const;
     void giveRole(std::optional<Role> role, bool everywhere);
 
+    ClusterCommands& m_commands;
     WhatIfBar& m_whatIf;
     NodeReport m_report;
     std::optional<SideBySide> m_peers; // worked out when first looked at, since that reads every node
@@ -74,6 +80,7 @@ private:
     TopologyView* m_picture = named(new TopologyView, "topology", tr("Topology picture"));
     Label* m_caption = named(new Label, "topologyCaption");
     Tabs* m_tabs = named(new Tabs, "nodeTabs", tr("Details of the node"));
+    Article* m_faults = named(new Article, "nodeFaults", tr("Faults"));
     TableView* m_nics = named(new TableView, "nicTable", tr("NICs"));
     TableView* m_gids = named(new TableView, "gidTable", tr("GIDs"));
     TableView* m_paths = named(new TableView, "gpuPaths", tr("GPU to NIC"));

@@ -28,7 +28,7 @@ public:
                                            : HandOver::tr("The profile that fits best"));
         if (session.job(JobSource::Check))
             m_settings->addItem(HandOver::tr("The job on the Check page"));
-        const bool hasAny = !measuredPaths().empty() || !session.measurements().pastedResults.empty();
+        const bool hasAny = !measuredPaths().empty() || !session.results().pasted.empty();
         m_measurements->setEnabled(hasAny);
         m_measurements->setChecked(hasAny);
         QPushButton* cancel = button(HandOver::tr("Cancel"), "cancel");
@@ -41,7 +41,7 @@ public:
                  column(
                      {m_measurements,
                       new Label(hasAny ? HandOver::tr(
-                                             "The last verify run, the tuning runs, and the results on the Logs page.")
+                                             "This cluster's verify and tuning runs, and the results on the Logs page.")
                                        : HandOver::tr("None yet: verify the plan, or open results on the Logs page."),
                                 Mark::Muted)},
                      em() / 4),
@@ -68,18 +68,16 @@ public:
         if (!m_measurements->isChecked())
             return request;
         request.measured = measuredPaths();
-        for (const NamedText& pasted : m_session.measurements().pastedResults)
+        for (const NamedText& pasted : m_session.results().pasted)
             request.pastedResults[pasted.name.toStdString()] = pasted.text;
         return request;
     }
 
 private:
     Names measuredPaths() const {
-        const Measurements& measured = m_session.measurements();
-        Names paths;
-        for (const QString& path : QStringList{measured.verifyFolder} + measured.tuneFolders + measured.resultFiles)
-            if (!path.isEmpty())
-                paths.push_back(path.toStdString());
+        Names paths = runsToReport(m_session.held().runs);
+        for (const QString& path : m_session.results().files)
+            paths.push_back(path.toStdString());
         return paths;
     }
 
@@ -106,7 +104,7 @@ HandOver::HandOver(QWidget* window, Session& session)
 }
 
 QString HandOver::suggestedName(bool redacted, const char* ending) const {
-    const QString own = QFileInfo(m_session.title()).baseName().section(u':', -1).replace(u' ', u'-');
+    const QString own = QFileInfo(m_session.title()).baseName().section(u':', -1).remove(u'@').replace(u' ', u'-');
     return (redacted ? QStringLiteral("redacted") : own) + QLatin1String(ending);
 }
 

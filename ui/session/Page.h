@@ -21,6 +21,11 @@ struct PageFindings {
     QString title;                          // where "Findings" would mislead
 };
 
+struct Badge {
+    Mark mark = Mark::None;
+    QString text;
+};
+
 // The window knows its pages by this alone. Each one watches the session for itself.
 class Page : public QWidget {
     Q_OBJECT
@@ -33,7 +38,7 @@ public:
 
     // Its commands for the menu bar.
     virtual void addMenu(QMenuBar& /*bar*/) {}
-    virtual PageFindings findings() const = 0;
+    virtual PageFindings findings() const { return {}; }
     // Leads to the finding's cell, device or line.
     virtual void reveal(const Finding& finding) { m_session.selectFault(finding); }
     // What Ctrl+S does here; null for saving the snapshot.
@@ -41,11 +46,17 @@ public:
     virtual QLineEdit* filterField() const { return nullptr; }
     // What F1 explains.
     virtual QString topic() const { return {}; }
+    // Beside its icon in the sidebar: a count or a word, or with no text the mark alone.
+    virtual Badge badge() const { return {}; }
+    // What a saved cluster keeps of it for the next start, such as the paths of its files.
+    virtual Names desk() const { return {}; }
+    virtual void restoreDesk(const Names& /*kept*/) {}
     // Calls `then`, unless there is unsaved work that the user wants to keep.
     virtual void leave(const Then& then) { then(); }
 
 Q_SIGNALS:
     void findingsChanged();
+    void badgeChanged();
 
 protected:
     Session& session() const { return m_session; }

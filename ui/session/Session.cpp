@@ -8,121 +8,207 @@
 
 namespace weft::ui {
 
-Session::Session(QObject* owner) : QObject(owner) {}
+QString fullSource(const QString& source) {
+    const bool isFile = !source.startsWith(qs(demoPrefix)) && !isSavedSource(source.toStdString()) && source != u"-";
+    return isFile ? QFileInfo(source).absoluteFilePath() : source;
+}
+
+// Polling also sees what another machine writes to a shared home folder.
+Session::Session(QObject* owner) : QObject(owner) {
+    auto* clock = new QTimer(this);
+    connect(clock, &QTimer::timeout, this, &Session::followSource);
+    connect(clock, &QTimer::timeout, this, &Session::polled);
+    clock->start(std::chrono::seconds(1));
+}
+
+QString Session::source() const { return qs(m_held.source); }
 
 QString Session::title() const {
-    if (!m_assessment)
+    if (!assessment())
         return {};
-    if (m_source.startsWith(qs(demoPrefix)))
-        return m_source;
-    if (m_assessment->cluster.name)
-        return qs(printable(*m_assessment->cluster.name));
-    return m_source.isEmpty() ? tr("Unnamed cluster") : QFileInfo(m_source).fileName();
+    if (m_held.source.starts_with(demoPrefix) || isSavedSource(m_held.source))
+        return source();
+    if (assessment()->cluster.name)
+        return qs(printable(*assessment()->cluster.name));
+    return m_held.source.empty() ? tr("Unnamed cluster") : QFileInfo(source()).fileName();
 }
 
-void Session::open(const QString& source, const Then& then) {
-    const QString full =
-        source.startsWith(qs(demoPrefix)) || source == u"-" ? source : QFileInfo(source).absoluteFilePath();
+void Session::open(const QString& source, const Then& then, const std::function<void(const Error&)>& failed) {
     tell(Mark::Muted, tr("Opening %1…").arg(source));
-    load([path = full.toStdString()] { return loadCluster(path); }, full == u"-" ? QString() : full, Origin::Kept,
-         then);
+    const auto opened = [this, then] {
+        if (saved())
+            revise(withEarlierLook);
+        if (then)
+            then();
+    };
+    replace([path = fullSource(source).toStdString()] { return holdSource(path); }, opened, failed);
 }
 
-void Session::adopt(MakeCluster make) { load(std::move(make), {}, Origin::New, {}); }
+void Session::adopt(MakeCluster make) {
+    replace([make = std::move(make)] {
+        return make().map([](Cluster made) { return holdCluster(std::move(made), true); });
+    });
+}
 
-void Session::borrow(MakeCluster make, const Then& then) { load(std::move(make), {}, Origin::Kept, then); }
+void Session::borrow(MakeCluster make, const Then& then) {
+    replace([make = std::move(
+                 make)] { return make().map([](Cluster made) { return holdCluster(std::move(made), false); }); },
+            then);
+}
 
-void Session::revise(std::function<Result<Cluster>(Cluster)> change) {
-    m_revisions.push_back(std::move(change));
+// What could not be saved is still worth showing.
+void Session::adoptProbe(const SavedCluster& saved, Probed probed) {
+    replace([saved, kept = std::make_shared<const Probed>(std::move(probed))] {
+        return withProbe({.saved = saved}, *kept).or_else([&kept](const Error& error) {
+            return withProbe({.troubles = {printable(error.text())}}, *kept);
+        });
+    });
+}
+
+void Session::replace(std::function<Result<HeldCluster>()> make, const Then& then,
+                      const std::function<void(const Error&)>& failed) {
+    m_revisions.clear();
+    m_loader.run(std::move(make), [this, then, failed](Result<HeldCluster> held) {
+        if (!held)
+            return failed ? failed(held.error()) : complain(held.error());
+        take(std::move(*held), false);
+        if (then)
+            then();
+        reviseNext();
+    });
+}
+
+void Session::revise(Revision revision, const Then& then) {
+    m_revisions.emplace_back(std::move(revision), then);
     reviseNext();
-}
-
-void Session::assessAgain() {
-    if (m_assessment && !m_loader.isBusy())
-        load([assessment = m_assessment] { return assessment->cluster; }, m_source, Origin::Same, {});
 }
 
 void Session::reviseNext() {
     if (m_loader.isBusy() || m_revisions.empty())
         return;
-    auto change = std::move(m_revisions.front());
+    auto next = std::move(m_revisions.front());
     m_revisions.erase(m_revisions.begin());
-    load([change = std::move(change),
-          assessment = m_assessment] { return change(assessment ? assessment->cluster : Cluster()); },
-         m_source, Origin::Revision, {});
-}
-
-void Session::close() {
-    m_loader.abandon();
-    take(nullptr, {}, Origin::Kept);
-}
-
-void Session::load(MakeCluster make, const QString& source, Origin origin, const Then& then) {
-    m_loader.run([make = std::move(make)] { return make().map(assess); },
-                 [this, source, origin, then](const Result<AssessmentPtr>& assessment) {
-                     if (assessment)
-                         take(*assessment, source, origin);
+    m_loader.run([revision = std::move(next.first), held = m_held] { return revision(held); },
+                 [this, then = std::move(next.second)](Result<HeldCluster> held) {
+                     if (held)
+                         take(std::move(*held), true);
                      else
-                         complain(assessment.error());
-                     if (assessment && then)
+                         complain(held.error());
+                     if (held && then)
                          then();
                      reviseNext();
                  });
 }
 
-void Session::take(AssessmentPtr assessment, const QString& source, Origin origin) {
-    const bool isRevision = origin == Origin::Revision || origin == Origin::Same;
-    AssessmentPtr old = std::exchange(m_assessment, std::move(assessment));
-    m_source = source;
-    if (origin != Origin::Same)
-        m_unsaved = m_assessment && origin != Origin::Kept;
-    if (!isRevision || !m_assessment->cluster.node(m_node))
+void Session::take(HeldCluster held, bool isRevision) {
+    HeldCluster old = std::exchange(m_held, std::move(held));
+    m_seenStamp = m_held.stamp == old.stamp && isRevision ? m_seenStamp : m_held.stamp;
+    if (!isRevision || !assessment()->entry(m_node))
         selectOddestPort();
     if (!isRevision) {
-        m_revisions.clear();
-        // Or a report would credit these nodes with the measurements of others.
-        m_measurements.verifyFolder.clear();
-        m_measurements.tuneFolders.clear();
+        m_history.clear();
         Q_EMIT clusterReplaced();
     }
-    Q_EMIT clusterChanged();
+    if (assessment() != old.repair.now) {
+        Q_EMIT clusterChanged();
+        readHistory();
+    }
+    Q_EMIT workChanged();
     Q_EMIT sourceChanged();
+    if (!m_held.troubles.empty() && m_held.troubles != old.troubles)
+        tell(Mark::Warning, qs(join(m_held.troubles, "\n")));
     // Freeing thousands of nodes takes long enough to be felt.
-    m_disposer.run([old = std::move(old)]() mutable { return std::exchange(old, nullptr) != nullptr; }, [](bool) {});
+    m_disposer.run([old = std::move(old)]() mutable { return std::exchange(old, {}).isUnsaved; }, [](bool) {});
+}
+
+void Session::followSource() {
+    if (m_loader.isBusy() || m_saver.isBusy() || m_seenStamp.empty())
+        return;
+    const std::string stamp = stampOfSource(m_held.source);
+    if (stamp == m_seenStamp || stamp.empty())
+        return;
+    m_seenStamp = stamp;
+    if (isUnsaved())
+        return tell(Mark::Warning, tr("Another program has changed %1. What you see is not saved, and is not what the "
+                                      "file now holds.")
+                                       .arg(title()));
+    revise(heldAgain, [this] {
+        if (m_held.troubles.empty())
+            tell(Mark::Note, tr("Another program changed %1, so it was read again.").arg(title()));
+    });
+}
+
+void Session::readHistory() {
+    // Each snapshot is judged anew, which for thousands of nodes takes a second.
+    constexpr std::size_t manyNodes = 1000;
+    constexpr std::size_t shortHistory = 6;
+    if (!saved())
+        return Q_EMIT historyChanged();
+    m_historian.run(
+        [cluster = *saved(), known = m_history,
+         most =
+             assessment()->roster.size() > manyNodes ? shortHistory : usualHistoryLength](const std::stop_token& stop) {
+            Names untold;
+            return historyOf(cluster, most, untold, known, stop);
+        },
+        [this](std::vector<Moment> history) {
+            m_history = std::move(history);
+            Q_EMIT historyChanged();
+        });
 }
 
 void Session::selectOddestPort() {
     m_node.clear();
     m_nic.clear();
-    if (!m_assessment || m_assessment->cluster.nodes.empty())
+    const Assessment& now = *assessment();
+    const auto row = std::ranges::find_if(now.matrix.rows, [](const RailRow& each) { return !each.unreachable; });
+    if (row == now.matrix.rows.end()) {
+        m_node = now.roster.empty() ? "" : now.roster.front().name;
         return;
-    const RailRow& row =
-        *std::ranges::find_if(m_assessment->matrix.rows, [](const RailRow& each) { return !each.unreachable; });
-    m_node = row.nodes.front();
-    const auto odd = std::ranges::find_if(row.cells, [](const RailCell& cell) { return cell.level >= Level::Warning; });
-    if (odd == row.cells.end() && row.level >= Level::Warning)
+    }
+    m_node = row->nodes.front();
+    const auto odd =
+        std::ranges::find_if(row->cells, [](const RailCell& cell) { return cell.level >= Level::Warning; });
+    if (odd == row->cells.end() && row->level >= Level::Warning)
         return; // the fault is the node's own
-    const auto rail = static_cast<std::size_t>(odd == row.cells.end() ? 0 : odd - row.cells.begin());
-    if (const Nic* nic = nicOnRail(m_assessment->fabric.of(*m_assessment->cluster.node(m_node)), rail))
+    const auto rail = static_cast<std::size_t>(odd == row->cells.end() ? 0 : odd - row->cells.begin());
+    if (const Nic* nic = nicOnRail(*now.nicsOf(m_node), rail))
         m_nic = nic->label;
 }
 
 void Session::save(const QString& path, const Then& then) {
-    m_saver.run(
-        [assessment = m_assessment, source = m_source.toStdString(), file = path.toStdString()] {
-            return saveCluster(assessment->cluster, file, lineageOf({source}, file));
-        },
-        [this, saved = m_assessment, path, then](const Result<Written>& result) {
-            if (!tellSaved(path, result))
-                return;
-            if (saved == m_assessment) {
-                m_source = path;
-                m_unsaved = false;
-                Q_EMIT sourceChanged();
-            }
-            if (then)
-                then();
-        });
+    m_saver.run([now = assessment(), source = m_held.source,
+                 file = path.toStdString()] { return saveCluster(now->cluster, file, lineageOf({source}, file)); },
+                [this, written = assessment(), path, then](const Result<Written>& result) {
+                    if (!tellSaved(path, result))
+                        return;
+                    if (written != assessment() || saved())
+                        return then ? then() : void();
+                    revise(
+                        [file = path.toStdString(), written](HeldCluster held) {
+                            held.source = file;
+                            held.stamp = stampOfSource(file);
+                            held.isUnsaved = held.repair.now != written;
+                            return held;
+                        },
+                        then);
+                });
+}
+
+void Session::setFilter(const QString& text) {
+    if (text == m_filterText)
+        return;
+    m_filterText = text;
+    m_filter = NodeQuery::parse(text.toStdString());
+    Q_EMIT filterChanged();
+}
+
+void Session::setActivity(const QObject* owner, std::optional<Activity> activity) {
+    if (activity)
+        m_activities[owner] = std::move(*activity);
+    else
+        m_activities.erase(owner);
+    Q_EMIT activitiesChanged();
 }
 
 void Session::select(const std::string& node, const std::string& nic) {
@@ -134,12 +220,12 @@ void Session::select(const std::string& node, const std::string& nic) {
 }
 
 bool Session::selectFault(const Finding& finding) {
-    if (!m_assessment || finding.nodes.empty())
+    if (!assessment() || finding.nodes.empty())
         return false;
-    const Node* node = m_assessment->cluster.node(contains(finding.nodes, m_node) ? m_node : finding.nodes.front());
+    const Node* node = assessment()->cluster.node(contains(finding.nodes, m_node) ? m_node : finding.nodes.front());
     if (!node)
         return false;
-    const auto& nics = m_assessment->fabric.of(*node).nics;
+    const auto& nics = assessment()->fabric.of(*node).nics;
     const auto nic = std::ranges::find_if(nics, [&finding](const Nic& each) { return isAbout(finding, each); });
     select(node->name, nic == nics.end() ? "" : nic->label);
     return true;
@@ -153,15 +239,7 @@ void Session::setJob(JobSource source, JobPtr job) {
 void Session::setJobText(JobText job) { m_jobText = std::move(job); }
 
 void Session::setResults(QStringList files, std::vector<NamedText> pasted) {
-    m_measurements.resultFiles = std::move(files);
-    m_measurements.pastedResults = std::move(pasted);
-}
-
-void Session::noteRun(const QString& folder, bool tuned) {
-    if (!tuned)
-        m_measurements.verifyFolder = folder;
-    else if (!m_measurements.tuneFolders.contains(folder))
-        m_measurements.tuneFolders.append(folder);
+    m_results = {std::move(files), std::move(pasted)};
 }
 
 bool Session::tellSaved(const QString& path, const Result<Written>& result) {

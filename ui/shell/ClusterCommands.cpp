@@ -1,11 +1,11 @@
 #include "ui/shell/ClusterCommands.h"
 
 #include "base/HostRange.h"
-#include "snapshot/Demos.h"
 #include "snapshot/Snapshot.h"
 #include "ui/connect/ConnectDialog.h"
 #include "ui/dialogs/CompareDialog.h"
 #include "ui/dialogs/ImportDialog.h"
+#include "ui/dialogs/LineDialog.h"
 #include "ui/dialogs/StandardDialog.h"
 #include "ui/widgets/Words.h"
 
@@ -21,51 +21,53 @@ namespace {
 
 QString snapshotFilter() { return QObject::tr("Snapshots (*.json *.gz);;All files (*)"); }
 
-Names allHosts(const Cluster& cluster) {
-    Names hosts = unreachableHosts(cluster);
-    for (const Node& node : cluster.nodes)
-        hosts.push_back(node.name);
-    return hosts;
-}
-
 } // namespace
 
-ClusterCommands::ClusterCommands(QWidget* window, Session& session)
-    : QObject(window),
+ClusterCommands::ClusterCommands(Workspace& workspace, Workspaces& others)
+    : QObject(&workspace),
       connectToNodes(makeAction(this, "connect", tr("&Connect…"), tr("Ctrl+K"), [this] { askHowToConnect(); })),
       probeThisMachine(makeAction(this, "thisMachine", tr("Probe this &machine"), {},
-                                  [this] { leave([this] { startProbe({.via = Via::Local}, Outcome::Replaces); }); })),
-      probeAgain(makeAction(this, "probeAgain", tr("Probe &again"), Qt::Key_F5,
-                            [this] { probeHosts(allHosts(m_session.assessment()->cluster)); })),
+                                  [this] { connectAs("local", {.via = Via::Local}); })),
+      probeAgain(makeAction(this, "probeAgain", tr("Probe &again"), Qt::Key_F5, [this] { probeHosts({}); })),
+      probeNode(makeAction(this, "probeNode", tr("Probe the c&hosen node"), tr("Ctrl+F5"),
+                           [this] { probeHosts({m_session.node()}); })),
       retry(makeAction(this, "retry", tr("&Retry nodes that did not answer"), tr("Shift+F5"),
                        [this] { probeHosts(unreachableHosts(m_session.assessment()->cluster)); })),
       cancel(makeAction(this, "cancelProbe", tr("Cance&l the probe"), Qt::Key_Escape, [this] { m_probe->cancel(); })),
       open(makeAction(this, "open", tr("&Open snapshot…"), QKeySequence::Open,
-                      [this] { openSource(askFileToOpen(m_window, tr("Open a snapshot"), snapshotFilter())); })),
+                      [this] { openSource(askFileToOpen(&m_workspace, tr("Open a snapshot"), snapshotFilter())); })),
       paste(makeAction(this, "pasteNodes", tr("&Paste tool output…"), {}, [this] { import({}, {}); })),
+      keep(makeAction(this, "keepCluster", tr("&Keep among the clusters…"), {}, [this] { askNameToKeep(); })),
       save(makeAction(this, "saveSnapshot", tr("Save s&napshot as…"), tr("Ctrl+Shift+S"), [this] { saveThen({}); })),
       saveStandard(makeAction(this, "saveStandard", tr("Save node as the st&andard…"), {},
-                              [this] { (new StandardDialog(m_window, m_session))->open(); })),
+                              [this] { (new StandardDialog(&m_workspace, m_session))->open(); })),
       compare(makeAction(this, "compare", tr("Compare with another &snapshot…"), {}, [this] { compareWithFile(); })),
       compareWithJob(
           makeAction(this, "compareWithJob", tr("Compare with a &job's view…"), {}, [this] { askForJobView(); })),
       comparePeers(
           makeAction(this, "comparePeers", tr("Compare nodes with each &other"), {}, [this] { compareNodes(); })),
       close(makeAction(this, "closeCluster", tr("&Close cluster"), tr("Ctrl+W"),
-                       [this] { leave([this] { m_session.close(); }); })),
-      m_window(window), m_session(session), m_probe(new ProbeRun(window)),
+                       [this] { m_others.close(m_workspace); })),
+      remove(makeAction(this, "removeCluster", tr("De&lete saved cluster…"), {}, [this] { removeSaved(); })),
+      m_workspace(workspace), m_others(others), m_session(workspace.session()), m_probe(new ProbeRun(&workspace)),
       m_tryAgain(makeAction(this, "tryAgain", tr("Retry"), {}, [this] { std::exchange(m_repeat, {})(); })) {
-    connect(&session, &Session::clusterReplaced, this, [this] {
-        m_plan = std::exchange(m_planToAdopt, std::nullopt);
-        m_probe->abandon();
-        if (m_plan && m_plan->via == Via::Kubectl && m_plan->hosts.empty() && m_plan->kube.selector.empty())
-            QTimer::singleShot(0, this, &ClusterCommands::suggestProbingPods);
+    connect(&m_session, &Session::clusterChanged, m_probe, &ProbeRun::dropPreview);
+    connect(&m_session, &Session::told, m_probe, [this](Mark mark) {
+        if (mark == Mark::Error)
+            m_probe->dropPreview();
     });
-    connect(&session, &Session::leaveWanted, this, &ClusterCommands::leave);
-    connect(&session, &Session::clusterChanged, this, &ClusterCommands::enableActions);
-    connect(&session, &Session::sourceChanged, this, &ClusterCommands::rememberSource);
+    connect(&m_session, &Session::sourceChanged, this, &ClusterCommands::enableActions);
+    connect(&m_session, &Session::selectionChanged, this, &ClusterCommands::enableActions);
+    connect(&m_session, &Session::sourceChanged, this, &ClusterCommands::rememberSource);
     connect(m_probe, &ProbeRun::runningChanged, this, &ClusterCommands::enableActions);
+    connect(m_probe, &ProbeRun::runningChanged, this, &ClusterCommands::showActivity);
+    connect(m_probe, &ProbeRun::progressed, this, &ClusterCommands::showActivity);
     enableActions();
+}
+
+void ClusterCommands::showActivity() {
+    const Activity activity{m_probe->progressText(), m_probe->finished(), m_probe->expected(), cancel};
+    m_session.setActivity(m_probe, m_probe->isRunning() ? std::optional(activity) : std::nullopt);
 }
 
 void ClusterCommands::suggestProbingPods() {
@@ -83,30 +85,31 @@ void ClusterCommands::enableActions() {
         action->setEnabled(idle);
     for (QAction* action : {save, compare, close})
         action->setEnabled(cluster != nullptr);
-    saveStandard->setEnabled(cluster && !cluster->nodes.empty());
+    keep->setEnabled(cluster && !m_session.saved() && (m_session.isUnsaved() || !m_session.source().isEmpty()));
+    remove->setEnabled(idle && m_session.saved());
+    saveStandard->setEnabled(cluster && cluster->node(m_session.node()));
     compareWithJob->setEnabled(idle && isReal);
     comparePeers->setEnabled(cluster && cluster->nodes.size() > 1);
     probeAgain->setEnabled(idle && isReal);
+    probeNode->setEnabled(idle && isReal && !m_session.node().empty());
+    for (QAction* action : {probeAgain, probeNode})
+        action->setStatusTip(!cluster || isReal ? QString()
+                                                : tr("Its names are invented, so there is nothing to probe."));
     retry->setEnabled(idle && isReal && !cluster->unreachable.empty());
     cancel->setEnabled(!idle);
 }
 
-void ClusterCommands::openSource(const QString& source) {
-    if (!source.isEmpty())
-        leave([this, source] { m_session.open(source); });
-}
-
 void ClusterCommands::import(const QString& text, const QStringList& files) {
-    auto* dialog = new ImportDialog(m_window, m_session.assessment(), text, files);
+    auto* dialog = new ImportDialog(&m_workspace, m_session.assessment(), text, files);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     connect(dialog, &QDialog::accepted, this, [this, dialog] {
         const auto make = [import = dialog->importer()](Cluster base) {
-            return import(std::move(base)).map([](Imported imported) { return std::move(imported.cluster); });
+            return import(std::move(base)).map([](Imported imported) { return withSilentNodes(std::move(imported)); });
         };
         if (dialog->addsToCluster())
-            m_session.revise(make);
+            m_session.revise([make](HeldCluster held) { return withSnapshot(std::move(held), make); });
         else
-            leave([this, make] { m_session.adopt([make] { return make({}); }); });
+            m_others.blank().session().adopt([make] { return make({}); });
     });
     dialog->open();
 }
@@ -115,34 +118,90 @@ void ClusterCommands::leave(const Then& then) {
     if (!m_session.isUnsaved())
         return then();
     askBeforeLosing(
-        m_window, tr("Save the snapshot of this cluster first?"), [this](const Then& next) { saveThen(next); }, then);
+        &m_workspace, tr("Save the snapshot of this cluster first?"), [this](const Then& next) { saveThen(next); },
+        then);
 }
 
 void ClusterCommands::saveThen(const Then& then) {
     const QString source = m_session.source();
-    const bool hasFile = !source.isEmpty() && !source.startsWith(qs(demoPrefix));
+    const bool hasFile = QFileInfo(source).isAbsolute();
     const QString path =
-        askFileToSave(m_window, tr("Save the snapshot"), hasFile ? source : QStringLiteral("cluster.json"));
+        askFileToSave(&m_workspace, tr("Save the snapshot"), hasFile ? source : QStringLiteral("cluster.json"));
     if (!path.isEmpty())
         m_session.save(path, then);
 }
 
+void ClusterCommands::askNameToKeep() {
+    const auto whyNot = [](const QString& name) {
+        const auto saved = SavedCluster::named(name.toStdString());
+        return !saved ? sentence(saved.error().text()) : saved->exists() ? tr("That name is taken.") : QString();
+    };
+    const QString like = QFileInfo(m_session.title()).baseName().section(u':', -1);
+    const Cluster& cluster = m_session.assessment()->cluster;
+    askForLine(
+        &m_workspace,
+        {.title = tr("Keep this cluster"),
+         .about = tr("It will keep its probes, roles, plan and runs, here and on the command line."),
+         .caption = tr("&Name"),
+         .text = qs(SavedCluster::freeName(
+             m_session.source().isEmpty() && !cluster.nodes.empty() ? cluster.nodes.front().name : like.toStdString())),
+         .verb = tr("Keep"),
+         .whyNot = whyNot},
+        [this](const QString& name) {
+            m_session.revise([name = name.toStdString()](const HeldCluster& held) { return keptAs(held, name); });
+        });
+}
+
+void ClusterCommands::removeSaved() {
+    const SavedCluster saved = *m_session.saved();
+    if (!askToGoOn(&m_workspace, tr("Delete %1?").arg(m_session.title()),
+                   tr("Its snapshots, roles, plan and runs go with it. The nodes are not touched."), tr("Delete")))
+        return;
+    m_others.close(m_workspace, [saved, &others = m_others] {
+        if (const auto removed = saved.remove(); !removed)
+            others.blank().session().complain(removed.error());
+        others.relist();
+    });
+}
+
 void ClusterCommands::askHowToConnect(const QString& hosts, bool merges) {
     const Cluster* cluster = clusterOf(m_session.assessment());
-    auto* dialog = new ConnectDialog(m_window, hosts, !merges && cluster && cluster->hasRealNames());
+    const auto purpose = merges                               ? ConnectDialog::Purpose::Again
+                         : cluster && cluster->hasRealNames() ? ConnectDialog::Purpose::NewOrAdd
+                                                              : ConnectDialog::Purpose::New;
+    auto* dialog = new ConnectDialog(&m_workspace, hosts, purpose);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
-    connect(dialog, &QDialog::accepted, this, [this, dialog, merges] {
-        const NodeAccess plan = dialog->plan().value();
-        if (merges || dialog->addsToCluster())
-            startProbe(plan, Outcome::Merges);
+    connect(dialog, &QDialog::accepted, this, [this, dialog] {
+        if (dialog->addsToCluster())
+            mergeFrom({dialog->plan().value()});
         else
-            leave([this, plan] { startProbe(plan, Outcome::Replaces); });
+            connectAs(dialog->clusterName(), dialog->plan().value());
     });
     dialog->open();
 }
 
+// Under a name that is taken, it is a further probe of that cluster.
+void ClusterCommands::connectAs(const std::string& name, const NodeAccess& access) {
+    const auto saved = SavedCluster::named(name);
+    if (!saved)
+        return m_session.complain(saved.error());
+    if (saved->exists())
+        return m_others.open(qs(saved->source()), [access](Workspace& own) { own.commands().mergeFrom({access}); });
+    ClusterCommands& fresh = m_others.blank().commands();
+    fresh.m_session.showPage(QStringLiteral("cluster"));
+    fresh.startProbe({access}, assessWithoutRules({}), [&fresh, access, saved = *saved](Probed probed) {
+        // The fault is more likely on the way than on the nodes, and not worth a saved cluster.
+        if (probed.cluster.nodes.empty())
+            return fresh.tellNothingAnswered(std::move(probed));
+        fresh.m_session.adoptProbe(saved, std::move(probed));
+        if (access.via == Via::Kubectl && access.hosts.empty() && access.kube.selector.empty())
+            connect(&fresh.m_session, &Session::sourceChanged, &fresh, &ClusterCommands::suggestProbingPods,
+                    Qt::SingleShotConnection);
+    });
+}
+
 void ClusterCommands::compareWithFile() {
-    const QString path = askFileToOpen(m_window, tr("Compare with"), snapshotFilter());
+    const QString path = askFileToOpen(&m_workspace, tr("Compare with"), snapshotFilter());
     if (path.isEmpty())
         return;
     const auto compareBoth = [file = path.toStdString(), name = QFileInfo(path).fileName().toStdString(),
@@ -150,27 +209,32 @@ void ClusterCommands::compareWithFile() {
         return loadCluster(file).map(
             [&](const Cluster& other) { return compareSnapshots({&other, name}, {&assessment->cluster, title}); });
     };
-    (new CompareDialog(m_window, m_session, tr("Compare snapshots"), compareBoth))->show();
+    (new CompareDialog(&m_workspace, m_session, tr("Compare snapshots"), compareBoth))->show();
 }
 
 void ClusterCommands::compareNodes() {
     const auto compareAll = [assessment = m_session.assessment()] { return compareWithPeers(assessment->cluster); };
-    (new CompareDialog(m_window, m_session, tr("Compare nodes"), compareAll))->show();
+    (new CompareDialog(&m_workspace, m_session, tr("Compare nodes"), compareAll))->show();
 }
 
 void ClusterCommands::askForJobView() {
     const Node* node = m_session.assessment()->cluster.node(m_session.node());
-    auto* dialog = new ConnectDialog(m_window, node ? qs(node->jobName()) : QString(), false);
-    dialog->askForJobView();
+    auto* dialog =
+        new ConnectDialog(&m_workspace, node ? qs(node->jobName()) : QString(), ConnectDialog::Purpose::JobView);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
-    connect(dialog, &QDialog::accepted, this,
-            [this, dialog] { startProbe(dialog->plan().value(), Outcome::IsCompared); });
+    connect(dialog, &QDialog::accepted, this, [this, dialog] {
+        startProbe({dialog->plan().value()}, nullptr, [this](Probed probed) {
+            if (probed.cluster.nodes.empty())
+                return tellNothingAnswered(std::move(probed));
+            showJobView(std::make_shared<const Cluster>(std::move(probed.cluster)));
+        });
+    });
     dialog->open();
 }
 
 void ClusterCommands::showJobView(const std::shared_ptr<const Cluster>& view) {
     auto* dialog =
-        new CompareDialog(m_window, m_session, tr("Compare with a job's view"),
+        new CompareDialog(&m_workspace, m_session, tr("Compare with a job's view"),
                           [view, assessment = m_session.assessment(), title = m_session.title().toStdString()] {
                               return compareSnapshots({&assessment->cluster, title}, {view.get(), "new probe"});
                           });
@@ -180,44 +244,67 @@ void ClusterCommands::showJobView(const std::shared_ptr<const Cluster>& view) {
 
 // A snapshot does not record how its nodes were reached, so that is asked once.
 void ClusterCommands::probeHosts(const Names& hosts) {
-    if (!m_plan)
-        return askHowToConnect(qs(foldHosts(hosts)), true);
-    NodeAccess plan = *m_plan;
-    if (plan.via == Via::Ssh || plan.via == Via::Slurm) {
-        plan.hosts = hosts;
-        plan.slurm.nodes.reset();
-    }
-    startProbe(plan, Outcome::Merges);
+    const Ways& ways = m_session.held().ways;
+    Names all;
+    for (const RosterEntry& node : m_session.assessment()->roster)
+        all.push_back(node.name);
+    if (ways.empty())
+        return askHowToConnect(qs(foldHosts(hosts.empty() ? all : hosts)), true);
+    mergeFrom(hosts.empty() ? probesForAll(ways, all) : probesFor(ways, hosts));
 }
 
-void ClusterCommands::startProbe(const NodeAccess& plan, Outcome outcome) {
-    m_repeat = [this, plan, outcome] { startProbe(plan, outcome); };
-    m_session.tell(Mark::None, {});
-    if (outcome == Outcome::Replaces)
-        m_session.showPage(QStringLiteral("cluster"));
-    m_probe->start(plan, outcome == Outcome::Replaces, [this, plan, outcome](Result<Cluster> probed) {
-        if (probed && !probed->nodes.empty() && outcome != Outcome::IsCompared)
-            (outcome == Outcome::Replaces ? m_planToAdopt : m_plan) = plan;
-        takeProbe(std::move(probed), outcome);
+void ClusterCommands::mergeFrom(const std::vector<NodeAccess>& probes) {
+    if (m_probe->isRunning())
+        return m_session.tell(Mark::Warning, tr("A probe of this cluster is still running."));
+    startProbe(probes, m_session.assessment(), [this](Probed probed) {
+        const AssessmentPtr now = m_session.assessment();
+        const Names unread = cancelledHosts(probed.cluster);
+        // Only a way that is known to work can show that a node has stopped answering.
+        const bool isNews = std::ranges::any_of(probed.cluster.unreachable, [&](const UnreachableNode& node) {
+            return now->entry(node.name) && !contains(unread, node.name) && !m_session.held().ways.empty();
+        });
+        if (probed.cluster.nodes.empty() && !isNews)
+            return tellNothingAnswered(std::move(probed));
+        m_session.revise([kept = std::make_shared<Probed>(std::move(probed))](
+                             HeldCluster held) { return withProbe(std::move(held), std::move(*kept)); },
+                         [this, unread] {
+                             if (!unread.empty())
+                                 m_session.tell(Mark::Warning,
+                                                tr("Not read again: %1. What you see of them is from an earlier probe.")
+                                                    .arg(qs(printable(foldHosts(unread)))));
+                         });
     });
 }
 
-void ClusterCommands::takeProbe(Result<Cluster> probed, Outcome outcome) {
-    // When nothing answers, the fault is more likely on the way than on the nodes, so what is open stays.
-    if (!probed || probed->nodes.empty()) {
-        if (m_probe->wasCancelled())
-            return m_session.tell(Mark::Note, tr("The probe was cancelled before any node answered."));
-        QString why = probed ? tr("No node answered.") : sentence(probed.error().text());
-        if (probed && !probed->unreachable.empty())
-            why += qs(" " + printable(probed->unreachable.front().name + ": " + probed->unreachable.front().reason));
-        return m_session.tell(Mark::Error, why, {m_tryAgain, connectToNodes});
+void ClusterCommands::startProbe(const std::vector<NodeAccess>& probes, AssessmentPtr base,
+                                 const std::function<void(Probed)>& take) {
+    m_repeat = [this, probes, take, previews = base != nullptr] {
+        if (!m_probe->isRunning())
+            startProbe(probes,
+                       !previews                ? nullptr
+                       : m_session.assessment() ? m_session.assessment()
+                                                : assessWithoutRules({}),
+                       take);
+    };
+    m_session.tell(Mark::None, {});
+    m_probe->start(probes, std::move(base), [this, take](Result<Probed> probed) {
+        if (probed)
+            take(std::move(*probed));
+        else
+            tellNothingAnswered(probed);
+    });
+}
+
+void ClusterCommands::tellNothingAnswered(const Result<Probed>& probed) {
+    m_probe->dropPreview();
+    if (m_probe->wasCancelled())
+        return m_session.tell(Mark::Note, tr("The probe was cancelled before any node answered."));
+    QString why = probed ? tr("No node answered.") : sentence(probed.error().text());
+    if (probed && !probed->cluster.unreachable.empty()) {
+        const UnreachableNode& first = probed->cluster.unreachable.front();
+        why += qs(" " + printable(first.name + ": " + first.reason));
     }
-    auto fresh = std::make_shared<Cluster>(std::move(*probed));
-    if (outcome == Outcome::IsCompared)
-        return showJobView(fresh);
-    if (outcome == Outcome::Replaces)
-        return m_session.adopt([fresh] { return std::move(*fresh); });
-    m_session.revise([fresh](Cluster earlier) { return mergeProbe(std::move(earlier), std::move(*fresh)); });
+    m_session.tell(Mark::Error, why, {m_tryAgain, connectToNodes});
 }
 
 QStringList ClusterCommands::recentFiles() {
@@ -230,13 +317,11 @@ void ClusterCommands::rememberSource() {
     constexpr qsizetype mostRecent = 8;
     const QString source = m_session.source();
     const bool isFile = QFileInfo(source).isAbsolute();
-    QSettings settings;
-    settings.setValue("lastSnapshot", isFile ? source : QString());
     if (!isFile)
         return;
     QStringList files = QStringList{source} + recentFiles();
     files.removeDuplicates();
-    settings.setValue("recent", files.mid(0, mostRecent));
+    QSettings().setValue("recent", files.mid(0, mostRecent));
 }
 
 } // namespace weft::ui

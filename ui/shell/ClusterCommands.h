@@ -1,65 +1,71 @@
 #pragma once
 
 #include "ui/connect/ProbeRun.h"
-#include "ui/session/Session.h"
-
-#include <QObject>
-#include <QString>
-#include <QStringList>
+#include "ui/shell/Workspace.h"
 
 class QAction;
 
 namespace weft::ui {
 
-// Every way to get, keep and drop a cluster. Menus, buttons and the first screen share these actions.
+// Every way to get, keep and drop a cluster. Menus, buttons and Home share these actions.
 class ClusterCommands : public QObject {
 public:
-    ClusterCommands(QWidget* window, Session& session);
+    ClusterCommands(Workspace& workspace, Workspaces& others);
 
     QAction* const connectToNodes;
     QAction* const probeThisMachine;
     QAction* const probeAgain;
+    QAction* const probeNode;
     QAction* const retry;
     QAction* const cancel;
     QAction* const open;
     QAction* const paste;
+    QAction* const keep;
     QAction* const save;
     QAction* const saveStandard;
     QAction* const compare;
     QAction* const compareWithJob;
     QAction* const comparePeers;
     QAction* const close;
+    QAction* const remove;
 
     ProbeRun& probe() const { return *m_probe; }
-    // A file or demo:NAME.
-    void openSource(const QString& source);
+    // The session's cluster, with what a running probe has seen so far.
+    AssessmentPtr latest() const { return m_probe->preview() ? m_probe->preview() : m_session.assessment(); }
+    // With none, all.
+    void probeHosts(const Names& hosts);
+    // A file, @NAME or demo:NAME, in a workspace of its own.
+    void openSource(const QString& source) { m_others.open(source); }
     void import(const QString& text, const QStringList& files);
     // Calls `then`, unless the user wants to keep a snapshot that is not saved.
     void leave(const Then& then);
+
     // Those that still exist, newest first.
     static QStringList recentFiles();
 
 private:
-    enum class Outcome : std::uint8_t { Replaces, Merges, IsCompared };
-
     void askHowToConnect(const QString& hosts = {}, bool merges = false);
-    void startProbe(const NodeAccess& plan, Outcome outcome);
-    void takeProbe(Result<Cluster> probed, Outcome outcome);
+    void connectAs(const std::string& name, const NodeAccess& access);
+    // `take` gets a probe that tried any host.
+    void startProbe(const std::vector<NodeAccess>& probes, AssessmentPtr base, const std::function<void(Probed)>& take);
+    void mergeFrom(const std::vector<NodeAccess>& probes);
+    void tellNothingAnswered(const Result<Probed>& probed);
+    void showActivity();
     void compareWithFile();
     void compareNodes();
     void askForJobView();
     void showJobView(const std::shared_ptr<const Cluster>& view);
-    void probeHosts(const Names& hosts);
+    void askNameToKeep();
+    void removeSaved();
     void saveThen(const Then& then);
     void rememberSource();
     void enableActions();
     void suggestProbingPods();
 
-    QWidget* m_window;
+    Workspace& m_workspace;
+    Workspaces& m_others;
     Session& m_session;
     ProbeRun* m_probe;
-    std::optional<NodeAccess> m_plan; // that gave the open cluster
-    std::optional<NodeAccess> m_planToAdopt;
     Then m_repeat;
     QAction* m_tryAgain;
 };

@@ -1,37 +1,35 @@
 #pragma once
 
 #include "ui/shell/ClusterCommands.h"
-#include "ui/widgets/Parts.h"
-
-#include <QDateTime>
-#include <QString>
-#include <QWidget>
+#include "ui/widgets/Readiness.h"
 
 class QLabel;
-class QProgressBar;
 class QPushButton;
+class QToolButton;
 
 namespace weft::ui {
 
-// Which cluster is open and how old its facts are, or how far the probe has come.
+// Which cluster is open, how many of its nodes are ready, and how old its facts are. A count filters on a click.
 class TopBar : public QWidget {
 public:
     TopBar(Session& session, ClusterCommands& commands);
 
 private:
+    class Share;
+
+    void showCounts();
     void refresh();
 
     Session& m_session;
     ClusterCommands& m_commands;
     QLabel* m_title;
+    Share* m_share;
+    std::map<Level, QToolButton*> m_counts;
     Label* m_facts;
-    QProgressBar* m_progress;
-    QPushButton* m_cancel;
-    QPushButton* m_save;
+    QPushButton* m_keep;
     QPushButton* m_again;
     QPushButton* m_connect;
-    QString m_shape;
-    QDateTime m_seenAt;
+    std::string m_seenAt;
 };
 
 } // namespace weft::ui

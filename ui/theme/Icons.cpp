@@ -67,12 +67,12 @@ void paintIcon(QPainter& painter, std::string_view name, const QRect& place, con
 QIcon icon(std::string_view name, Mark tone) { return QIcon(new TintedIcon(name, tone)); }
 
 std::string_view iconNameOf(Mark mark) {
-    constexpr std::array names{"", "", "good", "good", "unknown", "note", "warning", "error"};
+    constexpr std::array names{"", "", "good", "good", "unknown", "note", "warning", "absent", "error"};
     return names[static_cast<std::size_t>(mark)];
 }
 
 QString wordFor(Mark mark) {
-    constexpr std::array words{"", "", "chosen", "good", "unknown", "note", "warning", "error"};
+    constexpr std::array words{"", "", "chosen", "good", "unknown", "note", "warning", "no answer", "error"};
     return QObject::tr(words[static_cast<std::size_t>(mark)]);
 }
 

@@ -133,7 +133,7 @@ void VerifyStep::finish(Result<VerifyRun> run) {
     showButtons();
     if (!run)
         return m_view->showFailure(run.error());
-    m_session.noteRun(qs(run->folder), !run->summary.experiments.empty());
+    m_session.revise([done = *run](HeldCluster held) { return withRun(std::move(held), done); });
     m_view->showRun(std::move(*run));
 }
 

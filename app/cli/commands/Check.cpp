@@ -1,11 +1,10 @@
 #include "tasks/Check.h"
 #include "base/Json.h"
-#include "cli/Command.h"
+#include "cli/Clusters.h"
 #include "jobfile/JobFile.h"
 #include "report/NotUnderstood.h"
 #include "report/Sarif.h"
 #include "report/VerdictText.h"
-#include "snapshot/Snapshot.h"
 #include "tasks/Fix.h"
 
 #include <fmt/format.h>
@@ -86,7 +85,7 @@ private:
         m_options.ucx = *ucx;
         if (m_cluster.empty())
             return {};
-        return loadCluster(m_cluster).map(
+        return readCluster(m_cluster).map(
             [this](Cluster&& cluster) { m_options.cluster = &(m_nodes = std::move(cluster)); });
     }
 

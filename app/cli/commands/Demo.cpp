@@ -1,7 +1,6 @@
 #include "base/Json.h"
-#include "cli/Command.h"
+#include "cli/Clusters.h"
 #include "snapshot/Demos.h"
-#include "snapshot/Snapshot.h"
 
 #include <fmt/format.h>
 
@@ -22,7 +21,7 @@ public:
     Result<Exit> run() override {
         if (!m_name.empty())
             return demoCluster(m_name.substr(m_name.starts_with(demoPrefix) ? demoPrefix.size() : 0))
-                .and_then([this](const Cluster& cluster) { return told(saveCluster(cluster, m_output)); })
+                .and_then([this](const Cluster& cluster) { return writeCluster(cluster, m_output); })
                 .map([] { return Exit::Ok; });
         if (m_output != "-")
             return fail("name the demo to write; `weft demo` lists them");

@@ -1,7 +1,6 @@
 #include "tasks/Diff.h"
-#include "cli/Command.h"
+#include "cli/Clusters.h"
 #include "report/Comparison.h"
-#include "snapshot/Snapshot.h"
 
 #include <fmt/format.h>
 
@@ -31,12 +30,12 @@ public:
     Result<Exit> run() override {
         if (const auto usable = checkFiles({m_old, m_new}); !usable)
             return fail(usable.error());
-        const auto first = loadCluster(m_old);
+        const auto first = readCluster(m_old);
         if (!first)
             return fail(first.error());
         if (m_new.empty())
             return compare(*first, nullptr);
-        return loadCluster(m_new).and_then([&](const Cluster& second) { return compare(*first, &second); });
+        return readCluster(m_new).and_then([&](const Cluster& second) { return compare(*first, &second); });
     }
 
 private:

@@ -2,11 +2,11 @@
 
 #include "base/HostRange.h"
 #include "base/Shell.h"
+#include "cli/Clusters.h"
 #include "cli/PlanFlags.h"
 #include "export/DryRun.h"
 #include "profile/ProfileSpec.h"
 #include "report/VerdictText.h"
-#include "snapshot/Snapshot.h"
 
 #include <fmt/format.h>
 
@@ -56,7 +56,8 @@ public:
                       "The lowest limit on locked memory that passes");
         options.flag("--no-preflight", m_noPreflight, "Leave out the checks that run as the job starts");
         options.flag("--force", m_force, "Write it even if it has errors");
-        options.value("--save-plan", "FILE", m_savePlan, "Save the answers as well, for --plan");
+        options.value("--save-plan", "FILE", m_savePlan,
+                      "Save the answers as well, for --plan, or as the plan of @NAME");
         options.flag("--dry-run", m_dryRun, "Ask sbatch or kubectl whether it would accept the export; nothing starts");
         options.value("--login", "HOST", m_login, "Run that dry run on this host, over ssh");
         options.value("-o,--output", "FILE", m_output, "Where to write it (default: standard output)");
@@ -67,7 +68,7 @@ public:
         auto plan = planFromOptions();
         if (!plan)
             return fail(plan.error());
-        const auto cluster = m_flags.cluster.empty() ? Cluster() : loadCluster(m_flags.cluster);
+        const auto cluster = m_flags.cluster.empty() ? Cluster() : readCluster(m_flags.cluster);
         if (auto refusal = m_dryRun && cluster ? whyNoDryRun(&*cluster) : std::nullopt)
             return fail(std::move(*refusal), m_flags.cluster);
         const auto result = cluster.and_then(
@@ -150,7 +151,7 @@ private:
             return fail(written.error());
         if (plan.profile.empty())
             plan.profile = result.profile.id;
-        if (const auto saved = m_savePlan.empty() ? Result<void>() : told(savePlan(plan, m_savePlan)); !saved)
+        if (const auto saved = m_savePlan.empty() ? Result<void>() : told(keepPlan(plan, m_savePlan)); !saved)
             return fail(saved.error());
         if (m_dryRun) {
             const auto answer = dryRun(*findTarget(plan.target), result.text, m_login);

@@ -2,9 +2,8 @@
 #include "base/Files.h"
 #include "base/Json.h"
 #include "catalog/Families.h"
-#include "cli/Command.h"
+#include "cli/Clusters.h"
 #include "report/Explanation.h"
-#include "snapshot/Snapshot.h"
 
 #include <fmt/format.h>
 
@@ -62,7 +61,7 @@ private:
     Result<Exit> save() const {
         if (m_family.empty())
             return fail("name the new family, as in `weft hardware hall-b --save cluster.json --node gpu01`");
-        const auto cluster = checkFiles({m_cluster}, {m_output}).and_then([this] { return loadCluster(m_cluster); });
+        const auto cluster = checkFiles({m_cluster}, {m_output}).and_then([this] { return readCluster(m_cluster); });
         if (!cluster)
             return fail(cluster.error());
         const Node* node = m_node.empty() && cluster->nodes.size() == 1 ? cluster->nodes.data() : cluster->node(m_node);

@@ -1,6 +1,6 @@
 #include "collect/Import.h"
 #include "base/Json.h"
-#include "cli/Command.h"
+#include "cli/Clusters.h"
 #include "snapshot/Redactor.h"
 #include "snapshot/Snapshot.h"
 
@@ -31,7 +31,7 @@ public:
 
     void declare(Options& options) override {
         options.arguments("FILE", m_files, "Transcripts or bare output; node-NAME.txt describes node NAME");
-        options.value("-o,--output", "FILE", m_output, "The snapshot to write");
+        options.value("-o,--output", "FILE", m_output, "The snapshot to write, or @NAME to add to a saved cluster");
         options.value("--seen-in", "PLACE", m_seenIn, "Where the commands ran: host, slurm, container or pod");
         options.value("--node", "NAME", m_node, "The node that all the files describe");
         options.flag("--redact", m_redact, "Save stand-ins for host names, addresses and GUIDs");
@@ -44,12 +44,11 @@ public:
             fmt::print("{}", pasteCommands());
             return Exit::Ok;
         }
-        return checkUsage().and_then([this] { return import(); }).and_then([this](Imported&& imported) {
-            keepRolesOfFile(m_output, imported.cluster);
-            return told(saveCluster(m_redact ? redacted(imported.cluster) : imported.cluster, m_output,
-                                    lineageOf(m_files, m_output)))
-                .map([&] { return report(imported); });
-        });
+        return checkUsage()
+            .and_then([this] { return loadPastes(); })
+            .and_then([this](const std::vector<Paste>& pastes) {
+                return isSavedSource(m_output) ? importToSaved(pastes) : importToFile(pastes);
+            });
     }
 
 private:
@@ -58,6 +57,8 @@ private:
             return fail("name the files to import, or `-` for standard input");
         if (m_output.empty())
             return fail("say where to write the snapshot, with `-o FILE`");
+        if (m_redact && isSavedSource(m_output))
+            return fail("a saved cluster keeps the real names; `weft redact` copies it without them");
         if (m_json && isStandardOutput(m_output))
             return fail("`--json` and `-o -` both want standard output");
         if (!m_seenIn.empty() && !parseEnum<Place>(m_seenIn))
@@ -65,7 +66,27 @@ private:
         return {};
     }
 
-    Result<Imported> import() const {
+    Result<Exit> importToSaved(const std::vector<Paste>& pastes) const {
+        return SavedCluster::named(m_output).and_then([&](const SavedCluster& saved) {
+            return importInto(saved, pastes, parseEnum<Place>(m_seenIn)).map([&](const Imported& imported) {
+                const Exit exit = report(imported);
+                std::fflush(stdout);
+                tellProgress(saved);
+                return exit;
+            });
+        });
+    }
+
+    Result<Exit> importToFile(const std::vector<Paste>& pastes) const {
+        return importPastes(pastes, {}, parseEnum<Place>(m_seenIn)).and_then([this](Imported&& imported) {
+            carryOverFromFile(m_output, imported.cluster);
+            return told(saveCluster(m_redact ? redacted(imported.cluster) : imported.cluster, m_output,
+                                    lineageOf(m_files, m_output)))
+                .map([&] { return report(imported); });
+        });
+    }
+
+    Result<std::vector<Paste>> loadPastes() const {
         std::vector<Paste> pastes;
         for (const std::string& file : m_files) {
             auto paste = loadPaste(file);
@@ -78,7 +99,7 @@ private:
                 paste->node = m_node;
             pastes.push_back(std::move(*paste));
         }
-        return importPastes(pastes, {}, parseEnum<Place>(m_seenIn));
+        return pastes;
     }
 
     Exit report(const Imported& imported) const {

@@ -1,12 +1,11 @@
 #include "tasks/Log.h"
 #include "base/Files.h"
 #include "base/Json.h"
-#include "cli/Command.h"
+#include "cli/Clusters.h"
 #include "jobfile/JobFile.h"
 #include "report/BandwidthReport.h"
 #include "report/LogReport.h"
 #include "report/LogTables.h"
-#include "snapshot/Snapshot.h"
 
 #include <fmt/format.h>
 
@@ -37,7 +36,7 @@ public:
             return fail(usable.error());
         if (m_json && isStandardOutput(m_svg))
             return fail("--json and --svg cannot both write to standard output");
-        const auto cluster = m_cluster.empty() ? Cluster() : loadCluster(m_cluster);
+        const auto cluster = m_cluster.empty() ? Cluster() : readCluster(m_cluster);
         const auto jobs = m_job.empty() ? std::vector<Job>() : loadJobs({m_job});
         if (!cluster || !jobs)
             return fail(cluster ? jobs.error() : cluster.error());

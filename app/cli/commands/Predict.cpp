@@ -1,10 +1,9 @@
 #include "base/HostRange.h"
 #include "base/Json.h"
-#include "cli/Command.h"
+#include "cli/Clusters.h"
 #include "jobfile/JobFile.h"
 #include "report/PredictionReport.h"
 #include "report/WhatIfReport.h"
-#include "snapshot/Snapshot.h"
 #include "tasks/Check.h"
 #include "tasks/Export.h"
 
@@ -44,7 +43,7 @@ public:
             return fail("choose one of --changes and --between");
         if (const auto usable = checkFiles({m_cluster, m_job}); !usable)
             return fail(usable.error());
-        const auto cluster = loadCluster(m_cluster);
+        const auto cluster = readCluster(m_cluster);
         if (!cluster)
             return fail(cluster.error());
         const auto job = baseJob(*cluster, wanted->nccl);

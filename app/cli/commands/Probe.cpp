@@ -1,6 +1,7 @@
 #include "collect/Probe.h"
 #include "base/HostRange.h"
 #include "cli/Access.h"
+#include "cli/Clusters.h"
 #include "cli/Terminal.h"
 #include "probe/ProbeOutput.h"
 #include "snapshot/Redactor.h"
@@ -64,10 +65,12 @@ public:
 
     void declare(Options& options) override {
         options.arguments("HOSTS", m_hosts, "Names and ranges, as in gpu[001-064],gpu100; with kubectl, Pods");
-        options.value("-o,--output", "FILE", m_output, "The snapshot to write");
+        options.value("-o,--output", "FILE", m_output,
+                      "The snapshot to write, or @NAME, which remembers the hosts and options");
         options.value("--via", "HOW", m_via, "ssh (default), slurm, kubectl or local");
         options.value("--hostfile", "FILE", m_hostfile, "Also the hosts in this file");
         options.flag("--retry", m_retry, "Probe the snapshot's failed hosts, or HOSTS, into the same file");
+        options.flag("--faulty", m_faulty, "Probe only the nodes on the work list of @NAME");
         options.value("--login", "HOST", m_plan.login, "Run ssh, srun or kubectl on this host");
         options.flag("--sudo", m_plan.sudo, "Use `sudo -n` to read ACS and the cards' VPD");
         options.number("--fanout", "N", m_fanout, "Hosts at a time (default: 32)");
@@ -99,8 +102,13 @@ public:
             return told(writeFile(m_output.empty() ? "-" : m_output, probeScript(m_plan.sudo), true)).map([] {
                 return Exit::Ok;
             });
-        if (const auto ready =
-                checkOutput().and_then([this] { return readOptions(); }).and_then([this] { return readHosts(); });
+        if (isSavedSource(m_output))
+            return SavedCluster::named(m_output).and_then(
+                [this](const SavedCluster& saved) { return probeSaved(saved); });
+        if (const auto ready = checkOutput()
+                                   .and_then([this] { return readOptions(); })
+                                   .and_then([this] { return checkOptions(m_plan); })
+                                   .and_then([this] { return readEarlier(); });
             !ready)
             return fail(ready.error());
         if (m_retry && m_plan.hosts.empty()) {
@@ -119,10 +127,65 @@ public:
     }
 
 private:
+    Result<Exit> probeSaved(const SavedCluster& saved) {
+        const auto probes = readOptions().and_then([&] { return probesOf(saved); });
+        if (!probes)
+            return fail(probes.error());
+        if (probes->empty()) {
+            tell(saved.source() + (m_retry ? " has no failed hosts to retry" : " has nothing on its work list"));
+            return Exit::Ok;
+        }
+        allowManyConnections();
+        const Interrupts interrupts;
+        auto probed = probeAll(*probes, interrupts.token(), observer(interrupts.token()));
+        m_progress.clear();
+        if (!probed)
+            return fail(probed.error());
+        printProbeSummary(probed->cluster);
+        const bool allAnswered = probed->cluster.unreachable.empty() && !probed->cluster.nodes.empty();
+        if (!probed->cluster.nodes.empty() ||
+            cancelledHosts(probed->cluster).size() < probed->cluster.unreachable.size()) {
+            if (const auto kept = keepProbe(saved, std::move(*probed)); !kept)
+                return fail(kept.error());
+            tell("saved " + saved.source());
+            tellProgress(saved);
+        }
+        return interrupts.token().stop_requested() ? Exit::Interrupted : allAnswered ? Exit::Ok : Exit::NodesMissing;
+    }
+
+    // None when only the failed or the faulty are asked for, and there are none.
+    Result<std::vector<NodeAccess>> probesOf(const SavedCluster& saved) {
+        if (m_redact)
+            return fail("a saved cluster keeps the real names; `weft redact` copies it without them");
+        Names troubles;
+        const Ways ways = saved.ways(troubles);
+        tellTroubles(troubles);
+        const auto state = saved.exists() || m_retry || m_faulty ? openRepair(saved.source(), "", troubles) : fail("");
+        if (!state && (m_retry || m_faulty))
+            return fail(state.error());
+        if (state && !state->now->cluster.hasRealNames())
+            return fail("holds a demo or stand-ins, whose names cannot be probed", saved.source());
+        if (m_plan.hosts.empty() && (m_retry || m_faulty)) {
+            m_plan.hosts = m_faulty ? state->work.nodes() : unreachableHosts(state->now->cluster);
+            if (m_plan.hosts.empty())
+                return {};
+        }
+        if (state && ways.empty() && m_plan.hosts.empty() && m_plan.via == Via::Ssh && m_plan.slurm.partition.empty())
+            return fail("does not know how to reach its hosts; name them once, with the options that they need",
+                        saved.source());
+        const auto probes = probesFor(ways, m_plan, !m_via.empty());
+        for (const NodeAccess& probe : probes)
+            if (const auto usable = checkOptions(probe); !usable)
+                return fail(usable.error());
+        return probes;
+    }
+
     // Before any node is touched or any allocation spent.
     Result<void> checkOutput() const {
         if (m_output.empty())
             return fail("say where to save the snapshot, as in `-o cluster.json`");
+        if (m_faulty)
+            return fail("--faulty needs a saved cluster, as in `-o @lab`");
         if (m_redact && m_retry)
             return fail("--retry needs the hosts' real names, so it cannot go with --redact; `weft redact` "
                         "copies a finished snapshot without them");
@@ -137,27 +200,27 @@ private:
     }
 
     Result<void> readOptions() {
-        const auto via = m_ssh.read(m_plan.ssh).and_then([this] { return parseVia(m_via); });
+        const auto via = m_ssh.read(m_plan.ssh).and_then([this] { return parseVia(m_via.empty() ? "ssh" : m_via); });
         if (!via)
             return fail(via.error());
         m_plan.via = *via;
         m_plan.fanout = clampedToInt(m_fanout.value_or(m_plan.fanout));
         m_plan.timeout = std::chrono::seconds(clampedToInt(m_timeout.value_or(m_plan.timeout.count())));
-        SlurmOptions& slurm = m_plan.slurm;
-        KubeOptions& kube = m_plan.kube;
         if (m_nodes)
-            slurm.nodes = clampedToInt(*m_nodes);
+            m_plan.slurm.nodes = clampedToInt(*m_nodes);
         if (m_gpus)
-            slurm.gpusPerNode = clampedToInt(*m_gpus);
-        if (via != Via::Slurm &&
-            (m_nodes || m_gpus ||
-             !(slurm.account + slurm.time + slurm.jobId + slurm.image + join(slurm.extraArguments, "")).empty()))
-            return fail("Slurm's options need --via slurm");
-        if (via != Via::Kubectl && !(kube.context + kube.inNamespace + kube.selector + kube.container).empty())
-            return fail("kubectl's options need --via kubectl");
+            m_plan.slurm.gpusPerNode = clampedToInt(*m_gpus);
         // As kubectl itself has it.
-        if (via == Via::Kubectl && m_plan.login.empty() && kube.selector.empty())
-            kube.selector = std::exchange(m_plan.ssh.user, {});
+        if (via == Via::Kubectl && m_plan.login.empty() && m_plan.kube.selector.empty())
+            m_plan.kube.selector = std::exchange(m_plan.ssh.user, {});
+        return readHosts();
+    }
+
+    static Result<void> checkOptions(const NodeAccess& plan) {
+        if (plan.via != Via::Slurm && plan.slurm != SlurmOptions{.partition = plan.slurm.partition})
+            return fail("Slurm's options need --via slurm");
+        if (plan.via != Via::Kubectl && plan.kube != KubeOptions())
+            return fail("kubectl's options need --via kubectl");
         return {};
     }
 
@@ -172,6 +235,10 @@ private:
         if (!hosts)
             return fail(hosts.error());
         m_plan.hosts = std::move(*hosts);
+        return {};
+    }
+
+    Result<void> readEarlier() {
         if (!m_retry)
             return {};
         auto earlier = loadCluster(m_output);
@@ -198,7 +265,7 @@ private:
                                .onStatus = [this](const std::string& text) { m_progress.say(text); }};
         observer.confirm = [this, stop](const std::string& request) {
             m_progress.say("Asking Slurm for: " + printable(request));
-            return m_yes || !m_plan.slurm.jobId.empty() || isatty(STDIN_FILENO) == 0 ||
+            return m_yes || hasText(request, "--jobid") || isatty(STDIN_FILENO) == 0 ||
                    lower(askUser("Go ahead (yes/no)?", true, stop).value_or("")).starts_with('y');
         };
         observer.prompts = m_ssh.prompts(stop, [this] { m_progress.clear(); });
@@ -219,7 +286,7 @@ private:
         if (m_earlier)
             cluster = mergeProbe(std::move(*m_earlier), std::move(cluster));
         else
-            keepRolesOfFile(m_output, cluster);
+            carryOverFromFile(m_output, cluster);
         // Stand-ins need not name the same hosts as last time.
         if (const auto saved = told(m_redact ? saveCluster(redacted(cluster), m_output)
                                              : saveCluster(cluster, m_output, Lineage::Revision));
@@ -236,7 +303,7 @@ private:
     NodeAccess m_plan;
     Names m_hosts;
     std::string m_output;
-    std::string m_via = "ssh";
+    std::string m_via;
     SshFlags m_ssh;
     std::string m_hostfile;
     std::optional<long long> m_fanout;
@@ -244,6 +311,7 @@ private:
     std::optional<long long> m_nodes;
     std::optional<long long> m_gpus;
     bool m_retry = false;
+    bool m_faulty = false;
     bool m_redact = false;
     bool m_printScript = false;
     bool m_yes = false;

@@ -1,9 +1,8 @@
 #include "tasks/Recommend.h"
 
 #include "base/Json.h"
-#include "cli/Command.h"
+#include "cli/Clusters.h"
 #include "report/RecommendationReport.h"
-#include "snapshot/Snapshot.h"
 #include "tasks/Check.h"
 #include "tasks/Export.h"
 
@@ -18,7 +17,7 @@ public:
     const char* summary() const override { return "Rank the fabric profiles for a cluster, with the evidence"; }
 
     void declare(Options& options) override {
-        options.argument("CLUSTER", m_cluster, "A snapshot file, or demo:NAME");
+        options.argument("CLUSTER", m_cluster, "A snapshot file, @NAME or demo:NAME");
         options.required();
         options.value("--nccl", "VERSION", m_nccl, "The job's NCCL version (default: the newest known)");
         options.flag("--json", m_json, "Print JSON");
@@ -28,7 +27,7 @@ public:
         const auto nccl = parseNcclVersion(m_nccl);
         if (!nccl)
             return fail(nccl.error());
-        const auto cluster = loadCluster(m_cluster);
+        const auto cluster = readCluster(m_cluster);
         const auto advice = cluster.and_then([&](const Cluster& loaded) { return recommend(loaded, *nccl); });
         if (!advice)
             return fail(advice.error());

@@ -1,6 +1,5 @@
-#include "cli/Command.h"
+#include "cli/Clusters.h"
 #include "snapshot/Redactor.h"
-#include "snapshot/Snapshot.h"
 
 namespace weft::cli {
 namespace {
@@ -11,7 +10,7 @@ public:
     const char* summary() const override { return "Copy a snapshot without its host names, addresses and GUIDs"; }
 
     void declare(Options& options) override {
-        options.argument("CLUSTER", m_source, "A snapshot file or demo:NAME");
+        options.argument("CLUSTER", m_source, "A snapshot file, @NAME or demo:NAME");
         options.required();
         options.value("-o,--output", "FILE", m_output, "Where to write the copy (default: standard output)");
         options.value("--names", "FILE", m_names, "Also write which stand-in is which host, to keep for yourself");
@@ -21,9 +20,8 @@ public:
         if (const auto usable = checkFiles({m_source}, {m_output, m_names}); !usable)
             return fail(usable.error());
         StandIns standIns;
-        return loadCluster(m_source)
-            .and_then(
-                [&](Cluster&& cluster) { return told(saveCluster(redacted(std::move(cluster), standIns), m_output)); })
+        return readCluster(m_source)
+            .and_then([&](Cluster&& cluster) { return writeCluster(redacted(std::move(cluster), standIns), m_output); })
             .and_then([&] { return m_names.empty() ? Result<void>() : told(writeFile(m_names, standIns.hostTable())); })
             .map([] { return Exit::Ok; });
     }

@@ -1,7 +1,6 @@
 #include "tasks/Report.h"
-#include "cli/Command.h"
+#include "cli/Clusters.h"
 #include "jobfile/JobFile.h"
-#include "snapshot/Snapshot.h"
 #include "tasks/Check.h"
 
 #include <fmt/format.h>
@@ -15,7 +14,7 @@ public:
     const char* summary() const override { return "Write all that is known of a cluster as one HTML file"; }
 
     void declare(Options& options) override {
-        options.argument("CLUSTER", m_request.title, "A snapshot file or demo:NAME");
+        options.argument("CLUSTER", m_request.title, "A snapshot file, @NAME or demo:NAME");
         options.required();
         options.value("-o,--output", "FILE", m_output, "The HTML file to write");
         options.required();
@@ -32,8 +31,8 @@ public:
     Result<Exit> run() override {
         const auto report = checkUsage()
                                 .and_then([this] { return readSettings(); })
-                                .and_then([this] { return loadCluster(m_request.title); })
-                                .and_then([this](const Cluster& cluster) { return makeReport(cluster, m_request); });
+                                .and_then([this] { return openAndTell(m_request.title); })
+                                .and_then([this](const OpenedCluster& opened) { return reportOn(opened); });
         if (!report)
             return fail(report.error());
         return told(writeFile(m_output, sealed(report->html, Product::Report)))
@@ -46,6 +45,17 @@ public:
     }
 
 private:
+    // A saved cluster brings its plan and its runs.
+    Result<Report> reportOn(const OpenedCluster& opened) {
+        Names troubles;
+        if (opened.saved && m_plan.empty() && m_profile.empty() && m_job.empty())
+            m_request.plan = opened.saved->plan(troubles).value_or(Plan());
+        tellTroubles(troubles);
+        if (m_request.measured.empty())
+            m_request.measured = runsToReport(opened.runs);
+        return makeReport(opened.cluster, m_request);
+    }
+
     Result<void> checkUsage() const {
         if (!m_job.empty() && !(m_plan.empty() && m_profile.empty()))
             return fail("the settings come from --job, or from --plan and --profile, not from both");
@@ -58,7 +68,7 @@ private:
 
     Result<void> readSettings() {
         const auto nccl = parseNcclVersion(m_nccl);
-        const auto plan = m_plan.empty() ? Plan() : loadPlan(m_plan);
+        const auto plan = m_plan.empty() ? Plan() : openPlan(m_plan);
         if (!nccl || !plan)
             return fail(nccl ? plan.error() : nccl.error());
         m_request.nccl = *nccl;

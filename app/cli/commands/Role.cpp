@@ -1,5 +1,5 @@
 #include "base/HostRange.h"
-#include "cli/Command.h"
+#include "cli/Clusters.h"
 #include "fabric/SetRole.h"
 #include "snapshot/Demos.h"
 #include "snapshot/Snapshot.h"
@@ -16,7 +16,7 @@ public:
     const char* summary() const override { return "Say what a NIC is for, when the derived role is wrong"; }
 
     void declare(Options& options) override {
-        options.argument("CLUSTER", m_source, "A snapshot file or demo:NAME");
+        options.argument("CLUSTER", m_source, "A snapshot file, @NAME or demo:NAME");
         options.required();
         options.arguments(
             "DEVICE=ROLE", m_roles,
@@ -36,29 +36,41 @@ public:
             return fail(nodes.error());
         if (!m_nodes.empty() && nodes->empty())
             return fail(fmt::format("{} names no node", quote(m_nodes)), "--nodelist");
-        auto cluster = loadCluster(m_source);
-        if (!cluster)
-            return fail(cluster.error());
         std::string done;
-        for (const std::string& assignment : m_roles) {
-            const auto parts = split(assignment, '=');
-            const auto role = parseEnum<Role>(parts.back());
-            if (parts.size() != 2 || (!role && parts.back() != "auto"))
-                return fail(fmt::format("{} is not DEVICE=ROLE, with a role of {} or auto", quote(assignment),
-                                        fmt::join(spellings(Role{}), ", ")));
-            const auto changed = setRole(*cluster, parts.front(), role, *nodes);
-            if (!changed)
-                return fail(changed.error());
-            done += fmt::format("{} on {}\n", printable(assignment), printable(foldHosts(*changed)));
-        }
+        const auto assign = [&](Cluster& cluster) { return assignRoles(cluster, *nodes, done); };
         const std::string& output = m_output.empty() ? m_source : m_output;
-        return told(saveCluster(*cluster, output, lineageOf({m_source}, output))).map([&done] {
+        const auto save = [&](Cluster&& cluster) {
+            return assign(cluster).and_then([&] {
+                return isSavedSource(output) ? writeCluster(cluster, output)
+                                             : told(saveCluster(cluster, output, lineageOf({m_source}, output)));
+            });
+        };
+        const auto saved = isSavedSource(m_source) && output == m_source
+                               ? SavedCluster::existing(m_source).and_then(
+                                     [&](const SavedCluster& cluster) { return cluster.changeRoles(assign); })
+                               : readCluster(m_source).and_then(save);
+        return saved.map([&done] {
             fmt::print(stderr, "{}", done);
             return Exit::Ok;
         });
     }
 
 private:
+    Result<void> assignRoles(Cluster& cluster, const Names& nodes, std::string& done) const {
+        for (const std::string& assignment : m_roles) {
+            const auto parts = split(assignment, '=');
+            const auto role = parseEnum<Role>(parts.back());
+            if (parts.size() != 2 || (!role && parts.back() != "auto"))
+                return fail(fmt::format("{} is not DEVICE=ROLE, with a role of {} or auto", quote(assignment),
+                                        fmt::join(spellings(Role{}), ", ")));
+            const auto changed = setRole(cluster, parts.front(), role, nodes);
+            if (!changed)
+                return fail(changed.error());
+            done += fmt::format("{} on {}\n", printable(assignment), printable(foldHosts(*changed)));
+        }
+        return {};
+    }
+
     std::string m_source;
     Names m_roles;
     std::string m_nodes;

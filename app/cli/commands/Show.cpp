@@ -1,10 +1,9 @@
 #include "tasks/Show.h"
 #include "base/Json.h"
-#include "cli/Command.h"
+#include "cli/Clusters.h"
 #include "report/ClusterReport.h"
 #include "report/NodeReport.h"
 #include "report/TopologySvg.h"
-#include "snapshot/Snapshot.h"
 
 #include <fmt/format.h>
 
@@ -17,10 +16,12 @@ public:
     const char* summary() const override { return "Show a cluster's rails, or one node's topology, NICs and GIDs"; }
 
     void declare(Options& options) override {
-        options.argument("CLUSTER", m_source, "A snapshot file or demo:NAME");
+        options.argument("CLUSTER", m_source, "A snapshot file, @NAME or demo:NAME");
         options.required();
         options.value("--node", "NAME", m_node, "Show this node instead of the whole cluster");
         options.value("--svg", "FILE", m_svg, "Also draw the node (without --node, the first one)");
+        options.value("--where", "QUERY", m_where,
+                      "List only the status of these nodes, as in 'status:broken rack:r2'");
         options.flag("--by-rack", m_byRack, "Group the nodes by rack, even if there are more than 16");
         options.flag("--json", m_json, "Print JSON");
     }
@@ -30,7 +31,10 @@ public:
             return fail("--json and --svg cannot both use standard output");
         if (const auto usable = checkFiles({m_source}, {m_svg}); !usable)
             return fail(usable.error());
-        auto cluster = loadCluster(m_source);
+        if (const auto query = NodeQuery::parse(m_where).map([this](NodeQuery parsed) { m_query = std::move(parsed); });
+            !query)
+            return fail(query.error().message, "--where");
+        auto cluster = readCluster(m_source);
         if (!cluster)
             return fail(cluster.error());
         const AssessmentPtr assessed = assess(std::move(*cluster));
@@ -38,6 +42,10 @@ public:
         const auto node = m_node.empty() ? Result<const NodeNics*>(nullptr) : findNode(assessment, m_node);
         if (!node && std::ranges::count(assessment.cluster.unreachable, m_node, &UnreachableNode::name) > 0) {
             fmt::print(stderr, "weft: {}\n", node.error().text());
+            if (const NodeNics* last = assessment.nicsOf(m_node); last && !m_json)
+                fmt::print("{} is {}\nAs it was last seen:\n\n{}", printable(m_node),
+                           statusText(*assessment.entry(m_node)),
+                           nodeText(reportNode(*assessment.lastKnown, *last, Job())));
             return Exit::NodesMissing;
         }
         if (!node)
@@ -62,12 +70,19 @@ private:
     std::string describe(const Assessment& assessment, const NodeNics* node) const {
         if (node)
             return m_json ? jsonText(nodeJson(*node)) : nodeText(reportNode(assessment, *node, Job()));
-        return m_json ? jsonText(clusterJson(assessment)) : clusterText(assessment, m_byRack);
+        if (m_json)
+            return jsonText(clusterJson(assessment, m_query));
+        if (m_query.isEmpty())
+            return clusterText(assessment, m_byRack);
+        const Table table = statusTable(assessment, m_query);
+        return table.rows.empty() ? "No node fits.\n" : tableText(table);
     }
 
     std::string m_source;
     std::string m_node;
     std::string m_svg;
+    std::string m_where;
+    NodeQuery m_query;
     bool m_byRack = false;
     bool m_json = false;
 };

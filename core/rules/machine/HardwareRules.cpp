@@ -58,7 +58,7 @@ void checkOneLink(const Rank& rank, const PciDevice& device, Reporter& reporter)
         reporter.add({.message = fmt::format("the PCIe link of {} runs at {}", subject, shortfall),
                       .devices = isRail ? Names{rail->name} : Names{},
                       .effect = "it carries less than its peers, and every ring through it waits",
-                      .fix = Fix{"reseat the card or its riser, or leave the node out"}},
+                      .fix = handsOnFix(rank, "reseat the card or its riser, or leave the node out")},
                      rank);
 }
 
@@ -88,7 +88,8 @@ void checkFirmware(const PredictedJob& predicted, Reporter& reporter) {
                           .message = fmt::format("some rails have firmware {}, while the others have {}",
                                                  quote(*nic.hca->firmware), quote(usual)),
                           .devices = {nic.name},
-                          .effect = "usually none, but congestion control and defaults change between releases"},
+                          .effect = "usually none, but congestion control and defaults change between releases",
+                          .fix = handsOnFix(rank, "give the card the firmware of the others")},
                          rank, quote(nic.label));
     });
 }
@@ -145,7 +146,7 @@ void checkBonds(const PredictedJob& predicted, Reporter& reporter) {
             reporter.add({.message = fmt::format("the bond of the rail {} has lost a leg", quote(nic.label)),
                           .devices = {nic.name},
                           .effect = "the port stays active, but it has no spare, and carries half if both were in use",
-                          .fix = Fix{"check that member's cable and switch port, or leave the node out"}},
+                          .fix = handsOnFix(rank, "check that member's cable and switch port, or leave the node out")},
                          rank,
                          down.empty()
                              ? fmt::format("{} has {} of {} members", quote(bond->name), count, memberCounts.usual())
@@ -154,6 +155,15 @@ void checkBonds(const PredictedJob& predicted, Reporter& reporter) {
 }
 
 } // namespace
+
+Fix handsOnFix(const Rank& rank, std::string work) {
+    constexpr std::string_view clouds[] = {"Amazon EC2", "Google", "Microsoft Corporation", "OracleCloud.com"};
+    const bool isRented =
+        std::ranges::any_of(rank.node().dmi, [&clouds](const auto& field) { return contains(clouds, field.second); }) ||
+        std::ranges::count(rank.nics->nics, Technology::Efa, &Nic::technology) > 0;
+    return {isRented ? "replace the instance and report it to the cloud's provider, or leave the node out"
+                     : std::move(work)};
+}
 
 const Rule rules::pcieLinkDegraded{
     .text = {"pcie-link-degraded", "A PCIe link on the way to a rail or a GPU is narrower or slower than it can be",

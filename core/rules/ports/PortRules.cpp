@@ -37,7 +37,7 @@ bool isNamedInFull(const Rank& rank, const SkippedPort& down) {
     });
 }
 
-Finding portDownFinding(const Nic& nic, Severity severity) {
+Finding portDownFinding(const Rank& rank, const Nic& nic, Severity severity) {
     const bool isRail = nic.role == Role::Compute;
     return {
         .severity = severity,
@@ -47,8 +47,9 @@ Finding portDownFinding(const Nic& nic, Severity severity) {
             isRail
                 ? "NCCL skips it in silence; the job will be slower, and may hang where rails do not reach each other"
                 : "NCCL skips it in silence",
-        .fix = Fix{isRail ? "check its cable and switch port, or leave the node out; `weft role` marks a port as unused"
-                          : "leave it out of `NCCL_IB_HCA`"},
+        .fix = isRail ? handsOnFix(rank, "check its cable and switch port, or leave the node out; a port that is not "
+                                         "meant to be used can be given the role `unused`")
+                      : Fix{"leave it out of `NCCL_IB_HCA`"},
     };
 }
 
@@ -68,7 +69,7 @@ void checkPortDown(const PredictedJob& predicted, Reporter& reporter) {
             reporter.unchecked(rank.choices.portDoubt, &rank);
         for (const Nic& nic : rank.nics->nics)
             if (!nic.port && nic.isUp() == false && nic.role == Role::Compute)
-                reporter.add(portDownFinding(nic, Severity::Error), rank, stateOf(nic));
+                reporter.add(portDownFinding(rank, nic, Severity::Error), rank, stateOf(nic));
         for (const SkippedPort& down : rank.choices.skipped) {
             if (down.why != Skip::NotActive || !down.listed)
                 continue;
@@ -82,9 +83,10 @@ void checkPortDown(const PredictedJob& predicted, Reporter& reporter) {
             if (!isMissed && !isRail)
                 continue;
             const bool hasNoLiveRail = rank.choices.ports.empty() && rank.choices.idlePorts.empty();
-            Finding finding = portDownFinding(nic, isMissed && isRail           ? Severity::Error
-                                                   : isMissed || !hasNoLiveRail ? Severity::Warning
-                                                                                : Severity::Note);
+            Finding finding = portDownFinding(rank, nic,
+                                              isMissed && isRail           ? Severity::Error
+                                              : isMissed || !hasNoLiveRail ? Severity::Warning
+                                                                           : Severity::Note);
             if (!isRail)
                 finding.where = spanOf(rank.view, "NCCL_IB_HCA");
             if (hasNoLiveRail && nic.technology != Technology::Efa)
@@ -170,12 +172,12 @@ void checkRateMismatch(const PredictedJob& predicted, Reporter& reporter) {
         return nic.technology == predicted.fabric().technology ? nic.rate() : std::nullopt;
     };
     reportOddNics(predicted, reporter, rate, "the link rates were not seen; `ibstat` shows them",
-                  [](const Rank&, const Names& names, double odd, double usual) {
+                  [](const Rank& rank, const Names& names, double odd, double usual) {
                       return Finding{
                           .message = fmt::format("{} {} at {} Gb/s, while the other ports in use are at {}",
                                                  quotedList(names), isOrAre(names), odd, usual),
                           .effect = "a ring runs at the speed of its slowest link",
-                          .fix = Fix{"check the cable and the switch port's speed, or leave the node out"},
+                          .fix = handsOnFix(rank, "check the cable and the switch port's speed, or leave the node out"),
                       };
                   });
 }
@@ -236,15 +238,19 @@ void checkRailMissing(const PredictedJob& predicted, Reporter& reporter) {
         const bool mayBeLent = node.rdmaNamespaceMode == "exclusive" && node.seen.in == Place::Host;
         const bool isOverridden =
             std::ranges::any_of(items(node.hcas), [](const Hca& hca) { return hca.role.has_value(); });
+        const auto givenAway = std::ranges::count_if(rank.nics->nics, [&](const Nic& nic) {
+            return nic.hca && nic.hca->role && nic.role != Role::Compute &&
+                   contains(predicted.fabric().rails, nic.label);
+        });
         if (std::ranges::any_of(rank.nics->nics, &Nic::isGuess))
             reporter.unchecked(
                 "which of the equal ports are the rails was not seen; `nvidia-smi topo -m` shows it, and "
                 "`weft role` settles it",
                 &rank);
-        if (!node.hcas || !rank.choices.portDoubt.empty() || isOverridden || turnsRdmaOff(rank.view))
+        if (!node.hcas || !rank.choices.portDoubt.empty() || turnsRdmaOff(rank.view))
             continue;
-        if (present >= expected) {
-            if (!mayBeLent)
+        if (present + givenAway >= expected) {
+            if (!mayBeLent && !isOverridden)
                 reportFewerThanWhole(rank, present, reporter);
             continue;
         }

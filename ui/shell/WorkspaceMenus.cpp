@@ -1,4 +1,4 @@
-#include "ui/shell/MainWindow.h"
+#include "ui/shell/Workspace.h"
 
 #include "snapshot/Demos.h"
 #include "ui/findings/FindingsPane.h"
@@ -59,35 +59,38 @@ void addThemeMenu(QMenu& view) {
 
 } // namespace
 
-void MainWindow::addFileMenu() {
-    QMenu* file = menuBar()->addMenu(tr("&File"));
+void Workspace::addFileMenu() {
+    QMenu* file = m_menus->addMenu(tr("&File"));
+    file->addAction(makeAction(this, "home", tr("&Home"), tr("Ctrl+0"),
+                               [this] { m_others.blank().showPage(pageNames().front()); }));
     file->addAction(m_commands->open);
     QMenu* recent = file->addMenu(tr("Open &recent"));
     connect(file, &QMenu::aboutToShow, this, [this, recent] {
         recent->clear();
         for (const QString& path : ClusterCommands::recentFiles())
             recent->addAction(QString(path).replace(u'&', QStringLiteral("&&")), this,
-                              [this, path] { m_commands->openSource(path); });
+                              [this, path] { m_others.open(path); });
         recent->setEnabled(!recent->isEmpty());
     });
     QMenu* samples = file->addMenu(tr("Open a &demo cluster"));
     for (const Demo& demo : demos())
         samples->addAction(qs(demo.name), this,
-                           [this, source = qs(demoPrefix) + qs(demo.name)] { m_commands->openSource(source); });
+                           [this, source = qs(demoPrefix) + qs(demo.name)] { m_others.open(source); });
     file->addSeparator();
     file->addAction(makeAction(this, "save", tr("&Save"), QKeySequence::Save, [this] {
         QAction* own = currentPage()->saveAction();
         (own ? own : m_commands->save)->trigger();
     }));
     const auto* handOver = new HandOver(this, m_session);
-    file->addActions({m_commands->save, handOver->saveRedacted, m_commands->saveStandard, handOver->exportReport});
+    file->addActions(
+        {m_commands->keep, m_commands->save, handOver->saveRedacted, m_commands->saveStandard, handOver->exportReport});
     file->addSeparator();
-    file->addAction(m_commands->close);
-    file->addAction(makeAction(this, "quit", tr("&Quit"), tr("Ctrl+Q"), [this] { close(); }));
+    file->addActions({m_commands->close, m_commands->remove});
+    file->addAction(makeAction(this, "quit", tr("&Quit"), tr("Ctrl+Q"), [this] { window()->close(); }));
 }
 
-void MainWindow::addEditMenu() {
-    QMenu* edit = menuBar()->addMenu(tr("&Edit"));
+void Workspace::addEditMenu() {
+    QMenu* edit = m_menus->addMenu(tr("&Edit"));
     edit->addAction(makeAction(this, "copy", tr("&Copy"), QKeySequence::Copy, copyFromFocus));
     edit->addAction(makeAction(this, "paste", tr("&Paste"), QKeySequence::Paste, [this] {
         if (!pasteIntoFocus())
@@ -105,8 +108,8 @@ void MainWindow::addEditMenu() {
     }));
 }
 
-void MainWindow::addViewMenu() {
-    QMenu* view = menuBar()->addMenu(tr("&View"));
+void Workspace::addViewMenu() {
+    QMenu* view = m_menus->addMenu(tr("&View"));
     view->addActions(m_pageActions->actions());
     view->addAction(makeAction(this, "back", tr("&Back"), QKeySequence::Back, [this] { goBack(); }));
     view->addSeparator();
@@ -122,10 +125,10 @@ void MainWindow::addViewMenu() {
     addThemeMenu(*view);
 }
 
-void MainWindow::addOtherMenus() {
+void Workspace::addOtherMenus() {
     for (int i = 0; i < m_pages->count(); ++i)
-        static_cast<Page*>(m_pages->widget(i))->addMenu(*menuBar());
-    QMenu* help = menuBar()->addMenu(tr("&Help"));
+        pageAt(i)->addMenu(*m_menus);
+    QMenu* help = m_menus->addMenu(tr("&Help"));
     help->addAction(makeAction(this, "explain", tr("&Explain"), Qt::Key_F1, [this] {
         const QString own = m_findings->isAncestorOf(focusWidget()) ? QString() : currentPage()->topic();
         explain(own.isEmpty() ? m_findings->topic() : own);
