@@ -45,7 +45,18 @@ for rank in 0 1 2 3; do
     done
 done >slurm-4711.out
 
-picture cluster demo:dgx-faults --theme light
+# A saved cluster with three looks at it. Between the last two, a port was mended and another has gone down.
+export XDG_DATA_HOME=$scratch/data
+look() {
+    "$(dirname "$gui")/weft" demo dgx-faults | jq "del(.synthetic, .name) | $1" >look.json
+    "$(dirname "$gui")/weft" import look.json -o @lab >/dev/null 2>&1
+}
+port() { echo "(.nodes[$1].hcas[] | select(.name == \"$2\").ports[0])"; }
+look "$(port 8 mlx5_0).state = \"DOWN\" | $(port 13 mlx5_6).state = \"DOWN\""
+look .
+picture cluster @lab --theme light
+look "$(port 5 mlx5_9).rate = 400 | $(port 10 mlx5_3) += {state: \"DOWN\", counters: {link_downed: 9}}"
+picture repair @lab --theme light --page repair
 picture node demo:dgx-faults --theme dark --page node --node dgx15
 picture what-if demo:dgx-roce --theme light --nccl 2.18 --port-down dgx03:mlx5_4
 picture plan demo:dgx-roce --theme light --page plan

@@ -21,6 +21,14 @@ def missing_for(item):
     return None
 
 
+@pytest.fixture(autouse=True)
+def store(tmp_path_factory, monkeypatch):
+    """The folder of the saved clusters, which is the test's own."""
+    home = tmp_path_factory.mktemp("data")
+    monkeypatch.setenv("XDG_DATA_HOME", str(home))
+    return home / "weft/clusters"
+
+
 def pytest_collection_modifyitems(items):
     for item in items:
         if reason := missing_for(item):

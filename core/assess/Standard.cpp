@@ -89,7 +89,7 @@ Result<void> checkIsGood(const Cluster& cluster, const NodeNics& nics) {
     if (!node.hcas || node.hcasPartial)
         return refuse("its RDMA devices were not seen, or not all; `ibstat` shows them");
     if (std::ranges::any_of(nics.nics, &Nic::isGuess))
-        return refuse("it does not show which ports are its rails; `weft role` settles that");
+        return refuse("it does not show which ports are its rails; giving them roles (`weft role`) settles that");
     for (const Finding& finding : judge(nullptr, &cluster).findings)
         if (finding.severity == Severity::Error && contains(finding.nodes, node.name))
             return refuse(finding.message);

@@ -358,7 +358,7 @@ private:
 };
 
 Error nothingUnderstood(const Imported& imported, const std::string& firstFile) {
-    constexpr std::string_view advice = "`weft import --print-commands` lists what to run and paste";
+    constexpr std::string_view advice = "there is a list of what to run and paste (`weft import --print-commands`)";
     if (imported.skipped.empty())
         return {fmt::format("holds nothing to import; {}", advice), firstFile};
     const ImportNote& first = imported.skipped.front();

@@ -71,7 +71,8 @@ Result<void> describeNodes(ProbeRun& run, const remote::CommandHost& commandHost
     for (const Node& node : objects->nodes)
         names.push_back(node.name);
     run.expect(names);
-    run.status("no Pod was named, so this is only what the Node objects say; --selector probes running Pods");
+    run.status(
+        "no Pod was named, so this is only what the Node objects say; a selector (`--selector`) probes running Pods");
     for (Node& node : objects->nodes) {
         node.seen.via = nameOf(Via::Kubectl);
         for (const char* key : {"netdevs", "hcas"})

@@ -181,7 +181,7 @@ std::string trayLinkText(const NvlinkUse& use) {
         return {};
     Choice<std::string> link = namedLink(use.link);
     if (use.link.value == NodeLink::NvLink)
-        link.reason = "to the nodes of its own NVLink domain, and the network to the rest; see `--between`";
+        link.reason = "to the nodes of its own NVLink domain, and the network to the rest (`--between`)";
     return choiceText("to nodes", link);
 }
 

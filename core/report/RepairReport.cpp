@@ -132,10 +132,10 @@ std::string uncheckedSummary(const Assessment& assessment) {
 
 Table growthTable(const std::vector<CounterGrowth>& grown) {
     using enum Table::Style;
-    Table table{.columns = {{"Node"}, {"Port", Code}, {"Counter", Code}, {"From", Number}, {"To", Number}}};
+    Table table{.columns = {{"Node"}, {"Port", Code}, {"Counter", Code}, {"Count"}}};
     for (const CounterGrowth& one : grown)
         table.rows.push_back({{printable(one.node), printable(one.port), printable(one.counter),
-                               std::to_string(one.from), std::to_string(one.to)}});
+                               fmt::format("{} to {}", one.from, one.to)}});
     return table;
 }
 

@@ -4,6 +4,7 @@
 #include "fabric/NvlinkDomains.h"
 #include "report/StatusText.h"
 #include "report/TopologyFolding.h"
+#include "rules/Rules.h"
 
 #include <fmt/format.h>
 
@@ -244,9 +245,29 @@ private:
         item.linkSeen = !key.starts_with("near ");
         if (item.linkSeen)
             item.details = {shortAddress(key)};
-        if (const PciDevice* device = m_node.pciDevice(key))
+        if (const PciDevice* device = m_node.pciDevice(key)) {
             describeLink(item, *device);
+            markAcs(item, *device);
+        }
         return parent.children.emplace_back(std::move(item));
+    }
+
+    void markAcs(TopologyItem& item, const PciDevice& upstream) const {
+        const Status& status = m_assessment.statusOf({m_node.name});
+        const auto finding = std::ranges::find(status.why, rules::acsEnabled.id(), &Finding::rule);
+        const auto isBelow = [&upstream](const PciDevice& device) {
+            return device.path.starts_with(upstream.path + "/");
+        };
+        const auto redirects = [&](const PciDevice& port) { return port.acsRedirects == true && isBelow(port); };
+        const auto isGpuBelow = [&](const Gpu& gpu) {
+            const PciDevice* device = gpu.pci ? m_node.pciDevice(*gpu.pci) : nullptr;
+            return device && isBelow(*device);
+        };
+        if (finding == status.why.end() || std::ranges::none_of(items(m_node.pci), redirects) ||
+            std::ranges::none_of(items(m_node.gpus), isGpuBelow))
+            return;
+        item.details = {"ACS on"};
+        item.fault = (*finding)->severity == Severity::Error ? Table::Mark::Error : Table::Mark::Warning;
     }
 
     void describeLink(TopologyItem& item, const PciDevice& device) const {
@@ -276,7 +297,8 @@ void addItemRows(Table& table, const TopologyItem& item, std::size_t depth) {
     const bool isSwitch = item.kind == ItemKind::Switch;
     table.rows.push_back(
         {{std::string(3 * depth, ' ') + item.title, isSwitch && !item.linkSeen ? "" : shortAddress(item.pci),
-          item.linkSeen || item.isOutlet() ? item.link : "bridges not seen", isSwitch ? "" : join(item.details, ", ")},
+          item.linkSeen || item.isOutlet() ? item.link : "bridges not seen",
+          isSwitch && item.fault == Table::Mark::None ? "" : join(item.details, ", ")},
          std::max(item.fault, item.linkNarrow ? Table::Mark::Warning : Table::Mark::None)});
     for (const TopologyItem& child : item.children)
         addItemRows(table, child, depth + 1);

@@ -58,7 +58,7 @@ TEST_CASE("a node is ready only when the rules have run, and its rails were seen
     CHECK(assessWithoutRules(cluster)->statusOf({"dgx01", "mlx5_0"}).level == Level::Unchecked);
 
     cluster.unreachable = {{"gone", "refused"}};
-    cluster.nodes[2].hcas->front().ports.front().rate.reset();
+    cluster.nodes[2].hcas->front().ports.front().gids.reset();
     cluster.nodes[3].hcas.reset();
     const Assessment partly(cluster, Verdict{.unchecked = {{"some-rule", "not seen", {"dgx02"}}}});
     CHECK(partly.entry("dgx02")->level() == Level::Good);

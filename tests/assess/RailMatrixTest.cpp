@@ -6,7 +6,7 @@
 namespace weft {
 namespace {
 
-RailMatrix matrixOf(const Cluster& cluster) { return Assessment(cluster, Verdict()).matrix; }
+RailMatrix matrixOf(const Cluster& cluster) { return assess(cluster)->matrix; }
 
 // "dgx03 mlx5_4 down", for each cell that stands out.
 Names oddCells(const RailMatrix& matrix) {
@@ -40,10 +40,10 @@ TEST_CASE("a healthy cluster folds into one row") {
 
 TEST_CASE("each planted fault is one odd cell, the worst first") {
     const RailMatrix matrix = matrixOf(test::demo("dgx-faults"));
-    CHECK(oddCells(matrix) == Names{"dgx03 mlx5_4 down", "dgx12 mlx5_10 no address", "dgx06 mlx5_9 200 Gb/s",
-                                    "dgx07 mlx5_0 MTU 1024", "dgx10 mlx5_5 GID 5"});
+    CHECK(oddCells(matrix) == Names{"dgx03 mlx5_4 down", "dgx07 mlx5_0 MTU 1024", "dgx12 mlx5_10 no address",
+                                    "dgx06 mlx5_9 200 Gb/s", "dgx10 mlx5_5 GID 5"});
     CHECK(matrix.oddPorts == 5);
-    CHECK(matrix.rows.back().nodes.size() == 11);
+    CHECK(matrix.rows.back().nodes.size() == 9);
 }
 
 TEST_CASE("a device's planes share a column, which shows the one that stands out") {

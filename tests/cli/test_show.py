@@ -23,8 +23,8 @@ def test_the_matrix_names_each_odd_port_beside_its_rail():
 def test_json_folds_alike_nodes():
     shown = weft_json("show", "demo:dgx-faults")
     assert [len(row["nodes"]) for row in shown["rows"]] == [1, 1, 1, 1, 1, 1, 1, 9]
-    assert {row["nodes"][0]: row["standing"] for row in shown["rows"][-3:]} == {
-        "dgx13": "odd", "dgx15": "odd", "dgx01": "usual"}
+    assert {row["nodes"][0]: row["standing"] for row in shown["rows"][-4:]} == {
+        "dgx13": "odd", "dgx15": "odd", "dgx10": "odd", "dgx01": "usual"}
     assert shown["rows"][0]["cells"][shown["rails"].index("mlx5_4")]["state"] == {"text": "down", "standing": "broken"}
 
 
@@ -46,7 +46,7 @@ def test_an_export_names_the_nodes_that_it_keeps_and_that_are_not_good(snapshot)
     assert "# - Kept" not in header()
     snapshot["nodes"][3]["hcas"][0]["ports"][0]["rate"] = 200
     del snapshot["nodes"][0]["pci"]
-    assert "# - Kept despite a fault: dgx04 (`mlx5_0` is at 200 Gb/s" in header()
+    assert "# - Kept despite a fault: dgx04 (degraded: `mlx5_0` is at 200 Gb/s" in header()
     assert "# - Kept, though checked only in part: dgx01 " in header()
 
 

@@ -88,7 +88,7 @@ def test_a_slow_rail_and_a_slow_node_are_isolated_and_the_rest_go_on(user):
         "n2, `mlx5_1`: is slow with every partner: 96.2 Gb/s, where others reach 385"]
     assert run.excluded == ["n2"] and run.rungs["nccl-all"]["measurements"][0]["nodes"] == ["n1", "n3", "n4"]
     page = weft("report", user.snapshot, "--measured", run.folder, "-o", "-", status=1).stdout
-    assert re.search(r"n2</td>.*?mlx5_1.*?0000:40:00.0.*?measured by perftest", page.split('id="ports"')[1], re.DOTALL)
+    assert re.search(r"n2</td>.*?mlx5_1.*?0000:40:00.0.*?was slow in the test", page.split('id="ports"')[1], re.DOTALL)
     assert "other settings" not in page
     user.plant("slow-n4")
     assert user.run("verify", "--rung", "nccl-node", status=1).excluded == ["n4"]

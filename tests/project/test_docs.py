@@ -91,6 +91,10 @@ def fault_of(example, folder):
         return done.stderr if done.returncode else None
 
     reads_files = make_stand_ins(example, folder)
+    for name in {word.partition("~")[0] for word in arguments if re.fullmatch(r"@[\w~-]+", word)}:
+        while len(list(folder.glob(f".local/share/weft/clusters/{name[1:]}/snapshots/*"))) < 2:
+            weft("demo", "dgx-roce", "-o", name, env={"HOME": str(folder)})
+        reads_files = True
     arguments = [word.replace("*", "1") if (folder / word.replace("*", "1")).exists() else word for word in arguments]
     done = weft(*arguments, status=None, cwd=folder, env={"HOME": str(folder), "PATH": ""},
                 input=(folder / example.stdin).read_text() if example.stdin else example.here_document)

@@ -1,5 +1,8 @@
 #include "Driver.h"
 #include "snapshot/Snapshot.h"
+#include "ui/cluster/TileView.h"
+
+#include <QScrollBar>
 
 #include <QApplication>
 #include <QClipboard>
@@ -29,7 +32,7 @@ TEST_CASE("the first screen leads to a demo, a profile and Connect") {
     user.press(QKeySequence::Back);
     user.clickCell("sources", 0, 0);
     CHECK_THAT(user.words("clusterFacts"), HasText("synthetic"));
-    CHECK_THAT(user.rows("railMatrix").back(), HasText("alike"));
+    CHECK(user.words("headline") == "10 of 16 nodes are ready; 3 degraded, 3 broken.");
     user.trigger("closeCluster");
     user.click("connectCard");
     CHECK_FALSE(user.find("start").isEnabled());
@@ -52,15 +55,17 @@ TEST_CASE("the first screen leads to a demo, a profile and Connect") {
 
 TEST_CASE("the matrix shows odd nodes first, unfolds alike ones and says what a filter hides") {
     Driver user("demo:dgx-faults");
+    user.showRails();
     user.click("byRack");
     REQUIRE(user.rows("railMatrix").size() == 8);
     CHECK_THAT(user.rows("railMatrix").front(), HasText("dgx03") && HasText("down"));
     CHECK(user.words("drawerTitle") == "dgx03 `mlx5_4`");
-    user.clickCell("railMatrix", 5, 0);
+    user.clickCell("railMatrix", 4, 0);
     CHECK(user.words("drawerTitle") == "dgx13");
-    CHECK_THAT(user.words("inspectorWhy"), HasText("ACS"));
+    CHECK(user.find<QTextBrowser>("drawerWhy").toPlainText().contains(u"ACS"));
+    user.photograph("rails");
     user.clickCell("railMatrix", 7, 0);
-    CHECK_FALSE(user.shows("inspectorWhy"));
+    CHECK(user.words("drawerState") == "Ready");
     CHECK(user.rows("railMatrix").size() == 17);
     user.type("nodeFilter", qs("dgx[06,16]"));
     CHECK(user.rows("railMatrix").size() == 2);
@@ -73,6 +78,7 @@ TEST_CASE("the matrix shows odd nodes first, unfolds alike ones and says what a 
 
 TEST_CASE("the matrix is grouped by rack, and a filter drops the racks that it empties") {
     Driver user("demo:dgx-faults");
+    user.showRails();
     const auto headings = [&user] {
         return std::ranges::count_if(user.rows("railMatrix"), [](const auto& row) { return hasText(row, " nodes)"); });
     };
@@ -87,6 +93,7 @@ TEST_CASE("the matrix is grouped by rack, and a filter drops the racks that it e
 
 TEST_CASE("a dragged column keeps its width for the next cluster, until its edge is double-clicked") {
     Driver user("demo:dgx-faults");
+    user.showRails();
     QHeaderView& header = *user.find<QTableView>("railMatrix").horizontalHeader();
     const int before = header.sectionSize(0);
     QTest::mousePress(header.viewport(), Qt::LeftButton, {}, {before - 1, 5});
@@ -94,29 +101,81 @@ TEST_CASE("a dragged column keeps its width for the next cluster, until its edge
     QTest::mouseRelease(header.viewport(), Qt::LeftButton, {}, {before + 69, 5});
     user.open("demo:roce");
     user.settle();
-    CHECK(header.sectionSize(0) == before + 70);
-    QTest::mouseDClick(header.viewport(), Qt::LeftButton, {}, {before + 69, 5});
-    CHECK(header.sectionSize(0) != before + 70);
+    user.showRails();
+    QHeaderView& next = *user.find<QTableView>("railMatrix").horizontalHeader();
+    CHECK(next.sectionSize(0) == before + 70);
+    QTest::mouseDClick(next.viewport(), Qt::LeftButton, {}, {before + 69, 5});
+    CHECK(next.sectionSize(0) != before + 70);
 }
 
-TEST_CASE("a finding leads to its cell, its explanation and its node") {
+TEST_CASE("a tile leads to its reasons and its node, and one filter serves all pages") {
     Driver user("demo:dgx-faults");
-    user.type("nodeFilter", qs("dgx16"));
-    user.type("findingsFilter", qs("dgx06"));
-    CHECK_THAT(user.words("findingsSummary"), HasText("The filter hides"));
-    user.press(Qt::Key_F8);
-    CHECK(user.words("drawerTitle") == "dgx06 `mlx5_9`");
-    CHECK(contains(user.rows("cellFacts"), "warning | Rate | 200 Gb/s | 400 Gb/s"));
+    user.photograph("tiles");
+    user.clickTile("dgx07");
+    CHECK(user.words("drawerState") == "Broken");
+    user.press(Qt::Key_Left);
+    CHECK(user.find<QTextBrowser>("drawerWhy").toPlainText().contains(u"200 Gb/s"));
     user.press(Qt::Key_Return);
-    CHECK(user.find<QComboBox>("nodeChoice").currentText() == u"dgx06");
-    user.turnTo("cluster");
+    CHECK_THAT(user.words("headline"), HasText("dgx06 is degraded"));
+
+    user.click("count-broken");
+    CHECK(user.find<TileView>("tiles").nodes().size() == 3);
+    CHECK(user.words("hiddenNodes") == "The filter hides 13 nodes.");
+    user.turnTo("repair");
+    CHECK(user.rows("workList").size() == 3);
+    user.type("nodeFilter", qs("status:borken"));
+    CHECK_THAT(user.words("hiddenNodes"), HasText("not `borken`"));
+    CHECK(user.rows("workList").size() == 6);
+    user.photograph("wrong-filter");
     user.press(Qt::Key_F1);
     CHECK(user.find<QTextBrowser>("explanation").toPlainText().contains(u"rule"));
     user.photograph("explain");
 }
 
+TEST_CASE("the tiles of any number of nodes up to 4,096 fit one screen, and none covers another") {
+    const QSize room(860, 520);
+    for (const int nodes : {1, 6, 64, 500, 4096}) {
+        for (const int perRack : {4, 18, 4096}) {
+            std::vector<int> racks(static_cast<std::size_t>(nodes / perRack), perRack);
+            if (nodes % perRack > 0)
+                racks.push_back(nodes % perRack);
+            const TileLayout layout = layOutTiles(racks, racks.size() > 1, room, 60, 14);
+            CAPTURE(nodes, perRack);
+            QRegion covered;
+            int overlaps = 0;
+            for (const QRect& tile : layout.tiles) {
+                overlaps += covered.intersects(tile) ? 1 : 0;
+                covered += tile;
+            }
+            CHECK(std::ssize(layout.tiles) == nodes);
+            CHECK(overlaps == 0);
+            CHECK(QRect({}, room).contains(covered.boundingRect()));
+        }
+    }
+}
+
+TEST_CASE("the names stay in sight while the rails scroll, and a cloud's machine is not sent to the rack") {
+    Driver user;
+    user.session().borrow([] {
+        Cluster cluster = test::demo("aws-efa");
+        cluster.nodes[1].hcas->at(27).ports.front().state = PortState::Down;
+        return cluster;
+    });
+    user.settle();
+    user.showRails();
+    auto& view = user.find<QTableView>("railMatrix");
+    view.scrollTo(view.currentIndex());
+    REQUIRE(view.horizontalScrollBar()->value() > 0);
+    CHECK(view.indexAt({5, view.visualRect(view.currentIndex()).center().y()}).data() == qs(user.session().node()));
+    const QString why = user.find<QTextBrowser>("drawerWhy").toPlainText();
+    CHECK((why.contains(u"instance") && !why.contains(u"cable")));
+    user.photograph("frozen-names");
+}
+
 TEST_CASE("a finding links to the lab that teaches it") {
     Driver user("demo:dgx-faults");
+    user.turnTo("repair");
+    user.press(Qt::Key_F8);
     auto& detail = user.find<QTextBrowser>("findingDetail");
     const QString target = QRegularExpression(qs("href=\"(lab[^\"]+)")).match(detail.toHtml()).captured(1);
     Q_EMIT detail.anchorClicked(QUrl(target));
@@ -133,12 +192,11 @@ TEST_CASE("nodes that did not answer are a row, and names stay text") {
     const std::string path = user.folder().path("c.json");
     test::must(saveCluster(cluster, path));
     user.drop({path});
-    CHECK_THAT(user.words("headline"), HasText("1 node did not answer"));
-    user.type("nodeFilter", qs("gone"));
-    user.clickCell("railMatrix", static_cast<int>(user.rows("railMatrix").size()) - 1, 0);
+    CHECK_THAT(user.words("headline"), HasText("1 unreachable"));
+    user.clickTile("<b>gone</b>");
     CHECK(QTextDocumentFragment::fromHtml(user.find<QLabel>("drawerTitle").text()).toPlainText() == u"<b>gone</b>");
     user.photograph("unreachable");
-    user.click("retryButton");
+    user.click("probeNodeButton");
     CHECK(user.find<QLineEdit>("hosts").text() == u"<b>gone</b>");
 }
 

@@ -1,5 +1,15 @@
 #include "Driver.h"
 
+#include "tasks/Export.h"
+#include "ui/cluster/TileView.h"
+#include "ui/shell/ClusterCommands.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <fmt/format.h>
+
+#include <fstream>
+
 #include <QLineEdit>
 #include <QSettings>
 
@@ -15,9 +25,69 @@ void connectTo(Driver& user, const char* hosts) {
     user.click("start");
 }
 
+void setPort(const std::string& node, const std::string& device, const char* file, const char* text) {
+    std::ofstream out(fmt::format("{}/{}/sys/class/infiniband/{}/ports/1/{}",
+                                  qEnvironmentVariable("LAB_FOLDER").toStdString(), node, device, file));
+    out << text << '\n';
+    REQUIRE(out.good());
+}
+
 } // namespace
 
-TEST_CASE("from Connect to a saved export", "[.lab]") {
+TEST_CASE("the whole loop: connect, see two faults, mend one, probe it again, export, quit and come back", "[.loop]") {
+    Driver user;
+    setPort("gpu02", "mlx5_4", "state", "1: DOWN");
+    setPort("gpu03", "mlx5_0", "rate", "200 Gb/sec (4X HDR)");
+    connectTo(user, "gpu[01-06]");
+    user.settle();
+    CHECK(user.session().source() == u"@gpu");
+    CHECK(user.words("headline") == "4 of 6 nodes are ready; 1 degraded, 1 broken.");
+    user.photograph("loop-cluster");
+
+    user.click("goToRepair");
+    REQUIRE(user.rows("workList").size() == 2);
+    CHECK_THAT(user.rows("workList")[0], HasText("error | Port down | 1 | gpu02 mlx5_4"));
+    CHECK_THAT(user.rows("workList")[1], HasText("warning | Port at another rate | 1 | gpu03 mlx5_0"));
+
+    setPort("gpu02", "mlx5_4", "state", "4: ACTIVE");
+    setPort("gpu02", "mlx5_4", "counters/link_downed", "2");
+    const auto seenAt = [&user](const char* node) { return user.session().assessment()->cluster.node(node)->seen.at; };
+    const auto before = seenAt("gpu01");
+    user.click("probeCause");
+    user.settle();
+    CHECK_THAT(user.words("headline"), HasText("1 mended, 0 new, 1 left"));
+    CHECK_THAT(user.rows("workList").back(), HasText("good | Mended: Port down | 1 | gpu02 mlx5_4"));
+    CHECK(user.rows("counterGrowth") == Names{" | gpu02 | mlx5_4 | link_downed | 0 to 2"});
+    CHECK(seenAt("gpu01") == before);
+    user.photograph("loop-repair");
+
+    const std::string job = qEnvironmentVariable("LAB_OUTPUT").toStdString() + "/job.sbatch";
+    user.turnTo("plan");
+    user.willChooseFile(job);
+    user.press(QKeySequence::Save);
+    user.window().workspace().openJob(qs(job));
+    user.settle();
+    user.turnTo("repair");
+    user.session().select("gpu03");
+
+    user.restart();
+    CHECK(user.session().source() == u"@gpu");
+    CHECK_THAT(user.words("headline"), HasText("1 mended, 0 new, 1 left"));
+    CHECK(user.session().node() == "gpu03");
+    CHECK(user.session().history().size() == 2);
+    CHECK(user.session().jobText().text == test::fileText(job));
+    REQUIRE(user.session().plan());
+    CHECK(sealed(test::must(makeExport(*user.session().plan(), &user.session().assessment()->cluster)).text,
+                 Product::Export) == test::fileText(job));
+
+    setPort("gpu03", "mlx5_0", "rate", "400 Gb/sec (4X NDR)");
+    user.press(Qt::Key_F5);
+    CHECK_THAT(user.words("headlineDetail"), HasText("All 6 nodes are ready."));
+    user.turnTo("cluster");
+    user.photograph("loop-ready");
+}
+
+TEST_CASE("an unknown key is asked about, and a host that does not answer has a tile", "[.lab]") {
     Driver user;
     connectTo(user, "gpu[01-03],dead");
     REQUIRE(user.rows("hostKeys").size() == 1);
@@ -25,26 +95,21 @@ TEST_CASE("from Connect to a saved export", "[.lab]") {
     user.photograph("host-keys");
     user.click("thisTime");
     user.settle();
+    CHECK(user.words("headline") == "3 of 4 nodes are ready; 1 unreachable.");
+    user.clickTile("dead");
+    user.photograph("probed");
+    user.showRails();
     const Names rows = user.rows("railMatrix");
     REQUIRE(rows.size() == 2);
     CHECK_THAT(rows[0], HasText("dead | did not answer"));
     CHECK_THAT(rows[1], HasText("3 alike: gpu[01-03] | 400 Gb/s"));
-    user.photograph("probed");
-    user.click("retryAll");
-    user.settle();
+    user.trigger("retry");
     CHECK(user.rows("railMatrix") == rows);
 
-    user.click("planJob");
-    user.clickCell("steps", 2, 0);
-    user.type("answer-nccl", qs("2.18"));
-    user.willChooseFile(qEnvironmentVariable("LAB_OUTPUT").toStdString() + "/job.sbatch");
-    user.click("saveExportButton");
-    user.settle();
-    user.photograph("probed-plan");
-    user.willChooseFile(qEnvironmentVariable("LAB_OUTPUT").toStdString() + "/cluster.json");
-    user.click("saveSnapshotButton");
-    user.settle();
-    CHECK_FALSE(user.session().isUnsaved());
+    user.clickCell("railMatrix", 1, 1);
+    user.click("copyCommand");
+    CHECK_THAT(QApplication::clipboard()->text().toStdString(),
+               HasText("ssh -F " + qEnvironmentVariable("LAB_SSH_CONFIG").toStdString()));
 }
 
 TEST_CASE("a password is asked for, and not kept", "[.lab]") {
@@ -60,16 +125,28 @@ TEST_CASE("a password is asked for, and not kept", "[.lab]") {
     CHECK_THAT(test::fileText(QSettings().fileName().toStdString()), HasText("locked") && !HasText("sesame"));
 }
 
-TEST_CASE("rows fill in while a host hangs, and Cancel keeps them", "[.lab]") {
+TEST_CASE("tiles fill in while a host hangs, quitting asks, and Cancel keeps them", "[.lab]") {
     Driver user;
     connectTo(user, "gpu01,stuck");
-    user.waitUntil([&] { return user.rows("railMatrix").size() == 1; });
-    CHECK(user.words("clusterFacts") == "1 of 2 answered");
+    const auto answered = [&user] { return user.window().workspace().commands().latest()->cluster.nodes.size(); };
+    user.waitUntil([&] { return answered() == 1; });
+    CHECK(user.find<TileView>("tiles").nodes().size() == 2);
+    CHECK(user.words("activityText") == "Probing: 1 of 2 answered; waiting for stuck");
     user.photograph("probing");
+    user.willAnswer(QMessageBox::RejectRole);
+    CHECK_FALSE(user.window().close());
     user.click("cancelProbeButton");
     user.settle();
     CHECK(user.session().node() == "gpu01");
-    CHECK_THAT(user.rows("railMatrix").front(), HasText("stuck | did not answer: cancelled"));
+    CHECK(user.session().assessment()->entry("stuck")->silence->reason == "cancelled");
+
+    // What has answered shows at once, and what has not is named after Esc.
+    setPort("gpu01", "mlx5_0", "state", "1: DOWN");
+    user.window().workspace().commands().probeAgain->trigger();
+    user.waitUntil([&] { return hasText(user.words("headline"), "degraded"); });
+    setPort("gpu01", "mlx5_0", "state", "4: ACTIVE");
+    user.press(Qt::Key_Escape);
+    CHECK_THAT(user.words("bannerText"), HasText("Not read again: stuck"));
 }
 
 TEST_CASE("when nothing answers, the window says why and offers Retry", "[.lab]") {
@@ -87,11 +164,11 @@ TEST_CASE("this machine is probed, and probed again", "[.lab]") {
     Driver user;
     user.click("machineCard");
     user.settle();
-    REQUIRE(user.rows("railMatrix").size() == 1);
+    REQUIRE(user.session().source() == u"@local");
     const AssessmentPtr first = user.session().assessment();
     user.press(Qt::Key_F5);
     CHECK(user.session().assessment() != first);
-    CHECK(user.rows("railMatrix").size() == 1);
+    CHECK(user.session().assessment()->roster.size() == 1);
 }
 
 TEST_CASE("the window can go while the probe waits for an answer", "[.lab]") {

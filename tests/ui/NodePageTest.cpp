@@ -30,12 +30,29 @@ TEST_CASE("the GID table marks NCCL's entry, for the chosen version and settings
     CHECK(markedGids(user).front().starts_with("warning | 0 |"));
     user.photograph("gids");
 
-    user.turnTo("plan");
-    user.clickCell("steps", 2, 0);
-    user.type("answer-nccl", qs("2.18"));
-    user.turnTo("node");
-    user.choose("settingsChoice", qs("The plan's"));
+    user.session().checkText({qs("job.sh"), "export NCCL_IB_GID_INDEX=3\n"});
+    user.settle();
+    user.find<QComboBox>("settingsChoice").setCurrentIndex(1);
+    user.settle();
     CHECK(markedGids(user).front().starts_with("chosen | 3 |"));
+}
+
+TEST_CASE("a node leads with its status, and the arrows go to those that are not ready") {
+    Driver user("demo:dgx-faults");
+    user.turnTo("node");
+    Names visited;
+    for (int step = 0; step < 6; ++step) {
+        user.click("nextNode");
+        user.settle();
+        visited.push_back(user.find<QComboBox>("nodeChoice").currentText().toStdString());
+        CHECK(user.words("headline").starts_with(replaceAll(visited.back(), ",", " is") + ": "));
+        CHECK(user.shows("nodeFaults"));
+        CHECK_THAT(topologySvg(user.find<TopologyView>("topology").picture()),
+                   HasText(PictureStyle().error) || HasText(PictureStyle().warning));
+        user.photograph(("node-" + user.session().node()).c_str());
+    }
+    CHECK(visited == Names{"dgx06, degraded", "dgx07, broken", "dgx12, broken", "dgx13, degraded", "dgx15, degraded",
+                           "dgx03, broken"});
 }
 
 TEST_CASE("choosing a GPU lights the path to its NIC, by mouse and by keyboard") {
@@ -56,7 +73,7 @@ TEST_CASE("a tray says how it reaches every other node, also in a what-if") {
     CHECK(user.rows("nvlinkDomains").size() == 2);
     user.turnTo("node");
     auto& tabs = user.find<QTabBar>("nodeTabs");
-    tabs.setCurrentIndex(tabs.count() - 1);
+    tabs.setCurrentIndex(tabs.count() - 2);
     REQUIRE(user.rows("toPeers").size() == 2);
     CHECK_THAT(user.rows("toPeers")[0], HasText("tray[02-18] | NVLink"));
     CHECK_THAT(user.rows("toPeers")[1], HasText("tray[19-36] | network"));
@@ -74,6 +91,8 @@ TEST_CASE("a tray says how it reaches every other node, also in a what-if") {
 TEST_CASE("a column of planes leads to the port that stands out") {
     Driver user;
     user.session().borrow([] { return demoCluster("b300", {.faults = {{"b300-02", "roce_r1:6", "state", "DOWN"}}}); });
+    user.settle();
+    user.showRails();
     user.clickCell("railMatrix", 0, 3);
     CHECK(user.session().nic() == "roce_r2:3");
     user.clickCell("railMatrix", 0, 2);
@@ -111,7 +130,7 @@ TEST_CASE("a second role, given before the first has been applied, keeps the fir
     user.turnTo("node");
     for (const char* nic : {"mlx5_0", "mlx5_3"}) {
         user.session().select("dgx01", nic);
-        user.window().findChild<QAction*>(qs("role-storage"))->trigger();
+        user.window().workspace().findChild<QAction*>(qs("role-storage"))->trigger();
     }
     user.settle();
     CHECK(user.session().assessment()->matrix.rails.size() == 6);

@@ -7,13 +7,14 @@ import subprocess
 import pytest
 from lab import Lab, dgx
 from schedulers import KubeApi, Slurm
-from weft_paths import BIN, WEFT, weft, weft_json
+from weft_paths import BIN, WEFT, weft_json
 
 HEADLESS = {k: v for k, v in os.environ.items() if k not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")}
 
 
 def gui(*arguments):
-    return subprocess.run([BIN / "weft-gui", *arguments], env=HEADLESS, capture_output=True, text=True, timeout=120)
+    env = {**HEADLESS, "XDG_DATA_HOME": os.environ["XDG_DATA_HOME"]}
+    return subprocess.run([BIN / "weft-gui", *arguments], env=env, capture_output=True, text=True, timeout=120)
 
 
 def drive(place, tag, *settings):
@@ -42,16 +43,22 @@ def test_bad_usage_takes_no_picture(tmp_path, arguments, complaint):
 
 
 @pytest.mark.lab
-def test_from_connect_to_a_saved_export(tmp_path):
+def test_the_whole_loop(tmp_path):
+    with Lab([dgx(f"gpu0{i}", i) for i in range(1, 7)]) as lab:
+        drive(lab, "[loop]", f"LAB_SSH_CONFIG={lab.ssh_config}", f"LAB_FOLDER={lab.dir}", f"LAB_OUTPUT={tmp_path}")
+        assert [lab.log(name).count("Starting session") for name in lab.names] == [2, 3, 2, 2, 2, 2]
+        lab.run([WEFT, "probe", *lab.names, "-F", lab.ssh_config, "-o", "@lab"], check=True)
+    assert "5 of 6 nodes are ready" in (tmp_path / "job.sbatch").read_text()
+    findings = weft_json("check", tmp_path / "job.sbatch", "--cluster", "@lab", status=None)["findings"]
+    assert [finding for finding in findings if finding["severity"] == "error"] == []
+
+
+@pytest.mark.lab
+def test_hosts_that_are_slow_strange_or_dead():
     nodes = [dgx(f"gpu0{i}", i) for i in (1, 2, 3)]
     faults = {"gpu03": "unknown-key", "dead": "refused", "stuck": "hang", "locked": "denied"}
     with Lab(nodes, faults=faults, sshd=["PasswordAuthentication yes"], password="open sesame") as lab:
-        drive(lab, "[lab]", f"LAB_SSH_CONFIG={lab.ssh_config}", f"LAB_OUTPUT={tmp_path}")
-    cluster, job = tmp_path / "cluster.json", tmp_path / "job.sbatch"
-    assert "NCCL_IB_GID_INDEX=3" in job.read_text()
-    assert weft("export", "slurm", "--cluster", cluster, "--nccl", "2.18", status=None).stdout == job.read_text()
-    findings = weft_json("check", job, "--cluster", cluster, "--nccl", "2.18", status=None)["findings"]
-    assert [finding for finding in findings if finding["severity"] == "error"] == []
+        drive(lab, "[lab]", f"LAB_SSH_CONFIG={lab.ssh_config}", f"LAB_FOLDER={lab.dir}")
 
 
 @pytest.mark.lab

@@ -191,7 +191,8 @@ void ClusterPage::showHeadline() {
     // Nodes that are ready on no rail will not give a job RDMA.
     const bool lacksRails = assessment->matrix.rails.empty();
     QStringList details{lacksRails ? qs(matrixSummary(assessment->cluster, assessment->matrix)) : QString(),
-                        qs(clusterShape(assessment->cluster, assessment->fabric) + "."),
+                        (assessment->cluster.unreachable.empty() ? QString() : tr("Answered: ")) +
+                            qs(clusterShape(assessment->cluster, assessment->fabric) + "."),
                         qs(familySummary(assessment->fabric)), qs(domainSummary(assessment->domains))};
     details.removeAll(QString());
     m_headline->set(assessment->level() == Level::Good && lacksRails ? Mark::Note : stateMark(assessment->level()),

@@ -26,13 +26,13 @@ void askForLine(QWidget* parent, const LineQuestion& question, const std::functi
                       em() * 2 / 3),
                em(), em()));
     dialog->setMinimumWidth(28 * em());
-    const auto judge = [line, problem, accept, whyNot = question.whyNot] {
+    const auto weigh = [line, problem, accept, whyNot = question.whyNot] {
         const QString text = line->text().trimmed();
         problem->setWords(whyNot && !text.isEmpty() ? whyNot(text) : QString());
         accept->setEnabled(!text.isEmpty() && problem->words().isEmpty());
     };
-    judge();
-    QObject::connect(line, &QLineEdit::textChanged, dialog, judge);
+    weigh();
+    QObject::connect(line, &QLineEdit::textChanged, dialog, weigh);
     QObject::connect(cancel, &QPushButton::clicked, dialog, &QDialog::reject);
     QObject::connect(accept, &QPushButton::clicked, dialog, &QDialog::accept);
     QObject::connect(dialog, &QDialog::accepted, parent, [line, take] { take(line->text().trimmed()); });

@@ -51,7 +51,7 @@ private:
     Label* m_hidden = named(new Label({}, Mark::Muted), "hiddenNodes");
     TableView* m_list = named(new TableView, "workList", tr("What is to be repaired"));
     QWidget* m_growthPart = nullptr;
-    TableView* m_growth = named(new TableView(2), "counterGrowth", tr("Error counters that grew"));
+    TableView* m_growth = named(new TableView, "counterGrowth", tr("Error counters that grew"));
     QWidget* m_drawer = nullptr;
     Label* m_title = named(heading({}, 1.1), "causeTitle");
     Label* m_action = named(new Label, "causeAction");

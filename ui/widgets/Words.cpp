@@ -7,8 +7,10 @@ namespace weft::ui {
 
 QString markup(const QString& text) {
     static const QRegularExpression code(QStringLiteral("`([^`\n]+)`"));
+    static const QRegularExpression option(QStringLiteral(R"( \(`(?:--|weft )[^`\n]+`\))"));
     const QString face = codeFont(QApplication::font()).family();
     return text.toHtmlEscaped()
+        .remove(option)
         .replace(code, QStringLiteral("<span style=\"font-family:'%1'; white-space:pre-wrap\">").arg(face) +
                            QStringLiteral("\\1</span>"))
         .replace(u'\n', QStringLiteral("<br>"));

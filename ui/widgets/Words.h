@@ -10,7 +10,7 @@ namespace weft::ui {
 
 inline QString qs(std::string_view text) { return QString::fromUtf8(QByteArrayView(text)); }
 
-// HTML that shows exactly `text`, but for `backticks`, which become code.
+// HTML that shows `text`. `Backticks` become code, and an aside for the command line, such as (`--nccl`), is left out.
 QString markup(const QString& text);
 // Tooltips guess at HTML, so they are always given it.
 QString toolTipFor(const QString& text);

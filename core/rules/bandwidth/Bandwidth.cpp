@@ -140,7 +140,7 @@ Finding slowPcie(const TestRun& run, const Fabric* fabric) {
                            "no peer-to-peer"};
     return {.rule = rules::bandwidthNoP2p.id(),
             .message = "peer-to-peer may be off, or redirected through the CPU",
-            .fix = Fix{"look at NCCL_P2P_DISABLE, ACS, the IOMMU and the links' width: `weft check --cluster`"}};
+            .fix = Fix{"look at NCCL_P2P_DISABLE, ACS, the IOMMU and the links' width (`weft check --cluster`)"}};
 }
 
 Finding shortfallOf(const JudgedRun& judged, const Fabric& fabric) {
@@ -160,7 +160,8 @@ Finding shortfallOf(const JudgedRun& judged, const Fabric& fabric) {
     case Ceiling::Link::NvLinkDomain:
         return {.rule = rules::bandwidthLow.id(),
                 .message = "the nodes share an NVLink domain, and may be talking over their NICs instead",
-                .fix = Fix{"look at NCCL_MNNVL_ENABLE and NCCL_CUMEM_ENABLE; `weft predict --between` tells the rest"}};
+                .fix = Fix{"look at NCCL_MNNVL_ENABLE and NCCL_CUMEM_ENABLE; a prediction between two nodes (`weft "
+                           "predict --between`) tells the rest"}};
     case Ceiling::Link::Ethernet:
         return {.rule = rules::bandwidthLow.id(),
                 .message = "TCP is not filling the link",

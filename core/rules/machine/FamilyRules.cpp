@@ -115,7 +115,8 @@ void checkRailRate(const PredictedJob& predicted, Reporter& reporter) {
                       .message = fmt::format("the rails run at {} Gb/s, while the machine family {} has {}", rate,
                                              quote(family->id), *family->rails.rate),
                       .effect = "traffic between nodes gets only that part of the machine's bandwidth",
-                      .fix = Fix{"check the switches and cables; if it is meant, `weft hardware --save` makes this "
+                      .fix = Fix{"check the switches and cables; if it is meant, saving a good node (`weft hardware "
+                                 "--save`) makes this "
                                  "node the standard"}},
                      rank);
     }

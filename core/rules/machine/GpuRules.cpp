@@ -147,7 +147,8 @@ void checkAcs(const PredictedJob& predicted, Reporter& reporter) {
                 redirecting.emplace_back(device.address());
         }
         if (!anySeen)
-            reporter.unchecked("reading ACS takes root; use `weft probe --sudo`, or import `sudo lspci -vvv`", &rank);
+            reporter.unchecked(
+                "reading ACS takes root; probe with sudo (`weft probe --sudo`), or import `sudo lspci -vvv`", &rank);
         else if (!redirecting.empty())
             reporter.add({.severity = node.iommu == "on" ? Severity::Error : Severity::Warning,
                           .message = "PCIe ACS redirects peer traffic on the GPUs' switches",

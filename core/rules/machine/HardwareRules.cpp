@@ -66,7 +66,7 @@ void checkPcieLinks(const PredictedJob& predicted, Reporter& reporter) {
     for (const Rank& rank : predicted.ranks()) {
         const auto devices = items(rank.node().pci);
         if (std::ranges::none_of(devices, [](const PciDevice& device) { return device.linkWidth.has_value(); }))
-            reporter.unchecked("the PCIe links were not seen; `weft probe` reads them", &rank);
+            reporter.unchecked("the PCIe links were not seen; a probe reads them", &rank);
         for (const PciDevice& device : devices)
             if (device.linkWidth &&
                 (device.linkWidth != device.maxLinkWidth || device.linkSpeed != device.maxLinkSpeed))
@@ -101,12 +101,12 @@ void checkPortErrors(const PredictedJob& predicted, Reporter& reporter) {
         for (const auto& [counter, count] : nic.port ? nic.port->counters : std::map<std::string, std::int64_t>())
             if (count > 0 &&
                 contains(Names{"symbol_error", "link_downed", "link_error_recovery", "port_rcv_errors"}, counter))
-                reporter.add(
-                    {.severity = Severity::Note,
-                     .message = "some rails have counted link errors since they were last reset",
-                     .devices = {nic.name},
-                     .effect = "a count that keeps growing points to a cable; `weft diff` compares two probes"},
-                    rank, fmt::format("{} has {} {}", quote(nic.label), counter, count));
+                reporter.add({.severity = Severity::Note,
+                              .message = "some rails have counted link errors since they were last reset",
+                              .devices = {nic.name},
+                              .effect = "a count that keeps growing points to a cable; a saved cluster shows what grew "
+                                        "(`weft history`)"},
+                             rank, fmt::format("{} has {} {}", quote(nic.label), counter, count));
     });
 }
 

@@ -54,7 +54,8 @@ void checkNvlink(LoggedRun& logged) {
         addLine(logged.report(std::move(finding), **straggler, (*straggler)->outsideFabric), (*witness)->withoutMnnvl);
         return;
     }
-    finding.fix = Fix{"`weft predict CLUSTER --job FILE` tells which setting or node turns it off"};
+    finding.fix =
+        Fix{"a prediction for the job (`weft predict CLUSTER --job FILE`) tells which setting or node turns it off"};
     logged.report(std::move(finding), **witness, (*witness)->withoutMnnvl);
 }
 

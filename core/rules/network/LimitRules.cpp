@@ -99,7 +99,8 @@ void checkMemlockOnNode(const PredictedJob& predicted, const Rank& rank, Reporte
     if (isSettled || (rank.view.seesNodeLimits && limit && !isLowMemlock(limit)))
         return;
     if (!rank.view.seesNodeLimits)
-        reporter.unchecked("a job's limits are not a login's; `weft probe --via slurm` or `--via kubectl` sees them",
+        reporter.unchecked("a job's limits are not a login's; a probe through Slurm (`weft probe --via slurm`) or in a "
+                           "Pod (`--via kubectl`) sees them",
                            &rank);
     else if (!limit)
         reporter.unchecked("the limit was not seen; `ulimit -l` shows it", &rank);

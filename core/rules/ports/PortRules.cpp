@@ -245,7 +245,7 @@ void checkRailMissing(const PredictedJob& predicted, Reporter& reporter) {
         if (std::ranges::any_of(rank.nics->nics, &Nic::isGuess))
             reporter.unchecked(
                 "which of the equal ports are the rails was not seen; `nvidia-smi topo -m` shows it, and "
-                "`weft role` settles it",
+                "giving them roles (`weft role`) settles it",
                 &rank);
         if (!node.hcas || !rank.choices.portDoubt.empty() || turnsRdmaOff(rank.view))
             continue;

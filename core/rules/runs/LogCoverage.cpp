@@ -48,7 +48,7 @@ void checkDetailShown(LoggedRun& logged) {
     }
     if (anyProcess(logged,
                    [](const Process& process) { return !process.activePorts().empty() && process.speeds.empty(); }))
-        logged.unchecked(rules::hcaRateMismatch, "the log does not show the ports' rates; `weft check --cluster` does");
+        logged.unchecked(rules::hcaRateMismatch, "the log does not show the ports' rates; a probe of the nodes does");
     std::set<std::string> withGpuDirect;
     std::set<std::string> withVersion;
     for (const Process* process : logged.processes()) {

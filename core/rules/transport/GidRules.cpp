@@ -118,7 +118,7 @@ void checkGidEmpty(const PredictedJob& predicted, Reporter& reporter) {
                  .fix = Fix{"use the host's network, or attach a macvlan or SR-IOV interface for each rail"}},
                 rank);
         if (!rank.view.seesNodeGids)
-            return reporter.unchecked("a container has its own GIDs; probe inside it with `weft probe --via kubectl`",
+            return reporter.unchecked("a container has its own GIDs; probe inside it (`weft probe --via kubectl`)",
                                       &rank);
         const Gid* gid = gidInUse(rank, choice);
         if (!choice.gidIndex.chosen())

@@ -75,7 +75,8 @@ void checkCompletions(LoggedRun& logged) {
         if (status != flushed)
             describePattern(logFinding, events, logged);
         if (status == 4 && &said == &cause->usual)
-            logged.unchecked(rules::acsEnabled, "a log does not show ACS; `weft probe --sudo` and `weft check` do");
+            logged.unchecked(rules::acsEnabled,
+                             "a log does not show ACS; a probe with sudo (`weft probe --sudo`) does");
     }
 }
 
