@@ -42,7 +42,7 @@ void fixes(std::string_view text) {
         const std::string name =
             job.settings.empty() ? "NCCL_NET" : job.settings[text.size() % job.settings.size()].name;
         const std::string fixed = applyEdits(text, editsFor(job, {{kind, name, "NCCL_X"}}));
-        require(readAllAgain(job, {{"job", fixed}}).has_value(), "a fixed file can be read");
+        require(readAllAgain({&job, 1}, {{"job", fixed}}).has_value(), "a fixed file can be read");
         require(unifiedDiff("job", text, fixed).empty() == (fixed == text), "a diff shows every change");
     }
 }
