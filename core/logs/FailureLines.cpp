@@ -23,7 +23,8 @@ constexpr std::string_view wordsOfFailure[] = {
     "not permitted", "unreachable", "no route", "reset by", "closed by", "connection closed", "disconnect", "broken",
     " lost", "lost ", " down", "unavailable", "unable to", "cannot", "can not", "can't", "could not", "couldn't",
     "no such", "not found", "invalid", "unexpected", "mismatch", "uncorrectable", "off the bus", " xid ", "_status_",
-    "<warn>", ".cpp:"};
+    "<warn>", ".cpp:", "sxid ", "compromised", "lockup", "missed ", "ctrl-c", "sigint", "sighup", "sigusr", "sigxcpu",
+    "stale file", "open files", "read-only file", "not connected", "already in use", "undefined symbol"};
 // clang-format on
 
 struct Pattern {
@@ -34,6 +35,9 @@ struct Pattern {
 constexpr Appearance quoted{Look::Quoted};
 constexpr Appearance crash{Look::Death, "crash"};
 constexpr Appearance libraryFatal{Look::Death, "library-fatal"};
+constexpr Appearance killed{Look::Death, "killed"};
+constexpr Appearance stopped{Look::Death, "stopped"};
+constexpr Appearance detailLine{Look::Detail};
 constexpr Appearance minorLine{Look::Minor};
 constexpr Appearance unknownLine{Look::Unknown};
 constexpr Appearance harmless(std::string_view why) { return {.look = Look::Harmless, .why = why}; }
@@ -47,7 +51,8 @@ constexpr Pattern knownLines[] = {
 
     {R"(File "[^"]*", line \d+(,? in \S+)?$|frame #\d+: |During handling of the above|was the direct cause of)",
      quoted},
-    {R"((^|[\s:])(raise [\w.]+(\(|$| from )|except( [\w.]+| \([\w., ]+\))?( as \w+)?:|assert [\w(]))", quoted},
+    {R"((^\s*|\s{4}|\t)(raise [\w.]+(\(|$| from )|assert [\w(])|(^|[\s:])except( [\w.]+| \([\w., ]+\))?( as \w+)?:)",
+     quoted},
     {R"(^(\s*\d+: +)?\++ [\w\[./'"]|^\s*#(SBATCH|PBS|BSUB) |^\s*(echo|export) |^\s*(print|log\w*\.\w+)\()", quoted},
     {R"(UCX  (DEBUG|TRACE|INFO|DIAG|REQ|DATA)| NCCL TRACE |libfabric:.*<(info|debug|trace)>)", quoted},
     {R"(#\s+size\s+count\s|# Out of bounds|# Avg bus|^\s*(\d+: +)?Vulnerability [\w ]+:)", quoted},
@@ -73,6 +78,16 @@ constexpr Pattern knownLines[] = {
     {R"(destroy_process_group\(\) was not called|process group has NOT been destroyed)",
      harmless("PyTorch says so of a program that exits without closing its group")},
     {R"(Thread is unstuck)", harmless("XLA takes back its report of a hang")},
+    {R"(gdrcopy open failed)", harmless("Transformer Engine does without GDRCopy")},
+    {R"(connection to the metrics exporter agent)", harmless("Ray runs without exporting its metrics")},
+    {R"(<warn> .*endpoint created!)", harmless("libfabric reports a success at the level of a warning")},
+
+    // A library tries what it can do without, or tries again.
+    {R"(libfabric:.*:(\w*hmem\w*_init|fi_getinfo_?|cxip_env_init)\(\):\d+<warn>|client socket has failed to connect)",
+     minorLine},
+    {R"(Hcol library init failed|UCP worker does not support MPI_THREAD|failed call to cuInit)", minorLine},
+    {R"(:init_one_device\] error|error initializing an OpenFabrics|error in device init|query_device: invalid comp_mask)",
+     minorLine},
 
     {R"((?i)segmentation fault|segfault at |\bbus error|illegal instruction($|[^ ]| +\()|floating point exception)",
      crash},
@@ -81,6 +96,17 @@ constexpr Pattern knownLines[] = {
     {R"(SIG(SEGV|BUS|ILL|FPE|ABRT)\)? (received|\(@)|(?i:(caught|received|on|by|from|with) signal:? (4|6|7|8|11)\b))",
      crash},
     {R"((^|[:\])] +|\d +)Aborted\s*$|Fatal Python error: Aborted|exitcode ?: -(4|6|7|8|11)\b)", crash},
+
+    {R"(exitcode ?: -9\b|(exit|return) code( =|:)? (137|-9)\b|(on|by|from|with) signal:? 9\b|Signal 9 \(SIGKILL\))",
+     killed},
+    {R"(^(.*[:\])] +)?Killed\s*$|: line \d+: +\d+ Killed  )", killed},
+    {R"(CANCELLED AT \S+ \*\*\*|srun: (Job step aborted|Force Terminated|forcing job termination|Terminating Step))",
+     stopped},
+    {R"(srun: error: .*: (Terminated|Exited with exit code 143)|(died from|exited on) signal 15\b|exitcode ?: -15\b)",
+     stopped},
+    {R"(SignalException: Process|death signal, shutting|process \d+ (closing|via) signal SIG|Killing subprocess \d)",
+     stopped},
+    {R"(Main process received SIG|Ctrl-C (caught|to processes)|Press Ctrl-C again|User defined signal \d)", stopped},
 
     {R"((?i)nvshmem.*(, exiting|aborting)|UCX  FATAL|Fatal error in (P?MPI|internal)_|MPICH ERROR|MPI_ERRORS_ARE_FATAL)",
      libraryFatal},
@@ -100,7 +126,6 @@ constexpr Pattern knownLines[] = {
     {R"((?i)\b(hang|deadlock|stall) (was |is )?detected|detected (a )?(hang|deadlock)|blocked for more than \d+ sec)",
      shows("stall")},
 
-    {R"(failed call to cuInit)", minorLine},
     {R"(\bCU(BLAS|DNN|SPARSE|SOLVER)_STATUS_\w*(FAILED|ERROR|NOT_INITIALIZED)|\b(CUDA|HSA_STATUS)_ERROR_[A-Z_]+\b[^=_])",
      shows("cuda")},
     {R"((?i)\b(cuda|hip) (runtime )?(error|failure)( at| in|:| \d| \()|illegal memory access|unspecified launch failure)",
@@ -111,13 +136,17 @@ constexpr Pattern knownLines[] = {
      shows("failure")},
     {R"((?i)\b(process|worker|rank|container|task|job|command)\b.{0,40} (exited|terminated) with (exit )?code:? -?[1-9])",
      shows("failure")},
-    {R"((?i)(killed|terminated) (by|with) (signal|SIG[A-Z]+)|encountered a fatal error|^(.*[:\])] +)?Killed\s*$)",
-     shows("failure")},
+    {R"((?i)(killed|terminated) (by|with) (signal|SIG[A-Z]+)|encountered a fatal error)", shows("failure")},
     {R"(terminate called|Assertion [`'"].*['"] failed|(^|[\s\[])F\d{4} \d\d:\d\d:|' panicked at |(^|\s)panic: )",
      shows("failure")},
-    {R"((srun|slurmstepd\S*): (fatal: |Job step aborted|error: .*(launch failed|Node failure|execve\(\))))",
-     shows("failure")},
+    {R"((srun|slurmstepd\S*): (fatal: |error: .*(launch failed|Node failure|execve\(\))))", shows("failure")},
     {R"(DUE TO PREEMPTION|error: Unable to (create step|allocate resources))", shows("failure")},
+
+    {R"(Exception raised from \S+ at |taking the entire process down|\bnccl[A-Z]\w+(Error|Usage|Argument): [A-Z])",
+     detailLine},
+    {R"(\.py FAILED\s*$|(^|[:\])] ?)Failures:\s*$|Root Cause \(first observed|pid \d+: Test failure \w+\.cu:\d)",
+     detailLine},
+    {R"(errors might be asynchronously reported|Timed out waiting for job step to complete)", detailLine},
 
     {R"(\b(level|lvl|levelname)["]?[=:] ?"?(?i:error|fatal|critical|panic)\b|\[E\d* [\d: .]*\w+\.cpp:\d)", unknownLine},
 };
@@ -140,20 +169,25 @@ constexpr const char* innocentPhrases[] = {
 // Any other wording.
 constexpr Pattern anyLines[] = {
     {R"((?i)(\b(nccl|rccl|rdma|roce|infiniband|ib|verbs|ucx|nvshmem|efa|ofi|libfabric|gloo|nixl|mooncake|deep_?ep|nvlink|)"
-     R"(qp|cq|nic|peer|rendezvous|pmix?|p?mpi)\b|\b(ibv|rdma|mlx\d|fi|ucp|uct)_).*)"
+     R"(nvrm|aer|pcieport|orte|prte|qp|cq|nic|peer|rendezvous|pmix?|p?mpi)\b|\b(ibv|rdma|mlx\d|fi|ucp|uct)_).*)"
      R"(\b(errors?|fail(ed|ure|s|ing)?|cannot|can't|unable to|could(n't| not)|invalid|timeout|down|lost|closed|rejected)\b)",
      unknownLine},
     {R"((?i)\b(errors?|fail(ed|ure|s|ing)?|cannot|can't|unable to|could(n't| not)|invalid|timeout|lost|closed)\b.*)"
-     R"((\b(nccl|rccl|rdma|roce|infiniband|verbs|ucx|nvshmem|efa|libfabric|gloo|nixl|qp|cq|nic|peer|rank|rendezvous)\b|)"
-     R"(\b(ibv|rdma|mlx\d|fi|ucp|uct)_))",
+     R"((\b(nccl|rccl|rdma|roce|infiniband|verbs|ucx|nvshmem|efa|libfabric|gloo|nixl|nvlink|qp|cq|nic|peer|rank|)"
+     R"(rendezvous)\b|\b(ibv|rdma|mlx\d|fi|ucp|uct)_))",
      unknownLine},
+    {R"(^\s*# [A-Z][a-z]+ .*\.\s*$)", minorLine}, // a comment, in a script that prints itself
     {R"(\b[A-Z]\w+Warning: )", harmless("Python prints a warning, and goes on")},
     {R"((?i)\b(fatal|panic(ked)?|abort(ed|ing)|crash(ed|loopbackoff)|killed|died|is dead|hung|hanging|deadlock(ed)?|stuck|)"
      R"(stalled|timed.out|unreachable|no route to|reset by peer|broken pipe|unresponsive|not responding|unhealthy|)"
      R"(evicted|preempted|out of memory|bad_alloc|no space left|giving up|gave up|deadline.?exceeded|link (is )?down)\b)",
      unknownLine},
-    {R"((?i)connection (was |is )?(refused|closed|lost|reset)|lost (connection|contact|comm)|\bxid \(?\w*\d|)"
-     R"((received|caught|got) (\w+ )?(signal|SIG[A-Z]+)|(exit|return)\w*( with)?[ _]?(code|status)\W{1,3}[1-9]|non-zero exit)",
+    {R"((?i)connection (was |is )?(refused|closed|lost|reset)|lost (connection|contact|comm)|\bs?xid \(?[\w:]*\d|)"
+     R"((received|caught|got) (\w+ )?(signal|SIG[A-Z]+)|(exit|return)\w*( with)?[ _]?(code|status)\W+[1-9]|non-zero exit)",
+     unknownLine},
+    {R"((?i)marked (as )?dead|missed .{0,20}heartbeat|health compromised|(soft|hard) lockup|exceeded (its |the )?wall|)"
+     R"((quota|retry count\w*) exceeded|stale file handle|too many open files|(host|network) is down|)"
+     R"(endpoint is not connected|cannot allocate memory)",
      unknownLine},
     {R"(\b(ERROR|CRITICAL|FAIL(ED|URE)?)\b|_ERROR(_LOG)?: |(^|[\s\[])E\d{4} \d\d:\d\d:|<warn>|KeyboardInterrupt)",
      unknownLine},
@@ -167,7 +201,8 @@ constexpr Pattern anyLines[] = {
     {R"([a-z](Error|Exception)(: |\(|$)|\bTerminated\s*$|\berrno\W{1,3}[1-9])", unknownLine},
     {R"((?i)\b(errors|failures|cannot|can not|can't|could(n't| not)|unable to|no such|not found|invalid|illegal|denied|)"
      R"(not permitted|refused|rejected|unavailable|unexpected(ly)?|mismatch|corrupt(ed|ion)?|broken|lost|exceeded|)"
-     R"(exhausted|cancell?ed|disconnected|interrupted|terminating|killing|hangs?)\b)",
+     R"(exhausted|cancell?ed|disconnected|interrupted|terminating|killing|hangs?|already in use|undefined symbol|)"
+     R"(read-only file system|signal:? \d+|sig(term|kill|int|hup|usr\d|xcpu))\b)",
      minorLine},
 };
 

@@ -12,6 +12,7 @@ enum class Look : std::uint8_t {
     Quoted,   // source code, a command or a stack's frame, whatever words it holds
     Harmless, // for the reason given
     Minor,    // harmless if the job went on after it
+    Detail,   // of a failure's report, so that it says nothing more beside an error
     Unknown,
     Event, // of the cause given
     Death, // likewise, and it says more than a phrase that only tells of a failure

@@ -76,6 +76,33 @@ bool isNotText(std::string_view line) {
     return odd >= 4;
 }
 
+// A script's step may fail before the job's own begins. Where nothing else failed, the job did not end with it.
+void setAsideEarlierSteps(RunLog& log) {
+    std::vector<int> starts;
+    for (const LogFile& file : log.files)
+        starts.push_back(file.firstProgress);
+    const auto startOf = [&](Position at) -> int& { return starts[static_cast<std::size_t>(at.file)]; };
+    for (const Process& process : log.processes)
+        startOf(process.first.at) = std::min(startOf(process.first.at), process.first.at.number);
+    const auto isEarlierStep = [&](const Event& event) {
+        return event.sign == EventKind::Failure && event.last.number < startOf(event.last) &&
+               hasText(event.line.text, "srun: error: ") && hasText(event.line.text, ": Exited with exit code ");
+    };
+    const auto isOtherFailure = [&](const Event& event) {
+        return (event.sign == EventKind::Failure || event.sign == EventKind::Timeout) && !isEarlierStep(event);
+    };
+    if (std::ranges::any_of(log.events, isOtherFailure))
+        return;
+    for (const Event& event : log.events)
+        if (isEarlierStep(event))
+            log.oddLines.push_back({.line = event.line,
+                                    .last = event.last,
+                                    .count = event.count,
+                                    .message = event.message,
+                                    .why = "nothing shows whether the job needed the step before it that ended with "});
+    std::erase_if(log.events, isEarlierStep);
+}
+
 } // namespace
 
 Result<Ending> LogReader::read(const Source& source, const std::stop_token& stop) {
@@ -152,6 +179,7 @@ void LogReader::readWrapped(std::string_view wrapped, int number, bool isEnded, 
 }
 
 RunLog LogReader::finish() && {
+    setAsideEarlierSteps(m_log);
     attribute(m_log);
     return std::move(m_log);
 }

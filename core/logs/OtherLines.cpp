@@ -6,6 +6,8 @@
 #include "logs/Sieve.h"
 #include "logs/Wrapping.h"
 
+#include <array>
+
 namespace weft::logs {
 namespace {
 
@@ -91,8 +93,13 @@ std::string_view messageOf(std::string_view line) {
         return trim(after(levelled, " "));
     const auto label = labelOf(line);
     const bool isNumbered = parseNumber(label) || Address::parse(label);
+    // A prefix ends before "to [host]:port".
+    const auto front = [&line] {
+        const auto start = line.substr(0, 120);
+        return start.substr(0, std::min(start.find(" to ["), start.find(" on [")));
+    };
     for (const auto* end : {">:", "]:"})
-        if (const auto at = line.substr(0, 120).rfind(end); at != std::string_view::npos)
+        if (const auto at = front().rfind(end); at != std::string_view::npos)
             line.remove_prefix(at + 2);
     return trim(isNumbered && labelOf(line) == label ? after(line, ":") : line);
 }
@@ -100,7 +107,13 @@ std::string_view messageOf(std::string_view line) {
 // About NCCL or a peer, and so it only follows from something else.
 bool isAboutOthers(std::string_view exception) {
     const std::string words = lower(exception);
-    return hasText(words, "nccl") || hasText(words, "gloo") || hasText(words, "peer");
+    return std::ranges::any_of(std::array{"nccl", "gloo", "peer", "rendezvous", "tcpstore"},
+                               [&](const char* word) { return hasText(words, word); });
+}
+
+OddLines::Kind oddKindOf(Look look) {
+    using Kind = OddLines::Kind;
+    return look == Look::Minor ? Kind::Minor : look == Look::Detail ? Kind::Detail : Kind::Unknown;
 }
 
 bool onlyTellsOfFailure(const Cause& cause) { return cause.name == "failure" || cause.sign == EventKind::Warning; }
@@ -165,8 +178,7 @@ Reading OtherLines::judge(std::string_view line, unsigned traces, bool isLastErr
         reading.oddLine = addHarmless(appearance.why, current);
     // Behind a logger's prefix, each line of a traceback has the level ERROR.
     else if (appearance.look != Look::Plain && exception.empty() && !m_expectsLastError && m_open == 0)
-        reading.oddLine = m_counter.addOddLine(
-            appearance.look == Look::Minor ? OddLines::Kind::Minor : OddLines::Kind::Unknown, message, {}, current);
+        reading.oddLine = m_counter.addOddLine(oddKindOf(appearance.look), message, {}, current);
     return reading;
 }
 

@@ -128,7 +128,8 @@ struct Event {
 struct OddLines {
     enum class Kind : std::uint8_t {
         Harmless,
-        Minor, // harmless if the job went on after it
+        Minor,  // harmless if the job went on after it
+        Detail, // part of the report of a failure
         Unknown,
         NotText,
     };
@@ -137,7 +138,7 @@ struct OddLines {
     Position last;
     std::int64_t count = 0;
     std::string message;
-    std::string_view why; // it is harmless
+    std::string_view why; // it is harmless, or it is not
 };
 
 struct Interface {

@@ -177,11 +177,14 @@ causes:
     info: ['[Service thread] Connection closed']
     normal: a rank of the same node has finished with its helper thread
 
+  - {name: socket-called-off, source: misc/socket.cc, info: ['socket*: abort called'],
+     normal: NCCL stops waiting on its sockets when a communicator is closed}
+
   - name: ras-socket
     source: ras/client_support.cc
     from: ras/
     warn: ['bind failed']
-    info: ['RAS client listening socket']
+    info: ['RAS client listening socket', 'RAS thread terminating']
     normal: NCCL's own diagnostics listen on the loopback, and a run does without them
 
   - name: ras-confused

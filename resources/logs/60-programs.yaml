@@ -2,7 +2,8 @@
 causes:
   - {name: ucx-chatter, source: UCX's ucs/debug/log.c, sign: Hint, outranks: true,
      other: ['UCX  DEBUG', 'UCX  TRACE', 'UCX  INFO', 'UCX  DIAG']}
-  - {name: ucx-no-device, source: UCX's ucp/core/ucp_context.c, sign: UcxNoDevice, other: ['UCX  *network device']}
+  - {name: ucx-no-device, source: UCX's ucp/core/ucp_context.c, sign: UcxNoDevice,
+     other: ['UCX  *network device', "UCX  WARN  device '*' is not available"]}
   - {name: ucx-no-transport, source: UCX's ucp/core/ucp_context.c, sign: UcxNoTransport,
      other: ['UCX  *not available, please use one or more of']}
   - name: ucx-nothing-left
@@ -52,10 +53,23 @@ causes:
     effect: some rank never made its call, or its data never arrived
     fix: compare what each rank was doing; a rank that is stuck elsewhere makes the others wait
 
+  - name: store-timeout
+    source: PyTorch's TCPStore.cpp and elastic/rendezvous
+    sign: Failure
+    other: ['rror: Socket Timeout', 'Timed out after * waiting for clients', 'wait timeout after *keys: ',
+            'Timed out initializing process group', 'api.RendezvousTimeoutError']
+    rule: job-failed
+    weight: symptom
+    quote: true
+    message: ranks waited in vain for others at PyTorch's store
+    effect: some rank never arrived there, or could not reach it
+    fix: read the output of the other nodes; check that all of them started, with one number of nodes and one rendezvous
+      address
+
   - name: time-limit
-    source: Slurm's slurmstepd
+    source: Slurm, PBS and LSF
     sign: TimeLimit
-    other: ['DUE TO TIME LIMIT']
+    other: ['DUE TO TIME LIMIT', 'PBS: job killed: walltime', 'TERM_RUNLIMIT: ']
     rule: job-failed
     weight: symptom
     message: the scheduler ended the job at its time limit
@@ -63,9 +77,10 @@ causes:
     fix: compare the time of its last output with the limit
 
   - name: killed-for-memory
-    source: Slurm and Kubernetes
+    source: Slurm, PBS, LSF and Kubernetes
     sign: OutOfMemory
-    other: ['srun: error*: Out Of Memory', 'oom-kill event', 'oom_kill event', 'OOMKilled']
+    other: ['srun: error*: Out Of Memory', 'oom-kill event', 'oom_kill event', 'OOMKilled', 'PBS: job killed: mem',
+            'TERM_MEMLIMIT: ']
     rule: out-of-memory
     weight: fatal
     message: a rank was killed for using too much of the host's memory

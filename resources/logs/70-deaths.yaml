@@ -8,6 +8,26 @@ causes:
     quote: true
     message: the job ended with an error
 
+  - name: killed
+    source: bash, Kubernetes and the launchers
+    sign: Failure
+    rule: job-failed
+    weight: symptom
+    quote: true
+    message: a rank was killed with SIGKILL
+    effect: it could print no reason, and the others lose their peer
+    fix: look for `oom-kill` in the node's `dmesg`, and at the job's memory limit; a launcher also kills ranks that do not stop
+
+  - name: stopped
+    source: Slurm, torchrun, DeepSpeed and MPICH
+    sign: Failure
+    rule: job-failed
+    weight: symptom
+    quote: true
+    message: the job was told to stop
+    effect: a user or the scheduler cancelled it, or its launcher saw a rank fail
+    fix: ask the scheduler why, as with `sacct -j ID -o State,Reason`, and read the output of the other nodes
+
   - name: library-fatal
     source: NVSHMEM, UCX, libfabric, Open MPI and MPICH
     sign: Failure

@@ -63,6 +63,56 @@ def test_a_death_or_a_hang_is_an_error_that_cites_its_lines(lines, rule, tmp_pat
     assert not not_understood(report)
 
 
+STOPS = ("srun: Job step aborted: Waiting up to 32 seconds for job step to finish.\n"
+         "srun: error: gpu01: task 0: Terminated\n")
+STEP_FAILED = "srun: error: gpu01: task 0: Exited with exit code 1\n"
+CRASH = "terminate called after throwing an instance of 'c10::Error'\n"
+
+
+@pytest.mark.parametrize("lines, message", [
+    (STOPS, "the job was told to stop"),
+    (TRACEBACK.replace("TimeoutError: no answer", "api.SignalException: Process 4 got signal: 15"),
+     "the job was told to stop"),
+    (STOPS + "slurmstepd: error: *** JOB 8 ON gpu01 CANCELLED AT 2026-01-05T12:00:00 DUE TO TIME LIMIT ***\n",
+     "the scheduler ended the job at its time limit"),
+    (STOPS + STEP_FAILED, "the job ended with an error"),
+    ("Sending process 5 closing signal SIGTERM\nfailed (exitcode: -9) local_rank: 0\nChildFailedError:\n"
+     "train.py FAILED\nFailures:\nRoot Cause (first observed failure):\n", "a rank was killed with SIGKILL"),
+    (TRACEBACK.replace("TimeoutError: no answer", "RuntimeError: Socket Timeout"),
+     "ranks waited in vain for others at PyTorch's store"),
+    ("RuntimeError: CUDA error: unspecified launch failure\n" + CRASH + PROGRESS, "a call to the GPU failed"),
+    ("CUDA out of memory\n" + PROGRESS * 5 + CRASH, "the job ended with an error")], ids=range(8))
+def test_the_line_that_says_most_of_the_end_of_a_job_leads(lines, message, tmp_path):
+    report = judged(SOUND + lines, tmp_path, status=1)
+    assert report["findings"][0]["message"] == message and len(alarms(report)) == 1
+    assert not not_understood(report)
+
+
+def test_a_part_of_the_report_of_a_failure_blocks_the_pass_by_itself(tmp_path):
+    assert not_understood(judged(SOUND + "train.py FAILED\n" + PROGRESS, tmp_path, status=4))
+
+
+def test_a_step_that_failed_before_the_job_began_did_not_end_it(tmp_path):
+    report = judged(STEP_FAILED + SOUND, tmp_path, status=4)
+    assert not alarms(report) and "the step before it" in not_understood(report)[0]["reason"]
+    for text in (STEP_FAILED + job(), job() + STEP_FAILED + PROGRESS, CRASH + STEP_FAILED + SOUND):
+        judged(text, tmp_path, status=1)
+
+
+def test_waiting_is_no_hang_when_start_up_went_on(tmp_path):
+    waits = "No available shared memory broadcast block found in 60 seconds.\n"
+    assert not alarms(judged(waits + job(), tmp_path, status=0))
+
+
+def test_what_nccl_says_at_its_end_is_normal(tmp_path):
+    judged(SOUND + info(1, "socketProgressOpt: abort called", "RAS thread terminating"), tmp_path, status=0)
+
+
+def test_a_host_in_brackets_is_not_taken_for_a_prefix(tmp_path):
+    line = "ERROR no way to [gpu01]:29500 from here"
+    assert line in not_understood(judged(SOUND + f"[rank1]:{line}\n", tmp_path, status=4))[0]["reason"]
+
+
 def test_ranks_that_crash_in_start_up_are_not_said_to_hang():
     crash = "srun: error: gpu01: task 0: Bus error (core dumped)\n"
     finding = read(job(finishes=False) + crash)["findings"][0]

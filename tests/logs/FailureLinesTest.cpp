@@ -25,7 +25,7 @@ std::string fateOf(const std::string& text) {
     const RunLog log = readLogText(text + "\n", "job.log").value();
     if (!log.events.empty())
         return log.events.front().cause->name;
-    constexpr const char* kinds[] = {"harmless", "minor", "unknown", "not text"};
+    constexpr const char* kinds[] = {"harmless", "minor", "detail", "unknown", "not text"};
     return log.oddLines.empty() ? "plain" : kinds[static_cast<std::size_t>(log.oddLines.front().kind)];
 }
 
@@ -53,21 +53,34 @@ TEST_CASE("a plain death is known behind any prefix") {
     expectFate("timeout", {"[Rank 0] Received a dump signal due to a collective timeout from  rank 3",
                            "Watchdog timeout (self.watchdog_timeout=300)", "DeepEP timeout check failed: 0"});
     expectFate("stall", {"One or more tensors are waiting for remainder of ranks for more than 60 seconds."});
-    expectFate("cuda", {"CUBLAS_STATUS_EXECUTION_FAILED when calling cublasGemmEx", "GPU 3 has fallen off the bus"});
-    expectFate("failure",
-               {"Engine core proc EngineCore_DP1 died unexpectedly", "command terminated with exit code 137", "Killed",
-                "srun: error: Node failure on gpu07", "F0105 10:00:00.1 7 client.h:80] lost the leader",
-                "train: queue.cc:7: void pop(): Assertion `size > 0' failed."});
+    expectFate("cuda", {"CUBLAS_STATUS_EXECUTION_FAILED when calling cublasGemmEx", "GPU 3 has fallen off the bus",
+                        "RuntimeError: CUDA error: device-side assert triggered"});
+    expectFate("killed", {"command terminated with exit code 137", "Killed", "failed (exitcode: -9) local_rank: 0"});
+    expectFate("stopped", {"srun: Force Terminated StepId=7.0", "Sending process 41 closing signal SIGTERM",
+                           "slurmstepd: error: *** JOB 7 ON gpu01 CANCELLED AT 2026-01-05T10:00:00 ***",
+                           "Received 15 death signal, shutting down workers", "User defined signal 1",
+                           "api.SignalException: Process 41 got signal: 15", "Killing subprocess 41"});
+    expectFate("failure", {"Engine core proc EngineCore_DP1 died unexpectedly", "command terminated with exit code 3",
+                           "srun: error: Node failure on gpu07", "F0105 10:00:00.1 7 client.h:80] lost the leader",
+                           "train: queue.cc:7: void pop(): Assertion `size > 0' failed."});
 }
 
 TEST_CASE("other lines that look like a failure are unknown") {
     expectFate("unknown", {"ERROR the shard server does not answer", "E0105 10:00:00.1 7 pool.cpp:27] retries used up",
-                           "[E105 10:00:00.1 ProcessGroupNCCL.cpp:698] we are taking the entire process down.",
-                           "checkpoint upload failed", "rank 0 failed", "errors: 0, but the link is down",
-                           "INFO could not create a QP on mlx5_3", "UserWarning: NCCL failed, falling back to gloo",
-                           "ValueError: no such layer", "level=error msg=gone", "the request timed out",
-                           R"({"level": "error", "event": "gone"})", R"({"level": "error", "msg": "gone for good"})"});
-    expectFate("minor", {"sudo: cpupower: command not found", "WARNING Failed to import triton kernels"});
+                           "[E105 10:00:00.1 ProcessGroupNCCL.cpp:698] the store has gone.", "checkpoint upload failed",
+                           "rank 0 failed", "errors: 0, but the link is down", "INFO could not create a QP on mlx5_3",
+                           "UserWarning: NCCL failed, falling back to gloo", "ValueError: no such layer",
+                           "level=error msg=gone", "the request timed out", R"({"level": "error", "event": "gone"})",
+                           R"({"level": "error", "msg": "gone for good"})"});
+    expectFate("unknown", {"nvidia-nvswitch0: SXid (PCI:0000:05:00.0): 12028, Data {0x1}", "Exit Status:      271",
+                           "mlx5_core 0000:1b:00.0: device's health compromised", "node 7 has been marked dead",
+                           "nvidia 0000:1b:00.0: AER: can't recover", "cp: writing 'a': Disk quota exceeded",
+                           "the store failed to assert its lock", "ERROR could not raise limit(nofile)"});
+    expectFate("minor", {"sudo: cpupower: command not found", "WARNING Failed to import triton kernels",
+                         "libfabric:7:1::core:core:ze_hmem_dl_init():4<warn> Failed to dlopen libze_loader.so",
+                         "[c10d] The client socket has failed to connect to [gpu01]:29500 (errno: 113 - No route).",
+                         "the worker ends on SIGHUP"});
+    expectFate("detail", {"Exception raised from wait at Store.cpp:7 (most recent call first):", "train.py FAILED"});
 }
 
 TEST_CASE("the words of failure alone are not one") {
@@ -75,8 +88,9 @@ TEST_CASE("the words of failure alone are not one") {
                {"epoch 3, top-1 error 24.1, val error: 0.31", "tests: 12 passed, 0 failed", "failed=0 errors: 0",
                 "python train.py --timeout 600 --on-error=skip", "dist_timeout=1800, timeout: 600",
                 "saved to /data/error/fail.json", "SLURM auto-requeueing enabled. Setting signal handlers.",
-                "    raise RuntimeError(f\"NCCL error: {text}\")", "except ImportError:", "Installing packages",
-                "This can potentially cause a hang if the mapping is incorrect.", "Exit code: 0"});
+                "    raise RuntimeError(f\"NCCL error: {text}\")", "except ImportError:", "    assert not failed",
+                "Installing packages", "This can potentially cause a hang if the mapping is incorrect.",
+                "Exit code: 0"});
     expectFate("harmless",
                {"slurmstepd: error: _is_a_lwp: open() /proc/46787/status failed: No such file or directory",
                 "utils.py:32: UserWarning: Failed to import a plugin",

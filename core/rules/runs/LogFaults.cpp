@@ -9,8 +9,24 @@
 namespace weft::logs {
 namespace {
 
+bool wasOutlived(const Event& event, const LoggedRun& logged) {
+    constexpr int farthestDeath = 300; // in lines, from a rank's error to the report of its end
+    const LogFile& file = logged.book().log.files[static_cast<std::size_t>(event.last.file)];
+    // Ranks often wait while others start up.
+    if (event.cause->name == "stall" && file.lastMilestone > event.last.number)
+        return true;
+    // The other ranks print their progress for a while after one has died.
+    const auto endsIt = [&](const Event* failure) {
+        const Position at = failure->line.at;
+        return at.file == event.last.file && at > event.line.at && at.number < file.lastProgress &&
+               at.number - event.last.number < farthestDeath;
+    };
+    const bool mayEndRank = event.sign == EventKind::Cuda || event.sign == EventKind::Exception;
+    return logged.carriedOn(event) && !(mayEndRank && std::ranges::any_of(logged.seen(EventKind::Failure), endsIt));
+}
+
 Severity severityOf(Weight weight, const Events& events, const LoggedRun& logged) {
-    const auto carriedOn = [&](const Event* event) { return logged.carriedOn(*event); };
+    const auto carriedOn = [&](const Event* event) { return wasOutlived(*event, logged); };
     switch (weight) {
     case Weight::Fatal: return Severity::Error;
     case Weight::Slows: return Severity::Warning;
@@ -23,7 +39,7 @@ Severity severityOf(Weight weight, const Events& events, const LoggedRun& logged
     if (sign != EventKind::TimeLimit && std::ranges::all_of(events, carriedOn))
         return sign == EventKind::BadValue ? Severity::Warning : Severity::Note;
     // At the end of a sound run, ranks that exit close their connections too.
-    if (sign == EventKind::TimeLimit && logged.madeProgress())
+    if (sign == EventKind::TimeLimit && logged.madeProgress() && !logged.hasFailed())
         return Severity::Warning;
     if ((sign != EventKind::PeerClosed && sign != EventKind::Aftermath) || !logged.madeProgress() || logged.hasFailed())
         return Severity::Error;
@@ -72,13 +88,29 @@ void reportCause(LoggedRun& logged, const Cause& cause, const Events& events) {
     }
 }
 
+// Launchers stop the other ranks whenever one fails or the time is up. Only by itself is that news.
+void foldStops(std::map<const Cause*, Events>& groups) {
+    const auto stops = groups.find(&causeNamed("stopped"));
+    const auto has = [&](EventKind sign) {
+        return std::ranges::any_of(
+            groups, [&](const auto& group) { return group.first->sign == sign && group.first != stops->first; });
+    };
+    if (stops == groups.end() || !(has(EventKind::TimeLimit) || has(EventKind::Failure) || has(EventKind::Timeout)))
+        return;
+    Events& into = groups[causeOf(has(EventKind::TimeLimit) ? EventKind::TimeLimit : EventKind::Failure)];
+    std::ranges::copy(stops->second, std::back_inserter(into));
+    groups.erase(stops);
+}
+
 } // namespace
 
 void checkPlainFaults(LoggedRun& logged) {
     Events all;
     for (const auto& [sign, ofEveryRun] : logged.book().events)
         std::ranges::copy(logged.seen(sign), std::back_inserter(all));
-    for (const auto& [cause, events] : byCause(all))
+    auto groups = byCause(all);
+    foldStops(groups);
+    for (const auto& [cause, events] : groups)
         if (cause->usual.weight)
             reportCause(logged, *cause, events);
 }

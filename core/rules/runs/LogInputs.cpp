@@ -70,13 +70,16 @@ bool wentOnAfter(Position at, const RunLog& log, bool isAnyAtWork) {
            (file.lastProgress == 0 && file.lastMilestone == 0 && isAnyAtWork);
 }
 
-void addOddLines(LogContext& book, std::multimap<Position, Input>& inputs) {
+void addOddLines(LogContext& book, bool hasError, std::multimap<Position, Input>& inputs) {
     const RunLog& log = book.log;
     const bool isAnyAtWork = std::ranges::any_of(log.files, [](const LogFile& file) { return file.lastProgress > 0; });
     std::optional<std::multimap<Position, Input>::iterator> minor;
     for (const OddLines& lines : log.oddLines) {
+        if (lines.kind == OddLines::Kind::Detail && hasError)
+            continue;
+        const std::string reason(lines.why.empty() ? "Weft does not know " : lines.why);
         Input input{Fate::NotUnderstood, placeOf(lines.line, log), linesThatLookBad(lines.count),
-                    "Weft does not know " + quotedFront(lines.message), lines.count};
+                    reason + quotedFront(lines.message), lines.count};
         const bool isPassing = lines.kind == OddLines::Kind::Minor && wentOnAfter(lines.last, log, isAnyAtWork);
         if (isPassing && minor) {
             (*minor)->second.count += lines.count;
@@ -145,7 +148,7 @@ void accountForInputs(LogContext& book, const std::vector<LogFinding>& logFindin
     addFiles(book);
     addSkippedFiles(book);
     std::multimap<Position, Input> lines;
-    addOddLines(book, lines);
+    addOddLines(book, has(Severity::Error), lines);
     addUnsettledEvents(book, has(Severity::Error), lines);
     addNormalEvents(book, lines);
     for (auto& [at, input] : lines)
