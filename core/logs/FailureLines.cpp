@@ -24,7 +24,8 @@ constexpr std::string_view wordsOfFailure[] = {
     " lost", "lost ", " down", "unavailable", "unable to", "cannot", "can not", "can't", "could not", "couldn't",
     "no such", "not found", "invalid", "unexpected", "mismatch", "uncorrectable", "off the bus", " xid ", "_status_",
     "<warn>", ".cpp:", "sxid ", "compromised", "lockup", "missed ", "ctrl-c", "sigint", "sighup", "sigusr", "sigxcpu",
-    "stale file", "open files", "read-only file", "not connected", "already in use", "undefined symbol"};
+    "stale file", "open files", "read-only file", "not connected", "already in use", "undefined symbol",
+    "blocked for", "free()", "malloc()", "not succe", "unsucce", "how to route", "expired", "job deleted"};
 // clang-format on
 
 struct Pattern {
@@ -78,6 +79,7 @@ constexpr Pattern knownLines[] = {
     {R"(destroy_process_group\(\) was not called|process group has NOT been destroyed)",
      harmless("PyTorch says so of a program that exits without closing its group")},
     {R"(Thread is unstuck)", harmless("XLA takes back its report of a hang")},
+    {R"(has disconnected from coordination service)", harmless("a JAX process signs off when it has finished")},
     {R"(gdrcopy open failed)", harmless("Transformer Engine does without GDRCopy")},
     {R"(connection to the metrics exporter agent)", harmless("Ray runs without exporting its metrics")},
     {R"(<warn> .*endpoint created!)", harmless("libfabric reports a success at the level of a warning")},
@@ -95,11 +97,11 @@ constexpr Pattern knownLines[] = {
     {R"((?i)(received|caught|got|with|by|on|from) (fatal )?(signal:? )?(\d+ )?\(?SIG(SEGV|BUS|ILL|FPE|ABRT)\b)", crash},
     {R"(SIG(SEGV|BUS|ILL|FPE|ABRT)\)? (received|\(@)|(?i:(caught|received|on|by|from|with) signal:? (4|6|7|8|11)\b))",
      crash},
-    {R"((^|[:\])] +|\d +)Aborted\s*$|Fatal Python error: Aborted|exitcode ?: -(4|6|7|8|11)\b)", crash},
+    {R"((^|[:\])|] *|\d +|std(out|err) F )Aborted\s*$|Fatal Python error: Aborted|exitcode ?: -(4|6|7|8|11)\b)", crash},
 
     {R"(exitcode ?: -9\b|(exit|return) code( =|:)? (137|-9)\b|(on|by|from|with) signal:? 9\b|Signal 9 \(SIGKILL\))",
      killed},
-    {R"(^(.*[:\])] +)?Killed\s*$|: line \d+: +\d+ Killed  )", killed},
+    {R"((^|[:\])|] *|std(out|err) F )Killed\s*$|: line \d+: +\d+ Killed  )", killed},
     {R"(CANCELLED AT \S+ \*\*\*|srun: (Job step aborted|Force Terminated|forcing job termination|Terminating Step))",
      stopped},
     {R"(srun: error: .*: (Terminated|Exited with exit code 143)|(died from|exited on) signal 15\b|exitcode ?: -15\b)",
@@ -107,11 +109,13 @@ constexpr Pattern knownLines[] = {
     {R"(SignalException: Process|death signal, shutting|process \d+ (closing|via) signal SIG|Killing subprocess \d)",
      stopped},
     {R"(Main process received SIG|Ctrl-C (caught|to processes)|Press Ctrl-C again|User defined signal \d)", stopped},
+    {R"(Job deleted at request of)", stopped},
 
     {R"((?i)nvshmem.*(, exiting|aborting)|UCX  FATAL|Fatal error in (P?MPI|internal)_|MPICH ERROR|MPI_ERRORS_ARE_FATAL)",
      libraryFatal},
     {R"(Abort\(\d+\) on node|An error occurred in MPI_|MPI_INIT failed|(ORTE|PRTE) has lost communication)",
      libraryFatal},
+    {R"(does not know how to route a message|daemon was unable to complete a TCP connection)", libraryFatal},
     {R"(Unable to write to EQ|(?i:libfabric.*(fatal|abort))|OFI .*failed \(ofi_)", libraryFatal},
     {R"(: non-zero status: -?\d|NVSHMEM (ERROR|error)|libfabric:.*<error>)", shows("library-error")},
 
@@ -137,14 +141,14 @@ constexpr Pattern knownLines[] = {
     {R"((?i)\b(process|worker|rank|container|task|job|command)\b.{0,40} (exited|terminated) with (exit )?code:? -?[1-9])",
      shows("failure")},
     {R"((?i)(killed|terminated) (by|with) (signal|SIG[A-Z]+)|encountered a fatal error)", shows("failure")},
-    {R"(terminate called|Assertion [`'"].*['"] failed|(^|[\s\[])F\d{4} \d\d:\d\d:|' panicked at |(^|\s)panic: )",
+    {R"(terminate called|Assertion [`'"].*['"] failed|\bF\d{4} \d\d:\d\d:|' panicked at |(^|\s)panic: )",
      shows("failure")},
     {R"((srun|slurmstepd\S*): (fatal: |error: .*(launch failed|Node failure|execve\(\))))", shows("failure")},
     {R"(DUE TO PREEMPTION|error: Unable to (create step|allocate resources))", shows("failure")},
 
     {R"(Exception raised from \S+ at |taking the entire process down|\bnccl[A-Z]\w+(Error|Usage|Argument): [A-Z])",
      detailLine},
-    {R"(\.py FAILED\s*$|(^|[:\])] ?)Failures:\s*$|Root Cause \(first observed|pid \d+: Test failure \w+\.cu:\d)",
+    {R"(\.py FAILED\s*$|(^|[:\])|] *|std(out|err) F )Failures:\s*$|Root Cause \(first observed|pid \d+: Test failure \w+\.cu:\d)",
      detailLine},
     {R"(errors might be asynchronously reported|Timed out waiting for job step to complete)", detailLine},
 
@@ -187,14 +191,13 @@ constexpr Pattern anyLines[] = {
      unknownLine},
     {R"((?i)marked (as )?dead|missed .{0,20}heartbeat|health compromised|(soft|hard) lockup|exceeded (its |the )?wall|)"
      R"((quota|retry count\w*) exceeded|stale file handle|too many open files|(host|network) is down|)"
-     R"(endpoint is not connected|cannot allocate memory)",
+     R"(endpoint is not connected|cannot allocate memory|not successful|unsuccessful|did not succeed)",
      unknownLine},
-    {R"(\b(ERROR|CRITICAL|FAIL(ED|URE)?)\b|_ERROR(_LOG)?: |(^|[\s\[])E\d{4} \d\d:\d\d:|<warn>|KeyboardInterrupt)",
-     unknownLine},
+    {R"(\b(ERROR|CRITICAL|FAIL(ED|URE)?)\b|_ERROR(_LOG)?: |\bE\d{4} \d\d:\d\d:|<warn>|KeyboardInterrupt)", unknownLine},
     {R"((?i)\bfail(ed|s|ure) to (import|load|find|locate|detect|get|read|query|fetch|calculate|compute|parse|set)\b|)"
      R"(\b(Import|ModuleNotFound)Error\b|\bmkdir\b.* failed)",
      minorLine},
-    {R"((\b(INFO|DEBUG)\b|\[(info|debug)\]|(^|[\s\[])I\d{4} |\[NeMo I ).*\b(?i:errors?|fail(ed|ure|s|ing)?|exception|timeout)\b)",
+    {R"((\b(INFO|DEBUG)\b|\[(info|debug)\]|\bI\d{4} |\[NeMo I ).*\b(?i:errors?|fail(ed|ure|s|ing)?|exception|timeout)\b)",
      minorLine},
     {R"((?i)\b(error|fail(ed|ure|s|ing)?|exception|timeout|abort|crash|fault|assertion|backtrace|stack trace)\b)",
      unknownLine},
@@ -202,7 +205,7 @@ constexpr Pattern anyLines[] = {
     {R"((?i)\b(errors|failures|cannot|can not|can't|could(n't| not)|unable to|no such|not found|invalid|illegal|denied|)"
      R"(not permitted|refused|rejected|unavailable|unexpected(ly)?|mismatch|corrupt(ed|ion)?|broken|lost|exceeded|)"
      R"(exhausted|cancell?ed|disconnected|interrupted|terminating|killing|hangs?|already in use|undefined symbol|)"
-     R"(read-only file system|signal:? \d+|sig(term|kill|int|hup|usr\d|xcpu))\b)",
+     R"(read-only file system|expired|signal:? \d+|sig(term|kill|int|hup|usr\d|xcpu))\b)",
      minorLine},
 };
 

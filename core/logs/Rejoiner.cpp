@@ -39,6 +39,7 @@ bool isBroken(std::string_view line, std::string_view rest) {
 
 std::optional<Rejoiner> Rejoiner::forText(std::string_view head) {
     std::size_t width = 0;
+    std::size_t widestWithoutSpace = 0; // a terminal would keep the space after a full line
     std::vector<std::size_t> broken;
     for (std::string_view rest = head; !rest.empty() && width <= widestTerminal;) {
         auto line = rest.substr(0, rest.find('\n'));
@@ -50,11 +51,13 @@ std::optional<Rejoiner> Rejoiner::forText(std::string_view head) {
         width = std::max(width, line.size());
         if (!hasMarker(line.substr(marker + 1)) && isBroken(line, rest))
             broken.push_back(line.size());
+        if (line.ends_with(" Init") && !rest.starts_with(' '))
+            widestWithoutSpace = std::max(widestWithoutSpace, line.size());
     }
     // Writers that tear each other's lines do so anywhere.
     if (width > widestTerminal || broken.size() < 2 || std::ranges::min(broken) + longestWord < width)
         return std::nullopt;
-    return Rejoiner(width, std::ranges::min(broken) + 1 >= width);
+    return Rejoiner(width, std::ranges::min(broken) + 1 >= width && widestWithoutSpace < width);
 }
 
 bool Rejoiner::continuesWith(std::string_view piece) const {

@@ -27,7 +27,7 @@ causes:
     fix: check that `UCX_TLS` and `UCX_NET_DEVICES` leave both ends a transport between nodes
   - {name: ucx-unused-name, source: UCX's ucs/config/parser.c, sign: UcxUnusedName, other: ['UCX  *unused env']}
   - {name: ucx-hint, source: UCX's ucs/config/parser.c, sign: Hint, other: ['UCX  *UCX_WARN_UNUSED_ENV_VARS']}
-  - {name: unknown, source: UCX's ucs/debug/log.c, sign: Warning, other: ['UCX  WARN', 'UCX  ERROR', 'UCX  FATAL']}
+  - {name: unknown, source: UCX's ucs/debug/log.c, sign: Warning, other: ['UCX  WARN', 'UCX  ERROR']}
 
   - {name: gloo-loopback, source: PyTorch's ProcessGroupGloo.cpp, sign: GlooLoopback,
      other: ['Using the loopback address as fallback']}
@@ -114,12 +114,12 @@ causes:
     sign: Failure
     yields: true
     other: ['Test NCCL failure', 'NCCL operation* failed', 'terminated with exception', 'terminate called after throwing',
-            'failed (exitcode: ', 'DUE TO NODE FAILURE', 'Bus error', 'NCCL error*:', ':*NCCL error', 'DistBackendError',
+            'failed (exitcode: ', 'DUE TO NODE FAILURE', 'NCCL error*:', ':*NCCL error', 'DistBackendError',
             'DistNetworkError', 'DistStoreError', 'ChildFailedError', 'srun: error: *: task', 'exited on signal',
             'exited with non-zero status', 'Process received signal', 'noticed that process rank',
             'was unable to launch', 'MPI_ABORT was invoked', 'aborting the MPI job', 'BAD TERMINATION OF ONE',
             'Terminating process * via signal', 'exits with return code', 'ray.exceptions.*Error', 'Fatal Python error',
-            'died from signal', ':0:*Caught signal ', '(core dumped)', ': line * Killed  ', '.c:* Fatal: ']
+            'died from signal', ':0:*Caught signal ', '.c:* Fatal: ']
     rule: job-failed
     weight: symptom
     quote: true

@@ -132,7 +132,7 @@ def test_input_that_cannot_be_read_is_named(tmp_path):
 
 def test_a_log_cannot_steer_the_terminal():
     text = job() + warn(1, "odd \x07\x9b thing \x1b]0;title\x07")
-    assert not {"\x07", "\x9b", "\x1b"} & set(weft("log", "-", input=text).stdout)
+    assert not {"\x07", "\x9b", "\x1b"} & set(weft("log", "-", input=text, status=4).stdout)
 
 
 def test_the_odd_ranks_come_first_and_alike_ones_fold():

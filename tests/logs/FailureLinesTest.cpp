@@ -41,25 +41,28 @@ void expectFate(const char* fate, std::initializer_list<const char*> lines) {
 } // namespace
 
 TEST_CASE("a plain death is known behind any prefix") {
-    expectFate("crash",
-               {"double free or corruption (!prev)", "Illegal instruction", "*** SIGSEGV (@0x0) received by PID 7",
-                "Worker 0 killed by signal 6", "Aborted", "Signal 7 (SIGBUS) received by PID 12"});
+    expectFate("crash", {"double free or corruption (!prev)", "Illegal instruction",
+                         "*** SIGSEGV (@0x0) received by PID 7", "Worker 0 killed by signal 6", "Aborted",
+                         "malloc(): unaligned tcache chunk detected", "Signal 7 (SIGBUS) received by PID 12"});
     expectFate("library-fatal",
                {"init.cu:1080: nvshmem initialization failed, exiting",
                 "Abort(1091215) on node 0 (rank 0 in comm 0): Fatal error in PMPI_Init: Other MPI error",
                 "[gpu01:7 :0] ib_md.c:30 UCX  FATAL the device has gone",
+                "ORTE does not know how to route a message to the daemon",
                 "Unable to write to EQ: Missing or unavailable event queue."});
     expectFate("library-error", {"ibrc.cpp:1433: non-zero status: 7 ep_connect failed"});
     expectFate("timeout", {"[Rank 0] Received a dump signal due to a collective timeout from  rank 3",
                            "Watchdog timeout (self.watchdog_timeout=300)", "DeepEP timeout check failed: 0"});
-    expectFate("stall", {"One or more tensors are waiting for remainder of ranks for more than 60 seconds."});
+    expectFate("stall", {"One or more tensors are waiting for remainder of ranks for more than 60 seconds.",
+                         "INFO: task python:41 blocked for more than 120 seconds."});
     expectFate("cuda", {"CUBLAS_STATUS_EXECUTION_FAILED when calling cublasGemmEx", "GPU 3 has fallen off the bus",
                         "RuntimeError: CUDA error: device-side assert triggered"});
     expectFate("killed", {"command terminated with exit code 137", "Killed", "failed (exitcode: -9) local_rank: 0"});
     expectFate("stopped", {"srun: Force Terminated StepId=7.0", "Sending process 41 closing signal SIGTERM",
                            "slurmstepd: error: *** JOB 7 ON gpu01 CANCELLED AT 2026-01-05T10:00:00 ***",
                            "Received 15 death signal, shutting down workers", "User defined signal 1",
-                           "api.SignalException: Process 41 got signal: 15", "Killing subprocess 41"});
+                           "api.SignalException: Process 41 got signal: 15", "Killing subprocess 41",
+                           "Job deleted at request of root@head"});
     expectFate("failure", {"Engine core proc EngineCore_DP1 died unexpectedly", "command terminated with exit code 3",
                            "srun: error: Node failure on gpu07", "F0105 10:00:00.1 7 client.h:80] lost the leader",
                            "train: queue.cc:7: void pop(): Assertion `size > 0' failed."});
@@ -73,9 +76,10 @@ TEST_CASE("other lines that look like a failure are unknown") {
                            "level=error msg=gone", "the request timed out", R"({"level": "error", "event": "gone"})",
                            R"({"level": "error", "msg": "gone for good"})"});
     expectFate("unknown", {"nvidia-nvswitch0: SXid (PCI:0000:05:00.0): 12028, Data {0x1}", "Exit Status:      271",
-                           "mlx5_core 0000:1b:00.0: device's health compromised", "node 7 has been marked dead",
-                           "nvidia 0000:1b:00.0: AER: can't recover", "cp: writing 'a': Disk quota exceeded",
-                           "the store failed to assert its lock", "ERROR could not raise limit(nofile)"});
+                           "the launch was not successful", "mlx5_core 0000:1b:00.0: device's health compromised",
+                           "node 7 has been marked dead", "nvidia 0000:1b:00.0: AER: can't recover",
+                           "cp: writing 'a': Disk quota exceeded", "the store failed to assert its lock",
+                           "ERROR could not raise limit(nofile)"});
     expectFate("minor", {"sudo: cpupower: command not found", "WARNING Failed to import triton kernels",
                          "libfabric:7:1::core:core:ze_hmem_dl_init():4<warn> Failed to dlopen libze_loader.so",
                          "[c10d] The client socket has failed to connect to [gpu01]:29500 (errno: 113 - No route).",
@@ -123,7 +127,8 @@ TEST_CASE("exceptions that Python ignores are harmless, also when ranks interlea
 }
 
 TEST_CASE("a failure is seen where it sticks to one of NCCL's lines") {
-    CHECK(fateOf("upload failedgpu01:4:4 [0] NCCL INFO Connected all trees") == "unknown");
+    const std::string earlier = "gpu01:4:4 [0] NCCL INFO Connected all rings\n";
+    CHECK(fateOf(earlier + "upload failedgpu01:4:4 [0] NCCL INFO Connected all trees") == "unknown");
     CHECK(fateOf("gpu01:4:4 [0] NCCL INFO Connected all trdouble free or corruption (out)") == "crash");
 }
 

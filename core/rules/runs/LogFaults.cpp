@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include <array>
+
 // Faults that one line states.
 namespace weft::logs {
 namespace {
@@ -91,14 +93,19 @@ void reportCause(LoggedRun& logged, const Cause& cause, const Events& events) {
 // Launchers stop the other ranks whenever one fails or the time is up. Only by itself is that news.
 void foldStops(std::map<const Cause*, Events>& groups) {
     const auto stops = groups.find(&causeNamed("stopped"));
-    const auto has = [&](EventKind sign) {
-        return std::ranges::any_of(
-            groups, [&](const auto& group) { return group.first->sign == sign && group.first != stops->first; });
-    };
-    if (stops == groups.end() || !(has(EventKind::TimeLimit) || has(EventKind::Failure) || has(EventKind::Timeout)))
+    if (stops == groups.end())
         return;
-    Events& into = groups[causeOf(has(EventKind::TimeLimit) ? EventKind::TimeLimit : EventKind::Failure)];
-    std::ranges::copy(stops->second, std::back_inserter(into));
+    const auto place = [](const Events* events) {
+        return std::pair(events->front()->sign != EventKind::TimeLimit, events->front()->line.at);
+    };
+    std::vector<Events*> reasons;
+    for (auto& [cause, events] : groups)
+        if (cause != stops->first &&
+            contains(std::array{EventKind::TimeLimit, EventKind::Failure, EventKind::Timeout}, cause->sign))
+            reasons.push_back(&events);
+    if (reasons.empty())
+        return;
+    std::ranges::copy(stops->second, std::back_inserter(*std::ranges::min(reasons, {}, place)));
     groups.erase(stops);
 }
 
