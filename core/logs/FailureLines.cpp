@@ -148,9 +148,10 @@ constexpr Pattern knownLines[] = {
 
     {R"(Exception raised from \S+ at |taking the entire process down|\bnccl[A-Z]\w+(Error|Usage|Argument): [A-Z])",
      detailLine},
-    {R"(\.py FAILED\s*$|(^|[:\])|] *|std(out|err) F )Failures:\s*$|Root Cause \(first observed|pid \d+: Test failure \w+\.cu:\d)",
+    {R"(\.py FAILED\s*$|(^|[:\])|] *|std(out|err) F )Failures:\s*$)", detailLine},
+    {R"(Root Cause \(first observed|pid \d+: Test failure \w+\.cu:\d)", detailLine},
+    {R"(errors might be asynchronously reported|Timed out waiting for job step to complete|exitcode  : \d+ \(pid)",
      detailLine},
-    {R"(errors might be asynchronously reported|Timed out waiting for job step to complete)", detailLine},
 
     {R"(\b(level|lvl|levelname)["]?[=:] ?"?(?i:error|fatal|critical|panic)\b|\[E\d* [\d: .]*\w+\.cpp:\d)", unknownLine},
 };

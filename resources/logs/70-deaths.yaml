@@ -16,7 +16,8 @@ causes:
     quote: true
     message: a rank was killed with SIGKILL
     effect: it could print no reason, and the others lose their peer
-    fix: look for `oom-kill` in the node's `dmesg`, and at the job's memory limit; a launcher also kills ranks that do not stop
+    fix: look for `oom-kill` in the node's `dmesg`, and at the job's memory limit;
+      a launcher also kills ranks that do not stop
 
   - name: stopped
     source: Slurm, torchrun, DeepSpeed and MPICH
