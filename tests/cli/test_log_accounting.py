@@ -117,7 +117,8 @@ def test_ranks_that_crash_in_start_up_are_not_said_to_hang():
     crash = "srun: error: gpu01: task 0: Bus error (core dumped)\n"
     finding = read(job(finishes=False) + crash)["findings"][0]
     assert finding["rule"] == "start-up-crash" and "init-stuck" not in finding["consequences"]
-    assert alarms(read(job(finishes=False) + "Watchdog caught collective operation timeout\n" + crash)) == ["init-stuck"]
+    timeout = "Watchdog caught collective operation timeout\n"
+    assert alarms(read(job(finishes=False) + timeout + crash)) == ["init-stuck"]
 
 
 def test_every_file_of_a_folder_is_read_or_named(tmp_path):
@@ -157,7 +158,7 @@ def test_output_in_json_is_read_under_any_key(wrap, tmp_path):
 
 def as_csv(text):
     rows = io.StringIO()
-    csv.writer(rows, quoting=csv.QUOTE_NONNUMERIC).writerows((line, number) for number, line in enumerate(text.splitlines()))
+    csv.writer(rows, quoting=csv.QUOTE_NONNUMERIC).writerows((line, at) for at, line in enumerate(text.splitlines()))
     return rows.getvalue()
 
 
