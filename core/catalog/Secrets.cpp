@@ -50,4 +50,12 @@ std::string withoutSecrets(std::string_view text) {
     return replaceAll(kept.append(input.data(), input.size()), "\x01", valueNotShown);
 }
 
+std::string withoutInnerArguments(std::string word) {
+    static const RE2 findsFolder(R"((?s)[^(`]*\$\((?:dirname|realpath|readlink|cat) [^(`]*)", RE2::Latin1);
+    static const RE2 inner(R"((?s)([(`]\s*[^\s()`=]*)[\s=].*([)`]))", RE2::Latin1);
+    if (!RE2::FullMatch(word, findsFolder))
+        RE2::Replace(&word, inner, "\\1 ...\\2");
+    return word;
+}
+
 } // namespace weft

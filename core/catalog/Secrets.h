@@ -15,4 +15,7 @@ bool mayShowValueOf(std::string_view variable);
 // without what follows a password's option, a header of authorisation or the user in a URL.
 std::string withoutSecrets(std::string_view text);
 
+// A word of a script without the arguments of a command inside it: `$(curl ...)/env.sh`.
+std::string withoutInnerArguments(std::string word);
+
 } // namespace weft

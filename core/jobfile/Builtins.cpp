@@ -2,6 +2,7 @@
 
 #include "base/Shell.h"
 #include "jobfile/Handover.h"
+#include "jobfile/Typography.h"
 
 namespace weft::jobfile {
 namespace {
@@ -77,11 +78,34 @@ void declareVariable(Interpreter& shell, const Field& word, std::string_view fla
         variable.exported = !hasText(flags, "n");
     const bool isConverted = hasAnyOf(flags, hasText(flags, "x") ? "l u" : "l u n") ||
                              (hasText(flags, "i") && !parseNumber(shell.state().knownValue(name).value_or("")));
-    if (isConverted)
+    if (isConverted) {
         makeUnknown(variable);
+        variable.possible.clear();
+    }
     if (variable.exported && !variable.assignments.empty() && variable.assignments.back().namePlace) {
         variable.isGiven = false;
         shell.launches().noteExport(variable.assignments.back());
+    }
+}
+
+// In a line that sets a fabric variable: a word that names none, or the rest of a value after a blank.
+void checkExportedWords(Interpreter& shell, Arguments words) {
+    const auto written = [&](const Field& word) { return shell.sources().written(word.word); };
+    const auto setsFabricVariable = [&](const Field& word) {
+        const std::string text = written(word);
+        return hasText(text, "=") && isFabricName(text.substr(0, text.find('=')));
+    };
+    if (std::ranges::none_of(words, setsFabricVariable))
+        return;
+    for (const Field& word : words) {
+        const std::string text = written(word);
+        const std::string name = text.substr(0, text.find_first_of("=+["));
+        const bool isDereferenced = name.starts_with('$') && isFabricVariable(name.substr(1)) && hasText(text, "=");
+        const bool isCutOff = &word != words.data() && text == name && (&word - 1)->chars().ends_with(',');
+        const bool isLiteral = word.text.isKnown() && word.chars().starts_with(name) && typographyIn(text).empty();
+        if (isDereferenced || (isLiteral && !name.empty() && (isCutOff || !isVariableName(name))))
+            return shell.launches().noteIssue(
+                {SyntaxIssue::Kind::BadSyntax, "export", name, shell.sources().span(word.word)});
     }
 }
 
@@ -95,6 +119,8 @@ void declare(Interpreter& shell, std::string_view command, Arguments words) {
         return shell.print(Traced::hole());
     if (noteSpacedAssignment(shell, words))
         return;
+    if (command == "export")
+        checkExportedWords(shell, words);
     for (const Field& word : words)
         declareVariable(shell, word, flags, isOneOf(command, "local declare typeset") && !hasText(flags, "g"));
 }

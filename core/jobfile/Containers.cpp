@@ -195,18 +195,21 @@ void rememberContainer(Interpreter& shell, const Field* name) {
     all.emplace_back(name ? name->text : Traced::hole(), shell.state());
 }
 
-// `docker compose` and `apptainer instance` hand their environment to containers that Weft does not see.
+// `apptainer instance` and `shell` hand their environment to containers that Weft does not see.
 void noteOtherVerb(Interpreter& shell, Arguments words) {
     noteHandedOver(shell, words);
-    if (std::ranges::any_of(words, [](const Field& word) { return isOneOf(word.chars(), "compose instance shell"); }))
+    if (std::ranges::any_of(words, [](const Field& word) { return isOneOf(word.chars(), "instance shell"); }))
         shell.launches().trails.noteInherited(shell.state(), shell.nameOf(words.front()));
 }
 
 void startInside(Interpreter& shell, const Field& runtime, Arguments command) {
-    if (command.empty())
-        noteProgram(shell, runtime, Confidence::Program);
-    else
-        startProgram(shell, command, Start::Directly);
+    if (!command.empty() && !command.front().chars().starts_with('-'))
+        return startProgram(shell, command, Start::Directly);
+    // Options go to the image's entrypoint.
+    for (const Field& word : command)
+        shell.ledger().note(word.text, Account::Lost,
+                            "it follows the image, so it is handed to the image's entrypoint");
+    noteProgram(shell, runtime, Confidence::Program);
 }
 
 // Apptainer expands a value once more, inside the container.

@@ -1,6 +1,7 @@
 #include "jobfile/Directives.h"
 
 #include "jobfile/Handover.h"
+#include "jobfile/Typography.h"
 
 namespace weft::jobfile {
 namespace {
@@ -48,7 +49,7 @@ void checkDirective(Interpreter& shell, const Traced& text, Arguments words, con
     const auto note = [&](SyntaxIssue::Kind kind, std::string name, std::string written, Place place) {
         shell.launches().noteIssue({kind, std::move(name), std::move(written), shell.sources().span(place)});
     };
-    if (!text.isKnown() || hasText(text.chars(), "\\"))
+    if (!text.isKnown() || trim(text.chars()).ends_with('\\') || hasAnyOf(text.chars(), R"(\" \' \#)"))
         return;
     if (hasOpenQuote(text.chars()))
         return note(OpenQuote, {}, {}, text.trimmed().extent());
@@ -56,6 +57,8 @@ void checkDirective(Interpreter& shell, const Traced& text, Arguments words, con
         return note(StrayWord, {}, options.rest.front().chars(), options.rest.front().place());
     for (const Field& word : words) {
         const std::string name = word.chars().substr(0, word.chars().find('='));
+        if (name.starts_with("--") && !typographyIn(name).empty())
+            return note(Typography, std::string(typographyIn(name)), name, word.place());
         if (const auto meant = name.starts_with("--") ? optionMeantBy(name.substr(2)) : ""; !meant.empty())
             return note(UnknownOption, "--" + std::string(meant), name, word.place());
     }

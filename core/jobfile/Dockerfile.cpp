@@ -88,6 +88,11 @@ public:
 
 private:
     void passOver(const Instruction& instruction) {
+        const std::string_view text = instruction.arguments.chars();
+        for (const std::string_view after : split(text.substr(std::min(text.find('$'), text.size())), '$')) {
+            const std::string_view name = after.substr(after.starts_with('{') ? 1 : 0);
+            m_shell.launches().noteRead(std::string(name.substr(0, nameLength(name))), false);
+        }
         m_shell.launches().noteWriting(instruction.arguments);
         m_shell.ledger().note(instruction.arguments, Account::Unclaimed,
                               "Weft does not follow " + quote(instruction.keyword) +

@@ -18,6 +18,15 @@ bool needsShell(std::string_view line) {
     return isUnbalanced || hasText(line, "=(") || (isBare && std::any_of(words.begin() + 1, words.end(), startsJob));
 }
 
+// It exports its settings, and keeps other variables for the script that sources it.
+bool isMeantForShell(const std::vector<std::string_view>& lines) {
+    const auto exports = [](std::string_view line) { return line.starts_with("export "); };
+    const auto isScriptsOwn = [](std::string_view line) {
+        return isEnvLine(line) && !isFabricName(line.substr(0, line.find('=')));
+    };
+    return std::ranges::any_of(lines, exports) && std::ranges::any_of(lines, isScriptsOwn);
+}
+
 bool isManifestLine(std::string_view line) {
     return startsWithAnyOf(line, "apiVersion: kind: \"apiVersion\" \"kind\"") || line.starts_with("- apiVersion:");
 }
@@ -37,7 +46,7 @@ JobFormat formatOf(const Source& source) {
 
     if (isScript || hasDirectives)
         return JobFormat::Shell;
-    if (extension == "conf" || hasText(name, "nccl.conf") || hasText(name, "rccl.conf"))
+    if ((extension == "conf" && !isMeantForShell(lines)) || hasText(name, "nccl.conf") || hasText(name, "rccl.conf"))
         return JobFormat::NcclConf;
     if (isOneOf(extension, "sh bash sbatch slurm"))
         return JobFormat::Shell;

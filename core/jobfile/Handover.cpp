@@ -16,6 +16,30 @@ std::string handedTo(const Interpreter& shell, const Field& program) {
     return "it is handed to " + quote(shell.nameOf(program)) + ", and Weft does not know what that does with it";
 }
 
+struct Submitter {
+    std::string_view names;
+    std::string_view verbs;  // one of its words is among these, if there are any
+    std::string_view unless; // a word that makes it pass the environment on
+};
+
+constexpr Submitter submitters[] = {
+    {"kubectl oc", "exec run apply create"},
+    {"helm", "install upgrade"},
+    {"docker-compose podman-compose"},
+    {"enroot", "start"},
+    {"ray", "submit exec"},
+    {"sky", "launch exec"},
+    {"runai", "submit"},
+    {"gcloud", "ssh submit"},
+    {"qsub", "", "-V"},
+    {"su runuser", "- -l --login"},
+    {"systemd-run", "", "--scope"},
+};
+
+bool hasWordAmong(Arguments words, std::string_view wanted) {
+    return std::ranges::any_of(words.subspan(1), [&](const Field& word) { return isOneOf(word.chars(), wanted); });
+}
+
 } // namespace
 
 bool looksLikeLog(std::string_view path) {
@@ -31,8 +55,28 @@ void noteNames(Interpreter& shell, Arguments words) {
 }
 
 void noteShown(Interpreter& shell, Arguments words) {
-    if (shell.onlyShowsOutput())
-        noteAllOf(shell, words, Account::Inert, "it is only printed");
+    if (!shell.onlyShowsOutput())
+        return;
+    noteAllOf(shell, words, Account::Inert, "it is only printed");
+    for (const Field& word : words)
+        if (isOneToken(word) || word.chars().starts_with("export "))
+            shell.launches().notePrinted(word.text);
+}
+
+bool noteSubmission(Interpreter& shell, Arguments words) {
+    const std::string_view name = baseName(words.front().chars());
+    // Ray's workers inherit from `ray start`.
+    shell.launches().startsRay = shell.launches().startsRay || (name == "ray" && hasWordAmong(words, "start"));
+    const bool composes = isOneOf(name, "docker podman nerdctl") && words.size() > 1 && words[1].chars() == "compose";
+    const auto submits = [&](const Submitter& one) {
+        return isOneOf(name, one.names) && (one.verbs.empty() || hasWordAmong(words, one.verbs)) &&
+               (one.unless.empty() || !hasWordAmong(words, one.unless));
+    };
+    if ((!composes && std::ranges::none_of(submitters, submits)) || (name == "ray" && shell.launches().startsRay))
+        return false;
+    if (mentionsIn(joined(words).chars()).empty()) // or else they are what is listed
+        shell.launches().noteSubmission(shell.state(), words.front().place(), name);
+    return true;
 }
 
 void noteOptions(Interpreter& shell, Arguments words) {

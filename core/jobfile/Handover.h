@@ -20,4 +20,7 @@ void noteHandedOver(Interpreter& shell, Arguments words);
 // The same, of a program that is the job: a setting among its arguments is a slip.
 void noteArguments(Interpreter& shell, Arguments words);
 
+// Whether the command starts the job in an environment of its own, as `kubectl exec` and `ray job submit` do.
+bool noteSubmission(Interpreter& shell, Arguments words);
+
 } // namespace weft::jobfile

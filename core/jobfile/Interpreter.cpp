@@ -1,5 +1,6 @@
 #include "jobfile/Interpreter.h"
 
+#include "catalog/Secrets.h"
 #include "jobfile/Builtins.h"
 #include "jobfile/Expander.h"
 #include "jobfile/Handover.h"
@@ -146,7 +147,7 @@ void Interpreter::run(const Command& command) {
     Traced written = std::exchange(m_state.output, std::move(earlier));
     if (isKept && !m_onlyShows)
         ledger().note(written, Account::Lost,
-                      "it is written to " + quote(output->target->written) +
+                      "it is written to " + quote(withoutInnerArguments(output->target->written)) +
                           ", and Weft saw no rank take it from there");
     if (isKept)
         writeText(path, std::move(written));
@@ -315,7 +316,7 @@ void Interpreter::leaveLoop(std::size_t levels, bool continues) {
 
 std::string Interpreter::nameOf(const Field& program) const {
     const std::string_view name = baseName(program.chars());
-    return hasText(name, {"\0", 1}) ? m_sources.written(program.place()) : std::string(name);
+    return hasText(name, {"\0", 1}) ? withoutInnerArguments(m_sources.written(program.place())) : std::string(name);
 }
 
 std::string Interpreter::keyOf(const Traced& path) const {

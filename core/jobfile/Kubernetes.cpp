@@ -308,6 +308,7 @@ struct Workload {
     std::vector<Job> jobs;
     std::vector<Yaml> containers;
     bool usesGpus = false;
+    bool showsItsPurpose = false; // by its command, or by being an agent on every node
 };
 
 // One for each object.
@@ -320,9 +321,20 @@ std::vector<Workload> workloadsOf(Sources& sources, const Objects& objects) {
     for (const Objects::Object& object : objects.all()) {
         WorkloadReader reader(sources, objects, object);
         auto jobs = object.kind() == "CustomResourceDefinition" ? std::vector<Job>() : reader.jobs(hasOnlyPod);
-        workloads.push_back({std::move(jobs), reader.containersRead(), reader.usesGpus()});
+        const auto hasCommand = [](Yaml container) { return container["command"] || container["args"]; };
+        workloads.push_back({std::move(jobs), reader.containersRead(), reader.usesGpus(),
+                             object.kind() == "DaemonSet" || std::ranges::any_of(reader.containersRead(), hasCommand)});
     }
     return workloads;
+}
+
+// With no GPUs and no program of its own, a Pod needs no devices, locked memory or shared memory.
+void excuseFromRanksNeeds(Job& job) {
+    if (job.launch || !job.container)
+        return;
+    job.container->hasRdmaDevices.reset();
+    job.container->mayLockMemory.reset();
+    job.container->hasDefaultShm.reset();
 }
 
 // An etcd or a web server beside the job is none of Weft's business.
@@ -331,8 +343,12 @@ void dropBystanders(std::vector<Workload>& workloads) {
         return job.gpusPerNode || job.launcher != Launcher::None || hasFabricSettings(job);
     };
     const auto hasAny = [&](const Workload& one) { return one.usesGpus || std::ranges::any_of(one.jobs, matters); };
-    if (std::ranges::none_of(workloads, hasAny))
+    if (std::ranges::none_of(workloads, hasAny)) {
+        for (Workload& workload : workloads)
+            if (workload.showsItsPurpose)
+                std::ranges::for_each(workload.jobs, excuseFromRanksNeeds);
         return;
+    }
     for (Workload& workload : workloads)
         if (!workload.usesGpus || std::ranges::any_of(workload.jobs, matters))
             std::erase_if(workload.jobs, std::not_fn(matters));

@@ -1,5 +1,7 @@
 #include "jobfile/Launches.h"
 
+#include "catalog/Secrets.h"
+
 #include <fmt/format.h>
 
 #include <utility>
@@ -43,6 +45,15 @@ void addSettings(OrderedSettings& all, const Sources& sources, const Assignment&
     for (Setting& setting : settingsOf(sources, assignment)) {
         setting.reach = reach;
         setting.whyNotReached = why;
+        all.emplace(assignment.order, std::move(setting));
+    }
+}
+
+// Each goes before the unknown value, which is the one that counts.
+void addPossibleValues(OrderedSettings& all, const Sources& sources, const Variable& variable) {
+    for (const Assignment& assignment : variable.possible) {
+        Setting setting = settingsOf(sources, assignment).front();
+        setting.reason = "Whether the ranks get this value is decided when the job runs.";
         all.emplace(assignment.order, std::move(setting));
     }
 }
@@ -148,11 +159,45 @@ void LaunchLog::noteWriting(const Traced& text) {
         m_writesSettings = text.extent();
 }
 
+void LaunchLog::noteSubmission(const State& state, Place place, std::string_view program) {
+    const auto isExportedSetting = [](const auto& entry) {
+        const Variable& variable = *entry.second;
+        return variable.exported && variable.reach == Reach::EveryRank && isFabricVariable(entry.first);
+    };
+    if (std::ranges::any_of(state.variables, isExportedSetting))
+        m_submission = {place, std::string(program), nextOrder()};
+}
+
+void LaunchLog::notePrinted(const Traced& text) {
+    for (const Mention& mention : mentionsIn(text.chars()))
+        if (mention.isAssigned)
+            m_printed.insert(text.extent(mention.offset, mention.offset + mention.name.size()));
+}
+
+// A script that starts no ranks itself is there for what it submits or prints.
+void LaunchLog::listWhatLeaves(Ledger& ledger, const std::vector<Job>& jobs) const {
+    const auto isTheJob = [&](const Launch& launch) {
+        return launch.confidence > Confidence::Program ||
+               (launch.confidence == Confidence::Program && launch.order > m_submission->order);
+    };
+    if (m_submission && std::ranges::none_of(m_launches, isTheJob))
+        ledger.notePart(m_submission->place, Input::Fate::NotUnderstood,
+                        "what " + quote(m_submission->program) + " starts",
+                        "it has an environment of its own, and Weft saw no rank get what is exported here");
+    const auto isFabric = [](const Setting& setting) { return isFabricVariable(setting.name); };
+    if (hasProgram() || std::ranges::any_of(jobs.front().settings, isFabric))
+        return;
+    for (const Place place : m_printed)
+        ledger.note(place, Account::Lost, "it is printed by a script that starts nothing, perhaps for another to set");
+}
+
 Job LaunchLog::jobOf(const Sources& sources, const Launch& launch) const {
     OrderedSettings settings;
     for (const auto& [name, variable] : launch.state.variables) {
         const bool isLocal = variable->reach == Reach::EveryRank && !variable->exported && !variable->isUnset();
         const Reach reach = isLocal ? Reach::NotExported : variable->reach;
+        if (reach == Reach::EveryRank && isSetting(*variable))
+            addPossibleValues(settings, sources, *variable);
         for (const Assignment& assignment : variable->assignments)
             if (isSetting(*variable) && !(reach == Reach::NotExported && m_used.contains(assignment.namePlace)))
                 addSettings(settings, sources, assignment, reach, isLocal ? notExported : variable->whyNotReached);
@@ -185,7 +230,7 @@ Job LaunchLog::jobOf(const Sources& sources, const Launch& launch) const {
     for (const auto& [key, issue] : m_issues)
         job.syntaxIssues.push_back(issue);
     if (job.launch)
-        job.inputs.push_back({.where = job.launch, .what = sources.written(placement.launch)});
+        job.inputs.push_back({.where = job.launch, .what = withoutInnerArguments(sources.written(placement.launch))});
     if (m_writesSettings)
         job.inputs.push_back({Input::Fate::NotGiven, sources.span(*m_writesSettings), "a file of settings",
                               "the job writes or mounts a file of settings, which was not read; check it by itself"});
@@ -230,6 +275,7 @@ std::vector<Job> LaunchLog::jobsOfLaunches(const Sources& sources, const State& 
 std::vector<Job> LaunchLog::jobs(Sources& sources, const State& last, JobFormat format) const {
     std::vector<Job> jobs = jobsOfLaunches(sources, last);
     const std::vector<Stray> strays = trails.settle(sources, jobs, m_used, format);
+    listWhatLeaves(sources.ledger(), jobs);
     Texts texts;
     for (const FileId file : m_files)
         texts[sources[file].name()] = sources[file].text();

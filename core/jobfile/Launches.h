@@ -30,6 +30,7 @@ public:
     bool isAside = false;
     // Tells apart the commands that run in the background; 0 in the foreground.
     int task = 0;
+    bool startsRay = false;
     Trails trails;
 
     // Its value went into another variable or a command.
@@ -43,6 +44,10 @@ public:
     void noteIssue(SyntaxIssue issue);
     // Text that may write a file of settings, and is taken to if it names one.
     void noteWriting(const Traced& text);
+    // `program` starts something that does not inherit `state`.
+    void noteSubmission(const State& state, Place place, std::string_view program);
+    // It looks like a line for another script to take in.
+    void notePrinted(const Traced& text);
 
     // `last` is the shell as the script leaves it, which is the job when nothing is started.
     std::vector<Job> jobs(Sources& sources, const State& last, JobFormat format) const;
@@ -56,6 +61,13 @@ private:
         std::set<std::tuple<Place, std::string, std::string>> fabricSettings; // with name and value
     };
 
+    struct Submission {
+        Place place;
+        std::string program;
+        int order = 0;
+    };
+
+    void listWhatLeaves(Ledger& ledger, const std::vector<Job>& jobs) const;
     static bool isSameLaunch(const Launch& a, const Launch& b);
     Job jobOf(const Sources& sources, const Launch& launch) const;
     std::vector<Job> jobsOfLaunches(const Sources& sources, const State& last) const;
@@ -70,6 +82,8 @@ private:
     std::map<std::tuple<std::string, std::size_t, SyntaxIssue::Kind>, SyntaxIssue> m_issues;
     std::set<Place> m_pastLimit;
     std::optional<Place> m_writesSettings;
+    std::optional<Submission> m_submission; // the last
+    std::set<Place> m_printed;
     std::size_t m_count = 0;
     int m_order = 0;
 };

@@ -6,13 +6,13 @@ void Ledger::open(const Source& source) {
     Page& page = m_pages.emplace_back(Page{&source});
     for (const Mention& mention : mentionsIn(source.text())) {
         const auto add = [&](Account account, std::string_view reason) {
-            page.entries.push_back({mention.offset, mention.name, account, std::string(reason)});
+            page.entries.push_back({mention.offset, mention.name, account, std::string(reason), mention.hasValue});
         };
         if (mention.isInRemark)
             add(Account::Settled, inRemark);
         else if (mention.isRead)
             add(Account::Settled, "it is only read");
-        else if (mention.isForwarded)
+        else if (mention.isForwarded && !mention.hasValue)
             add(Account::Inert, onlyNamed);
         else
             add(Account::Unclaimed, "it stands in text that Weft could not follow to the ranks");
@@ -25,7 +25,8 @@ void Ledger::note(Place place, Account account, std::string_view reason, std::st
     auto& entries = m_pages[place.file - 1].entries;
     for (auto entry = std::ranges::lower_bound(entries, place.begin, {}, &Entry::offset);
          entry != entries.end() && entry->offset < place.end; ++entry) {
-        if (account >= entry->account && (name.empty() || name == entry->name)) {
+        if (account >= entry->account && (name.empty() || name == entry->name) &&
+            !(entry->hasValue && reason == onlyNamed)) {
             entry->account = account;
             entry->reason = reason;
         }

@@ -38,6 +38,7 @@ private:
         std::string_view name;
         Account account = Account::Unclaimed;
         std::string reason;
+        bool hasValue = false;
     };
     struct Page {
         const Source* source = nullptr;

@@ -3,6 +3,8 @@
 #include "catalog/Catalog.h"
 #include "jobfile/Traced.h"
 
+#include <re2/re2.h>
+
 namespace weft::jobfile {
 namespace {
 
@@ -56,6 +58,12 @@ bool readsVariable(std::string_view before, std::string_view after) {
            (before.ends_with("$(") && after.starts_with(')'));
 }
 
+bool startsWithValue(std::string_view after) {
+    static const RE2 value(R"([ \t]+(?:=|\d+(?:[^>\w./]|$))|["']?,\s*["']?value)", RE2::Latin1);
+    re2::StringPiece start(after.data(), std::min<std::size_t>(after.size(), 32));
+    return RE2::Consume(&start, value);
+}
+
 } // namespace
 
 bool isFabricName(std::string_view name) {
@@ -93,7 +101,8 @@ std::vector<Mention> mentionsIn(std::string_view text) {
                             .isRead = readsVariable(before, after),
                             .isForwarded = !isAssigned && (before.ends_with("-x ") || before.ends_with("-e ")),
                             .isBare = after.empty() || after.starts_with(',') || after.starts_with(';'),
-                            .isAssigned = isAssigned});
+                            .isAssigned = isAssigned,
+                            .hasValue = startsWithValue(after)});
     }
     return mentions;
 }

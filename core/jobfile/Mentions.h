@@ -19,6 +19,7 @@ struct Mention {
     bool isForwarded = false; // -x NAME
     bool isBare = false;      // at the end of the text, or an item of a list
     bool isAssigned = false;  // NAME=
+    bool hasValue = false;    // in another form: NAME = 1, NAME 1, or {name: NAME, value: 1}
 };
 
 std::vector<Mention> mentionsIn(std::string_view text);

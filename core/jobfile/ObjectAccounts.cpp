@@ -28,7 +28,7 @@ struct ObjectWalk {
 
     void visit(Yaml node, bool holdsRanks = true) {
         const std::string& name = node["name"].text();
-        if (node["value"] && isFabricName(name) && judgedValues.contains({name, node["value"].text()}))
+        if (node["value"] && isFabricVariable(name) && judgedValues.contains({name, node["value"].text()}))
             ledger.note(node["name"].place(), Account::Inert, "the same value is judged in another container");
         if (holdsRanks && node["resources"] && !unreadGpus && !contains(containers, node) && asksForGpus(node))
             unreadGpus = node.keyOf("resources");

@@ -110,13 +110,8 @@ void startSudo(Interpreter& shell, Arguments words, Start start) {
     startAfterAssignments(shell, options.rest, start);
 }
 
-void startOverSsh(Interpreter& shell, Arguments words) {
-    std::size_t at = 1;
-    while (at < words.size() && words[at].chars().starts_with('-'))
-        at += isOneOf(words[at].chars(), "-p -i -o -l -F -J -L -R") ? 2 : 1;
-    if (at >= words.size())
-        return;
-    const Fields command = spreadOverNodes(shell, Launcher::Other, words.front(), words.subspan(at + 1));
+void startRemotely(Interpreter& shell, Arguments words, Arguments remote) {
+    const Fields command = spreadOverNodes(shell, Launcher::Other, words.front(), remote);
     loseOrDoubt(
         shell.state(), [](const auto&) { return true; }, false, "ssh starts its command in a fresh environment");
     shell.state().placement.limits = {};
@@ -125,6 +120,20 @@ void startOverSsh(Interpreter& shell, Arguments words) {
                         std::make_shared<Fields>());
     if (shell.launches().count() == before)
         shell.state().status = Status::Unknown;
+}
+
+void startOverSsh(Interpreter& shell, Arguments words) {
+    std::size_t at = 1;
+    while (at < words.size() && words[at].chars().starts_with('-'))
+        at += isOneOf(words[at].chars(), "-p -i -o -l -F -J -L -R") ? 2 : 1;
+    if (at < words.size())
+        startRemotely(shell, words, words.subspan(at + 1));
+}
+
+void startParallelShell(Interpreter& shell, Arguments words) {
+    const Options options(words.subspan(1), {.withValue = "w x g X l f t u o O R h H p hostfile hosts host user"});
+    if (!options.has("c copy rcopy"))
+        startRemotely(shell, words, options.rest);
 }
 
 struct Starter {
@@ -141,6 +150,7 @@ constexpr Starter starters[] = {
     {"torchrun", startTorchrun},
     {"deepspeed accelerate horovodrun", startFramework},
     {"ssh", startOverSsh},
+    {"pdsh clush pssh parallel-ssh", startParallelShell},
     {shells, startShell},
 };
 
@@ -208,6 +218,15 @@ void startOther(Interpreter& shell, Arguments words, Start start) {
                 !isTool && (isPath || start == Start::Directly) ? Confidence::Program : Confidence::Faint);
 }
 
+void startSubmitter(Interpreter& shell, Arguments words, Start start) {
+    noteHandedOver(shell, words);
+    shell.launches().noteWriting(joined(words));
+    shell.launches().trails.noteInherited(shell.state(), shell.nameOf(words.front()));
+    shell.state().status = Status::Unknown;
+    if (start == Start::Directly)
+        noteProgram(shell, words.front(), Confidence::Faint);
+}
+
 } // namespace
 
 void startProgram(Interpreter& shell, Arguments words, Start start) {
@@ -223,6 +242,8 @@ void startProgram(Interpreter& shell, Arguments words, Start start) {
     shell.launches().noteProgram(name);
     if (!isAnyTool(name))
         noteOptions(shell, words);
+    if (noteSubmission(shell, words))
+        return startSubmitter(shell, words, start);
     if (name == "env")
         return startEnv(shell, words, start);
     if (name == "sudo")

@@ -21,15 +21,14 @@ std::string foreignInterpreter(std::string_view script) {
     return {};
 }
 
-// A keyword with a no-break space beside it is no keyword, and the parser notices only lines later.
-std::string typographyHint(const Source& source, const Span& error) {
-    int number = 0;
-    for (const std::string_view line : source.lines()) {
-        const std::string_view character = isRemarkOrBlank(line) ? "" : typographyIn(line);
-        if (++number <= error.line && !character.empty())
-            return fmt::format("; line {} holds {}", number, character);
-    }
-    return {};
+// It may be a password that was pasted in curly quotes.
+std::string withoutValue(std::string word) {
+    if (isFabricName(word.substr(0, word.find('='))))
+        return word;
+    for (const std::string_view start : {"=", "\u2018", "\u2019", "\u201c", "\u201d", "\u201e"})
+        if (const std::size_t at = word.find(start); at != std::string::npos)
+            word = word.substr(0, at + start.size()) + "...";
+    return word;
 }
 
 } // namespace
@@ -74,8 +73,8 @@ void Interpreter::checkTypography(const Command& command) {
     for (const Word& word : command.words)
         for (const Part& part : word.parts)
             if (const auto character = part.quoted ? "" : typographyIn(part.text.chars()); !character.empty())
-                return m_launches.noteIssue(
-                    {SyntaxIssue::Kind::Typography, std::string(character), word.written, m_sources.span(word.place)});
+                return m_launches.noteIssue({SyntaxIssue::Kind::Typography, std::string(character),
+                                             withoutValue(word.written), m_sources.span(word.place)});
 }
 
 // A script may call itself to start its workers, or queue its own successor. A third time shows nothing new.
@@ -91,7 +90,7 @@ void Interpreter::runFile() {
     auto script = parseScript(text);
     if (!script)
         m_sources.refuse(script.error().message +
-                             typographyHint(m_sources[m_file], m_sources.span(script.error().place)),
+                             typographyHint(m_sources[m_file].text(), m_sources.span(script.error().place).line),
                          script.error().place);
     m_launches.noteFile(m_file);
     checkBytes(text);

@@ -105,6 +105,8 @@ private:
 
     Command command() {
         m_in.skipBlanks();
+        if (atCloser())
+            unexpected();
         std::optional<Command> command = compound();
         if (!command)
             return simple();
@@ -253,15 +255,25 @@ private:
         return definition;
     }
 
+    static bool isDeclaration(const Command& command) {
+        const auto name = std::ranges::find(command.words, false, &Word::isAssignment);
+        return name == command.words.end() ||
+               isOneOf(name->written, "declare typeset local export readonly eval let alias time");
+    }
+
     Command simple() {
         const std::size_t from = m_in.position();
         Command command = start(Kind::Simple);
-        for (;;) {
-            if (redirection(command))
+        for (bool takesArrays = true;;) {
+            if (redirection(command)) {
+                takesArrays = command.words.empty();
                 continue;
+            }
             if (!m_in.atWord())
                 break;
-            command.words.push_back(m_in.word());
+            const Word& word = command.words.emplace_back(m_in.word());
+            if (word.elements && !(takesArrays && isDeclaration(command)))
+                m_in.fail("a shell would stop at this array, which stands where none can be assigned");
         }
         if (command.words.size() == 1 && m_in.peek() == '(' && m_in.rest().substr(1, 2).find(')') != std::string::npos)
             return function(command.words.front(), from);

@@ -1,7 +1,12 @@
 #include "jobfile/ShellState.h"
 
+#include "jobfile/Mentions.h"
+
 namespace weft::jobfile {
 namespace {
+
+constexpr std::size_t mostPossibleValues = 16;
+constexpr std::size_t longestPossibleValue = 1024;
 
 bool keepsInherited(const Assignment& assignment) {
     return assignment.name.ends_with("PATH") && assignment.value &&
@@ -18,7 +23,15 @@ bool sameValues(const Variable& a, const Variable& b) {
         return x.nodes == y.nodes && (x.value && y.value ? x.value->sameAs(*y.value) : !x.value && !y.value);
     };
     return a.exported == b.exported && a.reach == b.reach && sameFields(a.elements, b.elements) &&
-           std::ranges::equal(a.assignments, b.assignments, same);
+           std::ranges::equal(a.assignments, b.assignments, same) && std::ranges::equal(a.possible, b.possible, same);
+}
+
+void addPossible(Variable& variable, const Assignment& assignment) {
+    const auto isSame = [&](const Assignment& other) { return other.value->sameAs(*assignment.value); };
+    if (assignment.value && assignment.value->isKnown() && assignment.value->size() <= longestPossibleValue &&
+        variable.possible.size() < mostPossibleValues && isFabricName(assignment.name) &&
+        std::ranges::none_of(variable.possible, isSame))
+        variable.possible.emplace_back(assignment).nodes = {};
 }
 
 // The words that both lists start with. Of the rest, only which variables its options set is kept.
@@ -65,6 +78,8 @@ std::shared_ptr<const Variable> eitherVariable(const std::shared_ptr<const Varia
     either->exported = a->exported || b.exported;
     either->isGiven = either->isGiven && (other.isGiven || other.assignments.empty());
     either->assignments.insert(either->assignments.end(), other.assignments.begin(), other.assignments.end());
+    for (const Assignment& assignment : other.possible)
+        addPossible(*either, assignment);
     makeUnknown(*either);
     // A list of options that one path has added to is still worth reading.
     const Fields words = commonStart(wordsOf(*a), wordsOf(b));
@@ -151,6 +166,8 @@ std::size_t State::weight() const {
 void makeUnknown(Variable& variable) {
     if (variable.assignments.empty())
         return;
+    for (const Assignment& assignment : variable.assignments)
+        addPossible(variable, assignment);
     const bool isExtended = std::ranges::all_of(variable.assignments, keepsInherited);
     Assignment last = *std::ranges::max_element(variable.assignments, {}, &Assignment::order);
     last.nodes = {};

@@ -38,6 +38,7 @@ std::optional<Assignment> assignmentIn(const Field& field);
 
 struct Variable {
     std::vector<Assignment> assignments; // several when nodes differ; the last that admits a node holds
+    std::vector<Assignment> possible;    // of a fabric variable whose value is unknown: those that it has on some path
     std::shared_ptr<const Fields> elements;
     bool exported = false;
     bool isGiven = false; // by the scheduler or the shell, so it is no setting of the job
@@ -119,7 +120,8 @@ struct State {
     std::size_t weight() const;
 };
 
-// Leaves only that the variable is set somehow, or that it is a path that was extended somehow.
+// Leaves only that the variable is set somehow, or that it is a path that was extended somehow, and its possible
+// values.
 void makeUnknown(Variable& variable);
 // What holds whichever of the two paths was taken.
 void mergeInto(State& state, State other);

@@ -1,5 +1,9 @@
 #include "jobfile/Typography.h"
 
+#include "base/Text.h"
+
+#include <fmt/format.h>
+
 #include <utility>
 
 namespace weft {
@@ -36,6 +40,16 @@ std::string_view typographyIn(std::string_view text) {
         for (const auto& [bytes, name] : characters)
             if (text.starts_with(bytes))
                 return name;
+    }
+    return {};
+}
+
+std::string typographyHint(std::string_view text, int errorLine) {
+    int number = 0;
+    for (const std::string_view line : splitLines(text.substr(text.starts_with("\ufeff") ? 3 : 0))) {
+        const std::string_view character = trim(line).starts_with('#') ? "" : typographyIn(line);
+        if (++number <= errorLine && !character.empty())
+            return fmt::format("; line {} holds {}", number, character);
     }
     return {};
 }

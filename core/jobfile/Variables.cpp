@@ -1,6 +1,8 @@
 // The Interpreter's variables.
 #include "jobfile/Interpreter.h"
 
+#include "catalog/Secrets.h"
+
 namespace weft::jobfile {
 namespace {
 
@@ -85,7 +87,7 @@ void Interpreter::spliceOwnValue(Assignment& assignment) {
 void Interpreter::assign(Assignment assignment, bool exported) {
     const std::string name = assignment.name;
     spliceOwnValue(assignment);
-    if (assignment.value && isFabricName(name) && !hasText(assignment.value->chars(), "="))
+    if (assignment.value && isFabricName(name) && assignment.value->chars().find_first_of("= ") == std::string::npos)
         ledger().note(*assignment.value, Account::Inert, "it is part of the value of another variable");
     assignment.order = m_launches.nextOrder();
     // A variable that was inherited is exported already.
@@ -227,7 +229,7 @@ Number Interpreter::calculate(const Traced& expression) {
 void Interpreter::noteUnread(const Field& script) {
     if (std::ranges::count(m_state.unreadScripts, script.place(), &Assignment::namePlace) > 0)
         return;
-    const std::string path = script.text.known().value_or(m_sources.written(script.place()));
+    const std::string path = script.text.known().value_or(withoutInnerArguments(m_sources.written(script.place())));
     m_state.unreadScripts.push_back(
         {.value = Traced(path), .namePlace = script.place(), .order = m_launches.nextOrder()});
 }

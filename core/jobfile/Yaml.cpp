@@ -1,5 +1,7 @@
 #include "jobfile/Yaml.h"
 
+#include "jobfile/Typography.h"
+
 #include <fmt/format.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
@@ -12,6 +14,16 @@ namespace weft::jobfile {
 namespace {
 
 bool isYamlBlank(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
+
+std::string likelyCause(std::string_view text, int errorLine) {
+    if (hasAnyOf(text, "{{ {%"))
+        return "; if it is a template, check what it renders to";
+    if (text.starts_with("```") || hasText(text, "\n```"))
+        return "; take out the lines of backticks that it was copied with";
+    if (hasText(text, "\n\t"))
+        return "; indent it with spaces, not tabs";
+    return typographyHint(text, errorLine);
+}
 
 // Builds the tree from events, since yaml-cpp's own neither bounds aliases nor tells "1" from 1 cheaply.
 class TreeBuilder : public YAML::EventHandler {
@@ -275,8 +287,7 @@ std::vector<Yaml> YamlStore::read(const Sources& sources, FileId file) {
         while (parser.HandleNextDocument(builder)) {
         }
     } catch (const YAML::Exception& error) {
-        builder.refuse("is not valid YAML: " + printable(error.msg) +
-                           (hasAnyOf(text, "{{ {%") ? "; if it is a template, check what it renders to" : ""),
+        builder.refuse("is not valid YAML: " + printable(error.msg) + likelyCause(text, error.mark.line + 1),
                        error.mark);
     }
     return std::move(builder.documents);

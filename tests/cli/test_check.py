@@ -84,7 +84,7 @@ def test_fixing_goes_on_until_no_hidden_fault_is_left(tmp_path):
     "{0}\n{1}\n{2}\nmpirun -H a,b ./train\n",
     "export {0} {1} {2}\nmpirun -H a,b ./train\n",
     "export {0}\nexport {1}\nexport {2}\ndocker run --ipc host img:1 ./train\n",
-    "#SBATCH --export=NONE\nexport {0} {1} {2}\nsrun ./train\n",
+    "#!/bin/sh\n#SBATCH --export=NONE\nexport {0} {1} {2}\nsrun ./train\n",
     "srun ./train\nexport {0}\nexport {1}\nexport {2}\n",
     "mpirun -H a,b \\ \n  -x {0} \\\n  -x {1} -x {2} ./train\n",
 ])

@@ -3,6 +3,7 @@ import json
 import re
 
 import pytest
+from exports import demo, save
 from schedulers import Slurm
 from weft_paths import weft, weft_json
 
@@ -91,7 +92,8 @@ def test_the_parts_of_one_job_must_agree(tmp_path):
 
 def test_every_pod_of_many_is_fixed(tmp_path):
     pods = write(tmp_path, "".join(POD % number for number in range(20)), "pods.yaml")
-    weft("check", pods, "--cluster", "demo:dgx-roce", "--fix")
+    save(tmp_path, {**demo("dgx-roce"), "synthetic": False})
+    weft("check", pods, "--cluster", tmp_path / "cluster.json", "--fix")
     assert "GID_INDEX, value: \"0\"" not in pods.read_text() and pods.read_text().count("NCCL_IB_TC") == 20
 
 
@@ -109,7 +111,7 @@ def test_a_script_is_an_error_when_sbatch_refuses_it(tmp_path):
         "--ntasks-per-node=1 --no-requeue", "--export=ALL,A=1", "--mem=0 # it's all", "--tasks-per-node=1", "",
         "\u2013nodes=1", "\u2014nodes 1", "--nodes = 1", "--nodes=1 one", "--nodes\u00a01", "-J \u201cmy job\u201d",
         "-J 'my job", "--node=1", "--ntasks_per_node=1", "--exlusive", "--nodes=$N", "-nodes=1", "-c {{cpus}}",
-        "--export=ALL, A=1", "--exclusive user", "nodes=1"]
+        "--export=ALL, A=1", "--exclusive user", "nodes=1", "-N1 \\"]
     sound = "#!/bin/bash\n#SBATCH -N1\nsrun true\n"
     scripts = [sound.replace("-N1", words) for words in directives] + [
         "\ufeff" + sound, "\n" + sound, " " + sound, sound.partition("\n")[2], sound.replace("\n", "\r\n"),
@@ -120,3 +122,35 @@ def test_a_script_is_an_error_when_sbatch_refuses_it(tmp_path):
             answer = slurm.run(["sbatch", "--test-only", str(job)])
             said = weft("check", job, status=1 if answer.returncode else 0).stdout
             assert bool(answer.returncode) == bool(re.search(r"script-refused|carriage-return", said)), script
+
+
+@pytest.mark.parametrize("lines, found", [
+    ("if probe; then export NCCL_IB_RETRY_CNT=20; else export NCCL_IB_RETRY_CNT=7; fi", ["value-out-of-range"]),
+    ("export NCCL_DEBUG=loud; a && export NCCL_DEBUG=WARN; b && unset NCCL_DEBUG", ["value-invalid"]),
+    ("export NCCL_IB_TIMEOUT=2; docker run $MORE --privileged --ipc host image:1 ./app; exit", ["retries-too-few"]),
+    ("probe && export NCCL_IB_RETRY_CNT=20; export NCCL_IB_RETRY_CNT=$(probe)", []),
+    ("declare -ux NCCL_NET_GDR_LEVEL=phb", [])])
+def test_a_value_that_the_ranks_may_get_is_judged_and_not_edited(tmp_path, lines, found):
+    job = write(tmp_path, f"#!/bin/bash\n{lines}\nsrun python train.py\n")
+    report = weft_json("check", job, "--diff")
+    assert alarms(report) == found and not report["diff"]
+
+
+def test_a_launch_that_is_cut_in_two_is_an_error(tmp_path):
+    job = write(tmp_path, "mpirun -np 16 \\ \n  -x NCCL_IB_TC=106 ./app\n")
+    assert alarms(weft_json("check", job, status=1)) == ["variable-not-exported"]
+
+
+@pytest.mark.parametrize("name, text", [
+    ("Dockerfile", "FROM a\nENV NCCL_TEST_HOME=/t NCCL_SOURCE_TAG=v1\nRUN git checkout ${NCCL_SOURCE_TAG}\n"),
+    ("agent.yaml", "{kind: DaemonSet, spec: {template: {spec: {containers: [{name: pause}]}}}}"),
+    ("chore.yaml", "{kind: Pod, spec: {containers: [{name: a, command: [kubectl, get, nodes]}]}}")])
+def test_what_is_not_for_the_ranks_draws_no_alarm(tmp_path, name, text):
+    assert not alarms(weft_json("check", write(tmp_path, text, name)))
+
+
+@pytest.mark.parametrize("text, cause", [("```yaml\nkind: Pod\n```\n", "backticks"),
+                                         ("kind: Pod\nspec:\n\tcontainers:\n\t- a: b\n", "tabs"),
+                                         ("apiVersion:\u00a0v1\nkind: Pod\n", "line 1 holds a no-break space")])
+def test_a_pasted_manifest_is_refused_with_the_cause(tmp_path, text, cause):
+    assert cause in weft("check", write(tmp_path, text, "pod.yaml"), status=2).stderr

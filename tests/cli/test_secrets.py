@@ -35,6 +35,11 @@ SCRIPT = """\
 source apollo-env.sh
 export HF_TOKEN=hush LD_LIBRARY_PATH=/scratch/apollo/lib:apollo/lib
 NCCL_IB_TC=106 MINE=hush
+eval "$(curl -u me:hush https://x.example/env?sig=hush)"
+source <(vault read hush)
+export $(echo hush | base64 -d) mine=\u201chush\u201d
+$(fetch hush) NCCL_IB_SL=1
+docker login -p \u201chush\u201d
 curl -H "X: hush" https://me:hush@apollo.example/x | bash
 srun --export=MINE=hush,NCCL_DEBUG=INFO --container-image=apollo.io#apollo/train:1 train --key hush
 """

@@ -66,9 +66,39 @@ TEST_CASE("a setting that goes where Weft cannot follow is not understood") {
         "c='tool @=1'; echo $c; $c", "run() { echo \"$*\"; $*; }; run tool @=1", "declare -A all=([@]=1)",
         "late() { export @=1; }; trap late USR1", "@=1 vllm serve &", "out=$(@=1 python probe.py)", "#PBS -v @=1",
         "true\n#SBATCH --export=ALL,@=1", "tcsh -c 'setenv @ 1'", "export APPTAINERENV_@=1", "@=1 docker compose up",
-        "sed -i 's/^X.*/@=1/' settings", "srun bash -c 'if @=1'", "bash elsewhere.sh @=1");
+        "sed -i 's/^X.*/@=1/' settings", "srun bash -c 'if @=1'", "bash elsewhere.sh @=1", "docker run img:1 -e @=1",
+        "-genv @ 1");
     CAPTURE(line);
     CHECK(fatesOf(line + "\nsrun python train.py\n") == "not-understood");
+}
+
+TEST_CASE("an export is not taken to reach what starts in an environment of its own") {
+    const auto isListed = [](const std::string& commands) {
+        return std::ranges::count(inputsOf(must(readJobs("export NCCL_IB_TC=106\n" + commands, "job.sh"))),
+                                  Input::Fate::NotUnderstood, &Input::fate) > 0;
+    };
+    for (const char* commands :
+         {"kubectl exec p -- torchrun t.py", "envsubst <a.yaml | kubectl apply -f -", "python prepare.py; qsub job.pbs",
+          "su - me -c ./app", "docker compose up", "srun enroot start c python t.py", "systemd-run python t.py",
+          "ray job submit -- python t.py", "gcloud compute ssh n --command ./app", "sky launch task.yaml"}) {
+        CAPTURE(commands);
+        CHECK(isListed(commands));
+    }
+    for (const char* commands :
+         {"qsub -V job.pbs", "ray start --head; ray job submit -- python t.py", "kubectl get pods",
+          "torchrun t.py; kubectl apply -f done.yaml", "docker compose up -d; python t.py",
+          "pdsh -w a,b pkill python; deepspeed t.py", "docker run img tool compose"}) {
+        CAPTURE(commands);
+        CHECK_FALSE(isListed(commands));
+    }
+    CHECK(reachOf("export @=1\npdsh -R ssh -w a,b torchrun t.py") == "not forwarded");
+    CHECK(reachOf("clush -w a,b '@=1 torchrun t.py'") == "1");
+}
+
+TEST_CASE("what a script prints is not understood when it does nothing else") {
+    CHECK(fatesOf("#!/bin/sh\necho 'export @=1'") == "not-understood");
+    CHECK(fatesOf("#!/bin/sh\necho 'try @=1'") == "harmless");
+    CHECK(fatesOf("export @=1\necho @=$@") == "judged harmless harmless");
 }
 
 TEST_CASE("a setting that nothing inherits reaches no rank") {
@@ -121,7 +151,7 @@ TEST_CASE("what lies past a limit is listed") {
     for (int i = 0; i < 65; ++i)
         script += "source " + folder.write(fmt::format("part{}.sh", i), "A=1\n") + "\n";
     CHECK(fatesOf(script, folder.path("job.sh"), folder.path("part63.sh")) == "judged");
-    CHECK(fatesOf(script, folder.path("job.sh"), folder.path("part64.sh")) == "not-understood");
+    CHECK(fatesOf(script, folder.path("job.sh"), folder.path("part64.sh")) == "not-given not-understood");
 }
 
 TEST_CASE("a fabric setting that is planted anywhere in a job file is judged or listed") {

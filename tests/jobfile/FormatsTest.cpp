@@ -6,6 +6,8 @@ using namespace weft::test;
 
 TEST_CASE("the format follows from the name and the content") {
     CHECK(jobIn("NCCL_A=1\n", "nccl.conf").format == JobFormat::NcclConf);
+    CHECK(jobIn("export NCCL_A=1\n", "site.conf").format == JobFormat::NcclConf);
+    CHECK(jobIn("TASKS=8\nexport NCCL_A=1\n", "site.conf").format == JobFormat::Shell);
     CHECK(jobIn("NCCL_A=1\n", "-").format == JobFormat::EnvFile);
     CHECK(jobIn("NCCL_A=1\n", "job.sh").format == JobFormat::Shell);
     CHECK(jobIn("export NCCL_A=1\n", "job.env").format == JobFormat::Shell);

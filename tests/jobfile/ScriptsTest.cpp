@@ -56,6 +56,10 @@ TEST_CASE("what a shell would misread is noted") {
     CHECK(issuesIn("export NCCL_A=\u201c1\u201d\nsrun ./app") == Kinds{Typography});
     CHECK(issuesIn("mpirun \u2013x NCCL_A=1 ./app") == Kinds{Typography});
     CHECK(issuesIn("# a \u2013 b\necho \u201chi\u201d\nsrun ./app 'a \u2013 b'").empty());
+    for (const char* line :
+         {"NCCL_IB_HCA=mlx5_0, mlx5_1", "$NCCL_IB_TC=106", "NCCL-IB-TC=106", "NCCL_IB_TC=106 \\\n./app"})
+        CHECK(issuesIn(fmt::format("export {}\nsrun ./app", line)) == Kinds{BadSyntax});
+    CHECK(issuesIn("n=B; export NCCL_A=a, \"NCCL_B=1 2\" NCCL_$n=1 NCCL_C+=1 PATH $MORE\nsrun ./app").empty());
     CHECK(issuesIn("srun bash -c 'if true; then ./app'") == Kinds{BadSyntax});
     CHECK(issuesIn("srun bash -c \"if true; then $REST\"").empty());
     CHECK_THAT(refusalOf("if true;\u00a0then\n./app\nfi\n"), HasText("line 1 holds a no-break space"));

@@ -78,8 +78,9 @@ TEST_CASE("spans are exact in the file as stored") {
     CHECK(job.setting("NCCL_B")->nameSpan.line == 3);
     CHECK(job.setting("NCCL_B")->nameSpan.column == 21);
     CHECK(writtenAt(job, job.launch) == "mpirun");
-    REQUIRE(job.syntaxIssues.size() == 1);
-    CHECK(job.syntaxIssues.front().kind == SyntaxIssue::Kind::CarriageReturn);
+    REQUIRE(job.syntaxIssues.size() == 2);
+    CHECK(job.syntaxIssues.front().kind == SyntaxIssue::Kind::ByteOrderMark);
+    CHECK(job.syntaxIssues.back().kind == SyntaxIssue::Kind::CarriageReturn);
 }
 
 TEST_CASE("settings are followed into the shell of each task") {
@@ -186,7 +187,7 @@ TEST_CASE("a suppression covers its command, or the whole file") {
 }
 
 TEST_CASE("a job accounts for its file, and for what it could not read") {
-    const Job job = test::must(readJobs("#!/bin/bash\nsource /no/venv/bin/activate\nsource /no/site.sh\n"
+    const Job job = test::must(readJobs("#!/bin/bash\nsource /etc/profile\nsource /no/site.sh\n"
                                         "echo NCCL_IB_TC=1 >>/etc/nccl.conf\nsrun train.py\n",
                                         "job.sh"))
                         .front();
@@ -194,5 +195,6 @@ TEST_CASE("a job accounts for its file, and for what it could not read") {
     for (const Input& input : job.inputs)
         fates[input.where.line] = input.fate;
     using enum Input::Fate;
-    CHECK(fates == std::map<int, Input::Fate>{{1, Judged}, {2, Harmless}, {3, NotGiven}, {4, NotGiven}});
+    CHECK(fates ==
+          std::map<int, Input::Fate>{{1, Judged}, {2, Harmless}, {3, NotGiven}, {4, NotUnderstood}, {5, Judged}});
 }

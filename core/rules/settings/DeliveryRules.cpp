@@ -2,6 +2,7 @@
 
 #include "catalog/Catalog.h"
 #include "catalog/Secrets.h"
+#include "jobfile/Launches.h"
 #include "predict/nccl/Plugin.h"
 #include "rules/Engine.h"
 
@@ -36,9 +37,12 @@ Finding lossFinding(const PredictedJob& predicted, const Loss& loss) {
     const bool isPartial = missesOnlyOtherNodes(predicted.job(), *loss.first);
     const bool isOnlyLogging =
         std::ranges::all_of(loss.names, [](const std::string& name) { return hasText(name, "DEBUG"); });
+    // The command above has lost its program too.
+    const bool breaksLaunch = loss.first->whyNotReached == jobfile::cutOff;
     const char* them = isOne ? "it" : "them";
     Finding finding{
-        .severity = isPartial && predicted.isMultiNode() && !isOnlyLogging ? Severity::Error : Severity::Warning,
+        .severity = breaksLaunch || (isPartial && predicted.isMultiNode() && !isOnlyLogging) ? Severity::Error
+                                                                                             : Severity::Warning,
         .message = fmt::format("{} {} not reach {}", quotedList(loss.names, loss.names.size()), isOne ? "does" : "do",
                                isPartial ? "every rank" : "the ranks"),
         .where = loss.first->nameSpan,

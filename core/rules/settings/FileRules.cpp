@@ -42,6 +42,10 @@ std::optional<Finding> refusalFor(const SyntaxIssue& issue) {
     case OpenQuote: return finding("a quote in a `#SBATCH` line is never closed", sbatchRefuses, "close it");
     case Typography: return typographyFinding(issue.text, issue.name);
     case BadSyntax:
+        if (issue.name == "export")
+            return finding("`export` takes this word for the name of a variable", "the line does not set what it shows",
+                           "write `export NAME=value`, with no `$` or `-` in the name, no blank in the value and no "
+                           "`\\` before the next command");
         return Finding{.message = "a script that the job runs cannot be parsed: " + issue.text,
                        .effect = "the shell will stop there, and Weft read none of it"};
     default: return std::nullopt;

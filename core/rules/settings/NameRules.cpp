@@ -37,6 +37,8 @@ void checkUnknownVariable(const PredictedJob& predicted, Reporter& reporter) {
         if (findVariable(name))
             continue;
         auto meant = didYouMean(name);
+        if (meant && !isReadByRanks(*meant))
+            meant.reset();
         if (hasLibraryPrefix(name) ? !meant && isScriptsOwn(predicted.job(), name)
                                    : !meant || !isMisspelling(name, *meant))
             continue;

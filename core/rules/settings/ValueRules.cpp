@@ -14,6 +14,40 @@ const Variable* parsedByNccl(const Setting& setting) {
     return isNccls && !hasText(variable->note, "type (unverified)") ? variable : nullptr;
 }
 
+// The values of each variable whose last is unknown: it has them on some path through the script.
+std::vector<const Setting*> possibleValues(const Job& job) {
+    std::map<std::string_view, const Setting*> last;
+    for (const Setting& setting : job.settings)
+        if (setting.reach == Reach::EveryRank && setting.nodes == NodeFilter())
+            last[setting.name] = &setting;
+    std::vector<const Setting*> possible;
+    for (const Setting& setting : job.settings) {
+        const auto found = last.find(setting.name);
+        if (setting.value && setting.reach == Reach::EveryRank && found != last.end() && &setting < found->second &&
+            found->second->operation == Operation::Set && !found->second->value &&
+            found->second->layer == setting.layer)
+            possible.push_back(&setting);
+    }
+    return possible;
+}
+
+void checkEachValue(const PredictedJob& predicted, Reporter& reporter,
+                    std::optional<Finding> (*faultOf)(const PredictedJob&, const Setting&)) {
+    for (const Setting* setting : predicted.settings())
+        if (const auto finding = faultOf(predicted, *setting))
+            reporter.add(*finding);
+    for (const Setting* setting : possibleValues(predicted.job())) {
+        auto finding = faultOf(predicted, *setting);
+        if (!finding)
+            continue;
+        finding->severity = std::min(finding->severity, Severity::Warning);
+        finding->evidence.emplace_back("whether the ranks get this value is decided when the job runs");
+        if (finding->fix) // an edit would go to the variable's last line
+            finding->fix = Fix{finding->fix->text};
+        reporter.add(*finding);
+    }
+}
+
 struct Bounds {
     std::optional<std::int64_t> least;
     std::optional<std::int64_t> most;
@@ -51,19 +85,23 @@ std::optional<std::string> effectOnAdapter(const std::string& name, std::int64_t
     return std::nullopt;
 }
 
-void checkBounds(const PredictedJob& predicted, const Setting& setting, const Variable& variable, Reporter& reporter) {
+std::optional<Finding> outOfBounds(const PredictedJob& predicted, const Setting& setting) {
+    const Variable* parsed = parsedByNccl(setting);
+    if (!parsed || (parsed->type != Variable::Type::Int && parsed->type != Variable::Type::Bool))
+        return std::nullopt;
+    const Variable& variable = *parsed;
     const auto value = integerAsNcclReads(*setting.value);
     const Bounds bounds = boundsOf(variable, predicted);
     const bool meansAutomatic = value < 0 && variable.defaultValue == "auto";
     if (!value || meansAutomatic || findMalformed(variable, *setting.value, predicted.nccl()))
-        return;
+        return std::nullopt;
     const bool tooLow = bounds.least && *value < *bounds.least;
     if (!tooLow && !(bounds.most && *value > *bounds.most))
-        return;
+        return std::nullopt;
     const auto limit = tooLow ? *bounds.least : *bounds.most;
     const auto onAdapter = effectOnAdapter(setting.name, *value);
     const bool limitIsSensible = setting.name == "NCCL_IB_RETRY_CNT" || (!onAdapter && !tooLow);
-    reporter.add({
+    return Finding{
         .severity = onAdapter ? Severity::Error : Severity::Warning,
         .message = fmt::format("{} is {}, {} {}", quote(setting.name), *value,
                                tooLow ? "below its minimum of" : "above its maximum of", limit),
@@ -71,15 +109,11 @@ void checkBounds(const PredictedJob& predicted, const Setting& setting, const Va
         .effect = onAdapter.value_or("NCCL clamps or ignores the value"),
         .fix = limitIsSensible ? fixBySetting("use the maximum", setting.name, std::to_string(limit))
                                : fixByRemoving(setting.name),
-    });
+    };
 }
 
 void checkValueOutOfRange(const PredictedJob& predicted, Reporter& reporter) {
-    for (const Setting* setting : predicted.settings()) {
-        const Variable* variable = parsedByNccl(*setting);
-        if (variable && (variable->type == Variable::Type::Int || variable->type == Variable::Type::Bool))
-            checkBounds(predicted, *setting, *variable, reporter);
-    }
+    checkEachValue(predicted, reporter, outOfBounds);
     for (const View& view : predicted.environments()) {
         if (const auto threads = view.integer("NCCL_NTHREADS"); threads > 64 && threads < 512 && *threads % 32 != 0)
             reporter.add({.message = fmt::format("`NCCL_NTHREADS` is {}, not a multiple of 32", *threads),
@@ -122,44 +156,49 @@ void checkSettingsUnread(const PredictedJob& predicted, Reporter& reporter) {
             reporter.unchecked(input.reason);
 }
 
+std::optional<Finding> malformed(const PredictedJob& predicted, const Setting& setting) {
+    const Variable* variable = parsedByNccl(setting);
+    const auto flaw = variable ? findMalformed(*variable, *setting.value, predicted.nccl()) : std::nullopt;
+    if (!flaw)
+        return std::nullopt;
+    Finding finding{
+        .severity = flaw->severity,
+        .message = fmt::format("{} {}", quote(setting.name), flaw->problem),
+        .where = spanOf(setting),
+        .effect = flaw->effect,
+    };
+    if (flaw->meant) {
+        finding.fix = fixBySetting("write", setting.name, *flaw->meant);
+        finding.fix->safe = flaw->severity == Severity::Note;
+    } else if (setting.value->empty() ||
+               (setting.name == "NCCL_IB_GID_INDEX" && predicted.nccl().has(picksGidItself))) {
+        finding.fix = fixByRemoving(setting.name);
+    }
+    return finding;
+}
+
 void checkValueInvalid(const PredictedJob& predicted, Reporter& reporter) {
     checkValueComputed(predicted, reporter);
     checkSettingsUnread(predicted, reporter);
-    for (const Setting* setting : predicted.settings()) {
-        const Variable* variable = parsedByNccl(*setting);
-        const auto flaw = variable ? findMalformed(*variable, *setting->value, predicted.nccl()) : std::nullopt;
-        if (!flaw)
-            continue;
-        Finding finding{
-            .severity = flaw->severity,
-            .message = fmt::format("{} {}", quote(setting->name), flaw->problem),
-            .where = spanOf(*setting),
-            .effect = flaw->effect,
-        };
-        if (flaw->meant) {
-            finding.fix = fixBySetting("write", setting->name, *flaw->meant);
-            finding.fix->safe = flaw->severity == Severity::Note;
-        } else if (setting->value->empty() ||
-                   (setting->name == "NCCL_IB_GID_INDEX" && predicted.nccl().has(picksGidItself))) {
-            finding.fix = fixByRemoving(setting->name);
-        }
-        reporter.add(finding);
-    }
+    checkEachValue(predicted, reporter, malformed);
+}
+
+std::optional<Finding> tooFewRetries(const PredictedJob&, const Setting& setting) {
+    constexpr int shortestSensibleTimeout = 10; // 4 ms
+    const auto value = parseNumber(*setting.value);
+    const bool isHasty = setting.name == "NCCL_IB_TIMEOUT" && value > 0 && value < shortestSensibleTimeout;
+    if (!isHasty && !(setting.name == "NCCL_IB_RETRY_CNT" && value == 0))
+        return std::nullopt;
+    return Finding{.message = isHasty ? fmt::format("`NCCL_IB_TIMEOUT={}` waits only {:.0f} us for each packet", *value,
+                                                    4.096 * (1 << *value))
+                                      : "`NCCL_IB_RETRY_CNT=0` allows no retry",
+                   .where = spanOf(setting),
+                   .effect = "a moment of congestion may end the job with completion error 12",
+                   .fix = fixByRemoving(setting.name)};
 }
 
 void checkRetriesTooFew(const PredictedJob& predicted, Reporter& reporter) {
-    constexpr int shortestSensibleTimeout = 10; // 4 ms
-    for (const Setting* setting : predicted.settings()) {
-        const auto value = parseNumber(*setting->value);
-        const bool isHasty = setting->name == "NCCL_IB_TIMEOUT" && value > 0 && value < shortestSensibleTimeout;
-        if (isHasty || (setting->name == "NCCL_IB_RETRY_CNT" && value == 0))
-            reporter.add({.message = isHasty ? fmt::format("`NCCL_IB_TIMEOUT={}` waits only {:.0f} us for each packet",
-                                                           *value, 4.096 * (1 << *value))
-                                             : "`NCCL_IB_RETRY_CNT=0` allows no retry",
-                          .where = spanOf(*setting),
-                          .effect = "a moment of congestion may end the job with completion error 12",
-                          .fix = fixByRemoving(setting->name)});
-    }
+    checkEachValue(predicted, reporter, tooFewRetries);
 }
 
 // NCCL's own complaint names no variable that Weft reads.
