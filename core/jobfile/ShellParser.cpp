@@ -240,7 +240,29 @@ private:
             else
                 command.words.push_back(requiredWord());
         }
+        if (!isCondition(command.words))
+            throw SyntaxError{"a shell would stop at this `[[`, which lacks an operator or an operand", command.place};
         return command;
+    }
+
+    static bool isCondition(const std::vector<Word>& words) {
+        Names term;
+        const auto isWhole = [&] {
+            const bool startsWithTest = !term.empty() && term[0].size() == 2 && term[0].starts_with('-') &&
+                                        std::isalpha(static_cast<unsigned char>(term[0][1])) != 0;
+            return term.size() == 3 ? term[1].starts_with('-') || isOneOf(term[1], "= == != =~ < >")
+                                    : term.size() == (startsWithTest ? 2U : 1U);
+        };
+        for (const Word& word : words) {
+            if (isOneOf(word.written, "&& ||")) {
+                if (!isWhole())
+                    return false;
+                term.clear();
+            } else if (word.written != ")" && !(term.empty() && isOneOf(word.written, "! ("))) {
+                term.push_back(word.written);
+            }
+        }
+        return isWhole();
     }
 
     Command function(const Word& name, std::size_t from) {
