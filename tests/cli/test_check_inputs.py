@@ -107,8 +107,9 @@ def test_two_fixes_add_a_variable_once(tmp_path):
 @pytest.mark.lab
 def test_a_script_is_an_error_when_sbatch_refuses_it(tmp_path):
     directives = [
-        "-N1", "--nodes 1 # one", "--nodes=1-1 --exclusive", "-J 'my job'", "--job=x", "--time 5 -c1", "--comment=a\\ b",
-        "--ntasks-per-node=1 --no-requeue", "--export=ALL,A=1", "--mem=0 # it's all", "--tasks-per-node=1", "",
+        "-N1", "--nodes 1 # one", "--nodes=1-1 --exclusive", "-J 'my job'", "--job=x", "--time 5 -c1",
+        "--comment=a\\ b", "--ntasks-per-node=1 --no-requeue", "--export=ALL,A=1", "--mem=0 # it's all",
+        "--tasks-per-node=1", "",
         "\u2013nodes=1", "\u2014nodes 1", "--nodes = 1", "--nodes=1 one", "--nodes\u00a01", "-J \u201cmy job\u201d",
         "-J 'my job", "--node=1", "--ntasks_per_node=1", "--exlusive", "--nodes=$N", "-nodes=1", "-c {{cpus}}",
         "--export=ALL, A=1", "--exclusive user", "nodes=1", "-N1 \\"]

@@ -89,8 +89,9 @@ def test_a_logs_secrets_do_not_reach_a_report(folder):
 
 
 def test_a_run_folder_holds_only_the_fabrics_values(folder):
-    done = weft("verify", "--cluster", "cluster.json", "--via", "kubectl", "--image", "a", "--set", "MINE=hush", "--set",
-                "NCCL_IB_TIMEOUT=21", "--answer", "srun-options=--export=MINE=hush", "-o", "run", cwd=folder, status=4)
+    done = weft("verify", "--cluster", "cluster.json", "--via", "kubectl", "--image", "a", "--set", "MINE=hush",
+                "--set", "NCCL_IB_TIMEOUT=21", "--answer", "srun-options=--export=MINE=hush", "-o", "run",
+                cwd=folder, status=4)
     assert "`MINE`" in done.stdout + done.stderr
     texts = "".join(file.read_text() for file in (folder / "run").rglob("*") if file.is_file())
     assert "NCCL_IB_TIMEOUT=21" in texts and "hush" not in texts

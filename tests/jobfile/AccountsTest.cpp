@@ -144,7 +144,8 @@ TEST_CASE("what lies past a limit is listed") {
     };
     CHECK(fatesOf(sweep(32), "job.sh", "a launch").empty());
     CHECK(fatesOf(sweep(33), "job.sh", "a launch") == "not-understood");
-    CHECK(fatesOf("mpirun -np 1 ./a : -np 1 ./b", "job.sh", "the programs after `:`") == "not-understood");
+    for (const char* line : {"mpirun -np 1 ./a : -np 1 ./b", "srun -n1 ./a : -n1 ./b"})
+        CHECK(fatesOf(line, "job.sh", "the programs after `:`") == "not-understood");
 
     const TemporaryFolder folder;
     std::string script;

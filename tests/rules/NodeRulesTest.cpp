@@ -162,7 +162,7 @@ TEST_CASE("a setting that a sourced script may supply is not reported missing") 
     job.settings.push_back({.operation = Operation::Source, .value = "/opt/site/nccl-env.sh"});
     CHECK(alarms(judged(job, demo("infiniband"))).empty());
     CHECK(isUnchecked(judged(job, demo("infiniband")), "hca-mixed-link-layer"));
-    job.settings.back().value = "venv/bin/activate";
+    job.inputs.push_back({Input::Fate::Harmless, job.settings.back().nameSpan});
     CHECK(alarms(judged(job, demo("infiniband"))) == Names{"error hca-mixed-link-layer"});
 }
 
