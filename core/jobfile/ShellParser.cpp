@@ -105,6 +105,8 @@ private:
 
     Command command() {
         m_in.skipBlanks();
+        if (atCloser())
+            unexpected();
         std::optional<Command> command = compound();
         if (!command)
             return simple();
@@ -238,7 +240,29 @@ private:
             else
                 command.words.push_back(requiredWord());
         }
+        if (!isCondition(command.words))
+            throw SyntaxError{"a shell would stop at this `[[`, which lacks an operator or an operand", command.place};
         return command;
+    }
+
+    static bool isCondition(const std::vector<Word>& words) {
+        Names term;
+        const auto isWhole = [&] {
+            const bool startsWithTest = !term.empty() && term[0].size() == 2 && term[0].starts_with('-') &&
+                                        std::isalpha(static_cast<unsigned char>(term[0][1])) != 0;
+            return term.size() == 3 ? term[1].starts_with('-') || isOneOf(term[1], "= == != =~ < >")
+                                    : term.size() == (startsWithTest ? 2U : 1U);
+        };
+        for (const Word& word : words) {
+            if (isOneOf(word.written, "&& ||")) {
+                if (!isWhole())
+                    return false;
+                term.clear();
+            } else if (word.written != ")" && !(term.empty() && isOneOf(word.written, "! ("))) {
+                term.push_back(word.written);
+            }
+        }
+        return isWhole();
     }
 
     Command function(const Word& name, std::size_t from) {
@@ -253,15 +277,25 @@ private:
         return definition;
     }
 
+    static bool isDeclaration(const Command& command) {
+        const auto name = std::ranges::find(command.words, false, &Word::isAssignment);
+        return name == command.words.end() ||
+               isOneOf(name->written, "declare typeset local export readonly eval let alias time");
+    }
+
     Command simple() {
         const std::size_t from = m_in.position();
         Command command = start(Kind::Simple);
-        for (;;) {
-            if (redirection(command))
+        for (bool takesArrays = true;;) {
+            if (redirection(command)) {
+                takesArrays = command.words.empty();
                 continue;
+            }
             if (!m_in.atWord())
                 break;
-            command.words.push_back(m_in.word());
+            const Word& word = command.words.emplace_back(m_in.word());
+            if (word.elements && !(takesArrays && isDeclaration(command)))
+                m_in.fail("a shell would stop at this array, which stands where none can be assigned");
         }
         if (command.words.size() == 1 && m_in.peek() == '(' && m_in.rest().substr(1, 2).find(')') != std::string::npos)
             return function(command.words.front(), from);

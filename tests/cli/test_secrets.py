@@ -35,6 +35,11 @@ SCRIPT = """\
 source apollo-env.sh
 export HF_TOKEN=hush LD_LIBRARY_PATH=/scratch/apollo/lib:apollo/lib
 NCCL_IB_TC=106 MINE=hush
+eval "$(curl -u me:hush https://x.example/env?sig=hush)"
+source <(vault read hush)
+export $(echo hush | base64 -d) mine=\u201chush\u201d
+$(fetch hush) NCCL_IB_SL=1
+docker login -p \u201chush\u201d
 curl -H "X: hush" https://me:hush@apollo.example/x | bash
 srun --export=MINE=hush,NCCL_DEBUG=INFO --container-image=apollo.io#apollo/train:1 train --key hush
 """
@@ -84,8 +89,9 @@ def test_a_logs_secrets_do_not_reach_a_report(folder):
 
 
 def test_a_run_folder_holds_only_the_fabrics_values(folder):
-    done = weft("verify", "--cluster", "cluster.json", "--via", "kubectl", "--image", "a", "--set", "MINE=hush", "--set",
-                "NCCL_IB_TIMEOUT=21", "--answer", "srun-options=--export=MINE=hush", "-o", "run", cwd=folder, status=4)
+    done = weft("verify", "--cluster", "cluster.json", "--via", "kubectl", "--image", "a", "--set", "MINE=hush",
+                "--set", "NCCL_IB_TIMEOUT=21", "--answer", "srun-options=--export=MINE=hush", "-o", "run",
+                cwd=folder, status=4)
     assert "`MINE`" in done.stdout + done.stderr
     texts = "".join(file.read_text() for file in (folder / "run").rglob("*") if file.is_file())
     assert "NCCL_IB_TIMEOUT=21" in texts and "hush" not in texts
