@@ -35,10 +35,12 @@ std::string withoutSecrets(std::string_view text) {
                                 R"()['"]? ?[=:] ?|\b(?:bearer|authorization: basic) ))" + value,
                             RE2::Latin1);
     static const RE2 login(R"(://[^/\s@]+@)", RE2::Latin1);
+    static const RE2 query(R"((://[^\s?`'"]*\?)(?:\(not shown\)|[^\s`'"]+))", RE2::Latin1);
     static const RE2 token(R"(\b(?:hf_|gh[pousr]_|github_pat_|glpat-|nvapi-|sk-|AKIA|eyJ)[\w.-]{16,})", RE2::Latin1);
     std::string rest(text);
     RE2::GlobalReplace(&rest, token, "\x01");
     RE2::GlobalReplace(&rest, login, "://");
+    RE2::GlobalReplace(&rest, query, "\\1\x01");
     RE2::GlobalReplace(&rest, option, "\\1\x01");
     std::string kept;
     re2::StringPiece input(rest);

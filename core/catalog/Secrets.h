@@ -12,7 +12,7 @@ constexpr const char* valueNotShown = "(not shown)";
 bool mayShowValueOf(std::string_view variable);
 
 // Foreign text, such as a line of a log or a config file, without the values that it gives to other variables, and
-// without what follows a password's option, a header of authorisation or the user in a URL.
+// without what follows a password's option, a header of authorisation or the user and the query in a URL.
 std::string withoutSecrets(std::string_view text);
 
 // A word of a script without the arguments of a command inside it: `$(curl ...)/env.sh`.

@@ -156,6 +156,8 @@ Names siteWordsOf(const Job& job, const Plan& plan) {
 
 void hideSecrets(ReportContent& content) {
     changeSentences(content, [](std::string& text) { text = withoutSecrets(text); });
+    for (ReportedSetting& setting : content.settings)
+        setting.value = withoutSecrets(setting.value);
 }
 
 void redactReport(ReportContent& content, StandIns& standIns, const Job& job, const Plan& plan) {

@@ -27,11 +27,14 @@ spec:
       env:
         - {name: PIN, value: 86753090}
         - {name: NCCL_UPLOAD_TOKEN, value: hush}
+        - {name: VAULT_PATH, value: pa$hush}
+        - {name: NCCL_DEBUG_FILE, value: "https://logs.example/put?sig=hush"}
         - {name: NCCL_TOPO_FILE, value: /lustre/apollo/topo.xml}
 """
 SCRIPT = """\
 #!/bin/bash
 #SBATCH --nodelist=apollo[1-2]
+#SBATCH --comment=my hush
 source apollo-env.sh
 export HF_TOKEN=hush LD_LIBRARY_PATH=/scratch/apollo/lib:apollo/lib
 NCCL_IB_TC=106 MINE=hush

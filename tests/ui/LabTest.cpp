@@ -143,7 +143,7 @@ TEST_CASE("tiles fill in while a host hangs, quitting asks, and Cancel keeps the
     // What has answered shows at once, and what has not is named after Esc.
     setPort("gpu01", "mlx5_0", "state", "1: DOWN");
     user.window().workspace().commands().probeAgain->trigger();
-    user.waitUntil([&] { return hasText(user.words("headline"), "degraded"); });
+    user.waitUntil([&] { return user.words("headline").starts_with("0 of 2"); });
     setPort("gpu01", "mlx5_0", "state", "4: ACTIVE");
     user.press(Qt::Key_Escape);
     CHECK_THAT(user.words("bannerText"), HasText("Not read again: stuck"));

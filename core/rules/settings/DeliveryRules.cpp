@@ -1,3 +1,4 @@
+#include "catalog/Secrets.h"
 #include "rules/Checks.h"
 
 #include "catalog/Catalog.h"
@@ -96,7 +97,9 @@ void checkNotExpanded(const PredictedJob& predicted, Reporter& reporter) {
         if (issue.kind == SyntaxIssue::Kind::UnexpandedName &&
             (isReadByRanks(issue.name) || issue.name.ends_with("PATH")))
             reporter.add({
-                .message = fmt::format("nothing expands {} in the value of {}", quote(issue.text), quote(issue.name)),
+                .message =
+                    fmt::format("nothing expands {} in the value of {}",
+                                mayShowValueOf(issue.name) ? quote(issue.text) : "a variable", quote(issue.name)),
                 .where = issue.where,
                 .effect = issue.name.ends_with("PATH") ? "the text stays as written, and the image's own path is lost"
                                                        : "the ranks get the text as written",

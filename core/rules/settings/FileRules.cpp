@@ -31,7 +31,7 @@ std::optional<Finding> refusalFor(const SyntaxIssue& issue) {
     case NoInterpreter:
         return finding("the batch script does not start with `#!`", sbatchRefuses, "make `#!/bin/bash` its first line");
     case StrayWord:
-        return finding(fmt::format("{} in a `#SBATCH` line is no option", quote(issue.text)), sbatchRefuses,
+        return finding("a word in a `#SBATCH` line is no option", sbatchRefuses,
                        "write `--name=value` with plain hyphens and no blanks, and start a remark with `#`");
     case UnknownOption:
         return finding(fmt::format("sbatch has no option {}", quote(issue.text)), sbatchRefuses,
