@@ -38,6 +38,9 @@ public:
     virtual const char* name() const = 0;
     virtual const char* summary() const = 0;
     virtual void declare(Options& options) = 0;
+    // From now on it must show no finding, status, fix or recommended value. Only a command that can do so
+    // returns true, and is then run on the files of a lab whose cause is still to be named.
+    virtual bool keepToFacts() { return false; }
     // An error is printed by the caller, and exits with BadInput.
     virtual Result<Exit> run() = 0;
 };

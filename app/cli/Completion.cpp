@@ -63,7 +63,8 @@ Offers learnOffers(const Names& given) {
         return {"files"};
     Offers offers;
     if (given.empty()) {
-        for (const std::string_view verb : splitWords("list show start hint do undo grade solution lesson drill reset"))
+        for (const std::string_view verb :
+             splitWords("list show start cause hint reveal do undo grade solution lesson drill reset"))
             offers.words.push_back({std::string(verb)});
     } else if (given.front() == "show" || given.front() == "start") {
         for (const learn::LabHeading& lab : learn::labHeadings())

@@ -1,6 +1,7 @@
 #include "base/Text.h"
 #include "catalog/Families.h"
 #include "cli/Command.h"
+#include "cli/LabGate.h"
 #include "cli/Usage.h"
 
 #include <CLI/CLI.hpp>
@@ -85,6 +86,7 @@ Exit dispatch(Names words, Depth depth) {
         }
     }
 
+    const Names given = words;
     try {
         std::ranges::reverse(words); // the parser takes them from the back
         app.parse(words);
@@ -106,7 +108,8 @@ Exit dispatch(Names words, Depth depth) {
             continue;
         if (depth == Depth::Parse)
             return Exit::Ok;
-        const auto status = loadSiteFamilies().and_then([&] { return commands[i]->run(); });
+        const auto status =
+            passLabGate(*commands[i], given).and_then(loadSiteFamilies).and_then([&] { return commands[i]->run(); });
         if (!status)
             return complain(status.error().text());
         if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)

@@ -128,7 +128,8 @@ void openWhatWasAsked(MainWindow& window, const QCommandLineParser& parser) {
             session.complain(node.error());
     };
     if (parser.positionalArguments().isEmpty())
-        window.reopenLast();
+        window.reopenLast(std::ranges::none_of(std::array{"job", "log", "lab", "page"},
+                                               [&parser](const char* name) { return parser.isSet(qs(name)); }));
     else
         window.open(parser.positionalArguments().front(), whenOpen);
     if (parser.isSet(qs("job")))

@@ -185,8 +185,8 @@ void Assessment::callRoll() {
                 rackOf[node] = rack.name;
     for (std::size_t i = 0; i < m_nodes.size(); ++i) {
         const Node& node = cluster.nodes[i];
-        roster.push_back(
-            {node.name, &m_nodes[i].own, &node, nullptr, std::string(rackOf[node.name]), m_isPartlyChecked[i]});
+        roster.push_back({node.name, &m_nodes[i].own, &node, nullptr, std::string(rackOf[node.name]),
+                          m_isPartlyChecked[i], verdict.has_value()});
     }
     for (const UnreachableNode& node : cluster.unreachable)
         roster.push_back({node.name, &m_silent.at(node.name), node.last ? &*node.last : nullptr, &node,

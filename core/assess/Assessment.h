@@ -19,6 +19,7 @@ struct RosterEntry {
     const UnreachableNode* silence = nullptr; // null if it answered
     std::string rack;                         // empty when nothing divides the nodes
     bool isPartlyChecked = false;             // some rule lacked its input
+    bool isJudged = true;                     // false where no rule was run
 
     Level level() const { return status->level; }
     // It passed a test over RDMA as it is now, and has failed none.
@@ -75,7 +76,8 @@ private:
     StatusByNode m_silent;
 };
 
-// Both keep the cluster. The second runs no rule, for nodes that are still coming in.
+// Both keep the cluster. The second runs no rule, for nodes that are still coming in, and for a lab
+// whose cause is still to be named.
 AssessmentPtr assess(Cluster cluster);
 AssessmentPtr assessWithoutRules(Cluster cluster);
 // For Assessment::lastKnown. Null when no silent node has any facts.

@@ -187,6 +187,16 @@ void joinContainer(State& state, const State& running) {
         state.placement.gpusPerNode = running.placement.gpusPerNode;
 }
 
+// Nothing where it may have them all.
+std::optional<int> gpusOfDocker(const Options& options) {
+    const std::string gpus = options.text("gpus");
+    if (hasText(gpus, "device="))
+        return static_cast<int>(split(gpus, ',').size());
+    const auto isGpu = [](const Field& device) { return hasAnyOf(device.chars(), "nvidia kfd amd.com"); };
+    const bool hasSome = options.has("gpus runtime privileged") || std::ranges::any_of(options.all("device"), isGpu);
+    return hasSome ? parseNumber(gpus) : 0;
+}
+
 void rememberContainer(Interpreter& shell, const Field* name) {
     auto& all = shell.containers();
     if (all.size() == mostLaunches)
@@ -292,6 +302,8 @@ void startDocker(Interpreter& shell, Arguments words) {
     addLongMounts(*state.placement.container, options.all("mount"));
     if (const auto gpus = options.number("gpus"))
         state.placement.gpusPerNode = gpus;
+    if (!joinsRunning && !inDoubt && !hasText(words.front().chars(), "nvidia"))
+        state.placement.ranks.mostGpusPerNode = gpusOfDocker(options);
     if (joinsRunning && !running) {
         // Its variables and limits were given when it was started.
         state.placement.limits = {};

@@ -174,6 +174,8 @@ Job LaunchLog::jobOf(const Sources& sources, const Launch& launch) const {
             .nodeCount = placement.nodeCount,
             .excludedNodes = placement.excludedNodes,
             .gpusPerNode = placement.gpusPerNode,
+            .command = placement.ranks.command,
+            .gpusDriven = placement.ranks.gpusDriven(placement.nodeCount),
             .container = placement.container,
             .limits = placement.limits};
     // With fewer names than nodes, the scheduler picks the rest.

@@ -61,6 +61,9 @@ bool takeHosts(Placement& placement, const Options& options) {
     } else if (hasList && !isPlaced && placement.nodeCount == 1) {
         placement.nodeCount.reset();
     }
+    placement.ranks.tasks = ranks;
+    placement.ranks.tasksPerNode = perNode;
+    placement.ranks.isCounted = ranks || (perNode && !options.has("n np c"));
     if (!placement.gpusPerNode)
         placement.gpusPerNode = !perNode && placement.nodeCount == 1 ? ranks : perNode;
     return placement.mpiWorkers || (hasList && placement.nodeCount != 1);

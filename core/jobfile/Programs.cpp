@@ -39,6 +39,8 @@ void startPython(Interpreter& shell, Arguments words) {
         torchrun.front() = words.front();
         return startTorchrun(shell, torchrun);
     }
+    if (at < words.size())
+        shell.state().placement.ranks.command = module.empty() ? std::string(baseName(words[at].chars())) : module;
     const bool isChore = at >= words.size() || isOneOf(words[at].chars(), "-c -") || isOneOf(module, "pip venv");
     if (isChore) {
         shell.state().status = Status::Unknown;
@@ -221,6 +223,7 @@ void startProgram(Interpreter& shell, Arguments words, Start start) {
     if (auto assignment = assignmentIn(words.front()); assignment && isFabricVariable(assignment->name))
         return startAfterStrayAssignment(shell, std::move(*assignment), words.subspan(1), start);
     shell.launches().noteProgram(name);
+    shell.state().placement.ranks.command = name;
     if (!isAnyTool(name))
         noteOptions(shell, words);
     if (name == "env")
@@ -236,6 +239,7 @@ void startProgram(Interpreter& shell, Arguments words, Start start) {
         Placement& placement = shell.state().placement;
         if (placement.launcher == Launcher::None && placement.scheduler == Scheduler::None)
             placement.nodeCount = 1;
+        placement.ranks.gpusPerTask = gpus.value_or(1);
         if (gpus > placement.gpusPerNode.value_or(placement.launcher == Launcher::None ? 0 : 1))
             placement.gpusPerNode = gpus;
         noteArguments(shell, words);

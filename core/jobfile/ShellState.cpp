@@ -120,6 +120,15 @@ bool Variable::isPerNode() const {
     return std::ranges::any_of(assignments, [](const Assignment& a) { return a.nodes != NodeFilter{}; });
 }
 
+std::optional<int> Ranks::gpusDriven(std::optional<int> nodes) const {
+    if (!nodes || (!isCounted && !mostGpusPerNode))
+        return std::nullopt;
+    constexpr std::int64_t most = INT32_MAX;
+    const std::int64_t all = std::min(tasks ? *tasks : std::int64_t{tasksPerNode.value_or(1)} * *nodes, most);
+    return static_cast<int>(std::min({isCounted ? all * gpusPerTask : most,
+                                      mostGpusPerNode ? std::int64_t{*mostGpusPerNode} * *nodes : most, most}));
+}
+
 bool Placement::isIsolated() const {
     return container && (container->runtime == Runtime::Docker || container->runtime == Runtime::Pod);
 }

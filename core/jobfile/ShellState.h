@@ -52,6 +52,18 @@ struct Variable {
 struct State;
 
 // How a process was started.
+// What the launchers have said so far of the ranks that they start.
+struct Ranks {
+    std::string command;
+    std::optional<int> tasks;
+    std::optional<int> tasksPerNode;
+    int gpusPerTask = 1;
+    std::optional<int> mostGpusPerNode; // that a container is given
+    bool isCounted = true;
+
+    std::optional<int> gpusDriven(std::optional<int> nodes) const;
+};
+
 struct Placement {
     Scheduler scheduler = Scheduler::None;
     Launcher launcher = Launcher::None;
@@ -60,6 +72,7 @@ struct Placement {
     Names nodes;
     Names excludedNodes;
     std::optional<int> gpusPerNode;
+    Ranks ranks;
     std::optional<Container> container;
     Limits limits;
     bool inOtherBatchSystem = false; // PBS, LSF or an allocation made elsewhere, through which mpirun starts its ranks

@@ -47,6 +47,11 @@ void takeSize(Interpreter& shell, const Options& options) {
         placement.nodes = named;
     if (nodes || (!named.empty() && !options.has("N nodes")))
         placement.nodeCount = nodes.value_or(static_cast<int>(named.size()));
+    if (options.has("n ntasks ntasks-per-node tasks-per-node ntasks-per-gpu")) {
+        placement.ranks.tasks = tasks;
+        placement.ranks.tasksPerNode = perNode;
+        placement.ranks.isCounted = tasks || (perNode && !options.has("n ntasks"));
+    }
     if (options.has("x exclude"))
         placement.excludedNodes = hostsIn(options, "x exclude");
     if (const auto gpus = gpusAskedFor(options, placement.nodeCount))

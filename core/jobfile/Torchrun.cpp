@@ -86,7 +86,13 @@ void startTorchrun(Interpreter& shell, Arguments words) {
     noteMeeting(shell, options, nodes);
     noteArguments(shell, words);
     noteNodeCountClash(state, options);
-    takeCounts(state.placement, Launcher::Torchrun, nodes, setting("nproc-per-node", "PET_NPROC_PER_NODE"));
+    const auto processes = setting("nproc-per-node", "PET_NPROC_PER_NODE");
+    takeCounts(state.placement, Launcher::Torchrun, nodes, processes);
+    Ranks& ranks = state.placement.ranks;
+    ranks.command = options.rest.empty() ? "" : baseName(options.rest.front().chars());
+    ranks.gpusPerTask = processes.value_or(1);
+    if (!processes && (options.has("nproc-per-node") || options.isIncomplete() || state.find("PET_NPROC_PER_NODE")))
+        ranks.isCounted = false;
     noteProgram(shell, words.front(), Confidence::Certain);
 }
 
@@ -97,6 +103,8 @@ void startFramework(Interpreter& shell, Arguments words) {
          .groupsLetters = false});
     takeCounts(shell.state().placement, Launcher::Other, options.number("num-nodes num-machines"),
                options.number("num-gpus"));
+    shell.state().placement.ranks.command = options.rest.empty() ? "" : baseName(options.rest.front().chars());
+    shell.state().placement.ranks.isCounted = false;
     noteArguments(shell, words);
     noteProgram(shell, words.front(), Confidence::Certain);
 }

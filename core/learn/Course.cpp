@@ -3,6 +3,7 @@
 #include "base/Embedded.h"
 #include "base/Files.h"
 #include "base/YamlFile.h"
+#include "learn/Causes.h"
 #include "learn/Grader.h"
 #include "learn/LabReader.h"
 #include "profile/SpecReader.h"
@@ -49,7 +50,9 @@ Result<void> addLabFile(Course& course, const std::string& file) {
                                 twin->isBuiltIn ? "a built-in lab" : printable(twin->file)),
                     file);
     }
-    return vetLab(*lab).map([&] { course.labs.push_back(std::move(*lab)); });
+    return vetLab(*lab)
+        .and_then([&] { return lab->causes.empty() ? makeUpCauses(*lab, course.labs) : Result<void>(); })
+        .map([&] { course.labs.push_back(std::move(*lab)); });
 }
 
 void addLabFolder(Course& course, const std::string& folder, bool mayBeEmpty) {

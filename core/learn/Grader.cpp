@@ -9,18 +9,14 @@ namespace {
 
 using Objections = std::vector<Objection>;
 
-bool reportsRule(const Finding& finding, const std::string& rule) {
-    return finding.rule == rule || contains(finding.consequences, rule);
-}
-
 bool isAboutLab(const Lab& lab, const Finding& finding) {
     return std::ranges::any_of(lab.rules, [&](const std::string& rule) { return reportsRule(finding, rule); });
 }
 
-Objections asGuards(const Names& messages) {
+Objections asGuards(const Names& messages, Objection::Kind kind = Objection::Kind::GivenUp) {
     Objections objections;
     for (const std::string& message : messages)
-        objections.push_back({Objection::Kind::GradingGuard, {.severity = Severity::Error, .message = message}});
+        objections.push_back({kind, {.severity = Severity::Error, .message = message}});
     return objections;
 }
 
@@ -97,7 +93,22 @@ private:
             finding.fix.reset();
             objections.push_back({isOld ? Objection::Kind::Remains : Objection::Kind::Introduced, std::move(finding)});
         }
-        return objections.empty() ? asGuards(shortfalls(m_lab, run, *m_model)) : objections;
+        if (objections.empty())
+            objections = asGuards(shortfalls(m_lab, run, *m_model), Objection::Kind::Shortfall);
+        return objections.empty() ? asGuards(unexcusedHandicaps(run)) : objections;
+    }
+
+    // What one of the lab's own solutions does is allowed.
+    Names unexcusedHandicaps(const Run& run) const {
+        Names found = handicaps(m_lab, run, *m_model);
+        for (const WorkedAttempt& solution : m_lab.solutions) {
+            if (found.empty())
+                break;
+            if (const auto solved = m_runner->run(solution.attempt))
+                for (const std::string& allowed : handicaps(m_lab, **solved, *m_model))
+                    std::erase(found, allowed);
+        }
+        return found;
     }
 
     Objections needlessActions(const Attempt& attempt) const {
@@ -130,14 +141,14 @@ private:
             return "Not yet: take back what was not needed.";
         if (m_lab.rules.empty())
             return "Not yet: the job was better as it was.";
-        if (has(Objection::Kind::GradingGuard))
-            return "Not yet: that gets round the finding, but is no fix.";
+        if (has(Objection::Kind::GivenUp) || has(Objection::Kind::Shortfall))
+            return "Not yet: that gets round the fault, but is no fix.";
         if (!has(Objection::Kind::Remains))
-            return "Not yet: the first finding is gone, and another stands in its place.";
+            return "Not yet: the first fault is gone, and the job goes wrong in another way.";
         const auto atStart = objectionsTo(*m_start);
         if (messagesOf(grade.objections) == messagesOf(atStart))
             return attempt.job == m_lab.job && attempt.actions.empty()
-                       ? "Not yet: nothing has been changed."
+                       ? nothingChanged
                        : "Not yet: the change does not touch the fault.";
         return grade.objections.size() < atStart.size() ? "Not yet: part of it is fixed."
                                                         : "Not yet: the fault is still there.";
@@ -221,6 +232,10 @@ Result<void> vetAttempts(const Lab& lab, const Examiner& examiner, const std::ve
 
 } // namespace
 
+bool reportsRule(const Finding& finding, const std::string& rule) {
+    return finding.rule == rule || contains(finding.consequences, rule);
+}
+
 Result<Grade> gradeAttempt(const Lab& lab, const Attempt& attempt) {
     return Examiner::of(lab).and_then([&](const Examiner& examiner) { return examiner.grade(attempt); });
 }
@@ -239,7 +254,7 @@ Result<void> vetLab(const Lab& lab) {
 }
 
 std::string_view nameOf(Objection::Kind kind) {
-    constexpr std::array names{"remains", "new", "dodge", "needless"};
+    constexpr std::array names{"remains", "new", "dodge", "dodge", "needless"};
     return names[static_cast<std::size_t>(kind)];
 }
 

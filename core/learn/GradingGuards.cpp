@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 namespace weft::learn {
 namespace {
 
@@ -145,7 +147,78 @@ std::optional<std::string> whyOtherContainer(const Container& container, const C
     return std::nullopt;
 }
 
+// Of one node. Nothing where all are, or where each rank is given its own.
+std::optional<int> visibleGpus(const Run& run) {
+    std::optional<int> fewest;
+    for (const View& view : run.predicted.environments())
+        for (const char* name : {"CUDA_VISIBLE_DEVICES", "NVIDIA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
+                                 "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"}) {
+            const std::string* list = view.text(name);
+            if (!list || *list == "all")
+                continue;
+            std::set<std::string_view> devices;
+            for (const std::string_view device : split(*list, ','))
+                if (device.starts_with("GPU-") || parseNumber(trim(device)) >= 0)
+                    devices.insert(trim(device));
+            fewest = std::min(fewest.value_or(INT32_MAX), static_cast<int>(devices.size()));
+        }
+    return fewest;
+}
+
+// A node that Slurm gives to one job comes with its GPUs.
+bool asksForNoGpus(const Job& job, const Job& model) {
+    if (job.container && model.container)
+        for (const auto& [name, amount] : model.container->resources)
+            if (hasText(name, "gpu") && !job.container->resources.contains(name))
+                return true;
+    const bool isExclusive = std::ranges::any_of(splitLines(job.texts.at(job.file)), [](std::string_view line) {
+        return line.starts_with("#SBATCH") && hasText(line.substr(0, line.find(" #")), "--exclusive");
+    });
+    return model.scheduler == Scheduler::Slurm && model.gpusPerNode && !job.gpusPerNode && !isExclusive;
+}
+
+std::optional<std::string> whyFewerGpus(const Run& attempt, const Run& model) {
+    const Job& job = attempt.job;
+    const auto fewer = [](int has, std::string_view where, int needs) {
+        return fmt::format("the job now uses {} {}, and it needs {}", counted(static_cast<std::size_t>(has), "GPU"),
+                           where, needs);
+    };
+    if (asksForNoGpus(job, model.job))
+        return "the job no longer asks for its GPUs";
+    const auto perNode = model.job.gpusPerNode;
+    if (const auto visible = visibleGpus(attempt); visible && visible < perNode)
+        return fewer(*visible, "on each node", *perNode);
+    for (const auto& [name, amount] : job.container ? job.container->resources : decltype(Container::resources)())
+        if (const auto given = parseNumber(amount); hasText(name, "gpu") && given >= 0 && given < perNode)
+            return fewer(*given, "on each node", *perNode);
+    if (job.gpusDriven && job.gpusDriven < model.job.gpusDriven)
+        return fewer(*job.gpusDriven, "in all", *model.job.gpusDriven);
+    return std::nullopt;
+}
+
+std::optional<std::string> whyOtherQueue(const Run& attempt, const Run& model) {
+    const auto dscpOf = [](const View& view) { return (view.integer("NCCL_IB_TC").value_or(0) & 0xff) >> 2; };
+    const auto wanted = dscpOf(model.predicted.environments().front());
+    if (wanted == 0 || model.predicted.fabric().technology != Technology::Roce)
+        return std::nullopt;
+    for (const View& view : attempt.predicted.environments())
+        if (dscpOf(view) != wanted)
+            return fmt::format("the job's traffic would carry DSCP {}, which the switches do not keep lossless",
+                               dscpOf(view));
+    return std::nullopt;
+}
+
 } // namespace
+
+Names handicaps(const Lab& lab, const Run& attempt, const Run& model) {
+    Names found;
+    if (!lab.program.empty() && model.job.command == baseName(lab.program) && attempt.job.command != model.job.command)
+        found.push_back(fmt::format("the job's ranks no longer run {}", quote(lab.program)));
+    for (const auto& why : {whyFewerGpus(attempt, model), whyOtherQueue(attempt, model)})
+        if (why)
+            found.push_back(*why);
+    return found;
+}
 
 Names workGivenUp(const Lab& lab, const Run& attempt, const Run& model) {
     const Job& job = attempt.job;

@@ -13,4 +13,7 @@ Names workGivenUp(const Lab& lab, const Run& attempt, const Run& model);
 // No finding says so, but NCCL would do worse, or what it would do can no longer be told.
 Names shortfalls(const Lab& lab, const Run& attempt, const Run& model);
 
+// It looks mended, but would do less: it runs something else, on fewer GPUs, or outside the lossless queue.
+Names handicaps(const Lab& lab, const Run& attempt, const Run& model);
+
 } // namespace weft::learn

@@ -43,6 +43,19 @@ struct KeptSetting {
     std::string why;
 };
 
+// One answer to "what is wrong?".
+struct Cause {
+    std::string text;
+    bool isRight = false;
+    std::string whyNot; // what rules it out
+};
+
+// What the user of the job sees while a rule's fault is there.
+struct Sign {
+    std::string rule; // empty for any
+    std::string text;
+};
+
 struct Lab {
     std::string id;
     std::string file;
@@ -53,6 +66,8 @@ struct Lab {
     Names rules;    // what checking the job reports at the start; none when nothing is broken
     Names logRules; // what reading the log reports
     std::string symptom;
+    std::vector<Sign> signs;
+    std::vector<Cause> causes; // in the order in which they are offered; the last is that nothing is broken
     Version nccl = newestKnownNccl;
 
     std::string demo;     // or else

@@ -4,6 +4,7 @@
 #include "base/HostRange.h"
 #include "base/Words.h"
 #include "base/YamlFile.h"
+#include "learn/Causes.h"
 #include "learn/Lesson.h"
 #include "rules/Engine.h"
 
@@ -24,10 +25,12 @@ public:
 
     Lab read() && {
         const YAML::Node& root = m_yaml.root();
-        m_yaml.allowKeys(root,
-                         {"title", "chapter", "lesson", "rules", "log_rules", "related_rules", "symptom", "nccl",
-                          "cluster", "job", "log", "keep", "actions", "hints", "solutions", "near_misses", "debrief"});
+        m_yaml.allowKeys(root, {"title",     "chapter",     "lesson",  "rules", "log_rules", "related_rules", "symptom",
+                                "nccl",      "cluster",     "job",     "log",   "keep",      "actions",       "hints",
+                                "solutions", "near_misses", "debrief", "signs", "cause",     "wrong_causes"});
         readStory(root);
+        readSigns(root["signs"]);
+        readCauses(root);
         readCluster(m_yaml.child(root, "cluster"));
         readJob(m_yaml.child(root, "job"));
         for (const auto& [name, why] : m_yaml.entries(root["keep"]))
@@ -70,6 +73,36 @@ private:
         for (const YAML::Node& hint : m_yaml.list(root["hints"]))
             m_lab.hints.push_back(prose(hint));
         m_lab.debrief = root["debrief"] ? prose(root["debrief"]) : "";
+    }
+
+    void readSigns(const YAML::Node& signs) {
+        if (signs && signs.IsScalar())
+            return m_lab.signs.push_back({"", oneLine(signs)});
+        for (const auto& [rule, text] : m_yaml.entries(signs)) {
+            if (!contains(m_lab.rules, rule))
+                m_yaml.reject(text, fmt::format("{} is not among the lab's `rules`", quote(rule)));
+            m_lab.signs.push_back({rule, oneLine(text)});
+        }
+    }
+
+    // Course.cpp makes them up for a lab that lists none.
+    void readCauses(const YAML::Node& root) {
+        constexpr std::size_t mostWrongCauses = 20; // each has a letter
+        if (!root["cause"] && !root["wrong_causes"])
+            return;
+        if (root["cause"] && m_lab.rules.empty())
+            m_yaml.reject(root["cause"], "a lab without `rules` has nothing broken, and so no `cause`");
+        if (!m_lab.rules.empty())
+            m_lab.causes.push_back({oneLine(m_yaml.child(root, "cause")), true});
+        const auto wrong = m_yaml.entries(m_yaml.child(root, "wrong_causes"));
+        if (wrong.empty() || wrong.size() > mostWrongCauses)
+            m_yaml.reject(root["wrong_causes"], fmt::format("give from 1 to {} wrong causes", mostWrongCauses));
+        for (const auto& [text, whyNot] : wrong) {
+            if (std::ranges::count(m_lab.causes, text, &Cause::text) > 0 || text == nothingIsBroken)
+                m_yaml.reject(whyNot, "this cause is offered already");
+            m_lab.causes.push_back({text, false, prose(whyNot)});
+        }
+        arrangeCauses(m_lab);
     }
 
     Names ruleIds(const YAML::Node& list) const {

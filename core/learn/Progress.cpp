@@ -73,8 +73,9 @@ public:
         const Json labs = field(json, "labs", Json::object());
         for (const auto& [id, ignored] : labs.items()) {
             const Json lab = field(labs, id, Json::object());
-            progress.labs[id] = {flag(lab, "started"), flag(lab, "passed"), count(lab, "attempts"), count(lab, "hints"),
-                                 flag(lab, "saw_solution")};
+            progress.labs[id] = {flag(lab, "started"),       flag(lab, "passed"),       count(lab, "attempts"),
+                                 count(lab, "hints"),        flag(lab, "saw_solution"), flag(lab, "saw_findings"),
+                                 count(lab, "wrong_causes"), flag(lab, "clean")};
         }
         const Json drills = field(json, "drills", Json::object());
         for (const auto& [topic, ignored] : drills.items()) {
@@ -117,7 +118,10 @@ void storeProgress(const Progress& progress, Json& json) {
                                  {"passed", lab.passed},
                                  {"attempts", lab.attempts},
                                  {"hints", lab.hints},
-                                 {"saw_solution", lab.sawSolution}});
+                                 {"saw_solution", lab.sawSolution},
+                                 {"saw_findings", lab.sawFindings},
+                                 {"wrong_causes", lab.wrongCauses},
+                                 {"clean", lab.isClean}});
     for (const auto& [topic, drill] : progress.drills)
         json["drills"][topic].update({{"asked", drill.asked}, {"right", drill.right}});
     json["lessons_read"] = progress.lessonsRead;

@@ -13,8 +13,14 @@ struct LabRecord {
     bool started = false;
     bool passed = false;
     std::uint32_t attempts = 0;
-    std::uint32_t hints = 0;  // shown so far
-    bool sawSolution = false; // before passing
+    std::uint32_t hints = 0; // shown so far
+    // The rest count until the first pass.
+    bool sawSolution = false;
+    bool sawFindings = false; // before naming the cause
+    std::uint32_t wrongCauses = 0;
+    bool isClean = false; // it passed with no help and no wrong cause
+
+    std::uint32_t hintsCounted() const { return hints + (sawFindings ? 1 : 0); }
     bool operator==(const LabRecord&) const = default;
 };
 

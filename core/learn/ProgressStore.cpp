@@ -35,12 +35,39 @@ void ProgressStore::noteStart(const Lab& lab) {
     note([&](Progress& progress) { progress.labs[lab.id].started = true; });
 }
 
-void ProgressStore::noteGrade(const Lab& lab, const Grade& grade) {
+void ProgressStore::nameCause(const Lab& lab, Sitting& sitting, const Cause& cause) {
+    if (sitting.hasNamedCause || contains(sitting.ruledOut, cause.text))
+        return;
+    sitting.hasNamedCause = cause.isRight;
+    if (cause.isRight)
+        return;
+    sitting.ruledOut.push_back(cause.text);
+    note([&](Progress& progress) {
+        LabRecord& record = progress.labs[lab.id];
+        record.wrongCauses += record.passed ? 0 : 1;
+    });
+}
+
+void ProgressStore::askForFindings(const Lab& lab, Sitting& sitting) {
+    if (!sitting.holdsBack())
+        return;
+    sitting.askedForFindings = true;
+    note([&](Progress& progress) {
+        LabRecord& record = progress.labs[lab.id];
+        record.sawFindings = record.sawFindings || !record.passed;
+    });
+}
+
+void ProgressStore::noteGrade(const Lab& lab, Sitting& sitting, const Grade& grade) {
+    sitting.passed = sitting.passed || grade.passed;
     note([&](Progress& progress) {
         LabRecord& record = progress.labs[lab.id];
         record.started = true;
-        record.attempts += record.passed ? 0 : 1;
-        record.passed = record.passed || grade.passed;
+        if (record.passed)
+            return;
+        ++record.attempts;
+        record.passed = grade.passed;
+        record.isClean = grade.passed && costOf(record).empty();
     });
 }
 
@@ -83,9 +110,30 @@ std::string_view statusOf(const LabRecord& record) {
     return record.passed ? "passed" : record.started ? "started" : "new";
 }
 
+std::string costOf(const LabRecord& record) {
+    Names costs;
+    if (record.hintsCounted() > 0)
+        costs.push_back(counted(record.hintsCounted(), "hint"));
+    if (record.wrongCauses > 0)
+        costs.push_back(counted(record.wrongCauses, "wrong cause"));
+    if (record.sawSolution)
+        costs.emplace_back("a look at the solution");
+    return costs.size() > 2 ? fmt::format("{}, {} and {}", costs[0], costs[1], costs[2]) : join(costs, " and ");
+}
+
+std::string passSummary(const LabRecord& record) {
+    if (record.isClean)
+        return "A clean pass: no hint, and no wrong cause.";
+    return record.passed && !costOf(record).empty() ? fmt::format("It took {}.", costOf(record)) : "";
+}
+
 std::string courseSummary(const Course& course, const Progress& progress) {
-    const auto passed = std::ranges::count_if(course.labs, [&](const Lab& lab) { return progress.of(lab.id).passed; });
-    return fmt::format("{} of {} passed.", passed, counted(course.labs.size(), "lab"));
+    const auto count = [&](bool LabRecord::* flag) {
+        return std::ranges::count_if(course.labs, [&](const Lab& lab) { return progress.of(lab.id).*flag; });
+    };
+    const auto clean = count(&LabRecord::isClean);
+    return fmt::format("{} of {} passed{}.", count(&LabRecord::passed), counted(course.labs.size(), "lab"),
+                       clean > 0 ? fmt::format(", {} cleanly", clean) : "");
 }
 
 const Lab* nextLab(const Course& course, const Progress& progress, std::string_view lesson) {

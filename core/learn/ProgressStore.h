@@ -2,9 +2,9 @@
 
 #include "learn/Course.h"
 #include "learn/Drill.h"
-#include "learn/Grader.h"
 #include "learn/Lesson.h"
 #include "learn/Progress.h"
+#include "learn/Sitting.h"
 
 namespace weft::learn {
 
@@ -22,7 +22,10 @@ public:
     Result<std::string> startAfresh();
 
     void noteStart(const Lab& lab);
-    void noteGrade(const Lab& lab, const Grade& grade);
+    // These three also move the sitting on.
+    void nameCause(const Lab& lab, Sitting& sitting, const Cause& cause);
+    void askForFindings(const Lab& lab, Sitting& sitting);
+    void noteGrade(const Lab& lab, Sitting& sitting, const Grade& grade);
     void noteSolutionSeen(const Lab& lab);
     void noteAnswer(const DrillQuestion& question, bool isRight);
     void noteRead(const Lesson& lesson);
@@ -40,7 +43,11 @@ private:
 
 // "new", "started" or "passed".
 std::string_view statusOf(const LabRecord& record);
-// "3 of 26 labs passed."
+// What it has cost: "2 hints and 1 wrong cause". Empty when nothing.
+std::string costOf(const LabRecord& record);
+// That it was clean, or what it took. Empty before a pass, and for one from before causes were asked for.
+std::string passSummary(const LabRecord& record);
+// "3 of 26 labs passed, 1 cleanly."
 std::string courseSummary(const Course& course, const Progress& progress);
 // The first that is not passed, of all or of those on one lesson; null when there is none.
 const Lab* nextLab(const Course& course, const Progress& progress, std::string_view lesson = {});

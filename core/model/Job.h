@@ -180,6 +180,8 @@ struct Job {
     Names nodes; // when the job names them
     Names excludedNodes;
     std::optional<int> gpusPerNode;
+    std::string command;           // what its ranks run: a program, or Python's script or module; without its folder
+    std::optional<int> gpusDriven; // by all its ranks, if each takes one or as many as it is told to
     std::optional<Container> container;
     Limits limits;
     std::vector<SyntaxIssue> syntaxIssues;

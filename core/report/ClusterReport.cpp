@@ -289,9 +289,10 @@ std::string clusterText(const Assessment& assessment, bool byRack) {
     const Cluster& cluster = assessment.cluster;
     const Fabric& fabric = assessment.fabric;
     const RailMatrix& matrix = assessment.matrix;
-    std::string text = fmt::format("{}{}{}\n{}\n{}\n", cluster.name ? printable(*cluster.name) + ": " : "",
-                                   clusterShape(cluster, fabric), cluster.synthetic ? " (synthetic)" : "",
-                                   readinessSummary(assessment), matrixSummary(cluster, matrix));
+    std::string text =
+        fmt::format("{}{}{}\n{}\n", cluster.name ? printable(*cluster.name) + ": " : "", clusterShape(cluster, fabric),
+                    cluster.synthetic ? " (synthetic)" : "", readinessSummary(assessment));
+    text += assessment.verdict ? matrixSummary(cluster, matrix) + "\n" : "";
     if (const std::string families = familySummary(fabric); !families.empty())
         text += families + "\n";
     constexpr std::size_t mostRacksUnasked = 16;
@@ -299,7 +300,7 @@ std::string clusterText(const Assessment& assessment, bool byRack) {
     text += rackLine(matrix, byRack);
     if (!matrix.rails.empty() || (byRack && !matrix.racks.empty()))
         text += "\n" + tableText(matrixTable(matrix, byRack));
-    text += "\n" + stateLines(assessment);
+    text += assessment.verdict ? "\n" + stateLines(assessment) : "";
     std::string details;
     for (const RailRow& row : matrix.rows)
         details += row.unreachable ? fmt::format("  {} did not answer: {}\n", row.label, *row.unreachable)
@@ -331,7 +332,7 @@ Json clusterJson(const Assessment& assessment, const NodeQuery& query) {
     if (cluster.name)
         json["name"] = *cluster.name;
     json["synthetic"] = cluster.synthetic;
-    json["summary"] = matrixSummary(cluster, matrix);
+    json["summary"] = assessment.verdict ? matrixSummary(cluster, matrix) : readinessSummary(assessment);
     if (fabric.technology != Technology::Unknown)
         json["technology"] = nameOf(fabric.technology);
     json["status"] = Json::array();

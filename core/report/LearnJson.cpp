@@ -1,5 +1,7 @@
 #include "report/LearnJson.h"
 
+#include "learn/Causes.h"
+
 namespace weft::learn {
 namespace {
 
@@ -13,7 +15,9 @@ Json labEntry(const Course& course, const Lab& lab, const LabRecord& record) {
                {"log_rules", lab.logRules},
                {"status", statusOf(record)},
                {"attempts", record.attempts},
-               {"hints_taken", record.hints},
+               {"hints_taken", record.hintsCounted()},
+               {"wrong_causes", record.wrongCauses},
+               {"clean", record.isClean},
                {"hint_count", lab.hints.size()},
                {"saw_solution", record.sawSolution}};
     if (!lab.lesson.empty())
@@ -59,8 +63,26 @@ Json labJson(const Course& course, const Lab& lab, const ProgressStore& store) {
     return json;
 }
 
-Json gradeJson(const Lab& lab, const Grade& grade) {
-    Json json{{"lab", lab.id}, {"passed", grade.passed}, {"summary", grade.summary}, {"objections", Json::array()}};
+Json sittingJson(const Lab& lab, const Sitting& sitting) {
+    Json causes = Json::array();
+    for (const Cause& cause : lab.causes)
+        causes.push_back({{"letter", letterOf(lab, cause)},
+                          {"text", cause.text},
+                          {"ruled_out", contains(sitting.ruledOut, cause.text)}});
+    return {{"lab", lab.id},
+            {"causes", causes},
+            {"cause_named", sitting.hasNamedCause},
+            {"findings_held_back", sitting.holdsBack()}};
+}
+
+Json gradeJson(const Lab& lab, const Sitting& sitting, const Grade& grade, const LabRecord& record) {
+    Json json = sittingJson(lab, sitting);
+    json.update({{"passed", grade.passed},
+                 {"clean", grade.passed && record.isClean},
+                 {"mended", grade.isMended},
+                 {"summary", grade.summary},
+                 {"signs", grade.signs},
+                 {"objections", Json::array()}});
     for (const auto& [kind, finding] : grade.objections) {
         json["objections"].push_back({{"kind", nameOf(kind)}, {"message", finding.message}});
         if (!finding.rule.empty())
@@ -80,7 +102,10 @@ Json solutionJson(const Lab& lab) {
         solutions.push_back({{"job", worked.attempt.job},
                              {"actions", worked.attempt.actions},
                              {"nothing_broken", worked.attempt.saysNothingIsBroken}});
-    return {{"lab", lab.id}, {"solutions", solutions}, {"debrief", lab.debrief}};
+    return {{"lab", lab.id},
+            {"cause", letterOf(lab, *std::ranges::find_if(lab.causes, &Cause::isRight))},
+            {"solutions", solutions},
+            {"debrief", lab.debrief}};
 }
 
 Json questionJson(const DrillQuestion& question, std::uint64_t number) {

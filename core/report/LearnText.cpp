@@ -2,9 +2,12 @@
 
 #include "base/HostRange.h"
 #include "base/Shell.h"
+#include "learn/Causes.h"
 #include "report/Explanation.h"
 
 #include <fmt/format.h>
+
+#include <utility>
 
 namespace weft::learn {
 namespace {
@@ -52,7 +55,10 @@ std::string courseText(const Course& course, const Progress& progress) {
         chapter = lab.chapter;
         const LabRecord record = progress.of(lab.id);
         text += fmt::format("  {:>2}  {:<8} {:<21} {}\n", course.numberOf(lab),
-                            record.started || record.passed ? statusOf(record) : "", lab.id, lab.title);
+                            record.isClean                    ? "clean"
+                            : record.started || record.passed ? statusOf(record)
+                                                              : "",
+                            lab.id, lab.title);
     }
     text += "\n" + lessonListText(progress) + "\nDrills\n";
     for (const DrillTopic& topic : drillTopics())
@@ -77,24 +83,44 @@ std::string lessonListText(const Progress& progress) {
 
 std::string briefText(const Lab& lab) { return fmt::format("{}\n\n{}", lab.title, prose(lab.symptom, "  ")); }
 
-std::string stepsText(const Lab& lab, const Names& actionsTaken) {
-    const std::string version = ncclOfLab(lab, actionsTaken).text();
-    std::string text = fmt::format("\nThe job is {}, and it uses NCCL {}. Investigate:\n", lab.jobName, version);
-    text += "  weft show cluster.json [--node NAME]\n";
+std::string stepsText(const Lab& lab, const Sitting& sitting) {
+    const std::string version = ncclOfLab(lab, sitting.actions).text();
+    std::string text = fmt::format("\n1. Look. The job is {}, and it uses NCCL {}.\n", lab.jobName, version);
+    text += commandLine("weft show cluster.json [--node NAME]", "the nodes' facts");
+    text += commandLine("weft diff cluster.json", "how they differ");
+    if (!lab.log.empty())
+        text += commandLine("cat nccl.log", "what the job printed");
+    text += "\n2. Name the cause.\n" + commandLine("weft learn cause [LETTER]", "lists the choices, or names one");
+    text += "These wait for that, or for `weft learn reveal`, which counts as a hint:\n";
     if (!lab.log.empty())
         text += "  weft log nccl.log\n";
     text += fmt::format(
         "  weft predict cluster.json --job {0} --nccl {1}\n  weft check {0} --cluster cluster.json --nccl {1}\n",
         shellWord(lab.jobName), version);
-    text += fmt::format("\nThen edit {}{}\n", lab.jobName,
+    text += fmt::format("\n3. Mend. Edit {}{}\n", lab.jobName,
                         lab.actions.empty() ? "." : ", or have something done (`undo` takes it back):");
     for (const LabAction& action : lab.actions)
         text += commandLine("weft learn do " + action.id,
-                            action.text + (contains(actionsTaken, action.id) ? " (done)" : ""));
-    text += "\n" + commandLine("weft learn grade", "when it is fixed");
-    text += commandLine("weft learn grade --nothing-broken", "if that is your conclusion");
-    text += commandLine("weft learn hint", "one at a time");
+                            action.text + (contains(sitting.actions, action.id) ? " (done)" : ""));
+    text += "\n4. Run again.\n" + commandLine("weft learn grade", "shows whether the symptom is gone");
+    text += "\n" + commandLine("weft learn hint", "one at a time");
     return lab.lesson.empty() ? text : text + commandLine("weft learn lesson " + lab.lesson, "the background");
+}
+
+std::string causesText(const Lab& lab, const Sitting& sitting) {
+    std::string text = "What is the cause?\n";
+    for (const Cause& cause : lab.causes)
+        text += fmt::format("  {}  {}{}\n", letterOf(lab, cause), printable(cause.text),
+                            sitting.hasNamedCause && cause.isRight   ? " (right)"
+                            : contains(sitting.ruledOut, cause.text) ? " (ruled out)"
+                                                                     : "");
+    return sitting.hasNamedCause ? text
+                                 : text + "Answer with `weft learn cause LETTER`. A wrong one costs the clean pass.\n";
+}
+
+std::string replyTo(const Cause& cause) {
+    return cause.isRight ? "Right. Weft's findings are open to you now."
+                         : std::string(trim("That is not it. " + cause.whyNot));
 }
 
 std::string hintsText(const Lab& lab, const Names& hints) {
@@ -109,6 +135,8 @@ std::string hintsText(const Lab& lab, const Names& hints) {
 
 std::string gradeText(const Lab& lab, const Grade& grade) {
     std::string text = grade.summary + "\n";
+    for (const std::string& sign : grade.signs)
+        text += "\n" + prose(sign, "  ");
     if (const std::string& words = grade.passed ? lab.debrief : grade.remark; !words.empty())
         text += "\n" + prose(words, "  ");
     text += grade.objections.empty() ? "" : "\n";
@@ -118,9 +146,10 @@ std::string gradeText(const Lab& lab, const Grade& grade) {
 }
 
 std::string solutionText(const Lab& lab) {
-    std::string text;
+    std::string text = "The cause\n" + prose(std::ranges::find_if(lab.causes, &Cause::isRight)->text, "  ");
+    bool isFirst = true;
     for (const SolutionSteps& solution : solutionsOf(lab)) {
-        text += text.empty() ? "One solution\n" : "\nAnother\n";
+        text += std::exchange(isFirst, false) ? "\nOne solution\n" : "\nAnother\n";
         for (const std::string& step : solution.steps)
             text += prose(step, "  ");
         text += inset(solution.diff);

@@ -11,7 +11,11 @@ std::string lessonListText(const Progress& progress);
 // The title and the symptom.
 std::string briefText(const Lab& lab);
 // The files and the commands, as from inside the lab's folder.
-std::string stepsText(const Lab& lab, const Names& actionsTaken);
+std::string stepsText(const Lab& lab, const Sitting& sitting);
+// The question, and a letter for each answer.
+std::string causesText(const Lab& lab, const Sitting& sitting);
+// What to say to someone who has named this one.
+std::string replyTo(const Cause& cause);
 std::string hintsText(const Lab& lab, const Names& hints);
 std::string gradeText(const Lab& lab, const Grade& grade);
 std::string solutionText(const Lab& lab);

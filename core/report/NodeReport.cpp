@@ -103,6 +103,13 @@ Table interfaceTable(const Node& node, const Choices& choices) {
     return table;
 }
 
+std::string acsSummary(const Node& node) {
+    const auto count = [&node](bool redirects) {
+        return static_cast<std::size_t>(std::ranges::count(items(node.pci), redirects, &PciDevice::acsRedirects));
+    };
+    return count(true) > 0 ? "on at " + counted(count(true), "bridge") : count(false) > 0 ? "off" : "unknown";
+}
+
 Table systemTable(const NodeNics& nics) {
     const Node& node = *nics.node;
     Table table{.columns = {{"Fact"}, {"Value"}}};
@@ -120,11 +127,17 @@ Table systemTable(const NodeNics& nics) {
     add("Kernel", shownFact(node.kernel));
     add("Modules", !node.modules ? "unknown" : node.modules->empty() ? "none of note" : join(*node.modules, ", "));
     add("IOMMU", shownFact(node.iommu));
+    add("PCIe ACS", acsSummary(node));
+    add("DMA-BUF", !node.dmabuf ? "unknown" : *node.dmabuf ? "offered" : "not offered");
     add("Locked memory", shownLimit(node.memlockKib));
     add("/dev/shm", shownLimit(node.shmKib));
     for (const Library& library : items(node.libraries))
         add("Library " + library.name,
             std::string(trim(library.version.value_or("") + " " + library.path.value_or(""))));
+    for (const ConfigFile& file : items(node.configFiles))
+        for (const std::string_view line : splitLines(file.text))
+            if (!trim(line).empty() && !trim(line).starts_with('#'))
+                add(file.path, std::string(trim(line)));
     for (const auto& [key, reason] : node.unknown)
         table.rows.push_back({{"Not seen: " + printable(key), printable(reason)}, Mark::Unknown});
     return table;
@@ -194,6 +207,31 @@ void addDomain(NodeReport& report, const Assessment& assessment, const Job& job)
         report.system.rows.push_back({{"NVLink", standing}});
 }
 
+// What NCCL does stays, as its log would show it. Why, and whether that is bad, goes.
+void dropJudgements(NodeReport& report) {
+    const auto plain = [](Table& table, bool endsInWhy) {
+        if (endsInWhy && !table.columns.empty())
+            table.columns.pop_back();
+        for (Table::Row& row : table.rows) {
+            row.cells.resize(table.columns.size());
+            row.mark = row.mark > Mark::Chosen ? Mark::None : row.mark;
+        }
+    };
+    for (Table* table : {&report.nics, &report.gpus.paths, &report.gpus.pairs, &report.peers})
+        plain(*table, true);
+    for (NodeReport::NicEntry& nic : report.nicEntries)
+        plain(nic.gids, true);
+    for (GpuReport::Route& route : report.gpus.routes)
+        route.caption = route.caption.substr(0, route.caption.find(": "));
+    report.gpus.whyNoPaths = "the job uses none";
+    report.gpus.pairSummary = report.gpus.pairTransports;
+    report.summary = report.summary.substr(0, report.summary.find_first_of(":;"));
+    report.summary += report.summary.ends_with('.') ? "" : ".";
+    report.whyNoNvlink.clear();
+    report.state = "not judged";
+    report.mark = Mark::None;
+}
+
 } // namespace
 
 std::string gpuSummary(const Node& node) {
@@ -226,6 +264,8 @@ NodeReport reportNode(const Assessment& assessment, const NodeNics& node, const 
     if (!choices.bootstrap.fails() && !choices.network.fails() && !report.gpus.stopsNccl)
         summariseNvlink(report, predictNvlinkUse(view, membershipOf(node)));
     addDomain(report, assessment, job);
+    if (!assessment.verdict)
+        dropJudgements(report);
     return report;
 }
 

@@ -37,7 +37,7 @@ struct NodeReport {
     Table peers; // NVLink or the network to each other node; empty where NVLink stays within each
 };
 
-// The node under `job`, which may be empty.
+// The node under `job`, which may be empty. Of an assessment without a verdict, only facts and choices.
 NodeReport reportNode(const Assessment& assessment, const NodeNics& node, const Job& job);
 // Whose settings a node is shown under, and whether that job would run there. Either may be null.
 std::string settingsBasis(const Job* job, const Node* node);

@@ -25,6 +25,8 @@ char signOf(Level level) { return std::string_view(".?!-X")[static_cast<std::siz
 std::string readinessSummary(const Assessment& assessment) {
     const std::size_t all = assessment.roster.size();
     const std::size_t ready = assessment.count(Level::Good);
+    if (!assessment.verdict)
+        return fmt::format("{}, not judged.", counted(all, "node"));
     if (all == 1)
         return fmt::format("The one node is {}.", nameOf(assessment.level()));
     if (ready == all)
@@ -47,7 +49,7 @@ std::string statusText(const RosterEntry& node, std::size_t most) {
         return fmt::format("{}: {}{}{}", state, printable(node.silence->reason),
                            reasons.empty() ? "" : "; when it last answered, ", joinClauses(reasons));
     if (node.level() == Level::Unchecked)
-        return state + ": too little was seen to judge its rails";
+        return node.isJudged ? state + ": too little was seen to judge its rails" : "not judged";
     return reasons.empty() ? state + (node.isMeasured() ? ", and measured" : "") : state + ": " + joinClauses(reasons);
 }
 

@@ -1,5 +1,6 @@
 #include "tasks/HeldCluster.h"
 
+#include "assess/FactsOnly.h"
 #include "verify/Measured.h"
 
 #include <fmt/format.h>
@@ -25,7 +26,8 @@ HeldCluster holding(HeldCluster held, Cluster cluster, bool isNewLook) {
     forEachKnownNode(cluster, [](Node& node) { node.measured = {}; });
     for (const VerifyRun& run : held.runs)
         verify::enterRun(cluster, run.summary);
-    const AssessmentPtr before = std::exchange(held.repair.now, assess(std::move(cluster)));
+    const auto judged = held.repair.now && !held.repair.now->verdict ? assessFactsOnly : assess;
+    const AssessmentPtr before = std::exchange(held.repair.now, judged(std::move(cluster)));
     AssessmentPtr earlier = isNewLook ? before : held.earlier;
     std::string since = isNewLook ? "" : held.repair.since;
     return comparedWith(std::move(held), std::move(earlier), std::move(since));

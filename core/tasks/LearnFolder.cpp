@@ -1,6 +1,7 @@
 #include "tasks/LearnFolder.h"
 
 #include "base/Json.h"
+#include "learn/Progress.h"
 #include "report/LearnText.h"
 #include "snapshot/Snapshot.h"
 
@@ -19,9 +20,6 @@ std::string inLabFolder(const std::string& folder, const std::string& name) {
 }
 
 Result<void> writeLabState(const Lab& lab, LabFolder& folder) {
-    Json state{{"format", labStateFormat}, {"version", 1}, {"lab", folder.lab}, {"actions", folder.actions}};
-    if (!folder.teacherFolder.empty())
-        state["labs"] = folder.teacherFolder;
     const auto noteCopy = [&folder](const Written& written) {
         if (!written.note.empty())
             folder.copiesKept.push_back(written.note);
@@ -29,19 +27,19 @@ Result<void> writeLabState(const Lab& lab, LabFolder& folder) {
     // Only the cluster that the actions so far give is Weft's own.
     const auto unlessAsLaidOut = [&](const std::string& text) {
         const auto saved = openLabFolder(folder.path).and_then([&](const LabFolder& earlier) {
-            return clusterOfLab(lab, earlier.actions);
+            return clusterOfLab(lab, earlier.sitting.actions);
         });
         return saved && snapshotText(*saved) == text ? "" : notWeftsOwn;
     };
-    return clusterOfLab(lab, folder.actions)
+    return clusterOfLab(lab, folder.sitting.actions)
         .and_then([&](const Cluster& cluster) {
             return writeFile(inLabFolder(folder.path, "cluster.json"), snapshotText(cluster), unlessAsLaidOut);
         })
         .map(noteCopy)
-        .and_then([&] { return writeRecord(inLabFolder(folder.path, labStateName), jsonText(state)); })
+        .and_then([&] { return keepSitting(folder); })
         .and_then([&] {
             return writeFile(inLabFolder(folder.path, "README.txt"),
-                             sealed(briefText(lab) + stepsText(lab, folder.actions), Product::Instructions));
+                             sealed(briefText(lab) + stepsText(lab, folder.sitting), Product::Instructions));
         })
         .map(noteCopy);
 }
@@ -80,7 +78,10 @@ Result<LabFolder> openLabFolder(const std::string& path) {
         const Json state = Json::parse(*text);
         if (state.at("format") != labStateFormat || state.at("version") != 1)
             return fail("is not of a format that this Weft reads", file);
-        return LabFolder{path, state.at("lab"), state.value("labs", ""), state.at("actions").get<Names>()};
+        const Sitting sitting{state.at("actions").get<Names>(), state.value("ruled_out", Names()),
+                              state.value("named_cause", false), state.value("asked_for_findings", false),
+                              state.value("passed", false)};
+        return LabFolder{path, state.at("lab"), state.value("labs", ""), sitting};
     } catch (const Json::exception&) {
         return fail("is damaged; start the lab in a new folder, and copy your job there", file);
     }
@@ -110,17 +111,62 @@ Result<void> setLabAction(const Lab& lab, LabFolder& folder, const std::string& 
         return fail(fmt::format("this lab has no action {}; it has {}", quote(action),
                                 ids.empty() ? "none" : quotedList(ids, 99)));
     }
-    std::erase(folder.actions, action);
+    std::erase(folder.sitting.actions, action);
     if (taken)
-        folder.actions.push_back(action);
+        folder.sitting.actions.push_back(action);
     return writeLabState(lab, folder);
 }
 
-Result<Attempt> attemptIn(const Lab& lab, const LabFolder& folder) {
-    auto job = readFile(inLabFolder(folder.path, lab.jobName), 4 * mebibyte);
-    if (!job)
-        return fail(job.error().message + "; starting the lab again in this folder puts it back", job.error().file);
-    return Attempt{.job = std::move(*job), .actions = folder.actions, .folder = folder.path};
+Result<void> keepSitting(const LabFolder& folder) {
+    const Sitting& sitting = folder.sitting;
+    Json state{{"format", labStateFormat},
+               {"version", 1},
+               {"lab", folder.lab},
+               {"actions", sitting.actions},
+               {"ruled_out", sitting.ruledOut},
+               {"named_cause", sitting.hasNamedCause},
+               {"asked_for_findings", sitting.askedForFindings},
+               {"passed", sitting.passed}};
+    if (!folder.teacherFolder.empty())
+        state["labs"] = folder.teacherFolder;
+    return writeRecord(inLabFolder(folder.path, labStateName), jsonText(state));
+}
+
+Result<std::string> jobIn(const Lab& lab, const LabFolder& folder) {
+    return readFile(inLabFolder(folder.path, lab.jobName), 4 * mebibyte).map_error([](const Error& error) {
+        return Error{error.message + "; starting the lab again in this folder puts it back", error.file};
+    });
+}
+
+Result<LabFolder> layOutForWindow(const Lab& lab, bool afresh) {
+    if (progressPath().empty())
+        return fail("there is nowhere to keep the lab; set HOME or XDG_STATE_HOME");
+    const std::string path = std::filesystem::path(progressPath()).parent_path() / "labs" / lab.id;
+    const auto earlier = openLabFolder(path);
+    std::error_code ignored; // laying it out reports it
+    if (!earlier)            // only Weft writes here, so a damaged record costs the sitting, and not the job
+        std::filesystem::create_directories(path, ignored);
+    const LabFolder fresh{path, lab.id};
+    return (afresh || !earlier ? keepSitting(fresh) : Result<void>())
+        .and_then([&] { return afresh ? keepJob(lab, fresh, lab.job) : Result<void>(); })
+        .and_then([&] {
+            for (const char* made : {"cluster.json", "README.txt"})
+                std::filesystem::remove(inLabFolder(path, made), ignored);
+            return layOutLab(lab, path);
+        });
+}
+
+Result<void> keepJob(const Lab& lab, const LabFolder& folder, const std::string& job) {
+    return writeRecord(inLabFolder(folder.path, lab.jobName), job);
+}
+
+std::optional<std::string> folderHoldingBack(const std::string& path) {
+    std::error_code error;
+    const std::filesystem::path whole = std::filesystem::canonical(path, error);
+    if (error)
+        return std::nullopt;
+    const auto folder = openLabFolder(std::filesystem::is_directory(whole, error) ? whole : whole.parent_path());
+    return folder && folder->sitting.holdsBack() ? std::optional(folder->path) : std::nullopt;
 }
 
 } // namespace weft::learn

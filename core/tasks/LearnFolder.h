@@ -1,6 +1,7 @@
 #pragma once
 
 #include "learn/Course.h"
+#include "learn/Sitting.h"
 
 namespace weft::learn {
 
@@ -10,7 +11,7 @@ struct LabFolder {
     std::string path;
     std::string lab;           // its id
     std::string teacherFolder; // where a lab that is not built in came from
-    Names actions;
+    Sitting sitting;
     Names copiesKept; // a sentence on each edited file that laying it out replaced
 };
 
@@ -23,6 +24,17 @@ Result<LabFolder> layOutLab(const Lab& lab, const std::string& path);
 // Takes an action, or takes it back, and writes the cluster as it then is.
 Result<void> setLabAction(const Lab& lab, LabFolder& folder, const std::string& action, bool taken);
 
-Result<Attempt> attemptIn(const Lab& lab, const LabFolder& folder);
+// After any other change to its sitting.
+Result<void> keepSitting(const LabFolder& folder);
+
+Result<std::string> jobIn(const Lab& lab, const LabFolder& folder);
+
+// The window's own folder for a lab, beside the progress file, as it was left or else afresh.
+Result<LabFolder> layOutForWindow(const Lab& lab, bool afresh);
+// In such a folder.
+Result<void> keepJob(const Lab& lab, const LabFolder& folder, const std::string& job);
+
+// The folder of a lab that still holds its findings back, if `path` is one or is in one.
+std::optional<std::string> folderHoldingBack(const std::string& path);
 
 } // namespace weft::learn

@@ -53,6 +53,15 @@ log: |
   dgx02:3860:3921 [0] NCCL INFO ncclCommInitRank comm 0x55d0c3a10f14 rank 8 nranks 32 cudaDev 0 nvmlDev 0 busId 1b000 commId 0x7be1d04c92a35f10 - Init COMPLETE
   dgx02:3860:3921 [0] NCCL INFO Channel 00/0 : 7[7] -> 8[0] [receive] via NET/Socket/0
 
+signs: The job trains, and a step still takes minutes.
+cause: The list of adapters names a device that these nodes lack.
+wrong_causes:
+  The bootstrap interface is the slow management port.:
+    It is, and should be. With RDMA in use, it carries no data.
+  The traffic class keeps the job out of the lossless queue.:
+    A queue matters only to traffic that is on the rails.
+  The ports of the compute rails are not active on any node.:
+    All eight are up, at 400 Gb/s.
 hints:
   - One line of the log settles which network is in use. It starts with `Using network`.
   - Compare the name in `NCCL_IB_HCA` with the RDMA devices that these nodes have.

@@ -49,6 +49,15 @@ log: |
   gpu02:6912:6973 [0] NCCL INFO Channel 00/0 : 3[3] -> 4[0] [receive] via NET/Socket/0
   gpu02:6912:6973 [0] NCCL INFO ncclCommInitRank comm 0x55d0c3a11b00 rank 4 nranks 16 cudaDev 0 nvmlDev 0 busId 17000 commId 0x7be1d04c92a35f10 - Init COMPLETE
 
+signs: All-reduce between nodes still stops at 3 GB/s.
+cause: A setting turns off every verbs device, RoCE included.
+wrong_causes:
+  Ethernet rails need a network plugin, and none is loaded.:
+    NCCL drives RoCE by itself.
+  The list of adapters names devices that these nodes lack.:
+    All four names are there, on every node.
+  The rails have trained at 25 Gb/s instead of 200.:
+    Each port reports 200 Gb/s.
 hints:
   - The log names the network, and the interface that it sends on.
   - To NCCL, `IB` means every verbs device, whatever its cable.

@@ -27,6 +27,15 @@ job:
     export MASTER_ADDR=$head MASTER_PORT=29500
     srun python train.py
 
+signs: NCCL still opens the storage ports, and the first collective fails.
+cause: NCCL never reads the list, whose variable has the wrong name.
+wrong_causes:
+  The list is read as prefixes, which match the storage ports.:
+    Its value starts with `=`, which asks for whole names.
+  "`srun` does not pass the list on to the other nodes.":
+    "`srun` passes on the whole environment."
+  The storage ports are in the list, under other numbers.:
+    The eight names are the eight InfiniBand ports.
 hints:
   - If changing a value has no effect, doubt that anything reads it.
   - Read the variable's name letter by letter. `weft explain` knows every name that NCCL does.

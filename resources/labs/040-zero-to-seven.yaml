@@ -49,6 +49,15 @@ log: |
   dgx02:3860:3921 [0] NCCL INFO ncclCommInitRank comm 0x55d0c3a10f14 rank 8 nranks 32 cudaDev 0 nvmlDev 0 busId 1b000 commId 0x7be1d04c92a35f10 - Init COMPLETE
   dgx02:3860:3921 [0] NCCL INFO Channel 00/0 : 7[7] -> 8[0] [receive] via NET/IB/0/GDRDMA
 
+signs: The job still reaches half its bandwidth, or is seen on the storage switches.
+cause: The list takes in storage ports, and misses a compute rail.
+wrong_causes:
+  "The suffix `:1` limits each adapter to half of its lanes.":
+    It names port 1, which is the only one.
+  The bootstrap interface is on the storage network.:
+    "`eno3` is the management port, and carries no data."
+  GPUDirect RDMA is off, so data goes through host memory.:
+    The log's channels end in `GDRDMA`.
 hints:
   - The list has eight entries. Count the devices in the log's `NET/IB` line.
   - Each entry is a prefix, and `:1` does not change that.

@@ -48,6 +48,15 @@ log: |
 
   [2026-03-02 09:14:52] gpu02:6912:7000 [0] transport/net_ib.cc:1459 NCCL WARN NET/IB : Remote IB device is incompatible with the local [5]mlx5_7:1/RoCE. Try selecting NICs of only one link type using NCCL_IB_HCA
 
+signs: The job still dies at its first collective, on incompatible devices.
+cause: The second exclusion is read as a name, and matches nothing.
+wrong_causes:
+  NCCL honours exclusions only for InfiniBand ports.:
+    "`mlx5_1` is Ethernet, and the log does not list it."
+  One compute rail has come up as Ethernet on one node.:
+    The Ethernet port in the log is the same on both hosts, and is no rail.
+  The nodes' adapters run firmware that does not match.:
+    The firmware is the same everywhere.
 hints:
   - In the log's list of devices, one is not like the others.
   - The signs `^` and `=` belong to the whole list, not to an entry.

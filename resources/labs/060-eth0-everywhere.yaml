@@ -37,6 +37,15 @@ log: |
 
   dgx02:3860:3948 [0] bootstrap.cc:45 NCCL WARN Bootstrap : no socket interface found
 
+signs: Every rank still fails within a second of starting.
+cause: The interface named for the bootstrap is not on these hosts.
+wrong_causes:
+  The list of adapters names devices that these hosts lack.:
+    The job fails before it opens any, and the names are right.
+  A firewall blocks the port on which the ranks meet.:
+    A blocked port makes a rank wait. These fail at once.
+  Slurm gives the ranks no access to the RDMA devices.:
+    The job fails before it asks for one.
 hints:
   - Before any RDMA, the ranks find each other over TCP. That step is called the bootstrap.
   - Every Pod has an `eth0`. Look at what these hosts call their interfaces.

@@ -36,6 +36,15 @@ log: |
 
   node2:874:962 [0] misc/socket.cc:467 NCCL WARN socketStartConnect: exceeded retries (20000)
 
+signs: Jobs on several nodes still fail to connect.
+cause: Each rank offers the others its loopback address.
+wrong_causes:
+  Each rank offers the others the address of Docker's bridge.:
+    Read the address in the log's `Bootstrap` lines.
+  NCCL cannot join nodes that have no RDMA device.:
+    It falls back on TCP.
+  The nodes are on subnets with no route between them.:
+    Their addresses are in one subnet.
 hints:
   - Which address does each rank tell the others to connect to?
   - NCCL has exclusions of its own, and a list of yours replaces them.

@@ -29,6 +29,17 @@ job:
 
 keep:
   NCCL_NET_GDR_LEVEL: GPUDirect RDMA needs it on these nodes
+signs:
+  ifname-management: On four nodes the job still hangs before its first step.
+  unknown-variable: Asking for 32 channels still makes no difference.
+cause: The ranks try to meet on the management network.
+wrong_causes:
+  The libfabric plugin is missing on three of the nodes.:
+    The nodes have the same libraries.
+  Thirty-two channels are more than the adapters can open.:
+    That request has never made any difference.
+  The GPUDirect level is too strict for these nodes.:
+    That could slow the job, but not hang its start.
 hints:
   - The plugin carries the data, but the ranks still meet over TCP. See which interface RCCL will pick for that.
   - The Slingshot interfaces are `hsn0` to `hsn3`, and the management port comes before them.

@@ -21,6 +21,15 @@ job:
       -x NCCL_SOCKET_IFNAME \
       all_reduce_perf -b 8 -e 8G -f 2 -g 1
 
+signs: The ranks on three nodes still open the storage ports, and the test fails.
+cause: The launcher does not hand the list to the remote ranks.
+wrong_causes:
+  The other three nodes number their adapters differently.:
+    All four have the same rails, under the same names.
+  A config file on the other nodes overrides the list.:
+    They have none, and the environment would beat it.
+  The list is read as prefixes, which match the storage ports.:
+    It would then fail on the first node too.
 hints:
   - The ranks on the first node inherit the shell's environment. How do the others get theirs?
   - Open MPI forwards only the variables that it is told to.

@@ -52,6 +52,15 @@ log: |
 actions:
   upgrade-nccl: {text: Rebuild the job's environment with NCCL 2.27, nccl: 2.27.7}
   replace-uplinks: {text: Replace the cables between the racks}
+signs: A job on both racks still stalls, and dies with completion error 12.
+cause: NCCL uses a GID whose packets no router forwards.
+wrong_causes:
+  The cables between the two racks are faulty.:
+    Every rail can ping its twin in the other rack.
+  The two racks' ports are set to different MTUs.:
+    The MTU is the same on every rail.
+  The bootstrap interface cannot reach the other rack.:
+    The log shows the ranks of both racks past the bootstrap.
 hints:
   - Each rack is a subnet of its own, so this traffic crosses a router. Look at the two GIDs in the log's last line.
   - A port has four GIDs here. To cross a router, one must be RoCE v2 and hold a real IP address.

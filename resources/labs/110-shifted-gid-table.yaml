@@ -33,6 +33,15 @@ job:
     export MASTER_ADDR=$head MASTER_PORT=29500
     srun python train.py
 
+signs: Jobs that include `dgx03` still fail while connecting their queue pairs.
+cause: The fixed GID index means another address on one port.
+wrong_causes:
+  One port of `dgx03` has lost its IPv4 address.:
+    It is still in that port's table.
+  NCCL prefers IPv6 wherever a port has such an address.:
+    It prefers IPv4, and this job leaves it no choice.
+  The trial left one port of `dgx03` with a smaller MTU.:
+    The MTU is the same on every rail.
 hints:
   - Compare the GID tables of `dgx03` with those of another node, rail by rail.
   - One index serves every port of every node. Does this version of NCCL need it at all?

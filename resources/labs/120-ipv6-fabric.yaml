@@ -32,8 +32,19 @@ job:
 
 keep:
   LD_LIBRARY_PATH: the trainer's own libraries are in /opt/trainer/lib
+signs:
+  gid-not-routable: Connections between rails still time out.
+  library-path-replaced: The log still does not mention the plugin.
+cause: NCCL seeks an IPv4 GID, and the plugin's path is overwritten.
+wrong_causes:
+  NCCL has no IPv6 support, and the plugin is not installed.:
+    The nodes list the plugin among their libraries.
+  The traffic class is wrong, and the plugin is switched off.:
+    Nothing in the script switches a plugin off.
+  The prefix `ibp` matches no device, so no plugin is tried.:
+    The rails' names all start with it.
 hints:
-  - See which GID NCCL will choose, and the reason that it gives.
+  - See which entry of a rail's GID table NCCL takes, and what kind of address that holds.
   - NCCL looks for one address family only, IPv4 unless `NCCL_IB_ADDR_FAMILY` names the other.
   - The plugin is found on the library path. What does the script do to that path?
 solutions:

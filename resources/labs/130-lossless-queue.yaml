@@ -30,6 +30,15 @@ job:
     export MASTER_ADDR=$head MASTER_PORT=29500
     srun python train.py
 
+signs: Under load the job still stalls, and the default queue still drops.
+cause: The job's packets carry another DSCP than 26.
+wrong_causes:
+  The adapters trust the Ethernet priority, not the DSCP.:
+    These ports trust the DSCP.
+  The job's packets are larger than the switches allow.:
+    They would then be dropped at any load.
+  One rail runs below its rate, and holds up the rest.:
+    Every port reports 200 Gb/s.
 hints:
   - A traffic class and a DSCP are not the same number.
   - The class is a whole byte. The DSCP is its upper six bits.

@@ -60,6 +60,15 @@ keep:
   NCCL_IB_TIMEOUT: with a shorter wait it would die more often than it used to
 actions:
   replace-cables: {text: Replace the cables of gpu01 and gpu02}
+signs: The job still dies within the hour, with completion error 12.
+cause: The adapter reads the new count as no retry at all.
+wrong_causes:
+  The extra retries flood the fabric, and congest it.:
+    Other jobs on the same fabric run on.
+  A cable between `gpu01` and `gpu02` is failing.:
+    It is a different pair of nodes each time.
+  Setting the count has reset the timeout to zero.:
+    The two are separate, and the log shows only the count.
 hints:
   - A fault of the fabric would hit other jobs at the same moment. This one follows the script.
   - The adapter has three bits for the retry count. Write 8 in binary.

@@ -40,6 +40,15 @@ actions:
     changes: {gpu03: {mlx5_2: {mtu: 9000}}}
   upgrade-nccl: {text: Rebuild the job's environment with NCCL 2.28, nccl: 2.28.9}
   reboot: {text: Reboot gpu03}
+signs: Small messages pass, and large ones still fail.
+cause: One interface of `gpu03` has a smaller MTU than its rail.
+wrong_causes:
+  "`gpu03` may lock too little memory for large buffers.":
+    Its limit is the same as the other nodes'.
+  One port of `gpu03` has its GIDs in another order.:
+    That would stop small messages too.
+  "`gpu03` has lost the module that GPUDirect RDMA needs.":
+    Its modules are the same as the other nodes'.
 hints:
   - Nothing in the script has changed. Compare the rails of `gpu03` with the other nodes', fact by fact.
   - RoCE takes its packet size from the IP interface behind each port. Find the odd port's interface.

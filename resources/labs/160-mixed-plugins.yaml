@@ -63,6 +63,15 @@ actions:
     text: Remove /etc/nccl.conf from h100-03
     changes: {h100-03: {config_files: {}}}
   reinstall-plugin: {text: Reinstall the HPC-X plugin on h100-03}
+signs: Jobs that include `h100-03` still hang or crash in their first broadcast.
+cause: A file on `h100-03` tells NCCL not to load the plugin.
+wrong_causes:
+  The plugin's library was deleted from `h100-03`.:
+    The node lists it. See which name NCCL looked for there.
+  "`h100-03` runs another version of NCCL than the rest.":
+    Each host logs the same version.
+  SHARP is switched off on the leaf that serves `h100-03`.:
+    That would not change which network NCCL loads.
 hints:
   - Compare the hosts' `Using network` lines.
   - The script is not the only place that NCCL takes settings from.

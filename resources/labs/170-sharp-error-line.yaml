@@ -75,6 +75,16 @@ log: |
 actions:
   restart-subnet-manager: {text: Restart the fabric's subnet manager}
   drain-node: {text: Take h100-01 out of service for tests}
+signs: The job runs, and the ERROR is still in its log.
+wrong_causes:
+  The job has fallen back from InfiniBand to TCP.:
+    Read the log's `Using network` lines.
+  The subnet manager has stopped on this fabric.:
+    No port would be active without it.
+  "`h100-01` loads another plugin than the other nodes.":
+    All four log the same path and the same network.
+  The job asks for SHARP, and cannot run without it.:
+    It asks for none, and its steps go on.
 hints:
   - Read on past the ERROR. Which network carries the channels, and does the job get anywhere?
   - SHARP is an extra, which lets the switches do reductions. Does this job ask for it?

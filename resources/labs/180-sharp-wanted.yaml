@@ -31,6 +31,15 @@ job:
 
 keep:
   NCCL_COLLNET_ENABLE: the aim is a run with SHARP
+signs: The runs with and without SHARP still agree to three digits.
+cause: The script keeps out the plugin that does SHARP.
+wrong_causes:
+  SHARP needs more than four nodes to switch itself on.:
+    Two are enough.
+  The variable that asks for SHARP has another name.:
+    "`NCCL_COLLNET_ENABLE` is the one."
+  The rails are RoCE, on which there is no SHARP.:
+    Their link layer is InfiniBand.
 hints:
   - SHARP needs three things. The fabric and the request are two of them.
   - NCCL's built-in `IB` network has no code for SHARP.

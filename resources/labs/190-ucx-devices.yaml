@@ -28,6 +28,15 @@ job:
     export MASTER_ADDR=$head MASTER_PORT=29500
     srun python train.py
 
+signs: MPI still warns that its devices are not available, and fails to connect.
+cause: UCX is given a prefix, and takes only whole names.
+wrong_causes:
+  NCCL holds the adapters, so UCX cannot open them.:
+    Any number of programs can share a verbs device.
+  UCX follows NCCL's bootstrap interface, which has no RDMA.:
+    UCX reads none of NCCL's settings.
+  The launcher does not pass UCX's setting to the ranks.:
+    "`srun` passes it on, or UCX would not warn of it."
 hints:
   - UCX is a library of its own. It shares no setting with NCCL, and no syntax either.
   - UCX takes whole names, such as an interface's, or a verbs device's with its port.

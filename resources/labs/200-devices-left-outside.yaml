@@ -45,6 +45,17 @@ log: |
   gpu02:6912:6973 [0] NCCL INFO Channel 00/0 : 7[7] -> 8[0] [receive] via NET/Socket/0
   gpu02:6912:6973 [0] NCCL INFO ncclCommInitRank comm 0x55d0c3a11b00 rank 8 nranks 32 cudaDev 0 nvmlDev 0 busId 1b000 commId 0x7be1d04c92a35f10 - Init COMPLETE
 
+signs:
+  rdma-resource-missing: The containers still get a fortieth of the bandwidth.
+  shm-too-small: A data loader still dies of a bus error.
+cause: The container may not open the adapters, and /dev/shm is tiny.
+wrong_causes:
+  The container has its own network, and too little memory.:
+    It is on the host's network, with no limit on memory.
+  The adapters have other names inside, and the disk is full.:
+    Inside, /sys lists the same names.
+  The settings stay outside, and the GPUs are not passed in.:
+    The log shows both inside.
 hints:
   - Seeing a device in /sys is not the same as being allowed to open it.
   - RDMA needs the files in /dev/infiniband, and must be able to pin much memory.

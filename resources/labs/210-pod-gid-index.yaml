@@ -47,6 +47,17 @@ job:
           volumes:
             - {name: shm, emptyDir: {medium: Memory}}
 
+signs:
+  hca-no-match: The job still runs over TCP.
+  gid-index-in-pod: On RDMA, it would still fail in `ibv_modify_qp`.
+cause: Interfaces are named as adapters, and the index is the host's.
+wrong_causes:
+  The Pods ask for no RDMA device, and may not lock memory.:
+    The manifest asks for both.
+  A macvlan cannot carry RoCE, so only TCP is left.:
+    "It can: each gets GIDs of its own on the host's device."
+  The bootstrap is on `eth0`, which keeps the job off the rails.:
+    The bootstrap has no say in which rails are used.
 hints:
   - "`net1` is an IP interface. What kind of name does `NCCL_IB_HCA` match?"
   - A macvlan shares the host's verbs device, which keeps its name in the Pod.

@@ -53,6 +53,15 @@ job:
                   volumeMounts: *mounts
               volumes: *volumes
 
+signs: The job still stops at start-up, or crashes in its first broadcast.
+cause: The master's image has other network software than the rest.
+wrong_causes:
+  The master's Pod is given no RDMA device to open.:
+    It would then report `Using network Socket`.
+  The master's node has a config file that bars the plugin.:
+    A Pod does not see its node's files.
+  The master is given other NCCL settings than the workers.:
+    They share one `env` list.
 hints:
   - The nodes are alike, and so are the settings. What else does a rank bring with it?
   - NCCL and its plugin come from the image.

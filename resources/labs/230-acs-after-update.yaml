@@ -30,6 +30,15 @@ actions:
   acs-off:
     text: Turn Access Control Services off in the firmware settings
     changes: {ws01: {acs: false}}
+signs: All-reduce within the server still crawls, and sometimes hangs.
+cause: The PCIe switches send peer traffic up through the CPU.
+wrong_causes:
+  The script turns off the network that joins the GPUs.:
+    Within one server, they need no network.
+  A GPU's PCIe link has trained to fewer lanes.:
+    Every link in the node's picture has its full width.
+  NCCL has fallen back from peer-to-peer to shared memory.:
+    Its channels are still `via P2P`.
 hints:
   - The script is as it was. A firmware update puts the firmware's settings back to their defaults.
   - Two GPUs on one switch should talk through that switch. One PCIe feature sends such traffic up to the CPU.

@@ -51,6 +51,19 @@ log: |
 
   [2026-04-20 16:03:11] gpu01:7340:7428 [0] enqueue.cc:1719 NCCL WARN Error : no algorithm/protocol available for function AllGather with datatype ncclInt8. NCCL_ALGO was set to Tree.
 
+signs:
+  algorithm-too-narrow: The job still fails at its first all-gather.
+  p2p-disabled: Within a node it is still far below NVLink's speed.
+  protocol-unsafe: Now and then its results may be wrong.
+  tuning-forced: It is still slower than NCCL's own choices would be.
+cause: Forced settings rule out NVLink, and all-gather's algorithms.
+wrong_causes:
+  The new NCCL is too new for these nodes' GPU driver.:
+    It gets through its start-up.
+  The list of adapters leaves half of the rails unused.:
+    The log lists all eight.
+  The NVLink switches are down, and have been for months.:
+    The node's facts show their links active.
 hints:
   - "`NCCL_ALGO` lists what is allowed. Which collectives can a tree do?"
   - Within a node NCCL tries peer-to-peer, then shared memory, then the network. What is left here?

@@ -83,6 +83,15 @@ actions:
   open-driver:
     text: Change to the open GPU driver, which offers DMA-BUF
     changes: {all: {dmabuf: true}}
+signs: Between GPUs, the bandwidth is still a third of last week's.
+cause: The kernel gives the adapters no way to reach GPU memory.
+wrong_causes:
+  The adapters are too far from the GPUs for NCCL's default.:
+    Each shares a PCIe switch with its GPU.
+  The rails have come up at a third of their rate.:
+    Tests between hosts reach line rate.
+  The update renamed the adapters, and the list misses most.:
+    The log lists all eight.
 hints:
   - A healthy channel reads `via NET/IB/0/GDRDMA`. Compare the log's.
   - For a NIC to reach GPU memory, the kernel needs one of two mechanisms. Look at what these nodes have.

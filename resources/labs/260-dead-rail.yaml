@@ -41,6 +41,17 @@ actions:
     text: Replace the cable of mlx5_9 on gpu05
     changes: {gpu05: {mlx5_9: {rate: 400}}}
   restart-switches: {text: Restart the leaf switches}
+signs:
+  hca-port-down: On some days the job still stalls.
+  hca-rate-mismatch: On some days it still runs at half speed.
+cause: One node has a port down, and another has a slow one.
+wrong_causes:
+  One node has two ports down, and the others are sound.:
+    Count the nodes that differ from the rest.
+  A leaf switch is congested, which slows one whole rail.:
+    That would strike whichever nodes Slurm chose.
+  Two nodes number their adapters in another order.:
+    The names are the same on all six.
 hints:
   - Look at the nodes rail by rail, for ports that differ from the rest of their column.
   - There are two faults, on two nodes. You can fix them, or keep the job away from them.

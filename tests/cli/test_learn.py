@@ -1,6 +1,8 @@
 """`weft learn`: labs in a folder, a teacher's own, drills, lessons and progress."""
 import json
 import re
+import shutil
+from pathlib import Path
 
 import pytest
 from weft_paths import ROOT, weft, weft_json
@@ -21,6 +23,12 @@ def edit(path, old, new):
 
 def record(lab):
     return weft_json("learn", "show", lab)
+
+
+def name_the_cause(folder):
+    """As someone who knows it, at no cost to this learner."""
+    right = weft_json("learn", "solution", folder, env={"XDG_STATE_HOME": str(Path.home() / "teacher")})["cause"]
+    assert weft("learn", "cause", right, folder).stdout.startswith("Right")
 
 
 def manuals_lab():
@@ -46,8 +54,11 @@ def test_a_lab_from_start_to_pass_with_the_commands_that_it_prints(tmp_path):
     brief = weft("learn", "start", "cross-rack-hang").stdout
     folder = tmp_path / "cross-rack-hang"
     check = next(line.split()[1:] for line in brief.splitlines() if line.startswith("  weft check"))
+    said = weft("learn", "grade", cwd=folder, status=1).stdout
+    assert "nothing has been changed" in said and "still stalls" in said and "What is the cause?" in said
+    assert "gid-not-routable" not in said
+    name_the_cause(folder)
     assert "gid-not-routable" in weft(*check, cwd=folder, status=1).stdout
-    assert "nothing has been changed" in weft("learn", "grade", cwd=folder, status=1).stdout
     assert "Hint 2" not in weft("learn", "hint", cwd=folder).stdout
     assert "Hint 2" in weft("learn", "hint", folder).stdout
 
@@ -62,8 +73,77 @@ def test_a_lab_from_start_to_pass_with_the_commands_that_it_prints(tmp_path):
     assert [record("cross-rack-hang")[key] for key in ("status", "attempts", "hints_taken")] == ["passed", 3, 2]
 
 
+@pytest.mark.parametrize("number", range(1, 27))
+def test_weft_does_not_pass_a_lab_for_the_learner(tmp_path, number):
+    lab = weft_json("learn", "start", number, "lab")
+    before = (tmp_path / "lab" / lab["job"]).read_text()
+    fix = ["check", lab["job"], "--cluster", "cluster.json", "--nccl", lab["nccl"], "--fix"]
+    assert "weft learn reveal" in weft(*fix, cwd="lab", status=2).stderr
+    assert (tmp_path / "lab" / lab["job"]).read_text() == before
+    weft("learn", "reveal", "lab")
+    assert weft(*fix, cwd="lab", status=None).returncode != 2
+    assert not weft_json("learn", "grade", "lab", status=1)["cause_named"]
+    assert record(lab["id"])["hints_taken"] == 1
+
+
+def test_only_facts_are_told_of_a_labs_files_until_the_cause_is_named(tmp_path):
+    weft("learn", "start", "dead-rail", "lab")
+    (tmp_path / "link.json").symlink_to("lab/cluster.json")
+    for command in ("check lab/train.sbatch", "check --cluster=link.json", "log lab", "repair lab/cluster.json",
+                    "predict lab/cluster.json", "recommend lab/cluster.json", "export env --cluster lab/cluster.json",
+                    "report lab/cluster.json -o report.html"):
+        assert "`weft learn cause lab` lists" in weft(*command.split(), status=2).stderr
+    for options in ([], ["--json"], ["--node", "gpu05"]):
+        shown = weft("show", "lab/cluster.json", *options).stdout
+        assert "200" in shown and not re.search("hca-|X broken|state.: .broken|degraded|Fault|too little|!200|unlike", shown)
+    name_the_cause("lab")
+    assert "hca-port-down" in weft("show", "lab/cluster.json").stdout
+
+
+@pytest.mark.parametrize("lab, node, fact", [("acs-after-update", "ws01", r"PCIe ACS +on"),
+                                             ("mixed-plugins", "h100-03", r"nccl.conf +NCCL_NET_PLUGIN=none"),
+                                             ("through-host-memory", "gpu01", r"DMA-BUF +not offered"),
+                                             ("small-packets", "gpu03", r"ens3np0 +up +1500"),
+                                             ("shifted-gid-table", "dgx03", r"3 +fd00:5::")])
+def test_a_fault_of_the_nodes_can_be_read_off_their_facts(lab, node, fact):
+    weft("learn", "start", lab, "lab")
+    assert re.search(fact, weft("show", "lab/cluster.json", "--node", node).stdout)
+
+
+def test_a_wrong_cause_costs_the_clean_pass():
+    for lab, wrong in (("acs-after-update", ["e"]), ("small-packets", [])):
+        weft("learn", "start", lab)
+        for letter in wrong:
+            assert "That is not it" in weft("learn", "cause", letter, lab, status=1).stdout
+        assert [cause["letter"] for cause in weft_json("learn", "cause", lab)["causes"] if cause["ruled_out"]] == wrong
+        weft("learn", "do", "mtu-ens3np0" if lab == "small-packets" else "acs-off", lab)
+        assert "the symptom is gone" in weft("learn", "grade", lab, status=1).stdout
+        name_the_cause(lab)
+        assert ("It took 1 wrong cause" if wrong else "A clean pass") in weft("learn", "grade", lab).stdout
+    assert "2 of 26 labs passed, 1 cleanly" in weft("learn").stdout
+    assert "from `a` to `e`" in weft("learn", "cause", "z", "small-packets", status=2).stderr
+
+
+def test_a_lab_and_a_folder_of_version_1_still_ask_for_the_cause(tmp_path):
+    shutil.copytree(ROOT / "tests/data/stored/1/labs", "class")
+    weft("learn", "start", "slow-link", "lab", "--labs", "class")
+    (tmp_path / "lab/lab.json").write_text(json.dumps(
+        {"format": "weft-lab-folder", "version": 1, "lab": "slow-link", "actions": ["recable"], "labs": "class"}))
+    grade = weft_json("learn", "grade", "lab", status=1)
+    assert grade["mended"] and len({cause["text"] for cause in grade["causes"]}) == 5
+    name_the_cause("lab")
+    assert weft_json("learn", "grade", "lab")["clean"]
+
+
+def test_what_one_of_a_teachers_solutions_does_is_no_crippling(tmp_path):
+    another = '  - {actions: [recable], edit: {"srun python": "srun python launch.py"}}\nnear_misses:'
+    folder = teachers_folder(tmp_path, manuals_lab().replace("near_misses:", another))
+    assert not weft_json("learn", "--labs", folder)["problems"]
+
+
 def test_an_action_changes_the_nodes_and_editing_the_snapshot_does_not(tmp_path):
     weft("learn", "start", "acs-after-update", "lab")
+    name_the_cause("lab")
     weft("demo", "pcie", "-o", "lab/cluster.json")
     weft("learn", "grade", "lab", status=1)
     weft("learn", "do", "acs-off", "lab")
@@ -103,6 +183,7 @@ def test_the_manuals_own_lab_loads_and_is_graded_without_naming_its_folder_again
     weft("learn", "start", "our-fabric", "--labs", "class")
     weft("learn", "grade", cwd="our-fabric", status=1)
     weft("learn", "do", "recable", cwd="our-fabric")
+    name_the_cause("our-fabric")
     weft("learn", "grade", cwd="our-fabric")
 
 
@@ -117,12 +198,14 @@ solutions: [{edit: {"DISABLE=1": "DISABLE=0"}}]
     weft("demo", "coreweave-ib", "-o", folder / "nodes.json")
     weft("learn", "start", "our-fabric")
     edit(tmp_path / "our-fabric/job.env", "NCCL_IB_DISABLE=1\n", "")
+    name_the_cause("our-fabric")
     weft("learn", "grade", "our-fabric")
 
 
 @pytest.mark.parametrize("old, new, cause", [
     ("hints:", "hnts:", "unknown key `hnts`"),
     ("rules: [hca-rate-mismatch]", "rules: [slow]", "there is no rule `slow`"),
+    ("signs: The jobs still run at half speed.", "signs: {gdr-off: Slow.}", "not among the lab's `rules`"),
     ("nccl: 2.27.7", "nccl: newest", "not a version of NCCL"),
     ("lesson: rails", "lesson: rail", "there is no lesson"),
     ("  demo: infiniband", "  demo: ours", "no demo cluster is named `ours`"),

@@ -106,6 +106,7 @@ def test_a_lab_is_fixed_from_its_demo_and_keeps_the_learners_notes(folder):
     run(folder, "learn start silent-tcp lab")
     lab = folder / "lab"
     (job,) = set(lab.iterdir()) - {lab / name for name in ("README.txt", "cluster.json", "lab.json", "nccl.log")}
+    weft("learn", "reveal", cwd=lab)
     weft("check", job.name, "--cluster", "cluster.json", "--fix", cwd=lab)
     run(folder, "learn start silent-tcp lab")
     assert "mlx5_" in job.read_text() and not copies(lab)

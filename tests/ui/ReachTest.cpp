@@ -137,6 +137,14 @@ TEST_CASE("on every page, step and tab, each control has a name and Tab reaches 
     }
 }
 
+TEST_CASE("on every page of a lab, each control has a name and Tab reaches it") {
+    Driver user;
+    user.session().openLab(qs("dead-rail"));
+    user.settle();
+    user.click("startLab");
+    checkEveryPage(user);
+}
+
 TEST_CASE("the focus stays on the page when its button is disabled") {
     Driver user("demo:dgx-roce");
     user.trigger("askScheduler");

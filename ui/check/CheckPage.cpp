@@ -74,9 +74,9 @@ CheckPage::CheckPage(Session& session)
     m_against->setToolTip(tr("Also report where the job departs from this profile"));
     auto* split = splitter(Qt::Horizontal, "checkSplitter", m_editor, m_choices);
     split->setSizes({7000, 3000});
-    auto* header = row({m_headline, captionFor(tr("NCC&L"), m_version), m_version,
-                        captionFor(tr("Aga&inst"), m_against), m_against, buttonFor(m_open, tr("Open…")),
-                        buttonFor(m_save, tr("Save")), buttonFor(m_fix, {}, Emphasis::Main)});
+    m_fileTools = widgetOf(row({captionFor(tr("NCC&L"), m_version), m_version, captionFor(tr("Aga&inst"), m_against),
+                                m_against, buttonFor(m_open, tr("Open…")), buttonFor(m_save, tr("Save"))}));
+    auto* header = row({m_headline, m_fileTools, buttonFor(m_fix, {}, Emphasis::Main)});
     setLayout(column({padded(header), rule(), split}, 0));
     setFocusProxy(m_editor);
 
@@ -100,12 +100,6 @@ CheckPage::CheckPage(Session& session)
         else
             leave(proceed);
     });
-    connect(&session, &Session::jobTextReleased, this, [this] {
-        if (!m_path.isEmpty()) // the user has made it a file of their own
-            return;
-        m_fileBytes = bytes();
-        m_editor->document()->setModified(false);
-    });
     listProfiles();
     recheck();
 }
@@ -121,13 +115,21 @@ void CheckPage::listProfiles() {
 }
 
 void CheckPage::addMenu(QMenuBar& bar) {
-    QMenu* menu = bar.addMenu(tr("&Job"));
+    QMenu* menu = m_menu = bar.addMenu(tr("&Job"));
     menu->addAction(
         makeAction(this, "newJob", tr("&New job"), QKeySequence::New, [this] { leave([this] { load({}, {}); }); }));
     menu->addActions({m_open, m_save});
     menu->addAction(makeAction(this, "saveJobAs", tr("Save job &as…"), {}, [this] { save(true); }));
     menu->addSeparator();
     menu->addAction(m_fix);
+}
+
+void CheckPage::keepToLab() {
+    m_isLab = true;
+    m_fileTools->hide();
+    for (QAction* action : m_menu->actions())
+        if (action != m_fix)
+            action->setEnabled(false);
 }
 
 void CheckPage::openFile(const QString& path) {
@@ -213,6 +215,17 @@ Result<CheckPage::Checked> CheckPage::check(std::string bytes, const std::string
     });
 }
 
+// What NCCL would choose stays, as its log would show it.
+CheckPage::Checked CheckPage::withoutJudgement(Checked checked) {
+    checked.verdict = {};
+    checked.withoutNodes.reset();
+    for (std::vector<ChoiceGroup>& groups : checked.choices)
+        for (ChoiceGroup& group : groups)
+            for (ChoiceGroup::Line& line : group.lines)
+                line.reason.clear();
+    return checked;
+}
+
 void CheckPage::recheck() {
     m_lastAsked = bytes();
     session().setJobText({qs(fileName()), m_lastAsked, m_version->version()});
@@ -231,6 +244,8 @@ void CheckPage::recheck() {
 }
 
 void CheckPage::present(Result<Checked> checked) {
+    if (session().holdsBack())
+        checked = std::move(checked).map(withoutJudgement);
     m_problem = checked ? QString() : sentence(checked.error().text());
     if (checked) {
         m_checked = std::make_shared<const Checked>(std::move(*checked));
@@ -245,7 +260,8 @@ void CheckPage::present(Result<Checked> checked) {
     session().setJob(JobSource::Check, m_checked ? JobPtr(m_checked, &m_checked->jobs.front()) : nullptr);
     const std::size_t fixes = fixable().size();
     m_fix->setEnabled(fixes > 0);
-    m_fix->setStatusTip(fixes > 0 ? tr("Preview the fixes for %1").arg(qs(counted(fixes, "finding")))
+    m_fix->setStatusTip(fixes > 0               ? tr("Preview the fixes for %1").arg(qs(counted(fixes, "finding")))
+                        : session().holdsBack() ? tr("Fixes wait until you have named the cause")
                         : m_checked && m_checked->withoutNodes
                             ? qs(inventedFixesAreLeft)
                             : tr("No finding has a fix that Weft can write into this file"));
@@ -257,9 +273,11 @@ void CheckPage::present(Result<Checked> checked) {
 void CheckPage::showHeadline() {
     QString file = m_path.isEmpty() && m_name.isEmpty() ? tr("New job")
                                                         : qs(quote(QFileInfo(qs(fileName())).fileName().toStdString()));
-    if (m_editor->document()->isModified())
+    if (m_editor->document()->isModified() && !m_isLab)
         file += tr(", not saved");
-    if (m_checked)
+    if (m_checked && session().holdsBack())
+        m_headline->set(Mark::None, tr("Findings wait until you have named the cause."), file);
+    else if (m_checked)
         m_headline->set(markOf(m_checked->verdict), sentence(verdictSummary(m_checked->verdict)), file);
     else if (m_problem.isEmpty())
         m_headline->set(Mark::None, tr("Check a job before it runs."),
@@ -361,7 +379,7 @@ void CheckPage::save(bool askName, const Then& then) {
 }
 
 void CheckPage::leave(const Then& then) {
-    if (!m_editor->document()->isModified() || m_editor->document()->isEmpty())
+    if (m_isLab || !m_editor->document()->isModified() || m_editor->document()->isEmpty())
         return then();
     askBeforeLosing(
         this, tr("Save the changes to the job first?"), [this](const Then& next) { save(false, next); }, then);

@@ -13,6 +13,7 @@
 #include <QString>
 
 class QAction;
+class QMenu;
 class QMenuBar;
 
 namespace weft::ui {
@@ -23,8 +24,11 @@ public:
     explicit CheckPage(Session& session);
 
     void openFile(const QString& path);
+    // From now on it holds one job, which a lab gives it and keeps.
+    void keepToLab();
 
     void addMenu(QMenuBar& bar) override;
+    bool showsFacts() const override { return true; }
     PageFindings findings() const override;
     void reveal(const Finding& finding) override;
     QAction* saveAction() const override { return m_save; }
@@ -44,6 +48,7 @@ private:
 
     static Result<Checked> check(std::string bytes, const std::string& file, const CheckOptions& options,
                                  bool isWeftsOwn);
+    static Checked withoutJudgement(Checked checked);
     void listProfiles();
     void read(const QString& path, const Then& then);
     void load(const QString& path, const std::string& bytes);
@@ -67,6 +72,9 @@ private:
     std::string m_lastAsked;
     std::shared_ptr<const Checked> m_checked;
     QString m_problem;
+    bool m_isLab = false;
+    QWidget* m_fileTools = nullptr;
+    QMenu* m_menu = nullptr;
     QAction* m_open;
     QAction* m_save;
     QAction* m_fix;

@@ -174,7 +174,7 @@ void ClusterPage::showNextStep() {
     m_repair->setMinimumWidth(m_repair->sizeHint().width() + em() / 2);
     m_repair->setVisible(faulty > 0);
     m_planAnyway->setVisible(faulty > 0);
-    m_plan->setVisible(faulty == 0 && session().assessment());
+    m_plan->setVisible(faulty == 0 && session().assessment() && !session().holdsBack());
 }
 
 void ClusterPage::showHeadline() {
@@ -182,6 +182,9 @@ void ClusterPage::showHeadline() {
     const AssessmentPtr& assessment = m_model->assessment();
     if (!assessment)
         return;
+    if (session().holdsBack())
+        return m_headline->set(Mark::None, qs(readinessSummary(*assessment)),
+                               qs(clusterShape(assessment->cluster, assessment->fabric) + "."));
     if (!assessment->verdict)
         return m_headline->set(Mark::None, tr("Probing…"), tr("Tiles fill in as nodes answer."));
     if (const auto supposed = m_model->showsChoices() ? m_whatIf.supposed() : nullptr)

@@ -21,6 +21,7 @@ public:
     ClusterPage(Session& session, ClusterCommands& commands, WhatIfBar& whatIf);
 
     void addMenu(QMenuBar& bar) override;
+    bool showsFacts() const override { return true; }
     PageFindings findings() const override;
     QLineEdit* filterField() const override { return m_filter; }
     Names desk() const override;

@@ -40,7 +40,9 @@ QList<Block> statusBlocks(const Status& status, const RosterEntry& node) {
             blocks.append({Block::Kind::Text, sentence(actionFor(*finding)), node.silence ? Mark::Muted : Mark::None});
         blocks.append({Block::Kind::Link, QObject::tr("Why it matters"), Mark::None, qs(finding->rule)});
     }
-    if (status.level == Level::Unchecked)
+    if (!node.isJudged)
+        blocks.append({Block::Kind::Text, QObject::tr("Not judged: read its facts, and compare."), Mark::Muted});
+    else if (status.level == Level::Unchecked)
         blocks.append({Block::Kind::Text,
                        QObject::tr("Too little was seen to judge its rails. Probe it, or paste more."), Mark::Muted});
     else if (status.level == Level::Good)

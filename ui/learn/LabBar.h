@@ -3,29 +3,31 @@
 #include "ui/learn/LabCommands.h"
 #include "ui/widgets/Parts.h"
 
+class QToolButton;
+
 namespace weft::ui {
 
-// Keeps the lab under way in reach from the other pages.
+// Above every page of a lab: its four steps, the last hint or run, and the way out.
 class LabBar : public QWidget {
 public:
-    LabBar(Classroom& classroom, const LabCommands& commands, QWidget* parent);
+    LabBar(OpenLab& lab, const LabCommands& commands);
 
-    // The Learn page has the same commands, so the bar makes way for it.
-    void setMakesWay(bool makesWay);
+    // The lab's own page says the same at length.
+    void setBrief(bool isBrief);
 
 protected:
     void paintEvent(QPaintEvent* event) override;
 
 private:
-    void say(Mark mark, const QString& words);
-    void sayGrade();
+    void present();
 
-    const Classroom& m_classroom;
-    bool m_makesWay = false;
-    Mark m_mark = Mark::Note;
+    const OpenLab& m_lab;
+    bool m_isBrief = false;
+    QString m_hint; // just taken
+    std::array<QToolButton*, 4> m_steps{};
     MarkIcon* m_icon = new MarkIcon(em());
-    Label* m_title = named(heading({}), "labBarTitle");
     Label* m_words = named(new Label, "labBarWords");
+    QWidget* m_news = nullptr;
 };
 
 } // namespace weft::ui

@@ -3,45 +3,49 @@
 #include "ui/widgets/Parts.h"
 #include "ui/widgets/Words.h"
 
+#include <QApplication>
 #include <QKeySequence>
 
 namespace weft::ui {
+namespace {
 
-LabCommands::LabCommands(Session& session, Classroom& classroom)
-    : back(makeAction(&classroom, "backToLab", QObject::tr("&Back to the lab"), {},
-                      [&session, &classroom] { session.openLab(qs(classroom.lab()->id)); })),
-      nodes(makeAction(&classroom, "labNodes", QObject::tr("Look at the &nodes"), {},
-                       [&session] { session.showPage(QStringLiteral("cluster")); })),
-      log(makeAction(
-          &classroom, "labLog", QObject::tr("&Read the log"), {},
-          [&session, &classroom] { session.openLogText({QStringLiteral("nccl.log"), classroom.lab()->log}); })),
-      job(makeAction(&classroom, "labJob", QObject::tr("&Edit the job"), {},
-                     [&session] { session.showPage(QStringLiteral("check")); })),
-      hint(makeAction(&classroom, "labHint", QObject::tr("&Hint"), QObject::tr("Ctrl+Shift+H"),
-                      [&classroom] { classroom.takeHint(); })),
-      grade(makeAction(&classroom, "gradeLab", QObject::tr("&Grade"), QObject::tr("Ctrl+Shift+G"),
-                       [&classroom] { classroom.handIn(false); })),
-      nothingBroken(makeAction(&classroom, "nothingBroken", QObject::tr("No&thing is broken"), {},
-                               [&classroom] { classroom.handIn(true); })),
-      startOver(makeAction(&classroom, "restartLab", QObject::tr("Start the lab &over"), {},
-                           [&classroom] { classroom.start(*classroom.lab()); })),
-      leave(
-          makeAction(&classroom, "leaveLab", QObject::tr("&Leave the lab"), {}, [&classroom] { classroom.leave(); })) {
-    grade->setStatusTip(QObject::tr("Judge the job on the Check page, on the lab's nodes"));
-    nothingBroken->setStatusTip(QObject::tr("Hand in the conclusion that there was no fault"));
-    const auto update = [commands = *this, &classroom] { commands.follow(classroom); };
-    QObject::connect(&classroom, &Classroom::labChanged, &classroom, update);
-    QObject::connect(&classroom, &Classroom::progressChanged, &classroom, update);
+QAction* labPageAction(Session& session, OpenLab& lab, const char* name, const QString& text, const char* page) {
+    return makeAction(&lab, name, text, {}, [&session, page] { session.showPage(qs(page)); });
+}
+
+} // namespace
+
+LabCommands::LabCommands(Session& session, OpenLab& lab)
+    : nodes(labPageAction(session, lab, "labNodes", QObject::tr("Look at the &nodes"), "cluster")),
+      log(labPageAction(session, lab, "labLog", QObject::tr("&Read the log"), "logs")),
+      job(labPageAction(session, lab, "labJob", QObject::tr("&Edit the job"), "check")),
+      cause(makeAction(&lab, "labCause", QObject::tr("Name the &cause"), {},
+                       [&session, &lab] { session.openLab(qs(lab.lab().id)); })),
+      run(makeAction(&lab, "runLab", QObject::tr("Run a&gain"), QObject::tr("Ctrl+Shift+G"),
+                     [&lab] { lab.runAgain(); })),
+      hint(makeAction(&lab, "labHint", QObject::tr("&Hint"), QObject::tr("Ctrl+Shift+H"), [&lab] { lab.takeHint(); })),
+      findings(makeAction(&lab, "labFindings", QObject::tr("&Show the findings, as a hint"), {},
+                          [&lab] { lab.askForFindings(); })),
+      startOver(makeAction(&lab, "restartLab", QObject::tr("Start the lab &over…"), {},
+                           [&lab] {
+                               if (askToGoOn(QApplication::activeWindow(), QObject::tr("Start this lab over?"),
+                                             QObject::tr("Its job and its nodes go back to how they were."),
+                                             QObject::tr("Start over")))
+                                   lab.startOver();
+                           })),
+      leave(makeAction(&lab, "leaveLab", QObject::tr("&Leave the lab"), {}, [&lab] { Q_EMIT lab.leaveWanted(); })) {
+    run->setStatusTip(QObject::tr("See whether the symptom is gone"));
+    leave->setStatusTip(QObject::tr("The lab is kept as it is, to go on with later"));
+    log->setEnabled(!lab.lab().log.empty());
+    log->setStatusTip(log->isEnabled() ? QString() : QObject::tr("This job left no log"));
+    const auto update = [commands = *this, &lab] { commands.follow(lab); };
+    QObject::connect(&lab, &OpenLab::changed, &lab, update);
     update();
 }
 
-void LabCommands::follow(const Classroom& classroom) const {
-    const learn::Lab* lab = classroom.lab();
-    for (QAction* action : {back, nodes, job, grade, nothingBroken, startOver, leave})
-        action->setEnabled(lab != nullptr);
-    log->setEnabled(lab && !lab->log.empty());
-    log->setStatusTip(lab && lab->log.empty() ? QObject::tr("This job left no log") : QString());
-    const std::size_t hintsLeft = lab ? lab->hints.size() - classroom.store().hintsTaken(*lab).size() : 0;
+void LabCommands::follow(const OpenLab& open) const {
+    findings->setEnabled(open.sitting().holdsBack());
+    const std::size_t hintsLeft = open.lab().hints.size() - open.classroom().store().hintsTaken(open.lab()).size();
     hint->setEnabled(hintsLeft > 0);
     hint->setStatusTip(hintsLeft > 0 ? QObject::tr("%1 left").arg(qs(counted(hintsLeft, "hint")))
                                      : QObject::tr("No hint is left"));

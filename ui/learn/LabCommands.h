@@ -1,25 +1,25 @@
 #pragma once
 
-#include "ui/learn/Classroom.h"
+#include "ui/learn/OpenLab.h"
 
 namespace weft::ui {
 
-// What can be done in the lab under way. The Learn page, the menu and the lab's bar share these.
+// What can be done in a lab. Its view, its menu and its bar share these.
 struct LabCommands {
-    LabCommands(Session& session, Classroom& classroom);
+    LabCommands(Session& session, OpenLab& lab);
 
-    QAction* back;
     QAction* nodes;
     QAction* log;
     QAction* job;
+    QAction* cause;
+    QAction* run;
     QAction* hint;
-    QAction* grade;
-    QAction* nothingBroken;
+    QAction* findings;
     QAction* startOver;
     QAction* leave;
 
 private:
-    void follow(const Classroom& classroom) const;
+    void follow(const OpenLab& open) const;
 };
 
 } // namespace weft::ui

@@ -24,12 +24,15 @@ void addObjection(QList<Block>& blocks, const learn::Objection& objection) {
 
 void addGrade(QList<Block>& blocks, const learn::Grade& grade) {
     blocks.append({Block::Kind::Heading, qs(grade.summary), grade.passed ? Mark::Good : Mark::Warning});
+    addParagraphs(blocks, join(grade.signs, "\n"));
     addParagraphs(blocks, grade.remark);
     for (const learn::Objection& objection : grade.objections)
         addObjection(blocks, objection);
 }
 
 void addSolutions(QList<Block>& blocks, const learn::Lab& lab) {
+    blocks.append({Block::Kind::Heading, QObject::tr("The cause")});
+    addParagraphs(blocks, std::ranges::find_if(lab.causes, &learn::Cause::isRight)->text);
     bool isFirst = true;
     for (const learn::SolutionSteps& solution : learn::solutionsOf(lab)) {
         blocks.append({Block::Kind::Heading,
@@ -67,29 +70,54 @@ void addFurtherSteps(QList<Block>& blocks, const learn::Lab& lab, const learn::L
                        qs("lesson/" + lesson->id)});
 }
 
-} // namespace
-
-QList<Block> labStory(const Classroom& classroom, const learn::Lab& lab, bool showsSolution) {
-    const bool isUnderWay = classroom.lab() && classroom.lab()->id == lab.id;
-    const learn::Progress& progress = classroom.store().progress();
-    const Version nccl = learn::ncclOfLab(lab, isUnderWay ? classroom.actionsTaken() : Names());
+QList<Block> briefOf(const learn::Lab& lab, const Names& actions) {
     QList<Block> blocks{{Block::Kind::Title, qs(lab.title)},
                         {Block::Kind::Text,
-                         QObject::tr("%1 · %2 · NCCL %3").arg(qs(lab.chapter), qs(lab.jobName), qs(nccl.text())),
+                         QObject::tr("%1 · %2 · NCCL %3")
+                             .arg(qs(lab.chapter), qs(lab.jobName), qs(learn::ncclOfLab(lab, actions).text())),
                          Mark::Muted}};
     addParagraphs(blocks, lab.symptom);
-    const learn::Grade* grade = isUnderWay && classroom.grade() ? &*classroom.grade() : nullptr;
-    // Someone who does a lab again is not told the answer until they have passed it again.
-    const bool isSolved = isUnderWay ? grade && grade->passed : progress.of(lab.id).passed;
-    if (grade)
-        addGrade(blocks, *grade);
-    if (isUnderWay && !isSolved && !showsSolution)
-        addHints(blocks, classroom.store().hintsTaken(lab));
+    return blocks;
+}
+
+void addPass(QList<Block>& blocks, const learn::LabRecord& record) {
+    if (const std::string words = learn::passSummary(record); !words.empty())
+        blocks.append({Block::Kind::Text, qs(words), record.isClean ? Mark::Good : Mark::Muted});
+}
+
+} // namespace
+
+QList<Block> labStory(const Classroom& classroom, const learn::Lab& lab) {
+    const learn::LabRecord record = classroom.store().progress().of(lab.id);
+    QList<Block> blocks = briefOf(lab, {});
+    if (record.passed)
+        blocks.append({Block::Kind::Heading, QObject::tr("Passed"), Mark::Good});
+    addPass(blocks, record);
+    if (record.passed)
+        addDebrief(blocks, lab);
+    addFurtherSteps(blocks, lab, nullptr);
+    return blocks;
+}
+
+QList<Block> labStory(const OpenLab& open, bool showsSolution) {
+    const learn::Lab& lab = open.lab();
+    const learn::ProgressStore& store = open.classroom().store();
+    const bool isSolved = open.sitting().passed;
+    QList<Block> blocks = briefOf(lab, open.sitting().actions);
+    if (open.grade())
+        addGrade(blocks, *open.grade());
+    if (isSolved)
+        addPass(blocks, store.progress().of(lab.id));
+    else if (!showsSolution)
+        addHints(blocks, store.hintsTaken(lab));
     if (showsSolution)
         addSolutions(blocks, lab);
     if (isSolved || showsSolution)
         addDebrief(blocks, lab);
-    addFurtherSteps(blocks, lab, isSolved ? learn::nextLab(classroom.course(), progress) : nullptr);
+    addFurtherSteps(blocks, lab, isSolved ? learn::nextLab(open.classroom().course(), store.progress()) : nullptr);
+    if (const Session* own = open.origin(); isSolved && own && own->assessment() && !lab.rules.empty())
+        blocks.append({Block::Kind::Link, QObject::tr("Look for this on %1").arg(own->title()), Mark::None,
+                       QStringLiteral("origin/")});
     return blocks;
 }
 

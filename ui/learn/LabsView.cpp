@@ -1,150 +1,154 @@
 #include "ui/learn/LabsView.h"
 
 #include "ui/learn/LabStory.h"
+#include "ui/theme/Icons.h"
 #include "ui/widgets/Words.h"
 
 #include <QBoxLayout>
-#include <QCheckBox>
-#include <QGridLayout>
+#include <QPainter>
 #include <QPushButton>
-#include <QScrollBar>
+#include <QScrollArea>
 #include <QSplitter>
+#include <QToolButton>
 
 namespace weft::ui {
 namespace {
 
-QWidget* stepCaption(const QString& text) {
-    auto* caption = new Label(text, Mark::Muted);
-    caption->setWordWrap(false);
-    caption->setMinimumWidth(caption->sizeHint().width());
-    return caption;
-}
+class ChapterCard final : public QWidget {
+protected:
+    void paintEvent(QPaintEvent* /*event*/) override {
+        QPainter painter(this);
+        painter.setRenderHint(QPainter::Antialiasing);
+        painter.setPen(ruleColour(palette()));
+        painter.setBrush(palette().base());
+        painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6);
+    }
+};
+
+class LabButton final : public QToolButton {
+public:
+    LabButton() {
+        setCheckable(true);
+        setAttribute(Qt::WA_Hover);
+        setFixedHeight(em() * 3 / 2);
+        setMinimumWidth(8 * em());
+        setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    }
+
+protected:
+    void paintEvent(QPaintEvent* /*event*/) override {
+        QPainter painter(this);
+        painter.setRenderHint(QPainter::Antialiasing);
+        const QColor accent = palette().color(QPalette::Link);
+        painter.setPen(hasFocus() ? QPen(accent) : Qt::NoPen);
+        painter.setBrush(isChecked() || underMouse() ? QBrush(tint(accent, palette())) : Qt::NoBrush);
+        painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5), 4, 4);
+        icon().paint(&painter, width() - em() * 5 / 4, em() / 4, em(), em());
+        const QRect words = rect().adjusted(em() / 3, 0, -em() * 3 / 2, 0);
+        painter.setPen(isChecked() ? accent : palette().color(QPalette::Text));
+        painter.drawText(words, Qt::AlignVCenter | Qt::TextShowMnemonic,
+                         fontMetrics().elidedText(text(), Qt::ElideRight, words.width()));
+    }
+};
 
 } // namespace
 
-LabsView::LabsView(Classroom& classroom, const LabCommands& commands)
-    : m_classroom(classroom), m_actionsCaption(stepCaption(tr("Have this done"))) {
-    auto* explanation =
-        new Label(tr("Its nodes and its job will appear on the other pages, in place of what is there."), Mark::Muted);
-    auto* before = padded(row({m_start, explanation}, em()));
-    before->setStretchFactor(explanation, 1);
-    m_before = widgetOf(before);
-
-    auto* steps = new QGridLayout;
-    steps->setContentsMargins(em(), em() * 2 / 3, em(), em() * 2 / 3);
-    steps->setHorizontalSpacing(em());
-    steps->setVerticalSpacing(em() * 2 / 3);
-    steps->addWidget(stepCaption(tr("Investigate")), 0, 0);
-    steps->addLayout(row({buttonFor(commands.nodes), buttonFor(commands.log), buttonFor(commands.job), Stretch{}}), 0,
-                     1);
-    steps->addWidget(m_actionsCaption, 1, 0);
-    steps->addLayout(m_actions, 1, 1);
-    steps->addWidget(stepCaption(tr("Hand in")), 2, 0);
-    steps->addLayout(row({buttonFor(commands.grade, {}, Emphasis::Main), buttonFor(commands.nothingBroken), Stretch{},
-                          buttonFor(commands.hint), m_solution}),
-                     2, 1);
-    steps->setColumnStretch(1, 1);
-    m_during = widgetOf(steps);
-
-    m_list->setEmptyText(tr("Loading the labs…"));
-    auto* split =
-        splitter(Qt::Horizontal, "labsSplitter", m_list, widgetOf(column({m_story, rule(), m_before, m_during}, 0)));
-    split->setSizes({4200, 5800});
+LabsView::LabsView(Classroom& classroom) : m_classroom(classroom) {
+    auto* explanation = new Label(tr("It opens beside your clusters."), Mark::Muted);
+    auto* start = padded(row({m_start, explanation}, em()));
+    start->setStretchFactor(explanation, 1);
+    auto* split = splitter(Qt::Horizontal, "courseSplitter", m_cards, widgetOf(column({m_story, rule(), start}, 0)));
+    split->setSizes({6000, 4000});
     setLayout(column({split}));
-    setFocusProxy(m_list);
+    setFocusProxy(m_story);
 
-    connect(m_list, &TableView::rowChosen, this,
-            [this](int row) { choose(m_classroom.course().labs.at(static_cast<std::size_t>(row)).id); });
     connect(m_story, &Article::linkChosen, this, &LabsView::linkChosen);
-    connect(m_start, &QPushButton::clicked, this, [this] { m_classroom.start(*chosenLab()); });
-    connect(m_solution, &QPushButton::clicked, this, &LabsView::showSolution);
-    for (const auto signal : {&Classroom::courseChanged, &Classroom::progressChanged})
-        connect(&classroom, signal, this, &LabsView::listLabs);
-    connect(&classroom, &Classroom::labChanged, this, &LabsView::present);
+    connect(m_start, &QPushButton::clicked, this, [this] { Q_EMIT startWanted(qs(chosenLab()->id)); });
+    connect(&classroom, &Classroom::courseChanged, this, &LabsView::makeCards);
+    connect(&classroom, &Classroom::progressChanged, this, &LabsView::present);
     present();
 }
 
-const learn::Lab* LabsView::chosenLab() const { return isUnderWay() ? m_classroom.lab() : m_classroom.find(m_chosen); }
-
-bool LabsView::isUnderWay() const { return m_classroom.lab() && m_classroom.lab()->id == m_chosen; }
-
-void LabsView::choose(const std::string& id) {
-    m_showsSolution = m_showsSolution && id == m_chosen;
-    m_chosen = id;
-    present();
-    m_story->verticalScrollBar()->setValue(0);
-}
-
-void LabsView::listLabs() {
+const learn::Lab* LabsView::chosenLab() const {
     const learn::Course& course = m_classroom.course();
     const learn::Progress& progress = m_classroom.store().progress();
-    Table table{.columns = {{"No.", Table::Style::Number}, {"Lab"}, {"Chapter"}}};
-    std::string chapter;
-    for (const learn::Lab& lab : course.labs) {
-        const learn::LabRecord record = progress.of(lab.id);
-        table.rows.push_back(
-            {{std::to_string(course.numberOf(lab)), lab.title + (record.started && !record.passed ? " (started)" : ""),
-              lab.chapter == chapter ? "" : lab.chapter},
-             record.passed ? Mark::Good : Mark::None});
-        chapter = lab.chapter;
-    }
-    m_list->setTable(std::move(table));
-    if (!chosenLab() && !course.labs.empty()) {
-        const learn::Lab* next = learn::nextLab(course, progress);
-        m_chosen = (next ? *next : course.labs.front()).id;
-    }
+    if (const learn::Lab* chosen = m_classroom.find(m_chosen))
+        return chosen;
+    for (const learn::Lab& lab : course.labs)
+        if (progress.of(lab.id).started && !progress.of(lab.id).passed)
+            return &lab;
+    const learn::Lab* next = learn::nextLab(course, progress);
+    return next || course.labs.empty() ? next : &course.labs.front();
+}
+
+void LabsView::choose(const std::string& id) {
+    m_chosen = id;
     present();
 }
 
-void LabsView::listActions() {
-    const learn::Lab* lab = m_classroom.lab();
-    const std::vector<learn::LabAction> actions = lab ? lab->actions : std::vector<learn::LabAction>();
-    while (std::cmp_less(m_actions->count(), actions.size())) {
-        auto* box = new QCheckBox;
-        const auto index = static_cast<std::size_t>(m_actions->count());
-        connect(box, &QCheckBox::clicked, this, [this, index](bool taken) {
-            m_classroom.setActionTaken(m_classroom.lab()->actions.at(index).id, taken);
-        });
-        QWidget* earlier = index == 0 ? m_during->findChild<QWidget*>(qs("labJobButton"))
-                                      : m_actions->itemAt(m_actions->count() - 1)->widget();
-        m_actions->addWidget(box);
-        setTabOrder(earlier, box);
+// Down the first column, and then down the second.
+void LabsView::makeCards() {
+    m_labs.clear();
+    m_counts.clear();
+    const std::array columns{column({}), column({})};
+    const auto& labs = m_classroom.course().labs;
+    for (const learn::Lab& lab : labs)
+        if (!m_counts.contains(lab.chapter))
+            columns[m_labs.size() * 2 < labs.size() ? 0 : 1]->addWidget(makeCard(lab.chapter));
+    auto* both = padded(row({}), em() * 2 / 3, em() / 2);
+    for (QBoxLayout* each : columns) {
+        each->addStretch();
+        both->addLayout(each, 1);
     }
-    for (std::size_t i = 0; std::cmp_less(i, m_actions->count()); ++i) {
-        auto* box = static_cast<QCheckBox*>(m_actions->itemAt(static_cast<int>(i))->widget());
-        box->setVisible(i < actions.size());
-        if (i >= actions.size())
+    m_cards->setWidget(widgetOf(both));
+    present();
+}
+
+QWidget* LabsView::makeCard(const std::string& chapter) {
+    const learn::Course& course = m_classroom.course();
+    Label* count = m_counts[chapter] = new Label({}, Mark::Muted);
+    count->setWordWrap(false);
+    Label* title = heading(qs(chapter));
+    auto* top = padded(row({title, count}), em() / 3, 2);
+    top->setStretchFactor(title, 1);
+    auto* lines = padded(column({top}, 0), em() / 3, em() / 3);
+    for (const learn::Lab& lab : course.labs) {
+        if (lab.chapter != chapter)
             continue;
-        box->setObjectName(qs(actions[i].id));
-        box->setText(qs(replaceAll(actions[i].text, "&", "&&")));
-        box->setChecked(contains(m_classroom.actionsTaken(), actions[i].id));
+        auto* line = m_labs[lab.id] = new LabButton;
+        line->setObjectName(qs("lab-" + lab.id));
+        line->setText(QStringLiteral("%1  ").arg(course.numberOf(lab), 2, 10, QChar(0x2007)) +
+                      qs(replaceAll(printable(lab.title), "&", "&&")));
+        connect(line, &QToolButton::clicked, this, [this, id = lab.id] { choose(id); });
+        lines->addWidget(line);
     }
-    m_actionsCaption->setHidden(actions.empty());
+    auto* card = new ChapterCard;
+    card->setLayout(lines);
+    return card;
 }
 
 void LabsView::present() {
-    const learn::Lab* lab = chosenLab();
-    const bool startHadFocus = m_start->hasFocus();
-    m_before->setVisible(lab && !isUnderWay());
-    m_during->setVisible(isUnderWay());
-    if (startHadFocus && isUnderWay())
-        m_during->findChild<QWidget*>(qs("labNodesButton"))->setFocus();
-    listActions();
-    const learn::Lab* listed = m_classroom.find(m_chosen);
-    m_list->chooseRow(listed ? static_cast<int>(m_classroom.course().numberOf(*listed)) - 1 : -1);
-    m_solution->setEnabled(!m_showsSolution);
-    const int scroll = m_story->verticalScrollBar()->value();
-    m_story->setBlocks(lab ? labStory(m_classroom, *lab, m_showsSolution) : QList<Block>());
-    m_story->verticalScrollBar()->setValue(scroll);
-}
-
-void LabsView::showSolution() {
-    const bool isPassed = m_classroom.store().progress().of(m_chosen).passed;
-    if (!isPassed &&
-        !askToGoOn(this, tr("Show the solution?"), tr("You can still hand the lab in afterwards."), tr("Show it")))
-        return;
-    m_showsSolution = true;
-    m_classroom.record([this](learn::ProgressStore& store) { store.noteSolutionSeen(*chosenLab()); });
+    const learn::Progress& progress = m_classroom.store().progress();
+    const learn::Lab* chosen = chosenLab();
+    std::map<std::string, std::pair<int, int>> passedOfAll;
+    for (const learn::Lab& lab : m_classroom.course().labs) {
+        const learn::LabRecord record = progress.of(lab.id);
+        passedOfAll[lab.chapter].first += record.passed ? 1 : 0;
+        ++passedOfAll[lab.chapter].second;
+        QToolButton* line = m_labs.at(lab.id);
+        line->setChecked(&lab == chosen);
+        line->setIcon(record.passed    ? icon("good", record.isClean ? Mark::Good : Mark::Muted)
+                      : record.started ? icon("next", Mark::Note)
+                                       : QIcon());
+        line->setAccessibleDescription(qs(learn::statusOf(record)));
+        line->setToolTip(toolTipFor(qs(learn::passSummary(record))));
+    }
+    for (const auto& [chapter, count] : passedOfAll)
+        m_counts.at(chapter)->setWords(tr("%1 of %2").arg(count.first).arg(count.second));
+    const learn::LabRecord record = chosen ? progress.of(chosen->id) : learn::LabRecord();
+    m_start->setEnabled(chosen != nullptr);
+    m_start->setText(record.passed ? tr("&Start it again") : record.started ? tr("Con&tinue") : tr("&Start the lab"));
+    m_story->setBlocks(chosen ? labStory(m_classroom, *chosen) : QList<Block>());
 }
 
 } // namespace weft::ui

@@ -1,43 +1,39 @@
 #pragma once
 
-#include "ui/learn/LabCommands.h"
+#include "ui/learn/Classroom.h"
 #include "ui/widgets/Article.h"
 #include "ui/widgets/Parts.h"
-#include "ui/widgets/TableView.h"
+
+class QToolButton;
 
 namespace weft::ui {
 
-// The course, beside the chosen lab and what can be done in it.
+// The course as a card for each chapter, beside the chosen lab.
 class LabsView : public QWidget {
     Q_OBJECT
 public:
-    LabsView(Classroom& classroom, const LabCommands& commands);
+    explicit LabsView(Classroom& classroom);
 
     // Even before the course has loaded.
     void choose(const std::string& id);
 
 Q_SIGNALS:
     void linkChosen(const QString& target);
+    void startWanted(const QString& id);
 
 private:
+    void makeCards();
+    QWidget* makeCard(const std::string& chapter);
     const learn::Lab* chosenLab() const;
-    bool isUnderWay() const;
-    void listLabs();
-    void listActions();
     void present();
-    void showSolution();
 
     Classroom& m_classroom;
-    std::string m_chosen;
-    bool m_showsSolution = false;
-    TableView* m_list = named(new TableView(1), "labs", tr("Labs"));
+    std::string m_chosen; // empty for the one to go on with
+    std::map<std::string, QToolButton*> m_labs;
+    std::map<std::string, Label*> m_counts; // by chapter
+    QScrollArea* m_cards = named(scrolling(column({})), "labs", tr("Labs"));
     Article* m_story = named(new Article, "labStory", tr("The lab"));
-    QPushButton* m_start = button(tr("&Start the lab"), "startLab", Emphasis::Main);
-    QPushButton* m_solution = button(tr("Solution"), "labSolution");
-    QWidget* m_before;
-    QWidget* m_during;
-    QWidget* m_actionsCaption;
-    QBoxLayout* m_actions = column({}, em() / 4);
+    QPushButton* m_start = button(tr("&Start the lab again"), "startLab", Emphasis::Main);
 };
 
 } // namespace weft::ui

@@ -1,9 +1,9 @@
 #include "ui/learn/LearnPage.h"
 
 #include "ui/learn/DrillView.h"
-#include "ui/learn/LabBar.h"
 #include "ui/learn/LabsView.h"
 #include "ui/learn/LessonsView.h"
+#include "ui/learn/SittingView.h"
 #include "ui/widgets/Words.h"
 
 #include <QBoxLayout>
@@ -14,14 +14,14 @@
 namespace weft::ui {
 
 LearnPage::LearnPage(Session& session)
-    : Page(session, "learn", tr("Learn")), m_classroom(new Classroom(session, this)), m_commands(session, *m_classroom),
+    : Page(session, "learn", tr("Learn")), m_classroom(new Classroom(this)),
       m_addFolder(makeAction(this, "addLabs", tr("&Add a folder of labs…"), {},
                              [this] { addLabFolder(askFolderToOpen(this, tr("Add a folder of labs"))); })),
       m_forgetFolders(makeAction(this, "forgetLabs", tr("&Forget the added folders"), {},
                                  [this] { m_classroom->setLabFolders({}); })),
       m_reset(makeAction(this, "resetProgress", tr("Reset &progress…"), {}, [this] { resetProgress(); })),
-      m_labs(new LabsView(*m_classroom, m_commands)), m_drills(new DrillView(*m_classroom)),
-      m_lessons(new LessonsView(*m_classroom)), m_bar(new LabBar(*m_classroom, m_commands, this)) {
+      m_labs(new LabsView(*m_classroom)), m_drills(new DrillView(*m_classroom)),
+      m_lessons(new LessonsView(*m_classroom)) {
     for (const auto& [title, view] :
          {std::pair<QString, QWidget*>{tr("Labs"), m_labs}, {tr("Drills"), m_drills}, {tr("Lessons"), m_lessons}}) {
         m_tabs->addTab(title);
@@ -29,8 +29,9 @@ LearnPage::LearnPage(Session& session)
     }
     m_addFolder->setStatusTip(tr("Load a teacher's own labs, or read them again after a change"));
     m_addButton = buttonFor(m_addFolder, tr("Add labs…"));
-    auto* header = column({row({m_headline, m_addButton}), m_problems});
-    setLayout(column({padded(header), padded(row({m_tabs, Stretch{}}), em() / 2, 0), rule(), m_views}, 0));
+    m_header = widgetOf(padded(row({m_headline, m_addButton})));
+    m_problems->setContentsMargins(em(), em() / 4, em(), em() / 4);
+    setLayout(column({m_header, m_problems, padded(row({m_tabs, Stretch{}}), em() / 2, 0), rule(), m_views}, 0));
     setFocusProxy(m_labs);
 
     connect(m_tabs, &QTabBar::currentChanged, this, [this](int index) {
@@ -39,6 +40,9 @@ LearnPage::LearnPage(Session& session)
         showHeadline();
     });
     connect(m_labs, &LabsView::linkChosen, this, &LearnPage::follow);
+    connect(m_labs, &LabsView::startWanted, this, [this](const QString& id) {
+        Q_EMIT startWanted(&m_classroom->course(), m_classroom->find(id.toStdString()));
+    });
     connect(m_lessons, &LessonsView::linkChosen, this, &LearnPage::follow);
     connect(&session, &Session::labWanted, this, [this](const QString& id) {
         follow(QStringLiteral("lab/") + id);
@@ -49,37 +53,38 @@ LearnPage::LearnPage(Session& session)
     showHeadline();
 }
 
-QWidget* LearnPage::labBar() const { return m_bar; }
+void LearnPage::takeLab(OpenLab& lab, const LabCommands& commands) {
+    m_lab = &lab;
+    auto* view = new SittingView(lab, commands);
+    m_views->insertWidget(0, view);
+    m_tabs->insertTab(0, tr("This lab"));
+    m_tabs->setMinimumWidth(m_tabs->sizeHint().width());
+    showView(view);
+    m_header->hide();
+    connect(view, &SittingView::linkChosen, this, &LearnPage::follow);
+    QAction* first = m_menu->actions().front();
+    m_menu->insertActions(first, {commands.nodes, commands.log, commands.cause, commands.job, commands.run});
+    m_menu->insertSeparator(first);
+    m_menu->insertActions(first, {commands.hint, commands.findings, commands.startOver, commands.leave});
+    m_menu->insertSeparator(first);
+}
 
 void LearnPage::addLabFolder(const QString& folder) {
     if (folder.isEmpty())
         return;
-    QStringList folders = Classroom::labFolders() << folder;
-    folders.removeDuplicates();
+    Names folders = Classroom::labFolders();
+    folders.push_back(folder.toStdString());
     m_classroom->setLabFolders(folders);
     showView(m_labs);
     session().showPage(objectName());
 }
 
 void LearnPage::addMenu(QMenuBar& bar) {
-    QMenu* menu = bar.addMenu(tr("L&ab"));
-    menu->addActions({m_commands.back, m_commands.nodes, m_commands.log, m_commands.job});
-    menu->addSeparator();
-    menu->addActions(
-        {m_commands.hint, m_commands.grade, m_commands.nothingBroken, m_commands.startOver, m_commands.leave});
-    menu->addSeparator();
-    menu->addActions({m_addFolder, m_forgetFolders, m_reset});
+    m_menu = bar.addMenu(tr("L&ab"));
+    m_menu->addActions({m_addFolder, m_forgetFolders, m_reset});
 }
 
-void LearnPage::showEvent(QShowEvent* /*event*/) {
-    m_bar->setMakesWay(true);
-    readProgress();
-}
-
-void LearnPage::hideEvent(QHideEvent* /*event*/) {
-    if (m_bar) // the window may have deleted it first
-        m_bar->setMakesWay(false);
-}
+void LearnPage::showEvent(QShowEvent* /*event*/) { readProgress(); }
 
 void LearnPage::changeEvent(QEvent* event) {
     Page::changeEvent(event);
@@ -103,6 +108,10 @@ void LearnPage::follow(const QString& link) {
     } else if (kind == u"drill") {
         m_drills->chooseTopic(id);
         showView(m_drills);
+    } else if (kind == u"origin") {
+        Q_EMIT m_lab->originWanted();
+    } else if (m_lab && id == qs(m_lab->lab().id)) {
+        showView(m_views->widget(0));
     } else {
         m_labs->choose(id.toStdString());
         showView(m_labs);
@@ -122,10 +131,9 @@ void LearnPage::showHeadline() {
                         tr("%1 of %2 lessons read.").arg(progress.lessonsRead.size()).arg(learn::lessonIds().size()),
                         tr("Each takes a few minutes, and leads to its labs."));
     else
-        m_headline->set(
-            !course.labs.empty() && !learn::nextLab(course, progress) ? Mark::Good : Mark::None,
-            course.labs.empty() ? tr("Loading the labs…") : qs(learn::courseSummary(course, progress)),
-            tr("Each lab is an incident on made-up nodes. Find the cause and fix it; any right fix passes."));
+        m_headline->set(!course.labs.empty() && !learn::nextLab(course, progress) ? Mark::Good : Mark::None,
+                        course.labs.empty() ? tr("Loading the labs…") : qs(learn::courseSummary(course, progress)),
+                        tr("Each lab is an incident on made-up nodes. Find the cause, name it, and mend it."));
     m_addButton->setVisible(m_views->currentWidget() == m_labs);
     showProblems();
 }
@@ -143,7 +151,7 @@ void LearnPage::showProblems() {
         problems = problems.first(mostProblems) << tr("And %1 more.").arg(problems.size() - mostProblems);
     m_problems->setWords(problems.join(u'\n'));
     m_problems->setHidden(problems.isEmpty());
-    m_forgetFolders->setEnabled(!Classroom::labFolders().isEmpty());
+    m_forgetFolders->setEnabled(!Classroom::labFolders().empty());
 }
 
 void LearnPage::resetProgress() {

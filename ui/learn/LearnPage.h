@@ -5,31 +5,35 @@
 #include "ui/widgets/Parts.h"
 #include "ui/widgets/Tabs.h"
 
-#include <QPointer>
 #include <QStackedWidget>
+
+class QMenu;
 
 namespace weft::ui {
 
 class DrillView;
-class LabBar;
 class LabsView;
 class LessonsView;
 
 // Incident labs, drills and lessons.
 class LearnPage : public Page {
+    Q_OBJECT
 public:
     explicit LearnPage(Session& session);
 
-    // For the window to put above its pages. It shows itself while a lab is under way.
-    QWidget* labBar() const;
+    Classroom& classroom() const { return *m_classroom; }
+    // In a lab's workspace: that lab becomes its first tab.
+    void takeLab(OpenLab& lab, const LabCommands& commands);
     void addLabFolder(const QString& folder);
 
     void addMenu(QMenuBar& bar) override;
-    PageFindings findings() const override { return {}; }
+    bool showsFacts() const override { return true; }
+
+Q_SIGNALS:
+    void startWanted(const weft::learn::Course* course, const weft::learn::Lab* lab);
 
 protected:
     void showEvent(QShowEvent* event) override;
-    void hideEvent(QHideEvent* event) override;
     void changeEvent(QEvent* event) override;
 
 private:
@@ -41,7 +45,6 @@ private:
     void resetProgress();
 
     Classroom* m_classroom;
-    LabCommands m_commands;
     QAction* m_addFolder;
     QAction* m_forgetFolders;
     QAction* m_reset;
@@ -53,7 +56,9 @@ private:
     LabsView* m_labs;
     DrillView* m_drills;
     LessonsView* m_lessons;
-    QPointer<LabBar> m_bar;
+    QWidget* m_header = nullptr;
+    QMenu* m_menu = nullptr;
+    OpenLab* m_lab = nullptr;
 };
 
 } // namespace weft::ui

@@ -52,7 +52,12 @@ void LessonsView::choose(const std::string& id) {
         return;
     m_chosen = static_cast<int>(lesson - m_lessons.begin());
     present(*lesson);
-    m_classroom.record([&lesson](learn::ProgressStore& store) { store.noteRead(*lesson); });
+    m_list->chooseRow(m_chosen);
+}
+
+void LessonsView::noteRead() {
+    m_classroom.record(
+        [this](learn::ProgressStore& store) { store.noteRead(m_lessons.at(static_cast<std::size_t>(m_chosen))); });
 }
 
 void LessonsView::listLessons() {
@@ -84,9 +89,15 @@ QLayout* LessonsView::practiceFor(const learn::Lesson& lesson) {
     auto* buttons = row({});
     const auto offer = [&](const QString& text, const char* name, const std::string& target) {
         QPushButton* step = button(text, name);
-        connect(step, &QPushButton::clicked, this, [this, target] { Q_EMIT linkChosen(qs(target)); });
+        connect(step, &QPushButton::clicked, this, [this, target] {
+            noteRead();
+            if (!target.empty())
+                Q_EMIT linkChosen(qs(target));
+        });
         buttons->addWidget(step);
     };
+    // These stand at its end, so whoever presses one has got there.
+    offer(tr("Mark as read"), "lessonRead", "");
     if (const learn::Lab* lab = learn::nextLab(m_classroom.course(), m_classroom.store().progress(), lesson.id))
         offer(tr("Try it in a lab"), "lessonLab", "lab/" + lab->id);
     if (!lesson.drill.empty())

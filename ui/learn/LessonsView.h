@@ -22,6 +22,7 @@ protected:
 
 private:
     void listLessons();
+    void noteRead();
     void present(const learn::Lesson& lesson);
     QLayout* practiceFor(const learn::Lesson& lesson);
 

@@ -190,7 +190,8 @@ void NodePage::listNodes() {
     for (const RosterEntry& node : session().assessment()->roster)
         m_node->addItem(
             icons[node.level()],
-            qs(printable(node.name) + (node.level() == Level::Good ? "" : ", " + std::string(nameOf(node.level())))),
+            qs(printable(node.name) +
+               (node.level() == Level::Good || !node.isJudged ? "" : ", " + std::string(nameOf(node.level())))),
             QByteArray::fromStdString(node.name));
     m_faces->setCurrentIndex(m_node->count() == 0 ? 0 : 1);
 }
@@ -238,7 +239,8 @@ void NodePage::recompute() {
         [assessment = entry.silence ? session().assessment()->lastKnown : session().assessment(), name = m_wanted,
          chosen = m_settings->job(session()), basis = m_settings->basis(session(), entry.facts),
          nccl = m_version->version(),
-         faults = entry.level() == Level::Good ? QList<Block>() : statusBlocks(*entry.status, entry)] {
+         faults =
+             entry.level() == Level::Good || !entry.isJudged ? QList<Block>() : statusBlocks(*entry.status, entry)] {
             Job job = chosen ? *chosen : Job();
             job.nccl = nccl ? nccl : job.nccl;
             return Shown{

@@ -29,6 +29,7 @@ public:
     NodePage(Session& session, ClusterCommands& commands, WhatIfBar& whatIf);
 
     void addMenu(QMenuBar& bar) override;
+    bool showsFacts() const override { return true; }
     PageFindings findings() const override { return m_findings; }
 
 protected:

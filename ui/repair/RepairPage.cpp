@@ -86,7 +86,7 @@ QWidget* RepairPage::makeDrawer() {
 void RepairPage::addMenu(QMenuBar& bar) { bar.addMenu(tr("&Repair"))->addActions({m_probeAll, m_drainAll, m_sheet}); }
 
 PageFindings RepairPage::findings() const {
-    if (!session().assessment())
+    if (!session().assessment() || session().holdsBack())
         return {};
     return {.verdict = {session().assessment(), &*session().assessment()->verdict},
             .open = false,

@@ -97,7 +97,7 @@ HandOver::HandOver(QWidget* window, Session& session)
       m_window(window), m_session(session) {
     const auto enable = [this] {
         for (QAction* action : {exportReport, saveRedacted})
-            action->setEnabled(m_session.assessment() != nullptr);
+            action->setEnabled(m_session.assessment() && !m_session.holdsBack());
     };
     connect(&session, &Session::clusterChanged, this, enable);
     enable();

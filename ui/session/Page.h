@@ -51,6 +51,8 @@ public:
     // What a saved cluster keeps of it for the next start, such as the paths of its files.
     virtual Names desk() const { return {}; }
     virtual void restoreDesk(const Names& /*kept*/) {}
+    // It has something to show while Session::holdsBack(). The workspace covers any other page, and its menus.
+    virtual bool showsFacts() const { return false; }
     // Calls `then`, unless there is unsaved work that the user wants to keep.
     virtual void leave(const Then& then) { then(); }
 

@@ -68,6 +68,8 @@ public:
     QString source() const;
     bool isUnsaved() const { return m_held.isUnsaved; }
     bool isLoading() const { return m_loader.isBusy(); }
+    // A lab's nodes come without a verdict until its cause is named. No page may then judge a job or a log either.
+    bool holdsBack() const { return assessment() && !assessment()->verdict; }
     QString title() const;
     // Of a saved cluster, oldest first. It arrives after the cluster.
     const std::vector<Moment>& history() const { return m_history; }
@@ -76,7 +78,7 @@ public:
     void open(const QString& source, const Then& then = {}, const std::function<void(const Error&)>& failed = {});
     // One that has no file yet.
     void adopt(MakeCluster make);
-    // One that can be made again, such as a lab's, and so needs no saving.
+    // One that can be made again, and so needs no saving.
     void borrow(MakeCluster make, const Then& then = {});
     // The first probe of a saved cluster, or a further one if the name is taken.
     void adoptProbe(const SavedCluster& saved, Probed probed);
@@ -100,15 +102,15 @@ public:
     bool admits(const RosterEntry& node) const { return !m_filter || m_filter->admits(node); }
     void setFilter(const QString& text);
 
-    JobPtr job(JobSource source) const { return m_jobs[static_cast<std::size_t>(source)]; }
+    JobPtr job(JobSource source) const {
+        return source == JobSource::Plan && holdsBack() ? nullptr : m_jobs[static_cast<std::size_t>(source)];
+    }
     void setJob(JobSource source, JobPtr job);
     // Puts a job on the Check page, once the user has let go of unsaved work there. The page in front stays.
     void checkText(const JobText& job, const Then& then = {}) { Q_EMIT checkWanted(job, then); }
     // As it stands in the editor, even while it cannot be read as a job.
     const JobText& jobText() const { return m_jobText; }
     void setJobText(JobText job);
-    // What the Check page holds has served its purpose, and may be replaced unasked.
-    void releaseJobText() { Q_EMIT jobTextReleased(); }
 
     // The Plan page's, with its profile and target settled.
     const std::optional<Plan>& plan() const { return m_plan; }
@@ -152,7 +154,6 @@ Q_SIGNALS:
     void told(weft::Table::Mark mark, const QString& text, const QList<QAction*>& steps);
     void pageWanted(const QString& name);
     void checkWanted(const weft::ui::JobText& job, const weft::ui::Then& then);
-    void jobTextReleased();
     void logsWanted(const QStringList& paths);
     void logTextWanted(const weft::ui::NamedText& log);
     void labWanted(const QString& id);

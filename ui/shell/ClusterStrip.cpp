@@ -43,16 +43,18 @@ protected:
     void paintEvent(QPaintEvent* /*event*/) override {
         QPainter painter(this);
         painter.setRenderHint(QPainter::Antialiasing);
-        const QColor accent = palette().color(QPalette::Link);
+        const bool isLab = m_face.workspace && m_face.workspace->lab();
+        const QColor accent = isLab ? labColour(palette()) : palette().color(QPalette::Link);
         painter.setPen(m_face.isInFront || hasFocus() ? QPen(accent, hasFocus() ? 2 : 1) : QPen(ruleColour(palette())));
-        painter.setBrush(m_face.isInFront || underMouse() ? tint(accent, palette()) : palette().color(QPalette::Base));
+        painter.setBrush(isLab || m_face.isInFront || underMouse() ? tint(accent, palette())
+                                                                   : palette().color(QPalette::Base));
         painter.drawRoundedRect(QRectF(rect()).adjusted(1.5, 1.5, -1.5, -1.5), 6, 6);
-        const QColor ink = colourOf(m_face.workspace ? Mark::None : Mark::Muted, palette());
+        const QColor ink = isLab ? accent : colourOf(m_face.workspace ? Mark::None : Mark::Muted, palette());
         if (m_face.title.isEmpty())
             return paintIcon(painter, "home", rect().adjusted(0, em() / 2, 0, -em() / 2), ink);
         const AssessmentPtr now = assessment();
         QRect inner = rect().adjusted(em() / 3, em() / 4, -em() / 3, -em() / 4);
-        if (now) {
+        if (now && now->verdict) {
             paintReadiness(painter, {inner.x() + 2, inner.bottom() - em() / 2, inner.width() - 4, em() / 4},
                            countsOf(*now), palette());
             inner.setBottom(inner.bottom() - em() / 2);

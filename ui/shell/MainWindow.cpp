@@ -1,5 +1,6 @@
 #include "ui/shell/MainWindow.h"
 
+#include "ui/learn/OpenLab.h"
 #include "ui/shell/ClusterCommands.h"
 #include "ui/shell/ClusterStrip.h"
 #include "ui/shell/Dock.h"
@@ -71,7 +72,7 @@ void MainWindow::bringToFront(Workspace& wanted) {
 void MainWindow::showTitle() {
     setWindowTitle(session().assessment() ? tr("%1[*] – Weft").arg(session().title()) : tr("Weft[*]"));
     setWindowModified(session().isUnsaved());
-    if (session().assessment())
+    if (session().assessment() && !workspace().lab())
         QSettings().setValue("lastSnapshot", session().source());
 }
 
@@ -107,11 +108,76 @@ void MainWindow::open(const QString& source, const std::function<void(Workspace&
         });
 }
 
-void MainWindow::reopenLast() {
+void MainWindow::reopenLast(bool labMayLead) {
     const QString last = QSettings().value("lastSnapshot").toString();
     const std::string source = last.toStdString();
+    const QPointer<Workspace> lab = reopenLabs();
+    const auto lead = [this, lab, labMayLead] {
+        if (lab && labMayLead)
+            bringToFront(*lab);
+    };
     if (isSavedSource(source) ? SavedCluster::existing(source).has_value() : QFileInfo(last).isFile())
-        open(last);
+        open(last, [lead](Workspace&) { lead(); });
+    lead();
+}
+
+Workspace* MainWindow::addLab(const learn::Course& course, const learn::Lab& lab, bool keepsPass) {
+    auto start = prepareLab(course, lab, keepsPass);
+    if (!start) {
+        session().complain(start.error());
+        return nullptr;
+    }
+    Session* origin = workspace().lab() ? workspace().lab()->origin() : &session();
+    Workspace& added = add();
+    added.becomeLab(std::move(*start), origin);
+    return &added;
+}
+
+void MainWindow::openLab(const learn::Course& course, const learn::Lab& lab) {
+    const QList<Workspace*> all = workspaces();
+    const auto found = std::ranges::find_if(
+        all, [&lab](const Workspace* each) { return each->lab() && each->lab()->lab().id == lab.id; });
+    Workspace* wanted = found != all.end() ? *found : addLab(course, lab, false);
+    if (!wanted)
+        return;
+    if (wanted->lab()->sitting().passed)
+        wanted->lab()->startOver();
+    // A lab that is passed has served its purpose, and makes way for the next.
+    Workspace& before = workspace();
+    bringToFront(*wanted);
+    wanted->session().openLab(qs(lab.id));
+    if (before.lab() && before.lab()->sitting().passed)
+        close(before, {});
+    rememberLabs();
+}
+
+void MainWindow::turnTo(const Session& wanted) {
+    for (Workspace* each : workspaces())
+        if (&each->session() == &wanted)
+            bringToFront(*each);
+}
+
+void MainWindow::rememberLabs() {
+    QStringList ids;
+    for (const Workspace* each : workspaces())
+        if (each->lab())
+            ids.append(qs(each->lab()->lab().id));
+    QSettings().setValue("openLabs", ids);
+    QSettings().setValue("labInFront", workspace().lab() ? qs(workspace().lab()->lab().id) : QString());
+}
+
+Workspace* MainWindow::reopenLabs() {
+    const QStringList ids = QSettings().value("openLabs").toStringList();
+    const learn::Course course = ids.isEmpty() ? learn::Course() : learn::loadCourse(Classroom::labFolders());
+    Workspace* front = nullptr;
+    for (const QString& id : ids) {
+        const auto lab = course.find(id.toStdString());
+        if (!lab)
+            session().tell(Mark::Warning, tr("The lab %1 was open, and no longer loads.").arg(id));
+        else if (Workspace* added = addLab(course, **lab, true); id == QSettings().value("labInFront").toString())
+            front = added;
+    }
+    return front;
 }
 
 Workspace& MainWindow::blank() {
@@ -124,11 +190,16 @@ Workspace& MainWindow::blank() {
 
 void MainWindow::close(Workspace& unwanted, const Then& then) {
     unwanted.leave([this, &unwanted, then] {
+        if (&workspace() == &unwanted && unwanted.lab() && unwanted.lab()->origin())
+            turnTo(*unwanted.lab()->origin());
         if (&workspace() == &unwanted) {
-            QSettings().remove("lastSnapshot");
+            if (!unwanted.lab())
+                QSettings().remove("lastSnapshot");
             bringToFront(unwanted.isBlank() ? add() : blank());
         }
         discard(unwanted);
+        if (unwanted.lab())
+            rememberLabs();
         if (then)
             then();
     });
@@ -176,8 +247,10 @@ void MainWindow::closeEvent(QCloseEvent* event) {
             QTimer::singleShot(0, this, &QWidget::close);
         });
     event->setAccepted(m_mayClose);
-    if (m_mayClose)
-        QSettings().setValue("geometry", saveGeometry());
+    if (!m_mayClose)
+        return;
+    QSettings().setValue("geometry", saveGeometry());
+    rememberLabs();
 }
 
 } // namespace weft::ui

@@ -21,7 +21,8 @@ public:
 
     void open(const QString& source, const std::function<void(Workspace&)>& then = {}) override;
     // The saved cluster or the file that was last in front, if it is still there.
-    void reopenLast();
+    // The labs that were open come back too, and with `labMayLead` one of them may be in front.
+    void reopenLast(bool labMayLead = true);
     using QMainWindow::close;
 
 protected:
@@ -34,9 +35,16 @@ private:
     Workspace& blank() override;
     void close(Workspace& unwanted, const Then& then) override;
     void relist() override;
+    void openLab(const learn::Course& course, const learn::Lab& lab) override;
+    void turnTo(const Session& wanted) override;
 
     QList<Workspace*> workspaces() const;
     Workspace& add();
+    // Null, after a complaint, if its folder cannot be used.
+    Workspace* addLab(const learn::Course& course, const learn::Lab& lab, bool keepsPass);
+    // Returns the one that was in front, if any was.
+    Workspace* reopenLabs();
+    void rememberLabs();
     void discard(Workspace& unwanted);
     void bringToFront(Workspace& wanted);
     void showTitle();

@@ -41,15 +41,13 @@ Workspace::Workspace(Workspaces& others)
     addPage(m_plan);
     addPage(m_check);
     addPage(new LogsPage(m_session));
-    auto* learn = new LearnPage(m_session);
-    addPage(learn);
+    addPage(m_learn = new LearnPage(m_session));
     m_split->setStretchFactor(0, 1);
     QList<std::pair<QAction*, const Page*>> entries;
     for (int i = 0; i < m_pages->count(); ++i)
         entries.append({m_pageActions->actions().at(i), pageAt(i)});
-    setLayout(row({makeSidebar(entries),
-                   column({new TopBar(m_session, *m_commands), learn->labBar(), m_banner, m_whatIf, m_split}, 0)},
-                  0));
+    m_column = column({new TopBar(m_session, *m_commands), m_banner, m_whatIf, m_split}, 0);
+    setLayout(row({makeSidebar(entries), m_column}, 0));
     addFileMenu();
     addEditMenu();
     addViewMenu();
@@ -63,6 +61,8 @@ Workspace::Workspace(Workspaces& others)
     connect(&m_session, &Session::polled, this, &Workspace::keepDesk);
     connect(&m_session, &Session::pageWanted, this, &Workspace::showPage);
     connect(&m_session, &Session::explanationWanted, this, &Workspace::explain);
+    connect(m_learn, &LearnPage::startWanted, this,
+            [this](const learn::Course* course, const learn::Lab* lab) { m_others.openLab(*course, *lab); });
     connectFindings();
     showPage(pageNames().front());
 }
@@ -93,7 +93,7 @@ void Workspace::connectFindings() {
 QList<QAction*> Workspace::menus() const { return m_menus->actions(); }
 
 bool Workspace::isBlank() const {
-    return !m_session.assessment() && !m_session.isLoading() && m_session.activities().empty();
+    return !m_lab && !m_session.assessment() && !m_session.isLoading() && m_session.activities().empty();
 }
 
 // News that goes away by itself floats over the top bar, so that nothing moves under the pointer.
@@ -143,6 +143,7 @@ void Workspace::showPage(const QString& name) {
     setFocusProxy(currentPage());
     currentPage()->setFocus();
     showFindings();
+    coverPages();
 }
 
 void Workspace::goBack() {
@@ -153,7 +154,7 @@ void Workspace::goBack() {
 }
 
 void Workspace::showFindings() {
-    const PageFindings findings = currentPage()->findings();
+    const PageFindings findings = m_session.holdsBack() ? PageFindings() : currentPage()->findings();
     const bool open = m_findingsOpen.value(currentPage()->objectName(), findings.open);
     m_findings->present(findings);
     m_findings->setOpen(open);
@@ -243,11 +244,13 @@ void Workspace::openFiles(const QStringList& paths) {
         if (const auto snapshot = sorted->find(FileKind::Snapshot); snapshot != sorted->end())
             m_others.open(snapshot->second.front(), deal);
         else
-            deal(*this);
+            deal(m_lab ? m_others.blank() : *this);
     });
 }
 
 void Workspace::takeText(const QString& text) {
+    if (m_lab)
+        return m_others.blank().takeText(text);
     if (const std::string bytes = text.toStdString(); kindOfText(bytes) == FileKind::Log)
         m_session.openLogText({tr("pasted log"), bytes});
     else if (m_commands->paste->isEnabled())
@@ -261,13 +264,15 @@ void Workspace::leave(const Then& then) {
                 tr("Stop what is running on %1?").arg(m_session.assessment() ? m_session.title() : tr("the nodes")),
                 activity.text, tr("Stop it")))
             return;
+    if (m_lab)
+        m_lab->keepJob();
     keepDesk();
     leaveFrom(0, then);
 }
 
 void Workspace::leaveFrom(int page, const Then& then) {
     if (page == m_pages->count())
-        return m_commands->leave(then);
+        return m_lab ? then() : m_commands->leave(then);
     pageAt(page)->leave([this, page, then] { leaveFrom(page + 1, then); });
 }
 

@@ -5,9 +5,15 @@
 #include <QHash>
 
 class QActionGroup;
+class QBoxLayout;
 class QMenuBar;
 class QSplitter;
 class QStackedWidget;
+
+namespace weft::learn {
+struct Course;
+struct Lab;
+} // namespace weft::learn
 
 namespace weft::ui {
 
@@ -16,9 +22,14 @@ class CheckPage;
 class ClusterCommands;
 class ExplainDialog;
 class FindingsPane;
+class LabBar;
+class LabCover;
+class LearnPage;
+class OpenLab;
 class PlanPage;
 class WhatIfBar;
 class Workspace;
+struct LabStart;
 
 // A property of a window that only takes a picture, and must not change where the user left a cluster.
 constexpr const char* leavesNoTrace = "leavesNoTrace";
@@ -32,6 +43,10 @@ public:
     virtual void open(const QString& source, const std::function<void(Workspace&)>& then = {}) = 0;
     // One without a cluster, in front: the one that was there, if it has none.
     virtual Workspace& blank() = 0;
+    // Brings the workspace of that lab to the front, and makes it if there is none.
+    virtual void openLab(const learn::Course& course, const learn::Lab& lab) = 0;
+    // Brings the workspace of that session to the front.
+    virtual void turnTo(const Session& session) = 0;
     // Asks first about unsaved and running work.
     virtual void close(Workspace& workspace, const Then& then = {}) = 0;
     // A saved cluster was made or removed.
@@ -52,6 +67,11 @@ public:
     QList<QAction*> menus() const;
     // It has no cluster, and none is on its way.
     bool isBlank() const;
+
+    // Makes a new workspace a lab's, for good. `origin` is where the learner came from, and may be null.
+    void becomeLab(LabStart start, Session* origin);
+    // Null unless it is a lab's.
+    OpenLab* lab() const { return m_lab; }
 
     QStringList pageNames() const;
     void showPage(const QString& name);
@@ -79,6 +99,8 @@ private:
     void addOtherMenus();
     void goBack();
     void showFindings();
+    bool isCovered(const Page& page) const { return m_lab && m_session.holdsBack() && !page.showsFacts(); }
+    void coverPages();
     void setFindingsOpen(bool open);
     void explain(const QString& topic);
     void restoreDesk();
@@ -99,6 +121,11 @@ private:
     FindingsPane* m_findings;
     QSplitter* m_split;
     ExplainDialog* m_explain = nullptr;
+    LearnPage* m_learn = nullptr;
+    QBoxLayout* m_column = nullptr; // the top bar, and all below it
+    OpenLab* m_lab = nullptr;
+    LabBar* m_labBar = nullptr;
+    LabCover* m_cover = nullptr;
     QStringList m_history;
     QHash<QString, bool> m_findingsOpen; // by page, where the user has said
     Desk m_keptDesk;

@@ -78,7 +78,7 @@ void Workspace::addFileMenu() {
                            [this, source = qs(demoPrefix) + qs(demo.name)] { m_others.open(source); });
     file->addSeparator();
     file->addAction(makeAction(this, "save", tr("&Save"), QKeySequence::Save, [this] {
-        QAction* own = currentPage()->saveAction();
+        QAction* own = isCovered(*currentPage()) ? nullptr : currentPage()->saveAction();
         (own ? own : m_commands->save)->trigger();
     }));
     const auto* handOver = new HandOver(this, m_session);
@@ -126,11 +126,16 @@ void Workspace::addViewMenu() {
 }
 
 void Workspace::addOtherMenus() {
-    for (int i = 0; i < m_pages->count(); ++i)
+    for (int i = 0; i < m_pages->count(); ++i) {
+        const qsizetype before = menus().size();
         pageAt(i)->addMenu(*m_menus);
+        for (QAction* menu : menus().sliced(before))
+            menu->setData(i);
+    }
     QMenu* help = m_menus->addMenu(tr("&Help"));
     help->addAction(makeAction(this, "explain", tr("&Explain"), Qt::Key_F1, [this] {
-        const QString own = m_findings->isAncestorOf(focusWidget()) ? QString() : currentPage()->topic();
+        const QString own =
+            m_findings->isAncestorOf(focusWidget()) || isCovered(*currentPage()) ? QString() : currentPage()->topic();
         explain(own.isEmpty() ? m_findings->topic() : own);
     }));
     help->addAction(makeAction(this, "about", tr("&About Weft"), {}, [this] {

@@ -110,6 +110,10 @@ QColor colourOf(Mark mark, const QPalette& palette) {
 
 QColor tint(const QColor& colour, const QPalette& palette) { return blend(colour, coloursLike(palette).base, 0.14F); }
 
+QColor labColour(const QPalette& palette) {
+    return palette.color(QPalette::Base).lightness() < 128 ? QColor(0xC5A3FF) : QColor(0x6B3FC0);
+}
+
 QColor ruleColour(const QPalette& palette) { return coloursLike(palette).rule; }
 
 PictureStyle pictureStyle(const QPalette& palette, const QFont& font) {

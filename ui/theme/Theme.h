@@ -21,6 +21,8 @@ Scheme savedScheme();
 QColor colourOf(Mark mark, const QPalette& palette);
 // A little of `colour` over the palette's Base.
 QColor tint(const QColor& colour, const QPalette& palette);
+// What sets a lab apart from real nodes. It is no status.
+QColor labColour(const QPalette& palette);
 QColor ruleColour(const QPalette& palette);
 PictureStyle pictureStyle(const QPalette& palette, const QFont& font);
 

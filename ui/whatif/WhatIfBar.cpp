@@ -110,7 +110,9 @@ WhatIfBar::WhatIfBar(Session& session)
         m_ports->clear();
     });
     connect(&session, &Session::clusterChanged, this, [this] {
-        toggle->setEnabled(!m_session.node().empty());
+        toggle->setEnabled(!m_session.node().empty() && !m_session.holdsBack());
+        if (m_session.holdsBack())
+            setOpen(false);
         describePortAction();
         take(nullptr);
         recompute();
@@ -171,7 +173,7 @@ void WhatIfBar::describePortAction() {
     const bool isDown = toggle->isChecked() && m_ports->text().split(u' ').contains(chosenPort());
     togglePort->setText(isDown ? tr("Bring the chosen port back &up") : tr("Suppose the chosen port is &down"));
     togglePort->setIconText(isDown ? tr("Bring up") : tr("Take down"));
-    togglePort->setEnabled(!m_session.nic().empty());
+    togglePort->setEnabled(!m_session.nic().empty() && !m_session.holdsBack());
     togglePort->setStatusTip(togglePort->isEnabled() ? tr("Only in the what-if: %1").arg(chosenPort())
                                                      : tr("Choose a port first"));
 }

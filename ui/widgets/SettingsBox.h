@@ -19,6 +19,8 @@ public:
             static_cast<std::size_t>(currentIndex()));
     }
 
+    void choose(JobSource wanted) { setCurrentIndex(static_cast<int>(wanted)); }
+
     // Null for NCCL's defaults.
     JobPtr job(const Session& session) const {
         const auto chosen = source();

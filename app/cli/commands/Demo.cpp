@@ -11,6 +11,7 @@ class DemoCommand final : public Command {
 public:
     const char* name() const override { return "demo"; }
     const char* summary() const override { return "List the synthetic demo clusters, or save one as a snapshot"; }
+    bool keepToFacts() override { return true; }
 
     void declare(Options& options) override {
         options.argument("NAME", m_name, "The demo to write as a snapshot");

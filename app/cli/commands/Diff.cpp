@@ -18,6 +18,7 @@ class DiffCommand final : public Command {
 public:
     const char* name() const override { return "diff"; }
     const char* summary() const override { return "Compare two snapshots, or nodes with their peers"; }
+    bool keepToFacts() override { return true; }
 
     void declare(Options& options) override {
         options.argument("OLD", m_old, "A snapshot; alone, its nodes are compared with each other");

@@ -11,6 +11,7 @@ class ExplainCommand final : public Command {
 public:
     const char* name() const override { return "explain"; }
     const char* summary() const override { return "Explain a variable, a rule, a profile or a machine family"; }
+    bool keepToFacts() override { return true; }
 
     void declare(Options& options) override {
         options.argument("NAME", m_name, "What to explain; without it, all are listed");

@@ -1,5 +1,6 @@
 #include "base/Shell.h"
 #include "cli/Command.h"
+#include "learn/Causes.h"
 #include "report/LearnJson.h"
 #include "report/LearnText.h"
 #include "tasks/LearnFolder.h"
@@ -15,14 +16,16 @@ class LearnCommand final : public Command {
 public:
     const char* name() const override { return "learn"; }
     const char* summary() const override { return "Practise on incident labs, drills and lessons"; }
+    bool keepToFacts() override { return true; }
 
     void declare(Options& options) override {
-        options.arguments("WHAT", m_words,
-                          "Nothing, to list the course; or show LAB, start LAB [FOLDER], hint, do ACTION, undo ACTION, "
-                          "grade, solution (these five in a lab's folder, or followed by its name), lesson [NAME], "
-                          "drill [TOPIC] or reset");
+        options.arguments(
+            "WHAT", m_words,
+            "Nothing, to list the course; or show LAB, start LAB [FOLDER], cause [LETTER], hint, reveal, "
+            "do ACTION, undo ACTION, grade, solution (these seven in a lab's folder, or followed by its name), "
+            "lesson [NAME], drill [TOPIC] or reset");
         options.repeated("--labs", "FOLDER", m_labFolders, "Also load a teacher's labs from this folder");
-        options.flag("--nothing-broken", m_nothingBroken, "With grade: conclude that nothing was broken");
+        options.flag("--nothing-broken", m_nothingBroken, "With grade: name as the cause that nothing is broken");
         options.value("--seed", "WORD", m_seed, "With drill: one seed gives everyone the same questions");
         options.number("--count", "N", m_count, "With drill: stop after this many (default: no end, or 10 on a sheet)");
         options.flag("--sheet", m_sheet, "With drill: print the questions, and then their answers, instead of asking");
@@ -53,7 +56,9 @@ private:
             Verb{"list", 0, 0, &LearnCommand::list},
             Verb{"show LAB", 1, 1, &LearnCommand::show},
             Verb{"start LAB [FOLDER]", 1, 2, &LearnCommand::start},
+            Verb{"cause [LETTER] [FOLDER]", 0, 2, &LearnCommand::cause},
             Verb{"hint [FOLDER]", 0, 1, &LearnCommand::hint},
+            Verb{"reveal [FOLDER]", 0, 1, &LearnCommand::reveal},
             Verb{"do ACTION [FOLDER]", 1, 2, &LearnCommand::act},
             Verb{"undo ACTION [FOLDER]", 1, 2, &LearnCommand::act},
             Verb{"grade [FOLDER]", 0, 1, &LearnCommand::grade},
@@ -124,7 +129,7 @@ private:
         return labByFolderOrName().map([this](const learn::Lab* lab) {
             const std::string next = m_folder.path.empty()
                                          ? fmt::format("\n`weft learn start {}` lays out its files.\n", lab->id)
-                                         : learn::stepsText(*lab, m_folder.actions);
+                                         : learn::stepsText(*lab, m_folder.sitting);
             return print(learn::labJson(m_course, *lab, *m_store), learn::briefText(*lab) + next);
         });
     }
@@ -139,7 +144,7 @@ private:
         Json json = learn::labJson(m_course, **lab, *m_store);
         json["folder"] = folder->path;
         return print(json, fmt::format("{}\nIts files are in a folder:\n  cd {}\n{}", learn::briefText(**lab),
-                                       printable(shellWord(folder->path)), learn::stepsText(**lab, folder->actions)));
+                                       printable(shellWord(folder->path)), learn::stepsText(**lab, folder->sitting)));
     }
 
     Result<Exit> hint() {
@@ -156,27 +161,76 @@ private:
             return fail(done.error());
         std::ranges::for_each(m_folder.copiesKept, tell);
         const learn::LabAction& action = *(*lab)->action(word(1));
-        const std::string version = learn::ncclOfLab(**lab, m_folder.actions).text();
-        return print({{"lab", (*lab)->id}, {"actions", m_folder.actions}, {"nccl", version}},
+        const std::string version = learn::ncclOfLab(**lab, m_folder.sitting.actions).text();
+        return print({{"lab", (*lab)->id}, {"actions", m_folder.sitting.actions}, {"nccl", version}},
                      fmt::format("{}: {}.\n{}\n", takes ? "Done" : "Taken back", action.text,
                                  action.nccl ? "The job now uses NCCL " + version + "."
                                              : "cluster.json shows the nodes as they now are."));
     }
 
-    Result<Exit> grade() {
-        const auto lab = labInFolder(word(1, "."));
-        auto attempt = lab ? learn::attemptIn(**lab, m_folder) : fail(lab.error());
-        if (!attempt)
-            return fail(attempt.error());
-        attempt->saysNothingIsBroken = m_nothingBroken;
-        return learn::gradeAttempt(**lab, *attempt).map([&](const learn::Grade& grade) {
-            m_store->noteGrade(**lab, grade);
-            std::string text = learn::gradeText(**lab, grade);
-            if (const learn::Lab* next = learn::nextLab(m_course, m_store->progress()); next && grade.passed)
-                text += fmt::format("\n{} Next: weft learn start {}\n",
-                                    learn::courseSummary(m_course, m_store->progress()), next->id);
-            return print(learn::gradeJson(**lab, grade), text, grade.passed ? Exit::Ok : Exit::Failed);
+    Result<Exit> cause() {
+        // A letter is a letter, even beside a folder of that name.
+        const bool onlyLists = m_words.size() == 1 || (m_words.size() == 2 && word(1).size() > 1);
+        const auto lab = labInFolder(word(onlyLists ? 1 : 2, "."));
+        if (!lab)
+            return fail(lab.error());
+        learn::Sitting& sitting = m_folder.sitting;
+        if (onlyLists)
+            return print(learn::sittingJson(**lab, sitting), learn::causesText(**lab, sitting));
+        const auto named = learn::causeByLetter(**lab, word(1));
+        if (!named)
+            return fail(named.error());
+        m_store->nameCause(**lab, sitting, **named);
+        return learn::keepSitting(m_folder).map([&] {
+            Json json = learn::sittingJson(**lab, sitting);
+            json.update({{"right", (*named)->isRight}, {"remark", learn::replyTo(**named)}});
+            return print(json, learn::replyTo(**named) + "\n", (*named)->isRight ? Exit::Ok : Exit::Failed);
         });
+    }
+
+    Result<Exit> reveal() {
+        return labInFolder(word(1, ".")).and_then([this](const learn::Lab* lab) {
+            const bool counts = m_folder.sitting.holdsBack();
+            m_store->askForFindings(*lab, m_folder.sitting);
+            return learn::keepSitting(m_folder).map([&] {
+                return print(learn::sittingJson(*lab, m_folder.sitting),
+                             fmt::format("Every command now works on this lab's files.{}\n",
+                                         counts ? " That counts as a hint." : ""));
+            });
+        });
+    }
+
+    Result<Exit> grade() {
+        const auto found = labInFolder(word(1, "."));
+        const auto job = found ? learn::jobIn(**found, m_folder) : fail(found.error());
+        if (!job)
+            return fail(job.error());
+        const learn::Lab& lab = **found;
+        learn::Sitting& sitting = m_folder.sitting;
+        if (m_nothingBroken)
+            m_store->nameCause(lab, sitting, lab.causes.back());
+        auto grade = m_nothingBroken && !lab.causes.back().isRight
+                         ? learn::Grade{.summary = "Not yet: there is a fault to find."}
+                         : learn::runAgain(lab, sitting, *job, m_folder.path);
+        if (!grade)
+            return fail(grade.error());
+        m_store->noteGrade(lab, sitting, *grade);
+        const learn::LabRecord record = m_store->progress().of(lab.id);
+        return learn::keepSitting(m_folder).map([&] {
+            return print(learn::gradeJson(lab, sitting, *grade, record),
+                         learn::gradeText(lab, *grade) + (grade->passed ? afterPass(record)
+                                                          : sitting.hasNamedCause
+                                                              ? ""
+                                                              : "\n" + learn::causesText(lab, sitting)),
+                         grade->passed ? Exit::Ok : Exit::Failed);
+        });
+    }
+
+    std::string afterPass(const learn::LabRecord& record) const {
+        const learn::Lab* next = learn::nextLab(m_course, m_store->progress());
+        return fmt::format("\n{}{}\n",
+                           trim(learn::passSummary(record) + " " + learn::courseSummary(m_course, m_store->progress())),
+                           next ? " Next: weft learn start " + next->id : "");
     }
 
     Result<Exit> solution() {

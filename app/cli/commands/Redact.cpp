@@ -8,6 +8,7 @@ class RedactCommand final : public Command {
 public:
     const char* name() const override { return "redact"; }
     const char* summary() const override { return "Copy a snapshot without its host names, addresses and GUIDs"; }
+    bool keepToFacts() override { return true; }
 
     void declare(Options& options) override {
         options.argument("CLUSTER", m_source, "A snapshot file, @NAME or demo:NAME");

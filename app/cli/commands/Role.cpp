@@ -14,6 +14,7 @@ class RoleCommand final : public Command {
 public:
     const char* name() const override { return "role"; }
     const char* summary() const override { return "Say what a NIC is for, when the derived role is wrong"; }
+    bool keepToFacts() override { return true; }
 
     void declare(Options& options) override {
         options.argument("CLUSTER", m_source, "A snapshot file, @NAME or demo:NAME");

@@ -1,4 +1,5 @@
 #include "tasks/Show.h"
+#include "assess/FactsOnly.h"
 #include "base/Json.h"
 #include "cli/Clusters.h"
 #include "report/ClusterReport.h"
@@ -14,6 +15,7 @@ class ShowCommand final : public Command {
 public:
     const char* name() const override { return "show"; }
     const char* summary() const override { return "Show a cluster's rails, or one node's topology, NICs and GIDs"; }
+    bool keepToFacts() override { return m_onlyFacts = true; }
 
     void declare(Options& options) override {
         options.argument("CLUSTER", m_source, "A snapshot file, @NAME or demo:NAME");
@@ -37,7 +39,7 @@ public:
         auto cluster = readCluster(m_source);
         if (!cluster)
             return fail(cluster.error());
-        const AssessmentPtr assessed = assess(std::move(*cluster));
+        const AssessmentPtr assessed = (m_onlyFacts ? assessFactsOnly : assess)(std::move(*cluster));
         const Assessment& assessment = *assessed;
         const auto node = m_node.empty() ? Result<const NodeNics*>(nullptr) : findNode(assessment, m_node);
         if (!node && std::ranges::count(assessment.cluster.unreachable, m_node, &UnreachableNode::name) > 0) {
@@ -85,6 +87,7 @@ private:
     NodeQuery m_query;
     bool m_byRack = false;
     bool m_json = false;
+    bool m_onlyFacts = false;
 };
 
 } // namespace
