@@ -80,14 +80,44 @@ Pick pickOfGpu(const Choices& choices, const GpuPaths& paths, std::size_t gpu) {
     return pick;
 }
 
+// Asks how a node addresses its rails only once, and only if a GID is in doubt.
+class GidJudge {
+public:
+    explicit GidJudge(const NodeNics& node) : m_node(node) {}
+
+    bool isPoor(const Gid& gid) {
+        if (!gid.type || gid.isRoutable())
+            return false;
+        if (!std::exchange(m_hasAsked, true))
+            m_addressing = usualAddressing({&m_node});
+        return !m_addressing || !isFabricGid(*m_node.node, gid, *m_addressing, false);
+    }
+
+private:
+    const NodeNics& m_node;
+    bool m_hasAsked = false;
+    std::optional<Addressing> m_addressing;
+};
+
+class Likeness {
+public:
+    template <class... Parts> void add(const Parts&... parts) { (addOne(parts), ...); }
+    std::string text() && { return std::move(m_text); }
+
+private:
+    void addOne(const std::string& words) { m_text.append(words).push_back('\0'); }
+    template <class T> void addOne(const Choice<T>& choice) { add(choice.outcome, choice.value, choice.reason); }
+    template <class T> void addOne(const T& number) {
+        static_assert(std::has_unique_object_representations_v<T>);
+        m_text.append(reinterpret_cast<const char*>(&number), sizeof number);
+    }
+
+    std::string m_text;
+};
+
 } // namespace
 
-bool isPoorGid(const NodeNics& node, const Gid& gid) {
-    if (!gid.type || gid.isRoutable())
-        return false;
-    const auto addressing = usualAddressing({&node});
-    return !addressing || !isFabricGid(*node.node, gid, *addressing, false);
-}
+bool isPoorGid(const NodeNics& node, const Gid& gid) { return GidJudge(node).isPoor(gid); }
 
 Pick pickOfNic(const NodeNics& node, const View& view, const Choices& choices, const Nic& nic) {
     using enum Level;
@@ -159,6 +189,24 @@ std::vector<Pick> picksOf(const NodeNics& node, const View& view, const Choices&
     for (std::size_t gpu = 0; gpu < items(node.node->gpus).size(); ++gpu)
         picks.push_back(pickOfGpu(choices, paths, gpu));
     return picks;
+}
+
+std::string likenessOfPicks(const NodeNics& node, const View& view, const Choices& choices, const NvlinkUse& nvlink) {
+    Likeness likeness;
+    GidJudge judge(node);
+    likeness.add(choices.network, choices.bootstrap, nvlink.link, nvlink.matters(), view.seesNodeGids);
+    for (const Nic& nic : node.nics) {
+        const auto used = std::ranges::find(choices.ports, nic.port, &PortChoice::port);
+        const auto skipped = std::ranges::find(choices.skipped, nic.port, &SkippedPort::port);
+        likeness.add(nic.label, nic.role, nic.rail, nic.technology, nic.isUp() == false, used != choices.ports.end(),
+                     skipped == choices.skipped.end() ? -1 : static_cast<int>(skipped->why));
+        if (used == choices.ports.end())
+            continue;
+        const Choice<int>& index = used->gidIndex;
+        const Gid* gid = index.chosen() && nic.technology == Technology::Roce ? nic.port->gid(index.value) : nullptr;
+        likeness.add(index, isEmptySlot(view, *nic.port, index), gid && judge.isPoor(*gid));
+    }
+    return std::move(likeness).text();
 }
 
 Level levelOf(const PeerPath& path) {

@@ -43,6 +43,8 @@ Pick pickOfLink(const Choice<NodeLink>& link, bool shouldBeNvlink);
 Pick pickOfNvlink(const NvlinkUse& use);
 // All but the GPU pairs and NVLink. Whatever the choices, one node gives the same list of `what`.
 std::vector<Pick> picksOf(const NodeNics& node, const View& view, const Choices& choices, const GpuPaths& paths);
+// All that a node's picks follow from, but for its GPU paths. It costs far less than they do.
+std::string likenessOfPicks(const NodeNics& node, const View& view, const Choices& choices, const NvlinkUse& nvlink);
 
 Level levelOf(const PeerPath& path);
 // Often a server by itself, where only the paths between its GPUs matter.

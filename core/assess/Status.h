@@ -4,6 +4,7 @@
 
 #include <array>
 #include <compare>
+#include <span>
 #include <unordered_map>
 
 namespace weft {

@@ -1,5 +1,6 @@
 #include "assess/WhatIf.h"
 
+#include "predict/nccl/Predictor.h"
 #include "rules/Engine.h"
 
 #include <fmt/format.h>
@@ -73,8 +74,11 @@ Result<void> addNicsOf(const PortDown& port, const Cluster& cluster, const Fabri
         addNamedNics(fabric.nodes[i], port.nic, found);
     if (port.nodes.empty() && found.size() == before)
         return fail(fmt::format("no node was seen to have the RDMA port {}", quote(port.nic)));
+    std::unordered_map<std::string_view, const Node*> byName;
+    for (const Node& node : cluster.nodes)
+        byName.emplace(node.name, &node);
     for (const std::string& name : port.nodes) {
-        const Node* node = cluster.node(name);
+        const Node* node = byName.contains(name) ? byName[name] : cluster.node(name);
         if (!node)
             return fail(fmt::format("the snapshot has no facts of a node {}", quote(name)));
         if (addNamedNics(fabric.of(*node), port.nic, found))
@@ -88,21 +92,48 @@ Result<void> addNicsOf(const PortDown& port, const Cluster& cluster, const Fabri
     return {};
 }
 
-// Alike nodes share their GPU paths, and so how their GPUs reach each other.
+// Reads the picks of alike nodes once.
 class PickReader {
 public:
-    std::vector<Pick> picksOn(const NodeNics& nics, const NodePrediction& node) {
+    PickReader(const Job& job, const WhatIfBase& base) : m_predictor(job, base.nodes, base.memberships) {}
+
+    // `place` is among the job's nodes.
+    SharedPicks picksOn(std::size_t place, const NodeNics& nics) {
+        const NodePrediction node = m_predictor.on(place, *nics.node);
+        const auto [entry, isNew] = m_kinds.try_emplace(node.gpuPaths);
+        Kind& kind = entry->second;
+        if (isNew)
+            kind.pairs = pickOfGpuPairs(node.view);
+        SharedPicks& shared =
+            kind.picks[likenessOfPicks(nics, node.view, node.choices, node.nvlink) + missingRailReading(nics).text];
+        if (shared)
+            return shared;
         std::vector<Pick> picks = picksOf(nics, node.view, node.choices, *node.gpuPaths);
-        auto pairs = m_pairs.find(node.gpuPaths.get());
-        if (pairs == m_pairs.end())
-            pairs = m_pairs.emplace(node.gpuPaths.get(), pickOfGpuPairs(node.view)).first;
-        picks.push_back(pairs->second);
-        picks.push_back(pickOfNvlink(node.nvlink));
+        picks.insert(picks.end(), {kind.pairs, pickOfNvlink(node.nvlink)});
+        return shared = std::make_shared<const std::vector<Pick>>(std::move(picks));
+    }
+
+    // One copy serves node after node, until GPU paths point into it.
+    SharedPicks picksWithout(const std::vector<const Nic*>& down, std::size_t place, const NodeNics& nics) {
+        Node& copy = m_copies.back() = *nics.node;
+        for (const Nic* nic : down)
+            pullCable(*nic, *nics.node, copy);
+        const std::size_t kinds = m_kinds.size();
+        SharedPicks picks = picksOn(place, nicsOnCopy(nics, copy));
+        if (m_kinds.size() > kinds)
+            m_copies.emplace_back();
         return picks;
     }
 
 private:
-    std::unordered_map<const GpuPaths*, Pick> m_pairs;
+    struct Kind {
+        Pick pairs;
+        std::unordered_map<std::string, SharedPicks> picks;
+    };
+
+    std::deque<Node> m_copies = std::deque<Node>(1);
+    Predictor m_predictor;
+    std::unordered_map<std::shared_ptr<const GpuPaths>, Kind> m_kinds;
 };
 
 std::string likenessOf(const std::vector<PickChange>& changes) {
@@ -114,54 +145,89 @@ std::string likenessOf(const std::vector<PickChange>& changes) {
 
 } // namespace
 
+WhatIfBase::WhatIfBase(const Cluster& seen, std::shared_ptr<const Fabric> surveyed, Job given)
+    : cluster(seen), fabric(std::move(surveyed)), job(std::move(given)), nodes(nodesOfJob(job, cluster)) {
+    for (const Node* node : nodes)
+        memberships.push_back(membershipOf(fabric->of(*node)));
+    PickReader reader(job, *this);
+    for (std::size_t place = 0; place < nodes.size(); ++place)
+        picks.push_back(reader.picksOn(place, fabric->of(*nodes[place])));
+}
+
 Result<std::shared_ptr<const WhatIf>> WhatIf::make(const Cluster& cluster, const Job& job,
                                                    const WhatIfChanges& wanted) {
-    auto made = std::make_shared<WhatIf>();
-    made->m_original = &cluster;
-    made->m_fabric = surveyFabric(cluster);
+    return make(std::make_shared<const WhatIfBase>(cluster, std::make_shared<const Fabric>(surveyFabric(cluster)), job),
+                wanted);
+}
+
+Result<std::shared_ptr<const WhatIf>> WhatIf::make(std::shared_ptr<const WhatIfBase> base, const WhatIfChanges& wanted,
+                                                   const std::stop_token& stop) {
     std::vector<NicOnNode> down;
     for (const PortDown& port : wanted.portsDown)
-        if (const auto added = addNicsOf(port, cluster, made->m_fabric, down); !added)
+        if (const auto added = addNicsOf(port, base->cluster, *base->fabric, down); !added)
             return fail(added.error());
-    if (!down.empty())
-        made->m_copy = cluster;
+    auto made = std::make_shared<WhatIf>();
+    made->m_outcomes.assign(base->cluster.nodes.size(), {std::make_shared<const std::vector<Pick>>()});
     for (const auto& [node, nic] : down)
-        pullCable(*nic, *node, made->m_copy->nodes[placeIn(cluster, *node)]);
-    made->m_job = job;
-    made->m_job.nccl = wanted.nccl ? wanted.nccl : job.nccl;
+        made->m_outcomes[placeIn(base->cluster, *node)].down.push_back(nic);
+    made->m_job = base->job;
+    made->m_job.nccl = wanted.nccl ? wanted.nccl : base->job.nccl;
     std::ranges::copy(wanted.settings, std::back_inserter(made->m_job.settings));
-    made->m_prediction = predictJob(made->m_job, made->cluster());
-    made->compare(job);
+    made->m_base = std::move(base);
+    made->compare(wanted.nccl || !wanted.settings.empty(), stop);
+    if (stop.stop_requested())
+        return fail("cancelled");
     return made;
 }
 
-void WhatIf::compare(const Job& base) {
-    for (std::size_t i = 0; i < m_fabric.nodes.size(); ++i)
-        m_outcomes.push_back({nicsOnCopy(m_fabric.nodes[i], cluster().nodes[i])});
-    const Prediction before = predictJob(base, *m_original);
-    PickReader reader;
+void WhatIf::compare(bool isJobChanged, const std::stop_token& stop) {
+    PickReader reader(m_job, *m_base);
     std::unordered_map<std::string, std::size_t> groupOf;
-    for (std::size_t i = 0; i < before.nodes.size(); ++i) {
-        const Node& node = *before.nodes[i].view.node;
-        NodeOutcome& outcome = m_outcomes[placeIn(*m_original, node)];
-        outcome.picks = reader.picksOn(outcome.nics, m_prediction.nodes[i]);
-        auto changes = changesBetween(reader.picksOn(m_fabric.of(node), before.nodes[i]), outcome.picks);
+    const auto groupFor = [&](std::vector<PickChange> changes) -> std::optional<std::size_t> {
         if (changes.empty())
-            continue;
+            return std::nullopt;
         const auto [found, isNew] = groupOf.try_emplace(likenessOf(changes), m_groups.size());
         if (isNew)
             m_groups.push_back({.changes = std::move(changes)});
-        m_groups[found->second].nodes.push_back(node.name);
-        outcome.group = found->second;
+        return found->second;
+    };
+    std::map<std::pair<SharedPicks, SharedPicks>, std::optional<std::size_t>> compared;
+    for (std::size_t place = 0; place < nodeCount() && !stop.stop_requested(); ++place) {
+        const NodeNics& nics = m_base->fabric->of(*m_base->nodes[place]);
+        const SharedPicks& before = m_base->picks[place];
+        NodeOutcome& outcome = m_outcomes[placeIn(m_base->cluster, *nics.node)];
+        outcome.picks = !outcome.down.empty() ? reader.picksWithout(outcome.down, place, nics)
+                        : isJobChanged        ? reader.picksOn(place, nics)
+                                              : before;
+        const auto [known, isNew] = compared.try_emplace({before, outcome.picks});
+        if (isNew)
+            known->second = groupFor(changesBetween(*before, *outcome.picks));
+        outcome.group = known->second;
+        if (outcome.group)
+            m_groups[*outcome.group].nodes.push_back(nics.node->name);
     }
 }
 
-const WhatIf::NodeOutcome& WhatIf::outcomeOn(const std::string& name) const {
-    return m_outcomes[placeIn(*m_original, *m_original->node(name))];
+const Cluster& WhatIf::cluster() const {
+    const Cluster& real = m_base->cluster;
+    std::call_once(m_copied, [&] {
+        for (std::size_t place = 0; place < m_outcomes.size(); ++place) {
+            for (const Nic* nic : m_outcomes[place].down) {
+                if (!m_copy)
+                    m_copy = real;
+                pullCable(*nic, real.nodes[place], m_copy->nodes[place]);
+            }
+        }
+    });
+    return m_copy ? *m_copy : real;
+}
+
+std::size_t WhatIf::placeOf(const std::string& name) const {
+    return placeIn(m_base->cluster, *m_base->cluster.node(name));
 }
 
 std::vector<PickChange> WhatIf::changesOn(const std::string& node) const {
-    const auto& group = outcomeOn(node).group;
+    const auto& group = m_outcomes[placeOf(node)].group;
     return group ? m_groups[*group].changes : std::vector<PickChange>();
 }
 
@@ -179,9 +245,11 @@ Level WhatIf::level() const {
 Verdict WhatIf::verdict() const { return judge(&m_job, &cluster()); }
 
 NodeNics WhatIf::supposedNode(const std::string& name, Node& copy) const {
-    const NodeNics& nics = outcomeOn(name).nics;
+    const NodeNics& nics = m_base->fabric->nodes[placeOf(name)];
     copy = *nics.node;
-    const auto real = items(m_original->node(name)->hcas);
+    for (const Nic* nic : m_outcomes[placeOf(name)].down)
+        pullCable(*nic, *nics.node, copy);
+    const auto real = items(nics.node->hcas);
     for (std::size_t i = 0; i < real.size(); ++i)
         (*copy.hcas)[i].role = real[i].role; // only the user's own roles are shown as given
     return nicsOnCopy(nics, copy);

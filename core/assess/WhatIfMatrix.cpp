@@ -7,25 +7,37 @@
 namespace weft {
 namespace {
 
+// The columns after the rails, the other NICs, the network and the bootstrap interface.
+using MoreColumns = std::vector<Pick::Kind>;
+
+const char* titleOfColumn(Pick::Kind kind) {
+    return kind == Pick::Kind::NodeLink ? "In domain" : kind == Pick::Kind::Gpu ? "GPU to NIC" : "GPU to GPU";
+}
+
+// "PIX, GDR" for a GPU, and "NVLink" for pairs that all have it.
+std::string gistOf(const Pick& pick) {
+    if (!pick.detail.empty())
+        return pick.detail;
+    return hasText(pick.value, ", ") ? pick.value : pick.value.substr(0, pick.value.find(" for "));
+}
+
 // The cells of one node's row.
 class ChoiceRow {
 public:
     ChoiceRow(const NodeNics& node, const std::vector<Pick>& picks, std::span<const PickChange> changes)
         : m_node(node), m_picks(picks), m_changes(changes) {}
 
-    std::vector<Reading> readings(std::size_t rails, bool withNvlink) const {
+    std::vector<Reading> readings(std::size_t rails, const MoreColumns& more) const {
         if (m_picks.empty())
-            return {rails + (withNvlink ? 4 : 3), Reading{"left out", Standing::Usual}};
+            return {rails + 3 + more.size(), Reading{"left out", Standing::Usual}};
         std::vector<Reading> all;
         for (std::size_t rail = 0; rail < rails; ++rail) {
             const Nic* nic = nicOnRail(m_node, rail);
             all.push_back(nic ? readingOf(Pick::Kind::Nic, nic->label) : missingRailReading(m_node));
         }
-        const bool stops = pickOf(Pick::Kind::StartUp, {}).level == Level::Error;
-        all.insert(all.end(), {otherNics(), readingOf(stops ? Pick::Kind::StartUp : Pick::Kind::Network, {}),
-                               readingOf(Pick::Kind::Bootstrap, {})});
-        if (withNvlink)
-            all.push_back(readingOf(Pick::Kind::NodeLink, {}));
+        all.insert(all.end(), {otherNics(), network(), readingOf(Pick::Kind::Bootstrap, {})});
+        for (const Pick::Kind kind : more)
+            all.push_back(kind == Pick::Kind::NodeLink ? readingOf(kind, {}) : worstChangeOf(kind));
         return all;
     }
 
@@ -48,19 +60,46 @@ private:
         return {pick.value, standingAt(pick.level), pick.readsLike(before) ? "" : before.value};
     }
 
+    Reading network() const {
+        const Pick& startUp = pickOf(Pick::Kind::StartUp, {});
+        Reading reading = readingOf(startUp.level == Level::Error ? Pick::Kind::StartUp : Pick::Kind::Network, {});
+        if (earlier(startUp).level > startUp.level)
+            reading.was = earlier(startUp).value;
+        return reading;
+    }
+
+    Reading worstChangeOf(Pick::Kind kind) const {
+        const PickChange* worst = nullptr;
+        for (const PickChange& change : m_changes)
+            if (change.after.kind == kind && (!worst || change.after.level > worst->after.level))
+                worst = &change;
+        if (!worst)
+            return {"as before", Standing::Usual};
+        const auto& [before, after] = *worst;
+        const bool gistDiffers = gistOf(before) != gistOf(after);
+        return {gistDiffers ? gistOf(after) : after.value, standingAt(after.level),
+                gistDiffers ? gistOf(before) : before.value};
+    }
+
     Reading otherNics() const {
         const auto isUsed = [](const Pick& pick) { return pick.level >= Level::Warning; };
         const auto text = [](std::size_t used) { return used == 0 ? "unused" : fmt::format("{} used", used); };
         std::size_t now = 0;
         std::size_t before = 0;
+        std::vector<const Pick*> changed;
         for (const Nic& nic : m_node.nics) {
             const Pick& pick = pickOf(Pick::Kind::Nic, nic.label);
+            if (nic.rail < 0 && !pick.readsLike(earlier(pick)))
+                changed.push_back(&pick);
             now += nic.role != Role::Compute && isUsed(pick) ? 1U : 0U;
             before += nic.role != Role::Compute && isUsed(earlier(pick)) ? 1U : 0U;
         }
         if (now == 0 && pickOf(Pick::Kind::Network, {}).level == Level::Unchecked)
             return {"unknown", Standing::Unknown};
-        return {text(now), now > 0 ? Standing::Odd : Standing::Usual, now == before ? "" : text(before)};
+        const Standing standing = now > 0 ? Standing::Odd : Standing::Usual;
+        if (now == before && !changed.empty())
+            return {fmt::format("{} x {}", changed.size(), changed[0]->value), standing, earlier(*changed[0]).value};
+        return {text(now), standing, now == before ? "" : text(before)};
     }
 
     const NodeNics& m_node;
@@ -71,16 +110,24 @@ private:
 } // namespace
 
 RailMatrix WhatIf::matrix() const {
-    RailMatrix matrix{.rails = m_fabric.rails};
+    const Fabric& fabric = *m_base->fabric;
+    MoreColumns more;
+    if (std::ranges::any_of(m_base->memberships, [](const Membership& each) { return NvlinkUse{each}.matters(); }))
+        more.push_back(Pick::Kind::NodeLink);
+    for (const Pick::Kind kind : {Pick::Kind::GpuPairs, Pick::Kind::Gpu}) {
+        const auto isOfKind = [kind](const PickChange& change) { return change.after.kind == kind; };
+        if (std::ranges::any_of(m_groups,
+                                [&](const auto& group) { return std::ranges::any_of(group.changes, isOfKind); }))
+            more.push_back(kind);
+    }
+    RailMatrix matrix{.rails = fabric.rails};
     matrix.rails.insert(matrix.rails.end(), {"Others", "Network", "Bootstrap"});
-    const bool withNvlink =
-        std::ranges::any_of(m_prediction.nodes, [](const NodePrediction& node) { return node.nvlink.matters(); });
-    if (withNvlink)
-        matrix.rails.emplace_back("In domain");
+    std::ranges::transform(more, std::back_inserter(matrix.rails), titleOfColumn);
+
     std::unordered_map<std::string, std::size_t> rowOf;
-    for (const NodeOutcome& node : m_outcomes) {
+    const auto rowFor = [&](const NodeNics& nics, const NodeOutcome& node) {
         const auto changes = node.group ? std::span(m_groups[*node.group].changes) : std::span<const PickChange>();
-        const auto readings = ChoiceRow(node.nics, node.picks, changes).readings(m_fabric.rails.size(), withNvlink);
+        const auto readings = ChoiceRow(nics, *node.picks, changes).readings(fabric.rails.size(), more);
         std::string key = node.group ? std::to_string(*node.group) : "";
         for (const Reading& reading : readings)
             key += '\n' + reading.text + std::string(nameOf(reading.standing));
@@ -92,9 +139,17 @@ RailMatrix WhatIf::matrix() const {
                 row.worst = std::max(row.worst, reading.standing);
             }
         }
-        matrix.rows[found->second].nodes.push_back(node.nics.node->name);
+        return found->second;
+    };
+    std::map<std::pair<SharedPicks, std::optional<std::size_t>>, std::size_t> rowOfAlike;
+    for (std::size_t place = 0; place < m_outcomes.size(); ++place) {
+        const NodeOutcome& node = m_outcomes[place];
+        const auto [known, isNew] = rowOfAlike.try_emplace({node.picks, node.group});
+        if (isNew)
+            known->second = rowFor(fabric.nodes[place], node);
+        matrix.rows[known->second].nodes.push_back(fabric.nodes[place].node->name);
     }
-    arrangeRows(matrix, *m_original, m_fabric);
+    arrangeRows(matrix, m_base->cluster, fabric);
     return matrix;
 }
 

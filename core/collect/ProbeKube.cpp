@@ -6,16 +6,6 @@
 namespace weft::probing {
 namespace {
 
-Names kubectlCommand(const KubeOptions& kube, const Names& arguments) {
-    Names command{"kubectl"};
-    if (!kube.context.empty())
-        command.push_back("--context=" + kube.context);
-    if (!kube.inNamespace.empty())
-        command.push_back("--namespace=" + kube.inNamespace);
-    command.insert(command.end(), arguments.begin(), arguments.end());
-    return command;
-}
-
 Result<KubernetesObjects> getObjects(const remote::CommandHost& commandHost, const KubeOptions& kube, Names arguments) {
     arguments.insert(arguments.begin(), {"get", "--output=json"});
     return commandHost.ask(kubectlCommand(kube, arguments)).and_then([](const std::string& text) {
@@ -93,6 +83,16 @@ void addClusterFacts(Node& node, const PodListing& pod, const Result<KubernetesO
 }
 
 } // namespace
+
+Names kubectlCommand(const KubeOptions& kube, const Names& arguments) {
+    Names command{"kubectl"};
+    if (!kube.context.empty())
+        command.push_back("--context=" + kube.context);
+    if (!kube.inNamespace.empty())
+        command.push_back("--namespace=" + kube.inNamespace);
+    command.insert(command.end(), arguments.begin(), arguments.end());
+    return command;
+}
 
 Result<void> probeThroughKubectl(ProbeRun& run, const remote::CommandHost& commandHost) {
     const NodeAccess& plan = run.plan();

@@ -38,6 +38,20 @@ private:
     Cluster m_cluster;
 };
 
+// A node in one of its partitions.
+struct SlurmNode {
+    std::string name;
+    std::string state;
+    std::string partition;
+    bool inDefaultPartition = false;
+    bool hasGpus = false;
+
+    bool canRun() const;
+};
+
+// With no partition, those of all.
+Result<std::vector<SlurmNode>> listSlurmNodes(const remote::CommandHost& commandHost, const std::string& partition);
+Names kubectlCommand(const KubeOptions& kube, const Names& arguments);
 // Those of the plan's hosts that Slurm, or the plan's running job, cannot give.
 Result<std::vector<UnreachableNode>> hostsBeyondSlurm(const remote::CommandHost& commandHost, const NodeAccess& plan);
 Result<Names> partitionHosts(const remote::CommandHost& commandHost, const std::string& partition);

@@ -11,36 +11,6 @@ namespace {
 // known.
 constexpr const char* stepCommand = R"(echo "@node $SLURMD_NODENAME"; echo "@nodes $SLURM_STEP_NODELIST"; exec sh -s)";
 
-struct SlurmNode {
-    std::string name;
-    std::string state;
-    bool inDefaultPartition = false;
-
-    // A job that names a node in any other state waits until an administrator acts.
-    bool canRun() const {
-        const auto isIn = [this](std::string_view start) { return state.starts_with(start); };
-        return !state.ends_with('*') &&
-               std::ranges::any_of(Names{"idle", "mix", "alloc", "comp", "planned", "reserved"}, isIn);
-    }
-};
-
-Result<std::vector<SlurmNode>> listSlurmNodes(const remote::CommandHost& commandHost, const std::string& partition) {
-    Names command{"sinfo", "--noheader", "--Node", "--format=%N %T %P"};
-    if (!partition.empty())
-        command.push_back("--partition=" + partition);
-    const auto listing = commandHost.ask(command);
-    if (!listing)
-        return fail("cannot list Slurm's nodes: " + listing.error().message);
-    std::vector<SlurmNode> nodes;
-    for (const std::string_view line : splitLines(*listing))
-        if (const auto words = splitWords(line); words.size() == 3 && remote::isHostName(words[0]))
-            nodes.push_back({std::string(words[0]), std::string(words[1]), words[2].ends_with('*')});
-    if (nodes.empty())
-        return fail(partition.empty() ? "Slurm lists no nodes"
-                                      : fmt::format("Slurm lists no nodes in partition {}", quote(partition)));
-    return nodes;
-}
-
 // The nodes of one step.
 struct Allocation {
     Names nodelist;       // empty leaves the choice to Slurm
@@ -223,6 +193,31 @@ private:
 };
 
 } // namespace
+
+// A job that names a node in any other state waits until an administrator acts.
+bool SlurmNode::canRun() const {
+    const auto isIn = [this](std::string_view start) { return state.starts_with(start); };
+    return !state.ends_with('*') &&
+           std::ranges::any_of(Names{"idle", "mix", "alloc", "comp", "planned", "reserved"}, isIn);
+}
+
+Result<std::vector<SlurmNode>> listSlurmNodes(const remote::CommandHost& commandHost, const std::string& partition) {
+    Names command{"sinfo", "--noheader", "--Node", "--format=%N %T %P %G"};
+    if (!partition.empty())
+        command.push_back("--partition=" + partition);
+    const auto listing = commandHost.ask(command);
+    if (!listing)
+        return fail("cannot list Slurm's nodes: " + listing.error().message);
+    std::vector<SlurmNode> nodes;
+    for (const std::string_view line : splitLines(*listing))
+        if (const auto words = splitWords(line); words.size() >= 3 && remote::isHostName(words[0]))
+            nodes.push_back({std::string(words[0]), std::string(words[1]), replaceAll(words[2], "*", ""),
+                             words[2].ends_with('*'), words.size() > 3 && hasText(words[3], "gpu")});
+    if (nodes.empty())
+        return fail(partition.empty() ? "Slurm lists no nodes"
+                                      : fmt::format("Slurm lists no nodes in partition {}", quote(partition)));
+    return nodes;
+}
 
 Result<std::vector<UnreachableNode>> hostsBeyondSlurm(const remote::CommandHost& commandHost, const NodeAccess& plan) {
     return planAllocation(commandHost, plan).map([](const Allocation& allocation) { return allocation.leftOut; });

@@ -40,11 +40,13 @@ std::string nameOfThisMachine() {
     return std::string(split(buffer, '.').front());
 }
 
+std::string faultOfLoginNode(const std::string& name) { return fmt::format("login node {}: ", quote(name)); }
+
 Result<Gateway*> openLoginNode(SshFleet& fleet, const NodeAccess& access) {
     if (access.login.empty())
         return nullptr;
     return fleet.gatewayTo(SshTarget::of(access.login, access.ssh)).map_error([&access](const Error& error) {
-        return Error{fmt::format("login node {}: {}", quote(access.login), error.message)};
+        return Error{faultOfLoginNode(access.login) + error.message};
     });
 }
 

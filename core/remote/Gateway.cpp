@@ -62,7 +62,7 @@ void Gateway::noteLogLine(std::string_view line) {
         m_channels[std::string(words[2])] = m_opening;
     } else if (words[0] == "channel" && hasText(line, "open failed")) {
         m_channelFaults[m_channels[std::string(words[1])]] =
-            hasText(line, "prohibited") ? "forwarding is not allowed (try --login)"
+            hasText(line, "prohibited") ? "forwarding is not allowed (try it as a login node)"
                                         : lower(printable(trim(line.substr(line.rfind(':') + 1))));
         m_noted.notify_all();
     }

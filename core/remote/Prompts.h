@@ -28,7 +28,7 @@ struct LoginQuestion {
 
 // How logging in reaches the user. A prompt that is not set counts as a refusal.
 struct Prompts {
-    // Once for all the unknown hosts of a run, after the others are done. A bastion is asked about alone, first.
+    // For all the unknown hosts met so far, without waiting for a silent one. A bastion is asked about alone, first.
     std::function<Trust(const std::vector<UnknownHostKey>&)> trustHostKeys;
     // No value declines, and the question is not put again. Answers stay in memory, for this run only.
     std::function<std::optional<std::string>(const LoginQuestion&)> ask;

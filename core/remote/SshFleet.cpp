@@ -1,6 +1,7 @@
 #include "remote/SshFleet.h"
 
 #include "base/Shell.h"
+#include "remote/HostQueue.h"
 
 #include <fmt/format.h>
 
@@ -17,7 +18,19 @@ bool wasClosedEarly(const AttemptResult& result) {
     return result.outcome.output.empty() && result.outcome.cause() == closedEarlyReason;
 }
 
+template <class Answer, class Question>
+std::function<Answer(Question)> inTurn(std::mutex& turn, const std::function<Answer(Question)>& ask) {
+    if (!ask)
+        return {};
+    return [&turn, &ask](Question question) {
+        const std::scoped_lock lock(turn);
+        return ask(question);
+    };
+}
+
 } // namespace
+
+std::string faultOfBastion(const std::string& name) { return fmt::format("bastion {}: ", quote(name)); }
 
 void blockBrokenPipeSignal() {
     sigset_t brokenPipe;
@@ -28,13 +41,14 @@ void blockBrokenPipeSignal() {
 
 SshFleet::SshFleet(SshOptions options, const RunOptions& runOptions)
     : m_options(std::move(options)), m_runOptions(runOptions), m_configs(m_options.configFile),
-      m_secrets(runOptions.prompts), m_systemSsh(m_secrets, m_folder),
+      m_prompts{inTurn(m_turnToAsk, runOptions.prompts.trustHostKeys), inTurn(m_turnToAsk, runOptions.prompts.ask)},
+      m_secrets(m_prompts), m_systemSsh(m_secrets, m_folder),
       m_libssh(m_secrets, m_options.client == SshClient::Auto, runOptions.onStatus) {}
 
 KeyConsent SshFleet::askAbout(const std::vector<UnknownHostKey>& keys) const {
     KeyConsent consent;
-    if (m_runOptions.prompts.trustHostKeys && !m_runOptions.stop.stop_requested())
-        consent.trust = m_runOptions.prompts.trustHostKeys(keys);
+    if (m_prompts.trustHostKeys && !m_runOptions.stop.stop_requested())
+        consent.trust = m_prompts.trustHostKeys(keys);
     for (const UnknownHostKey& key : keys)
         consent.fingerprints.insert(key.fingerprint);
     return consent;
@@ -47,33 +61,40 @@ void SshFleet::runOnEach(const Names& hosts, const Request& request, const OnOut
 void SshFleet::runOnEach(const Names& hosts, const std::function<Request(std::size_t)>& requestFor,
                          const RunOptions& runOptions, const OnOutcome& onOutcome) {
     std::vector<std::optional<UnknownHostKey>> unknown(hosts.size());
-    const auto tryHost = [&](std::size_t host) {
-        const auto trusted = m_trusted.find(hosts[host]);
-        return runOnHost(hosts[host], trusted == m_trusted.end() ? KeyConsent() : trusted->second, requestFor(host),
-                         runOptions);
+    std::vector<KeyConsent> consents;
+    for (const std::string& host : hosts)
+        consents.push_back(m_trusted.contains(host) ? m_trusted[host] : KeyConsent());
+    HostQueue queue(hosts.size());
+    const auto finish = [&](std::size_t host, Outcome outcome) {
+        onOutcome(host, std::move(outcome));
+        queue.finish();
     };
-    forEachInParallel(hosts.size(), runOptions.fanout, [&](std::size_t host) {
-        AttemptResult result = tryHost(host);
-        unknown[host] = result.unknownKey;
-        if (!result.unknownKey)
-            onOutcome(host, std::move(result.outcome));
+    const auto tryHosts = [&](std::size_t) {
+        while (const auto host = queue.next()) {
+            AttemptResult result = runOnHost(hosts[*host], consents[*host], requestFor(*host), runOptions);
+            if (result.unknownKey && !std::exchange(unknown[*host], result.unknownKey))
+                queue.standAside(*host);
+            else
+                finish(*host, std::move(result.outcome));
+        }
+    };
+    const std::jthread trying([&] {
+        forEachInParallel(std::min(hosts.size(), static_cast<std::size_t>(runOptions.fanout)), runOptions.fanout,
+                          tryHosts);
     });
-
-    std::vector<std::size_t> waiting;
-    std::vector<UnknownHostKey> keys;
-    for (std::size_t host = 0; host < hosts.size(); ++host) {
-        if (unknown[host]) {
-            waiting.push_back(host);
+    for (auto waiting = queue.nextToAskAbout(); !waiting.empty(); waiting = queue.nextToAskAbout()) {
+        std::vector<UnknownHostKey> keys;
+        for (const std::size_t host : waiting)
             keys.push_back(*unknown[host]);
+        const Trust trust = askAbout(keys).trust;
+        for (const std::size_t host : waiting) {
+            m_trusted[hosts[host]] = consents[host] = {trust, {unknown[host]->fingerprint}};
+            if (trust == Trust::Refuse)
+                finish(host, Outcome::failed(std::string(unknownKeyReason)));
+            else
+                queue.tryAgain(host);
         }
     }
-    const Trust trust = keys.empty() ? Trust::Refuse : askAbout(keys).trust;
-    for (std::size_t i = 0; i < waiting.size(); ++i)
-        m_trusted[hosts[waiting[i]]] = {trust, {keys[i].fingerprint}};
-    forEachInParallel(waiting.size(), runOptions.fanout, [&](std::size_t i) {
-        onOutcome(waiting[i], trust == Trust::Refuse ? Outcome::failed(std::string(unknownKeyReason))
-                                                     : tryHost(waiting[i]).outcome);
-    });
 }
 
 AttemptResult SshFleet::runOnHost(const std::string& host, const KeyConsent& consent, const Request& request,
@@ -109,7 +130,7 @@ AttemptResult SshFleet::runWithClient(const Attempt& attempt, Gateway* bastion, 
     const auto beyond = config.keywordBeyondLibssh();
     const bool onlyLibssh = m_options.client == SshClient::Libssh;
     if (onlyLibssh && beyond)
-        return AttemptResult::failed(fmt::format("libssh cannot honour {}: use --ssh-client auto", *beyond));
+        return AttemptResult::failed(fmt::format("libssh cannot honour {}: choose the client `auto`", *beyond));
     if (onlyLibssh ||
         (m_options.client == SshClient::Auto && !beyond && ownProxy.empty() && !config.hasRunningMaster())) {
         const Names proxy = bastion            ? bastion->forwardCommand(config)
@@ -128,9 +149,7 @@ Result<Gateway*> SshFleet::bastionOf(const SshConfig& config, Deadline& deadline
         return nullptr;
     const Deadline::Pause pause(deadline); // the bastion has a deadline of its own
     return gatewayTo(*target).map_error([&](const Error& error) {
-        return error.message == cancelledReason
-                   ? error
-                   : Error{fmt::format("bastion {}: {}", quote(target->name), error.message)};
+        return error.message == cancelledReason ? error : Error{faultOfBastion(target->name) + error.message};
     });
 }
 

@@ -18,10 +18,13 @@ struct RunOptions {
 // Called once for each host or command, with its place in the list, from any thread.
 using OnOutcome = std::function<void(std::size_t, Outcome)>;
 
+// What stands before the cause when logging in there fails.
+std::string faultOfBastion(const std::string& name);
+
 // libssh writes to the agent without guarding against SIGPIPE. Threads that this one starts inherit the guard.
 void blockBrokenPipeSignal();
 
-// Reaches many hosts over ssh. It picks each one's client, shares bastions, and asks about unknown keys once.
+// Reaches many hosts over ssh. It picks each one's client, shares bastions, and asks about unknown keys together.
 class SshFleet {
 public:
     SshFleet(SshOptions options, const RunOptions& runOptions);
@@ -47,6 +50,8 @@ private:
     const RunOptions& m_runOptions;
     ConfigCache m_configs;
     PrivateFolder m_folder;
+    std::mutex m_turnToAsk;
+    Prompts m_prompts; // one question at a time
     Secrets m_secrets;
     SystemSsh m_systemSsh;
     LibsshClient m_libssh;

@@ -67,12 +67,16 @@ Table pickChangeTable(const std::vector<PickChange>& changes) {
         if (cells[1] != before.text())
             cells[1] = "various";
     }
+    std::map<std::string, std::string> firstWith;
+    for (Table::Row& row : table.rows)
+        if (const auto [first, isNew] = firstWith.try_emplace(row.cells[3], row.cells[0]); !isNew)
+            row.cells[3] = "as for " + first->second;
     return table;
 }
 
 std::string changesSummary(const WhatIf& whatIf) {
     const auto& groups = whatIf.groups();
-    const std::string all = counted(whatIf.prediction().nodes.size(), "node");
+    const std::string all = counted(whatIf.nodeCount(), "node");
     if (groups.empty())
         return fmt::format("Nothing that Weft predicts would change on {}.", all);
     std::size_t changed = 0;

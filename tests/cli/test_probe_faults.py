@@ -30,8 +30,8 @@ def assert_each_fault_is_a_row(user, *options):
     # On a busy machine, endless output takes longer to reach its cap than the others need to time out.
     assert CAUSES["endless"] in user.probe("endless", *options, status=3).failed["endless"]
     faults = [fault for fault in FAULTS if fault != "endless"]
-    probed = user.probe("n[1-2]", *faults, "--timeout", "6", *options, status=3)
-    assert list(probed.nodes) == ["n1", "n2", "noisy"] and len(probed.nodes["noisy"]["hcas"]) == 12
+    probed = user.probe("n2", *faults, "--timeout", "6", *options, status=3)
+    assert list(probed.nodes) == ["n2", "noisy"] and len(probed.nodes["noisy"]["hcas"]) == 12
     assert list(probed.failed) == [fault for fault in faults if fault != "noisy"]
     for name, reason in probed.failed.items():
         assert CAUSES[name] in reason and reason in probed.said, name

@@ -47,6 +47,7 @@ Driver::Driver(const char* source, Models models) : m_models(models) {
     qputenv("XDG_CONFIG_HOME", m_folder.path("config").c_str());
     qputenv("XDG_STATE_HOME", m_folder.path("state").c_str());
     qputenv("XDG_DATA_HOME", m_folder.path("data").c_str());
+    qputenv("HOME", m_folder.path("home").c_str());
     QSettings::setPath(QSettings::IniFormat, QSettings::UserScope, qs(m_folder.path("config")));
     applyScheme(qEnvironmentVariable("WEFT_THEME") == u"dark" ? Scheme::Dark : Scheme::Light);
     m_watcher = std::make_unique<QTimer>();

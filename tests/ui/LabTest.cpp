@@ -57,7 +57,9 @@ TEST_CASE("a password is asked for, and not kept", "[.lab]") {
     user.settle();
     CHECK(user.session().node() == "locked");
     QSettings().sync();
-    CHECK_THAT(test::fileText(QSettings().fileName().toStdString()), HasText("locked") && !HasText("sesame"));
+    CHECK_THAT(test::fileText(QSettings().fileName().toStdString()), !HasText("sesame"));
+    CHECK_THAT(test::fileText(user.session().saved()->folder() / "access.json"),
+               HasText("locked") && !HasText("sesame"));
 }
 
 TEST_CASE("rows fill in while a host hangs, and Cancel keeps them", "[.lab]") {
@@ -76,8 +78,11 @@ TEST_CASE("when nothing answers, the window says why and offers Retry", "[.lab]"
     Driver user;
     connectTo(user, "dead");
     user.settle();
+    user.click("cancel");
     user.click("tryAgainButton");
     user.settle();
+    CHECK(user.find("brokenPath").accessibleName() == u"you > [dead]");
+    user.click("cancel");
     CHECK_THAT(user.words("bannerText"), HasText("dead") && HasText("refused"));
     CHECK(user.shows("connectCard"));
     user.photograph("failed");

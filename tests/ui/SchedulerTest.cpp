@@ -1,8 +1,10 @@
 #include "Driver.h"
 
+#include <QAction>
+#include <QCheckBox>
 #include <QLineEdit>
+#include <QListWidget>
 #include <QProcess>
-#include <QRadioButton>
 #include <QTabBar>
 
 // test_window.py starts Slurm, Kubernetes or a bastion, and runs these beside them.
@@ -66,6 +68,20 @@ TEST_CASE("Slurm is asked only after the request has been shown", "[.slurm]") {
     user.photograph("slurm-probed");
 }
 
+TEST_CASE("Slurm's partitions are offered once it is asked", "[.slurm]") {
+    Driver user;
+    user.trigger("connect");
+    const auto& found = user.find<QListWidget>("found");
+    CHECK(found.findItems(qs("gpu"), Qt::MatchExactly).isEmpty());
+    user.click("askToList");
+    user.settle();
+    user.clickCell("found", 0, 0);
+    CHECK_THAT(user.words("connectStatus"), HasText("--via slurm --partition gpu -o @gpu"));
+    user.photograph("slurm-found");
+    user.clickCell("found", 1, 0);
+    CHECK_THAT(user.words("connectStatus"), HasText("probe 'n[1-2]' -o @gpu"));
+}
+
 TEST_CASE("the wait in the queue is shown, and Cancel leaves the queue", "[.slurm]") {
     Driver user;
     waitForQueue(user, "squeue -h -o %j", "");
@@ -76,7 +92,7 @@ TEST_CASE("the wait in the queue is shown, and Cancel leaves the queue", "[.slur
         user.type("hosts", qs("n[1-2]"));
         user.click("start");
         user.click("submit");
-        user.waitUntil([&] { return hasText(user.words("clusterFacts"), "queue"); });
+        user.waitUntil([&] { return hasText(user.words("activityText"), "queue"); });
     };
     queueUp();
     user.photograph("slurm-queue");
@@ -98,10 +114,11 @@ TEST_CASE("a drained node is a row, and Retry takes it once it is back", "[.slur
     user.click("start");
     user.click("submit");
     CHECK(nodeNames(user) == Names{"n1"});
+    user.showRails();
     CHECK_THAT(user.rows("railMatrix").front(), HasText("n2") && HasText("drain"));
     slurmSays("scontrol update NodeName=n2 State=RESUME");
     waitForQueue(user, "sinfo -h -n n2 -o %T", "idle");
-    user.click("retryAll");
+    user.window().workspace().findChild<QAction*>(qs("retry"))->trigger();
     CHECK_THAT(user.words("request"), HasText("n2") && !HasText("n1"));
     user.click("submit");
     CHECK(nodeNames(user) == Names{"n1", "n2"});
@@ -138,8 +155,20 @@ TEST_CASE("Pods are probed by label, and the plan is a manifest", "[.kube]") {
     user.click("planJob");
     user.settle();
     user.photograph("kube-plan");
-    user.click("nextStep");
-    CHECK(user.find<QRadioButton>("target-pod").isChecked());
+    CHECK(user.session().plan().value().target == "pod");
+}
+
+TEST_CASE("the context is offered, and its namespaces once the server is asked", "[.kube]") {
+    Driver user;
+    user.click("found:lab");
+    user.click("askToList");
+    user.settle();
+    user.clickCell("found", 0, 0);
+    CHECK_THAT(user.words("connectStatus"), HasText("--context lab --namespace default -o @lab"));
+    user.photograph("kube-found");
+    user.type("selector", qs("app=lab"));
+    user.click("start");
+    CHECK(nodeNames(user) == Names{"pod-n1", "pod-n2"});
 }
 
 TEST_CASE("without a Pod, the Nodes are read, and their rails are unknown", "[.kube]") {
@@ -148,6 +177,7 @@ TEST_CASE("without a Pod, the Nodes are read, and their rails are unknown", "[.k
     user.click("start");
     CHECK(nodeNames(user) == Names{"n1", "n2"});
     CHECK_THAT(user.words("headline"), HasText("unknown"));
+    user.showRails();
     CHECK_THAT(user.rows("railMatrix").front(), HasText("| unknown"));
     user.photograph("kube-nodes");
     user.turnTo("node");
@@ -162,14 +192,15 @@ TEST_CASE("what kubectl refuses is shown, and a missing Pod is a row", "[.kube]"
     user.type("context", qs("elsewhere"));
     user.click("start");
     user.settle();
-    CHECK_THAT(user.words("bannerText"), HasText("elsewhere"));
+    CHECK(user.find("brokenPath").accessibleName() == u"you > [Kubernetes]");
+    CHECK_THAT(user.words("brokenCause"), HasText("elsewhere"));
     user.photograph("kube-refused");
-    user.trigger("connect");
     user.type("context", qs("lab"));
     user.type("pods", qs("pod-n1,missing"));
     user.click("start");
     CHECK(nodeNames(user) == Names{"pod-n1"});
-    user.click("retryAll");
+    user.trigger("retry");
+    user.showRails();
     CHECK(nodeNames(user) == Names{"pod-n1"});
     CHECK_THAT(user.rows("railMatrix").front(), HasText("missing") && HasText("no such Pod"));
 }
@@ -191,6 +222,61 @@ TEST_CASE("a bastion's one-time password is asked for once, and again when it is
     user.click("send");
     CHECK(nodeNames(user) == Names{"gpu01", "gpu02", "gpu03"});
     user.photograph("bastion-probed");
+}
+
+TEST_CASE("a Connect that fails shows the hop that broke, and is nobody's login", "[.hops]") {
+    Driver user;
+    const auto tryIt = [&user] {
+        user.click("start");
+        user.settle();
+        return user.shows("brokenPath") ? user.find("brokenPath").accessibleName().toStdString() : "";
+    };
+    openConnectTab(user, SshTab);
+    user.type("hosts", qs("gpu[01-02]"));
+    user.click("more");
+    user.type("config", qEnvironmentVariable("LAB_SSH_CONFIG"));
+    user.type("jump", qs("denied@bastion"));
+    CHECK(tryIt() == "you > [denied@bastion] > gpu01");
+    CHECK_THAT(user.words("brokenCause"), HasText("Permission denied"));
+    user.photograph("broke-at-bastion");
+    user.type("jump", {});
+    user.type("user", qs("denied"));
+    CHECK(tryIt() == "you > bastion > [gpu01]");
+    user.photograph("broke-at-host");
+    user.type("user", qs("weft"));
+    CHECK(tryIt().empty());
+    CHECK(nodeNames(user) == Names{"gpu01", "gpu02"});
+
+    const Ways ways = user.session().held().ways;
+    user.trigger("connect");
+    user.type("hosts", qs("gpu01"));
+    user.type("user", qs("denied"));
+    user.find<QCheckBox>("add").setChecked(true);
+    CHECK(tryIt() == "you > bastion > [gpu01]");
+    user.click("cancel");
+    CHECK(nodeNames(user) == Names{"gpu01", "gpu02"});
+    CHECK(user.session().held().ways == ways);
+    user.trigger("connect");
+    CHECK(user.find<QLineEdit>("user").text() == u"weft");
+    user.click("cancel");
+
+    user.open("demo:roce");
+    user.trigger("connect");
+    CHECK(user.find<QLineEdit>("user").text().isEmpty());
+}
+
+TEST_CASE("an unknown key is asked about while a silent host is still awaited", "[.hops]") {
+    Driver user;
+    openConnectTab(user, SshTab);
+    user.type("hosts", qs("mute,gpu03"));
+    user.click("more");
+    user.type("config", qEnvironmentVariable("LAB_SSH_CONFIG"));
+    user.type("timeout", qs("600"));
+    user.click("start");
+    user.click("thisTime");
+    user.waitUntil([&] { return hasText(user.words("activityText"), "1 of 2 answered; waiting for mute"); });
+    user.click("cancelProbeButton");
+    CHECK(nodeNames(user) == Names{"gpu03"});
 }
 
 } // namespace weft::ui

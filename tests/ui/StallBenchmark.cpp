@@ -1,4 +1,5 @@
 #include "Driver.h"
+#include "ui/whatif/WhatIfBar.h"
 
 #include <QApplication>
 #include <QCheckBox>
@@ -111,6 +112,35 @@ TEST_CASE("the longest stalls of the window", "[.stalls]") {
     user.window().workspace().showPage(qs("plan"));
     user.clickCell("steps", 2, 0);
     measureTyping(user, "typing in the wizard", "answer-nccl", "2.18\b\b21\b\b27");
+}
+
+// From the last key of each text until the choices are drawn. The rules of the one before have started by then.
+TEST_CASE("how soon the what-if follows a key", "[.follows]") {
+    Driver user(qgetenv("WEFT_SNAPSHOT").constData(), Driver::Models::Unwatched);
+    user.trigger("whatIf");
+    const auto* bar = user.window().workspace().findChild<WhatIfBar*>();
+    const std::array<std::array<const char*, 3>, 3> typed{{{"whatIfPorts", "dgx00012:mlx5_", "03456"},
+                                                           {"whatIfVariables", "NCCL_IB_GID_INDEX=", "01234"},
+                                                           {"whatIfVariables", "NCCL_P2P_DISABLE=", "10101"}}};
+    for (const auto& [field, start, keys] : typed) {
+        auto& edit = user.find<QLineEdit>(field);
+        for (const char key : std::string_view(keys)) {
+            const auto before = bar->supposed()->whatIf;
+            QElapsedTimer wall;
+            wall.start();
+            edit.setText(qs(start + std::string(1, key)));
+            while (bar->isBehind()) {
+                QThread::msleep(1);
+                QApplication::processEvents();
+            }
+            user.find<QTableView>("railMatrix").viewport()->repaint();
+            fmt::print("follow\twhat if {}\t{}\n", start, wall.elapsed());
+            REQUIRE(bar->supposed()->whatIf != before);
+            QTest::qWait(400);
+        }
+        edit.clear();
+        user.settle();
+    }
 }
 
 } // namespace weft::ui

@@ -1,8 +1,12 @@
 #include "Driver.h"
+#include "ui/cluster/RailModel.h"
 #include "ui/node/TopologyView.h"
+#include "ui/whatif/WhatIfBar.h"
 
 #include <QCheckBox>
 #include <QLineEdit>
+#include <QTableView>
+#include <QTextEdit>
 
 namespace weft::ui {
 namespace {
@@ -16,6 +20,7 @@ Mark changeOnBox(Driver& user, int gpu, const char* nic) {
 
 TEST_CASE("a port taken down is marked on the matrix and the picture, and the snapshot stays") {
     Driver user("demo:dgx-roce");
+    user.showRails();
     user.find<QCheckBox>("byRack").setChecked(false);
     const Names seen = user.rows("railMatrix");
     const AssessmentPtr assessment = user.session().assessment();
@@ -47,6 +52,7 @@ TEST_CASE("a port taken down is marked on the matrix and the picture, and the sn
 
 TEST_CASE("a variable or a version shows what NCCL would choose instead") {
     Driver user("demo:dgx-roce");
+    user.showRails();
     user.click("whatIfButton");
     user.settle();
     CHECK_THAT(user.words("headline"), HasText("Nothing"));
@@ -64,6 +70,63 @@ TEST_CASE("a variable or a version shows what NCCL would choose instead") {
     user.press(Qt::Key_Escape);
     CHECK_FALSE(user.shows("whatIfBar"));
     CHECK_THAT(user.rows("railMatrix").back(), HasText("400 Gb/s"));
+}
+
+TEST_CASE("a change that is about no rail is marked in sight, and its reason is given once") {
+    Driver user("demo:dgx-roce");
+    user.trigger("whatIf");
+    user.find<QCheckBox>("byRack").setChecked(false);
+    user.find<QLineEdit>("whatIfVariables").setText(qs("NCCL_P2P_DISABLE=1"));
+    user.settle();
+    user.photograph("what-if-no-rail");
+    const auto& matrix = user.find<QTableView>("railMatrix");
+    const QModelIndex last = matrix.model()->index(0, matrix.model()->columnCount() - 1);
+    CHECK(last.data().toString() == u"shared memory");
+    CHECK(last.data(RailModel::WasRole).toString() == u"NVLink");
+    CHECK(matrix.viewport()->rect().contains(matrix.visualRect(last).adjusted(0, 0, -2, 0)));
+    CHECK(user.find<QTextEdit>("drawerWhy").toPlainText().count(qs("turns peer-to-peer off")) == 1);
+}
+
+TEST_CASE("supposed variables go into the plan") {
+    Driver user("demo:dgx-roce");
+    user.trigger("whatIf");
+    CHECK_FALSE(user.find("addToPlan").isEnabled());
+    for (const char* typed : {"NCCL_P2P_DISABLE=0", "NCCL_P2P_DISABLE=1 unset NCCL_IB_TC"}) {
+        user.find<QLineEdit>("whatIfVariables").setText(qs(typed));
+        user.click("addToPlan");
+        user.settle();
+    }
+    CHECK(user.find<QLineEdit>("whatIfVariables").text() == u"unset NCCL_IB_TC");
+    Names values;
+    for (const Setting& setting : user.session().job(JobSource::Plan)->settings)
+        if (setting.name == "NCCL_P2P_DISABLE")
+            values.push_back(*setting.value);
+    CHECK(values == Names{"1"});
+}
+
+TEST_CASE("on many nodes the choices come first, and the findings follow under a busy mark") {
+    Cluster many = test::demo("dgx-roce");
+    many.nodes.resize(130, many.nodes.front());
+    for (std::size_t i = 0; i < many.nodes.size(); ++i)
+        many.nodes[i].hostname = many.nodes[i].name = "n" + std::to_string(i);
+    Driver user(nullptr, Driver::Models::Unwatched);
+    user.session().borrow([many] { return many; });
+    user.settle();
+    user.trigger("whatIf");
+    const auto* bar = user.window().workspace().findChild<WhatIfBar*>();
+    bool choicesCameFirst = false;
+    QObject::connect(
+        bar, &WhatIfBar::changed, bar,
+        [&] { choicesCameFirst = hasText(user.words("headline"), "1 of 130 nodes") && !bar->supposed()->verdict; },
+        Qt::SingleShotConnection);
+    user.find<QLineEdit>("whatIfPorts").setText(qs("n7:mlx5_4"));
+    user.waitUntil([bar] { return !bar->isBehind(); });
+    CHECK(choicesCameFirst);
+    CHECK(user.shows("whatIfBusy") == !bar->supposed()->verdict);
+    user.photograph("what-if-busy");
+    user.settle();
+    CHECK_FALSE(user.shows("whatIfBusy"));
+    CHECK_THAT(join(user.rows("findingsList"), "\n"), HasText("mlx5_4") && HasText("not active"));
 }
 
 TEST_CASE("a rail that is down everywhere is still a rail") {

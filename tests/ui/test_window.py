@@ -64,6 +64,13 @@ def test_a_bastion_with_a_one_time_password():
 
 
 @pytest.mark.lab
+def test_hops_that_break():
+    faults = {"gpu03": "unknown-key", "mute": "silent"}
+    with Lab([dgx(f"gpu0{i}", i) for i in (1, 2, 3)], bastion=True, faults=faults) as lab:
+        drive(lab, "[hops]", f"LAB_SSH_CONFIG={lab.ssh_config}")
+
+
+@pytest.mark.lab
 def test_through_slurm(tmp_path):
     hosts = tmp_path / "hosts.json"
     with Slurm(2) as slurm:

@@ -55,6 +55,7 @@ ClusterPage::ClusterPage(Session& session, ClusterCommands& commands, WhatIfBar&
         showPicture();
     });
     connect(&whatIf, &WhatIfBar::changed, this, &ClusterPage::showAssessment);
+    connect(&whatIf, &WhatIfBar::judged, this, &ClusterPage::showHeadline);
     connect(m_tiles, &TileView::chosen, this, [&session](const std::string& node) {
         if (session.assessment() && session.assessment()->entry(node))
             session.select(node);
@@ -155,7 +156,7 @@ void ClusterPage::showAssessment() {
     {
         const QScopedValueRollback syncing(m_syncing, true);
         m_model->setAssessment(supposed ? supposed->assessment : m_commands.latest(),
-                               supposed ? std::shared_ptr<const RailMatrix>(supposed, &supposed->matrix) : nullptr);
+                               supposed ? supposed->matrix : nullptr);
     }
     showDomains();
     const bool changesFace = m_faces->currentIndex() != (m_model->assessment() ? 1 : 0);
@@ -163,6 +164,8 @@ void ClusterPage::showAssessment() {
     showPicture();
     showHeadline();
     showNextStep();
+    if (supposed)
+        m_view->scrollToChange();
     // Last, since a table that gains focus with no current cell chooses its first.
     if (changesFace && isVisible())
         setFocus();
@@ -188,7 +191,8 @@ void ClusterPage::showHeadline() {
     if (!assessment->verdict)
         return m_headline->set(Mark::None, tr("Probing…"), tr("Tiles fill in as nodes answer."));
     if (const auto supposed = m_model->showsChoices() ? m_whatIf.supposed() : nullptr)
-        return m_headline->set(std::max({markOf(supposed->whatIf->level()), markOf(supposed->verdict), Mark::Note}),
+        return m_headline->set(std::max({markOf(supposed->whatIf->level()),
+                                         supposed->verdict ? markOf(*supposed->verdict) : Mark::None, Mark::Note}),
                                qs(changesSummary(*supposed->whatIf)),
                                tr("Each cell is what NCCL would choose. %1").arg(supposed->basis));
     // Nodes that are ready on no rail will not give a job RDMA.

@@ -2,6 +2,7 @@
 
 #include "report/StatusText.h"
 #include "snapshot/Demos.h"
+#include "ui/connect/FoundLine.h"
 #include "ui/theme/Icons.h"
 #include "ui/widgets/Readiness.h"
 #include "ui/widgets/Words.h"
@@ -135,6 +136,7 @@ private:
 
 HomeView::HomeView(Session& session, ClusterCommands& commands)
     : m_commands(commands), m_grid(cardGrid()),
+      m_found(new FoundLine([&commands](const Offer* offer) { commands.connectTo(offer); })),
       m_sources(named(new TableView, "sources", tr("Recent snapshots and demo clusters"))) {
     const auto trigger = [](QAction* action) { return [action] { action->trigger(); }; };
     const auto turnTo = [&session](const char* page) {
@@ -174,7 +176,8 @@ HomeView::HomeView(Session& session, ClusterCommands& commands)
          Stretch{}},
         0);
     QWidget* list = framed(m_sources);
-    auto* parts = column({row({logo, title}, em()), m_savedPart, column({heading(tr("Begin")), cards}), list}, em());
+    auto* parts =
+        column({row({logo, title}, em()), m_savedPart, m_found, column({heading(tr("Begin")), cards}), list}, em());
     parts->setStretchFactor(list, 1);
     QWidget* content = widgetOf(parts);
     content->setMaximumWidth(72 * em());
@@ -190,6 +193,7 @@ HomeView::HomeView(Session& session, ClusterCommands& commands)
 }
 
 void HomeView::showEvent(QShowEvent* /*event*/) {
+    m_found->lookAgain();
     listSources();
     listSaved();
 }

@@ -7,6 +7,8 @@ class QGridLayout;
 
 namespace weft::ui {
 
+class FoundLine;
+
 // The saved clusters, and every way to begin.
 class HomeView : public QWidget {
 public:
@@ -25,6 +27,7 @@ private:
     ClusterCommands& m_commands;
     QWidget* m_savedPart;
     QGridLayout* m_grid;
+    FoundLine* m_found;
     std::vector<SavedCard*> m_cards;
     TableView* m_sources;
     QStringList m_sourceOfRow;

@@ -162,6 +162,16 @@ void RailView::scrollTo(const QModelIndex& index, ScrollHint hint) {
         horizontalScrollBar()->setValue(horizontalScrollBar()->value() - covered);
 }
 
+void RailView::scrollToChange() {
+    constexpr int mostSearched = 3; // changed nodes come first, perhaps under their rack's name
+    updateGeometries();
+    for (int line = 0; line < std::min(m_model.rowCount(), mostSearched); ++line)
+        for (int column = 1; column < m_model.columnCount() && !m_model.line(line).rack; ++column)
+            if (const QModelIndex cell = m_model.index(line, column);
+                !cell.data(RailModel::WasRole).toString().isEmpty())
+                return scrollTo(cell, EnsureVisible);
+}
+
 void RailView::keyPressEvent(QKeyEvent* event) {
     if (event->key() == Qt::Key_Space && currentIndex().isValid())
         toggleFold(currentIndex().row());

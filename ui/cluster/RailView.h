@@ -12,6 +12,8 @@ public:
 
     QModelIndex indexAt(const QPoint& point) const override;
     void scrollTo(const QModelIndex& index, ScrollHint hint = EnsureVisible) override;
+    // To the first cell that a what-if changes.
+    void scrollToChange();
 
 protected:
     void paintEvent(QPaintEvent* event) override;

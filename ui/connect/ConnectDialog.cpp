@@ -2,6 +2,8 @@
 
 #include "base/HostRange.h"
 #include "store/SavedCluster.h"
+#include "ui/connect/FoundList.h"
+#include "ui/connect/PathView.h"
 #include "ui/theme/Icons.h"
 #include "ui/widgets/Prompts.h"
 #include "ui/widgets/Tabs.h"
@@ -16,97 +18,118 @@
 #include <QPushButton>
 #include <QRegularExpression>
 #include <QRegularExpressionValidator>
-#include <QSettings>
+#include <QScrollArea>
 #include <QTabBar>
 #include <QToolButton>
 
 namespace weft::ui {
 namespace {
 
-constexpr std::array connectWays{Via::Ssh, Via::Slurm, Via::Kubectl};
-
-QString connectKey(std::string_view field) { return QStringLiteral("connect/") + qs(field); }
-
 QString aboutWay(Via via) {
     switch (via) {
-    case Via::Slurm:
-        return QObject::tr("Runs the probe with `srun`, and so sees what a job sees. You are shown the request before "
-                           "it takes an allocation.");
-    case Via::Kubectl:
-        return QObject::tr("Runs the probe in running Pods with `kubectl exec`. With no Pod named, it reads what "
-                           "Kubernetes says of its Nodes.");
-    default:
-        return QObject::tr("Runs one read-only script on each node, using your SSH config, agent and keys. It needs no "
-                           "root and installs nothing.");
+    case Via::Slurm: return QObject::tr("Sees what a job sees. You are shown the request before it is sent.");
+    case Via::Kubectl: return QObject::tr("Looks inside running Pods, or with none named, at the list of Nodes.");
+    default: return QObject::tr("Runs one read-only script. It needs no root and installs nothing.");
     }
 }
 
 } // namespace
 
-ConnectDialog::ConnectDialog(QWidget* parent, const QString& hosts, Purpose purpose)
-    : QDialog(parent), m_ways(named(new Tabs, "ways", tr("How to reach the nodes"))),
+ConnectDialog::ConnectDialog(QWidget* parent, ConnectForm start)
+    : QDialog(parent), m_start(std::move(start)), m_ways(named(new Tabs, "ways", tr("How to reach the nodes"))),
       m_about(new Label({}, Mark::Muted)), m_form(new QFormLayout), m_client(named(new QComboBox, "client")),
-      m_sudo(named(new QCheckBox(tr("Try sudo -n, to read ACS")), "sudo")),
+      m_sudo(named(new QCheckBox(tr("Try sudo, to read ACS")), "sudo")),
       m_add(named(new QCheckBox(tr("Add to the open cluster")), "add")), m_more(named(new QToolButton, "more")),
-      m_status(named(new Label, "connectStatus")), m_connect(button(tr("Connect"), "start", Emphasis::Main)),
-      m_purpose(purpose) {
+      m_status(named(new Label, "connectStatus")),
+      m_connect(button(m_start.failure ? tr("Try again") : tr("Connect"), "start", Emphasis::Main)),
+      m_found(new FoundList([this] { return wayIn(); })) {
     setObjectName("connectDialog");
     setWindowTitle(tr("Connect to nodes"));
     for (const QString& way : {tr("SSH"), tr("Slurm"), tr("Kubernetes")})
         m_ways->addTab(way);
-    m_ways->setCurrentIndex(hosts.isEmpty() ? QSettings().value(connectKey("way")).toInt() : 0);
     addFields();
-    if (!hosts.isEmpty())
-        m_fields.at("hosts").edit->setText(hosts);
-    m_more->setText(tr("More options"));
-    m_more->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-    m_more->setAutoRaise(true);
-    m_more->setCheckable(true);
-    // Nothing that was remembered takes effect unseen.
-    m_more->setChecked(std::ranges::any_of(
-        m_fields, [this](const auto& field) { return field.second.isExtra && !text(field.first.c_str()).empty(); }));
-    m_add->setHidden(purpose != Purpose::NewOrAdd);
-    m_connect->setDefault(true);
-    m_status->setMinimumHeight(2 * em());
-    m_status->setAlignment(Qt::AlignTop);
-    QPushButton* cancel = button(tr("Cancel"), "cancel");
-    m_about->setFixedSize(36 * em(), 5 * em() / 2);
-    setLayout(padded(column({column({m_ways, rule()}, 0), m_about, m_form, m_add, m_status,
-                             row({m_more, Stretch{}, cancel, m_connect})},
-                            em() * 2 / 3),
-                     em(), em()));
-    layout()->setSizeConstraint(QLayout::SetFixedSize);
+    layOut();
+    m_name->setText(qs(m_start.name));
+    m_add->setChecked(m_start.adds);
+    m_add->setVisible(m_start.purpose == ConnectForm::Purpose::NewOrAdd);
+    fill(m_start.access);
+    if (m_start.purpose == ConnectForm::Purpose::JobView) {
+        setWindowTitle(tr("Probe from inside a job"));
+        m_ways->setTabVisible(0, false);
+        m_found->offerOnlyJobs();
+    }
 
     connect(m_ways, &QTabBar::currentChanged, this, [this] {
         refresh();
-        if (!m_ways->hasFocus())
+        if (!m_ways->hasFocus() && !m_found->isAncestorOf(focusWidget()))
             focusFirstField();
     });
     connect(m_more, &QToolButton::toggled, this, &ConnectDialog::refresh);
     connect(m_sudo, &QCheckBox::toggled, this, &ConnectDialog::refresh);
     connect(m_client, &QComboBox::currentIndexChanged, this, &ConnectDialog::refresh);
-    connect(cancel, &QPushButton::clicked, this, &QDialog::reject);
     connect(m_connect, &QPushButton::clicked, this, &ConnectDialog::accept);
     connect(m_add, &QCheckBox::toggled, this, &ConnectDialog::refresh);
-    if (purpose == Purpose::JobView)
-        askForJobView();
+    connect(m_found, &FoundList::chosen, this, &ConnectDialog::take);
     refresh();
     focusFirstField();
 }
 
-std::string ConnectDialog::clusterName() const {
-    if (const QString given = m_name->text().trimmed(); !given.isEmpty())
-        return given.toStdString();
-    return SavedCluster::freeName(text("context") + text("hosts") + text("partition"));
+void ConnectDialog::layOut() {
+    m_more->setText(tr("More options"));
+    m_more->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    m_more->setAutoRaise(true);
+    m_more->setCheckable(true);
+    m_connect->setDefault(true);
+    m_status->setFixedWidth(36 * em());
+    m_status->setMinimumHeight(2 * em());
+    m_status->setAlignment(Qt::AlignTop);
+    QPushButton* cancel = button(tr("Cancel"), "cancel");
+    connect(cancel, &QPushButton::clicked, this, &QDialog::reject);
+    m_about->setWordWrap(false);
+    m_about->setFixedWidth(36 * em());
+    // With every option shown, the form is higher than a small screen.
+    auto* fields = column({m_form, m_add, Stretch{}}, em() * 2 / 3);
+    fields->setContentsMargins(0, 0, em() / 4, 0);
+    QScrollArea* scroller = scrolling(fields);
+    scroller->setFixedSize(36 * em(), 26 * em());
+    auto* own =
+        column({column({m_ways, rule()}, 0), m_about, scroller, m_status, row({m_more, Stretch{}, cancel, m_connect})},
+               em() * 2 / 3);
+    auto* whole = column({row({m_found, own}, em() * 3 / 2)}, em());
+    if (m_start.failure)
+        whole->insertWidget(0, pictureOf(*m_start.failure));
+    setLayout(padded(whole, em(), em()));
+    layout()->setSizeConstraint(QLayout::SetFixedSize);
+}
+
+void ConnectDialog::fill(const NodeAccess& access) {
+    ConnectFields fields = fieldsOf(access);
+    for (const auto& [name, field] : m_fields) {
+        field.edit->setText(qs(fields[name]));
+        field.edit->setCursorPosition(0);
+    }
+    m_ways->setCurrentIndex(static_cast<int>(std::ranges::find(connectWays, access.via) - connectWays.begin()));
+    m_client->setCurrentIndex(static_cast<int>(access.ssh.client));
+    m_sudo->setChecked(access.sudo);
+    // Nothing that was filled in takes effect unseen.
+    if (access.sudo || access.ssh.client != SshClient::Auto || std::ranges::any_of(m_fields, [&](const auto& field) {
+            return field.second.isExtra && applies(field.first) && !fields[field.first].empty();
+        }))
+        m_more->setChecked(true);
+}
+
+// The list stays that of the file that the form names.
+void ConnectDialog::take(const Offer& offer) {
+    const std::string configFile = wayIn().ssh.configFile;
+    m_start.access = offer.access;
+    m_start.stem = offer.stem;
+    if (offer.access.ssh.configFile.empty())
+        m_start.access.ssh.configFile = configFile;
+    fill(m_start.access);
+    refresh();
 }
 
 void ConnectDialog::focusFirstField() { m_fields.at(via() == Via::Kubectl ? "pods" : "hosts").edit->setFocus(); }
-
-void ConnectDialog::askForJobView() {
-    setWindowTitle(tr("Probe from inside a job"));
-    m_ways->setCurrentIndex(std::max(QSettings().value(connectKey("way")).toInt(), 1));
-    m_ways->setTabVisible(0, false);
-}
 
 void ConnectDialog::addFields() {
     const std::vector<Via> all(connectWays.begin(), connectWays.end());
@@ -126,8 +149,8 @@ void ConnectDialog::addFields() {
     addField("gpus", tr("&GPUs per node"), tr("where a job sees only the GPUs that it asks for"), {Via::Slurm}, false);
     addField("login", tr("&Login node"), tr("run from there; leave empty to run from here"), all, false);
     addField("user", tr("&User"), tr("from your SSH config"), all, false);
-    addField("jump", tr("&Jump host"), tr("a bastion, as for ssh -J"), all, false);
-    addField("time", tr("Job &time"), tr("what the allocation asks for, as for srun --time"), {Via::Slurm}, true);
+    addField("jump", tr("&Jump host"), tr("a bastion to go through"), all, false);
+    addField("time", tr("Job &time"), tr("minutes that the allocation asks for"), {Via::Slurm}, true);
     addField("job", tr("Jo&b id"), tr("probe inside a job that is running"), {Via::Slurm}, true);
     addField("image", tr("&Image"), tr("probe inside this container, through pyxis"), {Via::Slurm}, true);
     addField("container", tr("Con&tainer"), tr("the Pod's default"), {Via::Kubectl}, true);
@@ -150,12 +173,16 @@ QLineEdit* ConnectDialog::addField(const char* name, const QString& label, const
                                    std::vector<Via> applies, bool isExtra, QWidget* beside) {
     QLineEdit* edit = named(new QLineEdit, name, QString(label).remove(u'&'));
     edit->setMaxLength(std::numeric_limits<int>::max());
-    edit->setText(QSettings().value(connectKey(name)).toString());
     edit->setPlaceholderText(hint);
     QWidget* line = beside ? widgetOf(row({edit, beside})) : edit;
     m_form->addRow(captionFor(label, edit), line);
     m_fields.emplace(name, Field{line, edit, std::move(applies), isExtra});
-    connect(edit, &QLineEdit::textEdited, this, &ConnectDialog::refresh);
+    connect(edit, &QLineEdit::textEdited, this,
+            [this, namesIt = contains(Names{"hosts", "context", "partition"}, name)] {
+                if (namesIt)
+                    m_start.stem.clear();
+                refresh();
+            });
     return edit;
 }
 
@@ -172,39 +199,38 @@ void ConnectDialog::addFileField(const char* name, const QString& label, const Q
 Via ConnectDialog::via() const { return connectWays.at(static_cast<std::size_t>(m_ways->currentIndex())); }
 
 bool ConnectDialog::applies(const std::string& name) const {
-    const bool isForSsh = contains(Names{"user", "jump"}, name);
+    const bool isForSsh = contains(Names{"user", "jump", "key", "config"}, name);
     return contains(m_fields.at(name).applies, via()) &&
            (!isForSsh || via() == Via::Ssh || !m_fields.at("login").edit->text().trimmed().isEmpty());
 }
 
-std::string ConnectDialog::text(const char* name) const {
-    return applies(name) ? m_fields.at(name).edit->text().trimmed().toStdString() : "";
+ConnectFields ConnectDialog::typed() const {
+    ConnectFields fields;
+    for (const auto& [name, field] : m_fields)
+        fields[name] = field.edit->text().trimmed().toStdString();
+    return fields;
 }
 
-Result<NodeAccess> ConnectDialog::plan() const {
-    NodeAccess plan{.via = via(), .login = text("login"), .sudo = m_sudo->isChecked()};
-    plan.ssh = {.client = static_cast<SshClient>(m_client->currentIndex()),
-                .configFile = withHomeFolder(text("config")),
-                .user = text("user"),
-                .identityFiles = text("key").empty() ? Names() : Names{withHomeFolder(text("key"))},
-                .jump = text("jump")};
-    plan.slurm = {.account = text("account"),
-                  .partition = text("partition"),
-                  .time = text("time"),
-                  .jobId = text("job"),
-                  .image = text("image"),
-                  .nodes = parseNumber(text("nodes")),
-                  .gpusPerNode = parseNumber(text("gpus"))};
-    plan.kube = {text("context"), text("namespace"), text("selector"), text("container")};
-    plan.fanout = parseNumber(text("fanout")).value_or(plan.fanout);
-    if (const auto seconds = parseNumber(text("timeout")))
-        plan.timeout = std::chrono::seconds(*seconds);
-    const std::string hosts = text("hosts") + text("pods");
-    if (hosts.empty())
-        return plan;
-    return expandHosts(hosts).map([&plan](Names names) {
-        plan.hosts = std::move(names);
-        return plan;
+NodeAccess ConnectDialog::wayIn() const {
+    ConnectFields fields = typed();
+    fields.erase("hosts");
+    NodeAccess way{.ssh = m_start.access.ssh};
+    way.ssh.client = static_cast<SshClient>(m_client->currentIndex());
+    way = withFields(way, fields).value();
+    way.via = via();
+    way.kube.context = fields["context"];
+    return way;
+}
+
+Result<ConnectForm> ConnectDialog::form() const {
+    ConnectForm form{m_start.purpose, m_start.access, m_name->text().trimmed().toStdString(), m_start.stem,
+                     m_add->isChecked()};
+    form.access.via = via();
+    form.access.sudo = m_sudo->isChecked();
+    form.access.ssh.client = static_cast<SshClient>(m_client->currentIndex());
+    return withFields(form.access, typed()).map([&form](NodeAccess access) {
+        form.access = std::move(access);
+        return form;
     });
 }
 
@@ -229,35 +255,33 @@ void ConnectDialog::refresh() {
         m_form->setRowVisible(field.row, applies(name) && (more || !field.isExtra));
     m_fields.at("hosts").edit->setPlaceholderText(via() == Via::Ssh ? tr("such as gpu[01-04], dgx7")
                                                                     : tr("leave empty to let Slurm choose"));
-    m_form->setRowVisible(m_client, more);
+    m_form->setRowVisible(m_client, more && applies("user"));
     m_form->setRowVisible(m_sudo, more);
 
-    const bool isNew = !addsToCluster() && m_purpose != Purpose::JobView;
-    const auto saved = SavedCluster::named(clusterName());
+    m_found->follow();
+
+    const bool isNew = !m_add->isChecked() && m_start.purpose != ConnectForm::Purpose::JobView;
+    auto wanted = form();
+    const std::string name = wanted ? wanted->clusterName() : "";
+    const auto saved = SavedCluster::named(name);
+    if (wanted && isNew && !saved)
+        wanted = fail(saved.error());
     m_form->setRowVisible(m_name, isNew);
-    m_name->setPlaceholderText(qs(clusterName()));
-    const auto wanted = isNew && !saved ? fail(saved.error()) : plan();
-    const bool lacksHosts = wanted && wanted->via == Via::Ssh && wanted->hosts.empty();
+    m_name->setPlaceholderText(qs(name));
+    const bool lacksHosts = wanted && via() == Via::Ssh && wanted->access.hosts.empty();
     m_connect->setEnabled(wanted && !lacksHosts);
     m_status->setTone(wanted ? Mark::Muted : Mark::Error);
     constexpr qsizetype longest = 300;
     m_status->setWords(!wanted      ? sentence(wanted.error().text())
                        : lacksHosts ? tr("Name the hosts to probe. Ranges and commas work as in Slurm.")
                                     : tr("The same as `%1`")
-                                          .arg(qs(probeCommandLine(*wanted)).left(longest) +
+                                          .arg(qs(probeCommandLine(wanted->access)).left(longest) +
                                                (isNew ? qs(" -o " + saved->source()) : QString())));
 }
 
 void ConnectDialog::accept() {
-    if (!m_connect->isEnabled())
-        return;
-    QSettings settings;
-    if (m_purpose != Purpose::JobView)
-        settings.setValue(connectKey("way"), m_ways->currentIndex());
-    for (const auto& [name, field] : m_fields)
-        if (m_purpose != Purpose::JobView || name != "hosts")
-            settings.setValue(connectKey(name), field.edit->text());
-    QDialog::accept();
+    if (m_connect->isEnabled())
+        QDialog::accept();
 }
 
 } // namespace weft::ui

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "collect/Probe.h"
+#include "collect/Discovery.h"
+#include "ui/connect/ConnectFields.h"
+#include "ui/connect/ConnectForm.h"
 #include "ui/widgets/Parts.h"
 
 #include <QDialog>
@@ -16,19 +18,14 @@ class QToolButton;
 
 namespace weft::ui {
 
-// Asks how to reach the nodes. Its fields are remembered; it never sees a secret.
+class FoundList;
+
+// Asks how to reach the nodes. It remembers nothing, and never sees a secret.
 class ConnectDialog : public QDialog {
 public:
-    // Again is for the nodes of the open cluster. JobView offers only the ways that see what a job sees.
-    enum class Purpose : std::uint8_t { New, NewOrAdd, Again, JobView };
+    ConnectDialog(QWidget* parent, ConnectForm start);
 
-    // `hosts`, if given, replaces those remembered.
-    ConnectDialog(QWidget* parent, const QString& hosts, Purpose purpose);
-
-    Result<NodeAccess> plan() const;
-    bool addsToCluster() const { return m_purpose == Purpose::Again || m_add->isChecked(); }
-    // To save a new cluster under.
-    std::string clusterName() const;
+    Result<ConnectForm> form() const;
     void accept() override;
 
 private:
@@ -43,15 +40,19 @@ private:
                         bool isExtra, QWidget* beside = nullptr);
     void addFileField(const char* name, const QString& label, const QString& hint);
     void addFields();
-    void askForJobView();
+    void layOut();
+    void fill(const NodeAccess& access);
+    void take(const Offer& offer);
     Via via() const;
     bool applies(const std::string& name) const;
-    // Empty for a field that does not apply.
-    std::string text(const char* name) const;
+    ConnectFields typed() const;
+    // The way as far as the fields for logging in tell it.
+    NodeAccess wayIn() const;
     void focusFirstField();
     void loadHostfile();
     void refresh();
 
+    ConnectForm m_start;
     QTabBar* m_ways;
     Label* m_about;
     QFormLayout* m_form;
@@ -62,7 +63,7 @@ private:
     QToolButton* m_more;
     Label* m_status;
     QPushButton* m_connect;
-    Purpose m_purpose;
+    FoundList* m_found;
     QLineEdit* m_name = nullptr;
 };
 

@@ -60,6 +60,7 @@ NodePage::NodePage(Session& session, ClusterCommands& commands, WhatIfBar& whatI
     });
     connect(m_faults, &Article::linkChosen, &session, &Session::explain);
     connect(&whatIf, &WhatIfBar::changed, this, &NodePage::recompute);
+    connect(&whatIf, &WhatIfBar::judged, this, &NodePage::recompute);
     connect(m_node, &QComboBox::activated, this, [this] {
         this->session().select(m_node->currentData().toByteArray().toStdString(), this->session().nic());
     });
@@ -253,7 +254,8 @@ NodePage::Shown NodePage::showSupposed(const WhatIfBar::SupposedPtr& supposed, c
     const WhatIf& whatIf = *supposed->whatIf;
     Shown shown{reportSupposedNode(*supposed->assessment, whatIf, name), pickChangeTable(whatIf.changesOn(name)),
                 WhatIfBar::findingsOf(supposed), supposed->basis};
-    shown.findings.verdict = std::make_shared<const Verdict>(verdictOn(supposed->verdict, name));
+    if (supposed->verdict)
+        shown.findings.verdict = std::make_shared<const Verdict>(verdictOn(*supposed->verdict, name));
     shown.findings.open = false;
     if (!whatIf.runsOn(name))
         shown.basis += u' ' + tr("That job does not run on this node, so no change is marked.");

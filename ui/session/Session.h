@@ -127,6 +127,8 @@ public:
     void openLogs(const QStringList& paths) { Q_EMIT logsWanted(paths); }
     void openLogText(const NamedText& log) { Q_EMIT logTextWanted(log); }
     void openLab(const QString& id) { Q_EMIT labWanted(id); }
+    // The Plan page adds these NAME=VALUE to its own.
+    void addToPlan(const Names& assignments) { Q_EMIT settingsWanted(assignments); }
     // A variable, rule or profile.
     void explain(const QString& topic) { Q_EMIT explanationWanted(topic); }
 
@@ -157,6 +159,7 @@ Q_SIGNALS:
     void logsWanted(const QStringList& paths);
     void logTextWanted(const weft::ui::NamedText& log);
     void labWanted(const QString& id);
+    void settingsWanted(const weft::Names& assignments);
     void explanationWanted(const QString& topic);
 
 private:

@@ -10,6 +10,7 @@
 #include "ui/widgets/Words.h"
 
 #include <QAction>
+#include <QApplication>
 #include <QDialog>
 #include <QFileInfo>
 #include <QKeySequence>
@@ -25,7 +26,7 @@ QString snapshotFilter() { return QObject::tr("Snapshots (*.json *.gz);;All file
 
 ClusterCommands::ClusterCommands(Workspace& workspace, Workspaces& others)
     : QObject(&workspace),
-      connectToNodes(makeAction(this, "connect", tr("&Connect…"), tr("Ctrl+K"), [this] { askHowToConnect(); })),
+      connectToNodes(makeAction(this, "connect", tr("&Connect…"), tr("Ctrl+K"), [this] { connectTo(nullptr); })),
       probeThisMachine(makeAction(this, "thisMachine", tr("Probe this &machine"), {},
                                   [this] { connectAs("local", {.via = Via::Local}); })),
       probeAgain(makeAction(this, "probeAgain", tr("Probe &again"), Qt::Key_F5, [this] { probeHosts({}); })),
@@ -50,7 +51,11 @@ ClusterCommands::ClusterCommands(Workspace& workspace, Workspaces& others)
                        [this] { m_others.close(m_workspace); })),
       remove(makeAction(this, "removeCluster", tr("De&lete saved cluster…"), {}, [this] { removeSaved(); })),
       m_workspace(workspace), m_others(others), m_session(workspace.session()), m_probe(new ProbeRun(&workspace)),
-      m_tryAgain(makeAction(this, "tryAgain", tr("Retry"), {}, [this] { std::exchange(m_repeat, {})(); })) {
+      m_tryAgain(makeAction(this, "tryAgain", tr("Retry"), {}, [this] { Then{m_repeat}(); })),
+      m_backToForm(makeAction(this, "backToForm", tr("Change…"), {}, [this] {
+          if (m_unanswered)
+              askHowToConnect(*m_unanswered);
+      })) {
     connect(&m_session, &Session::clusterChanged, m_probe, &ProbeRun::dropPreview);
     connect(&m_session, &Session::told, m_probe, [this](Mark mark) {
         if (mark == Mark::Error)
@@ -164,32 +169,48 @@ void ClusterCommands::removeSaved() {
     });
 }
 
-void ClusterCommands::askHowToConnect(const QString& hosts, bool merges) {
+void ClusterCommands::connectTo(const Offer* offer) {
     const Cluster* cluster = clusterOf(m_session.assessment());
-    const auto purpose = merges                               ? ConnectDialog::Purpose::Again
-                         : cluster && cluster->hasRealNames() ? ConnectDialog::Purpose::NewOrAdd
-                                                              : ConnectDialog::Purpose::New;
-    auto* dialog = new ConnectDialog(&m_workspace, hosts, purpose);
+    ConnectForm start = ConnectForm::along(m_session.held().ways, ConnectForm::Purpose::NewOrAdd);
+    if (offer)
+        start = {.purpose = start.purpose, .access = offer->access, .stem = offer->stem};
+    else if (!cluster && m_unanswered)
+        start = *m_unanswered;
+    else if (!cluster && SavedCluster::all().empty())
+        start.access = ConnectForm::fromPreferences().value_or(start.access);
+    askHowToConnect(std::move(start));
+}
+
+void ClusterCommands::askHowToConnect(ConnectForm start) {
+    const Cluster* cluster = clusterOf(m_session.assessment());
+    if (!cluster || !cluster->hasRealNames())
+        start.purpose = ConnectForm::Purpose::New;
+    auto* dialog = new ConnectDialog(&m_workspace, std::move(start));
     dialog->setAttribute(Qt::WA_DeleteOnClose);
-    connect(dialog, &QDialog::accepted, this, [this, dialog] {
-        if (dialog->addsToCluster())
-            mergeFrom({dialog->plan().value()});
-        else
-            connectAs(dialog->clusterName(), dialog->plan().value());
-    });
+    connect(dialog, &QDialog::accepted, this, [this, dialog] { submit(dialog->form().value()); });
     dialog->open();
 }
 
+void ClusterCommands::submit(const ConnectForm& form) {
+    if (form.adds)
+        return mergeFrom({form.access}, form);
+    if (form.purpose != ConnectForm::Purpose::JobView)
+        return connectAs(form.clusterName(), form.access, form);
+    startProbe({form.access}, nullptr, form,
+               [this](Probed probed) { showJobView(std::make_shared<const Cluster>(std::move(probed.cluster))); });
+}
+
 // Under a name that is taken, it is a further probe of that cluster.
-void ClusterCommands::connectAs(const std::string& name, const NodeAccess& access) {
+void ClusterCommands::connectAs(const std::string& name, const NodeAccess& access, const Typed& typed) {
     const auto saved = SavedCluster::named(name);
     if (!saved)
         return m_session.complain(saved.error());
     if (saved->exists())
-        return m_others.open(qs(saved->source()), [access](Workspace& own) { own.commands().mergeFrom({access}); });
+        return m_others.open(qs(saved->source()),
+                             [access, typed](Workspace& own) { own.commands().mergeFrom({access}, typed); });
     ClusterCommands& fresh = m_others.blank().commands();
     fresh.m_session.showPage(QStringLiteral("cluster"));
-    fresh.startProbe({access}, assessWithoutRules({}), [&fresh, access, saved = *saved](Probed probed) {
+    fresh.startProbe({access}, assessWithoutRules({}), typed, [&fresh, access, saved = *saved](Probed probed) {
         // The fault is more likely on the way than on the nodes, and not worth a saved cluster.
         if (probed.cluster.nodes.empty())
             return fresh.tellNothingAnswered(std::move(probed));
@@ -219,17 +240,8 @@ void ClusterCommands::compareNodes() {
 
 void ClusterCommands::askForJobView() {
     const Node* node = m_session.assessment()->cluster.node(m_session.node());
-    auto* dialog =
-        new ConnectDialog(&m_workspace, node ? qs(node->jobName()) : QString(), ConnectDialog::Purpose::JobView);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    connect(dialog, &QDialog::accepted, this, [this, dialog] {
-        startProbe({dialog->plan().value()}, nullptr, [this](Probed probed) {
-            if (probed.cluster.nodes.empty())
-                return tellNothingAnswered(std::move(probed));
-            showJobView(std::make_shared<const Cluster>(std::move(probed.cluster)));
-        });
-    });
-    dialog->open();
+    askHowToConnect(ConnectForm::along(m_session.held().ways, ConnectForm::Purpose::JobView,
+                                       node ? Names{node->jobName()} : Names()));
 }
 
 void ClusterCommands::showJobView(const std::shared_ptr<const Cluster>& view) {
@@ -249,14 +261,14 @@ void ClusterCommands::probeHosts(const Names& hosts) {
     for (const RosterEntry& node : m_session.assessment()->roster)
         all.push_back(node.name);
     if (ways.empty())
-        return askHowToConnect(qs(foldHosts(hosts.empty() ? all : hosts)), true);
+        return askHowToConnect(ConnectForm::along(ways, ConnectForm::Purpose::Again, hosts.empty() ? all : hosts));
     mergeFrom(hosts.empty() ? probesForAll(ways, all) : probesFor(ways, hosts));
 }
 
-void ClusterCommands::mergeFrom(const std::vector<NodeAccess>& probes) {
+void ClusterCommands::mergeFrom(const std::vector<NodeAccess>& probes, const Typed& typed) {
     if (m_probe->isRunning())
         return m_session.tell(Mark::Warning, tr("A probe of this cluster is still running."));
-    startProbe(probes, m_session.assessment(), [this](Probed probed) {
+    startProbe(probes, m_session.assessment(), typed, [this](Probed probed) {
         const AssessmentPtr now = m_session.assessment();
         const Names unread = cancelledHosts(probed.cluster);
         // Only a way that is known to work can show that a node has stopped answering.
@@ -276,22 +288,25 @@ void ClusterCommands::mergeFrom(const std::vector<NodeAccess>& probes) {
     });
 }
 
-void ClusterCommands::startProbe(const std::vector<NodeAccess>& probes, AssessmentPtr base,
+void ClusterCommands::startProbe(const std::vector<NodeAccess>& probes, AssessmentPtr base, const Typed& typed,
                                  const std::function<void(Probed)>& take) {
-    m_repeat = [this, probes, take, previews = base != nullptr] {
+    m_tracer.abandon();
+    m_unanswered = typed;
+    m_repeat = [this, probes, typed, take, previews = base != nullptr] {
         if (!m_probe->isRunning())
             startProbe(probes,
                        !previews                ? nullptr
                        : m_session.assessment() ? m_session.assessment()
                                                 : assessWithoutRules({}),
-                       take);
+                       typed, take);
     };
     m_session.tell(Mark::None, {});
     m_probe->start(probes, std::move(base), [this, take](Result<Probed> probed) {
-        if (probed)
-            take(std::move(*probed));
-        else
-            tellNothingAnswered(probed);
+        // What was just typed is not known to work, so its failure says nothing of the nodes.
+        if (!probed || (m_unanswered && probed->cluster.nodes.empty()))
+            return tellNothingAnswered(probed);
+        m_unanswered.reset();
+        take(std::move(*probed));
     });
 }
 
@@ -304,7 +319,18 @@ void ClusterCommands::tellNothingAnswered(const Result<Probed>& probed) {
         const UnreachableNode& first = probed->cluster.unreachable.front();
         why += qs(" " + printable(first.name + ": " + first.reason));
     }
-    m_session.tell(Mark::Error, why, {m_tryAgain, connectToNodes});
+    m_session.tell(Mark::Error, why, {m_tryAgain, m_unanswered ? m_backToForm : connectToNodes});
+    if (!m_unanswered)
+        return;
+    m_tracer.run([access = m_unanswered->access, failures = probed.map([](const Probed& all) {
+                     return all.cluster.unreachable;
+                 })](const std::stop_token& stop) { return traceFailure(access, failures, stop); },
+                 [this](BrokenPath path) {
+                     m_unanswered->failure = std::move(path);
+                     // Not over whatever the user has turned to meanwhile.
+                     if (m_workspace.isVisible() && !QApplication::activeModalWidget())
+                         askHowToConnect(*m_unanswered);
+                 });
 }
 
 QStringList ClusterCommands::recentFiles() {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "collect/Discovery.h"
+#include "ui/connect/ConnectForm.h"
 #include "ui/connect/ProbeRun.h"
 #include "ui/shell/Workspace.h"
 
@@ -32,6 +34,8 @@ public:
     ProbeRun& probe() const { return *m_probe; }
     // The session's cluster, with what a running probe has seen so far.
     AssessmentPtr latest() const { return m_probe->preview() ? m_probe->preview() : m_session.assessment(); }
+    // Opens Connect, filled in from `offer` unless that is null.
+    void connectTo(const Offer* offer);
     // With none, all.
     void probeHosts(const Names& hosts);
     // A file, @NAME or demo:NAME, in a workspace of its own.
@@ -44,11 +48,16 @@ public:
     static QStringList recentFiles();
 
 private:
-    void askHowToConnect(const QString& hosts = {}, bool merges = false);
-    void connectAs(const std::string& name, const NodeAccess& access);
+    // The form that a probe came from, to go back to if nothing answers.
+    using Typed = std::optional<ConnectForm>;
+
+    void askHowToConnect(ConnectForm start);
+    void submit(const ConnectForm& form);
+    void connectAs(const std::string& name, const NodeAccess& access, const Typed& typed = {});
     // `take` gets a probe that tried any host.
-    void startProbe(const std::vector<NodeAccess>& probes, AssessmentPtr base, const std::function<void(Probed)>& take);
-    void mergeFrom(const std::vector<NodeAccess>& probes);
+    void startProbe(const std::vector<NodeAccess>& probes, AssessmentPtr base, const Typed& typed,
+                    const std::function<void(Probed)>& take);
+    void mergeFrom(const std::vector<NodeAccess>& probes, const Typed& typed = {});
     void tellNothingAnswered(const Result<Probed>& probed);
     void showActivity();
     void compareWithFile();
@@ -67,7 +76,10 @@ private:
     Session& m_session;
     ProbeRun* m_probe;
     Then m_repeat;
+    Typed m_unanswered;
     QAction* m_tryAgain;
+    QAction* m_backToForm;
+    Worker m_tracer{this};
 };
 
 } // namespace weft::ui

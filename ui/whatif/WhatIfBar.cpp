@@ -12,6 +12,7 @@
 #include <QKeyEvent>
 #include <QLineEdit>
 #include <QPainter>
+#include <QProgressBar>
 #include <QPushButton>
 #include <QThreadPool>
 #include <QToolButton>
@@ -49,19 +50,49 @@ private:
     QLineEdit* m_field;
 };
 
-Result<WhatIfBar::SupposedPtr> workOut(const AssessmentPtr& assessment, const JobPtr& job, const WhatIfChanges& wanted,
-                                       const QString& basis) {
-    // Freeing a copy of thousands of nodes takes long enough to be felt.
-    const auto dispose = [](const WhatIfBar::Supposed* old) {
-        QThreadPool::globalInstance()->start([old] { delete old; });
-    };
-    return WhatIf::make(assessment->cluster, job ? *job : Job(), wanted).map([&](const auto& whatIf) {
-        return WhatIfBar::SupposedPtr(
-            new WhatIfBar::Supposed{assessment, whatIf, whatIf->matrix(), whatIf->verdict(), basis}, dispose);
-    });
+// Freeing a copy of thousands of nodes takes long enough to be felt.
+WhatIfBar::SupposedPtr shareSupposed(WhatIfBar::Supposed supposed) {
+    return {new WhatIfBar::Supposed(std::move(supposed)),
+            [](const WhatIfBar::Supposed* old) { QThreadPool::globalInstance()->start([old] { delete old; }); }};
+}
+
+WhatIfBar::SupposedPtr withVerdict(WhatIfBar::Supposed supposed) {
+    supposed.verdict = std::make_shared<const Verdict>(supposed.whatIf->verdict());
+    return shareSupposed(std::move(supposed));
+}
+
+// Up to here the rules take no time to speak of, and the findings come with the choices.
+constexpr std::size_t mostNodesJudgedAtOnce = 128;
+
+std::vector<Setting> settingsTyped(const QLineEdit& field) {
+    return parseWhatIfChanges(field.text().toStdString(), {}, {}).value_or(WhatIfChanges()).settings;
 }
 
 } // namespace
+
+// What stays the same from one key to the next. Only the worker's thread asks for the base.
+class WhatIfBar::Groundwork {
+public:
+    Groundwork(AssessmentPtr seen, JobPtr given) : assessment(std::move(seen)), job(std::move(given)) {}
+
+    Result<SupposedPtr> workOut(const WhatIfChanges& wanted, const QString& basis, const std::stop_token& stop) {
+        if (!m_base)
+            m_base = std::make_shared<const WhatIfBase>(assessment->cluster,
+                                                        std::shared_ptr<const Fabric>(assessment, &assessment->fabric),
+                                                        job ? *job : Job());
+        return WhatIf::make(m_base, wanted, stop).map([&](const auto& whatIf) {
+            Supposed supposed{assessment, whatIf, std::make_shared<const RailMatrix>(whatIf->matrix()), {}, basis};
+            return (assessment->roster.size() <= mostNodesJudgedAtOnce ? withVerdict
+                                                                       : shareSupposed)(std::move(supposed));
+        });
+    }
+
+    const AssessmentPtr assessment;
+    const JobPtr job;
+
+private:
+    std::shared_ptr<const WhatIfBase> m_base;
+};
 
 WhatIfBar::WhatIfBar(Session& session)
     : toggle(makeAction(this, "whatIf", tr("What &if…"), tr("Ctrl+I"), [this] { setOpen(toggle->isChecked()); })),
@@ -70,7 +101,9 @@ WhatIfBar::WhatIfBar(Session& session)
       m_ports(named(new QLineEdit, "whatIfPorts", tr("Ports to suppose down"))),
       m_version(named(new VersionBox, "whatIfNccl", tr("NCCL version"))),
       m_base(named(new SettingsBox, "whatIfBase", tr("Settings to start from"))),
-      m_problem(named(new Label({}, Mark::Error), "whatIfProblem")) {
+      m_problem(named(new Label({}, Mark::Error), "whatIfProblem")),
+      m_toPlan(button(tr("Add to the plan"), "addToPlan")),
+      m_busy(named(new QProgressBar, "whatIfBusy", tr("Working it out"))) {
     setObjectName("whatIfBar");
     toggle->setCheckable(true);
     toggle->setStatusTip(tr("Try a variable, an NCCL version or a dead port. The snapshot stays as it is."));
@@ -85,11 +118,22 @@ WhatIfBar::WhatIfBar(Session& session)
     close->setAutoRaise(true);
     QLabel* title = captionFor(tr("What if"), m_variables);
     title->setFont(headingFont(font()));
-    auto* fields = row({title, m_variables, captionFor(tr("Ports &down"), m_ports), m_ports,
+    auto* fields = row({title, m_variables, m_toPlan, captionFor(tr("Ports &down"), m_ports), m_ports,
                         captionFor(tr("NCC&L"), m_version), m_version, captionFor(tr("Fro&m"), m_base), m_base, close});
     fields->setStretchFactor(m_variables, 5);
     fields->setStretchFactor(m_ports, 2);
-    setLayout(column({padded(column({fields, m_problem}, em() / 4), em(), em() / 3), rule()}, 0));
+    m_busy->setRange(0, 0);
+    m_busy->setTextVisible(false);
+    m_busy->setFixedHeight(em() * 2 / 5);
+    QSizePolicy steady = m_busy->sizePolicy();
+    steady.setRetainSizeWhenHidden(true);
+    m_busy->setSizePolicy(steady);
+    m_busy->hide();
+    m_toPlan->setEnabled(false);
+    m_toPlan->setToolTip(tr("Sets these variables in the plan's job"));
+    auto* inner = column({fields, m_problem}, em() / 4);
+    inner->setContentsMargins(em(), em() / 3, em(), 0);
+    setLayout(column({inner, m_busy, rule()}, 0));
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
     m_problem->hide();
     hide();
@@ -101,6 +145,10 @@ WhatIfBar::WhatIfBar(Session& session)
     }
     for (const QComboBox* box : std::initializer_list<QComboBox*>{m_version, m_base})
         connect(box, &QComboBox::currentIndexChanged, this, &WhatIfBar::recompute);
+    connect(m_toPlan, &QPushButton::clicked, this, &WhatIfBar::addToPlan);
+    connect(m_variables, &QLineEdit::textChanged, this, [this] {
+        m_toPlan->setEnabled(std::ranges::count(settingsTyped(*m_variables), Operation::Set, &Setting::operation) > 0);
+    });
     connect(close, &QToolButton::clicked, toggle, &QAction::trigger);
     connect(m_ports, &QLineEdit::textChanged, this, &WhatIfBar::describePortAction);
     connect(&session, &Session::selectionChanged, this, &WhatIfBar::describePortAction);
@@ -114,6 +162,7 @@ WhatIfBar::WhatIfBar(Session& session)
         if (m_session.holdsBack())
             setOpen(false);
         describePortAction();
+        m_groundwork.reset();
         take(nullptr);
         recompute();
     });
@@ -134,8 +183,9 @@ QPushButton* WhatIfBar::makePortButton() const {
 }
 
 PageFindings WhatIfBar::findingsOf(const SupposedPtr& supposed) {
-    return {.verdict = {supposed, &supposed->verdict},
+    return {.verdict = supposed->verdict,
             .job = {supposed, &supposed->whatIf->job()},
+            .status = supposed->verdict ? QString() : tr("Running the rules…"),
             .title = tr("Findings, if so")};
 }
 
@@ -195,17 +245,65 @@ void WhatIfBar::recompute() {
         parseWhatIfChanges(m_variables->text().toStdString(), m_ports->text().toStdString(), m_version->version());
     // Half a name is no mistake while it is being typed.
     const std::chrono::milliseconds patience(wanted ? 0 : 700);
+    const JobPtr job = m_base->job(m_session);
+    if (!m_groundwork || m_groundwork->job != job)
+        m_groundwork = std::make_shared<Groundwork>(m_session.assessment(), job);
+    m_judge.abandon();
     m_worker.run(
-        [assessment = m_session.assessment(), job = m_base->job(m_session), basis = m_base->basis(m_session), wanted] {
+        [groundwork = m_groundwork, basis = m_base->basis(m_session), wanted](const std::stop_token& stop) {
             return wanted.and_then(
-                [&](const WhatIfChanges& parsed) { return workOut(assessment, job, parsed, basis); });
+                [&](const WhatIfChanges& parsed) { return groundwork->workOut(parsed, basis, stop); });
         },
         [this](const Result<SupposedPtr>& supposed) {
             complain(supposed ? QString() : sentence(supposed.error().text()));
             if (supposed)
                 take(*supposed);
+            runRules();
         },
         patience);
+    showBusy();
+}
+
+// They cannot be stopped, so they wait for a pause in the typing.
+void WhatIfBar::runRules() {
+    if (m_supposed && !m_supposed->verdict)
+        m_judge.run([supposed = m_supposed] { return withVerdict(*supposed); },
+                    [this](SupposedPtr supposed) {
+                        m_supposed = std::move(supposed);
+                        showBusy();
+                        Q_EMIT judged();
+                    },
+                    std::chrono::milliseconds(300));
+    showBusy();
+}
+
+void WhatIfBar::showBusy() {
+    const bool takesLong = m_session.assessment() && m_session.assessment()->roster.size() > mostNodesJudgedAtOnce;
+    m_busy->setVisible(takesLong && (m_worker.isBusy() || m_judge.isBusy()));
+}
+
+// The plan can set a variable, but not unset one, so those stay supposed.
+void WhatIfBar::addToPlan() {
+    std::vector<Setting> last;
+    for (const Setting& setting : settingsTyped(*m_variables)) {
+        std::erase_if(last, [&setting](const Setting& earlier) { return earlier.name == setting.name; });
+        last.push_back(setting);
+    }
+    Names assignments;
+    Names left;
+    for (const Setting& setting : last) {
+        if (setting.operation == Operation::Set)
+            assignments.push_back(setting.name + "=" + *setting.value);
+        else
+            left.push_back("unset " + setting.name);
+    }
+    m_variables->setFocus();
+    m_variables->setText(qs(join(left, " ")));
+    if (assignments.empty())
+        return;
+    m_base->setCurrentIndex(0);
+    m_session.addToPlan(assignments);
+    m_session.tell(Mark::Good, tr("The plan now sets %1.").arg(qs(quotedList(assignments))));
 }
 
 void WhatIfBar::complain(const QString& problem) {
@@ -215,6 +313,8 @@ void WhatIfBar::complain(const QString& problem) {
 
 void WhatIfBar::take(SupposedPtr supposed) {
     describePortAction();
+    m_judge.abandon();
+    showBusy();
     if (std::exchange(m_supposed, std::move(supposed)) != m_supposed)
         Q_EMIT changed();
 }

@@ -52,7 +52,7 @@ public:
         if (wanted->isEmpty())
             return report(predictJob(*job, *cluster), *cluster, nullptr);
         return WhatIf::make(*cluster, *job, *wanted).and_then([this](const auto& whatIf) {
-            return report(whatIf->prediction(), whatIf->cluster(), whatIf.get());
+            return report(predictJob(whatIf->job(), whatIf->cluster()), whatIf->cluster(), whatIf.get());
         });
     }
 

@@ -3,6 +3,7 @@
 #include "cli/Access.h"
 #include "cli/Clusters.h"
 #include "cli/Terminal.h"
+#include "collect/BrokenPath.h"
 #include "probe/ProbeOutput.h"
 #include "snapshot/Redactor.h"
 #include "snapshot/Snapshot.h"
@@ -56,6 +57,13 @@ void printProbeSummary(const Cluster& cluster) {
                    printable(foldHosts(withoutGpus)));
     fmt::print(stderr, "{} of {} answered\n", cluster.nodes.size(),
                counted(cluster.nodes.size() + cluster.unreachable.size(), "node"));
+}
+
+void tellWhereItBroke(const NodeAccess& access, const Cluster& seen) {
+    if (!seen.nodes.empty() || seen.unreachable.empty() || !cancelledHosts(seen).empty())
+        return;
+    const BrokenPath path = traceFailure(access, seen.unreachable);
+    tell("where it broke: " + path.text() + (path.advice.empty() ? "" : "; " + path.advice));
 }
 
 class ProbeCommand final : public Command {
@@ -142,6 +150,8 @@ private:
         if (!probed)
             return fail(probed.error());
         printProbeSummary(probed->cluster);
+        if (probes->size() == 1)
+            tellWhereItBroke(probes->front(), probed->cluster);
         const bool allAnswered = probed->cluster.unreachable.empty() && !probed->cluster.nodes.empty();
         if (!probed->cluster.nodes.empty() ||
             cancelledHosts(probed->cluster).size() < probed->cluster.unreachable.size()) {
@@ -279,6 +289,7 @@ private:
                               std::filesystem::is_regular_file(m_output, ignored) &&
                               std::filesystem::file_size(m_output, ignored) > 0;
         printProbeSummary(cluster);
+        tellWhereItBroke(m_plan, cluster);
         if (keepsOld || (cluster.nodes.empty() && cluster.unreachable.empty())) {
             fmt::print(stderr, "nothing answered, so {} was not written\n", printable(m_output));
             return Exit::NodesMissing;

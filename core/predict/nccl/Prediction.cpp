@@ -3,40 +3,11 @@
 #include "base/HostRange.h"
 #include "predict/nccl/GidChoice.h"
 #include "predict/nccl/Plugin.h"
-#include "predict/nccl/Predict.h"
+#include "predict/nccl/Predictor.h"
 #include "resolve/Assumptions.h"
-#include "resolve/Resolver.h"
 
 namespace weft {
 namespace {
-
-// Whether everything that GPU paths depend on is the same.
-bool haveSamePaths(const NodePrediction& a, const NodePrediction& b) {
-    const Node& x = *a.view.node;
-    const Node& y = *b.view.node;
-    const auto samePort = [](const PortChoice& p, const PortChoice& q) {
-        return p.hca->name == q.hca->name && p.hca->pci == q.hca->pci && p.hca->numaNode == q.hca->numaNode &&
-               p.port->number == q.port->number && p.port->rate == q.port->rate &&
-               p.port->linkLayer == q.port->linkLayer;
-    };
-    return a.view.environment == b.view.environment && a.choices.network.value == b.choices.network.value &&
-           a.choices.portsKnown == b.choices.portsKnown &&
-           std::ranges::equal(a.choices.ports, b.choices.ports, samePort) && x.gpus == y.gpus &&
-           x.modules == y.modules && x.dmabuf == y.dmabuf && x.cpuVendor == y.cpuVendor &&
-           x.configFiles == y.configFiles && x.pci == y.pci;
-}
-
-// NCCL decides for all ranks at once, so in a job on all of these, one node outside the fabric decides for the rest.
-void spreadLossOfNvlink(std::vector<NodePrediction>& nodes) {
-    const auto spoiler = std::ranges::find_if(nodes, [](const NodePrediction& node) {
-        return contains(std::array{Membership::Kind::NotJoined, Membership::Kind::OwnNode},
-                        node.nvlink.membership.kind);
-    });
-    for (NodePrediction& node : spoiler == nodes.end() ? std::span<NodePrediction>() : std::span(nodes))
-        if (node.nvlink.membership.hasJoined())
-            node.nvlink.link =
-                linkBetween(node.nvlink, node.view.node->name, spoiler->nvlink, spoiler->view.node->name);
-}
 
 Names assumptionsOf(const Job& job, const Cluster& cluster, const std::vector<NodePrediction>& nodes) {
     const auto onAnyNode = [&](auto condition) { return std::ranges::any_of(nodes, condition); };
@@ -80,25 +51,14 @@ const PortChoice* NodePrediction::portWithoutGid() const {
 }
 
 Prediction predictJob(const Job& job, const Cluster& cluster) {
-    constexpr std::size_t mostKindsCompared = 16;
+    const std::vector<const Node*> nodes = nodesOfJob(job, cluster);
+    std::vector<Membership> memberships;
+    for (const Node* node : nodes)
+        memberships.push_back(membershipOf(*node));
+    Predictor predictor(job, nodes, memberships);
     Prediction prediction;
-    std::vector<std::size_t> kinds; // the first node of each
-    Resolver resolver(job);
-    for (const Node* node : nodesOfJob(job, cluster)) {
-        NodePrediction next{resolver.on(*node)};
-        next.choices = predict(next.view);
-        next.nvlink = predictNvlinkUse(next.view, membershipOf(*node));
-        const auto alike =
-            std::ranges::find_if(kinds, [&](std::size_t i) { return haveSamePaths(prediction.nodes[i], next); });
-        next.gpuPaths = alike != kinds.end()
-                            ? prediction.nodes[*alike].gpuPaths
-                            : std::make_shared<const GpuPaths>(predictGpuPaths(next.view, next.choices));
-        if (alike == kinds.end() && kinds.size() < mostKindsCompared)
-            kinds.push_back(prediction.nodes.size());
-        prediction.nodes.push_back(std::move(next));
-    }
-    if (!job.nodes.empty() || job.nodeCount >= std::ssize(prediction.nodes))
-        spreadLossOfNvlink(prediction.nodes);
+    for (std::size_t place = 0; place < nodes.size(); ++place)
+        prediction.nodes.push_back(predictor.on(place, *nodes[place]));
     prediction.assumptions = assumptionsOf(job, cluster, prediction.nodes);
     prediction.unreachable = unreachableNodesOfJob(job, cluster);
     return prediction;
