@@ -60,6 +60,7 @@ NodePage::NodePage(Session& session, ClusterCommands& commands, WhatIfBar& whatI
     });
     connect(m_faults, &Article::linkChosen, &session, &Session::explain);
     connect(&whatIf, &WhatIfBar::changed, this, &NodePage::recompute);
+    connect(&whatIf, &WhatIfBar::judged, this, &NodePage::recompute);
     connect(m_node, &QComboBox::activated, this, [this] {
         this->session().select(m_node->currentData().toByteArray().toStdString(), this->session().nic());
     });
@@ -190,7 +191,8 @@ void NodePage::listNodes() {
     for (const RosterEntry& node : session().assessment()->roster)
         m_node->addItem(
             icons[node.level()],
-            qs(printable(node.name) + (node.level() == Level::Good ? "" : ", " + std::string(nameOf(node.level())))),
+            qs(printable(node.name) +
+               (node.level() == Level::Good || !node.isJudged ? "" : ", " + std::string(nameOf(node.level())))),
             QByteArray::fromStdString(node.name));
     m_faces->setCurrentIndex(m_node->count() == 0 ? 0 : 1);
 }
@@ -238,7 +240,8 @@ void NodePage::recompute() {
         [assessment = entry.silence ? session().assessment()->lastKnown : session().assessment(), name = m_wanted,
          chosen = m_settings->job(session()), basis = m_settings->basis(session(), entry.facts),
          nccl = m_version->version(),
-         faults = entry.level() == Level::Good ? QList<Block>() : statusBlocks(*entry.status, entry)] {
+         faults =
+             entry.level() == Level::Good || !entry.isJudged ? QList<Block>() : statusBlocks(*entry.status, entry)] {
             Job job = chosen ? *chosen : Job();
             job.nccl = nccl ? nccl : job.nccl;
             return Shown{
@@ -251,7 +254,8 @@ NodePage::Shown NodePage::showSupposed(const WhatIfBar::SupposedPtr& supposed, c
     const WhatIf& whatIf = *supposed->whatIf;
     Shown shown{reportSupposedNode(*supposed->assessment, whatIf, name), pickChangeTable(whatIf.changesOn(name)),
                 WhatIfBar::findingsOf(supposed), supposed->basis};
-    shown.findings.verdict = std::make_shared<const Verdict>(verdictOn(supposed->verdict, name));
+    if (supposed->verdict)
+        shown.findings.verdict = std::make_shared<const Verdict>(verdictOn(*supposed->verdict, name));
     shown.findings.open = false;
     if (!whatIf.runsOn(name))
         shown.basis += u' ' + tr("That job does not run on this node, so no change is marked.");
