@@ -221,10 +221,12 @@ void dropJudgements(NodeReport& report) {
         plain(*table, true);
     for (NodeReport::NicEntry& nic : report.nicEntries)
         plain(nic.gids, true);
+    for (Table::Row& row : report.interfaces.rows)
+        row.cells.back().erase(std::min(row.cells.back().find(": "), row.cells.back().size()));
     for (GpuReport::Route& route : report.gpus.routes)
         route.caption = route.caption.substr(0, route.caption.find(": "));
     report.gpus.whyNoPaths = "the job uses none";
-    report.gpus.pairSummary = report.gpus.pairTransports;
+    report.gpus.pairSummary.clear();
     report.summary = report.summary.substr(0, report.summary.find_first_of(":;"));
     report.summary += report.summary.ends_with('.') ? "" : ".";
     report.whyNoNvlink.clear();

@@ -38,7 +38,7 @@ signs:
 cause: NCCL seeks an IPv4 GID, and the plugin's path is overwritten.
 wrong_causes:
   NCCL has no IPv6 support, and the plugin is not installed.:
-    The nodes list the plugin among their libraries.
+    NCCL can use IPv6, and the site's environment has the plugin.
   The traffic class is wrong, and the plugin is switched off.:
     Nothing in the script switches a plugin off.
   The prefix `ibp` matches no device, so no plugin is tried.:

@@ -33,8 +33,8 @@ job:
 signs: Under load the job still stalls, and the default queue still drops.
 cause: The job's packets carry another DSCP than 26.
 wrong_causes:
-  The adapters trust the Ethernet priority, not the DSCP.:
-    These ports trust the DSCP.
+  The job has fallen back on TCP, which carries no DSCP.:
+    Its list names the four RoCE ports, and they are active.
   The job's packets are larger than the switches allow.:
     They would then be dropped at any load.
   One rail runs below its rate, and holds up the rest.:

@@ -38,7 +38,7 @@ wrong_causes:
   A GPU's PCIe link has trained to fewer lanes.:
     Every link in the node's picture has its full width.
   NCCL has fallen back from peer-to-peer to shared memory.:
-    Its channels are still `via P2P`.
+    The GPUs that share a switch still talk `via P2P`.
 hints:
   - The script is as it was. A firmware update puts the firmware's settings back to their defaults.
   - Two GPUs on one switch should talk through that switch. One PCIe feature sends such traffic up to the CPU.

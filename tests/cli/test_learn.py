@@ -95,7 +95,8 @@ def test_only_facts_are_told_of_a_labs_files_until_the_cause_is_named(tmp_path):
         assert "`weft learn cause lab` lists" in weft(*command.split(), status=2).stderr
     for options in ([], ["--json"], ["--node", "gpu05"]):
         shown = weft("show", "lab/cluster.json", *options).stdout
-        assert "200" in shown and not re.search("hca-|X broken|state.: .broken|degraded|Fault|too little|!200|unlike", shown)
+        assert "200" in shown
+        assert not re.search("hca-|X broken|state.: .broken|degraded|Fault|too little|!200|unlike", shown)
     name_the_cause("lab")
     assert "hca-port-down" in weft("show", "lab/cluster.json").stdout
 

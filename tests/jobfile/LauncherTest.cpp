@@ -16,6 +16,20 @@ TEST_CASE("sbatch directives are read up to the first command") {
     CHECK(job.limits.memlockKib == -1);
 }
 
+TEST_CASE("a job knows what its ranks run, and how many GPUs they drive where it says so") {
+    const auto work = [](const std::string& script) {
+        const Job job = jobIn(script);
+        return job.command + " " + (job.gpusDriven ? std::to_string(*job.gpusDriven) : "?");
+    };
+    CHECK(work("srun -N 4 --ntasks-per-node=8 python -u src/t.py") == "t.py 32");
+    CHECK(work("srun -N 4 numactl -l ./app") == "app 4");
+    CHECK(work("srun -N 4 -n $TASKS python -m pkg.t") == "pkg.t ?");
+    CHECK(work("torchrun --standalone --nproc-per-node=4 t.py") == "t.py 4");
+    CHECK(work("torchrun --standalone --nproc-per-node=gpu t.py") == "t.py ?");
+    CHECK(work("mpirun -np 2 -H a,b all_reduce_perf -g 8") == "all_reduce_perf 16");
+    CHECK(work("docker run --gpus 2 image torchrun --standalone --nproc-per-node=8 t.py") == "t.py 2");
+}
+
 TEST_CASE("the node count comes from the innermost command that settles it") {
     const auto nodes = [](const std::string& script) { return jobIn(script).nodeCount.value_or(0); };
     CHECK(nodes("torchrun --standalone t.py") == 1);

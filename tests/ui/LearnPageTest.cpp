@@ -4,6 +4,7 @@
 #include "learn/Causes.h"
 #include "snapshot/Snapshot.h"
 #include "ui/learn/LearnPage.h"
+#include "ui/widgets/Article.h"
 
 #include <QAbstractButton>
 #include <QAbstractItemView>
@@ -180,6 +181,10 @@ TEST_CASE("a lab leaves the learner's cluster, job, log and running work as they
     CHECK_THAT(driver.words("labBarWords"), HasText("the symptom is gone"));
     nameCauseIn(driver);
     CHECK_THAT(labStoryIn(driver), HasText("A clean pass") && HasText("Look for this on demo:roce"));
+    Q_EMIT driver.find<Article>("labStory").linkChosen(qs("origin/"));
+    CHECK(&driver.session() == &own);
+    CHECK(driver.shows("jobEditor"));
+    driver.click("strip:Lab 1");
 
     startLabIn(driver, "misspelt-name");
     CHECK_FALSE(driver.shows("strip:Lab 1"));

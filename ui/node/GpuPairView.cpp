@@ -71,7 +71,8 @@ void GpuPairView::describe(int first, int second) {
     const Table::Row& reason = m_report.pairs.rows[pair.row];
     m_why->setBlocks(
         {{Block::Kind::Heading, tr("GPU %1 and GPU %2: %3").arg(first).arg(second).arg(qs(pair.text)), reason.mark},
-         {Block::Kind::Text, sentence(reason.cells.back())}});
+         {Block::Kind::Text,
+          m_report.pairs.columns.back().title == "Why" ? sentence(reason.cells.back()) : QString()}});
 }
 
 } // namespace weft::ui
