@@ -2,7 +2,8 @@
 """Times `weft check` and `weft export` on a large snapshot, beside `jq empty`, which only parses it.
 
 With weft-gui and test-ui beside weft, it also times the window's opening against `weft check`, and finds the longest
-stalls of the window's thread. Both draw off screen, unless QT_QPA_PLATFORM says otherwise.
+stalls of the window's thread, and how soon the export follows a key. These draw off screen, unless QT_QPA_PLATFORM
+says otherwise.
 """
 import argparse
 import json
@@ -60,6 +61,19 @@ def print_stalls(driver: Path, snapshot: Path, runs: int) -> None:
         print(f"  {activity:<24}{wall:10.0f} ms{cpu:16.0f} ms{done_after:10.0f} ms")
 
 
+def print_following(driver: Path, snapshot: Path, runs: int, check_seconds: float) -> None:
+    delays: dict[str, list[int]] = {}
+    for _ in range(runs):
+        done = subprocess.run([driver, "[follows]"], env={**os.environ, "WEFT_SNAPSHOT": str(snapshot)},
+                              capture_output=True, text=True, check=True)
+        for field, delay in re.findall(r"^follow\t(.+)\t(\d+)$", done.stdout, re.MULTILINE):
+            delays.setdefault(field, []).append(int(delay))
+    print("  from a key to the screen    median  of check (health)     slowest  of check (health)")
+    for field, times in delays.items():
+        print(f"  {field:<24}" + "".join(f"{delay:7.0f} ms{delay / 1000 / check_seconds:19.2f}  "
+                                        for delay in (statistics.median(times), max(times))).rstrip())
+
+
 def compare(weft: Path, count: int, runs: int, folder: Path) -> None:
     snapshot, job = folder / "cluster.json", folder / "job.sh"
     write_snapshot(weft, count, snapshot)
@@ -85,6 +99,7 @@ def compare(weft: Path, count: int, runs: int, folder: Path) -> None:
               " from its start to its exit, with findings, plan and a screenshot")
     if weft.with_name("test-ui").exists():
         print_stalls(weft.with_name("test-ui"), snapshot, runs)
+        print_following(weft.with_name("test-ui"), snapshot, runs, costs["check (health)"].wall)
 
 
 def main() -> None:

@@ -8,7 +8,7 @@ sources:
 recognise:
   needs:
     - {fact: technology, is: RoCE}
-    - {fact: dmi.product_name, is: "*DGX*[AHB][123]00*", unseen: "no"}
+    - {fact: dmi.product_name, is: "*DGX*[AHB][123]00*"}
 
 questions:
   - id: model

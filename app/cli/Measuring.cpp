@@ -1,7 +1,9 @@
 #include "cli/Measuring.h"
 
+#include "base/HostRange.h"
 #include "cli/Terminal.h"
 #include "report/VerifyText.h"
+#include "verify/FollowUp.h"
 #include "verify/Measured.h"
 
 #include <fmt/format.h>
@@ -64,7 +66,10 @@ Result<Exit> MeasuringCommand::showEarlier() const {
 }
 
 Result<void> MeasuringCommand::readOptions(const Cluster& cluster) {
-    const auto plan = m_plan.plan();
+    auto plan = m_plan.plan();
+    if (plan && !m_again.empty())
+        plan = expandHosts(m_again).and_then(
+            [&](const Names& nodes) { return planToTestAgain(*plan, nodes, *assess(cluster)); });
     if (!plan)
         return fail(plan.error());
     m_request.plan = *plan;

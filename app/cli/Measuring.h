@@ -17,6 +17,8 @@ protected:
     virtual void declareOwn(Options& options) = 0;
     virtual Result<void> readOwn(VerifyRequest& request) const = 0;
 
+    std::string m_again; // the hosts to test again, with partners
+
 private:
     Result<void> readOptions(const Cluster& cluster);
     Result<Exit> measure(const Cluster& cluster);

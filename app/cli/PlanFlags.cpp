@@ -2,6 +2,7 @@
 
 #include "base/Shell.h"
 #include "cli/Clusters.h"
+#include "profile/Profile.h"
 
 #include <fmt/format.h>
 
@@ -23,7 +24,8 @@ void PlanFlags::declare(Options& options) {
     options.repeated("--answer", "ID=VALUE", answers, "Answer any question");
 }
 
-// Another profile has other questions, so it starts afresh.
+// Another profile has other questions, so it starts afresh. Nobody typed a stored answer just now, so one that no
+// question takes is no mistake.
 Plan PlanFlags::planOfCluster() const {
     const auto saved = isSavedSource(cluster) ? SavedCluster::existing(cluster.substr(0, cluster.find('~'))) : fail("");
     Names troubles;
@@ -32,7 +34,10 @@ Plan PlanFlags::planOfCluster() const {
     if (!kept || (!profile.empty() && !kept->profile.empty() && profile != kept->profile))
         return {};
     tell("Starting from the plan of " + saved->source() + ".");
-    return *kept;
+    const auto own = loadProfile(profile.empty() ? kept->profile : profile);
+    Plan plan = *kept;
+    std::erase_if(plan.answers, [&own](const auto& answer) { return own && !mayAsk(*own, answer.first); });
+    return plan;
 }
 
 Result<Plan> PlanFlags::plan() const {

@@ -10,6 +10,12 @@
 
 namespace weft {
 
+// What only the check of a finished text shows, and the text must then take into account.
+struct Hindsight {
+    std::map<std::string, std::string> faults; // by node: why the job stays off it
+    Names confessions;                         // what the header must own up to, should it be forced
+};
+
 struct Export {
     Profile profile;
     std::vector<Question> questions; // those that apply, given the answers so far, by step
@@ -25,7 +31,9 @@ struct Export {
     Job job;
     Verdict verdict;
     std::vector<Departure> departures;
+    Names included; // the nodes that it may run on, as the snapshot names them
     std::vector<LeftOut> leftOut;
+    Hindsight hindsight;
     Names notes; // what is assumed, unchecked or still open; the header of `text` says the same
 
     // The nodes do not show which fits, and the plan names none. Then there is only `refusal`.

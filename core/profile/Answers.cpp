@@ -36,11 +36,15 @@ std::string commonMachineOn(std::string_view cloud, const NodeList& nodes) {
     return counts.usual();
 }
 
-PerNode branchesOf(std::map<std::string, Names> groups) {
+PerNode branchesOf(const std::map<std::string, std::vector<const Node*>>& groups) {
+    if (groups.size() == 1)
+        return {{{}, groups.begin()->first}};
     PerNode branches;
-    for (auto& [value, nodes] : groups) {
-        sortUnique(nodes);
-        branches.push_back({std::move(nodes), value});
+    for (const auto& [value, nodes] : groups) {
+        Names& names = branches.emplace_back(Branch{{}, value}).nodes;
+        for (const Node* node : nodes)
+            names.push_back(node->jobName());
+        sortUnique(names);
     }
     std::ranges::sort(branches, [](const Branch& a, const Branch& b) {
         return a.nodes.size() != b.nodes.size() ? a.nodes.size() < b.nodes.size() : naturalLess(b.nodes[0], a.nodes[0]);
@@ -65,15 +69,17 @@ void Answers::pickShortlist() {
     const std::set<std::string> wanted(listed.begin(), listed.end());
     std::set<std::string> found;
     const auto isWanted = [&](const Names& names) {
+        if (wanted.empty())
+            return true;
         found.insert(names.begin(), names.end());
-        return wanted.empty() || std::ranges::any_of(names, [&](const auto& name) { return wanted.contains(name); });
+        return std::ranges::any_of(names, [&](const auto& name) { return wanted.contains(name); });
     };
     if (cluster()) {
         for (const NodeNics& node : m_context.fabric->nodes)
             if (isWanted({node.node->name, node.node->jobName(), node.node->hostname.value_or("")}))
                 m_shortlist.nodes.push_back(&node);
         for (const UnreachableNode& node : cluster()->unreachable)
-            if (isWanted({node.name}))
+            if (isWanted({node.name, node.last ? node.last->jobName() : node.name}))
                 m_shortlist.unreachable.push_back(&node);
     }
     std::ranges::copy_if(listed, std::back_inserter(m_shortlist.unseen),
@@ -114,10 +120,13 @@ std::string Answers::answer(const std::string& id) {
     if (id == "fabric")
         return std::string(nameOf(*m_spec.fabric));
     if (id.starts_with(seenPrefix)) {
+        const auto look = [&] {
+            return id == "seen.machine" && !m_spec.cloud.empty()
+                       ? commonMachineOn(m_spec.cloud, m_shortlist.nodes)
+                       : join(commonFact(id.substr(seenPrefix.size()), m_shortlist.nodes).values, ",");
+        };
         if (!m_facts.contains(id))
-            m_facts[id] = id == "seen.machine" && !m_spec.cloud.empty()
-                              ? commonMachineOn(m_spec.cloud, m_shortlist.nodes)
-                              : join(commonFact(id.substr(seenPrefix.size()), m_shortlist.nodes).values, ",");
+            m_facts[id] = *ofNodes(look, id, m_spec.cloud);
         return m_facts[id];
     }
     const Question* asked = question(id);
@@ -164,16 +173,24 @@ std::string Answers::fill(std::string_view text) {
 PerNode Answers::fillPerNode(std::string_view text) {
     Names own = placeholders(text);
     std::erase_if(own, [this](const std::string& name) { return !differsByNode(name) || isGiven(name); });
-    std::map<std::string, Names> groups;
+    std::map<std::string, std::vector<const Node*>> groups;
+    const NodeValues* previous = nullptr;
+    std::vector<const Node*>* group = nullptr;
     for (const NodeValues* node : own.empty() ? std::vector<const NodeValues*>() : includedNodes()) {
         if (!std::ranges::all_of(own, [node](const std::string& name) { return node->values.contains(name); }))
             continue;
         const auto valueOf = [&](const std::string& name) {
             return contains(own, name) ? node->values.at(name) : valueWithoutNodes(name);
         };
-        groups[fillPlaceholders(text, valueOf)].push_back(node->node->jobName());
+        const auto differs = [&](const std::string& name) {
+            return node->values.at(name) != previous->values.at(name);
+        };
+        if (!group || std::ranges::any_of(own, differs))
+            group = &groups[fillPlaceholders(text, valueOf)];
+        group->push_back(node->node);
+        previous = node;
     }
-    return groups.empty() ? PerNode{{{}, fill(text)}} : branchesOf(std::move(groups));
+    return groups.empty() ? PerNode{{{}, fill(text)}} : branchesOf(groups);
 }
 
 Prefilled Answers::profileAnswer(const std::string& id) {
@@ -241,16 +258,22 @@ Demands Answers::demands() {
 const std::vector<NodeValues>& Answers::nodeValues() {
     if (m_nodeValues)
         return *m_nodeValues;
-    m_nodeValues.emplace();
-    auto derived = deriveNodeValues(m_shortlist.nodes, demands());
-    m_nodeValues = std::move(derived);
-    for (NodeValues& node : *m_nodeValues) {
-        const auto found = m_context.faults.find(node.node->name);
-        if (node.fault.empty() && found != m_context.faults.end())
-            node.fault = found->second;
+    m_nodeValues = std::make_shared<const std::vector<NodeValues>>(); // for whatever demands() asks of them
+    const Demands wanted = demands();
+    m_nodeValues = ofNodes([&] { return deriveNodeValues(m_shortlist.nodes, wanted); }, wanted);
+    const auto withFaults = [this] {
+        std::vector<NodeValues> nodes = *m_nodeValues;
+        for (NodeValues& node : nodes)
+            if (const auto found = m_context.faults.find(node.node->name);
+                node.fault.empty() && found != m_context.faults.end())
+                node.fault = found->second;
+        return nodes;
+    };
+    if (!m_context.faults.empty())
+        m_nodeValues = ofNodes(withFaults, wanted, m_context.faults);
+    for (const NodeValues& node : *m_nodeValues)
         if (node.fault.empty())
             m_included.push_back(&node);
-    }
     if (m_included.empty())
         for (const NodeValues& node : *m_nodeValues)
             m_included.push_back(&node);

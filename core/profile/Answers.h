@@ -1,5 +1,6 @@
 #pragma once
 
+#include "profile/NodeMemo.h"
 #include "profile/NodeValues.h"
 #include "profile/Plan.h"
 
@@ -24,6 +25,7 @@ struct PlanContext {
     const Cluster* cluster = nullptr;
     const Fabric* fabric = nullptr;
     std::map<std::string, std::string> faults; // by node name: reasons to stay off it that the rules found
+    std::shared_ptr<NodeMemo> memo = std::make_shared<NodeMemo>(); // of `fabric`
 };
 
 // Answers a profile's questions from the plan, the nodes and the profile, in that order.
@@ -53,6 +55,10 @@ public:
     const Cluster* cluster() const { return m_context.cluster; }
     // Only with a cluster.
     const Fabric& fabric() const { return *m_context.fabric; }
+    // For what takes a look at every node. `make` may depend on the shortlist's nodes and on `keys` alone.
+    template <class Make, class... Keys> auto ofNodes(const Make& make, const Keys&... keys) const {
+        return m_context.memo->recall(std::tuple(m_shortlist.nodes, keys...), make);
+    }
 
 private:
     const Question* question(const std::string& id);
@@ -69,7 +75,7 @@ private:
     std::map<std::string, std::string> m_answeredBySet;
     std::map<std::string, std::optional<Question>> m_questions;
     std::map<std::string, std::string> m_facts;
-    std::optional<std::vector<NodeValues>> m_nodeValues;
+    std::shared_ptr<const std::vector<NodeValues>> m_nodeValues;
     std::vector<const NodeValues*> m_included;
 };
 

@@ -11,6 +11,7 @@ namespace weft {
 struct Preference {
     std::string value;
     bool given = false;
+    bool operator==(const Preference&) const = default;
 };
 
 // What the job asks of each node.
@@ -25,6 +26,7 @@ struct Demands {
     bool ipv6 = false;
     std::size_t gpus = 0;
     std::map<std::string, std::int64_t> resources;
+    bool operator==(const Demands&) const = default;
 };
 
 struct NodeValues {

@@ -61,13 +61,28 @@ private:
                 fmt::format("no node can run this job: {}: {}", printable(foldHosts(group.nodes)), group.why));
     }
 
+    // The name that it was probed under may be only an ssh alias, which the scheduler would reject.
+    bool isSurelyScheduled(const UnreachableNode& silent) const {
+        if (silent.last)
+            return hasOwnName(*silent.last);
+        const auto stem = [](const std::string& name) {
+            return name.substr(0, name.find_last_not_of("0123456789") + 1);
+        };
+        return std::ranges::any_of(m_resolved.included, [&](const Node* node) {
+            return stem(node->name) == stem(silent.name) && hasOwnName(*node) && scheduledName(*node) == node->name;
+        });
+    }
+
     void leaveOutUnreachable() {
         for (const UnreachableNode* node : m_shortlist.unreachable) {
             leaveOut(node->name, "did not answer the probe");
             m_resolved.unreachable.push_back(node->name);
-            // Its name may be only an ssh alias, which the scheduler would reject.
-            if (m_resolved.pinned.empty() && isPlainName(node->name))
-                m_resolved.excluded.push_back(node->name);
+            const std::string name =
+                node->last ? scheduledName(*node->last) : node->name.substr(node->name.rfind('@') + 1);
+            const auto isItself = [&](const Node* other) { return scheduledName(*other) == name; };
+            if (isPlainName(name) && (m_resolved.pinned.empty() || isSurelyScheduled(*node)) &&
+                std::ranges::none_of(m_resolved.included, isItself))
+                m_resolved.excluded.push_back(name);
         }
         const Cluster* cluster = m_answers.cluster();
         if (cluster && m_shortlist.nodes.empty() && m_shortlist.unseen.empty())
@@ -90,7 +105,7 @@ private:
         Names usable = m_shortlist.unseen;
         for (const Node* node : m_resolved.included)
             usable.push_back(scheduledName(*node));
-        std::ranges::sort(usable, naturalLess);
+        sortUnique(usable);
         const bool isListed = !m_answers.answer("nodelist").empty();
         if (isListed && m_wanted > usable.size())
             m_resolved.objections.push_back(fmt::format("the job asks for {}, and only {} of those listed can be used",
@@ -119,6 +134,7 @@ private:
         Names names;
         for (const Node* node : m_resolved.included)
             names.push_back(node->jobName());
+        sortUnique(names);
         if (names.empty())
             m_resolved.checked = "It was not checked against any node.";
         else if (cluster->synthetic)

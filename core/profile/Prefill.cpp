@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <set>
+#include <unordered_set>
 
 namespace weft {
 namespace {
@@ -68,19 +69,27 @@ Offer offerGidIndex(Answers& answers) {
 }
 
 Offer offerAddresses(Answers& answers) {
-    NodeList nodes = answers.shortlist().nodes;
-    std::erase_if(nodes, [&](const NodeNics* node) { return !sharesNetwork(*node->node, answers.attachment()); });
-    const auto usual = usualAddressing(nodes);
+    const Attachment attachment = answers.attachment();
+    const auto look = [&] {
+        NodeList nodes = answers.shortlist().nodes;
+        std::erase_if(nodes, [&](const NodeNics* node) { return !sharesNetwork(*node->node, attachment); });
+        return usualAddressing(nodes);
+    };
+    const auto usual = *answers.ofNodes(look, attachment);
     return usual ? Prefilled{std::string(nameOf(*usual)), "Seen on the rails."} : Offer();
 }
 
+std::shared_ptr<const std::optional<Ring>> ringOfShortlist(const Answers& answers) {
+    return answers.ofNodes([&answers] { return Ring::find(answers.shortlist().nodes); });
+}
+
 Offer offerRing(Answers& answers) {
-    return Ring::find(answers.shortlist().nodes) ? Prefilled{"yes", "Each of the rails' subnets joins two nodes."}
-                                                 : Offer();
+    return *ringOfShortlist(answers) ? Prefilled{"yes", "Each of the rails' subnets joins two nodes."} : Offer();
 }
 
 Offer offerCablePrefix(Answers& answers) {
-    const auto ring = Ring::find(answers.shortlist().nodes);
+    const auto found = ringOfShortlist(answers);
+    const std::optional<Ring>& ring = *found;
     if (!ring || ring->isToldApartBy(usualSubnetPrefixLength))
         return std::nullopt;
     return Prefilled{std::to_string(ring->prefixLength()), "Seen on the rails."};
@@ -88,8 +97,8 @@ Offer offerCablePrefix(Answers& answers) {
 
 Offer offerFamily(Answers& answers) {
     const auto nodesServed = [&](bool ipv6) {
-        return std::ranges::count_if(answers.shortlist().nodes,
-                                     [ipv6](const NodeNics* node) { return hasRoutableRails(*node, ipv6) == true; });
+        const auto isServed = [ipv6](const NodeNics* node) { return hasRoutableRails(*node, ipv6) == true; };
+        return *answers.ofNodes([&] { return std::ranges::count_if(answers.shortlist().nodes, isServed); }, ipv6);
     };
     const bool usualIsV6 = answers.profileAnswer("address-family").answer == "AF_INET6";
     const auto byUsual = nodesServed(usualIsV6);
@@ -101,11 +110,16 @@ Offer offerFamily(Answers& answers) {
 }
 
 Offer offerTrafficClass(Answers& answers) {
-    return seenTrafficClass(answers.shortlist().nodes, answers.profileAnswer("traffic-class"));
+    const Prefilled usual = answers.profileAnswer("traffic-class");
+    return *answers.ofNodes([&] { return seenTrafficClass(answers.shortlist().nodes, usual); }, usual.answer,
+                            usual.reason);
 }
 
 Offer offerNodeCount(Answers& answers) {
-    const std::size_t usable = answers.includedNodes().size() + answers.shortlist().unseen.size();
+    std::unordered_set<std::string> names; // a machine may have been probed under two
+    for (const NodeValues* node : answers.includedNodes())
+        names.insert(node->node->jobName());
+    const std::size_t usable = names.size() + answers.shortlist().unseen.size();
     const QuestionRule& rule = *answers.spec().question("nodes");
     if (usable == 0 || rule.most == 1 || !rule.required || !answers.holds(*rule.required))
         return std::nullopt;

@@ -1,5 +1,7 @@
 #include "profile/Profile.h"
 
+#include "catalog/Families.h"
+#include "profile/Plan.h"
 #include "profile/SpecReader.h"
 
 #include <filesystem>
@@ -70,6 +72,18 @@ Result<Profile> profileOnMachine(Profile profile, const Family& machine) {
         profile.spec = std::make_shared<const ProfileSpec>(std::move(spec));
         return std::move(profile);
     });
+}
+
+bool mayAsk(const Profile& profile, std::string_view question) {
+    return profile.spec->question(question) || std::ranges::any_of(families(), [&](const Family& machine) {
+               const auto combined = profileOnMachine(profile, machine);
+               return combined && combined->spec->question(question);
+           });
+}
+
+Plan planWithin(Plan plan, const Profile& profile) {
+    std::erase_if(plan.answers, [&profile](const auto& answer) { return !profile.spec->question(answer.first); });
+    return plan;
 }
 
 Result<std::vector<Profile>> allProfiles() {

@@ -8,6 +8,7 @@
 namespace weft {
 
 struct Family;
+struct Plan;
 struct ProfileSource;
 struct ProfileSpec;
 
@@ -27,6 +28,11 @@ Result<std::vector<Profile>> allProfiles();
 Result<Profile> loadProfile(const std::string& idOrFile);
 // The profile with what a machine of that family needs. A mistake in the family's `job` is an error with its line.
 Result<Profile> profileOnMachine(Profile profile, const Family& machine);
+
+// Whether it has that question, on any machine.
+bool mayAsk(const Profile& profile, std::string_view question);
+// Without the answers to other profiles' questions.
+Plan planWithin(Plan plan, const Profile& profile);
 
 // For `weft explain`: how it is recognised, what it asks, and each setting with its reason and source.
 std::string profileText(const Profile& profile);

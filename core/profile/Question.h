@@ -6,7 +6,7 @@
 
 namespace weft {
 
-// The wizard's steps, in order, after the profile and the target have been chosen.
+// What a question is about, in the order in which they are listed.
 enum class Step : std::uint8_t { Fabric, Job, Placement, Tuning };
 
 // Something that Weft cannot see, or that the user may want otherwise. Every answer is text.
@@ -36,6 +36,7 @@ struct Question {
     std::string answer;  // in effect: the plan's, or else the pre-filled one
     bool given = false;  // by the plan
     std::string problem; // why `answer` cannot be used, if it cannot
+    std::string open;    // what happens for want of an answer, if Weft has none and can do without
 };
 
 // "Fabric", "Job", "Placement", "Tuning".

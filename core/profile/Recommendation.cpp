@@ -56,6 +56,12 @@ private:
         result.isHinted = proven || hinted;
         if (proven)
             return Fit::Yes;
+        const auto unseen =
+            std::ranges::find_if(rules.proof, [this](const Criterion& proof) { return !meets(proof).has_value(); });
+        if (!hinted && unseen != rules.proof.end()) {
+            cite(*unseen);
+            return Fit::Maybe;
+        }
         if (!hinted)
             reasons.clear();
         cite(rules.proof.empty() ? rules.hints.front() : rules.proof.front());

@@ -257,6 +257,8 @@ private:
                 m_resolved.gaps.push_back(
                     fmt::format("{} ({}): {}", quote(question.id), question.text, question.problem));
             if (isUnanswered && question.problem.empty() && !question.given && !open.empty() && !isMoot)
+                question.open = open;
+            if (!question.open.empty())
                 m_resolved.notes.push_back(fmt::format("Open question {}: {} Until it is answered, {}.",
                                                        quote(question.id), question.text, open));
         }

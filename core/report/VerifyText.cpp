@@ -4,6 +4,7 @@
 #include "base/Json.h"
 #include "base/Shell.h"
 #include "verify/KubeExecutor.h"
+#include "verify/ResultGrid.h"
 #include "verify/RungPlan.h"
 
 #include <fmt/format.h>
@@ -24,8 +25,8 @@ std::pair<std::string, Table::Mark> adviceWords(verify::Experiment::Conclusion a
     return {"not measured", Table::Mark::Unknown};
 }
 
-std::string nodeNotesText(std::string_view heading, const std::vector<verify::NodeNote>& notes) {
-    return notes.empty() ? "" : fmt::format("\n{}\n  {}\n", heading, join(nodeNoteLines(notes), "\n  "));
+std::string nodeNotesText(std::string_view heading, const Names& lines) {
+    return lines.empty() ? "" : fmt::format("\n{}\n  {}\n", heading, join(lines, "\n  "));
 }
 
 std::string nextStepText(const VerifyRun& run) {
@@ -34,7 +35,38 @@ std::string nextStepText(const VerifyRun& run) {
                        printable(shellWord(run.folder)));
 }
 
+std::string faultOfOneNode(const verify::Summary& summary, const verify::NodeNote& note, std::size_t step) {
+    const verify::ResultGrid grid = gridOf(summary, step);
+    const verify::Measurement* worst = nullptr;
+    for (const verify::ResultGrid::Row& row : grid.rows)
+        for (const verify::Measurement* cell : row.cells)
+            if (row.name == note.node && cell && (!worst || cell->standing > worst->standing))
+                worst = cell;
+    const std::string who = printable(note.node + (note.ports.size() == 1 ? " " + note.ports[0] : ""));
+    if (!worst || worst->standing != verify::Standing::Slow || !worst->value)
+        return fmt::format("{} failed a test: {}", who, titleOf(summary.rungs[step].rung));
+    return fmt::format("{} is slow: {}{} {}", who, verify::figureText(*worst->value),
+                       worst->expected ? " of " + verify::figureText(*worst->expected) : "", grid.unit);
+}
+
 } // namespace
+
+std::string leadOf(const verify::Summary& summary) {
+    const auto isSilent = [&summary](const std::string& node) {
+        return std::ranges::count(summary.unreachable, node, &verify::NodeNote::node) > 0;
+    };
+    if (!summary.nodes.empty() && std::ranges::all_of(summary.nodes, isSilent))
+        return "could not test: no node answered";
+    std::vector<std::pair<const verify::NodeNote*, std::size_t>> blamed;
+    for (const verify::NodeNote& note : summary.exclude)
+        for (std::size_t step = 0; step < summary.rungs.size(); ++step)
+            if (blames(note, summary.rungs[step].rung))
+                blamed.emplace_back(&note, step);
+    if (blamed.empty())
+        return printable(summary.headline());
+    return blamed.size() == 1 ? faultOfOneNode(summary, *blamed[0].first, blamed[0].second)
+                              : counted(blamed.size(), "node") + " failed a test or are slow";
+}
 
 Table::Mark markOfStanding(verify::Standing standing) {
     using Mark = Table::Mark;
@@ -42,7 +74,18 @@ Table::Mark markOfStanding(verify::Standing standing) {
     return marks[static_cast<std::size_t>(standing)];
 }
 
-Names silentNodeLines(const verify::Summary& summary) { return nodeNoteLines(summary.unreachable); }
+// A transport names the host in its complaint, which would make one cause look like many.
+Names silentNodeLines(const verify::Summary& summary) {
+    const auto general = [](const verify::NodeNote& note) { return replaceAll(note.why, note.node, "HOST"); };
+    std::map<std::string, int> counts;
+    for (const verify::NodeNote& note : summary.unreachable)
+        ++counts[general(note)];
+    std::vector<verify::NodeNote> notes = summary.unreachable;
+    for (verify::NodeNote& note : notes)
+        if (counts[general(note)] > 1)
+            note.why = general(note);
+    return nodeNoteLines(notes);
+}
 
 Table resultTable(const verify::Summary& summary) {
     Table table{{{summary.experiments.empty() ? "Rung" : "Change"}, {"Result"}, {"Measured"}}};
@@ -142,8 +185,9 @@ std::string verifyText(const VerifyRun& run) {
         if (!remarks.empty())
             text += fmt::format("\n{}\n  {}\n", table.rows[row].cells[0], join(remarks, "\n  "));
     }
-    text += nodeNotesText("Did not answer", summary.unreachable);
-    text += nodeNotesText("Stay off these nodes: --exclude=" + printable(summary.excludeList()), summary.exclude);
+    text += nodeNotesText("Did not answer", silentNodeLines(summary));
+    text += nodeNotesText("Stay off these nodes: --exclude=" + printable(summary.excludeList()),
+                          nodeNoteLines(summary.exclude));
     text += "\n";
     for (const std::string& note : summary.notes)
         text += fmt::format("note: {}\n", printable(note));

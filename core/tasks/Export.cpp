@@ -4,6 +4,7 @@
 #include "base/Words.h"
 #include "export/ReadBack.h"
 #include "profile/Recommendation.h"
+#include "profile/StatusRule.h"
 #include "report/StatusText.h"
 #include "rules/Engine.h"
 #include "rules/Rules.h"
@@ -50,20 +51,40 @@ void judgeExport(Export& result, const ResolvedPlan& resolved, const Cluster* cl
     result.job.nccl = job.nccl;
 }
 
-Export attemptExport(const Target& target, const Profile& profile, const Plan& plan, const PlanContext& context,
-                     const Assessment* health, const Names& confessions = {}) {
+enum class Depth : std::uint8_t { Text, Checked };
+
+PlanContext contextOf(const PlanGround& ground, const Plan& plan, const Hindsight& hindsight) {
+    static const Fabric noNodes;
+    const Assessment* health = ground.health.get();
+    PlanContext context{findTarget(plan.target)->scheduler, health ? &health->cluster : nullptr,
+                        health ? &health->fabric : &noNodes, hindsight.faults, ground.memo};
+    const std::set<Level> unwanted = levelsLeftOut(plan);
+    for (const RosterEntry& node : health ? std::span(health->roster) : std::span<const RosterEntry>())
+        if (unwanted.contains(node.level()))
+            context.faults[node.name] = statusText(node, 1);
+    return context;
+}
+
+Export attemptExport(const PlanGround& ground, const Plan& plan, const Profile& profile, const Hindsight& hindsight,
+                     Depth depth = Depth::Checked) {
+    const Target& target = *findTarget(plan.target);
+    const PlanContext context = contextOf(ground, plan, hindsight);
     ResolvedPlan resolved = resolvePlan(profile, plan, context);
-    resolved.objections.insert(resolved.objections.end(), confessions.begin(), confessions.end());
-    if (health)
-        std::ranges::move(notesOnKeptNodes(*health, resolved.included), std::back_inserter(resolved.notes));
+    std::ranges::copy(hindsight.confessions, std::back_inserter(resolved.objections));
+    if (ground.health)
+        std::ranges::move(notesOnKeptNodes(*ground.health, resolved.included), std::back_inserter(resolved.notes));
     Export result{.profile = resolved.profile,
                   .questions = resolved.questions,
                   .departures = resolved.departures,
-                  .leftOut = resolved.leftOut};
+                  .leftOut = resolved.leftOut,
+                  .hindsight = hindsight};
+    for (const Node* node : resolved.included)
+        result.included.push_back(node->name);
     const auto draft = resolved.gaps.empty() ? writeExport(target, resolved) : fail(join(resolved.gaps, "\n"));
     result.notes = resolved.notes;
     result.notes.insert(result.notes.begin(), {resolved.checked, resolved.versions});
-    auto job = draft.and_then([&](const Draft& written) { return readBack(written, resolved.included); });
+    auto job = draft.and_then(
+        [&](const Draft& written) { return depth == Depth::Checked ? readBack(written, resolved.included) : Job(); });
     if (draft) {
         result.text = draft->text;
         result.fileName = draft->fileName;
@@ -74,7 +95,8 @@ Export attemptExport(const Target& target, const Profile& profile, const Plan& p
         return result;
     }
     result.job = std::move(*job);
-    judgeExport(result, resolved, context.cluster);
+    if (depth == Depth::Checked)
+        judgeExport(result, resolved, context.cluster);
     if (!resolved.objections.empty())
         result.refusal = join(resolved.objections, "\n");
     return result;
@@ -99,7 +121,6 @@ std::map<std::string, std::string> faultsOfFewNodes(const Export& attempt) {
     return faults;
 }
 
-// What only the finished text shows, and its header must own up to should it be forced.
 Names confessionsOf(const Export& made, const Cluster* cluster) {
     Names confessions;
     Names rules;
@@ -120,14 +141,18 @@ Names confessionsOf(const Export& made, const Cluster* cluster) {
 } // namespace
 
 Result<Export> makeExport(const Plan& plan, const Cluster* cluster) {
-    const Target* target = findTarget(plan.target);
-    if (!target)
+    return exportOn({cluster ? std::make_shared<const Assessment>(*cluster, judge(nullptr, cluster)) : nullptr}, plan);
+}
+
+Export draftOn(const PlanGround& ground, const Plan& plan, const Profile& profile, const Hindsight& hindsight) {
+    return attemptExport(ground, plan, profile, hindsight, Depth::Text);
+}
+
+Result<Export> exportOn(const PlanGround& ground, const Plan& plan) {
+    if (!findTarget(plan.target))
         return fail(fmt::format("no target is named {}; there are {}", quote(plan.target),
                                 quotedList(Names(targetIds().begin(), targetIds().end()), 99)));
-    const auto health = cluster ? std::make_unique<const Assessment>(*cluster, judge(nullptr, cluster)) : nullptr;
-    const Fabric noNodes;
-    const Fabric& fabric = health ? health->fabric : noNodes;
-    auto start = exportWithProfile(plan, cluster ? &fabric : nullptr);
+    auto start = exportWithProfile(plan, ground.health ? &ground.health->fabric : nullptr);
     if (!start || start->lacksProfile())
         return start;
     const Profile* profile = &start->profile;
@@ -135,13 +160,12 @@ Result<Export> makeExport(const Plan& plan, const Cluster* cluster) {
         return Export{.profile = *profile,
                       .refusal = fmt::format("the profile {} does not offer {}; it offers {}", quote(profile->id),
                                              quote(plan.target), quotedList(profile->targets, 99))};
-    PlanContext context{target->scheduler, cluster, &fabric};
-    Export result = attemptExport(*target, *profile, plan, context, health.get());
-    context.faults = faultsOfFewNodes(result);
-    if (!context.faults.empty())
-        result = attemptExport(*target, *profile, plan, context, health.get());
-    const Names confessions = confessionsOf(result, cluster);
-    return confessions.empty() ? result : attemptExport(*target, *profile, plan, context, health.get(), confessions);
+    Export result = attemptExport(ground, plan, *profile, {});
+    Hindsight hindsight{faultsOfFewNodes(result)};
+    if (!hindsight.faults.empty())
+        result = attemptExport(ground, plan, *profile, hindsight);
+    hindsight.confessions = confessionsOf(result, ground.health ? &ground.health->cluster : nullptr);
+    return hindsight.confessions.empty() ? result : attemptExport(ground, plan, *profile, hindsight);
 }
 
 std::string exportCommand(const Plan& plan, std::string_view clusterSource) {

@@ -18,7 +18,8 @@ std::string suitableTarget(const Profile& profile, const Cluster* cluster) {
 
 } // namespace
 
-Result<PlanPreview> previewPlan(Plan plan, const Cluster* cluster, const Fabric* fabric) {
+Result<PlanPreview> previewPlan(Plan plan, const PlanGround& ground) {
+    const Fabric* fabric = ground.health ? &ground.health->fabric : nullptr;
     auto profiles = allProfiles();
     if (!profiles)
         return fail(profiles.error());
@@ -47,13 +48,20 @@ Result<PlanPreview> previewPlan(Plan plan, const Cluster* cluster, const Fabric*
     if (plan.profile.empty())
         plan.profile = fabric ? preview.profiles.front().profile.id : "infiniband";
     const auto chosen = std::ranges::find_if(*profiles, isNamed);
+    if (chosen != profiles->end())
+        preview.profile = *chosen;
     if (chosen != profiles->end() && !contains(chosen->targets, plan.target))
-        plan.target = suitableTarget(*chosen, cluster);
-    return makeExport(plan, cluster).map([&](Export made) {
+        plan.target = suitableTarget(*chosen, ground.health ? &ground.health->cluster : nullptr);
+    return exportOn(ground, plan).map([&](Export made) {
         preview.plan = std::move(plan);
         preview.made = std::move(made);
         return std::move(preview);
     });
+}
+
+Export draftAnswers(std::map<std::string, std::string> answers, const PlanPreview& earlier, const PlanGround& ground) {
+    return draftOn(ground, {earlier.plan.target, earlier.plan.profile, std::move(answers)}, earlier.profile,
+                   earlier.made.hindsight);
 }
 
 } // namespace weft

@@ -2,6 +2,7 @@
 
 #include "base/Shell.h"
 #include "collect/Probe.h"
+#include "profile/StatusRule.h"
 #include "tasks/Export.h"
 #include "verify/RunFolder.h"
 
@@ -61,9 +62,17 @@ Result<VerifyRun> readVerifyFolder(const std::string& folder) {
     });
 }
 
+Via wayAsProbed(const Ways& ways, const Plan& plan, const Cluster& cluster) {
+    if (const NodeAccess* known = accessTo(ways))
+        return known->via;
+    const auto seen = cluster.nodes.empty() ? std::nullopt : parseEnum<Via>(cluster.nodes[0].seen.via.value_or(""));
+    return seen.value_or(usualWayToVerify(plan, cluster));
+}
+
 std::string verifyCommandLine(const VerifyRequest& request, std::string_view clusterSource) {
     Plan plan = request.plan;
-    for (const char* id : {"command", "launcher", "name", "preflight", "min-memlock", "nodes", "time"})
+    for (const char* id :
+         {"command", "launcher", "name", "preflight", "min-memlock", "nodes", "time", leaveOutQuestion})
         plan.answers.erase(id);
     NodeAccess access = request.access;
     access.hosts.clear();

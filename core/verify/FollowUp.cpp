@@ -4,21 +4,84 @@
 #include "base/Shell.h"
 #include "base/Words.h"
 #include "catalog/Secrets.h"
+#include "fabric/Ring.h"
+#include "profile/StatusRule.h"
 
 namespace weft {
+namespace {
 
-std::optional<Plan> planWithoutBadNodes(Plan plan, const verify::Summary& summary) {
-    const std::string listed = plan.answers["nodelist"];
-    Names nodes = listed.empty() ? summary.nodes : expandHosts(listed).value_or(Names());
-    const auto isBad = [&summary](const std::string& node) {
-        return std::ranges::count(summary.exclude, node, &verify::NodeNote::node) > 0;
-    };
-    if (std::erase_if(nodes, isBad) == 0 || nodes.empty())
+// It takes two partners that work to put the blame on a node.
+constexpr std::size_t partnersNearby = 2;
+
+std::vector<const RosterEntry*> entriesStillBad(const verify::Summary& summary, const Assessment& now) {
+    std::set<std::string> blamed;
+    for (const verify::NodeNote& note : summary.exclude)
+        blamed.insert(note.node);
+    std::vector<const RosterEntry*> bad;
+    for (const RosterEntry& node : now.roster)
+        if (node.facts && !node.facts->measured.failed.empty() && blamed.contains(node.jobName()))
+            bad.push_back(&node);
+    return bad;
+}
+
+// The soundest, from its own rack if that has any, and one more from another rack.
+Names partnersOf(const RosterEntry& node, std::vector<const RosterEntry*> others) {
+    std::ranges::stable_sort(others, {}, [&node](const RosterEntry* other) {
+        return std::tuple(other->level(), other->rack != node.rack, !other->isMeasured());
+    });
+    Names partners;
+    for (const RosterEntry* other : std::span(others).first(std::min(others.size(), partnersNearby)))
+        partners.push_back(other->jobName());
+    const auto far =
+        std::ranges::find_if(others, [&node](const RosterEntry* other) { return other->rack != node.rack; });
+    if (far != others.end())
+        partners.push_back((*far)->jobName());
+    return partners;
+}
+
+} // namespace
+
+Names nodesStillBad(const verify::Summary& summary, const Assessment& now) {
+    Names names;
+    for (const RosterEntry* node : entriesStillBad(summary, now))
+        names.push_back(node->jobName());
+    return names;
+}
+
+std::optional<Plan> planWithoutBadNodes(const Plan& plan, const verify::Summary& summary, const Assessment& now) {
+    std::set<Level> levels = levelsLeftOut(plan);
+    for (const RosterEntry* node : entriesStillBad(summary, now))
+        if (contains(optionalLevels, node->level()))
+            levels.insert(node->level());
+    const auto remains = [&levels](const RosterEntry& node) { return !node.silence && !levels.contains(node.level()); };
+    if (levels == levelsLeftOut(plan) || std::ranges::none_of(now.roster, remains))
         return std::nullopt;
-    plan.answers["nodelist"] = foldHosts(nodes);
-    if (const auto count = plan.answers.find("nodes");
-        count != plan.answers.end() && parseNumber<std::size_t>(count->second) > nodes.size())
-        plan.answers.erase(count);
+    return leavingOut(plan, levels);
+}
+
+Result<Plan> planToTestAgain(Plan plan, const Names& nodes, const Assessment& now) {
+    std::vector<const RosterEntry*> wanted;
+    for (const std::string& name : nodes) {
+        const Node* node = now.cluster.node(name);
+        if (!node)
+            return fail(now.entry(name) ? quote(name) + " did not answer its last probe; probe it again first"
+                                        : "the cluster has no node " + quote(name));
+        wanted.push_back(now.entry(node->name));
+    }
+    std::vector<const RosterEntry*> others;
+    for (const RosterEntry& node : now.roster)
+        if (!node.silence && node.level() != Level::Error && !contains(wanted, &node))
+            others.push_back(&node);
+    Names tested;
+    for (const RosterEntry* node : wanted) {
+        tested.push_back(node->jobName());
+        std::ranges::move(partnersOf(*node, others), std::back_inserter(tested));
+    }
+    plan.answers.erase("nodes");
+    plan.answers["nodelist"] = foldHosts(tested);
+    // Without a switch, a port has no partner but the one at the other end of its cable.
+    if (Ring::find(now.fabric))
+        plan.answers.erase("nodelist");
     return plan;
 }
 

@@ -113,6 +113,8 @@ private:
             return {rung, plan.standing, plan.whyNothing};
         if (m_rounds.stop().stop_requested())
             return {rung, Standing::NotChecked, std::string(remote::cancelledReason)};
+        if (m_members.empty())
+            return {rung, Standing::NotChecked, m_hadMembers ? "no node is left" : "no node answered"};
         if (!plan.whyNothing.empty())
             return {rung, plan.standing, plan.whyNothing, plan.gaps};
         if (const auto below = obstacleBelow(rung))
@@ -330,6 +332,7 @@ private:
     Rounds& m_rounds;
     const TestedNodes& m_tested;
     Members m_members; // still in the climb
+    bool m_hadMembers = !m_members.empty();
     Summary& m_summary;
     const OnProgress& m_onProgress;
     RungResult m_result;

@@ -4,6 +4,7 @@
 #include "base/Shell.h"
 #include "base/Words.h"
 #include "catalog/Secrets.h"
+#include "profile/StatusRule.h"
 #include "remote/Access.h"
 #include "verify/Proof.h"
 
@@ -29,9 +30,10 @@ Names dropOtherVariables(Plan& plan) {
     return dropped;
 }
 
-// The target whose settings are right for this way of reaching the nodes. The job's own command plays no part.
+// The target whose settings are right for this way of reaching the nodes. The job's own command plays no part, and
+// a node is tested whatever its status.
 Result<std::pair<Plan, Export>> exportFor(Plan plan, Via via, const Exporter& exporter) {
-    for (const char* id : {"command", "launcher", "name"})
+    for (const char* id : {"command", "launcher", "name", leaveOutQuestion})
         plan.answers.erase(id);
     if (via == Via::Kubectl)
         dropOtherVariables(plan);

@@ -143,6 +143,12 @@ questions:
     step: placement
     text: On which nodes?
     help: Names and ranges, such as gpu[01-04]. Left empty, any usable node.
+  - id: leave-out
+    step: placement
+    text: Which nodes does the job stay off, by their status?
+    help: Any of degraded, broken and unknown, with commas. A node returns once it is ready.
+    allow: "(degraded|broken|unknown)(,(degraded|broken|unknown))*"
+    expects: degraded, broken or unknown, with commas between them
   - id: account
     step: placement
     when: {target: slurm}

@@ -14,6 +14,13 @@ def test_every_demo_can_be_shown(profile):
     assert any("all_reduce_perf" in step.get("command", "") for step in shown["steps"])
 
 
+def test_a_node_is_tested_again_with_sound_partners_whatever_the_plan_leaves_out():
+    options = ("--cluster", "demo:dgx-faults", "--dry-run", "--answer", "leave-out=degraded")
+    where = weft_json("verify", *options, "--again", "dgx06")["where"]
+    assert "4 nodes (dgx[01,05-06,08])" in where
+    assert "no node `dgx99`" in weft("verify", *options, "--again", "dgx99", status=2).stderr
+
+
 def test_the_preview_has_the_predicted_gid_and_ucx_only_where_it_is_used():
     def commands(*options):
         return weft("verify", "--cluster", "demo:dgx-roce", "--dry-run", *options).stdout

@@ -5,6 +5,7 @@
 #include "export/ReadBack.h"
 #include "support/Catch.h"
 #include "support/Fixtures.h"
+#include "tasks/PlanPreview.h"
 
 #include <fmt/format.h>
 
@@ -149,6 +150,23 @@ TEST_CASE("the equivalent command holds every answer") {
                 "4",         "--no-preflight", "--set",    "A=1 2",     "--set",
                 "B=",        "--answer",       "time=",    "--",        "train.py",
                 "a b"});
+}
+
+TEST_CASE("what is remembered of the nodes never changes an export, and a draft has its text") {
+    const std::pair<const char*, const char*> changes[] = {
+        {"name", "a"},       {"command", "train.py"}, {"nccl", "2.18"},          {"nodelist", "dgx[01-08]"},
+        {"interface", "lo"}, {"interface", ""},       {"leave-out", "degraded"}, {"gpus-per-node", "16"},
+        {"hcas", "=mlx5_0"}, {"nodelist", ""},        {"gpus-per-node", "4"},    {"addresses", "link-local"}};
+    const PlanGround ground{assess(test::demo("dgx-faults"))};
+    Plan plan{"slurm"};
+    for (const auto& [id, answer] : changes) {
+        CAPTURE(id, answer);
+        plan.answers[id] = answer;
+        const std::string text = test::must(makeExport(plan, &ground.health->cluster)).text;
+        const PlanPreview preview = test::must(previewPlan(plan, ground));
+        CHECK(preview.made.text == text);
+        CHECK(draftAnswers(plan.answers, preview, ground).text == text);
+    }
 }
 
 TEST_CASE("only what Kubernetes would expand is escaped") {

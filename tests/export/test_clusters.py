@@ -138,6 +138,42 @@ def test_a_node_that_did_not_answer_is_named_and_gives_status_3(tmp_path):
     weft("recommend", cluster, status=3)
 
 
+def test_a_silent_node_is_excluded_by_the_name_that_the_scheduler_knows(tmp_path):
+    snapshot = real("roce")
+    last = snapshot["nodes"].pop() | {"name": "10.0.0.4"}
+    snapshot["unreachable"] = [{"name": name, "reason": "timed out"} for name in ("gpu05", "my-alias")]
+    snapshot["unreachable"].append({"name": "10.0.0.4", "reason": "timed out", "last": last})
+    text = export("slurm", "--cluster", save(tmp_path, snapshot), status=3)
+    assert "--nodes=3\n#SBATCH --nodelist=gpu[01-03]\n#SBATCH --exclude=gpu[04-05]\n" in text
+
+
+def test_a_machine_under_two_names_counts_once(tmp_path):
+    snapshot = real("roce")
+    snapshot["nodes"].append(snapshot["nodes"][0] | {"name": "10.0.0.1"})
+    text = export("slurm", "--cluster", save(tmp_path, snapshot))
+    assert "--nodes=4\n#SBATCH --nodelist=gpu[01-04]\n" in text and "on 4 nodes: gpu[01-04]" in prose_of(text)
+
+
+def test_degraded_nodes_are_flagged_unless_the_plan_leaves_them_out():
+    options = ("--cluster", "demo:dgx-faults")
+    assert "Kept despite a fault: dgx06 (degraded" in prose_of(export("slurm", *options))
+    text = export("slurm", *options, "--answer", "leave-out=degraded")
+    assert "--nodes=10\n#SBATCH --exclude=dgx[03,06-07,12-13,15]\n" in text
+    assert "Left out: dgx06 (degraded: " in prose_of(text) and "Kept despite" not in text
+    assert "expected degraded" in weft("export", "slurm", *options, "--answer", "leave-out=ready", status=2).stderr
+
+
+def test_a_stored_answer_that_does_not_apply_is_no_error(tmp_path):
+    env = {"XDG_DATA_HOME": str(tmp_path)}
+    weft("import", save(tmp_path, real("infiniband")), "-o", "@lab", env=env)
+    text = export("slurm", "--cluster", "@lab", "--account", "physics", "--save-plan", "@lab", env=env)
+    (plan,) = tmp_path.rglob("plan.yaml")
+    plan.write_text(plan.read_text().replace("answers:\n", 'answers:\n  traffic-class: "106"\n  queue: "batch"\n'))
+    assert weft("export", "--cluster", "@lab", env=env).stdout == text
+    weft("verify", "--cluster", "@lab", "--dry-run", env=env)
+    weft("export", "--cluster", "@lab", "--answer", "traffic-class=106", env=env, status=2)
+
+
 def test_resources_and_networks_come_from_the_cluster_and_are_checked_on_every_node(tmp_path):
     snapshot = real("coreweave-roce")
     for node in snapshot["nodes"]:

@@ -74,6 +74,16 @@ def test_names_alone_are_only_a_hint(tmp_path):
     assert (found["infiniband"], found["coreweave-ib"], found["tcp"]) == ("yes", "maybe", "no")
 
 
+def test_what_was_not_seen_rules_no_profile_out(tmp_path):
+    snapshot = demo("dgx-roce")
+    for node in snapshot["nodes"]:
+        del node["dmi"]
+    ranked = weft_json("recommend", save(tmp_path, snapshot))["profiles"]
+    found = {one["id"]: one["fits"] for one in ranked}
+    assert (found["roce"], found["dgx-roce"], found["oci-roce"], found["azure-ib"]) == ("yes", "maybe", "maybe", "no")
+    assert [one["id"] for one in ranked if one["fits"] == "no" and "not seen" in one["reasons"][0]] == []
+
+
 def test_nothing_fits_for_certain_when_nothing_was_seen(tmp_path):
     cluster = save(tmp_path, {"format": "weft-snapshot", "version": 1, "nodes": [{"name": "a"}, {"name": "b"}]})
     assert "yes" not in fits(cluster).values()

@@ -25,6 +25,15 @@ TEST_CASE("the report is exported with the measurements in hand, and redacted wh
     CHECK(!hasText(page, "dgx0"));
 }
 
+TEST_CASE("the results that are open on one cluster are not in the report of another") {
+    Driver user("demo:dgx-faults");
+    user.session().setResults({qs(user.folder().write("run.out", test::allReduceOutput({{"dgx01", "dgx02"}, 8, 3})))});
+    user.open("demo:roce");
+    user.trigger("exportReport");
+    CHECK_FALSE(user.find<QCheckBox>("measurements").isChecked());
+    user.click("cancel");
+}
+
 TEST_CASE("a redacted snapshot is a copy, and the open one keeps its names") {
     Driver user("demo:roce");
     const std::string path = user.folder().path("public.json");

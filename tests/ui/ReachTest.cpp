@@ -147,7 +147,8 @@ TEST_CASE("on every page of a lab, each control has a name and Tab reaches it") 
 
 TEST_CASE("the focus stays on the page when its button is disabled") {
     Driver user("demo:dgx-roce");
-    user.trigger("askScheduler");
+    user.turnTo("plan");
+    user.click("nextStep");
     user.click("nextStep");
     user.settle();
     CHECK(user.find("plan").isAncestorOf(user.window().focusWidget()));

@@ -5,6 +5,7 @@
 #include <QCheckBox>
 #include <QElapsedTimer>
 #include <QLineEdit>
+#include <QPlainTextEdit>
 #include <QScrollBar>
 #include <QTableView>
 #include <QTest>
@@ -96,7 +97,45 @@ void measureTyping(Driver& user, const char* activity, const char* field, std::s
     meter.report();
 }
 
+// From each key until the export on screen has changed and is drawn. Every other key comes after a pause, in which the
+// check of the last one has started.
+void measureFollowing(Driver& user, const char* question, std::string_view keys) {
+    user.settle();
+    auto& edit = user.find<QLineEdit>(("answer-" + std::string(question)).c_str());
+    auto& text = user.find<QPlainTextEdit>("exportText");
+    edit.setFocus();
+    edit.selectAll();
+    for (bool pauses = false; const char key : keys) {
+        const QString before = text.toPlainText();
+        QElapsedTimer wall;
+        wall.start();
+        QTest::keyClick(&edit, key);
+        while (text.toPlainText() == before) {
+            REQUIRE_FALSE(isSettled(user.window()));
+            QThread::msleep(1);
+            QApplication::processEvents();
+        }
+        text.viewport()->repaint();
+        fmt::print("follow\t{}\t{}\n", question, wall.elapsed());
+        QTest::qWait(std::exchange(pauses, !pauses) ? 300 : 60);
+    }
+    user.settle();
+}
+
 } // namespace
+
+TEST_CASE("how soon the export follows a key", "[.follows]") {
+    Driver user(qgetenv("WEFT_SNAPSHOT").constData(), Driver::Models::Unwatched);
+    user.turnTo("plan");
+    measureFollowing(user, "account", "physics");
+    measureFollowing(user, "partition", "batch");
+    measureFollowing(user, "nodes", "2048");
+    user.click("nextStep");
+    measureFollowing(user, "name", "pretrain");
+    measureFollowing(user, "command", "train.py");
+    measureFollowing(user, "time", "1440");
+    measureFollowing(user, "image", "torch2");
+}
 
 TEST_CASE("the longest stalls of the window", "[.stalls]") {
     Driver user(nullptr, Driver::Models::Unwatched);
@@ -104,13 +143,14 @@ TEST_CASE("the longest stalls of the window", "[.stalls]") {
     opening.step([&] { user.session().open(qEnvironmentVariable("WEFT_SNAPSHOT")); });
     opening.report();
     REQUIRE(user.session().assessment());
+    user.showRails();
     measureScrolling(user);
     measureTyping(user, "filtering", "nodeFilter", "dgx0012\b\b\b\b[00100-00900]\b\b\b\b\b\b\b\b\b\b\b\b\b\b\b\b");
     user.trigger("whatIf");
     measureTyping(user, "typing a what-if", "whatIfPorts", "dgx00012:mlx5_4");
     user.trigger("whatIf");
     user.window().workspace().showPage(qs("plan"));
-    user.clickCell("steps", 2, 0);
+    user.clickCell("steps", 1, 0);
     measureTyping(user, "typing in the wizard", "answer-nccl", "2.18\b\b21\b\b27");
 }
 

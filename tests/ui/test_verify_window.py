@@ -1,4 +1,4 @@
-"""The wizard's last step, over real SSH servers, in real Slurm, on this machine, and as Kubernetes jobs."""
+"""The Verify page, over real SSH servers, in real Slurm, on this machine, and as Kubernetes jobs."""
 import subprocess
 
 import pytest

@@ -1,7 +1,9 @@
 #include "verify/Summary.h"
 
+#include "report/VerifyText.h"
 #include "support/Catch.h"
 #include "support/Fixtures.h"
+#include "verify/ResultGrid.h"
 
 namespace weft::verify {
 namespace {
@@ -19,6 +21,29 @@ Summary passingSummary() {
 }
 
 } // namespace
+
+TEST_CASE("one cause is told once, though it names each host") {
+    const Summary summary{
+        .nodes = {"n1", "n2", "n3"},
+        .unreachable = {{"n1", "n1 refused the login"}, {"n2", "n2 refused the login"}, {"n3", "n3 timed out"}}};
+    CHECK(silentNodeLines(summary) == Names{"n[1-2]: HOST refused the login", "n3: n3 timed out"});
+    CHECK(leadOf(summary) == "could not test: no node answered");
+}
+
+TEST_CASE("a failure is drawn on both its ends, until one of them is blamed") {
+    Summary summary = passingSummary();
+    summary.rungs[0].measurements.push_back({{"n1", "n2"}, "mlx5_0", false, Standing::Failed});
+    const auto standings = [&summary] {
+        Names found;
+        for (const ResultGrid::Row& row : gridOf(summary, 0).rows)
+            found.push_back(row.name + " " + wordsFor(row.cells.at(0)->standing));
+        return found;
+    };
+    CHECK(standings() == Names{"n1 failed", "n2 failed"});
+    summary.exclude = {{"n2", "perftest: no traffic", {"mlx5_0"}}};
+    CHECK(standings() == Names{"n2 failed", "n1 passed"});
+    CHECK(leadOf(summary) == "n2 mlx5_0 failed a test: RDMA on each rail");
+}
 
 TEST_CASE("a summary reads back as it was written") {
     Summary summary = passingSummary();

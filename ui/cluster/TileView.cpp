@@ -209,9 +209,8 @@ void TileView::paintTile(QPainter& painter, const RosterEntry& node, const QRect
 
 // Its status in a word, over a pip for each rail.
 void TileView::paintCard(QPainter& painter, const RosterEntry& node, const QRect& inner) const {
-    const QString word = m_awaited(node)
-                             ? tr("probing…")
-                             : qs(nameOf(node.level())) + (node.isMeasured() ? tr(", measured") : QString());
+    const QString word =
+        m_awaited(node) ? m_dimmedWord : qs(nameOf(node.level())) + (node.isMeasured() ? tr(", measured") : QString());
     painter.setPen(
         colourOf(node.level() == Level::Good || m_awaited(node) ? Mark::Muted : stateMark(node.level()), palette()));
     painter.drawText(inner.adjusted(em() * 4 / 3, em() * 6 / 5, 0, 0), Qt::AlignTop, word);

@@ -19,6 +19,8 @@ public:
     // Those that are not `admitted` are left out. Those that are `awaited` are being probed.
     void present(AssessmentPtr assessment, const Test& admitted, Test awaited);
     void setEmptyText(const QString& text);
+    // What the card of an awaited node says, where dimming means something else.
+    void setDimmedWord(const QString& word) { m_dimmedWord = word; }
     // From code it emits nothing.
     void choose(const std::string& node);
     // In the viewport; empty when the node has no tile.
@@ -55,6 +57,7 @@ private:
     TileLayout m_layout;
     std::string m_chosen;
     QString m_emptyText;
+    QString m_dimmedWord = tr("probing…");
 };
 
 } // namespace weft::ui

@@ -1,8 +1,9 @@
 #include "ui/plan/FinishStep.h"
 
-#include "base/HostRange.h"
 #include "base/Shell.h"
 #include "export/DryRun.h"
+#include "ui/plan/CommandSource.h"
+#include "ui/widgets/Disclosure.h"
 #include "ui/widgets/Words.h"
 
 #include <QAction>
@@ -11,23 +12,24 @@
 #include <QClipboard>
 #include <QLineEdit>
 #include <QPushButton>
-#include <QSettings>
 
 namespace weft::ui {
 
 FinishStep::FinishStep(Session& session, QAction* savePlan)
     : m_session(session), m_command(named(new Label, "exportCommand")),
       m_sourceHint(new Label(tr("Save the snapshot first: the command reads it from its file."), Mark::Warning)),
-      m_login(named(new QLineEdit(QSettings().value("connect/login").toString()), "loginNode", tr("Login node"))),
-      m_ask(button(tr("Ask"), "askSchedulerButton")), m_reply(named(new Label, "schedulerReply")) {
+      m_login(named(new QLineEdit, "loginNode", tr("Login node"))), m_ask(button(tr("Ask"), "askSchedulerButton")),
+      m_reply(named(new Label, "schedulerReply")) {
     m_command->breakLongWords()->setFont(codeFont(font()));
     m_login->setPlaceholderText(tr("Login node; empty for this machine"));
     QPushButton* copy = button(tr("Copy command"), "copyExportCommand");
     m_scheduler = widgetOf(column({heading(tr("Would the scheduler take it?")), row({m_login, m_ask}), m_reply}));
-    setLayout(column({column({heading(tr("The same on the command line")), m_command, m_sourceHint,
-                              row({copy, buttonFor(savePlan), Stretch{}})}),
-                      m_scheduler},
-                     em() * 4 / 3));
+    QWidget* command = widgetOf(column({m_command, m_sourceHint, row({copy, buttonFor(savePlan), Stretch{}})}));
+    setLayout(column({m_scheduler, new Disclosure(tr("The same on the command line"), "showExportCommand", command)}));
+    connect(&session, &Session::workChanged, this, [this] {
+        if (const NodeAccess* known = accessTo(m_session.held().ways); !m_login->isModified())
+            m_login->setText(known ? qs(known->login) : QString());
+    });
     connect(copy, &QPushButton::clicked, this, [this] {
         QApplication::clipboard()->setText(m_command->words());
         m_session.tell(Mark::Good, tr("Copied the command."));
@@ -37,48 +39,23 @@ FinishStep::FinishStep(Session& session, QAction* savePlan)
     connect(m_ask, &QPushButton::clicked, this, &FinishStep::askScheduler);
 }
 
-void FinishStep::present(const Plan& plan, const Export& made) {
-    const bool lacksFile = m_session.isUnsaved();
-    m_command->setWords(qs(exportCommand(plan, lacksFile ? "cluster.json" : m_session.source().toStdString())));
-    m_sourceHint->setVisible(lacksFile);
+void FinishStep::present(const Plan& plan, const std::string& text) {
+    m_command->setWords(qs(exportCommand(plan, sourceForCommand(m_session))));
+    m_sourceHint->setVisible(m_session.isUnsaved());
     m_target = findTarget(plan.target);
-    if (std::exchange(m_text, made.text) != made.text)
+    if (std::exchange(m_text, text) != text || text.empty())
         showRequest(); // what the scheduler said was about another text
-    m_scheduler->setVisible(canAskScheduler());
-    showNotes(made);
-}
-
-void FinishStep::showNotes(const Export& made) {
-    auto* notes = column({}, em() * 4 / 3);
-    const auto addSection = [notes](const QString& title, const auto& list, const auto& describe) {
-        if (list.empty())
-            return;
-        auto* section = column({heading(title)});
-        for (const auto& item : list)
-            section->addWidget((new Label(describe(item)))->breakLongWords());
-        notes->addLayout(section);
-    };
-    addSection(tr("Nodes left out"), made.leftOut,
-               [](const LeftOut& left) { return qs(quote(foldHosts(left.nodes)) + ": " + left.why); });
-    addSection(tr("Assumed or unchecked"), made.notes, [](const std::string& note) { return sentence(note); });
-    addSection(tr("Unlike the usual recipe"), made.departures, [](const Departure& departure) {
-        return (departure.ours.empty()
-                    ? tr("%1 is left out.").arg(qs(quote(departure.usual)))
-                    : tr("%1 became %2.").arg(qs(quote(departure.usual)), qs(quote(departure.ours)))) +
-               u' ' + sentence(departure.why);
-    });
-    delete std::exchange(m_notes, widgetOf(notes));
-    layout()->addWidget(m_notes);
+    m_scheduler->setVisible(hasScheduler());
 }
 
 void FinishStep::showRequest() {
     m_worker.abandon();
     const auto refusal = whyNoDryRun(clusterOf(m_session.assessment()));
-    m_ask->setEnabled(!refusal);
+    m_ask->setEnabled(!refusal && canAskScheduler());
     m_reply->setTone(Mark::Muted);
     if (refusal)
         m_reply->setWords(sentence(*refusal));
-    else if (canAskScheduler())
+    else if (hasScheduler())
         m_reply->setWords(tr("Runs `%1`, which starts nothing.")
                               .arg(qs(shellWords(dryRunCommand(*m_target, m_login->text().trimmed().toStdString())))));
 }

@@ -12,18 +12,18 @@ class QPushButton;
 
 namespace weft::ui {
 
-// The step that finishes an export: what it assumes and leaves out, the same on the command line, and the
-// scheduler's own word on it.
+// The end of the last step: the scheduler's own word on the export, and the same on the command line.
 class FinishStep : public QWidget {
 public:
     FinishStep(Session& session, QAction* savePlan);
 
-    void present(const Plan& plan, const Export& made);
+    // `text` is empty while there is none that has been checked.
+    void present(const Plan& plan, const std::string& text);
     void askScheduler();
-    bool canAskScheduler() const { return m_target && m_target->scheduler != Scheduler::None && !m_text.empty(); }
+    bool canAskScheduler() const { return hasScheduler() && !m_text.empty(); }
 
 private:
-    void showNotes(const Export& made);
+    bool hasScheduler() const { return m_target && m_target->scheduler != Scheduler::None; }
     void showRequest();
 
     Session& m_session;
@@ -35,7 +35,6 @@ private:
     QLineEdit* m_login;
     QPushButton* m_ask;
     Label* m_reply;
-    QWidget* m_notes = nullptr;
     Worker m_worker{this};
 };
 

@@ -1,8 +1,7 @@
 #include "ui/plan/PlanPage.h"
 
 #include "base/Write.h"
-#include "report/VerdictText.h"
-#include "ui/verify/VerifyStep.h"
+#include "ui/plan/PlanVerdict.h"
 #include "ui/widgets/Words.h"
 
 #include <QAction>
@@ -13,24 +12,11 @@
 #include <QMenuBar>
 #include <QPushButton>
 #include <QSplitter>
-#include <QStackedWidget>
 
 namespace weft::ui {
-namespace {
-
-QString obstacleOf(const Export& made) {
-    for (const Question& question : made.questions)
-        if (!question.problem.empty())
-            return qs(question.text) + u' ' + sentence(question.problem);
-    const auto& findings = made.verdict.findings;
-    const bool hasError = !findings.empty() && findings.front().severity == Severity::Error;
-    return sentence(made.refusal.value_or("") + (hasError ? ": " + findings.front().message : ""));
-}
-
-} // namespace
 
 PlanPage::PlanPage(Session& session)
-    : Page(session, "plan", tr("Plan")),
+    : Page(session, "plan", tr("Plan")), m_keeper(session),
       m_save(makeAction(this, "saveExport", tr("&Save export…"), tr("Ctrl+E"), [this] { saveExport(); })),
       m_copy(makeAction(this, "copyExport", tr("&Copy export"), tr("Ctrl+Shift+C"),
                         [this] {
@@ -40,55 +26,46 @@ PlanPage::PlanPage(Session& session)
                             });
                         })),
       m_savePlan(makeAction(this, "savePlan", tr("Save &plan…"), {}, [this] { savePlan(); })),
-      m_finish(new FinishStep(session, m_savePlan)), m_verify(new VerifyStep(session)),
-      m_wizard(new Wizard(m_finish, m_verify)) {
-    m_text->setReadOnly(true);
-    m_text->setLineWrapMode(QPlainTextEdit::WidgetWidth);
-    m_text->setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
-    m_why->setMinimumHeight(em() * 9 / 5);
-    auto* beside = new QStackedWidget;
-    beside->addWidget(widgetOf(column({m_text, rule(), padded(row({m_why}), em(), em() / 2)}, 0)));
-    beside->addWidget(m_verify->view());
-    QWidget* exportButtons =
-        widgetOf(row({buttonFor(m_copy, tr("Copy")), buttonFor(m_save, tr("Save…"), Emphasis::Main)}));
-    connect(m_wizard, &Wizard::verifyStepShown, beside, [this, beside, exportButtons](bool shown) {
-        beside->setCurrentIndex(shown ? 1 : 0);
-        exportButtons->setHidden(shown); // they go with the export
-        Q_EMIT findingsChanged();
-    });
-    auto* split = splitter(Qt::Horizontal, "planSplitter", m_wizard, beside);
+      m_finish(new FinishStep(session, m_savePlan)), m_wizard(new Wizard(m_finish)) {
+    auto* split = splitter(Qt::Horizontal, "planSplitter", m_wizard, m_view);
     split->setSizes({3950, 6050});
-    auto* header = row({m_headline, exportButtons});
+    auto* header = row({m_headline, buttonFor(m_copy, tr("Copy")), buttonFor(m_save, tr("Save…"), Emphasis::Main)});
     setLayout(column({padded(header), rule(), split}, 0));
     setFocusProxy(m_wizard);
+    connectSession();
+    connectWizard();
+    recompute();
+}
 
-    connect(&session, &Session::clusterReplaced, this, [this] {
-        if (std::exchange(m_profileIsForTheseNodes, false))
-            m_plan.profile.clear();
-        this->session().setJob(JobSource::Plan, nullptr);
-        m_text->showRevision({}); // or the next export would be marked as a change to this one
-    });
-    connect(&session, &Session::clusterChanged, this, &PlanPage::recompute);
-    connect(&session, &Session::sourceChanged, this, [this] {
-        if (m_preview && !m_worker.isBusy())
-            m_finish->present(m_preview->plan, m_preview->made);
-    });
-    connect(m_wizard, &Wizard::profileChosen, this, [this](const std::string& id) {
-        m_profileIsForTheseNodes = this->session().assessment() != nullptr;
-        change({m_plan.target, id, m_plan.answers});
-    });
-    connect(m_wizard, &Wizard::targetChosen, this,
-            [this](const std::string& id) { change({id, m_plan.profile, m_plan.answers}); });
-    connect(m_wizard, &Wizard::answered, this, [this](const std::string& id, const std::optional<std::string>& answer) {
-        if (answer)
-            m_plan.answers[id] = *answer;
-        else
-            m_plan.answers.erase(id);
+void PlanPage::connectSession() {
+    connect(&session(), &Session::clusterReplaced, this, &PlanPage::takeCluster);
+    connect(&session(), &Session::clusterChanged, this, [this] {
+        m_ground = {session().assessment()};
+        if (m_isFresh)
+            startAfresh();
         recompute();
     });
-    connect(m_verify->view(), &VerifyView::planAmended, this, &PlanPage::change);
-    connect(m_text, &CodeEditor::cursorPositionChanged, this, &PlanPage::explainLine);
-    recompute();
+    connect(&session(), &Session::sourceChanged, this, [this] {
+        if (m_preview && isCurrent())
+            m_finish->present(settledPlan(), m_preview->made.text);
+        resume();
+    });
+    connect(&session(), &Session::polled, this, [this] {
+        followStore();
+        resume();
+    });
+}
+
+void PlanPage::connectWizard() {
+    connect(&m_wizard->profiles(), &ProfileChoice::chosen, this,
+            [this](const std::string& id) { change({m_plan.target, id, m_plan.answers}); });
+    connect(m_wizard, &Wizard::targetChosen, this,
+            [this](const std::string& id) { change({id, m_plan.profile, m_plan.answers}); });
+    connect(m_wizard, &Wizard::answered, this, &PlanPage::answer);
+    connect(&m_wizard->nodes(), &NodeChoice::ruleChanged, this, [this](const std::set<Level>& leftOut) {
+        m_followsChange = true;
+        change(leavingOut(m_plan, leftOut));
+    });
 }
 
 void PlanPage::addMenu(QMenuBar& bar) {
@@ -96,19 +73,10 @@ void PlanPage::addMenu(QMenuBar& bar) {
     menu->addActions({m_save, m_copy});
     QAction* ask = makeAction(this, "askScheduler", tr("&Ask the scheduler…"), {}, [this] {
         session().showPage(objectName());
-        m_wizard->showFinishStep();
+        m_wizard->showStage(Wizard::Review);
     });
     menu->addAction(ask);
     connect(menu, &QMenu::aboutToShow, ask, [this, ask] { ask->setEnabled(m_finish->canAskScheduler()); });
-    const auto showVerifyStep = [this] {
-        session().showPage(objectName());
-        m_wizard->showVerifyStep();
-    };
-    menu->addAction(makeAction(this, "verifyPlan", tr("&Verify on the fabric…"), {}, showVerifyStep));
-    menu->addAction(makeAction(this, "openRun", tr("Open a &run…"), {}, [this, showVerifyStep] {
-        showVerifyStep();
-        m_verify->openRun();
-    }));
     menu->addSeparator();
     menu->addAction(makeAction(this, "openPlan", tr("&Open plan…"), {}, [this] {
         if (const QString path = askFileToOpen(this, tr("Open a plan"), tr("Plans (*.yaml *.yml);;All files (*)"));
@@ -124,9 +92,11 @@ void PlanPage::addMenu(QMenuBar& bar) {
         }
     }));
     menu->addAction(makeAction(this, "newPlan", tr("Start a&gain"), {}, [this] {
-        leave([this] {
-            change(m_keptPlan = {});
-            m_wizard->showFirstStep();
+        replacePlan([this] {
+            startAfresh();
+            m_awaitsStore = true;
+            recompute();
+            m_wizard->showStage(Wizard::Where);
         });
     }));
 }
@@ -135,111 +105,195 @@ void PlanPage::openFile(const QString& path) {
     auto plan = loadPlan(path.toStdString());
     if (!plan)
         return session().complain(plan.error());
-    leave([this, path, opened = std::move(*plan)] {
+    replacePlan([this, path, opened = std::move(*plan)] {
         m_planFile = path;
-        m_profileIsForTheseNodes = false;
         change(m_keptPlan = opened);
         session().showPage(objectName());
     });
 }
 
+// What was answered before there was any cluster goes on with the first, unless that has a plan of its own.
+void PlanPage::takeCluster() {
+    m_keeper.forget();
+    if (std::exchange(m_hadCluster, true)) {
+        startAfresh();
+        m_awaitsStore = false;
+    }
+    if (auto stored = m_keeper.takeNews()) {
+        m_plan = std::move(*stored);
+        m_isFresh = m_awaitsStore = false;
+    }
+    m_preview.reset();
+    m_whenCurrent = {};
+    session().setPlan(std::nullopt);
+    session().setJob(JobSource::Plan, nullptr);
+    m_view->showText({}, false); // or the next export would be marked as a change to this one
+}
+
+void PlanPage::startAfresh() {
+    const AssessmentPtr nodes = session().assessment();
+    m_plan = m_keptPlan = leavingOut({}, nodes ? levelsToSpare(*nodes) : std::set<Level>());
+    m_isFresh = true;
+}
+
+void PlanPage::followStore() {
+    if (m_awaitsStore) // its target is not settled before its profile is
+        return isCurrent() && m_canDraft ? keepInStore() : void();
+    auto stored = m_keeper.takeNews();
+    if (!stored)
+        return;
+    m_plan = std::move(*stored);
+    m_isFresh = false;
+    recompute();
+    session().tell(Mark::Note,
+                   tr("Another program changed the plan of %1, so it was read again.").arg(session().title()));
+}
+
+Plan PlanPage::settledPlan() const {
+    if (!m_canDraft) {
+        Plan plan = m_plan;
+        if (plan.target.empty()) // a plan's file must name one
+            plan.target = m_preview && !m_preview->plan.target.empty() ? m_preview->plan.target : "slurm";
+        return plan;
+    }
+    return planWithin({m_preview->plan.target, m_preview->plan.profile, m_plan.answers}, m_preview->made.profile);
+}
+
+// A cluster that is not a saved one may yet become one.
+void PlanPage::keepInStore() {
+    if (!session().saved())
+        return;
+    m_keeper.keep(settledPlan());
+    m_isFresh = m_awaitsStore = false;
+}
+
+// A profile, a target or a status is one click away; answers are work.
+bool PlanPage::hasOwnAnswers() const {
+    const auto own = leavingOut(m_plan, {}).answers;
+    return !own.empty() && own != leavingOut(m_keptPlan, {}).answers;
+}
+
+void PlanPage::replacePlan(const Then& then) {
+    if (!hasOwnAnswers())
+        return then();
+    askBeforeLosing(
+        this, tr("Save the plan's answers to a file first?"), [this](const Then& next) { savePlan(next); }, then);
+}
+
+void PlanPage::leave(const Then& then) {
+    if (m_awaitsStore)
+        keepInStore();
+    if (session().saved() && m_keeper.holds(settledPlan()))
+        return then();
+    replacePlan(then);
+}
+
 void PlanPage::change(Plan plan) {
     m_plan = std::move(plan);
+    m_isFresh = false;
+    m_awaitsStore = true;
     recompute();
 }
 
+void PlanPage::answer(const std::string& id, const std::optional<std::string>& answer) {
+    // The check of thousands of nodes cannot be stopped, so it waits for a pause in the typing.
+    constexpr std::size_t manyNodes = 256;
+    constexpr std::chrono::milliseconds pause(200);
+    if (answer)
+        m_plan.answers[id] = *answer;
+    else
+        m_plan.answers.erase(id);
+    m_isFresh = false;
+    m_awaitsStore = m_followsChange = true;
+    if (m_canDraft)
+        m_drafter.run([answers = m_plan.answers, earlier = m_preview,
+                       ground = m_ground] { return draftAnswers(answers, *earlier, ground); },
+                      [this](const Export& draft) { showMade(draft, m_preview->plan); });
+    check(m_ground.health && m_ground.health->roster.size() > manyNodes ? pause : std::chrono::milliseconds());
+}
+
 void PlanPage::recompute() {
-    m_worker.run(
-        [plan = m_plan, assessment = session().assessment()] {
-            return previewPlan(plan, clusterOf(assessment), assessment ? &assessment->fabric : nullptr);
-        },
-        [this](Result<PlanPreview> preview) { present(std::move(preview)); });
+    m_canDraft = false;
+    m_drafter.abandon();
+    check({});
+}
+
+void PlanPage::check(std::chrono::milliseconds delay) {
+    m_checker.run([plan = m_plan, ground = m_ground] { return previewPlan(plan, ground); },
+                  [this](Result<PlanPreview> preview) { present(std::move(preview)); }, delay);
+    m_headline->set(Mark::Unknown, tr("Checking…"), tr("Saving waits for the check."));
+    m_finish->present(settledPlan(), {});
+}
+
+void PlanPage::showMade(const Export& made, const Plan& settled) {
+    m_wizard->nodes().present(m_ground.health, levelsLeftOut(m_plan), made.lacksProfile() ? nullptr : &made.included);
+    m_wizard->present(made, settled.target);
+    if (made.text.empty() && m_canDraft && !m_view->editor().document()->isEmpty())
+        m_view->showOutdated(tr("This is the last file that could be written."));
+    else
+        m_view->showText(made.text, m_followsChange);
 }
 
 void PlanPage::present(Result<PlanPreview> preview) {
-    const Then waiting = std::exchange(m_whenCurrent, {});
-
+    m_drafter.abandon();
+    const bool lackedProfile = m_preview && m_preview->made.lacksProfile();
     m_preview = preview ? std::make_shared<const PlanPreview>(std::move(*preview)) : nullptr;
+    PlanVerdict said{Mark::Error};
+    if (m_preview) {
+        const Export& made = m_preview->made;
+        m_wizard->profiles().present(m_preview->profiles, m_ground.health != nullptr,
+                                     made.profile.file.empty() ? made.profile.id : made.profile.file);
+        showMade(made, m_preview->plan);
+        if (m_view->editor().isEnabled())
+            m_view->showCheck(m_preview);
+        if (made.lacksProfile() && !lackedProfile)
+            m_wizard->showProblem();
+        said = verdictOn(made, m_ground.health.get());
+    } else {
+        m_view->showText({}, false);
+        said = {Mark::Error, sentence(preview.error().text()),
+                tr("Choose another profile, or use Plan > Start again.")};
+    }
+    m_canDraft = m_preview && !m_preview->made.lacksProfile();
+    m_followsChange = false;
     const bool hasText = m_preview && !m_preview->made.text.empty();
+    m_finish->present(settledPlan(), hasText ? m_preview->made.text : "");
+    m_headline->set(said.mark, said.verdict, said.detail);
+    m_badge = !m_ground.health     ? Badge()
+              : said.questions > 0 ? Badge{std::max(said.mark, Mark::Warning), QString::number(said.questions)}
+                                   : Badge{said.mark >= Mark::Warning ? said.mark : Mark::Good};
+    session().setPlan(m_canDraft ? std::optional(settledPlan()) : std::nullopt);
     session().setJob(JobSource::Plan, hasText ? JobPtr(m_preview, &m_preview->made.job) : nullptr);
-    session().setPlan(m_preview && !m_preview->made.lacksProfile() ? std::optional(m_preview->plan) : std::nullopt);
-    m_verify->setPlan(session().plan());
-    m_text->showRevision(hasText ? qs(m_preview->made.text) : QString());
     Q_EMIT findingsChanged();
-    explainLine();
-    if (!m_preview)
-        return m_headline->set(Mark::Error, sentence(preview.error().text()),
-                               tr("Choose another profile, or use Plan > Start again."));
-    const Export& made = m_preview->made;
-    m_text->setFindings(made.verdict.findings, made.fileName, made.text);
-    m_text->setPlaceholderText(made.lacksProfile() ? tr("The export appears here once you have chosen a profile.")
-                                                   : tr("The export appears here as soon as it can be written."));
-    m_wizard->setProfiles(m_preview->profiles, session().assessment() != nullptr,
-                          made.profile.file.empty() ? made.profile.id : made.profile.file);
-    m_wizard->setTargets(made.profile.targets, m_preview->plan.target);
-    m_wizard->setQuestions(made.questions);
-    m_finish->present(m_preview->plan, made);
-    showHeadline();
-    if (waiting)
-        waiting();
-}
-
-void PlanPage::showHeadline() {
-    const Export& made = m_preview->made;
-    const Cluster* cluster = clusterOf(session().assessment());
-    if (made.lacksProfile())
-        return m_headline->set(Mark::Unknown, tr("Weft cannot tell which profile fits."),
-                               sentence(*made.refusal) + tr(" Choose one below, or paste that output."));
-    if (made.refusal)
-        return m_headline->set(Mark::Error, tr("Not ready to save."), obstacleOf(made));
-    std::size_t leftOut = 0;
-    for (const LeftOut& group : made.leftOut)
-        leftOut += group.nodes.size();
-    const QString file = qs(quote(made.fileName));
-    QString verdict =
-        !cluster ? tr("%1 is not checked against any node.").arg(file)
-        : cluster->synthetic
-            ? tr("%1 is checked against this demo, but no real node.").arg(file)
-            : tr("%1 was read back and checked against %2.").arg(file, qs(counted(made.verdict.judged.size(), "node")));
-    if (leftOut > 0)
-        verdict += u' ' + tr("It leaves out %1.").arg(qs(counted(leftOut, "node")));
-    m_headline->set(std::max({markOf(made.verdict), cluster ? Mark::None : Mark::Unknown,
-                              leftOut > 0 ? Mark::Warning : Mark::None}),
-                    verdict, qs(made.profile.title) + QStringLiteral(". ") + sentence(verdictSummary(made.verdict)));
-}
-
-void PlanPage::explainLine() {
-    QString why = tr("Choose a setting's line to see why it is there. F1 explains the variable.");
-    if (m_preview)
-        for (const Setting& setting : m_preview->made.job.settings)
-            if (setting.nameSpan.line == m_text->currentLine() && !setting.reason.empty())
-                why = qs(quote(setting.name) + ": ") + sentence(setting.reason) +
-                      (setting.source.empty() ? QString() : tr(" Source: %1").arg(qs(setting.source)));
-    m_why->setWords(why);
+    Q_EMIT badgeChanged();
+    resume();
 }
 
 PageFindings PlanPage::findings() const {
     if (!m_preview || m_preview->made.text.empty())
         return {.status = tr("There is no export to check yet."), .open = false};
     const Verdict& verdict = m_preview->made.verdict;
-    return {{m_preview, &verdict},
-            {m_preview, &m_preview->made.job},
-            {},
-            markOf(verdict) >= Mark::Warning && !m_verify->isVisible()};
+    return {{m_preview, &verdict}, {m_preview, &m_preview->made.job}, {}, verdict.count(Severity::Error) > 0};
 }
 
 void PlanPage::reveal(const Finding& finding) {
     Page::reveal(finding);
-    m_text->goToLine(finding.where.line);
+    m_view->editor().goToLine(finding.where.line);
 }
 
 QString PlanPage::topic() const {
-    const QString variable = m_text->hasFocus() ? m_text->topicAtCursor() : QString();
+    const QString variable = m_view->editor().hasFocus() ? m_view->editor().topicAtCursor() : QString();
     return variable.isEmpty() && m_preview ? qs(m_preview->plan.profile) : variable;
 }
 
-void PlanPage::withExport(const QString& verb, const std::function<void(const Export&)>& use) {
-    if (m_worker.isBusy()) {
+void PlanPage::resume() {
+    if (m_whenCurrent && isCurrent())
+        std::exchange(m_whenCurrent, {})();
+}
+
+// The plan and the nodes may change while a dialog is open, so each dialog is followed by another look.
+void PlanPage::withExport(const QString& verb, const Use& use) {
+    if (!isCurrent()) {
         m_whenCurrent = [this, verb, use] { withExport(verb, use); };
         return;
     }
@@ -247,36 +301,41 @@ void PlanPage::withExport(const QString& verb, const std::function<void(const Ex
     const std::shared_ptr<const PlanPreview> preview = m_preview;
     if (!preview || preview->made.text.empty())
         return m_wizard->showProblem();
-    if (!preview->made.refusal || askToGoOn(this, tr("This export is not ready."), obstacleOf(preview->made), verb))
-        use(preview->made);
+    if (preview->made.refusal && !askToGoOn(this, tr("This export is not ready."), obstacleOf(preview->made), verb))
+        return;
+    if (!isCurrent() || preview != m_preview)
+        return withExport(verb, use);
+    use(preview->made);
 }
 
 void PlanPage::saveExport() {
     withExport(tr("Save anyway"), [this](const Export& made) {
         const QString path = askFileToSave(this, tr("Save the export"), qs(made.fileName));
-        if (!path.isEmpty() &&
-            session().tellSaved(path,
-                                writeFile(path.toStdString(), sealed(made.text, Product::Export), made.executable)))
-            m_keptPlan = m_plan;
+        if (path.isEmpty())
+            return;
+        if (isCurrent() && m_preview && &m_preview->made == &made)
+            writeExport(path, made);
+        else
+            withExport(tr("Save anyway"), [this, path](const Export& fresh) { writeExport(path, fresh); });
     });
+}
+
+void PlanPage::writeExport(const QString& path, const Export& made) {
+    if (!session().tellSaved(path, writeFile(path.toStdString(), sealed(made.text, Product::Export), made.executable)))
+        return;
+    m_keptPlan = m_plan;
+    m_awaitsStore = true; // so that the command line gives the same bytes
+    keepInStore();
 }
 
 void PlanPage::savePlan(const Then& then) {
     const QString path = askFileToSave(this, tr("Save the plan"), m_planFile);
-    const Plan settled = m_preview ? Plan{m_preview->plan.target, m_preview->plan.profile, m_plan.answers} : m_plan;
-    if (path.isEmpty() || !session().tellSaved(path, weft::savePlan(settled, path.toStdString())))
+    if (path.isEmpty() || !session().tellSaved(path, weft::savePlan(settledPlan(), path.toStdString())))
         return;
     m_planFile = path;
     m_keptPlan = m_plan;
     if (then)
         then();
-}
-
-// A profile or a target is one click away; answers are work.
-void PlanPage::leave(const Then& then) {
-    if (m_plan.answers == m_keptPlan.answers)
-        return then();
-    askBeforeLosing(this, tr("Save the plan's answers first?"), [this](const Then& next) { savePlan(next); }, then);
 }
 
 } // namespace weft::ui

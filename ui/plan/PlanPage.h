@@ -1,9 +1,10 @@
 #pragma once
 
-#include "tasks/PlanPreview.h"
+#include "ui/plan/ExportView.h"
+#include "ui/plan/FinishStep.h"
+#include "ui/plan/PlanKeeper.h"
 #include "ui/plan/Wizard.h"
 #include "ui/session/Page.h"
-#include "ui/widgets/CodeEditor.h"
 
 #include <QString>
 
@@ -12,37 +13,64 @@ class QMenuBar;
 
 namespace weft::ui {
 
-class VerifyStep;
-
-// The wizard, beside the export that its answers give, made afresh on each change.
+// The wizard, beside the export that its answers give. The text follows each key, and its check comes after.
 class PlanPage : public Page {
 public:
     explicit PlanPage(Session& session);
 
     void openFile(const QString& path);
+    // As if the user had chosen it.
+    void change(Plan plan);
 
     void addMenu(QMenuBar& bar) override;
     PageFindings findings() const override;
     void reveal(const Finding& finding) override;
     QAction* saveAction() const override { return m_save; }
     QString topic() const override;
+    Badge badge() const override { return m_badge; }
     void leave(const Then& then) override;
 
 private:
-    void change(Plan plan);
+    using Use = std::function<void(const Export&)>;
+
+    void connectSession();
+    void connectWizard();
+    void takeCluster();
+    void startAfresh();
+    void followStore();
+    // With the profile and target that were settled for it, and without other profiles' answers.
+    Plan settledPlan() const;
+    void keepInStore();
+    bool hasOwnAnswers() const;
+    // Goes on once the user has let go of the answers.
+    void replacePlan(const Then& then);
+
+    void answer(const std::string& id, const std::optional<std::string>& answer);
     void recompute();
+    void check(std::chrono::milliseconds delay);
+    void showMade(const Export& made, const Plan& settled);
     void present(Result<PlanPreview> preview);
-    void showHeadline();
-    void explainLine();
-    // Runs `use` on the export of the plan as it now stands, once the user has accepted any error in it.
-    void withExport(const QString& verb, const std::function<void(const Export&)>& use);
+
+    bool isCurrent() const { return !m_checker.isBusy() && !session().isLoading(); }
+    void resume();
+    // Runs `use` on the checked export of the plan and the nodes as they now stand, once the user has accepted any
+    // error in it.
+    void withExport(const QString& verb, const Use& use);
     void saveExport();
+    void writeExport(const QString& path, const Export& made);
     void savePlan(const Then& then = {});
 
-    Plan m_plan;     // only what the user has said
-    Plan m_keptPlan; // as last saved, opened or exported
-    std::shared_ptr<const PlanPreview> m_preview;
-    bool m_profileIsForTheseNodes = false; // and so says nothing about the next cluster
+    Plan m_plan;                // only what the user has said, and the rule that a fresh plan starts with
+    Plan m_keptPlan;            // as last saved to a file, opened or exported
+    bool m_isFresh = true;      // nobody has chosen anything
+    bool m_awaitsStore = false; // it has changed since it was last kept
+    bool m_hadCluster = false;
+    bool m_followsChange = false;
+    PlanKeeper m_keeper;
+    PlanGround m_ground;
+    std::shared_ptr<const PlanPreview> m_preview; // the last that was checked
+    bool m_canDraft = false;                      // only answers have changed since
+    Badge m_badge;
     Then m_whenCurrent;
     QString m_planFile = QStringLiteral("plan.yaml");
     QAction* m_save;
@@ -50,11 +78,10 @@ private:
     QAction* m_savePlan;
     Headline* m_headline = new Headline;
     FinishStep* m_finish;
-    VerifyStep* m_verify;
     Wizard* m_wizard;
-    CodeEditor* m_text = named(new CodeEditor, "exportText", tr("The export"));
-    Label* m_why = named(new Label({}, Mark::Muted), "lineReason");
-    Worker m_worker{this};
+    ExportView* m_view = new ExportView;
+    Worker m_drafter{this};
+    Worker m_checker{this};
 };
 
 } // namespace weft::ui

@@ -1,187 +1,139 @@
 #include "ui/plan/Wizard.h"
 
-#include "ui/theme/Icons.h"
+#include "ui/widgets/StepStrip.h"
 #include "ui/widgets/Words.h"
 
+#include <QApplication>
 #include <QBoxLayout>
-#include <QFrame>
-#include <QListWidget>
-#include <QListWidgetItem>
-#include <QPainter>
 #include <QPushButton>
 #include <QScrollArea>
 #include <QStackedWidget>
-#include <QStyle>
-#include <QStyleOptionViewItem>
-#include <QStyledItemDelegate>
 
 namespace weft::ui {
 namespace {
 
-constexpr int firstQuestionStep = 2;
-constexpr int stepMarkRole = Qt::UserRole;
+constexpr const char* targetQuestion = "target";
 
-class StepDelegate final : public QStyledItemDelegate {
-public:
-    using QStyledItemDelegate::QStyledItemDelegate;
+Wizard::Stage stageOf(const Question& question) {
+    if (question.id == "nodes" || question.step == Step::Placement)
+        return question.id == "time" ? Wizard::What : Wizard::Where;
+    return question.id == "nccl" || question.step == Step::Job ? Wizard::What : Wizard::Review;
+}
 
-    QSize sizeHint(const QStyleOptionViewItem& /*option*/, const QModelIndex& /*index*/) const override {
-        return {em(), em() * 5 / 2};
+Question askForTarget(const Names& offered, const std::string& chosen) {
+    Question question{.id = targetQuestion,
+                      .kind = Question::Kind::Choice,
+                      .text = QObject::tr("What should Weft write?").toStdString(),
+                      .answer = chosen};
+    for (const Target& target : allTargets()) {
+        if (contains(offered, target.id))
+            question.choices.push_back({std::string(target.id), std::string(target.title)});
+        if (target.id == chosen)
+            question.help = target.summary;
     }
+    return question;
+}
 
-    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
-        const QPalette& palette = option.palette;
-        const bool isCurrent = option.state.testFlag(QStyle::State_Selected);
-        const auto mark = static_cast<Mark>(index.data(stepMarkRole).toInt());
-        const QColor accent = palette.color(QPalette::Link);
-        const QRect badge(option.rect.x() + em(), option.rect.center().y() - em() * 3 / 4, em() * 3 / 2, em() * 3 / 2);
-        painter->save();
-        painter->setRenderHint(QPainter::Antialiasing);
-        if (option.state.testFlag(QStyle::State_HasFocus))
-            painter->fillRect(option.rect, tint(accent, palette));
-        if (mark == Mark::Error) {
-            paintIcon(*painter, iconNameOf(mark), badge, colourOf(mark, palette));
-        } else {
-            painter->setPen(isCurrent ? accent : ruleColour(palette));
-            painter->setBrush(isCurrent ? accent : palette.color(QPalette::Base));
-            painter->drawEllipse(badge);
-            painter->setPen(isCurrent ? palette.color(QPalette::Base) : colourOf(Mark::Muted, palette));
-            painter->drawText(badge, Qt::AlignCenter, QString::number(index.row() + 1));
-        }
-        painter->setFont(isCurrent ? headingFont(option.font) : option.font);
-        painter->setPen(colourOf(mark, palette));
-        painter->drawText(option.rect.adjusted(3 * em(), 0, 0, 0), Qt::AlignVCenter, index.data().toString());
-        painter->restore();
-    }
-};
-
-ChoiceList::Choice choiceOf(const Recommendation& ranked, bool judged) {
-    const Profile& profile = ranked.profile;
-    ChoiceList::Choice choice{profile.file.empty() ? profile.id : profile.file, qs(profile.title), qs(profile.summary)};
-    if (!judged)
-        return choice;
-    QStringList reasons;
-    for (const std::string& reason : ranked.reasons)
-        reasons.append(sentence(reason));
-    choice.about = ranked.fits == Fit::No ? reasons.value(0) : choice.about + u'\n' + reasons.join(u' ');
-    choice.verdict = ranked.fits == Fit::Yes     ? QObject::tr("fits")
-                     : ranked.fits == Fit::Maybe ? QObject::tr("may fit")
-                                                 : QObject::tr("does not fit");
-    choice.tone = ranked.fits == Fit::Yes ? Mark::Good : ranked.fits == Fit::Maybe ? Mark::Warning : Mark::Muted;
-    return choice;
+StepStrip::Entry entryOf(const QString& title, const std::vector<Question>& questions) {
+    if (const auto count = std::ranges::count_if(questions, blocksExport))
+        return {title, QObject::tr("%1 to answer").arg(count), Mark::Error};
+    if (const auto count = std::ranges::count_if(questions, [](const Question& one) { return !one.open.empty(); }))
+        return {title, QObject::tr("%1 open").arg(count), Mark::Warning};
+    return {title};
 }
 
 } // namespace
 
-Wizard::Wizard(FinishStep* finish, QWidget* verify)
-    : m_steps(named(new QListWidget, "steps", tr("Steps"))), m_contents(new QStackedWidget),
-      m_profiles(new ChoiceList("profile")), m_targets(new ChoiceList("target")),
+Wizard::Wizard(QWidget* finish)
+    : m_steps(named(new StepStrip, "steps", tr("Steps"))), m_contents(new QStackedWidget),
+      m_forms{new QuestionForm(m_nodes, "moreWhere"), new QuestionForm(nullptr, "moreWhat"),
+              new QuestionForm(m_profiles, "moreReview")},
       m_back(button(tr("&Back"), "previousStep")), m_next(button(tr("Ne&xt"), "nextStep")) {
-    m_steps->setItemDelegate(new StepDelegate(m_steps));
-    m_steps->setFrameShape(QFrame::NoFrame);
-    m_steps->viewport()->setBackgroundRole(QPalette::Window);
-    m_steps->setFixedWidth(9 * em());
-    addStep(tr("Profile"), tr("What kind of fabric is it?"), m_profiles);
-    addStep(tr("Target"), tr("What should Weft write?"), m_targets);
-    const std::array titles{tr("What Weft cannot see"), tr("What runs, and how"), tr("Where it runs"),
-                            tr("Optional settings")};
-    for (const Step step : {Step::Fabric, Step::Job, Step::Placement, Step::Tuning}) {
-        auto* form = m_forms.emplace_back(new QuestionForm(step));
-        addStep(qs(nameOf(step)), titles.at(static_cast<std::size_t>(step)), form);
-        connect(form, &QuestionForm::answered, this, &Wizard::answered);
+    for (QuestionForm* form : m_forms) {
+        auto* content = padded(column({form, Stretch{}}, em()));
+        if (form == m_forms.back())
+            content->insertWidget(1, finish);
+        QScrollArea* area = scrolling(content);
+        area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+        m_contents->addWidget(area);
+        connect(form, &QuestionForm::answered, this,
+                [this](const std::string& id, const std::optional<std::string>& answer) {
+                    if (id == targetQuestion)
+                        Q_EMIT targetChosen(answer.value_or(""));
+                    else
+                        Q_EMIT answered(id, answer);
+                });
     }
-    addStep(tr("Finish"), {}, finish);
-    addStep(tr("Verify"), tr("Does it work on the fabric?"), verify);
-    setLayout(row({padded(column({m_steps}), 0, em() / 2),
-                   column({m_contents, padded(row({Stretch{}, m_back, m_next}), em(), em() / 2)}, 0)},
-                  0));
+    m_hint->setFixedHeight(3 * em());
+    m_hint->setAlignment(Qt::AlignTop);
+    setLayout(column({m_steps, rule(), m_contents, rule(),
+                      padded(column({m_hint, row({Stretch{}, m_back, m_next})}, em() / 4), em(), em() / 2)},
+                     0));
     setFocusProxy(m_steps);
+    setMinimumWidth(25 * em());
 
-    connect(m_profiles, &ChoiceList::chosen, this, &Wizard::profileChosen);
-    connect(m_targets, &ChoiceList::chosen, this, &Wizard::targetChosen);
-    connect(m_steps, &QListWidget::currentRowChanged, m_contents, &QStackedWidget::setCurrentIndex);
-    connect(m_steps, &QListWidget::currentRowChanged, this, &Wizard::enableButtons);
-    connect(m_steps, &QListWidget::currentRowChanged, this,
-            [this](int step) { Q_EMIT verifyStepShown(step == m_steps->count() - 1); });
-    connect(m_back, &QPushButton::clicked, this, [this] { m_steps->setCurrentRow(neighbour(-1)); });
-    connect(m_next, &QPushButton::clicked, this, [this] { m_steps->setCurrentRow(neighbour(1)); });
-    showFirstStep();
+    connect(m_steps, &QListWidget::currentRowChanged, this, &Wizard::followStage);
+    connect(m_back, &QPushButton::clicked, this, [this] { m_steps->setCurrentRow(m_steps->currentRow() - 1); });
+    connect(m_next, &QPushButton::clicked, this, [this] { m_steps->setCurrentRow(m_steps->currentRow() + 1); });
+    connect(qApp, &QApplication::focusChanged, m_hint, [this] { showHint(); }, Qt::QueuedConnection);
+    present({}, {});
+    showStage(Where);
 }
 
-void Wizard::addStep(const QString& name, const QString& title, QWidget* content) {
-    m_steps->addItem(name);
-    auto* layout = padded(column({content, Stretch{}}, em() * 2 / 3), em(), em());
-    if (!title.isEmpty())
-        layout->insertWidget(0, heading(title));
-    QScrollArea* area = scrolling(layout);
-    area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    m_contents->addWidget(area);
-}
-
-void Wizard::setProfiles(const std::vector<Recommendation>& ranked, bool judged, const std::string& chosen) {
-    std::vector<ChoiceList::Choice> choices;
-    for (const Recommendation& each : ranked)
-        choices.push_back(choiceOf(each, judged));
-    m_profiles->setChoices(choices, chosen);
-}
-
-void Wizard::setTargets(const Names& offered, const std::string& chosen) {
-    std::vector<ChoiceList::Choice> choices;
-    for (const Target& target : allTargets())
-        if (contains(offered, target.id))
-            choices.push_back({std::string(target.id), qs(target.title), sentence(target.summary)});
-    m_targets->setChoices(choices, chosen);
-}
-
-void Wizard::setQuestions(const std::vector<Question>& questions) {
-    m_problemStep = 0;
-    m_problemField = nullptr;
-    for (int step = 0; step < std::ssize(m_forms); ++step) {
-        QuestionForm* form = m_forms[static_cast<std::size_t>(step)];
-        form->setQuestions(questions);
-        const auto problem = std::ranges::find_if(questions, [step](const Question& question) {
-            return static_cast<int>(question.step) == step &&
-                   (!question.problem.empty() || (question.required && question.answer.empty()));
-        });
-        const bool blocks = problem != questions.end();
-        QListWidgetItem* item = m_steps->item(firstQuestionStep + step);
-        item->setData(stepMarkRole, static_cast<int>(blocks            ? Mark::Error
-                                                     : form->isEmpty() ? Mark::Muted
-                                                                       : Mark::None));
-        item->setToolTip(blocks            ? tr("An answer here is missing or unusable")
-                         : form->isEmpty() ? tr("Nothing to ask here")
-                                           : QString());
-        item->setFlags(form->isEmpty() ? Qt::NoItemFlags : Qt::ItemIsEnabled | Qt::ItemIsSelectable);
-        if (blocks && !m_problemField) {
-            m_problemStep = firstQuestionStep + step;
-            m_problemField = form->field(problem->id);
-        }
+void Wizard::present(const Export& made, const std::string& target) {
+    std::array<std::vector<Question>, 3> asked;
+    if (!made.lacksProfile())
+        asked[Where].push_back(askForTarget(made.profile.targets, target));
+    m_problem.reset();
+    for (const Question& question : made.questions) {
+        if (question.id == leaveOutQuestion && !blocksExport(question) && !m_nodes->isHidden())
+            continue;
+        asked[stageOf(question)].push_back(question);
+        if (blocksExport(question) && !m_problem)
+            m_problem = question;
     }
-    enableButtons();
+    for (const Stage stage : {Where, What, Review})
+        m_forms[stage]->setQuestions(asked[stage]);
+    m_steps->setEntries({entryOf(tr("Where"), asked[Where]), entryOf(tr("What"), asked[What]),
+                         made.lacksProfile() && made.refusal
+                             ? StepStrip::Entry{tr("Review"), tr("which fabric?"), Mark::Unknown}
+                             : entryOf(tr("Review"), asked[Review])});
+    showHint();
 }
 
-void Wizard::showFirstStep() { m_steps->setCurrentRow(0); }
-void Wizard::showFinishStep() { m_steps->setCurrentRow(m_steps->count() - 2); }
-void Wizard::showVerifyStep() { m_steps->setCurrentRow(m_steps->count() - 1); }
+void Wizard::showStage(Stage stage) { m_steps->setCurrentRow(stage); }
+
+void Wizard::followStage() {
+    const int stage = m_steps->currentRow();
+    m_contents->setCurrentIndex(stage);
+    if ((stage == Where && m_back->hasFocus()) || (stage == Review && m_next->hasFocus()))
+        m_steps->setFocus();
+    m_back->setEnabled(stage > Where);
+    m_next->setEnabled(stage < Review);
+}
 
 void Wizard::showProblem() {
-    m_steps->setCurrentRow(m_problemStep);
-    if (!m_problemField)
-        return;
-    m_problemField->setFocus();
-    static_cast<QScrollArea*>(m_contents->currentWidget())->ensureWidgetVisible(m_problemField);
+    showStage(m_problem ? stageOf(*m_problem) : Review);
+    if (!m_problem)
+        return m_profiles->setOpen(true);
+    QWidget* field = m_forms[stageOf(*m_problem)]->reveal(m_problem->id);
+    static_cast<QScrollArea*>(m_contents->currentWidget())->ensureWidgetVisible(field);
 }
 
-int Wizard::neighbour(int direction) const {
-    for (int step = m_steps->currentRow() + direction; step >= 0 && step < m_steps->count(); step += direction)
-        if (m_steps->item(step)->flags() != Qt::NoItemFlags)
-            return step;
-    return -1;
-}
-
-void Wizard::enableButtons() {
-    m_back->setEnabled(neighbour(-1) >= 0);
-    m_next->setEnabled(neighbour(1) >= 0);
+// One place for all that is said of the field in hand, so that the form stays short and still.
+void Wizard::showHint() {
+    const QuestionField* field = nullptr;
+    for (QWidget* part = focusWidget(); part && part != this && !field; part = part->parentWidget())
+        field = dynamic_cast<const QuestionField*>(part);
+    const Question question = field && field->isVisible() ? field->question() : Question();
+    const bool isWrong = blocksExport(question);
+    const QString hint =
+        (sentence(question.problem) + u' ' + sentence(question.help) + u' ' +
+         (question.given || question.reason.empty() ? QString() : tr("Pre-filled: %1").arg(qs(question.reason))))
+            .trimmed();
+    m_hint->setTone(isWrong ? Mark::Error : Mark::Muted);
+    m_hint->setWords(hint);
+    m_hint->setToolTip(toolTipFor(hint));
 }
 
 } // namespace weft::ui

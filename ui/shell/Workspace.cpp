@@ -13,6 +13,7 @@
 #include "ui/shell/Banner.h"
 #include "ui/shell/Sidebar.h"
 #include "ui/shell/TopBar.h"
+#include "ui/verify/VerifyPage.h"
 #include "ui/widgets/Words.h"
 
 #include <QAction>
@@ -39,6 +40,7 @@ Workspace::Workspace(Workspaces& others)
     addPage(new NodePage(m_session, *m_commands, *m_whatIf));
     addPage(new RepairPage(m_session, *m_commands));
     addPage(m_plan);
+    addPage(new VerifyPage(m_session, [this](Plan plan) { m_plan->change(std::move(plan)); }));
     addPage(m_check);
     addPage(new LogsPage(m_session));
     addPage(m_learn = new LearnPage(m_session));

@@ -120,7 +120,7 @@ void Workspace::addViewMenu() {
         m_findings->step(by);
     };
     view->addAction(makeAction(this, "nextFinding", tr("Ne&xt finding"), Qt::Key_F8, [step] { step(1); }));
-    view->addAction(makeAction(this, "previousFinding", tr("Pre&vious finding"), tr("Shift+F8"), [step] { step(-1); }));
+    view->addAction(makeAction(this, "previousFinding", tr("Previous f&inding"), tr("Shift+F8"), [step] { step(-1); }));
     view->addSeparator();
     addThemeMenu(*view);
 }

@@ -1,8 +1,7 @@
 #include "ui/verify/VerifyForm.h"
 
 #include "base/Words.h"
-#include "ui/theme/Icons.h"
-#include "ui/widgets/Parts.h"
+#include "ui/widgets/Disclosure.h"
 #include "ui/widgets/Prompts.h"
 #include "ui/widgets/Words.h"
 #include "verify/Tuning.h"
@@ -15,15 +14,9 @@
 #include <QRegularExpressionValidator>
 #include <QSettings>
 #include <QSpinBox>
-#include <QToolButton>
 
 namespace weft::ui {
 namespace {
-
-// The rest of how to log in is as in the Connect dialog.
-std::string connectSetting(const char* name) {
-    return QSettings().value(QStringLiteral("connect/") + QLatin1String(name)).toString().trimmed().toStdString();
-}
 
 QBoxLayout* captioned(const QString& caption, QWidget* field) {
     return column({captionFor(caption, field), field}, em() / 4);
@@ -36,51 +29,41 @@ std::string VerifyForm::Field::text() const { return row->isHidden() ? "" : edit
 VerifyForm::VerifyForm()
     : m_kind(named(new QComboBox, "verifyKind", tr("What to measure"))),
       m_way(named(new QComboBox, "verifyWay", tr("How to reach the nodes"))),
-      m_collective(named(new QComboBox, "verifyCollective")), m_repeats(named(new QSpinBox, "verifyRepeats")),
-      m_more(named(new QToolButton, "verifyMore")) {
+      m_collective(named(new QComboBox, "verifyCollective")), m_repeats(named(new QSpinBox, "verifyRepeats")) {
     m_kind->addItems(
         {tr("Prove the fabric"), tr("Try changes of setting"), tr("Try SHARP"), tr("Try the PCIe recipe")});
     m_way->addItems({tr("Over SSH"), tr("Through Slurm"), tr("As Kubernetes jobs"), tr("On this machine")});
-    m_more->setText(tr("More options"));
-    m_more->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-    m_more->setAutoRaise(true);
-    m_more->setCheckable(true);
     auto* form = column({m_kind}, em() * 2 / 3);
     m_changes = addField(form, "verifyChanges", tr("Changes, each tried by itself"), tr("such as NCCL_MIN_CTAS=16"));
     m_tuning = makeTuningRow();
     form->addWidget(m_tuning);
     form->addWidget(m_way);
-    m_login = addField(form, "verifyLogin", tr("Login node"), tr("empty to run from here"), "connect/login");
-    m_config = addField(form, "verifyConfig", tr("SSH config"), qs("~/.ssh/config"), "connect/config");
+    m_login = addField(form, "verifyLogin", tr("Login node"), tr("empty to run from here"));
+    m_user = addField(form, "verifyUser", tr("User"), tr("as in the SSH config"));
     m_tests =
         addField(form, "verifyTests", tr("Folder of nccl-&tests on the nodes"), tr("on the PATH"), "verify/tests");
     m_parent = addField(form, "verifyParent", tr("&Keep the results in"), tr("your home folder"), "verify/folder");
-    form->addLayout(row({m_more, Stretch{}}));
-    m_extras = makeExtras();
-    form->addWidget(m_extras);
+    form->addWidget(new Disclosure(tr("More"), "verifyMore", makeExtras()));
     setLayout(form);
 
     connect(m_way, &QComboBox::currentIndexChanged, this, [this] { m_wayIsChosen = true; });
     for (const QComboBox* box : {m_kind, m_way, m_collective})
         connect(box, &QComboBox::currentIndexChanged, this, &VerifyForm::changed);
-    for (const QComboBox* box : {m_kind, m_way})
-        connect(box, &QComboBox::currentIndexChanged, this, &VerifyForm::purposeChanged);
     connect(m_repeats, &QSpinBox::valueChanged, this, &VerifyForm::changed);
-    connect(m_more, &QToolButton::toggled, this, &VerifyForm::showFields);
     connect(this, &VerifyForm::changed, this, &VerifyForm::showFields);
     showFields();
 }
 
-// A field starts from `setting`. Only this form's own settings are written back.
+// With a `setting`, the field is remembered for every cluster.
 VerifyForm::Field VerifyForm::addField(QBoxLayout* to, const char* name, const QString& caption, const QString& hint,
                                        const char* setting) {
-    QLineEdit* edit = named(new QLineEdit, name, QString(caption).remove(u'&'));
+    QLineEdit* edit = named(new QLineEdit(*setting ? QSettings().value(qs(setting)).toString() : QString()), name,
+                            QString(caption).remove(u'&'));
     edit->setPlaceholderText(hint);
-    edit->setProperty("setting", qs(setting));
     QWidget* line = widgetOf(captioned(caption, edit));
     to->addWidget(line);
     connect(edit, &QLineEdit::textEdited, this, [this, key = qs(setting)](const QString& text) {
-        if (key.startsWith(u"verify/"))
+        if (!key.isEmpty())
             QSettings().setValue(key, text);
         Q_EMIT changed();
     });
@@ -117,17 +100,12 @@ QWidget* VerifyForm::makeExtras() {
                            .arg(verify::usualCollectiveLimit.count()));
     m_limit.edit->setValidator(
         new QRegularExpressionValidator(QRegularExpression(QStringLiteral("([1-9][0-9]{0,4})?")), this));
-    m_time = addField(extras, "verifyTime", tr("Time of the allocation"), tr("as for salloc --time"));
+    m_time = addField(extras, "verifyTime", tr("Time of the allocation"), tr("minutes, or HH:MM:SS"));
     m_job = addField(extras, "verifyJob", tr("Job id"), tr("to use a job that is running"));
+    m_config = addField(extras, "verifyConfig", tr("SSH config"), qs("~/.ssh/config"));
+    m_key = addField(extras, "verifyKey", tr("Key"), tr("as in the SSH config"));
+    m_jump = addField(extras, "verifyJump", tr("Jump host"), tr("as in the SSH config"));
     return widgetOf(extras);
-}
-
-void VerifyForm::showEvent(QShowEvent* event) {
-    QWidget::showEvent(event);
-    for (const Field& field : {m_login, m_config, m_tests, m_parent})
-        if (!field.edit->isModified())
-            field.edit->setText(QSettings().value(field.edit->property("setting").toString()).toString());
-    Q_EMIT changed();
 }
 
 void VerifyForm::showFields() {
@@ -135,18 +113,27 @@ void VerifyForm::showFields() {
     m_tuning->setVisible(purpose() != Purpose::Ladder);
     m_ladder->setVisible(purpose() == Purpose::Ladder);
     m_login.row->setVisible(way() == Via::Ssh || way() == Via::Slurm);
-    m_config.row->setVisible(way() == Via::Ssh || !m_login.text().empty());
+    for (const Field& field : {m_user, m_key, m_jump, m_config})
+        field.row->setVisible(way() == Via::Ssh || !m_login.text().empty());
     for (const Field& field : {m_time, m_job})
         field.row->setVisible(way() == Via::Slurm);
-    m_more->setIcon(icon(m_more->isChecked() ? "expanded" : "collapsed"));
-    m_extras->setVisible(m_more->isChecked());
 }
 
-void VerifyForm::suggestWay(Via via) {
-    if (m_wayIsChosen)
-        return;
+void VerifyForm::suggest(const Ways& ways, Via via, bool hasOwnFolder) {
+    m_ways = ways;
     const QSignalBlocker quiet(m_way);
-    m_way->setCurrentIndex(static_cast<int>(via));
+    if (!m_wayIsChosen)
+        m_way->setCurrentIndex(static_cast<int>(via));
+    const NodeAccess known = withLoginOf(ways, {});
+    const Names& keys = known.ssh.identityFiles;
+    for (const auto& [field, value] : {std::pair{m_login, known.login},
+                                       {m_user, known.ssh.user},
+                                       {m_key, keys.empty() ? "" : keys.front()},
+                                       {m_jump, known.ssh.jump},
+                                       {m_config, known.ssh.configFile}})
+        if (!field.edit->isModified())
+            field.edit->setText(qs(value));
+    m_parent.row->setHidden(hasOwnFolder);
     showFields();
 }
 
@@ -154,14 +141,14 @@ Via VerifyForm::way() const { return static_cast<Via>(m_way->currentIndex()); }
 VerifyForm::Purpose VerifyForm::purpose() const { return static_cast<Purpose>(m_kind->currentIndex()); }
 
 NodeAccess VerifyForm::access() const {
-    NodeAccess plan{.via = way(), .login = m_login.text()};
-    plan.slurm = {.time = m_time.text(), .jobId = m_job.text()};
-    if (const std::string key = withHomeFolder(connectSetting("key")); !m_config.row->isHidden())
-        plan.ssh = {.configFile = withHomeFolder(m_config.text()),
-                    .user = connectSetting("user"),
-                    .identityFiles = key.empty() ? Names() : Names{key},
-                    .jump = connectSetting("jump")};
-    return plan;
+    NodeAccess access = withLoginOf(m_ways, {.via = way(), .slurm = {.time = m_time.text(), .jobId = m_job.text()}});
+    access.login = m_login.text();
+    access.ssh.user = m_user.text();
+    access.ssh.jump = m_jump.text();
+    access.ssh.configFile = withHomeFolder(m_config.text());
+    if (m_key.edit->isModified() || m_key.row->isHidden())
+        access.ssh.identityFiles = m_key.text().empty() ? Names() : Names{withHomeFolder(m_key.text())};
+    return access;
 }
 
 Result<VerifyRequest> VerifyForm::request(const Plan& plan) const {
@@ -184,7 +171,9 @@ Result<VerifyRequest> VerifyForm::request(const Plan& plan) const {
         if (!wanted.tunes())
             return fail(tr("name a change, as NAME=VALUE").toStdString());
     }
-    wanted.folder = newVerifyFolder(withHomeFolder(m_parent.text().empty() ? "~" : m_parent.text()), wanted.tunes());
+    if (!m_parent.row->isHidden())
+        wanted.folder =
+            newVerifyFolder(withHomeFolder(m_parent.text().empty() ? "~" : m_parent.text()), wanted.tunes());
     return wanted;
 }
 

@@ -9,7 +9,6 @@ class QCheckBox;
 class QComboBox;
 class QLineEdit;
 class QSpinBox;
-class QToolButton;
 
 namespace weft::ui {
 
@@ -19,19 +18,15 @@ class VerifyForm : public QWidget {
 public:
     VerifyForm();
 
-    // Until the user chooses another.
-    void suggestWay(Via via);
+    // What the user has not said otherwise is as the cluster was probed.
+    void suggest(const Ways& ways, Via via, bool hasOwnFolder);
     Via way() const;
-    // Its folder is a new one, in the place that the user named. Fails while something is still to be said.
+    // Its folder is a new one in the place that the user named, or empty for a saved cluster. Fails while something is
+    // still to be said.
     Result<VerifyRequest> request(const Plan& plan) const;
 
 Q_SIGNALS:
     void changed();
-    // Another kind of measurement, or another way: earlier results are of something else.
-    void purposeChanged();
-
-protected:
-    void showEvent(QShowEvent* event) override;
 
 private:
     enum class Purpose : std::uint8_t { Ladder, Changes, Sharp, Pcie };
@@ -51,18 +46,20 @@ private:
     NodeAccess access() const;
     void showFields();
 
+    Ways m_ways;
     bool m_wayIsChosen = false;
     QComboBox* m_kind;
     QComboBox* m_way;
     QComboBox* m_collective;
     QSpinBox* m_repeats;
-    QToolButton* m_more;
     QWidget* m_tuning;
-    QWidget* m_extras;
     QWidget* m_ladder;
     std::vector<QCheckBox*> m_rungs;
     Field m_changes;
     Field m_login;
+    Field m_user;
+    Field m_key;
+    Field m_jump;
     Field m_config;
     Field m_tests;
     Field m_parent;

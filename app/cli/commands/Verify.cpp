@@ -14,6 +14,7 @@ private:
     void declareOwn(Options& options) override {
         options.repeated("--rung", "RUNGS", m_rungs,
                          "Only these of bootstrap, mtu, cross-rail, perftest, ucx, nccl-node, nccl-pairs and nccl-all");
+        options.value("--again", "HOSTS", m_again, "Only these nodes, each with a few sound partners");
     }
 
     Result<void> readOwn(VerifyRequest& request) const override {
