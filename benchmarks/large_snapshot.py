@@ -2,8 +2,8 @@
 """Times `weft check` and `weft export` on a large snapshot, beside `jq empty`, which only parses it.
 
 With weft-gui and test-ui beside weft, it also times the window's opening against `weft check`, and finds the longest
-stalls of the window's thread, and how soon the export follows a key. These draw off screen, unless QT_QPA_PLATFORM
-says otherwise.
+stalls of the window's thread, and how soon the export and the what-if follow a key. These draw off screen, unless
+QT_QPA_PLATFORM says otherwise.
 """
 import argparse
 import json
@@ -68,9 +68,9 @@ def print_following(driver: Path, snapshot: Path, runs: int, check_seconds: floa
                               capture_output=True, text=True, check=True)
         for field, delay in re.findall(r"^follow\t(.+)\t(\d+)$", done.stdout, re.MULTILINE):
             delays.setdefault(field, []).append(int(delay))
-    print("  from a key to the screen    median  of check (health)     slowest  of check (health)")
+    print("  from a key to the screen        median  of check (health)     slowest  of check (health)")
     for field, times in delays.items():
-        print(f"  {field:<24}" + "".join(f"{delay:7.0f} ms{delay / 1000 / check_seconds:19.2f}  "
+        print(f"  {field:<28}" + "".join(f"{delay:7.0f} ms{delay / 1000 / check_seconds:19.2f}  "
                                         for delay in (statistics.median(times), max(times))).rstrip())
 
 

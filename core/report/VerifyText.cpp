@@ -51,11 +51,16 @@ std::string faultOfOneNode(const verify::Summary& summary, const verify::NodeNot
 
 } // namespace
 
+bool reachedNoNode(const verify::Summary& summary) {
+    std::set<std::string_view> silent;
+    for (const verify::NodeNote& note : summary.unreachable)
+        silent.insert(note.node);
+    return !silent.empty() &&
+           std::ranges::all_of(summary.nodes, [&silent](const std::string& node) { return silent.contains(node); });
+}
+
 std::string leadOf(const verify::Summary& summary) {
-    const auto isSilent = [&summary](const std::string& node) {
-        return std::ranges::count(summary.unreachable, node, &verify::NodeNote::node) > 0;
-    };
-    if (!summary.nodes.empty() && std::ranges::all_of(summary.nodes, isSilent))
+    if (reachedNoNode(summary))
         return "could not test: no node answered";
     std::vector<std::pair<const verify::NodeNote*, std::size_t>> blamed;
     for (const verify::NodeNote& note : summary.exclude)

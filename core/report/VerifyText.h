@@ -12,6 +12,7 @@ std::string verifyText(const VerifyRun& run);
 std::string jobsScriptOf(const VerifyRun& run);
 // The nodes that did not answer, by reason.
 Names silentNodeLines(const verify::Summary& summary);
+bool reachedNoNode(const verify::Summary& summary);
 // What matters most in a run, as in "gpu06 mlx5_5 is slow: 96 of 400 Gb/s"; failing that, its headline.
 std::string leadOf(const verify::Summary& summary);
 Table::Mark markOfStanding(verify::Standing standing);

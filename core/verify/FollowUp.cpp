@@ -1,10 +1,9 @@
 #include "verify/FollowUp.h"
 
 #include "base/HostRange.h"
-#include "base/Shell.h"
-#include "base/Words.h"
 #include "catalog/Secrets.h"
 #include "fabric/Ring.h"
+#include "profile/PlanSettings.h"
 #include "profile/StatusRule.h"
 
 namespace weft {
@@ -90,19 +89,10 @@ std::optional<Plan> planWithChange(Plan plan, const verify::Experiment& experime
         return std::nullopt;
     if (!hasText(experiment.change, "="))
         return std::exchange(plan.answers["sharp"], "yes") == "yes" ? std::nullopt : std::optional(plan);
-    const Names before = readWords(plan.answers["set"]).value_or(Names());
-    Names after = before;
     // The recipe's settings are named together; one change of the user's may have blanks in its value.
     const auto words = splitWords(experiment.change);
     const bool isSeveral = std::ranges::all_of(words, [](std::string_view word) { return hasText(word, "="); });
-    for (const std::string& change : isSeveral ? Names(words.begin(), words.end()) : Names{experiment.change}) {
-        const std::string name = change.substr(0, change.find('=') + 1);
-        std::erase_if(after, [&](const std::string& old) { return old.starts_with(name) && old != change; });
-        if (!contains(after, change))
-            after.push_back(change);
-    }
-    plan.answers["set"] = shellWords(after);
-    return after == before ? std::nullopt : std::optional(plan);
+    return planWithSettings(std::move(plan), isSeveral ? Names(words.begin(), words.end()) : Names{experiment.change});
 }
 
 } // namespace weft

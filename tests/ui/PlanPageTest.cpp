@@ -179,6 +179,14 @@ TEST_CASE("a fresh plan stays off degraded nodes by a rule, so that a mended one
     CHECK_FALSE(user.find<QCheckBox>("use-degraded").isChecked());
 }
 
+TEST_CASE("settings from another page go into the plan, in place of its own") {
+    Driver user("demo:roce");
+    user.session().addToPlan({"NCCL_MIN_CTAS=8", "NCCL_P2P_DISABLE=1"});
+    user.session().addToPlan({"NCCL_MIN_CTAS=16"});
+    CHECK_THAT(exportShown(user),
+               HasText("NCCL_MIN_CTAS=16") && HasText("NCCL_P2P_DISABLE=1") && !HasText("NCCL_MIN_CTAS=8"));
+}
+
 TEST_CASE("a plan stays with its cluster") {
     Driver user("demo:dgx-faults");
     user.turnTo("plan");

@@ -131,15 +131,18 @@ TEST_CASE("an earlier run opens on its worst rung") {
     using namespace verify;
     Driver user;
     const Measurement bad{{"n1", "n2"}, "mlx5_1", false, verify::Standing::Failed, 1500, 9000, "<b>small</b>"};
-    const Summary summary{
-        .nodes = {"n1", "n2"},
-        .rungs = {{Rung::Bootstrap, verify::Standing::Passed, "1 test"},
-                  {Rung::Mtu, verify::Standing::Failed, "0 of 1 test passed", {"n2: a small MTU"}, {bad}}},
-        .exclude = {{"n2", "mtu"}}};
+    const Summary summary{.nodes = {"n1", "n2"},
+                          .rungs = {{Rung::Bootstrap, verify::Standing::Passed, "1 test"},
+                                    {Rung::Mtu,
+                                     verify::Standing::Failed,
+                                     "0 of 1 test passed",
+                                     {"n2: a small MTU; `--rung mtu` tries all the same"},
+                                     {bad}}},
+                          .exclude = {{"n2", "mtu"}}};
     user.willChooseFile(user.folder().write(summaryFileName, summaryJson(summary)));
     user.trigger("openRun");
     user.settle();
-    CHECK_THAT(user.words("verifyRemarks"), HasText("n2: a small MTU"));
+    CHECK_THAT(user.words("verifyRemarks"), HasText("n2: a small MTU") && !HasText("--rung"));
     CHECK(user.words("rungTitle") == "Full-MTU packets");
     CHECK_THAT(user.rows("verifyMeasurements").at(0), HasText("<b>small</b>"));
     user.trigger("copyExcludeList");

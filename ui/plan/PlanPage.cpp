@@ -1,6 +1,7 @@
 #include "ui/plan/PlanPage.h"
 
 #include "base/Write.h"
+#include "profile/PlanSettings.h"
 #include "ui/plan/PlanVerdict.h"
 #include "ui/widgets/Words.h"
 
@@ -28,7 +29,7 @@ PlanPage::PlanPage(Session& session)
       m_savePlan(makeAction(this, "savePlan", tr("Save &plan…"), {}, [this] { savePlan(); })),
       m_finish(new FinishStep(session, m_savePlan)), m_wizard(new Wizard(m_finish)) {
     auto* split = splitter(Qt::Horizontal, "planSplitter", m_wizard, m_view);
-    split->setSizes({3950, 6050});
+    split->setSizes({3600, 6400});
     auto* header = row({m_headline, buttonFor(m_copy, tr("Copy")), buttonFor(m_save, tr("Save…"), Emphasis::Main)});
     setLayout(column({padded(header), rule(), split}, 0));
     setFocusProxy(m_wizard);
@@ -50,6 +51,11 @@ void PlanPage::connectSession() {
             m_finish->present(settledPlan(), m_preview->made.text);
         resume();
     });
+    connect(&session(), &Session::settingsWanted, this, [this](const Names& assignments) {
+        if (auto amended = planWithSettings(m_plan, assignments))
+            change(std::move(*amended));
+        session().showPage(objectName());
+    });
     connect(&session(), &Session::polled, this, [this] {
         followStore();
         resume();
@@ -62,10 +68,8 @@ void PlanPage::connectWizard() {
     connect(m_wizard, &Wizard::targetChosen, this,
             [this](const std::string& id) { change({id, m_plan.profile, m_plan.answers}); });
     connect(m_wizard, &Wizard::answered, this, &PlanPage::answer);
-    connect(&m_wizard->nodes(), &NodeChoice::ruleChanged, this, [this](const std::set<Level>& leftOut) {
-        m_followsChange = true;
-        change(leavingOut(m_plan, leftOut));
-    });
+    connect(&m_wizard->nodes(), &NodeChoice::ruleChanged, this,
+            [this](const std::set<Level>& leftOut) { change(leavingOut(m_plan, leftOut)); });
 }
 
 void PlanPage::addMenu(QMenuBar& bar) {
@@ -189,9 +193,11 @@ void PlanPage::leave(const Then& then) {
 }
 
 void PlanPage::change(Plan plan) {
+    const bool isSameFile = plan.target == m_plan.target && plan.profile == m_plan.profile;
     m_plan = std::move(plan);
     m_isFresh = false;
     m_awaitsStore = true;
+    m_followsChange = isSameFile;
     recompute();
 }
 
@@ -259,9 +265,10 @@ void PlanPage::present(Result<PlanPreview> preview) {
     const bool hasText = m_preview && !m_preview->made.text.empty();
     m_finish->present(settledPlan(), hasText ? m_preview->made.text : "");
     m_headline->set(said.mark, said.verdict, said.detail);
-    m_badge = !m_ground.health     ? Badge()
-              : said.questions > 0 ? Badge{std::max(said.mark, Mark::Warning), QString::number(said.questions)}
-                                   : Badge{said.mark >= Mark::Warning ? said.mark : Mark::Good};
+    // A question that nobody has come to yet is no fault.
+    m_badge = said.questions > 0
+                  ? Badge{m_isFresh ? Mark::Note : std::max(said.mark, Mark::Warning), QString::number(said.questions)}
+                  : Badge{said.mark};
     session().setPlan(m_canDraft ? std::optional(settledPlan()) : std::nullopt);
     session().setJob(JobSource::Plan, hasText ? JobPtr(m_preview, &m_preview->made.job) : nullptr);
     Q_EMIT findingsChanged();

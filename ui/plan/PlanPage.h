@@ -27,7 +27,7 @@ public:
     void reveal(const Finding& finding) override;
     QAction* saveAction() const override { return m_save; }
     QString topic() const override;
-    Badge badge() const override { return m_badge; }
+    Badge badge() const override { return session().assessment() && !session().holdsBack() ? m_badge : Badge(); }
     void leave(const Then& then) override;
 
 private:

@@ -1,6 +1,7 @@
 #include "ui/plan/PlanVerdict.h"
 
 #include "report/VerdictText.h"
+#include "ui/plan/WithoutFlags.h"
 #include "ui/widgets/Words.h"
 
 #include <QObject>
@@ -14,7 +15,8 @@ QString obstacleOf(const Export& made) {
     const auto& findings = made.verdict.findings;
     const bool hasError = !findings.empty() && findings.front().severity == Severity::Error;
     const std::string refusal = made.refusal.value_or("");
-    return sentence(refusal.substr(0, refusal.find('\n')) + (hasError ? ": " + findings.front().message : ""));
+    return withoutFlags(
+        sentence(refusal.substr(0, refusal.find('\n')) + (hasError ? ": " + findings.front().message : "")));
 }
 
 PlanVerdict verdictOn(const Export& made, const Assessment* nodes) {

@@ -78,6 +78,7 @@ public:
         const verify::Measurement* test = m_model->testAt(index);
         const Mark mark = test ? drawnMarkOf(test->standing) : Mark::None;
         QRect words = box.adjusted(em() / 2, 0, -2, 0);
+        painter->fillRect(option.rect, palette.base());
         painter->save();
         painter->setRenderHint(QPainter::Antialiasing);
         if (index.column() > 0)
@@ -124,6 +125,7 @@ GridView::GridView() : m_model(new Model(this)) {
     setSelectionMode(SingleSelection);
     setSelectionBehavior(SelectItems);
     verticalHeader()->setDefaultSectionSize(em() * 9 / 4);
+    horizontalHeader()->setFixedHeight(em() * 9 / 4);
     horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
     connect(selectionModel(), &QItemSelectionModel::currentChanged, this, &GridView::chosen);
 }

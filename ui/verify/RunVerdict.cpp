@@ -23,6 +23,13 @@ QString leadSentenceOf(const verify::Summary& summary) {
     return text;
 }
 
+bool wasTestedSince(const verify::Summary& summary, const Assessment& now) {
+    return std::ranges::any_of(summary.exclude, [&](const verify::NodeNote& note) {
+        const Node* node = now.cluster.node(note.node);
+        return node && node->measured.lastRunAt > summary.startedAt;
+    });
+}
+
 void qualify(RunVerdict& said, QStringList& details, const verify::Proof& proof) {
     if (proof.otherSettings.empty() && proof.lapsed.empty())
         return;
@@ -55,7 +62,7 @@ RunVerdict verdictOn(const VerifyRun& run, const VerifyPreview* present, const A
             QObject::tr("Too faulty to test: %1.").arg(qs(printable(foldHosts({untested.begin(), untested.end()})))));
     if (const Names bad = now ? nodesStillBad(summary, *now) : Names(); !bad.empty())
         details.append(QObject::tr("Stay off %1 until a new test passes.").arg(qs(printable(foldHosts(bad)))));
-    else if (now && summary.exclude.size() > untested.size())
+    else if (now && summary.exclude.size() > untested.size() && wasTestedSince(summary, *now))
         details.append(QObject::tr("A later test has passed."));
     if (present && summary.experiments.empty())
         qualify(said, details, verify::proofOf(summary, present->states, present->fabricSettings));

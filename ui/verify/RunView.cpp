@@ -2,6 +2,7 @@
 
 #include "base/HostRange.h"
 #include "report/VerifyText.h"
+#include "ui/plan/WithoutFlags.h"
 #include "ui/verify/GridView.h"
 #include "ui/widgets/StepStrip.h"
 #include "ui/widgets/Words.h"
@@ -144,7 +145,7 @@ void RunView::showRemarks() {
     QStringList remarks{isDone ? sentence(results.rows[step].cells[2]) : tr("Not tested yet.")};
     for (const std::string& remark : isDone ? resultRemarks(summary, step) : Names())
         remarks.append(qs(remark));
-    m_remarks->setWords(remarks.join(u'\n'));
+    m_remarks->setWords(withoutFlags(remarks.join(u'\n')));
 
     const verify::Measurement* chosen = m_grid->chosenTest();
     const std::string node = m_grid->chosenName();

@@ -1,8 +1,10 @@
 #include "ui/verify/VerifyPage.h"
 
 #include "base/HostRange.h"
+#include "report/VerifyText.h"
 #include "ui/connect/LoginQuestions.h"
 #include "ui/plan/CommandSource.h"
+#include "ui/plan/WithoutFlags.h"
 #include "ui/verify/RunVerdict.h"
 #include "ui/verify/RunView.h"
 #include "ui/verify/VerifyForm.h"
@@ -53,6 +55,7 @@ VerifyPage::VerifyPage(Session& session, std::function<void(Plan)> amend)
       m_amend(button(tr("Add to the plan"), "amendPlan")),
       m_readJobs(button(tr("Read the jobs' logs"), "readJobLogs")) {
     m_cancelButton->setShortcut(Qt::Key_Escape);
+    m_runs->setPlaceholderText(tr("No earlier run"));
     m_runs->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     auto* split = splitter(Qt::Horizontal, "verifyPanes", m_view, makeDrawer());
     split->setSizes({6700, 3300});
@@ -175,8 +178,8 @@ void VerifyPage::showRun(VerifyRun run) {
     m_runs->setCurrentIndex(same == runs.rend() ? -1 : static_cast<int>(same - runs.rbegin()));
     if (!m_hasRun || run.summary != m_view->run().summary) {
         m_failure.reset();
+        m_tabs->setCurrentIndex(reachedNoNode(run.summary) ? OptionsTab : DetailsTab);
         m_view->showRun(std::move(run));
-        m_tabs->setCurrentIndex(DetailsTab);
     }
     m_hasRun = true;
     showHeadline();
@@ -186,7 +189,8 @@ void VerifyPage::showHeadline() {
     showButtons();
     if (m_isRunning)
         return;
-    const QString obstacle = sentence(m_preview ? m_preview->refusal.value_or("") : m_preview.error().text());
+    const QString obstacle =
+        withoutFlags(sentence(m_preview ? m_preview->refusal.value_or("") : m_preview.error().text()));
     if (m_failure)
         return m_headline->set(Mark::Unknown, tr("Could not test."), sentence(m_failure->text()));
     if (!m_hasRun)
