@@ -25,8 +25,8 @@ TEST_CASE("the report is exported with the measurements in hand, and redacted wh
     CHECK(!hasText(page, "dgx0"));
 }
 
-TEST_CASE("the results that are open on one cluster are not in the report of another") {
-    Driver user("demo:dgx-faults");
+TEST_CASE("the results that were open before a cluster are not in its report unasked") {
+    Driver user(GENERATE(as<const char*>(), "demo:dgx-faults", nullptr));
     user.session().setResults({qs(user.folder().write("run.out", test::allReduceOutput({{"dgx01", "dgx02"}, 8, 3})))});
     user.open("demo:roce");
     user.trigger("exportReport");

@@ -183,6 +183,7 @@ TEST_CASE("settings from another page go into the plan, in place of its own") {
     Driver user("demo:roce");
     user.session().addToPlan({"NCCL_MIN_CTAS=8", "NCCL_P2P_DISABLE=1"});
     user.session().addToPlan({"NCCL_MIN_CTAS=16"});
+    user.turnTo("plan");
     CHECK_THAT(exportShown(user),
                HasText("NCCL_MIN_CTAS=16") && HasText("NCCL_P2P_DISABLE=1") && !HasText("NCCL_MIN_CTAS=8"));
 }

@@ -54,7 +54,6 @@ void PlanPage::connectSession() {
     connect(&session(), &Session::settingsWanted, this, [this](const Names& assignments) {
         if (auto amended = planWithSettings(m_plan, assignments))
             change(std::move(*amended));
-        session().showPage(objectName());
     });
     connect(&session(), &Session::polled, this, [this] {
         followStore();

@@ -64,7 +64,7 @@ Wizard::Wizard(QWidget* finish)
                         Q_EMIT answered(id, answer);
                 });
     }
-    m_hint->setFixedHeight(3 * em());
+    m_hint->setFixedHeight(em() * 7 / 2);
     m_hint->setAlignment(Qt::AlignTop);
     setLayout(column({m_steps, rule(), m_contents, rule(),
                       padded(column({m_hint, row({Stretch{}, m_back, m_next})}, em() / 4), em(), em() / 2)},

@@ -20,7 +20,8 @@ namespace {
 
 class ReportDialog : public QDialog {
 public:
-    ReportDialog(QWidget* parent, const Session& session) : QDialog(parent), m_session(session) {
+    ReportDialog(QWidget* parent, const Session& session, const OpenResults& earlier)
+        : QDialog(parent), m_session(session) {
         setObjectName("reportDialog");
         setAttribute(Qt::WA_DeleteOnClose);
         setWindowTitle(HandOver::tr("Export report"));
@@ -30,7 +31,11 @@ public:
             m_settings->addItem(HandOver::tr("The job on the Check page"));
         const bool hasAny = !measuredPaths().empty() || !session.results().pasted.empty();
         m_measurements->setEnabled(hasAny);
-        m_measurements->setChecked(hasAny);
+        const auto wasOpen = [&](const auto& member) {
+            return std::ranges::any_of(session.results().*member,
+                                       [&](const auto& one) { return contains(earlier.*member, one); });
+        };
+        m_measurements->setChecked(hasAny && !wasOpen(&OpenResults::files) && !wasOpen(&OpenResults::pasted));
         QPushButton* cancel = button(HandOver::tr("Cancel"), "cancel");
         QPushButton* save = button(HandOver::tr("Export…"), "export", Emphasis::Main);
         setLayout(padded(
@@ -100,6 +105,7 @@ HandOver::HandOver(QWidget* window, Session& session)
             action->setEnabled(m_session.assessment() && !m_session.holdsBack());
     };
     connect(&session, &Session::clusterChanged, this, enable);
+    connect(&session, &Session::clusterReplaced, this, [this] { m_earlierResults = m_session.results(); });
     enable();
 }
 
@@ -109,7 +115,7 @@ QString HandOver::suggestedName(bool redacted, const char* ending) const {
 }
 
 void HandOver::askAboutReport() {
-    auto* dialog = new ReportDialog(m_window, m_session);
+    auto* dialog = new ReportDialog(m_window, m_session, m_earlierResults);
     connect(dialog, &QDialog::accepted, this, [this, dialog] {
         const ReportRequest request = dialog->request();
         const QString path =

@@ -25,6 +25,7 @@ private:
 
     QWidget* m_window;
     Session& m_session;
+    OpenResults m_earlierResults; // that were open before the cluster was, and so may be of another
     Worker m_reporter{this};
     Worker m_redactor{this};
 };

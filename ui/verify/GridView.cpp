@@ -125,7 +125,6 @@ GridView::GridView() : m_model(new Model(this)) {
     setSelectionMode(SingleSelection);
     setSelectionBehavior(SelectItems);
     verticalHeader()->setDefaultSectionSize(em() * 9 / 4);
-    horizontalHeader()->setFixedHeight(em() * 9 / 4);
     horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
     connect(selectionModel(), &QItemSelectionModel::currentChanged, this, &GridView::chosen);
 }

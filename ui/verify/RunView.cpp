@@ -43,7 +43,10 @@ RunView::RunView(Session& session)
                            0);
     details->setStretchFactor(m_tests, 1);
     m_details = widgetOf(details);
-    setLayout(column({m_ladder, rule(), m_grid}, 0));
+    QWidget* sheet = widgetOf(padded(column({m_grid}), em() / 2, em() / 2));
+    sheet->setBackgroundRole(QPalette::Base);
+    sheet->setAutoFillBackground(true);
+    setLayout(column({m_ladder, rule(), sheet}, 0));
     setFocusProxy(m_ladder);
 
     connect(m_ladder, &QListWidget::currentRowChanged, this, &RunView::showStep);

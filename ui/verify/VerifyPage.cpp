@@ -214,7 +214,7 @@ std::optional<Plan> VerifyPage::amendedPlan() const {
 void VerifyPage::showButtons() {
     const bool isIdle = !m_isRunning && !m_worker.isBusy();
     const bool canStart = isIdle && !m_previewer.isBusy() && m_preview && !m_preview->refusal;
-    const Node* node = m_hasRun ? m_view->chosenNode() : nullptr;
+    const Node* node = m_hasRun && m_view->run().summary.jobsToRun == 0 ? m_view->chosenNode() : nullptr;
     m_start->setEnabled(canStart);
     m_startButton->setText(m_form->way() == Via::Kubectl ? tr("Write jobs") : tr("Run…"));
     m_startButton->setHidden(m_isRunning);
