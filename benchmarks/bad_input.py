@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times commands on faulty or unlike input, beside sound input of the same size, at a usual size and at ten times it."""
+"""Times commands on faulty or unlike input, beside sound input of the same size, at a usual size and ten times it."""
 import argparse
 import json
 import re

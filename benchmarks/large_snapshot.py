@@ -71,7 +71,7 @@ def print_following(driver: Path, snapshot: Path, runs: int, check_seconds: floa
     print("  from a key to the screen        median  of check (health)     slowest  of check (health)")
     for field, times in delays.items():
         print(f"  {field:<28}" + "".join(f"{delay:7.0f} ms{delay / 1000 / check_seconds:19.2f}  "
-                                        for delay in (statistics.median(times), max(times))).rstrip())
+                                         for delay in (statistics.median(times), max(times))).rstrip())
 
 
 def compare(weft: Path, count: int, runs: int, folder: Path) -> None:

@@ -31,6 +31,7 @@ Result<Cluster> probeCluster(const NodeAccess& plan, std::stop_token stop = {}, 
 // keeps the roles that the user gave its NICs. A fresh failure keeps what was last seen of its node.
 Names unreachableHosts(const Cluster& cluster);
 Cluster mergeProbe(Cluster earlier, Cluster fresh);
+void dropNodes(Cluster& cluster, const Names& names);
 // Those that a stop kept from being read.
 Names cancelledHosts(const Cluster& cluster);
 // A machine that answered under several names keeps the first, with the newest facts. Returns a line on each.

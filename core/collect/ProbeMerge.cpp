@@ -21,6 +21,13 @@ Names cancelledHosts(const Cluster& cluster) {
     return names;
 }
 
+void dropNodes(Cluster& cluster, const Names& names) {
+    const std::set<std::string> unwanted(names.begin(), names.end());
+    const auto isUnwanted = [&unwanted](const auto& node) { return unwanted.contains(node.name); };
+    std::erase_if(cluster.nodes, isUnwanted);
+    std::erase_if(cluster.unreachable, isUnwanted);
+}
+
 Names dropTwins(Cluster& cluster) {
     Names said;
     std::vector<Node> once;

@@ -68,14 +68,14 @@ std::vector<NodeAccess> probesFor(const Ways& ways, const Names& hosts) {
     return probes;
 }
 
-std::vector<NodeAccess> probesForAll(const Ways& ways, const Names& known) {
+Ways widened(Ways ways, const Names& known) {
     const auto wayOf = wayOfEachHost(ways);
-    Ways wider = ways;
-    const auto first = std::ranges::find(wider, false, &Way::findsHosts);
-    if (first != wider.end() && first->access.via == Via::Ssh)
+    const auto first =
+        std::ranges::find_if(ways, [](const Way& way) { return !way.findsHosts && way.access.via == Via::Ssh; });
+    if (first != ways.end())
         std::ranges::copy_if(known, std::back_inserter(first->hosts),
                              [&wayOf](const std::string& host) { return !wayOf.contains(host); });
-    return probesFor(wider);
+    return ways;
 }
 
 std::vector<NodeAccess> probesFor(const Ways& ways, const NodeAccess& given, bool isViaGiven) {
@@ -110,6 +110,13 @@ NodeAccess withLoginOf(const Ways& ways, const NodeAccess& given) {
     return overlaid(std::move(access), given);
 }
 
+void forgetHosts(Ways& ways, const Names& hosts) {
+    const std::set<std::string> leaving(hosts.begin(), hosts.end());
+    for (Way& way : ways)
+        std::erase_if(way.hosts, [&leaving](const std::string& host) { return leaving.contains(host); });
+    std::erase_if(ways, [](const Way& way) { return way.hosts.empty(); });
+}
+
 void rememberWay(Ways& ways, const NodeAccess& access, const Names& answered, const Names& silent) {
     const bool findsHosts = access.hosts.empty();
     const NodeAccess plain = narrowedTo(access, {});
@@ -123,9 +130,7 @@ void rememberWay(Ways& ways, const NodeAccess& access, const Names& answered, co
                    (isProven && (findsHosts || narrowedTo(ways[known->second].access, {}) != plain));
         });
     }
-    const std::set<std::string> leaving(moved.begin(), moved.end());
-    for (Way& way : ways)
-        std::erase_if(way.hosts, [&leaving](const std::string& host) { return leaving.contains(host); });
+    forgetHosts(ways, moved);
     const Way fresh{findsHosts ? access : plain, {}, findsHosts};
     auto same = std::ranges::find_if(
         ways, [&fresh](const Way& way) { return way.access == fresh.access && way.findsHosts == fresh.findsHosts; });
@@ -136,9 +141,20 @@ void rememberWay(Ways& ways, const NodeAccess& access, const Names& answered, co
     std::erase_if(ways, [](const Way& way) { return way.hosts.empty(); });
 }
 
-void Probed::rememberIn(Ways& ways) const {
-    for (const Part& part : parts)
+Cluster Probed::mergedInto(Cluster earlier, Ways& ways) && {
+    for (const Part& part : parts) {
+        // Slurm gives the nodes that are free, which says nothing of the others.
+        const bool findsAll = part.access.hosts.empty() && part.access.via != Via::Slurm && !part.answered.empty();
+        const auto same = std::ranges::find(ways, part.access, &Way::access);
+        Names gone = findsAll && same != ways.end() && same->findsHosts ? same->hosts : Names();
+        std::set<std::string> found(part.answered.begin(), part.answered.end());
+        found.insert(part.silent.begin(), part.silent.end());
+        std::erase_if(gone, [&found](const std::string& host) { return found.contains(host); });
         rememberWay(ways, part.access, part.answered, part.silent);
+        forgetHosts(ways, gone);
+        dropNodes(earlier, gone);
+    }
+    return mergeProbe(std::move(earlier), std::move(cluster));
 }
 
 Result<Probed> probeAll(const std::vector<NodeAccess>& probes, const std::stop_token& stop,

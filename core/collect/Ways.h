@@ -17,8 +17,8 @@ using Ways = std::vector<Way>;
 
 // The probes that read `hosts` again, or with none, all. A host that no way led to is tried in the first.
 std::vector<NodeAccess> probesFor(const Ways& ways, const Names& hosts = {});
-// All again, and with them those of `known` that no way has led to, such as pasted ones.
-std::vector<NodeAccess> probesForAll(const Ways& ways, const Names& known);
+// With those of `known` that no way has led to, such as pasted ones, among the hosts of the first way over SSH.
+Ways widened(Ways ways, const Names& known);
 // As probesFor(), with the options that `given` has in place of the remembered ones. Its `via` counts if `isViaGiven`.
 std::vector<NodeAccess> probesFor(const Ways& ways, const NodeAccess& given, bool isViaGiven);
 
@@ -31,6 +31,8 @@ NodeAccess withLoginOf(const Ways& ways, const NodeAccess& given);
 // A way that fails does not replace one that was known.
 void rememberWay(Ways& ways, const NodeAccess& access, const Names& answered, const Names& silent);
 
+void forgetHosts(Ways& ways, const Names& hosts);
+
 struct Probed {
     struct Part {
         NodeAccess access;
@@ -41,7 +43,9 @@ struct Probed {
     Cluster cluster;
     std::vector<Part> parts;
 
-    void rememberIn(Ways& ways) const;
+    // Merges its nodes into `earlier`, and its ways into `ways`. A Pod that its selector no longer finds is gone, and
+    // so is a node that has left its partition.
+    Cluster mergedInto(Cluster earlier, Ways& ways) &&;
 };
 
 // One after the other. It is an error only if none could be tried; otherwise the hosts of such a probe did not answer.

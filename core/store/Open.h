@@ -37,5 +37,7 @@ std::vector<Moment> historyOf(const SavedCluster& saved, std::size_t most, Names
 
 // Adds a probe's nodes to the newest snapshot, and remembers how they were reached.
 Result<void> keepProbe(const SavedCluster& saved, Probed probed);
+// Adds a snapshot without them, and no longer probes them. The earlier snapshots keep them.
+Result<void> forgetNodes(const SavedCluster& saved, const Names& nodes);
 
 } // namespace weft

@@ -254,10 +254,9 @@ Desk SavedCluster::desk() const {
     return RecordFile<Desk>(m_folder, "window").read(unimportant);
 }
 
+// The last to write wins, so it need not wait for the lock.
 Result<void> SavedCluster::keepDesk(const Desk& desk) const {
-    if (!exists())
-        return {};
-    return whileLocked([&] { return RecordFile<Desk>(m_folder, "window").change([&desk](Desk& old) { old = desk; }); });
+    return exists() ? RecordFile<Desk>(m_folder, "window").write(desk) : Result<void>();
 }
 
 std::optional<Plan> SavedCluster::plan(Names& troubles) const {

@@ -109,14 +109,14 @@ Result<void> SavedCluster::remove() const {
     });
 }
 
-// The folder itself is locked, so the lock cannot be left behind, and ends with its holder.
+// The lock ends with its holder. It is on a file that is open for writing, as NFS needs.
 Result<void> SavedCluster::whileLocked(const std::function<Result<void>()>& work) const {
     std::error_code error;
     if (fs::create_directories(m_folder, error))
         fs::permissions(m_folder, fs::perms::owner_all, error);
     if (error)
         return fail("cannot make the folder: " + error.message(), m_folder);
-    const int descriptor = ::open(m_folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    const int descriptor = ::open((m_folder / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     int locked = descriptor < 0 ? -1 : ::flock(descriptor, LOCK_EX);
     while (descriptor >= 0 && locked != 0 && errno == EINTR)
         locked = ::flock(descriptor, LOCK_EX);

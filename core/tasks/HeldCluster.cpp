@@ -98,9 +98,18 @@ Result<HeldCluster> withSnapshot(HeldCluster held, const ClusterChange& change) 
 Result<HeldCluster> withProbe(HeldCluster held, Probed probed) {
     if (held.saved)
         return afterWriting(held, keepProbe(*held.saved, std::move(probed)));
-    probed.rememberIn(held.ways);
-    return withSnapshot(std::move(held), [&probed](Cluster earlier) {
-        return mergeProbe(std::move(earlier), std::move(probed.cluster));
+    Cluster merged = std::move(probed).mergedInto(factsOfHeld(held), held.ways);
+    held.isUnsaved = true;
+    return holding(std::move(held), std::move(merged), true);
+}
+
+Result<HeldCluster> withoutNodes(HeldCluster held, const Names& nodes) {
+    if (held.saved)
+        return afterWriting(held, forgetNodes(*held.saved, nodes));
+    forgetHosts(held.ways, nodes);
+    return withSnapshot(std::move(held), [&nodes](Cluster cluster) {
+        dropNodes(cluster, nodes);
+        return cluster;
     });
 }
 

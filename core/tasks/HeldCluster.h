@@ -35,6 +35,7 @@ HeldCluster judgedAgain(HeldCluster held);
 
 Result<HeldCluster> withSnapshot(HeldCluster held, const ClusterChange& change);
 Result<HeldCluster> withProbe(HeldCluster held, Probed probed);
+Result<HeldCluster> withoutNodes(HeldCluster held, const Names& nodes);
 Result<HeldCluster> withRoles(HeldCluster held, const std::function<Result<void>(Cluster&)>& change);
 // A run of other nodes is refused.
 Result<HeldCluster> withRun(HeldCluster held, const VerifyRun& run);

@@ -85,7 +85,8 @@ def test_kubeconfigs_merge_as_for_kubectl(home, tmp_path):
     assert details(home({})) == {"own": "current context, namespace x"}
 
 
-@pytest.mark.parametrize("text", [f"token: *{SECRET}\n", f"%YAML {SECRET}\n---\n", f"contexts: {{a: {SECRET}}}\n", SECRET])
+@pytest.mark.parametrize("text",
+                         [f"token: *{SECRET}\n", f"%YAML {SECRET}\n---\n", f"contexts: {{a: {SECRET}}}\n", SECRET])
 def test_a_damaged_kubeconfig_costs_only_itself_and_is_not_quoted(home, text):
     found = home({".kube/config": text, ".ssh/config": "Host a\n"}, status=4)
     assert list(details(found)) == ["a"] and ".kube/config" in found["troubles"][0]
@@ -174,6 +175,7 @@ def test_contexts_and_the_servers_namespaces(tmp_path):
         kube.run([*kube.kubectl, "create", "namespace", "train"], check=True)
         assert probed_by(kube, tmp_path, offers(kube, tmp_path, "-F", "none")[0]) == ["n1"]
         listed = offers(kube, tmp_path, "--namespaces")
-        assert [(offer["context"], offer["namespace"]) for offer in listed[:2]] == [("lab", "default"), ("lab", "train")]
+        assert [(offer["context"], offer["namespace"]) for offer in listed[:2]] == [("lab", "default"),
+                                                                                    ("lab", "train")]
         refused = kube.run([WEFT, "hosts", "--namespaces", "--context", "elsewhere"])
         assert refused.returncode == 2 and "elsewhere" in refused.stderr

@@ -50,11 +50,14 @@ def lab(tmp_path):
 
 def test_every_command_that_takes_a_cluster_takes_a_saved_one(lab, tmp_path):
     file = tmp_path / "first.json"
-    for command in (["show", "{}"], ["check", "--cluster", "{}"], ["predict", "{}"], ["recommend", "{}"], ["diff", "{}"],
+    for command in (["show", "{}"], ["check", "--cluster", "{}"], ["predict", "{}"], ["recommend", "{}"],
+                    ["diff", "{}"],
                     ["export", "slurm", "--cluster", "{}"], ["redact", "{}", "-o", "-"], ["repair", "{}"]):
         saved, plain = (weft(*[word.format(source) for word in command], status=None) for source in (lab, file))
-        assert (saved.returncode, saved.stdout.replace(lab, str(file))) == (plain.returncode, plain.stdout) != (2, ""), command
-    assert [(each["name"], each["nodes"], each["snapshots"]) for each in weft_json("clusters")["clusters"]] == [("lab", 4, 1)]
+        assert (saved.returncode, saved.stdout.replace(lab, str(file))) == (plain.returncode,
+                                                                            plain.stdout) != (2, ""), command
+    assert [(each["name"], each["nodes"], each["snapshots"])
+            for each in weft_json("clusters")["clusters"]] == [("lab", 4, 1)]
 
 
 def test_one_status_is_in_show_the_report_and_the_export(lab):
@@ -63,7 +66,8 @@ def test_one_status_is_in_show_the_report_and_the_export(lab):
     for command in (["show", lab], ["report", lab, "-o", "-"], ["export", "slurm", "--cluster", lab], ["clusters"]):
         assert "2 of 4 nodes are ready; 1 degraded, 1 broken." in weft(*command, status=None).stdout
     assert "dgx03" in weft("show", lab, "--where", "status:degraded").stdout
-    assert [each["node"] for each in weft_json("show", lab, "--where", "dgx[01-02] status:ready")["status"]] == ["dgx01"]
+    assert [each["node"]
+            for each in weft_json("show", lab, "--where", "dgx[01-02] status:ready")["status"]] == ["dgx01"]
     assert "`borken`" in weft("show", lab, "--where", "status:borken", status=2).stderr
 
 
@@ -87,7 +91,8 @@ def test_the_list_says_what_was_mended_what_is_left_and_what_is_new(lab, tmp_pat
         ("hca-port-down", True), ("hca-rate-mismatch", False)]
     grown = [{"node": "dgx01", "port": "mlx5_3", "counter": "link_downed", "from": 0, "to": 7}]
     assert work["counters"] == grown
-    assert [(each["nodes"]["ready"], each["counters"]) for each in weft_json("history", lab)["history"]] == [(2, []), (2, grown)]
+    assert [(each["nodes"]["ready"], each["counters"])
+            for each in weft_json("history", lab)["history"]] == [(2, []), (2, grown)]
     assert states("@lab~1")["dgx02"][0] == "broken"
     assert {"dgx02", "dgx04"} <= {each["node"] for each in weft_json("diff", "@lab~1", lab, status=1)["changes"]}
     assert "only 2 snapshots" in weft("show", "@lab~2", status=2).stderr
@@ -109,7 +114,8 @@ def test_a_node_that_stops_answering_keeps_its_last_faults(lab, tmp_path):
     work = weft_json("repair", lab, status=1)
     assert work["mended"] == [] and not work["work"][0]["faults"][0]["seen_again"]
     assert "mlx5_4" in weft("show", lab, "--node", "dgx02", status=3).stdout
-    assert "dgx02" not in weft("redact", lab, "-o", "-").stdout + weft("report", lab, "--redact", "-o", "-", status=None).stdout
+    assert "dgx02" not in weft("redact", lab, "-o", "-").stdout + weft("report", lab, "--redact", "-o", "-",
+                                                                       status=None).stdout
 
 
 def test_roles_outlive_new_snapshots_and_add_none(lab, tmp_path):
@@ -124,7 +130,8 @@ def test_roles_outlive_new_snapshots_and_add_none(lab, tmp_path):
 
 def test_a_plan_stays_with_its_cluster_and_no_secret_is_kept(lab, store, tmp_path):
     def with_token(cluster):
-        cluster["nodes"][0]["config_files"] = [{"path": "/etc/nccl.conf", "text": "NCCL_DEBUG=WARN\nAPI_TOKEN=hunter2\n"}]
+        cluster["nodes"][0]["config_files"] = [{"path": "/etc/nccl.conf",
+                                                "text": "NCCL_DEBUG=WARN\nAPI_TOKEN=hunter2\n"}]
     weft("import", snapshot(tmp_path, "b.json", with_token), "-o", "@other")
     said = weft("export", "slurm", "--cluster", lab, "--answer", "traffic-class=162", "--set", "HF_TOKEN=hunter2",
                 "--save-plan", lab, "--", "train.py", "--api-key", "hunter2").stderr
@@ -144,11 +151,13 @@ def test_a_fault_is_accepted_only_with_a_reason_and_keeps_its_status(lab):
 
 def test_the_sheet_names_rack_node_card_port_and_action_as_text(lab):
     page = weft("repair", lab, "--note", "dgx02=<b>cable ordered", "--sheet", "-", status=1).stdout
-    assert re.search(r"Rack 10.*?dgx02.*?mlx5_4,.*?PCI 0000:4f:00.0.*?check its cable.*?&lt;b&gt;cable ordered", page, re.S)
+    assert re.search(r"Rack 10.*?dgx02.*?mlx5_4,.*?PCI 0000:4f:00.0.*?check its cable.*?&lt;b&gt;cable ordered", page,
+                     re.S)
 
 
 def test_drain_commands_fit_the_scheduler_and_run_nothing_from_a_name(lab, tmp_path):
-    assert "scontrol update NodeName=dgx02 State=DRAIN 'Reason=weft: Port down'\n" in weft("repair", lab, "--drain", status=1).stdout
+    assert "scontrol update NodeName=dgx02 State=DRAIN 'Reason=weft: Port down'\n" in weft("repair", lab, "--drain",
+                                                                                           status=1).stdout
 
     def kubernetes(cluster):
         two_faults(cluster)
@@ -181,9 +190,11 @@ def test_a_damaged_file_costs_only_itself(lab, store, tmp_path, junk):
 
 def test_programs_that_write_at_once_lose_nothing(tmp_path):
     def only(number):
-        return lambda cluster: cluster.update(nodes=[{**cluster["nodes"][0], "name": f"n{number}", "hostname": f"n{number}"}])
+        return lambda cluster: cluster.update(nodes=[{**cluster["nodes"][0], "name": f"n{number}",
+                                                      "hostname": f"n{number}"}])
     files = [snapshot(tmp_path, f"{number}.json", only(number)) for number in range(8)]
-    writers = [subprocess.Popen([WEFT, "import", file, "-o", "@lab"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    writers = [subprocess.Popen([WEFT, "import", file, "-o", "@lab"], stdout=subprocess.DEVNULL,
+                                stderr=subprocess.DEVNULL)
                for file in files]
     assert [writer.wait() for writer in writers] == [0] * 8
     assert [(each["nodes"], each["snapshots"]) for each in weft_json("clusters")["clusters"]] == [(8, 8)]

@@ -31,7 +31,8 @@ def test_two_faults_are_seen_one_is_mended_and_all_is_found_again():
     with Lab([dgx(f"gpu0{i}", i) for i in (1, 2, 3, 4, 5)]) as lab:
         set_port(lab, "gpu02", "mlx5_4", "state", "1: DOWN")
         set_port(lab, "gpu03", "mlx5_0", "rate", "200 Gb/sec (4X HDR)")
-        said = run(lab, "probe", "gpu[01-05]", "-F", lab.ssh_config.name, "-o", "@lab", cwd=lab.ssh_config.parent).stderr
+        said = run(lab, "probe", "gpu[01-05]", "-F", lab.ssh_config.name, "-o", "@lab",
+                   cwd=lab.ssh_config.parent).stderr
         assert "3 of 5 nodes are ready; 1 degraded, 1 broken." in said
 
         set_port(lab, "gpu02", "mlx5_4", "state", "4: ACTIVE")
@@ -46,17 +47,24 @@ def test_two_faults_are_seen_one_is_mended_and_all_is_found_again():
         set_port(lab, "gpu04", "mlx5_3", "counters/link_downed", "3")
         lab.crash("gpu03")
         run(lab, "probe", "-o", "@lab", status=3)
-        assert states() == {"gpu01": "ready", "gpu02": "ready", "gpu03": "unreachable", "gpu04": "ready", "gpu05": "ready"}
+        assert states() == {"gpu01": "ready", "gpu02": "ready", "gpu03": "unreachable", "gpu04": "ready",
+                            "gpu05": "ready"}
         assert weft_json("show", "@lab", status=3)["status"][2]["reasons"] == ["hca-rate-mismatch"]
         history = weft_json("history", "@lab")["history"]
         assert [moment["nodes"]["ready"] for moment in history] == [3, 4, 4, 3, 4]
-        assert [(each["node"], each["counter"], each["to"]) for each in history[-1]["counters"]] == [("gpu04", "link_downed", 3)]
+        assert [(each["node"], each["counter"], each["to"])
+                for each in history[-1]["counters"]] == [("gpu04", "link_downed", 3)]
 
 
-def test_a_machine_under_two_names_is_one_node():
-    with Lab([dgx("n1", 1), dgx("n2", 2)], aliases=3) as lab:
-        assert "h003 is the same machine as h001" in run(lab, "probe", "h[001-003]", "-F", lab.ssh_config, "-o", "@lab").stderr
+def test_a_machine_under_two_names_is_one_node_and_a_typo_can_be_forgotten():
+    with Lab([dgx("n1", 1), dgx("n2", 2)], aliases=3, faults={"typo": "refused"}) as lab:
+        assert "h003 is the same machine as h001" in run(lab, "probe", "h[001-003]", "-F", lab.ssh_config, "-o",
+                                                         "@lab").stderr
         run(lab, "probe", "h003", "-o", "@lab")
+        run(lab, "probe", "typo", "-o", "@lab", status=3)
+        weft("repair", "@lab", "--forget", "typo,other", status=2)
+        weft("repair", "@lab", "--forget", "typo")
+        run(lab, "probe", "-o", "@lab")
         assert list(states()) == ["h001", "h002"]
 
 
@@ -70,7 +78,8 @@ def test_a_node_measured_slow_is_not_ready_until_it_passes_that_test(tmp_path):
         before = states()
 
         def verify(*options, status):
-            done = run(lab, "verify", "--cluster", "@lab", "--yes", "--json", "--nccl-tests", user.tools, *options, status=status)
+            done = run(lab, "verify", "--cluster", "@lab", "--yes", "--json", "--nccl-tests", user.tools, *options,
+                       status=status)
             return json.loads(done.stdout)
         user.plant("slow-n2-mlx5_1")
         assert verify("--rung", "perftest", status=1)["via"] == "ssh"

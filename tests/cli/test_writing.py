@@ -92,7 +92,8 @@ def test_a_fix_takes_nothing_from_invented_nodes(folder, source):
     run(folder, "demo roce -o demo.json")
     run(folder, "redact cluster.json -o public.json")
     (folder / "job.sh").write_text(JOB)
-    assert "not written into a job" in weft("check", "job.sh", "--cluster", source, "--fix", cwd=folder, status=1).stderr
+    assert "not written into a job" in weft("check", "job.sh", "--cluster", source, "--fix", cwd=folder,
+                                            status=1).stderr
     assert (folder / "job.sh").read_text() == JOB.replace("=20", "=7")
 
 

@@ -18,7 +18,7 @@ TEST_CASE("each host is probed again in the way that last reached it") {
     rememberWay(ways, asUser("typo", {"a"}), {}, {"a"});
     CHECK(probesFor(ways) == std::vector{asUser("ann", {"a", "b"}), asUser("root", {"c"})});
     CHECK(probesFor(ways, Names{"c", "new"}) == std::vector{asUser("ann", {"new"}), asUser("root", {"c"})});
-    CHECK(probesForAll(ways, {"a", "pasted"}).front() == asUser("ann", {"a", "b", "pasted"}));
+    CHECK(probesFor(widened(ways, {"a", "pasted"})).front() == asUser("ann", {"a", "b", "pasted"}));
     CHECK(accessTo(ways, "c")->ssh.user == "root");
     CHECK(accessTo(ways)->ssh.user == "ann");
 }
@@ -41,6 +41,11 @@ TEST_CASE("a partition or a selector is asked again for all, and left out for so
         CHECK(one == NodeAccess{.via = finder.via, .hosts = {"b"}});
         rememberWay(ways, one, {"b"}, {});
         CHECK(probesFor(ways) == std::vector{finder});
+
+        Probed again{.cluster = {.nodes = {{.name = "b"}, {.name = "c"}}}, .parts = {{finder, {"b", "c"}}}};
+        const Cluster merged = std::move(again).mergedInto({.nodes = {{.name = "a"}, {.name = "b"}}}, ways);
+        CHECK((merged.nodes.size() == 2 && !merged.node("a")));
+        CHECK(ways.at(0).hosts == Names{"b", "c"});
     }
 }
 

@@ -80,6 +80,10 @@ TEST_CASE("the window follows what another program writes, and compares with any
     user.settle();
     CHECK_THAT(user.words("headline"), HasText("dgx03 is unreachable") && HasText("200 Gb/s"));
     user.photograph("silent-node");
+
+    user.willAnswer(QMessageBox::AcceptRole);
+    user.trigger("forgetNode");
+    CHECK(user.session().assessment()->roster.size() == 3);
 }
 
 TEST_CASE("a snapshot file that changes is read again, and can be kept among the clusters") {

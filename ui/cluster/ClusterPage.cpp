@@ -28,6 +28,7 @@ ClusterPage::ClusterPage(Session& session, ClusterCommands& commands, WhatIfBar&
     : Page(session, "cluster", tr("Cluster")), m_commands(commands), m_whatIf(whatIf),
       m_openNode(makeAction(this, "openNode", tr("Open the chosen &node"), {},
                             [&session] { session.showPage(QStringLiteral("node")); })),
+      m_forget(makeAction(this, "forgetNode", tr("For&get the chosen node…"), {}, [this] { forgetNode(); })),
       m_model(new RailModel(this)), m_faces(new QStackedWidget), m_headline(new Headline),
       m_repair(button(tr("Repair"), "goToRepair", Emphasis::Main)),
       m_plan(button(tr("Plan a job"), "planJob", Emphasis::Main)), m_planAnyway(button(tr("Plan a job"), "planJob")),
@@ -105,7 +106,7 @@ QWidget* ClusterPage::makePictures() {
             [this, only] { only->setVisible(!session().assessment()->matrix.racks.empty()); });
     for (QWidget* picture : std::initializer_list<QWidget*>{m_tiles, m_view}) {
         picture->setContextMenuPolicy(Qt::ActionsContextMenu);
-        picture->addActions({m_openNode, m_commands.probeNode, only});
+        picture->addActions({m_openNode, m_commands.probeNode, only, m_forget});
         m_pictures->addWidget(picture);
     }
     m_view->addAction(m_whatIf.togglePort);
@@ -126,6 +127,13 @@ Names ClusterPage::desk() const { return {m_viewChoice->currentIndex() == 1 ? "r
 
 void ClusterPage::restoreDesk(const Names& kept) { m_viewChoice->setCurrentIndex(kept.front() == "rails" ? 1 : 0); }
 
+void ClusterPage::forgetNode() {
+    const std::string node = session().node();
+    if (askToGoOn(this, tr("Take %1 out of this cluster?").arg(qs(printable(node))),
+                  tr("It is no longer counted or probed."), tr("Forget")))
+        session().revise([node](HeldCluster held) { return withoutNodes(std::move(held), {node}); });
+}
+
 void ClusterPage::showDomains() {
     constexpr int mostRowsUnscrolled = 4;
     const AssessmentPtr& assessment = m_model->assessment();
@@ -144,7 +152,7 @@ void ClusterPage::addMenu(QMenuBar& bar) {
     menu->addSeparator();
     menu->addActions({m_commands.compare, m_commands.compareWithJob, m_commands.comparePeers});
     menu->addSeparator();
-    menu->addActions({m_openNode, m_whatIf.toggle, m_whatIf.togglePort});
+    menu->addActions({m_openNode, m_forget, m_whatIf.toggle, m_whatIf.togglePort});
 }
 
 PageFindings ClusterPage::findings() const {
@@ -240,6 +248,7 @@ void ClusterPage::followSelection() {
     const AssessmentPtr& assessment = m_model->assessment();
     const NodeNics* node = assessment && session().assessment() ? assessment->nicsOf(session().node()) : nullptr;
     m_openNode->setEnabled(node != nullptr);
+    m_forget->setEnabled(!session().node().empty() && session().assessment()->cluster.hasRealNames());
     m_tiles->choose(session().node());
     if (m_syncing)
         return;

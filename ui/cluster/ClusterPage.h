@@ -31,6 +31,7 @@ private:
     QWidget* makeOverview();
     QWidget* makePictures();
     bool showsRails() const;
+    void forgetNode();
     void showDomains();
     void showAssessment();
     void showHeadline();
@@ -42,6 +43,7 @@ private:
     ClusterCommands& m_commands;
     WhatIfBar& m_whatIf;
     QAction* m_openNode;
+    QAction* m_forget;
     RailModel* m_model;
     QStackedWidget* m_faces;
     Headline* m_headline;

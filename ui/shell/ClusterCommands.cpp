@@ -262,7 +262,7 @@ void ClusterCommands::probeHosts(const Names& hosts) {
         all.push_back(node.name);
     if (ways.empty())
         return askHowToConnect(ConnectForm::along(ways, ConnectForm::Purpose::Again, hosts.empty() ? all : hosts));
-    mergeFrom(hosts.empty() ? probesForAll(ways, all) : probesFor(ways, hosts));
+    mergeFrom(hosts.empty() ? probesFor(widened(ways, all)) : probesFor(ways, hosts));
 }
 
 void ClusterCommands::mergeFrom(const std::vector<NodeAccess>& probes, const Typed& typed) {

@@ -183,7 +183,10 @@ private:
         if (state && ways.empty() && m_plan.hosts.empty() && m_plan.via == Via::Ssh && m_plan.slurm.partition.empty())
             return fail("does not know how to reach its hosts; name them once, with the options that they need",
                         saved.source());
-        const auto probes = probesFor(ways, m_plan, !m_via.empty());
+        Names known;
+        for (const RosterEntry& node : state ? std::span(state->now->roster) : std::span<const RosterEntry>())
+            known.push_back(node.name);
+        const auto probes = probesFor(widened(ways, known), m_plan, !m_via.empty());
         for (const NodeAccess& probe : probes)
             if (const auto usable = checkOptions(probe); !usable)
                 return fail(usable.error());

@@ -25,12 +25,16 @@ public:
         options.value("--nodelist", "HOSTS", m_nodes, "Accept or reopen only on these nodes");
         options.repeated("--note", "NODE=TEXT", m_remarks,
                          "Keep a note on a node, for the sheet; an empty one removes it");
+        options.value("--forget", "HOSTS", m_forgotten,
+                      "Take these nodes out of @NAME; its earlier snapshots keep them");
         options.flag("--json", m_json, "Print JSON");
     }
 
     Result<Exit> run() override {
         Names troubles;
-        auto state = checkUsage().and_then([&] { return openRepair(m_source, m_since, troubles); });
+        auto state = checkUsage().and_then([this] { return forget(); }).and_then([&] {
+            return openRepair(m_source, m_since, troubles);
+        });
         tellTroubles(troubles);
         if (state && changesNotes())
             state = changeNotes(*state).and_then([&] { return openRepair(m_source, m_since, troubles); });
@@ -59,11 +63,20 @@ private:
             return fail("choose one of --drain and --json");
         if (m_accepted.empty() != trim(m_reason).empty())
             return fail("--accept and --reason go together");
-        if (changesNotes() && !isSavedSource(m_source))
-            return fail("only a saved cluster keeps notes; `weft import FILE -o @NAME` starts one");
+        if ((changesNotes() || !m_forgotten.empty()) && !isSavedSource(m_source))
+            return fail("only a saved cluster can be changed so; `weft import FILE -o @NAME` starts one");
         if (!m_nodes.empty() && m_accepted.empty() && m_reopened.empty())
             return fail("--nodelist goes with --accept or --reopen");
         return checkFiles({m_source, m_since}, {m_sheet});
+    }
+
+    Result<void> forget() const {
+        if (m_forgotten.empty())
+            return {};
+        return expandHosts(m_forgotten).and_then([this](const Names& nodes) {
+            return SavedCluster::existing(m_source).and_then(
+                [&nodes](const SavedCluster& saved) { return forgetNodes(saved, nodes); });
+        });
     }
 
     Result<void> writeSheet(const RepairState& state) const {
@@ -113,6 +126,7 @@ private:
     std::string m_reason;
     std::string m_reopened;
     std::string m_nodes;
+    std::string m_forgotten;
     Names m_remarks;
     bool m_drains = false;
     bool m_json = false;
