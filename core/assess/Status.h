@@ -12,7 +12,7 @@ namespace weft {
 // How well a node or a port is. Unchecked is for one of which too little was seen to judge its rails.
 enum class Level : std::uint8_t { Good, Unchecked, Warning, NoAnswer, Error };
 // As they are counted and drawn.
-constexpr std::array nodeLevels{Level::Good, Level::Warning, Level::Error, Level::NoAnswer, Level::Unchecked};
+constexpr std::array<Level, 5> nodeLevels{Level::Good, Level::Warning, Level::Error, Level::NoAnswer, Level::Unchecked};
 
 // As the state of a node: ready, unknown, degraded, unreachable and broken.
 std::span<const std::string_view> spellings(Level);

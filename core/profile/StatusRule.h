@@ -10,7 +10,7 @@ namespace weft {
 
 constexpr const char* leaveOutQuestion = "leave-out";
 // A node that did not answer is never used, and a ready one always may be.
-constexpr std::array optionalLevels{Level::Warning, Level::Error, Level::Unchecked};
+inline constexpr std::array optionalLevels{Level::Warning, Level::Error, Level::Unchecked};
 
 std::set<Level> levelsLeftOut(const Plan& plan);
 Plan leavingOut(Plan plan, const std::set<Level>& levels);

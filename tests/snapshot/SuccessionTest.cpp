@@ -45,15 +45,15 @@ TEST_CASE("a snapshot knows more for a node, a fact, a card, a role, real names 
 
 TEST_CASE("a role follows its card through a new name and an outage, but not from a demo") {
     Cluster silent{.unreachable = {{"gpu01", "timed out"}}};
-    keepRoles(clusterWithRole(Role::Storage), silent);
+    carryOver(clusterWithRole(Role::Storage), silent);
     Cluster back = clusterWithRole({});
     back.nodes[0].hcas->front().name = "ibp24s0";
-    keepRoles(silent, back);
+    carryOver(silent, back);
     CHECK(back.nodes[0].hcas->front().role == Role::Storage);
 
     Cluster demo = clusterWithRole(Role::Storage);
     demo.synthetic = true;
     Cluster real = clusterWithRole({});
-    keepRoles(demo, real);
+    carryOver(demo, real);
     CHECK(real == clusterWithRole({}));
 }
