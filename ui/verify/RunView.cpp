@@ -76,7 +76,8 @@ void RunView::take(VerifyRun run, const QString& nextRung, bool isLadder) {
             entries.push_back({shortTitleOf(rung), isNext ? nextRung : QString(), isNext ? Mark::Note : Mark::Muted,
                                qs(titleOf(rung))});
         }
-    for (const Table::Row& row : m_run.summary.experiments.empty() ? Table().rows : resultTable(m_run.summary).rows)
+    const Table changes = m_run.summary.experiments.empty() ? Table() : resultTable(m_run.summary);
+    for (const Table::Row& row : changes.rows)
         entries.push_back({qs(row.cells[0]), qs(row.cells[1]), row.mark, qs(row.cells[0])});
     m_ladder->setEntries(entries);
 }
