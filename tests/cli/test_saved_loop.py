@@ -58,6 +58,8 @@ def test_two_faults_are_seen_one_is_mended_and_all_is_found_again():
 
 def test_a_machine_under_two_names_is_one_node_and_a_typo_can_be_forgotten():
     with Lab([dgx("n1", 1), dgx("n2", 2)], aliases=3, faults={"typo": "refused"}) as lab:
+        run(lab, "probe", "typo", "-F", lab.ssh_config, "-o", "@lab", status=3)
+        assert weft_json("clusters") == {"clusters": []}
         assert "h003 is the same machine as h001" in run(lab, "probe", "h[001-003]", "-F", lab.ssh_config, "-o",
                                                          "@lab").stderr
         run(lab, "probe", "h003", "-o", "@lab")

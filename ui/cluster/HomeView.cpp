@@ -19,11 +19,10 @@
 #include <QScrollArea>
 
 namespace weft::ui {
-namespace {
 
-class Card : public QAbstractButton {
+class HomeCard : public QAbstractButton {
 public:
-    Card() {
+    HomeCard() {
         setAttribute(Qt::WA_Hover);
         setCursor(Qt::PointingHandCursor);
     }
@@ -45,7 +44,9 @@ protected:
     }
 };
 
-class StartCard final : public Card {
+namespace {
+
+class StartCard final : public HomeCard {
 public:
     StartCard(const char* picture, const QString& title, const QString& about, const Then& run) : m_picture(picture) {
         setObjectName(QLatin1String(picture) + QStringLiteral("Card"));
@@ -87,7 +88,7 @@ QGridLayout* cardGrid() {
 
 } // namespace
 
-class HomeView::SavedCard final : public Card {
+class HomeView::SavedCard final : public HomeCard {
 public:
     struct Digest {
         NodeCounts counts;

@@ -12,7 +12,7 @@ namespace weft::ui {
 using ConnectFields = std::map<std::string, std::string>;
 
 // In the order of the dialog's tabs.
-constexpr std::array connectWays{Via::Ssh, Via::Slurm, Via::Kubectl};
+inline constexpr std::array connectWays{Via::Ssh, Via::Slurm, Via::Kubectl};
 
 ConnectFields fieldsOf(const NodeAccess& access);
 // `access` gives the way, and what has no field. Fields of another way are passed over.

@@ -153,8 +153,11 @@ private:
         if (probes->size() == 1)
             tellWhereItBroke(probes->front(), probed->cluster);
         const bool allAnswered = probed->cluster.unreachable.empty() && !probed->cluster.nodes.empty();
-        if (!probed->cluster.nodes.empty() ||
-            cancelledHosts(probed->cluster).size() < probed->cluster.unreachable.size()) {
+        // When nothing answers the first time, the fault is more likely in the options than in the nodes.
+        const bool hasFailures = cancelledHosts(probed->cluster).size() < probed->cluster.unreachable.size();
+        if (probed->cluster.nodes.empty() && !(hasFailures && saved.exists())) {
+            tell("nothing answered, so nothing was saved");
+        } else {
             if (const auto kept = keepProbe(saved, std::move(*probed)); !kept)
                 return fail(kept.error());
             tell("saved " + saved.source());
