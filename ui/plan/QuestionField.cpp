@@ -81,6 +81,8 @@ void QuestionField::ask(const Question& question) {
     m_question = question;
     setChangedWords(m_title, qs(question.text));
     m_reset->setVisible(question.given);
+    if (!m_warning->isHidden())
+        m_warning->setTone(question.open.empty() ? Mark::Muted : Mark::Warning);
     m_problem->setMark(blocksExport(question) ? Mark::Error : Mark::None);
     showAnswer();
 }

@@ -75,6 +75,11 @@ RunVerdict verdictOn(const VerifyRun& run, const VerifyPreview* present, const A
     return said;
 }
 
+QString shortTitleOf(verify::Rung rung) {
+    constexpr std::array titles{"Ping", "MTU", "Cross-rail", "RDMA", "UCX", "One node", "Pairs", "All nodes"};
+    return QObject::tr(titles.at(static_cast<std::size_t>(rung)));
+}
+
 QString captionOf(const VerifyRun& run) {
     const verify::Summary& summary = run.summary;
     return QObject::tr("%1, %2: %3")

@@ -16,6 +16,7 @@ struct RunVerdict {
 
 // `present` is the plan on the nodes as they are now. It and `now` may be null.
 RunVerdict verdictOn(const VerifyRun& run, const VerifyPreview* present, const Assessment* now);
+QString shortTitleOf(verify::Rung rung);
 // For the list of runs.
 QString captionOf(const VerifyRun& run);
 Badge badgeOfRuns(const HeldCluster& held);

@@ -4,6 +4,7 @@
 #include "report/VerifyText.h"
 #include "ui/plan/WithoutFlags.h"
 #include "ui/verify/GridView.h"
+#include "ui/verify/RunVerdict.h"
 #include "ui/widgets/StepStrip.h"
 #include "ui/widgets/Words.h"
 #include "verify/Ladder.h"
@@ -14,11 +15,6 @@
 
 namespace weft::ui {
 namespace {
-
-QString shortTitleOf(verify::Rung rung) {
-    constexpr std::array titles{"Ping", "MTU", "Cross-rail", "RDMA", "UCX", "One node", "Pairs", "All nodes"};
-    return QObject::tr(titles.at(static_cast<std::size_t>(rung)));
-}
 
 // A cell with no test in it for each of `nodes` and `rails`.
 verify::ResultGrid blankGrid(const Names& nodes, const Names& rails) {

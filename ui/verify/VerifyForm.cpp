@@ -1,6 +1,7 @@
 #include "ui/verify/VerifyForm.h"
 
 #include "base/Words.h"
+#include "ui/verify/RunVerdict.h"
 #include "ui/widgets/Disclosure.h"
 #include "ui/widgets/Prompts.h"
 #include "ui/widgets/Words.h"
@@ -85,8 +86,8 @@ QWidget* VerifyForm::makeExtras() {
     const std::vector<verify::Rung> rungs = verify::allRungs();
     const auto rows = static_cast<int>(rungs.size() + 1) / 2;
     for (const verify::Rung rung : rungs) {
-        QCheckBox* box = m_rungs.emplace_back(new QCheckBox(qs(nameOf(rung))));
-        box->setObjectName(qs("rung-") + box->text());
+        QCheckBox* box = m_rungs.emplace_back(new QCheckBox(shortTitleOf(rung)));
+        box->setObjectName(qs("rung-") + qs(nameOf(rung)));
         box->setToolTip(qs(titleOf(rung)));
         box->setChecked(true);
         grid->addWidget(box, static_cast<int>(rung) % rows, static_cast<int>(rung) / rows);
