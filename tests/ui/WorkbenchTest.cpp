@@ -140,6 +140,14 @@ TEST_CASE("the work list gives drain commands and a sheet, and keeps what is acc
     CHECK_THAT(test::fileText(user.folder().path("sheet.html")), HasText("mlx5_4") && HasText("cable ordered"));
 }
 
+TEST_CASE("advice in the window names no option of the command line") {
+    Driver user("demo:dgx-roce");
+    user.session().checkText({qs("job.sh"), "#!/bin/bash\n#SBATCH -N2\nsrun ./train\n"});
+    user.turnTo("check");
+    CHECK_THAT(join(user.rows("findings"), "\n"),
+               HasText("a probe through Slurm or in a Pod sees them") && !HasText("--"));
+}
+
 TEST_CASE("a damaged snapshot is named, and the one before it opens") {
     Driver user;
     addTo("lab", realNodes());

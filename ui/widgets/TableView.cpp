@@ -171,7 +171,7 @@ QVariant TableModel::data(const QModelIndex& index, int role) const {
     if (!index.isValid())
         return {};
     const Table::Row& row = m_table.rows[static_cast<std::size_t>(index.row())];
-    const QString text = qs(row.cells[static_cast<std::size_t>(index.column())]);
+    const QString text = withoutOptions(qs(row.cells[static_cast<std::size_t>(index.column())]));
     switch (role) {
     case Qt::DisplayRole: return text;
     case Qt::ToolTipRole: return text.size() > 40 ? toolTipFor(text) : QVariant();

@@ -5,12 +5,16 @@
 
 namespace weft::ui {
 
+QString withoutOptions(QString text) {
+    static const QRegularExpression option(QStringLiteral(R"( \(`(?:--|weft )[^`\n]+`\))"));
+    return text.remove(option);
+}
+
 QString markup(const QString& text) {
     static const QRegularExpression code(QStringLiteral("`([^`\n]+)`"));
-    static const QRegularExpression option(QStringLiteral(R"( \(`(?:--|weft )[^`\n]+`\))"));
     const QString face = codeFont(QApplication::font()).family();
-    return text.toHtmlEscaped()
-        .remove(option)
+    return withoutOptions(text)
+        .toHtmlEscaped()
         .replace(code, QStringLiteral("<span style=\"font-family:'%1'; white-space:pre-wrap\">").arg(face) +
                            QStringLiteral("\\1</span>"))
         .replace(u'\n', QStringLiteral("<br>"));

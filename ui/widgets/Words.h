@@ -10,7 +10,9 @@ namespace weft::ui {
 
 inline QString qs(std::string_view text) { return QString::fromUtf8(QByteArrayView(text)); }
 
-// HTML that shows `text`. `Backticks` become code, and an aside for the command line, such as (`--nccl`), is left out.
+// Without its asides for the command line, such as (`--nccl`).
+QString withoutOptions(QString text);
+// HTML that shows `text` without those. `Backticks` become code.
 QString markup(const QString& text);
 // Tooltips guess at HTML, so they are always given it.
 QString toolTipFor(const QString& text);
