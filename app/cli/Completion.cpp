@@ -13,55 +13,55 @@
 namespace weft::cli {
 namespace {
 
-struct Offer {
+struct Suggestion {
     std::string word;
     std::string description;
 };
 
-struct Offers {
+struct Suggestions {
     std::string_view shellAdds = "nothing";
-    std::vector<Offer> words;
+    std::vector<Suggestion> words;
 };
 
-std::vector<Offer> demoOffers(std::string_view prefix) {
-    std::vector<Offer> offers;
+std::vector<Suggestion> demoOffers(std::string_view prefix) {
+    std::vector<Suggestion> offers;
     for (const Demo& demo : demos())
         offers.push_back({std::string(prefix) + demo.name, demo.description});
     return offers;
 }
 
-std::vector<Offer> clusterOffers() {
-    std::vector<Offer> offers = demoOffers(demoPrefix);
+std::vector<Suggestion> clusterOffers() {
+    std::vector<Suggestion> offers = demoOffers(demoPrefix);
     for (const SavedCluster& saved : SavedCluster::all())
         offers.push_back({saved.source(), "A saved cluster"});
     return offers;
 }
 
-std::vector<Offer> profileOffers() {
-    std::vector<Offer> offers;
+std::vector<Suggestion> profileOffers() {
+    std::vector<Suggestion> offers;
     for (const Profile& profile : allProfiles().value_or(std::vector<Profile>()))
         offers.push_back({profile.id, profile.title});
     return offers;
 }
 
-std::vector<Offer> familyOffers() {
-    std::vector<Offer> offers;
+std::vector<Suggestion> familyOffers() {
+    std::vector<Suggestion> offers;
     for (const Family& family : families())
         offers.push_back({family.id, family.title});
     return offers;
 }
 
-std::vector<Offer> topicOffers() {
-    std::vector<Offer> offers;
+std::vector<Suggestion> topicOffers() {
+    std::vector<Suggestion> offers;
     for (const Topic& topic : explainedTopics())
         offers.push_back({topic.name, topic.summary});
     return offers;
 }
 
-Offers learnOffers(const Names& given) {
+Suggestions learnOffers(const Names& given) {
     if (given.size() > 1)
         return {"files"};
-    Offers offers;
+    Suggestions offers;
     if (given.empty()) {
         for (const std::string_view verb :
              splitWords("list show start cause hint reveal do undo grade solution lesson drill reset"))
@@ -82,7 +82,7 @@ Offers learnOffers(const Names& given) {
 }
 
 // The words of a help text that is, or ends in, a list: "Where it runs: ssh (default), slurm or local".
-std::vector<Offer> choicesInHelp(std::string_view help) {
+std::vector<Suggestion> choicesInHelp(std::string_view help) {
     std::string list;
     for (const std::string_view piece : split(help, '('))
         list += piece.substr(piece.find(')') + 1);
@@ -90,16 +90,16 @@ std::vector<Offer> choicesInHelp(std::string_view help) {
     list.erase(0, list.rfind(':') + 1);
     for (const char* last : {", or ", " or ", " and "})
         list = replaceAll(list, last, ",");
-    std::vector<Offer> offers;
+    std::vector<Suggestion> offers;
     for (const std::string_view item : split(list, ',')) {
         if (splitWords(item).size() != 1 || lower(item) != item)
             return {};
         offers.push_back({std::string(trim(item))});
     }
-    return offers.size() > 1 ? offers : std::vector<Offer>();
+    return offers.size() > 1 ? offers : std::vector<Suggestion>();
 }
 
-Offers valueOffers(const Usage& usage, const Parameter& parameter) {
+Suggestions valueOffers(const Usage& usage, const Parameter& parameter) {
     const auto isOneOf = [&parameter](std::string_view placeholders) {
         return contains(splitWords(placeholders), parameter.placeholder);
     };
@@ -120,8 +120,8 @@ Offers valueOffers(const Usage& usage, const Parameter& parameter) {
     return {.words = choicesInHelp(parameter.help)};
 }
 
-Offers optionOffers(const Usage& usage) {
-    Offers offers{.words = {{"--help", "List the options"}}};
+Suggestions optionOffers(const Usage& usage) {
+    Suggestions offers{.words = {{"--help", "List the options"}}};
     for (const Parameter& option : usage.options)
         for (const std::string& spelling : option.spellings)
             offers.words.push_back({spelling, option.help});
@@ -136,7 +136,7 @@ const Parameter* optionWithValue(const Usage& usage, std::string_view spelling) 
 }
 
 // `words` start with the command's name.
-Offers offersWithin(const Usage& usage, const Names& words) {
+Suggestions offersWithin(const Usage& usage, const Names& words) {
     const Parameter* awaited = nullptr;
     Names given;
     for (std::size_t i = 1; i + 1 < words.size(); ++i) {
@@ -163,10 +163,10 @@ Offers offersWithin(const Usage& usage, const Names& words) {
     return usage.arguments.back().repeats ? valueOffers(usage, usage.arguments.back()) : optionOffers(usage);
 }
 
-Offers offersFor(const Names& words) {
+Suggestions offersFor(const Names& words) {
     if (words.size() == 1 && words.front().starts_with('-'))
         return {.words = {{"--help", "List the commands"}, {"--version", "Print the version"}}};
-    Offers offers;
+    Suggestions offers;
     for (const Usage& usage : allUsages()) {
         if (words.size() <= 1)
             offers.words.push_back({usage.name, usage.summary});
@@ -182,9 +182,9 @@ std::string completions(const Names& words) {
     std::string_view typed = words.empty() ? std::string_view() : words.back();
     if (typed.starts_with("--"))
         typed.remove_prefix(typed.find('=') + 1);
-    const Offers offers = offersFor(words);
+    const Suggestions offers = offersFor(words);
     std::string text = fmt::format("{}\n", offers.shellAdds);
-    for (const Offer& offer : offers.words)
+    for (const Suggestion& offer : offers.words)
         if (offer.word.starts_with(typed))
             text += fmt::format("{}\t{}\n", printable(offer.word), printable(offer.description));
     return text;

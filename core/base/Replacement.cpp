@@ -139,7 +139,7 @@ Result<std::string> Replacement::keepCopy() {
     std::error_code error;
     const std::string stem = fs::is_symlink(m_path, error) ? m_file.string() : m_path;
     for (int number = 1;; ++number) {
-        const std::string copy = fmt::format("{}.~{}~", stem, number);
+        std::string copy = fmt::format("{}.~{}~", stem, number);
         const int claim = ::open(copy.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
         if (claim < 0 && errno == EEXIST) {
             const bool mayBeSame = fs::is_regular_file(fs::symlink_status(copy, error)) &&

@@ -17,7 +17,7 @@ void dropWhatLeftTheBus(Draft& draft) {
     if (!bus)
         return;
     std::erase_if(draft.addressedGpus, [&](const auto& entry) {
-        return entry.second.knownToDriver != false && !bus->contains(entry.first);
+        return entry.second.knownToDriver.value_or(true) && !bus->contains(entry.first);
     });
     if (!draft.gpusAreEarlier)
         return;

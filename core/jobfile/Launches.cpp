@@ -151,7 +151,7 @@ void LaunchLog::noteStray(Assignment assignment, Reach reach, std::string_view w
 void LaunchLog::noteIssue(SyntaxIssue issue) {
     const std::tuple key(issue.where.file, issue.where.offset, issue.kind);
     if (m_issues.size() < mostIssues)
-        m_issues.try_emplace(key, std::move(issue));
+        m_issues.insert({key, std::move(issue)});
 }
 
 void LaunchLog::noteWriting(const Traced& text) {

@@ -60,7 +60,8 @@ bool readsVariable(std::string_view before, std::string_view after) {
 
 bool startsWithValue(std::string_view after) {
     static const RE2 value(R"([ \t]+(?:=|\d+(?:[^>\w./]|$))|["']?,\s*["']?value)", RE2::Latin1);
-    re2::StringPiece start(after.data(), std::min<std::size_t>(after.size(), 32));
+    const std::string_view first = after.substr(0, 32);
+    re2::StringPiece start(first.data(), first.size());
     return RE2::Consume(&start, value);
 }
 

@@ -269,8 +269,8 @@ Table oddPortTable(const RailMatrix& matrix, const RailRow& row) {
 std::string portCommand(const Node& node, const Nic& nic, const NodeAccess* access) {
     const std::string folder = nic.port ? fmt::format("/sys/class/infiniband/{}/ports/{}", nic.name, nic.port->number)
                                         : "/sys/class/net/" + nic.name;
-    const std::string read = fmt::format("cd {} && grep . {}", shellWord(folder),
-                                         nic.port ? "state phys_state rate" : "operstate speed mtu");
+    std::string read = fmt::format("cd {} && grep . {}", shellWord(folder),
+                                   nic.port ? "state phys_state rate" : "operstate speed mtu");
     if (node.seen.via != "ssh")
         return read;
     const NodeAccess way = access ? *access : NodeAccess();

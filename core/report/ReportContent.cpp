@@ -11,7 +11,7 @@ namespace weft {
 namespace {
 
 std::string remarkOn(const Setting& setting) {
-    const std::string unknown = setting.value ? "" : "(known only at run time)";
+    std::string unknown = setting.value ? "" : "(known only at run time)";
     switch (setting.operation) {
     case Operation::Unset: return "(unset)";
     case Operation::Prepend: return unknown + " (in front)";

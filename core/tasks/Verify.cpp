@@ -16,13 +16,13 @@ Result<verify::Setup> setUpOn(const VerifyRequest& request, const Cluster& clust
 }
 
 // What a node did badly in must not keep it from being tested again.
-const Cluster& unmeasured(const Cluster& cluster, Cluster& copy) {
+const Cluster* unmeasured(const Cluster& cluster, Cluster& copy) {
     if (std::ranges::all_of(cluster.nodes, [](const Node& node) { return node.measured.failed.empty(); }))
-        return cluster;
+        return &cluster;
     copy = cluster;
     for (Node& node : copy.nodes)
         node.measured = {};
-    return copy;
+    return &copy;
 }
 
 // `command` without the first `count` words.
@@ -37,7 +37,7 @@ std::string withoutWords(const std::string& command, int count) {
 
 Result<VerifyPreview> previewVerify(const VerifyRequest& request, const Cluster& cluster) {
     Cluster copy;
-    return setUpOn(request, unmeasured(cluster, copy)).map(verify::previewOf);
+    return setUpOn(request, *unmeasured(cluster, copy)).map(verify::previewOf);
 }
 
 Result<VerifyRun> runVerify(const VerifyRequest& request, const Cluster& cluster, const std::stop_token& stop,
@@ -45,7 +45,7 @@ Result<VerifyRun> runVerify(const VerifyRequest& request, const Cluster& cluster
     if (auto refusal = verify::whyOnlyShown(cluster))
         return fail(std::move(*refusal));
     Cluster copy;
-    return setUpOn(request, unmeasured(cluster, copy)).and_then([&](verify::Setup setup) {
+    return setUpOn(request, *unmeasured(cluster, copy)).and_then([&](verify::Setup setup) {
         return verify::runInFolder(request, std::move(setup), stop, observer);
     });
 }

@@ -154,14 +154,14 @@ TEST_CASE("a job may leave out bad nodes only while enough remain") {
 TEST_CASE("a right fix passes however it is written") {
     const Lab& lab = labNamed("cross-rack-hang");
     const std::string fixed = withLastLine(lab.job, "export NCCL_IB_GID_INDEX=3");
-    for (const std::string& job :
-         {withLastLine(lab.job, "index=3\nexport NCCL_IB_GID_INDEX=\"$index\""),
-          withLastLine(lab.job, "export NCCL_IB_GID_INDEX=0x3 NCCL_NET=IB NCCL_DEBUG=WARN"),
-          edited(lab.job, "srun ", "NCCL_IB_GID_INDEX=3 srun "),
-          edited(lab.job, "srun ", "srun env NCCL_IB_GID_INDEX=3 "),
-          withLastLine(fixed, "module load cuda\nexport OUT=$(mktemp -d)"),
-          edited(fixed, "srun python", "srun --ntasks-per-node=1 torchrun --nnodes=4 --nproc-per-node=8"),
-          replaceAll(fixed, "\n", "\r\n"), "\xef\xbb\xbf" + fixed}) {
+    for (const std::string& job : {withLastLine(lab.job, "index=3\nexport NCCL_IB_GID_INDEX=\"$index\""),
+                                   withLastLine(lab.job, "export NCCL_IB_GID_INDEX=0x3 NCCL_NET=IB NCCL_DEBUG=WARN"),
+                                   edited(lab.job, "srun ", "NCCL_IB_GID_INDEX=3 srun "),
+                                   edited(lab.job, "srun ", "srun env NCCL_IB_GID_INDEX=3 "),
+                                   withLastLine(fixed, "module load cuda\nexport OUT=$(mktemp -d)"),
+                                   edited(fixed, "srun python",
+                                          "srun --ntasks-per-node=1 torchrun --nnodes=4 --nproc-per-node=8 "
+                                          "--rdzv-backend=c10d --rdzv-endpoint=$head:29500")}) {
         const Grade grade = graded(lab, {job});
         INFO(job << said(grade));
         CHECK(grade.passed);

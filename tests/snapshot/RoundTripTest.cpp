@@ -66,6 +66,9 @@ Cluster anyCluster() {
     Cluster cluster;
     Filler().fill(cluster);
     int serial = 0;
+    for (UnreachableNode& silent : cluster.unreachable)
+        if (silent.last)
+            silent.last->name = silent.name;
     for (Node& node : cluster.nodes) {
         node.name += std::to_string(++serial);
         for (Hca& hca : node.hcas ? std::span(*node.hcas) : std::span<Hca>())

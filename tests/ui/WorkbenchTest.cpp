@@ -144,7 +144,7 @@ TEST_CASE("advice in the window names no option of the command line") {
     Driver user("demo:dgx-roce");
     user.session().checkText({qs("job.sh"), "#!/bin/bash\n#SBATCH -N2\nsrun ./train\n"});
     user.turnTo("check");
-    CHECK_THAT(join(user.rows("findings"), "\n"),
+    CHECK_THAT(join(user.rows("findingsList"), "\n"),
                HasText("a probe through Slurm or in a Pod sees them") && !HasText("--"));
 }
 

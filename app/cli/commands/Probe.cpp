@@ -189,7 +189,7 @@ private:
         Names known;
         for (const RosterEntry& node : state ? std::span(state->now->roster) : std::span<const RosterEntry>())
             known.push_back(node.name);
-        const auto probes = probesFor(widened(ways, known), m_plan, !m_via.empty());
+        auto probes = probesFor(widened(ways, known), m_plan, !m_via.empty());
         for (const NodeAccess& probe : probes)
             if (const auto usable = checkOptions(probe); !usable)
                 return fail(usable.error());

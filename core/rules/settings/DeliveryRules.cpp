@@ -1,4 +1,3 @@
-#include "catalog/Secrets.h"
 #include "rules/Checks.h"
 
 #include "catalog/Catalog.h"
