@@ -9,11 +9,14 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <csignal>
 #include <map>
 
 namespace weft::cli {
 namespace {
+
+std::atomic<int> latestStopSignal = 0;
 
 sigset_t stopSignals() {
     sigset_t signals;
@@ -73,10 +76,14 @@ Interrupts::Interrupts() {
     const sigset_t signals = stopSignals();
     pthread_sigmask(SIG_BLOCK, &signals, nullptr);
     m_listener = std::jthread([this, signals](const std::stop_token& done) {
-        for (int number = 0; sigwait(&signals, &number) == 0 && !done.stop_requested();)
+        for (int number = 0; sigwait(&signals, &number) == 0 && !done.stop_requested();) {
+            latestStopSignal = number;
             m_source.request_stop();
+        }
     });
 }
+
+bool Interrupts::cameFromKeyboard() { return latestStopSignal == SIGINT; }
 
 Interrupts::~Interrupts() {
     m_listener.request_stop();

@@ -17,6 +17,8 @@ public:
     ~Interrupts();
 
     std::stop_token token() const { return m_source.get_token(); }
+    // The latest was Ctrl-C, so someone is there to be asked.
+    static bool cameFromKeyboard();
 
 private:
     std::stop_source m_source;

@@ -1,6 +1,7 @@
 #include "store/Open.h"
 
 #include "snapshot/Snapshot.h"
+#include "store/JobRuns.h"
 #include "verify/Measured.h"
 
 #include <fmt/format.h>
@@ -12,7 +13,8 @@ namespace {
 class SnapshotWalk {
 public:
     explicit SnapshotWalk(SavedCluster saved)
-        : m_saved(std::move(saved)), m_left(m_saved.snapshots()), m_runs(m_saved.runs(m_troubles)) {}
+        : m_saved(std::move(saved)), m_left(m_saved.snapshots()), m_runs(m_saved.runs(m_troubles)),
+          m_jobs(bearingsOf(m_saved, m_troubles)) {}
 
     // Without reading it.
     void skip() {
@@ -49,6 +51,7 @@ public:
                 verify::enterRun(opened.cluster, stored.run.summary);
                 opened.runs.push_back(stored.run);
             }
+            enterJobRuns(opened.cluster, m_jobs, opened.number, opened.runs);
             skip();
             return opened;
         }
@@ -70,6 +73,7 @@ private:
     Names m_troubles;
     std::vector<StoredSnapshot> m_left;
     std::vector<StoredRun> m_runs;
+    std::vector<StoredBearing> m_jobs;
 };
 
 Result<OpenedCluster> openSaved(const SavedCluster& saved, std::size_t back) {

@@ -2,6 +2,7 @@
 
 #include "base/Digest.h"
 #include "snapshot/Snapshot.h"
+#include "store/JobRuns.h"
 
 #include <fcntl.h>
 #include <fmt/chrono.h>
@@ -92,6 +93,8 @@ std::string SavedCluster::stamp() const {
         files.emplace_back(snapshot.path);
     for (const fs::directory_entry& run : fs::directory_iterator(m_folder / "verify", ignored))
         files.push_back(run.path() / verify::summaryFileName);
+    for (const fs::path& job : jobFoldersOf(this))
+        files.push_back(job / run::bearingFileName);
     std::ranges::sort(files);
     std::string marks;
     for (const fs::path& file : files)

@@ -1,6 +1,7 @@
 #include "tasks/HeldCluster.h"
 
 #include "assess/FactsOnly.h"
+#include "store/JobRuns.h"
 #include "verify/Measured.h"
 
 #include <fmt/format.h>
@@ -26,6 +27,8 @@ HeldCluster holding(HeldCluster held, Cluster cluster, bool isNewLook) {
     forEachKnownNode(cluster, [](Node& node) { node.measured = {}; });
     for (const VerifyRun& run : held.runs)
         verify::enterRun(cluster, run.summary);
+    if (Names told; held.saved)
+        enterJobRuns(cluster, bearingsOf(*held.saved, told), std::numeric_limits<int>::max(), held.runs);
     const auto judged = held.repair.now && !held.repair.now->verdict ? assessFactsOnly : assess;
     const AssessmentPtr before = std::exchange(held.repair.now, judged(std::move(cluster)));
     AssessmentPtr earlier = isNewLook ? before : held.earlier;

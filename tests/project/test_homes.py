@@ -20,10 +20,10 @@ PAGES = {page.name: page.read_text() for page in (ROOT / "docs").glob("*.md")}
     (r'"--allow-run-as-root"|--kill-on-bad-exit=1|/opt/nccl-tests', "core/", "core/launch/"),
     (r"ofstream|fopen\(|O_CREAT|O_TRUNC|QSaveFile|QFile\b|(fs|filesystem)::(rename|copy|resize)|std::rename|"
      r"\.save\((?!&|path, then)|toFile\(|setFileName\(|save_file\(", "",
-     ("core/base/Replacement.", "core/remote/KnownHosts.", "core/learn/Progress.")),
+     ("core/base/Replacement.", "core/base/Spool.", "core/remote/KnownHosts.", "core/learn/Progress.")),
     (r"base/Replacement\.h", "", "core/base/"),
-    (r"writeRecord\(", "", ("core/base/", "core/verify/", "core/store/", "core/learn/Progress.", "core/tasks/LearnFolder.",
-                            "core/assess/Standard.")),
+    (r"writeRecord\(", "", ("core/base/", "core/verify/", "core/store/", "core/learn/Progress.",
+                            "core/tasks/LearnFolder.", "core/assess/Standard.", "core/run/JobRun.")),
     (r"(?<!told\()(?<![?:] )\b(writeFile|saveCluster|savePlan|editFiles)\(", "app/cli/", ()),
     (r"xff\\xfe|<zlib\.h>|<utf8\.h>", "", "core/base/"),
     (r"\n(\S*[Jj]son|Table) \w+\(|remote/Process|<html", "core/tasks/", ())])

@@ -1,8 +1,10 @@
 #include "rules/Checks.h"
 
+#include "model/FailedJob.h"
+
 #include <fmt/format.h>
 
-// What the verify runs of a cluster found.
+// What the verify runs and job runs of a cluster found.
 namespace weft {
 namespace {
 
@@ -13,12 +15,13 @@ void reportFailedTests(const PredictedJob& predicted, Reporter& reporter, bool s
                 continue;
             const Fix own = test.rail.empty() ? Fix{"read the test's output, mend the node, and test it again"}
                                               : handsOnFix(rank, "check its cable and switch port, and test it again");
+            const std::string trial =
+                test.test.starts_with(failedJobPrefix) ? "in " + printable(test.test) : "the test " + quote(test.test);
             reporter.add(
                 {.severity = slow ? Severity::Warning : Severity::Error,
-                 .message =
-                     fmt::format("{} {} the test {}{}", test.rail.empty() ? "the node" : "the rail " + quote(test.rail),
-                                 slow ? "was slow in" : "failed", quote(test.test),
-                                 test.isItsOwn ? "" : ", as did those that it was tested with"),
+                 .message = fmt::format("{} {} {}{}", test.rail.empty() ? "the node" : "the rail " + quote(test.rail),
+                                        slow ? "was slow in" : "failed", trial,
+                                        test.isItsOwn ? "" : ", as did those that it was tested with"),
                  .devices = test.rail.empty() ? Names() : Names{test.rail},
                  .effect =
                      slow ? "a job runs at the speed of its slowest node" : "a job on it will fail in the same way",
@@ -39,9 +42,11 @@ void checkTestSlow(const PredictedJob& predicted, Reporter& reporter) { reportFa
 } // namespace
 
 const Rule rules::measuredBroken{
-    .text = {"measured-broken", "A node failed a test of the fabric, and has not passed it since",
-             "It comes from the verify runs of a saved cluster. A new probe does not clear it, since a bad cable or "
-             "switch port can look sound from the node: only a pass in the same test does."},
+    .text =
+        {"measured-broken", "A node failed a test of the fabric, and has not passed it since",
+         "It comes from the verify runs of a saved cluster. A new probe does not clear it, since a bad cable or "
+         "switch port can look sound from the node: only a pass in the same test does.\n\n"
+         "It also comes from a job of `weft run` whose log blames the node. A later sound job or test clears that."},
     .onJob = {checkTestFailed, Needs::Nodes}};
 
 const Rule rules::measuredSlow{
