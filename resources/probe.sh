@@ -42,8 +42,10 @@ relay() { sed '/^@weft status /q'; }
 
 identity() {
     section identity
+    # enroot leaves no variable, but mounts its lock file in the container.
+    enroot=$(grep -qs '^[^ ]* [^ ]* [^ ]* [^ ]* /\.lock ' /proc/self/mountinfo && echo yes)
     printf '%s\n' "slurm_node:${SLURMD_NODENAME-}" "pod:${KUBERNETES_SERVICE_HOST:+yes}" "ssh:${SSH_CONNECTION:+yes}" \
-        "container:${ENROOT_PID:+yes}${APPTAINER_CONTAINER:+yes}${SINGULARITY_CONTAINER:+yes}"
+        "container:$enroot${APPTAINER_CONTAINER:+yes}${SINGULARITY_CONTAINER:+yes}"
     printf '%s\n' "slurm_place:${SLURM_TOPOLOGY_ADDR-}"
     date -u +time:%Y-%m-%dT%H:%M:%SZ
     section memlock
@@ -113,6 +115,7 @@ END
         if ! { ip -o addr && ip -o route show table all; }; then section status 1; fi
         ip rule
     }
+    ip -6 rule
     set -- /sys/devices/virtual/net/*
     if [ $# -gt 1 ]; then
         for kind in veth macvlan; do

@@ -83,6 +83,18 @@ void addClusterFacts(Node& node, const PodListing& pod, const Result<KubernetesO
         addKubernetesFacts(node, *found);
 }
 
+// For a Pod that does not answer. Nothing until it has been given a Node.
+std::optional<Node> nodeUnder(const std::string& name, const PodListing& pod,
+                              const Result<KubernetesObjects>& objects) {
+    if (pod.node == "<none>")
+        return std::nullopt;
+    Node node;
+    node.name = name;
+    node.seen.via = nameOf(Via::Kubectl);
+    addClusterFacts(node, pod, objects);
+    return node;
+}
+
 } // namespace
 
 Names kubectlCommand(const KubeOptions& kube, const Names& arguments) {
@@ -115,9 +127,13 @@ Result<void> probeThroughKubectl(ProbeRun& run, const remote::CommandHost& comma
     std::vector<Names> commands;
     for (const std::string& name : names) {
         const auto pod = pods->find(name);
-        if (pod == pods->end() || pod->second.phase != "Running") {
-            run.addFailure(name, pod == pods->end() ? "there is no such Pod in this namespace"
-                                                    : "the Pod is not running, but " + printable(pod->second.phase));
+        if (pod == pods->end()) {
+            run.addFailure(name, "there is no such Pod in this namespace");
+            continue;
+        }
+        if (pod->second.phase != "Running") {
+            run.addFailure(name, "the Pod is not running, but " + printable(pod->second.phase),
+                           nodeUnder(name, pod->second, objects));
             continue;
         }
         running.push_back(name);
@@ -125,8 +141,9 @@ Result<void> probeThroughKubectl(ProbeRun& run, const remote::CommandHost& comma
             plan.kube, {"exec", "--stdin", "--quiet", "--container=" + plan.kube.container, name, "--", "sh", "-s"}));
     }
     commandHost.runEach(commands, run.request(), [&](std::size_t number, const remote::Outcome& outcome) {
-        run.add(running[number], outcome,
-                [&](Node& node) { addClusterFacts(node, pods->at(running[number]), objects); });
+        const std::string& name = running[number];
+        const PodListing& pod = pods->at(name);
+        run.add(name, outcome, [&](Node& node) { addClusterFacts(node, pod, objects); }, nodeUnder(name, pod, objects));
     });
     return {};
 }

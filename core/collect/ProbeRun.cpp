@@ -18,12 +18,14 @@ void ProbeRun::expect(const Names& hosts) {
         m_observer.onHosts(hosts);
 }
 
-void ProbeRun::add(const std::string& name, const remote::Outcome& outcome, const std::function<void(Node&)>& amend) {
+void ProbeRun::add(const std::string& name, const remote::Outcome& outcome, const std::function<void(Node&)>& amend,
+                   std::optional<Node> known) {
     auto node = readProbeOutput(outcome.output);
     if (!node) {
         const bool exitedWell = outcome.succeeded() && !isProbeOutput(outcome.output);
         return addFailure(name,
-                          exitedWell ? "logged in, but the script was not run: is a command forced?" : outcome.cause());
+                          exitedWell ? "logged in, but the script was not run: is a command forced?" : outcome.cause(),
+                          std::move(known));
     }
     node->name = name;
     node->seen.via = nameOf(m_plan.via);
@@ -40,12 +42,12 @@ void ProbeRun::addNode(Node node) {
     m_cluster.nodes.push_back(std::move(node));
 }
 
-void ProbeRun::addFailure(const std::string& name, const std::string& reason) {
+void ProbeRun::addFailure(const std::string& name, const std::string& reason, std::optional<Node> known) {
     if (m_observer.onFailure)
         m_observer.onFailure({name, reason});
     const std::scoped_lock lock(m_lock);
     m_reported.insert(name);
-    m_cluster.unreachable.push_back({name, reason});
+    m_cluster.unreachable.push_back({name, reason, std::move(known)});
 }
 
 void ProbeRun::failTheRest(const std::string& reason) {

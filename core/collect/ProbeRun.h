@@ -19,9 +19,11 @@ public:
 
     void expect(const Names& hosts);
     // The node in the script's output, or else a failure. `amend` adds what the transport knows.
-    void add(const std::string& name, const remote::Outcome& outcome, const std::function<void(Node&)>& amend = {});
+    void add(const std::string& name, const remote::Outcome& outcome, const std::function<void(Node&)>& amend = {},
+             std::optional<Node> known = {});
     void addNode(Node node);
-    void addFailure(const std::string& name, const std::string& reason);
+    // `known` is what the scheduler says of the machine, by which a job is kept off it.
+    void addFailure(const std::string& name, const std::string& reason, std::optional<Node> known = {});
     void setAttachments(std::vector<NetworkAttachment> attachments) {
         m_cluster.networkAttachments = std::move(attachments);
     }
@@ -46,14 +48,23 @@ struct SlurmNode {
     bool inDefaultPartition = false;
     bool hasGpus = false;
 
-    bool canRun() const;
+    // `isReserved` says that the request names a reservation.
+    bool canRun(bool isReserved) const;
+    // Or on its way there. Slurm boots such a node for the job that is given it.
+    bool isPoweredDown() const { return state.find_first_of("~%") != std::string::npos || state.starts_with("power"); }
 };
 
-// With no partition, those of all.
-Result<std::vector<SlurmNode>> listSlurmNodes(const remote::CommandHost& commandHost, const std::string& partition);
+// What one job can have of the plan's hosts.
+struct SlurmReach {
+    std::string partition; // to ask for, where the plan names none and the default lacks the hosts
+    std::vector<UnreachableNode> leftOut;
+};
+
+// With no partition, those of all. `arguments`, for srun, may name another cluster.
+Result<std::vector<SlurmNode>> listSlurmNodes(const remote::CommandHost& commandHost, const std::string& partition,
+                                              const Names& arguments = {});
 Names kubectlCommand(const KubeOptions& kube, const Names& arguments);
-// Those of the plan's hosts that Slurm, or the plan's running job, cannot give.
-Result<std::vector<UnreachableNode>> hostsBeyondSlurm(const remote::CommandHost& commandHost, const NodeAccess& plan);
+Result<SlurmReach> reachOfSlurm(const remote::CommandHost& commandHost, const NodeAccess& plan);
 Result<Names> partitionHosts(const remote::CommandHost& commandHost, const std::string& partition);
 Result<void> probeThroughSlurm(ProbeRun& run, const remote::CommandHost& commandHost, const std::stop_token& stop);
 Result<void> probeThroughKubectl(ProbeRun& run, const remote::CommandHost& commandHost);

@@ -1,4 +1,5 @@
 #include "base/HostRange.h"
+#include "base/ImageName.h"
 #include "base/Shell.h"
 #include "collect/ProbeRun.h"
 
@@ -11,21 +12,28 @@ namespace {
 // known.
 constexpr const char* stepCommand = R"(echo "@node $SLURMD_NODENAME"; echo "@nodes $SLURM_STEP_NODELIST"; exec sh -s)";
 
+// srun --label hands over a longer line in pieces of this size, each under the label.
+constexpr std::size_t longestStepLine = 1024;
+
 // The nodes of one step.
 struct Allocation {
     Names nodelist;       // empty leaves the choice to Slurm
     std::string count;    // for --nodes
     std::size_t most = 0; // how many could have been granted
-    std::vector<UnreachableNode> leftOut;
+    Names poweredDown;    // kept out of a count
+    SlurmReach reach;
 };
 
 Result<Allocation> allocationOfJob(const remote::CommandHost& commandHost, const NodeAccess& plan) {
     const std::string job = quote(plan.slurm.jobId);
     const auto listing =
-        commandHost.ask({"squeue", "--noheader", "--states=RUNNING", "--format=%N", "--jobs=" + plan.slurm.jobId});
-    if (!listing || trim(*listing).empty())
+        commandHost.ask(remote::onClusterOf(plan.slurm.extraArguments, {"squeue", "--noheader", "--states=RUNNING",
+                                                                        "--format=%N", "--jobs=" + plan.slurm.jobId}));
+    // With --clusters, a line that names the cluster comes first.
+    const auto lines = splitLines(listing ? trim(*listing) : std::string_view());
+    if (lines.empty() || lines.back().starts_with("CLUSTER:"))
         return fail(fmt::format("job {} is not running{}", job, listing ? "" : ": " + listing.error().message));
-    const auto held = expandHosts(trim(*listing));
+    const auto held = expandHosts(trim(lines.back()));
     if (!held)
         return fail(held.error());
     Allocation allocation;
@@ -33,52 +41,89 @@ Result<Allocation> allocationOfJob(const remote::CommandHost& commandHost, const
         if (contains(*held, host))
             allocation.nodelist.push_back(host);
         else
-            allocation.leftOut.push_back({host, fmt::format("it is not a node of job {}", job)});
+            allocation.reach.leftOut.push_back({host, fmt::format("it is not a node of job {}", job)});
     }
     return allocation;
 }
 
-Allocation allocationOfHosts(const std::vector<SlurmNode>& nodes, const Names& hosts) {
+// A job runs in one partition. This is a node of the one that has most of the hosts, the default if it can be.
+const SlurmNode* nodeOfBestPartition(const std::vector<SlurmNode>& nodes, const Names& hosts, bool isReserved) {
+    const std::set<std::string_view> wanted(hosts.begin(), hosts.end());
+    std::map<std::string_view, std::size_t> counts;
+    for (const SlurmNode& node : nodes)
+        counts[node.partition] += wanted.contains(node.name) && node.canRun(isReserved) ? 1U : 0U;
+    return &*std::ranges::max_element(
+        nodes, {}, [&](const SlurmNode& node) { return std::pair(counts[node.partition], node.inDefaultPartition); });
+}
+
+Allocation allocationOfHosts(const std::vector<SlurmNode>& nodes, const Names& hosts, bool isReserved,
+                             bool picksPartition) {
+    const SlurmNode* best = nodeOfBestPartition(nodes, hosts, isReserved);
     std::map<std::string_view, const SlurmNode*> byName;
     for (const SlurmNode& node : nodes)
-        byName[node.name] = &node;
+        if (const SlurmNode*& known = byName[node.name]; !known || node.partition == best->partition)
+            known = &node;
     Allocation allocation;
+    if (picksPartition && !best->inDefaultPartition)
+        allocation.reach.partition = best->partition;
+    std::vector<UnreachableNode>& leftOut = allocation.reach.leftOut;
     for (const std::string& host : hosts) {
         const SlurmNode* node = byName[host];
-        if (node && node->canRun())
-            allocation.nodelist.push_back(host);
+        if (!node)
+            leftOut.push_back({host, "Slurm lists no such node"});
+        else if (!node->canRun(isReserved))
+            leftOut.push_back({host, fmt::format("Slurm has it as {}{}", printable(node->state),
+                                                 node->isPoweredDown() ? ", and a job would boot it" : "")});
+        else if (node->partition != best->partition)
+            leftOut.push_back(
+                {host, fmt::format("Slurm has it in partition {}, and one job cannot also have those of {}",
+                                   quote(node->partition), quote(best->partition))});
         else
-            allocation.leftOut.push_back(
-                {host, node ? "Slurm has it as " + printable(node->state) : "Slurm lists no such node"});
+            allocation.nodelist.push_back(host);
     }
     return allocation;
+}
+
+Result<Allocation> allocationOfFreeNodes(const std::vector<SlurmNode>& nodes, bool isReserved, bool namesPartition) {
+    const bool anyPartition = namesPartition || std::ranges::none_of(nodes, &SlurmNode::inDefaultPartition);
+    std::set<std::string> all;
+    std::set<std::string> usable;
+    Names poweredDown;
+    for (const SlurmNode& node : nodes) {
+        if (!anyPartition && !node.inDefaultPartition)
+            continue;
+        if (all.insert(node.name).second && node.isPoweredDown())
+            poweredDown.push_back(node.name);
+        if (node.canRun(isReserved))
+            usable.insert(node.name);
+    }
+    if (usable.empty())
+        return fail(poweredDown.empty() ? "no node of the partition can run a job: see `sinfo -R`"
+                                        : "no node of the partition is running: `--nodes N` lets Slurm boot that many");
+    return Allocation{
+        .count = fmt::format("1-{}", usable.size()), .most = all.size(), .poweredDown = std::move(poweredDown)};
 }
 
 // Without names or a count it takes the nodes that are free, rather than wait for the whole partition to empty.
 Result<Allocation> planAllocation(const remote::CommandHost& commandHost, const NodeAccess& plan) {
+    const Names& arguments = plan.slurm.extraArguments;
+    if (const std::string clusters = remote::slurmOption(arguments, "--clusters", "-M");
+        clusters == "all" || hasText(clusters, ","))
+        return fail(
+            fmt::format("Slurm is asked for the clusters {}, and the nodes are of one: name that", quote(clusters)));
     if (!plan.slurm.jobId.empty())
         return allocationOfJob(commandHost, plan);
     if (plan.hosts.empty() && plan.slurm.nodes)
         return Allocation{.count = std::to_string(*plan.slurm.nodes)};
-    const auto nodes = listSlurmNodes(commandHost, plan.slurm.partition);
+    const std::string later = remote::slurmOption(arguments, "--partition", "-p");
+    const std::string& partition = later.empty() ? plan.slurm.partition : later;
+    const auto nodes = listSlurmNodes(commandHost, partition, arguments);
     if (!nodes)
         return fail(nodes.error());
-    if (!plan.hosts.empty())
-        return allocationOfHosts(*nodes, plan.hosts);
-    const bool anyPartition =
-        !plan.slurm.partition.empty() || std::ranges::none_of(*nodes, &SlurmNode::inDefaultPartition);
-    std::set<std::string> all;
-    std::set<std::string> usable;
-    for (const SlurmNode& node : *nodes) {
-        if (!anyPartition && !node.inDefaultPartition)
-            continue;
-        all.insert(node.name);
-        if (node.canRun())
-            usable.insert(node.name);
-    }
-    if (usable.empty())
-        return fail("no node of the partition can run a job: see `sinfo -R`");
-    return Allocation{.count = fmt::format("1-{}", usable.size()), .most = all.size()};
+    const bool isReserved = !remote::slurmOption(arguments, "--reservation").empty();
+    if (plan.hosts.empty())
+        return allocationOfFreeNodes(*nodes, isReserved, !partition.empty());
+    return allocationOfHosts(*nodes, plan.hosts, isReserved, partition.empty());
 }
 
 Names srunRequest(const SlurmOptions& slurm, const Allocation& allocation) {
@@ -94,14 +139,17 @@ Names srunRequest(const SlurmOptions& slurm, const Allocation& allocation) {
         add("ntasks-per-node", "1");
     add("nodelist", foldHosts(allocation.nodelist));
     add("account", slurm.account);
-    add("partition", slurm.partition);
+    add("partition", slurm.partition.empty() ? allocation.reach.partition : slurm.partition);
     add("time", slurm.time.empty() ? "5" : slurm.time);
     add("gpus-per-node", slurm.gpusPerNode ? std::to_string(*slurm.gpusPerNode) : "");
-    add("container-image", slurm.image);
+    add("container-image", pyxisImage(slurm.image));
     add("jobid", slurm.jobId);
     if (!slurm.jobId.empty())
         words.emplace_back("--overlap");
     words.insert(words.end(), slurm.extraArguments.begin(), slurm.extraArguments.end());
+    // The last --exclude is the one that counts.
+    if (const std::string own = remote::slurmOption(words, "--exclude", "-x"); !allocation.poweredDown.empty())
+        add("exclude", (own.empty() ? "" : own + ",") + foldHosts(allocation.poweredDown));
     return words;
 }
 
@@ -114,9 +162,14 @@ public:
 
     // Whether a node has ended.
     bool takeOutput(std::string_view line) {
-        const auto [task, text] = taskOf(line);
+        const auto [task, piece] = taskOf(line);
         if (!task || task->reported)
             return false;
+        task->unfinished += piece;
+        if (piece.size() == longestStepLine && task->unfinished.size() <= m_request.mostOutput)
+            return false;
+        const std::string whole = std::exchange(task->unfinished, {});
+        const std::string_view text = whole;
         if (text.starts_with("@node ")) {
             task->node = trim(text.substr(6));
         } else if (text.starts_with("@nodes ")) {
@@ -149,6 +202,7 @@ public:
 private:
     struct Task {
         std::string node;
+        std::string unfinished; // the pieces of a long line
         remote::Outcome outcome;
         bool reported = false;
     };
@@ -195,14 +249,18 @@ private:
 } // namespace
 
 // A job that names a node in any other state waits until an administrator acts.
-bool SlurmNode::canRun() const {
+// sinfo(1) marks one that does not respond with *, and one in a maintenance reservation with $.
+bool SlurmNode::canRun(bool isReserved) const {
     const auto isIn = [this](std::string_view start) { return state.starts_with(start); };
-    return !state.ends_with('*') &&
+    if (hasText(state, "*") || isPoweredDown() || (hasText(state, "$") && !isReserved))
+        return false;
+    return (isReserved && isIn("maint")) ||
            std::ranges::any_of(Names{"idle", "mix", "alloc", "comp", "planned", "reserved"}, isIn);
 }
 
-Result<std::vector<SlurmNode>> listSlurmNodes(const remote::CommandHost& commandHost, const std::string& partition) {
-    Names command{"sinfo", "--noheader", "--Node", "--format=%N %T %P %G"};
+Result<std::vector<SlurmNode>> listSlurmNodes(const remote::CommandHost& commandHost, const std::string& partition,
+                                              const Names& arguments) {
+    Names command = remote::onClusterOf(arguments, {"sinfo", "--noheader", "--Node", "--format=%N %T %P %G"});
     if (!partition.empty())
         command.push_back("--partition=" + partition);
     const auto listing = commandHost.ask(command);
@@ -219,8 +277,8 @@ Result<std::vector<SlurmNode>> listSlurmNodes(const remote::CommandHost& command
     return nodes;
 }
 
-Result<std::vector<UnreachableNode>> hostsBeyondSlurm(const remote::CommandHost& commandHost, const NodeAccess& plan) {
-    return planAllocation(commandHost, plan).map([](const Allocation& allocation) { return allocation.leftOut; });
+Result<SlurmReach> reachOfSlurm(const remote::CommandHost& commandHost, const NodeAccess& plan) {
+    return planAllocation(commandHost, plan).map([](const Allocation& allocation) { return allocation.reach; });
 }
 
 Result<Names> partitionHosts(const remote::CommandHost& commandHost, const std::string& partition) {
@@ -244,7 +302,7 @@ Result<void> probeThroughSlurm(ProbeRun& run, const remote::CommandHost& command
         return fail("the request to Slurm was declined");
     if (allocation->count.empty())
         run.expect(plan.hosts.empty() ? allocation->nodelist : plan.hosts);
-    for (const UnreachableNode& node : allocation->leftOut)
+    for (const UnreachableNode& node : allocation->reach.leftOut)
         run.addFailure(node.name, node.reason);
     if (!hasWork)
         return {};

@@ -86,7 +86,7 @@ Result<Draft> writeDocker(ResolvedPlan& resolved) {
     if (const auto bound = checkMounts(launch); !bound)
         return fail(bound.error());
     noteLoneBenchmark(resolved);
-    const bool meetsPeers = resolved.number("nodes") > 1 && !resolved.words("command").empty();
+    const bool meetsPeers = resolved.number("nodes") > 1;
     Lines text =
         scriptHeader(resolved, "#!/bin/bash", "A Docker job",
                      meetsPeers ? fmt::format("Run it on each of {} nodes, with NODE_RANK counting from 0, and "

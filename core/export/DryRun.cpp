@@ -29,7 +29,13 @@ Result<DryRun> dryRun(const Target& target, const std::string& text, const std::
     if (command.empty())
         return fail(fmt::format("{} has no scheduler to ask", quote(target.id)));
     remote::Deadline deadline(std::chrono::seconds(60), stop);
-    const remote::Outcome outcome = remote::runProcess(command, {.input = text}, deadline);
+    remote::Outcome outcome = remote::runProcess(command, {.input = text}, deadline);
+    // ssh reads no profile, which may be what puts the scheduler on the PATH.
+    if (!login.empty() && outcome.status == 127) {
+        Names inLoginShell = command;
+        inLoginShell.back() = shellWords({"bash", "-lc", command.back()});
+        outcome = remote::runProcess(inLoginShell, {.input = text}, deadline);
+    }
     // ssh fails with 255, and a shell that lacks the program with 127. Neither is the scheduler's answer.
     if (!outcome.failure.empty() || !outcome.status || outcome.status == 255 || outcome.status == 127)
         return fail(fmt::format("could not run {}: {}", quote(shellWords(command)), outcome.cause()));

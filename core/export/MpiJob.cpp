@@ -42,10 +42,8 @@ Lines launcherArguments(const ResolvedPlan& resolved) {
     };
     passUnlessSet("PATH", "");
     passUnlessSet("LD_LIBRARY_PATH", "");
-    if (!resolved.words("command").empty()) {
-        passUnlessSet("MASTER_ADDR", fmt::format("={0}-worker-0.{0}", resolved.answer("name")));
-        passUnlessSet("MASTER_PORT", "=29500");
-    }
+    passUnlessSet("MASTER_ADDR", fmt::format("={0}-worker-0.{0}", resolved.answer("name")));
+    passUnlessSet("MASTER_PORT", "=29500");
     for (const Instruction& one : settings.listed)
         items.comment(reasonOf(one)).add(argumentItems({"-x", one.name + "=" + one.values[0].value}));
     return items.add(argumentItems({"bash", "-c"})).add(scriptItem(rankScript(resolved, launch, settings.scripted)));

@@ -12,8 +12,9 @@
 namespace weft {
 namespace {
 
-constexpr std::string_view preflightVariables = "node rails rail device number port verbs index gid gids names cached "
-                                                "folders folder files file plugin api oldest release locked";
+constexpr std::string_view preflightVariables =
+    "node rails rail device number port verbs index gid gids names cached "
+    "folders folder files file plugin api oldest release locked pin taken withheld";
 
 // On the nodes that the plan does not name.
 Requirements requirementsOf(const ResolvedPlan& resolved) {
@@ -64,10 +65,25 @@ private:
             listRails();
         else
             findRails();
-        m_code.add(isRoce ? "names='' gids=''" : "names=''").add("for rail in $rails; do");
+        if (isRoce && isGidPinned())
+            m_code.add(pinCode());
+        m_code.add(fmt::format("names=''{}{}", isRoce ? " gids=''" : "", devicesAsked() > 0 ? " withheld=''" : ""));
+        m_code.add("for rail in $rails; do");
         m_code.add(m_hasVerbs ? portCode() : interfaceCode(), 4).add(R"(    names+=" $device")").add("done");
+        if (devicesAsked() > 0)
+            m_code.comment("The Pod sees all of the node's devices, and has the files of those that it asked for.")
+                .add(fmt::format(R"sh([ -z "$withheld" ] || [ "$(wc -w <<<"$names")" -ge {} ] ||)sh", devicesAsked()))
+                .add(R"(    stop "rail $withheld has no usable device file")");
         m_findings.emplace_back(m_resolved.fabric == FabricKind::Tcp ? "interface$names" : "rails$names");
         m_findings.emplace_back(isRoce ? "GID$gids" : "no GID needed");
+    }
+
+    // Of a device plugin that counts them; otherwise 0. One unit of a shared resource brings all of its devices.
+    std::int64_t devicesAsked() const {
+        const std::int64_t each = m_resolved.number("rdma-count");
+        const bool isCounted = m_inKubernetes && m_hasVerbs && m_resolved.attachment != Attachment::Sriov &&
+                               (each > 1 || m_resolved.fabric == FabricKind::Efa);
+        return isCounted ? each * std::ssize(m_resolved.words("rdma-resource")) : 0;
     }
 
     // Whether the snapshot shows which ports the job takes. A list of names does not say how many ports each has.
@@ -98,9 +114,8 @@ private:
         if (patterns.empty() && list.excludes)
             patterns.emplace_back("*");
         const bool isSriov = m_resolved.attachment == Attachment::Sriov;
-        m_code.addCode(R"sh(
-            rails=''
-            for port in /sys/class/infiniband/*/ports/*; do
+        m_code.add(m_resolved.fabric <= FabricKind::Roce ? "rails='' taken=0" : "rails=''").addCode(R"sh(
+            for port in $(printf '%s\n' /sys/class/infiniband/*/ports/* | sort -V); do
                 device=${port%/ports/*} && device=${device##*/}
                 [ -d "$port" ] || continue
                 grep -qsFx "$device" /sys/class/infiniband_verbs/*/ibdev || continue # NCCL does not list it)sh");
@@ -118,7 +133,12 @@ private:
             m_code.add(R"(    grep -qs ACTIVE "$port/state" || continue)");
         else
             m_code.add(R"(    [ ! -d "${port%/*}/3" ] || grep -qs ACTIVE "$port/state" || continue # between planes)");
-        m_code.add(fmt::format(R"(    rails+=" $device:${{port##*/}}{}")", m_isHealthcheck ? ":0:0" : "")).add("done");
+        m_code.add(fmt::format(R"(    rails+=" $device:${{port##*/}}{}")", m_isHealthcheck ? ":0:0" : ""));
+        // A plugin of libfabric has no such limit.
+        if (m_resolved.fabric <= FabricKind::Roce)
+            m_code.add(fmt::format(R"(    [ $((++taken)) -lt {} ] || break # NCCL takes no more)",
+                                   mostPorts(m_resolved.nccl)));
+        m_code.add("done");
         if (!named.empty()) {
             m_code.comment("NCCL would go on without a device that is named, and is missing or down.");
             named.front().insert(0, "for rail in ");
@@ -151,7 +171,8 @@ private:
         code.addCode(R"sh(
             port=/sys/class/infiniband/$device/ports/$number
             [ -d "$port" ] || stop "rail $device is missing")sh");
-        code.add(openingCode(R"(stop "rail $device has no usable device file")"));
+        code.add(openingCode(devicesAsked() > 0 ? "{ withheld=$device && continue; }"
+                                                : R"(stop "rail $device has no usable device file")"));
         if (!knowsRails() || hasLaterPorts())
             code.add(R"([ ! -d "${port%/*}/2" ] || device+=:$number)");
         code.add(R"(grep -qs ACTIVE "$port/state" || stop "rail $device is down")");
@@ -193,15 +214,27 @@ private:
         return arms;
     }
 
-    Lines gidCode() const {
+    bool isGidPinned() const {
         const Instruction* index = m_resolved.instruction("NCCL_IB_GID_INDEX");
-        const bool isPinned = !m_needs.gid || (index && !index->isUniform());
+        return !m_needs.gid || (index && !index->isUniform());
+    }
+
+    // printf reads a number with strtol, as NCCL does.
+    Lines pinCode() const {
+        Lines code;
+        code.comment("As NCCL reads it: 3.0 and 0x3 are 3.")
+            .add(R"(pin=${NCCL_IB_GID_INDEX:+$(printf %d "$NCCL_IB_GID_INDEX" 2>/dev/null || :)})");
+        return m_resolved.nccl.has(picksGidItself) ? code.add("[[ $pin != -* ]] || pin=''") : code;
+    }
+
+    Lines gidCode() const {
+        const bool isPinned = isGidPinned();
         Lines code{"gid=''"};
         if (m_needs.readsFirstGid)
             code.add(
                 R"(grep -qs . "$port/gid_attrs/types/0" || stop "rail $device has no GID 0, on which this NCCL fails")");
         if (isPinned)
-            code.add(fmt::format("for index in ${{NCCL_IB_GID_INDEX:-{}}}; do",
+            code.add(fmt::format("for index in ${{pin:-{}}}; do",
                                  m_resolved.nccl.has(picksGidItself) ? "$(seq 0 255)" : "0"))
                 .add(R"(    grep -qs v2 "$port/gid_attrs/types/$index" || continue)");
         else
@@ -220,7 +253,7 @@ private:
         code.add(R"(    case $(cat "$port/gids/$index") in)").add(arms, 8).add("    esac").add("done");
         code.add(fmt::format(R"([ -n "$gid" ] || stop "rail $device has no {}{}")",
                              isRoutable ? "routable RoCE v2 GID" : describeFabricGid(addressing, false),
-                             isPinned             ? "${NCCL_IB_GID_INDEX:+ at index $NCCL_IB_GID_INDEX}"
+                             isPinned             ? "${pin:+ at index $pin}"
                              : m_needs.gid->range ? " in " + m_needs.gid->range->text()
                                                   : ""));
         code.add(R"(gids+=" $gid")");
@@ -352,7 +385,7 @@ Lines preflightFunction(const ResolvedPlan& resolved, std::string_view nodeName,
     const Lines checks = NodeChecks(resolved, nodeName, false, inKubernetes).code();
     // Local, so that the job's own variables of these names are left as they were.
     Names declaration{"local"};
-    const std::string code = replaceAll(checks.text(), "${", "$");
+    const std::string code = replaceAll(replaceAll(checks.text(), "${", "$"), "++", "$");
     for (const std::string_view name : splitWords(preflightVariables))
         if (hasText(code, fmt::format("${}", name)))
             declaration.emplace_back(name);

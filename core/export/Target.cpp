@@ -63,8 +63,8 @@ Result<Draft> writeExport(const Target& target, ResolvedPlan& resolved) {
 void noteLoneBenchmark(ResolvedPlan& resolved) {
     if (resolved.words("command").empty() && resolved.number("nodes") != 1)
         resolved.notes.emplace_back(
-            "Without MPI, all_reduce_perf tests the GPUs of one node and not the fabric. Give a "
-            "command, or export `slurm` or `mpijob` to measure across nodes.");
+            "If the image has all_reduce_perf, that runs, and without MPI it tests the GPUs of one node and not the "
+            "fabric: export `slurm` or `mpijob` for that. Otherwise PyTorch runs an all-reduce across the nodes.");
 }
 
 } // namespace weft

@@ -29,7 +29,7 @@ Lines rankProcess(const ResolvedPlan& resolved, std::string_view nodeRank, const
     };
     if (hasText(script.text(), podNodeName))
         env.add(nodeNameItem());
-    if (!master.empty() && !launch.launcher.empty() && (launch.launcher != "once" || launch.nodes > 1)) {
+    if (!master.empty() && (launch.launcher != "once" || launch.nodes > 1)) {
         addUnlessSet("MASTER_ADDR", envItem("MASTER_ADDR", master));
         addUnlessSet("MASTER_PORT", envItem("MASTER_PORT", "29500"));
     }

@@ -1,5 +1,6 @@
 #include "launch/Ranks.h"
 
+#include "base/Embedded.h"
 #include "base/Shell.h"
 
 #include <fmt/format.h>
@@ -58,7 +59,25 @@ Lines pathCode(const Launch& launch) {
         .add(benchmarkPathCode());
 }
 
-Lines benchmarkLine(std::int64_t gpus) { return execLine({}, benchmarkWords("all_reduce_perf", gpus, "2G")); }
+// Runs nccl-tests if it is there. Otherwise the code that follows starts `withOwnTest`.
+Lines benchmarkCode(std::int64_t gpus) {
+    return Lines{"if command -v all_reduce_perf >/dev/null; then"}
+        .add(execLine({}, benchmarkWords("all_reduce_perf", gpus, "2G")), 4)
+        .add("fi")
+        .comment("Without nccl-tests, PyTorch makes the same test.");
+}
+
+Launch withOwnTest(Launch launch) {
+    launch.launcher = "tasks";
+    launch.command = {"python3", "-c", "\n" + std::string(embedded("resources/all_reduce.py").value_or(""))};
+    return launch;
+}
+
+Lines rankCode(const Launch& launch, const Task& task) {
+    Lines code{fmt::format("export RANK={} LOCAL_RANK={}", task.rank, task.localRank),
+               fmt::format("export WORLD_SIZE={} LOCAL_WORLD_SIZE={}", task.count, launch.gpusPerNode)};
+    return code.add(execLine({}, launch.command));
+}
 
 } // namespace
 
@@ -67,17 +86,16 @@ Lines taskCode(const Launch& launch, const Task& task) {
     if (!launch.hasTaskPerGpu())
         return code.add(nodeCode(launch, task.rank, task.count));
     code.add(pathCode(launch));
-    if (launch.command.empty())
-        return code.comment("nccl-tests must be built with MPI, or each task reports one rank.").add(benchmarkLine(1));
-    code.add(fmt::format("export RANK={} LOCAL_RANK={}", task.rank, task.localRank));
-    code.add(fmt::format("export WORLD_SIZE={} LOCAL_WORLD_SIZE={}", task.count, launch.gpusPerNode));
-    return code.add(execLine({}, launch.command));
+    if (!launch.command.empty())
+        return code.add(rankCode(launch, task));
+    code.comment("nccl-tests must be built with MPI, or each task reports one rank.").add(benchmarkCode(1));
+    return code.add(rankCode(withOwnTest(launch), task));
 }
 
 Lines nodeCode(const Launch& launch, std::string_view nodeRank, std::string_view nodeCount) {
     Lines code = pathCode(launch);
     if (launch.launcher.empty())
-        return code.add(benchmarkLine(launch.gpusPerNode));
+        return code.add(benchmarkCode(launch.gpusPerNode)).add(taskLoopCode(withOwnTest(launch), nodeRank, nodeCount));
     if (launch.launcher == "torchrun")
         return code.add(torchrunCode(launch, nodeRank, nodeCount));
     if (launch.launcher == "tasks")

@@ -33,6 +33,18 @@ echo "$number d")";
 
 constexpr int killedStatus = 128 + 9;
 
+// The program that must be on the PATH. A shell always is, so there it is the scheduler's that its script runs.
+std::string_view programNeeded(const Names& command) {
+    if (command.front() != "bash" && command.front() != "sh")
+        return command.front();
+    for (const std::string& argument : command)
+        for (const std::string_view line : splitLines(argument))
+            for (const std::string_view word : splitWords(line))
+                if (word == "srun" || word == "sbatch" || word == "kubectl")
+                    return word;
+    return command.front();
+}
+
 // Sorts the lines of a fan-out back into one outcome for each job.
 class JobSorter {
 public:
@@ -78,7 +90,8 @@ private:
 } // namespace
 
 Outcome CommandHost::run(const Names& command, const Request& request, Deadline& deadline) const {
-    return m_login ? runOnLogin(command.front(), command, request, deadline) : runProcess(command, request, deadline);
+    return m_login ? runOnLogin(programNeeded(command), command, request, deadline)
+                   : runProcess(command, request, deadline);
 }
 
 Result<std::string> CommandHost::ask(const Names& command) const {

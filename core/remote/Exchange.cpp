@@ -17,11 +17,13 @@ void handOverLines(std::string& pending, const std::function<void(std::string_vi
     pending.erase(0, end);
 }
 
-// OpenSSH's words, the most telling first.
+// The words of OpenSSH and of Slurm's PAM modules, the most telling first.
 constexpr std::pair<std::string_view, std::string_view> sshComplaints[] = {
     {"REVOKED HOST KEY", revokedKeyReason},
     {"IDENTIFICATION HAS CHANGED", changedKeyReason},
     {"Host key verification failed", unknownKeyReason},
+    {"no active jobs on this node",
+     "it admits only users who have an active job on it; go through Slurm (`--via slurm`)"},
     {"Too many authentication failures", "permission denied: too many keys were tried"},
     {"Could not resolve hostname", "its name cannot be resolved"},
     {"kex_exchange_identification", closedEarlyReason},
@@ -70,6 +72,9 @@ std::string Outcome::cause() const {
             return lower(printable(trim(line.substr(line.rfind(':') + 1))));
         if (const std::size_t at = line.find("Permission denied ("); at != std::string_view::npos)
             return lower(printable(line.substr(at, line.find(')', at) + 1 - at)));
+        // A server that refuses an account says why, and then hangs up.
+        if (line.starts_with("Connection closed by") && !last.empty() && !last.starts_with("Warning: Perm"))
+            return "the server closed the connection after saying: " + printable(last.substr(0, 300));
         // kubectl's own last line only repeats the status.
         if (!trim(line).empty() && !line.starts_with("debug") && !line.starts_with("command terminated with"))
             last = trim(line);

@@ -268,8 +268,14 @@ AttemptResult LibsshClient::run(const Attempt& attempt, const Names& proxy, cons
         return {session->execute(request)};
     if (deadline.isOver())
         return AttemptResult::failed(deadline.reason("timed out: not logged in"));
-    if (login == LoginResult::Broken)
+    if (login == LoginResult::Broken) {
+        // PAM's reason for refusing an account comes as a banner.
+        const std::unique_ptr<char, void (*)(char*)> banner(ssh_get_issue_banner(session->get()), ssh_string_free_char);
+        if (banner && !trim(banner.get()).empty())
+            return {.outcome = Outcome::failed(
+                        Outcome{.errors = fmt::format("{}\nConnection closed by the server", banner.get())}.cause())};
         return AttemptResult::failed("cannot log in: " + session->error());
+    }
     return {.outcome = Outcome::failed(fmt::format("permission denied for {}", printable(attempt.config.login()))),
             .needsSystemSsh = login == LoginResult::NeedsSystemSsh};
 }

@@ -19,6 +19,26 @@ std::string causeOfSrun(const Outcome& outcome) {
     return outcome.failure.empty() && !complaints.empty() ? join(complaints, "; ") : outcome.cause();
 }
 
+std::string slurmOption(const Names& arguments, const std::string& longName, const std::string& shortName) {
+    std::string value;
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+        const std::string& word = arguments[i];
+        if (word == longName || (!shortName.empty() && word == shortName))
+            value = i + 1 < arguments.size() ? arguments[i + 1] : "";
+        else if (word.starts_with(longName + "="))
+            value = word.substr(longName.size() + 1);
+        else if (!shortName.empty() && word.starts_with(shortName))
+            value = word.substr(shortName.size());
+    }
+    return value;
+}
+
+Names onClusterOf(const Names& arguments, Names command) {
+    if (const std::string cluster = slurmOption(arguments, "--clusters", "-M"); !cluster.empty())
+        command.insert(command.begin() + 1, "--clusters=" + cluster);
+    return command;
+}
+
 // Also after a stop, and also for a job that is still in the queue.
 HeldAllocation::~HeldAllocation() {
     if (!m_holder.joinable())
@@ -26,11 +46,13 @@ HeldAllocation::~HeldAllocation() {
     m_holder.request_stop();
     m_holder.join();
     Deadline deadline(std::chrono::seconds(15), {});
+    m_cancel.push_back(m_job);
     if (!m_job.empty())
-        m_commandHost.run({"scancel", m_job}, {}, deadline);
+        m_commandHost.run(m_cancel, {}, deadline);
 }
 
 Result<std::string> HeldAllocation::request(Names salloc) {
+    m_cancel = onClusterOf(salloc, {"scancel"});
     salloc.insert(salloc.end(), {"sh", "-c", holdingScript});
     auto granted = m_granted.get_future();
     m_holder = std::jthread([this, salloc](const std::stop_token& release) { hold(salloc, release); });

@@ -9,6 +9,11 @@ namespace weft::remote {
 // Why srun or salloc failed.
 std::string causeOfSrun(const Outcome& outcome);
 
+// The value that these arguments of srun or salloc give an option, as in --clusters=a, --clusters a, -Ma or -M a.
+std::string slurmOption(const Names& arguments, const std::string& longName, const std::string& shortName = {});
+// `command`, sent to the cluster that the arguments name, if they do. A job's id means nothing on another.
+Names onClusterOf(const Names& arguments, Names command);
+
 // Nodes that Slurm grants for as long as this lives.
 class HeldAllocation {
 public:
@@ -28,6 +33,7 @@ private:
 
     CommandHost m_commandHost;
     const RunOptions& m_runOptions;
+    Names m_cancel;
     std::string m_job;
     std::promise<Result<std::string>> m_granted;
     std::jthread m_holder;

@@ -225,6 +225,14 @@ std::optional<std::string_view> SshConfig::keywordBeyondLibssh() const {
                                            "ProxyUseFdpass", "RevokedHostKeys", "VerifyHostKeyDNS"})
         if (!value(lower(keyword)).empty() && !isOff(lower(keyword)))
             return keyword;
+    const bool hasAgent = !environmentValue("SSH_AUTH_SOCK").empty() || !value("identityagent").empty();
+    if (!value("forwardagent").empty() && !isOff("forwardagent") && (hasAgent || !isOn("forwardagent")))
+        return "ForwardAgent";
+    for (const char* keyword : {"identityfile", "certificatefile", "identityagent", "userknownhostsfile"})
+        for (auto [entry, end] = m_values.equal_range(keyword); entry != end; ++entry)
+            for (const std::string_view token : {"%C", "%j", "%L", "%l"}) // those that expand() lacks
+                if (hasText(replaceAll(entry->second, "%%", ""), token))
+                    return token;
     return std::nullopt;
 }
 

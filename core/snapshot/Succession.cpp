@@ -119,7 +119,9 @@ void carryOver(const Cluster& earlier, Cluster& fresh) {
             keepRoles(items(old->second->hcas), node);
     }
     for (UnreachableNode& node : fresh.unreachable)
-        if (const auto old = known.find(node.name); old != known.end() && !node.last && old->second->name == node.name)
+        if (const auto old = known.find(node.name);
+            old != known.end() && old->second->name == node.name &&
+            (!node.last || (!node.last->netdevs && node.last->schedulerName == old->second->schedulerName)))
             node.last = *old->second;
 }
 

@@ -3,6 +3,7 @@
 #include "base/Decode.h"
 #include "base/Embedded.h"
 #include "base/Shell.h"
+#include "base/Words.h"
 #include "base/Write.h"
 #include "export/PodTemplate.h"
 #include "export/Writers.h"
@@ -116,6 +117,8 @@ std::optional<std::string> KubeExecutor::logOf(const std::string& job, std::stri
     if (const auto written = std::filesystem::exists(file, ignored) ? Result<void>() : writeRecord(file, manifest());
         !written)
         m_trouble = written.error();
+    if (std::filesystem::exists(stem.string() + ".why", ignored))
+        m_unstarted.push_back(fmt::format("jobs/{}.why", job));
     m_waiting.push_back(fmt::format("run {} {} {}", job, (timeToStartPods + limit).count(), kind));
     return std::nullopt;
 }
@@ -145,6 +148,9 @@ remote::Outcome KubeExecutor::launch(const Ranks& ranks, const std::stop_token& 
 Result<int> KubeExecutor::finish(Names& notes) const {
     if (m_trouble)
         return fail(*m_trouble);
+    if (!m_unstarted.empty())
+        notes.push_back(fmt::format("{} did not start when last tried; see {}{}", counted(m_unstarted.size(), "job"),
+                                    m_unstarted.front(), m_unstarted.size() > 1 ? " and its like" : ""));
     const std::string text = fmt::format("{}\nnamespace={}\n{}\n", *embedded("resources/run-jobs.sh"),
                                          shellWord(m_tested.resolved.answer("namespace")), join(m_waiting, "\n"));
     const std::string file = std::filesystem::path(m_folder) / kubeScriptName;

@@ -24,7 +24,8 @@ private:
 
     const TestedNodes& m_tested;
     std::string m_folder;
-    Names m_waiting; // as lines of the script
+    Names m_unstarted; // the files that say why
+    Names m_waiting;   // as lines of the script
     std::optional<Error> m_trouble;
 };
 

@@ -29,17 +29,21 @@ void measureOn(Executor& executor, Members members, Setup& setup, const std::sto
 }
 
 Result<std::unique_ptr<Executor>> allocateInSlurm(const Access& access, Members& members, Setup& setup) {
-    const auto beyond = probing::hostsBeyondSlurm(remote::CommandHost(access.login, access.runOptions), access.plan);
-    if (!beyond)
-        return fail(beyond.error());
-    for (const UnreachableNode& node : *beyond)
+    NodeAccess asked = access.plan;
+    asked.slurm.extraArguments = allocationRequest(access.tested, members, access.plan.slurm);
+    const auto reach = probing::reachOfSlurm(remote::CommandHost(access.login, access.runOptions), asked);
+    if (!reach)
+        return fail(reach.error());
+    if (!reach->partition.empty())
+        setup.access.slurm.partition = reach->partition;
+    for (const UnreachableNode& node : reach->leftOut)
         dropMember(
             members,
             static_cast<std::size_t>(std::ranges::find(access.plan.hosts, node.name) - access.plan.hosts.begin()),
             node.reason, setup);
     if (members.empty())
-        return fail(fmt::format("Slurm can give none of the nodes: {}: {}", quote(beyond->front().name),
-                                beyond->front().reason));
+        return fail(fmt::format("Slurm can give none of the nodes: {}: {}", quote(reach->leftOut.front().name),
+                                reach->leftOut.front().reason));
     return makeSlurmExecutor(access, members);
 }
 

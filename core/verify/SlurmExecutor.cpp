@@ -15,13 +15,12 @@ constexpr std::size_t mostOutputOfStep = 1024 * mebibyte;
 
 class SlurmExecutor final : public Executor {
 public:
-    explicit SlurmExecutor(const Access& access)
+    SlurmExecutor(const Access& access, Names request)
         : m_access(access), m_commandHost(access.login, access.runOptions), m_job(access.plan.slurm.jobId),
-          m_allocation(access.login, access.runOptions) {}
+          m_request(std::move(request)), m_allocation(access.login, access.runOptions) {}
 
-    Result<void> allocate(const Members& members) {
-        return m_allocation.request(allocationRequest(m_access.tested, members, m_access.plan.slurm))
-            .map([this](const std::string& job) { m_job = job; });
+    Result<void> allocate() {
+        return m_allocation.request(m_request).map([this](const std::string& job) { m_job = job; });
     }
 
     Traits traits() const override {
@@ -59,13 +58,16 @@ public:
 
 private:
     Names placement(const Members& members, std::int64_t tasksPerNode) const {
-        return {shellWord("--jobid=" + m_job),
-                "--overlap",
-                "--job-name=weft-verify",
-                fmt::format("--nodes={}", members.size()),
-                shellWord("--nodelist=" + foldHosts(m_access.tested.namesOf(members))),
-                fmt::format("--ntasks={}", tasksPerNode * std::ssize(members)),
-                fmt::format("--ntasks-per-node={}", tasksPerNode)};
+        Names words{shellWord("--jobid=" + m_job),
+                    "--overlap",
+                    "--job-name=weft-verify",
+                    fmt::format("--nodes={}", members.size()),
+                    shellWord("--nodelist=" + foldHosts(m_access.tested.namesOf(members))),
+                    fmt::format("--ntasks={}", tasksPerNode * std::ssize(members)),
+                    fmt::format("--ntasks-per-node={}", tasksPerNode)};
+        if (const std::string cluster = remote::slurmOption(m_request, "--clusters", "-M"); !cluster.empty())
+            words.push_back(shellWord("--clusters=" + cluster));
+        return words;
     }
 
     // Shell code that ends in these words, with what the plan's batch script does before a step.
@@ -79,6 +81,7 @@ private:
     Access m_access;
     remote::CommandHost m_commandHost;
     std::string m_job;
+    Names m_request;
     remote::HeldAllocation m_allocation;
 };
 
@@ -111,8 +114,9 @@ Names allocationRequest(const TestedNodes& tested, const Members& members, const
 Result<std::unique_ptr<Executor>> makeSlurmExecutor(const Access& access, const Members& members) {
     if (const auto bound = checkMounts(access.tested.launch); !bound)
         return fail(bound.error());
-    auto executor = std::make_unique<SlurmExecutor>(access);
-    if (const auto granted = access.plan.slurm.jobId.empty() ? executor->allocate(members) : Result<void>(); !granted)
+    auto executor =
+        std::make_unique<SlurmExecutor>(access, allocationRequest(access.tested, members, access.plan.slurm));
+    if (const auto granted = access.plan.slurm.jobId.empty() ? executor->allocate() : Result<void>(); !granted)
         return fail(granted.error());
     return executor;
 }

@@ -58,8 +58,9 @@ Lane laneOfPort(const View& view, const PortChoice& choice, bool seesNetwork) {
 
 Names perftestOptionsOf(const View& view) {
     Names options;
-    for (const auto& [name, flag] : {std::pair{"NCCL_IB_TC", "--tclass"}, std::pair{"NCCL_IB_SL", "--sl"},
-                                     std::pair{"NCCL_IB_QPS_PER_CONNECTION", "--qp"}})
+    for (const auto& [name, flag] :
+         {std::pair{"NCCL_IB_TC", "--tclass"}, std::pair{"NCCL_IB_SL", "--sl"},
+          std::pair{"NCCL_IB_QPS_PER_CONNECTION", "--qp"}, std::pair{"NCCL_IB_PKEY", "--pkey_index"}})
         if (const auto value = view.integer(name); value > 0)
             options.push_back(fmt::format("{}={}", flag, *value));
     return options;
@@ -143,6 +144,10 @@ private:
     void takeLanes(Member& member, const View& view, const Choices& choices) {
         const NodeNics& nics = m_fabric.of(*member.node);
         const FabricKind kind = m_tested.resolved.fabric;
+        if (kind <= FabricKind::Roce && m_tested.resolved.attachment == Attachment::Sriov) {
+            member.whyNoLanes = "a Pod is given its virtual functions as it starts, so their names are not known";
+            return;
+        }
         if (kind <= FabricKind::Roce) {
             for (const PortChoice& choice : choices.ports) {
                 const Nic* nic = nics.find(*choice.port);

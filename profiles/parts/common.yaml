@@ -71,7 +71,7 @@ questions:
     when: {target: "!env|nccl-conf|healthcheck"}
     kind: words
     text: What does it run?
-    help: The program and its arguments, without torchrun, srun or mpirun. Left empty, the job runs all_reduce_perf.
+    help: The program and its arguments, without torchrun, srun or mpirun. Left empty, the job is an all-reduce test.
   - id: launcher
     step: job
     when: {target: "!env|nccl-conf|healthcheck", command: "?*"}

@@ -2,6 +2,7 @@
 import json
 
 import pytest
+from exports import export, pod_templates
 from lab import Lab, dgx
 from probing import Operator
 from schedulers import KUBE_CACHE, KubeApi
@@ -63,6 +64,16 @@ def test_pods_by_name_each_fault_a_row(user):
     assert "Pending" in probed.failed["waiting"] and "no such Pod" in probed.failed["missing"]
     user.output.unlink()
     assert "sidecar" in user.probe("pod-n1", "--container", "sidecar", status=3).failed["pod-n1"]
+
+
+def test_a_job_keeps_off_the_node_of_a_pod_that_failed(kube, user):
+    stuck = PENDING | {"metadata": {"name": "stuck"}, "spec": PENDING["spec"] | {"nodeName": "n2"}}
+    assert kube.apply(json.dumps(stuck), dry_run=False).returncode == 0
+    user.probe("pod-n1", "stuck", status=3)
+    (pod,) = pod_templates(export("pod", "--cluster", user.output, "--profile", "tcp", "--force", status=None))
+    terms = pod["spec"]["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"]
+    assert {"key": "kubernetes.io/hostname", "operator": "NotIn",
+            "values": ["n2"]} in terms["nodeSelectorTerms"][0]["matchExpressions"]
 
 
 def test_without_pods_the_node_objects_alone(user):

@@ -45,6 +45,20 @@ def test_the_leaf_or_block_in_either_syntax_of_scontrol(tmp_path, asked, line, p
     assert node["labels"] == {"slurm/switch": place}
 
 
+def test_routing_rules_of_both_families_are_read(tmp_path):
+    put(tmp_path / "sys/devices/virtual/net/eth0", {"ifindex": 2, "type": 1})
+    link(tmp_path / "sys/class/net/eth0", tmp_path / "sys/devices/virtual/net/eth0")
+    ip = 'case $* in "-6 rule") echo "9: from fd00::5 lookup 6" ;; *-batch*) echo "9: from 10.0.0.5 lookup 4" ;; esac'
+    assert [rule["table"] for rule in probe(tmp_path, {"ip": ip})["routing_rules"]] == ["4", "6"]
+
+
+def test_enroot_is_known_by_the_lock_file_that_it_mounts(tmp_path):
+    (tmp_path / "mounts").write_text("71 70 0:5 /pyxis_7/.lock /.lock ro,nosuid - tmpfs tmpfs rw\n")
+    grep = f'case $* in *mountinfo) exec /bin/grep "$1" "$2" {tmp_path}/mounts ;; esac; exec /bin/grep "$@"'
+    assert probe(tmp_path, {}, SLURMD_NODENAME="n1")["seen"]["in"] == "slurm"
+    assert probe(tmp_path, {"grep": grep}, SLURMD_NODENAME="n1")["seen"]["in"] == "container"
+
+
 def test_both_members_of_a_bond_are_asked(tmp_path):
     top = tmp_path / "sys"
     bond = top / "devices/virtual/net/bond0"

@@ -115,3 +115,27 @@ def test_a_partition_names_the_hosts_for_ssh(user):
     nodes = user.probe("--via", "ssh", "--partition", "gpu").nodes
     assert [(name, node["scheduler_name"], node["seen"]["in"]) for name, node in nodes.items()] == [
         (name, name, "host") for name in ("n1", "n2", "n3")]
+
+
+def test_a_line_that_srun_cuts_is_read_whole(user, tmp_path):
+    prolog = tmp_path / "prolog"
+    unstarted = [f"ip-10-1-{number}-a" for number in range(100)]
+    prolog.write_text(f"#!/bin/sh\necho export SLURM_STEP_NODELIST={','.join(unstarted)},n1,n2\n")
+    prolog.chmod(0o755)
+    probed = user.probe("--via", "slurm", f"--srun=--task-prolog={prolog}", status=3)
+    assert list(probed.nodes) == ["n1", "n2"] and sorted(probed.failed) == sorted(unstarted)
+
+
+def test_a_node_under_maintenance_in_a_partition_of_its_own(slurm, user):
+    slurm.run(["scontrol", "create", "PartitionName=repair", "Nodes=n2"], check=True)
+    slurm.run(["scontrol", "update", "PartitionName=gpu", "Nodes=n1,n3"], check=True)
+    slurm.run(["scontrol", "create", "reservation", "ReservationName=fix", "StartTime=now", "Duration=10", "Users=root",
+               "Flags=maint", "Nodes=n2"], check=True)
+    try:
+        wait_for(lambda: "maint" in slurm.run(["sinfo", "-hN", "-o", "%T"]).stdout)
+        assert list(user.probe("n2", "--via", "slurm", "--srun=--reservation=fix").nodes) == ["n2"]
+        assert "has it as maint" in user.probe("n2", "--via", "slurm", status=3).said
+    finally:
+        slurm.run(["scontrol", "delete", "ReservationName=fix"])
+        slurm.run(["scontrol", "update", "PartitionName=gpu", "Nodes=n[1-3]"])
+        slurm.run(["scontrol", "delete", "PartitionName=repair"])

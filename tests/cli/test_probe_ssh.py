@@ -1,4 +1,5 @@
 """Logging in as operators do, against real sshd, with both clients."""
+import os
 import shutil
 import subprocess
 
@@ -166,6 +167,28 @@ def test_config_that_libssh_alone_would_misread(user):
         f'  IdentityFile {user.lab.identity}\n  UserKnownHostsFile {user.known_hosts} "{second}"\n')
     user.config.write_text(f"Include {user.folder}/first.conf {user.folder}/second.conf\n")
     assert user.probe("gpu_1", "--ssh-client", "libssh").nodes["gpu_1"]["hostname"] == "a"
+
+
+def test_a_token_or_an_agent_that_libssh_would_drop_goes_to_ssh(user):
+    with user.agent(user.lab.identity):
+        plain = user.config.read_text()
+        user.prepend("ForwardAgent yes")
+        user.probe("h001")
+        assert user.logged("auth-agent-req") > 0
+    user.config.write_text(plain)
+    shutil.copy(user.lab.identity, user.folder / f"id_{os.uname().nodename.split('.')[0]}")
+    user.use_key(user.folder / "id_%L")
+    user.probe("h001")
+    assert "cannot honour %L" in user.probe("h001", "--ssh-client", "libssh", status=3).said
+
+
+def test_the_reason_of_a_pam_module_is_shown(own_lab):
+    user = own_lab(aliases=1, sshd=["UsePAM yes"])
+    for said, shown in ("Access denied: you have no active jobs on this node", "--via slurm"), ("Closed today",) * 2:
+        (user.lab.dir / "a/etc/pam.d/sshd").write_text(
+            f"account required pam_echo.so {said}\naccount required pam_deny.so\n")
+        for client in CLIENTS:
+            assert shown in user.probe("h001", "--ssh-client", client, status=3).said
 
 
 @pytest.mark.parametrize("kind", [["-t", "ecdsa"], ["-t", "rsa", "-b", "2048", "-m", "PEM", "-N", "open sesame"]])

@@ -27,6 +27,13 @@ def test_the_preview_has_the_predicted_gid_and_ucx_only_where_it_is_used():
     assert "ib_write_bw -d mlx5_0 -i 1 -x 3 " in commands() and "ucx_perftest" not in commands()
     assert " -x 5 " in commands("--set", "NCCL_IB_GID_INDEX=5")
     assert "UCX_NET_DEVICES=mlx5_0:1 ucx_perftest" in commands("--answer", "ucx=rdma")
+    assert " --pkey_index=2 " in commands("--set", "NCCL_IB_PKEY=2")
+
+
+def test_a_pods_virtual_functions_are_not_taken_for_the_hosts_devices():
+    said = weft("verify", "--cluster", "demo:oci-roce", "--profile", "oci-roce", "--via", "kubectl", "--image", "x",
+                "--attachment", "sriov", "--dry-run").stdout
+    assert "ib_write_bw -d" not in said and "virtual functions" in said
 
 
 @pytest.mark.parametrize("arguments", [["verify"], ["verify", "--via", "slurm"], ["tune", "--try", "NCCL_MIN_CTAS=8"]])

@@ -100,6 +100,20 @@ def test_no_job_and_no_process_is_left_when_weft_is_stopped(user, slurm, rung, l
     user.assert_nothing_is_left()
 
 
+def test_slurm_is_found_where_only_the_profile_of_the_login_node_has_it(user, slurm):
+    user.wrap = slurm.lab.wrap
+    home = slurm.lab.dir / "login/home/weft"
+    (home / "shells").mkdir()
+    for shell in ("sh", "bash"):
+        (home / "shells" / shell).symlink_to(f"/bin/{shell}")
+    (home / ".bashrc").write_text("[ $BARE ] || export BARE=yes PATH=~/shells\n")
+    try:
+        run = user.run("verify", "--rung", "bootstrap", "--nodelist", "n[1-2]", "--login", "login")
+    finally:
+        (home / ".bashrc").unlink()
+    assert run.statuses() == {"bootstrap": "passed"}
+
+
 def test_no_process_is_left_after_a_time_limit(user):
     user.plant("hang", "stubborn")
     run = user.run("verify", "--rung", "nccl-all", "--nodelist", "n[1-2]", "--timeout", "2", status=1)

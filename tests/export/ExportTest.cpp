@@ -112,7 +112,7 @@ TEST_CASE("a thousand alike nodes give a short export") {
         node.hostname = node.name = fmt::format("gpu{:04}", number++);
     const Export result = test::must(makeExport({"slurm"}, &cluster));
     CHECK_THAT(result.text, HasText("#SBATCH --nodes=1000\n#SBATCH --nodelist=gpu[0000-0999]\n"));
-    CHECK(result.text.size() < 8000);
+    CHECK(result.text.size() < 12000);
 }
 
 TEST_CASE("a script that the kernel would not pass to bash is refused") {

@@ -5,7 +5,7 @@ import re
 import subprocess
 
 import pytest
-from exports import export
+from exports import container_process, export, pod_templates
 from fakenode import Tree
 from weft_paths import DATA
 
@@ -54,13 +54,13 @@ def lacks_a_named_port(env, taken):
 
 
 def cases_on(name):
-    """One vector for each choice of ports and GIDs. The check reads only plain indexes, and goes on past 32 ports."""
+    """One vector for each choice of ports and GIDs."""
     cases = {}
     for vector in (vector for vector in VECTORS if vector["node"] == name):
         env = {key: value for key, value in vector["env"].items() if key in CHOOSING and value}
         expect = vector["expect"]
         chooses = expect["ports"] or (expect["bootstrap"] and not {"NCCL_NET", "NCCL_IB_DISABLE"} & {*vector["env"]})
-        if chooses and len(expect["ports"]) < 32 and re.fullmatch(r"-1|0|[1-9]\d*|", env.get("NCCL_IB_GID_INDEX", "")):
+        if chooses:
             cases[repr((env, expect["ports"]))] = vector["id"], vector["nccl"], env, expect["ports"]
     return cases.values()
 
@@ -122,3 +122,17 @@ def test_the_plugin_is_the_one_that_this_release_opens_and_loads(file, api, nccl
     inherited = {} if variable is None else {"NCCL_NET_PLUGIN": variable}
     assert said in check(tmp_path, "--profile", "aws-efa", *(["--nccl", nccl] if nccl else []), LD_LIBRARY_PATH="lib",
                          **inherited)
+
+
+@pytest.mark.parametrize("given, said", [(2, "rails rdmap0 rdmap1, no GID"), (1, "has no usable device file")])
+def test_a_pod_needs_as_many_devices_as_it_asked_for(given, said, tmp_path):
+    ports = [{"port": 1, "state": "ACTIVE", "link_layer": "Unknown"}]
+    write_devices(tmp_path, {"name": "n1", "hcas": [{"name": f"rdmap{i}", "ports": ports} for i in range(4)]})
+    for number in range(given, 4):
+        (tmp_path / f"dev/infiniband/uverbs{number}").unlink()
+    (tmp_path / "libnccl-net.so").write_text("ncclNetPlugin_v10")
+    text = export("pod", "--profile", "aws-efa", "--answer", "rdma-count=2", "--min-memlock", "0", command=["true"])
+    argv, env = container_process(pod_templates(text)[0]["spec"]["containers"][0], "n1")
+    done = subprocess.run([re.sub(r"/(sys/class|dev/infiniband)", r"./\1", word) for word in argv], cwd=tmp_path,
+                          env=env | {"PATH": "/usr/bin:/bin", "LD_LIBRARY_PATH": "."}, capture_output=True, text=True)
+    assert said in done.stdout + done.stderr and done.returncode == 2 - given

@@ -6,7 +6,7 @@ import pytest
 import yaml
 from exports import (DGX_RAILS, KUBERNETES, NOT_OFFERED, OFFERS, PROFILES, SCRIPTS, Ranks, code_of, container_process,
                      export, export_demo, pod_templates, prose_of)
-from weft_paths import weft, weft_json
+from weft_paths import ROOT, weft, weft_json
 
 JOBS = ("slurm", "docker", *KUBERNETES)
 demo_export = functools.cache(export_demo)
@@ -114,6 +114,18 @@ def test_without_a_command_it_runs_the_benchmark(target, tmp_path):
     (rank,) = Ranks(tmp_path).run(target, text)
     assert rank["ARGV"][-2:] == ["-g", "1" if target in ("slurm", "mpijob") else "8"]
     assert ("not the fabric" in prose_of(text)) == (target not in ("slurm", "mpijob", "pod"))
+
+
+@pytest.mark.parametrize("target", JOBS)
+def test_without_nccl_tests_each_gpu_gets_a_rank_of_the_pytorch_test(target, tmp_path):
+    ranks = Ranks(tmp_path)
+    (ranks.bin / "all_reduce_perf").rename(ranks.bin / "python3")
+    given = {"MASTER_ADDR": "given", "MASTER_PORT": "29500"} if target == "pytorchjob" else {}
+    started = ranks.run(target, export_demo("dgx-roce", target, "--no-preflight"), **given)
+    assert sorted(int(rank["LOCAL_RANK"]) for rank in started) == list(range(1 if target in ("slurm", "mpijob") else 8))
+    for rank in started:
+        assert rank["ARGV"] == ["-c", "\n" + (ROOT / "resources/all_reduce.py").read_text()]
+        assert rank["MASTER_ADDR"] and rank["MASTER_PORT"] and rank["RANK"] and rank["NCCL_IB_HCA"] == DGX_RAILS
 
 
 @pytest.mark.parametrize("target", JOBS)
