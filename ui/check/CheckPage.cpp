@@ -65,7 +65,10 @@ CheckPage::CheckPage(Session& session)
                                 openFile(path);
                         })),
       m_save(makeAction(this, "saveJob", tr("&Save job"), {}, [this] { save(false); })),
-      m_fix(makeAction(this, "fixJob", tr("&Fix…"), tr("Ctrl+."), [this] { fix(); })) {
+      m_fix(makeAction(this, "fixJob", tr("&Fix…"), tr("Ctrl+."), [this] { fix(); })),
+      m_run(makeAction(this, "runJob", tr("&Run…"), {}, [this] {
+          this->session().runJob({qs(fileName()), bytes()}, !m_path.isEmpty() && bytes() == m_fileBytes);
+      })) {
     m_editor->setPlaceholderText(
         tr("Paste, drop or type a job here: an sbatch or shell script, an env file, nccl.conf, a "
            "Dockerfile or a Kubernetes manifest."));
@@ -74,8 +77,9 @@ CheckPage::CheckPage(Session& session)
     m_against->setToolTip(tr("Also report where the job departs from this profile"));
     auto* split = splitter(Qt::Horizontal, "checkSplitter", m_editor, m_choices);
     split->setSizes({7000, 3000});
-    m_fileTools = widgetOf(row({captionFor(tr("NCC&L"), m_version), m_version, captionFor(tr("Aga&inst"), m_against),
-                                m_against, buttonFor(m_open, tr("Open…")), buttonFor(m_save, tr("Save"))}));
+    m_fileTools =
+        widgetOf(row({captionFor(tr("NCC&L"), m_version), m_version, captionFor(tr("Aga&inst"), m_against), m_against,
+                      buttonFor(m_open, tr("Open…")), buttonFor(m_save, tr("Save")), buttonFor(m_run, tr("Run…"))}));
     auto* header = row({m_headline, m_fileTools, buttonFor(m_fix, {}, Emphasis::Main)});
     setLayout(column({padded(header), rule(), split}, 0));
     setFocusProxy(m_editor);
@@ -121,12 +125,13 @@ void CheckPage::addMenu(QMenuBar& bar) {
     menu->addActions({m_open, m_save});
     menu->addAction(makeAction(this, "saveJobAs", tr("Save job &as…"), {}, [this] { save(true); }));
     menu->addSeparator();
-    menu->addAction(m_fix);
+    menu->addActions({m_fix, m_run});
 }
 
 void CheckPage::keepToLab() {
     m_isLab = true;
     m_fileTools->hide();
+    m_run->setVisible(false);
     for (QAction* action : m_menu->actions())
         if (action != m_fix)
             action->setEnabled(false);

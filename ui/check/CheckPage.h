@@ -78,6 +78,7 @@ private:
     QAction* m_open;
     QAction* m_save;
     QAction* m_fix;
+    QAction* m_run;
     Headline* m_headline = new Headline;
     VersionBox* m_version = named(new VersionBox, "checkNccl", tr("NCCL version"));
     QComboBox* m_against = named(new QComboBox, "against");

@@ -6,7 +6,7 @@
 
 namespace weft::ui {
 
-// Stands in for a page that would tell the answer. For the Logs page it has the log as it was printed.
+// Stands in for a page that would tell the answer. For the Runs page it has the log as it was printed.
 class LabCover : public QStackedWidget {
 public:
     LabCover(const learn::Lab& lab, const LabCommands& commands);

@@ -7,6 +7,7 @@
 #include "ui/logs/BandwidthPlot.h"
 #include "ui/logs/CausesView.h"
 #include "ui/logs/LinesView.h"
+#include "ui/logs/RunBar.h"
 #include "ui/widgets/TableView.h"
 #include "ui/widgets/Tabs.h"
 #include "ui/widgets/Words.h"
@@ -17,6 +18,7 @@
 #include <QComboBox>
 #include <QMenu>
 #include <QMenuBar>
+#include <QPlainTextEdit>
 #include <QPushButton>
 #include <QSplitter>
 #include <QStackedWidget>
@@ -43,7 +45,7 @@ Mark markOfDiagnosis(const Diagnosis& diagnosis) {
 } // namespace
 
 LogsPage::LogsPage(Session& session)
-    : Page(session, "logs", tr("Logs")),
+    : Page(session, "logs", tr("Runs")),
       m_open(makeAction(this, "openLogs", tr("&Open logs…"), tr("Ctrl+Shift+L"), [this] { chooseFiles(); })),
       m_openFolder(makeAction(this, "openLogFolder", tr("Open &folder…"), {},
                               [this] {
@@ -52,7 +54,11 @@ LogsPage::LogsPage(Session& session)
                                       open(logSourcesOf({folder}));
                               })),
       m_paste(makeAction(this, "pasteLog", tr("&Paste log"), {}, [this] { paste(); })),
-      m_reload(makeAction(this, "reloadLogs", tr("Read &again"), {}, [this] { open(m_sources); })),
+      m_reload(makeAction(this, "reloadLogs", tr("Read &again"), {},
+                          [this] {
+                              read(m_sources);
+                              this->session().showPage(objectName());
+                          })),
       m_copy(makeAction(this, "copyDiagnosis", tr("&Copy diagnosis"), {},
                         [this] { QApplication::clipboard()->setText(qs(diagnosisText(*m_examined.diagnosis))); })),
       m_savePlot(makeAction(this, "savePlot", tr("&Save plot…"), {}, [this] { savePlot(); })),
@@ -60,6 +66,7 @@ LogsPage::LogsPage(Session& session)
                          [this] {
                              m_reader.abandon();
                              m_sources.clear();
+                             m_runBar->chooseNone();
                              take({});
                          })),
       m_states(new QStackedWidget), m_headline(new Headline), m_context(named(new QComboBox, "logContext")),
@@ -72,13 +79,15 @@ LogsPage::LogsPage(Session& session)
       m_reading(named(new Label, "logReading")), m_normal(named(new TableView, "logNormal", tr("Normal lines"))),
       m_notUnderstood(named(new TableView, "logNotUnderstood", tr("Not understood"))), m_lines(new LinesView) {
     m_states->addWidget(emptyState(tr("Find out why a job failed or crawled"),
-                                   tr("Open, drop or paste a job's output, or the results of nccl-tests. One file, a "
-                                      "file for each rank and gzip all work.\n\n"
+                                   tr("Run a job from the Plan or the Check page. Or open, drop or paste a job's "
+                                      "output, or the results of nccl-tests.\n\n"
                                       "NCCL says most with:\n`%1`")
                                        .arg(qs(debugSettings)),
                                    {m_open, m_openFolder, m_paste}));
     m_states->addWidget(makeReader());
-    setLayout(column({m_states}, 0));
+    m_runBar = new RunBar(session, {[this](const Names& files) { showRun(files); }, [this] { Q_EMIT badgeChanged(); }});
+    m_states->addWidget(m_runBar->tail());
+    setLayout(column({m_runBar, m_states}, 0));
     connectViews();
 
     connect(&session, &Session::logsWanted, this, [this](const QStringList& paths) { open(logSourcesOf(paths)); });
@@ -157,8 +166,10 @@ void LogsPage::connectViews() {
 }
 
 void LogsPage::addMenu(QMenuBar& bar) {
-    QMenu* menu = bar.addMenu(tr("Lo&gs"));
+    QMenu* menu = bar.addMenu(tr("R&uns"));
     menu->addActions({m_open, m_openFolder, m_paste, m_reload, m_close});
+    menu->addSeparator();
+    menu->addActions(m_runBar->steps());
     menu->addSeparator();
     menu->addActions(m_lines->steps());
     menu->addSeparator();
@@ -202,6 +213,19 @@ void LogsPage::savePlot() {
         session().tellSaved(path, writeFile(path.toStdString(), sealed(bandwidthSvg(m_runs), Product::Picture)));
 }
 
+Badge LogsPage::badge() const { return m_runBar->badge(); }
+
+void LogsPage::showRun(const Names& files) {
+    std::vector<logs::Source> sources;
+    for (const std::string& file : files)
+        sources.push_back({file});
+    if (!sources.empty())
+        return read(sources);
+    m_reader.abandon();
+    take({});
+    m_states->setCurrentWidget(m_runBar->tail());
+}
+
 Names LogsPage::desk() const {
     Names paths;
     for (const logs::Source& source : m_opened.log ? m_sources : std::vector<logs::Source>())
@@ -215,11 +239,12 @@ void LogsPage::restoreDesk(const Names& kept) {
     for (const std::string& path : kept)
         if (QFileInfo::exists(qs(path)))
             paths.append(qs(path));
-    if (!paths.isEmpty() && !m_opened.log && !m_reader.isBusy())
+    if (!paths.isEmpty() && !m_opened.log && !m_reader.isBusy() && !m_runBar->chosen())
         read(logSourcesOf(paths));
 }
 
 void LogsPage::open(const std::vector<logs::Source>& sources) {
+    m_runBar->chooseNone();
     read(sources);
     session().showPage(objectName());
 }

@@ -14,6 +14,7 @@ class CausesView;
 class Headline;
 class Label;
 class LinesView;
+class RunBar;
 class TableView;
 class Tabs;
 
@@ -27,6 +28,7 @@ public:
     PageFindings findings() const override;
     void reveal(const Finding& finding) override;
     QString topic() const override;
+    Badge badge() const override;
     Names desk() const override;
     void restoreDesk(const Names& kept) override;
 
@@ -48,6 +50,7 @@ private:
     void open(const std::vector<logs::Source>& sources);
     void read(const std::vector<logs::Source>& sources);
     void take(OpenedLogs opened);
+    void showRun(const Names& files);
     void offerContexts();
     void examine();
     void present(Examined examined);
@@ -83,6 +86,7 @@ private:
     TableView* m_normal;
     TableView* m_notUnderstood;
     LinesView* m_lines;
+    RunBar* m_runBar = nullptr;
     Worker m_reader{this};
     Worker m_doctor{this};
 };

@@ -30,12 +30,23 @@ PlanPage::PlanPage(Session& session)
       m_finish(new FinishStep(session, m_savePlan)), m_wizard(new Wizard(m_finish)) {
     auto* split = splitter(Qt::Horizontal, "planSplitter", m_wizard, m_view);
     split->setSizes({3600, 6400});
-    auto* header = row({m_headline, buttonFor(m_copy, tr("Copy")), buttonFor(m_save, tr("Save…"), Emphasis::Main)});
+    m_run = makeAction(this, "runPlan", tr("&Run…"), {}, [this] {
+        withExport(tr("Go on"),
+                   [this](const Export& made) { this->session().runJob({qs(made.fileName), made.text}, false); });
+    });
+    m_runButton = buttonFor(m_run, tr("Run…"));
+    auto* header =
+        row({m_headline, buttonFor(m_copy, tr("Copy")), m_runButton, buttonFor(m_save, tr("Save…"), Emphasis::Main)});
     setLayout(column({padded(header), rule(), split}, 0));
     setFocusProxy(m_wizard);
     connectSession();
     connectWizard();
     recompute();
+}
+
+void PlanPage::keepToLab() {
+    m_run->setVisible(false);
+    m_runButton->hide();
 }
 
 void PlanPage::connectSession() {
@@ -73,7 +84,7 @@ void PlanPage::connectWizard() {
 
 void PlanPage::addMenu(QMenuBar& bar) {
     QMenu* menu = bar.addMenu(tr("&Plan"));
-    menu->addActions({m_save, m_copy});
+    menu->addActions({m_save, m_copy, m_run});
     QAction* ask = makeAction(this, "askScheduler", tr("&Ask the scheduler…"), {}, [this] {
         session().showPage(objectName());
         m_wizard->showStage(Wizard::Review);

@@ -21,6 +21,8 @@ public:
     void openFile(const QString& path);
     // As if the user had chosen it.
     void change(Plan plan);
+    // A lab's nodes run no job.
+    void keepToLab();
 
     void addMenu(QMenuBar& bar) override;
     PageFindings findings() const override;
@@ -76,6 +78,8 @@ private:
     QAction* m_save;
     QAction* m_copy;
     QAction* m_savePlan;
+    QAction* m_run = nullptr;
+    QWidget* m_runButton = nullptr;
     Headline* m_headline = new Headline;
     FinishStep* m_finish;
     Wizard* m_wizard;

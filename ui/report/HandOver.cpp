@@ -46,8 +46,8 @@ public:
                  column(
                      {m_measurements,
                       new Label(hasAny ? HandOver::tr(
-                                             "This cluster's verify and tuning runs, and the results on the Logs page.")
-                                       : HandOver::tr("None yet: verify the plan, or open results on the Logs page."),
+                                             "This cluster's verify and tuning runs, and the results on the Runs page.")
+                                       : HandOver::tr("None yet: verify the plan, or open results on the Runs page."),
                                 Mark::Muted)},
                      em() / 4),
                  column({m_redact, new Label(HandOver::tr("Host names, addresses and GUIDs get stand-ins. The "

@@ -37,7 +37,7 @@ struct JobText {
     bool operator==(const JobText&) const = default;
 };
 
-// The results of nccl-tests that are open on the Logs page, for the report.
+// The results of nccl-tests that are open on the Runs page, for the report.
 struct OpenResults {
     QStringList files;
     std::vector<NamedText> pasted;
@@ -49,6 +49,7 @@ struct Activity {
     int done = 0;
     int total = 0; // 0 while it is not known
     QAction* cancel = nullptr;
+    bool outlivesWindow = false; // a scheduler has it, so closing asks nothing
 };
 
 // What the pages of one workspace share: its cluster, the selection and the jobs in hand. Results are immutable, and
@@ -127,6 +128,8 @@ public:
     void openLogs(const QStringList& paths) { Q_EMIT logsWanted(paths); }
     void openLogText(const NamedText& log) { Q_EMIT logTextWanted(log); }
     void openLab(const QString& id) { Q_EMIT labWanted(id); }
+    // The Runs page checks it, asks, and submits it. The name is its file's path if `isOnDisk`.
+    void runJob(const NamedText& job, bool isOnDisk) { Q_EMIT runWanted(job, isOnDisk); }
     // The Plan page adds these NAME=VALUE to its own.
     void addToPlan(const Names& assignments) { Q_EMIT settingsWanted(assignments); }
     // A variable, rule or profile.
@@ -158,6 +161,7 @@ Q_SIGNALS:
     void checkWanted(const weft::ui::JobText& job, const weft::ui::Then& then);
     void logsWanted(const QStringList& paths);
     void logTextWanted(const weft::ui::NamedText& log);
+    void runWanted(const weft::ui::NamedText& job, bool isOnDisk);
     void labWanted(const QString& id);
     void settingsWanted(const weft::Names& assignments);
     void explanationWanted(const QString& topic);

@@ -111,8 +111,8 @@ void Workspace::tell(Mark mark, const QString& text, const QList<QAction*>& step
 void Workspace::addPage(Page* page) {
     m_pages->addWidget(page);
     const QString name = page->objectName();
-    const bool sharesInitial = std::ranges::any_of(m_pageActions->actions(), [&name](const QAction* other) {
-        return other->data().toString().front() == name.front();
+    const bool sharesInitial = std::ranges::any_of(m_pageActions->actions(), [page](const QAction* other) {
+        return other->text().remove(u'&').front() == page->accessibleName().front();
     });
     QAction* action = makeAction(this, "", page->accessibleName().insert(sharesInitial ? 1 : 0, u'&'),
                                  tr("Ctrl+%1").arg(m_pages->count()), [this, name] { showPage(name); });
@@ -261,7 +261,8 @@ void Workspace::takeText(const QString& text) {
 
 void Workspace::leave(const Then& then) {
     for (const auto& [owner, activity] : std::map(m_session.activities()))
-        if (!askToGoOn(
+        if (!activity.outlivesWindow &&
+            !askToGoOn(
                 this,
                 tr("Stop what is running on %1?").arg(m_session.assessment() ? m_session.title() : tr("the nodes")),
                 activity.text, tr("Stop it")))

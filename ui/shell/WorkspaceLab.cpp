@@ -4,6 +4,7 @@
 #include "ui/learn/LabBar.h"
 #include "ui/learn/LabCover.h"
 #include "ui/learn/LearnPage.h"
+#include "ui/plan/PlanPage.h"
 #include "ui/widgets/SettingsBox.h"
 
 #include <QBoxLayout>
@@ -14,6 +15,7 @@ namespace weft::ui {
 
 void Workspace::becomeLab(LabStart start, Session* origin) {
     m_check->keepToLab();
+    m_plan->keepToLab();
     pageAt(0)->restoreDesk({"rails"}); // tiles without a status tell nothing
     for (QComboBox* box : findChildren<QComboBox*>())
         if (auto* settings = dynamic_cast<SettingsBox*>(box))
