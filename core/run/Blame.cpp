@@ -40,7 +40,21 @@ const Node* nodeInLog(const std::string& name, const JobRun& run, const Cluster&
     return found && (run.nodes.empty() || std::ranges::any_of(run.nodes, isIt)) ? found : nullptr;
 }
 
-void addBlames(const LogFinding& seen, const JobRun& run, const Cluster& cluster, Bearing& bearing) {
+// Empty unless the host's lines name just one.
+std::string deviceBlamedOn(const std::string& host, const LogFinding& seen, const logs::RunLog& log) {
+    Names devices;
+    for (const logs::Event& event : log.events)
+        if (event.host == host && !event.device.empty() &&
+            std::ranges::count(seen.lines, event.line.at, &logs::Line::at) > 0)
+            devices.push_back(event.device);
+    if (devices.empty())
+        devices = seen.finding.devices;
+    sortUnique(devices);
+    return devices.size() == 1 ? devices.front().substr(0, devices.front().find(':')) : "";
+}
+
+void addBlames(const LogFinding& seen, const logs::RunLog& log, const JobRun& run, const Cluster& cluster,
+               Bearing& bearing) {
     const Finding& finding = seen.finding;
     const auto witness = witnessOf(finding);
     if (!witness || finding.severity != Severity::Error || seen.isSymptom || seen.lines.empty())
@@ -49,12 +63,11 @@ void addBlames(const LogFinding& seen, const JobRun& run, const Cluster& cluster
     // What most nodes suffer is the fabric's fault, or a setting's.
     if (named.size() > 1 && named.size() * 2 > run.nodes.size())
         return;
-    const std::string port = finding.devices.size() == 1 ? finding.devices.front() : seen.commonPort;
     for (const std::string& name : named)
         if (const Node* node = nodeInLog(name, run, cluster)) {
-            const std::string device = port.substr(0, port.find(':'));
-            bearing.blames.push_back({node->jobName(), witness == Witness::OwnLink && node->hca(device) ? device : "",
-                                      witness != Witness::OwnGpus, finding.message});
+            const std::string device = witness == Witness::OwnLink ? deviceBlamedOn(name, seen, log) : "";
+            bearing.blames.push_back(
+                {node->jobName(), node->hca(device) ? device : "", witness != Witness::OwnGpus, finding.message});
         }
 }
 
@@ -116,7 +129,7 @@ bool answers(const verify::Summary& test, const Bearing::Blame& blame) {
 Bearing bearingOf(const JobRun& run, const Diagnosis& diagnosis, const Cluster& cluster) {
     Bearing bearing{run.id, run.submittedAt, timeNow()};
     for (const LogFinding& seen : diagnosis.logFindings)
-        addBlames(seen, run, cluster, bearing);
+        addBlames(seen, *diagnosis.log, run, cluster, bearing);
     if (wasSound(run, diagnosis))
         bearing.passes = passesOf(run, *diagnosis.log, cluster);
     return bearing;

@@ -1,7 +1,9 @@
 """`weft run` under real Slurm. The jobs print made-up lines in place of NCCL."""
+import contextlib
 import json
 import os
 import pty
+import shutil
 import signal
 import subprocess
 import tempfile
@@ -9,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from made_up_logs import completion, job, warn
-from measuring import small_node
+from measuring import Tester, small_node
 from probing import wait_for
 from schedulers import Slurm
 from weft_paths import WEFT, weft, weft_json
@@ -100,11 +102,28 @@ def test_a_failure_counts_against_its_node_until_a_sound_job_uses_that_rail(user
     assert (report["run"]["state"], report["run"]["exit_code"]) == ("FAILED", 3)
     assert report["findings"][0]["rule"] == "hca-port-down"
     assert states() == {"gpu01": False, "gpu02": True}
+    assert json.loads(Path(report["run"]["folder"], "nodes.json").read_text())["blamed"][0]["rail"] == "mlx5_1"
     user.json(user.write(job(ports="[0]mlx5_0:1/RoCE")), *options, status=None)
     assert states()["gpu02"]
     user.json(user.write(SOUND), *options, status=None)
     assert states() == {"gpu01": False, "gpu02": False}
     assert [run["state"] for run in user.json("--list", "--cluster", "@lab")["runs"]] == ["FAILED", *["COMPLETED"] * 2]
+
+
+def test_a_pass_in_verify_also_clears_it(user, slurm):
+    weft("import", slurm.snapshot, "-o", "@lab")
+    user.json(user.write(PORT_DOWN, "exit 3"), "--cluster", "@lab", "--yes", "--force", status=1)
+    assert states()["gpu02"]
+    snapshot = Path(shutil.copy(slurm.snapshot, user.folder))
+    tester = Tester(slurm.lab, NAMES, snapshot, user.folder, slurm.env, lambda argv: list(map(str, argv)))
+    weft("verify", "--read", tester.run("verify", "--rung", "nccl-all").folder, "--cluster", "@lab")
+    assert not states()["gpu02"]
+
+
+def test_an_array_fails_with_any_of_its_tasks(user):
+    script = user.write(then="echo task; exit $SLURM_ARRAY_TASK_ID", directive="--array=0-1")
+    run = user.json(script, "--yes", status=1)["run"]
+    assert run["exit_code"] == 1 and [Path(path).read_text() for path in run["logs"]] == ["task\n"] * 2
 
 
 def test_a_programs_own_error_blames_no_node(user, slurm):
@@ -175,11 +194,16 @@ def test_a_job_that_slurm_has_forgotten_is_not_called_sound(user):
     assert user.json("--attach", "9999", status=4)["run"]["state"] == "UNKNOWN"
 
 
-def test_on_a_login_host_the_output_is_copied_once_and_without_secrets(user, slurm):
+def test_on_a_login_host_the_output_is_copied_once_without_secrets_and_past_a_cut(user, slurm):
     script = user.write(SOUND, "echo HF_TOKEN=hunter2; printf half; until [ -e go ]; do sleep 0.1; done; echo way",
                         "--output=%N-%j.out")
     process = user.start(script, "--yes", "--login", "login", "-F", slurm.lab.ssh_config, wrap=slurm.lab.wrap)
     user.hear("HF_TOKEN=")
+    for task in Path(f"/proc/{process.pid}/task").iterdir():  # its ssh
+        for child in (task / "children").read_text().split():
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(int(child), signal.SIGKILL)
+    user.hear("trying again")
     (user.folder / "go").touch()
     assert process.wait(60) == 0, user.said.read_text()
     run, = user.json("--list")["runs"]

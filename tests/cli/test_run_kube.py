@@ -8,9 +8,10 @@ from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
+import yaml
 from made_up_logs import completion, job, start, warn
 from schedulers import KubeApi
-from weft_paths import weft
+from weft_paths import SHARED, weft
 
 pytestmark = pytest.mark.kube
 LOGS = {}  # by Pod: pairs of a time and a line
@@ -125,3 +126,14 @@ def test_another_job_of_the_same_name_is_neither_followed_nor_deleted(kube):
     create(kube, batch_job("twin"))
     assert run(kube, "--cancel", "twin")["run"]["state"] == "CANCELLED"
     assert kube.run([*kube.kubectl, "get", "job/twin"]).returncode == 0
+
+
+@pytest.mark.shared
+def test_an_exported_mpijob_ends_by_its_own_condition(kube):
+    kube.install_crds((SHARED / "crds/kubeflow.org_mpijobs.yaml").read_text())
+    text = weft("export", "mpijob", "--cluster", "demo:roce", "--image", "lab", "--attachment", "host").stdout
+    name = run(kube, "--detach", manifest=list(yaml.safe_load_all(text)))["run"]["id"]
+    create(kube, pod("launcher", **{"training.kubeflow.org/job-name": name}))
+    play(kube, "launcher", job(), "Succeeded", {"terminated": {"exitCode": 0}})
+    set_status(kube, f"mpijob/{name}", {"conditions": [{"type": "Succeeded", "status": "True"}]})
+    assert "RoCE" in run(kube, "--attach", name)["run"]["summary"]

@@ -102,6 +102,8 @@ void FollowedRun::finish(run::JobRun run, const std::string& trouble) {
             m_run = concluded.value_or(m_run);
             m_trouble = concluded ? "" : concluded.error().text();
             m_isFollowed = false;
+            if (m_session.saved())
+                m_session.revise(heldAgain);
             announce();
         });
 }

@@ -64,7 +64,8 @@ void RunBar::check(const NamedText& job, bool isOnDisk) {
                   [this](Result<CheckedRun> checked) {
                       if (!checked)
                           return m_session.complain(checked.error());
-                      askToRun(window(), std::move(*checked), [this](const CheckedRun& agreed) { submit(agreed); });
+                      askToRun(window(), std::move(*checked), clusterOf(m_session.assessment()),
+                               [this](const CheckedRun& agreed) { submit(agreed); });
                   });
 }
 

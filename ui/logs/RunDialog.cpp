@@ -24,13 +24,16 @@ QString worstOfRun(const Verdict& verdict) {
 
 } // namespace
 
-void askToRun(QWidget* parent, CheckedRun checked, const std::function<void(const CheckedRun&)>& submit) {
+void askToRun(QWidget* parent, CheckedRun checked, const Cluster* cluster,
+              const std::function<void(const CheckedRun&)>& submit) {
     const auto job = std::make_shared<CheckedRun>(std::move(checked));
     auto* dialog = named(new QDialog(parent), "runDialog");
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setWindowTitle(QObject::tr("Run %1").arg(qs(printable(baseName(job->submission.file)))));
     auto* verdict = new Headline;
     verdict->set(markOf(job->verdict), qs(verdictSummary(job->verdict)), worstOfRun(job->verdict));
+    auto* caution =
+        new Label(QObject::tr("These nodes are not real ones, so the job may not suit yours."), Mark::Warning);
     auto* login = named(new QLineEdit(qs(job->submission.access.login)), "runLogin");
     login->setPlaceholderText(QObject::tr("This machine"));
     auto* command = named(new Label, "runCommand");
@@ -39,11 +42,12 @@ void askToRun(QWidget* parent, CheckedRun checked, const std::function<void(cons
     QPushButton* accept = job->isRefused() ? button(QObject::tr("Submit anyway"), "submitJob")
                                            : button(QObject::tr("Submit"), "submitJob", Emphasis::Main);
     (job->isRefused() ? cancel : accept)->setDefault(true);
-    dialog->setLayout(
-        padded(column({verdict, rule(), column({captionFor(QObject::tr("Submit &on"), login), login}, em() / 4),
-                       command, Stretch{}, row({Stretch{}, cancel, accept})},
-                      em() * 2 / 3),
-               em(), em()));
+    dialog->setLayout(padded(
+        column({verdict, caution, rule(), column({captionFor(QObject::tr("Submit &on"), login), login}, em() / 4),
+                command, Stretch{}, row({Stretch{}, cancel, accept})},
+               em() * 2 / 3),
+        em(), em()));
+    caution->setVisible(cluster && !cluster->hasRealNames());
     dialog->setMinimumWidth(38 * em());
     const auto showCommand = [job, login, command] {
         job->submission.access.login = login->text().trimmed().toStdString();
