@@ -1,5 +1,7 @@
 #include "logs/LogReader.h"
 
+#include <fmt/format.h>
+
 #include <numeric>
 #include <set>
 
@@ -101,6 +103,13 @@ public:
         return host.empty() && labelNamesHost ? event.label : host;
     }
 
+    // Whoever printed a report, it is about another rank.
+    std::string laggardOf(const Event& event) const {
+        if (event.host.empty())
+            return event.rank ? m_byRank[{event.job, *event.rank}] : "";
+        return m_byName[event.host].empty() ? event.host : m_byName[event.host];
+    }
+
     std::string peerOf(const Event& event) const {
         if (event.peer.empty() && (!event.remoteGid || event.remoteGid->isZero()))
             return {};
@@ -128,6 +137,22 @@ std::string onlyDeviceOf(const Process& process) {
         if (!process.portsFused && port.index < 64 && process.connections.devices == std::uint64_t{1} << port.index)
             return port.device;
     return {};
+}
+
+// NCCL gives only the port's place within some fused device.
+void nameFailedPort(Event& event, const Process& process) {
+    Names ports;
+    for (const std::string& fused : process.fusedDevices)
+        if (const auto parts = split(fused, '+'); event.code >= 0 && *event.code < std::ssize(parts))
+            ports.emplace_back(parts[static_cast<std::size_t>(*event.code)]);
+    sortUnique(ports);
+    if (ports.size() == 1)
+        event.device = ports.front();
+    else if (!ports.empty())
+        event.detail = "the port is one of " + quotedList(ports);
+    else if (event.code)
+        event.detail =
+            fmt::format("it is port {} of a fused device, whose name needs `NET` in NCCL_DEBUG_SUBSYS", *event.code);
 }
 
 void dropEchoes(std::vector<Event>& events) {
@@ -250,12 +275,16 @@ void attribute(RunLog& log) {
     for (Event& event : log.events) {
         const Process* process = event.process < 0 ? nullptr : &log.processes[static_cast<std::size_t>(event.process)];
         event.job = process ? process->job : jobNear(starts, event.line.at);
-        if (process || event.host.empty())
+        if (event.sign == EventKind::Laggard)
+            event.host = directory.laggardOf(event);
+        else if (process || event.host.empty())
             event.host = process ? process->host : directory.hostOf(event);
         event.peer = directory.peerOf(event);
         if (process && event.device.empty() &&
             (event.sign == EventKind::Completion || event.sign == EventKind::QpConnect))
             event.device = onlyDeviceOf(*process);
+        if (process && event.sign == EventKind::FailedOver)
+            nameFailedPort(event, *process);
     }
     dropEchoes(log.events);
     handOutVersions(log);

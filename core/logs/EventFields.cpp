@@ -2,6 +2,8 @@
 #include "logs/Scanning.h"
 #include "model/Version.h"
 
+#include <fmt/format.h>
+
 namespace weft::logs {
 namespace {
 
@@ -95,6 +97,28 @@ void readVersion(Event& event, std::string_view message) {
     event.device = isRccl ? "RCCL" : "";
 }
 
+// "NVRM: Xid (PCI:0000:9a:00): 45, pid=7, name=python, Ch 00000001 caused by previous Xid 149", or an SXid likewise.
+void readXid(Event& event, std::string_view message) {
+    const auto rest = after(message, "Xid (");
+    const auto earlier = numberAfter(rest, "caused by previous Xid ");
+    event.code = earlier ? earlier : numberAfter(rest, "): ");
+    if (!event.code)
+        return;
+    if (event.cause == causeOf(EventKind::Xid))
+        event.cause = causeOf(EventKind::Xid, event.code);
+    const auto address = upTo(rest.substr(begins(rest, "PCI:") ? 4 : 0, 20), ")");
+    event.detail = hasText(message, "SXid (") ? fmt::format("SXid {} on the NVSwitch at {}", *event.code, address)
+                   : earlier ? fmt::format("work on the GPU at {} was ended by Xid {}", address, *event.code)
+                             : fmt::format("Xid {} on the GPU at {}", *event.code, address);
+}
+
+// "NET/IB : mlx5_0:1 speed change detected: 400000 -> 200000 Mbps"
+void readSpeedChange(Event& event, std::string_view message) {
+    event.device = deviceOfAsyncEvent(message);
+    event.code = numberAfter(message, " -> ");
+    event.detail = wordAfter(message, "detected:");
+}
+
 } // namespace
 
 void readFields(Event& event, std::string_view message) {
@@ -118,6 +142,15 @@ void readFields(Event& event, std::string_view message) {
     case EventKind::GidChanged:
     case EventKind::ManagerActivity:
     case EventKind::AdapterEvent: event.device = deviceOfAsyncEvent(message); break;
+    case EventKind::SpeedChange: readSpeedChange(event, message); break;
+    case EventKind::FailedOver:
+        event.code = numberAfter(message, hasText(message, "devIndex=") ? "devIndex=" : "Device ");
+        break;
+    case EventKind::Xid: readXid(event, message); break;
+    case EventKind::Preflight:
+        event.device = upTo(wordAfter(message, ": rail "), ":");
+        event.detail = after(after(message, "weft preflight: "), ": ").substr(0, 200);
+        break;
     case EventKind::Timeout: event.isUnderWay = numberAfter(message, "SeqNum=") > 1; break;
     case EventKind::DeviceClosed: event.device = wordAfter(message, "open device "); break;
     case EventKind::NetworkMissing: {

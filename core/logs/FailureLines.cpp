@@ -154,6 +154,7 @@ constexpr Pattern knownLines[] = {
      detailLine},
 
     {R"(\b(level|lvl|levelname)["]?[=:] ?"?(?i:error|fatal|critical|panic)\b|\[E\d* [\d: .]*\w+\.cpp:\d)", unknownLine},
+    {R"((\b[EF]\d{4}(\d{4})? [\d:.]+ +\d+|\d: [EF]|\d [EF] \d+ \d+\]( \(\w+\))?) \S+\.cc:\d+[\]:])", unknownLine},
 };
 
 // Uses of those words that report nothing. They are taken out before a line is held against `anyLines`.

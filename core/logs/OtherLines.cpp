@@ -15,7 +15,7 @@ constexpr int longestTraceback = 2000; // in lines; those of many ranks are inte
 constexpr int farthestIgnored = 50;    // from "Exception ignored" to its traceback
 
 // What a line may be, by a text in it.
-enum Trace : std::uint8_t {
+enum Trace : std::uint16_t {
     OfPhrase = 1,
     OfFailure = 2,
     OfLoss = 4,
@@ -23,6 +23,8 @@ enum Trace : std::uint8_t {
     OfVersion = 16,
     OfTestRank = 32,
     OfCompletion = 64,
+    OfReport = 128,
+    OfSource = 256,
 };
 
 // Each shows the application at work. A loss does when a figure follows it.
@@ -31,6 +33,9 @@ constexpr std::string_view signsOfWork[] = {"# Avg bus bandwidth",      "\"key\"
                                             "gen throughput (token/s)", "Application startup complete"};
 constexpr std::string_view waysToNameLoss[] = {"loss:", "loss ", "loss=", "loss\"", "loss'", "loss_",
                                                "loss/", "losse", "loss[", "loss(",  "loss\t"};
+// Of glog's prefix, whose level is a single letter.
+constexpr std::string_view placesInSource[] = {".cc:1", ".cc:2", ".cc:3", ".cc:4", ".cc:5",
+                                               ".cc:6", ".cc:7", ".cc:8", ".cc:9"};
 
 const Sieve& sieve() {
     static const Sieve all = [] {
@@ -45,6 +50,10 @@ const Sieve& sieve() {
             texts.add(sign, OfWork);
         for (const auto name : waysToNameLoss)
             texts.add(name, OfLoss);
+        for (const auto trace : HangReports::traces())
+            texts.add(trace, OfReport);
+        for (const auto place : placesInSource)
+            texts.add(place, OfSource);
         texts.add("CCL version", OfVersion);
         texts.add(" Pid ", OfTestRank);
         texts.add("COMPLETE", OfCompletion);
@@ -61,11 +70,46 @@ bool showsLoss(std::string_view line) {
     return false;
 }
 
+// "loss: nan", "'train_loss': NaN" or "loss is nan".
+bool showsLostLoss(std::string_view line) {
+    for (auto rest = after(line, "oss"); !rest.empty(); rest = after(rest, "oss")) {
+        const auto before = line.size() - rest.size() - 3;
+        auto value = rest.substr(std::min(rest.find_first_not_of(":=\"' \t"), rest.size()));
+        value.remove_prefix(begins(value, "is ") ? 3 : begins(value, "tensor(") ? 7 : 0);
+        if (before > 0 && (line[before - 1] | ' ') == 'l' && equalIgnoringCase(value.substr(0, 3), "nan") &&
+            (value.size() == 3 || (!isLetter(value[3]) && value[3] != '_')))
+            return true;
+    }
+    return false;
+}
+
+// "E0304 10:11:12.1 77 file.cc:9]", TensorFlow's "10:11:12.1: E file.cc:9]" or Ray's "10:11:12,1 E 77 78] file.cc:9:".
+bool hasErrorLevel(std::string_view line) {
+    const auto front = line.substr(0, std::min<std::size_t>(line.find(".cc:"), 300));
+    for (const char level : {'E', 'F'})
+        for (auto at = front.find(level); at != std::string_view::npos; at = front.find(level, at + 1))
+            if (at + 1 < front.size() && (isDecimal(front[at + 1]) || front[at + 1] == ' ') &&
+                (at == 0 || !isLetter(front[at - 1])))
+                return true;
+    return false;
+}
+
 // "NCCL version 2.21.5+cuda12.4" on a line of its own, or at the end of PyTorch's exception.
 bool showsVersion(std::string_view line) {
     const auto number = after(line, hasText(line, "RCCL version : ") ? "RCCL version : " : "CCL version ");
     return number.starts_with("2.") &&
            (hasText(line, "RCCL version") || hasText(upTo(number, " "), "+") || hasText(line, ", NCCL version"));
+}
+
+// As syslog names it, or pdsh.
+std::string_view hostOfKernelLine(std::string_view line) {
+    const auto end = line.find(" kernel: ");
+    const auto start = end == std::string_view::npos ? end : startOfRun(line, end, isNameCharacter);
+    if (start != end && isLetter(line[start]) && (start == 0 || line[start - 1] == ' '))
+        return line.substr(start, end - start);
+    const auto label = labelOf(line);
+    const bool isOwn = label == "kernel" || label == "NVRM" || label.starts_with("nvidia") || parseNumber(label);
+    return isOwn ? std::string_view() : label;
 }
 
 // "[host:pid:thread]", as UCX and SHARP begin their lines, or "host: Test NCCL failure".
@@ -74,6 +118,14 @@ std::string_view hostNamedIn(std::string_view line) {
         const auto start = startOfRun(line, end, isNameCharacter);
         return line.substr(start, end - start);
     }
+    if (const auto node = upTo(after(line, "weft preflight: "), ":"); !node.empty())
+        return node.substr(0, 255);
+    if (hasText(line, "NVRM: ") || hasText(line, " SXid "))
+        return hostOfKernelLine(line);
+    if (hasText(line, " NCCL ATTN "))
+        for (const auto word : splitWords(line.substr(0, 300)))
+            if (std::ranges::count(word, ':') == 2 && isLetter(word.front()))
+                return upTo(word, ":");
     if (hasText(line, "exited on signal"))
         return wordAfter(line, " on node ");
     if (hasText(line, "srun: error: "))
@@ -123,7 +175,7 @@ bool onlyTellsOfFailure(const Cause& cause) { return cause.name == "failure" || 
 bool OtherLines::read(std::string_view line, CurrentLine& current) {
     if (line.size() < Sieve::shortestText)
         return false;
-    const unsigned traces = sieve().marksOf(line);
+    unsigned traces = sieve().marksOf(line);
     const bool isLastError = std::exchange(m_expectsLastError, false);
     if (traces == 0 && !isLastError)
         return false;
@@ -131,11 +183,12 @@ bool OtherLines::read(std::string_view line, CurrentLine& current) {
     if (begins(line, "{\"") && hasText(line, "\"env\""))
         return false;
     current.text = line.substr(0, longestMessage);
-    if ((traces & OfWork) != 0 || ((traces & OfLoss) != 0 && showsLoss(line))) {
-        LogFile& file = m_log.files.back();
-        file.firstProgress = file.firstProgress > 0 ? file.firstProgress : current.at.number;
-        file.lastProgress = current.at.number;
-    }
+    if (((traces & OfReport) != 0 && m_reports.read(current)) ||
+        ((traces & (OfFailure | OfCompletion)) != 0 && m_reports.readHeading(current)))
+        return false;
+    if ((traces & (OfSource | OfFailure)) == OfSource && hasErrorLevel(line))
+        traces |= OfFailure;
+    readProgress(line, traces, current);
     if ((traces & OfCompletion) != 0 && hasText(line, "Init COMPLETE"))
         ++m_log.tornCompletions;
     if ((traces & OfVersion) != 0 && showsVersion(line))
@@ -148,6 +201,19 @@ bool OtherLines::read(std::string_view line, CurrentLine& current) {
         follow(m_counter.count(line, 16 | state, -1, current, judged).step, current);
     }
     return (traces & OfTestRank) != 0;
+}
+
+void OtherLines::readProgress(std::string_view line, unsigned traces, const CurrentLine& current) {
+    if ((traces & OfWork) != 0 || ((traces & OfLoss) != 0 && showsLoss(line))) {
+        LogFile& file = m_log.files.back();
+        file.firstProgress = file.firstProgress > 0 ? file.firstProgress : current.at.number;
+        file.lastProgress = current.at.number;
+    } else if ((traces & OfLoss) != 0 && showsLostLoss(line)) {
+        m_counter.count(line, 3, -1, current, [&]() -> Reading {
+            return {.oddLine = m_counter.addOddLine(OddLines::Kind::Minor, messageOf(current.text),
+                                                    "the loss is not a number in ", current)};
+        });
+    }
 }
 
 Reading OtherLines::judge(std::string_view line, unsigned traces, bool isLastError, const CurrentLine& current) {
@@ -258,6 +324,7 @@ void OtherLines::closeOldTracebacks(const CurrentLine& current, int age) {
 }
 
 void OtherLines::endFile(const CurrentLine& current) {
+    m_reports.endFile();
     closeOldTracebacks(current, 0);
     m_lastTraceback = 0;
     m_expectsLastError = false;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "logs/LineCounter.h"
+#include "logs/HangReports.h"
 
 namespace weft::logs {
 
@@ -19,6 +19,7 @@ public:
 
 private:
     Reading judge(std::string_view line, unsigned traces, bool isLastError, const CurrentLine& current);
+    void readProgress(std::string_view line, unsigned traces, const CurrentLine& current);
     int addPhrase(const Phrase& phrase, std::string_view line, const CurrentLine& current);
     int add(Event event, std::string_view message, const CurrentLine& current);
     int addHarmless(std::string_view why, const CurrentLine& current);
@@ -27,6 +28,7 @@ private:
 
     RunLog& m_log;
     LineCounter& m_counter;
+    HangReports m_reports{m_counter};
     bool m_expectsLastError = false;
     // Python's tracebacks.
     int m_open = 0;      // have begun, and not reached their exception

@@ -44,6 +44,8 @@ enum class EventKind : std::uint8_t {
     GidChanged,
     ManagerActivity,
     AdapterEvent,
+    SpeedChange,
+    FailedOver,
     // Finding a network
     NoVerbsLibrary,
     NoVerbsProvider,
@@ -60,6 +62,7 @@ enum class EventKind : std::uint8_t {
     PeerClosed,
     // Inside a node
     Cuda,
+    Xid,
     HostAdvice,
     // Agreement and settings
     Version,
@@ -76,6 +79,8 @@ enum class EventKind : std::uint8_t {
     GlooLoopback,
     GlooMesh,
     // The end of a job
+    Preflight,
+    Laggard, // a rank that a report of a hang names
     OutOfMemory,
     Exception,
     Timeout,
@@ -112,7 +117,7 @@ struct Event {
     std::string label;       // the launcher's, when the line names no process
     std::optional<int> rank; // likewise
 
-    std::optional<int> code; // a completion's status, or an errno
+    std::optional<int> code; // a completion's status, an errno, an Xid, a speed, or the rank in a report
     std::optional<int> vendorCode;
     bool isUcx = false;
     bool isUnderWay = false; // the collective that timed out was not the first
@@ -216,6 +221,7 @@ struct Process {
     bool portsCut = false;
     bool portsFused = false;                        // in a way that renumbers the devices
     std::map<std::string, int, std::less<>> speeds; // Mb/s, by device
+    Names fusedDevices;                             // "mlx5_0+mlx5_1"
     std::vector<Interface> sockets;
     Line socketsLine;
     Connections connections;

@@ -89,9 +89,13 @@ void readQueuePair(std::string_view message, const CurrentLine& line, Process& p
 
 void readSpeed(std::string_view device, std::string_view message, const CurrentLine& line, Process& process) {
     const auto speed = numberAfter(message, " speed=");
-    if (!speed || hasText(device, "+") || process.speeds.size() >= mostOfAKind || process.speeds.contains(device))
+    if (!speed || process.speeds.size() + process.fusedDevices.size() >= mostOfAKind ||
+        process.speeds.contains(device) || contains(process.fusedDevices, device))
         return;
-    process.speeds.emplace(device, *speed);
+    if (hasText(device, "+"))
+        process.fusedDevices.emplace_back(device);
+    else
+        process.speeds.emplace(device, *speed);
     *line.keptBytes += 96 + device.size();
 }
 

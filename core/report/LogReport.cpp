@@ -171,8 +171,13 @@ std::string diagnosisHeadline(const Diagnosis& diagnosis) {
         const LogFinding& first = logFindings.front();
         const Names nodes = first.commonHost.empty() ? first.finding.nodes : Names{first.commonHost};
         const std::string range = foldHosts(nodes);
+        const Names& ports = first.finding.devices;
+        const bool hasOnePort =
+            first.portsByHost.size() == 1 && nodes == Names{first.portsByHost.begin()->first} && ports.size() == 1;
         const std::string where =
-            nodes.empty() ? "" : fmt::format(" ({})", range.size() > 40 ? counted(nodes.size(), "node") : range);
+            nodes.empty() ? ""
+                          : fmt::format(" ({}{})", range.size() > 40 ? counted(nodes.size(), "node") : range,
+                                        hasOnePort ? ", " + ports.front() : "");
         const char* lead = first.finding.severity == Severity::Warning       ? "Warning:"
                            : !first.isSymptom                                ? "First cause:"
                            : first.finding.rule == rules::unexplainedWarning ? "No cause is shown, only"

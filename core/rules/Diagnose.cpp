@@ -5,6 +5,7 @@
 #include "logs/LogReader.h"
 #include "rules/Checks.h"
 #include "rules/runs/LogInputs.h"
+#include "rules/runs/LogSuspects.h"
 
 #include <fmt/format.h>
 
@@ -67,7 +68,7 @@ std::vector<Processes> processesByRun(const RunLog& log) {
 }
 
 std::vector<LogFinding> examineRuns(LogContext& book, std::vector<Processes> processes,
-                                    const std::vector<Finding>& ofTests) {
+                                    const std::vector<Finding>& ofTests, std::vector<RunOutcome>& outcomes) {
     std::vector<Events> events(processes.size());
     std::vector<std::vector<Finding>> tests(processes.size());
     for (const Event& event : book.log.events) {
@@ -77,9 +78,14 @@ std::vector<LogFinding> examineRuns(LogContext& book, std::vector<Processes> pro
     for (const Finding& finding : ofTests)
         tests[runAt(finding.where.file, finding.where.line, book.log)].push_back(finding);
     std::vector<LogFinding> all;
-    for (std::size_t run = 0; run < processes.size(); ++run)
-        for (LogFinding& found : LoggedRun(book, std::move(processes[run]), events[run]).examine(std::move(tests[run])))
+    for (std::size_t run = 0; run < processes.size(); ++run) {
+        LoggedRun logged(book, std::move(processes[run]), events[run]);
+        outcomes.emplace_back(logged);
+        auto findings = std::move(logged).examine(std::move(tests[run]));
+        outcomes.back().take(findings);
+        for (LogFinding& found : findings)
             mergeInto(all, std::move(found));
+    }
     return all;
 }
 
@@ -127,10 +133,33 @@ void addRemarks(LogContext& book, std::vector<LogFinding>& logFindings) {
                                 .fix = Fix{"now that the job works: NCCL_DEBUG=WARN"}}});
 }
 
+// Unless its words already say which port of which node it is about.
+void namePorts(LogFinding& logFinding) {
+    constexpr std::size_t mostShown = 4;
+    Finding& finding = logFinding.finding;
+    std::map<std::string, Names> hosts;
+    for (auto& [host, ports] : logFinding.portsByHost) {
+        sortUnique(ports);
+        hosts[(ports.size() == 1 ? "the port " : "the ports ") + quotedList(ports)].push_back(
+            host.empty() ? "a node that the log does not name" : host);
+    }
+    const std::string words = finding.message + join(finding.evidence, " ");
+    const auto isNamed = [&](const std::string& port) { return hasText(words, quote(port)); };
+    if (hosts.size() == 1 && std::ranges::all_of(finding.devices, isNamed))
+        return;
+    Names lines = hostsWithEach(hosts);
+    if (lines.size() > mostShown) {
+        lines.resize(mostShown);
+        lines.back() += "; and other ports on other nodes";
+    }
+    std::ranges::move(lines, std::back_inserter(finding.evidence));
+}
+
 void settle(LogFinding& logFinding, const RunLog& log) {
     sortUnique(logFinding.finding.nodes);
     sortUnique(logFinding.finding.devices);
     sortUnique(logFinding.finding.consequences);
+    namePorts(logFinding);
     if (!logFinding.finding.where && !logFinding.lines.empty())
         logFinding.finding.where = placeOf(logFinding.lines.front(), log);
     for (LogFinding& follower : logFinding.followers)
@@ -175,9 +204,12 @@ Diagnosis diagnose(std::shared_ptr<const logs::RunLog> log, const Cluster* clust
     Verdict& verdict = diagnosis.verdict;
     auto processes = logs::processesByRun(book.log);
     diagnosis.results = judgeTestRuns(logs::testRunsOf(book.log, processes), whole ? whole : &book.fabric, verdict);
-    diagnosis.logFindings = logs::examineRuns(book, std::move(processes), std::exchange(verdict.findings, {}));
+    std::vector<logs::RunOutcome> outcomes;
+    diagnosis.logFindings =
+        logs::examineRuns(book, std::move(processes), std::exchange(verdict.findings, {}), outcomes);
     logs::checkLoneRanks(book.log, diagnosis.logFindings);
     sortLogFindings(diagnosis.logFindings);
+    logs::singleOutNodes(outcomes, diagnosis.logFindings);
     logs::addRemarks(book, diagnosis.logFindings);
     logs::accountForInputs(book, diagnosis.logFindings);
     for (LogFinding& logFinding : diagnosis.logFindings) {

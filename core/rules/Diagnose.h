@@ -32,6 +32,7 @@ struct LogFinding {
     std::string commonPeer;
     Names peers;            // the nodes that did not answer
     bool isSymptom = false; // any other error explains it
+    std::map<std::string, Names> portsByHost;
 };
 
 // One choice, as predicted and as made, on the nodes where both are alike.

@@ -34,6 +34,8 @@ void mergeInto(std::vector<LogFinding>& all, LogFinding more) {
         addLine(*into, line);
     into->lineCount = lineCount;
     into->time = earlier(into->time, more.time);
+    for (const auto& [host, ports] : more.portsByHost)
+        addDistinct(into->portsByHost[host], ports);
     for (LogFinding& follower : more.followers)
         mergeInto(into->followers, std::move(follower));
 }
@@ -113,7 +115,7 @@ bool LoggedRun::hasFailed() const {
     constexpr EventKind fatal[] = {EventKind::Failure,      EventKind::Timeout,        EventKind::Completion,
                                    EventKind::QpConnect,    EventKind::ConnectFailed,  EventKind::SizeMismatch,
                                    EventKind::GlooMesh,     EventKind::NetworkMissing, EventKind::LinkLayerClash,
-                                   EventKind::VersionClash, EventKind::UcxUnreachable};
+                                   EventKind::VersionClash, EventKind::UcxUnreachable, EventKind::Preflight};
     return std::ranges::any_of(fatal, [this](EventKind sign) { return m_events.contains(sign); }) ||
            m_events.contains(EventKind::OutOfMemory) || (m_events.contains(EventKind::TimeLimit) && !madeProgress());
 }
@@ -159,8 +161,10 @@ LogFinding& LoggedRun::report(Finding finding, const Events& events) {
     LogFinding& logFinding = m_reporter.merge(std::move(finding));
     for (const Event* event : events) {
         addOnce(logFinding.finding.nodes, event->host);
-        if (!event->device.empty() && event->sign != EventKind::Version)
+        if (!event->device.empty() && event->sign != EventKind::Version) {
             addDistinct(logFinding.finding.devices, {event->device});
+            addDistinct(logFinding.portsByHost[event->host], {event->device});
+        }
         const auto counted = logFinding.lineCount;
         addLine(logFinding, event->line);
         logFinding.lineCount += logFinding.lineCount > counted ? event->count - 1 : 0;
@@ -171,7 +175,10 @@ LogFinding& LoggedRun::report(Finding finding, const Events& events) {
 }
 
 LogFinding& LoggedRun::report(Finding finding, const Process& process, const Line& line) {
+    const Names ports = finding.devices;
     LogFinding& logFinding = m_reporter.merge(std::move(finding));
+    if (!ports.empty())
+        addDistinct(logFinding.portsByHost[process.host], ports);
     addOnce(logFinding.finding.nodes, process.host);
     addLine(logFinding, line);
     return logFinding;
@@ -188,6 +195,18 @@ std::map<const Cause*, Events> byCause(const Events& events) {
         if (event->cause)
             groups[event->cause].push_back(event);
     return groups;
+}
+
+std::optional<std::string> ownerOf(const std::string& address, const Cluster* cluster) {
+    const auto parsed = Address::parse(address);
+    if (!cluster || !parsed)
+        return std::nullopt;
+    Names owners;
+    for (const Node& node : cluster->nodes)
+        for (const Netdev& netdev : items(node.netdevs))
+            if (std::ranges::count(items(netdev.addresses), *parsed, &Prefix::address) > 0)
+                owners.push_back(node.name);
+    return owners.size() == 1 ? std::optional(owners.front()) : std::nullopt;
 }
 
 Span placeOf(const Line& line, const RunLog& log) {

@@ -96,6 +96,8 @@ const GpuModel& gpuModelOf(const LoggedRun& logged, const Process& process);
 Job jobOfSettings(const Process& process, const RunLog& log);
 // "gpu[01-02]: VALUE" for each value. It leaves each host once.
 Names hostsWithEach(std::map<std::string, Names>& hosts);
+// The one node of `cluster`, which may be null, that has this address.
+std::optional<std::string> ownerOf(const std::string& address, const Cluster* cluster);
 Span placeOf(const Line& line, const RunLog& log);
 // Without "_dma", which marks a second path to the same port.
 std::string deviceOf(const UsedPort& port);

@@ -347,13 +347,37 @@ causes:
 
   - name: failed-over
     source: transport/net_ib/p2p_resiliency.cc
+    sign: FailedOver
     warn: ['NET/IB*Device * marked as failed']
     rule: adapter-failed
     weight: slows
-    quote: true
     message: NCCL gave up on one port of a fused device
     effect: its traffic moves to the other port, at less bandwidth
     fix: check that port's cable and counters
+
+  - name: not-recovered
+    source: transport/net_ib/p2p_resiliency_recovery.cc
+    sign: FailedOver
+    info: ['NET/IB: *: Port recovery failed for ']
+    rule: adapter-failed
+    weight: slows
+    message: NCCL tried to take a failed port back into use, and could not
+    effect: the connection stays on the other port, and does not survive a second failure
+    fix: check that port's cable and counters
+
+  - {name: speed-changed, source: transport/net_ib/common.cc, sign: SpeedChange,
+     info: ['NET/IB : * speed change detected: '], normal: the port is not shown to have become slower}
+
+  - name: request-stalled
+    source: transport/net_ib/wqe_lat_mon.cc
+    warn: ['NET/IB: WQE stall (no CQE)']
+    info: ['NET/IB: WQE stall (no CQE)']
+    rule: hang-reported
+    weight: symptom
+    quote: true
+    message: a transfer outlasted the limit that the job set for it
+    effect: nothing shows that the job went on
+    fix: look at the port and the peer in that line, for congestion or a link that is down
 
   - name: no-port-to-fail-over
     source: transport/net_ib/p2p_resiliency.cc

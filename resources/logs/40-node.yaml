@@ -134,7 +134,7 @@ causes:
     source: CUDA's error strings
     sign: Cuda
     anywhere: ['Cuda failure *system not yet initialized']
-    other: ['rror*system not yet initialized']
+    other: ['rror*system not yet initialized', 'CUDA_ERROR_SYSTEM_NOT_READY', 'rror*cudaErrorSystemNotReady']
     rule: nvlink-setup-failed
     weight: survivable
     quote: true
@@ -212,13 +212,13 @@ causes:
     sign: Cuda
     anywhere: ['Cuda failure ', 'HIP failure']
     warn: ['Failed to CUDA *alloc', 'Failed to set CUDA device']
-    other: ['Test CUDA failure', ': CUDA error: ', ': HIP error: ', 'Memory access fault by GPU', 'NVRM: Xid']
+    other: ['Test CUDA failure', ': CUDA error: ', ': HIP error: ', 'Memory access fault by GPU']
     rule: cuda-error
     weight: survivable
     quote: true
     message: a call to the GPU failed
     effect: *gpu-effect
-    fix: look at the GPU's memory and driver, not at the fabric
+    fix: look at the GPU's memory and driver, and for an Xid in the node's `dmesg`
 
   - {name: thread-context, source: proxy.cc,
      warn: ['Unable to create thread context due to old driver', 'Failed to create CUDA context', 'Failed to set CUDA context'],

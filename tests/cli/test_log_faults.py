@@ -93,7 +93,7 @@ def test_each_warning_is_decoded(message, rule, words):
     ("[rank3]: ProcessGroupNCCL's watchdog got stuck for 600 seconds without making progress", ["job-failed"]),
     ("E0304 10:11:12.123 140 api.py:833] failed (exitcode: -9) local_rank: 0 (pid: 40) of binary", ["job-failed"]),
     ("XlaRuntimeError: INTERNAL: NCCL operation ncclGroupEnd() failed: unhandled system error", ["job-failed"]),
-    ("watchdog thread terminated with exception: CUDA error: uncorrectable NVLink error", ["cuda-error"]),
+    ("watchdog thread terminated with exception: CUDA error: uncorrectable NVLink error", ["nvlink-fault"]),
     ("srun: error: gpu02: task 1: Out Of Memory\n" + warn(1, completion(2)), ["out-of-memory"]),
     ("hint: grep for NCCL WARN in the log", [])])
 def test_lines_of_other_programs_are_read(line, rules):
@@ -335,7 +335,7 @@ def test_a_stray_line_among_a_tests_output_is_no_rank():
     ("NCCL operation x failed: Last NCCL warning(error) log entry (may be unrelated) 'No such node'.",
      "unexplained-warning"),
     ("Memory access fault by GPU node-4 (Agent handle: 0x55) on address 0x7f.", "cuda-error"),
-    ("NVRM: Xid (PCI:0000:1b:00): 79, GPU has fallen off the bus.", "cuda-error"),
+    ("NVRM: Xid (PCI:0000:1b:00): 79, GPU has fallen off the bus.", "gpu-fault"),
     (warn(1, "hipIpcGetMemHandle failed : invalid argument"), "cuda-error"),
     ("mlx5: gpu01: got completion with error:", "completion-error"),
     ("F0105 10:00:00.1 40 buffer.cc:12] Check failed: size > 0", "application-error"),

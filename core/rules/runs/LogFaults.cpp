@@ -23,7 +23,7 @@ bool wasOutlived(const Event& event, const LoggedRun& logged) {
         return at.file == event.last.file && at > event.line.at && at.number < file.lastProgress &&
                at.number - event.last.number < farthestDeath;
     };
-    const bool mayEndRank = event.sign == EventKind::Cuda || event.sign == EventKind::Exception;
+    const bool mayEndRank = contains(std::array{EventKind::Cuda, EventKind::Xid, EventKind::Exception}, event.sign);
     return logged.carriedOn(event) && !(mayEndRank && std::ranges::any_of(logged.seen(EventKind::Failure), endsIt));
 }
 
@@ -66,6 +66,20 @@ Fix ucxDeviceAdvice(const Event& event) {
     return {"choose from the devices that the line lists"};
 }
 
+Names detailsByHost(const Events& events) {
+    std::map<std::string, Names> hosts;
+    Names unplaced;
+    for (const Event* event : events) {
+        if (!event->detail.empty() && event->host.empty())
+            addDistinct(unplaced, {printable(event->detail)}, 8);
+        else if (!event->detail.empty())
+            hosts[printable(event->detail)].push_back(event->host);
+    }
+    Names lines = hostsWithEach(hosts);
+    addDistinct(lines, unplaced);
+    return lines;
+}
+
 void reportCause(LoggedRun& logged, const Cause& cause, const Events& events) {
     Names reasons;
     const Explanation& said = likeliest(cause, logged, {events}, reasons);
@@ -81,7 +95,10 @@ void reportCause(LoggedRun& logged, const Cause& cause, const Events& events) {
     for (const Event* event : said.quotesLine ? events : Events())
         if (finding.evidence.size() < 2 && (event == events.front() || event->detail != events.front()->detail))
             finding.evidence.push_back(printable(event->message));
+    if (contains(std::array{EventKind::Xid, EventKind::FailedOver, EventKind::Preflight}, cause.sign))
+        addDistinct(finding.evidence, detailsByHost(events), 8);
     addDistinct(finding.evidence, reasons);
+    finding.preventedStart = cause.sign == EventKind::Preflight;
     LogFinding& logFinding = logged.report(std::move(finding), events);
     logFinding.isSymptom = weight == Weight::Symptom;
     if (cause.sign == EventKind::PeerClosed && logFinding.commonPeer.empty() && !events.front()->peer.empty()) {
@@ -118,7 +135,7 @@ void checkPlainFaults(LoggedRun& logged) {
     auto groups = byCause(all);
     foldStops(groups);
     for (const auto& [cause, events] : groups)
-        if (cause->usual.weight)
+        if (cause->usual.weight && cause->sign != EventKind::Laggard)
             reportCause(logged, *cause, events);
 }
 

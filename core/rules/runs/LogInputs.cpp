@@ -81,7 +81,8 @@ void addOddLines(LogContext& book, bool hasError, std::multimap<Position, Input>
         Input input{Fate::NotUnderstood, placeOf(lines.line, log), linesThatLookBad(lines.count),
                     reason + quotedFront(lines.message), lines.count};
         const bool isPassing = lines.kind == OddLines::Kind::Minor && wentOnAfter(lines.last, log, isAnyAtWork);
-        if (isPassing && minor) {
+        const bool isGathered = isPassing && lines.why.empty();
+        if (isGathered && minor) {
             (*minor)->second.count += lines.count;
             continue;
         }
@@ -92,11 +93,12 @@ void addOddLines(LogContext& book, bool hasError, std::multimap<Position, Input>
         } else if (isPassing || lines.kind == OddLines::Kind::Harmless) {
             input.fate = Fate::Harmless;
             input.what = lines.message;
-            input.reason =
-                isPassing ? "it tells of something missing or refused, and the job went on after it" : lines.why;
+            input.reason = isGathered  ? "it tells of something missing or refused, and the job went on after it"
+                           : isPassing ? "the job recovered after it"
+                                       : lines.why;
         }
         const auto added = inputs.emplace(lines.line.at, std::move(input));
-        minor = isPassing ? added : minor;
+        minor = isGathered ? added : minor;
     }
 }
 
@@ -106,6 +108,7 @@ void addUnsettledEvents(LogContext& book, bool hasError, std::multimap<Position,
     for (const Event& event : book.log.events) {
         const bool isUnknown = event.sign == EventKind::Warning;
         const bool mayEndRank = event.sign == EventKind::Exception || event.sign == EventKind::Cuda ||
+                                (event.sign == EventKind::Xid && event.cause->usual.weight < Weight::Slows) ||
                                 (event.cause && event.cause->name == "library-error");
         if (!isUnknown && (!mayEndRank || hasError))
             continue;

@@ -27,6 +27,26 @@ const Rule rules::cudaError{
              "too old, looks like a network fault. The other ranks then lose their peer."},
     .harm = Harm::EndsRank};
 
+const Rule rules::gpuFault{
+    .text = {"gpu-fault", "The driver reports a fault of a GPU's memory, bus or firmware",
+             "The driver writes an Xid to the kernel's log, and its number tells the kind. Give the node's `dmesg` "
+             "with the job's output. Xids that a program's own mistakes cause, such as 13 and 31, are `cuda-error`."},
+    .leadsTo = {&cudaError},
+    .harm = Harm::EndsRank};
+
+const Rule rules::nvlinkFault{
+    .text = {"nvlink-fault", "An NVLink or an NVSwitch reported an error",
+             "Xids 74 and 144 to 150 come from a GPU's NVLinks, and SXids from an NVSwitch. A fatal one ends the work "
+             "of every GPU that used the link, each with an Xid 45. It does not concern the RDMA fabric."},
+    .leadsTo = {&cudaError, &nvlinkSetupFailed},
+    .harm = Harm::EndsRank};
+
+const Rule rules::preflightStopped{
+    .text = {"preflight-stopped", "An export's preflight stopped the job",
+             "The preflight checks each node before the ranks start, and its line says what it found. Where another "
+             "rule stands for that fault, such as `memlock-low`, that rule is given instead."},
+    .harm = Harm::EndsRank};
+
 const Rule rules::foreignConnection{
     .text = {"foreign-connection", "A connection did not speak NCCL's handshake",
              "NCCL listens on ephemeral TCP ports, where a port scanner or another job may call. The same line appears "

@@ -112,13 +112,8 @@ std::pair<Onset, std::string> onsetOnManyNodes(const Events& errors, const Logge
 
 // A log names a peer by its address, and the snapshot may know whose that is.
 std::string peerText(const std::string& peer, const Cluster* cluster) {
-    const auto address = Address::parse(peer);
-    Names owners;
-    for (const Node& node : cluster&& address ? std::span(cluster->nodes) : std::span<const Node>())
-        for (const Netdev& netdev : items(node.netdevs))
-            if (std::ranges::count(items(netdev.addresses), *address, &Prefix::address) > 0)
-                owners.push_back(node.name);
-    return printable(owners.size() == 1 ? fmt::format("{} ({})", peer, owners.front()) : peer);
+    const auto owner = ownerOf(peer, cluster);
+    return printable(owner ? fmt::format("{} ({})", peer, *owner) : peer);
 }
 
 } // namespace

@@ -166,34 +166,6 @@ Fix gidAdvice(const LoggedRun& logged, const Process* process) {
             "index is forced"};
 }
 
-void checkLinks(LoggedRun& logged) {
-    std::set<std::pair<std::string, std::string>> cameBack;
-    for (const Event* event : logged.seen(EventKind::PortUp))
-        cameBack.emplace(event->host, event->device);
-    Events flaps;
-    Events losses;
-    for (const Event* event : logged.seen(EventKind::PortDown))
-        (cameBack.contains({event->host, event->device}) ? flaps : losses).push_back(event);
-    const Severity severity = logged.hasFailed() ? Severity::Error : Severity::Warning;
-    const auto report = [&](const Rule& rule, const char* message, const Events& events) {
-        if (events.empty())
-            return;
-        LogFinding& logFinding = logged.report(
-            {.rule = rule.id(),
-             .severity = severity,
-             .message = message,
-             .effect = "transfers through it stall, and fail if it stays down longer than the retries last",
-             .fix =
-                 Fix{"check the cable, the transceiver and the switch port; `weft probe` reads the port's counters"}},
-            events);
-        describePattern(logFinding, events, logged);
-    };
-    report(rules::hcaPortDown, "a port went down during the run", losses);
-    report(rules::linkFlap, "a port went down and came back", flaps);
-    for (const Event* event : flaps.empty() ? Events() : logged.seen(EventKind::PortUp))
-        logged.book().explained.insert(event);
-}
-
 void checkFabricEvents(LoggedRun& logged) {
     const bool failedInTransport = !logged.seen({EventKind::Completion, EventKind::QpConnect}).empty();
     for (const EventKind sign : {EventKind::ManagerActivity, EventKind::GidChanged}) {
@@ -253,13 +225,6 @@ void checkGids(LoggedRun& logged) {
 } // namespace weft::logs
 
 namespace weft {
-
-const Rule rules::linkFlap{
-    .text = {"link-flap", "A port went down and came back during the run",
-             "Transfers stall while the link is down, and fail with status 12 if that outlasts the retries. Flaps come "
-             "from cables, transceivers and switch ports, and tend to recur."},
-    .onLog = {Stage::Transport, logs::checkLinks},
-    .leadsTo = {&completionError, &qpConnectFailed, &bandwidthLow, &bandwidthTcpSpeed, &bandwidthNoP2p}};
 
 const Rule rules::fabricEvent{
     .text = {"fabric-event", "The subnet manager was active, or a GID table changed",

@@ -1,0 +1,129 @@
+# What core/logs/HangReports.cpp finds. RANKS stands for those that the report names.
+causes:
+  - name: ras-dead
+    source: ras/client_support.cc
+    sign: Laggard
+    rule: rank-lagging
+    weight: symptom
+    message: RANKS died, or can no longer be reached
+    effect: &wait the other ranks wait until they time out
+    fix: read that node's output and its `dmesg`, and see that the node is up
+
+  - name: ras-silent
+    source: ras/client_support.cc
+    sign: Laggard
+    rule: rank-lagging
+    weight: symptom
+    message: RANKS did not answer NCCL's RAS
+    effect: *wait
+    fix: see whether the process still runs, and read that node's output and its `dmesg`
+
+  - name: ras-error
+    source: ras/client_support.cc
+    sign: Laggard
+    rule: rank-lagging
+    weight: symptom
+    message: NCCL has an error on RANKS
+    effect: *wait
+    fix: read the `NCCL WARN` lines of that node
+
+  - name: ras-stuck
+    source: ras/client_support.cc
+    sign: Laggard
+    rule: rank-lagging
+    weight: symptom
+    message: the job stands still, and waits for RANKS
+    effect: no count has moved between two reports
+    fix: &stack take that process's stack, as with `py-spy dump`, and read its node's `dmesg`
+
+  - name: ras-behind
+    source: ras/client_support.cc
+    sign: Laggard
+    rule: rank-lagging
+    weight: slows
+    message: the other ranks wait for RANKS
+    effect: the job hangs, unless the report only caught it between two calls
+    fix: ask `ncclras` again, with `-v` if it lists no rank; if the counts stay, take that process's stack, as with
+      `py-spy dump`
+
+  - name: ras-ahead
+    source: ras/client_support.cc
+    sign: Laggard
+    rule: rank-lagging
+    weight: slows
+    message: RANKS launched a collective that the others have not
+    effect: the job hangs, unless the report only caught it between two calls
+    fix: ask `ncclras` again; if the counts stay, look for a call that only some ranks make
+
+  - name: ras-status
+    source: ras/client_support.cc
+    sign: Laggard
+    rule: rank-lagging
+    weight: slows
+    message: RAS shows RANKS in another state than the rest
+    effect: the job hangs, unless it was just starting or ending
+    fix: ask `ncclras` again; if nothing changes, read that node's output
+
+  - name: ras-moving
+    source: ras/client_support.cc
+    sign: Laggard
+    rule: rank-lagging
+    weight: remark
+    message: the last report caught RANKS out of step
+    effect: none; the counts have risen since the report before
+    fix: if it is always the same rank, look at its GPU's clocks and its data loader
+
+  - name: ras-unnamed
+    source: ras/client_support.cc
+    sign: Laggard
+    rule: rank-lagging
+    weight: slows
+    message: NCCL's RAS reports that something is wrong
+    effect: the job may hang
+    fix: give the whole output of `ncclras -v`
+
+  - name: recorder-missing
+    source: PyTorch's flight recorder
+    sign: Laggard
+    rule: rank-lagging
+    weight: symptom
+    message: the other ranks wait for RANKS in a collective
+    effect: *wait
+    fix: look at what that rank did instead; its own output and its node's `dmesg` may tell
+
+  - name: recorder-state
+    source: PyTorch's flight recorder
+    sign: Laggard
+    rule: rank-lagging
+    weight: symptom
+    message: a collective had come to another state on RANKS than on the rest
+    effect: *wait
+    fix: compare the states; a collective that all ranks began and some did not finish points to a GPU or the network
+
+  - name: recorder-mismatch
+    source: PyTorch's flight recorder
+    sign: Laggard
+    rule: ranks-disagree
+    weight: symptom
+    message: RANKS called a collective with another kind, size or type than the rest
+    effect: the collective hangs, or gives wrong values
+    fix: make every rank issue the same calls in the same order; the fabric is not at fault
+
+  - name: desync-missing
+    source: PyTorch's TraceUtils.h
+    sign: Laggard
+    rule: rank-lagging
+    weight: symptom
+    message: the other ranks wait for RANKS of their process group
+    effect: *wait
+    fix: look at what that rank did instead; PyTorch counts within the group, so the host holds only for the default one
+
+  - name: desync-unfinished
+    source: PyTorch's TraceUtils.h
+    sign: Laggard
+    rule: rank-lagging
+    weight: symptom
+    message: RANKS began a collective, and never finished it
+    effect: *wait
+    fix: look for a rank that called another collective, then at the GPU and the ports; PyTorch counts within the group, so
+      the host holds only for the default one
