@@ -17,7 +17,8 @@ enum class Witness : std::uint8_t {
 std::optional<Witness> witnessOf(const Finding& finding) {
     if (isAnyOf(finding, {&rules::hcaPortDown, &rules::linkFlap, &rules::adapterFailed, &rules::railMissing}))
         return Witness::OwnLink;
-    if (isAnyOf(finding, {&rules::gpuMissing, &rules::nvlinkMissing, &rules::nvlinkFabricNotJoined}))
+    if (isAnyOf(finding, {&rules::gpuFault, &rules::nvlinkFault, &rules::gpuMissing, &rules::nvlinkMissing,
+                          &rules::nvlinkFabricNotJoined}))
         return Witness::OwnGpus;
     if (isAnyOf(finding, {&rules::completionError, &rules::qpConnectFailed}))
         return Witness::Traffic;
