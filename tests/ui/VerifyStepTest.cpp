@@ -346,7 +346,7 @@ TEST_CASE("on this machine, the PCIe recipe is tried, and a run opens on the Log
     CHECK_THAT(rows[1], HasText("NCCL_PROTO=Simple | adopt it"));
     CHECK_THAT(rows[2], HasText("NCCL_NTHREADS=64 | slower"));
     user.photograph("verify-pcie");
-    CHECK(user.session().held().runs.back().summary.experiments.size() > 0);
+    CHECK_FALSE(user.session().held().runs.back().summary.experiments.empty());
     user.click("amendPlan");
     user.settle();
     CHECK(user.session().plan()->answers.at("set") == "NCCL_PROTO=Simple");
