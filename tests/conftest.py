@@ -18,6 +18,8 @@ def missing_for(item):
         return "needs root"
     if "kube" in marks and not (shutil.which("micromamba") or Path("/var/cache/weft-lab/kube/complete").exists()):
         return "needs micromamba"
+    if "conda" in marks and not shutil.which("micromamba"):
+        return "needs micromamba"
     return None
 
 

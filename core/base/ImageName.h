@@ -14,6 +14,11 @@ inline std::string pyxisImage(std::string image) {
         return image;
     if (isImageFile(image))
         return "./" + image;
+    // enroot 3 has no @, but every release takes a digest in place of the tag.
+    if (const auto at = image.find("@sha256:"); at != image.npos) {
+        const auto tag = image.find(':', image.find_last_of("/#", at) + 1);
+        image = image.substr(0, std::min(tag, at)) + ":" + image.substr(at + 1);
+    }
     if (const auto slash = image.find('/');
         !hasText(image, "#") && slash != image.npos && image.find_first_of(".:") < slash)
         image[slash] = '#';

@@ -1,4 +1,6 @@
 #include "base/HostRange.h"
+#include "base/ImageName.h"
+#include "base/Shell.h"
 #include "export/Preflight.h"
 #include "export/Script.h"
 #include "export/Writers.h"
@@ -20,9 +22,9 @@ Lines taskFunctions(const ResolvedPlan& resolved, const Lines& extraSetUp, const
     return text.blank().add(shellFunction("launch", ranks));
 }
 
-// `starter`, and then `bash -c` with these functions, which it calls in turn.
-Lines callingInBash(Names starter, const Names& functions) {
-    starter.push_back(fmt::format(R"(bash -c "$(declare -f {}); {}")", join(functions, " "), join(functions, "; ")));
+// `starter`, and then `bash` with these functions, which it calls in turn.
+Lines callingInBash(Names starter, const Names& functions, std::string_view bash = "bash -c") {
+    starter.push_back(fmt::format(R"({} "$(declare -f {}); {}")", bash, join(functions, " "), join(functions, "; ")));
     return Lines().command(starter);
 }
 
@@ -55,6 +57,7 @@ Result<Draft> writeSlurm(ResolvedPlan& resolved) {
     const launch::Launch launch = launch::launchOf(resolved);
     if (const auto bound = checkMounts(launch); !bound)
         return fail(bound.error());
+    std::ranges::move(slurmNotes(launch), std::back_inserter(resolved.notes));
     const std::string fileName = resolved.answer("name") + ".sbatch";
     Lines text = scriptHeader(resolved, "#!/bin/bash", "A Slurm job", "Submit it with sbatch.");
     text.blank().add(sbatchLines(resolved, launch)).blank().add("set -eo pipefail").add(launch::modulesCode(resolved));
@@ -64,16 +67,16 @@ Result<Draft> writeSlurm(ResolvedPlan& resolved) {
         limits.comment("Slurm hands down the limit of the shell that submitted the job.")
             .add("ulimit -l unlimited 2>/dev/null || ulimit -S -l hard");
     text.blank().add(taskFunctions(resolved, limits, taskCode(launch, launch::srunTask))).blank();
-    text.comment("The ranks meet on the first node, at a port that differs from job to job.").addCode(R"sh(
-        MASTER_ADDR=$(scontrol show hostnames "$SLURM_JOB_NODELIST" | sed -n 1p)
-        MASTER_PORT=$((20000 + SLURM_JOB_ID % 10000))
-        export MASTER_ADDR MASTER_PORT)sh");
+    text.add(rendezvousCode(launch));
     if (launch.runtime != "none")
         text.add(settingsCode(resolved.earlyInstructions(), launch::shellNodeName));
 
     text.blank();
-    if (launch.runtime == "pyxis" && launch::pyxisImage(launch.image) != launch.image)
-        text.comment("The image is " + launch.image + "; pyxis wants a # after the registry.");
+    if (const std::string tidy = tidyCode(launch); !tidy.empty())
+        text.add("trap " + shellWord(tidy) + " EXIT");
+    text.add(fetchImageCode(launch));
+    if (launch.runtime == "pyxis" && pyxisImage(launch.image) != launch.image)
+        text.comment("The image is " + launch.image + ", written as pyxis and enroot want it.");
     text.comment("With --export=ALL, the tasks get these variables even after sbatch --export=NONE.");
     if (resolved.answer("preflight") == "yes")
         text.add(callingInBash(srunCheckWords(launch), {"fabric_settings", "preflight"}));
@@ -108,7 +111,7 @@ Result<Draft> writeDocker(ResolvedPlan& resolved) {
         std::erase(functions, "preflight");
     text.add(callingInBash(
         dockerWords(launch, resolved.answer("name"), usesRdma(resolved.fabric), resolved.earlyInstructions()),
-        functions));
+        functions, "-c"));
     return Draft{text.text(), resolved.instructions, resolved.answer("name") + ".sh", true};
 }
 

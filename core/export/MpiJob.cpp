@@ -10,8 +10,9 @@
 namespace weft {
 namespace {
 
-// On the host's network, port 22 is the node's own.
+// On the host's network, port 22 is the node's own. Elsewhere, images differ in the port that they expect.
 constexpr int spareSshPort = 2222;
+constexpr const char* operatorsHostfile = "/etc/mpi/hostfile";
 
 Lines argumentItems(const Names& words) {
     Lines items;
@@ -32,8 +33,8 @@ Lines rankScript(const ResolvedPlan& resolved, const launch::Launch& launch, con
 Lines launcherArguments(const ResolvedPlan& resolved) {
     const launch::Launch launch = launch::launchOf(resolved);
     Lines items = argumentItems(mpirunArguments(launch));
-    if (resolved.attachment == Attachment::Host)
-        items.add(argumentItems({"-mca", "plm_rsh_args", fmt::format("-p {} -o ConnectionAttempts=10", spareSshPort)}));
+    items.comment("Open MPI 5 does not read the variable by which the operator names it.");
+    items.add(argumentItems({"--hostfile", operatorsHostfile}));
     items.comment("sshd starts each rank with a fresh environment, so every variable is passed with -x.");
     const SplitSettings settings = splitSettings(resolved);
     const auto passUnlessSet = [&](const std::string& name, const std::string& suffix) {
@@ -49,31 +50,68 @@ Lines launcherArguments(const ResolvedPlan& resolved) {
     return items.add(argumentItems({"bash", "-c"})).add(scriptItem(rankScript(resolved, launch, settings.scripted)));
 }
 
+// Its arguments are mpirun's.
+Lines launcherScript() {
+    Lines script;
+    script.comment("The operator mounts a read-only key, and no known hosts.");
+    script.add(
+        fmt::format("options='-p {} -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null'", spareSshPort));
+    script.addCode(R"sh(
+        options="$options -o BatchMode=yes -o LogLevel=ERROR -o ConnectTimeout=20"
+        # The same for Open MPI 4 and 5.
+        export OMPI_MCA_plm_rsh_args="$options" PRTE_MCA_plm_ssh_args="$options"
+        export OMPI_MCA_plm_rsh_no_tree_spawn=1 PRTE_MCA_plm_ssh_no_tree_spawn=1
+        export PRTE_MCA_prte_keep_fqdn_hostnames=1
+        # A worker's name can reach DNS late, and mpirun tries it only once.
+        while read -r worker _; do
+            SECONDS=0
+            # shellcheck disable=SC2086
+            until said=$(ssh -n $options "$worker" true 2>&1); do
+                if [ "$SECONDS" -ge 300 ]; then
+                    echo "weft: $worker did not answer in 300 s: $said" >&2
+                    exit 1
+                fi
+                sleep 2
+            done)sh");
+    return script.add(fmt::format("done <{}", operatorsHostfile)).add(R"(exec mpirun "$@")");
+}
+
 Lines launcherSpec(const ResolvedPlan& resolved) {
-    Lines spec = networkAndTolerations(resolved);
-    spec.add({"containers:", "  - name: launcher", "    image: " + yamlQuoted(resolved.answer("image"))});
+    Lines spec;
     if (resolved.attachment == Attachment::Host)
-        spec.add("    env:")
-            .add("      # For Open MPI 5; version 4 takes plm_rsh_args.")
-            .add(envItem("PRTE_MCA_plm_ssh_args", fmt::format("-p {}", spareSshPort)), 6);
-    return spec.add("    command: [mpirun]").add("    args:").add(launcherArguments(resolved), 6);
+        spec.comment("Not on the host's network, where mpirun would take a worker of its node for itself.");
+    spec.add(selectorAndTolerations(resolved));
+    spec.add({"containers:", "  - name: launcher", "    image: " + yamlQuoted(resolved.answer("image"))});
+    spec.add({"    command:", "      - bash", "      - -c"})
+        .add(scriptItem(launcherScript()), 6)
+        .add("      - launcher");
+    return spec.add("    args:").add(launcherArguments(resolved), 6);
+}
+
+Lines workerScript() {
+    Lines script;
+    script.comment("A distribution's sshd wants this folder and a host key, and refuses the open folder in which the "
+                   "operator mounts its key. Open MPI's daemon needs the image's paths.");
+    script.add("mkdir -p /run/sshd");
+    return script.command({"exec /usr/sbin/sshd -De", fmt::format("-p {}", spareSshPort), "-h /root/.ssh/id_rsa",
+                           "-o StrictModes=no",
+                           R"(-o "SetEnv=NODE_NAME=$NODE_NAME \"PATH=$PATH\" \"LD_LIBRARY_PATH=$LD_LIBRARY_PATH\"")"});
 }
 
 Lines workerProcess(const ResolvedPlan& resolved) {
     std::vector<Instruction> early = splitSettings(resolved).listed;
     std::erase_if(early, [](const Instruction& one) { return !one.early; });
-    Lines process{"env:"};
-    process.add(envItems(early), 2).add(nodeNameItem(), 2);
-    const std::string port = resolved.attachment == Attachment::Host ? fmt::format(R"(, -p, "{}")", spareSshPort) : "";
-    return process.add(
-        fmt::format(R"yaml(command: [/usr/sbin/sshd, -De{}, -o, "SetEnv=NODE_NAME=$(NODE_NAME)"])yaml", port));
+    Lines process = hostPortLines(resolved, spareSshPort);
+    process.add("env:").add(envItems(early), 2).add(nodeNameItem(), 2);
+    return process.add("command: [bash, -c]").add("args:").add(scriptItem(workerScript()), 2);
 }
 
 } // namespace
 
 Result<Draft> writeMpiJob(ResolvedPlan& resolved) {
-    Lines text =
-        headerComment(resolved, "An MPIJob", "Start it with kubectl apply -f. The image needs Open MPI and sshd.");
+    Lines text = headerComment(
+        resolved, "An MPIJob",
+        "Start it with kubectl apply -f. The image needs Open MPI 4 or 5, ssh and sshd, and must run as root.");
     text.add(objectHead(resolved, "kubeflow.org/v2beta1", "MPIJob"));
     text.add({"spec:", "  slotsPerWorker: " + resolved.answer("gpus-per-node"),
               "  launcherCreationPolicy: WaitForWorkersReady", "  runPolicy:", "    cleanPodPolicy: Running",

@@ -2,6 +2,7 @@
 
 #include "base/YamlText.h"
 #include "export/Script.h"
+#include "profile/Placement.h"
 
 #include <fmt/format.h>
 
@@ -15,12 +16,6 @@ std::pair<std::string, std::string> cutAt(const std::string& text, char separato
 
 std::string yamlEntry(std::string_view key, std::string_view value) {
     return fmt::format("{}: {}", yamlScalar(key), yamlScalar(value));
-}
-
-// With no device plugin to hand them over, only a privileged container may open the device files.
-bool needsPrivilege(const ResolvedPlan& resolved) {
-    return usesRdma(resolved.fabric) && resolved.attachment == Attachment::Host &&
-           resolved.words("rdma-resource").empty();
 }
 
 Lines hostnameRequirement(const char* operation, Names nodes) {
@@ -44,11 +39,17 @@ Lines affinityLines(const ResolvedPlan& resolved, bool hasPeers) {
     Names keys{resolved.answer("keep-together"), resolved.domainLabel};
     std::erase(keys, "");
     sortUnique(keys);
-    if (hasPeers && !keys.empty()) {
-        affinity.add({"podAffinity:", "  requiredDuringSchedulingIgnoredDuringExecution:"}, 0);
-        for (const std::string& key : keys)
+    const auto addTerms = [&](const char* kind, const Names& topologyKeys) {
+        affinity.add({kind, "  requiredDuringSchedulingIgnoredDuringExecution:"}, 0);
+        for (const std::string& key : topologyKeys)
             affinity.add({"    - " + yamlEntry("topologyKey", key),
                           "      labelSelector:", "        matchLabels:", "          " + jobLabel(resolved)});
+    };
+    if (hasPeers && !keys.empty())
+        addTerms("podAffinity:", keys);
+    if (hasPeers) {
+        affinity.comment("One Pod to a node, even where two would fit.");
+        addTerms("podAntiAffinity:", {"kubernetes.io/hostname"});
     }
     return affinity.empty() ? affinity : Lines{"affinity:"}.add(affinity, 2);
 }
@@ -202,10 +203,15 @@ Lines networkAnnotations(const ResolvedPlan& resolved) {
     return lines.add("  k8s.v1.cni.cncf.io/networks: " + yamlQuoted(join(networks, ",")));
 }
 
-Lines networkAndTolerations(const ResolvedPlan& resolved) {
+Lines hostPortLines(const ResolvedPlan& resolved, int port) {
+    if (resolved.attachment != Attachment::Host)
+        return {};
+    return {"# The scheduler then avoids a node on which another Pod has this port.",
+            "ports:", fmt::format("  - containerPort: {}", port)};
+}
+
+Lines selectorAndTolerations(const ResolvedPlan& resolved) {
     Lines lines;
-    if (resolved.attachment == Attachment::Host)
-        lines = {"hostNetwork: true", "dnsPolicy: ClusterFirstWithHostNet"};
     std::map<std::string, std::string> selector;
     for (const std::string& label : resolved.words("selector"))
         selector[cutAt(label, '=').first] = cutAt(label, '=').second;
@@ -232,8 +238,10 @@ Lines fabricPodSpec(const ResolvedPlan& resolved, std::string_view container, co
         volumes.add("/dev/infiniband");
     for (const std::string& mount : resolved.mounts)
         volumes.add(mount);
-    Lines spec = networkAndTolerations(resolved);
-    spec.add(affinityLines(resolved, resolved.number("nodes") > 1));
+    Lines spec;
+    if (resolved.attachment == Attachment::Host)
+        spec = {"hostNetwork: true", "dnsPolicy: ClusterFirstWithHostNet"};
+    spec.add(selectorAndTolerations(resolved)).add(affinityLines(resolved, resolved.number("nodes") > 1));
     if (const std::string claim = resolved.answer("claim-template"); !claim.empty())
         spec.add({"resourceClaims:", "  - name: fabric", "    " + yamlEntry("resourceClaimTemplateName", claim)});
     spec.add(

@@ -29,7 +29,9 @@ std::string jobLabel(const ResolvedPlan& resolved);
 // Under a Pod's `metadata`, after its labels.
 Lines networkAnnotations(const ResolvedPlan& resolved);
 // Under `spec`: what even a Pod without GPUs needs in order to run among the others.
-Lines networkAndTolerations(const ResolvedPlan& resolved);
+Lines selectorAndTolerations(const ResolvedPlan& resolved);
+// Under a container that listens on `port`. Empty outside the host's network.
+Lines hostPortLines(const ResolvedPlan& resolved, int port);
 
 // Under `spec` of a Pod that has the GPUs and the fabric. `process` holds its container's command, args and env.
 Lines fabricPodSpec(const ResolvedPlan& resolved, std::string_view container, const Lines& process);

@@ -25,14 +25,15 @@ constexpr Target targetTable[] = {
      JobFormat::Shell, Scheduler::None, writeHealthcheck},
 };
 
-// Linux takes no argument above 128 KiB, and a job's script is passed to bash as one.
-constexpr std::size_t mostBytesOfNodeNames = 100'000;
+// Linux takes no argument above 128 KiB, and a job's script is passed to bash as one. The rest is for its fixed parts.
+constexpr std::size_t mostBytesThatVary = 100'000;
 
-std::size_t bytesOfNodeNames(const ResolvedPlan& resolved) {
-    std::size_t bytes = 0;
+std::size_t bytesThatVary(const ResolvedPlan& resolved) {
+    constexpr std::size_t aroundBranch = 100; // its statement, as bash prints it
+    std::size_t bytes = resolved.answer("command").size();
     const auto add = [&bytes](const PerNode& values) {
-        for (const Branch& branch : values)
-            bytes += join(branch.nodes, " | ").size() * 5 / 4; // with the margins of its lines
+        for (const Branch& branch : values) // the names with the margins of their lines
+            bytes += join(branch.nodes, " | ").size() * 5 / 4 + branch.value.size() + aroundBranch;
     };
     add(resolved.ports);
     add(resolved.netdev);
@@ -54,9 +55,11 @@ Result<Draft> writeExport(const Target& target, ResolvedPlan& resolved) {
     if (auto problem = launch::commandProblem(resolved))
         return fail(std::move(*problem));
     const bool startsRanks = !resolved.answer("name").empty();
-    if (startsRanks && bytesOfNodeNames(resolved) > mostBytesOfNodeNames)
-        return fail(
-            "too many nodes differ from the rest for one script to name them; pick alike ones with `--nodelist`");
+    if (startsRanks && bytesThatVary(resolved) > mostBytesThatVary)
+        return fail(resolved.answer("command").size() + resolved.answer("set").size() > mostBytesThatVary / 2
+                        ? "the command and the settings are too long for one script; move them into a file"
+                        : "too many nodes differ from the rest for one script to name them; pick alike ones with "
+                          "`--nodelist`");
     return target.write(resolved);
 }
 

@@ -11,6 +11,7 @@ namespace weft {
 namespace {
 
 constexpr std::string_view podNodeName = "$NODE_NAME";
+constexpr int masterPort = 29500;
 constexpr std::string_view applyUsage = "Start it with kubectl apply -f.";
 
 // `master` is the first Pod's address, or empty when the operator provides it.
@@ -29,11 +30,13 @@ Lines rankProcess(const ResolvedPlan& resolved, std::string_view nodeRank, const
     };
     if (hasText(script.text(), podNodeName))
         env.add(nodeNameItem());
+    Lines process;
     if (!master.empty() && (launch.launcher != "once" || launch.nodes > 1)) {
         addUnlessSet("MASTER_ADDR", envItem("MASTER_ADDR", master));
-        addUnlessSet("MASTER_PORT", envItem("MASTER_PORT", "29500"));
+        addUnlessSet("MASTER_PORT", envItem("MASTER_PORT", std::to_string(masterPort)));
+        if (launch.nodes > 1 && !resolved.instruction("MASTER_PORT"))
+            process = hostPortLines(resolved, masterPort);
     }
-    Lines process;
     if (!env.empty())
         process.add("env:").add(env, 2);
     return process.add("command: [bash, -c]").add("args:").add(scriptItem(script), 2);
@@ -88,7 +91,9 @@ Result<Draft> writePyTorchJob(ResolvedPlan& resolved) {
     noteLoneBenchmark(resolved);
     const std::int64_t workers = resolved.number("nodes") - 1;
     Lines job = objectHead(resolved, "kubeflow.org/v1", "PyTorchJob");
-    job.add({"spec:", "  nprocPerNode: " + yamlQuoted(resolved.answer("gpus-per-node")), "  pytorchReplicaSpecs:",
+    job.add({"spec:", "  nprocPerNode: " + yamlQuoted(resolved.answer("gpus-per-node")),
+             "  runPolicy:", "    # Or the other Pods keep their GPUs after one has failed.",
+             "    cleanPodPolicy: Running", "  pytorchReplicaSpecs:",
              "    # The operator sets MASTER_ADDR and MASTER_PORT, and RANK to the number of the Pod.",
              "    Master:", "      replicas: 1", "      restartPolicy: Never",
              workers > 0 ? "      template: &pod" : "      template:"});
@@ -96,7 +101,7 @@ Result<Draft> writePyTorchJob(ResolvedPlan& resolved) {
     if (workers > 0)
         job.add({"    Worker:", fmt::format("      replicas: {}", workers), "      restartPolicy: Never",
                  "      template: *pod"});
-    return manifest(resolved, "A PyTorchJob", job);
+    return manifest(resolved, "A PyTorchJob for version 1 of Kubeflow's training operator (Trainer 2 has none)", job);
 }
 
 } // namespace weft

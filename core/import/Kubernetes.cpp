@@ -37,6 +37,25 @@ SeenList<Gpu> gpusOfNode(const Json& labels, const Json& capacity) {
     return std::vector<Gpu>(*count, gpu);
 }
 
+// A cordon and the Ready condition bring their taints only after a while, and some listings leave `taints` out.
+SeenList<Taint> taintsOfNode(const Json& spec, const Json& status) {
+    std::vector<Taint> taints;
+    const auto lacks = [&taints](const char* key) { return std::ranges::count(taints, key, &Taint::key) == 0; };
+    for (const Json& taint : elementsOf(member(spec, "taints"))) {
+        const std::string key = textOf(member(taint, "key"));
+        if (const std::string effect = textOf(member(taint, "effect"));
+            !key.empty() && (effect == "NoSchedule" || effect == "NoExecute"))
+            taints.push_back({key, textIfAny(textOf(member(taint, "value"))), effect});
+    }
+    if (member(spec, "unschedulable") == true && lacks(cordonTaint))
+        taints.push_back({cordonTaint, std::nullopt, "NoSchedule"});
+    for (const Json& condition : elementsOf(member(status, "conditions")))
+        if (member(condition, "type") == "Ready" && member(condition, "status") != "True" && lacks(notReadyTaint) &&
+            lacks(unreachableTaint))
+            taints.push_back({notReadyTaint, std::nullopt, "NoSchedule"});
+    return taints.empty() ? std::nullopt : SeenList<Taint>(std::move(taints));
+}
+
 Node kubernetesNode(const Json& object, const std::string& name) {
     const Json& labels = member(member(object, "metadata"), "labels");
     const Json& status = member(object, "status");
@@ -46,6 +65,7 @@ Node kubernetesNode(const Json& object, const std::string& name) {
     node.labels = textsOf(labels);
     if (member(status, "allocatable").is_object())
         node.allocatable = textsOf(member(status, "allocatable"));
+    node.taints = taintsOfNode(member(object, "spec"), status);
     for (const Json& address : elementsOf(member(status, "addresses")))
         if (member(address, "type") == "Hostname")
             node.hostname = textIfAny(textOf(member(address, "address")));
@@ -105,6 +125,7 @@ void addKubernetesFacts(Node& node, const Node& described) {
     for (const auto& [key, value] : described.labels)
         node.labels[key] = value;
     paste::learn(node.allocatable, described.allocatable);
+    node.taints = described.taints;
     fillGap(node.hostname, described.hostname);
     fillGap(node.kernel, described.kernel);
     fillGap(node.cpuCount, described.cpuCount);

@@ -6,7 +6,7 @@
 namespace weft {
 
 struct KubernetesObjects {
-    // Each with its name, scheduler name, labels, allocatable resources, kernel and CPU count.
+    // Each with its name, scheduler name, labels, taints, allocatable resources, kernel and CPU count.
     std::vector<Node> nodes;
     std::vector<NetworkAttachment> attachments;
 };

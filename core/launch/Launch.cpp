@@ -1,5 +1,6 @@
 #include "launch/Launch.h"
 
+#include "base/ImageName.h"
 #include "base/Shell.h"
 
 #include <fmt/format.h>
@@ -13,8 +14,35 @@ Names bindMounts(Names mounts) {
     return mounts;
 }
 
-bool isImageFile(std::string_view image) {
-    return image.starts_with('/') || image.starts_with('.') || image.ends_with(".sqsh") || image.ends_with(".sif");
+// On a file system that the nodes share, as the folder of a job's output is.
+constexpr const char* pulledImage = R"("$PWD/weft-$SLURM_JOB_ID.sif")";
+
+bool pullsImage(const Launch& launch) {
+    const bool isApptainer = launch.runtime == "apptainer" || launch.runtime == "singularity";
+    return isApptainer && (hasText(launch.image, "://") || !isImageFile(launch.image));
+}
+
+// A shell looks for a bare name only on the PATH, and runs only what is executable. torchrun brings its own Python.
+Names withInterpreter(Names command, const std::string& launcher) {
+    const std::string program = command.empty() ? "" : command[0];
+    if (program.ends_with(".py") && launcher != "torchrun")
+        command.insert(command.begin(), "python3");
+    else if (program.ends_with(".sh") && !hasText(program, "/"))
+        command.insert(command.begin(), "bash");
+    return command;
+}
+
+// Those of srun's options that decide where a task goes.
+Names layoutOptions(const Names& options) {
+    Names kept;
+    bool isValue = false;
+    for (const std::string& option : options) {
+        const bool isLayout = option.starts_with("--distribution") || option.starts_with("-m");
+        if (isLayout || isValue)
+            kept.push_back(shellWord(option));
+        isValue = option == "--distribution" || option == "-m";
+    }
+    return kept;
 }
 
 Names stepWords(const Launch& launch, Names words) {
@@ -33,7 +61,7 @@ Launch launchOf(const ResolvedPlan& resolved) {
     const bool isLeftAlone = resolved.fabric == FabricKind::SingleNode ||
                              resolved.instruction("OMPI_MCA_btl_tcp_if_include") ||
                              resolved.instruction("OMPI_MCA_btl_tcp_if_exclude");
-    return {.command = resolved.words("command"),
+    return {.command = withInterpreter(resolved.words("command"), resolved.answer("launcher")),
             .launcher = resolved.answer("launcher"),
             .nodes = resolved.number("nodes"),
             .gpusPerNode = resolved.number("gpus-per-node"),
@@ -73,6 +101,44 @@ Result<void> checkMounts(const Launch& launch) {
     return {};
 }
 
+Names slurmNotes(const Launch& launch) {
+    if (pullsImage(launch))
+        return {"The image is pulled into the job's folder, which the nodes must share, and is removed afterwards. "
+                "A .sif file as the image saves that time."};
+    return {};
+}
+
+Lines fetchImageCode(const Launch& launch) {
+    if (!pullsImage(launch))
+        return {};
+    const std::string address = hasText(launch.image, "://") ? launch.image : "docker://" + launch.image;
+    return Lines()
+        .comment("Once, since tasks that all fetch it can spoil the cache and reach the registry's limit.")
+        .command({launch.runtime + " pull --force", pulledImage, shellWord(address)});
+}
+
+std::string tidyCode(const Launch& launch, const Names& placement) {
+    if (pullsImage(launch))
+        return fmt::format("rm -f {}", pulledImage);
+    if (launch.runtime == "pyxis" && launch.keepsContainer)
+        return fmt::format(R"(srun --mpi=none {} enroot remove --force "pyxis_job-$SLURM_JOB_ID")",
+                           join(placement, " "));
+    return {};
+}
+
+Lines rendezvousCode(const Launch& launch) {
+    Names step = layoutOptions(launch.srunOptions);
+    step.insert(step.begin(), "first=$(srun --mpi=none --export=ALL");
+    step.emplace_back(R"(sh -c 'echo "task $SLURM_PROCID $SLURMD_NODENAME"' |)");
+    step.emplace_back(R"(sed -n 's/.*task 0 //p'))");
+    Lines code;
+    code.comment("The ranks meet at rank 0, which need not be on the first node of the list, at a port that differs "
+                 "from job to job. A node's name in Slurm need not be its address.");
+    return code.add("# shellcheck disable=SC2016").command(step).addCode(R"sh(
+        MASTER_ADDR=$(scontrol show node "$first" | sed -n 's/.*NodeAddr=\([^ ]*\).*/\1/p') || true
+        export MASTER_ADDR="${MASTER_ADDR:-$first}" MASTER_PORT=$((20000 + SLURM_JOB_ID % 10000)))sh");
+}
+
 Names srunWords(const Launch& launch, const Names& placement) {
     Names words = placement;
     words.emplace_back("--kill-on-bad-exit=1");
@@ -88,27 +154,21 @@ Names srunCheckWords(const Launch& launch) {
     return stepWords(launch, {"--kill-on-bad-exit=0", R"(--ntasks="$SLURM_JOB_NUM_NODES")", "--ntasks-per-node=1"});
 }
 
-std::string pyxisImage(std::string image) {
-    const auto slash = image.find('/');
-    if (!isImageFile(image) && !hasText(image, "#") && !hasText(image, "://") && slash != image.npos &&
-        image.find_first_of(".:") < slash)
-        image[slash] = '#';
-    return image;
-}
-
 Names containerWords(const Launch& launch) {
     const std::string& image = launch.image;
     Names words;
     if (launch.runtime == "pyxis") {
-        words = {"--container-image=" + shellWord(pyxisImage(image)), R"(--container-name="job-$SLURM_JOB_ID")",
-                 "--container-env=MASTER_ADDR,MASTER_PORT"};
+        words = {"--container-image=" + shellWord(pyxisImage(image)), "--container-env=MASTER_ADDR,MASTER_PORT"};
+        // pyxis itself removes only a container that has no name, and does so even when the job is cancelled.
+        if (launch.keepsContainer)
+            words.emplace_back(R"(--container-name="job-$SLURM_JOB_ID")");
         if (!launch.mounts.empty())
             words.push_back("--container-mounts=" + shellWord(join(bindMounts(launch.mounts), ",")));
     } else if (launch.runtime != "none") {
         words = {launch.runtime + (launch.hasAmdGpus ? " exec --rocm" : " exec --nv")};
         for (const std::string& mount : bindMounts(launch.mounts))
             words.push_back("--bind " + shellWord(mount));
-        words.push_back(shellWord(isImageFile(image) || hasText(image, "://") ? image : "docker://" + image));
+        words.push_back(pullsImage(launch) ? pulledImage : shellWord(image));
     }
     return words;
 }
@@ -126,7 +186,8 @@ Names dockerWords(const Launch& launch, const std::string& name, bool usesRdma, 
         words.push_back("--env " + shellWord(one.name + "=" + one.values.back().value));
     for (const std::string& mount : bindMounts(launch.mounts))
         words.push_back("--volume " + shellWord(mount));
-    words.push_back(shellWord(launch.image));
+    // The image's own entrypoint may never run its arguments.
+    words.insert(words.end(), {"--entrypoint bash", shellWord(launch.image)});
     return words;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/Lines.h"
 #include "profile/ResolvedPlan.h"
 
 // How a plan's ranks are started. Exports write it down, and verify runs it.
@@ -17,6 +18,7 @@ struct Launch {
     std::string image;
     Names mounts;
     bool hasAmdGpus = false;
+    bool keepsContainer = false; // from one step to the next, so that `tidyCode` has to remove it
 
     std::string mpiPlugin;
     std::string cpusPerTask;
@@ -33,6 +35,18 @@ std::optional<std::string> commandProblem(const ResolvedPlan& resolved);
 // The same for a container that binds folders of the host.
 Result<void> checkMounts(const Launch& launch);
 
+// What the scheduler or the runtime needs, and Weft cannot see.
+Names slurmNotes(const Launch& launch);
+
+// Shell code for the host that calls srun, with SLURM_JOB_ID set. The first two are empty where there is nothing to do.
+
+// Before the first step: fetches an image that every task would otherwise fetch for itself.
+Lines fetchImageCode(const Launch& launch);
+// After the last step, as one line: removes what the steps leave. `placement` names the nodes to srun.
+std::string tidyCode(const Launch& launch, const Names& placement = {});
+// Exports MASTER_ADDR and MASTER_PORT.
+Lines rendezvousCode(const Launch& launch);
+
 // These are shell words, to which the task's command is added.
 
 // For the ranks, of which the first to fail ends the others.
@@ -41,13 +55,11 @@ Names srunWords(const Launch& launch, const Names& placement = {});
 Names srunCheckWords(const Launch& launch);
 // What puts srun's task in the container. Empty without one.
 Names containerWords(const Launch& launch);
-// On the host's network. `early` are the settings that the container must have as it starts.
+// On the host's network, and followed by bash's arguments. `early` are the settings that the container must have as it
+// starts.
 Names dockerWords(const Launch& launch, const std::string& name, bool usesRdma, const std::vector<Instruction>& early);
 
 // Not quoted. The hosts are left to the caller.
 Names mpirunArguments(const Launch& launch);
-
-// enroot separates the registry with #.
-std::string pyxisImage(std::string image);
 
 } // namespace weft::launch

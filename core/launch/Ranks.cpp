@@ -28,9 +28,12 @@ Lines torchrunCode(const Launch& launch, std::string_view nodeRank, std::string_
                 "--node_rank=" + inQuotes(nodeRank),
                 R"(--master_addr="$MASTER_ADDR")",
                 R"(--master_port="$MASTER_PORT")"};
-    if (!command[0].ends_with(".py") && command[0] != "-m")
-        words.emplace_back("--no_python");
-    return execLine(words, command);
+    const bool isModule = command[0] == "-m";
+    if (isModule || !command[0].ends_with(".py"))
+        words.emplace_back(isModule ? "-m" : "--no_python");
+    // Or torchrun takes the script's options for abbreviations of its own.
+    words.emplace_back("--");
+    return execLine(words, Names(command.begin() + (isModule ? 1 : 0), command.end()));
 }
 
 Lines taskLoopCode(const Launch& launch, std::string_view nodeRank, std::string_view nodeCount) {

@@ -200,12 +200,24 @@ struct Measured {
     bool operator==(const Measured&) const = default;
 };
 
+// What keeps Pods off a Kubernetes Node, unless they tolerate it.
+struct Taint {
+    std::string key;
+    std::optional<std::string> value;
+    std::string effect; // NoSchedule or NoExecute
+    bool operator==(const Taint&) const = default;
+};
+constexpr const char* cordonTaint = "node.kubernetes.io/unschedulable";
+constexpr const char* notReadyTaint = "node.kubernetes.io/not-ready";
+constexpr const char* unreachableTaint = "node.kubernetes.io/unreachable";
+
 constexpr std::int64_t unlimited = -1;
 
 struct Node {
     std::string name; // as asked for, often an ssh alias
     std::optional<std::string> hostname;
     std::optional<std::string> schedulerName;
+    bool unknownToSlurm = false; // scontrol there knew no node of this host name
     Sighting seen;
 
     SeenList<Netdev> netdevs;    // in kernel order
@@ -239,6 +251,7 @@ struct Node {
     SeenList<ConfigFile> configFiles;          // nccl.conf and rccl.conf, the user's first
     std::map<std::string, std::string> labels; // of the Kubernetes Node
     std::optional<std::map<std::string, std::string>> allocatable;
+    SeenList<Taint> taints;
 
     std::map<std::string, std::string> unknown; // snapshot key to reason
     Measured measured;

@@ -35,6 +35,9 @@ void readIdentity(const Capture& capture, Node& node) {
     node.schedulerName = textOf(identity, "slurm_node");
     if (const auto names = capture.lines("slurm-names"); names.size() == 1 && splitWords(names[0]).size() == 1)
         node.schedulerName = trim(names[0]);
+    const Section* aliases = capture.section("slurm-names");
+    node.unknownToSlurm = aliases && !node.schedulerName &&
+                          std::ranges::all_of(aliases->lines, [](std::string_view line) { return trim(line).empty(); });
     readSlurmSwitch(capture, identity, node);
 }
 

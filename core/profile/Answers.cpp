@@ -252,6 +252,8 @@ Demands Answers::demands() {
         wanted.resources[name] = parseNumber(answer("gpus-per-node")).value_or(1);
     for (const std::string& name : words("rdma-resource"))
         wanted.resources[name] = parseNumber(answer("rdma-count")).value_or(1);
+    wanted.scheduler = m_context.scheduler;
+    wanted.tolerations = words("tolerations");
     return wanted;
 }
 

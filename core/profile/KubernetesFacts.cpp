@@ -3,6 +3,8 @@
 #include "base/Tally.h"
 #include "catalog/Condition.h"
 
+#include <fmt/format.h>
+
 #include <set>
 
 namespace weft {
@@ -37,6 +39,22 @@ Names sharedDeviceResources(const NodeList& nodes) {
     std::erase_if(names,
                   [](const auto& name) { return meetsPattern(lower(name), "*vf*|*sriov*|*hostdev*|amd.com/*"); });
     return names;
+}
+
+std::string whyTaintsRepel(const Node& node, const Names& tolerations) {
+    for (const Taint& taint : items(node.taints)) {
+        const std::string pair = taint.key + (taint.value ? "=" + *taint.value : "");
+        const std::string whole = pair + ":" + taint.effect;
+        if (std::ranges::any_of(Names{taint.key, taint.key + ":" + taint.effect, pair, whole},
+                                [&](const std::string& form) { return contains(tolerations, form); }))
+            continue;
+        if (taint.key == cordonTaint)
+            return "is cordoned";
+        if (taint.key == notReadyTaint || taint.key == unreachableTaint)
+            return "is not Ready in Kubernetes";
+        return fmt::format("has the taint {}, which `tolerations` does not list", quote(whole));
+    }
+    return {};
 }
 
 const NetworkAttachment* findAttachment(const Cluster& cluster, std::string_view reference) {

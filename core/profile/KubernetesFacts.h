@@ -12,6 +12,9 @@ Names rdmaResources(const NodeList& nodes);
 // Those of them that are a seat on the host's devices, and not a count of virtual functions.
 Names sharedDeviceResources(const NodeList& nodes);
 
+// Why no Pod with these tolerations, each KEY[=VALUE][:EFFECT], is put on the node. Empty if one is.
+std::string whyTaintsRepel(const Node& node, const Names& tolerations);
+
 // By [NAMESPACE/]NAME.
 const NetworkAttachment* findAttachment(const Cluster& cluster, std::string_view reference);
 // The SR-IOV networks, or else those that sit on a rail's interface.

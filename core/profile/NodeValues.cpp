@@ -6,6 +6,7 @@
 #include "fabric/Interfaces.h"
 #include "predict/nccl/GidChoice.h"
 #include "predict/nccl/NameList.h"
+#include "profile/KubernetesFacts.h"
 #include "resolve/Resolver.h"
 
 #include <fmt/format.h>
@@ -83,6 +84,7 @@ public:
         m_gidJob.settings.push_back({.name = "NCCL_IB_ADDR_FAMILY", .value = demands.ipv6 ? "AF_INET6" : "AF_INET"});
         Tally<std::size_t> railCounts;
         for (const NodeNics* node : nodes) {
+            m_scheduledNodes += node->node->schedulerName ? 1U : 0U;
             if (const std::size_t count = railsOf(*node).size(); count > 0)
                 railCounts.add(count);
             if (const Netdev* netdev = m_bootstrap.on(*node).netdev; netdev && netdev->defaultRoute == true) {
@@ -96,6 +98,7 @@ public:
 
     NodeValues derive(const NodeNics& node) {
         m_result = {node.node};
+        checkScheduler(*node.node);
         checkResources(*node.node);
         const Rails rails = railsOf(node);
         if (m_technology != Technology::Unknown && (node.node->hcas || !rails.empty()))
@@ -120,6 +123,13 @@ private:
                 (nic.role == Role::Compute || (nic.isUp() == true && !isManagementSubDevice(*node.node, *nic.hca))))
                 rails.push_back(&nic);
         return rails.empty() ? node.rails() : rails;
+    }
+
+    void checkScheduler(const Node& node) {
+        if (m_demands.scheduler == Scheduler::Slurm && node.unknownToSlurm && 2 * m_scheduledNodes > m_nodeCount)
+            fault("is not one of Slurm's nodes");
+        if (m_demands.scheduler == Scheduler::Kubernetes)
+            fault(whyTaintsRepel(node, m_demands.tolerations));
     }
 
     void checkResources(const Node& node) {
@@ -289,6 +299,7 @@ private:
     BootstrapPicker m_bootstrap;
     std::size_t m_usualRails = 0;
     std::size_t m_nodeCount = 0;
+    std::size_t m_scheduledNodes = 0;
     std::size_t m_routedNodes = 0;
     std::set<Prefix> m_routedNetworks;
     NodeValues m_result;

@@ -26,6 +26,8 @@ struct Demands {
     bool ipv6 = false;
     std::size_t gpus = 0;
     std::map<std::string, std::int64_t> resources;
+    Scheduler scheduler = Scheduler::None;
+    Names tolerations; // KEY[=VALUE][:EFFECT]
     bool operator==(const Demands&) const = default;
 };
 

@@ -24,6 +24,7 @@ public:
         if (m_scheduler != "none" && m_resolved.pinned.empty())
             pin();
         leaveOutUnreachable();
+        checkWholeNodes();
         describeChecks();
         checkNames();
     }
@@ -39,6 +40,13 @@ private:
         return node.schedulerName || (node.hostname && node.seen.in != Place::Pod && node.seen.in != Place::Container);
     }
 
+    // Where Slurm named no node, as with dynamic ones, its silence says nothing.
+    bool isStranger(const Node& node) const {
+        return node.unknownToSlurm && std::ranges::any_of(m_resolved.included, [](const Node* other) {
+                   return other->schedulerName.has_value();
+               });
+    }
+
     void leaveOut(const std::string& node, const std::string& why) {
         const auto same = std::ranges::find(m_resolved.leftOut, why, &LeftOut::why);
         (same == m_resolved.leftOut.end() ? m_resolved.leftOut.emplace_back(LeftOut{{}, why}) : *same)
@@ -51,7 +59,8 @@ private:
             if (node.fault.empty())
                 continue;
             leaveOut(node.node->jobName(), node.fault);
-            if (!noneWorks)
+            // One name that Slurm does not know makes it refuse the job.
+            if (!noneWorks && !(m_scheduler == "slurm" && isStranger(*node.node)))
                 m_resolved.excluded.push_back(scheduledName(*node.node));
         }
         if (!noneWorks)
@@ -73,10 +82,26 @@ private:
         });
     }
 
+    // Then the name that it was probed under is a Pod's.
+    bool isPodOfUnknownNode(const UnreachableNode& silent) const {
+        const auto isFromPod = [](const Node* node) {
+            return node->seen.in == Place::Pod && node->name != node->jobName();
+        };
+        return silent.last ? silent.last->seen.in == Place::Pod && !silent.last->schedulerName
+                           : !m_resolved.included.empty() && std::ranges::all_of(m_resolved.included, isFromPod);
+    }
+
     void leaveOutUnreachable() {
+        Names pods;
         for (const UnreachableNode* node : m_shortlist.unreachable) {
-            leaveOut(node->name, "did not answer the probe");
             m_resolved.unreachable.push_back(node->name);
+            const bool isPod = m_scheduler == "kubernetes" && isPodOfUnknownNode(*node);
+            if (isPod && m_resolved.pinned.empty())
+                pods.push_back(node->name);
+            else
+                leaveOut(node->name, "did not answer the probe");
+            if (isPod || (m_scheduler == "slurm" && node->last && isStranger(*node->last)))
+                continue;
             const std::string name =
                 node->last ? scheduledName(*node->last) : node->name.substr(node->name.rfind('@') + 1);
             const auto isItself = [&](const Node* other) { return scheduledName(*other) == name; };
@@ -84,6 +109,10 @@ private:
                 std::ranges::none_of(m_resolved.included, isItself))
                 m_resolved.excluded.push_back(name);
         }
+        if (!pods.empty())
+            m_resolved.notes.push_back(fmt::format(
+                "These Pods did not answer the probe, and the job may land on their Nodes, which are not known: {}.",
+                printable(foldHosts(pods))));
         const Cluster* cluster = m_answers.cluster();
         if (cluster && m_shortlist.nodes.empty() && m_shortlist.unseen.empty())
             m_resolved.objections.emplace_back("no node can run this job: none of them answered the probe");
@@ -127,6 +156,25 @@ private:
         } else if (!usable.empty() && !m_answers.cluster()->synthetic) {
             m_resolved.notes.emplace_back("No host is pinned, so the job may land on a node that was not probed.");
         }
+    }
+
+    void checkWholeNodes() {
+        if (m_scheduler != "kubernetes" || !needsPrivilege(m_resolved))
+            return;
+        const std::int64_t asked = m_resolved.number("gpus-per-node");
+        Names larger;
+        for (const Node* node : m_resolved.included)
+            if (std::ssize(items(node->gpus)) > asked)
+                larger.push_back(node->jobName());
+        if (asked > 0 && !larger.empty())
+            m_resolved.objections.push_back(fmt::format(
+                "a privileged Pod sees every GPU of its node, so with only {} of those of {} it may run on another "
+                "job's; ask for all of them (`gpus-per-node`), or answer `rdma-resource`",
+                asked, printable(foldHosts(larger))));
+        else if (std::ranges::none_of(m_resolved.included, [](const Node* node) { return node->gpus.has_value(); }))
+            m_resolved.notes.push_back(fmt::format("A privileged Pod sees every GPU of its node. If a node has more "
+                                                   "than {}, the job may run on another job's.",
+                                                   asked));
     }
 
     void describeChecks() {
@@ -178,6 +226,11 @@ private:
 };
 
 } // namespace
+
+bool needsPrivilege(const ResolvedPlan& resolved) {
+    return usesRdma(resolved.fabric) && resolved.attachment == Attachment::Host &&
+           resolved.words("rdma-resource").empty();
+}
 
 void placeJob(Answers& answers, ResolvedPlan& resolved) { Placer(answers, resolved).run(); }
 

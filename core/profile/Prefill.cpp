@@ -200,6 +200,23 @@ Offer offerRdmaCount(Answers& answers) {
     return answers.words("rdma-resource").size() > 1 ? Prefilled{"1", "One of each."} : Offer();
 }
 
+// A taint that is named for a resource keeps off only the Pods that do not use it. Any other is the user's to tolerate.
+Offer offerTolerations(Answers& answers) {
+    Names resources = answers.words("rdma-resource");
+    resources.push_back(answers.answer("gpu-resource"));
+    Names keys;
+    for (const NodeNics* node : answers.shortlist().nodes)
+        for (const Taint& taint : items(node->node->taints))
+            if (contains(resources, taint.key) && !contains(keys, taint.key))
+                keys.push_back(taint.key);
+    if (keys.empty())
+        return std::nullopt;
+    std::ranges::copy(readWords(answers.profileAnswer("tolerations").answer).value_or(Names()),
+                      std::back_inserter(keys));
+    sortUnique(keys);
+    return Prefilled{join(keys, " "), "The nodes are kept for Pods that ask for it."};
+}
+
 constexpr std::pair<std::string_view, Offer (*)(Answers&)> offers[] = {
     {"nccl", offerVersion},
     {"hcas", offerHcas},
@@ -216,6 +233,7 @@ constexpr std::pair<std::string_view, Offer (*)(Answers&)> offers[] = {
     {"networks", offerNetworks},
     {"rdma-resource", offerRdmaResource},
     {"rdma-count", offerRdmaCount},
+    {"tolerations", offerTolerations},
 };
 
 } // namespace

@@ -167,10 +167,17 @@ void fields(Is<Sighting> auto& seen, auto&& field) {
     field("via", seen.via, Text::Harmless);
 }
 
+void fields(Is<Taint> auto& taint, auto&& field) {
+    field(Required{"key"}, taint.key, Text::Label);
+    field("value", taint.value);
+    field(Required{"effect"}, taint.effect, Text::Harmless);
+}
+
 void fields(Is<Node> auto& node, auto&& field) {
     field(Required{"name"}, node.name, Text::Host);
     field("hostname", node.hostname, Text::Host);
     field("scheduler_name", node.schedulerName, Text::Host);
+    field("unknown_to_slurm", node.unknownToSlurm);
     field("seen", node.seen);
     field("netdevs", node.netdevs);
     field("netdevs_partial", node.netdevsPartial);
@@ -202,6 +209,7 @@ void fields(Is<Node> auto& node, auto&& field) {
     field("config_files", node.configFiles);
     field("labels", node.labels, Text::Label, Text::Label);
     field("allocatable", node.allocatable, Text::Figure, Text::Resource);
+    field("taints", node.taints);
     field("unknown", node.unknown, Text::Reason, Text::Harmless);
 }
 

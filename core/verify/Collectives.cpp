@@ -1,4 +1,5 @@
 #include "base/Shell.h"
+#include "base/Words.h"
 #include "remote/Process.h"
 #include "rules/Diagnose.h"
 #include "verify/Tests.h"
@@ -29,15 +30,29 @@ Ranks ranksOf(const Rounds& rounds, const Collective& collective) {
     return {collective.name, collective.members, code, limit + timeToLaunch};
 }
 
+// A scheduler's name for a node need not resolve.
+std::string hostNameOf(const Member& member) {
+    const Node& node = *member.node;
+    const std::string host = node.hostname.value_or("");
+    const bool isNodesOwn = isPlainName(host) && node.seen.in != Place::Pod && node.seen.in != Place::Container;
+    return isNodesOwn && split(host, '.').front() != member.name ? host : member.name;
+}
+
 Names mpirunWords(const TestedNodes& tested, const Ranks& ranks) {
     const launch::Launch launch = tested.launchOn(ranks.members);
-    Names hosts = tested.namesOf(ranks.members);
-    for (std::string& host : hosts)
-        host += fmt::format(":{}", launch.tasksPerNode());
+    Names hosts;
+    std::string code(orphanCode);
+    for (const std::size_t place : ranks.members) {
+        const Member& member = tested.members[place];
+        const std::string host = hostNameOf(member);
+        hosts.push_back(fmt::format("{}:{}", host, launch.tasksPerNode()));
+        if (host != member.name)
+            code += fmt::format("[ \"$(hostname -s)\" != {} ] || export WEFT_NODE={}\n", split(host, '.').front(),
+                                shellWord(member.name));
+    }
     Names words = mpirunArguments(launch);
     words.insert(words.begin(), {mpiProgram, "-H", join(hosts, ",")});
-    words.insert(words.end(),
-                 {"bash", "-c", std::string(orphanCode) + tested.modulesCode() + tested.taskText(launch) + ranks.code});
+    words.insert(words.end(), {"bash", "-c", code + tested.modulesCode() + tested.taskText(launch) + ranks.code});
     return words;
 }
 

@@ -36,6 +36,7 @@ ResolvedPlan pinnedTo(const TestedNodes& tested, const Members& members, const s
     ResolvedPlan resolved = tested.resolved;
     resolved.pinned.clear();
     resolved.excluded.clear();
+    resolved.domainLabel.clear();
     resolved.notes.clear();
     for (const std::size_t member : members) {
         const Node& node = *tested.members[member].node;

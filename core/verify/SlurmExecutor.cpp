@@ -12,6 +12,8 @@ constexpr const char* usualAllocationTime = "30";
 // sshd allows a connection ten sessions, and the allocation holds one.
 constexpr int mostStepsThroughLogin = 8;
 constexpr std::size_t mostOutputOfStep = 1024 * mebibyte;
+constexpr Seconds timeToFetchImage{1800};
+constexpr Seconds timeToTidy{60};
 
 class SlurmExecutor final : public Executor {
 public:
@@ -19,8 +21,26 @@ public:
         : m_access(access), m_commandHost(access.login, access.runOptions), m_job(access.plan.slurm.jobId),
           m_request(std::move(request)), m_allocation(access.login, access.runOptions) {}
 
+    ~SlurmExecutor() override {
+        if (!m_tidyCode.empty())
+            runInJob(m_tidyCode, timeToTidy, {});
+    }
+
     Result<void> allocate() {
         return m_allocation.request(m_request).map([this](const std::string& job) { m_job = job; });
+    }
+
+    // Makes the plan's image ready on `members`, until the executor goes.
+    Result<void> prepare(const Members& members) {
+        const launch::Launch& plan = m_access.tested.launch;
+        m_tidyCode = tidyCode(plan, placement(members, 1));
+        const Lines fetch = fetchImageCode(plan);
+        if (fetch.empty())
+            return {};
+        const remote::Outcome outcome = runInJob(fetch.text(), timeToFetchImage, m_access.runOptions.stop);
+        if (!outcome.succeeded())
+            return fail(fmt::format("the image {} was not fetched: {}", quote(plan.image), outcome.cause()));
+        return {};
     }
 
     Traits traits() const override {
@@ -57,6 +77,13 @@ public:
     }
 
 private:
+    remote::Outcome runInJob(const std::string& code, Seconds limit, const std::stop_token& stop) {
+        remote::Deadline deadline(limit, stop);
+        return m_commandHost.run(
+            {"bash", "-c", fmt::format("{}SLURM_JOB_ID={}\n{}", m_access.tested.modulesCode(), shellWord(m_job), code)},
+            {}, deadline);
+    }
+
     Names placement(const Members& members, std::int64_t tasksPerNode) const {
         Names words{shellWord("--jobid=" + m_job),
                     "--overlap",
@@ -82,6 +109,7 @@ private:
     remote::CommandHost m_commandHost;
     std::string m_job;
     Names m_request;
+    std::string m_tidyCode;
     remote::HeldAllocation m_allocation;
 };
 
@@ -118,6 +146,8 @@ Result<std::unique_ptr<Executor>> makeSlurmExecutor(const Access& access, const 
         std::make_unique<SlurmExecutor>(access, allocationRequest(access.tested, members, access.plan.slurm));
     if (const auto granted = access.plan.slurm.jobId.empty() ? executor->allocate() : Result<void>(); !granted)
         return fail(granted.error());
+    if (const auto prepared = executor->prepare(members); !prepared)
+        return fail(prepared.error());
     return executor;
 }
 

@@ -177,6 +177,7 @@ private:
 TestedNodes makeTestedNodes(ResolvedPlan resolved, Job job, const Cluster& cluster, const Fabric& fabric) {
     TestedNodes tested{.cluster = &cluster, .fabric = fabric, .resolved = std::move(resolved), .job = std::move(job)};
     tested.launch = launch::launchOf(tested.resolved);
+    tested.launch.keepsContainer = true;
     tested.seesNodeNetwork = tested.resolved.attachment == Attachment::Host;
     const std::set<const Node*> included(tested.resolved.included.begin(), tested.resolved.included.end());
     const Racks racks = findRacks(fabric);

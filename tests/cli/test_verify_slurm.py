@@ -3,7 +3,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from exports import PYXIS
+from exports import PYXIS, STAND_INS
 from measuring import Tester, assert_a_death_is_survived, small_node, user_in_slurm, wire_rails
 from probing import wait_for
 from schedulers import Slurm
@@ -82,9 +82,22 @@ def test_a_drained_node_is_not_waited_for(user, slurm):
 def test_the_ranks_run_in_the_plans_container(user, slurm):
     user.install("srun", PYXIS.replace("/usr/bin/srun", str(slurm.dir / "bin/srun")))
     user.env = slurm.env | {"PATH": f"{user.tools}:{slurm.env['PATH']}"}
+    user.install("enroot", f'echo "$SLURMD_NODENAME $*" >>{user.tools}/removed\n')
     user.run("verify", "--rung", "nccl-all", "--nodelist", "n[1-2]", "--image", "registry.example/tests:1")
+    assert sorted(line.rstrip("0123456789") for line in (user.tools / "removed").read_text().splitlines()) == [
+        "n1 remove --force pyxis_job-", "n2 remove --force pyxis_job-"]
     assert {(rank["STAND_IN_IMAGE"], rank["NCCL_SOCKET_IFNAME"]) for rank in user.ranks()} == {
         ("registry.example#tests:1", "eno1")}
+
+
+def test_apptainer_runs_an_image_that_was_pulled_for_the_run(user, slurm):
+    user.install("apptainer", STAND_INS["apptainer"])
+    user.env = slurm.env | {"PATH": f"{user.tools}:{slurm.env['PATH']}"}
+    user.wrap = lambda argv: ["env", f"--chdir={user.tools}", *map(str, argv)]
+    user.run("verify", "--rung", "nccl-all", "--nodelist", "n[1-2]", "--image", "a:1",
+             "--answer", "container=apptainer")
+    assert {rank["STAND_IN_IMAGE"] for rank in user.ranks()} == {"docker://a:1"}
+    assert not list(user.tools.glob("*.sif"))
 
 
 @pytest.mark.parametrize("rung, login, stop", [("nccl-all", False, signal.SIGINT), ("perftest", True, signal.SIGINT),

@@ -49,6 +49,16 @@ def test_a_healthy_fabric_passes_every_rung_with_the_plans_settings(user):
     user.assert_nothing_is_left()
 
 
+def test_mpirun_reaches_nodes_whose_names_in_slurm_do_not_resolve(user, tmp_path):
+    cluster = json.loads(user.snapshot.read_text())
+    for node in cluster["nodes"]:
+        node["scheduler_name"] = "slot-" + node["name"]
+    user.snapshot = tmp_path / "renamed.json"
+    user.snapshot.write_text(json.dumps(cluster))
+    assert user.run("verify", "--rung", "nccl-all", "--nodelist", "n[1-2]").statuses() == {"nccl-all": "passed"}
+    assert {rank["WEFT_NODE"] for rank in user.ranks()} == {"slot-n1", "slot-n2"}
+
+
 def test_a_small_mtu_on_one_switch_port_is_found(user, lab):
     with lab.rewired([("n3", RAIL1)], mtu=1500):
         run = user.run("verify", "--rung", "bootstrap,mtu", status=1)

@@ -51,7 +51,7 @@ def test_a_tray_outside_the_fabric_is_passed_over(tmp_path):
 def test_a_job_that_does_not_fit_says_so(tmp_path, target):
     text = export(target, "--cluster", racks(tmp_path, labelled=True), "--nodes", "19")
     assert "does not fit in one NVLink domain: it takes 19 nodes, and the largest has 18" in prose_of(text)
-    assert "topologyKey" not in text and nodelist(text) == ""
+    assert "podAffinity" not in text and nodelist(text) == ""
 
 
 def test_a_sample_cannot_tell_whether_a_job_fits(tmp_path):

@@ -53,7 +53,7 @@ def test_odd_mounts_and_images_stay_one_word(tmp_path):
     ranks = Ranks(tmp_path)
     ranks.install("docker", 'exec record "$@"')
     (docker,) = ranks.run("docker", weft("export", "docker", "--profile", "tcp", *options).stdout)
-    assert docker["ARGV"][-5:-3] == [f"{mount}:{mount}", image]
+    assert docker["ARGV"][-6:-2] == [f"{mount}:{mount}", "--entrypoint", "bash", image]
 
 
 @pytest.mark.parametrize("target", TARGETS)

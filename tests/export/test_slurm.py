@@ -52,7 +52,7 @@ def test_every_rank_has_its_settings_rank_and_rendezvous(slurm, ranks, launcher,
     for rank in found:
         assert (rank["NCCL_IB_HCA"], rank["NCCL_SOCKET_IFNAME"], rank["NCCL_IB_GID_INDEX"]) == EXPECTED[rank["HOST"]]
         assert rank["NCCL_NET"] == "IB" and rank["ARGV"] == ["two words", "$(it's)"]
-        assert rank["MASTER_ADDR"] == "n1" and ("STAND_IN_IMAGE" in rank) == bool(image)
+        assert rank["MASTER_ADDR"] == "10.0.0.3" and ("STAND_IN_IMAGE" in rank) == bool(image)
     assert len({rank["MASTER_PORT"] for rank in found}) == 1
     if launcher == "tasks":
         assert sorted((int(r["RANK"]), r["HOST"], int(r["LOCAL_RANK"]), r["WORLD_SIZE"]) for r in found) == [
@@ -61,9 +61,25 @@ def test_every_rank_has_its_settings_rank_and_rendezvous(slurm, ranks, launcher,
         assert all(r["OMPI_MCA_btl_tcp_if_include"] == EXPECTED[r["HOST"]][1] for r in found)
     else:
         assert sorted((r["HOST"], r["TORCHRUN_node_rank"], r["TORCHRUN_nnodes"], r["TORCHRUN_master_addr"])
-                      for r in found) == [("n1", "0", "2", "n1"), ("n2", "1", "2", "n1")]
+                      for r in found) == [("n1", "0", "2", "10.0.0.3"), ("n2", "1", "2", "10.0.0.3")]
     lines = sorted(line for line in done.stdout.splitlines() if line.startswith("weft preflight"))
     assert len(lines) == 2 and "n1: ok" in lines[0] and "mlx5_11" in lines[0] and lines[1].endswith("GID" + " 5" * 8)
+
+
+def test_the_ranks_meet_where_rank_0_is(slurm, ranks):
+    (ranks.folder / "hosts").write_text("n2\nn1\n")
+    done = submit(slurm, ranks, "--no-preflight", "--answer", "srun-options=--label --distribution=arbitrary",
+                  sbatch=[f"--export=ALL,SLURM_HOSTFILE={ranks.folder}/hosts"])
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert {(r["HOST"], r["TORCHRUN_node_rank"], r["MASTER_ADDR"]) for r in ranks.take()} == {
+        ("n2", "0", "10.0.0.4"), ("n1", "1", "10.0.0.4")}
+
+
+def test_apptainer_fetches_an_image_once_and_leaves_no_file(slurm, ranks):
+    done = submit(slurm, ranks, "--image", IMAGE, "--answer", "container=apptainer", *ENOUGH_MEMLOCK)
+    assert done.returncode == 0 and done.stdout.count("pulled") == 1, done.stdout
+    assert [rank["STAND_IN_IMAGE"] for rank in ranks.take()] == [f"docker://{IMAGE}"] * 2
+    assert not list(ranks.folder.glob("*.sif"))
 
 
 @pytest.fixture

@@ -26,22 +26,24 @@ OFFERS = [(profile, target) for profile in PROFILES for target in TARGETS if tar
 IMAGE_ENV = "NCCL_NET_PLUGIN=from-image NCCL_SOCKET_IFNAME=from-image LD_LIBRARY_PATH=/image/lib"
 STAND_INS = {
     "torchrun": """for option; do
-    case $option in --*) export "TORCHRUN_${option#--}"; shift ;; *) break ;; esac
+    case $option in --) shift; break ;; --*) export "TORCHRUN_${option#--}"; shift ;; *) break ;; esac
 done
 exec "$@"
 """,
-    "apptainer": f"""shift
+    "apptainer": f"""if [ "$1" = pull ]; then echo "$4" >"$3"; echo "pulled $4"; exit; fi
+shift
 while [ "${{1#-}}" != "$1" ]; do [ "$1" = --bind ] && shift; shift; done
-export STAND_IN_IMAGE=$1; shift
+export STAND_IN_IMAGE=$(cat "$1" 2>/dev/null || echo "$1"); shift
 exec env {IMAGE_ENV} "$@"
 """,
     "docker": f"""shift; passed=()
 while [ "${{1#-}}" != "$1" ]; do
     [ "$1" = --env ] && case $2 in *=*) passed+=("$2") ;; *) passed+=("$2=${{!2}}") ;; esac
+    [ "$1" = --entrypoint ] && entrypoint=$2
     [ "$1" = --rm ] || shift; shift
 done
 shift
-exec env -i PATH="$PATH" {IMAGE_ENV} "${{passed[@]}}" "$@"
+exec env -i PATH="$PATH" {IMAGE_ENV} "${{passed[@]}}" "${{entrypoint:-false}}" "$@"
 """,
 }
 # For a real srun that lacks pyxis.
@@ -59,7 +61,7 @@ exec /usr/bin/srun "${{options[@]}}" env {IMAGE_ENV} "$@"
 WITHOUT_SCHEDULER = {
     "srun": 'while [ "${1#-}" != "$1" ]; do shift; done\n'
             'SLURM_PROCID=0 SLURM_LOCALID=0 SLURM_NTASKS=1 exec "$@"\n',
-    "scontrol": "echo first-node\n",
+    "scontrol": "echo NodeAddr=first-node\n",
     "mpirun": """passed=()
 while [ "$1" != bash ]; do
     [ "$1" = -x ] && case $2 in *=*) passed+=("$2") ;; *) passed+=("$2=${!2}") ;; esac
