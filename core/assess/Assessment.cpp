@@ -53,6 +53,11 @@ AssessmentPtr assessOwned(Cluster&& cluster, bool runsRules) {
     return {owner, &owner->assessment.emplace(owner->cluster, std::move(verdict), std::move(last))};
 }
 
+// A dump of one run, say, lists only the ports that were up.
+bool mayHideRails(const Node& node, Technology technology) {
+    return technology == Technology::Slingshot ? node.netdevsPartial : node.hcasPartial;
+}
+
 // Firmware decides nothing, and InfiniBand's MTU is the subnet manager's.
 bool showsEnough(const RailRow& row, Technology technology) {
     if (row.cells.empty())
@@ -88,7 +93,7 @@ Assessment::Assessment(const Cluster& seen, std::optional<Verdict> judged, Asses
         const bool isJudged = showsEnough(row, fabric.technology);
         for (const std::size_t place : placesOf(row.nodes)) {
             rowOf[place] = &row;
-            if (!isJudged || (row.cells.empty() && cluster.nodes[place].hcasPartial))
+            if (!isJudged || mayHideRails(cluster.nodes[place], fabric.technology))
                 m_nodes[place] = {{Level::Unchecked}, {Level::Unchecked}};
         }
     }

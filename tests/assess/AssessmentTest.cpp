@@ -60,7 +60,9 @@ TEST_CASE("a node is ready only when the rules have run, and its rails were seen
     cluster.unreachable = {{"gone", "refused"}};
     cluster.nodes[2].hcas->front().ports.front().gids.reset();
     cluster.nodes[3].hcas.reset();
+    cluster.nodes[0].hcasPartial = true;
     const Assessment partly(cluster, Verdict{.unchecked = {{"some-rule", "not seen", {"dgx02"}}}});
+    CHECK(partly.entry("dgx01")->level() == Level::Unchecked);
     CHECK(partly.entry("dgx02")->level() == Level::Good);
     CHECK(partly.entry("dgx02")->isPartlyChecked);
     CHECK(partly.statusOf({"dgx03"}).level == Level::Unchecked);
