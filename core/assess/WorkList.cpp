@@ -128,8 +128,8 @@ std::vector<Fault> compareFaults(const Assessment& now, std::vector<Fault>& faul
         // A slow port that has gone down was not mended.
         if (!node || after.contains(old.identity()) || newlyBadPorts.contains({old.node, old.port}))
             continue;
-        old.isUnconfirmed =
-            node->silence || unchecked.contains({old.rule, old.node}) || unchecked.contains({old.rule, ""});
+        old.isUnconfirmed = node->silence || now.statusOf({old.node, old.port}).level == Level::Unchecked ||
+                            unchecked.contains({old.rule, old.node}) || unchecked.contains({old.rule, ""});
         (old.isUnconfirmed ? faults : mended).push_back(std::move(old));
     }
     return mended;

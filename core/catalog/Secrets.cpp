@@ -31,15 +31,18 @@ std::string withoutSecrets(std::string_view text) {
     static const std::string value = R"((\(not shown\)|"[^"\n]*"|'[^'\n]*'|[^\s`]+))";
     static const RE2 assignment(R"((?s)(.*?\b([A-Z][A-Z0-9_]+)=))", RE2::Latin1);
     static const RE2 given(value, RE2::Latin1);
-    static const RE2 option(std::string(R"((?i)(--[\w-]*(?:)") + secretWords + R"(|key)[\w-]*[ =]+|(?:)" + secretWords +
-                                R"()['"]? ?[=:] ?|\b(?:bearer|authorization: basic) ))" + value,
+    static const RE2 option(std::string(R"((?i)(--[\w-]*(?:)") + secretWords + R"(|key|pass\b|pwd)[\w-]*[ =]+|(?:)" +
+                                secretWords + R"()['"]? ?[=:] ?|\bbearer |\bauthorization: ?(?:basic |bearer )?))" +
+                                value,
                             RE2::Latin1);
     static const RE2 login(R"(://[^/\s@]+@)", RE2::Latin1);
+    static const RE2 bareLogin(R"((^|[\s=`'"])[\w.-]+:[^\s/@]+@([\w-]+\.\w))", RE2::Latin1);
     static const RE2 query(R"((://[^\s?`'"]*\?)(?:\(not shown\)|[^\s`'"]+))", RE2::Latin1);
     static const RE2 token(R"(\b(?:hf_|gh[pousr]_|github_pat_|glpat-|nvapi-|sk-|AKIA|eyJ)[\w.-]{16,})", RE2::Latin1);
     std::string rest(text);
     RE2::GlobalReplace(&rest, token, "\x01");
     RE2::GlobalReplace(&rest, login, "://");
+    RE2::GlobalReplace(&rest, bareLogin, "\\1\\2");
     RE2::GlobalReplace(&rest, query, "\\1\x01");
     RE2::GlobalReplace(&rest, option, "\\1\x01");
     std::string kept;

@@ -106,8 +106,9 @@ Export attemptExport(const PlanGround& ground, const Plan& plan, const Profile& 
 // user's to mend.
 std::map<std::string, std::string> faultsOfFewNodes(const Export& attempt) {
     const auto isOverride = [](const Question& question) {
-        return question.given && (contains(Names{"hcas", "interface", "gid-index", "address-family"}, question.id) ||
-                                  (question.id == "set" && hasText(question.answer, "NCCL_")));
+        return question.given &&
+               (contains(Names{"hcas", "interface", "gid-index", "address-family"}, question.id) ||
+                (question.id == "set" && hasText(replaceAll(question.answer, "NCCL_DEBUG", ""), "NCCL_")));
     };
     std::map<std::string, std::string> faults;
     if (std::ranges::any_of(attempt.questions, isOverride))

@@ -107,6 +107,32 @@ def test_a_slow_port_that_goes_down_was_not_mended(lab, tmp_path):
     assert work["mended"] == [] and [item["nodes"] for item in work["work"]] == [["dgx02", "dgx03"]]
 
 
+@pytest.mark.parametrize("node, state, unread", [
+    ("dgx13", "degraded", lambda node: [device.pop("acs_redirects", None) for device in node["pci"]]),
+    ("dgx15", "degraded", lambda node: [device.pop("current_link_width", None) for device in node["pci"]]),
+    ("dgx12", "unknown", lambda node: [hca["ports"][0].pop("gids", None) for hca in node["hcas"]]),
+    ("dgx13", "broken", lambda node: node["gpus"].clear())])
+def test_a_look_that_reads_less_mends_nothing(tmp_path, node, state, unread):
+    weft("import", snapshot(tmp_path, "a.json", demo="dgx-faults"), "-o", "@lab")
+    less = snapshot(tmp_path, "b.json", lambda cluster: unread(cluster["nodes"][int(node[3:]) - 1]), "dgx-faults")
+    for _ in range(2):
+        assert " 0 mended" in weft("import", less, "-o", "@lab").stderr
+        assert states("@lab")[node][0] == state
+
+
+def test_asking_for_a_log_does_not_bring_a_broken_node_back():
+    assert "Left out: dgx07" in weft("export", "slurm", "--cluster", "demo:dgx-faults", "--nccl", "2.27", "--set",
+                                     "NCCL_DEBUG=INFO").stdout
+
+
+@pytest.mark.parametrize("words", [["--", "train.py", "--pass", "hunter2"],
+                                   ["--", "./get", "-H", "Authorization:Bearer_hunter2"],
+                                   ["--image", "me:hunter2@registry.example/x:1"]])
+def test_no_password_of_a_command_or_an_image_is_kept(lab, store, words):
+    weft("export", "slurm", "--cluster", lab, "--save-plan", lab, *words)
+    assert "hunter2" not in (store / "lab/plan.yaml").read_text()
+
+
 def test_a_node_that_stops_answering_keeps_its_last_faults(lab, tmp_path):
     for _ in range(2):
         weft("import", snapshot(tmp_path, "b.json", lambda cluster: silence(cluster, "dgx02")), "-o", lab)
