@@ -199,11 +199,14 @@ def test_on_a_login_host_the_output_is_copied_once_without_secrets_and_past_a_cu
                         "--output=%N-%j.out")
     process = user.start(script, "--yes", "--login", "login", "-F", slurm.lab.ssh_config, wrap=slurm.lab.wrap)
     user.hear("HF_TOKEN=")
-    for task in Path(f"/proc/{process.pid}/task").iterdir():  # its ssh
-        for child in (task / "children").read_text().split():
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(int(child), signal.SIGKILL)
-    user.hear("trying again")
+
+    def cut_its_ssh():
+        for task in Path(f"/proc/{process.pid}/task").iterdir():
+            with contextlib.suppress(ProcessLookupError, FileNotFoundError):  # a thread or a child has just ended
+                for child in (task / "children").read_text().split():
+                    os.kill(int(child), signal.SIGKILL)
+        return "trying again" in user.said.read_text()
+    wait_for(cut_its_ssh, 60)
     (user.folder / "go").touch()
     assert process.wait(60) == 0, user.said.read_text()
     run, = user.json("--list")["runs"]
