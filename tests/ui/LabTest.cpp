@@ -18,6 +18,7 @@ namespace weft::ui {
 namespace {
 
 void connectTo(Driver& user, const char* hosts) {
+    REQUIRE(qEnvironmentVariableIsSet("LAB_SSH_CONFIG")); // outside the lab, these names could be real hosts
     user.click("connectCard");
     user.type("hosts", qs(hosts));
     user.click("more");
