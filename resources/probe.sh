@@ -60,7 +60,10 @@ identity() {
         names=$(tool slurm-names scontrol show aliases)
         printf '%s\n' "$names"
         name=$(printf '%s\n' "$names" | grep -x '[[:alnum:]_.-][[:alnum:]_.-]*')
-        if [ -n "$name" ]; then slurm_topology "$name"; fi
+        if [ -n "$name" ]; then
+            slurm_topology "$name"
+            tool slurm-node scontrol show node "$name" | grep -E '^(@weft| *State=|$)'
+        fi
     fi
 }
 
@@ -191,6 +194,8 @@ pci_devices() {
             $at/max_link_speed $at/max_link_width $at/current_link_speed $at/current_link_width
         if [ "${class#*:0x06}" = $class ]; then echo $at/product_name $at/iommu_group/type; fi
     done)
+    section slots
+    files /sys/bus/pci/slots/*/address
     if [ -n "$as_root" ] && have lspci; then
         tool acs $as_root lspci -D -vvv -d ::0604 | grep -E '^[0-9a-f@]|ACSCtl|Capabilities: (<|.100)'
     fi

@@ -55,7 +55,7 @@ AssessmentPtr assessOwned(Cluster&& cluster, bool runsRules) {
 
 // A dump of one run, say, lists only the ports that were up.
 bool mayHideRails(const Node& node, Technology technology) {
-    return technology == Technology::Slingshot ? node.netdevsPartial : node.hcasPartial;
+    return node.kept.areRailsUnread || (technology == Technology::Slingshot ? node.netdevsPartial : node.hcasPartial);
 }
 
 // Firmware decides nothing, and InfiniBand's MTU is the subnet manager's.
@@ -95,6 +95,9 @@ Assessment::Assessment(const Cluster& seen, std::optional<Verdict> judged, Asses
             rowOf[place] = &row;
             if (!isJudged || mayHideRails(cluster.nodes[place], fabric.technology))
                 m_nodes[place] = {{Level::Unchecked}, {Level::Unchecked}};
+            // Only its GPUs say which ports are rails, and how many it should have.
+            if (!cluster.nodes[place].gpus)
+                m_nodes[place].own.level = Level::Unchecked;
         }
     }
     if (verdict) {

@@ -24,6 +24,13 @@ struct RosterEntry {
     Level level() const { return status->level; }
     // It passed a test over RDMA as it is now, and has failed none.
     bool isMeasured() const { return !silence && facts->measured.passedAt && facts->measured.failed.empty(); }
+    // When it was last seen, its scheduler gave it no jobs.
+    bool isDrained() const {
+        return facts &&
+               (facts->drainedInSlurm || std::ranges::count(items(facts->taints), cordonTaint, &Taint::key) > 0);
+    }
+    // Only an earlier look shows that fault.
+    bool hasNotSeenAgain(const Finding& finding) const { return facts && facts->kept.faults.contains(finding.rule); }
     // What a scheduler calls it.
     std::string jobName() const { return facts ? facts->jobName() : name.substr(name.rfind('@') + 1); }
 };

@@ -13,8 +13,8 @@ Result<void> checkQueryValue(const std::string& key, std::string_view value) {
         return fail(fmt::format("a status is ready, degraded, broken, unreachable or unknown, not {}", quote(value)));
     if (key == "rule" && !findRule(value))
         return fail("there is no rule " + quote(value));
-    if (key == "measured" && value != "yes" && value != "no")
-        return fail("`measured` is yes or no");
+    if ((key == "measured" || key == "drained") && value != "yes" && value != "no")
+        return fail(quote(key) + " is yes or no");
     return {};
 }
 
@@ -27,10 +27,10 @@ Result<NodeQuery> NodeQuery::parse(std::string_view text) {
     for (const std::string_view word : splitWords(lowered)) {
         const std::size_t colon = word.find(':');
         const std::string key(word.substr(0, colon));
-        if (colon == std::string_view::npos || !contains(Names{"status", "rack", "rule", "measured"}, key)) {
+        if (colon == std::string_view::npos || !contains(Names{"status", "rack", "rule", "measured", "drained"}, key)) {
             if (std::ranges::count(word, ':') == 1)
-                return fail(
-                    fmt::format("nodes are chosen by `status`, `rack`, `rule` or `measured`, not {}", quote(key)));
+                return fail(fmt::format("nodes are chosen by `status`, `rack`, `rule`, `measured` or `drained`, not {}",
+                                        quote(key)));
             const auto hosts = hasText(word, "[") || hasText(word, ",") ? expandHosts(word) : Names{std::string(word)};
             if (!hosts)
                 return fail(hosts.error());
@@ -59,6 +59,8 @@ bool NodeQuery::fits(const Term& term, const RosterEntry& node) {
         return std::ranges::any_of(node.status->why, has, &Finding::rule);
     if (term.key == "measured")
         return has(node.isMeasured() ? "yes" : "no");
+    if (term.key == "drained")
+        return has(node.isDrained() ? "yes" : "no");
     return has(node.name) || (term.values.size() == 1 && hasText(lower(node.name), *term.values.begin()));
 }
 

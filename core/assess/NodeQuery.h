@@ -8,7 +8,7 @@
 namespace weft {
 
 // Chooses nodes by words that must all fit: `status:broken,degraded`, `rack:r2`, `rule:hca-port-down`,
-// `measured:yes`, and a host range or a part of a name.
+// `measured:yes`, `drained:no`, and a host range or a part of a name.
 class NodeQuery {
 public:
     static Result<NodeQuery> parse(std::string_view text);

@@ -73,7 +73,7 @@ void addFaultsOf(const Assessment& assessment, const RosterEntry& node, std::vec
                               .title = titleOfRule(finding->rule),
                               .message = finding->message,
                               .action = actionFor(*finding),
-                              .isUnconfirmed = node.silence != nullptr};
+                              .isUnconfirmed = node.silence != nullptr || node.hasNotSeenAgain(*finding)};
             const auto own = std::span(faults).subspan(first);
             if (const auto same = std::ranges::find(own, fault.identity(), &Fault::identity); same != own.end())
                 same->message += "; " + fault.message;

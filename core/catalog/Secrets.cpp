@@ -1,5 +1,6 @@
 #include "catalog/Secrets.h"
 
+#include "base/Words.h"
 #include "catalog/Catalog.h"
 #include "catalog/Explanations.h"
 
@@ -15,7 +16,50 @@ constexpr std::string_view fabricVariables =
 
 constexpr const char* secretWords = "token|secret|passw(?:or)?d|credential|auth|api.?key|access.?key|[_-]key\\b";
 
+// The last word of an option whose value is a name.
+constexpr std::string_view namingWords =
+    "model name dtype precision optimizer optim scheduler backend dataset data config cfg type mode format split task "
+    "strategy method impl implementation arch device dir path file folder output project level tokenizer quantization "
+    "to m module host endpoint";
+
+// Made of words and numbers, as a generated key is not.
+bool isMadeOfWords(const std::string& text) {
+    static const RE2 words(R"((?:(?:[A-Z]?[a-z]{1,20}|[A-Z]{1,8})?\d{0,8}[A-Za-z]?\d{0,2}(?:[-_./~,]+|$))+)");
+    return RE2::FullMatch(text, words);
+}
+
+bool isPlainValue(std::string_view option, const std::string& value) {
+    static const RE2 harmless(R"(-?\d{0,9}\.?\d{1,9}(?:e[-+]?\d+|[kKMGT]i?B?)?|(?i:true|false|none|auto)|)");
+    static const RE2 path(R"((?:[.~].*/|/).*|\.|.*\.(?:py|sh|ya?ml|jsonl?|toml|txt|pt|ckpt|bin|sif|sqsh))");
+    static const auto naming = splitWords(namingWords);
+    const bool isNamed = contains(naming, option.substr(option.find_last_of("-_.") + 1));
+    return RE2::FullMatch(value, harmless) || ((isNamed || RE2::FullMatch(value, path)) && isMadeOfWords(value));
+}
+
 } // namespace
+
+bool isPlainCommand(std::string_view command) {
+    static const RE2 option(R"((--[a-z][a-z_.-]*\d{0,2}|-[A-Za-z]|--)|([-+]{0,2}[A-Za-z][\w.-]*)=(.*))");
+    static const RE2 launcher(
+        R"((?:.*/)?(?:python[\d.]*|torchrun|deepspeed|accelerate|launch|vllm|serve|uv|run|env|bash|sh))");
+    const auto words = readWords(command);
+    if (!words)
+        return false;
+    std::string pending;   // the option whose value may come next
+    bool isProgram = true; // or what a launcher starts
+    for (const std::string& word : *words) {
+        std::string flag, name, value;
+        const bool isOption = RE2::FullMatch(word, option, &flag, &name, &value);
+        const bool isPlain = !isOption ? (isProgram && isMadeOfWords(word)) || isPlainValue(pending, word)
+                                       : name.empty() || (isMadeOfWords(name.substr(name.front() == '+' ? 1 : 0)) &&
+                                                          (mayShowValueOf(name) || isPlainValue(name, value)));
+        if (!isPlain)
+            return false;
+        pending = flag;
+        isProgram = isProgram && (isOption ? flag.empty() && name == upper(name) : RE2::FullMatch(word, launcher));
+    }
+    return true;
+}
 
 bool mayShowValueOf(std::string_view variable) {
     static const RE2 secret(std::string("(?i)") + secretWords);

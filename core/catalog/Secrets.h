@@ -15,6 +15,10 @@ bool mayShowValueOf(std::string_view variable);
 // without what follows a password's option, a header of authorisation or the user and the query in a URL.
 std::string withoutSecrets(std::string_view text);
 
+// Whether each word is known to be harmless: a program, an option's name, a number, a path, or a name after an option
+// such as `--model`. Any other word may be a secret.
+bool isPlainCommand(std::string_view command);
+
 // A word of a script without the arguments of a command inside it: `$(curl ...)/env.sh`.
 std::string withoutInnerArguments(std::string word);
 

@@ -1,7 +1,6 @@
 #include "collect/Import.h"
 
 #include "base/Decode.h"
-#include "collect/UnreadFaults.h"
 #include "import/Readers.h"
 #include "probe/ProbeOutput.h"
 #include "snapshot/Snapshot.h"
@@ -161,7 +160,6 @@ private:
             std::swap(node, known);
         }
         keepRoles(items(known.hcas), node);
-        keepUnreadFaults(known, node);
         if (!node.allocatable && known.allocatable)
             addKubernetesFacts(node, known);
         known = std::move(node);

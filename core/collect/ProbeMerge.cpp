@@ -1,5 +1,4 @@
 #include "collect/Probe.h"
-#include "collect/UnreadFaults.h"
 #include "remote/Exchange.h"
 #include "snapshot/Succession.h"
 
@@ -56,11 +55,6 @@ Names dropTwins(Cluster& cluster) {
 
 Cluster mergeProbe(Cluster earlier, Cluster fresh) {
     carryOver(earlier, fresh);
-    std::unordered_map<std::string_view, const Node*> known;
-    forEachKnownNode(earlier, [&known](const Node& node) { known[node.name] = &node; });
-    for (Node& node : fresh.nodes)
-        if (const auto old = known.find(node.name); old != known.end())
-            keepUnreadFaults(*old->second, node);
     std::map<std::string, std::size_t> places;
     for (const Node& node : earlier.nodes)
         places.emplace(node.name, static_cast<std::size_t>(&node - earlier.nodes.data()));

@@ -42,6 +42,7 @@ struct Probed {
 
     Cluster cluster;
     std::vector<Part> parts;
+    bool isAfresh = false; // its nodes keep no fault from earlier looks
 
     // Merges its nodes into `earlier`, and its ways into `ways`. A Pod that its selector no longer finds is gone, and
     // so is a node that has left its partition.

@@ -153,6 +153,7 @@ struct PciDevice {
     std::optional<std::string> linkSpeed;
     std::optional<int> linkWidth;
     std::optional<bool> acsRedirects;
+    std::optional<std::string> slot; // the firmware's name for the one that it sits in
 
     std::string_view address() const;
     bool operator==(const PciDevice&) const = default;
@@ -176,6 +177,15 @@ struct Sighting {
     std::optional<std::string> at;  // UTC, as 2026-12-25T10:00:00Z
     std::optional<std::string> via; // ssh, slurm, kubectl, local or import
     bool operator==(const Sighting&) const = default;
+};
+
+// What a node has from an earlier look, because the latest read less.
+struct Kept {
+    SeenList<std::string> facts;               // by their keys in a snapshot
+    std::map<std::string, std::string> faults; // the rules that only they show, each with when it was last seen
+    bool areRailsUnread = false;               // without them, too little was seen to judge its rails
+    bool hasLostGpus = false;                  // it has none now, and those listed are the ones that it had
+    bool operator==(const Kept&) const = default;
 };
 
 // A test of the fabric that a node did badly in, and has not passed since.
@@ -218,7 +228,9 @@ struct Node {
     std::optional<std::string> hostname;
     std::optional<std::string> schedulerName;
     bool unknownToSlurm = false; // scontrol there knew no node of this host name
+    bool drainedInSlurm = false;
     Sighting seen;
+    Kept kept;
 
     SeenList<Netdev> netdevs;    // in kernel order
     bool netdevsPartial = false; // only some were shown, so their order and a missing name prove nothing

@@ -71,6 +71,16 @@ void readAcs(const Capture& capture, Node& node) {
         node.unknown["acs_redirects"] = "reading ACS takes root and `lspci`: probe with --sudo";
 }
 
+// A slot has the address of its card, without the function.
+void readSlots(const Capture& capture, Node& node) {
+    const FileSet slots = filesBelow(capture.files("slots"), "/sys/bus/pci/slots/");
+    for (const std::string& name : foldersOf(slots))
+        if (const auto address = textOf(slots, name + "/address"))
+            for (PciDevice& device : *node.pci)
+                if (device.address().starts_with(*address + "."))
+                    device.slot = name;
+}
+
 void readIommu(const Capture& capture, const FileSet& files, Node& node) {
     for (const PciDevice& device : *node.pci) {
         const auto type = textOf(files, std::string(device.address()) + "/iommu_group/type");
@@ -108,6 +118,7 @@ void readPci(const Capture& capture, Node& node) {
     dropUnrelated(*node.pci);
     std::ranges::sort(*node.pci, {}, &PciDevice::path);
     readAcs(capture, node);
+    readSlots(capture, node);
     readIommu(capture, files, node);
 }
 

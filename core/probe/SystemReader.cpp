@@ -38,6 +38,9 @@ void readIdentity(const Capture& capture, Node& node) {
     const Section* aliases = capture.section("slurm-names");
     node.unknownToSlurm = aliases && !node.schedulerName &&
                           std::ranges::all_of(aliases->lines, [](std::string_view line) { return trim(line).empty(); });
+    node.drainedInSlurm = std::ranges::any_of(capture.lines("slurm-node"), [](std::string_view line) {
+        return trim(line).starts_with("State=") && hasText(line, "DRAIN");
+    });
     readSlurmSwitch(capture, identity, node);
 }
 

@@ -97,27 +97,34 @@ std::string findingLines(const Verdict& verdict) {
 
 std::string stateLines(const Assessment& assessment) {
     std::map<Level, Names> byLevel;
-    Names measured;
+    std::map<std::string_view, Names> byMark;
     for (const RosterEntry& node : assessment.roster) {
         byLevel[node.level()].push_back(node.name);
         if (node.isMeasured())
-            measured.push_back(node.name);
+            byMark["measured"].push_back(node.name);
+        if (node.isDrained())
+            byMark["drained"].push_back(node.name);
     }
     std::string text;
     for (const Level level : nodeLevels)
         if (byLevel.contains(level))
             text += fmt::format("{} {:<12}{}\n", signOf(level), nameOf(level), printable(foldHosts(byLevel[level])));
-    return measured.empty() ? text : fmt::format("{}  {:<12}{}\n", text, "measured", printable(foldHosts(measured)));
+    for (const auto& [mark, nodes] : byMark)
+        text += fmt::format("  {:<12}{}\n", mark, printable(foldHosts(nodes)));
+    return text;
 }
 
 std::string lastFaultLines(const Assessment& assessment) {
     std::map<std::string, Names> byFault;
     for (const RosterEntry& node : assessment.roster)
-        for (const Finding* finding : node.silence ? node.status->why : std::vector<const Finding*>())
-            byFault[fmt::format("{} [{}]", finding->message, finding->rule)].push_back(node.name);
+        for (const Finding* finding : node.status->why)
+            if (node.silence)
+                byFault[fmt::format("when last seen: {} [{}]", finding->message, finding->rule)].push_back(node.name);
+            else if (node.hasNotSeenAgain(*finding))
+                byFault[fmt::format("{} [{}]", whyNotSeenAgain(*node.facts), finding->rule)].push_back(node.name);
     std::string text;
     for (const auto& [fault, nodes] : byFault)
-        text += fmt::format("  {}, when last seen: {}\n", printable(foldHosts(nodes)), fault);
+        text += fmt::format("  {}, {}\n", printable(foldHosts(nodes)), fault);
     return text;
 }
 
@@ -126,8 +133,11 @@ Json statusJson(const RosterEntry& node) {
     for (const Finding* finding : node.status->why)
         if (!contains(reasons, finding->rule))
             reasons.push_back(finding->rule);
-    return {
-        {"node", node.name}, {"state", nameOf(node.level())}, {"reasons", reasons}, {"measured", node.isMeasured()}};
+    return {{"node", node.name},
+            {"state", nameOf(node.level())},
+            {"reasons", reasons},
+            {"measured", node.isMeasured()},
+            {"drained", node.isDrained()}};
 }
 
 // In the order of their first nodes.

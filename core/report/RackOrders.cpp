@@ -24,6 +24,16 @@ bool isKnownToKubernetes(const Assessment& assessment) {
     });
 }
 
+// A card that has a switch of its own sits in the slot of that switch.
+std::optional<std::string> slotOfCard(const Node& node, const std::string& address) {
+    const PciDevice* card = node.pciDevice(address);
+    std::optional<std::string> slot;
+    for (const std::string_view step : split(card ? std::string_view(card->path) : "", '/'))
+        if (const PciDevice* device = node.pciDevice(step); device && device->slot)
+            slot = device->slot;
+    return slot;
+}
+
 Names sheetRow(const Assessment& assessment, const Fault& fault, const RepairNotes& notes) {
     Names card;
     std::string port;
@@ -32,6 +42,8 @@ Names sheetRow(const Assessment& assessment, const Fault& fault, const RepairNot
         if (nic.label != fault.port)
             continue;
         card.push_back(nic.name);
+        if (const auto slot = nic.pci() ? slotOfCard(*node->node, *nic.pci()) : std::nullopt)
+            card.push_back("slot " + *slot);
         if (nic.pci())
             card.push_back("PCI " + *nic.pci());
         if (nic.hca && nic.hca->guid)
@@ -107,7 +119,7 @@ std::string rackSheet(const std::string& title, const Assessment& assessment, co
                       sections,
                       "Written by Weft " WEFT_VERSION
                       ", which sees nodes, not switches: find a card by its GUID, which "
-                      "is on its label, or by its PCI address.");
+                      "is on its label, or by its PCI address. A slot is named as the firmware names it.");
 }
 
 } // namespace weft

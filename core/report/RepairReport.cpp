@@ -43,6 +43,21 @@ Json workItemsJson(const std::vector<WorkItem>& items) {
     return list;
 }
 
+// The faults of one cause may call for different work, such as two services to start.
+std::string toDoLines(const WorkItem& item) {
+    std::vector<WorkItem> byAction;
+    for (const Fault& fault : item.faults) {
+        const auto same =
+            std::ranges::find(byAction, fault.action, [](const WorkItem& one) { return one.lead().action; });
+        (same == byAction.end() ? byAction.emplace_back() : *same).faults.push_back(fault);
+    }
+    std::string lines;
+    for (const WorkItem& one : byAction)
+        lines += fmt::format("    to do{}: {}\n", byAction.size() > 1 ? " on " + printable(foldHosts(one.nodes())) : "",
+                             one.lead().action);
+    return lines;
+}
+
 Json growthJson(const std::vector<CounterGrowth>& grown) {
     Json list = Json::array();
     for (const CounterGrowth& one : grown)
@@ -115,7 +130,8 @@ Table faultTable(const WorkItem& item) {
         const std::string remark =
             fault.acceptedFor.empty() ? std::string(remarkOnFault(fault)) : printable(fault.acceptedFor);
         table.rows.push_back({{printable(fault.node), printable(fault.port),
-                               fault.message + (remark.empty() ? "" : " (" + remark + ")")},
+                               fault.message + (remark.empty() ? "" : " (" + remark + ")") +
+                                   (fault.action == item.lead().action ? "" : "; here, " + fault.action)},
                               fault.isUnconfirmed ? Table::Mark::Muted : Table::Mark::None});
     }
     return table;
@@ -144,14 +160,14 @@ std::string repairText(const Assessment& assessment, const WorkList& work, std::
     std::string text = readinessSummary(assessment) + "\n" + progressSummary(work, since) + "\n";
     const auto add = [&text](const std::vector<WorkItem>& items, char sign, std::string_view prefix, auto&& advice) {
         for (const WorkItem& item : items)
-            text += fmt::format("\n{} {}{} [{}]\n    {}\n{}", sign != ' ' ? sign : signOf(item.lead().level), prefix,
-                                item.lead().title, item.lead().rule, placesText(item, item.faults.size()),
-                                advice(item.lead()));
+            text +=
+                fmt::format("\n{} {}{} [{}]\n    {}\n{}", sign != ' ' ? sign : signOf(item.lead().level), prefix,
+                            item.lead().title, item.lead().rule, placesText(item, item.faults.size()), advice(item));
     };
-    add(work.open, ' ', "", [](const Fault& fault) { return "    to do: " + fault.action + "\n"; });
+    add(work.open, ' ', "", toDoLines);
     add(work.accepted, '=',
-        "Accepted: ", [](const Fault& fault) { return "    because: " + printable(fault.acceptedFor) + "\n"; });
-    add(work.mended, 'v', "Mended: ", [](const Fault&) { return ""; });
+        "Accepted: ", [](const WorkItem& item) { return "    because: " + printable(item.lead().acceptedFor) + "\n"; });
+    add(work.mended, 'v', "Mended: ", [](const WorkItem&) { return ""; });
     const std::string unchecked = uncheckedSummary(assessment);
     return text + growthText(grown, "Counters that grew:") + (unchecked.empty() ? "" : "\n" + unchecked + "\n");
 }

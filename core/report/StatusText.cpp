@@ -48,9 +48,26 @@ std::string statusText(const RosterEntry& node, std::size_t most) {
     if (node.silence)
         return fmt::format("{}: {}{}{}", state, printable(node.silence->reason),
                            reasons.empty() ? "" : "; when it last answered, ", joinClauses(reasons));
+    if (node.level() == Level::Unchecked && node.isJudged && node.facts->hcas && !node.facts->gpus)
+        return state + ": its GPUs were not seen, so a rail may be missing";
     if (node.level() == Level::Unchecked)
         return node.isJudged ? state + ": too little was seen to judge its rails" : "not judged";
-    return reasons.empty() ? state + (node.isMeasured() ? ", and measured" : "") : state + ": " + joinClauses(reasons);
+    return reasons.empty() ? state + marksText(node) : state + ": " + joinClauses(reasons);
+}
+
+std::string marksText(const RosterEntry& node) {
+    if (node.isMeasured())
+        return node.isDrained() ? ", measured and drained" : ", and measured";
+    return node.isDrained() ? ", and drained" : "";
+}
+
+std::string whyNotSeenAgain(const Node& node) {
+    const auto facts = items(node.kept.facts);
+    if (contains(facts, "in") && node.seen.in)
+        return fmt::format("not seen again: it showed in a {0} look, and stays until the next {0} look",
+                           nameOf(*node.seen.in));
+    return fmt::format("not seen again: the latest look did not read {}",
+                       facts.empty() ? "its peers" : quotedList({facts.begin(), facts.end()}, 4));
 }
 
 Table::Mark markOf(const Pick& pick) {

@@ -19,6 +19,10 @@ char signOf(Level level);
 std::string readinessSummary(const Assessment& assessment);
 // "broken: the rail `mlx5_4` is not active", with at most `most` reasons.
 std::string statusText(const RosterEntry& node, std::size_t most = 3);
+// ", measured and drained", to follow the state; or nothing.
+std::string marksText(const RosterEntry& node);
+// Of a node that has a fault from an earlier look.
+std::string whyNotSeenAgain(const Node& node);
 
 // Each once.
 std::string joinClauses(const Names& clauses);

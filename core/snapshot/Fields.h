@@ -148,6 +148,7 @@ void fields(Is<PciDevice> auto& device, auto&& field) {
     field("current_link_speed", device.linkSpeed, Text::Harmless);
     field("current_link_width", device.linkWidth);
     field("acs_redirects", device.acsRedirects);
+    field("slot", device.slot, Text::Harmless);
 }
 
 void fields(Is<Library> auto& library, auto&& field) {
@@ -167,6 +168,13 @@ void fields(Is<Sighting> auto& seen, auto&& field) {
     field("via", seen.via, Text::Harmless);
 }
 
+void fields(Is<Kept> auto& kept, auto&& field) {
+    field("facts", kept.facts, Text::Harmless);
+    field("faults", kept.faults, Text::Harmless, Text::Harmless);
+    field("rails_unread", kept.areRailsUnread);
+    field("gpus_lost", kept.hasLostGpus);
+}
+
 void fields(Is<Taint> auto& taint, auto&& field) {
     field(Required{"key"}, taint.key, Text::Label);
     field("value", taint.value);
@@ -178,7 +186,9 @@ void fields(Is<Node> auto& node, auto&& field) {
     field("hostname", node.hostname, Text::Host);
     field("scheduler_name", node.schedulerName, Text::Host);
     field("unknown_to_slurm", node.unknownToSlurm);
+    field("drained_in_slurm", node.drainedInSlurm);
     field("seen", node.seen);
+    field("kept", node.kept);
     field("netdevs", node.netdevs);
     field("netdevs_partial", node.netdevsPartial);
     field("routes", node.routes);

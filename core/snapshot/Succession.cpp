@@ -63,7 +63,7 @@ public:
 
 private:
     static bool isFact(std::string_view name) {
-        return name != "seen" && name != "unknown" && !name.ends_with("_partial");
+        return name != "seen" && name != "kept" && name != "unknown" && !name.ends_with("_partial");
     }
 
     template <class T> static const T* counterpart(const T& item, std::size_t place, const std::vector<T>& list) {

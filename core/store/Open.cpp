@@ -155,29 +155,24 @@ std::vector<Moment> historyOf(const SavedCluster& saved, std::size_t most, Names
 }
 
 Result<void> keepProbe(const SavedCluster& saved, Probed probed) {
-    const std::vector<Probed::Part> parts = probed.parts;
-    return saved
-        .addSnapshot([&](Cluster earlier) -> Result<Cluster> {
+    return saved.addSnapshotAndWays(
+        [&](Cluster earlier, Ways& ways) -> Result<Cluster> {
             if (!earlier.hasRealNames())
                 return fail("holds a demo or stand-ins; save real nodes under another name", saved.source());
-            Names untold;
-            Ways ways = saved.ways(untold);
             return std::move(probed).mergedInto(std::move(earlier), ways);
-        })
-        .and_then(
-            [&] { return saved.changeWays([&parts](Ways& ways) { Probed{.parts = parts}.mergedInto({}, ways); }); });
+        },
+        probed.isAfresh);
 }
 
 Result<void> forgetNodes(const SavedCluster& saved, const Names& nodes) {
-    return saved
-        .addSnapshot([&](Cluster cluster) -> Result<Cluster> {
-            const std::size_t before = cluster.nodes.size() + cluster.unreachable.size();
-            dropNodes(cluster, nodes);
-            if (before - cluster.nodes.size() - cluster.unreachable.size() != nodes.size())
-                return fail("does not have all of " + quotedList(nodes), saved.source());
-            return cluster;
-        })
-        .and_then([&] { return saved.changeWays([&nodes](Ways& ways) { forgetHosts(ways, nodes); }); });
+    return saved.addSnapshotAndWays([&](Cluster cluster, Ways& ways) -> Result<Cluster> {
+        const std::size_t before = cluster.nodes.size() + cluster.unreachable.size();
+        dropNodes(cluster, nodes);
+        if (before - cluster.nodes.size() - cluster.unreachable.size() != nodes.size())
+            return fail("does not have all of " + quotedList(nodes), saved.source());
+        forgetHosts(ways, nodes);
+        return cluster;
+    });
 }
 
 } // namespace weft

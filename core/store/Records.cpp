@@ -194,7 +194,8 @@ Names dropSecrets(Plan& plan) {
             list->second = shellWords(kept);
     }
     std::erase_if(plan.answers, [&dropped](const auto& answer) {
-        const bool mayBeSecret = withoutSecrets(answer.second) != answer.second;
+        const bool mayBeSecret = withoutSecrets(answer.second) != answer.second ||
+                                 (answer.first == "command" && !isPlainCommand(answer.second));
         if (mayBeSecret)
             dropped.push_back(answer.first);
         return mayBeSecret || (answer.first == "set" && answer.second.empty());
@@ -231,13 +232,11 @@ Result<void> SavedCluster::takeRoles(Cluster& cluster) const {
 
 Ways SavedCluster::ways(Names& troubles) const { return RecordFile<Ways>(m_folder, "access").read(troubles); }
 
-Result<void> SavedCluster::changeWays(const std::function<void(Ways&)>& change) const {
-    return whileLocked([&] {
-        return RecordFile<Ways>(m_folder, "access").change([&change](Ways& ways) {
-            change(ways);
-            for (Way& way : ways)
-                makeKeepable(way.access);
-        });
+Result<void> SavedCluster::writeWays(const std::function<void(Ways&)>& change) const {
+    return RecordFile<Ways>(m_folder, "access").change([&change](Ways& ways) {
+        change(ways);
+        for (Way& way : ways)
+            makeKeepable(way.access);
     });
 }
 

@@ -1,5 +1,6 @@
 #include "store/SavedCluster.h"
 
+#include "assess/UnreadFaults.h"
 #include "base/Digest.h"
 #include "snapshot/Snapshot.h"
 #include "store/JobRuns.h"
@@ -161,28 +162,43 @@ Cluster SavedCluster::newestOrEmpty() const {
     return {};
 }
 
+Result<void> SavedCluster::writeSnapshot(const std::function<Result<Cluster>(Cluster)>& change, bool isAfresh) const {
+    const Cluster earlier = newestOrEmpty();
+    auto later = change(earlier);
+    if (auto usable = later.and_then([&](const Cluster& made) { return checkSameKind(earlier, made, source()); });
+        !usable)
+        return usable;
+    if (!isAfresh)
+        keepUnreadFaults(earlier, *later);
+    if (auto taken = takeRoles(*later); !taken)
+        return taken;
+    const std::string text = snapshotText(withoutSecretsOfFiles(std::move(*later)));
+    const auto stored = snapshots();
+    std::error_code ignored;
+    fs::create_directory(m_folder / "snapshots", ignored);
+    return writeRecord(m_folder / fmt::format("snapshots/{:06}-{:%Y%m%dT%H%M%SZ}.json{}",
+                                              stored.empty() ? 1 : stored.back().number + 1,
+                                              fmt::gmtime(std::time(nullptr)),
+                                              text.size() > largestPlainSnapshot ? ".gz" : ""),
+                       text);
+}
+
 Result<void> SavedCluster::addSnapshot(const std::function<Result<Cluster>(Cluster)>& change) const {
-    return whileLocked([&]() -> Result<void> {
-        Cluster earlier = newestOrEmpty();
-        const Cluster kind{.synthetic = earlier.synthetic,
-                           .redacted = earlier.redacted,
-                           .nodes = std::vector<Node>(earlier.nodes.size() + earlier.unreachable.size() > 0 ? 1 : 0)};
-        auto later = change(std::move(earlier));
-        if (const auto usable = later.and_then([&](Cluster& made) {
-                return checkSameKind(kind, made, source()).and_then([&] { return takeRoles(made); });
-            });
-            !usable)
-            return usable;
-        const std::string text = snapshotText(withoutSecretsOfFiles(std::move(*later)));
-        const auto stored = snapshots();
-        std::error_code ignored;
-        fs::create_directory(m_folder / "snapshots", ignored);
-        return writeRecord(m_folder / fmt::format("snapshots/{:06}-{:%Y%m%dT%H%M%SZ}.json{}",
-                                                  stored.empty() ? 1 : stored.back().number + 1,
-                                                  fmt::gmtime(std::time(nullptr)),
-                                                  text.size() > largestPlainSnapshot ? ".gz" : ""),
-                           text);
+    return whileLocked([&] { return writeSnapshot(change, false); });
+}
+
+Result<void> SavedCluster::addSnapshotAndWays(const std::function<Result<Cluster>(Cluster, Ways&)>& change,
+                                              bool isAfresh) const {
+    return whileLocked([&] {
+        Names untold;
+        Ways changed = ways(untold);
+        return writeSnapshot([&](Cluster earlier) { return change(std::move(earlier), changed); }, isAfresh)
+            .and_then([&] { return writeWays([&changed](Ways& kept) { kept = changed; }); });
     });
+}
+
+Result<void> SavedCluster::changeWays(const std::function<void(Ways&)>& change) const {
+    return whileLocked([&] { return writeWays(change); });
 }
 
 Result<void> SavedCluster::changeRoles(const std::function<Result<void>(Cluster&)>& change) const {

@@ -50,8 +50,11 @@ public:
     std::vector<StoredSnapshot> snapshots() const;
     // With the roles.
     Result<Cluster> read(const StoredSnapshot& snapshot, Names& troubles) const;
-    // Adds what `change` makes of the newest snapshot, or of an empty cluster.
+    // Adds what `change` makes of the newest snapshot, or of an empty cluster, with the faults that it did not read.
     Result<void> addSnapshot(const std::function<Result<Cluster>(Cluster)>& change) const;
+    // The same, changing the ways under the same lock. With `isAfresh`, the changed nodes keep no earlier fault.
+    Result<void> addSnapshotAndWays(const std::function<Result<Cluster>(Cluster, Ways&)>& change,
+                                    bool isAfresh = false) const;
     // Keeps the roles that `change` leaves on the newest snapshot, and adds none.
     Result<void> changeRoles(const std::function<Result<void>(Cluster&)>& change) const;
 
@@ -82,6 +85,9 @@ private:
         : m_name(std::move(name)), m_folder(std::move(folder)) {}
 
     Result<void> whileLocked(const std::function<Result<void>()>& work) const;
+    // Both need the lock.
+    Result<void> writeSnapshot(const std::function<Result<Cluster>(Cluster)>& change, bool isAfresh) const;
+    Result<void> writeWays(const std::function<void(Ways&)>& change) const;
     // The newest that can be read; empty if there is none.
     Cluster newestOrEmpty() const;
     void applyRoles(Cluster& cluster, Names& troubles) const;

@@ -102,21 +102,41 @@ Export attemptExport(const PlanGround& ground, const Plan& plan, const Profile& 
     return result;
 }
 
-// The errors that a few nodes cause, and slowness that was measured. One that follows from the user's own value is the
-// user's to mend.
-std::map<std::string, std::string> faultsOfFewNodes(const Export& attempt) {
-    const auto isOverride = [](const Question& question) {
-        return question.given &&
-               (contains(Names{"hcas", "interface", "gid-index", "address-family"}, question.id) ||
-                (question.id == "set" && hasText(replaceAll(question.answer, "NCCL_DEBUG", ""), "NCCL_")));
+// The plan without the answers that set variables.
+Plan withoutOwnSettings(Plan plan) {
+    for (const char* id : {"set", "hcas", "interface", "gid-index", "address-family"})
+        plan.answers.erase(id);
+    return plan;
+}
+
+// The errors that a few nodes cause, and slowness that was measured. One that the node has only under the user's own
+// settings is the user's to mend.
+std::map<std::string, std::string> faultsOfFewNodes(const PlanGround& ground, const Plan& plan, const Profile& profile,
+                                                    const Export& attempt) {
+    const Plan plain = withoutOwnSettings(plan);
+    std::optional<std::set<std::pair<std::string, std::string>>> foundAnyway;
+    const auto isNodesOwn = [&](const std::string& rule, const std::string& node) {
+        const auto isSameError = [&rule](const Finding* own) {
+            return own->rule == rule && own->severity == Severity::Error;
+        };
+        if (plain == plan || rule == rules::measuredSlow ||
+            std::ranges::any_of(ground.health->statusOf({node}).why, isSameError))
+            return true;
+        if (!foundAnyway) {
+            foundAnyway.emplace();
+            for (const Export other = attemptExport(ground, plain, profile, {});
+                 const Finding& finding : other.verdict.findings)
+                for (const std::string& name : finding.severity == Severity::Error ? finding.nodes : Names())
+                    foundAnyway->emplace(finding.rule, name);
+        }
+        return foundAnyway->contains({rule, node});
     };
     std::map<std::string, std::string> faults;
-    if (std::ranges::any_of(attempt.questions, isOverride))
-        return faults;
     for (const Finding& finding : attempt.verdict.findings)
-        if (finding.severity == Severity::Error || finding.rule == rules::measuredSlow)
+        if (ground.health && (finding.severity == Severity::Error || finding.rule == rules::measuredSlow))
             for (const std::string& node : finding.nodes)
-                faults.try_emplace(node, finding.message);
+                if (isNodesOwn(finding.rule, node))
+                    faults.try_emplace(node, finding.message);
     if (2 * faults.size() >= attempt.verdict.judged.size())
         faults.clear();
     return faults;
@@ -162,7 +182,7 @@ Result<Export> exportOn(const PlanGround& ground, const Plan& plan) {
                       .refusal = fmt::format("the profile {} does not offer {}; it offers {}", quote(profile->id),
                                              quote(plan.target), quotedList(profile->targets, 99))};
     Export result = attemptExport(ground, plan, *profile, {});
-    Hindsight hindsight{faultsOfFewNodes(result)};
+    Hindsight hindsight{faultsOfFewNodes(ground, plan, *profile, result)};
     if (!hindsight.faults.empty())
         result = attemptExport(ground, plan, *profile, hindsight);
     hindsight.confessions = confessionsOf(result, ground.health ? &ground.health->cluster : nullptr);

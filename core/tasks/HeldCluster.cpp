@@ -1,6 +1,7 @@
 #include "tasks/HeldCluster.h"
 
 #include "assess/FactsOnly.h"
+#include "assess/UnreadFaults.h"
 #include "store/JobRuns.h"
 #include "verify/Measured.h"
 
@@ -94,6 +95,7 @@ Result<HeldCluster> withSnapshot(HeldCluster held, const ClusterChange& change) 
         return afterWriting(held, held.saved->addSnapshot(change));
     held.isUnsaved = true;
     return change(factsOfHeld(held)).map([&held](Cluster cluster) {
+        keepUnreadFaults(factsOfHeld(held), cluster);
         return holding(std::move(held), std::move(cluster), true);
     });
 }
@@ -101,7 +103,10 @@ Result<HeldCluster> withSnapshot(HeldCluster held, const ClusterChange& change) 
 Result<HeldCluster> withProbe(HeldCluster held, Probed probed) {
     if (held.saved)
         return afterWriting(held, keepProbe(*held.saved, std::move(probed)));
+    const bool isAfresh = probed.isAfresh;
     Cluster merged = std::move(probed).mergedInto(factsOfHeld(held), held.ways);
+    if (!isAfresh)
+        keepUnreadFaults(factsOfHeld(held), merged);
     held.isUnsaved = true;
     return holding(std::move(held), std::move(merged), true);
 }

@@ -71,6 +71,14 @@ TEST_CASE("a node is ready only when the rules have run, and its rails were seen
     CHECK(partly.statusOf({"never-asked"}).level == Level::Unchecked);
 }
 
+TEST_CASE("without its GPUs it is not known whether a node has all its rails") {
+    Cluster cluster = test::demo("infiniband");
+    cluster.nodes[0].gpus.reset();
+    const AssessmentPtr seen = assess(cluster);
+    CHECK(seen->roster[0].level() == Level::Unchecked);
+    CHECK(seen->roster[1].level() == Level::Good);
+}
+
 TEST_CASE("a node that stops answering keeps its last faults and its rack") {
     Cluster cluster = test::demo("dgx-faults");
     cluster.unreachable = {{"dgx03", "refused", cluster.nodes[2]}};

@@ -45,6 +45,15 @@ def test_the_leaf_or_block_in_either_syntax_of_scontrol(tmp_path, asked, line, p
     assert node["labels"] == {"slurm/switch": place}
 
 
+@pytest.mark.parametrize("state, drained", [("IDLE+DRAIN", True), ("MIXED", None)])
+def test_a_node_that_slurm_has_drained(tmp_path, state, drained):
+    (tmp_path / "slurm.conf").touch()
+    scontrol = f"""case "$*" in "show aliases") echo gpu07 ;;
+        "show node gpu07") printf 'NodeName=gpu07\\n   State={state} Weight=1\\n   Reason=was DRAINED\\n' ;; esac"""
+    node = probe(tmp_path, {"scontrol": scontrol}, SLURM_CONF=str(tmp_path / "slurm.conf"))
+    assert node.get("drained_in_slurm") is drained
+
+
 def test_routing_rules_of_both_families_are_read(tmp_path):
     put(tmp_path / "sys/devices/virtual/net/eth0", {"ifindex": 2, "type": 1})
     link(tmp_path / "sys/class/net/eth0", tmp_path / "sys/devices/virtual/net/eth0")

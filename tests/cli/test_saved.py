@@ -110,7 +110,8 @@ def test_a_slow_port_that_goes_down_was_not_mended(lab, tmp_path):
 @pytest.mark.parametrize("node, state, unread", [
     ("dgx13", "degraded", lambda node: [device.pop("acs_redirects", None) for device in node["pci"]]),
     ("dgx15", "degraded", lambda node: [device.pop("current_link_width", None) for device in node["pci"]]),
-    ("dgx12", "unknown", lambda node: [hca["ports"][0].pop("gids", None) for hca in node["hcas"]]),
+    ("dgx12", "broken", lambda node: [hca["ports"][0].pop("gids", None) for hca in node["hcas"]]),
+    ("dgx15", "degraded", lambda node: node.pop("pci")),
     ("dgx13", "broken", lambda node: node["gpus"].clear())])
 def test_a_look_that_reads_less_mends_nothing(tmp_path, node, state, unread):
     weft("import", snapshot(tmp_path, "a.json", demo="dgx-faults"), "-o", "@lab")
@@ -120,17 +121,52 @@ def test_a_look_that_reads_less_mends_nothing(tmp_path, node, state, unread):
         assert states("@lab")[node][0] == state
 
 
-def test_asking_for_a_log_does_not_bring_a_broken_node_back():
+@pytest.mark.parametrize("setting", ["NCCL_DEBUG=INFO", "NCCL_IB_TIMEOUT=22", "TORCH_NCCL_ASYNC_ERROR_HANDLING=1"])
+def test_a_setting_does_not_bring_a_broken_node_back(setting):
     assert "Left out: dgx07" in weft("export", "slurm", "--cluster", "demo:dgx-faults", "--nccl", "2.27", "--set",
-                                     "NCCL_DEBUG=INFO").stdout
+                                     setting).stdout
+
+
+def test_no_node_is_left_out_for_what_follows_from_a_setting():
+    done = weft("export", "slurm", "--cluster", "demo:dgx-faults", "--nccl", "2.27", "--set", "NCCL_IB_GID_INDEX=3",
+                status=1)
+    assert "dgx10" in done.stderr and "mtu-mismatch" not in done.stderr
 
 
 @pytest.mark.parametrize("words", [["--", "train.py", "--pass", "hunter2"],
                                    ["--", "./get", "-H", "Authorization:Bearer_hunter2"],
+                                   ["--", "./get", "-phunter2"], ["--", "login", "me", "hunter2"],
                                    ["--image", "me:hunter2@registry.example/x:1"]])
 def test_no_password_of_a_command_or_an_image_is_kept(lab, store, words):
     weft("export", "slurm", "--cluster", lab, "--save-plan", lab, *words)
     assert "hunter2" not in (store / "lab/plan.yaml").read_text()
+
+
+def test_each_fault_of_a_cause_gets_its_own_advice(tmp_path):
+    def lose_gpus(cluster):
+        cluster["nodes"][0]["gpus"].pop()
+        cluster["nodes"][1]["gpus"][0]["known_to_driver"] = False
+    text = weft("repair", snapshot(tmp_path, "a.json", lose_gpus), status=1).stdout
+    assert "to do on dgx01: look for the GPU in `lspci`" in text and "to do on dgx02: look for an Xid" in text
+
+
+def test_a_node_that_is_drained_is_marked_and_keeps_its_status(tmp_path):
+    def drain(cluster):
+        cluster["nodes"][0]["drained_in_slurm"] = True
+        cluster["nodes"][1]["taints"] = [{"key": "node.kubernetes.io/unschedulable", "effect": "NoSchedule"}]
+    file = snapshot(tmp_path, "a.json", drain)
+    assert [(each["node"], each["state"]) for each in weft_json("show", file, "--where", "drained:yes")["status"]] == [
+        ("dgx01", "ready"), ("dgx02", "ready")]
+    assert re.search(r"drained +dgx\[01-02]", weft("show", file).stdout)
+
+
+def test_nodes_are_grouped_by_what_they_differ_in(tmp_path):
+    def kernels(cluster):
+        for node, kernel in zip(cluster["nodes"], ["5.15", "6.8", "6.8"]):
+            node["kernel"] = kernel
+    rows = weft("show", snapshot(tmp_path, "a.json", kernels), "--by", "kernel").stdout.splitlines()[1:]
+    assert [" ".join(row.split()) for row in rows] == ["6.8 2 dgx[02-03]", "5.15 1 dgx01", "not seen 1 dgx04"]
+    assert "`firmware`" in weft("show", "demo:roce", "--by", "colour", status=2).stderr
 
 
 def test_a_node_that_stops_answering_keeps_its_last_faults(lab, tmp_path):

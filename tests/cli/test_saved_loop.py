@@ -56,6 +56,23 @@ def test_two_faults_are_seen_one_is_mended_and_all_is_found_again():
                 for each in history[-1]["counters"]] == [("gpu04", "link_downed", 3)]
 
 
+def test_a_fault_that_a_probe_cannot_read_stays_until_it_is_read_or_the_node_is_probed_afresh():
+    with Lab([dgx("n1", 1), dgx("n2", 2)]) as lab:
+        card = (lab.dir / "n2/sys/class/infiniband/mlx5_0/device").resolve()
+        speed = "/" + str((card / "current_link_speed").relative_to(lab.dir / "n2"))
+        lab.write("n2", speed, "8.0 GT/s PCIe\n")
+        lab.write("n2", "/sys/bus/pci/slots/7/address", card.name.removesuffix(".0") + "\n")
+        run(lab, "probe", "n[1-2]", "-F", lab.ssh_config, "-o", "@lab")
+        assert "mlx5_0, slot 7, PCI" in weft("repair", "@lab", "--sheet", "-").stdout
+
+        lab.write("n2", speed, "Unknown\n")
+        assert "0 mended, 0 new, 1 left" in run(lab, "probe", "--faulty", "-o", "@lab").stderr
+        assert states() == {"n1": "ready", "n2": "degraded"}
+        assert "n2, not seen again: the latest look did not read `current_link_speed`" in weft("show", "@lab").stdout
+        run(lab, "probe", "n2", "--afresh", "-o", "@lab")
+        assert states() == {"n1": "ready", "n2": "ready"}
+
+
 def test_a_machine_under_two_names_is_one_node_and_a_typo_can_be_forgotten():
     with Lab([dgx("n1", 1), dgx("n2", 2)], aliases=3, faults={"typo": "refused"}) as lab:
         run(lab, "probe", "typo", "-F", lab.ssh_config, "-o", "@lab", status=3)

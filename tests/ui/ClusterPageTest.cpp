@@ -108,6 +108,27 @@ TEST_CASE("a dragged column keeps its width for the next cluster, until its edge
     CHECK(next.sectionSize(0) != before + 70);
 }
 
+TEST_CASE("the tiles are coloured by what nodes differ in, with a legend") {
+    Driver user;
+    Cluster cluster = test::demo("dgx-faults");
+    for (Node& node : cluster.nodes)
+        node.gpuDriver = node.name < "dgx12" ? "570.86.15" : node.name < "dgx15" ? "550.54.14" : "580.65.06";
+    cluster.nodes[1].gpuDriver.reset();
+    cluster.nodes[2].drainedInSlurm = true;
+    user.session().adopt([cluster] { return cluster; });
+    user.settle();
+    user.clickTile("dgx03");
+    CHECK(user.words("drawerState") == "Broken, and drained");
+    CHECK_FALSE(user.shows("groupLegend"));
+    user.photograph("drained");
+    user.choose("colourBy", qs("GPU driver"));
+    CHECK(user.find("groupLegend").accessibleDescription() ==
+          u"570.86.15: 10 nodes; 550.54.14: 3 nodes; 580.65.06: 2 nodes; not seen: 1 node");
+    user.photograph("colour-by");
+    user.showRails();
+    CHECK_FALSE(user.shows("groupLegend"));
+}
+
 TEST_CASE("a tile leads to its reasons and its node, and one filter serves all pages") {
     Driver user("demo:dgx-faults");
     user.photograph("tiles");

@@ -12,6 +12,7 @@
 
 #include <QLineEdit>
 #include <QSettings>
+#include <QTextBrowser>
 
 // test_window.py starts the servers, and runs these among them.
 namespace weft::ui {
@@ -86,6 +87,28 @@ TEST_CASE("the whole loop: connect, see two faults, mend one, probe it again, ex
     CHECK_THAT(user.words("headlineDetail"), HasText("All 6 nodes are ready."));
     user.turnTo("cluster");
     user.photograph("loop-ready");
+}
+
+TEST_CASE("a fault that a probe cannot read stays, until its node is probed afresh", "[.unread]") {
+    Driver user;
+    const auto setLinkSpeed = [](const char* text) {
+        std::ofstream(qEnvironmentVariable("LAB_FOLDER").toStdString() +
+                      "/gpu02/sys/class/infiniband/mlx5_0/device/current_link_speed")
+            << text << '\n';
+    };
+    setLinkSpeed("8.0 GT/s PCIe");
+    connectTo(user, "gpu[01-02]");
+    user.settle();
+    setLinkSpeed("Unknown");
+    user.press(Qt::Key_F5);
+    user.clickTile("gpu02");
+    CHECK(user.words("headline") == "1 of 2 nodes is ready; 1 degraded.");
+    CHECK(user.find<QTextBrowser>("drawerWhy").toPlainText().contains(u"Not seen again"));
+    user.photograph("unread");
+    user.willAnswer(QMessageBox::AcceptRole);
+    user.trigger("probeAfresh");
+    user.settle();
+    CHECK(user.words("headline") == "All 2 nodes are ready.");
 }
 
 TEST_CASE("an unknown key is asked about, and a host that does not answer has a tile", "[.lab]") {

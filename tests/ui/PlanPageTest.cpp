@@ -218,6 +218,18 @@ TEST_CASE("a saved cluster's plan saves itself, and follows the command line") {
     CHECK(sealed(exportShown(user), Product::Export) == job);
 }
 
+TEST_CASE("a warning about half a command goes once the whole is kept") {
+    Driver user;
+    openAsLab(user, realDemo("roce"));
+    turnToStep(user, 1);
+    user.type("answer-command", qs("train.py --lr 3e"));
+    user.waitUntil([&user] { return user.shows("banner"); });
+    user.type("answer-command", qs("train.py --lr 3e-4"));
+    user.waitUntil([&user] { return !user.shows("banner"); });
+    Names troubles;
+    CHECK(user.session().saved()->plan(troubles)->answers.at("command") == "train.py --lr 3e-4");
+}
+
 TEST_CASE("what may be a secret is not kept, which is said once, and asked about at the end") {
     Driver user;
     const SavedCluster saved = openAsLab(user, realDemo("roce"));

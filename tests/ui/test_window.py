@@ -54,6 +54,12 @@ def test_the_whole_loop(tmp_path):
 
 
 @pytest.mark.lab
+def test_a_fault_that_is_not_read_again():
+    with Lab([dgx("gpu01", 1), dgx("gpu02", 2)]) as lab:
+        drive(lab, "[unread]", f"LAB_SSH_CONFIG={lab.ssh_config}", f"LAB_FOLDER={lab.dir}")
+
+
+@pytest.mark.lab
 def test_hosts_that_are_slow_strange_or_dead():
     nodes = [dgx(f"gpu0{i}", i) for i in (1, 2, 3)]
     faults = {"gpu03": "unknown-key", "dead": "refused", "stuck": "hang", "locked": "denied"}

@@ -80,16 +80,23 @@ QWidget* ClusterPage::makeOverview() {
     connect(fact, &QComboBox::currentIndexChanged, this, [this](int index) {
         m_model->setFact(index == 0 ? std::nullopt : std::optional(railFacts.at(static_cast<std::size_t>(index - 1))));
     });
+    m_trait = named(new QComboBox, "colourBy");
+    m_trait->addItem(tr("Status"));
+    for (const NodeTrait& trait : nodeTraits())
+        m_trait->addItem(qs(trait.title));
+    connect(m_trait, &QComboBox::currentIndexChanged, this, &ClusterPage::showGroups);
+    m_traitChoice = widgetOf(row({captionFor(tr("Colour &by"), m_trait), m_trait}));
     connect(m_repair, &QPushButton::clicked, this, [this] { session().showPage(QStringLiteral("repair")); });
     for (QPushButton* plan : {m_plan, m_planAnyway})
         connect(plan, &QPushButton::clicked, this, [this] { session().showPage(QStringLiteral("plan")); });
 
-    auto* split = splitter(Qt::Horizontal, "clusterSplitter",
-                           widgetOf(column({makePictures(), new Timeline(session(), m_commands)}, 0)), m_drawer);
+    auto* split =
+        splitter(Qt::Horizontal, "clusterSplitter",
+                 widgetOf(column({m_legend, makePictures(), new Timeline(session(), m_commands)}, 0)), m_drawer);
     split->setStretchFactor(0, 1);
     split->setSizes({20 * em(), 20 * em()});
     m_factChoice = widgetOf(row({captionFor(tr("&Show"), fact), fact}));
-    auto* tools = row({m_viewChoice, m_filter, m_factChoice, m_oddOnly, m_byRack, m_hidden}, em());
+    auto* tools = row({m_viewChoice, m_filter, m_traitChoice, m_factChoice, m_oddOnly, m_byRack, m_hidden}, em());
     tools->setStretchFactor(m_hidden, 1);
     auto* header =
         column({row({m_headline, m_whatIf.makeOpenButton(), m_planAnyway, m_plan, m_repair}), tools}, em() / 3);
@@ -106,7 +113,7 @@ QWidget* ClusterPage::makePictures() {
             [this, only] { only->setVisible(!session().assessment()->matrix.racks.empty()); });
     for (QWidget* picture : std::initializer_list<QWidget*>{m_tiles, m_view}) {
         picture->setContextMenuPolicy(Qt::ActionsContextMenu);
-        picture->addActions({m_openNode, m_commands.probeNode, only, m_forget});
+        picture->addActions({m_openNode, m_commands.probeNode, m_commands.probeAfresh, only, m_forget});
         m_pictures->addWidget(picture);
     }
     m_view->addAction(m_whatIf.togglePort);
@@ -148,7 +155,8 @@ void ClusterPage::addMenu(QMenuBar& bar) {
     QMenu* menu = bar.addMenu(tr("&Cluster"));
     menu->addActions({m_commands.connectToNodes, m_commands.probeThisMachine, m_commands.paste});
     menu->addSeparator();
-    menu->addActions({m_commands.probeAgain, m_commands.probeNode, m_commands.retry, m_commands.cancel});
+    menu->addActions(
+        {m_commands.probeAgain, m_commands.probeNode, m_commands.probeAfresh, m_commands.retry, m_commands.cancel});
     menu->addSeparator();
     menu->addActions({m_commands.compare, m_commands.compareWithJob, m_commands.comparePeers});
     menu->addSeparator();
@@ -234,6 +242,8 @@ void ClusterPage::showPicture() {
 
     m_viewChoice->setVisible(!m_model->showsChoices());
     m_factChoice->setVisible(rails && !m_model->showsChoices());
+    m_traitChoice->setVisible(!rails);
+    showGroups();
     m_oddOnly->setVisible(rails);
     m_byRack->setVisible(rails && assessment && !m_model->matrix().racks.empty());
     if (assessment)
@@ -242,6 +252,15 @@ void ClusterPage::showPicture() {
     m_pictures->setCurrentIndex(rails ? 1 : 0);
     setFocusProxy(assessment ? m_pictures->currentWidget() : m_faces->currentWidget());
     followSelection();
+}
+
+void ClusterPage::showGroups() {
+    const AssessmentPtr& assessment = m_model->assessment();
+    std::vector<NodeGroup> groups;
+    if (const int chosen = m_trait->currentIndex(); assessment && chosen > 0 && !showsRails())
+        groups = groupNodes(*assessment, nodeTraits()[static_cast<std::size_t>(chosen - 1)]);
+    m_legend->setGroups(groups);
+    m_tiles->setGroups(std::move(groups));
 }
 
 void ClusterPage::followSelection() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/cluster/GroupLegend.h"
 #include "ui/cluster/NodeDrawer.h"
 #include "ui/cluster/RailView.h"
 #include "ui/cluster/TileView.h"
@@ -9,6 +10,7 @@
 
 class QAction;
 class QCheckBox;
+class QComboBox;
 class QMenuBar;
 class QSplitter;
 class QStackedWidget;
@@ -37,6 +39,7 @@ private:
     void showHeadline();
     void showNextStep();
     void showPicture();
+    void showGroups();
     void followSelection();
     void choose(const QModelIndex& index);
 
@@ -55,6 +58,9 @@ private:
     QCheckBox* m_oddOnly;
     QCheckBox* m_byRack;
     QWidget* m_factChoice = nullptr;
+    QComboBox* m_trait = nullptr;
+    QWidget* m_traitChoice = nullptr;
+    GroupLegend* m_legend = named(new GroupLegend, "groupLegend", tr("What the colours stand for"));
     Label* m_hidden;
     QStackedWidget* m_pictures;
     TileView* m_tiles;

@@ -103,7 +103,7 @@ void NodeDrawer::explain(const Status& status, const RosterEntry& node) {
     m_icon->setMark(stateMark(status.level));
     m_state->setTone(stateMark(status.level));
     const QString state = qs(nameOf(status.level));
-    m_state->setWords(state.front().toUpper() + state.mid(1) + (node.isMeasured() ? tr(", and measured") : QString()));
+    m_state->setWords(state.front().toUpper() + state.mid(1) + qs(marksText(node)));
     m_state->show();
     m_why->setBlocks(statusBlocks(status, node));
 }

@@ -1,6 +1,7 @@
 #include "ui/cluster/TileView.h"
 
 #include "report/StatusText.h"
+#include "ui/cluster/GroupLegend.h"
 #include "ui/theme/Icons.h"
 #include "ui/widgets/Readiness.h"
 #include "ui/widgets/Words.h"
@@ -16,12 +17,12 @@ namespace {
 using Detail = TileLayout::Detail;
 
 // Too small for a sign, each status still has a shape of its own.
-void paintDot(QPainter& painter, Level level, const QRect& place, const QColor& colour) {
+void paintDot(QPainter& painter, Level level, const QRect& place, const QColor& colour, bool isQuiet) {
     const QRectF box(place);
     QColor faint = colour;
     faint.setAlphaF(0.3F);
     painter.setPen(level == Level::NoAnswer ? QPen(colour) : Qt::NoPen);
-    painter.setBrush(level == Level::NoAnswer ? QBrush() : level <= Level::Unchecked ? faint : colour);
+    painter.setBrush(level == Level::NoAnswer ? QBrush() : isQuiet ? faint : colour);
     if (level == Level::Warning)
         painter.drawPolygon(QPolygonF({box.bottomLeft(), box.bottomRight(), {box.center().x(), box.top()}}));
     else if (level == Level::Error)
@@ -57,6 +58,20 @@ void TileView::present(AssessmentPtr assessment, const Test& admitted, Test awai
         m_nodes.insert(m_nodes.end(), nodes.begin(), nodes.end());
     }
     layOut();
+}
+
+void TileView::setGroups(std::vector<NodeGroup> groups) {
+    m_groupOf.clear();
+    m_groups = std::move(groups);
+    for (const NodeGroup& group : m_groups)
+        for (const std::string& node : group.nodes)
+            m_groupOf[node] = &group;
+    viewport()->update();
+}
+
+const NodeGroup* TileView::groupOf(const RosterEntry& node) const {
+    const auto found = m_groupOf.find(node.name);
+    return found == m_groupOf.end() ? nullptr : found->second;
 }
 
 void TileView::setEmptyText(const QString& text) {
@@ -150,8 +165,10 @@ bool TileView::viewportEvent(QEvent* event) {
     const auto* help = static_cast<QHelpEvent*>(event);
     const int tile = tileAt(help->pos());
     const RosterEntry* node = tile < 0 ? nullptr : m_nodes[static_cast<std::size_t>(tile)];
+    const std::string value = node && groupOf(*node) ? " (" + groupOf(*node)->value + ")" : "";
     QToolTip::showText(help->globalPos(),
-                       node ? toolTipFor(qs(printable(node->name) + " is " + statusText(*node))) : QString(), this);
+                       node ? toolTipFor(qs(printable(node->name) + value + " is " + statusText(*node))) : QString(),
+                       this);
     return true;
 }
 
@@ -184,13 +201,16 @@ void TileView::paintTile(QPainter& painter, const RosterEntry& node, const QRect
     const Level level = isAwaited && !node.facts ? Level::Unchecked : node.level();
     const Mark mark = stateMark(level);
     const QColor colour = colourOf(mark, palette());
+    const NodeGroup* group = groupOf(node);
+    const QColor fill =
+        group ? colourOfGroup(*group, static_cast<std::size_t>(group - m_groups.data()), palette()) : colour;
     painter.setOpacity(isAwaited ? 0.45 : 1);
     if (m_layout.detail == Detail::Dot)
-        return paintDot(painter, level, place, colour);
-    const bool isQuiet = level == Level::Good;
+        return paintDot(painter, level, place, fill, group ? group == m_groups.data() : level <= Level::Unchecked);
+    const bool isQuiet = level == Level::Good && !group;
     painter.setPen(
-        QPen(isQuiet ? ruleColour(palette()) : colour, 1, isAwaited || node.silence ? Qt::DashLine : Qt::SolidLine));
-    painter.setBrush(isQuiet ? palette().color(QPalette::Base) : tint(colour, palette()));
+        QPen(isQuiet ? ruleColour(palette()) : fill, 1, isAwaited || node.silence ? Qt::DashLine : Qt::SolidLine));
+    painter.setBrush(isQuiet ? palette().color(QPalette::Base) : tint(fill, palette()));
     painter.drawRoundedRect(QRectF(place).adjusted(0.5, 0.5, -0.5, -0.5), 5, 5);
     if (m_layout.detail == Detail::Sign)
         return paintIcon(painter, iconNameOf(mark), place.adjusted(4, 4, -4, -4), colour);
@@ -209,11 +229,13 @@ void TileView::paintTile(QPainter& painter, const RosterEntry& node, const QRect
 
 // Its status in a word, over a pip for each rail.
 void TileView::paintCard(QPainter& painter, const RosterEntry& node, const QRect& inner) const {
-    const QString word =
-        m_awaited(node) ? m_dimmedWord : qs(nameOf(node.level())) + (node.isMeasured() ? tr(", measured") : QString());
-    painter.setPen(
-        colourOf(node.level() == Level::Good || m_awaited(node) ? Mark::Muted : stateMark(node.level()), palette()));
-    painter.drawText(inner.adjusted(em() * 4 / 3, em() * 6 / 5, 0, 0), Qt::AlignTop, word);
+    const QString mark = node.isDrained() ? tr(", drained") : node.isMeasured() ? tr(", measured") : QString();
+    const NodeGroup* group = groupOf(node);
+    const QString word = m_awaited(node) ? m_dimmedWord : group ? qs(group->value) : qs(nameOf(node.level())) + mark;
+    const bool isMuted = node.level() == Level::Good || m_awaited(node) || group;
+    painter.setPen(colourOf(isMuted ? Mark::Muted : stateMark(node.level()), palette()));
+    const QRect line = inner.adjusted(em() * 4 / 3, em() * 6 / 5, em() / 3, 0);
+    painter.drawText(line, Qt::AlignTop, fontMetrics().elidedText(word, Qt::ElideRight, line.width()));
     const Assessment* source = node.silence ? m_assessment->lastKnown.get() : m_assessment.get();
     const NodeNics* nics = source ? source->nicsOf(node.name) : nullptr;
     const std::size_t rails = nics ? source->fabric.rails.size() : 0;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "assess/Assessment.h"
+#include "report/NodeGroups.h"
 #include "ui/cluster/TileLayout.h"
 
 #include <QAbstractScrollArea>
@@ -18,6 +18,8 @@ public:
 
     // Those that are not `admitted` are left out. Those that are `awaited` are being probed.
     void present(AssessmentPtr assessment, const Test& admitted, Test awaited);
+    // Colours the tiles by these; with none, by status.
+    void setGroups(std::vector<NodeGroup> groups);
     void setEmptyText(const QString& text);
     // What the card of an awaited node says, where dimming means something else.
     void setDimmedWord(const QString& word) { m_dimmedWord = word; }
@@ -46,6 +48,8 @@ private:
     int chosenTile() const;
     int neighbour(int tile, int down) const;
     void pick(int tile);
+    // Null when the tiles are coloured by status.
+    const NodeGroup* groupOf(const RosterEntry& node) const;
     void paintTile(QPainter& painter, const RosterEntry& node, const QRect& place) const;
     void paintCard(QPainter& painter, const RosterEntry& node, const QRect& inner) const;
 
@@ -54,6 +58,8 @@ private:
     std::vector<const RosterEntry*> m_nodes; // by rack
     std::vector<int> m_rackSizes;
     Names m_racks;
+    std::vector<NodeGroup> m_groups;
+    std::unordered_map<std::string_view, const NodeGroup*> m_groupOf;
     TileLayout m_layout;
     std::string m_chosen;
     QString m_emptyText;

@@ -1,5 +1,6 @@
 #include "ui/connect/ProbeRun.h"
 
+#include "assess/UnreadFaults.h"
 #include "base/HostRange.h"
 #include "ui/connect/LoginDialogs.h"
 #include "ui/connect/LoginQuestions.h"
@@ -123,8 +124,10 @@ void ProbeRun::refreshPreview() {
             for (Node& node : fresh.nodes)
                 if (const RosterEntry* old = base->entry(node.name); old && old->facts)
                     node.measured = old->facts->measured;
+            Cluster merged = mergeProbe(base->cluster, std::move(fresh));
+            keepUnreadFaults(base->cluster, merged);
             // A few nodes are not yet the peers that the rules would compare with.
-            return (base->roster.empty() ? assessWithoutRules : assess)(mergeProbe(base->cluster, std::move(fresh)));
+            return (base->roster.empty() ? assessWithoutRules : assess)(std::move(merged));
         },
         [this](AssessmentPtr assessment) {
             m_preview = std::move(assessment);

@@ -3,6 +3,7 @@
 #include "assess/WorkList.h"
 #include "base/HostRange.h"
 #include "jobfile/ApplyFixes.h"
+#include "report/StatusText.h"
 #include "ui/widgets/Words.h"
 
 namespace weft::ui {
@@ -36,6 +37,8 @@ QList<Block> statusBlocks(const Status& status, const RosterEntry& node) {
     for (const Finding* finding : status.why) {
         blocks.append(
             {Block::Kind::Heading, sentence(finding->message), node.silence ? Mark::Muted : markOf(finding->severity)});
+        if (node.hasNotSeenAgain(*finding))
+            blocks.append({Block::Kind::Text, sentence(whyNotSeenAgain(*node.facts)), Mark::Muted});
         if (finding->fix)
             blocks.append({Block::Kind::Text, sentence(actionFor(*finding)), node.silence ? Mark::Muted : Mark::None});
         blocks.append({Block::Kind::Link, QObject::tr("Why it matters"), Mark::None, qs(finding->rule)});
@@ -44,7 +47,10 @@ QList<Block> statusBlocks(const Status& status, const RosterEntry& node) {
         blocks.append({Block::Kind::Text, QObject::tr("Not judged: read its facts, and compare."), Mark::Muted});
     else if (status.level == Level::Unchecked)
         blocks.append({Block::Kind::Text,
-                       QObject::tr("Too little was seen to judge its rails. Probe it, or paste more."), Mark::Muted});
+                       node.facts && node.facts->hcas && !node.facts->gpus
+                           ? QObject::tr("Its GPUs were not seen, so a rail may be missing. Probe it, or paste more.")
+                           : QObject::tr("Too little was seen to judge its rails. Probe it, or paste more."),
+                       Mark::Muted});
     else if (status.level == Level::Good)
         blocks.append({Block::Kind::Text,
                        QObject::tr("No fault in what was seen.") +

@@ -2,6 +2,8 @@
 
 #include "ui/widgets/Words.h"
 
+#include <utility>
+
 namespace weft::ui {
 
 void PlanKeeper::tellOnce(Mark mark, const std::string& text) {
@@ -25,6 +27,10 @@ void PlanKeeper::keep(const Plan& plan) {
     if (!m_session.saved() || plan == m_stored)
         return;
     const auto written = m_session.saved()->keepPlan(plan);
+    // Half a command may be refused where the whole is not.
+    if (const std::string old = std::exchange(m_note, written ? written->note : "");
+        old != m_note && m_told.erase(old) > 0)
+        m_session.tell(Mark::None, {});
     if (written)
         tellOnce(Mark::Warning, written->note);
     else

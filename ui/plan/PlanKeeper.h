@@ -25,6 +25,7 @@ private:
     Session& m_session;
     std::optional<Plan> m_stored;
     std::set<std::string> m_told;
+    std::string m_note; // on the last plan that was written
 };
 
 } // namespace weft::ui

@@ -32,6 +32,8 @@ ClusterCommands::ClusterCommands(Workspace& workspace, Workspaces& others)
       probeAgain(makeAction(this, "probeAgain", tr("Probe &again"), Qt::Key_F5, [this] { probeHosts({}); })),
       probeNode(makeAction(this, "probeNode", tr("Probe the c&hosen node"), tr("Ctrl+F5"),
                            [this] { probeHosts({m_session.node()}); })),
+      probeAfresh(
+          makeAction(this, "probeAfresh", tr("Probe the chosen node a&fresh…"), {}, [this] { askToProbeAfresh(); })),
       retry(makeAction(this, "retry", tr("&Retry nodes that did not answer"), tr("Shift+F5"),
                        [this] { probeHosts(unreachableHosts(m_session.assessment()->cluster)); })),
       cancel(makeAction(this, "cancelProbe", tr("Cance&l the probe"), Qt::Key_Escape, [this] { m_probe->cancel(); })),
@@ -97,6 +99,9 @@ void ClusterCommands::enableActions() {
     comparePeers->setEnabled(cluster && cluster->nodes.size() > 1);
     probeAgain->setEnabled(idle && isReal);
     probeNode->setEnabled(idle && isReal && !m_session.node().empty());
+    const Node* chosen = cluster ? cluster->node(m_session.node()) : nullptr;
+    probeAfresh->setEnabled(probeNode->isEnabled() && chosen && chosen->kept != Kept() &&
+                            !m_session.held().ways.empty());
     for (QAction* action : {probeAgain, probeNode})
         action->setStatusTip(!cluster || isReal ? QString()
                                                 : tr("Its names are invented, so there is nothing to probe."));
@@ -255,20 +260,28 @@ void ClusterCommands::showJobView(const std::shared_ptr<const Cluster>& view) {
 }
 
 // A snapshot does not record how its nodes were reached, so that is asked once.
-void ClusterCommands::probeHosts(const Names& hosts) {
+void ClusterCommands::probeHosts(const Names& hosts, bool isAfresh) {
     const Ways& ways = m_session.held().ways;
     Names all;
     for (const RosterEntry& node : m_session.assessment()->roster)
         all.push_back(node.name);
     if (ways.empty())
         return askHowToConnect(ConnectForm::along(ways, ConnectForm::Purpose::Again, hosts.empty() ? all : hosts));
-    mergeFrom(hosts.empty() ? probesFor(widened(ways, all)) : probesFor(ways, hosts));
+    mergeFrom(hosts.empty() ? probesFor(widened(ways, all)) : probesFor(ways, hosts), {}, isAfresh);
 }
 
-void ClusterCommands::mergeFrom(const std::vector<NodeAccess>& probes, const Typed& typed) {
+void ClusterCommands::askToProbeAfresh() {
+    const std::string node = m_session.node();
+    if (askToGoOn(&m_workspace, tr("Probe %1 as if for the first time?").arg(qs(printable(node))),
+                  tr("It loses the faults that only an earlier look showed, mended or not."), tr("Probe afresh")))
+        probeHosts({node}, true);
+}
+
+void ClusterCommands::mergeFrom(const std::vector<NodeAccess>& probes, const Typed& typed, bool isAfresh) {
     if (m_probe->isRunning())
         return m_session.tell(Mark::Warning, tr("A probe of this cluster is still running."));
-    startProbe(probes, m_session.assessment(), typed, [this](Probed probed) {
+    startProbe(probes, m_session.assessment(), typed, [this, isAfresh](Probed probed) {
+        probed.isAfresh = isAfresh;
         const AssessmentPtr now = m_session.assessment();
         const Names unread = cancelledHosts(probed.cluster);
         // Only a way that is known to work can show that a node has stopped answering.

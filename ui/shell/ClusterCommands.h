@@ -18,6 +18,7 @@ public:
     QAction* const probeThisMachine;
     QAction* const probeAgain;
     QAction* const probeNode;
+    QAction* const probeAfresh;
     QAction* const retry;
     QAction* const cancel;
     QAction* const open;
@@ -37,7 +38,7 @@ public:
     // Opens Connect, filled in from `offer` unless that is null.
     void connectTo(const Offer* offer);
     // With none, all.
-    void probeHosts(const Names& hosts);
+    void probeHosts(const Names& hosts, bool isAfresh = false);
     // A file, @NAME or demo:NAME, in a workspace of its own.
     void openSource(const QString& source) { m_others.open(source); }
     void import(const QString& text, const QStringList& files);
@@ -57,7 +58,8 @@ private:
     // `take` gets a probe that tried any host.
     void startProbe(const std::vector<NodeAccess>& probes, AssessmentPtr base, const Typed& typed,
                     const std::function<void(Probed)>& take);
-    void mergeFrom(const std::vector<NodeAccess>& probes, const Typed& typed = {});
+    void mergeFrom(const std::vector<NodeAccess>& probes, const Typed& typed = {}, bool isAfresh = false);
+    void askToProbeAfresh();
     void tellNothingAnswered(const Result<Probed>& probed);
     void showActivity();
     void compareWithFile();

@@ -114,6 +114,13 @@ QColor labColour(const QPalette& palette) {
     return palette.color(QPalette::Base).lightness() < 128 ? QColor(0xC5A3FF) : QColor(0x6B3FC0);
 }
 
+QColor groupColour(std::size_t place, const QPalette& palette) {
+    constexpr std::pair<QRgb, QRgb> onLightAndDark[] = {
+        {0x1F5FC4, 0x7DB0FF}, {0xA8288F, 0xF08FDD}, {0x0A7480, 0x52CFDB}, {0x6B3FC0, 0xC5A3FF}, {0x1C2026, 0xE4E7EB}};
+    const auto& [onLight, onDark] = onLightAndDark[std::min(place, std::size(onLightAndDark) - 1)];
+    return palette.color(QPalette::Base).lightness() < 128 ? onDark : onLight;
+}
+
 QColor ruleColour(const QPalette& palette) { return coloursLike(palette).rule; }
 
 PictureStyle pictureStyle(const QPalette& palette, const QFont& font) {

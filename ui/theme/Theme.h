@@ -23,6 +23,8 @@ QColor colourOf(Mark mark, const QPalette& palette);
 QColor tint(const QColor& colour, const QPalette& palette);
 // What sets a lab apart from real nodes. It is no status.
 QColor labColour(const QPalette& palette);
+// For groups of nodes, in order of size. None is a status, and the later ones share the last.
+QColor groupColour(std::size_t place, const QPalette& palette);
 QColor ruleColour(const QPalette& palette);
 PictureStyle pictureStyle(const QPalette& palette, const QFont& font);
 

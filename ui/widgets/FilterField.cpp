@@ -10,8 +10,8 @@ namespace weft::ui {
 FilterField::FilterField(Session& session) : m_session(session) {
     named(this, "nodeFilter", tr("Filter nodes"));
     setPlaceholderText(tr("Filter: gpu[01-08]  status:broken"));
-    setToolTip(toolTipFor(
-        tr("A name, a host range, `status:broken,degraded`, `rack:r2`, `rule:hca-port-down` or `measured:no`.")));
+    setToolTip(toolTipFor(tr("A name, a host range, `status:broken,degraded`, `rack:r2`, `rule:hca-port-down`, "
+                             "`measured:no` or `drained:yes`.")));
     setClearButtonEnabled(true);
     setFixedWidth(16 * em());
     connect(this, &QLineEdit::textChanged, &session, &Session::setFilter);

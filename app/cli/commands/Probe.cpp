@@ -1,4 +1,5 @@
 #include "collect/Probe.h"
+#include "assess/UnreadFaults.h"
 #include "base/HostRange.h"
 #include "cli/Access.h"
 #include "cli/Clusters.h"
@@ -41,7 +42,8 @@ private:
     std::size_t m_failed = 0;
 };
 
-void printProbeSummary(const Cluster& cluster) {
+// A saved cluster judges the nodes that are `known` to it by what they had before.
+void printProbeSummary(const Cluster& cluster, const Names& known = {}) {
     std::map<std::string, Names> byReason;
     for (const UnreachableNode& node : cluster.unreachable)
         byReason[node.reason].push_back(node.name);
@@ -49,7 +51,7 @@ void printProbeSummary(const Cluster& cluster) {
         fmt::print(stderr, "{}: {}\n", printable(foldHosts(names)), printable(reason));
     Names withoutGpus;
     for (const Node& node : cluster.nodes)
-        if (isProbablyLoginNode(node))
+        if (isProbablyLoginNode(node) && !contains(known, node.name))
             withoutGpus.push_back(node.name);
     if (!withoutGpus.empty())
         fmt::print(stderr,
@@ -79,6 +81,7 @@ public:
         options.value("--hostfile", "FILE", m_hostfile, "Also the hosts in this file");
         options.flag("--retry", m_retry, "Probe the snapshot's failed hosts, or HOSTS, into the same file");
         options.flag("--faulty", m_faulty, "Probe only the nodes on the work list of @NAME");
+        options.flag("--afresh", m_afresh, "Drop the earlier faults of these nodes that this probe cannot read");
         options.value("--login", "HOST", m_plan.login, "Run ssh, srun or kubectl on this host");
         options.flag("--sudo", m_plan.sudo, "Use `sudo -n` to read ACS and the cards' VPD");
         options.number("--fanout", "N", m_fanout, "Hosts at a time (default: 32)");
@@ -149,7 +152,7 @@ private:
         m_progress.clear();
         if (!probed)
             return fail(probed.error());
-        printProbeSummary(probed->cluster);
+        printProbeSummary(probed->cluster, m_known);
         if (probes->size() == 1)
             tellWhereItBroke(probes->front(), probed->cluster);
         const bool allAnswered = probed->cluster.unreachable.empty() && !probed->cluster.nodes.empty();
@@ -158,6 +161,7 @@ private:
         if (probed->cluster.nodes.empty() && !(hasFailures && saved.exists())) {
             tell("nothing answered, so nothing was saved");
         } else {
+            probed->isAfresh = m_afresh;
             if (const auto kept = keepProbe(saved, std::move(*probed)); !kept)
                 return fail(kept.error());
             tell("saved " + saved.source());
@@ -173,23 +177,30 @@ private:
         Names troubles;
         const Ways ways = saved.ways(troubles);
         tellTroubles(troubles);
-        const auto state = saved.exists() || m_retry || m_faulty ? openRepair(saved.source(), "", troubles) : fail("");
-        if (!state && (m_retry || m_faulty))
-            return fail(state.error());
-        if (state && !state->now->cluster.hasRealNames())
+        const auto opened = saved.exists() || m_retry || m_faulty ? openCluster(saved.source()) : fail("");
+        if (!opened && (m_retry || m_faulty))
+            return fail(opened.error());
+        if (opened && !opened->cluster.hasRealNames())
             return fail("holds a demo or stand-ins, whose names cannot be probed", saved.source());
         if (m_plan.hosts.empty() && (m_retry || m_faulty)) {
-            m_plan.hosts = m_faulty ? state->work.nodes() : unreachableHosts(state->now->cluster);
-            if (m_plan.hosts.empty())
+            const auto hosts = m_faulty ? openRepair(saved.source(), "", troubles).map([](const RepairState& state) {
+                return state.work.nodes();
+            })
+                                        : unreachableHosts(opened->cluster);
+            if (!hosts)
+                return fail(hosts.error());
+            if (hosts->empty())
                 return {};
+            m_plan.hosts = *hosts;
         }
-        if (state && ways.empty() && m_plan.hosts.empty() && m_plan.via == Via::Ssh && m_plan.slurm.partition.empty())
+        if (opened && ways.empty() && m_plan.hosts.empty() && m_plan.via == Via::Ssh && m_plan.slurm.partition.empty())
             return fail("does not know how to reach its hosts; name them once, with the options that they need",
                         saved.source());
-        Names known;
-        for (const RosterEntry& node : state ? std::span(state->now->roster) : std::span<const RosterEntry>())
-            known.push_back(node.name);
-        auto probes = probesFor(widened(ways, known), m_plan, !m_via.empty());
+        m_known = opened ? unreachableHosts(opened->cluster) : Names();
+        for (const Node& node : opened ? std::span(opened->cluster.nodes) : std::span<const Node>())
+            m_known.push_back(node.name);
+        sortUnique(m_known);
+        auto probes = probesFor(widened(ways, m_known), m_plan, !m_via.empty());
         for (const NodeAccess& probe : probes)
             if (const auto usable = checkOptions(probe); !usable)
                 return fail(usable.error());
@@ -200,8 +211,8 @@ private:
     Result<void> checkOutput() const {
         if (m_output.empty())
             return fail("say where to save the snapshot, as in `-o cluster.json`");
-        if (m_faulty)
-            return fail("--faulty needs a saved cluster, as in `-o @lab`");
+        if (m_faulty || m_afresh)
+            return fail(fmt::format("{} needs a saved cluster, as in `-o @lab`", m_faulty ? "--faulty" : "--afresh"));
         if (m_redact && m_retry)
             return fail("--retry needs the hosts' real names, so it cannot go with --redact; `weft redact` "
                         "copies a finished snapshot without them");
@@ -300,10 +311,12 @@ private:
             fmt::print(stderr, "nothing answered, so {} was not written\n", printable(m_output));
             return Exit::NodesMissing;
         }
-        if (m_earlier)
-            cluster = mergeProbe(std::move(*m_earlier), std::move(cluster));
-        else
+        if (m_earlier) {
+            cluster = mergeProbe(*m_earlier, std::move(cluster));
+            keepUnreadFaults(*m_earlier, cluster);
+        } else {
             carryOverFromFile(m_output, cluster);
+        }
         // Stand-ins need not name the same hosts as last time.
         if (const auto saved = told(m_redact ? saveCluster(redacted(cluster), m_output)
                                              : saveCluster(cluster, m_output, Lineage::Revision));
@@ -319,6 +332,7 @@ private:
 
     NodeAccess m_plan;
     Names m_hosts;
+    Names m_known; // to the saved cluster
     std::string m_output;
     std::string m_via;
     SshFlags m_ssh;
@@ -329,6 +343,7 @@ private:
     std::optional<long long> m_gpus;
     bool m_retry = false;
     bool m_faulty = false;
+    bool m_afresh = false;
     bool m_redact = false;
     bool m_printScript = false;
     bool m_yes = false;

@@ -3,6 +3,7 @@
 #include "base/Json.h"
 #include "cli/Clusters.h"
 #include "report/ClusterReport.h"
+#include "report/NodeGroups.h"
 #include "report/NodeReport.h"
 #include "report/TopologySvg.h"
 
@@ -24,6 +25,8 @@ public:
         options.value("--svg", "FILE", m_svg, "Also draw the node (without --node, the first one)");
         options.value("--where", "QUERY", m_where,
                       "List only the status of these nodes, as in 'status:broken rack:r2'");
+        options.value("--by", "WHAT", m_by,
+                      "Group the nodes by hardware, firmware, driver, kernel, bios, measured or drained");
         options.flag("--by-rack", m_byRack, "Group the nodes by rack, even if there are more than 16");
         options.flag("--json", m_json, "Print JSON");
     }
@@ -36,6 +39,12 @@ public:
         if (const auto query = NodeQuery::parse(m_where).map([this](NodeQuery parsed) { m_query = std::move(parsed); });
             !query)
             return fail(query.error().message, "--where");
+        if (!m_by.empty() && (m_json || !m_node.empty()))
+            return fail("--by goes with neither --json nor --node");
+        if (const auto trait = findNodeTrait(m_by); trait)
+            m_trait = *trait;
+        else if (!m_by.empty())
+            return fail(trait.error().message, "--by");
         auto cluster = readCluster(m_source);
         if (!cluster)
             return fail(cluster.error());
@@ -74,9 +83,10 @@ private:
             return m_json ? jsonText(nodeJson(*node)) : nodeText(reportNode(assessment, *node, Job()));
         if (m_json)
             return jsonText(clusterJson(assessment, m_query));
-        if (m_query.isEmpty())
+        if (m_query.isEmpty() && !m_trait)
             return clusterText(assessment, m_byRack);
-        const Table table = statusTable(assessment, m_query);
+        const Table table = m_trait ? groupTable(*m_trait, groupNodes(assessment, *m_trait, m_query))
+                                    : statusTable(assessment, m_query);
         return table.rows.empty() ? "No node fits.\n" : tableText(table);
     }
 
@@ -85,6 +95,8 @@ private:
     std::string m_svg;
     std::string m_where;
     NodeQuery m_query;
+    std::string m_by;
+    const NodeTrait* m_trait = nullptr;
     bool m_byRack = false;
     bool m_json = false;
     bool m_onlyFacts = false;

@@ -29,6 +29,14 @@ std::optional<int> gpusAskedFor(const Job& job) {
 void reportGpusLostToDriver(const PredictedJob& predicted, const Rank& rank, Reporter& reporter) {
     const auto gpus = items(rank.node().gpus);
     const auto working = std::ranges::count_if(gpus, [](const Gpu& gpu) { return gpu.knownToDriver != false; });
+    if (rank.node().kept.hasLostGpus && working == 0)
+        return reporter.add(
+            {.severity = Severity::Error,
+             .message = "all the GPUs that an earlier look showed are gone",
+             .effect = "no job can run there",
+             .fix = Fix{"look for them in `lspci` and `dmesg`; if they were taken out on purpose, probe "
+                        "the node afresh, or forget it"}},
+            rank);
     const bool jobNeedsFewer = predicted.job().gpusPerNode && predicted.job().gpusPerNode <= working;
     for (const Gpu& gpu : gpus)
         if (gpu.knownToDriver == false)
