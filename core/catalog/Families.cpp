@@ -6,6 +6,7 @@
 #include "base/Words.h"
 #include "base/YamlFile.h"
 #include "catalog/Recognise.h"
+#include "catalog/Releases.h"
 #include "model/View.h"
 
 #include <fmt/format.h>
@@ -265,9 +266,9 @@ std::atomic<const std::vector<Family>*> familiesWithSite = nullptr;
 
 } // namespace
 
-bool HarmfulSetting::isMetBy(const std::string& value) const {
+bool HarmfulSetting::isMetBy(const std::string& value, Version nccl) const {
     const auto number = parseNumber<std::int64_t>(pattern);
-    return number ? !value.empty() && integerAsNcclReads(value) == number : meetsPattern(value, pattern);
+    return number ? integerAsNcclReads(value, !nccl.has(takesDefaultForWords)) == number : meetsPattern(value, pattern);
 }
 
 const std::vector<Family>& families() {

@@ -4,6 +4,7 @@
 #include "catalog/Chips.h"
 #include "catalog/Condition.h"
 #include "model/Finding.h"
+#include "model/Version.h"
 
 // Machine families: what a node of each must have. docs/hardware.md describes their files.
 namespace weft {
@@ -44,7 +45,7 @@ struct HarmfulSetting {
     Severity severity = Severity::Warning;
 
     // A pattern that is a number stands for every text that NCCL reads as that number.
-    bool isMetBy(const std::string& value) const;
+    bool isMetBy(const std::string& value, Version nccl) const;
 };
 
 // A file that has a `job` section, which is in the language of profiles.

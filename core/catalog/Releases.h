@@ -20,7 +20,9 @@ constexpr Behaviour takesMinusOneAsUnsetClass{{2, 26, 0}, "transport/net_ib"}; /
 // GIDs
 constexpr Behaviour picksGidItself{{2, 21, 0}, "transport/net_ib"};
 constexpr Behaviour ignoresGidIndexOnInfiniBand{{2, 22, 0}, "transport/net_ib"};
-constexpr Behaviour failsOnEmptyGidSlot{{2, 21, 0}, "transport/net_ib", Version{2, 26, 0}};
+constexpr Behaviour failsOnEmptyGidSlot{{2, 21, 0}, "transport/net_ib", Version{2, 26, 0}}; // or a hidden one
+constexpr Behaviour passesOverHiddenGids{{2, 26, 0}, "transport/net_ib"};
+constexpr Behaviour readsGidsAtStart{{2, 31, 0}, "transport/net_ib"}; // and gives up RDMA if that fails
 constexpr Behaviour crashesOnRangeWithoutLength{{2, 21, 0}, "transport/net_ib", Version{2, 23, 0}};
 
 // Merging ports into one NIC
@@ -31,12 +33,15 @@ constexpr Behaviour failsOnRefusedGroup{{2, 24, 0}, "graph/topo.cc", Version{2, 
 constexpr Behaviour keepsVirtualFunctionsApart{{2, 24, 0}, "transport/net_ib", Version{2, 27, 0}};
 constexpr Behaviour groupsEightPorts{{2, 30, 0}, "include/plugin/nccl_net.h"}; // up from 4
 constexpr Behaviour readsMergePolicy{{2, 30, 7}, "graph/topo.cc"};
+constexpr Behaviour givesEveryPortARail{{2, 32, 0}, "transport/net_ib"}; // and a plane, by which it orders them
 
 // Paths between GPUs and NICs
 constexpr Behaviour foldsMoreBroadcomSwitches{{2, 20, 0}, "graph/topo.cc"};
 constexpr Behaviour limitsAmdSocketLink{{2, 19, 0}, "graph/topo.cc"};
 constexpr Behaviour spreadsNicsByMirroredBits{{2, 18, 5}, "graph/topo.cc"};
-constexpr Behaviour spreadsNicsAmongSharers{{2, 30, 7}, "graph/topo.cc"};
+constexpr Behaviour spreadsNicsAmongSharers{{2, 30, 7}, "graph/topo.cc", Version{2, 31, 0}};
+constexpr Behaviour spreadsNicsOnBlackwell{{2, 31, 0}, "graph/topo.cc", Version{2, 32, 0}}; // or on request
+constexpr Behaviour spreadsGpusOverRails{{2, 32, 0}, "graph/topo.cc"};
 constexpr Behaviour relaysOnlyThroughNearestGpu{{2, 19, 0}, "graph/topo.cc"};
 constexpr Behaviour relaysOnlyWithGpuDirect{{2, 30, 0}, "graph/paths.cc"};
 constexpr Behaviour readsNetdevsPolicy{{2, 28, 0}, "graph/topo.cc"};
@@ -72,11 +77,21 @@ constexpr Behaviour takesPluginList{{2, 27, 0}, "plugin/net.cc"}; // in which an
 // Reading settings
 constexpr Behaviour replacesUsersConfFile{{2, 23, 0}, "misc/param.cc"}; // by NCCL_CONF_FILE
 constexpr Behaviour stripsCarriageReturns{{2, 30, 0}, "misc/param.cc"}; // in nccl.conf
-constexpr Behaviour mayRejectNonNumbers{{2, 31, 0}, "misc/param.cc"};
+constexpr Behaviour takesDefaultForWords{{2, 32, 0}, "misc/param.cc"};  // where it expects a number
+constexpr Behaviour readsTimeoutFactorAsDecimal{{2, 31, 0}, "ras/"};
+constexpr Behaviour hasAttentionLevel{{2, 32, 0}, "debug.cc"};
 constexpr Behaviour hasPatAlgorithm{{2, 23, 0}, "graph/tuning.cc"};
 constexpr Behaviour readsTuningListsStrictly{{2, 24, 0},
                                              "graph/tuning.cc"};      // for each function, with no fall-back to rings
 constexpr Behaviour allows64Channels{{2, 25, 0}, "include/device.h"}; // up from 32
+
+// Bugs, each with the release whose notes tell of its fix, or with its report
+constexpr Behaviour corruptsTreesWithLl128{{2, 18, 0}, "the notes of 2.18.3", Version{2, 18, 3}};
+constexpr Behaviour hangsOnUnevenCrossNic{{2, 18, 0}, "the notes of 2.21.5", Version{2, 21, 0}};
+constexpr Behaviour exchangesEceWrongly{{2, 19, 0}, "the notes of 2.26.3", Version{2, 26, 3}};
+constexpr Behaviour hangsAtLargeScale{{2, 18, 0}, "the notes of 2.28.9", Version{2, 28, 9}};
+constexpr Behaviour invertsSubnetTest{{2, 29, 0}, "NVIDIA/nccl#2047", Version{2, 30, 0}};
+constexpr Behaviour recoversWithStaleGid{{2, 30, 0}, "NVIDIA/nccl#2157", Version{2, 31, 0}};
 
 // Threads
 constexpr Behaviour enlargesThreadStacks{{2, 28, 0}, "os/linux.cc"}; // where the default is under 8 MB

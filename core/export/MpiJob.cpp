@@ -23,6 +23,7 @@ Lines argumentItems(const Names& words) {
 
 Lines rankScript(const ResolvedPlan& resolved, const launch::Launch& launch, const std::vector<Instruction>& scripted) {
     Lines script = lintDirective(resolved).add(settingsCode(scripted, launch::mpirunTask.node));
+    script.blank().add(gidLookupCode(resolved, launch::mpirunTask.node));
     if (resolved.answer("preflight") == "yes") {
         script.blank().add(preflightFunction(resolved, launch::mpirunTask.node, true));
         script.add(R"(if [ "${OMPI_COMM_WORLD_LOCAL_RANK:-0}" = 0 ]; then preflight; else preflight >/dev/null; fi)");

@@ -3,6 +3,7 @@
 #include "base/Shell.h"
 #include "base/Words.h"
 #include "catalog/Releases.h"
+#include "export/GidLookup.h"
 #include "export/Script.h"
 #include "predict/nccl/Requirements.h"
 #include "resolve/Resolver.h"
@@ -16,24 +17,18 @@ constexpr std::string_view preflightVariables =
     "node rails rail device number port verbs index gid gids names cached "
     "folders folder files file plugin api oldest release locked pin taken withheld";
 
+constexpr std::string_view stopInJob = R"(stop() { echo "weft preflight: $node: $*" >&2; exit 1; })";
+
 // On the nodes that the plan does not name.
 Requirements requirementsOf(const ResolvedPlan& resolved) {
-    const Job job{.settings = settingsOf(resolved.instructions), .nccl = resolved.nccl};
+    Job job{.settings = settingsOf(resolved.instructions), .nccl = resolved.nccl};
+    // A release that has no such variable still needs an entry of the rails' family.
+    if (resolved.looksUpGid && !resolved.instruction("NCCL_IB_ADDR_FAMILY"))
+        job.settings.push_back({.name = "NCCL_IB_ADDR_FAMILY", .value = resolved.answer("address-family")});
     const Node anyNode;
     View view = resolve(job, anyNode);
     view.isRccl = resolved.isRccl;
     return requirementsOf(view);
-}
-
-// A shell pattern for the GIDs in `range`, as sysfs prints them.
-std::string rangePattern(const Prefix& range) {
-    const auto bits = static_cast<std::size_t>(range.length) + (range.address.isV4() ? 96 : 0);
-    const std::string text = range.network().address.gidText();
-    const std::size_t whole = bits / 4 + bits / 16; // digits, and the colons among them
-    if (bits % 4 == 0)
-        return text.substr(0, whole) + "*";
-    constexpr std::string_view digits = "0123456789abcdef";
-    return fmt::format("{}[{}]*", text.substr(0, whole), digits.substr(digits.find(text[whole]), 16U >> (bits % 4)));
 }
 
 class NodeChecks {
@@ -53,18 +48,27 @@ public:
                                m_isHealthcheck ? "" : "weft preflight: ", join(m_findings, ", ")));
         Lines whole{fmt::format("node={}", m_nodeName)};
         if (hasText(m_code.text(), "stop "))
-            whole.add(m_isHealthcheck ? R"(stop() { echo "$node: $*"; exit 1; })"
-                                      : R"(stop() { echo "weft preflight: $node: $*" >&2; exit 1; })");
+            whole.add(m_isHealthcheck ? R"(stop() { echo "$node: $*"; exit 1; })" : std::string(stopInJob));
         return whole.add(m_code);
     }
 
+    Lines lookUpCode() && {
+        nameRails();
+        return Lines{fmt::format("node={}", m_nodeName), std::string(stopInJob)}.add(m_code).add(
+            ownGidCode(m_resolved, m_needs.wish));
+    }
+
 private:
-    void checkRails() {
-        const bool isRoce = m_resolved.fabric == FabricKind::Roce;
+    void nameRails() {
         if (knowsRails())
             listRails();
         else
             findRails();
+    }
+
+    void checkRails() {
+        const bool isRoce = m_resolved.fabric == FabricKind::Roce;
+        nameRails();
         if (isRoce && isGidPinned())
             m_code.add(pinCode());
         m_code.add(fmt::format("names=''{}{}", isRoce ? " gids=''" : "", devicesAsked() > 0 ? " withheld=''" : ""));
@@ -216,7 +220,7 @@ private:
 
     bool isGidPinned() const {
         const Instruction* index = m_resolved.instruction("NCCL_IB_GID_INDEX");
-        return !m_needs.gid || (index && !index->isUniform());
+        return !m_needs.gid || m_resolved.looksUpGid || (index && !index->isUniform());
     }
 
     // printf reads a number with strtol, as NCCL does.
@@ -230,7 +234,7 @@ private:
     Lines gidCode() const {
         const bool isPinned = isGidPinned();
         Lines code{"gid=''"};
-        if (m_needs.readsFirstGid)
+        if (m_needs.readsFirstGid && !m_resolved.looksUpGid)
             code.add(
                 R"(grep -qs . "$port/gid_attrs/types/0" || stop "rail $device has no GID 0, on which this NCCL fails")");
         if (isPinned)
@@ -392,6 +396,17 @@ Lines preflightFunction(const ResolvedPlan& resolved, std::string_view nodeName,
     return Lines()
         .comment("Stops the job at once on a node where it would hang or run slowly.")
         .add(shellFunction("preflight", Lines().command(declaration).add(checks)));
+}
+
+Lines gidLookupCode(const ResolvedPlan& resolved, std::string_view nodeName) {
+    if (!resolved.looksUpGid)
+        return {};
+    // It runs in a subshell, and so leaves the job's own variables alone.
+    return Lines()
+        .comment("The Pod's entries follow those of the host and of other Pods, which this NCCL cannot pass over.")
+        .add(shellFunction("own_gid_index", NodeChecks(resolved, "$1", false, true).lookUpCode()))
+        .add(fmt::format(R"(NCCL_IB_GID_INDEX=$(own_gid_index "{}") || exit 1)", nodeName))
+        .add("export NCCL_IB_GID_INDEX");
 }
 
 Lines healthCode(const ResolvedPlan& resolved) {

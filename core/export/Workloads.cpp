@@ -18,6 +18,7 @@ constexpr std::string_view applyUsage = "Start it with kubectl apply -f.";
 Lines rankProcess(const ResolvedPlan& resolved, std::string_view nodeRank, const std::string& master) {
     const SplitSettings settings = splitSettings(resolved);
     Lines script = lintDirective(resolved).add(settingsCode(settings.scripted, podNodeName));
+    script.blank().add(gidLookupCode(resolved, podNodeName));
     if (resolved.answer("preflight") == "yes")
         script.blank().add(preflightFunction(resolved, podNodeName, true)).add("preflight");
     const launch::Launch launch = launch::launchOf(resolved);

@@ -115,6 +115,12 @@ void Pod::takeNetworks(Container& container) const {
     const auto isVirtualResource = [](const auto& resource) {
         return namesVirtualFunction(resource.first) && resource.second != "0";
     };
+    const auto isMovedIn = [&](const std::string& network) {
+        const std::string config = definition(network);
+        return hasAnyOf(config.empty() ? network : config, "host-device hostdev");
+    };
+    container.ownsItsPorts =
+        annotations["networking.gke.io/interfaces"] || std::ranges::all_of(container.networks, isMovedIn);
     const auto isNetworkClaim = [](Yaml claim) { return namesRdma(claim["name"].text()); };
     if (m_spec["hostNetwork"].isTrue())
         container.attachment = Attachment::Host;

@@ -277,7 +277,7 @@ void attribute(RunLog& log) {
         event.job = process ? process->job : jobNear(starts, event.line.at);
         if (event.sign == EventKind::Laggard)
             event.host = directory.laggardOf(event);
-        else if (process || event.host.empty())
+        else if (process || (event.host.empty() && event.sign != EventKind::Diagnostic))
             event.host = process ? process->host : directory.hostOf(event);
         event.peer = directory.peerOf(event);
         if (process && event.device.empty() &&

@@ -55,6 +55,7 @@ constexpr std::pair<std::string_view, EventKind> namedSigns[] = {
     {"Failure", EventKind::Failure},
     {"Aftermath", EventKind::Aftermath},
     {"Abort", EventKind::Abort},
+    {"Diagnostic", EventKind::Diagnostic},
     {"Hint", EventKind::Hint},
     {"Invented", EventKind::Invented},
     {"Warning", EventKind::Warning},

@@ -119,6 +119,14 @@ void readSpeedChange(Event& event, std::string_view message) {
     event.detail = wordAfter(message, "detected:");
 }
 
+// "[INFO] ECC: errors on rank(s) {2} in comm 0x1f", without what differs from one communicator to the next.
+void readDiagnostic(Event& event, std::string_view message) {
+    const auto result = begins(message, "[") ? trim(after(message, "]")) : message;
+    const auto communicator = wordAfter(result, " in comm ");
+    const std::string text = replaceAll(result.substr(0, 300), fmt::format(" in comm {}", upTo(communicator, ";")), "");
+    event.detail = event.cause->usual.weight ? text : text.substr(0, std::min(text.find(':'), text.find(" in ")));
+}
+
 } // namespace
 
 void readFields(Event& event, std::string_view message) {
@@ -146,6 +154,7 @@ void readFields(Event& event, std::string_view message) {
     case EventKind::FailedOver:
         event.code = numberAfter(message, hasText(message, "devIndex=") ? "devIndex=" : "Device ");
         break;
+    case EventKind::Diagnostic: readDiagnostic(event, message); break;
     case EventKind::Xid: readXid(event, message); break;
     case EventKind::Preflight:
         event.device = upTo(wordAfter(message, ": rail "), ":");

@@ -179,6 +179,9 @@ void LogReader::readWrapped(std::string_view wrapped, int number, bool isEnded, 
 }
 
 RunLog LogReader::finish() && {
+    for (const Event& event : m_log.events)
+        if (event.sign == EventKind::NetworkMissing && event.process >= 0 && !processAt(event.process).showsInfo)
+            processAt(event.process).network.clear(); // TCP was forbidden
     setAsideEarlierSteps(m_log);
     attribute(m_log);
     return std::move(m_log);
@@ -214,6 +217,8 @@ bool LogReader::readLine(std::string_view line, bool isEnded) {
         m_line.mayBeCut = next != nowhere || !isEnded;
         if (line[marker + 5] == 'W')
             readWarning(message, origin.process);
+        else if (line[marker + 5] == 'A')
+            readNotice(message, origin.process);
         else
             readInfo(message, origin.process);
         start = std::max(end, next > longestLead ? next - longestLead : 0);
@@ -270,6 +275,20 @@ void LogReader::readWarning(std::string_view message, int process) {
         const Event event{.cause = &causeOfWarning(message, lead), .isWarning = true, .process = process};
         return Reading{m_counter.addEvent(event, message, m_line)};
     });
+}
+
+// ATTN has messages that older releases print as INFO, and others that they print as WARN.
+void LogReader::readNotice(std::string_view message, int process) {
+    const Cause* cause = causeOfInfo(message);
+    if (!cause)
+        return readWarning(message, process);
+    m_counter.count(message, 1, process, m_line,
+                    [&] { return Reading{m_counter.addEvent({.cause = cause, .process = process}, message, m_line)}; });
+    // Only TCP comes after the IB network, and without INFO no other line tells.
+    if (process >= 0 && cause->sign == EventKind::NoDevice && !processAt(process).showsInfo) {
+        processAt(process).network = "Socket";
+        m_line.keepFirst(processAt(process).networkLine);
+    }
 }
 
 void LogReader::readInfo(std::string_view message, int process) {

@@ -42,6 +42,7 @@ private:
     Origin originOf(std::string_view lead, bool followsMessage);
     int processFor(std::string_view hostAndPid, std::string_view lead);
     void readWarning(std::string_view message, int process);
+    void readNotice(std::string_view message, int process);
     void readInfo(std::string_view message, int process);
     void readChoiceOf(Process& process, std::string_view message);
     void readOther(std::string_view line);

@@ -122,10 +122,6 @@ std::string_view hostNamedIn(std::string_view line) {
         return node.substr(0, 255);
     if (hasText(line, "NVRM: ") || hasText(line, " SXid "))
         return hostOfKernelLine(line);
-    if (hasText(line, " NCCL ATTN "))
-        for (const auto word : splitWords(line.substr(0, 300)))
-            if (std::ranges::count(word, ':') == 2 && isLetter(word.front()))
-                return upTo(word, ":");
     if (hasText(line, "exited on signal"))
         return wordAfter(line, " on node ");
     if (hasText(line, "srun: error: "))
@@ -186,6 +182,13 @@ bool OtherLines::read(std::string_view line, CurrentLine& current) {
     if (((traces & OfReport) != 0 && m_reports.read(current)) ||
         ((traces & (OfFailure | OfCompletion)) != 0 && m_reports.readHeading(current)))
         return false;
+    // Such lines differ only in numbers, which here say who is at fault, so none counts as a repeat of another.
+    if (const auto result = (traces & OfPhrase) != 0 ? after(current.text, "NCCL DIAG ") : ""; !result.empty()) {
+        if (const auto phrase = phraseOfOtherLine(line); phrase && phrase->cause->sign == EventKind::Diagnostic) {
+            m_counter.addEvent({.cause = phrase->cause}, result, current);
+            return false;
+        }
+    }
     if ((traces & (OfSource | OfFailure)) == OfSource && hasErrorLevel(line))
         traces |= OfFailure;
     readProgress(line, traces, current);

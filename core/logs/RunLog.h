@@ -89,7 +89,8 @@ enum class EventKind : std::uint8_t {
     Aftermath,
     Abort,
     // The rest
-    Stated, // a fault that its cause describes in full
+    Diagnostic, // a result of NCCL's own checks, which rank 0 prints for all
+    Stated,     // a fault that its cause describes in full
     Harmless,
     Hint,
     Invented,

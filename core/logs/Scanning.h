@@ -16,10 +16,11 @@ template <std::size_t Size> bool begins(std::string_view text, const char (&star
     return text.size() >= Size - 1 && std::equal(start, start + Size - 1, text.begin());
 }
 
-// Where the next "NCCL INFO " or "NCCL WARN " begins.
+// Where the next "NCCL INFO ", "NCCL WARN " or "NCCL ATTN " begins.
 inline std::size_t findMarker(std::string_view line, std::size_t from) {
     for (auto at = line.find('N', from); at != std::string_view::npos; at = line.find('N', at + 1))
-        if (begins(line.substr(at), "NCCL INFO ") || begins(line.substr(at), "NCCL WARN "))
+        if (begins(line.substr(at), "NCCL INFO ") || begins(line.substr(at), "NCCL WARN ") ||
+            begins(line.substr(at), "NCCL ATTN "))
             return at;
     return std::string_view::npos;
 }

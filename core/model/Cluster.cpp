@@ -70,7 +70,7 @@ std::span<const std::string_view> spellings(LinkLayer) {
 }
 
 std::span<const std::string_view> spellings(GidType) {
-    static constexpr std::string_view names[] = {"IB/RoCE v1", "RoCE v2"};
+    static constexpr std::string_view names[] = {"IB/RoCE v1", "RoCE v2", "hidden"};
     return names;
 }
 

@@ -13,8 +13,8 @@ namespace weft {
 
 enum class PortState : std::uint8_t { Down, Init, Armed, Active };
 enum class LinkLayer : std::uint8_t { InfiniBand, Ethernet, Unspecified };
-// The kernel labels InfiniBand GIDs V1 too.
-enum class GidType : std::uint8_t { V1, V2 };
+// The kernel labels InfiniBand GIDs V1 too. A hidden entry is another namespace's: verbs gives it, and /sys does not.
+enum class GidType : std::uint8_t { V1, V2, Hidden };
 enum class Role : std::uint8_t { Compute, Storage, FrontEnd, SwitchManagement, Unused };
 enum class Place : std::uint8_t { Host, Slurm, Container, Pod };
 enum class NetdevKind : std::uint8_t { Ethernet, InfiniBand, Loopback, Bridge, Veth, Bond, Vlan, Macvlan, Other };

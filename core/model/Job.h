@@ -79,6 +79,7 @@ struct Container {
     Span where;
     Names images; // of all ranks, each once
     Attachment attachment = Attachment::Host;
+    bool ownsItsPorts = false;                    // they are moved into it, unlike a macvlan's, which it shares
     Names networks;                               // as its annotations name them
     std::map<std::string, std::string> resources; // its limits
     std::optional<bool> hasRdmaDevices;           // by device, resource, claim or privileged mode

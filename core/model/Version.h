@@ -38,6 +38,11 @@ struct Behaviour {
 
 // The releases whose source Weft's rules follow.
 constexpr Version oldestKnownNccl{2, 18, 1};
-constexpr Version newestKnownNccl{2, 30, 7};
+constexpr Version newestKnownNccl{2, 32, 3};
+
+// Even a patch may bring new variables. A series without a patch number is taken to mean the known one.
+constexpr bool isNewerThanKnownNccl(Version nccl) {
+    return nccl > newestKnownNccl && nccl != Version{newestKnownNccl.series, newestKnownNccl.release};
+}
 
 } // namespace weft

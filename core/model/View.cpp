@@ -22,13 +22,15 @@ bool View::isComputed(std::string_view name) const {
 
 std::optional<std::int64_t> View::integer(std::string_view name) const {
     const std::string* value = text(name);
-    return value ? integerAsNcclReads(*value) : std::nullopt;
+    return value ? integerAsNcclReads(*value, readsWordsAsZero) : std::nullopt;
 }
 
-std::optional<std::int64_t> integerAsNcclReads(const std::string& text) {
+std::optional<std::int64_t> integerAsNcclReads(const std::string& text, bool readsWordsAsZero) {
     errno = 0;
-    const std::int64_t value = std::strtoll(text.c_str(), nullptr, 0);
-    return text.empty() || errno == ERANGE ? std::nullopt : std::optional(value);
+    char* end = nullptr;
+    const std::int64_t value = std::strtoll(text.c_str(), &end, 0);
+    const bool isWord = end == text.c_str();
+    return text.empty() || errno == ERANGE || (isWord && !readsWordsAsZero) ? std::nullopt : std::optional(value);
 }
 
 } // namespace weft

@@ -26,13 +26,15 @@ struct View {
     std::shared_ptr<const Environment> environment;
     Version nccl = newestKnownNccl;
     bool isRccl = false;
+    bool readsWordsAsZero = false; // where it expects a number; otherwise it takes its default
 
     // What the rank can see. Null or false where the node's facts do not carry over to it.
     const std::vector<Netdev>* netdevs = nullptr;
     const std::vector<Hca>* hcas = nullptr;
     bool seesNodeNetwork = true; // otherwise `netdevs` is what a container is taken to have, without addresses
     bool seesNodeGids = true;
-    bool seesNodeFiles = true; // its libraries, config files and /dev
+    bool sharesGidTables = false; // with the host and other Pods
+    bool seesNodeFiles = true;    // its libraries, config files and /dev
     bool seesNodeLimits = true;
     bool canOpenDevices = true;
 
@@ -40,11 +42,11 @@ struct View {
     // Null when the variable is unset or computed.
     const std::string* text(std::string_view name) const;
     bool isComputed(std::string_view name) const;
-    // As NCCL reads it; nothing when it is unset, empty, computed or beyond 64 bits.
+    // As NCCL reads it; nothing when it is unset, empty or computed, or NCCL takes its default.
     std::optional<std::int64_t> integer(std::string_view name) const;
 };
 
-// Like strtoll with base 0: "true" is 0, "4M" is 4 and "010" is 8.
-std::optional<std::int64_t> integerAsNcclReads(const std::string& text);
+// Like strtoll with base 0: "4M" is 4, "010" is 8, and "true" is 0 or nothing.
+std::optional<std::int64_t> integerAsNcclReads(const std::string& text, bool readsWordsAsZero = true);
 
 } // namespace weft

@@ -61,6 +61,8 @@ Offer offerGidIndex(Answers& answers) {
     auto seen = offerSeen(answers, "gid-index", "The RoCE v2 entry with the address of every rail.");
     if (answers.answer("addresses") == nameOf(Addressing::LinkLocal) && answers.attachment() == Attachment::Host)
         return seen;
+    if (answers.answer("attachment") == "macvlan" && !answers.nccl().has(passesOverHiddenGids))
+        return Prefilled{"", "Each Pod looks up its own as it starts."};
     if (answers.nccl().has(picksGidItself) && (!seen || seen->answer.empty()))
         return Prefilled{"", fmt::format("From {}, NCCL picks each port's entry itself.", picksGidItself.sinceText())};
     if (!seen && answers.attachment() != Attachment::Host)

@@ -51,6 +51,7 @@ public:
         m_resolved.attachment = m_answers.attachment();
         addInstructions();
         dropWhatHarmsMachine();
+        leaveGidToPod();
         clearInheritedGidIndex();
         addRequirements();
         placeJob(m_answers, m_resolved);
@@ -119,15 +120,30 @@ private:
     void dropWhatHarmsMachine() {
         const Family* machine = findFamily(m_answers.answer("machine"));
         for (const HarmfulSetting& harm : machine ? machine->never : std::span<const HarmfulSetting>()) {
-            const auto isHarmful = [&harm](const Instruction& one) {
+            const auto isHarmful = [&](const Instruction& one) {
                 return one.name == harm.name && one.operation == Operation::Set && !one.isUsersChoice &&
-                       std::ranges::any_of(one.values,
-                                           [&](const Branch& branch) { return harm.isMetBy(branch.value); });
+                       std::ranges::any_of(one.values, [&](const Branch& branch) {
+                           return harm.isMetBy(branch.value, m_resolved.nccl);
+                       });
             };
             if (std::erase_if(m_resolved.instructions, isHarmful) > 0)
                 m_resolved.notes.push_back(
                     fmt::format("The profile's {} is left out on this machine: {}.", harm.name, harm.effect));
         }
+    }
+
+    bool sharesGidTables() {
+        return m_resolved.fabric == FabricKind::Roce && m_answers.answer("attachment") == "macvlan";
+    }
+
+    // An index that was seen in one Pod says nothing of the next.
+    void leaveGidToPod() {
+        const auto isIndex = [](const Instruction& one) { return one.name == "NCCL_IB_GID_INDEX"; };
+        const auto isUsers = [&](const Instruction& one) { return isIndex(one) && one.isUsersChoice; };
+        m_resolved.looksUpGid = sharesGidTables() && !m_resolved.nccl.has(passesOverHiddenGids) &&
+                                std::ranges::none_of(m_resolved.instructions, isUsers);
+        if (m_resolved.looksUpGid)
+            std::erase_if(m_resolved.instructions, isIndex);
     }
 
     // It comes first, so that a node's own index and a vendor's script still win. A profile that has no rule for the
@@ -137,7 +153,7 @@ private:
         const Instruction* index = m_resolved.instruction(name);
         const bool isSetEverywhere =
             index && (index->isUniform() || std::ranges::count(index->values, "", &Branch::value) == 0);
-        if (isSetEverywhere || !m_resolved.nccl.has(picksGidItself) ||
+        if (isSetEverywhere || m_resolved.looksUpGid || !m_resolved.nccl.has(picksGidItself) ||
             std::ranges::count(m_spec.settings, name, &SettingRule::name) == 0)
             return;
         Instruction unset{.operation = Operation::Unset,
@@ -184,8 +200,12 @@ private:
     void checkAttachment() {
         if (m_resolved.attachment != Attachment::Host && m_resolved.instruction("NCCL_IB_GID_INDEX"))
             m_resolved.notes.emplace_back(
-                "A GID index can differ from one Pod to the next. From NCCL 2.21 none is needed.");
-        if (m_resolved.fabric != FabricKind::Roce || seesFabricGids())
+                "A GID index can differ from one Pod to the next. From NCCL 2.26 none is needed.");
+        if (m_resolved.looksUpGid)
+            m_resolved.notes.emplace_back(
+                "Before 2.26 NCCL cannot be left to find a GID on a macvlan, so each Pod looks "
+                "up its index as it starts. It stops if no one index fits all of its rails.");
+        if (m_resolved.fabric != FabricKind::Roce || seesFabricGids() || m_resolved.looksUpGid)
             return;
         if (m_resolved.attachment == Attachment::Private)
             m_resolved.objections.emplace_back(
@@ -195,8 +215,7 @@ private:
             m_resolved.objections.emplace_back(
                 "outside the host's network, RoCE needs NCCL 2.21 or later, or a probe taken inside such a Pod");
         m_resolved.notes.emplace_back(
-            "A Pod has its own interfaces and GID table, which were not seen, so none of the host's is named. RoCE "
-            "there needs NCCL 2.21 or later, or a probe taken inside such a Pod.");
+            "A Pod has its own interfaces and GID table, which were not seen, so none of the host's is named.");
     }
 
     void checkKubernetesNames() {
@@ -244,7 +263,7 @@ private:
         for (Question& question : m_resolved.questions) {
             const bool isUnanswered = question.problem.empty() && !hasValueOnNodes(question.id);
             if (question.id == "gid-index" && !m_resolved.nccl.has(picksGidItself) && seesFabricGids() &&
-                m_resolved.objections.empty())
+                m_resolved.objections.empty() && !m_resolved.looksUpGid)
                 question.required = isUnanswered || question.given;
             const bool isBlankList = question.kind == Question::Kind::Words && m_resolved.words(question.id).empty();
             if (question.required && question.problem.empty() && (isUnanswered || isBlankList))
@@ -265,10 +284,11 @@ private:
     }
 
     void describeVersions() {
-        const bool leavesGidToNccl =
-            m_resolved.fabric == FabricKind::Roce && !m_resolved.instruction("NCCL_IB_GID_INDEX");
+        const bool leavesGidToNccl = m_resolved.fabric == FabricKind::Roce &&
+                                     !m_resolved.instruction("NCCL_IB_GID_INDEX") && !m_resolved.looksUpGid;
         if (leavesGidToNccl)
-            m_oldest = std::max(m_oldest, Version::parse(picksGidItself.sinceText()));
+            m_oldest = std::max(
+                m_oldest, Version::parse((sharesGidTables() ? passesOverHiddenGids : picksGidItself).sinceText()));
         m_resolved.isRccl = m_answers.answer("gpu-vendor") == "amd" || m_answers.answer("seen.gpu-vendor") == "amd";
         const Version oldest = m_oldest.value_or(Version{oldestKnownNccl.series, oldestKnownNccl.release});
         m_resolved.versions =
@@ -276,15 +296,18 @@ private:
                         m_tooNew ? "and later, before " + m_tooNew->text() : "and later");
         m_resolved.oldestNccl = m_answers.isGiven("nccl") ? m_resolved.nccl : oldest;
         if (m_answers.isGiven("nccl")) {
-            m_resolved.versions += fmt::format("; written for {}.", m_resolved.nccl.text());
+            m_resolved.versions += fmt::format(
+                "; written for {}{}.", m_resolved.nccl.text(),
+                isNewerThanKnownNccl(m_resolved.nccl) ? ", which is newer than any release that Weft knows" : "");
             return;
         }
         m_resolved.versions += fmt::format("; no version was given, so {} is assumed.", m_resolved.nccl.text());
         if (m_resolved.instruction("NCCL_IB_SUBNET_AWARE_ROUTING"))
             m_resolved.versions += " An older one cannot find its way round a ring.";
         else if (leavesGidToNccl)
-            m_resolved.versions += " An older one would use GID 0, which does not cross routers: name the version "
-                                   "(`--nccl`), and export again.";
+            m_resolved.versions += fmt::format(" An older one {}: name the version (`--nccl`), and export again.",
+                                               sharesGidTables() ? "may not find the Pod's GID"
+                                                                 : "would use GID 0, which does not cross routers");
     }
 
     void describeUnseen() {
@@ -319,7 +342,8 @@ private:
             const std::string ours = !own || own->operation != Operation::Set ? ""
                                      : own->isUniform()                       ? name + "=" + own->values[0].value
                                                                               : name + ", chosen for each node";
-            if (ours == usual.recipe || (own && own->isUsersChoice) || !m_answers.holds(usual.when))
+            if (ours == usual.recipe || (own && own->isUsersChoice) || !m_answers.holds(usual.when) ||
+                (name == "NCCL_IB_GID_INDEX" && m_resolved.looksUpGid))
                 continue;
             // The more specific profile has the last word on a variable.
             std::erase_if(m_resolved.departures,

@@ -28,6 +28,7 @@ struct ResolvedPlan {
     Version oldestNccl = newestKnownNccl; // that the job may have: older than `nccl` if that is only assumed
     bool isRccl = false;
     Attachment attachment = Attachment::Host;
+    bool looksUpGid = false; // each Pod finds its own index as it starts
     std::vector<Question> questions;
     Names gaps;       // answers that are missing or unusable: nothing can be written
     Names objections; // why the job would not work, though it can be written

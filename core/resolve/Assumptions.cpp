@@ -4,6 +4,14 @@
 
 namespace weft {
 
+std::optional<std::string> assumptionAboutRelease(Version nccl) {
+    const bool isOlder = nccl.before(oldestKnownNccl.series, oldestKnownNccl.release);
+    if (!isOlder && !isNewerThanKnownNccl(nccl))
+        return std::nullopt;
+    return fmt::format("NCCL {}, which is {} than any release that Weft knows, acts like {}", nccl.text(),
+                       isOlder ? "older" : "newer", (isOlder ? oldestKnownNccl : newestKnownNccl).text());
+}
+
 Names assumptionsAbout(const Job* job, const Cluster* cluster) {
     Names assumptions;
     if (cluster && cluster->synthetic)
@@ -12,14 +20,12 @@ Names assumptionsAbout(const Job* job, const Cluster* cluster) {
         assumptions.emplace_back("the snapshot is redacted, so a host or an address that the job names is not in it");
     if (!job)
         return assumptions;
-    const bool isOlder = job->nccl && job->nccl->before(oldestKnownNccl.series, oldestKnownNccl.release);
     if (!job->nccl)
         assumptions.push_back(fmt::format("the job uses NCCL {}; name its version (`--nccl`), since before 2.21 an "
                                           "unset GID index means 0",
                                           newestKnownNccl.text()));
-    else if (isOlder || job->nccl->atLeast(newestKnownNccl.series, newestKnownNccl.release + 1))
-        assumptions.push_back(fmt::format("NCCL {} acts like {}, the nearest release that Weft knows",
-                                          job->nccl->text(), (isOlder ? oldestKnownNccl : newestKnownNccl).text()));
+    else if (auto assumption = assumptionAboutRelease(*job->nccl))
+        assumptions.push_back(std::move(*assumption));
     if (cluster && !job->nodes.empty() && !cluster->node(job->nodes.front()))
         assumptions.push_back(fmt::format("the job's node {}, which is not in the snapshot, is like those that are",
                                           quote(job->nodes.front())));

@@ -62,6 +62,7 @@ View Resolver::on(const Node& node) {
         .node = &node,
         .nccl = m_job.nccl.value_or(newestKnownNccl),
         .isRccl = !items(node.gpus).empty() && isAmd(node.gpus->front()),
+        .readsWordsAsZero = !m_job.nccl.value_or(newestKnownNccl).has(takesDefaultForWords),
         .netdevs = node.netdevs ? &*node.netdevs : nullptr,
         .hcas = node.hcas ? &*node.hcas : nullptr,
     };
@@ -76,6 +77,7 @@ View Resolver::on(const Node& node) {
         if (container->attachment == Attachment::Sriov)
             view.hcas = nullptr;
     }
+    view.sharesGidTables = container && container->attachment == Attachment::Secondary && !container->ownsItsPorts;
     view.canOpenDevices = !container || container->hasRdmaDevices != false;
     if (m_job.scheduler == Scheduler::Slurm)
         view.seesNodeLimits = node.seen.in == Place::Slurm || node.seen.via == "slurm";

@@ -3,6 +3,7 @@
 #include "base/HostRange.h"
 #include "logs/Causes.h"
 #include "logs/LogReader.h"
+#include "resolve/Assumptions.h"
 #include "rules/Checks.h"
 #include "rules/runs/LogInputs.h"
 #include "rules/runs/LogSuspects.h"
@@ -114,6 +115,9 @@ void addRemarks(LogContext& book, std::vector<LogFinding>& logFindings) {
     if (log.jobs > 1)
         book.assumptions.push_back(
             fmt::format("the output is of {} separate runs, and ranks are compared only within each", log.jobs));
+    for (const Event* event : book.events[EventKind::Version])
+        if (const auto nccl = Version::parse(event->detail); nccl && isNewerThanKnownNccl(*nccl))
+            addDistinct(book.assumptions, {assumptionAboutRelease(*nccl).value_or("")});
     const auto isCause = [](const LogFinding& logFinding) {
         return logFinding.finding.severity == Severity::Error && !logFinding.isSymptom;
     };

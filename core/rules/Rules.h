@@ -27,6 +27,7 @@ extern const Rule unknownVariable, variableNotInVersion, suppressionUnused, inpu
     ucxUnreachable, bandwidthLow, bandwidthTcpSpeed, bandwidthNoP2p, bandwidthUneven, bandwidthErratic, testFailed,
     testDataWrong, testIncomplete;
 extern const Rule gpuFault, nvlinkFault, rankLagging, nodeInBadRuns, preflightStopped;
+extern const Rule gidHiddenFromPod, ncclKnownBug, ncclDiagnostic;
 extern const Rule ncclOlderThanGpus, stackTooSmall, nameNotResolved, systemError, topologyFailed, ncclInternalError;
 extern const Rule startUpCrash, hangReported, libraryFailed, measuredBroken, measuredSlow;
 } // namespace rules

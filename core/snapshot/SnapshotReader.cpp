@@ -64,6 +64,8 @@ template <class T> T parseText(JsonValue& value, std::optional<T> (*parse)(std::
 
 // Snapshots are also written by hand and by scripts, from what the verbs tools print.
 std::string_view kernelSpelling(std::string_view text) {
+    if (text.empty()) // all that /sys gives of a hidden GID's type
+        return nameOf(GidType::Hidden);
     return text == "Unspecified" ? "Unknown" : text == "RoCE v1" ? "IB/RoCE v1" : text;
 }
 

@@ -206,6 +206,9 @@ Result<Setup> setUp(const VerifyRequest& request, const Cluster& cluster, const 
             if (const Node* node = cluster.node(name))
                 context.faults[node->name] = group.why;
     ResolvedPlan resolved = resolvePlan(made.profile, plan, context);
+    // The ladder makes such tests itself, and one at a time.
+    std::erase_if(resolved.instructions,
+                  [](const Instruction& one) { return one.name.ends_with("_DIAGNOSTICS") && !one.isUsersChoice; });
     if (const auto kept = request.access.via == Via::Local ? keepToThisMachine(resolved) : Result<void>(); !kept)
         return fail(kept.error());
 

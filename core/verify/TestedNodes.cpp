@@ -1,6 +1,7 @@
 #include "verify/TestedNodes.h"
 
 #include "base/Shell.h"
+#include "export/Preflight.h"
 #include "export/Script.h"
 #include "fabric/Interfaces.h"
 #include "fabric/Racks.h"
@@ -264,7 +265,7 @@ std::string TestedNodes::settingsText() const {
             if (!line.starts_with('#'))
                 text += line + "\n";
     }
-    return text;
+    return text + gidLookupCode(resolved, nameOfTestedNode()).text();
 }
 
 std::string TestedNodes::taskText(const launch::Launch& some) const {

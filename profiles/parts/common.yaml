@@ -312,6 +312,15 @@ questions:
     kind: flag
     text: Log how NCCL sets itself up?
     help: For the first run; look for `Using network` in the log.
+  - id: diagnostics
+    step: tuning
+    when: {nccl: ">=2.31"}
+    kind: flag
+    text: Run NCCL's own diagnostics?
+    help: They compare the ranks and test the links each time a communicator starts, and `weft log` reads the results.
+    default:
+      - {when: {debug: "yes"}, answer: "yes", reason: It is a first run.}
+      - {when: {target: "!env|nccl-conf|healthcheck", command: ""}, answer: "yes", reason: The job is a benchmark.}
   - id: msccl
     step: tuning
     when: {gpu-vendor: amd}
@@ -380,6 +389,10 @@ extras:
      reason: "Logs what NCCL chose. Remove it once the job runs well."}
   - {set: NCCL_DEBUG_SUBSYS, value: "INIT,BOOTSTRAP,ENV,NET,GRAPH", when: {debug: "yes"}, source: NCCL,
      reason: "NET alone would hide the line that names the network in use."}
+  - {set: NCCL_RUN_RAS_DIAGNOSTICS, value: "1", when: {diagnostics: "yes"}, source: NCCL,
+     reason: "From 2.31, NCCL compares the ranks' GPUs, drivers and settings as it starts."}
+  - {set: NCCL_RUN_DIAGNOSTICS, value: "1", when: {diagnostics: "yes"}, source: NCCL,
+     reason: "It also tests the links, which delays each start. Remove both once the job runs well."}
   - {set: RCCL_MSCCL_FORCE_ENABLE, value: "1", when: {msccl: "msccl|mscclpp"}, source: RCCL,
      reason: "An experiment: MSCCL on GPUs where it is off by default."}
   - {set: RCCL_MSCCL_ENABLE_SINGLE_PROCESS, value: "1", when: {msccl: "msccl|mscclpp", launcher: once}, source: RCCL,

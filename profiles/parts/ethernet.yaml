@@ -14,7 +14,7 @@ questions:
     default: [{answer: routable, reason: Most RoCE fabrics are.}]
   - id: address-family
     step: fabric
-    when: {nccl: ">=2.21", addresses: "!link-local"}
+    when: {addresses: "!link-local"}
     kind: choice
     text: Which kind of address do the rails have?
     help: NCCL looks for a GID of this family only, and ends on an unroutable one when there is none.

@@ -159,7 +159,7 @@ NCCL_IB_HCA:
 NCCL_IB_DISABLE:
   does: Turns off the built-in RDMA transport, for RoCE as well as InfiniBand.
   when: On clusters with no usable RDMA, or briefly to tell a fabric fault from another.
-  traps: Left in a multi-node job it means TCP, at a fraction of the speed. `true` reads as 0. The HPC-X plugin ignores
+  traps: Left in a multi-node job it means TCP, at a fraction of the speed. `true` leaves RDMA on. The HPC-X plugin ignores
     it; `NCCL_NET=Socket` always works.
 NCCL_IB_GID_INDEX:
   does: Forces one entry of the GID table on every RoCE port, which decides the source address and the RoCE version.
@@ -167,7 +167,8 @@ NCCL_IB_GID_INDEX:
     lists, often 3. From 2.21 leave it unset, and NCCL chooses for each port. Rails with only fe80:: addresses
     need it on any version: 1 on a ConnectX, and 0 on Pollara."
   traps: The right index changes with extra addresses and VLANs, and differs between a host and its Pods. `auto` reads
-    as 0. A forced index overrides the address family and range. On InfiniBand it is ignored from 2.22.
+    as 0 before 2.32. From 2.31, an index beyond the table of any RoCE port in use sends the whole job over TCP.
+    A forced index overrides the address family and range. On InfiniBand it is ignored from 2.22.
 NCCL_IB_ADDR_FAMILY:
   does: Tells the automatic choice of GID to look for an IPv4 or an IPv6 address.
   when: Set `AF_INET6` on a RoCE fabric that has only IPv6 addresses.
@@ -201,6 +202,11 @@ NCCL_IB_PKEY:
   does: Chooses the InfiniBand partition, by its position in the port's table of keys.
   when: When your partition is not the first entry.
   traps: "It is the index, not the key: `0x8001` is out of range."
+NCCL_IB_PKEY_VALUE:
+  does: Chooses the InfiniBand partition by its key, wherever that is in each port's table.
+  when: When your partition is not the first entry, and above all when its place differs between nodes.
+  traps: It wins over `NCCL_IB_PKEY`. A release before 2.31 ignores it, and uses another partition. Connecting fails
+    through a port that lacks the key.
 NCCL_IB_TIMEOUT:
   does: "Sets how long the adapter waits for an acknowledgement: 4.096 microseconds times two to this power."
   when: Raise it to 22 or so on large or congested fabrics that show completion error 12 now and then.
@@ -528,8 +534,19 @@ NCCL_DEBUG:
   does: Sets how much NCCL prints; by default, nothing.
   when: Keep `WARN` in every job, since it costs nothing and names the cause of a failure. Use `INFO` for a first run,
     to see the network and devices chosen.
-  traps: A move to TCP is reported only at `INFO`. An unknown word, or a number, prints nothing. `INFO` on a large job
-    makes a very large log.
+  traps: A move to TCP is reported only at `INFO`, or from 2.32 at `ATTN`. An unknown word, or a number, prints nothing,
+    and so does `ATTN` before 2.32. `INFO` on a large job makes a very large log.
+NCCL_DEBUG_LEVELS:
+  does: Names levels to print besides that of `NCCL_DEBUG`.
+  when: "`ATTN` here, with `NCCL_DEBUG=WARN`, adds notices such as a move to TCP, and is safe on every release."
+NCCL_RUN_RAS_DIAGNOSTICS:
+  does: Compares the ranks' GPUs, drivers, ECC errors, NVLinks and settings whenever a communicator starts.
+  when: In a first job, and when one fails for no clear reason. `weft log` reads the results.
+  traps: Rank 0 prints them, whatever `NCCL_DEBUG` is, and `[INFO]` marks a problem. They never stop the job.
+NCCL_RUN_DIAGNOSTICS:
+  does: Moves data between the GPUs, and from 2.32 between the nodes, whenever a communicator starts.
+  when: In a first job. `weft log` reads the results.
+  traps: It delays the start of every communicator. The test between nodes needs `ib_write_bw` where the ranks run.
 NCCL_DEBUG_SUBSYS:
   does: Chooses which parts of NCCL print at the `INFO` level.
   when: "`INIT,BOOTSTRAP,ENV,NET` shows the network's set-up; add `GRAPH` for the topology."

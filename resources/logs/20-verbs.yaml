@@ -147,6 +147,16 @@ causes:
       - fact: unset NCCL_IB_GID_INDEX
         fix: compare `show_gids` inside the job with `NCCL_IB_HCA`; each port needs an address in the job's own namespace
 
+  - name: partition-key-absent
+    source: transport/net_ib/connect.cc, from 2.31
+    anywhere: ['NCCL_IB_PKEY_VALUE=* not found in PKey table']
+    rule: qp-connect-failed
+    weight: fatal
+    quote: true
+    message: a port is not in the partition that `NCCL_IB_PKEY_VALUE` names
+    effect: no connection can be made through it
+    fix: compare the value with /sys/class/infiniband/*/ports/*/pkeys; the subnet manager gives a port its keys
+
   - name: gid-table-unreadable
     source: transport/net_ib/connect.cc
     warn: ['failed in ncclIbRoceGetVersionNum', 'Call to ibv_query_gid failed']
@@ -214,7 +224,8 @@ causes:
      anywhere: [' async *port error'], other: ['IB Async event on *port error']}
   - {name: port-up, source: transport/net_ib/common.cc, sign: PortUp, normal: a port came up,
      anywhere: [' async *port active'], other: ['IB Async event on *port active']}
-  - {name: gid-changed, source: transport/net_ib/common.cc, sign: GidChanged, anywhere: ['GID table change']}
+  - {name: gid-changed, source: transport/net_ib/common.cc, sign: GidChanged, anywhere: ['GID table change'],
+     info: ['NET/IB: *GID table changed on', 'NET/IB : * GID refreshed: ']}
   - name: manager-activity
     source: transport/net_ib/common.cc; UCX's uct/ib
     sign: ManagerActivity
@@ -367,6 +378,16 @@ causes:
 
   - {name: speed-changed, source: transport/net_ib/common.cc, sign: SpeedChange,
      info: ['NET/IB : * speed change detected: '], normal: the port is not shown to have become slower}
+
+  - name: request-slow
+    source: transport/net_ib/wqe_lat_mon.cc
+    info: ['NET/IB: WQE slow']
+    rule: fabric-event
+    weight: remark
+    quote: true
+    message: a transfer took longer than the limit that the job set for it
+    effect: that collective was slower
+    fix: if it recurs with one port or peer, look there for congestion or a poor link
 
   - name: request-stalled
     source: transport/net_ib/wqe_lat_mon.cc

@@ -128,7 +128,7 @@ causes:
   - name: wrong-handshake
     source: misc/socket.cc, proxy.cc
     anywhere: ['socketFinalizeAccept*: wrong ']
-    warn: ['[Service thread] Unknown command']
+    warn: ['[Service thread] Unknown command', 'Socket magic mismatch from', 'closed before socket hello']
     info: ['socketFinalizeAccept*magic']
     rule: foreign-connection
     weight: symptom

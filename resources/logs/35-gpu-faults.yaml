@@ -36,7 +36,7 @@ causes:
 
   - name: nvlink-degraded
     source: init.cc, from 2.32
-    other: ['NVLink fabric health reports DEGRADED_BANDWIDTH']
+    anywhere: ['NVLink fabric health reports DEGRADED_BANDWIDTH']
     rule: nvlink-fault
     weight: slows
     quote: true

@@ -20,6 +20,16 @@ causes:
     anywhere: ['Mismatched NCCL version detected']
     warn: ['NCCL version mismatch with remote peer']
 
+  - name: builds-differ
+    source: init.cc, from 2.32
+    anywhere: ['Mismatched NCCL git versions detected']
+    rule: version-mismatch
+    weight: slows
+    quote: true
+    message: the ranks run different builds of one release of NCCL
+    effect: they may misread each other
+    fix: use one image or environment on every node, and look for a second copy on the library path
+
   - name: symbol-probe
     source: plugin/net.cc, misc/mlx5dvsymbols.cc
     warn: ['dlvsym failed on']
@@ -42,6 +52,12 @@ causes:
     info: ['Failed to open libmlx5', 'Count not open']
     other: ["libibverbs: Warning*couldn't load driver"]
     normal: several names and providers are tried, and one is enough
+  - {name: no-one-sided-sockets, source: "transport/rma_socket.cc, from 2.32", warn: ['rma_socket requires GDRCopy'],
+     normal: "it concerns one-sided calls over TCP, which collectives do not use"}
+  - {name: other-plugin-unfit, source: plugin/, info: ['External env plugin*unsupported', 'External tuner plugin*unsupported',
+     'External profiler plugin*unsupported'], normal: "NCCL goes on without a tuner, a profiler or an env plugin that it cannot use"}
+  - {name: device-renumbered, source: graph/topo.cc, info: ['TOPO/NET : Changing * dev index from'],
+     normal: "a plugin or a topology file numbers the devices otherwise, and NCCL follows the plugin in use"}
   - {name: no-multicast, source: transport/nvls.cc, info: ['NVLS multicast support is not'],
      normal: only NVSwitch systems from Hopper on have NVLink multicast}
   - {name: host-plugin, source: plugin/net.cc, info: ['Using non-device net plugin'],
@@ -106,7 +122,7 @@ causes:
     anywhere: ['Unrecognized element token', 'Unrecognized prefix token', 'Invalid NCCL_COMM_ID']
     warn: ['All entries except the first must have a prefix', 'Net : string is null', 'Net : No valid * pair found',
            'Invalid number of network devices', 'Unknown netDevs policy', 'NCCL_IB_SUBNET_PREFIX_LEN=*out of range',
-           'NCCL cannot use a plane ID', 'Requested alive message batch size', '_POOL_SIZE has invalid value',
+           'NCCL cannot use a plane ID', 'user-defined plane IDs', 'Requested alive message batch size', '_POOL_SIZE has invalid value',
            'NCCL_WORK_FIFO_DEPTH=*is too small', 'NET/IB: Ip address *is invalid for family', 'NCCL_NET_MERGE_POLICY: unknown value']
     info: ['Invalid value']
     rule: value-invalid

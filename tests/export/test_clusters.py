@@ -189,7 +189,7 @@ def test_resources_and_networks_come_from_the_cluster_and_are_checked_on_every_n
     assert "no NetworkAttachmentDefinition `typo`" in done.stderr
 
 
-def test_a_probe_from_inside_a_pod_lets_an_old_nccl_use_its_gid(tmp_path):
+def test_the_gid_index_of_a_probed_pod_is_not_taken_for_the_next_ones(tmp_path):
     snapshot = two_racks()
     for node in snapshot["nodes"]:
         node |= {"seen": {"in": "pod"}, "scheduler_name": node["name"]}
@@ -200,7 +200,8 @@ def test_a_probe_from_inside_a_pod_lets_an_old_nccl_use_its_gid(tmp_path):
             gid["netdev"] = "hosts-own"
     text = export("pod", "--cluster", save(tmp_path, snapshot), "--nccl", "2.18", "--answer", "networks=rail",
                   "--answer", "rdma-resource=rdma/rail")
-    assert container_process(pod_templates(text)[0]["spec"]["containers"][0], "a")[1]["NCCL_IB_GID_INDEX"] == "7"
+    argv, env = container_process(pod_templates(text)[0]["spec"]["containers"][0], "a")
+    assert "NCCL_IB_GID_INDEX" not in env and "NCCL_IB_GID_INDEX=$(own_gid_index " in argv[2]
 
 
 def test_a_vendors_prefix_is_replaced_where_it_takes_too_much(tmp_path):

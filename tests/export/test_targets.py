@@ -156,8 +156,9 @@ def test_outside_the_hosts_network_nothing_of_the_host_is_named():
     assert env["NCCL_SOCKET_IFNAME"] == "eth0" and env["NCCL_IB_HCA"] == DGX_RAILS
     assert "eno3" not in text and "GID_INDEX=" not in code_of(text) and "hostNetwork" not in pod["spec"]
     assert pod["metadata"]["annotations"] == {"k8s.v1.cni.cncf.io/networks": "a,b/c"}
-    assert "Unchecked" in prose_of(text) and "needs NCCL 2.21" in prose_of(text)
-    old = weft("export", "pod", "--cluster", "demo:dgx-roce", "--image", "x", "--nccl", "2.20", *options, status=1)
+    assert "Unchecked" in prose_of(text) and "NCCL 2.26 and later" in prose_of(text)
+    old = weft("export", "pod", "--cluster", "demo:dgx-roce", "--image", "x", "--nccl", "2.20", "--attachment", "sriov",
+               *options[2:], status=1)
     assert old.stdout == "" and "RoCE needs NCCL 2.21" in old.stderr
 
 

@@ -209,3 +209,31 @@ TEST_CASE("on the DGX demo each GPU prefers its own rail, with GPUDirect RDMA") 
     }
     CHECK(join(preferred, " ") == "mlx5_0 mlx5_3 mlx5_4 mlx5_5 mlx5_6 mlx5_9 mlx5_10 mlx5_11");
 }
+
+TEST_CASE("from 2.32 a card's ports share a rail, and are fused in the order of their planes") {
+    const Node node = smallServer();
+    const std::string byRail = "NCCL_NET_MERGE_POLICY=RAIL";
+    const std::string planes = "NCCL_IB_HCA=mlx5_0:::1,mlx5_1:::0";
+    CHECK(namesOf(gpuPathsOn(node, {byRail}, "2.31")) == Names{"mlx5_0", "mlx5_1"});
+    CHECK(namesOf(gpuPathsOn(node, {byRail}, "2.32")) == Names{"mlx5_0+mlx5_1"});
+    CHECK(namesOf(gpuPathsOn(node, {byRail, "NCCL_IB_HCA=mlx5_0::0,mlx5_1::1"}, "2.32")) == Names{"mlx5_0", "mlx5_1"});
+    CHECK(namesOf(gpuPathsOn(node, {planes}, "2.31")) == Names{"mlx5_0+mlx5_1"});
+    CHECK(namesOf(gpuPathsOn(node, {planes}, "2.32")) == Names{"mlx5_1+mlx5_0"});
+    CHECK(namesOf(gpuPathsOn(node, {planes, "NCCL_IB_SORT_MERGE_NICS=0"}, "2.32")) == Names{"mlx5_0+mlx5_1"});
+}
+
+TEST_CASE("from 2.32 the GPUs of a switch are spread over its rails, not its NICs") {
+    Node node = smallServer();
+    for (Gpu& gpu : *node.gpus)
+        gpu.nvlinks = {{"nvswitch", 12}};
+    const auto relays = [&](const Names& settings, const char* nccl) {
+        Names all{"NCCL_NET_MERGE_LEVEL=LOC"};
+        all.insert(all.end(), settings.begin(), settings.end());
+        const GpuPaths paths = gpuPathsOn(node, all, nccl);
+        return std::pair(paths.gpus[2].paths[0].relay.value(), paths.gpus[2].paths[1].relay.value());
+    };
+    using Relays = std::pair<std::size_t, std::size_t>;
+    CHECK(relays({}, "2.31") == Relays(0, 1));
+    CHECK(relays({}, "2.32") == Relays(0, 0));
+    CHECK(relays({"NCCL_IB_HCA=mlx5_0::0,mlx5_1::1"}, "2.32") == Relays(0, 1));
+}

@@ -33,9 +33,11 @@ TEST_CASE("settings and the version decide whether two trays use NVLink") {
     CHECK(trays.under({}) == "NVLink");
     CHECK(trays.under({"NCCL_MNNVL_ENABLE=1", "NCCL_CUMEM_ENABLE=1"}) == "NVLink");
     CHECK(trays.under({"NCCL_CUMEM_ENABLE=-2"}) == "NVLink");
-    for (const char* off : {"NCCL_MNNVL_ENABLE=0", "NCCL_CUMEM_ENABLE=0", "NCCL_CUMEM_ENABLE=true",
-                            "NCCL_CUMEM_ENABLE=-1", "NCCL_P2P_DISABLE=1", "NCCL_P2P_LEVEL=LOC"})
+    for (const char* off : {"NCCL_MNNVL_ENABLE=0", "NCCL_CUMEM_ENABLE=0", "NCCL_CUMEM_ENABLE=-1", "NCCL_P2P_DISABLE=1",
+                            "NCCL_P2P_LEVEL=LOC"})
         CHECK(trays.under({off}) == "network");
+    CHECK(trays.under({"NCCL_CUMEM_ENABLE=true"}, "2.31") == "network");
+    CHECK(trays.under({"NCCL_CUMEM_ENABLE=true"}, "2.32") == "NVLink");
     CHECK(trays.under({}, "2.19.4") == "network");
     CHECK(trays.under({"NCCL_MNNVL_ENABLE=0"}, "2.20.5") == "NVLink");
     CHECK(trays.under({"NCCL_MNNVL=0"}, "2.20.5") == "network");

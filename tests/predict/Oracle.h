@@ -12,7 +12,9 @@ template <class Check> void forEachVector(std::string_view folder, std::size_t l
     std::map<std::string, Node> nodes;
     for (const auto& file : std::filesystem::directory_iterator(oracle / "nodes"))
         nodes[file.path().stem()] = nodeFromJson(fileText(file));
-    const std::string vectors = fileText(oracle / "vectors.jsonl");
+    std::string vectors;
+    for (const auto& file : std::filesystem::directory_iterator(oracle))
+        vectors += file.path().filename().string().starts_with("vectors") ? fileText(file) : "";
     REQUIRE(splitLines(vectors).size() >= leastVectors);
     for (const auto line : splitLines(vectors)) {
         const Json vector = Json::parse(line);

@@ -28,7 +28,7 @@ Json asTheOracleWrites(Choices choices) {
 } // namespace
 
 TEST_CASE("the prediction equals what NCCL's own code chose") {
-    test::forEachVector("oracle", 1007,
+    test::forEachVector("oracle", 1007 + 96 + 160,
                         [](const Node& node, const Names& settings, const std::string& nccl, const Json& expected) {
                             const Job job = test::jobWith(settings, nccl);
                             CHECK(asTheOracleWrites(predict(resolve(job, node))).dump() == expected.dump());

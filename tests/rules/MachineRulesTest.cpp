@@ -157,7 +157,8 @@ TEST_CASE("a setting that turns NVLink between nodes off is found however it is 
         return std::ranges::count(judged(job, cluster).findings, "setting-harms-machine", &Finding::rule) > 0;
     };
     CHECK(harms(jobWith({"NCCL_CUMEM_ENABLE=0"})));
-    CHECK(harms(jobWith({"NCCL_CUMEM_ENABLE=true"})));
+    CHECK(harms(jobWith({"NCCL_CUMEM_ENABLE=true"}, "2.31")));
+    CHECK_FALSE(harms(jobWith({"NCCL_CUMEM_ENABLE=true"}, "2.32")));
     CHECK_FALSE(harms(jobWith({"NCCL_CUMEM_ENABLE=1"})));
     cluster.nodes.resize(1);
     cluster.nodes[0].configFiles = {{{"/etc/nccl.conf", "NCCL_CUMEM_ENABLE=0\n"}}};

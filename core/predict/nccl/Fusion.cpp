@@ -121,18 +121,12 @@ private:
         return distance && distance <= level;
     }
 
-    // The third field of an entry of NCCL_IB_HCA.
-    std::string railOf(const NetDevice::Member& port) const {
-        const NameList list = hcaListOf(m_view);
-        for (const NameList::Entry& entry : list.entries)
-            if (const auto fields = split(entry.text, ':'); list.matches(entry, port.hca->name, port.port->number))
-                return std::string(fields.size() > 2 ? fields[2] : "");
-        return {};
-    }
-
     bool sharesRail(const NetDevice::Member& a, const NetDevice::Member& b) const {
         const std::string* policy = m_view.nccl.has(readsMergePolicy) ? m_view.text("NCCL_NET_MERGE_POLICY") : nullptr;
-        return !policy || !equalIgnoringCase(*policy, "RAIL") || (!railOf(a).empty() && railOf(a) == railOf(b));
+        if (!policy || !equalIgnoringCase(*policy, "RAIL"))
+            return true;
+        const std::string rail = railOfPort(m_view, a);
+        return !rail.empty() && rail == railOfPort(m_view, b);
     }
 
     std::optional<std::string> whyRefused(const PortGroup& group) const {
@@ -143,10 +137,14 @@ private:
         return std::nullopt;
     }
 
-    void place(const PortGroup& group) {
+    void place(PortGroup group) {
+        if (group.size() > 1 && m_view.nccl.has(givesEveryPortARail) && m_view.integer("NCCL_IB_SORT_MERGE_NICS") != 0)
+            std::ranges::stable_sort(group, {}, [this](const NetDevice::Member& port) {
+                return std::pair(planeOfPort(m_view, port), port.hca->pci);
+            });
         for (const NetDevice::Member& member : group)
             std::erase_if(m_waiting, [&](const NetDevice::Member& port) { return port.port == member.port; });
-        m_groups.push_back(group);
+        m_groups.push_back(std::move(group));
     }
 
     const View& m_view;
@@ -156,6 +154,23 @@ private:
 };
 
 } // namespace
+
+std::string railOfPort(const View& view, const NetDevice::Member& port) {
+    const Hca& hca = *port.hca;
+    const NameList list = hcaListOf(view);
+    if (const auto* entry = list.entryFor(hca.name, port.port->number); entry && entry->rail)
+        return std::to_string(*entry->rail);
+    if (!view.nccl.has(givesEveryPortARail))
+        return {};
+    // The functions of a card share its system image GUID.
+    return "card " + hca.systemGuid.value_or(hca.pci ? hca.pci->substr(0, hca.pci->rfind('.')) : hca.name);
+}
+
+int planeOfPort(const View& view, const NetDevice::Member& port) {
+    const NameList list = hcaListOf(view);
+    const auto* entry = list.entryFor(port.hca->name, port.port->number);
+    return entry && entry->plane ? *entry->plane : port.port->number;
+}
 
 Fused fusePorts(const View& view, const Choices& choices) {
     if (const auto why = whyComputed(view, {"NCCL_IB_MERGE_NICS", "NCCL_NET_MERGE_LEVEL", "NCCL_NET_FORCE_MERGE"}))

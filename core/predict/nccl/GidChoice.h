@@ -15,7 +15,9 @@ struct GidWish {
 
     bool hasFamily(const Gid& gid) const { return gid.value.isV4() == v4; }
     bool inRange(const Gid& gid) const { return !range || range->contains(gid.value); }
-    bool hasVersion(const Gid& gid) const { return gid.type && (gid.type == GidType::V2 ? 2 : 1) == version; }
+    bool hasVersion(const Gid& gid) const {
+        return (gid.type == GidType::V1 && version == 1) || (gid.type == GidType::V2 && version == 2);
+    }
     bool isMetBy(const Gid& gid) const {
         return hasFamily(gid) && inRange(gid) && hasVersion(gid) && gid.isOfAddress();
     }
@@ -24,6 +26,13 @@ struct GidWish {
 
 // The index that NCCL reads from this port's table when it connects.
 Choice<int> chooseGid(const View& view, const Port& port);
+
+// NCCL reads a whole table that holds entries of the host or of other Pods, and fails if one that fits is hidden from
+// it. Without a port, only the job is asked.
+bool mayMeetHiddenGid(const View& view, const Port* port = nullptr);
+constexpr const char* meetsHiddenGid =
+    "NCCL 2.21 to 2.25 fail on an entry of the host or of another Pod, whose type is "
+    "hidden from this one";
 
 // NCCL takes such a slot without a word, and then fails to connect.
 bool isEmptySlot(const View& view, const Port& port, const Choice<int>& index);

@@ -126,6 +126,18 @@ std::vector<PathTable::GpuFacts> factsOfGpus(const View& view, const Distances& 
     return all;
 }
 
+std::vector<PathTable::NicFacts> factsOfNics(const View& view, const Distances& distances, const Indexes& nameRank,
+                                             const GpuPaths& paths) {
+    std::vector<PathTable::NicFacts> all;
+    for (const std::size_t index : distances.nicOrder) {
+        const NetDevice::Member& first = paths.nics[nameRank[index]].members.front();
+        const CardModel* card = cardModelOf(first.hca->vendor, first.hca->device);
+        all.push_back({railOfPort(view, first), planeOfPort(view, first),
+                       card && (card->name == "ConnectX-8" || card->name == "ConnectX-9")});
+    }
+    return all;
+}
+
 std::string pathReason(const View& view, const NicPath& path, PathType level, const Choice<bool>& support) {
     const std::string way = path.relay ? fmt::format("over NVLink to GPU {}, which is nearer to the NIC", *path.relay)
                                        : std::string(meaningOf(path.type));
@@ -142,7 +154,8 @@ std::string pathReason(const View& view, const NicPath& path, PathType level, co
 
 void fillRoutes(const View& view, const Distances& distances, const Indexes& nameRank, const Choice<bool>& support,
                 GpuPaths& paths) {
-    const PathTable table(view, factsOfGpus(view, distances), support.value);
+    const PathTable table(view, factsOfGpus(view, distances), factsOfNics(view, distances, nameRank, paths),
+                          support.value);
     paths.gpus.resize(distances.gpuOrder.size());
     for (std::size_t gpu = 0; gpu < distances.gpuOrder.size(); ++gpu) {
         const std::size_t index = distances.gpuOrder[gpu];

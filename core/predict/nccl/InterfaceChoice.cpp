@@ -69,7 +69,7 @@ Choice<const Netdev*> interfaceTowardsRoot(const View& view, const std::string& 
     if (root.outcome == Outcome::Unknown || !view.seesNodeNetwork)
         return {Outcome::Unknown, {}, "it depends on which interface shares a subnet with the host in `NCCL_COMM_ID`"};
     const bool v4 = root.address.isV4();
-    const bool inverted = v4 && view.nccl.series == 2 && view.nccl.release == 29;
+    const bool inverted = v4 && view.nccl.has(invertsSubnetTest);
     for (const Netdev& netdev : *view.netdevs) {
         if (!netdev.addresses)
             return {Outcome::Unknown, {}, fmt::format("the addresses of {} were not seen", quote(netdev.name))};

@@ -6,6 +6,17 @@
 #include <cstdlib>
 
 namespace weft {
+namespace {
+
+// NCCL keeps it in 16 bits, and takes -1 for none.
+std::optional<int> railOrPlane(const std::vector<std::string_view>& fields, std::size_t place) {
+    if (place >= fields.size() || fields[place].empty())
+        return std::nullopt;
+    const int id = static_cast<std::int16_t>(std::strtol(std::string(fields[place]).c_str(), nullptr, 10));
+    return id == -1 ? std::nullopt : std::optional(id);
+}
+
+} // namespace
 
 NameList NameList::parse(std::string_view text, std::size_t mostEntries, bool emptyPortIsAny) {
     NameList list;
@@ -20,6 +31,8 @@ NameList NameList::parse(std::string_view text, std::size_t mostEntries, bool em
         Entry entry{std::string(piece), std::string(fields.front())};
         if (fields.size() > 1 && !(emptyPortIsAny && fields[1].empty()))
             entry.port = static_cast<int>(std::strtol(std::string(fields[1]).c_str(), nullptr, 10));
+        entry.rail = railOrPlane(fields, 2);
+        entry.plane = railOrPlane(fields, 3);
         if (list.entries.size() < mostEntries)
             list.entries.push_back(std::move(entry));
         else
@@ -33,10 +46,13 @@ bool NameList::matches(const Entry& entry, std::string_view name, int port) cons
            (port == anyPort || entry.port == anyPort || port == entry.port);
 }
 
+const NameList::Entry* NameList::entryFor(std::string_view name, int port) const {
+    const auto found = std::ranges::find_if(entries, [&](const Entry& entry) { return matches(entry, name, port); });
+    return found == entries.end() ? nullptr : &*found;
+}
+
 bool NameList::admits(std::string_view name, int port) const {
-    const bool listed =
-        entries.empty() || std::ranges::any_of(entries, [&](const Entry& entry) { return matches(entry, name, port); });
-    return listed != excludes;
+    return (entries.empty() || entryFor(name, port) != nullptr) != excludes;
 }
 
 std::size_t mostPorts(Version nccl) { return nccl.has(takes32Ports) ? 32 : 16; }

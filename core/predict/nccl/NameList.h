@@ -13,6 +13,8 @@ struct NameList {
         std::string text; // as written
         std::string name;
         int port = anyPort;
+        std::optional<int> rail; // which follow the port from NCCL 2.30.7
+        std::optional<int> plane;
     };
 
     bool excludes = false;
@@ -24,6 +26,8 @@ struct NameList {
     static NameList parse(std::string_view text, std::size_t mostEntries, bool emptyPortIsAny = false);
 
     bool matches(const Entry& entry, std::string_view name, int port = anyPort) const;
+    // The first that matches, or null.
+    const Entry* entryFor(std::string_view name, int port = anyPort) const;
     bool admits(std::string_view name, int port = anyPort) const;
 };
 

@@ -26,7 +26,7 @@ std::size_t mirrorBits(std::size_t value, std::size_t powerOfTwo) {
 }
 
 // How many of its local NICs a GPU uses in turn.
-std::size_t nicsInTurn(const View& view, std::size_t localNics, std::size_t localGpus) {
+std::size_t nicsInTurn(const View& view, std::size_t localNics, std::size_t ownShare) {
     const std::string* text = view.nccl.has(readsNetdevsPolicy) ? view.text("NCCL_NETDEVS_POLICY") : nullptr;
     const std::string policy = text ? upper(*text) : "";
     if (policy == "ALL")
@@ -34,7 +34,7 @@ std::size_t nicsInTurn(const View& view, std::size_t localNics, std::size_t loca
     if (const auto most = policy.starts_with("MAX:") ? parseNumber<std::size_t>(policy.substr(4)) : std::nullopt;
         most > 0U)
         return std::min(*most, localNics);
-    return (localNics + localGpus - 1) / localGpus;
+    return ownShare;
 }
 
 bool isSwitchedOn(const View& view, std::string_view variable, bool byDefault) {
@@ -43,8 +43,8 @@ bool isSwitchedOn(const View& view, std::string_view variable, bool byDefault) {
 
 } // namespace
 
-PathTable::PathTable(const View& view, std::vector<GpuFacts> gpus, bool supportsGpuDirect)
-    : m_view(view), m_gpus(std::move(gpus)), m_supportsGpuDirect(supportsGpuDirect),
+PathTable::PathTable(const View& view, std::vector<GpuFacts> gpus, std::vector<NicFacts> nics, bool supportsGpuDirect)
+    : m_view(view), m_gpus(std::move(gpus)), m_nics(std::move(nics)), m_supportsGpuDirect(supportsGpuDirect),
       m_admitsChipToChip(view.nccl.has(knowsChipToChip) && m_gpus.front().hasChipToChipLink &&
                          isSwitchedOn(view, "NCCL_NET_GDR_C2C", view.nccl.has(usesGpuDirectOverChipToChip))),
       m_level(
@@ -95,6 +95,45 @@ void PathTable::preferChipToChip(std::size_t gpu) {
             m_toNic[gpu][nic].type = m_toGpu[nic][gpu].type = PathType::P2c;
 }
 
+std::vector<std::vector<std::size_t>> PathTable::railsOf(const std::vector<std::size_t>& nics) const {
+    std::vector<std::vector<std::size_t>> rails;
+    for (const std::size_t nic : nics) {
+        const auto same = std::ranges::find_if(rails, [&](const std::vector<std::size_t>& rail) {
+            return m_view.nccl.has(spreadsGpusOverRails) && m_nics[rail.front()].rail == m_nics[nic].rail;
+        });
+        (same == rails.end() ? rails.emplace_back() : *same).push_back(nic);
+    }
+    for (std::vector<std::size_t>& rail : rails)
+        std::ranges::stable_sort(rail, {}, [this](std::size_t nic) { return m_nics[nic].plane; });
+    return rails;
+}
+
+std::vector<std::size_t> PathTable::nicsByChannel(std::size_t gpu) const {
+    constexpr int blackwell = 100;
+    const std::vector<std::size_t> nics = localNics(gpu);
+    const std::size_t sharers = bestOf(m_toGpu[nics.front()]).size();
+    const auto rails = railsOf(nics);
+    const std::size_t share = (rails.size() + sharers - 1) / sharers;
+    const bool isBlackwellPair = m_gpus[gpu].sm >= blackwell && m_nics[nics.front()].isConnectX8OrLater;
+    auto start = static_cast<std::size_t>(m_gpus[gpu].number);
+    if (m_view.nccl.has(spreadsNicsAmongSharers) ||
+        (m_view.nccl.has(spreadsNicsOnBlackwell) &&
+         (isBlackwellPair || isSwitchedOn(m_view, "NCCL_TOPO_SCATTER_START_NET", false))))
+        start %= sharers;
+    if (m_view.nccl.has(spreadsNicsByMirroredBits) && std::has_single_bit(rails.size()))
+        start = mirrorBits(start, rails.size());
+    else if (m_view.nccl.has(spreadsGpusOverRails))
+        start *= share;
+    std::vector<std::size_t> inTurn;
+    std::size_t own = 0;
+    for (std::size_t step = 0; step < rails.size(); ++step) {
+        std::ranges::copy(rails[(start + step) % rails.size()], std::back_inserter(inTurn));
+        own = step < share ? inTurn.size() : own;
+    }
+    inTurn.resize(nicsInTurn(m_view, nics.size(), own));
+    return inTurn;
+}
+
 // The GPU that would use the NIC on the lowest channel; the first of them on a tie.
 std::optional<std::size_t> PathTable::ownerOf(std::size_t nic) const {
     const std::vector<std::size_t> candidates = bestOf(m_toGpu[nic]);
@@ -102,16 +141,10 @@ std::optional<std::size_t> PathTable::ownerOf(std::size_t nic) const {
     for (std::size_t gpu = 0; gpu < m_gpus.size(); ++gpu) {
         if (m_view.nccl.has(relaysOnlyThroughNearestGpu) && !contains(candidates, gpu))
             continue;
-        const std::vector<std::size_t> nics = localNics(gpu);
-        const std::size_t sharers = bestOf(m_toGpu[nics.front()]).size();
-        auto start = static_cast<std::size_t>(m_gpus[gpu].number);
-        if (m_view.nccl.has(spreadsNicsAmongSharers))
-            start %= sharers;
-        if (m_view.nccl.has(spreadsNicsByMirroredBits) && std::has_single_bit(nics.size()))
-            start = mirrorBits(start, nics.size());
-        for (std::size_t channel = 0; channel < nicsInTurn(m_view, nics.size(), sharers); ++channel)
-            if (nics[(start + channel) % nics.size()] == nic && (!earliest || channel < earliest->first))
-                earliest = {channel, gpu};
+        const std::vector<std::size_t> nics = nicsByChannel(gpu);
+        const auto channel = static_cast<std::size_t>(std::ranges::find(nics, nic) - nics.begin());
+        if (channel < nics.size() && (!earliest || channel < earliest->first))
+            earliest = {channel, gpu};
     }
     return earliest ? std::optional(earliest->second) : std::nullopt;
 }

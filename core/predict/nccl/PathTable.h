@@ -26,8 +26,14 @@ public:
         std::vector<Pair> toNics;
     };
 
+    struct NicFacts {
+        std::string rail;
+        int plane = 0;
+        bool isConnectX8OrLater = false;
+    };
+
     // GPUs and NICs are in the order of NCCL's tree, and there is at least one of each.
-    PathTable(const View& view, std::vector<GpuFacts> gpus, bool supportsGpuDirect);
+    PathTable(const View& view, std::vector<GpuFacts> gpus, std::vector<NicFacts> nics, bool supportsGpuDirect);
 
     const Path& path(std::size_t gpu, std::size_t nic) const { return m_toNic[gpu][nic]; }
     // The fastest, and of those the nearest.
@@ -39,11 +45,16 @@ public:
 
 private:
     void preferChipToChip(std::size_t gpu);
+    // The local NICs, in the groups among which NCCL spreads the GPUs.
+    std::vector<std::vector<std::size_t>> railsOf(const std::vector<std::size_t>& nics) const;
+    // The NIC that the GPU uses on each channel, until they repeat.
+    std::vector<std::size_t> nicsByChannel(std::size_t gpu) const;
     std::optional<std::size_t> ownerOf(std::size_t nic) const;
     void tryRelay(std::size_t gpu, std::size_t nic);
 
     const View& m_view;
     std::vector<GpuFacts> m_gpus;
+    std::vector<NicFacts> m_nics;
     bool m_supportsGpuDirect;
     bool m_admitsChipToChip;
     PathType m_level;

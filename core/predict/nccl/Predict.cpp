@@ -3,6 +3,7 @@
 #include "catalog/Releases.h"
 #include "fabric/Nics.h"
 #include "predict/nccl/Doubts.h"
+#include "predict/nccl/Fusion.h"
 #include "predict/nccl/GidChoice.h"
 #include "predict/nccl/InterfaceChoice.h"
 #include "predict/nccl/NameList.h"
@@ -10,6 +11,7 @@
 
 #include <fmt/format.h>
 
+#include <set>
 #include <utility>
 
 namespace weft {
@@ -76,6 +78,34 @@ std::string whyNoPort(const View& view, const Choices& choices) {
     return "no port is InfiniBand or RoCE";
 }
 
+std::optional<std::string> whyPlanesAreRefused(const View& view, const Choices& choices) {
+    constexpr std::size_t mostPlanes = 12;
+    constexpr unsigned reservedBit = 1U << 14U;
+    const std::string* text = view.text("NCCL_IB_HCA");
+    if (!view.nccl.has(namesRailsAndPlanes) || !text || !hasText(*text, ":"))
+        return std::nullopt;
+    const NameList list = hcaListOf(view);
+    std::set<int> planes;
+    for (const PortChoice& choice : choices.ports)
+        if (const auto* entry = list.entryFor(choice.hca->name, choice.port->number); entry && entry->plane)
+            planes.insert(*entry->plane);
+    for (const int plane : planes)
+        if ((static_cast<unsigned>(plane) & reservedBit) != 0)
+            return fmt::format("NCCL refuses the plane {} in `NCCL_IB_HCA`", plane);
+    if (planes.size() > mostPlanes)
+        return fmt::format("`NCCL_IB_HCA` names {} planes, and NCCL takes at most {}", planes.size(), mostPlanes);
+    return std::nullopt;
+}
+
+// Why the IB network does not start, though it has ports.
+std::optional<std::string> whyPortsAreGivenUp(const View& view, const Choices& choices) {
+    for (const PortChoice& choice : choices.ports)
+        if (choice.gidIndex.fails() && view.nccl.has(readsGidsAtStart))
+            return fmt::format("NCCL gives up RDMA when it cannot read a GID of {}: {}", quote(choice.hca->name),
+                               choice.gidIndex.reason);
+    return whyPlanesAreRefused(view, choices);
+}
+
 // libfabric opens EFA through the same device files as verbs does.
 bool isShutOutOfEfa(const View& view) {
     const auto opens = [&](const Hca& hca) { return isEfa(hca) && !cannotOpen(view, hca); };
@@ -107,16 +137,35 @@ Choice<std::string> chooseNetwork(const View& view, const Choices& choices, cons
         return {Outcome::Unknown, {}, *why};
 
     const bool disabled = view.integer("NCCL_IB_DISABLE").value_or(0) != 0;
-    if (!disabled && !choices.ports.empty())
+    const auto givenUp = whyPortsAreGivenUp(view, choices);
+    if (!disabled && !choices.ports.empty() && !givenUp)
         return {Outcome::Chosen, "IB", counted(choices.ports.size(), "active RDMA port")};
-    if (!disabled && !portDoubt.empty() && view.canOpenDevices)
+    if (!disabled && !givenUp && !portDoubt.empty() && view.canOpenDevices)
         return {Outcome::Unknown, {}, portDoubt};
     const std::string why = disabled               ? "`NCCL_IB_DISABLE` turns RDMA off"
+                            : givenUp              ? *givenUp
                             : !view.canOpenDevices ? "the container is given no RDMA devices"
                                                    : whyNoPort(view, choices);
     if (wanted)
         return {Outcome::Fails, {}, why + ", and `NCCL_NET=IB` forbids TCP"};
     return {Outcome::Chosen, "Socket", why};
+}
+
+// Where the transport pairs a card's ports itself, it connects through both or through neither.
+void failPairsTogether(const View& view, Choices& choices) {
+    const auto fails = [](const PortChoice& choice) { return choice.gidIndex.fails(); };
+    if (view.nccl.has(groupsPortsByDistance) || std::ranges::none_of(choices.ports, fails))
+        return;
+    const auto gidOf = [&](const NetDevice::Member& member) -> Choice<int>& {
+        return std::ranges::find(choices.ports, member.port, &PortChoice::port)->gidIndex;
+    };
+    const auto devices = fusePorts(view, choices);
+    for (const NetDevice& device : devices.value) {
+        Choice<int>& first = gidOf(device.members.front());
+        Choice<int>& second = gidOf(device.members.back());
+        if (first.fails() != second.fails())
+            (first.fails() ? second : first) = first.fails() ? first : second;
+    }
 }
 
 } // namespace
@@ -127,6 +176,7 @@ Choices predict(const View& view) {
     choices.bootstrap = chooseBootstrap(view, search);
     choices.socketInterfaces = search.value;
     choices.portDoubt = walkPorts(view, choices);
+    failPairsTogether(view, choices);
     choices.network = chooseNetwork(view, choices, choices.portDoubt);
     if (choices.bootstrap.fails() || search.fails())
         choices.network = {Outcome::Fails, {}, choices.bootstrap.fails() ? choices.bootstrap.reason : search.reason};

@@ -9,6 +9,7 @@ Requirements requirementsOf(const View& view) {
     return {.ports = hcaListOf(view),
             .gid = picksGid ? std::optional(GidWish(view)) : std::nullopt,
             .readsFirstGid = picksGid && !GidWish(view).v4 && view.nccl.has(failsOnEmptyGidSlot),
+            .wish = GidWish(view),
             // RCCL's number does not tell which of the two it opens.
             .pluginStems = view.isRccl ? Names{"librccl-net", "libnccl-net"} : Names{"libnccl-net"},
             .opensPluginName = view.nccl.has(takesPluginPath),

@@ -10,6 +10,7 @@ struct Requirements {
     NameList ports;             // it takes those that are admitted and active
     std::optional<GidWish> gid; // what it looks for on each RoCE port; nothing if it reads one index
     bool readsFirstGid = false; // and fails if that slot is empty
+    GidWish wish;               // what the settings ask for, whoever looks
 
     Names pluginStems;            // without NCCL_NET_PLUGIN it opens STEM.so, and with NAME, STEM-NAME.so
     bool opensPluginName = false; // and NAME itself, before that

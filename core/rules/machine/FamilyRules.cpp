@@ -87,7 +87,8 @@ void checkHarmfulSettings(const PredictedJob& predicted, Reporter& reporter) {
     for (const Rank& rank : predicted.ranks()) {
         const Family* family = rank.nics->family;
         for (const HarmfulSetting& setting : family ? family->never : std::span<const HarmfulSetting>())
-            if (const std::string* value = rank.view.text(setting.name); value && setting.isMetBy(*value))
+            if (const std::string* value = rank.view.text(setting.name);
+                value && setting.isMetBy(*value, rank.view.nccl))
                 reporter.add({.severity = setting.severity,
                               .message = fmt::format("{} is wrong for the machine family {}",
                                                      quote(setting.name + "=" + *value), quote(family->id)),

@@ -81,7 +81,11 @@ void guessAtLossOfRdma(LoggedRun& logged, const Process& process, Finding& findi
     const SeenSetting* hcas = process.setting("NCCL_IB_HCA");
     for (const Event* event : logged.seenOn(process, EventKind::PluginFailed))
         finding.evidence.push_back("a plugin did not start: " + printable(event->message));
-    if (!process.provider.empty() && process.network != "Socket") {
+    const auto isOfGid = [](const Event* event) { return hasText(event->message, "ibv_query_gid failed"); };
+    if (std::ranges::any_of(logged.seenOn(process, EventKind::Stated), isOfGid)) {
+        finding.evidence.emplace_back("NCCL gave up RDMA when it could not read a port's GID");
+        finding.fix = Fix{"remove `NCCL_IB_GID_INDEX`, or give it an entry that every RoCE port in use has"};
+    } else if (!process.provider.empty() && process.network != "Socket") {
         finding.evidence.push_back("libfabric chose the provider " + quote(process.provider));
         finding.fix = Fix{"check `FI_PROVIDER`, and that `fi_info` lists `efa` or `cxi` inside the job"};
     } else if (process.ports && process.ports->empty() && hcas) {

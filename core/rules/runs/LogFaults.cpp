@@ -135,7 +135,7 @@ void checkPlainFaults(LoggedRun& logged) {
     auto groups = byCause(all);
     foldStops(groups);
     for (const auto& [cause, events] : groups)
-        if (cause->usual.weight && cause->sign != EventKind::Laggard)
+        if (cause->usual.weight && cause->sign != EventKind::Laggard && cause->sign != EventKind::Diagnostic)
             reportCause(logged, *cause, events);
 }
 

@@ -42,6 +42,11 @@ void checkUnknownVariable(const PredictedJob& predicted, Reporter& reporter) {
         if (hasLibraryPrefix(name) ? !meant && isScriptsOwn(predicted.job(), name)
                                    : !meant || !isMisspelling(name, *meant))
             continue;
+        if (!meant && name.starts_with("NCCL_") && isNewerThanKnownNccl(predicted.nccl())) {
+            reporter.unchecked(fmt::format("NCCL {} is newer than any release that Weft knows, and may read {}",
+                                           predicted.nccl().text(), quote(name)));
+            continue;
+        }
         // The catalog lacks the names of closed plugins, and some of RCCL's newest.
         const bool mayBeUnlisted =
             name.starts_with("RCCL_") || pluginSign(predicted.environments().front()) >= PluginSign::Intended;
@@ -59,6 +64,9 @@ void checkUnknownVariable(const PredictedJob& predicted, Reporter& reporter) {
     }
 }
 
+// Without these the job has other settings, or is in another partition.
+bool changesWhatJobDoes(std::string_view name) { return name == "NCCL_CONF_FILE" || name == "NCCL_IB_PKEY_VALUE"; }
+
 void checkVariableVersion(const PredictedJob& predicted, Reporter& reporter) {
     for (const Setting* setting : predicted.settings()) {
         const Variable* variable = findVariable(setting->name);
@@ -71,7 +79,7 @@ void checkVariableVersion(const PredictedJob& predicted, Reporter& reporter) {
         if (!isTooNew && !(last && nccl.atLeast(last->series, last->release + 1)))
             continue;
         reporter.add({
-            .severity = isTooNew && setting->name == "NCCL_CONF_FILE" ? Severity::Warning : Severity::Note,
+            .severity = isTooNew && changesWhatJobDoes(setting->name) ? Severity::Warning : Severity::Note,
             .message = fmt::format("NCCL {} does not read {}", nccl.text(), quote(setting->name)),
             .where = setting->nameSpan,
             .evidence = {isTooNew ? "it came in " + variable->firstVersion

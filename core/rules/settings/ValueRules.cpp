@@ -80,7 +80,9 @@ std::optional<std::string> effectOnAdapter(const std::string& name, std::int64_t
         return "it is an exponent (4.096 us x 2^value), not seconds; above 31 a lost packet is waited for without end";
     if (name == "NCCL_IB_TC" || name == "NCCL_IB_SL" || name == "NCCL_IB_FIFO_TC")
         return fmt::format("the adapter will get {}", value & 0xff);
-    if (name == "NCCL_IB_GID_INDEX" || name == "NCCL_IB_QPS_PER_CONNECTION")
+    if (name == "NCCL_IB_GID_INDEX")
+        return "no RoCE port can be used";
+    if (name == "NCCL_IB_QPS_PER_CONNECTION")
         return "the first connection will fail";
     return std::nullopt;
 }
@@ -90,7 +92,8 @@ std::optional<Finding> outOfBounds(const PredictedJob& predicted, const Setting&
     if (!parsed || (parsed->type != Variable::Type::Int && parsed->type != Variable::Type::Bool))
         return std::nullopt;
     const Variable& variable = *parsed;
-    const auto value = integerAsNcclReads(*setting.value);
+    const auto value = hasText(*setting.value, ".") ? std::nullopt // malformed, or a fraction where NCCL takes one
+                                                    : integerAsNcclReads(*setting.value);
     const Bounds bounds = boundsOf(variable, predicted);
     const bool meansAutomatic = value < 0 && variable.defaultValue == "auto";
     if (!value || meansAutomatic || findMalformed(variable, *setting.value, predicted.nccl()))
@@ -219,7 +222,8 @@ bool spoilsQueuePair(const Finding& cause, const Finding&) {
 
 const Rule rules::valueInvalid{
     .text = {"value-invalid", "A value is malformed, or not one that NCCL understands",
-             "NCCL rejects almost nothing. Numbers are read like C's strtoll, so `true` is 0 and `4M` is 4. In a list, "
+             "NCCL rejects almost nothing. Numbers are read like C's strtoll, so `4M` is 4, and `true` is 0, or from "
+             "2.32 the default. In a list, "
              "`^` and `=` count only at the very start, and spaces, quotes and wildcards become part of a name. Level "
              "names must be in upper case. From 2.24 an unknown word in NCCL_ALGO or NCCL_PROTO stops the job.",
              "export NCCL_IB_HCA='^=mlx5_4,^=mlx5_9'", "export NCCL_IB_HCA='^=mlx5_4,mlx5_9'"},

@@ -38,7 +38,21 @@ std::optional<std::int64_t> numberMeant(std::string_view text) {
     return number && unit != shifts.end() ? std::optional(*number * (std::int64_t{1} << unit->second)) : std::nullopt;
 }
 
-Flaw flawInNumber(const std::string& value, Version nccl) {
+// An older release reads a word as 0, so only one that means 0 is as good as the default.
+Malformed wordForNumber(const Variable& variable, const std::string& value) {
+    const auto meant = numberMeant(value);
+    const auto usual = parseNumber<std::int64_t>(variable.defaultValue);
+    return {fmt::format("is {}, which is not a number", quote(value)),
+            fmt::format("NCCL takes its default{}; before {} it reads 0", usual ? fmt::format(", {}", *usual) : "",
+                        takesDefaultForWords.sinceText()),
+            meant ? std::optional(std::to_string(*meant)) : std::nullopt,
+            meant == 0 && usual == 0 ? Severity::Note : Severity::Warning};
+}
+
+Flaw flawInNumber(const Variable& variable, const std::string& value, Version nccl) {
+    if (variable.name == "NCCL_RAS_TIMEOUT_FACTOR" && nccl.has(readsTimeoutFactorAsDecimal) &&
+        value.find_first_not_of("0123456789.") == std::string::npos && leadingDecimal(value) > 0)
+        return std::nullopt;
     const auto read = integerAsNcclReads(value);
     const auto text = trim(value);
     const bool isHex = lower(text).starts_with("0x") && parseNumber<std::int64_t>(text.substr(2), 16);
@@ -46,12 +60,12 @@ Flaw flawInNumber(const std::string& value, Version nccl) {
         return std::nullopt;
     if (!read)
         return Malformed{"is too large for 64 bits", "NCCL uses its default"};
+    if (!integerAsNcclReads(value, !nccl.has(takesDefaultForWords)))
+        return wordForNumber(variable, value);
     const auto meant = numberMeant(value);
     return Malformed{
         fmt::format("is {}, which NCCL reads as {}", quote(value), *read),
-        nccl.has(mayRejectNonNumbers)
-            ? "NCCL takes only the leading digits; without any, releases after 2.30 may use the default"
-            : "NCCL takes only the leading digits, as octal after a 0, and reports nothing",
+        "NCCL takes only the leading digits, as octal after a 0, and reports nothing",
         meant ? std::optional(std::to_string(*meant)) : std::nullopt,
         meant == read ? Severity::Note : Severity::Warning,
     };
@@ -228,6 +242,9 @@ Flaw findMalformed(const Variable& variable, const std::string& value, Version n
         return flawInTuningList(variable, value, nccl);
     if (name == "NCCL_DEBUG_SUBSYS")
         return flawInSubsystems(variable, value);
+    if (name == "NCCL_DEBUG" && equalIgnoringCase(value, "ATTN") && !nccl.has(hasAttentionLevel))
+        return Malformed{"is `ATTN`, a level that came in NCCL " + hasAttentionLevel.sinceText(),
+                         "this release then prints nothing, not even its warnings", "WARN"};
     if (name == "NCCL_IB_ADDR_RANGE")
         return flawInAddressRange(value, nccl);
     if (name == "NCCL_NET")
@@ -235,7 +252,7 @@ Flaw findMalformed(const Variable& variable, const std::string& value, Version n
     if (name == "NCCL_NET_PLUGIN")
         return flawInPluginName(value, nccl);
     if (variable.type == Variable::Type::Bool || variable.type == Variable::Type::Int)
-        return flawInNumber(value, nccl);
+        return flawInNumber(variable, value, nccl);
     return variable.type == Variable::Type::Enum ? flawInWord(variable, value) : std::nullopt;
 }
 

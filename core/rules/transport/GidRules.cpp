@@ -26,6 +26,8 @@ const Gid* gidInUse(const Rank& rank, const PortChoice& choice) {
 
 // A Pod's table also lists the host's entries, whose interfaces it does not have.
 bool isForeign(const Node& node, const Gid& gid) {
+    if (gid.type == GidType::Hidden)
+        return true;
     const bool isInside = node.seen.in == Place::Pod || node.seen.in == Place::Container;
     return isInside && node.netdevs && !node.netdevsPartial && !gid.netdev.value_or("").empty() &&
            !node.netdev(*gid.netdev);
@@ -94,7 +96,28 @@ std::string subjectOf(const Rank& rank, int index) {
                                                  : "the GID that NCCL selects";
 }
 
+void checkGidsReadAtStart(const PredictedJob& predicted, Reporter& reporter) {
+    for (const Rank& rank : predicted.ranks()) {
+        const auto& network = rank.choices.network;
+        if (!rank.view.nccl.has(readsGidsAtStart) || turnsRdmaOff(rank.view) || rank.choices.bootstrap.fails() ||
+            (network.value != "Socket" && !network.fails()))
+            continue;
+        for (const PortChoice& choice : rank.choices.idlePorts) {
+            const char* name =
+                choice.port->linkLayer == LinkLayer::InfiniBand ? "NCCL_IB_ROUTABLE_FLID_GID_INDEX" : gidVariable;
+            if (choice.gidIndex.fails())
+                reporter.add(withLossOfRdma({.message = "NCCL cannot pick a GID: " + choice.gidIndex.reason,
+                                             .where = spanOf(rank.view, name),
+                                             .devices = {choice.hca->name},
+                                             .fix = fixByRemoving(name)},
+                                            predicted, rank),
+                             rank);
+        }
+    }
+}
+
 void checkGidEmpty(const PredictedJob& predicted, Reporter& reporter) {
+    checkGidsReadAtStart(predicted, reporter);
     Lazy fix([&] { return fixToRoutableGid(predicted); });
     forEachRocePort(predicted, [&](const Rank& rank, const PortChoice& choice) {
         const auto report = [&](const std::string& message, const std::string& seen) {
@@ -107,6 +130,8 @@ void checkGidEmpty(const PredictedJob& predicted, Reporter& reporter) {
                          rank, seen);
         };
         const int index = choice.gidIndex.value;
+        if (choice.gidIndex.reason == meetsHiddenGid)
+            return;
         if (choice.gidIndex.fails())
             return report("NCCL cannot pick a GID: " + choice.gidIndex.reason, {});
         if (!rank.view.seesNodeGids && predicted.job().container->attachment == Attachment::Private)
@@ -130,7 +155,8 @@ void checkGidEmpty(const PredictedJob& predicted, Reporter& reporter) {
                    fmt::format("{} has no entry {}", quote(choice.hca->name), index));
         else if (isForeign(rank.node(), *gid))
             report(subjectOf(rank, index) + " belongs to an interface outside the container",
-                   fmt::format("entry {} of {} is on {}", index, quote(choice.hca->name), quote(*gid->netdev)));
+                   fmt::format("entry {} of {} is on {}", index, quote(choice.hca->name),
+                               gid->netdev.value_or("").empty() ? "the host or another Pod" : quote(*gid->netdev)));
     });
 }
 
@@ -263,6 +289,15 @@ void checkGidDiffers(const PredictedJob& predicted, Reporter& reporter) {
     });
 }
 
+Fix fixForPodsGid(const View& view) {
+    if (view.nccl.has(picksGidItself) || view.sharesGidTables)
+        return {
+            fmt::format("use NCCL {} or later, and leave `NCCL_IB_GID_INDEX` unset; or look the index up as the Pod "
+                        "starts, as Weft's export for a macvlan does",
+                        passesOverHiddenGids.sinceText())};
+    return {fmt::format("use NCCL {} or later, and leave `NCCL_IB_GID_INDEX` unset", picksGidItself.sinceText())};
+}
+
 void checkGidIndexInPod(const PredictedJob& predicted, Reporter& reporter) {
     const auto& container = predicted.job().container;
     if (!container || container->attachment == Attachment::Host || container->attachment == Attachment::Private ||
@@ -277,20 +312,43 @@ void checkGidIndexInPod(const PredictedJob& predicted, Reporter& reporter) {
                 .message = "`NCCL_IB_GID_INDEX` is fixed, but the Pod's GID table is not the host's",
                 .where = spanOf(view, gidVariable),
                 .effect = "a macvlan's entries come after the host's and vary by Pod; a wrong index fails to connect",
-                .fix = view.nccl.has(picksGidItself)
+                .fix = view.nccl.has(view.sharesGidTables ? passesOverHiddenGids : picksGidItself)
                            ? fixByRemoving(gidVariable)
-                           : Fix{fmt::format("use NCCL {} or later, and leave it unset", picksGidItself.sinceText())},
+                           : fixForPodsGid(view),
             });
-        else if (!view.nccl.has(picksGidItself) && predicted.fabric().technology == Technology::Roce)
+        else if (!view.nccl.has(picksGidItself) && !view.isComputed(gidVariable) &&
+                 predicted.fabric().technology == Technology::Roce)
             reporter.add({
                 .message = fmt::format("NCCL {} uses GID index 0, which in a Pod is the host's or link-local",
                                        view.nccl.text()),
                 .where = container->where,
                 .effect = "connections may fail",
-                .fix = Fix{fmt::format("use NCCL {} or later, which chooses an entry for each port",
-                                       picksGidItself.sinceText())},
+                .fix = fixForPodsGid(view),
             });
     }
+}
+
+void checkHiddenGids(const PredictedJob& predicted, Reporter& reporter) {
+    const auto findingFor = [&](const View& view, Severity severity) {
+        const bool isSure = severity == Severity::Error;
+        return Finding{
+            .severity = severity,
+            .message = fmt::format("NCCL {} {} on RoCE GIDs that are hidden from the Pod", view.nccl.text(),
+                                   isSure ? "will fail" : "may fail"),
+            .where = predicted.job().container ? predicted.job().container->where : Span(),
+            .effect = isSure ? "no connection can be made: NCCL cannot read the type of an entry that is not the Pod's"
+                             : "with NVIDIA's kernel modules, no connection can be made while the host or another Pod "
+                               "has an address on the rail",
+            .fix = fixForPodsGid(view)};
+    };
+    forEachRocePort(predicted, [&](const Rank& rank, const PortChoice& choice) {
+        const bool fails = choice.gidIndex.reason == meetsHiddenGid;
+        if (fails || (!choice.gidIndex.fails() && mayMeetHiddenGid(rank.view, choice.port)))
+            reporter.add(findingFor(rank.view, fails ? Severity::Error : Severity::Warning), rank);
+    });
+    const View& view = predicted.environments().front();
+    if (!predicted.hasNodes() && view.canOpenDevices && !turnsRdmaOff(view) && mayMeetHiddenGid(view))
+        reporter.add(findingFor(view, Severity::Warning));
 }
 
 void checkOlderNccl(const PredictedJob& predicted, Reporter& reporter) {
@@ -344,8 +402,19 @@ const Rule rules::gidIndexInPod{
     .text =
         {"gid-index-in-pod", "A Pod with its own network depends on a fixed GID index",
          "An index read from the host says nothing about a Pod. Each macvlan adds entries after those already there, "
-         "so they differ from one Pod to the next. Steer with NCCL_IB_ADDR_FAMILY and NCCL_IB_ADDR_RANGE instead."},
+         "so they differ from one Pod to the next. From NCCL 2.26 leave it unset; before, look it up as the Pod "
+         "starts."},
     .onJob = {checkGidIndexInPod, Needs::Job, Scope::BetweenNodes}};
+
+const Rule rules::gidHiddenFromPod{
+    .text = {"gid-hidden-from-pod", "NCCL before 2.26 fails on the GIDs that a Pod cannot see",
+             "A Pod on a macvlan or an ipvlan shares each port's GID table with the host and other Pods. NVIDIA's "
+             "kernel modules (MLNX_OFED and DOCA) hide the others' entries in /sys, but verbs still returns them. NCCL "
+             "2.21 to 2.25 fail when they cannot read the type of one that fits, and the rail's subnet as "
+             "NCCL_IB_ADDR_RANGE does not keep those out. It is an error where a snapshot of the host shows both the "
+             "modules and such an entry."},
+    .onJob = {checkHiddenGids, Needs::Job, Scope::BetweenNodes},
+    .leadsTo = {&gidEmpty, &qpConnectFailed}};
 
 const Rule rules::needsNewerNccl{
     .text =
