@@ -272,13 +272,54 @@ software() {
         section rccl-header
         grep -s 'define NCCL_VERSION_CODE' /opt/rocm/include/rccl/rccl.h
     fi
-    tool ucx ucx_info -v
-    for path in "${NCCL_CONF_FILE:-${HOME-}/.nccl.conf}" /etc/nccl.conf "${HOME-}/.rccl.conf" /etc/rccl.conf; do
+    configs "${NCCL_CONF_FILE:-${HOME-}/.nccl.conf}" /etc/nccl.conf "${HOME-}/.rccl.conf" /etc/rccl.conf
+    ucx "$@"
+}
+
+configs() {
+    for path; do
         if [ -f "$path" ] && [ -r "$path" ]; then
             section "config $path"
             sed 's/.*/|&|/' "$path" # the bars keep blanks and CRs, which NCCL does not trim
         fi
     done
+}
+
+# ucx LIBRARY...: the UCX whose ucx_info is on PATH, or else the first that is found.
+ucx() {
+    folder='' system=/etc/ucx/ucx.conf
+    if shown=$(tool ucx ucx_info -v); then
+        folder=$(command -v ucx_info)
+        folder=${folder%/*}/../lib
+        case $shown in *'Library path: /'*) folder=${shown#*Library path: } folder=${folder%%/libucs.so*} ;; esac
+    else
+        for path in "$@" "${CONDA_PREFIX:-/opt/conda}"/lib/libucp.so.0 "${HPCX_UCX_DIR:-/opt/ucx}"/lib/libucp.so.0 \
+            /opt/hpcx*/ucx/lib/libucp.so.0 /usr/local/ucx/lib/libucp.so.0; do
+            case $path in */libucp.so.0) if [ -e "$path" ]; then folder=${folder:-${path%/*}}; fi ;; esac
+        done
+        case $folder in
+        '') ;;
+        # Debian has ucx_info in a package of its own.
+        /lib/*-linux-gnu | /usr/lib/*-linux-gnu) shown=$(tool ucx dpkg-query -s libucx0 | sed -n 's/^Version:/version:/p; /^@weft /p') ;;
+        *) shown=$(LD_LIBRARY_PATH=$folder && export LD_LIBRARY_PATH && tool ucx "$folder/../bin/ucx_info" -v) ;;
+        esac
+    fi
+    printf '%s\n' "$shown"
+    # From the strongest file to the weakest. Only the system's UCX reads the system's file.
+    set -- ${UCX_CONFIG_DIR:+"$UCX_CONFIG_DIR/ucx.conf"} "${HOME-}/ucx.conf"
+    if [ -n "$folder" ] && cd "$folder"; then
+        section ucx-library
+        present "$PWD/libucp.so.0"
+        case $shown in *[vV]ersion*' 1.1'[0-6].*) set -- "$@" "${PWD%/*}/etc/ucx.conf" ;; esac
+        case $PWD in
+        /lib* | /usr/lib*) ;;
+        *)
+            set -- "$@" "${PWD%/*}/etc/ucx/ucx.conf"
+            case $shown in *--sysconfdir=/etc*) ;; *) system= ;; esac
+            ;;
+        esac
+    fi
+    configs "$@" "$system"
 }
 
 facts() {

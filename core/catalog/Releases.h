@@ -101,6 +101,7 @@ constexpr std::pair<int, Behaviour> gpuSupport[] = {{90, {{2, 15, 0}, "../makefi
                                                     {100, {{2, 25, 0}, "../makefiles/common.mk"}}};
 
 // UCX, whose sources are below its own src/
+constexpr Behaviour ucxHeedsConditions{{1, 17, 0}, "ucs/config/parser.c"}; // in ucx.conf
 constexpr Behaviour ucxExcludesDevices{{1, 21, 0}, "ucp/core/ucp_context.c"};
 constexpr Behaviour ucxTakesDevicesWithoutPort{{1, 21, 0}, "ucp/core/ucp_context.c"};
 constexpr Behaviour ucxTakesRanges{{1, 22, 0}, "ucp/core/ucp_context.c"};

@@ -2,6 +2,7 @@
 
 #include "jobfile/Formats.h"
 #include "jobfile/NcclConf.h"
+#include "jobfile/UcxConf.h"
 
 #include <set>
 
@@ -9,6 +10,10 @@ namespace weft::jobfile {
 namespace {
 
 Job ncclConfJob(const Source& source) {
+    if (isUcxConf(source.name()))
+        return {.file = source.name(),
+                .format = JobFormat::NcclConf,
+                .settings = readUcxConf(source.text(), source.name(), {})};
     Job job{
         .file = source.name(), .format = JobFormat::NcclConf, .settings = readNcclConf(source.text(), source.name())};
     if (auto issue = carriageReturnIn(source))

@@ -1,5 +1,6 @@
 #include "logs/Phrases.h"
 #include "logs/Scanning.h"
+#include "logs/UcxLines.h"
 #include "model/Version.h"
 
 #include <fmt/format.h>
@@ -41,7 +42,6 @@ void readCompletion(Event& event, std::string_view message) {
         event.isUcx = !hasText(message, "NET/OFI") && !hasText(message, "libfabric");
         event.code = ucxStatusIn(message);
         event.vendorCode = numberAfter(message, hasText(message, " vend 0x") ? " vend 0x" : "vendor_err 0x", 16);
-        event.device = hasText(message, "(synd") ? upTo(wordAfter(message, " on "), ":") : "";
         return;
     }
     event.code = statusIn(message);
@@ -167,14 +167,6 @@ void readFields(Event& event, std::string_view message) {
         event.detail = name.substr(0, name.find(" not found"));
         break;
     }
-    case EventKind::UcxNoDevice:
-    case EventKind::UcxNoTransport: {
-        const auto names = message.substr(std::min(message.find('\''), message.size()));
-        event.detail = replaceAll(upTo(names, " "), "'", "");
-        break;
-    }
-    case EventKind::UcxBadValue: event.detail = upTo(after(message, "Invalid value for "), ":"); break;
-    case EventKind::UcxUnusedName: event.detail = trim(after(after(message, "unused env"), ":")); break;
     case EventKind::Cuda:
     case EventKind::Exception:
     case EventKind::HostAdvice:
@@ -182,6 +174,7 @@ void readFields(Event& event, std::string_view message) {
     case EventKind::Warning: event.detail = withoutNumbers(message); break;
     default: break;
     }
+    readUcxFields(event, message);
 }
 
 } // namespace weft::logs

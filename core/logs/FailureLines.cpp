@@ -55,6 +55,7 @@ constexpr Pattern knownLines[] = {
     {R"((^\s*|\s{4}|\t)(raise [\w.]+(\(|$| from )|assert [\w(])|(^|[\s:])except( [\w.]+| \([\w., ]+\))?( as \w+)?:)",
      quoted},
     {R"(^(\s*\d+: +)?\++ [\w\[./'"]|^\s*#(SBATCH|PBS|BSUB) |^\s*(echo|export) |^\s*(print|log\w*\.\w+)\()", quoted},
+    {R"(UCX  DIAG .*\(synd 0x[14])", unknownLine},
     {R"(UCX  (DEBUG|TRACE|INFO|DIAG|REQ|DATA)| NCCL TRACE |libfabric:.*<(info|debug|trace)>)", quoted},
     {R"(#\s+size\s+count\s|# Out of bounds|# Avg bus|^\s*(\d+: +)?Vulnerability [\w ]+:)", quoted},
 
@@ -148,6 +149,7 @@ constexpr Pattern knownLines[] = {
 
     {R"(Exception raised from \S+ at |taking the entire process down|\bnccl[A-Z]\w+(Error|Usage|Argument): [A-Z])",
      detailLine},
+    {R"(==== backtrace|libucs\S*\(ucs_\w+\+0x|\*\*\* MPI_ERR_\w+: |MPI_INIT has failed because)", detailLine},
     {R"(\.py FAILED\s*$|(^|[:\])|] *|std(out|err) F )Failures:\s*$)", detailLine},
     {R"(Root Cause \(first observed|pid \d+: Test failure \w+\.cu:\d)", detailLine},
     {R"(errors might be asynchronously reported|Timed out waiting for job step to complete|exitcode  : \d+ \(pid)",

@@ -4,6 +4,7 @@
 #include "logs/Phrases.h"
 #include "logs/Scanning.h"
 #include "logs/Sieve.h"
+#include "logs/UcxLines.h"
 #include "logs/Wrapping.h"
 
 #include <array>
@@ -137,8 +138,8 @@ std::string_view hostNamedIn(std::string_view line) {
 
 // Without what launchers and loggers put in front.
 std::string_view messageOf(std::string_view line) {
-    if (const auto levelled = after(line, "UCX  "); !levelled.empty())
-        return trim(after(levelled, " "));
+    if (const auto ofUcx = ucxMessageIn(line); !ofUcx.empty())
+        return ofUcx;
     const auto label = labelOf(line);
     const bool isNumbered = parseNumber(label) || Address::parse(label);
     // A prefix ends before "to [host]:port".
@@ -155,7 +156,7 @@ std::string_view messageOf(std::string_view line) {
 // About NCCL or a peer, and so it only follows from something else.
 bool isAboutOthers(std::string_view exception) {
     const std::string words = lower(exception);
-    return std::ranges::any_of(std::array{"nccl", "gloo", "peer", "rendezvous", "tcpstore"},
+    return std::ranges::any_of(std::array{"nccl", "gloo", "ucx", "nixl", "peer", "rendezvous", "tcpstore"},
                                [&](const char* word) { return hasText(words, word); });
 }
 
@@ -277,7 +278,8 @@ void OtherLines::readWithinInfo(std::string_view message, const CurrentLine& cur
 }
 
 int OtherLines::add(Event event, std::string_view message, const CurrentLine& current) {
-    event.isWarning = event.isEcho || hasText(current.text, "UCX  ");
+    event.isUcx = !ucxMessageIn(current.text).empty();
+    event.isWarning = event.isEcho || event.isUcx;
     event.host = hostNamedIn(current.text);
     event.label = labelOf(current.text);
     event.rank = numberAfter(current.text, "[rank");

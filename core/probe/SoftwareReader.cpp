@@ -31,15 +31,30 @@ std::optional<std::string> rcclVersion(const Capture& capture) {
     return std::nullopt;
 }
 
-// "# Library version: 1.16.0", or "# UCT version=1.10.0 revision ..." before 1.12.
+// "# Library version: 1.16.0", "# Version 1.13.1", "# UCT version=1.10.0 revision ...", or a package's version.
 std::optional<std::string> ucxVersion(const Capture& capture) {
     for (const std::string_view line : capture.lines("ucx"))
         for (const std::string_view key : {"version: ", "version=", "Version "})
             if (const std::size_t at = line.find(key); at != std::string_view::npos) {
                 const std::string_view rest = trim(line.substr(at + key.size()));
-                return std::string(rest.substr(0, rest.find(' ')));
+                const std::string number(rest.substr(0, rest.find_first_not_of("0123456789.")));
+                return number.empty() ? std::nullopt : std::optional(number);
             }
     return std::nullopt;
+}
+
+// The one whose `ucx_info` answered may not be the first that the loader finds.
+void readUcx(const Capture& capture, std::vector<Library>& libraries) {
+    const auto version = ucxVersion(capture);
+    const auto paths = capture.lines("ucx-library");
+    if (!version && paths.empty())
+        return;
+    auto ucx = std::ranges::find(libraries, "ucx", &Library::name);
+    if (ucx == libraries.end())
+        ucx = libraries.insert(ucx, {.name = "ucx"});
+    ucx->version = version;
+    if (!paths.empty())
+        ucx->path = paths.front();
 }
 
 void readLibraries(const Capture& capture, Node& node) {
@@ -52,8 +67,6 @@ void readLibraries(const Capture& capture, Node& node) {
             library.version = ncclVersionIn(baseName(links[path].empty() ? path : links[path]));
         else if (library.name == "rccl" && path.starts_with("/opt/rocm"))
             library.version = rcclVersion(capture);
-        else if (library.name == "ucx" && isFirst)
-            library.version = ucxVersion(capture);
         // The loader takes the first. Other versions of NCCL, and other plugins, are still worth knowing.
         const auto isAlike = [&](const Library& other) {
             return other.name == library.name &&
@@ -63,8 +76,7 @@ void readLibraries(const Capture& capture, Node& node) {
             ((library.name == "nccl" || library.name == "plugin") && std::ranges::none_of(libraries, isAlike)))
             libraries.push_back(std::move(library));
     }
-    if (const auto version = ucxVersion(capture); version && !node.library("ucx"))
-        libraries.push_back({.name = "ucx", .version = version});
+    readUcx(capture, libraries);
     if (const auto version = textOf(capture.files("system"), "/opt/rocm/.info/version"))
         libraries.push_back({.name = "rocm", .path = "/opt/rocm", .version = version->substr(0, version->find('-'))});
 }

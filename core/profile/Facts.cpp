@@ -3,6 +3,7 @@
 #include "catalog/Recognise.h"
 #include "fabric/Interfaces.h"
 #include "jobfile/NcclConf.h"
+#include "jobfile/UcxConf.h"
 
 #include <fmt/format.h>
 
@@ -95,7 +96,7 @@ SeenNames entryOf(const std::map<std::string, std::string>& entries, std::string
 
 SeenNames configLineOf(const NodeNics& node, std::string_view name) {
     for (const ConfigFile& file : items(node.node->configFiles))
-        for (const Setting& line : readNcclConf(file.text, file.path))
+        for (const Setting& line : isUcxConf(file.path) ? std::vector<Setting>() : readNcclConf(file.text, file.path))
             if (line.name == name && line.value && line.reach == Reach::EveryRank)
                 return Names{*line.value};
     return std::nullopt;

@@ -2,6 +2,7 @@
 
 #include "base/Json.h"
 #include "catalog/Families.h"
+#include "jobfile/UcxConf.h"
 #include "predict/nccl/GidChoice.h"
 #include "predict/nccl/Predict.h"
 #include "report/NvlinkReport.h"
@@ -14,6 +15,23 @@
 
 namespace weft {
 namespace {
+
+// Most of UCX's own ucx.conf is for other processors.
+Names linesToShow(const ConfigFile& file, const Node& node) {
+    Names lines;
+    if (isUcxConf(file.path)) {
+        const Job none;
+        const View view = resolve(none, node);
+        for (const Setting& line : view.environment->fromNodeFiles)
+            if (line.nameSpan.file == file.path)
+                lines.push_back(line.name + (line.value ? "=" + *line.value : ", if its section is for this node"));
+        return lines;
+    }
+    for (const std::string_view line : splitLines(file.text))
+        if (!trim(line).empty() && !trim(line).starts_with('#'))
+            lines.emplace_back(trim(line));
+    return lines;
+}
 
 using Mark = Table::Mark;
 using Style = Table::Style;
@@ -135,9 +153,8 @@ Table systemTable(const NodeNics& nics) {
         add("Library " + library.name,
             std::string(trim(library.version.value_or("") + " " + library.path.value_or(""))));
     for (const ConfigFile& file : items(node.configFiles))
-        for (const std::string_view line : splitLines(file.text))
-            if (!trim(line).empty() && !trim(line).starts_with('#'))
-                add(file.path, std::string(trim(line)));
+        for (const std::string& line : linesToShow(file, node))
+            add(file.path, line);
     for (const auto& [key, reason] : node.unknown)
         table.rows.push_back({{"Not seen: " + printable(key), printable(reason)}, Mark::Unknown});
     return table;

@@ -3,6 +3,7 @@
 #include "catalog/Chips.h"
 #include "catalog/Releases.h"
 #include "jobfile/NcclConf.h"
+#include "jobfile/UcxConf.h"
 
 #include <set>
 #include <utility>
@@ -54,6 +55,17 @@ std::vector<const ConfigFile*> configFilesRead(const View& view) {
     return files;
 }
 
+// Which lines of a ucx.conf hold depends on the node, and on UCX's release.
+std::vector<Setting> ucxFileLines(const std::vector<const ConfigFile*>& files, const View& view) {
+    const Library* onNode = view.node->library("ucx");
+    const auto ucx = view.job->ucx || !onNode ? view.job->ucx : Version::parse(onNode->version.value_or(""));
+    std::vector<Setting> lines;
+    for (const ConfigFile* file : files)
+        if (isUcxConf(file->path))
+            std::ranges::move(readUcxConf(file->text, file->path, *view.node, ucx), std::back_inserter(lines));
+    return lines;
+}
+
 } // namespace
 
 View Resolver::on(const Node& node) {
@@ -95,6 +107,9 @@ std::shared_ptr<const Environment> Resolver::environmentOn(const Node& node, con
         likeness += setting.reach == Reach::EveryRank && setting.nodes.admits(nodeName) ? '1' : '0';
     for (const ConfigFile* file : files)
         likeness += '\0' + file->path + '\0' + file->text;
+    auto ucxLines = ucxFileLines(files, view);
+    for (const Setting& line : ucxLines)
+        likeness += '\0' + std::to_string(line.valueSpan.offset) + (line.value ? "=" : "?");
     auto& shared = m_environments[likeness];
     if (shared)
         return shared;
@@ -114,12 +129,15 @@ std::shared_ptr<const Environment> Resolver::environmentOn(const Node& node, con
     const bool replacesUserFile =
         view.nccl.has(replacesUsersConfFile) && ownFile != environment->variables.end() && ownFile->second.text != "";
     for (const ConfigFile* file : files) {
-        if (replacesUserFile && !file->path.starts_with("/etc/") && file->path != ownFile->second.text)
+        if (isUcxConf(file->path) ||
+            (replacesUserFile && !file->path.starts_with("/etc/") && file->path != ownFile->second.text))
             continue;
         for (Setting& line : readNcclConf(file->text, file->path))
             if (line.reach == Reach::EveryRank)
                 applyConfigLine(*environment, environment->fromNodeFiles.emplace_back(std::move(line)));
     }
+    for (Setting& line : ucxLines)
+        applyConfigLine(*environment, environment->fromNodeFiles.emplace_back(std::move(line)));
     return shared = std::move(environment);
 }
 

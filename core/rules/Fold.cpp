@@ -72,7 +72,7 @@ int vaguenessOf(const LogFinding& logFinding) {
     using namespace rules;
     constexpr const Rule* vaguest[] = {&unexplainedWarning, &foreignConnection, &peerLost,      &initStuck,
                                        &jobFailed,          &testFailed,        &testIncomplete};
-    if (!logFinding.isSymptom || logFinding.finding.rule == applicationError)
+    if (!logFinding.isSymptom || isAnyOf(logFinding.finding, {&applicationError, &ucxOpenFailed, &ucxConnectFailed}))
         return logFinding.isSymptom ? 1 : 0;
     const auto* found = std::ranges::find(vaguest, &ruleOf(logFinding.finding));
     return found == std::end(vaguest) ? 2 : 3 + static_cast<int>(found - std::begin(vaguest));

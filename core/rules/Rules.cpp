@@ -29,6 +29,7 @@ std::span<const Rule* const> allRules() {
         &nodeInBadRuns, &ncclKnownBug, &ncclDiagnostic,
         &logNotFromNccl, &memoryRegistrationFailed, &nvlinkSetupFailed, &outOfMemory, &peerLost, &ranksAlone,
         &ncclOlderThanGpus, &stackTooSmall, &nameNotResolved, &systemError, &topologyFailed, &ncclInternalError,
+        &ucxOpenFailed, &ucxConnectFailed, &ucxLacksGpuSupport,
         &ranksDisagree, &shmVanished, &ucxUnreachable, &bandwidthLow, &bandwidthTcpSpeed, &bandwidthNoP2p,
         &bandwidthUneven, &bandwidthErratic, &testFailed, &testDataWrong, &testIncomplete};
     // clang-format on

@@ -137,6 +137,9 @@ private:
     // comment.
     std::string settings(std::string_view text) {
         static const RE2 setting(R"((\s*(?:export\s+)?)(\w+)(\s*=)([^#]*)(#?).*)", RE2::Latin1);
+        // The lines of a ucx.conf hold only on the machines that their section is for.
+        static const RE2 section(R"((\s*)\[([^\]]*)\].*)", RE2::Latin1);
+        static const RE2 condition(R"((\s*(?:CPU vendor|CPU model|Product name)\s*[=:][^;]*).*)", RE2::Latin1);
         Names lines;
         for (const std::string_view line : split(text, '\n')) {
             std::string start, name, equals, value, comment;
@@ -144,6 +147,10 @@ private:
                 mayShowValueOf(upper(name)))
                 lines.push_back(
                     start.append(name).append(equals).append(m_standIns.value(name, value)).append(comment));
+            else if (RE2::FullMatch(std::string(line), section, &start, &name))
+                lines.push_back(start.append("[").append(m_standIns.label(name)).append("]"));
+            else if (RE2::FullMatch(std::string(line), condition, &start))
+                lines.push_back(start);
             else
                 lines.emplace_back(trim(line).empty() ? line : "#");
         }

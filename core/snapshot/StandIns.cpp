@@ -96,7 +96,7 @@ std::string StandIns::path(std::string_view real) {
         R"(|\.{1,2}|~|\$\w+|\$\{\w+\}|usr|local|opt|etc|var|run|tmp|home|share|s?bin|lib(?:64|exec)?|\w+-linux(?:-gnu)?|)"
         R"(targets|(?:site|dist)-packages|amazon|efa|(?:aws-)?ofi-nccl|gib|tcpxo?|mellanox|microsoft|cray|scripts|)"
         R"(nccl_rdma_sharp_plugin|(?:python|cuda|rocm|hpcx|ucx|sharp|ompi|openmpi|libfabric|nvidia|[nr]ccl)[-_]?v?[\d.]*|)"
-        R"(lib(?:[nr]ccl|ucp|ibverbs|fabric)[\w-]*\.so[\d.]*|nvidia_nccl_cu\d+-[\d.]+dist-info|\.?[nr]ccl\.conf)",
+        R"(lib(?:[nr]ccl|uc[ps]|ibverbs|fabric)[\w-]*\.so[\d.]*|nvidia_nccl_cu\d+-[\d.]+dist-info|(?:\.?[nr]ccl|ucx)\.conf)",
         RE2::Latin1);
     const bool isKernels = real.starts_with("/sys/") || real.starts_with("/proc/") ||
                            (real.starts_with("/dev/") && !real.starts_with("/dev/shm/"));

@@ -82,7 +82,8 @@ causes:
     source: misc/ibvwrap.cc; aws-ofi-nccl; UCX's uct/ib
     anywhere: ['Call to ibv_*Cannot allocate memory', 'Call to ibv_reg_*Operation not permitted']
     warn: ['NET/OFI*Cannot allocate memory', 'mlx5dv_*Cannot allocate memory']
-    other: ['UCX  *max locked memory', 'UCX  *failed: Cannot allocate memory']
+    other: ['UCX *max locked memory', 'UCX *ibv_*failed: Cannot allocate memory',
+            'UCX *mlx5dv_*failed: Cannot allocate memory']
     rule: memlock-low
     weight: fatal
     message: a verbs call could not lock memory
@@ -231,13 +232,14 @@ causes:
     sign: ManagerActivity
     anywhere: [' async *client reregistration', ' async *SM change', ' async *LID change', ' async *P_Key change',
                ' async *communication established']
-    other: ['IB Async event on *client reregistration', 'IB Async event on *SM change', 'IB Async event on *LID change']
+    other: ['IB Async event on *client reregistration', 'IB Async event on *SM change', 'IB Async event on *LID change',
+            'IB Async event on *P_Key change']
 
   - name: adapter-dead
     source: transport/net_ib/common.cc
     sign: AdapterEvent
     anywhere: [' async *: local catastrophic error']
-    other: ['RDMA_CM_EVENT_DEVICE_REMOVAL']
+    other: ['RDMA_CM_EVENT_DEVICE_REMOVAL', 'IB Async event on *: local catastrophic error']
     rule: adapter-failed
     weight: fatal
     message: an adapter reported a catastrophic error, or went away

@@ -1,34 +1,5 @@
-# UCX, Gloo, PyTorch, the launchers and the scheduler.
+# Gloo, PyTorch, the launchers and the scheduler.
 causes:
-  - {name: ucx-chatter, source: UCX's ucs/debug/log.c, sign: Hint, outranks: true,
-     other: ['UCX  DEBUG', 'UCX  TRACE', 'UCX  INFO', 'UCX  DIAG']}
-  - {name: ucx-no-device, source: UCX's ucp/core/ucp_context.c, sign: UcxNoDevice,
-     other: ['UCX  *network device', "UCX  WARN  device '*' is not available"]}
-  - {name: ucx-no-transport, source: UCX's ucp/core/ucp_context.c, sign: UcxNoTransport,
-     other: ['UCX  *not available, please use one or more of']}
-  - name: ucx-nothing-left
-    source: UCX's ucp/core/ucp_context.c
-    other: ['no usable transports/devices', 'The TLs list is empty']
-    rule: ucx-tls-invalid
-    weight: fatal
-    quote: true
-    message: "`UCX_TLS` and `UCX_NET_DEVICES` leave UCX no transport"
-    effect: UCX failed to start
-    fix: list TCP with an interface, or the RDMA transports with `device:port`
-  - {name: ucx-bad-value, source: UCX's ucs/config/parser.c, sign: UcxBadValue, other: ['UCX  *Invalid value for ']}
-  - name: ucx-unreachable
-    source: UCX's ucp/wireup/select.c
-    sign: UcxUnreachable
-    other: ['UCX  * transport to ']
-    rule: ucx-unreachable
-    weight: fatal
-    message: UCX has no transport to a peer
-    effect: MPI or NIXL cannot connect
-    fix: check that `UCX_TLS` and `UCX_NET_DEVICES` leave both ends a transport between nodes
-  - {name: ucx-unused-name, source: UCX's ucs/config/parser.c, sign: UcxUnusedName, other: ['UCX  *unused env']}
-  - {name: ucx-hint, source: UCX's ucs/config/parser.c, sign: Hint, other: ['UCX  *UCX_WARN_UNUSED_ENV_VARS']}
-  - {name: unknown, source: UCX's ucs/debug/log.c, sign: Warning, other: ['UCX  WARN', 'UCX  ERROR']}
-
   - {name: gloo-loopback, source: PyTorch's ProcessGroupGloo.cpp, sign: GlooLoopback,
      other: ['Using the loopback address as fallback']}
   - name: gloo-no-interface

@@ -40,7 +40,9 @@ causes:
     fix: &fix look at that library's first error, and at its own choice of devices; it does not read NCCL's variables
 
   - name: library-error
-    source: NVSHMEM and libfabric
+    source: NVSHMEM, libfabric and UCX
+    yields: true
+    other: ['UCX  ERROR', 'UCX ERROR']
     rule: library-failed
     weight: symptom
     quote: true

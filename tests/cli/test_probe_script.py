@@ -112,3 +112,29 @@ esac"""
     finally:
         os.kill(int((tmp_path / "stuck").read_text()), signal.SIGKILL)
     assert node["unknown"]["links_up"] == "`nvidia-smi` did not finish in time"
+
+
+def ucx_of(node):
+    library = next(library for library in node["libraries"] if library["name"] == "ucx")
+    return library["version"], library.get("path"), [file["path"] for file in node["config_files"]
+                                                     if file["path"].endswith("/ucx.conf")]
+
+
+@pytest.mark.parametrize("shown, version, own", [
+    ("# Library version: 1.18.1\n# Library path: {}/env/bin/../lib/libucs.so.0", "1.18.1", ["/env/etc/ucx/ucx.conf"]),
+    ("# Library version: 1.16.0\n# Library path: {}/env/lib/libucs.so.0", "1.16.0",
+     ["/env/etc/ucx.conf", "/env/etc/ucx/ucx.conf"])])
+def test_the_ucx_on_path_and_its_files_from_the_strongest(tmp_path, shown, version, own):
+    put(tmp_path, dict.fromkeys(["other/libucp.so.0", "env/bin/x", "env/lib/libucp.so.0", "env/etc/ucx/ucx.conf",
+                                 "env/etc/ucx.conf", "home/ucx.conf", "site/ucx.conf"], "UCX_TLS=rc"))
+    node = probe(tmp_path, {"ucx_info": f"echo '{shown.format(tmp_path)}'"}, HOME=f"{tmp_path}/home",
+                 UCX_CONFIG_DIR=f"{tmp_path}/site", LD_LIBRARY_PATH=f"{tmp_path}/other")
+    assert ucx_of(node) == (version, "/env/lib/libucp.so.0", ["/site/ucx.conf", "/home/ucx.conf", *own])
+
+
+def test_a_ucx_that_is_not_on_path_is_asked_with_its_own_libraries(tmp_path):
+    put(tmp_path, {"hpcx/ucx/lib/libucp.so.0": "", "hpcx/ucx/etc/ucx/ucx.conf": "",
+                   "hpcx/ucx/bin/ucx_info": '#!/bin/sh\n[ -e "$LD_LIBRARY_PATH/libucp.so.0" ] && echo "# Version 1.19.0"'})
+    (tmp_path / "hpcx/ucx/bin/ucx_info").chmod(0o755)
+    node = probe(tmp_path, {"ucx_info": "exit 127"}, LD_LIBRARY_PATH=f"/nowhere:{tmp_path}/hpcx/ucx/lib")
+    assert ucx_of(node) == ("1.19.0", "/hpcx/ucx/lib/libucp.so.0", ["/hpcx/ucx/etc/ucx/ucx.conf"])

@@ -1,6 +1,5 @@
 #include "rules/Checks.h"
 
-#include "catalog/Catalog.h"
 #include "rules/runs/LogFacts.h"
 
 #include <fmt/format.h>
@@ -39,7 +38,7 @@ Severity severityOf(Weight weight, const Events& events, const LoggedRun& logged
     if (sign == EventKind::Failure || sign == EventKind::Timeout)
         return Severity::Error;
     if (sign != EventKind::TimeLimit && std::ranges::all_of(events, carriedOn))
-        return sign == EventKind::BadValue ? Severity::Warning : Severity::Note;
+        return sign == EventKind::BadValue || sign == EventKind::UcxNotOpened ? Severity::Warning : Severity::Note;
     // At the end of a sound run, ranks that exit close their connections too.
     if (sign == EventKind::TimeLimit && logged.madeProgress() && !logged.hasFailed())
         return Severity::Warning;
@@ -47,23 +46,6 @@ Severity severityOf(Weight weight, const Events& events, const LoggedRun& logged
         return Severity::Error;
     const auto& tests = logged.book().log.testRuns;
     return !tests.empty() && std::ranges::all_of(tests, &TestRun::isFinished) ? Severity::Note : Severity::Warning;
-}
-
-Names namesIn(const std::string& list) {
-    Names names;
-    for (const auto name : split(list, ','))
-        names.emplace_back(name);
-    return names;
-}
-
-Fix ucxDeviceAdvice(const Event& event) {
-    Names withPorts;
-    for (const std::string& name : namesIn(event.detail))
-        if (hasText(event.message, "'" + name + ":1'"))
-            withPorts.push_back(name + ":1");
-    if (withPorts.size() == namesIn(event.detail).size())
-        return {"give each RDMA device with its port: " + printable(join(withPorts, ","))};
-    return {"choose from the devices that the line lists"};
 }
 
 Names detailsByHost(const Events& events) {
@@ -137,48 +119,6 @@ void checkPlainFaults(LoggedRun& logged) {
     for (const auto& [cause, events] : groups)
         if (cause->usual.weight && cause->sign != EventKind::Laggard && cause->sign != EventKind::Diagnostic)
             reportCause(logged, *cause, events);
-}
-
-void checkUcxDevices(LoggedRun& logged) {
-    for (const Event* event : logged.seen(EventKind::UcxNoDevice))
-        logged.report({.message = fmt::format("`UCX_NET_DEVICES` names {}, which UCX did not find",
-                                              quotedList(namesIn(event->detail))),
-                       .effect = "MPI and NIXL use what is left, or cannot reach other nodes",
-                       .fix = ucxDeviceAdvice(*event)},
-                      {event});
-}
-
-void checkUcxTransports(LoggedRun& logged) {
-    for (const Event* event : logged.seen(EventKind::UcxNoTransport))
-        logged.report(
-            {.message =
-                 fmt::format("`UCX_TLS` names {}, which UCX does not have here", quotedList(namesIn(event->detail))),
-             .effect = "UCX uses the transports that remain",
-             .fix = Fix{"check the spelling, and that the job sees the hardware; RoCE uses the `ib` transports"}},
-            {event});
-    for (const Event* event : logged.seen(EventKind::UcxBadValue))
-        logged.report({.rule = event->detail == "TLS" ? rules::ucxTlsInvalid.id() : rules::valueInvalid.id(),
-                       .severity = Severity::Error,
-                       .message = fmt::format("UCX could not read {}", quote("UCX_" + event->detail)),
-                       .evidence = {printable(event->message)},
-                       .effect = "UCX failed to start",
-                       .variable = "UCX_" + event->detail},
-                      {event});
-}
-
-void checkUcxNames(LoggedRun& logged) {
-    for (const Event* event : logged.seen(EventKind::UcxUnusedName)) {
-        const std::string name = event->detail.substr(0, event->detail.find_first_of(" ,"));
-        const auto meant = findVariable(name) ? std::nullopt : didYouMean(name);
-        logged.report({.severity = meant || (hasText(event->detail, "maybe") && !findVariable(name)) ? Severity::Warning
-                                                                                                     : Severity::Note,
-                       .message = fmt::format("UCX did not read {}", quote(name)),
-                       .effect = "the name is misspelt, or its module is not loaded",
-                       .fix = meant ? std::optional(Fix{fmt::format("did you mean {}?", quote(*meant)),
-                                                        {{Change::Kind::Rename, name, *meant}}})
-                                    : std::nullopt},
-                      {event});
-    }
 }
 
 void checkUnknownWarnings(LoggedRun& logged) {

@@ -153,6 +153,13 @@ void checkSettingsUnread(const PredictedJob& predicted, Reporter& reporter) {
         if (file && file->text != "" && std::ranges::none_of(view.environment->fromNodeFiles, isThatFile))
             reporter.unchecked(
                 "the file that `NCCL_CONF_FILE` names was not read; check it by itself, as an nccl.conf");
+        const auto* folder = view.variable("UCX_CONFIG_DIR");
+        const auto isInThatFolder = [&](const Setting& line) {
+            return line.nameSpan.file == folder->text.value_or("") + "/ucx.conf";
+        };
+        if (folder && std::ranges::none_of(view.environment->fromNodeFiles, isInThatFolder))
+            reporter.unchecked(
+                "the ucx.conf in the folder that `UCX_CONFIG_DIR` names was not read; check it by itself");
     }
     for (const Input& input : predicted.job().inputs)
         if (input.fate == Input::Fate::NotGiven)
