@@ -87,7 +87,7 @@ void readSoftware(const Capture& capture, Node& node) {
     readLibraries(capture, node);
     node.configFiles.emplace();
     for (const Section& section : capture.sections()) {
-        if (section.name != "config")
+        if (section.name != "config" || std::ranges::count(*node.configFiles, section.argument, &ConfigFile::path) > 0)
             continue;
         ConfigFile& file = node.configFiles->emplace_back(ConfigFile{.path = std::string(section.argument)});
         for (const std::string_view line : section.lines)

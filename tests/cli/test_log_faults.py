@@ -344,7 +344,7 @@ def test_a_stray_line_among_a_tests_output_is_no_rank():
     ("[ERROR] [launch.py:322:sigkill_handler] ['python', 't.py'] exits with return code = -9", "job-failed"),
     ("W0105 spawn.py:169] Terminating process 40 via signal SIGTERM", "job-failed"),
     ("ray.exceptions.ActorDiedError: The actor died", "job-failed"),
-    ("[1767607200.1] [gpu01:40 :0] ud_ep.c:255  Fatal: UD endpoint 0x1: unhandled timeout error", "job-failed"),
+    ("[1767607200.1] [gpu01:40 :0] ud_ep.c:255  Fatal: UD endpoint 0x1: unhandled timeout error", "ucx-connect-failed"),
     ("Killed 3 idle workers; caught signal 10, saving a checkpoint", None),
     ("# Out of bounds values : 2 FAILED\nsrun: error: gpu01: task 0: Exited with exit code 1", "test-data-wrong"),
     (PROGRESS + warn(1, "[Service thread] Could not receive type from localRank 2, res=3, closed=0")

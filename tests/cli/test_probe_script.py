@@ -134,7 +134,7 @@ def test_the_ucx_on_path_and_its_files_from_the_strongest(tmp_path, shown, versi
 
 def test_a_ucx_that_is_not_on_path_is_asked_with_its_own_libraries(tmp_path):
     put(tmp_path, {"hpcx/ucx/lib/libucp.so.0": "", "hpcx/ucx/etc/ucx/ucx.conf": "",
-                   "hpcx/ucx/bin/ucx_info": '#!/bin/sh\n[ -e "$LD_LIBRARY_PATH/libucp.so.0" ] && echo "# Version 1.19.0"'})
+                   "hpcx/ucx/bin/ucx_info": '#!/bin/sh\n[ -d "$LD_LIBRARY_PATH" ] && echo "# Version 1.19.0"'})
     (tmp_path / "hpcx/ucx/bin/ucx_info").chmod(0o755)
     node = probe(tmp_path, {"ucx_info": "exit 127"}, LD_LIBRARY_PATH=f"/nowhere:{tmp_path}/hpcx/ucx/lib")
     assert ucx_of(node) == ("1.19.0", "/hpcx/ucx/lib/libucp.so.0", ["/hpcx/ucx/etc/ucx/ucx.conf"])

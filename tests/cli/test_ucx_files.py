@@ -27,8 +27,8 @@ def snapshot(folder, files, ucx="1.18.1", **facts):
     return folder / "c.json"
 
 
-def lines_in_effect(cluster):
-    shown = weft("show", cluster, "--node", "gpu01", status=None).stdout
+def lines_in_effect(cluster, node="gpu01"):
+    shown = weft("show", cluster, "--node", node, status=None).stdout
     return [line.split("ucx.conf")[1].strip() for line in shown.splitlines() if "ucx.conf" in line]
 
 
@@ -74,7 +74,7 @@ def test_redaction_keeps_the_sections_and_hides_their_names(tmp_path):
     copy = tmp_path / "copy.json"
     copy.write_text(weft("redact", cluster).stdout)
     assert "alice" not in copy.read_text().lower()
-    assert lines_in_effect(copy) == lines_in_effect(cluster) != []
+    assert lines_in_effect(copy, "node01") == lines_in_effect(cluster) != []
 
 
 def test_a_ucx_conf_is_checked_by_itself(tmp_path):

@@ -164,7 +164,7 @@ Finding refusedValue(const Event& event, const LoggedRun& logged) {
                                expected.empty() ? "that `ucx_info -f` shows" : quote(expected.substr(0, 120)))},
         .variable = isNamed ? names.front() : ""};
     if (names.size() > 1)
-        finding.evidence.push_back("UCX leaves out the front of the name; it may be " + quotedList(names, 4));
+        finding.evidence.push_back("UCX leaves out the front of the name; it may be one of " + quotedList(names, 4));
     return finding;
 }
 
