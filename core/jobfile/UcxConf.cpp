@@ -5,6 +5,7 @@
 #include "jobfile/Source.h"
 
 #include <array>
+#include <utility>
 
 namespace weft {
 namespace {

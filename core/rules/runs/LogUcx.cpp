@@ -7,6 +7,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 // What UCX says of its settings, and the faults that only its log shows.
 namespace weft::logs {
 namespace {
