@@ -107,6 +107,10 @@ Assessment::Assessment(const Cluster& seen, std::optional<Verdict> judged, Asses
         for (const Finding& finding : verdict->findings)
             enter(finding, rowOf);
     }
+    // A node does not become ready because those that it differed from have stopped answering.
+    for (std::size_t i = 0; lastKnown && i < m_nodes.size(); ++i)
+        if (!m_nodes[i].own.isFaulty() && lastKnown->statusOf({cluster.nodes[i].name}).isFaulty())
+            m_nodes[i] = {{Level::Unchecked}, {Level::Unchecked}};
     for (const RailRow& row : matrix.rows)
         for (std::size_t rail = 0; rail < row.cells.size(); ++rail)
             enterOddCell(row, rail);

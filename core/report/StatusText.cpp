@@ -63,9 +63,10 @@ std::string marksText(const RosterEntry& node) {
 
 std::string whyNotSeenAgain(const Node& node) {
     const auto facts = items(node.kept.facts);
+    constexpr std::array places{"on the host", "in a Slurm job", "in a container", "in a Pod"};
     if (contains(facts, "in") && node.seen.in)
-        return fmt::format("not seen again: it showed in a {0} look, and stays until the next {0} look",
-                           nameOf(*node.seen.in));
+        return fmt::format("not seen again: it showed {}, and stays until a probe looks there",
+                           places[static_cast<std::size_t>(*node.seen.in)]);
     return fmt::format("not seen again: the latest look did not read {}",
                        facts.empty() ? "its peers" : quotedList({facts.begin(), facts.end()}, 4));
 }

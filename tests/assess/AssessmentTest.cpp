@@ -92,6 +92,15 @@ TEST_CASE("a node that stops answering keeps its last faults and its rack") {
     CHECK(node.rack == silent->entry("dgx01")->rack);
 }
 
+TEST_CASE("a node does not become ready when those that it differs from stop answering") {
+    Cluster cluster = test::demo("dgx-roce");
+    for (Hca& hca : *cluster.nodes[0].hcas)
+        hca.firmware = "28.36.1010";
+    for (; cluster.nodes.size() > 1; cluster.nodes.pop_back())
+        cluster.unreachable.push_back({cluster.nodes.back().name, "refused", cluster.nodes.back()});
+    CHECK(assess(cluster)->statusOf({"dgx01"}).level == Level::Unchecked);
+}
+
 TEST_CASE("a role on one card does not hide that another is missing") {
     Cluster cluster = test::demo("dgx-roce");
     test::must(setRole(cluster, "mlx5_1", Role::Storage));
