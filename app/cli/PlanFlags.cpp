@@ -15,6 +15,7 @@ void PlanFlags::declare(Options& options) {
     options.value("--nodelist", "HOSTS", byQuestion["nodelist"], "Which nodes, such as gpu[01-04]");
     options.value("--image", "IMAGE", byQuestion["image"], "The container image");
     options.value("--nccl", "VERSION", byQuestion["nccl"], "The job's NCCL version (default: the newest known)");
+    options.value("--ucx", "VERSION", byQuestion["ucx-version"], "The job's UCX version, where UCX carries data");
     options.value("--attachment", "HOW", byQuestion["attachment"],
                   "A Pod's way to the fabric: host, shared, macvlan or sriov");
     options.value("--account", "NAME", byQuestion["account"], "The Slurm account");

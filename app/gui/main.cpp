@@ -43,6 +43,7 @@ void declareOptions(QCommandLineParser& parser) {
     add("lab", "ID", QObject::tr("Open this lab on the Learn page."));
     add("set", "NAME=VALUE", QObject::tr("What if: suppose this variable. May be repeated."));
     add("nccl", "VERSION", QObject::tr("What if: suppose this version of NCCL."));
+    add("ucx", "VERSION", QObject::tr("What if: suppose this version of UCX."));
     add("port-down", "NODES:DEVICE", QObject::tr("What if: suppose that this port is down. May be repeated."));
     add("theme", "NAME", QObject::tr("Use the light or the dark theme, this time."));
     add("screenshot", "FILE", QObject::tr("Save a picture of the window, and exit."));
@@ -94,7 +95,7 @@ void photograph(MainWindow& window, const QString& file) {
 }
 
 bool asksWhatIf(const QCommandLineParser& parser) {
-    return parser.isSet(qs("set")) || parser.isSet(qs("nccl")) || parser.isSet(qs("port-down"));
+    return parser.isSet(qs("set")) || parser.isSet(qs("nccl")) || parser.isSet(qs("ucx")) || parser.isSet(qs("port-down"));
 }
 
 void supposeWhatWasAsked(MainWindow& window, const QCommandLineParser& parser) {
@@ -102,10 +103,11 @@ void supposeWhatWasAsked(MainWindow& window, const QCommandLineParser& parser) {
     for (const QString& assignment : parser.values(qs("set")))
         variables.push_back(assignment.toStdString());
     const auto nccl = parseNcclVersion(parser.value(qs("nccl")).toStdString());
-    if (nccl)
-        window.workspace().suppose(qs(shellWords(variables)), parser.values(qs("port-down")).join(u' '), *nccl);
+    const auto ucx = parseUcxVersion(parser.value(qs("ucx")).toStdString());
+    if (nccl && ucx)
+        window.workspace().suppose(qs(shellWords(variables)), parser.values(qs("port-down")).join(u' '), *nccl, *ucx);
     else
-        window.session().complain(nccl.error());
+        window.session().complain(nccl ? ucx.error() : nccl.error());
 }
 
 void openWhatWasAsked(MainWindow& window, const QCommandLineParser& parser) {
@@ -162,7 +164,7 @@ int runWindow(int argc, char** argv) {
     if (parser.positionalArguments().size() > 1)
         return refuse(QObject::tr("give at most one cluster"));
     if (parser.positionalArguments().isEmpty() && asksWhatIf(parser))
-        return refuse(QObject::tr("--set, --nccl and --port-down need a cluster"));
+        return refuse(QObject::tr("--set, --nccl, --ucx and --port-down need a cluster"));
     if (!theme.isEmpty() && theme != u"light" && theme != u"dark")
         return refuse(QObject::tr("the themes are light and dark"));
     if (!canShow && !takesPicture)

@@ -4,6 +4,7 @@
 #include "fabric/RailAddresses.h"
 #include "predict/nccl/GidChoice.h"
 #include "predict/nccl/GpuPaths.h"
+#include "predict/ucx/UcxChoices.h"
 
 #include <fmt/format.h>
 
@@ -174,6 +175,28 @@ Pick pickOfLink(const Choice<NodeLink>& link, bool shouldBeNvlink) {
 Pick pickOfNvlink(const NvlinkUse& use) {
     const Pick pick = pickOfLink(use.link, true);
     return use.matters() ? pick : Pick{.kind = pick.kind, .what = pick.what, .reasons = pick.reasons};
+}
+
+Pick pickOfUcx(const UcxChoices& choices) {
+    Pick pick = pickOfText(PickKind::Ucx, "UCX", choices.network);
+    if (choices.fails())
+        pick.value = choices.start.fails() ? "does not start" : "cannot connect";
+    if (!choices.network.chosen())
+        return pick;
+    pick.value = upper(choices.network.value);
+    if (!choices.usesRdma()) {
+        pick.level = choices.cause && !choices.cause->isAsked ? Level::Warning : Level::Good;
+        return pick;
+    }
+    const Choice<int>& first = choices.ports.front().gidIndex;
+    const auto hasIt = [&first](const UcxPort& port) { return port.gidIndex.chosen() && port.gidIndex.value == first.value; };
+    pick.detail = counted(choices.ports.size(), "port") +
+                  (std::ranges::all_of(choices.ports, hasIt) ? ", GID " + std::to_string(first.value) : "");
+    for (const UcxFlaw& flaw : choices.flaws) {
+        pick.level = Level::Warning;
+        pick.reasons.push_back(flaw.what);
+    }
+    return pick;
 }
 
 std::vector<Pick> picksOf(const NodeNics& node, const View& view, const Choices& choices, const GpuPaths& paths) {

@@ -8,10 +8,11 @@
 namespace weft {
 
 struct GpuPaths;
+struct UcxChoices;
 
-// One of NCCL's choices on a node, in few enough words for a cell.
+// One of NCCL's choices on a node, or UCX's way to a peer, in few enough words for a cell.
 struct Pick {
-    enum class Kind : std::uint8_t { Network, Bootstrap, StartUp, Nic, Gpu, GpuPairs, NodeLink };
+    enum class Kind : std::uint8_t { Network, Bootstrap, StartUp, Nic, Gpu, GpuPairs, NodeLink, Ucx };
     enum class Use : std::uint8_t { None, Skipped, Taken };
 
     Kind kind = Kind::Network;
@@ -41,7 +42,8 @@ Pick pickOfNic(const NodeNics& node, const View& view, const Choices& choices, c
 Pick pickOfGpuPairs(const View& view);
 Pick pickOfLink(const Choice<NodeLink>& link, bool shouldBeNvlink);
 Pick pickOfNvlink(const NvlinkUse& use);
-// All but the GPU pairs and NVLink. Whatever the choices, one node gives the same list of `what`.
+Pick pickOfUcx(const UcxChoices& choices);
+// All but the GPU pairs, NVLink and UCX. Whatever the choices, one node gives the same list of `what`.
 std::vector<Pick> picksOf(const NodeNics& node, const View& view, const Choices& choices, const GpuPaths& paths);
 // All that a node's picks follow from, but for its GPU paths. It costs far less than they do.
 std::string likenessOfPicks(const NodeNics& node, const View& view, const Choices& choices, const NvlinkUse& nvlink);

@@ -1,6 +1,7 @@
 #include "assess/WhatIf.h"
 
 #include "predict/nccl/Predictor.h"
+#include "predict/ucx/UcxPredictor.h"
 #include "rules/Engine.h"
 
 #include <fmt/format.h>
@@ -95,7 +96,8 @@ Result<void> addNicsOf(const PortDown& port, const Cluster& cluster, const Fabri
 // Reads the picks of alike nodes once.
 class PickReader {
 public:
-    PickReader(const Job& job, const WhatIfBase& base) : m_predictor(job, base.nodes, base.memberships) {}
+    PickReader(const Job& job, const WhatIfBase& base, bool isBase = false)
+        : m_predictor(job, base.nodes, base.memberships), m_ucx(job, base.nodes), m_base(base), m_isBase(isBase) {}
 
     // `place` is among the job's nodes.
     SharedPicks picksOn(std::size_t place, const NodeNics& nics) {
@@ -104,12 +106,15 @@ public:
         Kind& kind = entry->second;
         if (isNew)
             kind.pairs = pickOfGpuPairs(node.view);
-        SharedPicks& shared =
-            kind.picks[likenessOfPicks(nics, node.view, node.choices, node.nvlink) + missingRailReading(nics).text];
+        // For a job that has nothing to do with UCX, no change of it is worth showing.
+        const bool readsUcx = m_isBase || m_base.usesUcx || mayUseUcx(node.view);
+        const Pick ucx = readsUcx ? pickOfUcx(m_ucx.on(place, *nics.node)) : m_base.picks[place]->back();
+        SharedPicks& shared = kind.picks[likenessOfPicks(nics, node.view, node.choices, node.nvlink) +
+                                         missingRailReading(nics).text + ucx.text() + join(ucx.reasons, "\n")];
         if (shared)
             return shared;
         std::vector<Pick> picks = picksOf(nics, node.view, node.choices, *node.gpuPaths);
-        picks.insert(picks.end(), {kind.pairs, pickOfNvlink(node.nvlink)});
+        picks.insert(picks.end(), {kind.pairs, pickOfNvlink(node.nvlink), ucx});
         return shared = std::make_shared<const std::vector<Pick>>(std::move(picks));
     }
 
@@ -133,6 +138,9 @@ private:
 
     std::deque<Node> m_copies = std::deque<Node>(1);
     Predictor m_predictor;
+    UcxPredictor m_ucx;
+    const WhatIfBase& m_base;
+    bool m_isBase;
     std::unordered_map<std::shared_ptr<const GpuPaths>, Kind> m_kinds;
 };
 
@@ -149,7 +157,8 @@ WhatIfBase::WhatIfBase(const Cluster& seen, std::shared_ptr<const Fabric> survey
     : cluster(seen), fabric(std::move(surveyed)), job(std::move(given)), nodes(nodesOfJob(job, cluster)) {
     for (const Node* node : nodes)
         memberships.push_back(membershipOf(fabric->of(*node)));
-    PickReader reader(job, *this);
+    usesUcx = !nodes.empty() && mayUseUcx(resolve(job, *nodes.front()));
+    PickReader reader(job, *this, true);
     for (std::size_t place = 0; place < nodes.size(); ++place)
         picks.push_back(reader.picksOn(place, fabric->of(*nodes[place])));
 }
@@ -172,9 +181,10 @@ Result<std::shared_ptr<const WhatIf>> WhatIf::make(std::shared_ptr<const WhatIfB
         made->m_outcomes[placeIn(base->cluster, *node)].down.push_back(nic);
     made->m_job = base->job;
     made->m_job.nccl = wanted.nccl ? wanted.nccl : base->job.nccl;
+    made->m_job.ucx = wanted.ucx ? wanted.ucx : base->job.ucx;
     std::ranges::copy(wanted.settings, std::back_inserter(made->m_job.settings));
     made->m_base = std::move(base);
-    made->compare(wanted.nccl || !wanted.settings.empty(), stop);
+    made->compare(wanted.nccl || wanted.ucx || !wanted.settings.empty(), stop);
     if (stop.stop_requested())
         return fail("cancelled");
     return made;

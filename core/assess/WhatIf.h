@@ -7,7 +7,7 @@
 #include <mutex>
 #include <stop_token>
 
-// What NCCL would choose if a variable, its version or a port were otherwise. Job and snapshot stay as they are.
+// What NCCL and UCX would choose if a variable, a version or a port were otherwise. Job and snapshot stay as they are.
 namespace weft {
 
 struct PortDown {
@@ -19,8 +19,9 @@ struct WhatIfChanges {
     std::vector<Setting> settings;
     std::optional<Version> nccl;
     std::vector<PortDown> portsDown;
+    std::optional<Version> ucx;
 
-    bool isEmpty() const { return settings.empty() && !nccl && portsDown.empty(); }
+    bool isEmpty() const { return settings.empty() && !nccl && !ucx && portsDown.empty(); }
 };
 
 // NAME=VALUE.
@@ -30,7 +31,7 @@ Result<Setting> parseUnset(std::string_view name);
 Result<PortDown> parsePortDown(std::string_view text);
 // As typed on two lines: NAME=VALUE and `unset NAME`, quoted as in a shell; and ports, with blanks between.
 Result<WhatIfChanges> parseWhatIfChanges(std::string_view variables, std::string_view ports,
-                                         std::optional<Version> nccl);
+                                         std::optional<Version> nccl, std::optional<Version> ucx = {});
 
 // Nodes on which the same choices change.
 struct ChangeGroup {
@@ -53,6 +54,7 @@ struct WhatIfBase {
     const std::vector<const Node*> nodes; // that the job runs on
     std::vector<Membership> memberships;  // of each of those
     std::vector<SharedPicks> picks;       // of each of those; alike nodes share theirs
+    bool usesUcx = false;
 };
 
 // A job and its cluster as supposed. It points into the cluster that it was made from.
@@ -80,7 +82,7 @@ public:
     // Runs the rules, which takes far longer than all the rest.
     Verdict verdict() const;
     // NCCL's choice for each rail, then for the other NICs, the network, the bootstrap interface, any NVLink
-    // between nodes, and the GPUs' paths if they change. Each node that changes has a marked cell.
+    // between nodes, and UCX and the GPUs' paths if they change. Each node that changes has a marked cell.
     RailMatrix matrix() const;
     // The node as supposed, with the real one's roles. The result points into `copy`.
     NodeNics supposedNode(const std::string& name, Node& copy) const;

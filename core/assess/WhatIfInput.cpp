@@ -60,11 +60,11 @@ Result<PortDown> parsePortDown(std::string_view text) {
 }
 
 Result<WhatIfChanges> parseWhatIfChanges(std::string_view variables, std::string_view ports,
-                                         std::optional<Version> nccl) {
+                                         std::optional<Version> nccl, std::optional<Version> ucx) {
     auto settings = parseVariables(cleanPaste(variables));
     if (!settings)
         return fail(settings.error());
-    WhatIfChanges wanted{std::move(*settings), nccl};
+    WhatIfChanges wanted{std::move(*settings), nccl, {}, ucx};
     const std::string cleanPorts = cleanPaste(ports);
     for (const std::string_view word : splitWords(cleanPorts)) {
         auto port = parsePortDown(word);

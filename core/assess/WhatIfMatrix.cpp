@@ -11,7 +11,7 @@ namespace {
 using MoreColumns = std::vector<Pick::Kind>;
 
 const char* titleOfColumn(Pick::Kind kind) {
-    return kind == Pick::Kind::NodeLink ? "In domain" : kind == Pick::Kind::Gpu ? "GPU to NIC" : "GPU to GPU";
+    return kind == Pick::Kind::Ucx ? "UCX" : kind == Pick::Kind::NodeLink ? "In domain" : kind == Pick::Kind::Gpu ? "GPU to NIC" : "GPU to GPU";
 }
 
 // "PIX, GDR" for a GPU, and "NVLink" for pairs that all have it.
@@ -76,7 +76,7 @@ private:
         if (!worst)
             return {"as before", Standing::Usual};
         const auto& [before, after] = *worst;
-        const bool gistDiffers = gistOf(before) != gistOf(after);
+        const bool gistDiffers = gistOf(before) != gistOf(after) && (kind != Pick::Kind::Ucx || before.value == after.value);
         return {gistDiffers ? gistOf(after) : after.value, standingAt(after.level),
                 gistDiffers ? gistOf(before) : before.value};
     }
@@ -114,7 +114,7 @@ RailMatrix WhatIf::matrix() const {
     MoreColumns more;
     if (std::ranges::any_of(m_base->memberships, [](const Membership& each) { return NvlinkUse{each}.matters(); }))
         more.push_back(Pick::Kind::NodeLink);
-    for (const Pick::Kind kind : {Pick::Kind::GpuPairs, Pick::Kind::Gpu}) {
+    for (const Pick::Kind kind : {Pick::Kind::Ucx, Pick::Kind::GpuPairs, Pick::Kind::Gpu}) {
         const auto isOfKind = [kind](const PickChange& change) { return change.after.kind == kind; };
         if (std::ranges::any_of(m_groups,
                                 [&](const auto& group) { return std::ranges::any_of(group.changes, isOfKind); }))

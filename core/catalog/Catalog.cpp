@@ -1,6 +1,7 @@
 #include "catalog/Catalog.h"
 
 #include "base/Embedded.h"
+#include "catalog/UcxVariables.h"
 
 namespace weft {
 namespace {
@@ -46,15 +47,7 @@ std::vector<Variable> readCatalog() {
         });
         readAllowed(cells.at(4), variable);
     }
-    for (const auto line : splitLines(embedded("resources/catalog/ucx-variables.txt").value())) {
-        if (line.starts_with('#'))
-            continue;
-        const auto cells = split(line, '\t');
-        variables.push_back({.name = std::string(cells.at(0)),
-                             .library = "UCX",
-                             .firstVersion = cells.at(1) == "1.22" ? "1.22" : "",
-                             .lastVersion = cells.at(1) == "1.13" ? "1.13" : ""});
-    }
+    std::ranges::move(ucxCatalog(), std::back_inserter(variables));
     std::ranges::stable_sort(variables, {}, &Variable::name);
     return variables;
 }

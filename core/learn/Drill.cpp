@@ -17,8 +17,10 @@ constexpr std::array topicTable{
     DrillTopic{"interface", "Which interface"},
     DrillTopic{"dscp", "Traffic class and DSCP"},
     DrillTopic{"network", "RDMA or TCP"},
+    DrillTopic{"ucx", "What UCX does"},
 };
-constexpr std::array questionMakers{askGid, askNics, askInterface, askDscp, askNetwork};
+constexpr std::size_t topicsInTurn = 5;
+constexpr std::array questionMakers{askGid, askNics, askInterface, askDscp, askNetwork, askUcx};
 static_assert(topicTable.size() == questionMakers.size());
 
 } // namespace
@@ -28,7 +30,7 @@ std::span<const DrillTopic> drillTopics() { return topicTable; }
 Result<DrillQuestion> drillQuestion(std::string_view seed, std::string_view topic, std::uint64_t number) {
     const auto index =
         topic.empty()
-            ? static_cast<std::size_t>((number - 1) % topicTable.size())
+            ? static_cast<std::size_t>((number - 1) % topicsInTurn)
             : static_cast<std::size_t>(std::ranges::find(topicTable, topic, &DrillTopic::id) - topicTable.begin());
     if (index == topicTable.size()) {
         Names ids;

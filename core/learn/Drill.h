@@ -18,6 +18,7 @@ struct DrillQuestion {
     std::string topic;
     std::string prompt;
     std::string nccl;    // its version, where that can matter
+    std::string ucx;
     Names settings;      // NAME=VALUE
     std::string listing; // what the node shows, as lines of fixed width
     Names options;       // empty when the answer is a number
@@ -29,7 +30,7 @@ struct DrillQuestion {
 std::span<const DrillTopic> drillTopics();
 
 // Question `number`, from 1, of the drill that `seed` names: the same on every machine.
-// Without a topic, the topics take turns.
+// Without a topic, NCCL's topics take turns.
 Result<DrillQuestion> drillQuestion(std::string_view seed, std::string_view topic, std::uint64_t number);
 
 // A short one, to read out to a class.

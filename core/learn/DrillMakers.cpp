@@ -3,7 +3,7 @@
 #include "predict/nccl/GidChoice.h"
 #include "predict/nccl/NameList.h"
 #include "predict/nccl/Predict.h"
-#include "resolve/Resolver.h"
+#include "predict/ucx/UcxPredictor.h"
 
 #include <fmt/format.h>
 
@@ -18,7 +18,7 @@ struct Oracle {
         : job(jobOf(question)), view(resolve(job, node)), choices(predict(view)) {}
 
     static Job jobOf(const DrillQuestion& question) {
-        Job job{.nccl = Version::parse(question.nccl)};
+        Job job{.nccl = Version::parse(question.nccl), .ucx = Version::parse(question.ucx)};
         for (const std::string& line : question.settings)
             job.settings.push_back({.name = line.substr(0, line.find('=')), .value = line.substr(line.find('=') + 1)});
         return job;
@@ -287,6 +287,42 @@ DrillQuestion askNetwork(Dice& dice) {
     if (network.value == "IB")
         question.explanation.emplace_back("NCCL calls every verbs network `IB`, RoCE too.");
     explainOddValues(question);
+    return question;
+}
+
+DrillQuestion askUcx(Dice& dice) {
+    DrillQuestion question{.prompt = "The ports are InfiniBand, with only GID entry 0, and `eno1` has an address. How will "
+                                     "UCX reach a node like this one, or does it fail?",
+                           .ucx = dice.among({"1.16.0", "1.18.1", "1.20.1", "1.22.0"}),
+                           .options = {"rdma", "tcp", failsOption}};
+    Node node = drillNode(drawHcas(dice, 2));
+    for (Hca& hca : *node.hcas) {
+        hca.driver = "mlx5_core";
+        hca.ports[0].linkLayer = LinkLayer::InfiniBand;
+        hca.ports[0].netdev = fmt::format("ib{}", &hca - node.hcas->data());
+        hca.ports[0].gids = {{{0, *Address::parse("fe80::1"), GidType::V1}}};
+    }
+    const std::string card = dice.from(*node.hcas).name;
+    if (!dice.oneIn(3))
+        question.settings.push_back("UCX_NET_DEVICES=" + dice.among<std::string>({card + ":1", card + ":1,eno1", card,
+                                                                                  card + ",eno1", "^eno1", "eno1"}));
+    if (!dice.oneIn(3))
+        question.settings.push_back(fmt::format(
+            "UCX_TLS={}", dice.among({"rc,sm,self", "ib,tcp", "tcp,self", "rc_verbs,self", "roce,tcp", "^tcp"})));
+    if (dice.oneIn(3) || question.settings.empty())
+        question.settings.emplace_back(dice.among({"UCX_IB_GID_INDEX=3", "UCX_IB_GID_INDEX=auto",
+                                                   "UCX_IB_GPU_DIRECT_RDMA=true", "UCX_IB_GPU_DIRECT_RDMA=try"}));
+    question.listing = hcaListing(*node.hcas);
+    const Job job = Oracle::jobOf(question);
+    const UcxChoices choices = predictUcx(job, {}, node);
+    question.answer = {choices.fails() ? failsOption : choices.network.value};
+    question.explanation = {fmt::format("{}: {}.",
+                                        choices.start.fails() ? "It does not start"
+                                        : choices.fails()     ? "It cannot connect"
+                                                              : upper(choices.network.value),
+                                        choices.network.reason)};
+    for (const UcxFlaw& flaw : choices.flaws)
+        question.explanation.push_back(fmt::format("Besides, {}.", flaw.what));
     return question;
 }
 

@@ -10,5 +10,6 @@ DrillQuestion askNics(Dice& dice);
 DrillQuestion askInterface(Dice& dice);
 DrillQuestion askDscp(Dice& dice);
 DrillQuestion askNetwork(Dice& dice);
+DrillQuestion askUcx(Dice& dice);
 
 } // namespace weft::learn

@@ -2,6 +2,8 @@
 
 #include "catalog/Catalog.h"
 #include "predict/nccl/Plugin.h"
+#include "predict/ucx/UcxLoad.h"
+#include "predict/ucx/UcxPredictor.h"
 #include "rules/Rules.h"
 
 #include <fmt/format.h>
@@ -208,6 +210,22 @@ std::optional<std::string> whyOtherQueue(const Run& attempt, const Run& model) {
     return std::nullopt;
 }
 
+// Only where it carries data, which a changed job may no longer show.
+std::optional<std::string> whyUcxIsWorse(const Run& attempt, const Run& model) {
+    const auto ranks = attempt.predicted.ranks();
+    if (ranks.empty() || ucxCargoOf(model.predicted.environments().front()).load < UcxLoad::MpiData)
+        return std::nullopt;
+    const UcxChoices wanted = predictUcx(model.job, model.cluster, counterpart(ranks.front(), model).node());
+    const UcxChoices chosen = predictUcx(attempt.job, attempt.cluster, ranks.front().node());
+    if (ucxCargoOf(ranks.front().view).load < UcxLoad::MpiData)
+        return "the job's data no longer goes through UCX";
+    if (wanted.usesRdma() && !chosen.usesRdma())
+        return "UCX would not use RDMA: " + chosen.network.reason;
+    if (chosen.ports.size() < wanted.ports.size())
+        return fmt::format("UCX would use {}, where {} are to be had", counted(chosen.ports.size(), "port"), wanted.ports.size());
+    return std::nullopt;
+}
+
 } // namespace
 
 Names handicaps(const Lab& lab, const Run& attempt, const Run& model) {
@@ -251,6 +269,8 @@ Names shortfalls(const Lab& lab, const Run& attempt, const Run& model) {
         if (const auto why = whyWorse(rank, counterpart(rank, model), !model.predicted.isSingleNode());
             why && found.empty())
             found.push_back(*why);
+    if (const auto why = found.empty() ? whyUcxIsWorse(attempt, model) : std::nullopt)
+        found.push_back(*why);
     for (const KeptSetting& setting : lab.kept)
         if (!keeps(attempt, model, setting.name))
             found.push_back(fmt::format("{} falls short of what the job needs: {}", quote(setting.name), setting.why));

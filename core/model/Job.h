@@ -90,6 +90,9 @@ struct Container {
     bool operator==(const Container&) const = default;
 };
 
+// What UCX carries in a job, from the least to the most. Perhaps: the program is not known, and may use MPI.
+enum class UcxLoad : std::uint8_t { Nothing, StartUp, Perhaps, MpiData, GpuMemory };
+
 // Something in how the file is written that only its reader can see. The rules put it into words.
 struct SyntaxIssue {
     enum class Kind : std::uint8_t {
@@ -172,6 +175,7 @@ struct Job {
     std::vector<Setting> settings; // in the order in which they take effect
     std::optional<Version> nccl;   // RCCL reports the version of NCCL that it is based on
     std::optional<Version> ucx;
+    std::optional<UcxLoad> ucxLoad; // the user's word, which beats what the job shows
     Scheduler scheduler = Scheduler::None;
     Launcher launcher = Launcher::None; // the outermost
     Span launch;

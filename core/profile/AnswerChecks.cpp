@@ -47,10 +47,10 @@ std::string vetForm(const Names& texts, const QuestionRule& rule) {
     return {};
 }
 
-std::string vetVersion(std::string& answer) {
+std::string vetVersion(std::string& answer, bool isUcx) {
     const auto version = Version::parse(answer);
-    if (!version || version->series != newestKnownNccl.series)
-        return quote(answer) + " is not a version of NCCL, such as 2.21.5";
+    if (!version || version->series != (isUcx ? 1 : newestKnownNccl.series))
+        return quote(answer) + " is not a version of " + (isUcx ? "UCX, such as 1.18.1" : "NCCL, such as 2.21.5");
     answer = version->text();
     return {};
 }
@@ -81,9 +81,9 @@ std::string problemWith(Question& question, const QuestionRule& rule) {
     }
     if (question.id == "machine" && !findFamily(answer))
         return fmt::format("no machine family is named {}; `weft hardware` lists them", quote(answer));
-    return question.id == "nccl"       ? vetVersion(answer)
-           : question.id == "nodelist" ? vetHosts(answer)
-                                       : vetForm({answer}, rule);
+    if (question.id == "nccl" || question.id == "ucx-version")
+        return vetVersion(answer, question.id != "nccl");
+    return question.id == "nodelist" ? vetHosts(answer) : vetForm({answer}, rule);
 }
 
 } // namespace

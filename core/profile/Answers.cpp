@@ -5,6 +5,7 @@
 #include "base/Words.h"
 #include "catalog/Recognise.h"
 #include "predict/nccl/NameList.h"
+#include "profile/UcxValues.h"
 
 #include <fmt/format.h>
 
@@ -17,7 +18,7 @@ constexpr std::string_view seenPrefix = "seen.";
 
 bool differsByNode(std::string_view name) {
     constexpr std::string_view names[] = {"hcas", "interface", "gid-index", "netdev", "ports", "health"};
-    return contains(names, name);
+    return contains(names, name) || contains(ucxPlaceholders, name);
 }
 
 // The questions that `--set` answers too, since other values are derived from them.
@@ -146,6 +147,8 @@ bool Answers::holds(const Condition& condition) {
 }
 
 std::string Answers::valueWithoutNodes(const std::string& name) {
+    if (contains(ucxPlaceholders, name))
+        return ucxValues(demands(), nullptr, {}, nullptr).at(name);
     if (name == "netdev") {
         const NameList list = interfaceListOf(answer("interface"));
         const std::string first = list.excludes || list.entries.empty() ? "" : list.entries[0].name;
@@ -238,6 +241,7 @@ Demands Answers::demands() {
     Demands wanted{
         .fabric = *m_spec.fabric,
         .nccl = nccl(),
+        .ucx = Version::parse(answer("ucx-version")),
         .attachment = attachment(),
         .hcas = preference("hcas"),
         .interface = preference("interface"),

@@ -7,6 +7,7 @@
 #include "predict/nccl/GidChoice.h"
 #include "predict/nccl/NameList.h"
 #include "profile/KubernetesFacts.h"
+#include "profile/UcxValues.h"
 #include "resolve/Resolver.h"
 
 #include <fmt/format.h>
@@ -107,6 +108,11 @@ public:
             deriveInterface(node, rails);
         if (m_technology == Technology::Roce && sharesNetwork(*node.node, m_demands.attachment))
             deriveGid(*node.node, rails);
+        if (sharesNetwork(*node.node, m_demands.attachment)) {
+            const auto netdev = m_result.values.find("netdev");
+            m_result.values.merge(ucxValues(m_demands, node.node, rails,
+                                            netdev == m_result.values.end() ? nullptr : node.node->netdev(netdev->second)));
+        }
         return std::move(m_result);
     }
 

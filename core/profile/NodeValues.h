@@ -18,6 +18,7 @@ struct Preference {
 struct Demands {
     FabricKind fabric = FabricKind::Roce;
     Version nccl = newestKnownNccl;
+    std::optional<Version> ucx;
     Attachment attachment = Attachment::Host;
     Preference hcas;
     Preference interface;
@@ -38,6 +39,7 @@ struct NodeValues {
     //   netdev                       the one interface that `interface` leads to
     //   ports                        "mlx5_0:1,mlx5_3:1"; on Slingshot and TCP, interfaces
     //   health                       the same, each followed by ":RATE:MTU"
+    //   and those of UcxValues.h
     std::map<std::string, std::string, std::less<>> values;
     std::string fault; // why the job cannot work there
     // By question id, where the facts allow several values: why, and the command on the node that would settle it.

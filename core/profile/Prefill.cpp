@@ -27,6 +27,18 @@ Offer offerVersion(Answers& answers) {
     return assumed;
 }
 
+Offer offerUcxVersion(Answers& answers) {
+    std::set<std::optional<Version>> releases;
+    for (const NodeNics* node : answers.shortlist().nodes) {
+        const Library* library = node->node->library("ucx");
+        releases.insert(library && library->version ? Version::parse(*library->version) : std::nullopt);
+    }
+    const bool runsOnHost = answers.answer("image").empty() && answers.answer("modules").empty();
+    if (releases.size() != 1 || !*releases.begin() || !runsOnHost)
+        return std::nullopt;
+    return Prefilled{(*releases.begin())->text(), "Found on every node."};
+}
+
 // The value that the nodes agree on. Nothing when it was seen on none.
 Offer offerSeen(Answers& answers, const std::string& name, const std::string& reason) {
     std::set<std::string> values;
@@ -221,6 +233,7 @@ Offer offerTolerations(Answers& answers) {
 
 constexpr std::pair<std::string_view, Offer (*)(Answers&)> offers[] = {
     {"nccl", offerVersion},
+    {"ucx-version", offerUcxVersion},
     {"hcas", offerHcas},
     {"interface", offerInterface},
     {"gid-index", offerGidIndex},

@@ -5,6 +5,7 @@
 #include "base/YamlFile.h"
 #include "catalog/Recognise.h"
 #include "profile/Facts.h"
+#include "profile/UcxValues.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -383,7 +384,7 @@ bool isKnownName(const ProfileSpec& spec, std::string_view name) {
     constexpr std::string_view seen = "seen.";
     if (name.starts_with(seen))
         return isFactName(name.substr(seen.size()));
-    return spec.question(name) || contains(Names{"target", "scheduler", "fabric", "netdev", "ports"}, name);
+    return spec.question(name) || contains(Names{"target", "scheduler", "fabric", "netdev", "ports"}, name) || contains(ucxPlaceholders, name);
 }
 
 void checkNamesUsed(const SpecDraft& draft) {

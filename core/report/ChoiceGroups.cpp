@@ -1,5 +1,7 @@
 #include "report/ChoiceGroups.h"
 
+#include "report/UcxReport.h"
+
 #include <fmt/format.h>
 
 #include <unordered_map>
@@ -45,6 +47,8 @@ std::vector<ChoiceGroup> groupChoices(const Prediction& prediction) {
         auto lines = choiceLines(node.choices);
         if (node.gpuPaths && node.gpuPaths->outcome == Outcome::Fails)
             lines.push_back({"Start-up", "fails", node.gpuPaths->reason, Table::Mark::Error});
+        if (node.ucx)
+            std::ranges::move(ucxLines(*node.ucx), std::back_inserter(lines));
         std::string key;
         for (const ChoiceGroup::Line& line : lines)
             key += line.value + '\n' + line.reason + '\n';

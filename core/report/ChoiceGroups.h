@@ -5,7 +5,7 @@
 
 namespace weft {
 
-// What NCCL picks on some nodes, in few enough words to stand beside an editor.
+// What NCCL and UCX pick on some nodes, in few enough words to stand beside an editor.
 struct ChoiceGroup {
     struct Line {
         std::string title; // "Network"

@@ -54,7 +54,7 @@ std::string variableFacts(const Variable* variable, const VariableText* text) {
     };
     row("Read by", variable ? variable->library : text->reader);
     if (variable) {
-        row("Type", variable->library == "UCX" ? "" : nameOf(variable->type));
+        row("Type", nameOf(variable->type));
         row("Values", allowedValues(*variable));
         row("Default", variable->defaultValue == "auto" ? "worked out at run time" : variable->defaultValue);
         row("Versions", versionsReading(*variable));

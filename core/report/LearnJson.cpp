@@ -120,6 +120,8 @@ Json questionJson(const DrillQuestion& question, std::uint64_t number) {
               {"explanation", question.explanation}};
     if (!question.nccl.empty())
         json["nccl"] = question.nccl;
+    if (!question.ucx.empty())
+        json["ucx"] = question.ucx;
     return json;
 }
 

@@ -162,6 +162,8 @@ std::string givenText(const DrillQuestion& question) {
     if (!question.nccl.empty())
         lines.insert(lines.begin(),
                      fmt::format("# NCCL {}{}", question.nccl, lines.empty() ? ", with nothing set" : ""));
+    if (!question.ucx.empty())
+        lines.insert(lines.begin(), "# UCX " + question.ucx);
     return join(lines, "\n");
 }
 

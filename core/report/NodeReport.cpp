@@ -5,10 +5,11 @@
 #include "jobfile/UcxConf.h"
 #include "predict/nccl/GidChoice.h"
 #include "predict/nccl/Predict.h"
+#include "predict/ucx/UcxPredictor.h"
 #include "report/NvlinkReport.h"
 #include "report/StatusText.h"
 #include "report/TopologyFolding.h"
-#include "resolve/Resolver.h"
+#include "report/UcxReport.h"
 #include "snapshot/Snapshot.h"
 
 #include <fmt/format.h>
@@ -224,6 +225,25 @@ void addDomain(NodeReport& report, const Assessment& assessment, const Job& job)
         report.system.rows.push_back({{"NVLink", standing}});
 }
 
+void addUcx(NodeReport& report, const NodeNics& node, const UcxChoices& choices) {
+    report.summary += " " + ucxSummary(choices);
+    report.mark = std::max(report.mark, choices.fails() ? Mark::Warning : Mark::None);
+    report.nics.columns.push_back({"For UCX"});
+    for (std::size_t row = 0; row < report.nicEntries.size(); ++row) {
+        NodeReport::NicEntry& entry = report.nicEntries[row];
+        const Nic& nic = *std::ranges::find(node.nics, entry.label, &Nic::label);
+        const auto opened = std::ranges::find(choices.ports, nic.port, &UcxPort::port);
+        const int* index = opened == choices.ports.end() ? nullptr : opened->gidIndex.chosen();
+        report.nics.rows[row].cells.push_back(index                           ? fmt::format("opened, with GID {}", *index)
+                                              : opened != choices.ports.end() ? "opened"
+                                              : choices.deviceDoubt.empty()   ? "not opened"
+                                                                              : "unknown");
+        entry.gids.columns.push_back({"For UCX"});
+        for (Table::Row& gid : entry.gids.rows)
+            gid.cells.push_back(index && gid.cells.front() == std::to_string(*index) ? "taken: " + opened->gidIndex.reason : "");
+    }
+}
+
 // What NCCL does stays, as its log would show it. Why, and whether that is bad, goes.
 void dropJudgements(NodeReport& report) {
     const auto plain = [](Table& table, bool endsInWhy) {
@@ -285,6 +305,8 @@ NodeReport reportNode(const Assessment& assessment, const NodeNics& node, const 
     addDomain(report, assessment, job);
     if (!assessment.verdict)
         dropJudgements(report);
+    else if (mayUseUcx(view))
+        addUcx(report, node, predictUcx(job, assessment.cluster, *node.node));
     return report;
 }
 

@@ -23,7 +23,7 @@ struct NodeReport {
     std::string name;
     std::string family;      // its title; empty when none is known
     std::string state;       // "ready", "broken" and so on
-    std::string summary;     // NCCL's choices, in a sentence or two
+    std::string summary;     // NCCL's choices, and UCX's where it may be used, in a few sentences
     std::string whyNoNvlink; // when the summary says that it lacks NVLink to other nodes, or may
     Names faults;            // why its status is what it is
     Table::Mark mark = Table::Mark::None;

@@ -5,6 +5,7 @@
 #include "predict/nccl/GidChoice.h"
 #include "predict/nccl/PeerPaths.h"
 #include "report/StatusText.h"
+#include "report/UcxReport.h"
 
 #include <fmt/format.h>
 
@@ -95,6 +96,8 @@ Json nodeJson(const NodePrediction& node) {
     putGpuPaths(json, *node.gpuPaths);
     if (node.view.node->gpus)
         json["peers"] = peersJson(node.view);
+    if (node.ucx)
+        json["ucx"] = ucxJson(*node.ucx);
     return json;
 }
 
@@ -185,6 +188,13 @@ std::string trayLinkText(const NvlinkUse& use) {
     return choiceText("to nodes", link);
 }
 
+std::string ucxText(const UcxChoices& choices) {
+    Rows rows;
+    for (const ChoiceGroup::Line& line : ucxLines(choices))
+        rows.add(fmt::format("{}: {}", line.title.substr(line.title.find(' ') + 1), replaceAll(line.value, "`", "")), line.reason);
+    return rows.text("UCX");
+}
+
 std::string assumedLines(const Names& assumptions) {
     std::string text;
     for (const std::string& assumption : assumptions)
@@ -214,7 +224,7 @@ std::string predictionText(const Prediction& prediction) {
     std::map<std::string, Names> nodesByText;
     for (const NodePrediction& node : prediction.nodes)
         nodesByText[choiceText("bootstrap", node.choices.bootstrap) + choiceText("network", node.choices.network) +
-                    portsText(node) + gpusText(node) + peersText(node.view) + trayLinkText(node.nvlink)]
+                    portsText(node) + gpusText(node) + peersText(node.view) + trayLinkText(node.nvlink) + (node.ucx ? ucxText(*node.ucx) : "")]
             .push_back(node.view.node->name);
     std::vector<std::pair<std::string, Names>> groups(nodesByText.begin(), nodesByText.end());
     std::ranges::sort(groups, {},

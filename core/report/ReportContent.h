@@ -3,6 +3,7 @@
 #include "assess/Assessment.h"
 #include "profile/Notes.h"
 #include "profile/Plan.h"
+#include "report/ChoiceGroups.h"
 #include "report/Table.h"
 #include "rules/Bandwidth.h"
 #include "verify/Summary.h"
@@ -28,6 +29,7 @@ struct ReportContent {
 
     std::string settingsOrigin; // "the profile `roce`", "`train.sbatch`"
     std::vector<ReportedSetting> settings;
+    std::vector<ChoiceGroup> choices;  // of NCCL and UCX, under those
     std::optional<Verdict> onSettings; // without the findings that `health` has
     std::string refusal;               // why there are no settings, or none that would work
     std::vector<LeftOut> leftOut;

@@ -126,6 +126,20 @@ std::string reportBadPorts(const ReportContent& content) {
     return html::table(table);
 }
 
+std::string reportChoices(const ReportContent& content) {
+    constexpr std::size_t mostGroups = 8;
+    std::string text;
+    for (const ChoiceGroup& group : std::span(content.choices).first(std::min(content.choices.size(), mostGroups))) {
+        Table table{.columns = {{"What"}, {"Choice"}, {"Why"}}};
+        for (const ChoiceGroup::Line& line : group.lines)
+            table.rows.push_back({{line.title, line.value, line.reason}, line.mark});
+        text += html::element("h3", "", html::prose("On " + printable(foldHosts(group.nodes)))) + html::table(table);
+    }
+    if (content.choices.size() > mostGroups)
+        text += html::paragraph("`weft predict` lists the other nodes.");
+    return text;
+}
+
 std::string reportSettings(const ReportContent& content) {
     const bool differ =
         std::ranges::any_of(content.settings, [](const auto& setting) { return !setting.nodes.empty(); });
@@ -281,6 +295,7 @@ std::string reportHtml(const ReportContent& content) {
          {"ports", "Bad ports", reportBadPorts(content)},
          {"findings", "Findings", html::paragraph(verdictSummary(content.health)) + html::verdict(content.health)},
          {"settings", "Settings", reportSettings(content)},
+         {"choices", "What the libraries choose", reportChoices(content)},
          {"measurements", "Measurements", reportMeasurements(content)},
          {"topology", "Topology", reportPictures(assessment)}},
         "Written by Weft " WEFT_VERSION ", which sees nodes, not switches. `weft explain RULE` says more "

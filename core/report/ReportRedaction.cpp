@@ -70,6 +70,10 @@ void changeSentences(ReportContent& content, const ChangeText& change) {
     std::ranges::for_each(content.notes, change);
     std::ranges::for_each(content.settings, change, &ReportedSetting::reason);
     std::ranges::for_each(content.leftOut, change, &LeftOut::why);
+    for (ChoiceGroup& group : content.choices) {
+        std::ranges::for_each(group.lines, change, &ChoiceGroup::Line::value);
+        std::ranges::for_each(group.lines, change, &ChoiceGroup::Line::reason);
+    }
     for (JudgedRun& judged : content.runs) {
         change(judged.reading);
         if (judged.ceiling)
@@ -117,6 +121,7 @@ void renameHostsAndFiles(ReportContent& content, StandIns& standIns) {
         }
     }
     std::ranges::for_each(content.settings, rename, &ReportedSetting::nodes);
+    std::ranges::for_each(content.choices, rename, &ChoiceGroup::nodes);
     std::ranges::for_each(content.leftOut, rename, &LeftOut::nodes);
 }
 

@@ -91,7 +91,6 @@ void PredictedJob::predictRanks(const Cluster& cluster) {
         if (!hasJob())
             rank.view.environment = railSettings.on(*rank.nics, rank.view.environment);
         rank.choices = predict(rank.view);
-        rank.ucx = predictUcx(rank.view);
         if (distinct.insert(rank.view.environment.get()).second)
             m_environments.push_back(rank.view);
     }

@@ -2,7 +2,7 @@
 
 #include "fabric/Nics.h"
 #include "model/Choices.h"
-#include "predict/ucx/UcxChoices.h"
+#include "model/View.h"
 
 namespace weft {
 
@@ -10,7 +10,6 @@ struct Rank {
     View view;
     Choices choices;
     const NodeNics* nics = nullptr;
-    UcxChoices ucx;
 
     const Node& node() const { return *view.node; }
     const Nic& nicOf(const Port& port) const { return *nics->find(port); }

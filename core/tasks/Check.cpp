@@ -1,5 +1,6 @@
 #include "tasks/Check.h"
 
+#include "predict/ucx/UcxLoad.h"
 #include "jobfile/Changes.h"
 #include "jobfile/JobFile.h"
 #include "jobfile/UnifiedDiff.h"
@@ -39,7 +40,7 @@ Result<Verdict> checkJobs(std::vector<Job>& jobs, const CheckOptions& options) {
 
     std::optional<Job> profile;
     if (!options.against.empty()) {
-        auto made = profileJob(options.against, options.cluster, options.nccl);
+        auto made = profileJob(options.against, options.cluster, options.nccl, options.ucx);
         if (!made)
             return fail(made.error());
         profile = std::move(*made);
@@ -49,6 +50,7 @@ Result<Verdict> checkJobs(std::vector<Job>& jobs, const CheckOptions& options) {
     for (Job& job : jobs) {
         job.nccl = options.nccl ? options.nccl : job.nccl;
         job.ucx = options.ucx ? options.ucx : job.ucx;
+        job.ucxLoad = options.ucxLoad ? options.ucxLoad : job.ucxLoad;
         Verdict verdict = judge(&job, options.cluster);
         if (profile)
             judgeAgainst(job, *profile, options.against, options.cluster, verdict);
@@ -123,5 +125,12 @@ Result<std::optional<Version>> parseNcclVersion(std::string_view text) {
 }
 
 Result<std::optional<Version>> parseUcxVersion(std::string_view text) { return parseVersionOf(text, "UCX", 1, "1.15"); }
+
+Result<std::optional<UcxLoad>> parseUcxLoad(std::string_view text) {
+    const auto load = text.empty() ? std::nullopt : parseEnum<UcxLoad>(text);
+    if (!text.empty() && !load)
+        return fail(fmt::format("UCX carries `nothing`, `start-up`, `mpi-data` or `gpu-memory`, not {}", quote(text)));
+    return load;
+}
 
 } // namespace weft

@@ -11,6 +11,7 @@ struct CheckOptions {
     const Cluster* cluster = nullptr;
     std::optional<Version> nccl;
     std::optional<Version> ucx;
+    std::optional<UcxLoad> ucxLoad;
     std::string against; // a profile's id or file
 };
 
@@ -38,5 +39,6 @@ std::map<std::string, std::string> textsOf(const std::vector<Job>& jobs);
 // The text of an option such as --nccl; nothing when it is empty.
 Result<std::optional<Version>> parseNcclVersion(std::string_view text);
 Result<std::optional<Version>> parseUcxVersion(std::string_view text);
+Result<std::optional<UcxLoad>> parseUcxLoad(std::string_view text);
 
 } // namespace weft

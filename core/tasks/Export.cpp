@@ -35,6 +35,10 @@ void judgeExport(Export& result, const ResolvedPlan& resolved, const Cluster* cl
     if (const auto nccl = std::ranges::find(resolved.questions, "nccl", &Question::id);
         nccl != resolved.questions.end() && nccl->given && !nccl->answer.empty())
         job.nccl = resolved.nccl;
+    job.ucx = Version::parse(resolved.answer("ucx-version"));
+    for (const auto& [answer, load] : {std::pair{"tcp", UcxLoad::StartUp}, {"rdma", UcxLoad::MpiData}, {"gpu", UcxLoad::GpuMemory}})
+        if (resolved.answer("ucx") == answer)
+            job.ucxLoad = load;
     // The reader cannot tell virtual functions from a manifest, and a file without a scheduler names no nodes.
     if (job.container && resolved.attachment == Attachment::Sriov)
         job.container->attachment = Attachment::Sriov;
@@ -49,6 +53,8 @@ void judgeExport(Export& result, const ResolvedPlan& resolved, const Cluster* cl
     result.verdict = judge(&job, resolved.included.empty() ? nullptr : cluster);
     result.verdict.unreachable = resolved.unreachable;
     result.job.nccl = job.nccl;
+    result.job.ucx = job.ucx;
+    result.job.ucxLoad = job.ucxLoad;
 }
 
 enum class Depth : std::uint8_t { Text, Checked };
@@ -205,6 +211,8 @@ std::string exportCommand(const Plan& plan, std::string_view clusterSource) {
                 words.insert(words.end(), {"--set", assignment});
         else if (id == "preflight" && answer == "no")
             words.emplace_back("--no-preflight");
+        else if (id == "ucx-version" && Version::parse(answer))
+            words.insert(words.end(), {"--ucx", answer});
         else if (contains(questionsWithFlags, id) && !answer.empty() && !answer.starts_with('-'))
             words.insert(words.end(), {"--" + id, answer});
         else
@@ -213,14 +221,16 @@ std::string exportCommand(const Plan& plan, std::string_view clusterSource) {
     return shellWords(words) + (command.empty() ? "" : " -- " + shellWords(command));
 }
 
-Result<Job> profileJob(const std::string& idOrFile, const Cluster* cluster, std::optional<Version> nccl) {
+Result<Job> profileJob(const std::string& idOrFile, const Cluster* cluster, std::optional<Version> nccl, std::optional<Version> ucx) {
     return loadProfile(idOrFile).map([&](const Profile& profile) {
         const Fabric fabric = cluster ? surveyFabric(*cluster) : Fabric();
         Plan plan{.target = "env"};
         if (nccl)
             plan.answers["nccl"] = nccl->text();
+        if (ucx)
+            plan.answers["ucx-version"] = ucx->text();
         const ResolvedPlan resolved = resolvePlan(profile, plan, {Scheduler::None, cluster, &fabric});
-        Job job{.name = profile.id, .settings = settingsOf(resolved.instructions), .nccl = nccl};
+        Job job{.name = profile.id, .settings = settingsOf(resolved.instructions), .nccl = nccl, .ucx = ucx};
         if (resolved.fabric == FabricKind::SingleNode)
             job.nodeCount = 1;
         return job;

@@ -16,10 +16,11 @@ namespace {
 // Both return the job whose settings the report shows.
 Result<Job> addJobToReport(ReportContent& content, const Cluster& cluster, const ReportRequest& request) {
     std::vector<Job> jobs{*request.job};
-    return checkJobs(jobs, {.cluster = &cluster, .nccl = request.nccl}).map([&](Verdict verdict) {
+    return checkJobs(jobs, {.cluster = &cluster, .nccl = request.nccl, .ucx = request.ucx}).map([&](Verdict verdict) {
         content.settingsOrigin = quote(baseName(request.job->file));
         content.settings = reportedSettings(*request.job, cluster);
         content.onSettings = std::move(verdict);
+        content.choices = groupChoices(predictJob(jobs.front(), cluster));
         return *request.job;
     });
 }
@@ -30,6 +31,8 @@ Result<Job> addPlanToReport(ReportContent& content, const Cluster& cluster, cons
         plan.target = "env";
     if (request.nccl)
         plan.answers["nccl"] = request.nccl->text();
+    if (request.ucx)
+        plan.answers["ucx-version"] = request.ucx->text();
     auto made = makeExport(plan, &cluster);
     if (!made && !plan.profile.empty())
         return fail(made.error());
@@ -44,8 +47,13 @@ Result<Job> addPlanToReport(ReportContent& content, const Cluster& cluster, cons
     content.notes = std::move(made->notes);
     for (const Departure& departure : made->departures)
         content.notes.push_back("Unlike the usual " + quote(departure.usual) + ": " + departure.why);
-    if (!made->text.empty())
+    if (!made->text.empty()) {
         content.onSettings = std::move(made->verdict);
+        Job placed = made->job;
+        placed.nodes = made->included;
+        placed.nodeCount.reset();
+        content.choices = groupChoices(predictJob(placed, cluster));
+    }
     return std::move(made->job);
 }
 

@@ -12,6 +12,7 @@ struct ReportRequest {
     std::optional<Job> job;
     Plan plan;
     std::optional<Version> nccl;
+    std::optional<Version> ucx;
     Names measured; // files of nccl-tests results, and folders that `weft verify` or `weft tune` kept
     std::map<std::string, std::string> pastedResults; // by name
     bool redact = false;

@@ -96,10 +96,16 @@ settings:
      reason: "A card's ports lead to different nodes, so they cannot act as one."}
   - {set: NCCL_NET_PLUGIN, value: none, when: {ring: "yes"}, source: Spark playbooks,
      reason: "Only NCCL's own transport picks a port by its subnet."}
-  - {set: UCX_IB_ROCE_LOCAL_SUBNET, value: "y", when: {ring: "yes", ucx: rdma}, source: UCX,
+  - {set: UCX_IB_ROCE_LOCAL_SUBNET, value: "y", when: {ring: "yes", ucx: "rdma|gpu"}, source: UCX,
      reason: "UCX then pairs only ports that share a subnet."}
-  - {set: UCX_IB_TRAFFIC_CLASS, value: "{traffic-class}", when: {ucx: rdma}, source: UCX,
+  - {set: UCX_IB_TRAFFIC_CLASS, value: "{traffic-class}", when: {ucx: "rdma|gpu"}, source: UCX,
      reason: "The same queue as NCCL's traffic."}
+  - {set: UCX_IB_GID_INDEX, value: "{ucx-gid-index}", when: {ucx: "rdma|gpu"}, source: UCX,
+     reason: "The rails' RoCE v2 entry. Before 1.21, UCX takes the link-local one on IPv6 rails."}
+  - {set: UCX_IB_ROCE_SUBNETS, value: "{ucx-subnets}", when: {ucx: "rdma|gpu"}, source: UCX,
+     reason: "Rules out the link-local GID, which UCX takes before 1.21. It needs UCX 1.18."}
+  - {set: UCX_IB_ROCE_REACHABILITY_MODE, value: "{ucx-reach}", when: {ucx: "rdma|gpu", ring: "!yes"}, source: UCX,
+     reason: "UCX 1.19 does not count default routes, and would take the peers to be out of reach."}
 
 usual:
   - recipe: NCCL_IB_GID_INDEX=3

@@ -12,8 +12,15 @@ questions:
     kind: choice
     text: What does UCX carry?
     help: NCCL does not use UCX, but MPI and NIXL do.
-    choices: {tcp: "Only the launch, over TCP", rdma: "Data, over the rails", unset: Leave UCX alone}
+    choices: {tcp: "Only the launch, over TCP", rdma: "MPI's data, over the rails",
+              gpu: "GPU memory, as under NIXL", unset: Leave UCX alone}
     default: [{answer: tcp, reason: A job that communicates through NCCL needs no more.}]
+  - id: ucx-version
+    step: tuning
+    text: Which version of UCX does the job use?
+    help: >-
+      `ucx_info -v` prints it, in the job's image if it has one. Left empty, the settings suit every release as far as
+      they can.
   - id: intel-mpi
     step: tuning
     kind: flag
@@ -32,14 +39,18 @@ settings:
     source: NCCL
   - {set: UCX_TLS, value: tcp, when: {ucx: tcp}, source: UCX,
      reason: "MPI only starts the job, so UCX stays off the rails."}
-  - {set: UCX_TLS, value: "rc,ud,sm,self,rocm", when: {ucx: rdma, gpu-vendor: amd}, source: UCX,
+  - {set: UCX_TLS, value: "rc,ud,sm,self,rocm", when: {ucx: "rdma|gpu", gpu-vendor: amd}, source: UCX,
      reason: "RDMA between nodes, shared memory within one, and GPU buffers."}
-  - {set: UCX_TLS, value: "rc,ud,sm,self,cuda", when: {ucx: rdma, gpu-vendor: "!amd"}, source: UCX,
+  - {set: UCX_TLS, value: "rc,ud,sm,self,cuda", when: {ucx: "rdma|gpu", gpu-vendor: "!amd"}, source: UCX,
      reason: "RDMA between nodes, shared memory within one, and GPU buffers."}
   - {set: UCX_NET_DEVICES, value: "{netdev}", when: {ucx: tcp}, source: UCX,
      reason: "Over TCP, UCX takes the name of an interface."}
-  - {set: UCX_NET_DEVICES, value: "{ports}", when: {ucx: rdma}, source: UCX,
+  - {set: UCX_NET_DEVICES, value: "{ports}", when: {ucx: "rdma|gpu"}, source: UCX,
      reason: "UCX matches whole names, and needs the port."}
+  - {set: UCX_TCP_BRIDGE_ENABLE, value: "{ucx-bridge}", when: {ucx: tcp}, source: UCX,
+     reason: "The interface is a bridge, which UCX leaves out from 1.16."}
+  - {set: UCX_IB_GPU_DIRECT_RDMA, value: "yes", when: {ucx: gpu, machine: "!dgx-spark"}, source: UCX,
+     reason: "Without GPUDirect RDMA the job then stops, instead of copying through host memory."}
 
 extras:
   - {set: I_MPI_FABRICS, value: "shm:ofi", when: {intel-mpi: "yes"}, source: CoreWeave,

@@ -29,8 +29,8 @@ std::string printed(const std::vector<Hca>& devices, std::size_t tool) {
     const char* headings[] = {"CA '{}'\n", "hca_id:\t{}\n", ""};
     const char* ports[] = {
         "\tPort {1}:\n\t\tState: {2}\n\t\tRate: {4}\n\t\tLink layer: {3}\n",
-        "\t\tport:\t{1}\n\t\t\tstate:\tPORT_{2} (4)\n\t\t\tlink_layer:\t{3}\n\t\t\tactive_width:\t1X (1)\n"
-        "\t\t\tactive_speed:\t{4} Gbps (1)\n",
+        ("\t\tport:\t{1}\n\t\t\tstate:\tPORT_{2} (4)\n\t\t\tlink_layer:\t{3}\n\t\t\tactive_width:\t1X (1)\n"
+         "\t\t\tactive_speed:\t{4} Gbps (1)\n"),
         "Infiniband device '{0}' port {1} status:\n\tstate:\t4: {2}\n\trate:\t{4} Gb/sec\n\tlink_layer:\t{3}\n\n"};
     std::string text;
     for (const Hca& hca : devices) {

@@ -58,7 +58,7 @@ TEST_CASE("a faulty value draws its rule on the versions that it hurts") {
         {"NCCL_P2P_LEVEL=0", "2.21", "warning p2p-disabled"},
         {"NCLL_IB_HCA=mlx5", "2.21", "warning unknown-variable"},
         {"UCX_NET_DEVICE=eth0", "2.21", "warning unknown-variable"},
-        {"UCX_TLS=roce", "2.21", "warning ucx-tls-invalid"},
+        {"UCX_TLS=roce", "2.21", "error ucx-tls-invalid"},
         {"UCX_TLS=all,tcp", "2.21", "error ucx-tls-invalid"},
     }));
     INFO(setting << " on " << nccl);

@@ -6,6 +6,7 @@
 #include "profile/Profile.h"
 #include "report/VerdictText.h"
 #include "rules/Rules.h"
+#include "predict/ucx/UcxLoad.h"
 #include "tasks/Fix.h"
 #include "ui/check/FixDialog.h"
 #include "ui/widgets/Words.h"
@@ -75,7 +76,13 @@ CheckPage::CheckPage(Session& session)
     m_against->addItem(tr("No profile"));
     m_against->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     m_against->setToolTip(tr("Also report where the job departs from this profile"));
-    auto* split = splitter(Qt::Horizontal, "checkSplitter", m_editor, m_choices);
+    m_ucxLoad->addItem(tr("as the job shows"));
+    for (const UcxLoad load : {UcxLoad::Nothing, UcxLoad::StartUp, UcxLoad::MpiData, UcxLoad::GpuMemory})
+        m_ucxLoad->addItem(qs(std::string(describe(load))), qs(std::string(nameOf(load))));
+    m_ucxLoad->setToolTip(tr("TCP is enough for the start-up, and a fault for data"));
+    m_ucxTools = widgetOf(column({rule(), padded(row({captionFor(tr("UC&X"), m_ucx), m_ucx, captionFor(tr("carri&es"), m_ucxLoad),
+                                                     m_ucxLoad, Stretch{}}), em(), em() / 3)}, 0));
+    auto* split = splitter(Qt::Horizontal, "checkSplitter", m_editor, widgetOf(column({m_choices, m_ucxTools}, 0)));
     split->setSizes({7000, 3000});
     m_fileTools =
         widgetOf(row({captionFor(tr("NCC&L"), m_version), m_version, captionFor(tr("Aga&inst"), m_against), m_against,
@@ -90,8 +97,8 @@ CheckPage::CheckPage(Session& session)
             recheck();
     });
     connect(m_editor, &CodeEditor::modificationChanged, this, &CheckPage::showHeadline);
-    connect(m_version, &QComboBox::currentIndexChanged, this, &CheckPage::recheck);
-    connect(m_against, &QComboBox::currentIndexChanged, this, &CheckPage::recheck);
+    for (const QComboBox* box : std::initializer_list<QComboBox*>{m_version, m_ucx, m_ucxLoad, m_against})
+        connect(box, &QComboBox::currentIndexChanged, this, &CheckPage::recheck);
     connect(&session, &Session::clusterChanged, this, &CheckPage::recheck);
     connect(&session, &Session::checkWanted, this, [this](const JobText& job, const Then& then) {
         const auto proceed = [this, job, then] {
@@ -131,6 +138,7 @@ void CheckPage::addMenu(QMenuBar& bar) {
 void CheckPage::keepToLab() {
     m_isLab = true;
     m_fileTools->hide();
+    m_ucxTools->hide();
     m_run->setVisible(false);
     for (QAction* action : m_menu->actions())
         if (action != m_fix)
@@ -241,6 +249,8 @@ void CheckPage::recheck() {
     const AssessmentPtr assessment = session().assessment();
     const CheckOptions options{.cluster = clusterOf(assessment),
                                .nccl = m_version->version(),
+                               .ucx = m_ucx->version(),
+                               .ucxLoad = parseUcxLoad(m_ucxLoad->currentData().toString().toStdString()).value(),
                                .against = m_against->currentData().toString().toStdString()};
     m_checker.run(
         [assessment, options, text = m_lastAsked, file = fileName(),
@@ -292,7 +302,7 @@ void CheckPage::showHeadline() {
 }
 
 void CheckPage::showChoices() {
-    QList<Block> blocks{{Block::Kind::Title, tr("What NCCL will choose")}};
+    QList<Block> blocks{{Block::Kind::Title, tr("What the libraries will choose")}};
     if (!session().assessment())
         blocks.append({Block::Kind::Text,
                        tr("That depends on the nodes. Connect to them, open a snapshot or paste their tool "

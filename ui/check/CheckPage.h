@@ -81,9 +81,12 @@ private:
     QAction* m_run;
     Headline* m_headline = new Headline;
     VersionBox* m_version = named(new VersionBox, "checkNccl", tr("NCCL version"));
+    VersionBox* m_ucx = named(new VersionBox(VersionBox::OfUcx()), "checkUcx", tr("UCX version"));
+    QComboBox* m_ucxLoad = named(new QComboBox, "ucxCarries", tr("What UCX carries"));
+    QWidget* m_ucxTools = nullptr;
     QComboBox* m_against = named(new QComboBox, "against");
     CodeEditor* m_editor = named(new CodeEditor, "jobEditor", tr("The job file"));
-    Article* m_choices = named(new Article, "ncclChoices", tr("What NCCL will choose"));
+    Article* m_choices = named(new Article, "ncclChoices", tr("What the libraries will choose"));
     Worker m_loader{this};
     Worker m_lister{this};
     Worker m_checker{this};

@@ -100,18 +100,20 @@ WhatIfBar::WhatIfBar(Session& session)
       m_variables(named(new QLineEdit, "whatIfVariables", tr("Variables to suppose"))),
       m_ports(named(new QLineEdit, "whatIfPorts", tr("Ports to suppose down"))),
       m_version(named(new VersionBox, "whatIfNccl", tr("NCCL version"))),
+      m_ucx(named(new VersionBox(VersionBox::OfUcx()), "whatIfUcx", tr("UCX version"))),
       m_base(named(new SettingsBox, "whatIfBase", tr("Settings to start from"))),
       m_problem(named(new Label({}, Mark::Error), "whatIfProblem")),
       m_toPlan(button(tr("Add to the plan"), "addToPlan")),
       m_busy(named(new QProgressBar, "whatIfBusy", tr("Working it out"))) {
     setObjectName("whatIfBar");
     toggle->setCheckable(true);
-    toggle->setStatusTip(tr("Try a variable, an NCCL version or a dead port. The snapshot stays as it is."));
+    toggle->setStatusTip(tr("Try a variable, a version of NCCL or UCX, or a dead port. The snapshot stays as it is."));
     m_variables->setPlaceholderText(tr("type NAME=VALUE or unset NAME"));
     m_ports->setPlaceholderText(tr("NODES:DEVICE"));
     m_ports->setToolTip(tr("Such as gpu[01-04]:mlx5_0 or all:mlx5_0. Ctrl+D adds the chosen port."));
     m_variables->setCompleter(new VariableCompleter(m_variables));
-    m_version->setItemText(0, tr("Unchanged"));
+    for (VersionBox* box : {m_version, m_ucx})
+        box->setItemText(0, tr("Unchanged"));
     auto* close = named(new QToolButton, "closeWhatIf", tr("Close what if"));
     close->setIcon(icon("close", Mark::Muted));
     close->setToolTip(tr("Back to what was seen (Esc)"));
@@ -119,7 +121,7 @@ WhatIfBar::WhatIfBar(Session& session)
     QLabel* title = captionFor(tr("What if"), m_variables);
     title->setFont(headingFont(font()));
     auto* fields = row({title, m_variables, m_toPlan, captionFor(tr("Ports &down"), m_ports), m_ports,
-                        captionFor(tr("NCC&L"), m_version), m_version, captionFor(tr("Fro&m"), m_base), m_base, close});
+                        captionFor(tr("NCC&L"), m_version), m_version, captionFor(tr("UC&X"), m_ucx), m_ucx, captionFor(tr("Fro&m"), m_base), m_base, close});
     fields->setStretchFactor(m_variables, 5);
     fields->setStretchFactor(m_ports, 2);
     m_busy->setRange(0, 0);
@@ -143,7 +145,7 @@ WhatIfBar::WhatIfBar(Session& session)
         field->setClearButtonEnabled(true);
         connect(field, &QLineEdit::textChanged, this, &WhatIfBar::recompute);
     }
-    for (const QComboBox* box : std::initializer_list<QComboBox*>{m_version, m_base})
+    for (const QComboBox* box : std::initializer_list<QComboBox*>{m_version, m_ucx, m_base})
         connect(box, &QComboBox::currentIndexChanged, this, &WhatIfBar::recompute);
     connect(m_toPlan, &QPushButton::clicked, this, &WhatIfBar::addToPlan);
     connect(m_variables, &QLineEdit::textChanged, this, [this] {
@@ -189,10 +191,11 @@ PageFindings WhatIfBar::findingsOf(const SupposedPtr& supposed) {
             .title = tr("Findings, if so")};
 }
 
-void WhatIfBar::suppose(const QString& variables, const QString& ports, const std::optional<Version>& nccl) {
+void WhatIfBar::suppose(const QString& variables, const QString& ports, const std::optional<Version>& nccl, const std::optional<Version>& ucx) {
     m_variables->setText(variables);
     m_ports->setText(ports);
     m_version->setVersion(nccl);
+    m_ucx->setVersion(ucx);
     setOpen(true);
 }
 
@@ -242,7 +245,7 @@ void WhatIfBar::recompute() {
     if (!toggle->isChecked() || !m_applies || !m_session.assessment())
         return;
     const auto wanted =
-        parseWhatIfChanges(m_variables->text().toStdString(), m_ports->text().toStdString(), m_version->version());
+        parseWhatIfChanges(m_variables->text().toStdString(), m_ports->text().toStdString(), m_version->version(), m_ucx->version());
     // Half a name is no mistake while it is being typed.
     const std::chrono::milliseconds patience(wanted ? 0 : 700);
     const JobPtr job = m_base->job(m_session);

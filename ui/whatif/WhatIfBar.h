@@ -43,7 +43,8 @@ public:
     // Whether the choices on show are not yet those for what was typed.
     bool isBehind() const { return m_worker.isBusy(); }
     // Opens the bar, as if the user had typed this.
-    void suppose(const QString& variables, const QString& ports, const std::optional<Version>& nccl);
+    void suppose(const QString& variables, const QString& ports, const std::optional<Version>& nccl,
+                 const std::optional<Version>& ucx);
     // Whether the page in front is one that shows what is supposed.
     void setApplies(bool applies);
 
@@ -74,6 +75,7 @@ private:
     QLineEdit* m_variables;
     QLineEdit* m_ports;
     VersionBox* m_version;
+    VersionBox* m_ucx;
     SettingsBox* m_base;
     Label* m_problem;
     QPushButton* m_toPlan;

@@ -1,15 +1,25 @@
 #pragma once
 
-#include "model/Version.h"
+#include "catalog/UcxVariables.h"
 
 #include <QComboBox>
 #include <QString>
 
 namespace weft::ui {
 
-// Chooses a series of NCCL, or leaves the choice to the job.
+// Chooses a series of NCCL or UCX, or leaves the choice to the job.
 class VersionBox : public QComboBox {
 public:
+    struct OfUcx {};
+
+    explicit VersionBox(OfUcx /*library*/) {
+        setToolTip(tr("The nodes' own version, if the job runs on the host; or else every release that Weft knows"));
+        setMaxVisibleItems(20);
+        addItem(tr("Automatic"));
+        for (int release = newestKnownUcx().release; release >= knownUcxReleases().front().release; --release)
+            addItem(QString::fromStdString(Version{newestKnownUcx().series, release}.text()));
+    }
+
     VersionBox() {
         setAccessibleName(tr("NCCL version"));
         setToolTip(tr("The version that the job names, or else the newest that Weft knows"));

@@ -22,7 +22,9 @@ public:
         options.value("--cluster", "CLUSTER", m_cluster, "The nodes that the job will run on");
         options.value("--against", "PROFILE", m_options.against, "Also report where the job departs from a profile");
         options.value("--nccl", "VERSION", m_nccl, "The job's NCCL or RCCL version (default: the newest known)");
-        options.value("--ucx", "VERSION", m_ucx, "The job's UCX version");
+        options.value("--ucx", "VERSION", m_ucx, "The job's UCX version (default: the nodes' own, or else each)");
+        options.value("--ucx-carries", "WHAT", m_ucxLoad,
+                      "nothing, start-up, mpi-data or gpu-memory (default: as the job shows)");
         options.flag("--strict", m_strict, "Fail on warnings, unchecked rules and what was not understood");
         options.flag("--fix", m_fix, "Apply the fixes for errors and warnings, and show the diff");
         options.flag("--diff", m_diff, "Show what --fix would change, and write nothing");
@@ -83,6 +85,10 @@ private:
             return fail(nccl ? ucx.error() : nccl.error());
         m_options.nccl = *nccl;
         m_options.ucx = *ucx;
+        const auto load = parseUcxLoad(m_ucxLoad);
+        if (!load)
+            return fail(load.error().message, "--ucx-carries");
+        m_options.ucxLoad = *load;
         if (m_cluster.empty())
             return {};
         return readCluster(m_cluster).map(
@@ -115,6 +121,7 @@ private:
     Cluster m_nodes;
     std::string m_nccl;
     std::string m_ucx;
+    std::string m_ucxLoad;
     CheckOptions m_options;
     bool m_strict = false;
     bool m_fix = false;

@@ -15,7 +15,7 @@ namespace {
 class PredictCommand final : public Command {
 public:
     const char* name() const override { return "predict"; }
-    const char* summary() const override { return "Say what NCCL will choose on each node, and why"; }
+    const char* summary() const override { return "Say what NCCL and UCX will choose on each node, and why"; }
 
     void declare(Options& options) override {
         options.argument("CLUSTER", m_cluster, "A snapshot, or demo:NAME");
@@ -25,11 +25,12 @@ public:
         options.repeated("--set", "NAME=VALUE", m_assignments, "Set a variable, over the job's or the profile's");
         options.repeated("--unset", "NAME", m_unset, "Drop a variable of the job or the profile");
         options.value("--nccl", "VERSION", m_nccl, "The job's NCCL or RCCL version (default: the newest known)");
+        options.value("--ucx", "VERSION", m_ucx, "The job's UCX version; UCX is also predicted where the job sets it up");
         options.repeated("--port-down", "NODES:DEVICE", m_portsDown,
                          "Suppose that this port is down; NODES is a host range, or `all`");
         options.value("--between", "NODES", m_between,
                       "Say only whether these two nodes talk over NVLink or the network");
-        options.flag("--changes", m_onlyChanges, "Print only what --set, --unset, --nccl and --port-down change");
+        options.flag("--changes", m_onlyChanges, "Print only what --set, --unset, a version or --port-down changes");
         options.flag("--json", m_json, "Print JSON");
     }
 
@@ -38,7 +39,7 @@ public:
         if (!wanted)
             return fail(wanted.error());
         if (m_onlyChanges && wanted->isEmpty())
-            return fail("--changes needs one of --set, --unset, --nccl and --port-down");
+            return fail("--changes needs one of --set, --unset, --nccl, --ucx and --port-down");
         if (m_onlyChanges && !m_between.empty())
             return fail("choose one of --changes and --between");
         if (const auto usable = checkFiles({m_cluster, m_job}); !usable)
@@ -46,7 +47,7 @@ public:
         const auto cluster = readCluster(m_cluster);
         if (!cluster)
             return fail(cluster.error());
-        const auto job = baseJob(*cluster, wanted->nccl);
+        const auto job = baseJob(*cluster, *wanted);
         if (!job)
             return fail(job.error());
         if (wanted->isEmpty())
@@ -57,11 +58,11 @@ public:
     }
 
 private:
-    Result<Job> baseJob(const Cluster& cluster, std::optional<Version> nccl) const {
+    Result<Job> baseJob(const Cluster& cluster, const WhatIfChanges& wanted) const {
         if (!m_job.empty() && !m_profile.empty())
             return fail("choose one of --job and --profile");
         if (!m_profile.empty())
-            return profileJob(m_profile, &cluster, nccl);
+            return profileJob(m_profile, &cluster, wanted.nccl, wanted.ucx);
         if (m_job.empty())
             return Job();
         return loadJobs({m_job}).map([](std::vector<Job> jobs) {
@@ -74,9 +75,11 @@ private:
     Result<WhatIfChanges> supposed() const {
         WhatIfChanges wanted;
         const auto nccl = parseNcclVersion(m_nccl);
-        if (!nccl)
-            return fail(nccl.error());
+        const auto ucx = parseUcxVersion(m_ucx);
+        if (!nccl || !ucx)
+            return fail(nccl ? ucx.error() : nccl.error());
         wanted.nccl = *nccl;
+        wanted.ucx = *ucx;
         return parseEach(m_unset, "--unset", parseUnset, wanted.settings)
             .and_then([&] { return parseEach(m_assignments, "--set", parseAssignment, wanted.settings); })
             .and_then([&] { return parseEach(m_portsDown, "--port-down", parsePortDown, wanted.portsDown); })
@@ -129,6 +132,7 @@ private:
     Names m_unset;
     Names m_portsDown;
     std::string m_nccl;
+    std::string m_ucx;
     std::string m_between;
     bool m_onlyChanges = false;
     bool m_json = false;

@@ -22,6 +22,7 @@ public:
         options.value("--plan", "FILE", m_plan, "Show this plan's settings");
         options.value("--job", "FILE", m_job, "Show and check this job's settings instead");
         options.value("--nccl", "VERSION", m_nccl, "The job's NCCL or RCCL version (default: the newest known)");
+        options.value("--ucx", "VERSION", m_ucx, "The job's UCX version");
         options.repeated("--measured", "PATH", m_request.measured,
                          "Add results of nccl-tests, or the folder of a verify or tune run");
         options.flag("--redact", m_request.redact, "Replace host names, addresses and GUIDs");
@@ -71,7 +72,11 @@ private:
         const auto plan = m_plan.empty() ? Plan() : openPlan(m_plan);
         if (!nccl || !plan)
             return fail(nccl ? plan.error() : nccl.error());
+        const auto ucx = parseUcxVersion(m_ucx);
+        if (!ucx)
+            return fail(ucx.error());
         m_request.nccl = *nccl;
+        m_request.ucx = *ucx;
         m_request.plan = *plan;
         if (!m_profile.empty())
             m_request.plan.profile = m_profile;
@@ -91,6 +96,7 @@ private:
     std::string m_plan;
     std::string m_job;
     std::string m_nccl;
+    std::string m_ucx;
     std::string m_names;
 };
 

@@ -4,6 +4,7 @@
 #include "predict/nccl/GidChoice.h"
 #include "predict/nccl/Plugin.h"
 #include "predict/nccl/Predictor.h"
+#include "predict/ucx/UcxPredictor.h"
 #include "resolve/Assumptions.h"
 
 namespace weft {
@@ -22,10 +23,13 @@ Names assumptionsOf(const Job& job, const Cluster& cluster, const std::vector<No
     assumptions.emplace_back(onAnyNode(usesPlugin) ? "the network plugin loads" : "no network plugin takes over");
     if (onAnyNode([](const NodePrediction& node) { return !node.view.seesNodeFiles || !node.view.node->configFiles; }))
         assumptions.emplace_back("no config file sets anything more");
-    for (const NodePrediction& node : nodes)
-        for (const std::string& assumption : node.gpuPaths->assumptions)
-            if (!contains(assumptions, assumption))
-                assumptions.push_back(assumption);
+    const auto assume = [&assumptions](const Names& more) {
+        std::ranges::copy_if(more, std::back_inserter(assumptions), [&](const auto& one) { return !contains(assumptions, one); });
+    };
+    for (const NodePrediction& node : nodes) {
+        assume(node.gpuPaths->assumptions);
+        assume(node.ucx ? assumptionsAbout(*node.ucx) : Names());
+    }
     Names stragglers;
     for (const NodePrediction& node : nodes)
         if (node.nvlink.membership.kind == Membership::Kind::NotJoined)
@@ -40,7 +44,8 @@ Names assumptionsOf(const Job& job, const Cluster& cluster, const std::vector<No
 
 bool NodePrediction::fails() const {
     return choices.bootstrap.fails() || choices.network.fails() || gpuPaths->outcome == Outcome::Fails ||
-           (nvlink.link.fails() && view.job->nodeCount != 1) || portWithoutGid();
+           (nvlink.link.fails() && view.job->nodeCount != 1) || portWithoutGid() ||
+           (ucx && isSetUpForUcx(view) && (view.job->nodeCount == 1 ? ucx->start.fails() : ucx->fails()));
 }
 
 const PortChoice* NodePrediction::portWithoutGid() const {
@@ -57,8 +62,12 @@ Prediction predictJob(const Job& job, const Cluster& cluster) {
         memberships.push_back(membershipOf(*node));
     Predictor predictor(job, nodes, memberships);
     Prediction prediction;
-    for (std::size_t place = 0; place < nodes.size(); ++place)
-        prediction.nodes.push_back(predictor.on(place, *nodes[place]));
+    UcxPredictor ucx(job, nodes);
+    for (std::size_t place = 0; place < nodes.size(); ++place) {
+        NodePrediction& node = prediction.nodes.emplace_back(predictor.on(place, *nodes[place]));
+        if (mayUseUcx(node.view))
+            node.ucx = ucx.on(place, *nodes[place]);
+    }
     prediction.assumptions = assumptionsOf(job, cluster, prediction.nodes);
     prediction.unreachable = unreachableNodesOfJob(job, cluster);
     return prediction;

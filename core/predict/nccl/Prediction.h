@@ -5,6 +5,7 @@
 #include "model/View.h"
 #include "predict/nccl/GpuPaths.h"
 #include "predict/nccl/NodeLinks.h"
+#include "predict/ucx/UcxChoices.h"
 
 namespace weft {
 
@@ -13,6 +14,7 @@ struct NodePrediction {
     Choices choices;
     std::shared_ptr<const GpuPaths> gpuPaths; // alike nodes share one
     NvlinkUse nvlink;
+    std::optional<UcxChoices> ucx; // where the job may use it; only `predictJob` fills it in
 
     bool fails() const;
     const PortChoice* portWithoutGid() const;

@@ -1,90 +1,89 @@
 #include "rules/Checks.h"
 
+#include "catalog/UcxVariables.h"
+#include "predict/ucx/UcxPredictor.h"
+#include "rules/network/UcxFindings.h"
+
 #include <fmt/format.h>
 
 namespace weft {
 namespace {
 
-constexpr const char* ucxDevices = "UCX_NET_DEVICES";
-
-std::optional<Finding> flawInDeviceSyntax(const View& view, const UcxChoices& ucx) {
-    const auto& syntax = ucx.newerSyntax;
-    if (!syntax)
-        return std::nullopt;
-    return Finding{
-        .severity = ucx.version ? Severity::Error : Severity::Note,
-        .message = fmt::format("`UCX_NET_DEVICES` {}, which works only from UCX {}", syntax->what,
-                               syntax->neededFor->sinceText()),
-        .where = spanOf(view, ucxDevices),
-        .effect = ucx.version ? fmt::format("UCX {} will not find those devices", ucx.version->text())
-                              : "an older UCX will not find those devices; give its version with --ucx",
-        .fix = syntax->withPorts ? std::optional(fixBySetting("add the ports", ucxDevices, *syntax->withPorts))
-                                 : std::nullopt,
-    };
-}
-
-void checkUcxDevices(const PredictedJob& predicted, Reporter& reporter) {
-    const View& first = predicted.environments().front();
-    if (!predicted.hasNodes() && first.text(ucxDevices) && *first.text(ucxDevices) != "all") {
-        if (const auto flaw = flawInDeviceSyntax(first, predictUcx(first)))
-            reporter.add(*flaw);
-        reporter.unchecked(whyNodesAreNeeded);
+class UcxJudge {
+public:
+    UcxJudge(const PredictedJob& predicted, Reporter& reporter) : m_predicted(predicted), m_reporter(reporter) {
+        for (const Rank& rank : predicted.ranks())
+            m_nodes.push_back(&rank.node());
+        if (m_nodes.empty())
+            m_nodes.push_back(predicted.environments().front().node);
     }
-    for (const Rank& rank : predicted.ranks()) {
-        const UcxChoices& ucx = rank.ucx;
-        if (const auto flaw = flawInDeviceSyntax(rank.view, ucx))
-            reporter.add(*flaw, rank);
-        if (!ucx.sawAllDevices)
-            reporter.unchecked("the devices and interfaces that the job will have were not all seen", &rank);
-        if (!ucx.missingDevices.empty())
-            reporter.add({.severity = ucx.findsNoDevice ? Severity::Error : Severity::Warning,
-                          .message = fmt::format("`UCX_NET_DEVICES` names {}, which UCX will not find",
-                                                 quotedList(ucx.missingDevices)),
-                          .where = spanOf(rank.view, ucxDevices),
-                          .effect = ucx.findsNoDevice ? "UCX, and so MPI, is left with no way to another node"
-                                                      : "UCX warns, and uses the others",
-                          .fix = Fix{"write exact names of active ports, as `mlx5_0:1`, or of interfaces, as `eth0`"}},
-                         rank);
-    }
-}
 
-std::optional<Finding> flawInTransports(const PredictedJob& predicted, const View& view, std::string_view text) {
-    const bool excludes = text.starts_with('^');
-    const auto names = split(text.substr(excludes ? 1 : 0), ',');
-    if (text.empty() || contains(names, "all"))
-        return Finding{.severity = Severity::Error,
-                       .message = text.empty() ? "`UCX_TLS` is empty" : "`UCX_TLS` has `all` inside a list",
-                       .effect = "UCX will fail to start",
-                       .fix = fixByRemoving("UCX_TLS")};
-    const UcxChoices ucx = predictUcx(view);
-    const Names& unknown = ucx.unknownTransports;
-    const bool isStranded = predicted.isMultiNode() && !ucx.leavesTheNode;
-    if (!unknown.empty())
-        return Finding{
-            .severity = isStranded ? Severity::Error : Severity::Warning,
-            .message = fmt::format("`UCX_TLS` names {}, which UCX does not have", quotedList(unknown)),
-            .effect = isStranded ? "no transport to another node is left" : "UCX warns, and uses the others",
-            .fix = Fix{"names are in lower case, without spaces; RoCE uses `rc`, `ud` and `dc`, as InfiniBand does"}};
-    if (isStranded)
-        return Finding{.severity = Severity::Error,
-                       .message = "`UCX_TLS` leaves no transport to another node on the devices that UCX may use",
-                       .effect = "MPI will fail to connect",
-                       .fix = Fix{"pair `tcp` with interfaces such as `eth0`, and `rc` with ports such as `mlx5_0:1`"}};
-    const bool copiesFromGpu = contains(names, "cuda") || contains(names, "cuda_copy");
-    if (!excludes && !copiesFromGpu && (contains(names, "gdr_copy") || contains(names, "cuda_ipc")))
-        return Finding{.message = "`UCX_TLS` has a CUDA transport without `cuda_copy`",
-                       .effect = "UCX cannot handle GPU memory without it",
-                       .fix = fixBySetting("add it", "UCX_TLS", std::string(text) + ",cuda_copy")};
-    return std::nullopt;
-}
-
-void checkUcxTransports(const PredictedJob& predicted, Reporter& reporter) {
-    for (const View& view : predicted.environments()) {
-        const std::string* text = view.text("UCX_TLS");
-        if (auto finding = text && *text != "all" ? flawInTransports(predicted, view, *text) : std::nullopt) {
-            finding->where = spanOf(view, "UCX_TLS");
-            reporter.add(*finding);
+    void judge(std::size_t place, const View& view, const Rank* rank) {
+        const UcxCargo& cargo = cargoOn(view);
+        const bool isMeant = isSetUpForUcx(view);
+        if (!isMeant && cargo.load == UcxLoad::Nothing)
+            return;
+        const UcxChoices choices = predictorOf(newestKnownUcx()).on(place, *view.node);
+        const bool isDoubted = choices.network.outcome == Outcome::Unknown || choices.start.outcome == Outcome::Unknown;
+        if (isDoubted && isMeant && !m_predicted.isSingleNode())
+            m_reporter.unchecked(rank ? "what UCX chooses: " + choices.network.reason : whyNodesAreNeeded, rank);
+        for (Finding finding : choices.isReleaseAssumed ? findingsOfAnyRelease(place, view, choices)
+                                                        : ucxFindings(choices, cargo, view, m_predicted)) {
+            // Nothing says that this job loads the UCX that the node happens to have.
+            if (!isMeant && cargo.load == UcxLoad::Perhaps)
+                finding.severity = std::min(finding.severity, Severity::Warning);
+            if (!rank)
+                m_reporter.add(finding);
+            else if (!finding.variable.empty() || finding.where || !m_reporter.hasError(*rank))
+                m_reporter.add(std::move(finding), *rank);
         }
+    }
+
+private:
+    UcxPredictor& predictorOf(Version release) {
+        return m_predictors.try_emplace(release, m_predicted.job(), m_nodes, release).first->second;
+    }
+
+    const UcxCargo& cargoOn(const View& view) {
+        const auto known = m_cargoes.find(view.environment.get());
+        return known != m_cargoes.end() ? known->second : m_cargoes[view.environment.get()] = ucxCargoOf(view);
+    }
+
+    // Only the first of alike nodes is tried with every release.
+    const std::vector<Finding>& findingsOfAnyRelease(std::size_t place, const View& view, const UcxChoices& newest) {
+        std::string likeness = fmt::format("{} {} {} {} {}", fmt::ptr(view.environment.get()), newest.network.reason,
+                                           items(view.node->routes).size(), items(view.node->netdevs).size(), newest.isPeersFault);
+        for (const UcxFlaw& flaw : newest.flaws)
+            likeness += flaw.what + join(flaw.devices, ",");
+        for (const UcxPort& port : newest.ports)
+            likeness += fmt::format(" {}:{}", port.hca->name, port.gidIndex.value);
+        const auto [known, isNew] = m_ofAnyRelease.try_emplace(std::move(likeness));
+        if (isNew) {
+            std::vector<std::vector<Finding>> byRelease;
+            for (const Version release : knownUcxReleases())
+                byRelease.push_back(ucxFindings(predictorOf(release).on(place, *view.node), cargoOn(view), view, m_predicted));
+            known->second = ucxFindingsOfAnyRelease(byRelease);
+        }
+        return known->second;
+    }
+
+    const PredictedJob& m_predicted;
+    Reporter& m_reporter;
+    std::vector<const Node*> m_nodes;
+    std::map<Version, UcxPredictor> m_predictors; // by the release that they assume
+    std::map<const Environment*, UcxCargo> m_cargoes;
+    std::map<std::string, std::vector<Finding>> m_ofAnyRelease;
+};
+
+// It reports for all the rules of this file.
+void checkUcx(const PredictedJob& predicted, Reporter& reporter) {
+    UcxJudge judge(predicted, reporter);
+    if (!predicted.hasNodes() && mayUseUcx(predicted.environments().front()))
+        judge.judge(0, predicted.environments().front(), nullptr);
+    for (std::size_t place = 0; const Rank& rank : predicted.ranks()) {
+        if (mayUseUcx(rank.view))
+            judge.judge(place, rank.view, &rank);
+        ++place;
     }
 }
 
@@ -94,19 +93,40 @@ const Rule rules::ucxDeviceNoMatch{
     .text =
         {"ucx-device-no-match", "UCX_NET_DEVICES names a device that UCX will not find",
          "UCX takes exact names: `device:port` for RDMA and the interface's name for TCP. It has no prefixes and no "
-         "`=`, so a value of NCCL_IB_HCA cannot be copied across. A device without its port works only from UCX 1.21.",
+         "`=`, so a value of NCCL_IB_HCA cannot be copied across. A device without its port, and `^`, work only from UCX "
+         "1.21. It leaves out a port that is not active, and an interface without an address.",
          "export UCX_NET_DEVICES=eth0", "export UCX_NET_DEVICES=mlx5_0:1", "roce"},
-    .onJob = {checkUcxDevices, Needs::Job, Scope::BetweenNodes},
+    .onJob = {checkUcx},
     .onLog = {Stage::Faults, logs::checkUcxDevices},
     .leadsTo = {&ucxTlsInvalid, &ucxUnreachable}};
 
 const Rule rules::ucxTlsInvalid{
     .text = {"ucx-tls-invalid", "UCX_TLS names an unknown transport, or a set that cannot work",
              "There is no `roce`, `rdma` or `verbs` transport. TCP runs only on the interfaces in UCX_NET_DEVICES and "
-             "the RDMA transports only on its ports, so the two lists must fit each other.",
+             "the RDMA transports only on its ports, so the two lists must fit each other, and the cards. RC "
+             "needs UD to set its connections up, and GPU memory needs `cuda_copy` or `rocm_copy`.",
              "export UCX_TLS=rc,gdr_copy", "export UCX_TLS=rc,cuda_copy,gdr_copy"},
-    .onJob = {checkUcxTransports},
     .onLog = {Stage::Faults, logs::checkUcxTransports},
     .leadsTo = {&ucxUnreachable}};
+
+const Rule rules::ucxGidUnusable{
+    .text = {"ucx-gid-unusable", "UCX drops a port for its GID, or takes a GID that reaches nobody",
+             "UCX drops each port that lacks the entry in UCX_IB_GID_INDEX, on InfiniBand too, and then runs over TCP "
+             "with no message. Left to itself it prefers RoCE v2 with IPv4. On rails with only IPv6, releases before "
+             "1.21 take the link-local entry, which crosses no router.",
+             "export UCX_IB_GID_INDEX=3", "export UCX_IB_GID_INDEX=auto", "infiniband"}};
+
+const Rule rules::ucxNoRoute{
+    .text = {"ucx-no-route", "UCX takes a RoCE peer to be out of reach",
+             "From 1.19 UCX looks for a route to the peer through the port's interface, and 1.19 itself does not count "
+             "default routes. With UCX_IB_ROCE_LOCAL_SUBNET it asks for a common subnet instead, which routed rails "
+             "lack. A peer that fails the test is reached over TCP, or not at all."}};
+
+const Rule rules::ucxOverTcp{
+    .text = {"ucx-over-tcp", "UCX carries the job's data, and is kept off RDMA",
+             "`UCX_TLS=tcp` is right where MPI only starts the ranks and NCCL carries the data. Where UCX carries MPI's "
+             "data, or GPU memory as under NIXL, it costs most of the bandwidth. Weft tells which from the job's program "
+             "and variables; `--ucx-carries` says it outright.",
+             "export UCX_TLS=tcp,cuda NIXL_LOG_LEVEL=WARN", "export UCX_TLS=rc,cuda NIXL_LOG_LEVEL=WARN", "infiniband"}};
 
 } // namespace weft

@@ -1,7 +1,9 @@
 #include "rules/Checks.h"
 
 #include "catalog/Catalog.h"
+#include "catalog/UcxVariables.h"
 #include "predict/nccl/Plugin.h"
+#include "predict/ucx/UcxPredictor.h"
 
 #include <fmt/format.h>
 
@@ -27,6 +29,19 @@ bool isScriptsOwn(const Job& job, const std::string& name) {
            contains(job.variablesUsed, name);
 }
 
+std::optional<Version> ucxReleaseOfJob(const PredictedJob& predicted) {
+    return ucxReleaseOf(predicted.environments().front());
+}
+
+bool isOfNewerUcx(const PredictedJob& predicted, const Setting& setting, Reporter& reporter) {
+    const auto release = ucxReleaseOfJob(predicted);
+    if (!setting.name.starts_with("UCX_") || release <= newestKnownUcx())
+        return false;
+    reporter.unchecked(fmt::format("{} may be new in UCX {}; the newest that Weft knows is {}", quote(setting.name),
+                                   release->text(), newestKnownUcx().text()));
+    return true;
+}
+
 void checkUnknownVariable(const PredictedJob& predicted, Reporter& reporter) {
     std::vector<const Setting*> settings(predicted.settings().begin(), predicted.settings().end());
     for (const Setting& setting : predicted.job().settings)
@@ -34,7 +49,7 @@ void checkUnknownVariable(const PredictedJob& predicted, Reporter& reporter) {
             settings.push_back(&setting);
     for (const Setting* setting : settings) {
         const std::string& name = setting->name;
-        if (findVariable(name))
+        if (findVariable(name) || isOfNewerUcx(predicted, *setting, reporter))
             continue;
         auto meant = didYouMean(name);
         if (meant && !isReadByRanks(*meant))
@@ -66,8 +81,27 @@ void checkUnknownVariable(const PredictedJob& predicted, Reporter& reporter) {
 
 // Without these the job has other settings, or is in another partition.
 bool changesWhatJobDoes(std::string_view name) { return name == "NCCL_CONF_FILE" || name == "NCCL_IB_PKEY_VALUE"; }
+void checkUcxVariableVersion(const PredictedJob& predicted, Reporter& reporter) {
+    const auto release = ucxReleaseOfJob(predicted);
+    for (const Setting* setting : release ? predicted.settings() : std::span<const Setting* const>()) {
+        const Variable* variable = findVariable(setting->name);
+        if (!variable || variable->library != "UCX" || (variable->firstVersion.empty() && variable->lastVersion.empty()) ||
+            findUcxVariable(setting->name, *release))
+            continue;
+        const bool isTooNew = Version::parse(variable->firstVersion) > release;
+        reporter.add({
+            .severity = setting->name == ucxSubnetsVariable ? Severity::Warning : Severity::Note,
+            .message = fmt::format("UCX {} does not read {}", release->text(), quote(setting->name)),
+            .where = setting->nameSpan,
+            .evidence = {isTooNew ? "it came in " + variable->firstVersion : "it was last read by " + variable->lastVersion},
+            .effect = "the setting is ignored, and UCX warns that it is unused",
+            .fix = fixByRemoving(setting->name),
+        });
+    }
+}
 
 void checkVariableVersion(const PredictedJob& predicted, Reporter& reporter) {
+    checkUcxVariableVersion(predicted, reporter);
     for (const Setting* setting : predicted.settings()) {
         const Variable* variable = findVariable(setting->name);
         if (!variable || variable->library != "NCCL")
@@ -102,7 +136,7 @@ const Rule rules::unknownVariable{
     .onLog = {Stage::Faults, logs::checkUcxNames}};
 
 const Rule rules::variableNotInVersion{
-    .text = {"variable-not-in-version", "The job's NCCL version is too old or too new to read a variable",
+    .text = {"variable-not-in-version", "The job's NCCL or UCX is too old or too new to read a variable",
              "Recipes outlive the releases that they were written for. A variable that this version does not read does "
              "nothing, which matters most for the GID selection variables, which came in 2.21.",
              "export NCCL_IB_CUDA_SUPPORT=1", "export NCCL_NET_GDR_LEVEL=PXB"},
