@@ -95,7 +95,8 @@ void photograph(MainWindow& window, const QString& file) {
 }
 
 bool asksWhatIf(const QCommandLineParser& parser) {
-    return parser.isSet(qs("set")) || parser.isSet(qs("nccl")) || parser.isSet(qs("ucx")) || parser.isSet(qs("port-down"));
+    return parser.isSet(qs("set")) || parser.isSet(qs("nccl")) || parser.isSet(qs("ucx")) ||
+           parser.isSet(qs("port-down"));
 }
 
 void supposeWhatWasAsked(MainWindow& window, const QCommandLineParser& parser) {

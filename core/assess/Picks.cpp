@@ -189,7 +189,9 @@ Pick pickOfUcx(const UcxChoices& choices) {
         return pick;
     }
     const Choice<int>& first = choices.ports.front().gidIndex;
-    const auto hasIt = [&first](const UcxPort& port) { return port.gidIndex.chosen() && port.gidIndex.value == first.value; };
+    const auto hasIt = [&first](const UcxPort& port) {
+        return port.gidIndex.chosen() && port.gidIndex.value == first.value;
+    };
     pick.detail = counted(choices.ports.size(), "port") +
                   (std::ranges::all_of(choices.ports, hasIt) ? ", GID " + std::to_string(first.value) : "");
     for (const UcxFlaw& flaw : choices.flaws) {

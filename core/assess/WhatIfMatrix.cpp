@@ -11,7 +11,10 @@ namespace {
 using MoreColumns = std::vector<Pick::Kind>;
 
 const char* titleOfColumn(Pick::Kind kind) {
-    return kind == Pick::Kind::Ucx ? "UCX" : kind == Pick::Kind::NodeLink ? "In domain" : kind == Pick::Kind::Gpu ? "GPU to NIC" : "GPU to GPU";
+    return kind == Pick::Kind::Ucx        ? "UCX"
+           : kind == Pick::Kind::NodeLink ? "In domain"
+           : kind == Pick::Kind::Gpu      ? "GPU to NIC"
+                                          : "GPU to GPU";
 }
 
 // "PIX, GDR" for a GPU, and "NVLink" for pairs that all have it.
@@ -76,7 +79,8 @@ private:
         if (!worst)
             return {"as before", Standing::Usual};
         const auto& [before, after] = *worst;
-        const bool gistDiffers = gistOf(before) != gistOf(after) && (kind != Pick::Kind::Ucx || before.value == after.value);
+        const bool gistDiffers =
+            gistOf(before) != gistOf(after) && (kind != Pick::Kind::Ucx || before.value == after.value);
         return {gistDiffers ? gistOf(after) : after.value, standingAt(after.level),
                 gistDiffers ? gistOf(before) : before.value};
     }

@@ -107,12 +107,16 @@ constexpr Behaviour ucxDropsSetUpWithAlias{{1, 19, 0}, "ucp/core/ucp_context.c"}
 constexpr Behaviour ucxSetsUpOverAnyTransport{{1, 16, 0}, "ucp/wireup/select.c"}; // and not only UD
 constexpr Behaviour ucxSendsBulkOverUd{{1, 16, 0}, "ucp/proto"};                  // rather than over TCP
 constexpr Behaviour ucxStartsOnGpuAlone{{0, 0, 0}, "ucp/core/ucp_context.c", Version{1, 22, 0}};
-constexpr Behaviour ucxExcludesDevices{{1, 21, 0}, "ucp/core/ucp_context.c"}; // and takes one without its port
+constexpr Behaviour ucxFillsLastResource{{1, 22, 0}, "ucp/core/ucp_context.c"}; // the 128th
+constexpr Behaviour ucxExcludesDevices{{1, 21, 0}, "ucp/core/ucp_context.c"};   // and takes one without its port
 constexpr Behaviour ucxTakesRanges{{1, 22, 0}, "ucp/core/ucp_context.c"};
 constexpr Behaviour ucxTakesOnAndOff{{1, 15, 0}, "ucs/config/parser.c"};
 constexpr Behaviour ucxLeavesOutBridges{{1, 16, 0}, "uct/tcp/tcp_iface.c"};
+constexpr Behaviour ucxShunsSelfAssigned{{1, 21, 0}, "ucs/sys/sock.c"}; // 169.254, for TCP
 constexpr Behaviour ucxFiltersGidsBySubnet{{1, 18, 0}, "uct/ib/base/ib_device.c"};
 constexpr Behaviour ucxShunsLinkLocalGids{{1, 21, 0}, "uct/ib/base/ib_device.c"};
+constexpr Behaviour ucxLimitsCards{{1, 19, 0}, "ucp/core/ucp_context.c"}; // to `usualUcxCardLimit`
+constexpr std::size_t usualUcxCardLimit = 16;
 constexpr Behaviour ucxLooksForRoutes{{1, 19, 0}, "uct/ib/base/ib_iface.c"};
 constexpr Behaviour ucxIgnoresDefaultRoutes{{1, 19, 0}, "ucs/sys/netlink.c", Version{1, 20, 0}};
 constexpr Behaviour ucxWantsBestRoute{{1, 20, 0}, "ucs/sys/netlink.c"};

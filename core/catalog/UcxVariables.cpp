@@ -78,11 +78,10 @@ const UcxTable& ucxTable() {
                 read.releases.push_back(*release);
         for (const auto line : std::span(lines).subspan(2)) {
             const auto cells = split(line, '\t');
-            read.variables.push_back({std::string(cells.at(0)), Version::parse(cells.at(1)).value(),
-                                      Version::parse(cells.at(2)).value(), texts(splitWords(cells.at(3))),
-                                      std::string(cells.at(4)),
-                                      cells.at(5).empty() ? Names() : texts(split(cells.at(5), '|')),
-                                      std::string(cells.at(6))});
+            read.variables.push_back(
+                {std::string(cells.at(0)), Version::parse(cells.at(1)).value(), Version::parse(cells.at(2)).value(),
+                 texts(splitWords(cells.at(3))), std::string(cells.at(4)),
+                 cells.at(5).empty() ? Names() : texts(split(cells.at(5), '|')), std::string(cells.at(6))});
         }
         return read;
     }();

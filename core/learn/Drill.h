@@ -17,7 +17,7 @@ struct DrillTopic {
 struct DrillQuestion {
     std::string topic;
     std::string prompt;
-    std::string nccl;    // its version, where that can matter
+    std::string nccl; // its version, where that can matter
     std::string ucx;
     Names settings;      // NAME=VALUE
     std::string listing; // what the node shows, as lines of fixed width

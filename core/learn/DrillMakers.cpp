@@ -291,8 +291,9 @@ DrillQuestion askNetwork(Dice& dice) {
 }
 
 DrillQuestion askUcx(Dice& dice) {
-    DrillQuestion question{.prompt = "The ports are InfiniBand, with only GID entry 0, and `eno1` has an address. How will "
-                                     "UCX reach a node like this one, or does it fail?",
+    DrillQuestion question{.prompt =
+                               "The ports are InfiniBand, with only GID entry 0, and `eno1` has an address. How will "
+                               "UCX reach a node like this one, or does it fail?",
                            .ucx = dice.among({"1.16.0", "1.18.1", "1.20.1", "1.22.0"}),
                            .options = {"rdma", "tcp", failsOption}};
     Node node = drillNode(drawHcas(dice, 2));

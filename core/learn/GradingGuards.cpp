@@ -222,7 +222,8 @@ std::optional<std::string> whyUcxIsWorse(const Run& attempt, const Run& model) {
     if (wanted.usesRdma() && !chosen.usesRdma())
         return "UCX would not use RDMA: " + chosen.network.reason;
     if (chosen.ports.size() < wanted.ports.size())
-        return fmt::format("UCX would use {}, where {} are to be had", counted(chosen.ports.size(), "port"), wanted.ports.size());
+        return fmt::format("UCX would use {}, where {} are to be had", counted(chosen.ports.size(), "port"),
+                           wanted.ports.size());
     return std::nullopt;
 }
 

@@ -110,8 +110,9 @@ public:
             deriveGid(*node.node, rails);
         if (sharesNetwork(*node.node, m_demands.attachment)) {
             const auto netdev = m_result.values.find("netdev");
-            m_result.values.merge(ucxValues(m_demands, node.node, rails,
-                                            netdev == m_result.values.end() ? nullptr : node.node->netdev(netdev->second)));
+            m_result.values.merge(
+                ucxValues(m_demands, node.node, rails,
+                          netdev == m_result.values.end() ? nullptr : node.node->netdev(netdev->second)));
         }
         return std::move(m_result);
     }

@@ -234,13 +234,14 @@ void addUcx(NodeReport& report, const NodeNics& node, const UcxChoices& choices)
         const Nic& nic = *std::ranges::find(node.nics, entry.label, &Nic::label);
         const auto opened = std::ranges::find(choices.ports, nic.port, &UcxPort::port);
         const int* index = opened == choices.ports.end() ? nullptr : opened->gidIndex.chosen();
-        report.nics.rows[row].cells.push_back(index                           ? fmt::format("opened, with GID {}", *index)
+        report.nics.rows[row].cells.push_back(index ? fmt::format("opened, with GID {}", *index)
                                               : opened != choices.ports.end() ? "opened"
                                               : choices.deviceDoubt.empty()   ? "not opened"
                                                                               : "unknown");
         entry.gids.columns.push_back({"For UCX"});
         for (Table::Row& gid : entry.gids.rows)
-            gid.cells.push_back(index && gid.cells.front() == std::to_string(*index) ? "taken: " + opened->gidIndex.reason : "");
+            gid.cells.push_back(
+                index && gid.cells.front() == std::to_string(*index) ? "taken: " + opened->gidIndex.reason : "");
     }
 }
 

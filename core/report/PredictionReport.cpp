@@ -191,7 +191,8 @@ std::string trayLinkText(const NvlinkUse& use) {
 std::string ucxText(const UcxChoices& choices) {
     Rows rows;
     for (const ChoiceGroup::Line& line : ucxLines(choices))
-        rows.add(fmt::format("{}: {}", line.title.substr(line.title.find(' ') + 1), replaceAll(line.value, "`", "")), line.reason);
+        rows.add(fmt::format("{}: {}", line.title.substr(line.title.find(' ') + 1), replaceAll(line.value, "`", "")),
+                 line.reason);
     return rows.text("UCX");
 }
 
@@ -224,7 +225,8 @@ std::string predictionText(const Prediction& prediction) {
     std::map<std::string, Names> nodesByText;
     for (const NodePrediction& node : prediction.nodes)
         nodesByText[choiceText("bootstrap", node.choices.bootstrap) + choiceText("network", node.choices.network) +
-                    portsText(node) + gpusText(node) + peersText(node.view) + trayLinkText(node.nvlink) + (node.ucx ? ucxText(*node.ucx) : "")]
+                    portsText(node) + gpusText(node) + peersText(node.view) + trayLinkText(node.nvlink) +
+                    (node.ucx ? ucxText(*node.ucx) : "")]
             .push_back(node.view.node->name);
     std::vector<std::pair<std::string, Names>> groups(nodesByText.begin(), nodesByText.end());
     std::ranges::sort(groups, {},

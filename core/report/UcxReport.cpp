@@ -35,7 +35,8 @@ std::string ucxSummary(const UcxChoices& choices) {
 
 std::vector<ChoiceGroup::Line> ucxLines(const UcxChoices& choices) {
     const Pick pick = pickOfUcx(choices);
-    std::vector<ChoiceGroup::Line> lines{{ucxTitle(choices), pick.value, choices.network.reason, pick.level == Level::Good ? Table::Mark::None : markOf(pick)}};
+    std::vector<ChoiceGroup::Line> lines{{ucxTitle(choices), pick.value, choices.network.reason,
+                                          pick.level == Level::Good ? Table::Mark::None : markOf(pick)}};
     std::vector<std::pair<const Choice<int>*, Names>> byGid;
     for (const UcxPort& port : choices.ports) {
         const auto alike = std::ranges::find_if(byGid, [&port](const auto& group) {
@@ -44,12 +45,14 @@ std::vector<ChoiceGroup::Line> ucxLines(const UcxChoices& choices) {
         (alike == byGid.end() ? byGid.emplace_back(&port.gidIndex, Names()) : *alike).second.push_back(port.label());
     }
     for (const auto& [index, ports] : byGid)
-        lines.push_back({"UCX ports", quotedList(ports, 32),
-                         fmt::format("GID {}: {}", index->chosen() ? std::to_string(index->value) : "unknown", index->reason)});
+        lines.push_back(
+            {"UCX ports", quotedList(ports, 32),
+             fmt::format("GID {}: {}", index->chosen() ? std::to_string(index->value) : "unknown", index->reason)});
     if (!choices.interfaces.empty())
         lines.push_back({"UCX interfaces", quotedList(interfacesOfUcx(choices)), "opened for TCP"});
     if (!choices.transports.empty())
-        lines.push_back({"UCX transports", quotedList(choices.transports), "opened, for data or to set connections up"});
+        lines.push_back(
+            {"UCX transports", quotedList(choices.transports), "opened, for data or to set connections up"});
     return lines;
 }
 
@@ -68,7 +71,8 @@ Json ucxJson(const UcxChoices& choices) {
         return json;
     }
     std::vector<UcxPort> ports = choices.ports;
-    std::ranges::sort(ports, {}, [](const UcxPort& p) { return std::pair(std::string_view(p.hca->name), p.port->number); });
+    std::ranges::sort(ports, {},
+                      [](const UcxPort& p) { return std::pair(std::string_view(p.hca->name), p.port->number); });
     Names devices = interfacesOfUcx(choices);
     std::ranges::transform(ports, std::back_inserter(devices), &UcxPort::label);
     std::ranges::sort(devices);

@@ -1,10 +1,10 @@
 #include "tasks/Check.h"
 
-#include "predict/ucx/UcxLoad.h"
 #include "jobfile/Changes.h"
 #include "jobfile/JobFile.h"
 #include "jobfile/UnifiedDiff.h"
 #include "learn/LabLinks.h"
+#include "predict/ucx/UcxLoad.h"
 #include "rules/Engine.h"
 #include "rules/JointVerdict.h"
 #include "tasks/Export.h"

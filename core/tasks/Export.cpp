@@ -36,7 +36,8 @@ void judgeExport(Export& result, const ResolvedPlan& resolved, const Cluster* cl
         nccl != resolved.questions.end() && nccl->given && !nccl->answer.empty())
         job.nccl = resolved.nccl;
     job.ucx = Version::parse(resolved.answer("ucx-version"));
-    for (const auto& [answer, load] : {std::pair{"tcp", UcxLoad::StartUp}, {"rdma", UcxLoad::MpiData}, {"gpu", UcxLoad::GpuMemory}})
+    for (const auto& [answer, load] :
+         {std::pair{"tcp", UcxLoad::StartUp}, {"rdma", UcxLoad::MpiData}, {"gpu", UcxLoad::GpuMemory}})
         if (resolved.answer("ucx") == answer)
             job.ucxLoad = load;
     // The reader cannot tell virtual functions from a manifest, and a file without a scheduler names no nodes.
@@ -221,7 +222,8 @@ std::string exportCommand(const Plan& plan, std::string_view clusterSource) {
     return shellWords(words) + (command.empty() ? "" : " -- " + shellWords(command));
 }
 
-Result<Job> profileJob(const std::string& idOrFile, const Cluster* cluster, std::optional<Version> nccl, std::optional<Version> ucx) {
+Result<Job> profileJob(const std::string& idOrFile, const Cluster* cluster, std::optional<Version> nccl,
+                       std::optional<Version> ucx) {
     return loadProfile(idOrFile).map([&](const Profile& profile) {
         const Fabric fabric = cluster ? surveyFabric(*cluster) : Fabric();
         Plan plan{.target = "env"};

@@ -30,6 +30,7 @@ std::string exportCommand(const Plan& plan, std::string_view clusterSource);
 
 // The settings of a profile as a job on the host's network, with every question at its pre-filled answer.
 // Values that differ between nodes have a filter; no node is excluded.
-Result<Job> profileJob(const std::string& idOrFile, const Cluster* cluster, std::optional<Version> nccl, std::optional<Version> ucx = {});
+Result<Job> profileJob(const std::string& idOrFile, const Cluster* cluster, std::optional<Version> nccl,
+                       std::optional<Version> ucx = {});
 
 } // namespace weft

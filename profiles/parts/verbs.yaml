@@ -47,6 +47,8 @@ settings:
      reason: "Over TCP, UCX takes the name of an interface."}
   - {set: UCX_NET_DEVICES, value: "{ports}", when: {ucx: "rdma|gpu"}, source: UCX,
      reason: "UCX matches whole names, and needs the port."}
+  - {set: UCX_MAX_COMPONENT_MDS, value: "{ucx-cards}", when: {ucx: "rdma|gpu"}, source: UCX,
+     reason: "From 1.19, UCX opens no more than 16 cards unless it is told to."}
   - {set: UCX_TCP_BRIDGE_ENABLE, value: "{ucx-bridge}", when: {ucx: tcp}, source: UCX,
      reason: "The interface is a bridge, which UCX leaves out from 1.16."}
   - {set: UCX_IB_GPU_DIRECT_RDMA, value: "yes", when: {ucx: gpu, machine: "!dgx-spark"}, source: UCX,

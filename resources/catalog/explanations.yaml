@@ -646,6 +646,26 @@ UCX_IB_ROCE_LOCAL_SUBNET:
   does: Lets UCX pair two RoCE ports only if their addresses are in one subnet.
   when: Set `y` where a port reaches only its own subnet, as in a ring without a switch.
   traps: On a routed fabric it cuts the racks off from each other.
+UCX_IB_ROCE_SUBNETS:
+  does: Lets UCX take only a GID in these subnets, or with `^` only one outside them.
+  when: As `^fe80::/10` on IPv6 rails before UCX 1.21, or to choose a VLAN's address. Unlike an index, it works in a Pod.
+  traps: UCX does not start if an opened RoCE port has no such GID, or if `UCX_IB_GID_INDEX` is a number too.
+UCX_IB_ROCE_REACHABILITY_MODE:
+  does: Chooses how UCX tells whether a RoCE peer is in reach, which is by a route unless told otherwise.
+  when: Set `all` for UCX 1.19 on rails that have only default routes, which that release does not count.
+  traps: A peer that fails the test is reached over TCP, with no message.
+UCX_IB_GPU_DIRECT_RDMA:
+  does: Says whether UCX may, or must, let the NIC read and write GPU memory.
+  when: Set `yes` when UCX carries GPU memory, so that a node without GPUDirect RDMA fails instead of running slowly.
+  traps: "`true` is malformed. UCX then drops every RDMA card, and carries on over TCP."
+UCX_MAX_COMPONENT_MDS:
+  does: Limits how many RDMA cards UCX opens.
+  when: On a node with more than 16 rails that are each a device of their own.
+  traps: UCX has room for 128 pairs of device and transport, and does not start with more.
+UCX_TCP_BRIDGE_ENABLE:
+  does: Lets UCX run TCP on bridges, which it leaves out from 1.16.
+  when: When the interface that joins the nodes is a bridge.
+  traps: It also admits `docker0`, which has the same address on every node, so name the interface in `UCX_NET_DEVICES`.
 UCX_IB_TRAFFIC_CLASS:
   does: Sets the traffic-class byte of UCX's RoCE packets.
   when: To the same value as `NCCL_IB_TC`, when UCX carries data over RoCE.

@@ -3,10 +3,10 @@
 #include "base/Files.h"
 #include "base/HostRange.h"
 #include "jobfile/JobFile.h"
+#include "predict/ucx/UcxLoad.h"
 #include "profile/Profile.h"
 #include "report/VerdictText.h"
 #include "rules/Rules.h"
-#include "predict/ucx/UcxLoad.h"
 #include "tasks/Fix.h"
 #include "ui/check/FixDialog.h"
 #include "ui/widgets/Words.h"
@@ -80,8 +80,10 @@ CheckPage::CheckPage(Session& session)
     for (const UcxLoad load : {UcxLoad::Nothing, UcxLoad::StartUp, UcxLoad::MpiData, UcxLoad::GpuMemory})
         m_ucxLoad->addItem(qs(std::string(describe(load))), qs(std::string(nameOf(load))));
     m_ucxLoad->setToolTip(tr("TCP is enough for the start-up, and a fault for data"));
-    m_ucxTools = widgetOf(column({rule(), padded(row({captionFor(tr("UC&X"), m_ucx), m_ucx, captionFor(tr("carri&es"), m_ucxLoad),
-                                                     m_ucxLoad, Stretch{}}), em(), em() / 3)}, 0));
+    m_ucxTools = widgetOf(column({rule(), padded(row({captionFor(tr("UC&X"), m_ucx), m_ucx,
+                                                      captionFor(tr("carri&es"), m_ucxLoad), m_ucxLoad, Stretch{}}),
+                                                 em(), em() / 3)},
+                                 0));
     auto* split = splitter(Qt::Horizontal, "checkSplitter", m_editor, widgetOf(column({m_choices, m_ucxTools}, 0)));
     split->setSizes({7000, 3000});
     m_fileTools =

@@ -177,7 +177,8 @@ void Workspace::explain(const QString& topic) {
 
 void Workspace::openJob(const QString& path) { m_check->openFile(path); }
 
-void Workspace::suppose(const QString& variables, const QString& ports, const std::optional<Version>& nccl, const std::optional<Version>& ucx) {
+void Workspace::suppose(const QString& variables, const QString& ports, const std::optional<Version>& nccl,
+                        const std::optional<Version>& ucx) {
     m_whatIf->suppose(variables, ports, nccl, ucx);
 }
 

@@ -80,7 +80,8 @@ public:
     void openJob(const QString& path);
     // Text that was pasted or dropped outside a field.
     void takeText(const QString& text);
-    void suppose(const QString& variables, const QString& ports, const std::optional<Version>& nccl, const std::optional<Version>& ucx);
+    void suppose(const QString& variables, const QString& ports, const std::optional<Version>& nccl,
+                 const std::optional<Version>& ucx);
 
     // Calls `then`, unless the user wants to keep work that is unsaved or running.
     void leave(const Then& then);

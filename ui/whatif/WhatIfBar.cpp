@@ -121,7 +121,8 @@ WhatIfBar::WhatIfBar(Session& session)
     QLabel* title = captionFor(tr("What if"), m_variables);
     title->setFont(headingFont(font()));
     auto* fields = row({title, m_variables, m_toPlan, captionFor(tr("Ports &down"), m_ports), m_ports,
-                        captionFor(tr("NCC&L"), m_version), m_version, captionFor(tr("UC&X"), m_ucx), m_ucx, captionFor(tr("Fro&m"), m_base), m_base, close});
+                        captionFor(tr("NCC&L"), m_version), m_version, captionFor(tr("UC&X"), m_ucx), m_ucx,
+                        captionFor(tr("Fro&m"), m_base), m_base, close});
     fields->setStretchFactor(m_variables, 5);
     fields->setStretchFactor(m_ports, 2);
     m_busy->setRange(0, 0);
@@ -191,7 +192,8 @@ PageFindings WhatIfBar::findingsOf(const SupposedPtr& supposed) {
             .title = tr("Findings, if so")};
 }
 
-void WhatIfBar::suppose(const QString& variables, const QString& ports, const std::optional<Version>& nccl, const std::optional<Version>& ucx) {
+void WhatIfBar::suppose(const QString& variables, const QString& ports, const std::optional<Version>& nccl,
+                        const std::optional<Version>& ucx) {
     m_variables->setText(variables);
     m_ports->setText(ports);
     m_version->setVersion(nccl);
@@ -244,8 +246,8 @@ void WhatIfBar::flipChosenPort() {
 void WhatIfBar::recompute() {
     if (!toggle->isChecked() || !m_applies || !m_session.assessment())
         return;
-    const auto wanted =
-        parseWhatIfChanges(m_variables->text().toStdString(), m_ports->text().toStdString(), m_version->version(), m_ucx->version());
+    const auto wanted = parseWhatIfChanges(m_variables->text().toStdString(), m_ports->text().toStdString(),
+                                           m_version->version(), m_ucx->version());
     // Half a name is no mistake while it is being typed.
     const std::chrono::milliseconds patience(wanted ? 0 : 700);
     const JobPtr job = m_base->job(m_session);

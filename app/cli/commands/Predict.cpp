@@ -25,7 +25,8 @@ public:
         options.repeated("--set", "NAME=VALUE", m_assignments, "Set a variable, over the job's or the profile's");
         options.repeated("--unset", "NAME", m_unset, "Drop a variable of the job or the profile");
         options.value("--nccl", "VERSION", m_nccl, "The job's NCCL or RCCL version (default: the newest known)");
-        options.value("--ucx", "VERSION", m_ucx, "The job's UCX version; UCX is also predicted where the job sets it up");
+        options.value("--ucx", "VERSION", m_ucx,
+                      "The job's UCX version; UCX is also predicted where the job sets it up");
         options.repeated("--port-down", "NODES:DEVICE", m_portsDown,
                          "Suppose that this port is down; NODES is a host range, or `all`");
         options.value("--between", "NODES", m_between,

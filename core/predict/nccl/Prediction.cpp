@@ -24,7 +24,8 @@ Names assumptionsOf(const Job& job, const Cluster& cluster, const std::vector<No
     if (onAnyNode([](const NodePrediction& node) { return !node.view.seesNodeFiles || !node.view.node->configFiles; }))
         assumptions.emplace_back("no config file sets anything more");
     const auto assume = [&assumptions](const Names& more) {
-        std::ranges::copy_if(more, std::back_inserter(assumptions), [&](const auto& one) { return !contains(assumptions, one); });
+        std::ranges::copy_if(more, std::back_inserter(assumptions),
+                             [&](const auto& one) { return !contains(assumptions, one); });
     };
     for (const NodePrediction& node : nodes) {
         assume(node.gpuPaths->assumptions);

@@ -15,9 +15,10 @@ struct UcxFlaw {
     std::string what;     // lower case, and without the node's name or addresses
     std::optional<Fix> fix;
     Names devices;
-    std::string effect; // where UCX carries on in spite of it
+    std::string effect;     // where UCX carries on in spite of it
     bool isAsked = false;   // the job turns RDMA off on purpose
     bool isAssumed = false; // it rests on a fact that no probe reads
+    bool costsOnlySpeed = false;
 };
 
 struct UcxPort {

@@ -116,7 +116,8 @@ bool namesUcxPort(const UcxSettings& settings, const Hca& hca, const Port& port)
 const Prefix* ucxAddressOn(const Netdev& netdev, const UcxSettings& settings) {
     for (const std::string& family : settings.tcpFamilies)
         for (const Prefix& own : items(netdev.addresses))
-            if (own.address.isV4() == (family == "inet") && !own.address.isLinkLocal())
+            if (own.address.isV4() == (family == "inet") &&
+                (!own.address.isLinkLocal() || (own.address.isV4() && !settings.release.has(ucxShunsSelfAssigned))))
                 return &own;
     return nullptr;
 }

@@ -30,9 +30,9 @@ public:
     OpenedUcx open() && {
         UcxChoices& choices = m_opened.choices;
         choices.release = m_settings.release;
-        choices.handlesGpuMemory = std::ranges::any_of(std::array{"cuda_copy", "rocm_copy", "ze_copy"}, [this](auto name) {
-            return m_transports.useOf(name) == UcxTransports::Use::Data;
-        });
+        choices.handlesGpuMemory =
+            std::ranges::any_of(std::array{"cuda_copy", "rocm_copy", "ze_copy"},
+                                [this](auto name) { return m_transports.useOf(name) == UcxTransports::Use::Data; });
         openPorts();
         openInterfaces();
         choices.deviceDoubt = m_opened.portDoubt.empty() ? m_opened.interfaceDoubt : m_opened.portDoubt;
@@ -59,6 +59,11 @@ private:
         return std::nullopt;
     }
 
+    bool hasRoomFor(const Hca& hca) {
+        const auto& ports = m_opened.choices.ports;
+        return (!ports.empty() && ports.back().hca == &hca) || m_cards++ < m_settings.mostCards;
+    }
+
     void openPort(const Hca& hca, const Port& port, bool areDropped) {
         UcxPort opened{&hca, &port, {}, isMlx5Card(hca)};
         ++m_livePorts;
@@ -76,6 +81,8 @@ private:
             m_opened.portDoubt = "whether the entry that `UCX_IB_GID_INDEX` names is filled was not seen";
         else if (!*hasEntry)
             m_withoutEntry.push_back(opened.label());
+        else if (!hasRoomFor(hca))
+            m_pastLimit.push_back(opened.label());
         else
             m_opened.choices.ports.push_back({&hca, &port, chooseUcxGid(m_view, m_settings, port), opened.isMlx5});
     }
@@ -127,6 +134,16 @@ private:
         return flaw;
     }
 
+    UcxFlaw droppedForLimit() const {
+        UcxFlaw flaw = ucxFlaw(FlawKind::Devices, ucxCardsVariable,
+                               fmt::format("UCX opens only the first {} of {} cards", m_settings.mostCards, m_cards),
+                               "name only the rails in `UCX_NET_DEVICES`, or raise the limit", std::to_string(m_cards));
+        flaw.devices = m_pastLimit;
+        flaw.effect = "the other ports stay idle, with no message";
+        flaw.costsOnlySpeed = true;
+        return flaw;
+    }
+
     std::optional<UcxFlaw> unknownTransports() const {
         if (m_transports.unknownNames().empty())
             return std::nullopt;
@@ -149,10 +166,13 @@ private:
                 flaws.push_back(*flaw);
         if (!m_withoutEntry.empty())
             flaws.push_back(droppedForGid());
+        if (!m_pastLimit.empty())
+            flaws.push_back(droppedForLimit());
     }
 
     UcxFlaw transportsLeaveNoRdma() const {
-        if (const auto unknown = m_settings.transportList.mode == UcxList::Mode::Only ? unknownTransports() : std::nullopt)
+        if (const auto unknown =
+                m_settings.transportList.mode == UcxList::Mode::Only ? unknownTransports() : std::nullopt)
             return *unknown;
         const bool wantsMlx5 = m_transports.carriesRdmaOn(true);
         return {.kind = FlawKind::Transports,
@@ -221,10 +241,10 @@ private:
             count += m_transports.openedOn(port.isMlx5).size();
         for (const char* transport : {"self", "posix", "sysv", "cma"})
             count += m_transports.useOf(transport) == UcxTransports::Use::Off ? 0U : 1U;
-        if (count < mostResources + (m_settings.release.has(ucxStartsOnGpuAlone) ? 0 : 1))
+        if (count < mostResources + (m_settings.release.has(ucxFillsLastResource) ? 1 : 0))
             return std::nullopt;
         return UcxFlaw{FlawKind::Devices, ucxDevicesVariable,
-                       "the devices and transports make more pairs than UCX can hold, which is under 129",
+                       "its devices and transports make more pairs than the 128 that UCX has room for",
                        Fix{"list fewer ports in `UCX_NET_DEVICES`, or fewer transports in `UCX_TLS`, such as `rc_x`"}};
     }
 
@@ -266,7 +286,8 @@ private:
             choices.start = {Outcome::Fails, false, choices.cause->what};
             choices.deviceDoubt.clear();
         } else {
-            const bool isInDoubt = hasNothingUsable() || (!m_settings.malformed.empty() && !choices.deviceDoubt.empty());
+            const bool isInDoubt =
+                hasNothingUsable() || (!m_settings.malformed.empty() && !choices.deviceDoubt.empty());
             choices.start = {isInDoubt ? Outcome::Unknown : Outcome::Chosen, true, choices.deviceDoubt};
             return noteTransports();
         }
@@ -292,7 +313,9 @@ private:
     std::size_t m_livePorts = 0;
     std::size_t m_listedPorts = 0;
     bool m_mayHaveUnseenPorts = false;
+    std::uint64_t m_cards = 0;
     Names m_withoutEntry;
+    Names m_pastLimit;
     std::optional<UcxFlaw> m_missing;
 };
 
@@ -307,9 +330,8 @@ UcxFlaw whyNothingLeaves(const OpenedUcx& opened) {
         return *opened.noRdma;
     if (!allowsTcp)
         return {FlawKind::Transports, ucxTransportsVariable,
-                settings.transports.carriesRdmaOn(true)
-                    ? "`UCX_TLS` allows no TCP, and `UCX_NET_DEVICES` no RDMA port"
-                    : "`UCX_TLS` allows no transport between nodes",
+                settings.transports.carriesRdmaOn(true) ? "`UCX_TLS` allows no TCP, and `UCX_NET_DEVICES` no RDMA port"
+                                                        : "`UCX_TLS` allows no transport between nodes",
                 Fix{"pair `tcp` with interfaces such as `eth0`, and `rc` with ports such as `mlx5_0:1`"}};
     if (const UcxFlaw* rejected = settings.rejectedBy("interfaces"))
         return *rejected;

@@ -8,10 +8,10 @@ namespace weft {
 struct OpenedUcx {
     View view;
     const UcxSettings* settings = nullptr;
-    UcxChoices choices;              // all but the network
-    std::string portDoubt;           // why there may be more RDMA ports
-    std::string interfaceDoubt;      // and more interfaces
-    std::optional<UcxFlaw> noRdma;   // why no port carries data, on a node that may have one
+    UcxChoices choices;            // all but the network
+    std::string portDoubt;         // why there may be more RDMA ports
+    std::string interfaceDoubt;    // and more interfaces
+    std::optional<UcxFlaw> noRdma; // why no port carries data, on a node that may have one
 };
 
 OpenedUcx openUcx(const View& view, const UcxSettings& settings);

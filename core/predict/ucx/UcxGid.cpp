@@ -66,9 +66,8 @@ Choice<int> chooseUcxGid(const View& view, const UcxSettings& settings, const Po
         if (gid.type && passesSubnets(gid, settings.subnets) &&
             (!best || ucxRankOf(gid, settings.release) < ucxRankOf(*best, settings.release)))
             best = &gid;
-    const bool sawAll = port.gids && !port.gidsPartial && std::ranges::any_of(*port.gids, [](const Gid& gid) {
-        return gid.type.has_value();
-    });
+    const bool sawAll = port.gids && !port.gidsPartial &&
+                        std::ranges::any_of(*port.gids, [](const Gid& gid) { return gid.type.has_value(); });
     if (!sawAll && !(best && ucxRankOf(*best, settings.release) == 0))
         return {Outcome::Unknown, 0, "the port's whole GID table was not seen; `show_gids` prints it"};
     if (!best)

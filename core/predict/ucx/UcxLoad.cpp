@@ -20,7 +20,8 @@ constexpr UcxLoadSign ucxLoadBySetting[] = {
 
 constexpr UcxLoadSign ucxLoadByProgram[] = {
     {"nixlbench nixl_test kvbench", UcxLoad::GpuMemory},
-    {"osu_* IMB-* xhpl* hpl.sh xhpcg hpcg.sh gmx_mpi lmp lmp_* vasp_* pw.x cp2k.psmp wrf.exe ucx_perftest", UcxLoad::MpiData},
+    {"osu_* IMB-* xhpl* hpl.sh xhpcg hpcg.sh gmx_mpi lmp lmp_* vasp_* pw.x cp2k.psmp wrf.exe ucx_perftest",
+     UcxLoad::MpiData},
     {"*_perf *_perf_mpi", UcxLoad::StartUp},
 };
 
@@ -48,7 +49,8 @@ UcxCargo ucxCargoOf(const View& view) {
 }
 
 std::string_view describe(UcxLoad load) {
-    constexpr std::string_view words[] = {"nothing", "only the start-up", "perhaps MPI's data", "MPI's data", "GPU memory"};
+    constexpr std::string_view words[] = {"nothing", "only the start-up", "perhaps MPI's data", "MPI's data",
+                                          "GPU memory"};
     return words[static_cast<std::size_t>(load)];
 }
 

@@ -42,13 +42,16 @@ const OpenedUcx& UcxPredictor::openedAt(std::size_t place) {
 UcxChoices UcxPredictor::on(std::size_t place, const Node& node) {
     constexpr std::size_t mostPeersTried = 4;
     std::optional<OpenedUcx> standIn;
-    const OpenedUcx& own = place < m_nodes.size() && &node == m_nodes[place] ? openedAt(place) : standIn.emplace(open(node));
+    const OpenedUcx& own =
+        place < m_nodes.size() && &node == m_nodes[place] ? openedAt(place) : standIn.emplace(open(node));
     const std::size_t count = m_nodes.size();
     if (count < 2)
         return reachWithUcx(own, nullptr);
     // A peer with a fault of its own is no test of this node, while there is another.
     const OpenedUcx* peer = nullptr;
-    const auto isAsWell = [&] { return !peer->choices.start.fails() && peer->choices.ports.size() >= own.choices.ports.size(); };
+    const auto isAsWell = [&] {
+        return !peer->choices.start.fails() && peer->choices.ports.size() >= own.choices.ports.size();
+    };
     for (std::size_t step = 0; step < std::min(count - 1, mostPeersTried) && !(peer && isAsWell()); ++step)
         peer = &openedAt((place + 1 + (count / 2 - 1 + step) % (count - 1)) % count);
     UcxChoices choices = reachWithUcx(own, peer);

@@ -90,7 +90,8 @@ private:
         if (m_settings.test == UcxSettings::Test::Subnet) {
             const std::uint64_t bits = to.isV4() ? 32 : 128;
             const int detected = here.gid->isOfAddress() && here.address ? here.address->length : 0;
-            const int length = m_settings.prefixLength ? static_cast<int>(std::min(bits, *m_settings.prefixLength)) : detected;
+            const int length =
+                m_settings.prefixLength ? static_cast<int>(std::min(bits, *m_settings.prefixLength)) : detected;
             return covers({here.gid->value, length}, to) ? Obstacle::None : Obstacle::OtherSubnet;
         }
         if (m_settings.test == UcxSettings::Test::None || !here.gid->isOfAddress() || !node.routes)
@@ -108,11 +109,13 @@ private:
         if (!here.gid || !there.gid || !here.gid->type || !there.gid->type || !here.netdev || !here.netdev->addresses)
             return {Passage::Unknown};
         const bool isV2 = here.gid->type == GidType::V2;
-        const bool isAlike = here.gid->type == there.gid->type && (!isV2 || here.gid->value.isV4() == there.gid->value.isV4());
+        const bool isAlike =
+            here.gid->type == there.gid->type && (!isV2 || here.gid->value.isV4() == there.gid->value.isV4());
         if (!isAlike)
             return {Passage::Refused, Obstacle::OtherKind};
-        const auto farAddress = !there.address ? std::nullopt
-                                               : std::optional(isTwin() ? twinAddress(*there.address) : there.address->address);
+        const auto farAddress = !there.address
+                                    ? std::nullopt
+                                    : std::optional(isTwin() ? twinAddress(*there.address) : there.address->address);
         const Address target = isTwin() && there.gid->isOfAddress() && farAddress ? *farAddress : there.gid->value;
         if (const Obstacle obstacle = isV2 ? testOf(here, target) : Obstacle::None; obstacle != Obstacle::None)
             return {Passage::Refused, obstacle};
@@ -141,7 +144,8 @@ private:
         UcxPath best = pathBetween(from, theirs[place % theirs.size()]);
         for (std::size_t step = 1; step < theirs.size() && best.passage < Passage::Unknown; ++step)
             if (const UcxPath path = pathBetween(from, theirs[(place + step) % theirs.size()]);
-                path.passage > best.passage && (path.passage != Passage::Stranded || best.obstacle == Obstacle::OtherKind))
+                path.passage > best.passage &&
+                (path.passage != Passage::Stranded || best.obstacle == Obstacle::OtherKind))
                 best = path;
         return best;
     }
@@ -161,7 +165,8 @@ private:
             return flaw;
         const bool picksIt = better->value.isV4() || m_settings.release.has(ucxShunsLinkLocalGids);
         if (m_settings.gidIndex && picksIt)
-            return ucxFlaw(ofGid, ucxGidVariable, flaw.what, "remove it: UCX picks a routable entry itself", std::nullopt);
+            return ucxFlaw(ofGid, ucxGidVariable, flaw.what, "remove it: UCX picks a routable entry itself",
+                           std::nullopt);
         if (!m_settings.gidIndex && m_settings.release.has(ucxFiltersGidsBySubnet))
             return ucxFlaw(ofGid, ucxSubnetsVariable, flaw.what, "rule those entries out", "^fe80::/10");
         return ucxFlaw(ofGid, ucxGidVariable, flaw.what, "name the routable entry", std::to_string(better->index));
@@ -173,16 +178,19 @@ private:
         case Obstacle::UnroutableGid: return unroutableGid(port);
         case Obstacle::OtherSubnet:
             return ucxFlaw(ofRoute, m_settings.testVariable,
-                           quote(m_settings.testVariable) + " rules out peers in other subnets, and these rails are routed",
+                           quote(m_settings.testVariable) +
+                               " rules out peers in other subnets, and these rails are routed",
                            "remove it", std::nullopt);
         case Obstacle::OnlyDefaultRoute:
-            return ucxFlaw(ofRoute, ucxReachVariable, "UCX 1.19 does not count default routes, and the rails have no others",
-                           "turn its test off", "all");
+            return ucxFlaw(ofRoute, ucxReachVariable,
+                           "UCX 1.19 does not count default routes, and the rails have no others", "turn its test off",
+                           "all");
         case Obstacle::NoRoute:
             return {ofRoute, "", "no route leads through the rails to the peer's, or a better one leads elsewhere",
                     Fix{"add a route to the other nodes' subnet on each rail"}};
         default:
-            return {UcxFlaw::Kind::Gid, "", "UCX opens no port of the same kind, RoCE version and address family on the peer",
+            return {UcxFlaw::Kind::Gid, "",
+                    "UCX opens no port of the same kind, RoCE version and address family on the peer",
                     Fix{"make the nodes' ports and GID tables alike"}};
         }
     }
@@ -223,9 +231,12 @@ private:
             const Prefix* far = isTwin() || !m_own.view.seesNodeNetwork ? nullptr : farEnd(netdev);
             return far ? far->address == ucxAddressOn(netdev, m_settings)->address : whyVirtual(netdev).has_value();
         };
-        const auto merit = [&](const Netdev* netdev) { return std::pair(netdev->speed.value_or(0), !leadsNowhere(*netdev)); };
+        const auto merit = [&](const Netdev* netdev) {
+            return std::pair(netdev->speed.value_or(0), !leadsNowhere(*netdev));
+        };
         std::vector<const Netdev*> outward = m_own.choices.interfaces;
-        std::erase_if(outward, [this](const Netdev* netdev) { return ucxAddressOn(*netdev, m_settings)->address.isLoopback(); });
+        std::erase_if(outward,
+                      [this](const Netdev* netdev) { return ucxAddressOn(*netdev, m_settings)->address.isLoopback(); });
         if (outward.empty() || (m_peer.choices.interfaces.empty() && m_peer.interfaceDoubt.empty()))
             return {m_own.interfaceDoubt.empty() ? Outcome::Fails : Outcome::Unknown, {}, m_own.interfaceDoubt};
         const Netdev& fastest = **std::ranges::max_element(outward, {}, merit);
@@ -240,7 +251,8 @@ private:
         using enum UcxTransports::Use;
         const UcxTransports& transports = m_settings.transports;
         return transports.useOn("rc", isMlx5) == Data && transports.useOn("ud", isMlx5) == Off &&
-               !(m_settings.release.has(ucxSetsUpOverAnyTransport) && (hasTcp || transports.useOn("dc", isMlx5) != Off));
+               !(m_settings.release.has(ucxSetsUpOverAnyTransport) &&
+                 (hasTcp || transports.useOn("dc", isMlx5) != Off));
     }
 
     void chooseRdma(Passage passage, const Choice<std::string>& tcp) {
@@ -254,10 +266,12 @@ private:
                   "`UCX_TLS` allows RC, but not UD, with which RC sets its connections up",
                   Fix{"allow `ud`; the names `rc`, `rc_v` and `rc_x` bring it, and `rc_verbs` and `rc_mlx5` do not"}});
         else if (passage == Passage::Unknown)
-            m_choices.network = {Outcome::Unknown, {},
-                                 !m_own.portDoubt.empty()   ? m_own.portDoubt
-                                 : !m_own.view.seesNodeGids ? "the container's GIDs and routes were not seen"
-                                                            : "the rails' GIDs, addresses and routes were not all seen"};
+            m_choices.network = {Outcome::Unknown,
+                                 {},
+                                 !m_own.portDoubt.empty() ? m_own.portDoubt
+                                 : !m_own.view.seesNodeGids
+                                     ? "the container's GIDs and routes were not seen"
+                                     : "the rails' GIDs, addresses and routes were not all seen"};
         else if (isOnlyUd && tcp.chosen() && !m_settings.release.has(ucxSendsBulkOverUd))
             m_choices.network = {Outcome::Unknown, {}, "short messages go over UD, and long ones may go over TCP"};
         else

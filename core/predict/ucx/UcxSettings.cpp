@@ -38,7 +38,8 @@ UcxFlaw malformedValue(const UcxVariable& variable, const std::string& text, Ver
 }
 
 std::optional<UcxFlaw> misreadNumber(const UcxVariable& variable, const std::string& text) {
-    if (!contains(Names{"uint", "ulong", "ulunits"}, variable.syntax) || !contains(std::string_view(" \t+-0123456789"), text[0]))
+    if (!contains(Names{"uint", "ulong", "ulunits"}, variable.syntax) ||
+        !contains(std::string_view(" \t+-0123456789"), text[0]))
         return std::nullopt;
     char* end = nullptr;
     const auto read = std::strtoll(text.c_str(), &end, 10);
@@ -93,7 +94,8 @@ void vetUcxValues(const View& view, UcxSettings& settings) {
             if (contains(steeringVariables, name))
                 settings.doubt = fmt::format("{} is computed as the job runs", quote(name));
         } else if (!variable->accepts(*given.text, settings.release)) {
-            settings.malformed.emplace_back(variable->readers, malformedValue(*variable, *given.text, settings.release));
+            settings.malformed.emplace_back(variable->readers,
+                                            malformedValue(*variable, *given.text, settings.release));
         } else if (steersUnfollowed(name, *given.text)) {
             settings.doubt = fmt::format("Weft does not follow what {} does", quote(name));
         } else if (auto odd = misreadNumber(*variable, *given.text)) {
@@ -119,9 +121,10 @@ void vetUcxLists(UcxSettings& settings) {
     else if (settings.devices.names.size() > mostDevices)
         refuse(Devices, ucxDevicesVariable, fmt::format("names more than {} devices", mostDevices));
     if (std::ranges::any_of(settings.tcpFamilies, [](const auto& name) { return name != "inet" && name != "inet6"; }))
-        settings.malformed.emplace_back(
-            Names{"interfaces"}, ucxFlaw(Value, "UCX_TCP_AF_PRIO", "`UCX_TCP_AF_PRIO` names more than `inet` and `inet6`",
-                                         "remove it", std::nullopt));
+        settings.malformed.emplace_back(Names{"interfaces"},
+                                        ucxFlaw(Value, "UCX_TCP_AF_PRIO",
+                                                "`UCX_TCP_AF_PRIO` names more than `inet` and `inet6`", "remove it",
+                                                std::nullopt));
 }
 
 } // namespace
@@ -146,6 +149,9 @@ UcxSettings::UcxSettings(const View& view, Version version) : release(version) {
     prefixLength = values.number(ucxPrefixVariable);
     serviceLevel = values.number("UCX_IB_SL");
     partition = values.number("UCX_IB_PKEY", 16);
+    if (release.has(ucxLimitsCards))
+        mostCards =
+            values.text(ucxCardsVariable) ? values.number(ucxCardsVariable).value_or(UINT64_MAX) : usualUcxCardLimit;
     needsGpuDirect = values.isYes("UCX_IB_GPU_DIRECT_RDMA");
     takesBridges = !release.has(ucxLeavesOutBridges) || values.isYes("UCX_TCP_BRIDGE_ENABLE");
     if (const std::string* given = values.text("UCX_TCP_AF_PRIO")) {

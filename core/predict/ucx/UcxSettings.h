@@ -12,6 +12,7 @@ constexpr const char* ucxGidVariable = "UCX_IB_GID_INDEX";
 constexpr const char* ucxSubnetsVariable = "UCX_IB_ROCE_SUBNETS";
 constexpr const char* ucxReachVariable = "UCX_IB_ROCE_REACHABILITY_MODE";
 constexpr const char* ucxPrefixVariable = "UCX_IB_ROCE_SUBNET_PREFIX_LEN";
+constexpr const char* ucxCardsVariable = "UCX_MAX_COMPONENT_MDS";
 
 // What one release makes of a rank's variables, before it looks at any device.
 struct UcxSettings {
@@ -34,6 +35,7 @@ struct UcxSettings {
     std::optional<std::uint64_t> prefixLength;
     std::optional<std::uint64_t> serviceLevel;
     std::optional<std::uint64_t> partition;
+    std::uint64_t mostCards = UINT64_MAX;
     bool needsGpuDirect = false;
     bool takesBridges = false;
     Names tcpFamilies{"inet", "inet6"};

@@ -44,9 +44,9 @@ constexpr TransportAlias transportAliases[] = {
 // How the list names one transport.
 struct Naming {
     bool forData = false;
-    bool forSetUp = false;  // with `:aux`
-    bool asHelper = false;  // an alias brings it for set-up
-    bool asBoth = false;    // one alias brings it for data and for set-up
+    bool forSetUp = false;                  // with `:aux`
+    bool asHelper = false;                  // an alias brings it for set-up
+    bool asBoth = false;                    // one alias brings it for data and for set-up
     TransportUse first = TransportUse::Off; // by the entry that releases before 1.15 go by
 };
 

@@ -24,10 +24,11 @@ Finding findingOfFlaw(const UcxFlaw& flaw, const View& view) {
 }
 
 Finding findingOfFailure(const UcxChoices& choices, const UcxCargo& cargo, const View& view,
-                                        const PredictedJob& predicted) {
+                         const PredictedJob& predicted) {
     Finding finding = findingOfFlaw(*choices.cause, view);
     const bool stops = choices.start.fails();
-    const bool isSure = cargo.load != UcxLoad::Nothing && !choices.cause->isAssumed && (stops || predicted.isMultiNode());
+    const bool isSure =
+        cargo.load != UcxLoad::Nothing && !choices.cause->isAssumed && (stops || predicted.isMultiNode());
     finding.severity = isSure ? Severity::Error : Severity::Warning;
     finding.effect = stops ? "UCX does not start" : "UCX cannot connect to another node";
     if (choices.cause->isAssumed)
@@ -47,9 +48,10 @@ std::optional<Finding> findingOfTcp(const UcxFlaw& cause, const UcxCargo& cargo,
     Finding finding = findingOfFlaw(cause, view);
     if (cause.isAsked)
         finding.rule = rules::ucxOverTcp.id();
-    finding.severity = cargo.load < UcxLoad::Perhaps                                          ? Severity::Note
-                       : cargo.load == UcxLoad::Perhaps || (cause.isAsked && cargo.load == UcxLoad::MpiData) ? Severity::Warning
-                                                                                              : Severity::Error;
+    finding.severity = cargo.load < UcxLoad::Perhaps ? Severity::Note
+                       : cargo.load == UcxLoad::Perhaps || (cause.isAsked && cargo.load == UcxLoad::MpiData)
+                           ? Severity::Warning
+                           : Severity::Error;
     finding.effect = cargo.load < UcxLoad::Perhaps
                          ? "UCX falls to TCP, which is enough while it carries no more than the start-up"
                          : fmt::format("what UCX carries goes over TCP, at {}", silentTcp);
@@ -70,15 +72,18 @@ std::optional<Finding> findingOfGpuMemory(const UcxChoices& choices, const UcxCa
     const std::string copier = view.isRccl ? "rocm_copy" : "cuda_copy";
     return Finding{.rule = rules::ucxTlsInvalid.id(),
                    .severity = cargo.load == UcxLoad::GpuMemory ? Severity::Error : Severity::Warning,
-                   .message = fmt::format("`UCX_TLS` {} {}", meansTo ? "has a CUDA transport without" : "leaves out", quote(copier)),
+                   .message = fmt::format("`UCX_TLS` {} {}", meansTo ? "has a CUDA transport without" : "leaves out",
+                                          quote(copier)),
                    .where = spanOf(view, ucxTransportsVariable),
                    .effect = "UCX cannot handle GPU memory without it",
-                   .fix = excludes ? Fix{"do not exclude it"} : fixBySetting("add it", ucxTransportsVariable, *list + "," + copier)};
+                   .fix = excludes ? Fix{"do not exclude it"}
+                                   : fixBySetting("add it", ucxTransportsVariable, *list + "," + copier)};
 }
 
 std::optional<Finding> findingOfStaging(const UcxChoices& choices, const UcxCargo& cargo, const View& view) {
     const std::string* direct = view.text("UCX_IB_GPU_DIRECT_RDMA");
-    if (cargo.load != UcxLoad::GpuMemory || choices.fails() || !direct || !contains(Names{"n", "no", "off", "0"}, lower(*direct)))
+    if (cargo.load != UcxLoad::GpuMemory || choices.fails() || !direct ||
+        !contains(Names{"n", "no", "off", "0"}, lower(*direct)))
         return std::nullopt;
     return Finding{.rule = rules::gdrOff.id(),
                    .message = "`UCX_IB_GPU_DIRECT_RDMA` turns GPUDirect RDMA off for UCX",
@@ -122,9 +127,12 @@ std::vector<Finding> ucxFindings(const UcxChoices& choices, const UcxCargo& carg
         isCauseTold = !findings.empty();
     }
     // A wrong name or value is worth a warning even where losing RDMA is not.
-    if (isCauseTold && findings.back().severity == Severity::Note && !choices.cause->effect.empty() && !predicted.isSingleNode())
+    if (isCauseTold && findings.back().severity == Severity::Note && !choices.cause->effect.empty() &&
+        !predicted.isSingleNode())
         findings.back().severity = Severity::Warning;
     for (const UcxFlaw& flaw : choices.flaws) {
+        if (flaw.costsOnlySpeed && cargo.load < UcxLoad::MpiData)
+            continue;
         Finding finding = findingOfFlaw(flaw, view);
         const bool isOfWire = flaw.kind == UcxFlaw::Kind::Gid || flaw.kind == UcxFlaw::Kind::Route;
         if ((isOfWire && cargo.load == UcxLoad::Nothing) ||
@@ -140,8 +148,9 @@ std::vector<Finding> ucxFindings(const UcxChoices& choices, const UcxCargo& carg
 std::vector<Finding> ucxFindingsOfAnyRelease(const std::vector<std::vector<Finding>>& byRelease) {
     Severity leastHarm = Severity::Error;
     for (const auto& findings : byRelease)
-        leastHarm = std::min(leastHarm, findings.empty() ? Severity::Note
-                                                         : std::ranges::max_element(findings, {}, &Finding::severity)->severity);
+        leastHarm = std::min(leastHarm, findings.empty()
+                                            ? Severity::Note
+                                            : std::ranges::max_element(findings, {}, &Finding::severity)->severity);
     std::vector<Finding> merged;
     for (auto findings = byRelease.rbegin(); findings != byRelease.rend(); ++findings) {
         const std::size_t ofLaterReleases = merged.size();
@@ -155,9 +164,11 @@ std::vector<Finding> ucxFindingsOfAnyRelease(const std::vector<std::vector<Findi
             for (const auto& each : byRelease)
                 hasIt.push_back(std::ranges::any_of(each, isSame));
             const bool isEverywhere = std::ranges::count(hasIt, false) == 0;
-            const Severity sure = isEverywhere || (isNewest && leastHarm == Severity::Error) ? leastHarm : Severity::Note;
+            const Severity sure =
+                isEverywhere || (isNewest && leastHarm == Severity::Error) ? leastHarm : Severity::Note;
             if (sure < finding.severity && !isEverywhere)
-                finding.effect = fmt::format("with UCX {}: {}; give the job's version with `--ucx`", releasesText(hasIt), finding.effect);
+                finding.effect = fmt::format("with UCX {}: {}; give the job's version with `--ucx`",
+                                             releasesText(hasIt), finding.effect);
             finding.severity = std::min(finding.severity, sure);
             merged.push_back(std::move(finding));
         }

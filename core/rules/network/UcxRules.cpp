@@ -51,8 +51,9 @@ private:
 
     // Only the first of alike nodes is tried with every release.
     const std::vector<Finding>& findingsOfAnyRelease(std::size_t place, const View& view, const UcxChoices& newest) {
-        std::string likeness = fmt::format("{} {} {} {} {}", fmt::ptr(view.environment.get()), newest.network.reason,
-                                           items(view.node->routes).size(), items(view.node->netdevs).size(), newest.isPeersFault);
+        std::string likeness =
+            fmt::format("{} {} {} {} {}", fmt::ptr(view.environment.get()), newest.network.reason,
+                        items(view.node->routes).size(), items(view.node->netdevs).size(), newest.isPeersFault);
         for (const UcxFlaw& flaw : newest.flaws)
             likeness += flaw.what + join(flaw.devices, ",");
         for (const UcxPort& port : newest.ports)
@@ -61,7 +62,8 @@ private:
         if (isNew) {
             std::vector<std::vector<Finding>> byRelease;
             for (const Version release : knownUcxReleases())
-                byRelease.push_back(ucxFindings(predictorOf(release).on(place, *view.node), cargoOn(view), view, m_predicted));
+                byRelease.push_back(
+                    ucxFindings(predictorOf(release).on(place, *view.node), cargoOn(view), view, m_predicted));
             known->second = ucxFindingsOfAnyRelease(byRelease);
         }
         return known->second;
@@ -93,7 +95,8 @@ const Rule rules::ucxDeviceNoMatch{
     .text =
         {"ucx-device-no-match", "UCX_NET_DEVICES names a device that UCX will not find",
          "UCX takes exact names: `device:port` for RDMA and the interface's name for TCP. It has no prefixes and no "
-         "`=`, so a value of NCCL_IB_HCA cannot be copied across. A device without its port, and `^`, work only from UCX "
+         "`=`, so a value of NCCL_IB_HCA cannot be copied across. A device without its port, and `^`, work only from "
+         "UCX "
          "1.21. It leaves out a port that is not active, and an interface without an address.",
          "export UCX_NET_DEVICES=eth0", "export UCX_NET_DEVICES=mlx5_0:1", "roce"},
     .onJob = {checkUcx},
@@ -123,10 +126,11 @@ const Rule rules::ucxNoRoute{
              "lack. A peer that fails the test is reached over TCP, or not at all."}};
 
 const Rule rules::ucxOverTcp{
-    .text = {"ucx-over-tcp", "UCX carries the job's data, and is kept off RDMA",
-             "`UCX_TLS=tcp` is right where MPI only starts the ranks and NCCL carries the data. Where UCX carries MPI's "
-             "data, or GPU memory as under NIXL, it costs most of the bandwidth. Weft tells which from the job's program "
-             "and variables; `--ucx-carries` says it outright.",
-             "export UCX_TLS=tcp,cuda NIXL_LOG_LEVEL=WARN", "export UCX_TLS=rc,cuda NIXL_LOG_LEVEL=WARN", "infiniband"}};
+    .text = {
+        "ucx-over-tcp", "UCX carries the job's data, and is kept off RDMA",
+        "`UCX_TLS=tcp` is right where MPI only starts the ranks and NCCL carries the data. Where UCX carries MPI's "
+        "data, or GPU memory as under NIXL, it costs most of the bandwidth. Weft tells which from the job's program "
+        "and variables; `--ucx-carries` says it outright.",
+        "export UCX_TLS=tcp,cuda NIXL_LOG_LEVEL=WARN", "export UCX_TLS=rc,cuda NIXL_LOG_LEVEL=WARN", "infiniband"}};
 
 } // namespace weft

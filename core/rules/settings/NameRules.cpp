@@ -85,7 +85,8 @@ void checkUcxVariableVersion(const PredictedJob& predicted, Reporter& reporter) 
     const auto release = ucxReleaseOfJob(predicted);
     for (const Setting* setting : release ? predicted.settings() : std::span<const Setting* const>()) {
         const Variable* variable = findVariable(setting->name);
-        if (!variable || variable->library != "UCX" || (variable->firstVersion.empty() && variable->lastVersion.empty()) ||
+        if (!variable || variable->library != "UCX" ||
+            (variable->firstVersion.empty() && variable->lastVersion.empty()) ||
             findUcxVariable(setting->name, *release))
             continue;
         const bool isTooNew = Version::parse(variable->firstVersion) > release;
@@ -93,7 +94,8 @@ void checkUcxVariableVersion(const PredictedJob& predicted, Reporter& reporter) 
             .severity = setting->name == ucxSubnetsVariable ? Severity::Warning : Severity::Note,
             .message = fmt::format("UCX {} does not read {}", release->text(), quote(setting->name)),
             .where = setting->nameSpan,
-            .evidence = {isTooNew ? "it came in " + variable->firstVersion : "it was last read by " + variable->lastVersion},
+            .evidence = {isTooNew ? "it came in " + variable->firstVersion
+                                  : "it was last read by " + variable->lastVersion},
             .effect = "the setting is ignored, and UCX warns that it is unused",
             .fix = fixByRemoving(setting->name),
         });

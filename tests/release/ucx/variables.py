@@ -1,6 +1,5 @@
 """The table of UCX's variables, resources/catalog/ucx-variables.tsv, as read from the releases themselves."""
 
-import os
 import subprocess
 import tempfile
 from collections import defaultdict
@@ -8,9 +7,10 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 TABLE = HERE.parents[2] / "resources/catalog/ucx-variables.tsv"
-HEADING = "# Written by tests/release/ucx/add_release.py. Name, first and last series, readers, syntax, words, default."
+HEADING = "# Written by tests/release/real-ucx.sh. Name, first and last series, readers, syntax, words, default."
 READERS = {"UCP context": "ucp", "IB memory domain": "cards", "TCP memory domain": "interfaces", "UCM": "base",
-           "UCS global": "base", "UCS global (runtime read-only)": "base"}
+           "UCS global": "base", "UCS global (runtime read-only)": "base",
+           "TCP-SOCKCM connection manager": "ucp", "RDMA-CM connection manager": "ucp"}
 PREDICTED = {"rc_verbs", "rc_mlx5", "dc_mlx5", "ud_verbs", "ud_mlx5", "tcp", "self", "posix", "sysv", "cma"}
 
 Series = tuple[int, int]
@@ -28,11 +28,12 @@ def reader_of(table: str) -> str:
     return READERS.get(table) or (transport if transport in PREDICTED else "")
 
 
-def ask(release: Path) -> dict[str, Facts]:
+def ask(release: Path, verbs: Path) -> dict[str, Facts]:
     with tempfile.TemporaryDirectory() as scratch:
         subprocess.run(["cc", f"-I{release}/include", HERE / "variables.c", f"-L{release}/lib",
-                        f"-Wl,-rpath-link,{release}/lib", "-lucp", "-luct", "-lucs", "-o", f"{scratch}/list"], check=True)
-        listed = subprocess.run([f"{scratch}/list"], env={"LD_LIBRARY_PATH": os.fspath(release / "lib")},
+                        f"-Wl,-rpath-link,{release}/lib", "-lucp", "-luct", "-lucs", "-o", f"{scratch}/list"],
+                       check=True)
+        listed = subprocess.run([f"{scratch}/list"], env={"LD_LIBRARY_PATH": f"{release}/lib:{verbs}/lib"},
                                 check=True, capture_output=True, text=True).stdout
     rows = defaultdict(list)
     for line in listed.splitlines():

@@ -1,0 +1,50 @@
+title: The solver that got no faster
+chapter: Plugins
+lesson: plugins
+rules: [ucx-gid-unusable]
+
+symptom: >-
+  A simulation moved here from an Ethernet cluster, with its script. It runs to the end and prints no warning, but on
+  four nodes it is slower than on one. The InfiniBand ports' counters hardly move while it runs.
+cluster: {demo: infiniband}
+
+job:
+  name: md.sbatch
+  runs: gmx_mpi
+  text: |
+    #!/bin/bash
+    #SBATCH --job-name=md
+    #SBATCH --nodes=4
+    #SBATCH --gpus-per-node=4
+    #SBATCH --ntasks-per-node=4
+
+    export OMPI_MCA_pml=ucx
+    export UCX_RNDV_THRESH=16k
+    export UCX_IB_GID_INDEX=3
+
+    srun --mpi=pmix gmx_mpi mdrun -s topol.tpr
+
+signs: The run is as slow as before, and the InfiniBand counters still stand still.
+cause: UCX is told to use a GID entry that these ports do not have, and drops them all.
+wrong_causes:
+  "`NCCL_IB_HCA` is not set, so no RDMA device is chosen.":
+    This program does not use NCCL, and UCX reads none of NCCL's settings.
+  The threshold sends large messages over TCP.:
+    It chooses between two protocols, on whichever transport is in use.
+  "`UCX_TLS` is not set, and its default is TCP.":
+    The default is every transport, and UCX takes the fastest that it can open.
+hints:
+  - Which of the script's lines describes the old cluster rather than the program?
+  - Look at a port's GID table on the Node page, or with `weft show cluster.json --node NAME`. How many entries has it?
+solutions:
+  - edit: {"export UCX_IB_GID_INDEX=3\n": ""}
+  - edit: {UCX_IB_GID_INDEX=3: UCX_IB_GID_INDEX=auto}
+near_misses:
+  - edit: {UCX_IB_GID_INDEX=3: "UCX_IB_GID_INDEX=3\nexport UCX_TLS=rc,sm,self"}
+    why: TCP is gone, and the ports are still dropped, so now the job cannot connect at all.
+  - edit: {UCX_IB_GID_INDEX=3: UCX_TLS=tcp}
+    why: That asks for the slow path outright.
+debrief: >-
+  Index 3 is where a RoCE port usually has its routable address. An InfiniBand port has only entry 0. NCCL ignores the
+  index on InfiniBand from 2.22, but UCX tests it on every port, drops those that fail, and goes on over TCP without
+  a word. Leave the index to UCX, and leave `tcp` out of `UCX_TLS` where a slow run would be worse than a failed one.
