@@ -1,5 +1,6 @@
 """UCX on the command line: predicted, supposed, exported and reported."""
 import json
+import re
 
 import pytest
 from exports import PROFILES, demo, save
@@ -55,7 +56,7 @@ def test_each_profile_puts_ucx_where_it_was_asked_to(tmp_path, profile):
 def test_an_export_says_only_what_the_release_needs_and_without_one_suits_all(tmp_path, nodes, release, needed):
     cluster, options = pair(tmp_path, nodes), ("--profile", "roce", "--answer", "ucx=rdma")
     job = exported(tmp_path, cluster, *options, "--ucx", release)
-    lines = [line for line in job.read_text().splitlines() if line.startswith(("export UCX_IB_GID", "export UCX_IB_ROCE"))]
+    lines = re.findall(r"^export UCX_IB_(?:GID|ROCE).*", job.read_text(), re.MULTILINE)
     assert len(lines) == len(needed) and all(part in line for part, line in zip(needed, lines))
     assert networks(cluster, job, release) == {"rdma"}
     assert networks(cluster, exported(tmp_path, cluster, *options), release) == {"rdma"}
@@ -68,7 +69,8 @@ def test_an_export_takes_the_nodes_release_and_lets_ucx_use_a_bridge(tmp_path):
         next(netdev for netdev in node["netdevs"] if netdev["default_route"])["kind"] = "bridge"
     cluster = save(tmp_path, snapshot)
     assert networks(cluster, exported(tmp_path, cluster), "1.17") == {"tcp"}
-    refused = weft("export", "env", "--cluster", cluster, "--answer", "ucx=rdma", "--set", "UCX_NET_DEVICES=mlx5_0", status=1)
+    refused = weft("export", "env", "--cluster", cluster, "--answer", "ucx=rdma", "--set", "UCX_NET_DEVICES=mlx5_0",
+                   status=1)
     assert "only from UCX 1.21" in refused.stderr
 
 

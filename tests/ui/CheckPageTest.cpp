@@ -42,6 +42,25 @@ TEST_CASE("findings appear on their lines as the user types, beside NCCL's choic
     CHECK_THAT(user.words("headline"), HasText("error"));
 }
 
+TEST_CASE("UCX's choices follow its release, and its findings what it carries") {
+    Driver user("demo:infiniband");
+    user.turnTo("check");
+    user.type("jobEditor", qs("export UCX_NET_DEVICES=mlx5_0,eno1\n"));
+    user.settle();
+    const auto choices = [&user] { return user.find<QTextBrowser>("ncclChoices").toPlainText().toStdString(); };
+    CHECK_THAT(choices(), HasText("(assumed)") && HasText("mlx5_0:1"));
+    user.choose("checkUcx", qs("1.18"));
+    user.choose("ucxCarries", qs("GPU memory"));
+    CHECK_THAT(choices(), HasText("UCX 1.18") && HasText("only from UCX 1.21"));
+    CHECK_THAT(user.words("headline"), HasText("error"));
+    user.photograph("check-ucx");
+    user.turnTo("node");
+    user.find<QComboBox>("settingsChoice").setCurrentIndex(1);
+    user.settle();
+    CHECK_THAT(user.words("headline"), HasText("UCX 1.18 will"));
+    user.photograph("node-ucx");
+}
+
 TEST_CASE("without a cluster, what could not be checked is listed") {
     Driver user;
     user.click("checkCard");

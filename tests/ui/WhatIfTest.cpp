@@ -72,6 +72,19 @@ TEST_CASE("a variable or a version shows what NCCL would choose instead") {
     CHECK_THAT(user.rows("railMatrix").back(), HasText("400 Gb/s"));
 }
 
+TEST_CASE("a variable or a version of UCX gets a column of its own") {
+    Driver user("demo:infiniband");
+    user.showRails();
+    user.click("whatIfButton");
+    user.type("whatIfVariables", qs("UCX_NET_DEVICES=mlx5_0"));
+    user.settle();
+    CHECK_THAT(user.words("headline"), HasText("UCX: RDMA (1 port"));
+    user.choose("whatIfUcx", qs("1.20"));
+    CHECK_THAT(user.words("headline"), HasText("UCX: cannot connect instead of RDMA"));
+    CHECK_THAT(user.rows("railMatrix").back(), HasText("cannot connect"));
+    user.photograph("what-if-ucx");
+}
+
 TEST_CASE("a change that is about no rail is marked in sight, and its reason is given once") {
     Driver user("demo:dgx-roce");
     user.trigger("whatIf");
