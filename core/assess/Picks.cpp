@@ -192,7 +192,7 @@ Pick pickOfUcx(const UcxChoices& choices) {
     const auto hasIt = [&first](const UcxPort& port) {
         return port.gidIndex.chosen() && port.gidIndex.value == first.value;
     };
-    pick.detail = counted(choices.ports.size(), "port") +
+    pick.detail = counted(choices.reachingPorts(), "port") +
                   (std::ranges::all_of(choices.ports, hasIt) ? ", GID " + std::to_string(first.value) : "");
     for (const UcxFlaw& flaw : choices.flaws) {
         pick.level = Level::Warning;

@@ -101,7 +101,7 @@ constexpr std::pair<int, Behaviour> gpuSupport[] = {{90, {{2, 15, 0}, "../makefi
                                                     {100, {{2, 25, 0}, "../makefiles/common.mk"}}};
 
 // UCX, whose sources are below its own src/
-constexpr Behaviour ucxHeedsConditions{{1, 17, 0}, "ucs/config/parser.c"}; // in ucx.conf
+constexpr Behaviour ucxHeedsConditions{{1, 17, 0}, "ucs/config/parser.c"};        // in ucx.conf
 constexpr Behaviour ucxKeepsSetUpTransport{{1, 15, 0}, "ucp/core/ucp_context.c"}; // though `^` names it
 constexpr Behaviour ucxDropsSetUpWithAlias{{1, 19, 0}, "ucp/core/ucp_context.c"}; // under `^ib`
 constexpr Behaviour ucxSetsUpOverAnyTransport{{1, 16, 0}, "ucp/wireup/select.c"}; // and not only UD

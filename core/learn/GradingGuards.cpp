@@ -221,9 +221,9 @@ std::optional<std::string> whyUcxIsWorse(const Run& attempt, const Run& model) {
         return "the job's data no longer goes through UCX";
     if (wanted.usesRdma() && !chosen.usesRdma())
         return "UCX would not use RDMA: " + chosen.network.reason;
-    if (chosen.ports.size() < wanted.ports.size())
-        return fmt::format("UCX would use {}, where {} are to be had", counted(chosen.ports.size(), "port"),
-                           wanted.ports.size());
+    if (chosen.reachingPorts() < wanted.reachingPorts())
+        return fmt::format("UCX would use {}, where {} are to be had", counted(chosen.reachingPorts(), "port"),
+                           wanted.reachingPorts());
     return std::nullopt;
 }
 

@@ -25,6 +25,7 @@ struct View {
     const Node* node = nullptr;
     std::shared_ptr<const Environment> environment;
     Version nccl = newestKnownNccl;
+    std::optional<Version> ucx; // the job's, or else the node's own where the job runs on the host
     bool isRccl = false;
     bool readsWordsAsZero = false; // where it expects a number; otherwise it takes its default
 

@@ -29,7 +29,7 @@ std::string ucxSummary(const UcxChoices& choices) {
         return fmt::format("{} will fail to {}: {}.", title, choices.start.fails() ? "start" : "connect", reason);
     if (!choices.network.chosen())
         return fmt::format("What {} will choose is unknown: {}.", title, reason);
-    return choices.usesRdma() ? fmt::format("{} will use RDMA on {}.", title, counted(choices.ports.size(), "port"))
+    return choices.usesRdma() ? fmt::format("{} will use RDMA on {}.", title, counted(choices.reachingPorts(), "port"))
                               : fmt::format("{} will use TCP: {}.", title, reason);
 }
 
@@ -50,6 +50,9 @@ std::vector<ChoiceGroup::Line> ucxLines(const UcxChoices& choices) {
              fmt::format("GID {}: {}", index->chosen() ? std::to_string(index->value) : "unknown", index->reason)});
     if (!choices.interfaces.empty())
         lines.push_back({"UCX interfaces", quotedList(interfacesOfUcx(choices)), "opened for TCP"});
+    for (const UcxFlaw& flaw : choices.flaws)
+        lines.push_back({"UCX flaw", flaw.devices.empty() ? quote(flaw.variable) : quotedList(flaw.devices), flaw.what,
+                         Table::Mark::Warning});
     if (!choices.transports.empty())
         lines.push_back(
             {"UCX transports", quotedList(choices.transports), "opened, for data or to set connections up"});
@@ -65,6 +68,8 @@ Json ucxJson(const UcxChoices& choices) {
     if (choices.network.outcome != Outcome::Unknown)
         json["network"] = choices.network.chosen() ? Json(choices.network.value) : Json();
     json[choices.network.outcome == Outcome::Unknown ? "unknown" : "reasons"]["network"] = choices.network.reason;
+    for (const UcxFlaw& flaw : choices.flaws)
+        json["flaws"].push_back(flaw.what);
     if (!choices.deviceDoubt.empty()) {
         for (const char* key : {"devices", "transports", "ports"})
             json["unknown"][key] = choices.deviceDoubt;

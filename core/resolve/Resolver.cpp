@@ -57,12 +57,10 @@ std::vector<const ConfigFile*> configFilesRead(const View& view) {
 
 // Which lines of a ucx.conf hold depends on the node, and on UCX's release.
 std::vector<Setting> ucxFileLines(const std::vector<const ConfigFile*>& files, const View& view) {
-    const Library* onNode = view.node->library("ucx");
-    const auto ucx = view.job->ucx || !onNode ? view.job->ucx : Version::parse(onNode->version.value_or(""));
     std::vector<Setting> lines;
     for (const ConfigFile* file : files)
         if (isUcxConf(file->path))
-            std::ranges::move(readUcxConf(file->text, file->path, *view.node, ucx), std::back_inserter(lines));
+            std::ranges::move(readUcxConf(file->text, file->path, *view.node, view.ucx), std::back_inserter(lines));
     return lines;
 }
 
@@ -95,6 +93,8 @@ View Resolver::on(const Node& node) {
         view.seesNodeLimits = node.seen.in == Place::Slurm || node.seen.via == "slurm";
     else
         view.seesNodeLimits = !container || seenInside;
+    const Library* ownUcx = view.seesNodeFiles ? node.library("ucx") : nullptr;
+    view.ucx = m_job.ucx || !ownUcx ? m_job.ucx : Version::parse(ownUcx->version.value_or(""));
     view.environment = environmentOn(node, view);
     return view;
 }

@@ -33,7 +33,7 @@ Verdict judge(const Job* job, const Cluster* cluster) {
                                   .reason = "no port or interface of any node was seen; probe the nodes, or import "
                                             "the output of `ibv_devinfo -v` and `ip addr`"});
     verdict.assumptions = assumptionsAbout(job, cluster);
-    if (const auto release = job ? ucxReleaseOf(predicted.environments().front()) : std::nullopt)
+    if (const auto release = job ? predicted.environments().front().ucx : std::nullopt)
         std::ranges::move(assumptionsAbout(UcxChoices{*release}), std::back_inserter(verdict.assumptions));
     if (const auto count = predicted.job().nodeCount; predicted.hasNodes() && count > std::ssize(predicted.ranks()))
         verdict.assumptions.push_back(

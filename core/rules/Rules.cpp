@@ -19,7 +19,7 @@ std::span<const Rule* const> allRules() {
         &trafficClassIsDscp, &trafficClassWithoutPfc, &qosDiffers, &p2pDisabled, &shmDisabled, &gdrOff, &acsEnabled,
         &rdmaResourceMissing, &memlockLow, &shmTooSmall, &pcieLinkDegraded, &firmwareMismatch, &portErrors,
         &bondLegDown, &measuredBroken, &measuredSlow, &gpuMissing, &nvlinkMissing, &nvlinkFabricNotJoined, &serviceNotRunning, &imexChannelMissing,
-        &settingHarmsMachine, &railsBelowRate, &railsSwapped, &railUnreachable, &cableMissing, &ringUnrouted, &ucxDeviceNoMatch, &ucxTlsInvalid, &ucxGidUnusable, &ucxNoRoute, &ucxOverTcp,
+        &settingHarmsMachine, &railsBelowRate, &railsSwapped, &railUnreachable, &cableMissing, &ringUnrouted, &ucxDeviceNoMatch, &ucxTlsInvalid, &ucxGidUnusable, &ucxNoRoute, &ucxOffRails,
         &rdmaDisabled, &pluginMissing, &providerMismatch, &sharpUnavailable, &verbsLibraryMissing, &socketFallback,
         &pluginMismatch, &startFails, &versionMismatch, &nvlinkUnused, &initStuck,
         &startUpCrash, &linkFlap, &fabricEvent,

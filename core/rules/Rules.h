@@ -27,7 +27,7 @@ extern const Rule unknownVariable, variableNotInVersion, suppressionUnused, inpu
     ucxUnreachable, bandwidthLow, bandwidthTcpSpeed, bandwidthNoP2p, bandwidthUneven, bandwidthErratic, testFailed,
     testDataWrong, testIncomplete;
 extern const Rule ucxOpenFailed, ucxConnectFailed, ucxLacksGpuSupport;
-extern const Rule ucxGidUnusable, ucxNoRoute, ucxOverTcp;
+extern const Rule ucxGidUnusable, ucxNoRoute, ucxOffRails;
 extern const Rule gpuFault, nvlinkFault, rankLagging, nodeInBadRuns, preflightStopped;
 extern const Rule gidHiddenFromPod, ncclKnownBug, ncclDiagnostic;
 extern const Rule ncclOlderThanGpus, stackTooSmall, nameNotResolved, systemError, topologyFailed, ncclInternalError;

@@ -25,7 +25,7 @@ job:
     srun --mpi=pmix gmx_mpi mdrun -s topol.tpr
 
 signs: The run is as slow as before, and the InfiniBand counters still stand still.
-cause: UCX is told to use a GID entry that these ports do not have, and drops them all.
+cause: UCX is told to use a GID entry that the InfiniBand ports do not have, and drops them all.
 wrong_causes:
   "`NCCL_IB_HCA` is not set, so no RDMA device is chosen.":
     This program does not use NCCL, and UCX reads none of NCCL's settings.
@@ -41,10 +41,11 @@ solutions:
   - edit: {UCX_IB_GID_INDEX=3: UCX_IB_GID_INDEX=auto}
 near_misses:
   - edit: {UCX_IB_GID_INDEX=3: "UCX_IB_GID_INDEX=3\nexport UCX_TLS=rc,sm,self"}
-    why: TCP is gone, and the ports are still dropped, so now the job cannot connect at all.
+    why: The rails are still dropped, and the Ethernet ports speak `rc` as well.
   - edit: {UCX_IB_GID_INDEX=3: UCX_TLS=tcp}
     why: That asks for the slow path outright.
 debrief: >-
   Index 3 is where a RoCE port usually has its routable address. An InfiniBand port has only entry 0. NCCL ignores the
-  index on InfiniBand from 2.22, but UCX tests it on every port, drops those that fail, and goes on over TCP without
-  a word. Leave the index to UCX, and leave `tcp` out of `UCX_TLS` where a slow run would be worse than a failed one.
+  index on InfiniBand from 2.22, but UCX tests it on every port, drops those that fail, and goes on with what is
+  left, without a word: here the Ethernet ports, and elsewhere TCP. Leave the index to UCX, and name the rails in
+  `UCX_NET_DEVICES` where a slow run would be worse than a failed one.

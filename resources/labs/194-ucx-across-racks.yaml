@@ -21,6 +21,7 @@ job:
     export NCCL_IB_HCA==mlx5_0,mlx5_3,mlx5_4,mlx5_5,mlx5_6,mlx5_9,mlx5_10,mlx5_11
     export NCCL_IB_TC=106
     export UCX_TLS=rc,tcp,sm,self,cuda
+    export UCX_NET_DEVICES=mlx5_0:1,mlx5_3:1,mlx5_4:1,mlx5_5:1,mlx5_6:1,mlx5_9:1,mlx5_10:1,mlx5_11:1,eno3
     export UCX_IB_TRAFFIC_CLASS=106
     export UCX_IB_ROCE_LOCAL_SUBNET=y
 

@@ -36,7 +36,7 @@ def test_predict_shows_ucx_only_where_the_job_may_use_it():
 
 
 def test_what_if_tells_a_change_of_ucx_and_no_more():
-    [change] = weft_json("predict", "demo:infiniband", "--set", "UCX_IB_GID_INDEX=3", "--changes")["changes"]
+    [change] = weft_json("predict", "demo:roce", "--set", "UCX_IB_GID_INDEX=7", "--changes")["changes"]
     assert (change["what"], change["new"]) == ("UCX", "TCP") and change["old"].startswith("RDMA")
     changes = weft_json("predict", "demo:infiniband", "--port-down", "all:mlx5_0", "--changes")["changes"]
     assert changes and "UCX" not in [change["what"] for change in changes]

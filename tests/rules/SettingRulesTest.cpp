@@ -70,7 +70,7 @@ TEST_CASE("ordinary values draw no alarm") {
                                    "NCCL_NET_GDR_LEVEL=5", "NCCL_P2P_LEVEL=NVL", "NCCL_NET=AWS Libfabric",
                                    "NCCL_IB_TC=41", "NCCL_SOCKET_IFNAME=^=lo,docker0", "NCCL_TESTS_DIR=/opt", "DEBUG=1",
                                    "CCL_LOG_LEVEL=info", "UCC_TLS=ucp", "HCCL_SOCKET_IFNAME=eth0",
-                                   "TORCH_NCCL_BLOCKING_WAIT=true", "UCX_TLS=^gdr_copy", "UCX_TLS=rc_x,ud:aux,\\sm");
+                                   "TORCH_NCCL_BLOCKING_WAIT=true", "UCX_TLS=^gdr_copy", "UCX_TLS=rc_x,ud:aux,\\posix");
     INFO(setting);
     CHECK(alarms(judged(jobWith({setting}))).empty());
 }

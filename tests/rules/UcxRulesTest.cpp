@@ -2,6 +2,7 @@
 #include "catalog/UcxVariables.h"
 #include "predict/ucx/UcxPredictor.h"
 #include "rules/Engine.h"
+#include "snapshot/Demos.h"
 #include "support/Catch.h"
 #include "support/Fixtures.h"
 
@@ -101,9 +102,9 @@ TEST_CASE("what UCX carries decides whether TCP is a fault") {
     const auto [command, settings, expected] = GENERATE(table<std::string, std::string, std::string>({
         {"all_reduce_perf", "UCX_TLS=tcp", ""},
         {"solver", "UCX_TLS=tcp", ""},
-        {"osu_bw", "UCX_TLS=tcp", "warning ucx-over-tcp"},
+        {"osu_bw", "UCX_TLS=tcp", "warning ucx-off-rails"},
         {"osu_bw", "UCX_TLS=tcp OMPI_MCA_pml=ob1", ""},
-        {"vllm", "UCX_TLS=tcp,cuda VLLM_NIXL_SIDE_CHANNEL_PORT=5600", "error ucx-over-tcp"},
+        {"vllm", "UCX_TLS=tcp,cuda VLLM_NIXL_SIDE_CHANNEL_PORT=5600", "error ucx-off-rails"},
         {"nixlbench", "UCX_TLS=rc,self", "error ucx-tls-invalid"},
         {"nixlbench", "UCX_IB_GPU_DIRECT_RDMA=no", "warning gdr-off"},
         {"all_reduce_perf", "UCX_IB_GID_INDEX=3", "note ucx-gid-unusable"},
@@ -115,11 +116,22 @@ TEST_CASE("what UCX carries decides whether TCP is a fault") {
     CHECK(verdictOnUcx(ucxJob(settings, "1.20", command), &cluster) == expected);
 }
 
+TEST_CASE("RDMA over the storage ports is no pass for a job whose data should take the rails") {
+    const auto [settings, expected] = GENERATE(table<std::string, std::string>({
+        {"UCX_IB_ROCE_LOCAL_SUBNET=y", "error ucx-no-route"},
+        {"UCX_NET_DEVICES=mlx5_1:1", "warning ucx-off-rails"},
+        {"UCX_NET_DEVICES=mlx5_0:1", ""},
+    }));
+    const Cluster cluster = demoCluster("dgx-roce").value();
+    CHECK(verdictOnUcx(ucxJob(settings, "1.20", "osu_bw"), &cluster) == expected);
+    CHECK(verdictOnUcx(ucxJob(settings, "1.20", "all_reduce_perf"), &cluster).empty());
+}
+
 TEST_CASE("the user's word on what UCX carries beats the job's") {
     const Cluster cluster = ucxPair("ib");
     Job job = ucxJob("UCX_TLS=tcp,cuda", "1.20", "all_reduce_perf");
     job.ucxLoad = UcxLoad::GpuMemory;
-    CHECK(verdictOnUcx(job, &cluster) == "error ucx-over-tcp");
+    CHECK(verdictOnUcx(job, &cluster) == "error ucx-off-rails");
 }
 
 TEST_CASE("without a release, a fault of only some is a note that names them") {

@@ -15,10 +15,10 @@ struct UcxFlaw {
     std::string what;     // lower case, and without the node's name or addresses
     std::optional<Fix> fix;
     Names devices;
-    std::string effect;     // where UCX carries on in spite of it
-    bool isAsked = false;   // the job turns RDMA off on purpose
-    bool isAssumed = false; // it rests on a fact that no probe reads
-    bool costsOnlySpeed = false;
+    std::string effect;      // where UCX carries on in spite of it
+    bool isAsked = false;    // the job turns RDMA off on purpose
+    bool isAssumed = false;  // it rests on a fact that no probe reads
+    bool idlesPorts = false; // `devices` carry nothing, which matters only for rails
 };
 
 struct UcxPort {
@@ -26,6 +26,7 @@ struct UcxPort {
     const Port* port = nullptr;
     Choice<int> gidIndex;
     bool isMlx5 = false;
+    bool reaches = false; // it can carry data to the peer
 
     std::string label() const { return hca->name + ":" + std::to_string(port->number); }
 };
@@ -45,6 +46,9 @@ struct UcxChoices {
     bool handlesGpuMemory = true;
 
     bool fails() const { return start.fails() || network.fails(); }
+    std::size_t reachingPorts() const {
+        return static_cast<std::size_t>(std::ranges::count(ports, true, &UcxPort::reaches));
+    }
     bool usesRdma() const { return network.chosen() && network.value == "rdma"; }
 };
 

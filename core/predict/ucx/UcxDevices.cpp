@@ -130,7 +130,8 @@ private:
                                        quote(*m_view.text(ucxGidVariable))),
                            "remove it: UCX picks each port's entry itself", std::nullopt);
         flaw.devices = m_withoutEntry;
-        flaw.effect = "UCX uses the other ports, with no message";
+        flaw.effect = idleUcxPorts;
+        flaw.idlesPorts = true;
         return flaw;
     }
 
@@ -139,8 +140,8 @@ private:
                                fmt::format("UCX opens only the first {} of {} cards", m_settings.mostCards, m_cards),
                                "name only the rails in `UCX_NET_DEVICES`, or raise the limit", std::to_string(m_cards));
         flaw.devices = m_pastLimit;
-        flaw.effect = "the other ports stay idle, with no message";
-        flaw.costsOnlySpeed = true;
+        flaw.effect = idleUcxPorts;
+        flaw.idlesPorts = true;
         return flaw;
     }
 

@@ -4,6 +4,8 @@
 
 namespace weft {
 
+constexpr const char* idleUcxPorts = "those ports stay idle, with no message";
+
 // The devices that UCX opens on a node, before any peer is asked for.
 struct OpenedUcx {
     View view;

@@ -7,29 +7,36 @@
 
 namespace weft {
 
-std::optional<Version> ucxReleaseOf(const View& view) {
-    const Library* onNode = view.seesNodeFiles ? view.node->library("ucx") : nullptr;
-    return view.job->ucx ? view.job->ucx : onNode && onNode->version ? Version::parse(*onNode->version) : std::nullopt;
+namespace {
+
+bool hasUcxVariable(const View& view, Layer weakest) {
+    const auto& variables = view.environment->variables;
+    for (auto at = variables.lower_bound("UCX_"); at != variables.end() && at->first.starts_with("UCX_"); ++at)
+        if (!at->second.origin || at->second.origin->layer >= weakest)
+            return true;
+    return false;
 }
+
+} // namespace
 
 bool isSetUpForUcx(const View& view) {
-    const auto& variables = view.environment->variables;
-    const auto first = variables.lower_bound("UCX_");
-    return (first != variables.end() && first->first.starts_with("UCX_")) || view.job->ucx || view.job->ucxLoad;
+    return view.job->ucx || view.job->ucxLoad || hasUcxVariable(view, Layer::Image);
 }
 
-bool mayUseUcx(const View& view) { return isSetUpForUcx(view) || (view.seesNodeFiles && view.node->library("ucx")); }
+bool mayUseUcx(const View& view) {
+    return view.job->ucx || view.job->ucxLoad || hasUcxVariable(view, Layer::ConfigFile) ||
+           (view.seesNodeFiles && view.node->library("ucx"));
+}
 
 UcxPredictor::UcxPredictor(const Job& job, std::span<const Node* const> nodes, std::optional<Version> assumed)
     : m_resolver(job), m_nodes(nodes), m_assumed(assumed.value_or(newestKnownUcx())), m_opened(nodes.size()) {}
 
 OpenedUcx UcxPredictor::open(const Node& node) {
     const View view = m_resolver.on(node);
-    const auto known = ucxReleaseOf(view);
-    const Version release = known.value_or(m_assumed);
+    const Version release = view.ucx.value_or(m_assumed);
     OpenedUcx opened =
         openUcx(view, m_settings.try_emplace({view.environment.get(), release}, view, release).first->second);
-    opened.choices.isReleaseAssumed = !known;
+    opened.choices.isReleaseAssumed = !view.ucx;
     return opened;
 }
 

@@ -5,8 +5,6 @@
 
 namespace weft {
 
-// The job's release, or else the node's own where the job runs on the host.
-std::optional<Version> ucxReleaseOf(const View& view);
 // The job sets a variable of UCX, or the user has said something of it.
 bool isSetUpForUcx(const View& view);
 // That, or the job would find UCX on the node.

@@ -205,12 +205,18 @@ private:
                 continue;
             const UcxPath path = bestPathFrom(place);
             best = std::max(best, path.passage);
+            m_choices.ports[place].reaches = path.passage == Passage::Arrives;
             auto& flaw = path.passage == Passage::Stranded ? stranded : cause;
             if (path.passage > Passage::Stranded)
                 continue;
             if (!flaw)
                 flaw = flawOf(path.obstacle, port);
             flaw->devices.push_back(port.label());
+        }
+        if (cause && !cause->devices.empty() && !m_own.noRdma && best > Passage::Stranded && !cause->variable.empty()) {
+            m_choices.flaws.push_back(*cause);
+            m_choices.flaws.back().effect = idleUcxPorts;
+            m_choices.flaws.back().idlesPorts = true;
         }
         if (stranded && best == Passage::Stranded) {
             cause = std::move(stranded);
@@ -275,7 +281,11 @@ private:
         else if (isOnlyUd && tcp.chosen() && !m_settings.release.has(ucxSendsBulkOverUd))
             m_choices.network = {Outcome::Unknown, {}, "short messages go over UD, and long ones may go over TCP"};
         else
-            m_choices.network = {Outcome::Chosen, "rdma", "an RDMA port that it opens reaches the peer"};
+            m_choices.network = {Outcome::Chosen, "rdma",
+                                 m_choices.reachingPorts() == m_choices.ports.size()
+                                     ? "each RDMA port that it opens reaches the peer"
+                                     : fmt::format("of the {} ports that it opens, {} can reach the peer",
+                                                   m_choices.ports.size(), m_choices.reachingPorts())};
     }
 
     void chooseNetwork() {

@@ -47,7 +47,7 @@ std::optional<Finding> findingOfTcp(const UcxFlaw& cause, const UcxCargo& cargo,
         return std::nullopt;
     Finding finding = findingOfFlaw(cause, view);
     if (cause.isAsked)
-        finding.rule = rules::ucxOverTcp.id();
+        finding.rule = rules::ucxOffRails.id();
     finding.severity = cargo.load < UcxLoad::Perhaps ? Severity::Note
                        : cargo.load == UcxLoad::Perhaps || (cause.isAsked && cargo.load == UcxLoad::MpiData)
                            ? Severity::Warning
@@ -92,6 +92,27 @@ std::optional<Finding> findingOfStaging(const UcxChoices& choices, const UcxCarg
                    .fix = fixByRemoving("UCX_IB_GPU_DIRECT_RDMA")};
 }
 
+Names railsOfUcx(const View& view, const PredictedJob& predicted) {
+    Names labels;
+    for (const Nic* rail :
+         predicted.hasNodes() && view.hcas ? predicted.fabric().of(*view.node).rails() : std::vector<const Nic*>())
+        if (rail->port)
+            labels.push_back(UcxPort{rail->hca, rail->port}.label());
+    return labels;
+}
+
+// The ports that carry the data, if none of them is a rail.
+Names portsInsteadOf(const Names& rails, const UcxChoices& choices) {
+    Names others;
+    for (const UcxPort& port : choices.ports) {
+        if (!choices.usesRdma() || rails.empty() || (port.reaches && contains(rails, port.label())))
+            return {};
+        if (port.reaches)
+            others.push_back(port.label());
+    }
+    return others;
+}
+
 bool isOfSameFault(const Finding& one, const Finding& other) {
     return one.rule == other.rule && (one.variable == other.variable || one.rule != rules::valueInvalid);
 }
@@ -118,28 +139,41 @@ std::vector<Finding> ucxFindings(const UcxChoices& choices, const UcxCargo& carg
         if (finding)
             findings.push_back(std::move(*finding));
     };
-    bool isCauseTold = false;
     if (choices.cause && !choices.isPeersFault) {
         if (choices.fails())
             add(findingOfFailure(choices, cargo, view, predicted));
         else if (!predicted.isSingleNode())
             add(findingOfTcp(*choices.cause, cargo, view));
-        isCauseTold = !findings.empty();
     }
     // A wrong name or value is worth a warning even where losing RDMA is not.
-    if (isCauseTold && findings.back().severity == Severity::Note && !choices.cause->effect.empty() &&
-        !predicted.isSingleNode())
-        findings.back().severity = Severity::Warning;
+    if (!findings.empty() && !choices.cause->effect.empty() && !choices.cause->idlesPorts && !predicted.isSingleNode())
+        findings.back().severity = std::max(findings.back().severity, Severity::Warning);
+    const Names rails = railsOfUcx(view, predicted);
+    const Names detour = portsInsteadOf(rails, choices);
+    bool isDetourTold = false;
     for (const UcxFlaw& flaw : choices.flaws) {
-        if (flaw.costsOnlySpeed && cargo.load < UcxLoad::MpiData)
+        const auto isRail = [&rails](const std::string& port) { return contains(rails, port); };
+        if (flaw.idlesPorts && (cargo.load < UcxLoad::Perhaps || predicted.isSingleNode() ||
+                                (!rails.empty() && std::ranges::none_of(flaw.devices, isRail))))
             continue;
-        Finding finding = findingOfFlaw(flaw, view);
+        Finding& finding = findings.emplace_back(findingOfFlaw(flaw, view));
         const bool isOfWire = flaw.kind == UcxFlaw::Kind::Gid || flaw.kind == UcxFlaw::Kind::Route;
-        if ((isOfWire && cargo.load == UcxLoad::Nothing) ||
-            (predicted.isSingleNode() && (isOfWire || flaw.kind == UcxFlaw::Kind::Devices)))
+        if (predicted.isSingleNode() ? isOfWire || flaw.kind == UcxFlaw::Kind::Devices
+                                     : isOfWire && cargo.load == UcxLoad::Nothing)
             finding.severity = Severity::Note;
-        findings.push_back(std::move(finding));
+        if (flaw.idlesPorts && !detour.empty()) {
+            finding.severity = cargo.load >= UcxLoad::MpiData ? Severity::Error : Severity::Warning;
+            finding.effect = fmt::format("UCX leaves the rails for {}, with no message", quotedList(detour));
+            isDetourTold = true;
+        }
     }
+    if (!detour.empty() && !isDetourTold && cargo.load >= UcxLoad::MpiData && !predicted.isSingleNode())
+        findings.push_back(
+            {.rule = rules::ucxOffRails.id(),
+             .message = fmt::format("UCX reaches its peers only through {}, and through no rail", quotedList(detour)),
+             .where = spanOf(view, ucxDevicesVariable),
+             .effect = "its data shares the storage or front-end network, at that network's speed",
+             .fix = fixBySetting("name the rails", ucxDevicesVariable, join(rails, ","))});
     add(findingOfGpuMemory(choices, cargo, view));
     add(findingOfStaging(choices, cargo, view));
     return findings;

@@ -57,7 +57,7 @@ private:
         for (const UcxFlaw& flaw : newest.flaws)
             likeness += flaw.what + join(flaw.devices, ",");
         for (const UcxPort& port : newest.ports)
-            likeness += fmt::format(" {}:{}", port.hca->name, port.gidIndex.value);
+            likeness += fmt::format(" {}:{}:{}", port.hca->name, port.gidIndex.value, port.reaches);
         const auto [known, isNew] = m_ofAnyRelease.try_emplace(std::move(likeness));
         if (isNew) {
             std::vector<std::vector<Finding>> byRelease;
@@ -125,9 +125,9 @@ const Rule rules::ucxNoRoute{
              "default routes. With UCX_IB_ROCE_LOCAL_SUBNET it asks for a common subnet instead, which routed rails "
              "lack. A peer that fails the test is reached over TCP, or not at all."}};
 
-const Rule rules::ucxOverTcp{
+const Rule rules::ucxOffRails{
     .text = {
-        "ucx-over-tcp", "UCX carries the job's data, and is kept off RDMA",
+        "ucx-off-rails", "UCX carries the job's data, and is kept off the rails",
         "`UCX_TLS=tcp` is right where MPI only starts the ranks and NCCL carries the data. Where UCX carries MPI's "
         "data, or GPU memory as under NIXL, it costs most of the bandwidth. Weft tells which from the job's program "
         "and variables; `--ucx-carries` says it outright.",

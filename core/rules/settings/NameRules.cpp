@@ -3,7 +3,6 @@
 #include "catalog/Catalog.h"
 #include "catalog/UcxVariables.h"
 #include "predict/nccl/Plugin.h"
-#include "predict/ucx/UcxPredictor.h"
 
 #include <fmt/format.h>
 
@@ -29,17 +28,12 @@ bool isScriptsOwn(const Job& job, const std::string& name) {
            contains(job.variablesUsed, name);
 }
 
-std::optional<Version> ucxReleaseOfJob(const PredictedJob& predicted) {
-    return ucxReleaseOf(predicted.environments().front());
-}
-
-bool isOfNewerUcx(const PredictedJob& predicted, const Setting& setting, Reporter& reporter) {
-    const auto release = ucxReleaseOfJob(predicted);
-    if (!setting.name.starts_with("UCX_") || release <= newestKnownUcx())
-        return false;
-    reporter.unchecked(fmt::format("{} may be new in UCX {}; the newest that Weft knows is {}", quote(setting.name),
-                                   release->text(), newestKnownUcx().text()));
-    return true;
+// "UCX 1.25", if the library that the name is meant for is newer than any release that Weft knows.
+std::string newerReaderOf(const std::string& name, const PredictedJob& predicted) {
+    const auto& ucx = predicted.environments().front().ucx;
+    if (name.starts_with("UCX_") && ucx > newestKnownUcx())
+        return "UCX " + ucx->text();
+    return name.starts_with("NCCL_") && isNewerThanKnownNccl(predicted.nccl()) ? "NCCL " + predicted.nccl().text() : "";
 }
 
 void checkUnknownVariable(const PredictedJob& predicted, Reporter& reporter) {
@@ -49,7 +43,7 @@ void checkUnknownVariable(const PredictedJob& predicted, Reporter& reporter) {
             settings.push_back(&setting);
     for (const Setting* setting : settings) {
         const std::string& name = setting->name;
-        if (findVariable(name) || isOfNewerUcx(predicted, *setting, reporter))
+        if (findVariable(name))
             continue;
         auto meant = didYouMean(name);
         if (meant && !isReadByRanks(*meant))
@@ -57,9 +51,9 @@ void checkUnknownVariable(const PredictedJob& predicted, Reporter& reporter) {
         if (hasLibraryPrefix(name) ? !meant && isScriptsOwn(predicted.job(), name)
                                    : !meant || !isMisspelling(name, *meant))
             continue;
-        if (!meant && name.starts_with("NCCL_") && isNewerThanKnownNccl(predicted.nccl())) {
-            reporter.unchecked(fmt::format("NCCL {} is newer than any release that Weft knows, and may read {}",
-                                           predicted.nccl().text(), quote(name)));
+        if (const std::string reader = meant ? "" : newerReaderOf(name, predicted); !reader.empty()) {
+            reporter.unchecked(
+                fmt::format("{} is newer than any release that Weft knows, and may read {}", reader, quote(name)));
             continue;
         }
         // The catalog lacks the names of closed plugins, and some of RCCL's newest.
@@ -79,10 +73,13 @@ void checkUnknownVariable(const PredictedJob& predicted, Reporter& reporter) {
     }
 }
 
-// Without these the job has other settings, or is in another partition.
-bool changesWhatJobDoes(std::string_view name) { return name == "NCCL_CONF_FILE" || name == "NCCL_IB_PKEY_VALUE"; }
+// Without these the job has other settings, is in another partition, or takes another GID.
+bool changesWhatJobDoes(std::string_view name) {
+    return name == "NCCL_CONF_FILE" || name == "NCCL_IB_PKEY_VALUE" || name == "UCX_IB_ROCE_SUBNETS";
+}
+
 void checkUcxVariableVersion(const PredictedJob& predicted, Reporter& reporter) {
-    const auto release = ucxReleaseOfJob(predicted);
+    const auto& release = predicted.environments().front().ucx;
     for (const Setting* setting : release ? predicted.settings() : std::span<const Setting* const>()) {
         const Variable* variable = findVariable(setting->name);
         if (!variable || variable->library != "UCX" ||
@@ -91,7 +88,7 @@ void checkUcxVariableVersion(const PredictedJob& predicted, Reporter& reporter) 
             continue;
         const bool isTooNew = Version::parse(variable->firstVersion) > release;
         reporter.add({
-            .severity = setting->name == ucxSubnetsVariable ? Severity::Warning : Severity::Note,
+            .severity = changesWhatJobDoes(setting->name) ? Severity::Warning : Severity::Note,
             .message = fmt::format("UCX {} does not read {}", release->text(), quote(setting->name)),
             .where = setting->nameSpan,
             .evidence = {isTooNew ? "it came in " + variable->firstVersion
