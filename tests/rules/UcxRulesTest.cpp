@@ -202,8 +202,10 @@ TEST_CASE("UCX opens 16 cards from 1.19, and before that does not start on too m
     Cluster cluster = ucxPair("ib");
     for (Node& node : cluster.nodes) {
         node.hcas->resize(26, node.hcas->front());
-        for (Hca& hca : *node.hcas)
-            hca.name = "mlx5_" + std::to_string(&hca - node.hcas->data());
+        for (int number = 10; Hca & hca : *node.hcas) {
+            hca.name = "mlx5_" + std::to_string(number);
+            hca.pci = "0000:" + std::to_string(number++) + ":00.0";
+        }
     }
     const auto on = [&cluster](const Job& job) { return predictUcx(job, cluster, cluster.nodes[0]); };
     CHECK(on(ucxJob("", "1.18")).start.fails());
