@@ -1,8 +1,11 @@
 #include "profile/Plan.h"
 
 #include "base/Files.h"
+#include "base/Shell.h"
+#include "base/Words.h"
 #include "base/YamlFile.h"
 #include "base/YamlText.h"
+#include "catalog/Secrets.h"
 #include "profile/ProfileSpec.h"
 
 #include <fmt/format.h>
@@ -17,6 +20,21 @@ constexpr int planVersion = 1;
 bool hasProfileFile(const Plan& plan) { return hasText(plan.profile, "/") || hasText(plan.profile, "."); }
 
 } // namespace
+
+Names dropOtherVariables(Plan& plan) {
+    Names kept;
+    Names dropped;
+    std::string& list = plan.answers["set"];
+    for (const std::string& assignment : readWords(list).value_or(Names())) {
+        const std::string name = assignment.substr(0, assignment.find('='));
+        (mayShowValueOf(name) ? kept : dropped).push_back(mayShowValueOf(name) ? assignment : name);
+    }
+    if (!dropped.empty())
+        list = shellWords(kept);
+    if (list.empty())
+        plan.answers.erase("set");
+    return dropped;
+}
 
 std::string planText(const Plan& plan) {
     std::string text = fmt::format("# weft export --plan THIS_FILE --cluster SNAPSHOT\n"

@@ -18,6 +18,9 @@ struct Plan {
     bool operator==(const Plan&) const = default;
 };
 
+// Leaves only the variables whose values may be shown, and returns the names of the others.
+Names dropOtherVariables(Plan& plan);
+
 // As a small versioned YAML file.
 std::string planText(const Plan& plan);
 Result<Plan> readPlan(std::string_view text, const std::string& file);

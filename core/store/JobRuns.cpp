@@ -2,8 +2,7 @@
 
 #include "base/Files.h"
 #include "run/Blame.h"
-
-#include <fmt/format.h>
+#include "store/RunFolders.h"
 
 namespace weft {
 namespace {
@@ -18,33 +17,10 @@ std::filesystem::path homeOfJobs(const SavedCluster* saved) {
 Result<std::string> newJobFolder(const SavedCluster* saved) {
     if (!saved && dataFolder("jobs").empty())
         return fail("a run needs a home folder, or XDG_DATA_HOME, to be kept in");
-    const auto snapshots = saved ? saved->snapshots() : std::vector<StoredSnapshot>();
-    const std::filesystem::path home = homeOfJobs(saved);
-    std::error_code error;
-    if (std::filesystem::create_directories(home, error))
-        std::filesystem::permissions(home, std::filesystem::perms::owner_all, error);
-    // Past the highest, so that the order holds when old ones have been deleted.
-    int serial = 0;
-    for (const std::filesystem::path& folder : jobFoldersOf(saved))
-        serial = std::max(serial, parseNumber(split(folder.filename().string(), '-').back()).value_or(0));
-    while (!error) {
-        const auto folder =
-            home / fmt::format("{:06}-{:06}", snapshots.empty() ? 0 : snapshots.back().number, ++serial);
-        if (std::filesystem::create_directory(folder, error))
-            return folder.string();
-    }
-    return fail("cannot make a folder for the run: " + error.message(), home);
+    return newRunFolderIn(homeOfJobs(saved), saved);
 }
 
-std::vector<std::filesystem::path> jobFoldersOf(const SavedCluster* saved) {
-    std::vector<std::filesystem::path> folders;
-    std::error_code ignored;
-    for (const auto& entry : std::filesystem::directory_iterator(homeOfJobs(saved), ignored))
-        if (matchesPattern(entry.path().filename().string(), "[0-9]*-[0-9]*"))
-            folders.push_back(entry.path());
-    std::ranges::sort(folders);
-    return folders;
-}
+std::vector<std::filesystem::path> jobFoldersOf(const SavedCluster* saved) { return runFoldersIn(homeOfJobs(saved)); }
 
 std::vector<run::JobRun> jobRunsOf(const SavedCluster* saved, Names& troubles) {
     std::vector<run::JobRun> runs;
@@ -72,9 +48,8 @@ std::vector<StoredBearing> bearingsOf(const SavedCluster& saved, Names& troubles
     for (const std::filesystem::path& folder : jobFoldersOf(&saved)) {
         if (std::error_code ignored; !std::filesystem::exists(folder / run::bearingFileName, ignored))
             continue;
-        const int snapshot = parseNumber(split(folder.filename().string(), '-').front()).value_or(0);
         if (auto bearing = run::loadBearing(folder))
-            stored.push_back({snapshot, std::move(*bearing)});
+            stored.push_back({snapshotOfRun(folder), std::move(*bearing)});
         else
             troubles.push_back(printable(bearing.error().text()) + "; going on without what that job showed");
     }

@@ -1,25 +1,14 @@
 #include "store/SavedCluster.h"
 
 #include "base/Files.h"
-#include "base/Json.h"
-#include "base/Shell.h"
-#include "base/Words.h"
 #include "catalog/Secrets.h"
+#include "model/JsonRecord.h"
 #include "snapshot/Succession.h"
 
 #include <fmt/format.h>
 
 // The small files of a saved cluster. Their keys are released: add, never rename.
 namespace weft {
-namespace {
-
-constexpr int recordVersion = 1;
-constexpr std::size_t largestRecord = 64 * mebibyte;
-
-using GivenRoles = std::map<std::string, std::vector<Hca>>;
-
-template <class T, class Record>
-concept RecordOf = std::same_as<std::remove_const_t<T>, Record>;
 
 void recordFields(RecordOf<Way> auto& way, auto&& field) {
     auto& access = way.access;
@@ -67,56 +56,12 @@ void recordFields(RecordOf<RepairNotes> auto& notes, auto&& field) {
     field("remarks", notes.remarks);
 }
 
-template <class T> Json encodeRecord(const T& value) {
-    Json json;
-    if constexpr (std::is_enum_v<T>) {
-        json = nameOf(value);
-    } else if constexpr (std::is_same_v<T, std::chrono::seconds>) {
-        json = value.count();
-    } else if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string>) {
-        json = value;
-    } else if constexpr (requires { value.has_value(); }) {
-        json = value ? encodeRecord(*value) : Json();
-    } else if constexpr (requires { typename T::mapped_type; }) {
-        Json::object_t members;
-        for (const auto& [key, entry] : value)
-            members.push_back({key, encodeRecord(entry)}); // the keys differ, so none need be looked up
-        json = std::move(members);
-    } else if constexpr (requires { value.begin(); }) {
-        json = Json::array();
-        for (const auto& item : value)
-            json.push_back(encodeRecord(item));
-    } else {
-        recordFields(value, [&json](const char* key, const auto& member) { json[key] = encodeRecord(member); });
-    }
-    return json;
-}
+namespace {
 
-// Throws at a value of the wrong kind. A key that is missing keeps its default.
-template <class T> void decodeRecord(const nlohmann::json& json, T& value) {
-    if constexpr (std::is_enum_v<T>) {
-        value = parseEnum<T>(json.get<std::string>()).value();
-    } else if constexpr (std::is_same_v<T, std::chrono::seconds>) {
-        value = T(json.get<int>());
-    } else if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string>) {
-        json.get_to(value);
-    } else if constexpr (requires { value.has_value(); }) {
-        if (!json.is_null())
-            decodeRecord(json, value.emplace());
-    } else if constexpr (requires { typename T::mapped_type; }) {
-        for (const auto& [key, entry] : json.get_ref<const nlohmann::json::object_t&>())
-            decodeRecord(entry, value[key]);
-    } else if constexpr (requires { value.begin(); }) {
-        for (const nlohmann::json& item : json.get_ref<const nlohmann::json::array_t&>())
-            decodeRecord(item, value.emplace_back());
-    } else {
-        const auto& members = json.get_ref<const nlohmann::json::object_t&>();
-        recordFields(value, [&members](const char* key, auto& member) {
-            if (const auto found = members.find(key); found != members.end())
-                decodeRecord(found->second, member);
-        });
-    }
-}
+constexpr int recordVersion = 1;
+constexpr std::size_t largestRecord = 64 * mebibyte;
+
+using GivenRoles = std::map<std::string, std::vector<Hca>>;
 
 // NAME.json, whose content is under the key NAME.
 template <class T> class RecordFile {
@@ -154,9 +99,7 @@ private:
             const auto json = nlohmann::json::parse(text);
             if (json.at("version").get<int>() > recordVersion)
                 return fail("was written by a newer Weft", m_path);
-            T value{};
-            decodeRecord(json.at(m_name), value);
-            return value;
+            return decodedRecord<T>(json.at(m_name));
         } catch (const nlohmann::json::parse_error& error) {
             return fail("is damaged: broken JSON", m_path, lineAt(text, error.byte - 1));
         } catch (const std::exception&) {
@@ -183,22 +126,13 @@ void makeKeepable(NodeAccess& access) {
 
 // Returns what it has left out.
 Names dropSecrets(Plan& plan) {
-    Names dropped;
-    if (const auto list = plan.answers.find("set"); list != plan.answers.end()) {
-        Names kept;
-        for (const std::string& assignment : readWords(list->second).value_or(Names())) {
-            const std::string name = assignment.substr(0, assignment.find('='));
-            (mayShowValueOf(name) ? kept : dropped).push_back(mayShowValueOf(name) ? assignment : name);
-        }
-        if (!dropped.empty())
-            list->second = shellWords(kept);
-    }
+    Names dropped = dropOtherVariables(plan);
     std::erase_if(plan.answers, [&dropped](const auto& answer) {
         const bool mayBeSecret = withoutSecrets(answer.second) != answer.second ||
                                  (answer.first == "command" && !isPlainCommand(answer.second));
         if (mayBeSecret)
             dropped.push_back(answer.first);
-        return mayBeSecret || (answer.first == "set" && answer.second.empty());
+        return mayBeSecret;
     });
     return dropped;
 }

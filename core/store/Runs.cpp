@@ -1,9 +1,8 @@
 #include "store/SavedCluster.h"
 
 #include "base/Files.h"
+#include "store/RunFolders.h"
 #include "verify/RunFolder.h"
-
-#include <fmt/format.h>
 
 // The verify runs of a saved cluster, each in verify/SNAPSHOT-SERIAL.
 namespace weft {
@@ -11,16 +10,6 @@ namespace {
 
 // Beside the summary of a run that was made elsewhere: the path of its folder.
 constexpr const char* originFile = "origin.txt";
-
-std::vector<std::filesystem::path> runFoldersIn(const std::filesystem::path& cluster) {
-    std::vector<std::filesystem::path> folders;
-    std::error_code ignored;
-    for (const auto& entry : std::filesystem::directory_iterator(cluster / "verify", ignored))
-        if (matchesPattern(entry.path().filename().string(), "[0-9]*-[0-9]*"))
-            folders.push_back(entry.path());
-    std::ranges::sort(folders);
-    return folders;
-}
 
 std::string originOfRun(const std::filesystem::path& folder) {
     return readFile(folder / originFile, mebibyte).value_or("");
@@ -30,7 +19,7 @@ std::string originOfRun(const std::filesystem::path& folder) {
 
 std::vector<StoredRun> SavedCluster::runs(Names& troubles) const {
     std::vector<StoredRun> stored;
-    for (const std::filesystem::path& folder : runFoldersIn(m_folder)) {
+    for (const std::filesystem::path& folder : runFoldersIn(m_folder / "verify")) {
         // It is still running, or was killed.
         if (std::error_code ignored; !std::filesystem::exists(folder / verify::summaryFileName, ignored))
             continue;
@@ -44,24 +33,13 @@ std::vector<StoredRun> SavedCluster::runs(Names& troubles) const {
             if (auto original = verify::loadRun(origin);
                 original && original->summary.startedAt == run->summary.startedAt)
                 run = std::move(original);
-        stored.push_back({parseNumber(split(folder.filename().string(), '-').front()).value_or(0), std::move(*run)});
+        stored.push_back({snapshotOfRun(folder), std::move(*run)});
     }
     std::ranges::stable_sort(stored, {}, [](const StoredRun& one) { return one.run.summary.startedAt; });
     return stored;
 }
 
-Result<std::string> SavedCluster::newRunFolder() const {
-    const auto stored = snapshots();
-    std::error_code error;
-    std::filesystem::create_directory(m_folder / "verify", error);
-    for (int serial = 1; !error; ++serial) {
-        const auto folder =
-            m_folder / fmt::format("verify/{:06}-{:04}", stored.empty() ? 0 : stored.back().number, serial);
-        if (std::filesystem::create_directory(folder, error))
-            return folder.string();
-    }
-    return fail("cannot make a folder for the run: " + error.message(), m_folder);
-}
+Result<std::string> SavedCluster::newRunFolder() const { return newRunFolderIn(m_folder / "verify", this); }
 
 Result<void> SavedCluster::keepRun(const VerifyRun& run) const {
     std::error_code ignored;
@@ -70,7 +48,7 @@ Result<void> SavedCluster::keepRun(const VerifyRun& run) const {
     if (std::filesystem::equivalent(std::filesystem::path(origin).parent_path(), m_folder / "verify", ignored))
         return {};
     return whileLocked([&] {
-        const auto folders = runFoldersIn(m_folder);
+        const auto folders = runFoldersIn(m_folder / "verify");
         const auto same = std::ranges::find_if(folders, [&](const std::filesystem::path& folder) {
             const auto kept = originOfRun(folder) == origin ? verify::loadRun(folder) : fail("another run");
             return kept && kept->summary.startedAt == run.summary.startedAt;

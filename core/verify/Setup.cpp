@@ -2,7 +2,6 @@
 
 #include "base/HostRange.h"
 #include "base/Shell.h"
-#include "base/Words.h"
 #include "catalog/Secrets.h"
 #include "profile/StatusRule.h"
 #include "remote/Access.h"
@@ -15,26 +14,12 @@ namespace {
 
 constexpr std::chrono::hours longestTestLimit(12);
 
-// Kubernetes jobs are files in the run's folder, which is made to be handed over. Returns their names.
-Names dropOtherVariables(Plan& plan) {
-    Names kept;
-    Names dropped;
-    for (const std::string& assignment : readWords(plan.answers["set"]).value_or(Names())) {
-        const std::string name = assignment.substr(0, assignment.find('='));
-        (mayShowValueOf(name) ? kept : dropped).push_back(mayShowValueOf(name) ? assignment : name);
-    }
-    if (!dropped.empty())
-        plan.answers["set"] = shellWords(kept);
-    if (plan.answers["set"].empty())
-        plan.answers.erase("set");
-    return dropped;
-}
-
 // The target whose settings are right for this way of reaching the nodes. The job's own command plays no part, and
 // a node is tested whatever its status.
 Result<std::pair<Plan, Export>> exportFor(Plan plan, Via via, const Exporter& exporter) {
     for (const char* id : {"command", "launcher", "name", leaveOutQuestion})
         plan.answers.erase(id);
+    // Kubernetes jobs are files in the run's folder, which is made to be handed over.
     if (via == Via::Kubectl)
         dropOtherVariables(plan);
     const bool keepsSlurm = via == Via::Slurm || (plan.target == "slurm" && via != Via::Kubectl);

@@ -1,7 +1,5 @@
 #include "base/Files.h"
-#include "base/Json.h"
-#include "model/Cluster.h"
-#include "snapshot/Fields.h"
+#include "model/JsonRecord.h"
 #include "verify/Summary.h"
 
 #include <fmt/format.h>
@@ -15,10 +13,9 @@ constexpr const char* summaryFormat = "weft-measurements";
 constexpr int summaryVersion = 1;
 constexpr std::size_t largestSummary = 256 * mebibyte;
 
-using snapshot::Is;
+} // namespace
 
-// Each type's keys, for both the reader and the writer.
-void eachKey(Is<Measurement> auto& one, auto&& key) {
+void recordFields(RecordOf<Measurement> auto& one, auto&& key) {
     key("nodes", one.nodes);
     key("rail", one.rail);
     key("crosses_racks", one.crossesRacks);
@@ -29,7 +26,7 @@ void eachKey(Is<Measurement> auto& one, auto&& key) {
     key("log", one.log);
 }
 
-void eachKey(Is<RungResult> auto& one, auto&& key) {
+void recordFields(RecordOf<RungResult> auto& one, auto&& key) {
     key("rung", one.rung);
     key("status", one.standing);
     key("summary", one.summary);
@@ -37,7 +34,7 @@ void eachKey(Is<RungResult> auto& one, auto&& key) {
     key("measurements", one.measurements);
 }
 
-void eachKey(Is<Experiment> auto& one, auto&& key) {
+void recordFields(RecordOf<Experiment> auto& one, auto&& key) {
     key("change", one.change);
     key("advice", one.advice);
     key("summary", one.summary);
@@ -48,13 +45,13 @@ void eachKey(Is<Experiment> auto& one, auto&& key) {
     key("changed", one.changed);
 }
 
-void eachKey(Is<NodeNote> auto& one, auto&& key) {
+void recordFields(RecordOf<NodeNote> auto& one, auto&& key) {
     key("node", one.node);
     key("reason", one.why);
     key("ports", one.ports);
 }
 
-void eachKey(Is<NodeState> auto& one, auto&& key) {
+void recordFields(RecordOf<NodeState> auto& one, auto&& key) {
     key("node", one.node);
     key("seen_at", one.seenAt);
     key("rdma", one.rdma);
@@ -63,12 +60,12 @@ void eachKey(Is<NodeState> auto& one, auto&& key) {
     key("system", one.system);
 }
 
-void eachKey(Is<RackNodes> auto& one, auto&& key) {
+void recordFields(RecordOf<RackNodes> auto& one, auto&& key) {
     key("name", one.name);
     key("nodes", one.nodes);
 }
 
-void eachKey(Is<Summary> auto& one, auto&& key) {
+void recordFields(RecordOf<Summary> auto& one, auto&& key) {
     key("started_at", one.startedAt);
     key("via", one.via);
     key("profile", one.profile);
@@ -85,77 +82,25 @@ void eachKey(Is<Summary> auto& one, auto&& key) {
     key("states", one.states);
 }
 
-// Null for what is unknown or has no text, which is then left out.
-template <class T> Json valueAsJson(const T& value) {
-    if constexpr (std::is_enum_v<T>) {
-        return nameOf(value);
-    } else if constexpr (std::is_arithmetic_v<T>) {
-        return value;
-    } else if constexpr (std::same_as<T, std::string>) {
-        return value.empty() ? Json() : Json(value);
-    } else if constexpr (std::same_as<T, std::optional<double>>) {
-        return value ? Json(*value) : Json();
-    } else if constexpr (std::ranges::range<T>) {
-        Json list = Json::array();
-        for (const auto& item : value)
-            list.push_back(valueAsJson(item));
-        return list;
-    } else {
-        Json object = Json::object();
-        eachKey(value, [&object](const char* name, const auto& member) {
-            if (Json json = valueAsJson(member); !json.is_null())
-                object[name] = std::move(json);
-        });
-        return object;
-    }
-}
-
-// Throws what nlohmann does for a wrong type. `key` names the last one entered.
-template <class T> void valueFromJson(const Json& json, T& value, std::string& key) {
-    if constexpr (std::is_enum_v<T>) {
-        const auto parsed = parseEnum<T>(json.get<std::string>());
-        if (!parsed)
-            throw std::invalid_argument(key);
-        value = *parsed;
-    } else if constexpr (std::is_arithmetic_v<T> || std::same_as<T, std::string>) {
-        value = json.get<T>();
-    } else if constexpr (std::same_as<T, std::optional<double>>) {
-        value = json.get<double>();
-    } else if constexpr (std::ranges::range<T>) {
-        for (const Json& item : json.get_ref<const Json::array_t&>())
-            valueFromJson(item, value.emplace_back(), key);
-    } else {
-        if (!json.is_object())
-            throw std::invalid_argument(key);
-        eachKey(value, [&](const char* name, auto& member) {
-            key = name;
-            if (const auto found = json.find(name); found != json.end() && !found->is_null())
-                valueFromJson(*found, member, key);
-        });
-    }
-}
-
-} // namespace
-
 std::string summaryJson(const Summary& summary) {
     Json json{{"format", summaryFormat},
               {"version", summaryVersion},
               {"status", nameOf(summary.standing())},
               {"headline", summary.headline()}};
-    json.update(valueAsJson(summary));
+    json.update(encodeRecord(summary, Blanks::LeftOut));
     return jsonText(json);
 }
 
 Result<Summary> readSummary(std::string_view text, const std::string& file) {
     std::string key = "version";
     try {
-        const Json json = Json::parse(text);
-        if (!json.is_object() || json.value("format", Json()) != summaryFormat)
+        const auto json = nlohmann::json::parse(text);
+        if (!json.is_object() || json.value("format", nlohmann::json()) != summaryFormat)
             return fail("is not the summary of a run of `weft verify` or `weft tune`", file);
         if (const int version = json.at("version").get<int>(); version > summaryVersion)
             return fail(fmt::format("has version {}, and this Weft reads up to {}", version, summaryVersion), file);
         Summary summary;
-        valueFromJson(json, summary, key);
+        decodeRecord(json, summary, key);
         return summary;
     } catch (const Json::parse_error& error) {
         return fail("is not valid JSON, or is cut short", file, lineAt(text, std::min(error.byte, text.size())));
