@@ -1,6 +1,7 @@
 #include "export/ReadBack.h"
 
 #include "jobfile/JobFile.h"
+#include "launch/Ranks.h"
 
 #include <fmt/format.h>
 
@@ -12,12 +13,19 @@ namespace {
 // By variable, or by path for a script: what is done to it, as text that compares.
 using Effects = std::map<std::string, std::string>;
 
+// The launch extends the PATH after the settings, which takes nothing from them.
+std::string ownValueOf(const Setting& setting) {
+    if (!setting.value)
+        return "unknown";
+    return quote(setting.name == "PATH" ? replaceAll(*setting.value, launch::benchmarkFolders, "") : *setting.value);
+}
+
 Effects effectsOn(const std::string& node, const std::vector<Setting>& settings) {
     Effects effects;
     for (const Setting& setting : settings) {
         if (setting.reach != Reach::EveryRank || !setting.nodes.admits(node))
             continue;
-        const std::string value = setting.value ? quote(*setting.value) : "unknown";
+        const std::string value = ownValueOf(setting);
         if (setting.operation == Operation::Source)
             effects[value] = "sourced";
         else if (setting.operation == Operation::Unset)

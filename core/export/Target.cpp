@@ -1,3 +1,4 @@
+#include "export/HostNames.h"
 #include "export/Writers.h"
 #include "launch/Launch.h"
 
@@ -54,6 +55,9 @@ const Target* findTarget(std::string_view id) {
 Result<Draft> writeExport(const Target& target, ResolvedPlan& resolved) {
     if (auto problem = launch::commandProblem(resolved))
         return fail(std::move(*problem));
+    if (target.scheduler == Scheduler::None && target.format == JobFormat::Shell)
+        if (const auto named = addHostNames(resolved); !named)
+            return fail(named.error());
     const bool startsRanks = !resolved.answer("name").empty();
     if (startsRanks && bytesThatVary(resolved) > mostBytesThatVary)
         return fail(resolved.answer("command").size() + resolved.answer("set").size() > mostBytesThatVary / 2

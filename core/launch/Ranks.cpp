@@ -64,7 +64,10 @@ Lines pathCode(const Launch& launch) {
 
 // Runs nccl-tests if it is there. Otherwise the code that follows starts `withOwnTest`.
 Lines benchmarkCode(std::int64_t gpus) {
-    return Lines{"if command -v all_reduce_perf >/dev/null; then"}
+    return Lines()
+        .comment("So that the test's log tells which network and rails it used.")
+        .add(R"(export NCCL_DEBUG="${NCCL_DEBUG:-INFO}")")
+        .add("if command -v all_reduce_perf >/dev/null; then")
         .add(execLine({}, benchmarkWords("all_reduce_perf", gpus, "2G")), 4)
         .add("fi")
         .comment("Without nccl-tests, PyTorch makes the same test.");
@@ -127,8 +130,7 @@ Lines modulesCode(const ResolvedPlan& resolved) {
 }
 
 std::string benchmarkPathCode(const std::string& folder) {
-    return fmt::format(R"(export PATH={}"$PATH":/opt/nccl-tests/build:/opt/nccl_tests/build:/opt/rccl-tests/build)",
-                       folder.empty() ? "" : shellWord(folder) + ":");
+    return fmt::format(R"(export PATH={}"$PATH"{})", folder.empty() ? "" : shellWord(folder) + ":", benchmarkFolders);
 }
 
 Names benchmarkWords(const std::string& program, std::int64_t gpus, const std::string& largest) {

@@ -9,6 +9,9 @@ namespace weft::launch {
 // How a script outside Kubernetes learns which node it is on.
 constexpr std::string_view shellNodeName = "${SLURMD_NODENAME:-$(hostname -s)}";
 
+// Where vendors' images have nccl-tests, as it follows the PATH of a job that runs them.
+constexpr std::string_view benchmarkFolders = ":/opt/nccl-tests/build:/opt/nccl_tests/build:/opt/rccl-tests/build";
+
 // Shell expressions that tell a task of srun or mpirun its place.
 struct Task {
     std::string_view node, rank, localRank, count;

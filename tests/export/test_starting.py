@@ -140,3 +140,41 @@ def test_a_silent_pods_name_is_not_taken_for_a_nodes(tmp_path):
         node |= {"scheduler_name": node["name"], "name": f"probe-{number}", "seen": {"in": "pod"}}
     text = export("jobset", "--cluster", save(tmp_path, snapshot), "--nodes", "2", "--attachment", "host", status=None)
     assert "probe-9" not in code_of(text) and "may land on their Nodes, which are not known: probe-9" in prose_of(text)
+
+
+@pytest.mark.parametrize("target", ["slurm", "docker", "pod"])
+def test_the_default_job_keeps_the_users_path_in_front_and_logs_its_network(target, tmp_path):
+    ranks = Ranks(tmp_path)
+    path = f"/site/bin:{ranks.path}"
+    done = ranks.start(target, export(target, "--profile", "tcp", "--no-preflight", "--set", f"PATH={path}"))
+    assert done.returncode == 0, done.stderr
+    rank = ranks.take()[0]
+    assert rank["PATH"].startswith(path + ":/opt/nccl-tests/build") and rank["NCCL_DEBUG"] == "INFO"
+
+
+def with_odd_node(folder, **names):
+    """The second node's management interface has a name of its own."""
+    snapshot = demo("roce")
+    snapshot["nodes"][1] = json.loads(json.dumps(snapshot["nodes"][1]).replace("eno1np0", "eno9")) | names
+    return save(folder, snapshot), snapshot["nodes"][0]["hostname"]
+
+
+@pytest.mark.parametrize("target", ["env", "docker"])
+@pytest.mark.parametrize("names, host", [
+    ({"scheduler_name": "queue-7", "hostname": "rack2-n7.example"}, "rack2-n7"),
+    ({"scheduler_name": "rack2-n7.example", "hostname": "probe-pod", "seen": {"in": "pod"}}, "rack2-n7")])
+def test_without_a_scheduler_a_node_gets_its_value_by_its_host_name(target, names, host, tmp_path):
+    cluster, usual = with_odd_node(tmp_path, **names)
+    text = export(target, "--cluster", cluster, "--profile", "roce", "--no-preflight", command=["record"])
+    assert ("must print rack2-n7" in prose_of(text)) == ("seen" in names)
+    ranks = Ranks(tmp_path)
+    for name, interface in ((host, "eno9"), (usual, "eno1np0")):
+        ranks.install("hostname", f"echo {name}")
+        assert ranks.start(target, text, node="").returncode == 0
+        assert {rank["NCCL_SOCKET_IFNAME"] for rank in ranks.take()} == {interface}
+
+
+def test_nodes_that_differ_and_share_a_host_name_get_no_file_that_goes_by_it(tmp_path):
+    cluster, _ = with_odd_node(tmp_path, scheduler_name="queue-7", hostname=demo("roce")["nodes"][0]["hostname"])
+    assert "both go by the name" in weft("export", "env", "--cluster", cluster, "--force", status=1).stderr
+    assert "queue-7)" in export("slurm", "--cluster", cluster, "--force")
