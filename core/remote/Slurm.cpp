@@ -4,6 +4,8 @@ namespace weft::remote {
 namespace {
 
 constexpr std::string_view grantedMark = "@weft job ";
+// Slurm takes any abbreviation that is not ambiguous, and --cluster for --clusters.
+constexpr std::size_t shortestOption = std::string_view("--res").size();
 
 // Holds the allocation for as long as someone reads its output, so it is given back even if Weft is killed.
 constexpr const char* holdingScript = R"(echo "@weft job $SLURM_JOB_ID"; while echo; do sleep 1; done)";
@@ -23,10 +25,12 @@ std::string slurmOption(const Names& arguments, const std::string& longName, con
     std::string value;
     for (std::size_t i = 0; i < arguments.size(); ++i) {
         const std::string& word = arguments[i];
-        if (word == longName || (!shortName.empty() && word == shortName))
+        const std::string name = word.substr(0, word.find('='));
+        const bool isLong = name.size() >= shortestOption && longName.starts_with(name);
+        if ((isLong && name == word) || (!shortName.empty() && word == shortName))
             value = i + 1 < arguments.size() ? arguments[i + 1] : "";
-        else if (word.starts_with(longName + "="))
-            value = word.substr(longName.size() + 1);
+        else if (isLong)
+            value = word.substr(name.size() + 1);
         else if (!shortName.empty() && word.starts_with(shortName))
             value = word.substr(shortName.size());
     }

@@ -132,9 +132,12 @@ Names allocationRequest(const TestedNodes& tested, const Members& members, const
     words.emplace_back("--no-kill"); // or a node that dies would take the allocation with it
     // Of the plan's options for sbatch, those that decide whether and how the nodes are granted.
     for (const std::string& option : resolved.words("sbatch-options"))
-        if (contains(splitWords("--qos --reservation --constraint --mem --clusters --network --licenses --wckey"),
+        if (contains(splitWords("--qos --reservation --constraint --mem --network --licenses --wckey"),
                      split(option, '=').front()))
             words.push_back(option);
+    if (const auto cluster = remote::slurmOption(resolved.words("sbatch-options"), "--clusters", "-M");
+        !cluster.empty())
+        words.push_back("--clusters=" + cluster);
     words.insert(words.end(), slurm.extraArguments.begin(), slurm.extraArguments.end());
     return words;
 }
