@@ -1,5 +1,8 @@
 #include "logs/LogReader.h"
 
+#include "logs/Causes.h"
+#include "logs/Scanning.h"
+
 #include <fmt/format.h>
 
 #include <numeric>
@@ -164,6 +167,24 @@ void dropEchoes(std::vector<Event>& events) {
                   [&](const Event& event) { return event.isEcho && printed.contains({event.cause, event.job}); });
 }
 
+// The driver prints an Xid or an SXid in several lines, of which one tells its kind.
+void dropDetailsOfXids(std::vector<Event>& events) {
+    const auto isDetail = [](const Event& event) {
+        return event.sign == EventKind::Xid && (!event.code || event.cause->name == "switch-error");
+    };
+    const auto subjectOf = [](const Event& event) {
+        return event.host +
+               std::string(event.detail.starts_with("SXid") ? event.detail : after(event.detail, "GPU at "));
+    };
+    std::set<std::pair<std::string, const Cause*>> told;
+    for (const Event& event : events)
+        if (event.sign == EventKind::Xid && !isDetail(event))
+            told.emplace(subjectOf(event), event.detail.starts_with("SXid") ? nullptr : event.cause);
+    std::erase_if(events, [&](const Event& event) {
+        return isDetail(event) && told.contains({subjectOf(event), event.code ? nullptr : event.cause});
+    });
+}
+
 void handOutVersions(RunLog& log) {
     std::erase_if(log.events,
                   [](const Event& event) { return event.sign == EventKind::Version && event.detail.empty(); });
@@ -287,6 +308,7 @@ void attribute(RunLog& log) {
             nameFailedPort(event, *process);
     }
     dropEchoes(log.events);
+    dropDetailsOfXids(log.events);
     handOutVersions(log);
 }
 

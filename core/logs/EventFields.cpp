@@ -102,8 +102,11 @@ void readXid(Event& event, std::string_view message) {
     const auto rest = after(message, "Xid (");
     const auto earlier = numberAfter(rest, "caused by previous Xid ");
     event.code = earlier ? earlier : numberAfter(rest, "): ");
-    if (!event.code)
+    if (!event.code) {
+        const auto gpu = wordAfter(message, "NVRM: GPU ").substr(0, 20);
+        event.detail = hasText(gpu, ".") ? fmt::format("the GPU at {}", upTo(gpu, ".")) : "";
         return;
+    }
     if (event.cause == causeOf(EventKind::Xid))
         event.cause = causeOf(EventKind::Xid, event.code);
     const auto address = upTo(rest.substr(begins(rest, "PCI:") ? 4 : 0, 20), ")");

@@ -8,15 +8,15 @@
 namespace weft::logs {
 namespace {
 
-constexpr std::size_t mostNamed = 1024; // groups, or ranks, of one report
-constexpr int farthestHeading = 40;     // in lines, from the last one that is surely of RAS
+constexpr int farthestHeading = 40; // in lines, from the last one that is surely of RAS
 
 // clang-format off
 constexpr std::string_view tracesOfReports[] = {
     "Communicators...", "Status  Errors", ") MISMATCH", " ranks have ", " ranks reported ",
     " managed by process ", " managing GPU", "[process information not", "Missing communicator data",
     " considered dead (", "joining collective", "missing ranks: {", "Culprit rank ", "collective: ", " collective #",
-    "the lagging"};
+    "the lagging", " started ranks:", "expected ranks: {", " from ranks ", "The missing rank",
+    "\"communicators_count\"", "\"PEER_DEAD\""};
 constexpr std::string_view endsOfFlags[] = {
     "MISMATCH", "INCOMPLETE", "ERROR", "TIMEOUT", "while gathering communicator data"};
 // clang-format on
@@ -31,22 +31,17 @@ std::optional<std::int64_t> numberBefore(std::string_view text, std::size_t end)
     return parseNumber<std::int64_t>(text.substr(start, end - start));
 }
 
-// "[1, 5]" in front of `words`.
-std::string_view listBefore(std::string_view text, std::string_view words) {
-    const auto end = text.find(words);
-    const auto start = end == std::string_view::npos ? end : text.rfind('[', end);
-    return start == std::string_view::npos ? std::string_view() : text.substr(start + 1, end - start - 1);
-}
-
 Line shortLine(const CurrentLine& line) { return {line.at, std::string(line.text.substr(0, 300))}; }
 
 } // namespace
 
 std::span<const std::string_view> HangReports::traces() { return tracesOfReports; }
 
-bool HangReports::read(const CurrentLine& line) {
+bool HangReports::read(std::string_view whole, const CurrentLine& line) {
+    if (readRasJson(line))
+        return true;
     if (!readRas(line))
-        return readTorch(line);
+        return m_torch.read(trim(whole), line);
     m_lastLine = line.at.number;
     return true;
 }
@@ -98,6 +93,8 @@ bool HangReports::readRas(const CurrentLine& line) {
         closeCounts();
         if (m_groups.size() < mostNamed)
             m_groups.push_back({.cause = areDead ? "ras-dead" : "ras-silent", .line = shortLine(line)});
+    } else if (hasText(text, "The missing rank") && !m_groups.empty() && m_groups.back().cause == "ras-silent") {
+        readMissingRanks(after(after(text, "The missing rank"), ": "), line);
     } else {
         return text.ends_with("Ranks    Status  Errors");
     }
@@ -146,6 +143,22 @@ bool HangReports::readRasMember(const CurrentLine& line) {
         groups.back().members.push_back(std::move(member));
     }
     return true;
+}
+
+// Before 2.26, a communicator's missing ranks come without their processes. They are that of the only one listed.
+void HangReports::readMissingRanks(std::string_view list, const CurrentLine& line) {
+    std::vector<Member> processes;
+    for (const Group& group : m_groups)
+        for (const Member& member : group.members)
+            if (!member.rank && processes.size() < 2)
+                processes.push_back(member);
+    for (const auto word : split(list, ',')) {
+        Member member = processes.size() == 1 ? processes.front() : Member();
+        member.rank = parseNumber(trim(word));
+        member.line = shortLine(line);
+        if (member.rank && m_members++ < mostNamed)
+            m_groups.back().members.push_back(std::move(member));
+    }
 }
 
 void HangReports::openGroup(std::string_view state, std::int64_t size, const CurrentLine& line) {
@@ -246,57 +259,15 @@ void HangReports::addGroup(const Group& group) {
     }
 }
 
-bool HangReports::readTorch(const CurrentLine& line) {
-    const auto text = trim(line.text);
-    if (hasText(text, "Not all ranks joining collective")) {
-        const auto number = numberAfter(text, hasText(text, "number: ") ? "number: " : "joining collective ");
-        m_missed = number ? fmt::format("collective {}", *number) : "a collective";
-        addRanks(after(text, "Missing ranks are {"), "recorder-missing", {}, line);
-    } else if (hasText(text, "collective: nccl:") && !m_missed.empty()) {
-        m_missed = fmt::format("{} ({})", trim(upTo(m_missed, "(")), wordAfter(text, "nccl:").substr(0, 60));
-    } else if (hasText(text, "missing ranks: {") && !m_missed.empty()) {
-        addRanks(after(text, "missing ranks: {"), "recorder-missing", "missing from " + std::exchange(m_missed, {}),
-                 line);
-    } else if (hasText(text, "Culprit rank ") && hasText(text, "; Error type: ")) {
-        for (auto rest = after(text, "Culprit rank "); !rest.empty(); rest = after(rest, "Culprit rank ")) {
-            const std::string kind(wordAfter(rest, "Error type: ").substr(0, 60));
-            addRanks(upTo(rest, ";"), hasText(kind, "_STATE_") ? "recorder-state" : "recorder-mismatch", kind, line);
-        }
-    } else if (const auto late = listBefore(text, "] finished collective #"); !late.empty()) {
-        addRanks(late, "desync-missing",
-                 fmt::format("missing from collective {}", wordAfter(text, "join collective #")), line);
-    } else if (const auto inside = listBefore(text, "] joined but didn't finish collective #"); !inside.empty()) {
-        addRanks(inside, "desync-unfinished", fmt::format("in collective {}", wordAfter(text, "collective #")), line);
-    } else if (const auto absent = listBefore(text, "] are the lagging ranks that caused"); !absent.empty()) {
-        addRanks(absent, "desync-missing", "missing from every collective", line);
-    } else {
-        return hasText(text, "the lagging/dead/mismatched ranks");
-    }
-    return true;
-}
-
-// Every rank may print the same list, which is read once.
-void HangReports::addRanks(std::string_view list, std::string_view cause, const std::string& said,
-                           const CurrentLine& line) {
-    list = upTo(list, "}");
-    if (m_lists.size() >= mostNamed)
-        m_lists.clear();
-    if (!m_lists.insert(fmt::format("{} {} {}", cause, list, said)).second)
-        return;
-    const Cause* known = &causeNamed(cause);
-    for (const auto word : split(list, ','))
-        if (const auto rank = parseNumber(trim(word)))
-            m_counter.addEvent({.cause = known, .rank = rank, .code = rank, .detail = said}, trim(line.text), line);
-}
-
 void HangReports::endFile() {
+    closeJsonPart();
+    m_json.reset();
     closeReport();
     for (const Group& group : std::exchange(m_unconfirmed, {}))
         addGroup(group);
     m_lowestBefore.clear();
     m_lastLine = 0;
-    m_missed.clear();
-    m_lists.clear();
+    m_torch.endFile();
 }
 
 } // namespace weft::logs

@@ -172,7 +172,7 @@ bool onlyTellsOfFailure(const Cause& cause) { return cause.name == "failure" || 
 bool OtherLines::read(std::string_view line, CurrentLine& current) {
     if (line.size() < Sieve::shortestText)
         return false;
-    unsigned traces = sieve().marksOf(line);
+    unsigned traces = sieve().marksOf(line) | (m_reports.wantsEveryLine() ? unsigned{OfReport} : 0U);
     const bool isLastError = std::exchange(m_expectsLastError, false);
     if (traces == 0 && !isLastError)
         return false;
@@ -180,7 +180,7 @@ bool OtherLines::read(std::string_view line, CurrentLine& current) {
     if (begins(line, "{\"") && hasText(line, "\"env\""))
         return false;
     current.text = line.substr(0, longestMessage);
-    if (((traces & OfReport) != 0 && m_reports.read(current)) ||
+    if (((traces & OfReport) != 0 && m_reports.read(line, current)) ||
         ((traces & (OfFailure | OfCompletion)) != 0 && m_reports.readHeading(current)))
         return false;
     // Such lines differ only in numbers, which here say who is at fault, so none counts as a repeat of another.
@@ -193,6 +193,9 @@ bool OtherLines::read(std::string_view line, CurrentLine& current) {
     if ((traces & (OfSource | OfFailure)) == OfSource && hasErrorLevel(line))
         traces |= OfFailure;
     readProgress(line, traces, current);
+    if (const auto said = (traces & OfPhrase) != 0 ? after(line, "weft preflight: ") : "";
+        hasText(said, ": ok, ") && !begins(said, "$") && m_log.passedPreflight.size() < mostProcesses)
+        m_log.passedPreflight.emplace(upTo(said, ":").substr(0, 255));
     if ((traces & OfCompletion) != 0 && hasText(line, "Init COMPLETE"))
         ++m_log.tornCompletions;
     if ((traces & OfVersion) != 0 && showsVersion(line))

@@ -6,6 +6,7 @@
 
 #include <compare>
 #include <map>
+#include <set>
 
 // What a job's output shows: each process's choices, and the events. An empty field was not printed, which proves
 // nothing.
@@ -268,6 +269,7 @@ struct RunLog {
     std::vector<OddLines> oddLines;
     std::vector<SkippedFile> skipped;
     std::vector<TestRun> testRuns;
+    std::set<std::string> passedPreflight; // nodes
     int jobs = 1;
     std::int64_t infoLines = 0;
     bool isDeduplicated = false;     // Ray has folded repeated lines, so a missing one proves even less

@@ -4,7 +4,8 @@ causes:
     source: CUDA's error strings
     sign: Cuda
     anywhere: ['Cuda failure *uncorrectable NVLink error']
-    other: ['rror*uncorrectable NVLink error', 'CUDA_ERROR_NVLINK_UNCORRECTABLE']
+    other: ['rror*uncorrectable NVLink error', 'CUDA failure *uncorrectable NVLink error',
+            'CUDA_ERROR_NVLINK_UNCORRECTABLE']
     rule: nvlink-fault
     weight: fatal
     message: an NVLink had an error that it could not correct
@@ -16,7 +17,7 @@ causes:
     source: CUDA's error strings
     sign: Cuda
     anywhere: ['Cuda failure *Invalid access of peer GPU memory']
-    other: ['rror*Invalid access of peer GPU memory']
+    other: ['rror*Invalid access of peer GPU memory', 'CUDA failure *Invalid access of peer GPU memory']
     rule: cuda-error
     weight: symptom
     message: a GPU could not reach another's memory over NVLink
@@ -45,9 +46,9 @@ causes:
     fix: read `Fabric` in `nvidia-smi -q`, and look for links that are down in `nvidia-smi nvlink -s`
 
   - name: switch-fatal
-    source: NVIDIA's Fabric Manager user guide
+    source: &nvswitch src/common/nvswitch of NVIDIA's open kernel modules
     sign: Xid
-    other: ['SXid (*, Fatal, ']
+    other: ['SXid (*, Fatal, ', 'SXid (*Shutting Down', 'SXid (*SOE HALTED', 'SXid (*Heartbeat Shutdown']
     rule: nvlink-fault
     weight: fatal
     message: an NVSwitch had a fatal error
@@ -55,7 +56,7 @@ causes:
     fix: *nvlink-fix
 
   - name: nvlink-survived
-    source: NVIDIA's Xid catalog and Fabric Manager user guide
+    source: *nvswitch
     sign: Xid
     other: ['SXid (*, Non-fatal, ', 'NVRM: Xid* Nonfatal ']
     rule: nvlink-fault
@@ -64,19 +65,41 @@ causes:
     effect: the link stays up, though the work that was using it may have ended
     fix: if it recurs, read Fabric Manager's log and `nvidia-smi nvlink -e`
 
+  - name: switch-corrected
+    source: *nvswitch
+    sign: Xid
+    other: ['SXid (*, Correctable, ']
+    rule: nvlink-fault
+    weight: remark
+    message: an NVSwitch corrected an error
+    effect: none, unless it happens often
+    fix: read `nvidia-smi nvlink -e`
+
+  - name: switch-error
+    source: *nvswitch
+    sign: Xid
+    other: ['SXid (PCI:']
+    rule: nvlink-fault
+    weight: slows
+    quote: true
+    message: an NVSwitch reported an error
+    effect: traffic through it may be slower, or lost
+    fix: look its number up in NVIDIA's Fabric Manager user guide, and read Fabric Manager's log
+
   - {name: xid-recovered, source: NVIDIA's Xid catalog, other: ['GPU recovery action changed * to 0x0 (None)'],
      normal: the GPU needs no further recovery}
 
   # By number. An Xid that names an earlier one as its cause counts as that one.
-  - {name: xid-nvlink, source: &catalog NVIDIA's Xid catalog, sign: Xid, code: [74, 136, 144, 145, 146, 147, 148, 149, 150, 155],
+  - {name: xid-nvlink, source: &catalog NVIDIA's Xid catalog, sign: Xid,
+     code: [74, 136, 144, 145, 146, 147, 148, 149, 150, 155, 166, 170],
      rule: nvlink-fault, weight: fatal, message: an NVLink failed, effect: *links-lost, fix: *nvlink-fix}
-  - {name: xid-memory, source: *catalog, sign: Xid, code: [48, 64, 94, 95, 140],
+  - {name: xid-memory, source: *catalog, sign: Xid, code: [48, 64, 94, 95, 140, 157, 161, 171, 172],
      rule: gpu-fault, weight: fatal, message: *memory, effect: *lost, fix: *memory-fix}
 
   - name: xid-memory-worn
     source: *catalog
     sign: Xid
-    code: [63, 92]
+    code: [63, 92, 156, 160]
     rule: gpu-fault
     weight: slows
     message: a GPU's memory has faulty cells, which it corrects or sets aside
@@ -87,6 +110,7 @@ causes:
     source: *catalog
     sign: Xid
     code: [79]
+    other: ['NVRM: *fallen off the bus']
     rule: gpu-fault
     weight: fatal
     message: a GPU has fallen off the PCIe bus
@@ -96,12 +120,32 @@ causes:
   - name: xid-firmware
     source: *catalog
     sign: Xid
-    code: [62, 119, 120, 143]
+    code: [62, 110, 119, 120, 143, 169]
     rule: gpu-fault
     weight: fatal
     message: a GPU's firmware failed, or stopped answering
     effect: calls to that GPU hang or fail
     fix: reset the GPU or power-cycle the node; if it recurs, update the driver
+
+  - name: xid-cut-off
+    source: nverror.h of NVIDIA's open kernel modules
+    sign: Xid
+    code: [158, 167, 173]
+    rule: gpu-fault
+    weight: fatal
+    message: a GPU, or its link to the host, stopped answering
+    effect: *lost
+    fix: power-cycle the node, and have it repaired if it recurs
+
+  - name: xid-stuck-kernel
+    source: *catalog
+    sign: Xid
+    code: [109]
+    rule: cuda-error
+    weight: survivable
+    message: a GPU hung, and could not switch to other work
+    effect: *lost
+    fix: reset the GPU; suspect it if it is always the same one, and otherwise the driver or the program
 
   - name: xid-recovery
     source: *catalog

@@ -134,7 +134,8 @@ causes:
     source: CUDA's error strings
     sign: Cuda
     anywhere: ['Cuda failure *system not yet initialized']
-    other: ['rror*system not yet initialized', 'CUDA_ERROR_SYSTEM_NOT_READY', 'rror*cudaErrorSystemNotReady']
+    other: ['rror*system not yet initialized', 'CUDA_ERROR_SYSTEM_NOT_READY', 'rror*cudaErrorSystemNotReady',
+            'CUDA failure *system not yet initialized']
     rule: nvlink-setup-failed
     weight: survivable
     quote: true

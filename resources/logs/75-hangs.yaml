@@ -1,4 +1,4 @@
-# What core/logs/HangReports.cpp finds. RANKS stands for those that the report names.
+# What core/logs/HangReports.h finds. RANKS stands for those that the report names.
 causes:
   - name: ras-dead
     source: ras/client_support.cc
@@ -51,9 +51,10 @@ causes:
     sign: Laggard
     rule: rank-lagging
     weight: slows
-    message: RANKS launched a collective that the others have not
+    message: most ranks have not launched a collective that RANKS did
     effect: the job hangs, unless the report only caught it between two calls
-    fix: ask `ncclras` again; if the counts stay, look for a call that only some ranks make
+    fix: ask `ncclras -v`, which lists the ranks that are behind; if the counts stay, take their stacks, and look for a
+      call that only some ranks make
 
   - name: ras-status
     source: ras/client_support.cc
@@ -105,9 +106,27 @@ causes:
     sign: Laggard
     rule: ranks-disagree
     weight: symptom
-    message: RANKS called a collective with another kind, size or type than the rest
+    message: RANKS called a collective with another kind, size or type than others
     effect: the collective hangs, or gives wrong values
     fix: make every rank issue the same calls in the same order; the fabric is not at fault
+
+  - name: recorder-no-dump
+    source: PyTorch's flight recorder
+    sign: Laggard
+    rule: rank-lagging
+    weight: slows
+    message: the flight recorder has no dump from RANKS
+    effect: it cannot tell what the others wait for; a rank that has died, or hangs in the driver, writes none
+    fix: see that the dumps of every node were gathered; then read that rank's output and its node's `dmesg`
+
+  - name: desync-together
+    source: PyTorch's TraceUtils.h
+    sign: Laggard
+    rule: job-failed
+    weight: symptom
+    message: every rank began a collective, and none finished it
+    effect: no rank lags, so the report cannot name a node
+    fix: see whether the ranks called it with different sizes; if not, look at the ports, and read each node's `dmesg`
 
   - name: desync-missing
     source: PyTorch's TraceUtils.h

@@ -75,11 +75,11 @@ TEST_CASE("other lines that look like a failure are unknown") {
                            "UserWarning: NCCL failed, falling back to gloo", "ValueError: no such layer",
                            "level=error msg=gone", "the request timed out", R"({"level": "error", "event": "gone"})",
                            R"({"level": "error", "msg": "gone for good"})"});
-    expectFate("unknown", {"nvidia-nvswitch0: SXid (PCI:0000:05:00.0): 12028, Data {0x1}", "Exit Status:      271",
-                           "the launch was not successful", "mlx5_core 0000:1b:00.0: device's health compromised",
-                           "node 7 has been marked dead", "nvidia 0000:1b:00.0: AER: can't recover",
-                           "cp: writing 'a': Disk quota exceeded", "the store failed to assert its lock",
-                           "ERROR could not raise limit(nofile)"});
+    expectFate("unknown",
+               {"health check: sxid 12028 was seen", "Exit Status:      271", "the launch was not successful",
+                "mlx5_core 0000:1b:00.0: device's health compromised", "node 7 has been marked dead",
+                "nvidia 0000:1b:00.0: AER: can't recover", "cp: writing 'a': Disk quota exceeded",
+                "the store failed to assert its lock", "ERROR could not raise limit(nofile)"});
     expectFate("minor", {"sudo: cpupower: command not found", "WARNING Failed to import triton kernels",
                          "libfabric:7:1::core:core:ze_hmem_dl_init():4<warn> Failed to dlopen libze_loader.so",
                          "[c10d] The client socket has failed to connect to [gpu01]:29500 (errno: 113 - No route).",

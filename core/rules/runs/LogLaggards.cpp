@@ -59,9 +59,13 @@ void checkLaggards(LoggedRun& logged) {
                         .effect = cause->usual.effect,
                         .fix = Fix{cause->usual.fix}};
         for (const Event* event : std::span(events).first(std::min(events.size(), mostLaggardsShown)))
-            addDistinct(finding.evidence, {laggardText(*event, cluster)});
+            if (event->code || cause->usual.rule == rules::rankLagging)
+                addDistinct(finding.evidence, {laggardText(*event, cluster)});
         LogFinding& logFinding = logged.report(std::move(finding), events);
         logFinding.isSymptom = cause->usual.rule == rules::rankLagging;
+        // Most often they are only the first to have come to where the others, which RAS does not list, are held up.
+        if (cause->name == "ras-ahead")
+            logFinding.finding.nodes.clear();
         sortUnique(logFinding.finding.nodes);
         for (std::string& node : logFinding.finding.nodes)
             node = ownerOf(node, cluster).value_or(node);
