@@ -4,6 +4,7 @@
 #include "base/Json.h"
 #include "report/BandwidthReport.h"
 #include "report/LogTables.h"
+#include "report/NetworkUse.h"
 #include "report/NotUnderstood.h"
 #include "report/VerdictText.h"
 
@@ -141,26 +142,11 @@ Json comparisonJson(const Comparison& row) {
 }
 
 std::string soundRunText(const Diagnosis& diagnosis) {
-    Names networks;
-    bool crossesNodes = false;
-    std::map<int, std::string> hostOfRun;
-    for (const logs::Process& process : diagnosis.log->processes) {
-        if (process.isStray)
-            continue;
-        crossesNodes |=
-            process.nodeCount > 1 || hostOfRun.try_emplace(process.job, process.host).first->second != process.host;
-        const auto& ports = process.activePorts();
-        if (!process.network.empty())
-            networks.push_back(process.usesTcp()                 ? "TCP"
-                               : ports.empty()                   ? process.network
-                               : ports.front().linkLayer == "IB" ? "InfiniBand"
-                                                                 : "RoCE");
-    }
-    sortUnique(networks);
-    return crossesNodes
-               ? fmt::format("No fault in this log: the ranks use {}.", printable(join(networks, " and ")))
+    const NetworkUse use = networkUseOf(*diagnosis.log);
+    return use.crossesNodes
+               ? fmt::format("No fault in this log: the ranks use {}.", printable(join(use.networks, " and ")))
                : fmt::format("No fault in this log. {} run stayed on one node, so it says nothing of the fabric.",
-                             hostOfRun.size() > 1 ? "Each" : "The");
+                             use.runs > 1 ? "Each" : "The");
 }
 
 } // namespace

@@ -2,7 +2,9 @@
 
 #include "base/HostRange.h"
 #include "base/Json.h"
+#include "logs/Causes.h"
 #include "report/LogReport.h"
+#include "report/NetworkUse.h"
 
 #include <fmt/format.h>
 
@@ -25,21 +27,21 @@ std::string whatBefell(const run::JobRun& run) {
 }
 
 std::string railsAndSpeedText(const Diagnosis& diagnosis) {
-    Names rails;
-    for (const logs::Process& process : diagnosis.log->processes)
-        if (!process.isStray && process.nodeCount != 1)
-            for (const logs::UsedPort& port : process.activePorts())
-                if (!contains(rails, port.device))
-                    rails.push_back(port.device);
+    const Names rails = networkUseOf(*diagnosis.log).rails;
     std::string text = rails.empty() ? "" : fmt::format(" Rails: {}.", printable(foldHosts(rails)));
     if (diagnosis.results.empty() || !diagnosis.results.back().plateau)
         return text;
-    const JudgedRun& test = diagnosis.results.back();
-    return text + fmt::format(" Bus bandwidth: {:.0f}{} GB/s.", test.plateau->busBandwidth,
-                              test.ceiling ? fmt::format(" of {:.0f}", test.ceiling->ring) : "");
+    return text + fmt::format(" Bus bandwidth: {}.", speedOfTestText(diagnosis.results.back()));
 }
 
 } // namespace
+
+std::string speedOfTestText(const JudgedRun& test) {
+    const double speed = test.plateau->busBandwidth;
+    const bool isHeldToCeiling = test.ceiling && test.grade != JudgedRun::Grade::Unjudged;
+    return fmt::format("{:.{}f}{} GB/s", speed, speed < 10 ? 1 : 0,
+                       isHeldToCeiling ? fmt::format(" of {:.0f}", test.ceiling->ring) : "");
+}
 
 std::string runStateText(const run::JobRun& run) {
     const std::string reason = run.reason.ends_with('.') ? run.reason.substr(0, run.reason.size() - 1) : run.reason;
@@ -48,7 +50,9 @@ std::string runStateText(const run::JobRun& run) {
 
 std::string runVerdict(const run::JobRun& run, const Diagnosis& diagnosis) {
     std::string text = runStateText(run);
-    const bool hasCause = diagnosis.verdict.count(Severity::Error) > 0;
+    const bool hasCause = diagnosis.verdict.count(Severity::Error) > 0 &&
+                          (run.phase != run::Phase::Cancelled ||
+                           diagnosis.verdict.findings.front().message != logs::causeNamed("stopped").usual.message);
     if (!run.hasEnded() || (run.phase == run::Phase::Cancelled && run.nodes.empty()))
         return text;
     if (run.logs().empty())

@@ -8,6 +8,8 @@
 // All of these are printable.
 namespace weft {
 
+// "362 of 390 GB/s", of a test that has a plateau.
+std::string speedOfTestText(const JudgedRun& test);
 // "Job 12 waits: the nodes are busy (Resources)."
 std::string runStateText(const run::JobRun& run);
 // The state, and then the first cause; or the network, the rails and the speed against the ceiling.

@@ -12,6 +12,7 @@ enum class Witness : std::uint8_t {
     OwnLink, // the node reports it of its own port or card
     OwnGpus,
     Traffic, // only what all the failed connections share tells the node
+    Others,  // they wait for it, or fail beside it; the program may be why
 };
 
 std::optional<Witness> witnessOf(const Finding& finding) {
@@ -22,6 +23,8 @@ std::optional<Witness> witnessOf(const Finding& finding) {
         return Witness::OwnGpus;
     if (isAnyOf(finding, {&rules::completionError, &rules::qpConnectFailed}))
         return Witness::Traffic;
+    if (isAnyOf(finding, {&rules::rankLagging, &rules::nodeInBadRuns}))
+        return Witness::Others;
     return std::nullopt;
 }
 
@@ -54,19 +57,18 @@ std::string deviceBlamedOn(const std::string& host, const LogFinding& seen, cons
     return devices.size() == 1 ? devices.front().substr(0, devices.front().find(':')) : "";
 }
 
-void addBlames(const LogFinding& seen, const logs::RunLog& log, const JobRun& run, const Cluster& cluster,
+void addBlames(const LogFinding& seen, const Diagnosis& diagnosis, const JobRun& run, const Cluster& cluster,
                Bearing& bearing) {
     const Finding& finding = seen.finding;
     const auto witness = witnessOf(finding);
-    if (!witness || finding.severity != Severity::Error || seen.isSymptom || seen.lines.empty())
-        return;
     const Names named = witness == Witness::Traffic ? Names{seen.commonHost} : finding.nodes;
     // What most nodes suffer is the fabric's fault, or a setting's.
-    if (named.size() > 1 && named.size() * 2 > run.nodes.size())
+    const std::size_t nodes = run.nodes.empty() ? diagnosis.verdict.judged.size() : run.nodes.size();
+    if (!witness || (named.size() > 1 && named.size() * 2 > nodes))
         return;
     for (const std::string& name : named)
         if (const Node* node = nodeInLog(name, run, cluster)) {
-            const std::string device = witness == Witness::OwnLink ? deviceBlamedOn(name, seen, log) : "";
+            const std::string device = witness == Witness::OwnLink ? deviceBlamedOn(name, seen, *diagnosis.log) : "";
             bearing.blames.push_back(
                 {node->jobName(), node->hca(device) ? device : "", witness != Witness::OwnGpus, finding.message});
         }
@@ -130,9 +132,20 @@ bool answers(const verify::Summary& test, const Bearing::Blame& blame) {
 Bearing bearingOf(const JobRun& run, const Diagnosis& diagnosis, const Cluster& cluster) {
     Bearing bearing{run.id, run.submittedAt, timeNow()};
     for (const LogFinding& seen : diagnosis.logFindings)
-        addBlames(seen, *diagnosis.log, run, cluster, bearing);
+        if (seen.finding.severity == Severity::Error && !seen.isSymptom && !seen.lines.empty() &&
+            witnessOf(seen.finding) != Witness::Others)
+            addBlames(seen, diagnosis, run, cluster, bearing);
     if (wasSound(run, diagnosis))
         bearing.passes = passesOf(run, *diagnosis.log, cluster);
+    return bearing;
+}
+
+Bearing suspectsOf(const JobRun& run, const Diagnosis& diagnosis, const Cluster& cluster) {
+    Bearing bearing{run.id, timeNow(), timeNow()};
+    for (const LogFinding& seen : diagnosis.logFindings)
+        if (seen.finding.severity != Severity::Note &&
+            (!seen.lines.empty() || witnessOf(seen.finding) == Witness::Others))
+            addBlames(seen, diagnosis, run, cluster, bearing);
     return bearing;
 }
 

@@ -8,6 +8,9 @@
 namespace weft::run {
 
 Bearing bearingOf(const JobRun& run, const Diagnosis& diagnosis, const Cluster& cluster);
+// For the user to confirm: those nodes, and also one that only a warning names, that the other ranks wait for, or that
+// the bad runs share.
+Bearing suspectsOf(const JobRun& run, const Diagnosis& diagnosis, const Cluster& cluster);
 
 // Enters into Node::measured each blame that no later job or test has answered. Give the jobs oldest first.
 void enterJobs(Cluster& cluster, const std::vector<Bearing>& jobs, const std::vector<const verify::Summary*>& tests);

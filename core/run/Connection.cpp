@@ -5,8 +5,6 @@
 namespace weft::run {
 namespace {
 
-// sshd allows a connection ten sessions.
-constexpr int mostCommandsAtOnce = 8;
 constexpr int statusOfSsh = 255;
 constexpr int statusOfMissingProgram = 127;
 
@@ -84,6 +82,14 @@ Result<std::vector<remote::Outcome>> Connection::runAll(const std::vector<Names>
         });
         return outcomes;
     });
+}
+
+bool Connection::listen(const Names& command, const std::function<void(std::string_view)>& onLine,
+                        const std::stop_token& stop) const {
+    remote::Deadline deadline(std::chrono::days(1), stop);
+    return remote::CommandHost(m_line->login, m_line->options)
+        .run(command, {.onOutputLine = onLine}, deadline)
+        .succeeded();
 }
 
 } // namespace weft::run

@@ -12,6 +12,10 @@ namespace weft::run {
 // Where sbatch and kubectl run: here, or on a login host, which is logged in to when it is first needed.
 class Connection {
 public:
+    // sshd allows a connection ten sessions.
+    static constexpr int mostCommandsAtOnce = 7;
+    static constexpr std::size_t mostListeners = 3;
+
     Connection(NodeAccess access, const std::stop_token& stop, Prompts prompts);
     Connection(const Connection&) = delete;
     Connection& operator=(const Connection&) = delete;
@@ -29,6 +33,10 @@ public:
     // Its output. It also fails when the command does.
     Result<std::string> ask(const Names& command);
     Result<std::vector<remote::Outcome>> runAll(const std::vector<Names>& commands);
+    // From any thread, once a command has run. It goes on until it ends or is stopped, and returns whether it ended
+    // well.
+    bool listen(const Names& command, const std::function<void(std::string_view)>& onLine,
+                const std::stop_token& stop) const;
 
 private:
     struct Line;

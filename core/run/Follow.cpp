@@ -1,6 +1,7 @@
 #include "run/Follow.h"
 
 #include "remote/Descriptor.h"
+#include "run/LastLines.h"
 
 #include <fcntl.h>
 #include <re2/re2.h>
@@ -83,7 +84,7 @@ FollowClock::duration pauseAfter(FollowClock::duration quiet, const JobRun& run)
 
 } // namespace
 
-Result<void> lookAt(JobRun& run, Connection& connection) {
+Result<void> lookAt(JobRun& run, Connection& connection, LastLines* between) {
     const remote::Descriptor folder(::open(run.folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
     const bool isAnothersTurn = ::flock(folder.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
     if (auto kept = loadRun(run.folder)) {
@@ -93,7 +94,7 @@ Result<void> lookAt(JobRun& run, Connection& connection) {
     if (isAnothersTurn || run.hasEnded())
         return {};
     JobRun fresh = run;
-    auto looked = queueOf(run.scheduler).refresh(fresh, connection);
+    auto looked = queueOf(run.scheduler).refresh(fresh, connection, between);
     // It has not ended until its output is here.
     if (!looked && fresh.hasEnded()) {
         fresh.phase = run.phase;
@@ -106,12 +107,13 @@ Result<void> lookAt(JobRun& run, Connection& connection) {
 
 Result<void> follow(JobRun& run, Connection& connection, const std::stop_token& stop, const Watcher& watcher) {
     OutputTail tail(run);
+    LastLines between;
     std::optional<std::tuple<std::string, std::string, int>> told;
     auto changedAt = FollowClock::now();
     int failures = 0;
     bool wasStuck = false;
     while (!stop.stop_requested()) {
-        auto looked = lookAt(run, connection);
+        auto looked = lookAt(run, connection, &between);
         if (stop.stop_requested())
             break;
         if (!looked) {
@@ -119,6 +121,7 @@ Result<void> follow(JobRun& run, Connection& connection, const std::stop_token& 
                 return looked;
             if (watcher.onTrouble)
                 watcher.onTrouble(looked.error().text());
+            between = {};
             connection.hangUp();
             restFor(1s * (1 << (failures - 1)), stop);
             continue;

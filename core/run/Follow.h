@@ -11,7 +11,7 @@ struct Watcher {
 };
 
 // One look, which is kept in the run's folder. Several programs may follow one run.
-Result<void> lookAt(JobRun& run, Connection& connection);
+Result<void> lookAt(JobRun& run, Connection& connection, LastLines* between = nullptr);
 
 // Until it has ended, is stuck, or a stop is asked for. An error means that touch was lost: the job goes on.
 Result<void> follow(JobRun& run, Connection& connection, const std::stop_token& stop, const Watcher& watcher);

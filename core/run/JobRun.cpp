@@ -1,8 +1,8 @@
 #include "run/JobRun.h"
 
 #include "base/Files.h"
-#include "base/Json.h"
 #include "base/Write.h"
+#include "model/JsonRecord.h"
 
 #include <fmt/chrono.h>
 
@@ -10,14 +10,8 @@
 
 // The keys of these files are released: add, never rename.
 namespace weft::run {
-namespace {
 
-constexpr int runFileVersion = 1;
-
-template <class T, class Part>
-concept PartOfRun = std::same_as<std::remove_const_t<T>, Part>;
-
-void runFields(PartOfRun<Stream> auto& stream, auto&& field) {
+void recordFields(RecordOf<Stream> auto& stream, auto&& field) {
     field("origin", stream.origin);
     field("copy", stream.copy);
     field("taken", stream.taken);
@@ -27,13 +21,13 @@ void runFields(PartOfRun<Stream> auto& stream, auto&& field) {
     field("trouble", stream.trouble);
 }
 
-void runFields(PartOfRun<Workload> auto& workload, auto&& field) {
+void recordFields(RecordOf<Workload> auto& workload, auto&& field) {
     field("resource", workload.resource);
     field("namespace", workload.inNamespace);
     field("uid", workload.uid);
 }
 
-void runFields(PartOfRun<JobRun> auto& run, auto&& field) {
+void recordFields(RecordOf<JobRun> auto& run, auto&& field) {
     field("id", run.id);
     field("login", run.access.login);
     field("ssh_config", run.access.ssh.configFile);
@@ -59,20 +53,20 @@ void runFields(PartOfRun<JobRun> auto& run, auto&& field) {
     field("summary", run.summary);
 }
 
-void runFields(PartOfRun<Bearing::Blame> auto& blame, auto&& field) {
+void recordFields(RecordOf<Bearing::Blame> auto& blame, auto&& field) {
     field("node", blame.node);
     field("rail", blame.rail);
     field("between_nodes", blame.isBetweenNodes);
     field("detail", blame.detail);
 }
 
-void runFields(PartOfRun<Bearing::Pass> auto& pass, auto&& field) {
+void recordFields(RecordOf<Bearing::Pass> auto& pass, auto&& field) {
     field("node", pass.node);
     field("rails", pass.rails);
     field("between_nodes", pass.isBetweenNodes);
 }
 
-void runFields(PartOfRun<Bearing> auto& bearing, auto&& field) {
+void recordFields(RecordOf<Bearing> auto& bearing, auto&& field) {
     field("id", bearing.id);
     field("from", bearing.from);
     field("to", bearing.to);
@@ -80,59 +74,23 @@ void runFields(PartOfRun<Bearing> auto& bearing, auto&& field) {
     field("passed", bearing.passes);
 }
 
-template <class T> constexpr bool isPlainInRun = std::is_constructible_v<Json, T>;
+namespace {
 
-template <class T> Json encodePart(const T& value) {
-    Json json;
-    if constexpr (std::is_enum_v<T>) {
-        json = nameOf(value);
-    } else if constexpr (requires { value.has_value(); }) {
-        json = value ? Json(*value) : Json();
-    } else if constexpr (isPlainInRun<T>) {
-        json = value;
-    } else if constexpr (requires { value.begin(); }) {
-        json = Json::array();
-        for (const auto& item : value)
-            json.push_back(encodePart(item));
-    } else {
-        runFields(value, [&json](const char* key, const auto& member) { json[key] = encodePart(member); });
-    }
-    return json;
-}
-
-// Throws at a value of the wrong kind.
-template <class T> void decodePart(const Json& json, T& value) {
-    if constexpr (std::is_enum_v<T>) {
-        value = parseEnum<T>(json.get<std::string>()).value();
-    } else if constexpr (requires { value.has_value(); }) {
-        value = json.is_null() ? T() : T(json.get<int>());
-    } else if constexpr (isPlainInRun<T>) {
-        json.get_to(value);
-    } else if constexpr (requires { value.begin(); }) {
-        for (const Json& item : json)
-            decodePart(item, value.emplace_back());
-    } else {
-        runFields(value, [&json](const char* key, auto& member) {
-            if (json.contains(key))
-                decodePart(json.at(key), member);
-        });
-    }
-}
+constexpr int runFileVersion = 1;
 
 template <class T> Result<void> savePart(const T& value, const std::string& path, const char* format) {
     Json json{{"format", format}, {"version", runFileVersion}};
-    json.update(encodePart(value));
+    json.update(encodeRecord(value));
     return writeRecord(path, jsonText(json));
 }
 
 template <class T> Result<T> loadPart(const std::string& path) {
     return readText(path, 64 * mebibyte).and_then([&path](const std::string& text) -> Result<T> {
         try {
-            const Json json = Json::parse(text);
+            const auto json = nlohmann::json::parse(text);
             if (json.at("version").get<int>() > runFileVersion)
                 return fail("was written by a newer Weft", path);
-            T value;
-            decodePart(json, value);
+            const T value = decodedRecord<T>(json);
             return value.id.empty() ? Result<T>(fail("is damaged: it names no job", path)) : value;
         } catch (const std::exception&) {
             return fail("is damaged", path);
@@ -152,6 +110,14 @@ Names JobRun::logs() const {
         if (std::error_code ignored; std::filesystem::is_regular_file(pathOf(stream), ignored))
             paths.push_back(pathOf(stream));
     return paths;
+}
+
+Names Bearing::blamedNodes() const {
+    Names nodes;
+    for (const Blame& blame : blames)
+        nodes.push_back(blame.node);
+    sortUnique(nodes);
+    return nodes;
 }
 
 std::string timeNow() { return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))); }

@@ -89,6 +89,8 @@ struct Bearing {
     std::string to;   // when its end was seen
     std::vector<Blame> blames;
     std::vector<Pass> passes;
+
+    Names blamedNodes() const;
 };
 
 constexpr const char* runFileName = "run.json";

@@ -145,21 +145,29 @@ WorkloadState stateOfWorkload(const Json& object, const WorkloadKind& kind, cons
     return state.phase < Phase::Completed ? state : WorkloadState{Phase::Running};
 }
 
-Result<std::vector<Json>> podsOf(const Json& object, const WorkloadKind& kind, const JobRun& run,
-                                 Connection& connection) {
+// How kubectl finds its Pods; empty if it cannot.
+std::string selectionOf(const Json& object, const WorkloadKind& kind) {
     if (kind.kind == "Pod")
-        return std::vector<Json>(1, object);
+        return textAt(object, "/metadata/name");
     Names labels;
     if (kind.podLabel.empty())
         for (const auto& [label, value] : memberAt(object, "/spec/selector/matchLabels").items())
             labels.push_back(label + "=" + textAt(value, ""));
     else
         labels.push_back(fmt::format("{}={}", kind.podLabel, textAt(object, "/metadata/name")));
-    if (labels.empty())
+    return labels.empty() ? "" : "--selector=" + join(labels, ",");
+}
+
+Result<std::vector<Json>> podsOf(const Json& object, const WorkloadKind& kind, const JobRun& run,
+                                 Connection& connection) {
+    if (kind.kind == "Pod")
+        return std::vector<Json>(1, object);
+    const std::string selection = selectionOf(object, kind);
+    if (selection.empty())
         return std::vector<Json>();
     auto pods = connection
                     .ask(kubectlCommand(run.access, textAt(object, "/metadata/namespace"),
-                                        {"get", "pods", "--selector=" + join(labels, ","), "--output=json"}))
+                                        {"get", "pods", selection, "--output=json"}))
                     .and_then(objectsIn);
     // An earlier workload of the same name may have left some.
     if (pods)
@@ -229,17 +237,21 @@ public:
         return Receipt{!run.workloads.empty(), join(words, "\n")};
     }
 
-    Result<void> refresh(JobRun& run, Connection& connection) const override {
+    Result<void> refresh(JobRun& run, Connection& connection, LastLines* between) const override {
         std::vector<WorkloadState> states;
         std::vector<StartedContainer> started;
+        std::vector<std::pair<std::string, std::vector<StartedContainer>>> parts; // of each workload
         for (const Workload& workload : run.workloads) {
             const auto object = objectOf(workload, run, connection);
             const WorkloadKind* kind = object ? kindOfWorkload(*object) : nullptr;
             const auto pods = kind ? podsOf(*object, *kind, run, connection) : std::vector<Json>();
             if (!object || !pods)
                 return fail(object ? pods.error() : object.error());
+            auto& part = parts.emplace_back();
+            part.first = kind ? selectionOf(*object, *kind) : "";
             for (const Json& pod : *pods)
-                takePod(pod, run, started);
+                takePod(pod, run, part.second);
+            started.insert(started.end(), part.second.begin(), part.second.end());
             states.push_back(kind ? stateOfWorkload(*object, *kind, *pods)
                                   : WorkloadState{Phase::Cancelled, "it was deleted"});
         }
@@ -250,7 +262,10 @@ public:
         run.state = state.phase < Phase::Running ? "PENDING" : upper(nameOf(state.phase));
         if (state.phase == Phase::Completed)
             run.exitCode = 0;
-        return copyPodOutput(started, run, connection);
+        return copyPodOutput(started, run, connection, between).map([&] {
+            for (std::size_t i = 0; between && !run.hasEnded() && i < parts.size(); ++i)
+                listenToPods(run.workloads[i], parts[i].first, parts[i].second, run, connection, *between);
+        });
     }
 
     Result<void> cancel(const JobRun& run, Connection& connection) const override {

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include <set>
+
 namespace weft::run {
 namespace {
 
@@ -37,7 +39,7 @@ std::string linesAfterMark(std::string_view output, Stream& stream) {
 }
 
 std::size_t streamOf(const StartedContainer& container, JobRun& run) {
-    const std::string origin = fmt::format("{}/{}/{}", container.pod, container.name, container.podUid);
+    const std::string origin = container.origin();
     const auto known = std::ranges::find(run.streams, origin, &Stream::origin);
     if (known != run.streams.end())
         return static_cast<std::size_t>(known - run.streams.begin());
@@ -81,6 +83,29 @@ Result<void> copyOneTry(const std::vector<StartedContainer>& containers, bool of
     return {};
 }
 
+Result<void> copyLastLines(const std::vector<StartedContainer>& containers, JobRun& run, LastLines* between) {
+    std::set<std::string> present;
+    for (const StartedContainer& container : containers)
+        present.insert(container.origin());
+    for (Stream& stream : run.streams) {
+        const bool isGone = !present.contains(stream.origin);
+        if (!stream.isWhole && (isGone || !stream.trouble.empty())) {
+            const LastLines::Heard heard = between ? between->heardFrom(stream.origin) : LastLines::Heard();
+            if (auto kept = keepOutput(run, stream, linesAfterMark(heard.lines, stream)); !kept)
+                return kept;
+            if (isGone && heard.isWhole) {
+                stream.isWhole = true;
+                stream.trouble.clear();
+            } else if (isGone && run.phase == Phase::Failed) {
+                stream.trouble = "its Pod was removed before its last lines were copied";
+            }
+        }
+        if (between)
+            between->forgetBefore(stream.origin, secondOf(stream.mark));
+    }
+    return {};
+}
+
 } // namespace
 
 Names kubectlCommand(const NodeAccess& access, const std::string& inNamespace, const Names& words) {
@@ -93,10 +118,24 @@ Names kubectlCommand(const NodeAccess& access, const std::string& inNamespace, c
     return command;
 }
 
-Result<void> copyPodOutput(const std::vector<StartedContainer>& containers, JobRun& run, Connection& connection) {
-    return copyOneTry(containers, true, run, connection).and_then([&] {
-        return copyOneTry(containers, false, run, connection);
-    });
+Result<void> copyPodOutput(const std::vector<StartedContainer>& containers, JobRun& run, Connection& connection,
+                           LastLines* between) {
+    return copyOneTry(containers, true, run, connection)
+        .and_then([&] { return copyOneTry(containers, false, run, connection); })
+        .and_then([&] { return copyLastLines(containers, run, between); });
+}
+
+void listenToPods(const Workload& workload, const std::string& selection, std::span<const StartedContainer> containers,
+                  const JobRun& run, Connection& connection, LastLines& between) {
+    Names running;
+    for (const StartedContainer& container : containers)
+        if (!container.hasEnded)
+            running.push_back(container.origin());
+    // It begins before the look that has just been taken, so that no line falls between them.
+    const Names words{"logs",         selection,    "--follow",  "--all-containers", "--prefix",
+                      "--timestamps", "--since=1m", "--tail=-1", "--ignore-errors",  "--max-log-requests=100000"};
+    between.listen(workload.uid, kubectlCommand(run.access, workload.inNamespace, words), std::move(running),
+                   connection);
 }
 
 } // namespace weft::run

@@ -5,6 +5,8 @@
 
 namespace weft::run {
 
+class LastLines;
+
 // A job as it is handed over.
 struct Submission {
     std::string file; // its whole path if `isOnDisk`, and else only a name
@@ -27,8 +29,8 @@ public:
     // Settles where the job goes, and returns what the user should know first.
     virtual Result<Names> prepare(Submission& job, Connection& connection) const = 0;
     virtual Result<Receipt> submit(const Submission& job, Connection& connection, JobRun& run) const = 0;
-    // Brings its state, and the copies of its output, up to date.
-    virtual Result<void> refresh(JobRun& run, Connection& connection) const = 0;
+    // Brings its state, and the copies of its output, up to date. `between` is null unless more looks follow.
+    virtual Result<void> refresh(JobRun& run, Connection& connection, LastLines* between) const = 0;
     // Only refresh() tells what came of it.
     virtual Result<void> cancel(const JobRun& run, Connection& connection) const = 0;
 };

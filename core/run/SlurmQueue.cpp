@@ -238,7 +238,7 @@ public:
         return Receipt{outcome->succeeded(), wordsOf(*outcome)};
     }
 
-    Result<void> refresh(JobRun& run, Connection& connection) const override {
+    Result<void> refresh(JobRun& run, Connection& connection, LastLines* /*between*/) const override {
         auto records = recordsOf(run, connection);
         if (!records)
             return fail(records.error());

@@ -50,6 +50,8 @@ bool ranOn(const logs::RunLog& log, const Cluster& cluster) {
     std::set<std::string> hosts;
     for (const logs::Process& process : log.processes)
         hosts.insert(process.host);
+    for (const logs::Event& event : log.events)
+        hosts.insert(event.host);
     for (const TestRun& run : log.testRuns)
         hosts.insert(run.hosts.begin(), run.hosts.end());
     return std::ranges::any_of(

@@ -3,6 +3,7 @@
 #include "base/Digest.h"
 #include "base/Files.h"
 #include "jobfile/JobFile.h"
+#include "model/FailedJob.h"
 #include "report/RunReport.h"
 #include "run/Blame.h"
 #include "tasks/Check.h"
@@ -100,13 +101,43 @@ Result<Conclusion> concludeRun(run::JobRun& run, const Cluster* cluster, const s
         return conclusion;
     if (cluster && isSavedSource(run.cluster)) {
         const run::Bearing bearing = run::bearingOf(run, conclusion.diagnosis, *cluster);
-        for (const run::Bearing::Blame& blame : bearing.blames)
-            conclusion.blamed.push_back(blame.node);
-        sortUnique(conclusion.blamed);
+        conclusion.blamed = bearing.blamedNodes();
         if (const auto kept = run::saveBearing(bearing, run.folder); !kept)
             return fail(kept.error());
     }
     return run::saveRun(run).map([&conclusion] { return std::move(conclusion); });
+}
+
+std::optional<Diagnosis> outputSoFar(const std::string& folder) {
+    std::vector<logs::Source> sources;
+    std::uintmax_t bytes = 0;
+    for (const std::string& path : run::loadRun(folder).map(&run::JobRun::logs).value_or(Names())) {
+        std::error_code ignored;
+        bytes += std::filesystem::file_size(path, ignored);
+        sources.push_back({path});
+    }
+    if (sources.empty() || bytes > 64 * mebibyte)
+        return std::nullopt;
+    const auto opened = openLogs(sources);
+    return opened ? std::optional(examineLogs(*opened, nullptr, nullptr)) : std::nullopt;
+}
+
+run::Bearing suspectsInLog(const run::JobRun* run, const Diagnosis& diagnosis, const Cluster& cluster) {
+    const auto& files = diagnosis.log->files;
+    const std::string name(files.empty() ? "" : baseName(files.front().name));
+    return run::suspectsOf(run ? *run : run::JobRun{.id = name.empty() ? "output" : name}, diagnosis, cluster);
+}
+
+bool areInRepair(const run::Bearing& suspects, const Cluster& cluster) {
+    return std::ranges::all_of(suspects.blames, [&](const run::Bearing::Blame& blame) {
+        const Node* node = cluster.node(blame.node);
+        return node && std::ranges::count(node->measured.failed, std::string(failedJobPrefix) + suspects.id,
+                                          &FailedTest::test) > 0;
+    });
+}
+
+Result<void> sendToRepair(const run::Bearing& suspects, const SavedCluster& saved) {
+    return newJobFolder(&saved).and_then([&](const std::string& folder) { return run::saveBearing(suspects, folder); });
 }
 
 } // namespace weft

@@ -42,4 +42,14 @@ struct Conclusion {
 // the state.
 Result<Conclusion> concludeRun(run::JobRun& run, const Cluster* cluster, const std::vector<Job>& jobs);
 
+// What the output of a job that still runs has shown. Nothing once it is too long to read again and again.
+std::optional<Diagnosis> outputSoFar(const std::string& folder);
+
+// The nodes that a log gives reason to send to Repair. `run` is null for a log that was only opened.
+run::Bearing suspectsInLog(const run::JobRun* run, const Diagnosis& diagnosis, const Cluster& cluster);
+// Whether all of them are broken for this job already.
+bool areInRepair(const run::Bearing& suspects, const Cluster& cluster);
+// They then count as broken, as after a job that blames them.
+Result<void> sendToRepair(const run::Bearing& suspects, const SavedCluster& saved);
+
 } // namespace weft

@@ -1,8 +1,10 @@
 """When a job hangs or dies, the finding names the rank, the node and the port."""
+import json
+
 import pytest
 from exports import demo
 from made_up_logs import PROGRESS, alarms, info, job, notes, read, start, warn
-from weft_paths import weft_json
+from weft_paths import weft, weft_json
 
 WATCHDOG = ("[rank0]:[E105 10:00:00.1 ProcessGroupNCCL.cpp:632] [Rank 0] Watchdog caught collective operation timeout: "
             "WorkNCCL(SeqNum=8, OpType=ALLREDUCE) ran for 600010 milliseconds before timing out.\n")
@@ -36,7 +38,6 @@ def counts(most, odd, node="10.0.0.2"):
     (counts(70, 69), "warning", "the other ranks wait for rank 9"),
     (counts(70, 69) + WATCHDOG, "error", "the other ranks wait for rank 9"),
     (counts(70, 69) + PROGRESS, "note", "the other ranks wait for rank 9"),
-    (counts(70, 71), "warning", "rank 9 launched a collective that the others have not"),
     (counts(70, 69) * 2, "error", "the job stands still, and waits for rank 9"),
     (counts(70, 69) * 2 + ras(), "error", "the job stands still, and waits for rank 9"),
     (counts(70, 69) + counts(90, 89), "note", "the last report caught rank 9 out of step")])
@@ -47,6 +48,42 @@ def test_ras_names_the_rank_whose_count_differs(text, severity, message, prefix)
     assert (finding["rule"], finding["severity"], finding["message"]) == ("rank-lagging", severity, message)
     assert finding["nodes"] == ["gpu02"] and "rank 9 on gpu02: GPU 1, process 509, at AllGather" in words(finding)
     assert report["shows_enough"]
+
+
+def test_a_rank_that_is_ahead_is_not_blamed():
+    [finding] = read(job() + PROGRESS + counts(70, 71))["findings"]
+    assert (finding["message"], finding["nodes"]) == ("most ranks have not launched a collective that rank 9 did", [])
+    assert "rank 9 on gpu02" in words(finding)
+
+
+def ras_json(odd=(), missing=(), prefix=""):
+    def rank(number, count=70, **status):
+        return {"rank": number, "host": f"10.0.0.{number + 1}", "pid": 500 + number, "cuda_dev": 0,
+                "status": {"init_state": 0, "async_error": 0, "abort_flag": False} | status,
+                "collective_counts": {"Reduce": 0, "AllReduce": count}}
+    gone = [{"rank": 1, "host": "10.0.0.2", "pid": 501, "status": {"unresponsive": True, "considered_dead": is_dead}}
+            for is_dead in missing]
+    ranks = [rank(0), *([] if gone else [rank(1, **dict(odd))]), rank(2)]
+    parts = [{"hash": name, "ranks": ranks, "missing_ranks": gone} for name in ("0xa", "0xb")]
+    text = json.dumps({"communicators_count": 2, "communicators": parts, "ras": {"timeouts_count": 0}}, indent=2)
+    return "".join(f"{prefix}{line}\n" for line in text.splitlines())
+
+
+@pytest.mark.parametrize("text, message", [
+    (ras_json(), None),
+    (ras_json({"count": 69}) + ras_json(), None),
+    (ras_json({"count": 69}), "the other ranks wait for rank 1"),
+    (ras_json({"count": 69}, prefix="0: ") * 2, "the job stands still, and waits for rank 1"),
+    (ras_json({"async_error": 6}), "NCCL has an error on rank 1"),
+    (ras_json({"init_state": 7}), "RAS shows rank 1 in another state"),
+    (ras_json(missing=[False]), "rank 1 did not answer"),
+    (ras_json(missing=[True]), "rank 1 died"),
+    (json.dumps({"event": "PEER_DEAD", "peer": {"host": "10.0.0.2", "pid": 501}, "details": ""}, indent=2),
+     "a process died")])
+def test_the_json_of_ras_is_read_as_its_text_is(text, message):
+    report = read(job(3) + PROGRESS + text)
+    assert report["shows_enough"] and len(report["findings"]) == bool(message)
+    assert all(message in one["message"] and one["nodes"] == ["gpu02"] for one in report["findings"])
 
 
 @pytest.mark.parametrize("text", [ras(), counts(70, 69) + ras(), "All 16 ranks have finished\n",
@@ -79,6 +116,8 @@ DIFFERENT = "#0-0 (00c0ffee00c0ffee) MISMATCH\n  Communicator ranks have differe
     (ras("INCOMPLETE", "INCOMPLETE\n  Missing communicator data from 1 job process\n" + GONE + INCOMPLETE,
          "TIMEOUT\n  Encountered 2 communication timeouts while gathering communicator data\n"),
      "rank 9 did not answer", ["gpu02"]),
+    (ras("INCOMPLETE", "DEAD\n  1 job process is considered dead (unreachable via the RAS network)\n" + GONE
+         + INCOMPLETE.replace(member(9), "  The missing rank: 9\n")), "rank 9 died", ["gpu02"]),
     (ras("ERROR", "#0-0 (00c0ffee00c0ffee) ERROR\n  Asynchronous error on 1 rank\n"
          + member(9, " reported unhandled system error")), "error on rank 9", ["gpu02"]),
     (ras("MISMATCH", "", DIFFERENT + "status\n  15 ranks have status RUNNING\n" + member(9, " has status INIT")),
@@ -106,6 +145,13 @@ def test_each_part_of_a_report_of_ras_is_read(text, message, nodes):
      "ranks-disagree", "SIZE_OR_SYNTAX_MISMATCH"),
     ("error msg: Culprit rank 2; Error type: COLLECTIVE_STATE_MISMATCH, Expected state: 'completed'\n",
      "rank-lagging", "another state"),
+    ("expected ranks: {%s}\nerror msg: " % ", ".join(map(str, range(2, 99))) + ", ".join(
+        f"Culprit rank {rank}; Error type: COLLECTIVE_DTYPE_MISMATCH, dtypes differ" for rank in range(3, 99)) + "\n",
+     "ranks-disagree", "rank 2 called"),
+    ("We cannot decide on this collective entry because we missed FR dumps from ranks ({2}) so\n",
+     "rank-lagging", "no dump from rank 2"),
+    ("Not all ranks joining collective, sequence number: 8\ncollective: xccl:reduce\nmissing ranks: {2}\n",
+     "rank-lagging", "collective 8 (reduce)"),
     ("[rank0]:\t [2] finished collective #7, but didn't join collective #8 (count from 1)\n",
      "rank-lagging", "missing from collective 8"),
     ("\t - [2] joined but didn't finish collective #7 (count from 1)\n", "rank-lagging", "never finished"),
@@ -117,6 +163,26 @@ def test_pytorch_names_the_rank_and_the_log_its_host(text, rule, said):
     assert said in words(finding)
     alone = read(start(1, 3) + text)["findings"][0]
     assert alone["nodes"] == [] and "whose host the log does not show" in words(alone)
+
+
+@pytest.mark.parametrize("snapshot, nodes", [("", []), ("\t #7 started ranks:\n", []),
+                                             ("\t #8 started ranks:\n", ["gpu01", "gpu02"])])
+def test_ranks_that_are_all_in_one_collective_do_not_lag(snapshot, nodes):
+    text = "\t - [0, 1] joined but didn't finish collective #7 (count from 1)\n" + snapshot
+    finding = read(job(3) + PROGRESS + text * 2)["findings"][0]
+    assert finding["nodes"] == nodes and ("every rank began" in finding["message"]) == (not nodes)
+
+
+def test_a_lagging_node_is_sent_to_repair_only_on_request(tmp_path):
+    cluster = demo("roce")
+    node = cluster["nodes"][1]
+    (tmp_path / "hang.out").write_text(counts(70, 69, node["netdevs"][1]["addrs"][0].split("/")[0]) * 2)
+    weft("import", "-", "-o", "@lab", input=json.dumps(cluster))
+    for options, broken in (([], []), (["--to-repair"], [node["name"]])):
+        weft("log", tmp_path / "hang.out", "--cluster", "@lab", *options, status=1)
+        status = weft_json("show", "@lab", status=None)["status"]
+        assert [one["node"] for one in status if one["state"] == "broken"] == broken
+    assert "@NAME" in weft("log", tmp_path / "hang.out", "--cluster", "demo:roce", "--to-repair", status=2).stderr
 
 
 def test_the_cause_on_the_lagging_rank_comes_first():
@@ -132,6 +198,13 @@ def test_the_cause_on_the_lagging_rank_comes_first():
     ("NVRM: Xid (PCI:0000:3b:00): 145, RLW_SRC Nonfatal XC0 i0 Link 02", "nvlink-fault", "warning", "non-fatal"),
     ("nvidia-nvswitch2: SXid (PCI:0000:3b:00.0): 20034, Fatal, Link 4 LTSSM Fault Up",
      "nvlink-fault", "error", "SXid 20034"),
+    ("nvidia-nvswitch2: SXid (PCI:0000:3b:00.0): 10003, TSENSE OVERT Threshold reached. Shutting Down",
+     "nvlink-fault", "error", "SXid 10003"),
+    ("nvidia-nvswitch2: SXid (PCI:0000:3b:00.0): 11012, Correctable, Link 4 ECC", "nvlink-fault", "note", "corrected"),
+    ("nvidia-nvswitch2: SXid (PCI:0000:3b:00.0): 12028, Data {0x1}", "nvlink-fault", "warning", "SXid 12028"),
+    ("NVRM: GPU 0000:3b:00.0: GPU has fallen off the bus.", "gpu-fault", "error", "PCIe bus"),
+    ("NVRM: Xid (PCI:0000:3b:00): 109, pid=7, CTX SWITCH TIMEOUT", "cuda-error", "error", "hung"),
+    ("NVRM: Xid (PCI:0000:3b:00): 167, pid=7", "gpu-fault", "error", "stopped answering"),
     ("NVRM: Xid (PCI:0000:3b:00): 48, pid=7, An uncorrectable double bit error", "gpu-fault", "error", "memory"),
     ("NVRM: Xid (PCI:0000:3b:00): 63, pid=7, Row Remapper: New row marked", "gpu-fault", "warning", "faulty cells"),
     ("NVRM: Xid (PCI:0000:3b:00): 119, pid=7, Timeout waiting for RPC from GSP", "gpu-fault", "error", "firmware"),
@@ -144,6 +217,15 @@ def test_an_xid_is_decoded(line, rule, severity, said, prefix, nodes):
     finding = read(prefix + line + "\n")["findings"][0]
     assert (finding["rule"], finding["severity"], finding["nodes"]) == (rule, severity, nodes)
     assert said in words(finding) and "at 0000:3b:00" in words(finding)
+
+
+@pytest.mark.parametrize("lines", [
+    [f"SXid (PCI:0000:3b:00.0): 22013, {part}" for part in ("Data {0x1}", "Non-fatal, Link 4", "Severity 0 Engine")],
+    ["NVRM: Xid (PCI:0000:3b:00): 79, GPU has fallen off the bus.", "NVRM: GPU 0000:3b:00.0: has fallen off the bus."]])
+def test_the_lines_of_one_xid_are_one_finding(lines):
+    report = read(job() + PROGRESS + "".join(f"[812.5] {line}\n" for line in lines))
+    [finding] = report["findings"]
+    assert report["shows_enough"] and len(finding["evidence"]) == 1 and not finding["consequences"]
 
 
 def test_an_xid_explains_the_jobs_own_errors():
@@ -159,6 +241,7 @@ def test_an_xid_explains_the_jobs_own_errors():
 def test_cudas_errors_of_hardware_are_told_apart(error, rule):
     assert alarms(read(job() + warn(2, "Cuda failure " + error))) == [rule]
     assert alarms(read(job() + "RuntimeError: CUDA error: " + error.split("'")[1] + "\n")) == [rule]
+    assert alarms(read(job() + "gpu02: Test CUDA failure common.cu:9 " + error.split(" ", 1)[1] + "\n")) == [rule]
 
 
 @pytest.mark.parametrize("events, rule, message", [

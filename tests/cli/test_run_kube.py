@@ -2,19 +2,22 @@
 import json
 import os
 import ssl
+import subprocess
 import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 import yaml
 from made_up_logs import completion, job, start, warn
+from probing import wait_for
 from schedulers import KubeApi
-from weft_paths import SHARED, weft
+from weft_paths import SHARED, WEFT, weft
 
 pytestmark = pytest.mark.kube
 LOGS = {}  # by Pod: pairs of a time and a line
+FOLLOWERS = {}  # by Pod: where its output goes as it is printed, and what ends that
 
 
 class Kubelet(BaseHTTPRequestHandler):
@@ -23,7 +26,11 @@ class Kubelet(BaseHTTPRequestHandler):
         since = parse_qs(url.query).get("sinceTime", [""])[0].rstrip("Z")
         self.send_response(200)
         self.end_headers()
-        self.wfile.write("".join(f"{at} {line}\n" for at, line in LOGS[url.path.split("/")[3]] if at >= since).encode())
+        name = url.path.split("/")[3]
+        self.wfile.write("".join(f"{at} {line}\n" for at, line in LOGS[name] if at >= since).encode())
+        if "follow" in parse_qs(url.query):
+            FOLLOWERS[name] = self.wfile, threading.Event()
+            FOLLOWERS[name][1].wait(60)
 
     def log_message(self, *_):
         pass
@@ -37,7 +44,7 @@ def kube():
         listener = api.space.socket()
         listener.bind(("127.0.0.1", 10250))
         listener.listen()
-        with HTTPServer(("127.0.0.1", 10250), Kubelet, bind_and_activate=False) as server:
+        with ThreadingHTTPServer(("127.0.0.1", 10250), Kubelet, bind_and_activate=False) as server:
             server.socket.close()
             server.socket = tls.wrap_socket(listener, server_side=True)
             threading.Thread(target=server.serve_forever, daemon=True).start()
@@ -109,6 +116,43 @@ def test_a_pod_that_fails_in_nccl(kube):
     report = run(kube, "--attach", "fails", status=1)
     assert (report["run"]["state"], report["run"]["exit_code"]) == ("FAILED", 7)
     assert report["findings"][0]["rule"] == "completion-error"
+
+
+def running_job(kube, name):
+    run(kube, "--detach", manifest=[batch_job(name)])
+    create(kube, pod(name, **{"job-name": name}))
+    play(kube, name, job(), "Running", {"running": {}})
+
+
+def fail_without_pod(kube, name):
+    kube.run([*kube.kubectl, "delete", f"pod/{name}", "--force"], check=True)
+    set_status(kube, f"job/{name}", {"startTime": "2026-01-05T10:00:00Z", "conditions": [
+        {"type": kind, "status": "True"} for kind in ("FailureTarget", "Failed")]})
+
+
+def test_what_a_pod_prints_just_before_it_is_removed_is_kept(kube):
+    running_job(kube, "evicted")
+    env = kube.env | {"XDG_DATA_HOME": os.environ["XDG_DATA_HOME"]}
+    with subprocess.Popen([WEFT, "run", "--attach", "evicted", "--json"], env=env, stdout=subprocess.PIPE) as weft_run:
+        try:
+            wait_for(lambda: "evicted" in FOLLOWERS)
+            follower, end = FOLLOWERS["evicted"]
+            last = warn(1, completion(2)).lstrip()
+            follower.write(f"2026-01-05T10:00:09Z {last}".encode())
+            end.set()
+            fail_without_pod(kube, "evicted")
+            report = json.loads(weft_run.communicate(timeout=60)[0])
+        finally:
+            weft_run.kill()
+    assert [Path(path).read_text() for path in report["run"]["logs"]] == [job() + last]
+    assert report["findings"][0]["rule"] == "completion-error" and "not read" not in report["run"]["summary"]
+
+
+def test_a_pod_that_is_removed_while_nobody_follows_is_said_to_be_unread(kube):
+    running_job(kube, "unheard")
+    run(kube, "--attach", "unheard", "--detach")
+    fail_without_pod(kube, "unheard")
+    assert "removed before its last lines" in run(kube, "--attach", "unheard", status=1)["run"]["summary"]
 
 
 def test_a_pod_that_waits_tells_why_and_is_cancelled(kube):

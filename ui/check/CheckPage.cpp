@@ -113,6 +113,7 @@ CheckPage::CheckPage(Session& session)
         else
             leave(proceed);
     });
+    connect(&session, &Session::fixesWanted, this, &CheckPage::fixFromLog);
     listProfiles();
     recheck();
 }
@@ -339,24 +340,54 @@ void CheckPage::reveal(const Finding& finding) {
 }
 
 // A file that the job sources is not in the editor, and is left alone.
-std::vector<Finding> CheckPage::fixable() const {
+std::vector<Finding> CheckPage::writable(const std::vector<Finding>& findings) const {
     std::vector<Finding> found;
-    if (m_checked)
-        std::ranges::copy_if((m_checked->withoutNodes ? *m_checked->withoutNodes : m_checked->verdict).findings,
-                             std::back_inserter(found), [this](const Finding& finding) {
-                                 return finding.fix && !finding.fix->edits.empty() &&
-                                        std::ranges::all_of(finding.fix->edits, [this](const Edit& edit) {
-                                            return edit.where.file == fileName();
-                                        });
-                             });
+    std::ranges::copy_if(findings, std::back_inserter(found), [this](const Finding& finding) {
+        return finding.fix && !finding.fix->edits.empty() &&
+               std::ranges::all_of(finding.fix->edits,
+                                   [this](const Edit& edit) { return edit.where.file == fileName(); });
+    });
     return found;
+}
+
+std::vector<Finding> CheckPage::fixable() const {
+    return m_checked ? writable((m_checked->withoutNodes ? *m_checked->withoutNodes : m_checked->verdict).findings)
+                     : std::vector<Finding>();
 }
 
 void CheckPage::fix() {
     session().showPage(objectName());
-    if (!m_checked || m_checked->bytes != bytes()) // the edits are for an older text
-        return;
-    auto* dialog = new FixDialog(this, {{fileName(), m_checked->bytes}}, fixable());
+    if (m_checked && m_checked->bytes == bytes()) // or the edits are for an older text
+        offer(fixable());
+}
+
+void CheckPage::fixFromLog(const JobPtr& job, const std::vector<Finding>& findings) {
+    const auto proceed = [this, findings] {
+        session().showPage(objectName());
+        Verdict verdict{.findings = findings};
+        for (Finding& finding : verdict.findings)
+            finding.fix->edits.clear();
+        if (const auto jobs = readJobs(bytes(), fileName()))
+            attachEdits(jobs->front(), verdict);
+        if (auto found = writable(verdict.findings); !found.empty())
+            return offer(std::move(found));
+        session().tell(Mark::Warning, tr("Weft cannot write this fix into the job, or the job has it already. %1")
+                                          .arg(sentence(findings.front().fix->text)));
+    };
+    const JobText text = job ? JobText{qs(job->file), job->texts.at(job->file), job->nccl} : JobText();
+    if (!job || m_isLab || holds(text))
+        return proceed();
+    leave([this, text, proceed] {
+        if (readFile(text.name.toStdString(), largestEditedJob).value_or("") == text.text)
+            load(text.name, text.text);
+        else
+            take(text);
+        proceed();
+    });
+}
+
+void CheckPage::offer(std::vector<Finding> fixable) {
+    auto* dialog = new FixDialog(this, {{fileName(), bytes()}}, std::move(fixable));
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     connect(dialog, &QDialog::accepted, this, [this, dialog] {
         const std::string& fixed = dialog->fixed().texts.at(fileName());

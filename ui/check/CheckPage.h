@@ -63,6 +63,9 @@ private:
     void showChoices();
     std::vector<Finding> fixable() const;
     void fix();
+    void fixFromLog(const JobPtr& job, const std::vector<Finding>& findings);
+    void offer(std::vector<Finding> fixable);
+    std::vector<Finding> writable(const std::vector<Finding>& findings) const;
     void save(bool askName, const Then& then = {});
 
     QString m_path;

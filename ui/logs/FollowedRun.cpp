@@ -16,7 +16,11 @@ FollowedRun::FollowedRun(Session& session, QWidget* page, run::JobRun kept, std:
                          std::vector<Job> jobs)
     : QObject(page), m_session(session), m_page(page), m_run(std::move(kept)), m_connection(std::move(connection)),
       m_jobs(std::move(jobs)),
-      m_cancel(makeAction(this, "cancelFollowedJob", tr("Cancel job"), {}, [this] { askToCancel(); })) {}
+      m_cancel(makeAction(this, "cancelFollowedJob", tr("Cancel job"), {}, [this] { askToCancel(); })) {
+    m_pause.setSingleShot(true);
+    m_pause.setInterval(std::chrono::seconds(5));
+    connect(&m_pause, &QTimer::timeout, this, &FollowedRun::readSoFar);
+}
 
 QString FollowedRun::words() const {
     if (m_trouble.empty())
@@ -74,6 +78,8 @@ void FollowedRun::work(run::JobRun run, bool cancels, unsigned turn, const std::
         post([this, text = qs(lines).right(longestTail)] {
             m_tail = (m_tail + text).right(longestTail);
             m_hooks.printed(text);
+            m_hasNewOutput = true;
+            readSoFar();
         });
     };
     m_connection->heed(stop, dialogPrompts(m_page, stop));
@@ -106,6 +112,18 @@ void FollowedRun::finish(run::JobRun run, const std::string& trouble) {
                 m_session.revise(heldAgain);
             announce();
         });
+}
+
+void FollowedRun::readSoFar() {
+    if (m_run.hasEnded() || m_pause.isActive() || m_reader.isBusy() || !std::exchange(m_hasNewOutput, false))
+        return;
+    m_reader.run([folder = m_run.folder] { return outputSoFar(folder); },
+                 [this](std::optional<Diagnosis> read) {
+                     if (read)
+                         m_soFar = std::make_shared<const Diagnosis>(std::move(*read));
+                     m_pause.start();
+                     m_hooks.changed();
+                 });
 }
 
 void FollowedRun::announce() {

@@ -3,6 +3,8 @@
 #include "tasks/Run.h"
 #include "ui/session/Session.h"
 
+#include <QTimer>
+
 #include <thread>
 
 namespace weft::ui {
@@ -27,6 +29,10 @@ public:
     bool isFollowed() const { return m_isFollowed; }
     bool hasVerdict() const { return m_run.hasEnded() && !m_run.summary.empty(); }
     const QString& tail() const { return m_tail; }
+    // As they were checked, if this window submitted it.
+    const std::vector<Job>& jobs() const { return m_jobs; }
+    // Of its output while it runs; null until there is some.
+    std::shared_ptr<const Diagnosis> soFar() const { return m_soFar; }
     QString words() const;
     Mark mark() const;
 
@@ -35,6 +41,7 @@ private:
     void work(run::JobRun run, bool cancels, unsigned turn, const std::stop_token& stop);
     void finish(run::JobRun run, const std::string& trouble);
     void announce();
+    void readSoFar();
 
     Session& m_session;
     QWidget* m_page;
@@ -47,6 +54,10 @@ private:
     std::string m_trouble;
     bool m_isFollowed = false;
     unsigned m_turn = 0; // news of an earlier thread is dropped
+    std::shared_ptr<const Diagnosis> m_soFar;
+    QTimer m_pause; // between two readings of the output
+    bool m_hasNewOutput = false;
+    Worker m_reader{this};
     Worker m_judge{this};
     std::jthread m_thread;
 };

@@ -8,6 +8,7 @@
 #include "ui/logs/CausesView.h"
 #include "ui/logs/LinesView.h"
 #include "ui/logs/RunBar.h"
+#include "ui/logs/StagesBar.h"
 #include "ui/widgets/TableView.h"
 #include "ui/widgets/Tabs.h"
 #include "ui/widgets/Words.h"
@@ -34,6 +35,10 @@ std::vector<logs::Source> logSourcesOf(const QStringList& paths) {
     for (const QString& path : paths)
         sources.push_back({path.toStdString()});
     return sources;
+}
+
+LogTab tabOfStage(RunStage::Kind stage) {
+    return stage == RunStage::Kind::Speed ? BandwidthTab : stage == RunStage::Kind::Network ? RanksTab : CausesTab;
 }
 
 Mark markOfDiagnosis(const Diagnosis& diagnosis) {
@@ -85,9 +90,17 @@ LogsPage::LogsPage(Session& session)
                                        .arg(qs(debugSettings)),
                                    {m_open, m_openFolder, m_paste}));
     m_states->addWidget(makeReader());
-    m_runBar = new RunBar(session, {[this](const Names& files) { showRun(files); }, [this] { Q_EMIT badgeChanged(); }});
+    m_stages = new StagesBar(session, [this](RunStage::Kind stage) {
+        if (m_tabs->isTabVisible(tabOfStage(stage)))
+            m_tabs->setCurrentIndex(tabOfStage(stage));
+    });
+    const auto runChanged = [this] {
+        showStages();
+        Q_EMIT badgeChanged();
+    };
+    m_runBar = new RunBar(session, {[this](const Names& files) { showRun(files); }, runChanged});
     m_states->addWidget(m_runBar->tail());
-    setLayout(column({m_runBar, m_states}, 0));
+    setLayout(column({m_runBar, m_stages, m_states}, 0));
     connectViews();
 
     connect(&session, &Session::logsWanted, this, [this](const QStringList& paths) { open(logSourcesOf(paths)); });
@@ -169,7 +182,7 @@ void LogsPage::addMenu(QMenuBar& bar) {
     QMenu* menu = bar.addMenu(tr("R&uns"));
     menu->addActions({m_open, m_openFolder, m_paste, m_reload, m_close});
     menu->addSeparator();
-    menu->addActions(m_runBar->steps());
+    menu->addActions(m_runBar->steps() + m_stages->steps());
     menu->addSeparator();
     menu->addActions(m_lines->steps());
     menu->addSeparator();
@@ -308,10 +321,16 @@ void LogsPage::examine() {
     const JobPtr job = context < Context::CheckedJob
                            ? nullptr
                            : session().job(context == Context::CheckedJob ? JobSource::Check : JobSource::Plan);
+    // A run is of its own job, unless the user says otherwise.
+    const FollowedRun* own = job || (m_choseContext && context == Context::Nothing) ? nullptr : m_runBar->chosen();
     m_doctor.run(
-        [opened = m_opened, assessment = context == Context::Nothing ? nullptr : session().assessment(), job] {
-            auto diagnosis = std::make_shared<const Diagnosis>(examineLogs(opened, clusterOf(assessment), job.get()));
-            return Examined{diagnosis, groupRanks(*diagnosis), job};
+        [opened = m_opened, assessment = context == Context::Nothing ? nullptr : session().assessment(), chosen = job,
+         record = own ? own->record() : run::JobRun(), submitted = own ? own->jobs() : std::vector<Job>()] {
+            const auto jobs = submitted.empty() ? jobsOfRun(record) : submitted;
+            const JobPtr compared = jobs.empty() ? chosen : std::make_shared<const Job>(jobs.front());
+            auto diagnosis =
+                std::make_shared<const Diagnosis>(examineLogs(opened, clusterOf(assessment), compared.get()));
+            return Examined{diagnosis, groupRanks(*diagnosis), compared};
         },
         [this](Examined examined) { present(std::move(examined)); });
 }
@@ -333,6 +352,7 @@ void LogsPage::present(Examined examined) {
     showResult(0);
     m_copy->setEnabled(m_examined.diagnosis != nullptr);
     m_savePlot->setEnabled(!m_runs.empty());
+    showStages();
     Q_EMIT findingsChanged();
     if (!m_examined.diagnosis)
         return;
@@ -352,6 +372,13 @@ void LogsPage::present(Examined examined) {
         showPart(0);
     else
         m_lines->lead({m_examined.groups.empty() ? logs::Line{{0, 1}} : m_examined.groups.front().line}, Mark::None);
+}
+
+void LogsPage::showStages() {
+    const FollowedRun* shown = m_runBar ? m_runBar->chosen() : nullptr;
+    const bool isLive = shown && !shown->record().hasEnded();
+    m_stages->present({shown ? std::optional(shown->record()) : std::nullopt,
+                       isLive ? shown->soFar() : m_examined.diagnosis, m_examined.job});
 }
 
 void LogsPage::showHeadline() {

@@ -15,6 +15,7 @@ class Headline;
 class Label;
 class LinesView;
 class RunBar;
+class StagesBar;
 class TableView;
 class Tabs;
 
@@ -54,6 +55,7 @@ private:
     void offerContexts();
     void examine();
     void present(Examined examined);
+    void showStages();
     void showHeadline();
     void showLogFinding(const LogFinding& logFinding);
     void showPart(std::size_t row);
@@ -87,6 +89,7 @@ private:
     TableView* m_notUnderstood;
     LinesView* m_lines;
     RunBar* m_runBar = nullptr;
+    StagesBar* m_stages = nullptr;
     Worker m_reader{this};
     Worker m_doctor{this};
 };

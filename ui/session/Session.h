@@ -109,6 +109,8 @@ public:
     void setJob(JobSource source, JobPtr job);
     // Puts a job on the Check page, once the user has let go of unsaved work there. The page in front stays.
     void checkText(const JobText& job, const Then& then = {}) { Q_EMIT checkWanted(job, then); }
+    // The Check page offers these findings' fixes for `job`, or if that is null for the job that it holds.
+    void offerFixes(const JobPtr& job, const std::vector<Finding>& findings) { Q_EMIT fixesWanted(job, findings); }
     // As it stands in the editor, even while it cannot be read as a job.
     const JobText& jobText() const { return m_jobText; }
     void setJobText(JobText job);
@@ -159,6 +161,7 @@ Q_SIGNALS:
     void told(weft::Table::Mark mark, const QString& text, const QList<QAction*>& steps);
     void pageWanted(const QString& name);
     void checkWanted(const weft::ui::JobText& job, const weft::ui::Then& then);
+    void fixesWanted(const weft::ui::JobPtr& job, const std::vector<weft::Finding>& findings);
     void logsWanted(const QStringList& paths);
     void logTextWanted(const weft::ui::NamedText& log);
     void runWanted(const weft::ui::NamedText& job, bool isOnDisk);
