@@ -70,7 +70,7 @@ Names fabricSettingsOn(const Job& job, const std::vector<const Node*>& nodes) {
     const auto bearsOnFabric = [](const std::string& name) {
         return std::ranges::any_of(std::array{"NCCL_", "RCCL_", "UCX_", "FI_", "OFI_", "SHARP_"},
                                    [&name](const char* prefix) { return name.starts_with(prefix); }) &&
-               !name.starts_with("NCCL_DEBUG") && mayShowValueOf(name);
+               !name.starts_with("NCCL_DEBUG") && !name.ends_with("_DIAGNOSTICS") && mayShowValueOf(name);
     };
     Resolver resolver(job);
     std::set<std::string> settings;

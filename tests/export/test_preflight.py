@@ -113,7 +113,7 @@ def test_it_checks_just_the_listed_ports_of_a_card(options, cause, tmp_path):
     ("libnccl-net.so", 10, "2.27", "", "(no file) is not on the library path"),
     ("libnccl-net.so", 5, "2.25", None, "ok, plugin lib/libnccl-net.so,"),
     ("libnccl-net.so", 5, "2.26", None, "too old: its API is v5, below v6"),
-    ("libnccl-net.so", 5, None, None, "ok, plugin lib/libnccl-net.so (API v5, which 2.30.7 would not load)")])
+    ("libnccl-net.so", 5, None, None, "ok, plugin lib/libnccl-net.so (API v5, which 2.32.3 would not load)")])
 def test_the_plugin_is_the_one_that_this_release_opens_and_loads(file, api, nccl, variable, said, tmp_path):
     port = {"port": 1, "state": "ACTIVE", "link_layer": "Unknown"}
     write_devices(tmp_path, {"name": "n1", "hcas": [{"name": "rdmap16s0", "ports": [port]}]})
