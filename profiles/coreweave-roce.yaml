@@ -56,8 +56,10 @@ settings:
      reason: "Puts the Spectrum-X plugin ahead of any other."}
   - {set: UCX_TLS, value: tcp, when: {ucx: tcp}, source: CoreWeave,
      reason: "MPI only starts the job, so UCX stays off the rails."}
-  - {set: UCX_TLS, value: "rc_mlx5,ud_mlx5,cuda_copy", when: {ucx: "rdma|gpu"}, source: CoreWeave,
-     reason: "RDMA with GPU buffers. It needs rdma-core 54 or later."}
+  - {set: UCX_TLS, value: "rc_mlx5,ud_mlx5,cuda_copy", when: {ucx: "rdma|gpu", ucx-version: ">=1.18"},
+     source: CoreWeave, reason: "RDMA with GPU buffers. It needs rdma-core 54 or later."}
+  - {set: UCX_TLS, value: "rc,ud,cuda_copy", when: {ucx: "rdma|gpu", ucx-version: "!>=1.18"}, source: UCX,
+     reason: "RDMA with GPU buffers, in names that also work before UCX 1.18. It needs rdma-core 54 or later."}
   - {set: UCX_MAX_RMA_RAILS, value: "4", when: {ucx: "rdma|gpu"}, source: CoreWeave,
      reason: "A transfer may use all four ports of a NIC."}
 
@@ -85,5 +87,7 @@ plugin:
 usual:
   - {recipe: NCCL_IB_ADDR_FAMILY=AF_INET6, why: it needs NCCL 2.21 and IPv6 addresses on the rails}
   - {recipe: NCCL_IB_TC=96, why: the class must be one that these ports keep lossless}
+  - {recipe: "UCX_TLS=rc_mlx5,ud_mlx5,cuda_copy", when: {ucx: "rdma|gpu"},
+     why: "UCX has those transports on ConnectX-8 only from 1.18, so name the version"}
   - {recipe: UCX_IB_GID_INDEX=11, when: {ucx: "rdma|gpu"}, why: the index differs between Pods; look it up inside one}
   - {recipe: NCCL_IB_NET_LATENCY=50, when: {benchmark-tuning: "yes"}, why: no release of NCCL reads it}

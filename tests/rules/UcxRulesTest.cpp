@@ -166,6 +166,22 @@ TEST_CASE("without nodes, what no node could mend is still found") {
     CHECK(verdictOnUcx(ucxJob(settings, "1.20"), nullptr) == expected);
 }
 
+TEST_CASE("a bridge that is the second interface breaks TCP, unless it is far slower") {
+    const auto [speed, outcome] = GENERATE(table<std::optional<double>, Outcome>(
+        {{10, Outcome::Fails}, {1, Outcome::Chosen}, {std::nullopt, Outcome::Unknown}}));
+    Cluster cluster = ucxPair("docker");
+    for (Netdev& netdev : *cluster.nodes[0].netdevs)
+        netdev.speed = netdev.name == "docker0" ? speed : 25;
+    CHECK(predictUcx(ucxJob("", "1.14"), cluster, cluster.nodes[0]).network.outcome == outcome);
+}
+
+TEST_CASE("a card that is newer than the release has only the generic transports") {
+    const Cluster cluster = demoCluster("coreweave-roce").value();
+    const char* settings = "UCX_TLS=rc_x,self UCX_NET_DEVICES=ibp0p0:1 UCX_IB_GID_INDEX=3";
+    CHECK(verdictOnUcx(ucxJob(settings, "1.17"), &cluster) == "error ucx-tls-invalid");
+    CHECK(verdictOnUcx(ucxJob(settings, "1.18"), &cluster).empty());
+}
+
 TEST_CASE("only the node that loses its ports is blamed") {
     Cluster cluster = ucxPair("roce");
     for (Hca& hca : *cluster.nodes[1].hcas)

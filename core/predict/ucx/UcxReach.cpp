@@ -18,6 +18,8 @@ struct UcxPath {
     Obstacle obstacle = Obstacle::None;
 };
 
+constexpr double fastestUcxTcp = 17.6; // Gb/s, as UCX_TCP_MAX_BW rates any interface
+
 // Next door in its subnet, unless that only holds the node and its router.
 Address twinAddress(const Prefix& own) {
     const int hostBits = (own.address.isV4() ? 32 : 128) - own.length;
@@ -237,19 +239,24 @@ private:
             const Prefix* far = isTwin() || !m_own.view.seesNodeNetwork ? nullptr : farEnd(netdev);
             return far ? far->address == ucxAddressOn(netdev, m_settings)->address : whyVirtual(netdev).has_value();
         };
-        const auto merit = [&](const Netdev* netdev) {
-            return std::pair(netdev->speed.value_or(0), !leadsNowhere(*netdev));
-        };
         std::vector<const Netdev*> outward = m_own.choices.interfaces;
         std::erase_if(outward,
                       [this](const Netdev* netdev) { return ucxAddressOn(*netdev, m_settings)->address.isLoopback(); });
         if (outward.empty() || (m_peer.choices.interfaces.empty() && m_peer.interfaceDoubt.empty()))
             return {m_own.interfaceDoubt.empty() ? Outcome::Fails : Outcome::Unknown, {}, m_own.interfaceDoubt};
-        const Netdev& fastest = **std::ranges::max_element(outward, {}, merit);
-        if (!leadsNowhere(fastest))
-            return {Outcome::Chosen, fastest.name, {}};
-        return {Outcome::Fails, fastest.name,
-                fmt::format("UCX takes {} for TCP, which has the same address on every node", quote(fastest.name))};
+        // A large message takes the two fastest, unless one is under a quarter of the other.
+        const auto speedOf = [](const Netdev* netdev) { return std::min(netdev->speed.value_or(0), fastestUcxTcp); };
+        std::ranges::sort(outward, {},
+                          [&](const Netdev* one) { return std::pair(-speedOf(one), std::string_view(one->name)); });
+        const auto deadEnd = std::ranges::find_if(outward, [&](const Netdev* netdev) { return leadsNowhere(*netdev); });
+        if (deadEnd == outward.end())
+            return {Outcome::Chosen, {}, {}};
+        const std::string which = quote((*deadEnd)->name) + " for TCP, which has the same address on every node";
+        if (outward.size() > 1 && (!(*deadEnd)->speed || !outward.front()->speed))
+            return {Outcome::Unknown, {}, "UCX may take " + which};
+        if (deadEnd - outward.begin() > 1 || 4 * speedOf(*deadEnd) < speedOf(outward.front()))
+            return {Outcome::Chosen, {}, {}};
+        return {Outcome::Fails, (*deadEnd)->name, "UCX takes " + which};
     }
 
     // RC has no way to make its first contact.

@@ -18,7 +18,8 @@ bool steersUnfollowed(std::string_view name, const std::string& text) {
     const auto isFormOfIt = [&](std::string_view known) {
         return known.starts_with("UCX_IB_ROCE_") && name != known && name.ends_with(known.substr(6));
     };
-    return std::ranges::any_of(steeringVariables, isFormOfIt) || (name == "UCX_IB_SUBNET_PREFIX" && !text.empty()) ||
+    return std::ranges::any_of(steeringVariables, isFormOfIt) ||
+           ((name == "UCX_IB_SUBNET_PREFIX" || name == "UCX_IB_DEVICE_SPECS") && !text.empty()) ||
            (name == "UCX_MODULES" && text != "all");
 }
 
