@@ -1,6 +1,7 @@
 #include "predict/ucx/UcxDevices.h"
 
 #include "catalog/Releases.h"
+#include "catalog/UcxCards.h"
 #include "fabric/Nics.h"
 #include "predict/ucx/UcxDeviceNames.h"
 #include "predict/ucx/UcxGid.h"
@@ -11,22 +12,6 @@ namespace weft {
 namespace {
 
 using FlawKind = UcxFlaw::Kind;
-
-// From uct/ib/base/ib_device.c. On a card that is newer than itself, a release has only its generic transports.
-constexpr std::pair<std::string_view, Version> mlx5CardsSince[] = {
-    {"1011 1013 1014 1015 1016 1017 1018 1019 101a 101b 101c 101d 101e 101f 1021 a2d2 a2d3 a2d6", {0, 0, 0}},
-    {"a2dc", {1, 14, 0}},
-    {"1023", {1, 18, 0}},
-    {"1025", {1, 19, 0}}};
-
-bool isMlx5Card(const Hca& hca, Version release) {
-    if (hca.vendor == "15b3" && hca.device)
-        return std::ranges::any_of(mlx5CardsSince, [&](const auto& cards) {
-            return release >= cards.second && hasText(cards.first, *hca.device);
-        });
-    return hca.driver ? hca.driver->starts_with("mlx5")
-                      : !hca.name.starts_with("mlx4") && (hca.name.starts_with("mlx5") || hca.vendor == "15b3");
-}
 
 bool lacksGpuDirect(const Node& node) {
     const auto givesIt = [](const std::string& module) { return hasText(module, "peer") || module == "amdgpu"; };
@@ -76,7 +61,7 @@ private:
     }
 
     void openPort(const Hca& hca, const Port& port, bool areDropped) {
-        UcxPort opened{&hca, &port, {}, isMlx5Card(hca, m_settings.release)};
+        UcxPort opened{&hca, &port, {}, isMlx5ForUcx(hca, m_settings.release)};
         ++m_livePorts;
         if (!m_settings.devices.admits(namesUcxPort(m_settings, hca, port)))
             return;

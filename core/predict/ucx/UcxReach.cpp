@@ -237,7 +237,8 @@ private:
         };
         const auto leadsNowhere = [&](const Netdev& netdev) {
             const Prefix* far = isTwin() || !m_own.view.seesNodeNetwork ? nullptr : farEnd(netdev);
-            return far ? far->address == ucxAddressOn(netdev, m_settings)->address : whyVirtual(netdev).has_value();
+            const Address& own = ucxAddressOn(netdev, m_settings)->address;
+            return whyVirtual(netdev) && (far ? far->address == own : !own.isLinkLocal());
         };
         std::vector<const Netdev*> outward = m_own.choices.interfaces;
         std::erase_if(outward,
