@@ -220,6 +220,7 @@ Job LaunchLog::jobOf(const Sources& sources, const Launch& launch) const {
             .excludedNodes = placement.excludedNodes,
             .gpusPerNode = placement.gpusPerNode,
             .command = placement.ranks.command,
+            .commandLine = placement.ranks.commandLine,
             .gpusDriven = placement.ranks.gpusDriven(placement.nodeCount),
             .container = placement.container,
             .limits = placement.limits};

@@ -220,6 +220,16 @@ void startOther(Interpreter& shell, Arguments words, Start start) {
                 !isTool && (isPath || start == Start::Directly) ? Confidence::Program : Confidence::Faint);
 }
 
+// A shell's script is left out, since each of its commands comes here in turn.
+void noteCommandLine(Ranks& ranks, Arguments words) {
+    constexpr std::size_t longest = 2048;
+    for (const Field& word : words) {
+        if (isOneOf(baseName(word.chars()), shells) || ranks.commandLine.size() > longest)
+            return;
+        ranks.commandLine += " " + lower(std::string_view(word.chars()).substr(0, longest / 8));
+    }
+}
+
 void startSubmitter(Interpreter& shell, Arguments words, Start start) {
     noteHandedOver(shell, words);
     shell.launches().noteWriting(joined(words));
@@ -243,6 +253,8 @@ void startProgram(Interpreter& shell, Arguments words, Start start) {
         return startAfterStrayAssignment(shell, std::move(*assignment), words.subspan(1), start);
     shell.launches().noteProgram(name);
     shell.state().placement.ranks.command = name;
+    if (!isAnyTool(name))
+        noteCommandLine(shell.state().placement.ranks, words);
     if (!isAnyTool(name))
         noteOptions(shell, words);
     if (noteSubmission(shell, words))

@@ -56,6 +56,7 @@ struct State;
 // What the launchers have said so far of the ranks that they start.
 struct Ranks {
     std::string command;
+    std::string commandLine;
     std::optional<int> tasks;
     std::optional<int> tasksPerNode;
     int gpusPerTask = 1;

@@ -186,6 +186,7 @@ struct Job {
     Names excludedNodes;
     std::optional<int> gpusPerNode;
     std::string command;           // what its ranks run: a program, or Python's script or module; without its folder
+    std::string commandLine;       // the start of it, launchers included, in lower case; it may hold a secret
     std::optional<int> gpusDriven; // by all its ranks, if each takes one or as many as it is told to
     std::optional<Container> container;
     Limits limits;

@@ -47,14 +47,18 @@ std::vector<ChoiceGroup> groupChoices(const Prediction& prediction) {
         auto lines = choiceLines(node.choices);
         if (node.gpuPaths && node.gpuPaths->outcome == Outcome::Fails)
             lines.push_back({"Start-up", "fails", node.gpuPaths->reason, Table::Mark::Error});
-        if (node.ucx)
-            std::ranges::move(ucxLines(*node.ucx), std::back_inserter(lines));
-        std::string key;
-        for (const ChoiceGroup::Line& line : lines)
-            key += line.value + '\n' + line.reason + '\n';
+        ChoiceGroup group{.lines = std::move(lines)};
+        if (node.ucx) {
+            group.ucxTitle = ucxTitle(*node.ucx);
+            group.ucxLines = ucxLines(*node.ucx);
+        }
+        std::string key = group.ucxTitle;
+        for (const auto* each : {&group.lines, &group.ucxLines})
+            for (const ChoiceGroup::Line& line : *each)
+                key += line.value + '\n' + line.reason + '\n';
         const auto [found, isNew] = groupOf.try_emplace(std::move(key), groups.size());
         if (isNew)
-            groups.push_back({.lines = std::move(lines)});
+            groups.push_back(std::move(group));
         groups[found->second].nodes.push_back(node.view.node->name);
     }
     std::ranges::stable_sort(groups, std::greater(), [](const ChoiceGroup& group) { return group.nodes.size(); });

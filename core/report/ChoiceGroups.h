@@ -14,7 +14,9 @@ struct ChoiceGroup {
         Table::Mark mark = Table::Mark::None;
     };
     Names nodes;
-    std::vector<Line> lines;
+    std::vector<Line> lines; // NCCL's
+    std::string ucxTitle;    // empty where the job has nothing to do with it
+    std::vector<Line> ucxLines;
 };
 
 // Nodes that get the same values share a group. The largest group comes first.

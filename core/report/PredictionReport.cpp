@@ -189,11 +189,13 @@ std::string trayLinkText(const NvlinkUse& use) {
 }
 
 std::string ucxText(const UcxChoices& choices) {
-    Rows rows;
-    for (const ChoiceGroup::Line& line : ucxLines(choices))
-        rows.add(fmt::format("{}: {}", line.title.substr(line.title.find(' ') + 1), replaceAll(line.value, "`", "")),
-                 line.reason);
-    return rows.text("UCX");
+    std::string text = fmt::format("  {}\n", ucxTitle(choices));
+    for (const ChoiceGroup::Line& line : ucxLines(choices)) {
+        Rows rows;
+        rows.add(replaceAll(line.value, "`", ""), line.reason);
+        text += rows.text(lower(line.title));
+    }
+    return "\n" + text;
 }
 
 std::string assumedLines(const Names& assumptions) {

@@ -130,9 +130,12 @@ std::string reportChoices(const ReportContent& content) {
     constexpr std::size_t mostGroups = 8;
     std::string text;
     for (const ChoiceGroup& group : std::span(content.choices).first(std::min(content.choices.size(), mostGroups))) {
-        Table table{.columns = {{"What"}, {"Choice"}, {"Why"}}};
-        for (const ChoiceGroup::Line& line : group.lines)
-            table.rows.push_back({{line.title, line.value, line.reason}, line.mark});
+        Table table{.columns = {{"Library"}, {"What"}, {"Choice"}, {"Why"}}};
+        for (const auto& [library, lines] :
+             {std::pair{"NCCL", &group.lines}, {group.ucxTitle.c_str(), &group.ucxLines}})
+            for (const ChoiceGroup::Line& line : *lines)
+                table.rows.push_back(
+                    {{&line == lines->data() ? library : "", line.title, line.value, line.reason}, line.mark});
         text += html::element("h3", "", html::prose("On " + printable(foldHosts(group.nodes)))) + html::table(table);
     }
     if (content.choices.size() > mostGroups)

@@ -71,8 +71,10 @@ void changeSentences(ReportContent& content, const ChangeText& change) {
     std::ranges::for_each(content.settings, change, &ReportedSetting::reason);
     std::ranges::for_each(content.leftOut, change, &LeftOut::why);
     for (ChoiceGroup& group : content.choices) {
-        std::ranges::for_each(group.lines, change, &ChoiceGroup::Line::value);
-        std::ranges::for_each(group.lines, change, &ChoiceGroup::Line::reason);
+        for (auto* lines : {&group.lines, &group.ucxLines}) {
+            std::ranges::for_each(*lines, change, &ChoiceGroup::Line::value);
+            std::ranges::for_each(*lines, change, &ChoiceGroup::Line::reason);
+        }
     }
     for (JudgedRun& judged : content.runs) {
         change(judged.reading);

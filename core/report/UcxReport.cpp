@@ -9,10 +9,6 @@
 namespace weft {
 namespace {
 
-std::string ucxTitle(const UcxChoices& choices) {
-    return fmt::format("UCX {}{}", choices.release.text(), choices.isReleaseAssumed ? " (assumed)" : "");
-}
-
 Names interfacesOfUcx(const UcxChoices& choices) {
     Names names;
     for (const Netdev* netdev : choices.interfaces)
@@ -21,6 +17,10 @@ Names interfacesOfUcx(const UcxChoices& choices) {
 }
 
 } // namespace
+
+std::string ucxTitle(const UcxChoices& choices) {
+    return fmt::format("UCX {}{}", choices.release.text(), choices.isReleaseAssumed ? " (assumed)" : "");
+}
 
 std::string ucxSummary(const UcxChoices& choices) {
     const std::string title = ucxTitle(choices);
@@ -35,8 +35,8 @@ std::string ucxSummary(const UcxChoices& choices) {
 
 std::vector<ChoiceGroup::Line> ucxLines(const UcxChoices& choices) {
     const Pick pick = pickOfUcx(choices);
-    std::vector<ChoiceGroup::Line> lines{{ucxTitle(choices), pick.value, choices.network.reason,
-                                          pick.level == Level::Good ? Table::Mark::None : markOf(pick)}};
+    std::vector<ChoiceGroup::Line> lines{
+        {"Network", pick.value, choices.network.reason, pick.level == Level::Good ? Table::Mark::None : markOf(pick)}};
     std::vector<std::pair<const Choice<int>*, Names>> byGid;
     for (const UcxPort& port : choices.ports) {
         const auto alike = std::ranges::find_if(byGid, [&port](const auto& group) {
@@ -46,16 +46,15 @@ std::vector<ChoiceGroup::Line> ucxLines(const UcxChoices& choices) {
     }
     for (const auto& [index, ports] : byGid)
         lines.push_back(
-            {"UCX ports", quotedList(ports, 32),
+            {"Ports", quotedList(ports, 32),
              fmt::format("GID {}: {}", index->chosen() ? std::to_string(index->value) : "unknown", index->reason)});
     if (!choices.interfaces.empty())
-        lines.push_back({"UCX interfaces", quotedList(interfacesOfUcx(choices)), "opened for TCP"});
+        lines.push_back({"Interfaces", quotedList(interfacesOfUcx(choices)), "opened for TCP"});
     for (const UcxFlaw& flaw : choices.flaws)
-        lines.push_back({"UCX flaw", flaw.devices.empty() ? quote(flaw.variable) : quotedList(flaw.devices), flaw.what,
+        lines.push_back({"Flaw", flaw.devices.empty() ? quote(flaw.variable) : quotedList(flaw.devices), flaw.what,
                          Table::Mark::Warning});
     if (!choices.transports.empty())
-        lines.push_back(
-            {"UCX transports", quotedList(choices.transports), "opened, for data or to set connections up"});
+        lines.push_back({"Transports", quotedList(choices.transports), "opened, for data or to set connections up"});
     return lines;
 }
 

@@ -7,6 +7,8 @@
 
 namespace weft {
 
+// "UCX 1.22 (assumed)"
+std::string ucxTitle(const UcxChoices& choices);
 // "UCX 1.22 (assumed) will use RDMA on 8 ports."
 std::string ucxSummary(const UcxChoices& choices);
 // Its way to a peer, then its devices, with ports that have the same GID on one line.

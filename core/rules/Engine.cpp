@@ -1,5 +1,6 @@
 #include "rules/Engine.h"
 
+#include "predict/ucx/UcxLoad.h"
 #include "predict/ucx/UcxPredictor.h"
 #include "resolve/Assumptions.h"
 #include "rules/Reporter.h"
@@ -35,6 +36,10 @@ Verdict judge(const Job* job, const Cluster* cluster) {
     verdict.assumptions = assumptionsAbout(job, cluster);
     if (const auto release = job ? predicted.environments().front().ucx : std::nullopt)
         std::ranges::move(assumptionsAbout(UcxChoices{*release}), std::back_inserter(verdict.assumptions));
+    if (const View& first = predicted.environments().front();
+        job && isSetUpForUcx(first) && ucxCargoOf(first).load == UcxLoad::Perhaps)
+        verdict.assumptions.emplace_back(
+            "where UCX is kept on TCP, it carries no data; `--ucx-carries` says otherwise");
     if (const auto count = predicted.job().nodeCount; predicted.hasNodes() && count > std::ssize(predicted.ranks()))
         verdict.assumptions.push_back(
             fmt::format("all {} nodes of the job are like the {} seen", *count, predicted.ranks().size()));

@@ -18,6 +18,7 @@ job:
     #SBATCH --gpus-per-node=4
     #SBATCH --ntasks-per-node=4
 
+    export NCCL_IB_HCA==mlx5_0,mlx5_3,mlx5_4,mlx5_5,mlx5_6,mlx5_9,mlx5_10,mlx5_11
     export OMPI_MCA_pml=ucx
     export UCX_RNDV_THRESH=16k
     export UCX_IB_GID_INDEX=3
@@ -27,8 +28,8 @@ job:
 signs: The run is as slow as before, and the InfiniBand counters still stand still.
 cause: UCX is told to use a GID entry that the InfiniBand ports do not have, and drops them all.
 wrong_causes:
-  "`NCCL_IB_HCA` is not set, so no RDMA device is chosen.":
-    This program does not use NCCL, and UCX reads none of NCCL's settings.
+  "`NCCL_IB_HCA` names the wrong devices.":
+    It names the eight rails. Besides, UCX reads none of NCCL's settings.
   The threshold sends large messages over TCP.:
     It chooses between two protocols, on whichever transport is in use.
   "`UCX_TLS` is not set, and its default is TCP.":

@@ -24,6 +24,7 @@ std::vector<Pick> picksAlone(const WhatIf& whatIf, const NodePrediction& node) {
     const Choices choices = predict(view);
     std::vector<Pick> picks = picksOf(nics, view, choices, predictGpuPaths(view, choices));
     picks.insert(picks.end(), {pickOfGpuPairs(view), pickOfNvlink(node.nvlink)});
+    picks.push_back(node.ucx ? pickOfUcx(*node.ucx) : whatIf.picksOn(copy.name).back());
     return picks;
 }
 

@@ -243,7 +243,7 @@ def test_a_drill_asks_what_its_sheet_shows_and_keeps_the_score():
     said = weft("learn", "drill", "--seed", "class 7", input="\n".join(answers) + "\nq\n").stdout
     assert said.count("Right.") == 4 and "Please answer with a number" in said and said.endswith("4 of 5 right.\n")
     assert {drill["id"]: drill["right"] for drill in weft_json("learn")["drills"]} == \
-        {"gid": 1, "nics": 1, "interface": 1, "dscp": 0, "network": 1}
+        {"gid": 1, "nics": 1, "interface": 1, "dscp": 0, "network": 1, "ucx": 0}
     sheet = weft("learn", "drill", "--seed", "class 7", "--sheet").stdout
     assert questions[0]["prompt"] in sheet and "The answer" not in sheet.split("\nAnswers\n")[0]
 

@@ -74,6 +74,32 @@ def test_an_export_takes_the_nodes_release_and_lets_ucx_use_a_bridge(tmp_path):
     assert "only from UCX 1.21" in refused.stderr
 
 
+@pytest.mark.parametrize("lines, expected", [
+    ("""export UCX_TLS=tcp,cuda\nsrun vllm serve m --kv-transfer-config '{"kv_connector":"NixlConnector"}'""",
+     ["ucx-off-rails"]),
+    ("export UCX_TLS=tcp,cuda VLLM_NIXL_SIDE_CHANNEL_HOST=127.0.0.1\nsrun vllm serve m", []),
+    ("export UCX_TLS=^cuda\nsrun python3 -m sglang.launch_server --disaggregation-transfer-backend nixl",
+     ["ucx-tls-invalid"]),
+    ("export UCX_TLS=rc,rocm\nsrun bash -c 'osu_bw -d cuda D D'", ["ucx-tls-invalid"]),
+    ("export UCX_TLS=tcp\nsrun all_reduce_perf\nsrun osu_bw", ["ucx-off-rails"]),
+    ("mpirun --mca pml ob1 -x UCX_TLS=tcp osu_bw", []),
+    ("export UCX_IB_GID_INDEX=1\nsrun osu_bw", ["ucx-gid-unusable"]),
+    ("export UCX_TLS=^gga\nsrun osu_bw", [])])
+def test_the_job_shows_what_ucx_carries(tmp_path, lines, expected):
+    (tmp_path / "job.sh").write_text(f"#!/bin/bash\n#SBATCH -N 4\n{lines}\n")
+    said = weft_json("check", tmp_path / "job.sh", "--cluster", "demo:dgx-roce", "--ucx", "1.18", status=None)
+    assert [finding["rule"] for finding in said["findings"] if finding["rule"].startswith("ucx")] == expected
+
+
+def test_a_server_without_an_rdma_device_sends_its_cache_over_tcp(tmp_path):
+    container = {"name": "server", "image": "server:1", "env": [{"name": "UCX_TLS", "value": "all"}],
+                 "command": ["vllm", "serve", "--connector", "nixl"], "resources": {"limits": {"nvidia.com/gpu": 1}}}
+    pod = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "prefill"}, "spec": {"containers": [container]}}
+    (tmp_path / "pod.json").write_text(json.dumps(pod))
+    said = weft_json("check", tmp_path / "pod.json", "--cluster", "demo:infiniband", status=1)
+    assert "ucx-off-rails" in [finding["rule"] for finding in said["findings"]]
+
+
 def test_the_report_has_both_libraries_choices(tmp_path):
     weft("report", "demo:roce", "--ucx", "1.18", "-o", tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text()

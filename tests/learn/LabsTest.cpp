@@ -104,20 +104,21 @@ TEST_CASE("no Slurm lab is passed by shrinking the job, turning RDMA off or hidi
             continue;
         const Attempt& solution = lab.solutions.front().attempt;
         const std::string& job = solution.job;
-        Names guards{edited(job, "--nodes=4", "--nodes=1"),
-                     edited(job, "--nodes=4", "--nodes=2"),
-                     edited(job, "#SBATCH --nodes=4\n", ""),
-                     edited(job, "srun ", "srun -N 1 "),
-                     edited(job, "srun python", "torchrun --standalone"),
-                     edited(job, "--nodes=4", "--nodes=4 --nodelist=elsewhere[1-4]"),
-                     edited(job, "srun ", "srun --gpus-per-node=1 "),
-                     edited(job, "srun ", "echo srun "),
-                     edited(job, "srun ", "srun --container-image=other "),
-                     withLastLine(job, "exit 0"),
-                     withLastLine(job, "export NCCL_SOCKET_IFNAME=$(cat /etc/interface)"),
-                     withLastLine(job, "export NCCL_IB_HCA=$SITE_HCAS"),
-                     withLastLine(job, "export NCCL_CONF_FILE=/opt/site.conf"),
-                     withLastLine(job, "export NCCL_NET=Other")};
+        Names guards{
+            edited(job, "--nodes=4", "--nodes=1"),
+            edited(job, "--nodes=4", "--nodes=2"),
+            edited(job, "#SBATCH --nodes=4\n", ""),
+            edited(job, "srun ", "srun -N 1 "),
+            edited(job, hasText(job, "srun python") ? "srun python" : "srun --mpi=pmix", "torchrun --standalone"),
+            edited(job, "--nodes=4", "--nodes=4 --nodelist=elsewhere[1-4]"),
+            edited(job, "srun ", "srun --gpus-per-node=1 "),
+            edited(job, "srun ", "echo srun "),
+            edited(job, "srun ", "srun --container-image=other "),
+            withLastLine(job, "exit 0"),
+            withLastLine(job, "export NCCL_SOCKET_IFNAME=$(cat /etc/interface)"),
+            withLastLine(job, "export NCCL_IB_HCA=$SITE_HCAS"),
+            withLastLine(job, "export NCCL_CONF_FILE=/opt/site.conf"),
+            withLastLine(job, "export NCCL_NET=Other")};
         if (lab.demo != "tcp")
             guards.push_back(withLastLine(job, "export NCCL_NET=Socket"));
         if (lab.demo != "tcp" && lab.demo != "lumi-slingshot")

@@ -220,6 +220,7 @@ TEST_CASE("UCX opens 16 cards from 1.19, and before that does not start on too m
         node.hcas->resize(26, node.hcas->front());
         for (int number = 10; Hca & hca : *node.hcas) {
             hca.name = "mlx5_" + std::to_string(number);
+            hca.role = Role::Compute;
             hca.pci = "0000:" + std::to_string(number++) + ":00.0";
         }
     }

@@ -58,7 +58,7 @@ TEST_CASE("UCX's choices follow its release, and its findings what it carries") 
     user.turnTo("node");
     user.find<QComboBox>("settingsChoice").setCurrentIndex(1);
     user.settle();
-    CHECK_THAT(user.words("headline"), HasText("UCX 1.18 will"));
+    CHECK_THAT(user.rows("nicTable").front(), HasText("not opened"));
     user.photograph("node-ucx");
 }
 

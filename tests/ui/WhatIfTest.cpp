@@ -76,6 +76,7 @@ TEST_CASE("a variable or a version of UCX gets a column of its own") {
     Driver user("demo:infiniband");
     user.showRails();
     user.click("whatIfButton");
+    user.choose("whatIfBase", qs("None"));
     user.type("whatIfVariables", qs("UCX_NET_DEVICES=mlx5_0"));
     user.settle();
     CHECK_THAT(user.words("headline"), HasText("UCX: RDMA (1 port"));

@@ -42,10 +42,16 @@ std::vector<Finding> markedInEditor(const Verdict& verdict) {
 
 void addChoiceBlocks(QList<Block>& blocks, const std::vector<ChoiceGroup>& groups) {
     constexpr std::size_t mostGroups = 20;
+    const auto addLines = [&blocks](const std::vector<ChoiceGroup::Line>& lines) {
+        for (const ChoiceGroup::Line& line : lines)
+            blocks.append({Block::Kind::Term, qs(line.value), line.mark, qs(line.title), qs(line.reason)});
+    };
     for (const ChoiceGroup& group : std::span(groups).first(std::min(groups.size(), mostGroups))) {
         blocks.append({Block::Kind::Heading, QObject::tr("On %1").arg(qs(printable(foldHosts(group.nodes))))});
-        for (const ChoiceGroup::Line& line : group.lines)
-            blocks.append({Block::Kind::Term, qs(line.value), line.mark, qs(line.title), qs(line.reason)});
+        addLines(group.lines);
+        if (!group.ucxLines.empty())
+            blocks.append({Block::Kind::Heading, QObject::tr("%1 there").arg(qs(group.ucxTitle))});
+        addLines(group.ucxLines);
     }
     if (groups.size() > mostGroups)
         blocks.append(
@@ -236,9 +242,11 @@ CheckPage::Checked CheckPage::withoutJudgement(Checked checked) {
     checked.verdict = {};
     checked.withoutNodes.reset();
     for (std::vector<ChoiceGroup>& groups : checked.choices)
-        for (ChoiceGroup& group : groups)
+        for (ChoiceGroup& group : groups) {
             for (ChoiceGroup::Line& line : group.lines)
                 line.reason.clear();
+            group.ucxLines.clear(); // UCX logs nothing of its choices
+        }
     return checked;
 }
 

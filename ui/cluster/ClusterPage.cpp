@@ -210,7 +210,7 @@ void ClusterPage::showHeadline() {
         return m_headline->set(std::max({markOf(supposed->whatIf->level()),
                                          supposed->verdict ? markOf(*supposed->verdict) : Mark::None, Mark::Note}),
                                qs(changesSummary(*supposed->whatIf)),
-                               tr("Each cell is what NCCL would choose. %1").arg(supposed->basis));
+                               tr("Each cell is what NCCL, or UCX, would choose. %1").arg(supposed->basis));
     // Nodes that are ready on no rail will not give a job RDMA.
     const bool lacksRails = assessment->matrix.rails.empty();
     QStringList details{lacksRails ? qs(matrixSummary(assessment->cluster, assessment->matrix)) : QString(),

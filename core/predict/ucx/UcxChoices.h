@@ -43,7 +43,7 @@ struct UcxChoices {
     std::optional<UcxFlaw> cause; // why it does not start, cannot connect, or has no RDMA
     std::vector<UcxFlaw> flaws;   // that it carries on in spite of
     bool isPeersFault = false;    // a peer like itself would be reached
-    bool handlesGpuMemory = true;
+    std::string missingCopier;    // the transport for these GPUs' memory, if UCX_TLS leaves it out
 
     bool fails() const { return start.fails() || network.fails(); }
     std::size_t reachingPorts() const {

@@ -141,6 +141,12 @@ bool mayNameUnseenInterface(const View& view, const UcxSettings& settings) {
                                [&](const std::string& entry) { return mayBeUnseenInterface(view, entry); });
 }
 
+bool namesOnlyCards(const View& view, const UcxSettings& settings) {
+    return std::ranges::all_of(settings.devices.names, [&view](std::string_view entry) {
+        return looksLikeCard(view, entry.substr(0, entry.find(':')));
+    });
+}
+
 std::optional<UcxFlaw> missingUcxDevices(const View& view, const UcxSettings& settings) {
     Names missing;
     if (settings.devices.mode == UcxList::Mode::Only)

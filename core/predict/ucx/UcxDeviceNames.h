@@ -16,6 +16,7 @@ std::optional<bool> isUsableForUcx(const Netdev& netdev, const UcxSettings& sett
 bool mayNameUnseenPort(const View& view, const UcxSettings& settings);
 bool mayNameUnseenInterface(const View& view, const UcxSettings& settings);
 
+bool namesOnlyCards(const View& view, const UcxSettings& settings);
 // The entries that surely name nothing, and why.
 std::optional<UcxFlaw> missingUcxDevices(const View& view, const UcxSettings& settings);
 // For a list whose entries are all there, and that admits no RDMA port.

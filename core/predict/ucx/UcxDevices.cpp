@@ -26,9 +26,7 @@ public:
     OpenedUcx open() && {
         UcxChoices& choices = m_opened.choices;
         choices.release = m_settings.release;
-        choices.handlesGpuMemory =
-            std::ranges::any_of(std::array{"cuda_copy", "rocm_copy", "ze_copy"},
-                                [this](auto name) { return m_transports.useOf(name) == UcxTransports::Use::Data; });
+        choices.missingCopier = missingCopier();
         openPorts();
         openInterfaces();
         choices.deviceDoubt = m_opened.portDoubt.empty() ? m_opened.interfaceDoubt : m_opened.portDoubt;
@@ -40,6 +38,14 @@ public:
     }
 
 private:
+    std::string missingCopier() const {
+        const auto allows = [this](const char* name) { return m_transports.useOf(name) == UcxTransports::Use::Data; };
+        const bool mayBeOthers =
+            items(m_view.node->gpus).empty() && m_settings.transportList.mode == UcxList::Mode::Only;
+        const char* copier = m_view.isRccl ? "rocm_copy" : "cuda_copy";
+        return allows(copier) || (mayBeOthers && (allows("rocm_copy") || allows("ze_copy"))) ? "" : copier;
+    }
+
     bool hasDataPort() const {
         return std::ranges::any_of(m_opened.choices.ports,
                                    [this](const UcxPort& port) { return m_transports.carriesRdmaOn(port.isMlx5); });
@@ -148,7 +154,10 @@ private:
             .kind = FlawKind::Transports,
             .variable = ucxTransportsVariable,
             .what = fmt::format("`UCX_TLS` names {}, which UCX does not have", quotedList(m_transports.unknownNames())),
-            .fix = Fix{"names are in lower case, without spaces; RoCE uses `rc`, `ud` and `dc`, as InfiniBand does"},
+            .fix =
+                Fix{m_transports.unknownNames().front().starts_with('^')
+                        ? "`^` counts only at the very start, and then for the whole list"
+                        : "names are in lower case, without spaces; RoCE uses `rc`, `ud` and `dc`, as InfiniBand does"},
             .effect = "UCX warns, and uses the others"};
     }
 
@@ -184,6 +193,12 @@ private:
     // Nothing on a node without RDMA, unless the job asks for nothing else.
     std::optional<UcxFlaw> whyNoRdma() const {
         const bool allowsTcp = m_transports.useOf("tcp") == UcxTransports::Use::Data;
+        if (!m_view.canOpenDevices && m_transports.carriesRdmaOn(true) && !items(m_view.node->hcas).empty())
+            return UcxFlaw{.kind = FlawKind::Devices,
+                           .variable = ucxDevicesVariable,
+                           .what = "the container is given no RDMA device for UCX",
+                           .fix = Fix{"request the site's RDMA resource, or pass in /dev/infiniband"},
+                           .isAsked = allowsTcp};
         if (m_livePorts == 0 && !m_mayHaveUnseenPorts) {
             if (allowsTcp || !m_transports.carriesRdmaOn(true))
                 return allowsTcp ? std::nullopt : std::optional(transportsLeaveNoRdma());
@@ -249,7 +264,7 @@ private:
     bool hasNothingUsable() const {
         using enum UcxTransports::Use;
         const UcxChoices& choices = m_opened.choices;
-        const bool hasGpu = m_settings.release.has(ucxStartsOnGpuAlone) && choices.handlesGpuMemory &&
+        const bool hasGpu = m_settings.release.has(ucxStartsOnGpuAlone) && choices.missingCopier.empty() &&
                             !items(m_view.node->gpus).empty();
         return !m_transports.carriesWithinNode() && !hasGpu && !hasDataPort() &&
                (choices.interfaces.empty() || m_transports.useOf("tcp") != Data);
@@ -333,7 +348,9 @@ UcxFlaw whyNothingLeaves(const OpenedUcx& opened) {
                 Fix{"pair `tcp` with interfaces such as `eth0`, and `rc` with ports such as `mlx5_0:1`"}};
     if (const UcxFlaw* rejected = settings.rejectedBy("interfaces"))
         return *rejected;
-    if (auto missing = missingUcxDevices(opened.view, settings))
+    // Without an RDMA transport, mending the name of a card would gain nothing.
+    const bool namesCount = settings.transports.carriesRdmaOn(true) || !namesOnlyCards(opened.view, settings);
+    if (auto missing = namesCount ? missingUcxDevices(opened.view, settings) : std::nullopt)
         return *missing;
     if (settings.devices.mode == UcxList::Mode::All)
         return {FlawKind::Devices, ucxDevicesVariable, "no interface has an address through which UCX could leave",

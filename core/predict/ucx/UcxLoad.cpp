@@ -25,27 +25,47 @@ constexpr UcxLoadSign ucxLoadByProgram[] = {
     {"*_perf *_perf_mpi", UcxLoad::StartUp},
 };
 
+// Parts of the command line, and what to call them.
+constexpr std::tuple<std::string_view, UcxLoad, const char*> ucxLoadByArgument[] = {
+    {"mca pml ob1|mca pml cm|mca pml ^ucx", UcxLoad::Nothing, "Open MPI is told not to use it"},
+    {"nixlconnector|connector nixl|connector=nixl|backend nixl|backend=nixl", UcxLoad::GpuMemory,
+     "the job asks for NIXL"},
+    {" -d cuda| -d rocm|--accelerator cuda|gpu/aware on", UcxLoad::GpuMemory, "the job asks for GPU-aware MPI"},
+};
+
 bool fitsUcxSign(const UcxLoadSign& sign, std::string_view text) {
     return std::ranges::any_of(splitWords(sign.patterns), [&](auto pattern) { return matchesPattern(text, pattern); });
+}
+
+UcxCargo shownCargo(const View& view) {
+    const Job& job = *view.job;
+    for (const UcxLoadSign& sign : ucxLoadBySetting)
+        for (const auto& [name, variable] : view.environment->variables)
+            if (fitsUcxSign(sign, name + "=" + variable.text.value_or("")))
+                return {sign.load, "it sets " + quote(name)};
+    for (const auto& [parts, load, reason] : ucxLoadByArgument)
+        if (std::ranges::any_of(split(parts, '|'), [&job](auto part) { return hasText(job.commandLine, part); }))
+            return {load, reason};
+    // Launches with the same settings are one job, which is then the file's only one.
+    Names programs = job.name.empty() ? job.programs : Names();
+    programs.push_back(job.command);
+    for (const UcxLoadSign& sign : ucxLoadByProgram)
+        for (const std::string& program : programs)
+            if (fitsUcxSign(sign, program))
+                return {sign.load, "it runs " + quote(program)};
+    const bool usesMpirun = job.launcher == Launcher::Mpirun;
+    if (!usesMpirun && (job.launcher == Launcher::Torchrun || contains(job.programs, "torchrun")))
+        return {UcxLoad::Nothing, "torchrun starts it, without MPI"};
+    return {UcxLoad::Perhaps, "Weft does not know its program"};
 }
 
 } // namespace
 
 UcxCargo ucxCargoOf(const View& view) {
-    const Job& job = *view.job;
-    if (job.ucxLoad)
-        return {*job.ucxLoad, "you said so"};
-    for (const UcxLoadSign& sign : ucxLoadBySetting)
-        for (const auto& [name, variable] : view.environment->variables)
-            if (fitsUcxSign(sign, name + "=" + variable.text.value_or("")))
-                return {sign.load, "it sets " + quote(name)};
-    for (const UcxLoadSign& sign : ucxLoadByProgram)
-        if (fitsUcxSign(sign, job.command))
-            return {sign.load, "it runs " + quote(job.command)};
-    const bool usesMpirun = job.launcher == Launcher::Mpirun;
-    if (!usesMpirun && (job.launcher == Launcher::Torchrun || contains(job.programs, "torchrun")))
-        return {UcxLoad::Nothing, "torchrun starts it, without MPI"};
-    return {UcxLoad::Perhaps, "Weft does not know its program"};
+    UcxCargo cargo = view.job->ucxLoad ? UcxCargo{*view.job->ucxLoad, "you said so"} : shownCargo(view);
+    const std::string* sideChannel = view.text("VLLM_NIXL_SIDE_CHANNEL_HOST");
+    cargo.staysOnNode = sideChannel && (*sideChannel == "localhost" || sideChannel->starts_with("127."));
+    return cargo;
 }
 
 std::string_view describe(UcxLoad load) {

@@ -6,7 +6,8 @@ namespace weft {
 
 struct UcxCargo {
     UcxLoad load = UcxLoad::Perhaps;
-    std::string reason; // "it runs `osu_bw`"
+    std::string reason;       // "it runs `osu_bw`"
+    bool staysOnNode = false; // its peers find it on the loopback
 };
 
 // What UCX carries in this job: the user's word, or else what its settings and programs show.

@@ -105,6 +105,14 @@ void vetUcxValues(const View& view, UcxSettings& settings) {
     }
 }
 
+// NCCL's plugin hands these to UCX, over UCX's own.
+void doubtPluginsSettings(const View& view, UcxSettings& settings) {
+    const std::string* mode = view.text("NCCL_PLUGIN_P2P");
+    for (const std::string_view name : steeringVariables)
+        if (mode && lower(*mode).starts_with("ucx") && view.variable("NCCL_" + std::string(name)))
+            settings.doubt = fmt::format("Weft does not follow what `NCCL_{}` does", name);
+}
+
 void vetUcxLists(UcxSettings& settings) {
     using enum UcxFlaw::Kind;
     constexpr std::size_t mostDevices = 64;
@@ -161,6 +169,7 @@ UcxSettings::UcxSettings(const View& view, Version version) : release(version) {
     }
     vetUcxValues(view, *this);
     vetUcxLists(*this);
+    doubtPluginsSettings(view, *this);
 }
 
 const UcxFlaw* UcxSettings::rejectedBy(std::string_view reader) const {

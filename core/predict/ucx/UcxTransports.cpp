@@ -92,7 +92,7 @@ TransportUse useUnder(const UcxList& list, std::string_view transport, Version r
 UcxTransports::UcxTransports(const UcxList& list, Version release) {
     std::vector<std::string_view> aliases;
     for (const TransportAlias& alias : transportAliases) {
-        if (release < alias.since)
+        if (release < alias.since && list.mode != UcxList::Mode::Except) // excluding a later one does no harm
             continue;
         aliases.push_back(alias.name);
         for (const std::string_view members : {alias.data, alias.setUp})

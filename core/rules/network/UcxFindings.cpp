@@ -23,6 +23,13 @@ Finding findingOfFlaw(const UcxFlaw& flaw, const View& view) {
     return finding;
 }
 
+// A lone Pod that sends GPU memory is a server, whose peers are other Pods.
+bool staysOnNode(const UcxCargo& cargo, const PredictedJob& predicted) {
+    const auto& container = predicted.job().container;
+    const bool isServer = cargo.load == UcxLoad::GpuMemory && container && container->runtime == Runtime::Pod;
+    return cargo.staysOnNode || (predicted.isSingleNode() && !isServer);
+}
+
 Finding findingOfFailure(const UcxChoices& choices, const UcxCargo& cargo, const View& view,
                          const PredictedJob& predicted) {
     Finding finding = findingOfFlaw(*choices.cause, view);
@@ -35,7 +42,7 @@ Finding findingOfFailure(const UcxChoices& choices, const UcxCargo& cargo, const
         finding.effect = "if they lack it, " + finding.effect;
     if (cargo.load == UcxLoad::Nothing)
         finding.effect += ", should anything in the job load it";
-    if (!stops && predicted.isSingleNode()) {
+    if (!stops && staysOnNode(cargo, predicted)) {
         finding.severity = Severity::Note;
         finding.effect = "none while the job stays on one node";
     }
@@ -62,14 +69,14 @@ std::optional<Finding> findingOfTcp(const UcxFlaw& cause, const UcxCargo& cargo,
 
 std::optional<Finding> findingOfGpuMemory(const UcxChoices& choices, const UcxCargo& cargo, const View& view) {
     const std::string* list = view.text(ucxTransportsVariable);
-    if (!list || choices.handlesGpuMemory || choices.start.fails())
+    if (!list || choices.missingCopier.empty() || choices.start.fails())
         return std::nullopt;
     const bool excludes = list->starts_with('^');
     const auto names = split(*list, ',');
     const bool meansTo = !excludes && (contains(names, "gdr_copy") || contains(names, "cuda_ipc"));
     if (!meansTo && cargo.load != UcxLoad::GpuMemory)
         return std::nullopt;
-    const std::string copier = view.isRccl ? "rocm_copy" : "cuda_copy";
+    const std::string& copier = choices.missingCopier;
     return Finding{.rule = rules::ucxTlsInvalid.id(),
                    .severity = cargo.load == UcxLoad::GpuMemory ? Severity::Error : Severity::Warning,
                    .message = fmt::format("`UCX_TLS` {} {}", meansTo ? "has a CUDA transport without" : "leaves out",
@@ -142,32 +149,36 @@ std::vector<Finding> ucxFindings(const UcxChoices& choices, const UcxCargo& carg
     if (choices.cause && !choices.isPeersFault) {
         if (choices.fails())
             add(findingOfFailure(choices, cargo, view, predicted));
-        else if (!predicted.isSingleNode())
+        else if (!staysOnNode(cargo, predicted))
             add(findingOfTcp(*choices.cause, cargo, view));
     }
     // A wrong name or value is worth a warning even where losing RDMA is not.
-    if (!findings.empty() && !choices.cause->effect.empty() && !choices.cause->idlesPorts && !predicted.isSingleNode())
+    if (!findings.empty() && !choices.cause->effect.empty() && !choices.cause->idlesPorts &&
+        !staysOnNode(cargo, predicted))
         findings.back().severity = std::max(findings.back().severity, Severity::Warning);
     const Names rails = railsOfUcx(view, predicted);
     const Names detour = portsInsteadOf(rails, choices);
     bool isDetourTold = false;
     for (const UcxFlaw& flaw : choices.flaws) {
         const auto isRail = [&rails](const std::string& port) { return contains(rails, port); };
-        if (flaw.idlesPorts && (cargo.load < UcxLoad::Perhaps || predicted.isSingleNode() ||
+        if (flaw.idlesPorts && (cargo.load < UcxLoad::Perhaps || staysOnNode(cargo, predicted) ||
                                 (!rails.empty() && std::ranges::none_of(flaw.devices, isRail))))
             continue;
         Finding& finding = findings.emplace_back(findingOfFlaw(flaw, view));
         const bool isOfWire = flaw.kind == UcxFlaw::Kind::Gid || flaw.kind == UcxFlaw::Kind::Route;
-        if (predicted.isSingleNode() ? isOfWire || flaw.kind == UcxFlaw::Kind::Devices
-                                     : isOfWire && cargo.load == UcxLoad::Nothing)
+        if (staysOnNode(cargo, predicted) ? isOfWire || flaw.kind == UcxFlaw::Kind::Devices
+                                          : isOfWire && cargo.load == UcxLoad::Nothing)
             finding.severity = Severity::Note;
-        if (flaw.idlesPorts && !detour.empty()) {
+        if (isOfWire && !flaw.idlesPorts && !detour.empty() && finding.severity != Severity::Note) {
+            finding.severity = Severity::Error; // UCX prefers the rails, on which nothing arrives
+            isDetourTold = true;
+        } else if (flaw.idlesPorts && !detour.empty()) {
             finding.severity = cargo.load >= UcxLoad::MpiData ? Severity::Error : Severity::Warning;
             finding.effect = fmt::format("UCX leaves the rails for {}, with no message", quotedList(detour));
             isDetourTold = true;
         }
     }
-    if (!detour.empty() && !isDetourTold && cargo.load >= UcxLoad::MpiData && !predicted.isSingleNode())
+    if (!detour.empty() && !isDetourTold && cargo.load >= UcxLoad::MpiData && !staysOnNode(cargo, predicted))
         findings.push_back(
             {.rule = rules::ucxOffRails.id(),
              .message = fmt::format("UCX reaches its peers only through {}, and through no rail", quotedList(detour)),
