@@ -41,7 +41,8 @@ std::string edited(const std::string& job, std::string_view from, std::string_vi
 
 // In a Slurm script, where nothing overrides it.
 std::string withLastLine(const std::string& job, const std::string& line) {
-    return edited(job, "head=", line + "\nhead=");
+    const std::string next = hasText(job, "head=") ? "head=" : "srun ";
+    return edited(job, next, line + "\n" + next);
 }
 
 } // namespace
