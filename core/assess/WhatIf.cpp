@@ -96,38 +96,48 @@ Result<void> addNicsOf(const PortDown& port, const Cluster& cluster, const Fabri
 // Reads the picks of alike nodes once.
 class PickReader {
 public:
-    PickReader(const Job& job, const WhatIfBase& base, bool isBase = false)
-        : m_predictor(job, base.nodes, base.memberships), m_ucx(job, base.nodes), m_base(base), m_isBase(isBase) {}
+    PickReader(const Job& job, const WhatIfBase& base)
+        : m_predictor(job, base.nodes, base.memberships), m_ucx(job, base.nodes) {}
 
-    // `place` is among the job's nodes.
+    // NCCL's, and an empty last one for `withUcx`. `place` is among the job's nodes.
     SharedPicks picksOn(std::size_t place, const NodeNics& nics) {
         const NodePrediction node = m_predictor.on(place, *nics.node);
         const auto [entry, isNew] = m_kinds.try_emplace(node.gpuPaths);
         Kind& kind = entry->second;
         if (isNew)
             kind.pairs = pickOfGpuPairs(node.view);
-        // For a job that has nothing to do with UCX, no change of it is worth showing.
-        const bool readsUcx = m_isBase || m_base.usesUcx || mayUseUcx(node.view);
-        const Pick ucx = readsUcx ? pickOfUcx(m_ucx.on(place, *nics.node)) : m_base.picks[place]->back();
-        SharedPicks& shared = kind.picks[likenessOfPicks(nics, node.view, node.choices, node.nvlink) +
-                                         missingRailReading(nics).text + ucx.text() + join(ucx.reasons, "\n")];
+        SharedPicks& shared =
+            kind.picks[likenessOfPicks(nics, node.view, node.choices, node.nvlink) + missingRailReading(nics).text];
         if (shared)
             return shared;
         std::vector<Pick> picks = picksOf(nics, node.view, node.choices, *node.gpuPaths);
-        picks.insert(picks.end(), {kind.pairs, pickOfNvlink(node.nvlink), ucx});
+        picks.insert(picks.end(), {kind.pairs, pickOfNvlink(node.nvlink), Pick()});
         return shared = std::make_shared<const std::vector<Pick>>(std::move(picks));
     }
 
-    // One copy serves node after node, until GPU paths point into it.
-    SharedPicks picksWithout(const std::vector<const Nic*>& down, std::size_t place, const NodeNics& nics) {
+    Pick ucxOn(std::size_t place, const Node& node) { return pickOfUcx(m_ucx.on(place, node)); }
+
+    SharedPicks withUcx(const SharedPicks& picks, const Pick& ucx) {
+        SharedPicks& shared = m_withUcx[{picks, ucx.text() + join(ucx.reasons, "\n")}];
+        if (!shared) {
+            std::vector<Pick> all = *picks;
+            all.back() = ucx;
+            shared = std::make_shared<const std::vector<Pick>>(std::move(all));
+        }
+        return shared;
+    }
+
+    // One copy serves node after node, until GPU paths point into it. Without `ucx`, that is predicted too.
+    SharedPicks picksWithout(const std::vector<const Nic*>& down, std::size_t place, const NodeNics& nics,
+                             const Pick* ucx) {
         Node& copy = m_copies.back() = *nics.node;
         for (const Nic* nic : down)
             pullCable(*nic, *nics.node, copy);
         const std::size_t kinds = m_kinds.size();
-        SharedPicks picks = picksOn(place, nicsOnCopy(nics, copy));
+        const SharedPicks picks = picksOn(place, nicsOnCopy(nics, copy));
         if (m_kinds.size() > kinds)
             m_copies.emplace_back();
-        return picks;
+        return withUcx(picks, ucx ? *ucx : ucxOn(place, copy));
     }
 
 private:
@@ -139,8 +149,7 @@ private:
     std::deque<Node> m_copies = std::deque<Node>(1);
     Predictor m_predictor;
     UcxPredictor m_ucx;
-    const WhatIfBase& m_base;
-    bool m_isBase;
+    std::map<std::pair<SharedPicks, std::string>, SharedPicks> m_withUcx;
     std::unordered_map<std::shared_ptr<const GpuPaths>, Kind> m_kinds;
 };
 
@@ -157,10 +166,10 @@ WhatIfBase::WhatIfBase(const Cluster& seen, std::shared_ptr<const Fabric> survey
     : cluster(seen), fabric(std::move(surveyed)), job(std::move(given)), nodes(nodesOfJob(job, cluster)) {
     for (const Node* node : nodes)
         memberships.push_back(membershipOf(fabric->of(*node)));
-    usesUcx = !nodes.empty() && mayUseUcx(resolve(job, *nodes.front()));
-    PickReader reader(job, *this, true);
+    PickReader reader(job, *this);
     for (std::size_t place = 0; place < nodes.size(); ++place)
-        picks.push_back(reader.picksOn(place, fabric->of(*nodes[place])));
+        picks.push_back(
+            reader.withUcx(reader.picksOn(place, fabric->of(*nodes[place])), reader.ucxOn(place, *nodes[place])));
 }
 
 Result<std::shared_ptr<const WhatIf>> WhatIf::make(const Cluster& cluster, const Job& job,
@@ -184,13 +193,21 @@ Result<std::shared_ptr<const WhatIf>> WhatIf::make(std::shared_ptr<const WhatIfB
     made->m_job.ucx = wanted.ucx ? wanted.ucx : base->job.ucx;
     std::ranges::copy(wanted.settings, std::back_inserter(made->m_job.settings));
     made->m_base = std::move(base);
-    made->compare(wanted.nccl || wanted.ucx || !wanted.settings.empty(), stop);
+    made->compare(wanted, stop);
     if (stop.stop_requested())
         return fail("cancelled");
     return made;
 }
 
-void WhatIf::compare(bool isJobChanged, const std::stop_token& stop) {
+void WhatIf::compare(const WhatIfChanges& wanted, const std::stop_token& stop) {
+    const auto isUcxs = [](const Setting& setting) { return setting.name.starts_with("UCX_"); };
+    const auto mayReachUcx = [](const Setting& setting) {
+        return hasText(setting.name, "UCX") || setting.name == "NCCL_PLUGIN_P2P";
+    };
+    const bool changesNccl = wanted.nccl || !std::ranges::all_of(wanted.settings, isUcxs);
+    const bool changesUcx = wanted.ucx || std::ranges::any_of(wanted.settings, mayReachUcx);
+    // For a job that has nothing to do with UCX, a port's loss to it is not worth showing.
+    const bool showsUcx = changesUcx || (nodeCount() > 0 && mayUseUcx(resolve(m_job, *m_base->nodes.front())));
     PickReader reader(m_job, *m_base);
     std::unordered_map<std::string, std::size_t> groupOf;
     const auto groupFor = [&](std::vector<PickChange> changes) -> std::optional<std::size_t> {
@@ -206,9 +223,13 @@ void WhatIf::compare(bool isJobChanged, const std::stop_token& stop) {
         const NodeNics& nics = m_base->fabric->of(*m_base->nodes[place]);
         const SharedPicks& before = m_base->picks[place];
         NodeOutcome& outcome = m_outcomes[placeIn(m_base->cluster, *nics.node)];
-        outcome.picks = !outcome.down.empty() ? reader.picksWithout(outcome.down, place, nics)
-                        : isJobChanged        ? reader.picksOn(place, nics)
-                                              : before;
+        if (!outcome.down.empty())
+            outcome.picks = reader.picksWithout(outcome.down, place, nics, showsUcx ? nullptr : &before->back());
+        else if (changesNccl || changesUcx)
+            outcome.picks = reader.withUcx(changesNccl ? reader.picksOn(place, nics) : before,
+                                           changesUcx ? reader.ucxOn(place, *nics.node) : before->back());
+        else
+            outcome.picks = before;
         const auto [known, isNew] = compared.try_emplace({before, outcome.picks});
         if (isNew)
             known->second = groupFor(changesBetween(*before, *outcome.picks));

@@ -54,7 +54,6 @@ struct WhatIfBase {
     const std::vector<const Node*> nodes; // that the job runs on
     std::vector<Membership> memberships;  // of each of those
     std::vector<SharedPicks> picks;       // of each of those; alike nodes share theirs
-    bool usesUcx = false;
 };
 
 // A job and its cluster as supposed. It points into the cluster that it was made from.
@@ -94,7 +93,7 @@ private:
         std::vector<const Nic*> down; // of the real node
     };
 
-    void compare(bool isJobChanged, const std::stop_token& stop);
+    void compare(const WhatIfChanges& wanted, const std::stop_token& stop);
     std::size_t placeOf(const std::string& name) const;
 
     std::shared_ptr<const WhatIfBase> m_base;

@@ -159,9 +159,10 @@ TEST_CASE("how soon the what-if follows a key", "[.follows]") {
     Driver user(qgetenv("WEFT_SNAPSHOT").constData(), Driver::Models::Unwatched);
     user.trigger("whatIf");
     const auto* bar = user.window().workspace().findChild<WhatIfBar*>();
-    const std::array<std::array<const char*, 3>, 3> typed{{{"whatIfPorts", "dgx00012:mlx5_", "03456"},
+    const std::array<std::array<const char*, 3>, 4> typed{{{"whatIfPorts", "dgx00012:mlx5_", "03456"},
                                                            {"whatIfVariables", "NCCL_IB_GID_INDEX=", "01234"},
-                                                           {"whatIfVariables", "NCCL_P2P_DISABLE=", "10101"}}};
+                                                           {"whatIfVariables", "NCCL_P2P_DISABLE=", "10101"},
+                                                           {"whatIfVariables", "UCX_IB_GID_INDEX=", "01234"}}};
     for (const auto& [field, start, keys] : typed) {
         auto& edit = user.find<QLineEdit>(field);
         for (const char key : std::string_view(keys)) {
