@@ -77,8 +77,9 @@ std::span<const std::string_view> spellings(Level) {
 }
 
 Assessment::Assessment(const Cluster& seen, std::optional<Verdict> judged, AssessmentPtr last)
-    : cluster(seen), fabric(surveyFabric(cluster)), domains(findNvlinkDomains(fabric)), verdict(std::move(judged)),
-      lastKnown(std::move(last)), matrix(compareRails(fabric)), m_isPartlyChecked(cluster.nodes.size()) {
+    : cluster(seen), fabric(surveyFabric(cluster)), domains(findNvlinkDomains(fabric)),
+      wiring(inferWiring(cluster, fabric)), verdict(std::move(judged)), lastKnown(std::move(last)),
+      matrix(compareRails(fabric)), m_isPartlyChecked(cluster.nodes.size()) {
     const Status start{verdict ? Level::Good : Level::Unchecked};
     m_nodes.assign(cluster.nodes.size(), {start, start});
     for (std::size_t i = 0; i < cluster.nodes.size(); ++i) {
@@ -249,7 +250,11 @@ const NodeNics* Assessment::nicsOf(std::string_view node) const {
 AssessmentPtr assessLastKnown(const Cluster& cluster) {
     if (std::ranges::none_of(cluster.unreachable, [](const UnreachableNode& node) { return node.last.has_value(); }))
         return nullptr;
-    Cluster whole{.synthetic = cluster.synthetic, .redacted = cluster.redacted, .nodes = cluster.nodes};
+    Cluster whole{.synthetic = cluster.synthetic,
+                  .redacted = cluster.redacted,
+                  .nodes = cluster.nodes,
+                  .switches = cluster.switches,
+                  .cablingPlan = cluster.cablingPlan};
     for (const UnreachableNode& node : cluster.unreachable) {
         if (node.last)
             whole.nodes.push_back(*node.last);

@@ -2,6 +2,7 @@
 
 #include "assess/RailMatrix.h"
 #include "fabric/NvlinkDomains.h"
+#include "fabric/Wiring.h"
 
 #include <memory>
 #include <unordered_map>
@@ -57,6 +58,7 @@ public:
     const Cluster& cluster;
     const Fabric fabric;
     const NvlinkDomains domains;
+    const Wiring wiring;
     const std::optional<Verdict> verdict; // on the cluster, without a job
     const AssessmentPtr lastKnown;        // as if the silent nodes had answered as they last did; may be null
     RailMatrix matrix;

@@ -32,6 +32,17 @@ struct Gid {
     bool operator==(const Gid&) const = default;
 };
 
+// The switch port at the other end of a cable.
+struct Peer {
+    std::string switchName;
+    std::string port; // "17", "swp3"
+    // What the switch advertises by LLDP.
+    std::optional<std::string> chassis; // its id, which tells switches of one name apart
+    std::optional<int> largestFrame;    // bytes
+    SeenList<int> pfcPriorities;
+    bool operator==(const Peer&) const = default;
+};
+
 struct Port {
     int number = 1;
     std::optional<PortState> state;
@@ -46,6 +57,7 @@ struct Port {
     SeenList<Gid> gids;                           // by index, without empty slots
     bool gidsPartial = false;                     // the list was cut or filtered: a missing index may be in use
     std::map<std::string, std::int64_t> counters; // error counters by their sysfs names
+    std::optional<Peer> peer;                     // set by joinSwitches
 
     const Gid* gid(int index) const;
     bool operator==(const Port&) const = default;
@@ -90,6 +102,7 @@ struct Netdev {
     std::optional<double> speed;       // Gb/s
     std::optional<std::string> master; // its bond, bridge or VRF
     std::optional<Qos> qos;
+    std::optional<Peer> peer; // its LLDP neighbour
     bool operator==(const Netdev&) const = default;
 };
 
@@ -296,6 +309,39 @@ struct NetworkAttachment {
     bool operator==(const NetworkAttachment&) const = default;
 };
 
+// A port of a switch that has a link. At the far end is a switch or an adapter.
+struct SwitchPort {
+    std::string name;
+    std::optional<std::string> toSwitch;
+    std::optional<std::string> host;   // a node's name, or failing that what the adapter calls its host
+    std::optional<std::string> device; // "mlx5_3", or as an adapter describes itself, "HCA-4"
+    std::optional<std::string> guid;   // of the adapter, or of its port
+    std::optional<std::string> farPort;
+    std::optional<int> lanes;
+    std::optional<std::string> speed; // of a lane: "HDR", "NDR"
+    bool operator==(const SwitchPort&) const = default;
+};
+
+struct Switch {
+    std::string name; // no two have the same
+    std::optional<std::string> guid;
+    std::optional<std::string> model;
+    std::optional<LinkLayer> linkLayer; // InfiniBand: from a scan of the fabric. Ethernet: from the nodes' neighbours
+    std::optional<std::string> seenAt;
+    std::vector<SwitchPort> ports;
+    bool portsPartial = false; // it may have more links
+    bool operator==(const Switch&) const = default;
+};
+
+// A row of the user's cabling plan. Each end is a node and its device, or a switch and its port.
+struct PlannedCable {
+    std::string from;
+    std::string fromPort;
+    std::string to;
+    std::string toPort;
+    bool operator==(const PlannedCable&) const = default;
+};
+
 struct Cluster {
     std::optional<std::string> name;
     std::optional<std::string> description;
@@ -304,6 +350,8 @@ struct Cluster {
     std::vector<Node> nodes;
     std::vector<UnreachableNode> unreachable;
     SeenList<NetworkAttachment> networkAttachments;
+    SeenList<Switch> switches;
+    SeenList<PlannedCable> cablingPlan;
 
     // Only then may its names and addresses be acted on.
     bool hasRealNames() const { return !synthetic && !redacted; }

@@ -29,6 +29,8 @@ enum class Text : std::uint8_t {
     Harmless, // hardware, a version or a device's name: all of it
     Figure,   // a number or a quantity, if that is what it is
     Host,
+    Switch,
+    CableEnd, // a host or a switch
     Guid,
     NvlinkCluster,
     Path,
@@ -46,6 +48,14 @@ void fields(Is<Gid> auto& gid, auto&& field) {
     field("netdev", gid.netdev, Text::Harmless);
 }
 
+void fields(Is<Peer> auto& peer, auto&& field) {
+    field(Required{"switch"}, peer.switchName, Text::Switch);
+    field("port", peer.port, Text::Harmless);
+    field("chassis", peer.chassis, Text::Switch);
+    field("largest_frame", peer.largestFrame);
+    field("pfc", peer.pfcPriorities);
+}
+
 void fields(Is<Port> auto& port, auto&& field) {
     field("port", port.number);
     field("state", port.state);
@@ -60,6 +70,7 @@ void fields(Is<Port> auto& port, auto&& field) {
     field("gids", port.gids);
     field("gids_partial", port.gidsPartial);
     field("counters", port.counters, Text::Figure, Text::Harmless);
+    field("peer", port.peer);
 }
 
 void fields(Is<Hca> auto& hca, auto&& field) {
@@ -97,6 +108,7 @@ void fields(Is<Netdev> auto& netdev, auto&& field) {
     field("speed", netdev.speed);
     field("master", netdev.master, Text::Harmless);
     field("qos", netdev.qos);
+    field("peer", netdev.peer);
 }
 
 void fields(Is<Route> auto& route, auto&& field) {
@@ -237,6 +249,34 @@ void fields(Is<NetworkAttachment> auto& attachment, auto&& field) {
     field("resource", attachment.resource, Text::Resource);
 }
 
+void fields(Is<SwitchPort> auto& port, auto&& field) {
+    field(Required{"port"}, port.name, Text::Harmless);
+    field("switch", port.toSwitch, Text::Switch);
+    field("host", port.host, Text::Host);
+    field("device", port.device, Text::Harmless);
+    field("guid", port.guid, Text::Guid);
+    field("far_port", port.farPort, Text::Harmless);
+    field("lanes", port.lanes);
+    field("speed", port.speed, Text::Harmless);
+}
+
+void fields(Is<Switch> auto& one, auto&& field) {
+    field(Required{"name"}, one.name, Text::Switch);
+    field("guid", one.guid, Text::Guid);
+    field("model", one.model, Text::Harmless);
+    field("link_layer", one.linkLayer);
+    field("seen_at", one.seenAt, Text::Harmless);
+    field("ports", one.ports);
+    field("ports_partial", one.portsPartial);
+}
+
+void fields(Is<PlannedCable> auto& cable, auto&& field) {
+    field(Required{"from"}, cable.from, Text::CableEnd);
+    field("from_port", cable.fromPort, Text::Harmless);
+    field(Required{"to"}, cable.to, Text::CableEnd);
+    field("to_port", cable.toPort, Text::Harmless);
+}
+
 void fields(Is<Cluster> auto& cluster, auto&& field) {
     field("name", cluster.name);
     field("description", cluster.description);
@@ -245,6 +285,8 @@ void fields(Is<Cluster> auto& cluster, auto&& field) {
     field(Required{"nodes"}, cluster.nodes);
     field("unreachable", cluster.unreachable);
     field("network_attachments", cluster.networkAttachments);
+    field("switches", cluster.switches);
+    field("cabling_plan", cluster.cablingPlan);
 }
 
 } // namespace weft::snapshot

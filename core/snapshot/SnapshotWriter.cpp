@@ -24,7 +24,8 @@ public:
     void write(const Prefix& value) { write(value.text()); }
 
     template <class T> void write(const std::vector<T>& list) {
-        constexpr bool ownLines = std::is_same_v<T, Node> || std::is_same_v<T, UnreachableNode>;
+        constexpr bool ownLines =
+            std::is_same_v<T, Node> || std::is_same_v<T, UnreachableNode> || std::is_same_v<T, Switch>;
         text += '[';
         for (const T& item : list) {
             separate();

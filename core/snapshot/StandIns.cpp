@@ -57,6 +57,19 @@ void StandIns::nameHosts(const Cluster& seen) {
     for (const Node& node : seen.nodes)
         for (const auto& other : {node.schedulerName, node.hostname})
             addAlias(other.value_or(""), m_aliases[node.name]);
+    for (const Switch& one : items(seen.switches))
+        switchName(one.name);
+    for (const Switch& one : items(seen.switches))
+        for (const SwitchPort& port : one.ports)
+            host(port.host.value_or(""));
+}
+
+std::string StandIns::switchName(const std::string& name) {
+    return m_switches.try_emplace(name, fmt::format("switch{:02}", m_switches.size() + 1)).first->second;
+}
+
+std::string StandIns::hostOrSwitch(const std::string& name) {
+    return m_switches.contains(name) ? switchName(name) : host(name);
 }
 
 const std::string* StandIns::knownHost(std::string_view name) const {
@@ -179,6 +192,8 @@ std::string StandIns::replacement(std::string_view token) {
     if (const std::string head = word.substr(0, word.find('.')); RE2::FullMatch(head, uuid))
         return nvlinkCluster(head) + word.substr(head.size());
     if (const auto known = m_aliases.find(word); known != m_aliases.end())
+        return known->second;
+    if (const auto known = m_switches.find(word); known != m_switches.end())
         return known->second;
     if (const auto prefix = Prefix::parse(word)) {
         const Prefix masked = m_addresses.mask(*prefix);

@@ -15,6 +15,8 @@ public:
 
     std::string host(const std::string& name);
     Names hosts(Names names);
+    std::string switchName(const std::string& name);
+    std::string hostOrSwitch(const std::string& name);
     // A name that means something only at the site, such as a rack's.
     std::string label(const std::string& value);
     std::string hardwareId(std::string_view digits);
@@ -48,6 +50,7 @@ private:
     std::size_t m_hostCount = 0;
     std::string m_hostTable;
     std::map<std::string, std::string> m_labels;
+    std::map<std::string, std::string> m_switches;
     std::map<std::string, std::string> m_nvlinkClusters;
     std::unordered_map<std::string, std::string> m_harmless;
 };
