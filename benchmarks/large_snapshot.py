@@ -48,6 +48,49 @@ def write_snapshot(weft: Path, count: int, path: Path,
         file.write("\n]}\n")
 
 
+def write_scan(count: int, path: Path) -> None:
+    """`ibnetdiscover` on three tiers of 64-port switches, with 8 rails and one pair of cables swapped."""
+    records: dict[tuple[str, int], list[str]] = {}
+    titles: dict[tuple[str, int], str] = {}
+    numbers: dict[str, int] = {}
+
+    def connect(one: str, other: str) -> None:
+        ends = []
+        for name in (one, other):
+            key = ("H" if " " in name else "S", 0xa088c20300000000 + numbers.setdefault(name, len(numbers)))
+            titles[key] = name if " " in name else f"MF0;{name}:MQM9700/U1"
+            ends.append((key, len(records.setdefault(key, [])) + 1))
+        for (near, port), (far, far_port) in (ends, ends[::-1]):
+            records[near].append(f'[{port}]\t"{far[0]}-{far[1]:016x}"[{far_port}]\t\t# "{titles[far]}" lid 7 4xNDR\n')
+
+    for index in range(count):
+        unit, place = divmod(index, NODES_PER_RACK)
+        for rail, device in enumerate((3, 0, 4, 5, 6, 9, 10, 11) if index == 7 else (0, 3, 4, 5, 6, 9, 10, 11)):
+            spine = f"spine-{unit // 32}-{rail}-{place}"
+            connect(f"dgx{index:05} mlx5_{device}", f"leaf-{unit}-{rail}")
+            connect(f"leaf-{unit}-{rail}", spine)
+            connect(spine, f"core-{place}-{unit % 32 // 2}")
+    with path.open("w") as file:
+        for (kind, guid), lines in records.items():
+            file.write(f"\nvendid=0x2c9\ndevid=0xd2f2\nsysimgguid={guid:#x}\n"
+                       f"{'switch' if kind == 'S' else 'ca'}guid={guid:#x}\n{'Switch' if kind == 'S' else 'Ca'}"
+                       f'\t{len(lines)} "{kind}-{guid:016x}"\t\t# "{titles[kind, guid]}"\n' + "".join(lines))
+
+
+def compare_fabric(weft: Path, count: int, runs: int, folder: Path) -> None:
+    """The scan's hosts are the snapshot's nodes."""
+    scan, wired = folder / "scan.txt", folder / "wired.json"
+    write_scan(count, scan)
+    subprocess.run([weft, "import", folder / "cluster.json", scan, "-o", wired], capture_output=True, check=True)
+    costs = costs_of({"check": [str(weft), "check", "--cluster", str(folder / "cluster.json")],
+                      "import the scan": [str(weft), "import", str(scan), "-o", "-"],
+                      "check with it": [str(weft), "check", "--cluster", str(wired)]}, runs)
+    wired.unlink()
+    print(f"  a fabric of 8 rails and three tiers, {scan.stat().st_size / 2**20:.0f} MiB of `ibnetdiscover`")
+    for name, cost in costs.items():
+        print(f"  {name:<16}{cost.wall:7.3f} s {cost.wall / costs['check'].wall:5.2f} of check")
+
+
 def print_stalls(driver: Path, snapshot: Path, runs: int) -> None:
     stalls: dict[str, list[list[int]]] = {}
     for _ in range(runs):
@@ -93,6 +136,7 @@ def compare(weft: Path, count: int, runs: int, folder: Path) -> None:
     for name, cost in costs.items():
         print(f"  {name:<16}{cost.wall:7.3f} s {cost.wall / costs['jq empty'].wall:5.2f} of jq"
               f"{cost.peak_bytes / 2**20:7.0f} MiB {cost.peak_bytes / size:4.1f} times the file")
+    compare_fabric(weft, count, runs, folder)
     if "window" in costs:
         ratio = costs["window"].wall / costs["check (health)"].wall
         print(f"  the window takes {ratio:.2f} times as long as check (health),"

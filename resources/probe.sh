@@ -9,9 +9,11 @@
 # Lists of paths in sysfs hold no blanks, and are split on purpose.
 # shellcheck disable=SC2046,SC2086
 
-# With "yes", `sudo -n` reads the two things that only root can: ACS and the cards' VPD.
+# With "yes", `sudo -n` reads what only root can: ACS, the cards' VPD and the LLDP neighbours.
 use_sudo=no
 tool_seconds=10
+# Only `weft probe --scan-fabric` fills this in, on one node of each subnet, since a scan sends packets to every switch.
+scan_from=
 # The services that machine families need, and their programs. `weft probe` fills these in.
 services=
 programs=
@@ -153,6 +155,13 @@ rdma_devices() {
     tool ibv_devinfo ibv_devinfo
     if [ -n "$as_root" ]; then tool vpd $as_root grep -s -H -a -c SMDL=SW_MNG ./*/device/vpd; fi
     quality_of_service
+    neighbours
+}
+
+# What lldpd has already heard. Asking sends nothing.
+neighbours() {
+    if have lldpctl; then set -- lldpctl -f keyvalue; else set -- lldpcli -f keyvalue show neighbors details; fi
+    if have "$1" && ! tool lldp "$@" && [ -n "$as_root" ]; then tool lldp $as_root "$@"; fi
 }
 
 quality_of_service() {
@@ -345,7 +354,9 @@ main() {
         section sudo
     fi
     # The built-in services all serve NVIDIA's GPUs. A node has thousands of processes, so they are read meanwhile.
-    if [ -n "$services" ] && { [ $site_services = yes ] || [ -d /proc/driver/nvidia ] || have nvidia-smi; }; then
+    if [ -n "$scan_from" ]; then
+        if have ibnetdiscover; then tool scan $as_root ibnetdiscover $scan_from; fi
+    elif [ -n "$services" ] && { [ $site_services = yes ] || [ -d /proc/driver/nvidia ] || have nvidia-smi; }; then
         running | {
             facts </dev/null
             relay

@@ -2,6 +2,7 @@
 
 #include "assess/Assessment.h"
 #include "rules/Engine.h"
+#include "snapshot/Switches.h"
 #include "snapshot/UnreadFacts.h"
 
 #include <algorithm>
@@ -72,6 +73,7 @@ void fillLapses(Cluster& later, const std::vector<Lapse>& lapses) {
         Node old = *lapse.old;
         moveUnreadFacts(old, later.nodes[lapse.place], &lapse.unread.keys);
     }
+    joinSwitches(later);
 }
 
 NodeFaults faultsWhenFilled(Cluster later, const std::vector<Lapse>& lapses) {
@@ -88,6 +90,8 @@ NodeFaults faultsOutOfSight(const Cluster& earlier, const Cluster& later, const 
         placeOf[node.name] = known.nodes.size();
         known.nodes.push_back(node);
     });
+    takeCabling(known, earlier);
+    joinSwitches(known);
     const NodeFaults all = nodeFaultsIn(known);
     std::set<std::string_view> patchy;
     for (const Lapse& lapse : lapses) {
@@ -96,6 +100,7 @@ NodeFaults faultsOutOfSight(const Cluster& earlier, const Cluster& later, const 
         if (lapse.unread.isPatchy)
             patchy.insert(lapse.old->name);
     }
+    joinSwitches(known);
     NodeFaults inSight = nodeFaultsIn(known);
     // One finding may stand for a part that was read and for one that was not.
     std::erase_if(inSight, [&patchy](const NodeFault& fault) { return patchy.contains(fault.node); });

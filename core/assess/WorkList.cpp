@@ -9,26 +9,33 @@ namespace weft {
 namespace {
 
 // A rule's own summary speaks of jobs. These are for someone at a rack.
-constexpr std::pair<const Rule*, const char*> shortTitles[] = {{&rules::hcaPortDown, "Port down"},
-                                                               {&rules::hcaRateMismatch, "Port at another rate"},
-                                                               {&rules::hcaMixedLinkLayer, "Wrong link layer"},
-                                                               {&rules::mtuMismatch, "MTU differs"},
-                                                               {&rules::railMissing, "Card missing"},
-                                                               {&rules::railsBelowRate, "Rails below their rate"},
-                                                               {&rules::railsSwapped, "Rails swapped"},
-                                                               {&rules::gidNotRoutable, "Rail without an address"},
-                                                               {&rules::pcieLinkDegraded, "PCIe link degraded"},
-                                                               {&rules::acsEnabled, "ACS is on"},
-                                                               {&rules::firmwareMismatch, "Firmware differs"},
-                                                               {&rules::bondLegDown, "Bond lost a leg"},
-                                                               {&rules::gpuMissing, "GPU missing"},
-                                                               {&rules::nvlinkMissing, "NVLink missing"},
-                                                               {&rules::serviceNotRunning, "Service not running"},
-                                                               {&rules::memlockLow, "Locked memory limited"},
-                                                               {&rules::gdrOff, "No GPUDirect RDMA"},
-                                                               {&rules::addressDuplicate, "Address used twice"},
-                                                               {&rules::measuredBroken, "Failed a test"},
-                                                               {&rules::measuredSlow, "Measured slow"}};
+constexpr std::pair<const Rule*, const char*> shortTitles[] = {
+    {&rules::hcaPortDown, "Port down"},
+    {&rules::hcaRateMismatch, "Port at another rate"},
+    {&rules::hcaMixedLinkLayer, "Wrong link layer"},
+    {&rules::mtuMismatch, "MTU differs"},
+    {&rules::railMissing, "Card missing"},
+    {&rules::railsBelowRate, "Rails below their rate"},
+    {&rules::railsSwapped, "Rails swapped"},
+    {&rules::cableMisplaced, "Cable misplaced"},
+    {&rules::cableAbsent, "Rail without a link"},
+    {&rules::switchLinkDegraded, "Switch link degraded"},
+    {&rules::switchUplinksUneven, "Uplinks missing or uneven"},
+    {&rules::switchMtuTooSmall, "Switch MTU too small"},
+    {&rules::switchPfcMismatch, "Switch PFC differs"},
+    {&rules::gidNotRoutable, "Rail without an address"},
+    {&rules::pcieLinkDegraded, "PCIe link degraded"},
+    {&rules::acsEnabled, "ACS is on"},
+    {&rules::firmwareMismatch, "Firmware differs"},
+    {&rules::bondLegDown, "Bond lost a leg"},
+    {&rules::gpuMissing, "GPU missing"},
+    {&rules::nvlinkMissing, "NVLink missing"},
+    {&rules::serviceNotRunning, "Service not running"},
+    {&rules::memlockLow, "Locked memory limited"},
+    {&rules::gdrOff, "No GPUDirect RDMA"},
+    {&rules::addressDuplicate, "Address used twice"},
+    {&rules::measuredBroken, "Failed a test"},
+    {&rules::measuredSlow, "Measured slow"}};
 
 struct Silence {
     const char* words;
@@ -73,12 +80,16 @@ void addFaultsOf(const Assessment& assessment, const RosterEntry& node, std::vec
                               .title = titleOfRule(finding->rule),
                               .message = finding->message,
                               .action = actionFor(*finding),
-                              .isUnconfirmed = node.silence != nullptr || node.hasNotSeenAgain(*finding)};
+                              .isUnconfirmed = node.silence != nullptr || node.hasNotSeenAgain(*finding),
+                              .isOfSwitches = isOfSwitches(*finding)};
             const auto own = std::span(faults).subspan(first);
-            if (const auto same = std::ranges::find(own, fault.identity(), &Fault::identity); same != own.end())
+            if (const auto same = std::ranges::find(own, fault.identity(), &Fault::identity); same != own.end()) {
                 same->message += "; " + fault.message;
-            else
+                same->action += hasText(same->action, fault.action) ? "" : "; " + fault.action;
+                same->isOfSwitches = same->isOfSwitches && fault.isOfSwitches;
+            } else {
                 faults.push_back(fault);
+            }
         }
     }
 }

@@ -21,6 +21,7 @@ struct Fault {
     std::string action;
     bool isNew = false;
     bool isUnconfirmed = false; // the last look could not show whether it is still there
+    bool isOfSwitches = false;  // nothing is to be done at the node
     std::string acceptedFor;
 
     auto identity() const { return std::tie(node, port, rule); }

@@ -1,9 +1,12 @@
 #include "collect/Import.h"
 
 #include "base/Decode.h"
+#include "import/CablingPlan.h"
 #include "import/Readers.h"
 #include "probe/ProbeOutput.h"
+#include "probe/ScanText.h"
 #include "snapshot/Snapshot.h"
+#include "snapshot/Switches.h"
 
 #include <fmt/format.h>
 
@@ -57,13 +60,20 @@ public:
     Result<void> add(const Paste& paste) {
         if (paste.text.size() > largestPaste)
             return fail(fmt::format("is larger than {} MiB; import it in parts", largestPaste / mebibyte), paste.file);
-        const std::string& text = m_texts.emplace_back(cleanPaste(paste.text));
+        std::string& text = m_texts.emplace_back(cleanPaste(paste.text));
         if (const std::size_t zero = text.find('\0'); zero != std::string::npos)
             return fail("is binary, not a paste of text", paste.file, lineAt(text, zero));
         if (trim(text).starts_with('{') && hasText(text, "\"weft-snapshot\""))
             return readSnapshot(text, paste.file).map([&](Cluster saved) {
                 addSnapshot(std::move(saved), paste.file);
             });
+        if (auto plan = paste::readCablingPlan(text, paste.file))
+            return plan->map([&](const std::vector<PlannedCable>& cables) {
+                note({{"cabling plan", counted(cables.size(), "cable")}, paste.file, 1}, "");
+                m_result.cluster.cablingPlan = cables;
+            });
+        for (probe::FabricScan& scan : probe::takeScans(text))
+            addScanned(std::move(scan), paste.file);
         if (isProbeOutput(text))
             return readProbeOutputs(text, paste.file).map([&](std::vector<Node> nodes) {
                 addProbed(std::move(nodes), paste);
@@ -93,6 +103,8 @@ public:
         });
         std::erase_if(m_result.cluster.unreachable,
                       [&](const UnreachableNode& node) { return m_indexOf.contains(node.name); });
+        joinSwitches(m_result.cluster);
+        std::ranges::move(addHostsOfScans(m_result.cluster), std::back_inserter(m_result.nodes));
         return std::move(m_result);
     }
 
@@ -181,10 +193,20 @@ private:
         }
         for (const NetworkAttachment& attachment : items(saved.networkAttachments))
             addAttachment(attachment);
+        takeCabling(cluster, saved);
         auto touched = std::exchange(m_touched, {});
         for (Node& node : saved.nodes)
             replaceNode(std::move(node), file);
         m_touched = std::move(touched);
+    }
+
+    void addScanned(probe::FabricScan scan, const std::string& file) {
+        const std::size_t count = scan.switches.size();
+        const std::string detail =
+            fmt::format("{} {} and {}{}", count, count == 1 ? "switch" : "switches", counted(scan.adapters, "adapter"),
+                        scan.isPartial ? ", which are not the whole fabric" : "");
+        note({{scan.tool, count == 0 ? "it shows no switch" : detail, count > 0}, file, scan.line}, "");
+        addScan(m_result.cluster, std::move(scan.switches));
     }
 
     void addProbed(std::vector<Node> nodes, const Paste& paste) {

@@ -104,6 +104,19 @@ Result<void> runTransport(ProbeRun& run, const remote::RunOptions& runOptions) {
     return {};
 }
 
+Result<std::string> scanOnce(NodeAccess plan, const probing::ScanPoint& point, const remote::RunOptions& runOptions,
+                             const ProbeObserver& observer) {
+    if (runOptions.stop.stop_requested())
+        return fail(std::string(remote::cancelledReason));
+    plan.hosts = {point.node};
+    plan.slurm.nodes.reset();
+    plan.kube.selector.clear();
+    const ProbeObserver quiet{.onStatus = observer.onStatus, .confirm = observer.confirm};
+    ProbeRun run(plan, quiet);
+    run.scanFrom(point);
+    return runTransport(run, runOptions).and_then([&run] { return run.takeScanOutput(); });
+}
+
 Result<Cluster> probeWithRelayed(const NodeAccess& plan, const std::stop_token& stop, const ProbeObserver& observer) {
     remote::blockBrokenPipeSignal();
     ProbeRun run(plan, observer);
@@ -116,7 +129,10 @@ Result<Cluster> probeWithRelayed(const NodeAccess& plan, const std::stop_token& 
         run.expect(plan.hosts);
         run.failTheRest(stop.stop_requested() ? std::string(remote::cancelledReason) : done.error().text());
     }
-    return run.finish();
+    Cluster cluster = run.finish();
+    if (plan.scansFabric && !cluster.nodes.empty())
+        scanSubnets(cluster, run, [&](const auto& point) { return scanOnce(plan, point, runOptions, observer); });
+    return cluster;
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "collect/Probe.h"
 #include "remote/Exchange.h"
 #include "snapshot/Succession.h"
+#include "snapshot/Switches.h"
 
 #include <set>
 
@@ -84,6 +85,8 @@ Cluster mergeProbe(Cluster earlier, Cluster fresh) {
     if (fresh.networkAttachments)
         earlier.networkAttachments = std::move(fresh.networkAttachments);
     dropTwins(earlier);
+    takeCabling(earlier, fresh);
+    joinSwitches(earlier);
     return earlier;
 }
 

@@ -85,6 +85,8 @@ std::string probeCommandLine(const NodeAccess& plan) {
     add("--timeout", std::to_string(plan.timeout.count()), std::to_string(usual.timeout.count()));
     if (plan.sudo)
         words.emplace_back("--sudo");
+    if (plan.scansFabric)
+        words.emplace_back("--scan-fabric");
     return shellWords(words);
 }
 

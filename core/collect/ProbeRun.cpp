@@ -1,10 +1,24 @@
 #include "collect/ProbeRun.h"
 
 #include "probe/ProbeOutput.h"
+#include "snapshot/Switches.h"
 
 namespace weft::probing {
 
-remote::Request ProbeRun::request() const { return {.input = probeScript(m_plan.sudo), .endMark = probeEndMark}; }
+remote::Request ProbeRun::request() const {
+    if (!m_scanPoint)
+        return {.input = probeScript(m_plan.sudo), .endMark = probeEndMark};
+    const auto seconds = static_cast<int>(m_plan.timeout.count());
+    return {.input = scanScript(m_plan.sudo, m_scanPoint->device, m_scanPoint->port, seconds),
+            .endMark = probeEndMark,
+            .mostOutput = 64 * mebibyte};
+}
+
+Result<std::string> ProbeRun::takeScanOutput() {
+    if (m_scanOutput)
+        return std::move(*m_scanOutput);
+    return fail(m_cluster.unreachable.empty() ? "it did not answer" : m_cluster.unreachable.front().reason);
+}
 
 void ProbeRun::status(const std::string& text) const {
     if (m_observer.onStatus)
@@ -20,6 +34,11 @@ void ProbeRun::expect(const Names& hosts) {
 
 void ProbeRun::add(const std::string& name, const remote::Outcome& outcome, const std::function<void(Node&)>& amend,
                    std::optional<Node> known) {
+    if (m_scanPoint && hasText(outcome.output, probeEndMark)) {
+        const std::scoped_lock lock(m_lock);
+        m_scanOutput = outcome.output;
+        return;
+    }
     auto node = readProbeOutput(outcome.output);
     if (!node) {
         const bool exitedWell = outcome.succeeded() && !isProbeOutput(outcome.output);
@@ -65,6 +84,7 @@ Cluster ProbeRun::finish() {
     std::ranges::sort(m_cluster.unreachable, {}, place);
     for (const std::string& twin : dropTwins(m_cluster))
         status(twin);
+    joinSwitches(m_cluster);
     return std::move(m_cluster);
 }
 

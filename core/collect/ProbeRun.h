@@ -7,6 +7,12 @@
 // The inside of probeCluster, which its transports share.
 namespace weft::probing {
 
+struct ScanPoint {
+    std::string node;
+    std::string device;
+    int port = 1;
+};
+
 // Gathers one run's nodes and failures. Any thread may report to it.
 class ProbeRun {
 public:
@@ -31,6 +37,10 @@ public:
     void failTheRest(const std::string& reason);
     Cluster finish();
 
+    // The run then scans the fabric, and reads no node.
+    void scanFrom(const ScanPoint& point) { m_scanPoint = point; }
+    Result<std::string> takeScanOutput();
+
 private:
     const NodeAccess& m_plan;
     const ProbeObserver& m_observer;
@@ -38,7 +48,13 @@ private:
     std::map<std::string, std::size_t> m_places; // of the expected hosts
     std::set<std::string> m_reported;
     Cluster m_cluster;
+    std::optional<ScanPoint> m_scanPoint;
+    std::optional<std::string> m_scanOutput;
 };
+
+using Scanner = std::function<Result<std::string>(const ScanPoint&)>;
+// A node whose subnet could not be scanned is told why, under "switches".
+void scanSubnets(Cluster& cluster, const ProbeRun& run, const Scanner& scan);
 
 // A node in one of its partitions.
 struct SlurmNode {

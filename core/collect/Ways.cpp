@@ -28,7 +28,8 @@ NodeAccess overlaid(NodeAccess access, const NodeAccess& given) {
     const auto take = []<class Record>(Record& own, const Record& wanted, const Record& unsaid, auto... members) {
         ((own.*members = wanted.*members == unsaid.*members ? own.*members : wanted.*members), ...);
     };
-    take(access, given, usual, &NodeAccess::login, &NodeAccess::fanout, &NodeAccess::timeout, &NodeAccess::sudo);
+    take(access, given, usual, &NodeAccess::login, &NodeAccess::fanout, &NodeAccess::timeout, &NodeAccess::sudo,
+         &NodeAccess::scansFabric);
     take(access.ssh, given.ssh, usual.ssh, &SshOptions::client, &SshOptions::configFile, &SshOptions::user,
          &SshOptions::identityFiles, &SshOptions::jump);
     take(access.slurm, given.slurm, usual.slurm, &SlurmOptions::account, &SlurmOptions::partition, &SlurmOptions::time,
@@ -165,6 +166,7 @@ Result<Probed> probeAll(const std::vector<NodeAccess>& probes, const std::stop_t
         auto seen = probeCluster(access, stop, observer);
         if (seen) {
             probed.parts.push_back({access, {}, unreachableHosts(*seen)});
+            probed.parts.back().access.scansFabric = false;
             for (const Node& node : seen->nodes)
                 probed.parts.back().answered.push_back(node.name);
         } else {

@@ -201,6 +201,7 @@ std::vector<Difference> diffClusters(const Cluster& before, const Cluster& after
     for (const Node& node : before.nodes)
         if (pairing.isGone(node))
             differences.push_back({node.name, "node", answered, failedAfter[node.name]});
+    std::ranges::move(diffCables(before, after), std::back_inserter(differences));
     return differences;
 }
 

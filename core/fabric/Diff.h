@@ -20,6 +20,9 @@ std::vector<Difference> diffNodes(const Node& before, const Node& after);
 // Nodes are paired by any of their names. In the order of `after`, then the nodes that are gone.
 std::vector<Difference> diffClusters(const Cluster& before, const Cluster& after);
 
+// Cables that moved, came or went, each once, under the host or the switch at one end. diffClusters ends with these.
+std::vector<Difference> diffCables(const Cluster& before, const Cluster& after);
+
 // Where `node` departs from most other nodes of `cluster`, whose value is in `before`.
 // What is each node's own, such as addresses and GUIDs, is left out.
 std::vector<Difference> diffFromPeers(const Cluster& cluster, const Node& node);

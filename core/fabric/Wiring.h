@@ -108,6 +108,8 @@ struct Wiring {
     std::vector<WiredUnit> units; // by their first hosts; every kind of fabric has them
     std::vector<WiringFault> faults;
     Places undecidedLeaves; // of a rail-optimised fabric: no rail has most of their cables
+    Places unjudgedHosts;   // of the same: too few are built and cabled like them to say where their cables belong
+    std::size_t unjudgedPlanRows = 0; // they name nothing that was seen
 
     std::unordered_map<std::string, std::size_t> hostByName;
 
@@ -129,7 +131,7 @@ Wiring inferWiring(const Cluster& cluster, const Fabric& fabric);
 
 // "`leaf-1` port 3", "`mlx5_3` of gpu03".
 std::string wireEndText(const WireEnd& end);
-// The id of the rule that reports it.
-std::string_view ruleIdOf(WiringFault::Kind kind);
+// Of one lane, in Gb/s; 0 for a speed that is not known.
+double laneRate(std::string_view speed);
 
 } // namespace weft

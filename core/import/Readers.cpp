@@ -14,6 +14,7 @@ struct Tool {
 
 // Tried in this order, so those that go by the command alone come last.
 constexpr Tool tools[] = {
+    {"lldpctl lldpcli", readLldp},
     {"kubectl", readJsonDocument},
     {"cat", readTopologyXml},
     {"show_gids", readShowGids},

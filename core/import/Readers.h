@@ -12,7 +12,8 @@ Reader readShowGids, readIbvDevinfo, readIbvDevices, readIbstat, readIbstatus, r
     readRdmaSystem, readIpAddress, readIpRoute, readIpRule, readNvidiaTopology, readNvidiaList, readNvidiaTable,
     readRocmSmi, readLspci, readLspciTree, readLsmod, readMemlock, readSharedMemory, readQualityOfService, readSysfs,
     readDeviceFiles, readSysctl, readSystemFact, readUcxVersion, readTopologyXml, readJsonDocument, readNvidiaQuery,
-    readLostGpu, readReportedGpus, readAmdSmiTable, readXgmiStatus, readSystemctl, readBonding, readImexChannels;
+    readLostGpu, readReportedGpus, readAmdSmiTable, readXgmiStatus, readSystemctl, readBonding, readImexChannels,
+    readLldp;
 
 bool isKnownProgram(std::string_view name);
 

@@ -3,6 +3,7 @@
 #include "base/Embedded.h"
 #include "catalog/Families.h"
 #include "probe/Readers.h"
+#include "probe/ScanText.h"
 #include "probe/Services.h"
 
 #include <fmt/format.h>
@@ -72,8 +73,8 @@ Node nodeOfRun(const ScriptRun& run) {
     using namespace probe;
     const Capture capture(run.lines);
     Node node;
-    for (const auto read : {readSystem, readInterfaces, readAddressesAndRoutes, readPci, readRdma, readQos, readGpus,
-                            readServices, readSoftware})
+    for (const auto read : {readSystem, readInterfaces, readAddressesAndRoutes, readPci, readRdma, readQos,
+                            readNeighbours, readGpus, readServices, readSoftware})
         read(capture, node);
     const std::string_view label = run.label.substr(0, run.label.size() - 1);
     node.name = label.empty() || parseNumber(label) ? node.jobName() : std::string(label);
@@ -99,6 +100,21 @@ std::string probeScript(bool sudo) {
                    fmt::format("\nservices='{}'\nprograms='{}'\nsite_services={}", join(services, " "),
                                join(programs, " "), hasSiteServices ? "yes" : "no"));
     return sudo ? replaceAll(script, "\nuse_sudo=no\n", "\nuse_sudo=yes\n") : script;
+}
+
+std::string scanScript(bool sudo, const std::string& device, int port, int seconds) {
+    return replaceAll(probeScript(sudo), "\nscan_from=\n",
+                      fmt::format("\nscan_from='-C {} -P {}'\ntool_seconds={}\n", device, port, seconds));
+}
+
+Result<std::vector<Switch>> readScanOutput(std::string text) {
+    auto scans = probe::takeScans(text);
+    const auto lines = splitLines(text);
+    const probe::Capture capture(lines);
+    if (capture.section("scan") && !scans.empty() && !scans.back().switches.empty())
+        return std::move(scans.back().switches);
+    return fail(capture.whyMissing("scan", "ibnetdiscover") +
+                (capture.attempt("scan") && !capture.section("scan") ? "; it takes root, or --sudo" : ""));
 }
 
 bool isProbeOutput(std::string_view text) { return hasText(text, beginMark); }

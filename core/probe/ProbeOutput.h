@@ -11,6 +11,10 @@ constexpr std::string_view probeEndMark = "\n@weft end\n";
 // The POSIX sh script that prints a node's facts, to be sent on standard input.
 std::string probeScript(bool sudo = false);
 
+// The same script, which then runs only `ibnetdiscover`, from that port. The device's name must be plain.
+std::string scanScript(bool sudo, const std::string& device, int port, int seconds);
+Result<std::vector<Switch>> readScanOutput(std::string text);
+
 // Whether the script's output is in `text`, whatever comes before or after it.
 bool isProbeOutput(std::string_view text);
 

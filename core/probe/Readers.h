@@ -11,6 +11,7 @@ void readAddressesAndRoutes(const Capture& capture, Node& node);
 void readPci(const Capture& capture, Node& node);
 void readRdma(const Capture& capture, Node& node);
 void readQos(const Capture& capture, Node& node);
+void readNeighbours(const Capture& capture, Node& node);
 void readGpus(const Capture& capture, Node& node);
 void readNvidiaGpus(const Capture& capture, Node& node);
 void readAmdGpus(const Capture& capture, Node& node);

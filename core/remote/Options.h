@@ -57,6 +57,7 @@ struct NodeAccess {
     int fanout = 32;
     std::chrono::seconds timeout{60}; // for each host; time in a prompt or in Slurm's queue does not count
     bool sudo = false;                // try `sudo -n` for what only root can read
+    bool scansFabric = false;         // run `ibnetdiscover` on one node of each subnet; never remembered
 
     bool operator==(const NodeAccess&) const = default;
 };

@@ -117,6 +117,7 @@ std::string_view pasteCommands() {
            "systemctl is-active nvidia-fabricmanager nvidia-imex kubelet\n"
            "ls /dev/nvidia-caps-imex-channels\n"
            "cat /proc/net/bonding/*\n"
+           "lldpctl -f keyvalue\n"
            "lspci -nn\n"
            "lsmod | grep -E 'peermem|peer_mem'\n"
            "ulimit -l\n"

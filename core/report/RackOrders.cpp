@@ -4,6 +4,7 @@
 #include "base/Shell.h"
 #include "report/ClusterReport.h"
 #include "report/Html.h"
+#include "rules/Rules.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -59,6 +60,20 @@ Names sheetRow(const Assessment& assessment, const Fault& fault, const RepairNot
             fault.action + (remark == notes.remarks.end() ? "" : ". Note: " + remark->second)};
 }
 
+// A row for each cause, however many nodes lie below it.
+Table workAtSwitches(const Assessment& assessment, const WorkList& work) {
+    std::vector<const Finding*> causes;
+    for (const WorkItem& item : work.open)
+        for (const Fault& fault : item.faults)
+            for (const Finding* finding : assessment.entry(fault.node)->status->why)
+                if (finding->rule == fault.rule && isOfSwitches(*finding) && !contains(causes, finding))
+                    causes.push_back(finding);
+    Table table{.columns = {{"Done"}, {"Fault"}, {"What to do"}, {"Nodes below"}}};
+    for (const Finding* cause : causes)
+        table.rows.push_back({{"\u2610", cause->message, actionFor(*cause), foldHosts(cause->nodes)}});
+    return table;
+}
+
 } // namespace
 
 Result<std::string> drainCommands(const Assessment& assessment, std::span<const WorkItem> items) {
@@ -70,6 +85,10 @@ Result<std::string> drainCommands(const Assessment& assessment, std::span<const 
     std::string text = assessment.cluster.synthetic ? "# A demo: these names are invented.\n" : "";
     const std::string lead = assessment.cluster.synthetic ? "# " : "";
     for (const WorkItem& item : items) {
+        if (std::ranges::all_of(item.faults, &Fault::isOfSwitches)) {
+            text += fmt::format("# Not drained, since it is mended at the switches: {}\n", item.lead().title);
+            continue;
+        }
         Names nodes;
         for (const std::string& node : item.nodes()) {
             const RosterEntry& entry = *assessment.entry(node);
@@ -101,7 +120,8 @@ std::string rackSheet(const std::string& title, const Assessment& assessment, co
     std::map<std::string, Table, decltype(&naturalLess)> racks(naturalLess);
     for (const WorkItem& item : work.open)
         for (const Fault& fault : item.faults)
-            racks[assessment.entry(fault.node)->rack].rows.push_back({sheetRow(assessment, fault, notes)});
+            if (!fault.isOfSwitches)
+                racks[assessment.entry(fault.node)->rack].rows.push_back({sheetRow(assessment, fault, notes)});
     std::vector<html::Section> sections;
     for (auto& [rack, table] : racks) {
         table.columns = {{"Done"}, {"Node"}, {"Card"}, {"Port"}, {"Fault"}, {"What to do"}};
@@ -110,6 +130,8 @@ std::string rackSheet(const std::string& title, const Assessment& assessment, co
         sections.push_back(
             {fmt::format("rack-{}", sections.size()), rack.empty() ? "Nodes" : "Rack " + rack, html::table(table)});
     }
+    if (const Table table = workAtSwitches(assessment, work); !table.rows.empty())
+        sections.push_back({"switches", "Between switches", html::table(table)});
     const std::string seen = oldestSighting(assessment.cluster);
     return html::page(title + ": work at the rack",
                       html::paragraph(readinessSummary(assessment) + " " + progressSummary({.open = work.open}, "") +
@@ -117,8 +139,7 @@ std::string rackSheet(const std::string& title, const Assessment& assessment, co
                                           (assessment.cluster.hasRealNames() ? "" : " The names are invented."),
                                       "muted"),
                       sections,
-                      "Written by Weft " WEFT_VERSION
-                      ", which sees nodes, not switches: find a card by its GUID, which "
+                      "Written by Weft " WEFT_VERSION ". Find a card by its GUID, which "
                       "is on its label, or by its PCI address. A slot is named as the firmware names it.");
 }
 

@@ -35,6 +35,10 @@ Names matchedOnlyByPrefix(const NameList& list, const Names& devices);
 // `work` is for someone at the rack. Nobody can do that to a cloud's machine.
 Fix handsOnFix(const Rank& rank, std::string work);
 
+// As findings of the rule whose turn it is.
+void reportWiringFaults(const PredictedJob& predicted, Reporter& reporter,
+                        std::initializer_list<WiringFault::Kind> kinds);
+
 // The checks of a log whose rules are defined in another file.
 namespace logs {
 using Check = void(LoggedRun&);

@@ -27,7 +27,7 @@ Verdict judge(const Job* job, const Cluster* cluster) {
     sortFindings(verdict.findings);
     verdict.inputs = predicted.job().inputs;
     const auto showsNetwork = [](const Rank& rank) { return rank.node().hcas || rank.node().netdevs; };
-    if (!job && std::ranges::none_of(predicted.ranks(), showsNetwork))
+    if (!job && predicted.wiring().switches.empty() && std::ranges::none_of(predicted.ranks(), showsNetwork))
         verdict.inputs.push_back({.fate = Input::Fate::NotUnderstood,
                                   .what = "the nodes' network",
                                   .reason = "no port or interface of any node was seen; probe the nodes, or import "

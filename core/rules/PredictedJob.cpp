@@ -81,10 +81,13 @@ PredictedJob::PredictedJob(const Job* job, const Cluster* cluster)
 
 void PredictedJob::predictRanks(const Cluster& cluster) {
     m_fabric = surveyFabric(cluster);
+    m_wiring = inferWiring(cluster, m_fabric);
+    m_hasCablingPlan = cluster.cablingPlan.has_value();
     Resolver resolver(*m_job);
     RailSettings railSettings(m_fabric);
     std::set<const Environment*> distinct;
     const auto nodes = nodesOfJob(*m_job, cluster);
+    m_nodes.insert(nodes.begin(), nodes.end());
     m_ranks.reserve(nodes.size());
     for (const Node* node : nodes) {
         Rank& rank = m_ranks.emplace_back(Rank{resolver.on(*node), {}, &m_fabric.of(*node)});

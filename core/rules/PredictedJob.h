@@ -1,8 +1,10 @@
 #pragma once
 
-#include "fabric/Nics.h"
+#include "fabric/Wiring.h"
 #include "model/Choices.h"
 #include "model/View.h"
+
+#include <unordered_set>
 
 namespace weft {
 
@@ -27,6 +29,9 @@ public:
     bool hasJob() const { return m_job != &m_standIn; }
     bool hasNodes() const { return !m_ranks.empty(); }
     const Fabric& fabric() const { return m_fabric; }
+    const Wiring& wiring() const { return m_wiring; }
+    bool hasCablingPlan() const { return m_hasCablingPlan; }
+    bool runsOn(const Node* node) const { return m_nodes.contains(node); }
     std::span<const Rank> ranks() const { return m_ranks; }
     Version nccl() const { return m_job->nccl.value_or(newestKnownNccl); }
 
@@ -51,6 +56,9 @@ private:
     const Job* m_job;
     std::optional<int> m_nodeCount;
     Fabric m_fabric;
+    Wiring m_wiring;
+    bool m_hasCablingPlan = false;
+    std::unordered_set<const Node*> m_nodes;
     std::vector<Rank> m_ranks;
     std::vector<View> m_environments;
     std::vector<const Setting*> m_settings;

@@ -20,6 +20,7 @@ std::span<const Rule* const> allRules() {
         &rdmaResourceMissing, &memlockLow, &shmTooSmall, &pcieLinkDegraded, &firmwareMismatch, &portErrors,
         &bondLegDown, &measuredBroken, &measuredSlow, &gpuMissing, &nvlinkMissing, &nvlinkFabricNotJoined, &serviceNotRunning, &imexChannelMissing,
         &settingHarmsMachine, &railsBelowRate, &railsSwapped, &railUnreachable, &cableMissing, &ringUnrouted, &ucxDeviceNoMatch, &ucxTlsInvalid, &ucxGidUnusable, &ucxNoRoute, &ucxOffRails,
+        &cableMisplaced, &cableAbsent, &switchLinkDegraded, &switchUplinksUneven, &switchMtuTooSmall, &switchPfcMismatch,
         &rdmaDisabled, &pluginMissing, &providerMismatch, &sharpUnavailable, &verbsLibraryMissing, &socketFallback,
         &pluginMismatch, &startFails, &versionMismatch, &nvlinkUnused, &initStuck,
         &startUpCrash, &linkFlap, &fabricEvent,
@@ -47,6 +48,14 @@ const Rule* findRule(std::string_view id) {
     return found == byId.end() ? nullptr : found->second;
 }
 
+std::string_view ruleIdOf(WiringFault::Kind kind) {
+    using namespace rules;
+    constexpr const Rule* byKind[] = {&railsSwapped,      &cableMisplaced,     &cableMisplaced,
+                                      &cableAbsent,       &switchLinkDegraded, &switchUplinksUneven,
+                                      &switchMtuTooSmall, &switchPfcMismatch};
+    return byKind[static_cast<std::size_t>(kind)]->id();
+}
+
 std::vector<RuleText> ruleReference() {
     std::vector<RuleText> texts;
     for (const Rule* rule : allRules())
@@ -62,6 +71,11 @@ bool isAnyOf(const Finding& finding, std::initializer_list<const Rule*> some) {
 bool isOfTestTable(const Finding& finding) {
     return isOfBandwidth(finding) ||
            isAnyOf(finding, {&rules::testFailed, &rules::testDataWrong, &rules::testIncomplete});
+}
+
+bool isOfSwitches(const Finding& finding) {
+    using namespace rules;
+    return finding.devices.empty() && isAnyOf(finding, {&cableMisplaced, &switchLinkDegraded, &switchUplinksUneven});
 }
 
 bool isOfBandwidth(const Finding& finding) {

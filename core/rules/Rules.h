@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fabric/Wiring.h"
 #include "rules/Rule.h"
 
 #include <span>
@@ -26,6 +27,8 @@ extern const Rule unknownVariable, variableNotInVersion, suppressionUnused, inpu
     memoryRegistrationFailed, nvlinkSetupFailed, outOfMemory, peerLost, ranksAlone, ranksDisagree, shmVanished,
     ucxUnreachable, bandwidthLow, bandwidthTcpSpeed, bandwidthNoP2p, bandwidthUneven, bandwidthErratic, testFailed,
     testDataWrong, testIncomplete;
+extern const Rule cableMisplaced, cableAbsent, switchLinkDegraded, switchUplinksUneven, switchMtuTooSmall,
+    switchPfcMismatch;
 extern const Rule ucxOpenFailed, ucxConnectFailed, ucxLacksGpuSupport;
 extern const Rule ucxGidUnusable, ucxNoRoute, ucxOffRails;
 extern const Rule gpuFault, nvlinkFault, rankLagging, nodeInBadRuns, preflightStopped;
@@ -37,6 +40,8 @@ extern const Rule startUpCrash, hangReported, libraryFailed, measuredBroken, mea
 // Findings that are equal in severity and place are shown in this order.
 std::span<const Rule* const> allRules();
 const Rule* findRule(std::string_view id);
+// Of the rule that reports such a fault.
+std::string_view ruleIdOf(WiringFault::Kind kind);
 // Sorted by id.
 std::vector<RuleText> ruleReference();
 
@@ -44,5 +49,7 @@ bool isAnyOf(const Finding& finding, std::initializer_list<const Rule*> some);
 // Whether it comes from a test's table, and not from the lines around it.
 bool isOfTestTable(const Finding& finding);
 bool isOfBandwidth(const Finding& finding);
+// Whether it is mended between switches, though it names the nodes below them.
+bool isOfSwitches(const Finding& finding);
 
 } // namespace weft

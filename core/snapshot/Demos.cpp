@@ -4,6 +4,7 @@
 #include "base/HostRange.h"
 #include "base/YamlFile.h"
 #include "snapshot/DemoNode.h"
+#include "snapshot/DemoSwitches.h"
 
 #include <fmt/format.h>
 
@@ -74,6 +75,7 @@ Result<Cluster> demoCluster(std::string_view name, const DemoVariation& variatio
         cluster.nodes.push_back(demoNode(*blueprint, host, static_cast<int>(cluster.nodes.size())));
     if (const auto inNamespace = facts.find<std::string>("macvlan_namespace"))
         cluster.networkAttachments = macvlansOnRails(*blueprint, *inNamespace);
+    addDemoSwitches(*blueprint, cluster);
     return cluster;
 }
 

@@ -30,6 +30,7 @@ enum class Text : std::uint8_t {
     Figure,   // a number or a quantity, if that is what it is
     Host,
     Switch,
+    PortName, // what a switch or a plan calls a port, if it is no more than a kind and numbers
     CableEnd, // a host or a switch
     Guid,
     NvlinkCluster,
@@ -50,7 +51,7 @@ void fields(Is<Gid> auto& gid, auto&& field) {
 
 void fields(Is<Peer> auto& peer, auto&& field) {
     field(Required{"switch"}, peer.switchName, Text::Switch);
-    field("port", peer.port, Text::Harmless);
+    field("port", peer.port, Text::PortName);
     field("chassis", peer.chassis, Text::Switch);
     field("largest_frame", peer.largestFrame);
     field("pfc", peer.pfcPriorities);
@@ -250,7 +251,7 @@ void fields(Is<NetworkAttachment> auto& attachment, auto&& field) {
 }
 
 void fields(Is<SwitchPort> auto& port, auto&& field) {
-    field(Required{"port"}, port.name, Text::Harmless);
+    field(Required{"port"}, port.name, Text::PortName);
     field("switch", port.toSwitch, Text::Switch);
     field("host", port.host, Text::Host);
     field("device", port.device, Text::Harmless);
@@ -272,9 +273,9 @@ void fields(Is<Switch> auto& one, auto&& field) {
 
 void fields(Is<PlannedCable> auto& cable, auto&& field) {
     field(Required{"from"}, cable.from, Text::CableEnd);
-    field("from_port", cable.fromPort, Text::Harmless);
+    field("from_port", cable.fromPort, Text::PortName);
     field(Required{"to"}, cable.to, Text::CableEnd);
-    field("to_port", cable.toPort, Text::Harmless);
+    field("to_port", cable.toPort, Text::PortName);
 }
 
 void fields(Is<Cluster> auto& cluster, auto&& field) {

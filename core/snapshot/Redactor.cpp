@@ -91,6 +91,7 @@ private:
         case Text::Figure: return RE2::FullMatch(text, figure) && !Address::parse(text) ? text : m_standIns.label(text);
         case Text::Host: return m_standIns.host(text);
         case Text::Switch: return m_standIns.switchName(text);
+        case Text::PortName: return m_standIns.portName(text);
         case Text::CableEnd: return m_standIns.hostOrSwitch(text);
         case Text::Guid: return m_standIns.hardwareId(text);
         case Text::NvlinkCluster: return clique(text);

@@ -58,18 +58,32 @@ void StandIns::nameHosts(const Cluster& seen) {
         for (const auto& other : {node.schedulerName, node.hostname})
             addAlias(other.value_or(""), m_aliases[node.name]);
     for (const Switch& one : items(seen.switches))
-        switchName(one.name);
+        m_switchesInLowerCase[lower(one.name)] = switchName(one.name);
     for (const Switch& one : items(seen.switches))
-        for (const SwitchPort& port : one.ports)
+        for (const SwitchPort& port : one.ports) {
             host(port.host.value_or(""));
+            portName(port.name);
+        }
+    for (const PlannedCable& cable : items(seen.cablingPlan))
+        for (const std::string* end : {&cable.from, &cable.to})
+            hostOrSwitch(*end);
 }
 
 std::string StandIns::switchName(const std::string& name) {
     return m_switches.try_emplace(name, fmt::format("switch{:02}", m_switches.size() + 1)).first->second;
 }
 
+// Some switches send a port's description, or its MAC address. That is then hidden wherever it stands.
+std::string StandIns::portName(const std::string& name) {
+    static const RE2 plain(R"(|[A-Za-z_ -]{0,24}\d{1,4}(?:[/:._a-zP]{1,3}\d{1,4}){0,4})", RE2::Latin1);
+    if (RE2::FullMatch(name, plain))
+        return harmless(name);
+    return m_switches.try_emplace(name, fmt::format("port{:02}", m_switches.size() + 1)).first->second;
+}
+
 std::string StandIns::hostOrSwitch(const std::string& name) {
-    return m_switches.contains(name) ? switchName(name) : host(name);
+    const auto known = m_switchesInLowerCase.find(lower(name));
+    return known == m_switchesInLowerCase.end() ? host(name) : known->second;
 }
 
 const std::string* StandIns::knownHost(std::string_view name) const {

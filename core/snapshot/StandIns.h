@@ -16,6 +16,7 @@ public:
     std::string host(const std::string& name);
     Names hosts(Names names);
     std::string switchName(const std::string& name);
+    std::string portName(const std::string& name);
     std::string hostOrSwitch(const std::string& name);
     // A name that means something only at the site, such as a rack's.
     std::string label(const std::string& value);
@@ -50,7 +51,8 @@ private:
     std::size_t m_hostCount = 0;
     std::string m_hostTable;
     std::map<std::string, std::string> m_labels;
-    std::map<std::string, std::string> m_switches;
+    std::map<std::string, std::string> m_switches; // and their oddly named ports
+    std::map<std::string, std::string> m_switchesInLowerCase;
     std::map<std::string, std::string> m_nvlinkClusters;
     std::unordered_map<std::string, std::string> m_harmless;
 };

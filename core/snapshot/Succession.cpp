@@ -148,6 +148,11 @@ std::string whatIsLost(const Cluster& earlier, const Cluster& later, Lineage lin
     LossFinder finder{.takesNewValues = lineage == Lineage::Revision};
     if (finder.loses(earlier.networkAttachments, later.networkAttachments))
         return "it has network attachments that the new one lacks";
+    if (earlier.cablingPlan && !later.cablingPlan)
+        return "it has a cabling plan";
+    if (std::ranges::count(items(earlier.switches), LinkLayer::InfiniBand, &Switch::linkLayer) > 0 &&
+        std::ranges::count(items(later.switches), LinkLayer::InfiniBand, &Switch::linkLayer) == 0)
+        return "it has a scan of the fabric";
     const bool losesWords =
         finder.loses(earlier.name, later.name) || finder.loses(earlier.description, later.description);
     return losesWords ? "it has a name or a description that the new one lacks" : "";

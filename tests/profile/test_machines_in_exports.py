@@ -112,7 +112,8 @@ def test_a_good_node_becomes_the_standard_for_its_peers(site, tmp_path):
     assert (site / "hardware/hall-b.yaml").read_text() == before
 
 
-@pytest.mark.parametrize("name", [one["name"] for one in weft_json("demo")["demos"] if one["name"] != "dgx-faults"])
+@pytest.mark.parametrize("name", [one["name"] for one in weft_json("demo")["demos"]
+                                  if one["name"] not in ("dgx-faults", "superpod")])
 def test_every_healthy_machine_meets_its_own_standard(site, name):
     cluster = f"demo:{name}"
 

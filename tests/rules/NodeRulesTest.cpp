@@ -8,7 +8,7 @@ TEST_CASE("the healthy demos are healthy") {
     for (const Demo& entry : demos()) {
         const Cluster cluster = demo(entry.name);
         INFO(entry.name);
-        CHECK(alarms(judge(nullptr, &cluster)).empty() == (entry.name != "dgx-faults"));
+        CHECK(alarms(judge(nullptr, &cluster)).empty() == (entry.name != "dgx-faults" && entry.name != "superpod"));
     }
 }
 

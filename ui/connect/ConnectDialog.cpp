@@ -39,6 +39,7 @@ ConnectDialog::ConnectDialog(QWidget* parent, ConnectForm start)
     : QDialog(parent), m_start(std::move(start)), m_ways(named(new Tabs, "ways", tr("How to reach the nodes"))),
       m_about(new Label({}, Mark::Muted)), m_form(new QFormLayout), m_client(named(new QComboBox, "client")),
       m_sudo(named(new QCheckBox(tr("Try sudo, to read ACS")), "sudo")),
+      m_scan(named(new QCheckBox(tr("Scan the InfiniBand switches, this once")), "scanFabric")),
       m_add(named(new QCheckBox(tr("Add to the open cluster")), "add")), m_more(named(new QToolButton, "more")),
       m_status(named(new Label, "connectStatus")),
       m_connect(button(m_start.failure ? tr("Try again") : tr("Connect"), "start", Emphasis::Main)),
@@ -65,6 +66,9 @@ ConnectDialog::ConnectDialog(QWidget* parent, ConnectForm start)
             focusFirstField();
     });
     connect(m_more, &QToolButton::toggled, this, &ConnectDialog::refresh);
+    m_scan->setToolTip(tr("Runs ibnetdiscover on one node of each subnet. It changes nothing, but sends management "
+                          "packets to every switch, and takes root or sudo."));
+    connect(m_scan, &QCheckBox::toggled, this, &ConnectDialog::refresh);
     connect(m_sudo, &QCheckBox::toggled, this, &ConnectDialog::refresh);
     connect(m_client, &QComboBox::currentIndexChanged, this, &ConnectDialog::refresh);
     connect(m_connect, &QPushButton::clicked, this, &ConnectDialog::accept);
@@ -112,7 +116,9 @@ void ConnectDialog::fill(const NodeAccess& access) {
     m_client->setCurrentIndex(static_cast<int>(access.ssh.client));
     m_sudo->setChecked(access.sudo);
     // Nothing that was filled in takes effect unseen.
-    if (access.sudo || access.ssh.client != SshClient::Auto || std::ranges::any_of(m_fields, [&](const auto& field) {
+    m_scan->setChecked(access.scansFabric);
+    if (access.sudo || access.scansFabric || access.ssh.client != SshClient::Auto ||
+        std::ranges::any_of(m_fields, [&](const auto& field) {
             return field.second.isExtra && applies(field.first) && !fields[field.first].empty();
         }))
         m_more->setChecked(true);
@@ -164,6 +170,7 @@ void ConnectDialog::addFields() {
     m_client->addItems({tr("Automatic"), tr("Built in (libssh)"), tr("The system's ssh")});
     m_form->addRow(tr("SSH cli&ent"), m_client);
     m_form->addRow(QString(), m_sudo);
+    m_form->addRow(QString(), m_scan);
     m_form->setHorizontalSpacing(em());
     m_form->setVerticalSpacing(em() / 2);
     m_form->setFieldGrowthPolicy(QFormLayout::AllNonFixedFieldsGrow);
@@ -227,6 +234,7 @@ Result<ConnectForm> ConnectDialog::form() const {
                      m_add->isChecked()};
     form.access.via = via();
     form.access.sudo = m_sudo->isChecked();
+    form.access.scansFabric = m_scan->isChecked();
     form.access.ssh.client = static_cast<SshClient>(m_client->currentIndex());
     return withFields(form.access, typed()).map([&form](NodeAccess access) {
         form.access = std::move(access);
@@ -257,6 +265,7 @@ void ConnectDialog::refresh() {
                                                                     : tr("leave empty to let Slurm choose"));
     m_form->setRowVisible(m_client, more && applies("user"));
     m_form->setRowVisible(m_sudo, more);
+    m_form->setRowVisible(m_scan, more);
 
     m_found->follow();
 

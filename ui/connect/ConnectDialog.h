@@ -59,6 +59,7 @@ private:
     std::map<std::string, Field> m_fields;
     QComboBox* m_client;
     QCheckBox* m_sudo;
+    QCheckBox* m_scan;
     QCheckBox* m_add;
     QToolButton* m_more;
     Label* m_status;

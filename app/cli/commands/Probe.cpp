@@ -83,7 +83,8 @@ public:
         options.flag("--faulty", m_faulty, "Probe only the nodes on the work list of @NAME");
         options.flag("--afresh", m_afresh, "Drop the earlier faults of these nodes that this probe cannot read");
         options.value("--login", "HOST", m_plan.login, "Run ssh, srun or kubectl on this host");
-        options.flag("--sudo", m_plan.sudo, "Use `sudo -n` to read ACS and the cards' VPD");
+        options.flag("--sudo", m_plan.sudo, "Use `sudo -n` to read ACS, the cards' VPD, LLDP and the fabric");
+        options.flag("--scan-fabric", m_plan.scansFabric, "Also run `ibnetdiscover` on one node of each subnet");
         options.number("--fanout", "N", m_fanout, "Hosts at a time (default: 32)");
         options.number("--timeout", "SECONDS", m_timeout, "For each host (default: 60)");
         options.flag("--redact", m_redact, "Save stand-ins for host names, addresses and GUIDs");
@@ -109,6 +110,8 @@ public:
     }
 
     Result<Exit> run() override {
+        if (m_printScript && m_plan.scansFabric)
+            return fail("the script would scan from every node; run `ibnetdiscover` on one, and import its output");
         if (m_printScript)
             return told(writeFile(m_output.empty() ? "-" : m_output, probeScript(m_plan.sudo), true)).map([] {
                 return Exit::Ok;

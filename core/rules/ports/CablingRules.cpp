@@ -19,7 +19,17 @@ std::optional<Prefix> subnetOfRail(const Nic& nic) {
     return own && !own->address.isLinkLocal() ? std::optional(own->network()) : std::nullopt;
 }
 
+// Its switches then say more than its addresses can.
+bool hasSwappedCables(const Wiring& wiring, const Node& node) {
+    const WiredHost* host = wiring.host(node.name);
+    return host && std::ranges::any_of(host->links, [&](std::size_t link) {
+               const auto fault = wiring.links[link].fault;
+               return fault && wiring.faults[*fault].kind == WiringFault::Kind::Swapped;
+           });
+}
+
 void checkRailsSwapped(const PredictedJob& predicted, Reporter& reporter) {
+    reportWiringFaults(predicted, reporter, {WiringFault::Kind::Swapped});
     std::map<Prefix, Tally<int>> railsBySubnet;
     const auto isFullBuild = [&](const Rank& rank) {
         return rank.nics->expectedRails == std::ssize(predicted.fabric().rails) && rank.node().seen.in != Place::Pod;
@@ -52,7 +62,7 @@ void checkRailsSwapped(const PredictedJob& predicted, Reporter& reporter) {
             seen = fmt::format("{} is in {}, where other nodes have {}", quote(nic->label), subnet->text(),
                                quote(predicted.fabric().rails.at(static_cast<std::size_t>(usualRail(*subnet)))));
         }
-        if (swapped.size() > 1)
+        if (swapped.size() > 1 && !hasSwappedCables(predicted.wiring(), rank.node()))
             reporter.add(
                 {.message = quotedList(swapped) + " are on each other's subnets",
                  .devices = swapped,
@@ -257,9 +267,9 @@ void checkRingUnrouted(const PredictedJob& predicted, Reporter& reporter) {
 } // namespace
 
 const Rule rules::railsSwapped{
-    .text = {"rails-swapped", "A rail is on the subnet that the other nodes use for a different rail",
-             "NCCL pairs the first NIC of one node with the first of the next. Weft can see a swap only through "
-             "addresses, so not on InfiniBand without IP, nor where all rails share a subnet."},
+    .text = {"rails-swapped", "A rail is in the leaf, or on the subnet, that the other nodes use for a different rail",
+             "NCCL pairs the first NIC of one node with the first of the next. Weft sees a swap in a scan of the "
+             "fabric or the LLDP neighbours, and without those only where each rail has a subnet of its own."},
     .onJob = {checkRailsSwapped, Needs::Nodes, Scope::BetweenNodes},
     .leadsTo = {&completionError, &qpConnectFailed}};
 
