@@ -39,8 +39,10 @@ public:
         if (sum != m_total)
             m_usual.clear();
         for (const Sibling& one : members) {
-            if (one.uplinks.size() == m_total)
+            if (one.uplinks.size() == m_total) {
                 m_mostDownlinks = std::max(m_mostDownlinks, one.downlinks);
+                m_mostLinks = std::max(m_mostLinks, m_wiring.switches[one.place].links.size());
+            }
             for (const std::size_t link : one.above == m_usual ? one.uplinks : Places())
                 m_usualEnds[m_wiring.links[link].lowerPort].add(m_wiring.links[link].upper);
         }
@@ -63,7 +65,8 @@ private:
     bool isMeantToHaveFewer(const Sibling& one) const {
         const std::size_t total = one.uplinks.size();
         const bool isToScale = 4 * total <= 3 * m_total && one.downlinks * m_total <= m_mostDownlinks * total;
-        const bool givesPortsToHosts = one.downlinks >= m_mostDownlinks + (m_total - total);
+        const bool givesPortsToHosts =
+            one.downlinks > m_mostDownlinks && m_wiring.switches[one.place].links.size() >= m_mostLinks;
         const bool isSpreadEvenly = one.above.size() == m_usual.size() && isEven(one.above) &&
                                     (m_usual.size() > 1 || m_withTotal.at(total) > 1);
         const WiredSwitch& own = m_wiring.switches[one.place];
@@ -141,6 +144,7 @@ private:
     CablesBySwitch m_usual; // empty when they do not spread their cables alike
     std::map<std::string, Tally<std::size_t>> m_usualEnds;
     std::size_t m_mostDownlinks = 0;
+    std::size_t m_mostLinks = 0;
 };
 
 // Nothing where switches of this height are cabled to each other as a rule, as in a torus or a dragonfly.

@@ -253,8 +253,9 @@ private:
     }
 
     static bool isFiller(std::string_view text) {
-        static constexpr std::string_view starts[] = {"vendid=0x", "devid=0x",  "sysimgguid=0x",     "switchguid=0x",
-                                                      "caguid=0x", "rtguid=0x", "Non-Chassis Nodes", "Chassis "};
+        static constexpr std::string_view starts[] = {"vendid=0x",         "devid=0x",  "sysimgguid=0x",
+                                                      "switchguid=0x",     "caguid=0x", "rtguid=0x",
+                                                      "Non-Chassis Nodes", "Chassis ",  "DR path "};
         return std::ranges::any_of(starts, [text](std::string_view start) { return text.starts_with(start); });
     }
 

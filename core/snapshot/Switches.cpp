@@ -120,6 +120,12 @@ private:
         Hca* hca = nullptr;
     };
 
+    // One that several nodes have, as guests may, names none.
+    void indexGuid(std::uint64_t guid, Adapter adapter) {
+        if (Adapter& known = m_byGuid.try_emplace(guid, adapter).first->second; known.node != adapter.node)
+            known = {};
+    }
+
     void index(Node& node) {
         m_byName[lower(node.name)] = &node;
         for (Hca& hca : node.hcas ? std::span(*node.hcas) : std::span<Hca>()) {
@@ -128,13 +134,13 @@ private:
                 if (port.linkLayer == LinkLayer::Ethernet)
                     continue;
                 if (const auto guid = guidNumber(hca.guid.value_or("")))
-                    m_byGuid[*guid] = {&node, &hca};
+                    indexGuid(*guid, {&node, &hca});
                 // A port's first GID ends in its own GUID.
                 if (const Gid* gid = port.gid(0)) {
                     std::uint64_t guid = 0;
                     for (const std::uint8_t byte : std::span(gid->value.bytes).subspan(8))
                         guid = guid << 8U | byte;
-                    m_byGuid.try_emplace(guid, Adapter{&node, &hca});
+                    indexGuid(guid, {&node, &hca});
                 }
             }
         }
@@ -150,15 +156,15 @@ private:
     // A description is set at boot, and outlives a change of the host's name or a move of the card.
     Adapter adapterAt(const SwitchPort& port, int number) const {
         const std::uint64_t guid = guidNumber(port.guid.value_or("")).value_or(0);
-        if (const auto found = m_byGuid.find(guid); guid != 0 && found != m_byGuid.end())
+        if (const auto found = m_byGuid.find(guid); guid != 0 && found != m_byGuid.end() && found->second.hca)
             return found->second;
         Node* node = port.host ? nodeNamed(*port.host) : nullptr;
         if (Hca* hca = node && port.device ? const_cast<Hca*>(node->hca(*port.device)) : nullptr)
             return {node, hca};
         // Older cards number their ports' GUIDs on from their own.
         const auto card = m_byGuid.find(guid - static_cast<std::uint64_t>(number));
-        const bool isItsCard =
-            card != m_byGuid.end() && (!port.host || card->second.node == node) && card->second.hca->ports.size() > 1;
+        const bool isItsCard = card != m_byGuid.end() && card->second.hca &&
+                               (!port.host || card->second.node == node) && card->second.hca->ports.size() > 1;
         return isItsCard ? card->second : Adapter{node};
     }
 

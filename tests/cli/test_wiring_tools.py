@@ -16,33 +16,19 @@ FAULTS = [("rails-swapped", ["gpu03"]), ("switch-link-degraded", UNIT_2), ("swit
 
 
 @pytest.fixture(scope="module")
-def fabric():
-    """Its adapters have their descriptions from the factory."""
+def printed():
+    """The adapters have their descriptions from the factory."""
     made = Fabric.rail_optimised(units=2, hosts_per_unit=8)
     made.named = False
     made.swap_cables(("gpu03", "mlx5_3"), ("gpu03", "mlx5_4"))
     made.cable(("leaf-2-5", "35")).link = "1xHDR"
     made.cables.remove(made.cable(("leaf-2-1", "34")))
-    return made
-
-
-@pytest.fixture(scope="module")
-def printed(fabric):
-    return fabric.read()
-
-
-def grouped(guid):
-    return ":".join(f"{guid:016x}"[start:start + 4] for start in range(0, 16, 4))
+    return made.read()
 
 
 @pytest.mark.parametrize("form", ["ibnetdiscover", "iblinkinfo", "lines", "ports"])
-def test_each_form_is_joined_to_the_nodes_by_guid(form, fabric, printed, tmp_path):
-    cluster = bare_nodes(16)
-    for node in cluster["nodes"]:
-        for hca in (hca for hca in node["hcas"] if hca["name"] in RAILS):
-            guid = fabric.guid(node["name"], hca["name"])
-            hca["guid"], hca["ports"][0]["gids"][0]["gid"] = grouped(guid), "fe80::" + grouped(guid + 1)
-    path = imported(tmp_path, cluster, "root@gpu01:~# ibnetdiscover\n" + printed[form])
+def test_each_form_is_joined_to_the_nodes_by_guid(form, printed, tmp_path):
+    path = imported(tmp_path, bare_nodes(16), "root@gpu01:~# ibnetdiscover\n" + printed[form])
     seen = json.loads(path.read_text())
     assert len(seen["switches"]) == 20 and not any(one.get("ports_partial") for one in seen["switches"])
     assert seen["nodes"][9]["hcas"][0]["ports"][0]["peer"] == {"switch": "leaf-2-0", "port": "2"}
@@ -58,9 +44,9 @@ nsenter -t $far -n ip link set swp7 up
 printf '%s\\n' 'configure system hostname leaf-9.example' 'configure lldp tx-interval 1' \
     'configure lldp portidsubtype ifname' 'configure system capabilities enabled bridge' \
     'configure lldp custom-tlv oui 00,80,c2 subtype 11 oui-info 08,28' \
-    'configure lldp custom-tlv add oui 00,12,0f subtype 4 oui-info 24,00' >switch.conf
+    'configure lldp custom-tlv add oui 00,12,0f subtype 4 oui-info 24,00' >/run/switch.conf
 lldpd -d 2>node.log &
-nsenter -t $far -n lldpd -d -u /run/switch.socket -O "$1/switch.conf" 2>switch.log &
+nsenter -t $far -n lldpd -d -u /run/switch.socket -O /run/switch.conf 2>switch.log &
 for try in $(seq 150); do lldpctl -f keyvalue 2>&1 | grep -q 'subtype=11' && break; sleep .1; done
 for form in keyvalue plain json json0; do lldpctl -f $form >$form.txt; done
 lldpcli show neighbors details >lldpcli.txt"""

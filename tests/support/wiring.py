@@ -1,6 +1,7 @@
 """What Weft finds in a fabric."""
 import json
 
+from ibfabric import RAILS, Fabric
 from weft_paths import weft, weft_json
 
 
@@ -25,11 +26,18 @@ def causes(cluster):
     return sorted((finding["rule"], finding["nodes"]) for finding in alarms(cluster))
 
 
+def grouped(guid):
+    return ":".join(f"{guid:016x}"[start:start + 4] for start in range(0, 16, 4))
+
+
 def bare_nodes(count):
-    """The first nodes of the demo, without its switches."""
+    """The first nodes of the demo, without its switches, and with the GUIDs of a simulated fabric."""
     cluster = json.loads(weft("demo", "superpod").stdout)
     nodes = cluster["nodes"][:count]
+    fabric = Fabric([node["name"] for node in nodes], [], [])
     for node in nodes:
-        for hca in node["hcas"]:
-            hca["ports"][0].pop("peer", None)
+        for hca in (hca for hca in node["hcas"] if hca["name"] in RAILS):
+            guid, port = fabric.guid(node["name"], hca["name"]), hca["ports"][0]
+            hca["guid"], port["gids"][0]["gid"] = grouped(guid), "fe80::" + grouped(guid + 1)
+            del port["peer"]
     return {"format": cluster["format"], "version": 1, "nodes": nodes}

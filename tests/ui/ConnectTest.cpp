@@ -90,7 +90,8 @@ TEST_CASE("every option of a way comes back from the dialog's fields") {
                          .slurm = {"bill", "gpu", "3", "41", "image", 2, 8, {"--qos=high"}},
                          .fanout = 4,
                          .timeout = std::chrono::seconds(9),
-                         .sudo = true};
+                         .sudo = true,
+                         .scansFabric = true};
     Driver user;
     CHECK(ConnectDialog(nullptr, {.access = way}).form()->access == way);
 }
