@@ -165,7 +165,7 @@ private:
             faults.push_back({{host, {}, key, YAML::Dump(value)}, lineOfNode(value)});
             return;
         }
-        m_yaml.allowKeys(value, {"state", "rate", "mtu", "width", "link_downed", "address", "extra_gid", "fw"});
+        m_yaml.allowKeys(value, {"state", "rate", "mtu", "width", "link_downed", "address", "extra_gid", "fw", "leaf"});
         for (const auto& [fact, setting] : m_yaml.entries(value)) {
             checkDeviceFact(fact, setting);
             faults.push_back({{host, key, fact, YAML::Dump(setting)}, lineOfNode(setting)});
@@ -202,7 +202,7 @@ private:
         } else if (key == "address" || key == "extra_gid") {
             if (!text.empty() && !Prefix::parse(replaceAll(replaceAll(text, "{host}", "1"), "{rack}", "1")))
                 m_yaml.reject(value, fmt::format("{} is not an address, such as 10.0.0.{{host}}/24", quote(text)));
-        } else if (key != "fw" && (m_yaml.number(value) < 0 || m_yaml.number(value) > largest)) {
+        } else if (key != "fw" && key != "leaf" && (m_yaml.number(value) < 0 || m_yaml.number(value) > largest)) {
             m_yaml.reject(value, fmt::format("{} is not between 0 and {}", quote(text), largest));
         }
     }

@@ -5,11 +5,11 @@ rules: [rails-swapped]
 
 symptom: >-
   The cluster is new. Every port is up at its full rate, and any two nodes pass their tests. Yet a job on all
-  seven is slower than the builder promised, and the spines carry traffic that should never leave the leaves.
+  four is slower than the builder promised, and the spines carry traffic that should never leave the leaves.
 nccl: 2.27.7
 cluster:
   demo: superpod
-  hosts: gpu[01-07]
+  hosts: gpu[01-04]
 
 job:
   name: train.sbatch
@@ -17,7 +17,7 @@ job:
   text: |
     #!/bin/bash
     #SBATCH --job-name=train
-    #SBATCH --nodes=7
+    #SBATCH --nodes=4
     #SBATCH --gpus-per-node=8
     #SBATCH --ntasks-per-node=8
 
@@ -33,9 +33,9 @@ actions:
   exchange-gpu03:
     text: Exchange the cables of mlx5_3 and mlx5_4 on gpu03
     changes: {gpu03: {mlx5_3: {leaf: leaf-1-1}, mlx5_4: {leaf: leaf-1-2}}}
-  exchange-gpu05:
-    text: Exchange the cables of mlx5_3 and mlx5_4 on gpu05
-    changes: {gpu05: {mlx5_3: {leaf: leaf-1-2}, mlx5_4: {leaf: leaf-1-1}}}
+  exchange-gpu02:
+    text: Exchange the cables of mlx5_5 and mlx5_6 on gpu02
+    changes: {gpu02: {mlx5_5: {leaf: leaf-1-4}, mlx5_6: {leaf: leaf-1-3}}}
   replace-gpu03: {text: Replace the cable of mlx5_3 on gpu03}
   restart-switches: {text: Restart the leaf switches}
 signs: The spines still carry traffic between nodes of one unit.
@@ -55,7 +55,7 @@ solutions:
 near_misses:
   - actions: [replace-gpu03]
     why: The new cable leads where the old one did.
-  - actions: [exchange-gpu05]
+  - actions: [exchange-gpu02]
     why: That node was cabled rightly. Now two are not.
 debrief: >-
   NCCL sends from each adapter to the same adapter of the next node, and a rail-optimised fabric puts those in one
