@@ -36,7 +36,8 @@ void declareOptions(QCommandLineParser& parser) {
     parser.addHelpOption();
     parser.addVersionOption();
     parser.addPositionalArgument(qs("CLUSTER"), QObject::tr("A snapshot file, @NAME or demo:NAME."), qs("[CLUSTER]"));
-    add("page", "NAME", QObject::tr("Start on this page: cluster, node, repair, plan, verify, check, logs or learn."));
+    add("page", "NAME",
+        QObject::tr("Start on this page: cluster, node, fabric, repair, plan, verify, check, logs or learn."));
     add("node", "NAME", QObject::tr("Select this node."));
     add("job", "FILE", QObject::tr("Open this job file on the Check page."));
     add("log", "FILE", QObject::tr("Open this log or folder on the Logs page. May be repeated."));

@@ -36,6 +36,14 @@ Lines affinityLines(const ResolvedPlan& resolved, bool hasPeers) {
         if (!resolved.excluded.empty())
             affinity.add(hostnameRequirement("NotIn", resolved.excluded), 10);
     }
+    if (!resolved.preferred.empty()) {
+        if (affinity.empty())
+            affinity.add("nodeAffinity:");
+        affinity.add({"preferredDuringSchedulingIgnoredDuringExecution:", "  - weight: 100",
+                      "    preference:", "      matchExpressions:"},
+                     2);
+        affinity.add(hostnameRequirement("In", resolved.preferred), 10);
+    }
     Names keys{resolved.answer("keep-together"), resolved.domainLabel};
     std::erase(keys, "");
     sortUnique(keys);

@@ -2,6 +2,7 @@
 
 #include "base/HostRange.h"
 #include "profile/DomainPlacement.h"
+#include "profile/LeafPlacement.h"
 
 #include <fmt/format.h>
 
@@ -21,6 +22,7 @@ public:
             m_resolved.included.push_back(node->node);
         leaveOutFaulty();
         keepWithinDomain();
+        keepUnderFewLeaves();
         if (m_scheduler != "none" && m_resolved.pinned.empty())
             pin();
         leaveOutUnreachable();
@@ -118,16 +120,32 @@ private:
             m_resolved.objections.emplace_back("no node can run this job: none of them answered the probe");
     }
 
+    bool mayNameNodes() const {
+        return !m_answers.answer("nodelist").empty() ||
+               std::ranges::all_of(m_resolved.included, [this](const Node* node) {
+                   return hasOwnName(*node) && isPlainName(scheduledName(*node));
+               });
+    }
+
     void keepWithinDomain() {
-        const bool mayNameNodes =
-            !m_answers.answer("nodelist").empty() || std::ranges::all_of(m_resolved.included, [this](const Node* node) {
-                return hasOwnName(*node) && isPlainName(scheduledName(*node));
-            });
-        DomainChoice choice = chooseDomain(m_resolved, m_shortlist, m_scheduler, mayNameNodes);
+        DomainChoice choice = chooseDomain(m_resolved, m_shortlist, m_scheduler, mayNameNodes());
         for (const Node* node : choice.nodes)
             m_resolved.pinned.push_back(scheduledName(*node));
         m_resolved.domainLabel = std::move(choice.label);
         std::ranges::move(choice.notes, std::back_inserter(m_resolved.notes));
+    }
+
+    // An NVLink domain matters more, and lies under one set of leaves anyway.
+    void keepUnderFewLeaves() {
+        const Cluster* cluster = m_answers.cluster();
+        if (!cluster || !cluster->switches || !m_resolved.pinned.empty() || !m_resolved.domainLabel.empty())
+            return;
+        const auto wiring = m_answers.ofNodes([&] { return inferWiring(*cluster, m_answers.fabric()); });
+        LeafChoice choice = chooseLeaves(m_resolved, *wiring, m_scheduler, mayNameNodes());
+        for (const Node* node : choice.nodes)
+            (m_scheduler == "slurm" ? m_resolved.pinned : m_resolved.preferred).push_back(scheduledName(*node));
+        if (!choice.note.empty())
+            m_resolved.notes.push_back(std::move(choice.note));
     }
 
     void pin() {

@@ -44,6 +44,7 @@ struct ResolvedPlan {
     std::vector<const Node*> included;
     Names pinned; // as the scheduler knows them; empty when any node will do
     Names excluded;
+    Names preferred;         // by Pods, which may still run elsewhere
     std::string domainLabel; // that all Pods' nodes must agree in, to share an NVLink domain; may be empty
     std::vector<LeftOut> leftOut;
     Names unreachable;

@@ -1,6 +1,8 @@
 #include "base/HostRange.h"
 #include "report/BandwidthReport.h"
 #include "report/ClusterReport.h"
+#include "report/FabricSvg.h"
+#include "report/FabricText.h"
 #include "report/Html.h"
 #include "report/NvlinkReport.h"
 #include "report/ReportContent.h"
@@ -216,6 +218,17 @@ std::string reportMeasurements(const ReportContent& content) {
     return markup + html::verdict(content.onRuns);
 }
 
+std::string reportSwitches(const ReportContent& content) {
+    std::vector<const verify::Summary*> runs;
+    for (const verify::Summary& summary : content.verified)
+        runs.push_back(&summary);
+    const FabricMap map = mapFabric(*content.assessment, runs);
+    if (map.wiring.kind == WiringKind::Unseen)
+        return "";
+    return html::paragraph(fabricVerdict(map) + " " + fabricShape(map)) +
+           html::figure("", fabricSvg(layOutFabric(map, {}))) + html::table(cableFaultTable(map));
+}
+
 // Nodes that are drawn alike share a picture. The commonest comes first.
 std::string reportPictures(const Assessment& assessment) {
     constexpr std::size_t mostPictures = 8;
@@ -292,14 +305,16 @@ std::string reportHtml(const ReportContent& content) {
          {"rails", "Rails", reportMatrix(assessment)},
          {"nvlink", "NVLink domains",
           html::paragraph(domainSummary(assessment.domains)) + html::table(domainTable(assessment.domains))},
+         {"switches", "Switches and cables", reportSwitches(content)},
          {"ports", "Bad ports", reportBadPorts(content)},
          {"findings", "Findings", html::paragraph(verdictSummary(content.health)) + html::verdict(content.health)},
          {"settings", "Settings", reportSettings(content)},
          {"choices", "What the libraries choose", reportChoices(content)},
          {"measurements", "Measurements", reportMeasurements(content)},
          {"topology", "Topology", reportPictures(assessment)}},
-        "Written by Weft " WEFT_VERSION ", which sees nodes, not switches. `weft explain RULE` says more "
-        "about each finding.");
+        fmt::format("Written by Weft " WEFT_VERSION ". {}`weft explain RULE` says more about each finding.",
+                    items(assessment.cluster.switches).empty() ? "No switch was read, so the cabling was not checked. "
+                                                               : ""));
 }
 
 } // namespace weft

@@ -131,7 +131,9 @@ Table measurementTable(const verify::Summary& summary, std::size_t row) {
         const bool isBaseline =
             !isRung && table.rows.size() < summary.experiments[row - summary.rungs.size()].baseline.size();
         table.rows.push_back(
-            {{printable(foldHosts(one.nodes)) + (one.crossesRacks ? " (across racks)" : ""),
+            {{printable(foldHosts(one.nodes)) + (one.crossesLeaves  ? " (across leaves)"
+                                                 : one.crossesRacks ? " (across racks)"
+                                                                    : ""),
               isRung       ? printable(one.rail)
               : isBaseline ? "baseline"
                            : "changed",

@@ -1,5 +1,5 @@
 #include "base/HostRange.h"
-#include "verify/Pairs.h"
+#include "verify/LeafBlame.h"
 
 #include <fmt/format.h>
 
@@ -13,13 +13,27 @@ constexpr std::size_t witnessesNeeded = 2;
 constexpr std::size_t mostPiecesNamed = 4;
 constexpr std::size_t mostNodesToExhaust = 6;
 
-using PairTestList = std::vector<const PairTest*>;
-using RackPair = std::pair<std::size_t, std::size_t>;
+using ZonePair = std::pair<std::size_t, std::size_t>;
+
+struct ZoneNoun {
+    const char* one;
+    const char* several;
+};
+
+ZoneNoun zoneNounOn(const TestedNodes& tested, std::size_t rail) {
+    return !tested.zones.contains(rail) ? ZoneNoun{"rack", "racks"}
+           : rail == allRails           ? ZoneNoun{"unit", "units"}
+                                        : ZoneNoun{"leaf", "leaves"};
+}
+
+std::string zoneTitleOn(const TestedNodes& tested, std::size_t rail, std::size_t zone) {
+    return tested.zones.contains(rail) ? tested.zones.at(rail).zones[zone].title : quote(tested.racks[zone]);
+}
 
 // The tests of one rail that gave a result, as a graph.
 class Evidence {
 public:
-    Evidence(const TestedNodes& tested, const PairTests& done, std::size_t rail) : m_tested(tested) {
+    Evidence(const TestedNodes& tested, const PairTests& done, std::size_t rail) : m_tested(tested), m_rail(rail) {
         for (const PairTest& pairTest : done) {
             if (pairTest.rail != rail)
                 continue;
@@ -32,6 +46,8 @@ public:
                 if (pairTest.isBad() || pairTest.passed())
                     (pairTest.isBad() ? m_records[end].bad : m_records[end].passed).push_back(&pairTest);
         }
+        for (const auto& [node, record] : m_records)
+            ++m_zoneSizes[zoneOf(node)];
     }
 
     struct Record {
@@ -44,23 +60,28 @@ public:
     bool anyPassed() const { return !m_passingPaths.empty(); }
     bool wasTried(std::size_t one, std::size_t other) const { return m_tried.contains(std::minmax(one, other)); }
 
-    // All pairs within a rack count as one kind of path.
-    RackPair pathOf(std::size_t one, std::size_t other) const {
-        const RackPair racks = std::minmax(m_tested.members[one].rack, m_tested.members[other].rack);
-        return racks.first == racks.second ? RackPair() : racks;
+    bool areApart(std::size_t one, std::size_t other) const { return zoneOf(one) != zoneOf(other); }
+    bool anyIsAcross(const PairTestList& pairTests) const {
+        return std::ranges::any_of(pairTests,
+                                   [this](auto* pairTest) { return areApart(pairTest->from, pairTest->to); });
+    }
+
+    // All pairs within a zone count as one kind of path.
+    ZonePair pathOf(std::size_t one, std::size_t other) const {
+        return areApart(one, other) ? ZonePair(std::minmax({zoneOf(one), zoneOf(other)})) : ZonePair();
     }
     bool pathWorks(std::size_t one, std::size_t other) const { return m_passingPaths.contains(pathOf(one, other)); }
     bool anyPathAcrossWorks() const { return m_passingPaths.size() > m_passingPaths.count({}); }
-    bool passesAcross(std::size_t node) const {
-        return std::ranges::any_of(m_records.at(node).passed,
-                                   [](auto* pairTest) { return pairTest->result.crossesRacks; });
-    }
+    bool passesAcross(std::size_t node) const { return anyIsAcross(m_records.at(node).passed); }
 
-    // A failure with `witness` counts against `node` if the witness, and any path between racks, work for others.
+    // A failure with `witness` counts against `node` if the witness, and any path between zones, work for others.
     bool canTestify(std::size_t witness, std::size_t node) const {
-        const bool isAcross = m_tested.crossRacks({witness, node});
+        const bool isAcross = areApart(witness, node);
         if (witness == node || m_records.at(witness).passed.empty())
             return false;
+        // A leaf's only node cannot be told from its leaf, and a job must stay off it either way.
+        if (m_tested.zones.contains(m_rail) && m_zoneSizes.at(zoneOf(node)) == 1)
+            return m_records.at(node).passed.empty();
         return isAcross ? pathWorks(witness, node) && passesAcross(witness) && !passesAcross(node)
                         : m_records.at(node).passed.empty();
     }
@@ -92,11 +113,15 @@ public:
     }
 
 private:
+    std::size_t zoneOf(std::size_t member) const { return m_tested.zoneOf(member, m_rail); }
+
     const TestedNodes& m_tested;
+    std::size_t m_rail;
+    std::map<std::size_t, std::size_t> m_zoneSizes;
     std::map<std::size_t, Record> m_records;
     PairTestList m_bad;
     std::set<std::pair<std::size_t, std::size_t>> m_tried;
-    std::set<RackPair> m_passingPaths;
+    std::set<ZonePair> m_passingPaths;
 };
 
 std::set<std::size_t> railsWithBadPairs(const PairTests& done) {
@@ -111,8 +136,7 @@ void addWitnesses(const TestedNodes& tested, const Evidence& evidence, std::size
     std::map<std::size_t, int> uses;
     for (const auto& [node, record] : evidence.records()) {
         const std::size_t heard = evidence.testimonyAgainst(node).size();
-        const bool failsAcross =
-            std::ranges::any_of(record.bad, [](auto* pairTest) { return pairTest->result.crossesRacks; });
+        const bool failsAcross = evidence.anyIsAcross(record.bad);
         if (heard >= witnessesNeeded || record.bad.empty() || (!record.passed.empty() && !failsAcross))
             continue;
         Members witnesses;
@@ -120,9 +144,7 @@ void addWitnesses(const TestedNodes& tested, const Evidence& evidence, std::size
             if (evidence.canTestify(other, node) && !evidence.wasTried(other, node))
                 witnesses.push_back(other);
         const std::size_t suspect = node;
-        const auto cost = [&](std::size_t other) {
-            return std::pair(uses[other], tested.crossRacks({other, suspect}));
-        };
+        const auto cost = [&](std::size_t other) { return std::pair(uses[other], evidence.areApart(other, suspect)); };
         if (const auto best = std::ranges::min_element(witnesses, {}, cost); best != witnesses.end()) {
             ++uses[*best];
             further.push_back(makePairTest(tested, node, *best, rail));
@@ -156,7 +178,7 @@ public:
             m_entries, [&](const Entry& old) { return old.nodes == fresh.nodes && old.words == fresh.words; });
         if (same == m_entries.end())
             same = m_entries.insert(same, fresh);
-        if (rail != noRail)
+        if (rail < allRails)
             same->rails.push_back(m_tested.rails[rail]);
     }
 
@@ -202,16 +224,19 @@ std::string someOf(Names pieces, std::string_view separator) {
     return join(pieces, separator) + (more > 0 ? fmt::format("{}{} more", separator, more) : "");
 }
 
-std::string wordsForRacks(const TestedNodes& tested, const Evidence& evidence, const PairTestList& rest) {
+std::string wordsForZones(const TestedNodes& tested, const Evidence& evidence, const PairTestList& rest) {
+    const std::size_t rail = rest.front()->rail;
+    const ZoneNoun noun = zoneNounOn(tested, rail);
     if (!evidence.anyPathAcrossWorks())
-        return fmt::format("works within a rack, {} across racks", verbFor(rest));
+        return fmt::format("works within a {}, {} across {}", noun.one, verbFor(rest), noun.several);
     Names paths;
     for (const PairTest* pairTest : rest) {
         const auto [one, other] = evidence.pathOf(pairTest->from, pairTest->to);
-        paths.push_back(fmt::format("{} and {}", quote(tested.racks[one]), quote(tested.racks[other])));
+        paths.push_back(fmt::format("{} and {}", zoneTitleOn(tested, rail, one), zoneTitleOn(tested, rail, other)));
     }
     sortUnique(paths);
-    return fmt::format("works within a rack, {} between the racks {}", verbFor(rest), someOf(paths, "; "));
+    return fmt::format("works within a {}, {} between the {} {}", noun.one, verbFor(rest), noun.several,
+                       someOf(paths, "; "));
 }
 
 // Set when every bad pair has its ends in different pieces.
@@ -244,17 +269,43 @@ std::string wordsForPairs(const Evidence& evidence, const PairTestList& rest) {
     return fmt::format("{} between {}", verbFor(rest), someOf(pairs, "; "));
 }
 
-void blameRail(const TestedNodes& tested, const Evidence& evidence, std::size_t rail, Blame& blame, Conclusions& said) {
+std::string wordsForLeaf(const TestedNodes& tested, std::size_t rail, const BlamedLeaf& leaf) {
+    const Zone& zone = tested.zones.at(rail).zones[leaf.zone];
+    const std::string name = rail == allRails ? zone.title : "the leaf " + zone.title;
+    if (!leaf.isOnlyUplinks)
+        return fmt::format("{} for every node of {}, so look there", verbFor(leaf.pairTests), name);
+    return fmt::format("works within {}, {} beyond it, so look at its uplinks{}", name, verbFor(leaf.pairTests),
+                       zone.weakUplinks.empty() ? "" : " (the scan shows " + zone.weakUplinks + ")");
+}
+
+// Returns the pairs that the leaves explain, which then count against no node.
+std::set<const PairTest*> blameLeaves(const TestedNodes& tested, const PairTests& done, std::size_t rail, Blame& blame,
+                                      Conclusions& said) {
+    std::set<const PairTest*> explained;
+    for (const BlamedLeaf& leaf : blamedLeaves(tested, done, rail)) {
+        said.add(rail, tested.namesOf(leaf.members), wordsForLeaf(tested, rail, leaf), leaf.pairTests);
+        explained.insert(leaf.pairTests.begin(), leaf.pairTests.end());
+        blame.isExplained = blame.isExplained && verbFor(leaf.pairTests) != "fails";
+    }
+    return explained;
+}
+
+void blameRail(const TestedNodes& tested, const PairTests& done, std::size_t rail, Blame& blame, Conclusions& said) {
+    const Evidence evidence(tested, done, rail);
+    const std::set<const PairTest*> explained = blameLeaves(tested, done, rail, blame, said);
+    const auto isExplained = [&explained](const PairTest* pairTest) { return explained.contains(pairTest); };
     std::set<std::size_t> culprits;
     std::map<std::string, std::pair<Members, PairTestList>> byWords;
     for (const auto& [node, record] : evidence.records()) {
-        const PairTestList against = evidence.testimonyAgainst(node);
+        PairTestList against = evidence.testimonyAgainst(node);
+        std::erase_if(against, isExplained);
         if (against.size() < witnessesNeeded)
             continue;
-        const std::string words =
-            verbFor(against) + (record.passed.empty() ? " with every partner" : " with every partner in another rack");
+        std::string words = verbFor(against) + " with every partner";
+        if (!record.passed.empty())
+            words += fmt::format(" in another {}", zoneNounOn(tested, rail).one);
         culprits.insert(node);
-        blame.culprits.try_emplace(node, rail == noRail ? words : quote(tested.rails[rail]) + " " + words);
+        blame.culprits.try_emplace(node, rail < allRails ? quote(tested.rails[rail]) + " " + words : words);
         if (const auto& lanes = tested.members[node].lanes; lanes.contains(rail))
             blame.badPorts[node].push_back(lanes.at(rail).device.empty() ? lanes.at(rail).netdev
                                                                          : lanes.at(rail).device);
@@ -267,17 +318,17 @@ void blameRail(const TestedNodes& tested, const Evidence& evidence, std::size_t 
 
     PairTestList rest = evidence.bad();
     std::erase_if(rest, [&](const PairTest* pairTest) {
-        return culprits.contains(pairTest->from) || culprits.contains(pairTest->to);
+        return isExplained(pairTest) || culprits.contains(pairTest->from) || culprits.contains(pairTest->to);
     });
     if (rest.empty())
         return;
     blame.isExplained = blame.isExplained && verbFor(rest) != "fails";
     const auto isOnBrokenPath = [&](const PairTest* pairTest) {
-        return pairTest->result.crossesRacks && !evidence.pathWorks(pairTest->from, pairTest->to);
+        return evidence.areApart(pairTest->from, pairTest->to) && !evidence.pathWorks(pairTest->from, pairTest->to);
     };
     if (evidence.anyPassed() && std::ranges::all_of(rest, isOnBrokenPath)) {
-        blame.failsAcrossRacks = true;
-        said.add(rail, {}, wordsForRacks(tested, evidence, rest), rest);
+        blame.failsAcrossZones = true;
+        said.add(rail, {}, wordsForZones(tested, evidence, rest), rest);
     } else {
         said.add(rail, {}, wordsForSplit(tested, evidence, rest).value_or(wordsForPairs(evidence, rest)), rest);
     }
@@ -302,6 +353,9 @@ PairTests furtherPairTests(const TestedNodes& tested, const PairTests& done) {
         const Evidence evidence(tested, done, rail);
         const std::size_t before = further.size();
         addWitnesses(tested, evidence, rail, further);
+        for (PairTest& pairTest : furtherLeafTests(tested, done, rail))
+            if (!evidence.wasTried(pairTest.from, pairTest.to))
+                further.push_back(std::move(pairTest));
         if (further.size() == before)
             addUntriedPairs(tested, evidence, rail, further);
         // Pieces may only look apart, for want of a pair that joins them.
@@ -321,7 +375,7 @@ Blame placeBlame(const TestedNodes& tested, const PairTests& done) {
     Blame blame;
     Conclusions said(tested);
     for (const std::size_t rail : railsWithBadPairs(done))
-        blameRail(tested, Evidence(tested, done, rail), rail, blame, said);
+        blameRail(tested, done, rail, blame, said);
     blame.conclusions = said.lines();
     for (const PairTest& pairTest : done)
         if (pairTest.isBad() && pairTest.farRail != noRail)

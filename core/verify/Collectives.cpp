@@ -151,7 +151,9 @@ void judgeCollective(Rounds& rounds, Collective& collective, const Ranks& ranks,
     const TestedNodes& tested = rounds.tested();
     Measurement& result = collective.result;
     const std::string& output = outcome.output;
-    result = {.nodes = tested.namesOf(collective.members), .crossesRacks = tested.crossRacks(collective.members)};
+    result = {.nodes = tested.namesOf(collective.members),
+              .crossesRacks = tested.crossRacks(collective.members),
+              .crossesLeaves = tested.crossLeaves(collective.members, allRails)};
     if (!trim(output).empty())
         result.log = rounds.keep(collective.name + ".log", output);
     if (outcome.failure == remote::cancelledReason || outcome.failure == notRunYet) {

@@ -23,8 +23,8 @@ std::vector<const RosterEntry*> entriesStillBad(const verify::Summary& summary, 
     return bad;
 }
 
-// The soundest, from its own rack if that has any, and one more from another rack.
-Names partnersOf(const RosterEntry& node, std::vector<const RosterEntry*> others) {
+// The soundest, from its own rack if that has any, one more from another rack, and one under other leaves.
+Names partnersOf(const RosterEntry& node, std::vector<const RosterEntry*> others, const Wiring& wiring) {
     std::ranges::stable_sort(others, {}, [&node](const RosterEntry* other) {
         return std::tuple(other->level(), other->rack != node.rack, !other->isMeasured());
     });
@@ -35,6 +35,13 @@ Names partnersOf(const RosterEntry& node, std::vector<const RosterEntry*> others
         std::ranges::find_if(others, [&node](const RosterEntry* other) { return other->rack != node.rack; });
     if (far != others.end())
         partners.push_back((*far)->jobName());
+    const WiredHost* own = wiring.host(node.name);
+    const auto beyond = std::ranges::find_if(others, [&](const RosterEntry* other) {
+        const WiredHost* host = wiring.host(other->name);
+        return own && host && host->unit && host->unit != own->unit;
+    });
+    if (beyond != others.end())
+        partners.push_back((*beyond)->jobName());
     return partners;
 }
 
@@ -74,7 +81,7 @@ Result<Plan> planToTestAgain(Plan plan, const Names& nodes, const Assessment& no
     Names tested;
     for (const RosterEntry* node : wanted) {
         tested.push_back(node->jobName());
-        std::ranges::move(partnersOf(*node, others), std::back_inserter(tested));
+        std::ranges::move(partnersOf(*node, others, now.wiring), std::back_inserter(tested));
     }
     plan.answers.erase("nodes");
     plan.answers["nodelist"] = foldHosts(tested);

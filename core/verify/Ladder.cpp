@@ -26,7 +26,9 @@ void comparePairTests(const TestedNodes& tested, PairTests& pairTests, Rung rung
     std::map<std::tuple<std::optional<double>, bool, bool>, std::vector<Measurement*>> alike;
     for (PairTest& pairTest : pairTests)
         if (rung == Rung::NcclPairs || (rung >= Rung::Perftest && pairTest.result.expected))
-            alike[{pairTest.result.expected, rung == Rung::NcclPairs && pairTest.result.crossesRacks,
+            alike[{pairTest.result.expected,
+                   rung == Rung::NcclPairs &&
+                       tested.zoneOf(pairTest.from, allRails) != tested.zoneOf(pairTest.to, allRails),
                    rung == Rung::NcclPairs && tested.mayShareNvlink({pairTest.from, pairTest.to})}]
                 .push_back(&pairTest.result);
     for (const auto& [kind, results] : alike)
@@ -177,7 +179,7 @@ private:
             exclude(rung, member, why, blame.badPorts[member]);
         if (!blame.isExplained && rung != Rung::Mtu && rung != Rung::Ucx)
             m_obstacles.push_back(rung);
-        if (blame.failsAcrossRacks && rung != Rung::Bootstrap)
+        if (blame.failsAcrossZones && rung != Rung::Bootstrap)
             m_result.conclusions.push_back(adviceOnRacks(rung));
         if (rung == Rung::NcclPairs)
             m_paired = plan.members;
@@ -193,6 +195,8 @@ private:
         if (rung != Rung::Mtu && std::ranges::any_of(m_tested.members, hasLocalGid))
             return "the plan's GID cannot cross a router: use the RoCE v2 entry with the rail's address, as "
                    "`weft check` advises";
+        if (!m_tested.zones.empty())
+            return "look at the uplinks, and at the routes, the MTU and the lossless settings between the leaves";
         return "look at the routes, the MTU and the lossless settings between the racks' switches";
     }
 

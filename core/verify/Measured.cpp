@@ -66,7 +66,8 @@ private:
     bool isAnswered(const std::string& node, const Part& failure) const {
         return hasPass(node) && std::ranges::any_of(m_passes.at(node), [&failure](const Part& pass) {
                    return pass.test->rail == failure.test->rail && pass.nodes >= failure.nodes &&
-                          (pass.test->crossesRacks || !failure.test->crossesRacks);
+                          (failure.test->crossesLeaves ? pass.test->crossesLeaves
+                                                       : pass.test->crossesRacks || !failure.test->crossesRacks);
                });
     }
 

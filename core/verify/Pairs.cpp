@@ -22,12 +22,12 @@ public:
             add(ring[i], ring[(i + distance) % ring.size()]);
     }
 
-    // Half way round is another rack for all but the nodes of a rack that holds most.
-    void addAcrossRacks(const Members& members) {
+    // Half way round is another zone for all but the nodes of a zone that holds most.
+    void addAcrossZones(const Members& members) {
         const std::size_t half = (members.size() + 1) / 2;
         for (std::size_t i = 0; i < half; ++i)
             if (const std::size_t other = members[(i + half) % members.size()];
-                m_tested.crossRacks({members[i], other}))
+                m_tested.zoneOf(members[i], m_rail) != m_tested.zoneOf(other, m_rail))
                 add(members[i], other);
     }
 
@@ -47,23 +47,27 @@ PairTest makePairTest(const TestedNodes& tested, std::size_t from, std::size_t t
             to,
             rail,
             {.nodes = tested.namesOf({from, to}),
-             .rail = rail == noRail ? "" : tested.rails[rail],
-             .crossesRacks = tested.crossRacks({from, to})}};
+             .rail = rail < allRails ? tested.rails[rail] : "",
+             .crossesRacks = tested.crossRacks({from, to}),
+             .crossesLeaves = tested.crossLeaves({from, to}, rail)}};
 }
 
-PairTests firstPairTests(const TestedNodes& tested, const Members& members, std::size_t rail, Coverage coverage) {
-    std::map<std::size_t, Members> racks;
-    for (const std::size_t member : members)
-        racks[tested.members[member].rack].push_back(member);
+PairTests firstPairTests(const TestedNodes& tested, const Members& some, std::size_t rail, Coverage coverage) {
+    std::map<std::size_t, Members> zones;
+    for (const std::size_t member : some)
+        zones[tested.zoneOf(member, rail)].push_back(member);
+    Members members;
+    for (const auto& [number, zone] : zones)
+        members.insert(members.end(), zone.begin(), zone.end());
     PairList pairs(tested, rail);
-    for (const auto& [number, rack] : racks)
-        pairs.addRound(rack, 0, 2, 1);
-    pairs.addAcrossRacks(members);
+    for (const auto& [number, zone] : zones)
+        pairs.addRound(zone, 0, 2, 1);
+    pairs.addAcrossZones(members);
     if (coverage == Coverage::Light && members.size() > 3) // of three, one node would be in every pair
         return pairs.take();
-    for (const auto& [number, rack] : racks)
-        pairs.addRound(rack, 1, 2, 1);
-    for (std::size_t i = 1; i < members.size(); ++i) // from each rack to the next
+    for (const auto& [number, zone] : zones)
+        pairs.addRound(zone, 1, 2, 1);
+    for (std::size_t i = 1; i < members.size(); ++i) // from each zone to the next
         pairs.add(members[i - 1], members[i]);
     if (coverage == Coverage::Dense)
         for (std::size_t distance = 1; distance <= (members.size() <= mostNodesForEveryPair ? 3U : 2U); ++distance)

@@ -5,8 +5,6 @@
 // Which pairs of nodes to try, and what their failures say. Nothing here runs a test.
 namespace weft::verify {
 
-constexpr std::size_t noRail = SIZE_MAX;
-
 struct PairTest {
     std::size_t from = 0;
     std::size_t to = 0;
@@ -22,13 +20,13 @@ struct PairTest {
 using PairTests = std::vector<PairTest>;
 
 enum class Coverage : std::uint8_t {
-    Light, // each node has a partner in its rack, and one in another
-    Ring,  // also a second one in its rack, so that the pairs join all nodes
+    Light, // each node has a partner in its zone, and one in another
+    Ring,  // also a second one in its zone, so that the pairs join all nodes
     Dense, // for tests that cost little: a few more, and every pair of a small cluster
 };
 
 PairTest makePairTest(const TestedNodes& tested, std::size_t from, std::size_t to, std::size_t rail);
-PairTests firstPairTests(const TestedNodes& tested, const Members& members, std::size_t rail, Coverage coverage);
+PairTests firstPairTests(const TestedNodes& tested, const Members& some, std::size_t rail, Coverage coverage);
 // In a ring, a port has one partner: that at the other end of its cable.
 PairTests cableTests(const TestedNodes& tested, const Members& members);
 // The few more that would tell which end of a bad pair is at fault.
@@ -44,7 +42,7 @@ struct Blame {
     std::map<std::size_t, Names> badPorts;       // likewise: its devices on the rails that failed
     Names conclusions;
     bool isExplained = true; // no bad pair is left once the culprits are gone
-    bool failsAcrossRacks = false;
+    bool failsAcrossZones = false;
 };
 
 Blame placeBlame(const TestedNodes& tested, const PairTests& done);

@@ -10,8 +10,9 @@ namespace {
 
 std::string whereTestsRun(const TestedNodes& tested, const NodeAccess& access) {
     const std::string nodes = fmt::format(
-        "{} ({}){}", counted(tested.members.size(), "node"), printable(foldHosts(tested.namesOf(tested.everyone()))),
-        tested.racks.size() > 1 ? fmt::format(" in {} racks, by {}", tested.racks.size(), tested.rackBasis) : "");
+        "{} ({}){}{}", counted(tested.members.size(), "node"), printable(foldHosts(tested.namesOf(tested.everyone()))),
+        tested.racks.size() > 1 ? fmt::format(" in {} racks, by {}", tested.racks.size(), tested.rackBasis) : "",
+        tested.zones.empty() ? "" : ", paired within and across their leaves");
     const std::string from = access.login.empty() ? "" : " from " + printable(access.login);
     switch (access.via) {
     case Via::Ssh: return fmt::format("Over SSH{}, on {}. The tests load the GPUs and the fabric.", from, nodes);

@@ -128,8 +128,10 @@ RungPlan planRung(const TestedNodes& tested, Rung rung, const Members& members, 
         addCableTests(tested, plan, gaps);
     else if (isOfRails(rung))
         addRailTests(tested, rung, plan, gaps);
-    else if (rung == Rung::Bootstrap || rung == Rung::NcclPairs)
-        plan.pairTests = firstPairTests(tested, plan.members, noRail, isPing(rung) ? Coverage::Dense : Coverage::Light);
+    else if (rung == Rung::Bootstrap)
+        plan.pairTests = firstPairTests(tested, plan.members, noRail, Coverage::Dense);
+    else if (rung == Rung::NcclPairs)
+        plan.pairTests = firstPairTests(tested, plan.members, allRails, Coverage::Light);
     plan.gaps = gaps.lines();
     const bool hasWork = rung == Rung::NcclNode  ? !plan.members.empty()
                          : rung == Rung::NcclAll ? plan.members.size() > 1

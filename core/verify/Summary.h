@@ -34,6 +34,7 @@ struct Measurement {
     std::optional<double> expected; // the MTU, the link's rate, or the ceiling
     std::string detail;             // what went wrong, or is worth knowing
     std::string log;                // its raw output, relative to the folder
+    bool crossesLeaves = false;
     bool operator==(const Measurement&) const = default;
 };
 

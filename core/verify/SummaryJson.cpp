@@ -22,6 +22,7 @@ void eachKey(Is<Measurement> auto& one, auto&& key) {
     key("nodes", one.nodes);
     key("rail", one.rail);
     key("crosses_racks", one.crossesRacks);
+    key("crosses_leaves", one.crossesLeaves);
     key("status", one.standing);
     key("value", one.value);
     key("expected", one.expected);

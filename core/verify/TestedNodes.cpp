@@ -6,6 +6,7 @@
 #include "fabric/Interfaces.h"
 #include "fabric/Racks.h"
 #include "fabric/Ring.h"
+#include "fabric/Wiring.h"
 #include "predict/nccl/Predict.h"
 #include "resolve/Resolver.h"
 
@@ -194,6 +195,7 @@ TestedNodes makeTestedNodes(ResolvedPlan resolved, Job job, const Cluster& clust
     if (const auto ring = tested.resolved.fabric == FabricKind::Roce ? Ring::find(fabric) : std::nullopt)
         maker.takeCables(*ring);
     tested.rackBasis = racks.basis;
+    tested.zones = zonesOf(tested, inferWiring(cluster, fabric));
     return tested;
 }
 
@@ -213,6 +215,19 @@ Names TestedNodes::namesOf(const Members& some) const {
 
 bool TestedNodes::crossRacks(const Members& some) const {
     return std::ranges::any_of(some, [&](std::size_t one) { return members[one].rack != members[some[0]].rack; });
+}
+
+std::size_t TestedNodes::zoneOf(std::size_t member, std::size_t rail) const {
+    const auto found = zones.find(rail);
+    return found == zones.end() ? members[member].rack : found->second.zoneOf[member];
+}
+
+bool TestedNodes::crossLeaves(const Members& some, std::size_t rail) const {
+    std::set<std::size_t> seen;
+    for (const std::size_t member : some)
+        if (zones.contains(rail) && zones.at(rail).zones[zoneOf(member, rail)].isSeen)
+            seen.insert(zoneOf(member, rail));
+    return seen.size() > 1;
 }
 
 bool TestedNodes::mayShareNvlink(const Members& some) const {

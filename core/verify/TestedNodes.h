@@ -4,6 +4,7 @@
 #include "launch/Ranks.h"
 #include "predict/nccl/NodeLinks.h"
 #include "verify/Summary.h"
+#include "verify/Zones.h"
 
 namespace weft::verify {
 
@@ -54,6 +55,7 @@ struct TestedNodes {
     Names racks;
     std::string rackBasis;
     Names rails;
+    std::map<std::size_t, Zones> zones; // by rail; where it has none, the racks stand in
     std::optional<std::vector<std::pair<CableEnd, CableEnd>>> ringCables; // set when there is no switch
     bool seesNodeNetwork = true;
     bool usesUcxOverRdma = false;
@@ -62,6 +64,9 @@ struct TestedNodes {
     Members everyone() const;
     Names namesOf(const Members& some) const;
     bool crossRacks(const Members& some) const;
+    std::size_t zoneOf(std::size_t member, std::size_t rail) const;
+    // Their traffic on that rail is known to take an uplink.
+    bool crossLeaves(const Members& some, std::size_t rail) const;
     // Whether NCCL may join them all by NVLink, and so leave the network untried.
     bool mayShareNvlink(const Members& some) const;
     // A shell word for where other nodes reach it.

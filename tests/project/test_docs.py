@@ -13,8 +13,8 @@ from exports import demo
 from manual import PAGES, anchors, examples, links
 from weft_paths import BIN, ROOT, command_names, weft
 
-OFFLINE_COMMANDS = ("check demo diff explain export hardware import learn log predict recommend redact report role"
-                    " show").split()
+OFFLINE_COMMANDS = ("check demo diff explain export fabric hardware import learn log predict recommend redact report"
+                    " role show").split()
 # The last reads what a run on real hosts left.
 ONLINE_OPTIONS = ("--login", "--dry-run", "--measured")
 OUTPUT_OPTIONS = ("-o", "--output", "--svg", "--save-plan")

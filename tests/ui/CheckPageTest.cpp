@@ -1,6 +1,7 @@
 #include "Driver.h"
 #include "ui/widgets/CodeEditor.h"
 
+#include <QComboBox>
 #include <QKeySequence>
 #include <QMessageBox>
 #include <QTest>

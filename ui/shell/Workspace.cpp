@@ -4,6 +4,7 @@
 #include "ui/check/CheckPage.h"
 #include "ui/cluster/ClusterPage.h"
 #include "ui/dialogs/ExplainDialog.h"
+#include "ui/fabric/FabricPage.h"
 #include "ui/findings/FindingsPane.h"
 #include "ui/learn/LearnPage.h"
 #include "ui/logs/LogsPage.h"
@@ -38,6 +39,7 @@ Workspace::Workspace(Workspaces& others)
     m_menus->hide();
     addPage(new ClusterPage(m_session, *m_commands, *m_whatIf));
     addPage(new NodePage(m_session, *m_commands, *m_whatIf));
+    addPage(new FabricPage(m_session, *m_commands));
     addPage(new RepairPage(m_session, *m_commands));
     addPage(m_plan);
     addPage(new VerifyPage(m_session, [this](Plan plan) { m_plan->change(std::move(plan)); }));

@@ -113,7 +113,7 @@ void Workspace::addViewMenu() {
     view->addActions(m_pageActions->actions());
     view->addAction(makeAction(this, "back", tr("&Back"), QKeySequence::Back, [this] { goBack(); }));
     view->addSeparator();
-    view->addAction(makeAction(this, "toggleFindings", tr("Show or hide &findings"), tr("Ctrl+J"),
+    view->addAction(makeAction(this, "toggleFindings", tr("&Show or hide findings"), tr("Ctrl+J"),
                                [this] { setFindingsOpen(!m_findings->isOpen()); }));
     const auto step = [this](int by) {
         setFindingsOpen(true);

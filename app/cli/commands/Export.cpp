@@ -5,6 +5,7 @@
 #include "cli/Clusters.h"
 #include "cli/PlanFlags.h"
 #include "export/DryRun.h"
+#include "export/SlurmTopology.h"
 #include "profile/ProfileSpec.h"
 #include "report/VerdictText.h"
 
@@ -45,12 +46,14 @@ public:
 
     void declare(Options& options) override {
         options.argument("TARGET", m_target,
-                         "env, nccl-conf, slurm, docker, pod, indexed-job, mpijob, pytorchjob, jobset or healthcheck");
+                         "env, nccl-conf, slurm, docker, pod, indexed-job, mpijob, pytorchjob, jobset, healthcheck "
+                         "or slurm-topology");
         m_flags.declare(options);
         options.value("--nodes", "N", m_flags.byQuestion["nodes"], "How many nodes (default: all the usable ones)");
         options.value("--launcher", "HOW", m_flags.byQuestion["launcher"],
                       "torchrun, tasks (once for each GPU) or once (for each node)");
         options.value("--time", "LIMIT", m_flags.byQuestion["time"], "The Slurm time limit");
+        options.value("--form", "FORM", m_form, "For slurm-topology: tree or block");
         options.flag("--questions", m_listQuestions, "List the questions and their answers instead of exporting");
         options.value("--min-memlock", "KIB", m_flags.byQuestion["min-memlock"],
                       "The lowest limit on locked memory that passes");
@@ -65,6 +68,10 @@ public:
     }
 
     Result<Exit> run() override {
+        if (m_target == slurmTopologyTarget)
+            return exportTopology();
+        if (!m_form.empty())
+            return fail("--form is only for `slurm-topology`");
         auto plan = planFromOptions();
         if (!plan)
             return fail(plan.error());
@@ -90,6 +97,39 @@ public:
     }
 
 private:
+    bool hasOptionOfJob() const {
+        const auto isGiven = [](const auto& answer) { return !answer.second.empty(); };
+        return std::ranges::any_of(m_flags.byQuestion, isGiven) || !m_flags.settings.empty() ||
+               !m_flags.answers.empty() || !(m_flags.profile + m_flags.file + m_savePlan + m_login).empty() ||
+               !m_command.empty() || m_listQuestions || m_noPreflight || m_dryRun;
+    }
+
+    Result<Exit> exportTopology() const {
+        if (m_flags.cluster.empty() || hasOptionOfJob())
+            return fail("`slurm-topology` describes a whole cluster: it needs --cluster, and takes only --form, "
+                        "--force and --output");
+        if (!m_form.empty() && m_form != "tree" && m_form != "block")
+            return fail("the forms are `tree` and `block`", "--form");
+        auto cluster =
+            checkFiles({m_flags.cluster}, {m_output}).and_then([this] { return readCluster(m_flags.cluster); });
+        if (!cluster)
+            return fail(cluster.error());
+        const AssessmentPtr seen = assessWithoutRules(std::move(*cluster));
+        const TopologyForm form = m_form == "tree" ? TopologyForm::Tree : TopologyForm::Block;
+        const SlurmTopology made = slurmTopology(seen->cluster, seen->wiring, seen->domains,
+                                                 m_form.empty() ? std::nullopt : std::optional(form));
+        const bool writes = !made.text.empty() && (!made.refusal || m_force);
+        if (made.refusal)
+            tell(fmt::format("weft: {}: {}", writes ? "forced" : "refused", *made.refusal));
+        if (!writes)
+            return Exit::Failed;
+        for (const std::string& note : isStandardOutput(m_output) ? Names() : made.notes)
+            tell(note);
+        return told(writeFile(m_output, sealed(made.text, Product::Export))).map([&made] {
+            return made.refusal ? Exit::Failed : Exit::Ok;
+        });
+    }
+
     Result<Plan> planFromOptions() const {
         // A plan may be saved over the one that was read.
         auto plan = checkFiles({m_flags.cluster, m_flags.file}, {m_output})
@@ -167,6 +207,7 @@ private:
 
     std::string m_target;
     PlanFlags m_flags;
+    std::string m_form;
     std::string m_savePlan;
     std::string m_login;
     std::string m_output = "-";
