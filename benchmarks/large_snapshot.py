@@ -9,6 +9,7 @@ import argparse
 import json
 import os
 import re
+import shutil
 import statistics
 import subprocess
 import tempfile
@@ -78,10 +79,14 @@ def write_scan(count: int, path: Path) -> None:
 
 
 def compare_fabric(weft: Path, count: int, runs: int, folder: Path) -> None:
-    """The scan's hosts are the snapshot's nodes."""
+    """The scan's hosts are the snapshot's nodes. A snapshot this large is no paste, so the switches are spliced in."""
     scan, wired = folder / "scan.txt", folder / "wired.json"
     write_scan(count, scan)
-    subprocess.run([weft, "import", folder / "cluster.json", scan, "-o", wired], capture_output=True, check=True)
+    read = subprocess.run([weft, "import", scan, "-o", "-"], capture_output=True, check=True).stdout
+    with wired.open("wb") as file, (folder / "cluster.json").open("rb") as nodes:
+        file.write(b'{"switches":' + read.partition(b'"switches":')[2].rstrip().removesuffix(b"}") + b",")
+        nodes.seek(1)
+        shutil.copyfileobj(nodes, file)
     costs = costs_of({"check": [str(weft), "check", "--cluster", str(folder / "cluster.json")],
                       "import the scan": [str(weft), "import", str(scan), "-o", "-"],
                       "check with it": [str(weft), "check", "--cluster", str(wired)]}, runs)

@@ -34,15 +34,31 @@ std::optional<PlanColumns> planColumnsOf(const Names& headings) {
     static const Pattern end(R"(^((from|to|source|src|destination|dest|dst|local|remote|peer|(side|end)? ?[abz]) ?)?)"
                              R"((node|host|server|switch|leaf|device|system)? ?(name)? ?[abz12]?$)");
     static const Pattern port(R"(\b(port|interface|nic|hca|adapter)\b|[a-z]port$)");
+    Names words;
+    for (const std::string& heading : headings)
+        words.push_back(replaceAll(replaceAll(lower(heading), "_", " "), "-", " "));
+    // "Source Port" goes with "Source", wherever they stand. Otherwise a port follows its end.
     std::vector<std::size_t> columns;
-    for (std::size_t i = 0; i < headings.size() && columns.size() < 4; ++i) {
-        const std::string words = replaceAll(replaceAll(lower(headings[i]), "_", " "), "-", " ");
-        const bool wantsPort = columns.size() % 2 == 1;
-        if (!words.empty() && (wantsPort ? port.isIn(words) || words == "device" : end.isIn(words)))
-            columns.push_back(i);
+    for (std::size_t i = 0; i < words.size(); ++i) {
+        const auto own = std::ranges::find(words, words[i].substr(0, words[i].find(' ')) + " port");
+        if (!words[i].empty() && own != words.end() && end.isIn(words[i]))
+            columns.insert(columns.end(), {i, static_cast<std::size_t>(own - words.begin())});
     }
+    if (columns.size() != 4 || columns[1] == columns[3])
+        columns.clear();
+    for (std::size_t i = 0; i < words.size() && columns.size() < 4; ++i)
+        if (!words[i].empty() &&
+            (columns.size() % 2 == 1 ? port.isIn(words[i]) || words[i] == "device" : end.isIn(words[i])))
+            columns.push_back(i);
     return columns.size() == 4 ? std::optional(PlanColumns{columns[0], columns[1], columns[2], columns[3]})
                                : std::nullopt;
+}
+
+// A spreadsheet may write port 12 as 12.0.
+std::string plainPort(const std::string& cell) {
+    static const Pattern whole(R"(^(\d+)[.,]0+$)");
+    const auto found = whole.find(cell);
+    return found ? std::string(found->front()) : cell;
 }
 
 Result<std::vector<PlannedCable>> readPlanRows(std::string_view all, std::string_view rest, char separator,
@@ -51,9 +67,10 @@ Result<std::vector<PlannedCable>> readPlanRows(std::string_view all, std::string
     while (!rest.empty()) {
         const std::size_t offset = all.size() - rest.size();
         Names cells = takeRecord(rest, separator);
-        cells.resize(std::max(cells.size(), columns.back() + 1));
-        PlannedCable cable{cells[columns[0]], cells[columns[1]], cells[columns[2]], cells[columns[3]]};
-        if (cable == PlannedCable() || cable.from.starts_with('#'))
+        cells.resize(std::max(cells.size(), std::ranges::max(columns) + 1));
+        PlannedCable cable{cells[columns[0]], plainPort(cells[columns[1]]), cells[columns[2]],
+                           plainPort(cells[columns[3]])};
+        if (cable == PlannedCable() || cells.front().starts_with('#') || cells.front().starts_with("```"))
             continue;
         if (cable.from.empty() || cable.fromPort.empty() || cable.to.empty())
             return fail("this row of the cabling plan lacks an end, or the first end's port", file,

@@ -140,6 +140,25 @@ def test_a_plan_shows_what_the_design_cannot_and_one_cause_stays_one_finding(sep
         ("cable-misplaced", ["gpu11", "gpu12"]), ("rails-swapped", ["gpu03"]), ("switch-uplinks-uneven", UNIT_1)]
 
 
+@pytest.mark.parametrize("text", ["Host,Interface,Switch,Port\ngpu01,mlx5_0,leaf-1,12.0\n",
+                                  "```\nto_port,from,to,from_port\n12,gpu01,leaf-1,mlx5_0\n```\n"])
+def test_the_columns_of_a_plan_go_by_their_headings(text, tmp_path):
+    assert json.loads(imported(tmp_path, text).read_text())["cabling_plan"] == [
+        {"from": "gpu01", "from_port": "mlx5_0", "to": "leaf-1", "to_port": "12"}]
+
+
+def test_a_leaf_with_more_hosts_is_short_of_an_uplink_while_it_has_a_port_for_it(tmp_path):
+    fabric = Fabric.rail_optimised(units=2, hosts_per_unit=8)
+    fabric.cables.remove(fabric.cable(("leaf-1-0", "34")))
+    fabric.hosts += ["store1", "store2"]
+    fabric.cables.append(Cable(("store1", "mlx5_0"), ("leaf-1-0", "20")))
+    assert causes(imported(tmp_path, fabric.scan())) == []
+    fabric.switches.append("management")
+    fabric.cables.append(Cable(("leaf-2-0", "20"), ("management", "1")))
+    fabric.cables.append(Cable(("store2", "mlx5_0"), ("management", "2")))
+    assert causes(imported(tmp_path, fabric.scan())) == [("switch-uplinks-uneven", UNIT_1)]
+
+
 def test_a_plan_outranks_the_design_and_strange_names_are_not_judged(tmp_path):
     fabric = Fabric.rail_optimised(units=2, hosts_per_unit=8)
     fabric.swap_cables(("gpu03", "mlx5_3"), ("gpu03", "mlx5_4"))
