@@ -173,7 +173,7 @@ std::vector<Sibling> switchesAt(const Wiring& wiring, const std::vector<int>& he
         if (!one.uplinks.empty() && one.downlinks > 0 && hasRails)
             found.push_back(std::move(one));
     }
-    return 8 * across > up ? std::vector<Sibling>() : found;
+    return 4 * across > up ? std::vector<Sibling>() : found;
 }
 
 } // namespace
