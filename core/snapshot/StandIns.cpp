@@ -57,6 +57,33 @@ void StandIns::nameHosts(const Cluster& seen) {
     for (const Node& node : seen.nodes)
         for (const auto& other : {node.schedulerName, node.hostname})
             addAlias(other.value_or(""), m_aliases[node.name]);
+    for (const Switch& one : items(seen.switches))
+        m_switchesInLowerCase[lower(one.name)] = switchName(one.name);
+    for (const Switch& one : items(seen.switches))
+        for (const SwitchPort& port : one.ports) {
+            host(port.host.value_or(""));
+            portName(port.name);
+        }
+    for (const PlannedCable& cable : items(seen.cablingPlan))
+        for (const std::string* end : {&cable.from, &cable.to})
+            hostOrSwitch(*end);
+}
+
+std::string StandIns::switchName(const std::string& name) {
+    return m_switches.try_emplace(name, fmt::format("switch{:02}", m_switches.size() + 1)).first->second;
+}
+
+// Some switches send a port's description, or its MAC address. That is then hidden wherever it stands.
+std::string StandIns::portName(const std::string& name) {
+    static const RE2 plain(R"(|[A-Za-z_ -]{0,24}\d{1,4}(?:[/:._a-zP]{1,3}\d{1,4}){0,4})", RE2::Latin1);
+    if (RE2::FullMatch(name, plain))
+        return harmless(name);
+    return m_switches.try_emplace(name, fmt::format("port{:02}", m_switches.size() + 1)).first->second;
+}
+
+std::string StandIns::hostOrSwitch(const std::string& name) {
+    const auto known = m_switchesInLowerCase.find(lower(name));
+    return known == m_switchesInLowerCase.end() ? host(name) : known->second;
 }
 
 const std::string* StandIns::knownHost(std::string_view name) const {
@@ -179,6 +206,8 @@ std::string StandIns::replacement(std::string_view token) {
     if (const std::string head = word.substr(0, word.find('.')); RE2::FullMatch(head, uuid))
         return nvlinkCluster(head) + word.substr(head.size());
     if (const auto known = m_aliases.find(word); known != m_aliases.end())
+        return known->second;
+    if (const auto known = m_switches.find(word); known != m_switches.end())
         return known->second;
     if (const auto prefix = Prefix::parse(word)) {
         const Prefix masked = m_addresses.mask(*prefix);
