@@ -87,7 +87,7 @@ CheckPage::CheckPage(Session& session)
         m_ucxLoad->addItem(qs(std::string(describe(load))), qs(std::string(nameOf(load))));
     m_ucxLoad->setToolTip(tr("TCP is enough for the start-up, and a fault for data"));
     m_ucxTools = widgetOf(column({rule(), padded(row({captionFor(tr("UC&X"), m_ucx), m_ucx,
-                                                      captionFor(tr("carri&es"), m_ucxLoad), m_ucxLoad, Stretch{}}),
+                                                      captionFor(tr("carrie&s"), m_ucxLoad), m_ucxLoad, Stretch{}}),
                                                  em(), em() / 3)},
                                  0));
     auto* split = splitter(Qt::Horizontal, "checkSplitter", m_editor, widgetOf(column({m_choices, m_ucxTools}, 0)));
