@@ -1,5 +1,5 @@
 title: Every node is well
-chapter: Inside the node
+chapter: Switches and cables
 lesson: rails
 rules: [rails-swapped]
 

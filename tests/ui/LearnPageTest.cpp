@@ -250,7 +250,7 @@ TEST_CASE("an action changes the lab's nodes, and another cluster opens beside t
     CHECK(driver.session().assessment()->verdict->count(Severity::Error) == 0);
     driver.open("demo:roce");
     CHECK_FALSE(driver.shows("labBar"));
-    driver.click("strip:Lab 25");
+    driver.click("strip:Lab 23");
     runLabAgain(driver);
     CHECK_THAT(labStoryIn(driver), HasText("Passed"));
 }

@@ -1,5 +1,5 @@
 title: Fast within a rack
-chapter: Plugins
+chapter: UCX
 lesson: plugins
 rules: [ucx-no-route]
 

@@ -1,5 +1,5 @@
 title: The solver that got no faster
-chapter: Plugins
+chapter: UCX
 lesson: plugins
 rules: [ucx-gid-unusable]
 
