@@ -126,7 +126,7 @@ bool LldpText::readJson(std::string_view text) {
             readFact(interface, std::string("port.") + key, lldpValue(port, key));
         for (const Json* one : lldpItems(lldpItem(*facts, "unknown-tlvs"), "unknown-tlv")) {
             for (const char* key : {"oui", "subtype"})
-                readFact(interface, std::string(unknownTlv) + "." + key, lldpValue(*one, key));
+                readFact(interface, join({std::string(unknownTlv), key}, "."), lldpValue(*one, key));
             readFact(interface, unknownTlv, lldpValue(*one, "value"));
         }
     }
