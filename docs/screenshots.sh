@@ -59,6 +59,7 @@ look "$(port 5 mlx5_9).rate = 400 | $(port 10 mlx5_3) += {state: \"DOWN\", count
 picture repair @lab --theme light --page repair
 picture node demo:dgx-faults --theme dark --page node --node dgx15
 picture what-if demo:dgx-roce --theme light --nccl 2.18 --port-down dgx03:mlx5_4
+picture fabric demo:superpod --theme light --page fabric
 picture plan demo:dgx-roce --theme light --page plan
 picture check demo:dgx-roce --theme light --job train.sbatch
 picture logs --theme light --log slurm-4711.out

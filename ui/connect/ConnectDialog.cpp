@@ -38,7 +38,7 @@ QString aboutWay(Via via) {
 ConnectDialog::ConnectDialog(QWidget* parent, ConnectForm start)
     : QDialog(parent), m_start(std::move(start)), m_ways(named(new Tabs, "ways", tr("How to reach the nodes"))),
       m_about(new Label({}, Mark::Muted)), m_form(new QFormLayout), m_client(named(new QComboBox, "client")),
-      m_sudo(named(new QCheckBox(tr("Try sudo, to read ACS")), "sudo")),
+      m_sudo(named(new QCheckBox(tr("Try sudo, to read ACS and the switches")), "sudo")),
       m_scan(named(new QCheckBox(tr("Scan the InfiniBand switches, this once")), "scanFabric")),
       m_add(named(new QCheckBox(tr("Add to the open cluster")), "add")), m_more(named(new QToolButton, "more")),
       m_status(named(new Label, "connectStatus")),
