@@ -26,7 +26,7 @@ job:
     srun --mpi=pmix gmx_mpi mdrun -s topol.tpr
 
 signs: The run is as slow as before, and the InfiniBand counters still stand still.
-cause: UCX is told to use a GID entry that the InfiniBand ports do not have, and drops them all.
+cause: UCX drops the ports that lack GID entry 3.
 wrong_causes:
   "`NCCL_IB_HCA` names the wrong devices.":
     It names the eight rails. Besides, UCX reads none of NCCL's settings.

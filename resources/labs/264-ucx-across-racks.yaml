@@ -28,7 +28,7 @@ job:
     srun --mpi=pmix osu_alltoall -d cuda
 
 signs: Between the racks, the test is as slow as before.
-cause: UCX is told to pair only ports of one subnet, and each rack has subnets of its own.
+cause: UCX is told to pair only ports of one subnet.
 wrong_causes:
   The links between the racks are too few.:
     NCCL crosses the same links at full speed.
