@@ -292,10 +292,12 @@ private:
     void start() {
         UcxChoices& choices = m_opened.choices;
         const UcxFlaw* rejected = m_settings.rejectedBy("ucp");
-        if (!rejected && !m_settings.doubt.empty()) {
+        if (rejected || m_settings.doubt.empty())
+            choices.cause = rejected ? *rejected : whyNoStart();
+        if (!choices.cause && !m_settings.doubt.empty()) {
             choices.start = {Outcome::Unknown, false, m_settings.doubt};
             choices.deviceDoubt = m_settings.doubt;
-        } else if ((choices.cause = rejected ? *rejected : whyNoStart())) {
+        } else if (choices.cause) {
             choices.start = {Outcome::Fails, false, choices.cause->what};
             choices.deviceDoubt.clear();
         } else {
