@@ -37,7 +37,9 @@ template <class T> Json encodeRecord(const T& value, Blanks blanks = Blanks::Wri
     } else {
         json = Json::object();
         recordFields(value, [&json, blanks](const char* key, const auto& member) {
-            if (Json own = encodeRecord(member, blanks); blanks == Blanks::Written || (!own.is_null() && own != ""))
+            Json own = encodeRecord(member, blanks);
+            const bool isBlank = own.is_null() || (own.is_string() && own.get_ref<const std::string&>().empty());
+            if (blanks == Blanks::Written || !isBlank)
                 json[key] = std::move(own);
         });
     }
