@@ -217,6 +217,7 @@ Job LaunchLog::jobOf(const Sources& sources, const Launch& launch) const {
             .launcher = placement.launcher,
             .launch = sources.span(placement.launch),
             .nodeCount = placement.nodeCount,
+            .nodesMayBeCopies = placement.nodesMayBeCopies,
             .excludedNodes = placement.excludedNodes,
             .gpusPerNode = placement.gpusPerNode,
             .command = placement.ranks.command,

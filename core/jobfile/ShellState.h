@@ -71,6 +71,7 @@ struct Placement {
     Launcher launcher = Launcher::None;
     Place launch;
     std::optional<int> nodeCount;
+    bool nodesMayBeCopies = false;
     Names nodes;
     Names excludedNodes;
     std::optional<int> gpusPerNode;

@@ -90,6 +90,25 @@ struct Container {
     bool operator==(const Container&) const = default;
 };
 
+// A word of a command line. It may hold a secret.
+struct Argument {
+    std::string text; // with what is known only at run time left out
+    bool isKnown = true;
+    Span where;
+    bool operator==(const Argument&) const = default;
+};
+
+// A program with its arguments. Python's script or module counts as the program.
+struct Invocation {
+    std::string program; // without its folder
+    std::vector<Argument> arguments;
+
+    // The value of the last `--name VALUE` or `--name=VALUE` with one of these blank-separated names, which have no
+    // dashes in front. `_` reads as `-`. A flag has an empty value.
+    std::optional<Argument> option(std::string_view names) const;
+    bool operator==(const Invocation&) const = default;
+};
+
 // What UCX carries in a job, from the least to the most. Perhaps: the program is not known, and may use MPI.
 enum class UcxLoad : std::uint8_t { Nothing, StartUp, Perhaps, MpiData, GpuMemory };
 
@@ -182,12 +201,14 @@ struct Job {
     Names programs;      // that its file starts, without their folders
     Names variablesUsed; // whose values its file reads
     std::optional<int> nodeCount;
-    Names nodes; // when the job names them
+    bool nodesMayBeCopies = false; // they are replicas, which form one group only if the program joins them
+    Names nodes;                   // when the job names them
     Names excludedNodes;
     std::optional<int> gpusPerNode;
-    std::string command;           // what its ranks run: a program, or Python's script or module; without its folder
-    std::string commandLine;       // the start of it, launchers included, in lower case; it may hold a secret
-    std::optional<int> gpusDriven; // by all its ranks, if each takes one or as many as it is told to
+    std::string command;     // what its ranks run: a program, or Python's script or module; without its folder
+    std::string commandLine; // the start of it, launchers included, in lower case; it may hold a secret
+    std::vector<Invocation> invocations; // launchers first
+    std::optional<int> gpusDriven;       // by all its ranks, if each takes one or as many as it is told to
     std::optional<Container> container;
     Limits limits;
     std::vector<SyntaxIssue> syntaxIssues;
@@ -199,6 +220,8 @@ struct Job {
 
     // The last setting of that name, wherever it reaches.
     const Setting* setting(std::string_view wanted) const;
+    // Of the last of its invocations that has it.
+    std::optional<Argument> option(std::string_view names) const;
     bool operator==(const Job&) const = default;
 };
 
