@@ -61,7 +61,7 @@ struct Setting {
     bool operator==(const Setting&) const = default;
 };
 
-enum class JobFormat : std::uint8_t { Settings, Shell, EnvFile, NcclConf, Dockerfile, Kubernetes };
+enum class JobFormat : std::uint8_t { Settings, Shell, EnvFile, NcclConf, Dockerfile, Kubernetes, Compose };
 enum class Scheduler : std::uint8_t { None, Slurm, Kubernetes };
 enum class Launcher : std::uint8_t { None, Torchrun, Srun, Mpirun, Other };
 enum class Runtime : std::uint8_t { Docker, Pyxis, Apptainer, Pod };
@@ -86,7 +86,9 @@ struct Container {
     std::optional<bool> mayLockMemory;            // by IPC_LOCK, privileged mode or an unlimited ulimit
     std::optional<bool> hasDefaultShm;            // the runtime's 64 MiB
     std::optional<std::int64_t> shmKib;
-    Names mounts; // paths inside
+    Names mounts;                       // paths inside
+    std::optional<bool> hasImexChannel; // by a ComputeDomain's claim; such a Pod also gets the daemon
+    Names unreadClaims;                 // DRA claims that may bring anything, such as a NIC with its interface
     bool operator==(const Container&) const = default;
 };
 
