@@ -85,7 +85,7 @@ system() {
         /proc/sys/net/ipv4/tcp_ecn $conf/*/arp_ignore $conf/*/arp_announce $conf/*/arp_filter $conf/*/rp_filter \
         $dmi/sys_vendor $dmi/product_name $dmi/product_family $dmi/board_vendor $dmi/board_name $dmi/bios_version \
         $dmi/chassis_asset_tag /sys/devices/system/cpu/online /sys/class/infiniband_verbs/*/ibdev \
-        /proc/driver/nvidia/version /sys/module/nvidia/version /sys/module/amdgpu/version \
+        /proc/driver/nvidia/version /proc/driver/nvidia/params /sys/module/nvidia/version /sys/module/amdgpu/version \
         /sys/module/ib_core/parameters/netns_mode /opt/rocm/.info/version
     section present
     present /.dockerenv /run/.containerenv /run/secrets/kubernetes.io /proc/modules /sys/class/net /sys/class/infiniband \

@@ -217,6 +217,8 @@ void addSystemFacts(const FactWriter& writer, const Node& node) {
     writer.add("GPU driver", node.gpuDriver);
     writer.add("IOMMU", node.iommu);
     writer.add("DMA-BUF", node.dmabuf);
+    if (node.peerMapping)
+        writer.add("peer mapping for IBGDA", node.peerMapping);
     writer.add("memlock limit", sizeText(node.memlockKib));
     writer.add("size of /dev/shm", sizeText(node.shmKib), FactScope::Own);
     writer.add("RDMA namespace mode", node.rdmaNamespaceMode);
@@ -231,7 +233,7 @@ void addSystemFacts(const FactWriter& writer, const Node& node) {
         if (hasText(name, "peer") || contains(std::array{"nvidia", "amdgpu", "gdrdrv", "ib_uverbs", "rdma_ucm"}, name))
             writer.addMember("modules", name, "module " + name, "loaded");
     writer.markWhole("libraries", node.libraries.has_value());
-    for (const Library& library : items(node.libraries)) {
+    for (const LibraryFile& library : items(node.libraries)) {
         writer.addMember("libraries", library.name, "library " + library.name, "present");
         if (node.library(library.name) == &library)
             writer.add(library.name + " version", library.version);

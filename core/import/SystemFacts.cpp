@@ -74,12 +74,12 @@ std::optional<Reading> readUcxVersion(Scan& scan) {
     const auto found = version.find(scan.line());
     if (!found)
         return std::nullopt;
-    Library ucx{"ucx", {}, std::string((*found)[0])};
+    LibraryFile ucx{"ucx", {}, std::string((*found)[0])};
     for (scan.next(); more.isIn(scan.line()); scan.next())
         learn(ucx.path, textIfAny(after(scan.words(), "path:")));
-    SeenList<Library>& libraries = scan.draft.node.libraries;
+    SeenList<LibraryFile>& libraries = scan.draft.node.libraries;
     std::erase_if(libraries ? *libraries : libraries.emplace(),
-                  [](const Library& known) { return known.name == "ucx"; });
+                  [](const LibraryFile& known) { return known.name == "ucx"; });
     libraries->push_back(ucx);
     return Reading{"ucx_info", "UCX " + *ucx.version};
 }

@@ -35,6 +35,10 @@ bool isMade(const Job& job, const Change& change) {
     case Change::Kind::Prepend:
         return arrives && setting->operation == Operation::Prepend && setting->value == change.value &&
                !hasSyntaxIssue(job, change.name);
+    case Change::Kind::Option: {
+        const auto option = job.option(change.name);
+        return option && option->isKnown && option->text == change.value;
+    }
     }
     return false;
 }
@@ -265,7 +269,7 @@ public:
         for (const Change& change : changes) {
             if (change.kind == Change::Kind::Deliver && isVariableName(change.name))
                 editor.makeIfPossible(change);
-            else if (!isVariableName(change.name) || !editor.make(change))
+            else if (!(isVariableName(change.name) || change.kind == Change::Kind::Option) || !editor.make(change))
                 return {};
         }
         return m_excerpt ? m_excerpt->inWholeFiles(editor.edits()) : editor.edits();

@@ -113,6 +113,22 @@ Rewrites replacingValue(const Job& job, const Change& change, const Setting& set
     return rewrites;
 }
 
+// Only a value that is written out in its word.
+Rewrites replacingOption(const Job& job, const Change& change) {
+    const auto option = job.option(change.name);
+    if (!option || option->text.empty() || !job.texts.contains(option->where.file))
+        return {};
+    const Page page(job, option->where.file);
+    const std::size_t at = page.between(option->where.offset, endOf(option->where)).rfind(option->text);
+    if (at == std::string_view::npos)
+        return {};
+    const std::size_t begin = option->where.offset + at;
+    Rewrites rewrites;
+    for (const std::string& spelling : {change.value, inDoubleQuotes(change.value)})
+        rewrites.push_back({page.replace(begin, begin + option->text.size(), spelling)});
+    return rewrites;
+}
+
 // Each NAME of `-x NAME`, with the offset of its option.
 std::vector<std::pair<std::size_t, std::size_t>> forwardingsOf(const Page& page, const std::string& name) {
     std::vector<std::pair<std::size_t, std::size_t>> found;
@@ -369,6 +385,8 @@ Rewrites delivering(const Job& job, const Setting& setting) {
 
 std::vector<Rewrite> rewritesFor(const Job& job, const Change& change, const Setting* setting) {
     using enum Change::Kind;
+    if (change.kind == Option)
+        return replacingOption(job, change);
     if (!setting)
         return change.kind == Set || change.kind == Prepend ? adding(job, change) : Rewrites{};
     if (!job.texts.contains(setting->nameSpan.file))

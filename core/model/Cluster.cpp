@@ -33,7 +33,9 @@ const PciDevice* Node::pciDevice(std::string_view address) const {
     return nullptr;
 }
 
-const Library* Node::library(std::string_view wanted) const { return findBy(items(libraries), wanted, &Library::name); }
+const LibraryFile* Node::library(std::string_view wanted) const {
+    return findBy(items(libraries), wanted, &LibraryFile::name);
+}
 
 const Netdev* Node::netdevOf(const Port& port) const {
     if (const Netdev* named = port.netdev ? netdev(*port.netdev) : nullptr)

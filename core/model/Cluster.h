@@ -172,11 +172,11 @@ struct PciDevice {
     bool operator==(const PciDevice&) const = default;
 };
 
-struct Library {
+struct LibraryFile {
     std::string name; // nccl, rccl, ucx, verbs, libfabric, rocm or plugin
     std::optional<std::string> path;
     std::optional<std::string> version;
-    bool operator==(const Library&) const = default;
+    bool operator==(const LibraryFile&) const = default;
 };
 
 struct ConfigFile {
@@ -257,6 +257,7 @@ struct Node {
     SeenList<std::string> modules;
 
     std::optional<bool> dmabuf;
+    std::optional<bool> peerMapping; // NVIDIA's driver lets a GPU map a NIC's doorbell, which IBGDA wants
     std::optional<std::string> gpuDriver;
     std::optional<std::string> iommu; // off, passthrough or on
     std::optional<bool> virtualMachine;
@@ -272,7 +273,7 @@ struct Node {
     std::map<std::string, std::string> sysctls;
     std::map<std::string, bool> services; // whether each runs, by its unit's name without ".service"
     SeenList<std::string> imexChannels;   // the names in /dev/nvidia-caps-imex-channels
-    SeenList<Library> libraries;
+    SeenList<LibraryFile> libraries;
     SeenList<ConfigFile> configFiles;          // nccl.conf and rccl.conf, the user's first
     std::map<std::string, std::string> labels; // of the Kubernetes Node
     std::optional<std::map<std::string, std::string>> allocatable;
@@ -284,7 +285,7 @@ struct Node {
     const Netdev* netdev(std::string_view wanted) const;
     const Hca* hca(std::string_view wanted) const;
     const PciDevice* pciDevice(std::string_view address) const;
-    const Library* library(std::string_view wanted) const;
+    const LibraryFile* library(std::string_view wanted) const;
     // The interface behind a port: the one the kernel names, or else that of its first GID.
     const Netdev* netdevOf(const Port& port) const;
     // What a job calls this node: its scheduler name, its short host name, or failing those `name`.

@@ -15,6 +15,7 @@ struct Change {
         Rename,  // `value` is the new name
         Deliver, // make the setting reach every rank
         Prepend, // `value` goes in front of what the variable holds, instead of replacing it
+        Option,  // give the program's option `name`, which it has already, this value
     };
     Kind kind = Kind::Set;
     std::string name;

@@ -26,6 +26,17 @@ void readDriver(const Capture& capture, Node& node) {
         node.unknown["dmabuf"] = "only a trial registration would show it for this driver, kernel and NIC";
 }
 
+// The driver lists its parameters as `Name: value`, and the keys of `RegistryDwords` as `Key=1;`.
+void readPeerMapping(const Capture& capture, Node& node) {
+    const FileSet system = capture.files("system");
+    const auto parameters = system.find("/proc/driver/nvidia/params");
+    if (parameters == system.end())
+        return;
+    for (const std::string_view line : parameters->second)
+        if (line.starts_with("RegistryDwords:"))
+            node.peerMapping = hasText(line, "PeerMappingOverride=1") || hasText(line, "PeerMappingOverride=0x1");
+}
+
 void explainGaps(const Capture& capture, Node& node) {
     const auto smi = [&](std::string_view section) {
         return capture.whyMissing(capture.section("nvidia-gpus") ? section : "nvidia-gpus", "nvidia-smi");
@@ -88,6 +99,7 @@ void readGpus(const Capture& capture, Node& node) {
     readAmdGpus(capture, node);
     readNvidiaGpus(capture, node);
     readDriver(capture, node);
+    readPeerMapping(capture, node);
     explainGaps(capture, node);
 }
 

@@ -44,12 +44,12 @@ std::optional<std::string> ucxVersion(const Capture& capture) {
 }
 
 // The one whose `ucx_info` answered may not be the first that the loader finds.
-void readUcx(const Capture& capture, std::vector<Library>& libraries) {
+void readUcx(const Capture& capture, std::vector<LibraryFile>& libraries) {
     const auto version = ucxVersion(capture);
     const auto paths = capture.lines("ucx-library");
     if (!version && paths.empty())
         return;
-    auto ucx = std::ranges::find(libraries, "ucx", &Library::name);
+    auto ucx = std::ranges::find(libraries, "ucx", &LibraryFile::name);
     if (ucx == libraries.end())
         ucx = libraries.insert(ucx, {.name = "ucx"});
     ucx->version = version;
@@ -59,16 +59,16 @@ void readUcx(const Capture& capture, std::vector<Library>& libraries) {
 
 void readLibraries(const Capture& capture, Node& node) {
     auto links = capture.links("library-links");
-    std::vector<Library>& libraries = node.libraries.emplace();
+    std::vector<LibraryFile>& libraries = node.libraries.emplace();
     for (const std::string_view path : capture.lines("libraries")) {
-        Library library{.name = std::string(libraryNameOf(baseName(path))), .path = std::string(path)};
+        LibraryFile library{.name = std::string(libraryNameOf(baseName(path))), .path = std::string(path)};
         const bool isFirst = !node.library(library.name);
         if (library.name == "nccl")
             library.version = ncclVersionIn(baseName(links[path].empty() ? path : links[path]));
         else if (library.name == "rccl" && path.starts_with("/opt/rocm"))
             library.version = rcclVersion(capture);
         // The loader takes the first. Other versions of NCCL, and other plugins, are still worth knowing.
-        const auto isAlike = [&](const Library& other) {
+        const auto isAlike = [&](const LibraryFile& other) {
             return other.name == library.name &&
                    (library.name == "plugin" ? other.path == library.path : other.version == library.version);
         };

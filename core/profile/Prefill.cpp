@@ -21,7 +21,7 @@ Offer offerVersion(Answers& answers) {
     Prefilled assumed{newestKnownNccl.text(), "Assumed: the newest that Weft knows."};
     for (const NodeNics* node : answers.shortlist().nodes)
         for (const char* name : {"nccl", "rccl"})
-            if (const Library* library = node->node->library(name); library && library->version)
+            if (const LibraryFile* library = node->node->library(name); library && library->version)
                 return Prefilled{assumed.answer, fmt::format("{} The host has {}, which a job need not use.",
                                                              assumed.reason, printable(*library->version))};
     return assumed;
@@ -30,7 +30,7 @@ Offer offerVersion(Answers& answers) {
 Offer offerUcxVersion(Answers& answers) {
     std::set<std::optional<Version>> releases;
     for (const NodeNics* node : answers.shortlist().nodes) {
-        const Library* library = node->node->library("ucx");
+        const LibraryFile* library = node->node->library("ucx");
         releases.insert(library && library->version ? Version::parse(*library->version) : std::nullopt);
     }
     const bool runsOnHost = answers.answer("image").empty() && answers.answer("modules").empty();

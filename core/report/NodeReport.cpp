@@ -150,7 +150,7 @@ Table systemTable(const NodeNics& nics) {
     add("DMA-BUF", !node.dmabuf ? "unknown" : *node.dmabuf ? "offered" : "not offered");
     add("Locked memory", shownLimit(node.memlockKib));
     add("/dev/shm", shownLimit(node.shmKib));
-    for (const Library& library : items(node.libraries))
+    for (const LibraryFile& library : items(node.libraries))
         add("Library " + library.name,
             std::string(trim(library.version.value_or("") + " " + library.path.value_or(""))));
     for (const ConfigFile& file : items(node.configFiles))

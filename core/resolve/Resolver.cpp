@@ -93,7 +93,7 @@ View Resolver::on(const Node& node) {
         view.seesNodeLimits = node.seen.in == Place::Slurm || node.seen.via == "slurm";
     else
         view.seesNodeLimits = !container || seenInside;
-    const Library* ownUcx = view.seesNodeFiles ? node.library("ucx") : nullptr;
+    const LibraryFile* ownUcx = view.seesNodeFiles ? node.library("ucx") : nullptr;
     view.ucx = m_job.ucx || !ownUcx ? m_job.ucx : Version::parse(ownUcx->version.value_or(""));
     view.environment = environmentOn(node, view);
     return view;

@@ -164,7 +164,7 @@ void fields(Is<PciDevice> auto& device, auto&& field) {
     field("slot", device.slot, Text::Harmless);
 }
 
-void fields(Is<Library> auto& library, auto&& field) {
+void fields(Is<LibraryFile> auto& library, auto&& field) {
     field(Required{"name"}, library.name, Text::Harmless);
     field("path", library.path, Text::Path);
     field("version", library.version, Text::Harmless);
@@ -213,6 +213,7 @@ void fields(Is<Node> auto& node, auto&& field) {
     field("pci", node.pci.list());
     field("modules", node.modules, Text::Harmless);
     field("dmabuf", node.dmabuf);
+    field("peer_mapping", node.peerMapping);
     field("gpu_driver", node.gpuDriver, Text::Harmless);
     field("iommu", node.iommu, Text::Harmless);
     field("virtual_machine", node.virtualMachine);

@@ -237,7 +237,7 @@ TEST_CASE("two nodes with one rail address are reported") {
 
 TEST_CASE("a plugin must be on all nodes or none, unless no rank would use it") {
     Cluster cluster = demo("roce");
-    cluster.nodes[0].libraries = std::vector{Library{.name = "plugin", .path = "/usr/lib/libnccl-net.so"}};
+    cluster.nodes[0].libraries = std::vector{LibraryFile{.name = "plugin", .path = "/usr/lib/libnccl-net.so"}};
     CHECK(findingOf(judged(roceJob(), cluster), "plugin-mismatch").nodes.size() == cluster.nodes.size() - 1);
     CHECK(alarms(judged(roceJob({"NCCL_NET_PLUGIN=none"}), cluster)).empty());
     cluster.nodes[1].configFiles = std::vector{ConfigFile{"/etc/nccl.conf", "NCCL_NET_PLUGIN=none\n"}};

@@ -23,7 +23,7 @@ bool hasPluginSettings(const View& view) {
 }
 
 // Once NCCL_NET_PLUGIN is set, the plugin's usual file name is no longer tried.
-bool isAskedFor(const View& view, const Library& library) {
+bool isAskedFor(const View& view, const LibraryFile& library) {
     const std::string* wanted = view.text("NCCL_NET_PLUGIN");
     if (library.name != "plugin" || !wanted || wanted->empty() || !library.path)
         return library.name == "plugin";
@@ -38,8 +38,9 @@ PluginSign pluginSign(const View& view) {
     if (isSwitchedOff(view))
         return PluginSign::SwitchedOff;
     const bool librariesCarryOver = view.node->libraries && view.seesNodeFiles;
-    if (librariesCarryOver &&
-        std::ranges::any_of(*view.node->libraries, [&](const Library& library) { return isAskedFor(view, library); }))
+    if (librariesCarryOver && std::ranges::any_of(*view.node->libraries, [&](const LibraryFile& library) {
+            return isAskedFor(view, library);
+        }))
         return PluginSign::OnNode;
     const bool bringsLibraries = view.variable("LD_LIBRARY_PATH") || view.variable("NCCL_NET_PLUGIN") ||
                                  !view.environment->unreadScripts.empty();
