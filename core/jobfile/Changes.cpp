@@ -35,6 +35,7 @@ bool isMade(const Job& job, const Change& change) {
     case Change::Kind::Prepend:
         return arrives && setting->operation == Operation::Prepend && setting->value == change.value &&
                !hasSyntaxIssue(job, change.name);
+    case Change::Kind::PodIp: return arrives && setting->operation == Operation::Set && !setting->value;
     case Change::Kind::Option: {
         const auto option = job.option(change.name);
         return option && option->isKnown && option->text == change.value;

@@ -381,10 +381,33 @@ Rewrites delivering(const Job& job, const Setting& setting) {
     return rewrites;
 }
 
+// An entry of `env` takes `valueFrom` in place of `value`, spelt as YAML or as JSON.
+Rewrites takingPodIp(const Job& job, const Change& change, const Setting* setting) {
+    constexpr const char* asYaml = "valueFrom: {fieldRef: {fieldPath: status.podIP}}";
+    constexpr const char* asJson = R"("valueFrom": {"fieldRef": {"fieldPath": "status.podIP"}})";
+    if (setting && job.texts.contains(setting->valueSpan.file)) {
+        const Page page(job, setting->valueSpan.file);
+        const std::string_view lead = page.before(setting->valueSpan.offset);
+        const bool isJson = trim(lead).ends_with(R"("value":)");
+        if (!isJson && !trim(lead).ends_with("value:"))
+            return {};
+        const std::size_t key = setting->valueSpan.offset - lead.size() + lead.rfind("value") - (isJson ? 1 : 0);
+        return {{page.replace(key, endOf(setting->valueSpan), isJson ? asJson : asYaml)}};
+    }
+    Rewrites rewrites = setting ? Rewrites() : adding(job, {Change::Kind::Set, change.name, "IP"});
+    for (Rewrite& rewrite : rewrites)
+        for (Edit& edit : rewrite)
+            edit.replacement =
+                replaceAll(replaceAll(edit.replacement, R"(value: "IP")", asYaml), R"("value": "IP")", asJson);
+    return rewrites;
+}
+
 } // namespace
 
 std::vector<Rewrite> rewritesFor(const Job& job, const Change& change, const Setting* setting) {
     using enum Change::Kind;
+    if (change.kind == PodIp)
+        return takingPodIp(job, change, setting);
     if (change.kind == Option)
         return replacingOption(job, change);
     if (!setting)

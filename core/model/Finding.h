@@ -16,6 +16,7 @@ struct Change {
         Deliver, // make the setting reach every rank
         Prepend, // `value` goes in front of what the variable holds, instead of replacing it
         Option,  // give the program's option `name`, which it has already, this value
+        PodIp,   // have Kubernetes give it the Pod's own address
     };
     Kind kind = Kind::Set;
     std::string name;
