@@ -318,8 +318,10 @@ void startDocker(Interpreter& shell, Arguments words) {
     const Field* entrypoint = options.last("entrypoint");
     if (entrypoint && !entrypoint->text.empty())
         command.front() = *entrypoint;
-    else
+    else if (entrypoint || joinsRunning)
         command.erase(command.begin());
+    else
+        command = withEntrypoint(command.front(), {command.begin() + 1, command.end()});
     startInside(shell, words.front(), command);
 }
 

@@ -65,14 +65,12 @@ void noteShown(Interpreter& shell, Arguments words) {
 
 bool noteSubmission(Interpreter& shell, Arguments words) {
     const std::string_view name = baseName(words.front().chars());
-    // Ray's workers inherit from `ray start`.
-    shell.launches().startsRay = shell.launches().startsRay || (name == "ray" && hasWordAmong(words, "start"));
     const bool composes = isOneOf(name, "docker podman nerdctl") && words.size() > 1 && words[1].chars() == "compose";
     const auto submits = [&](const Submitter& one) {
         return isOneOf(name, one.names) && (one.verbs.empty() || hasWordAmong(words, one.verbs)) &&
                (one.unless.empty() || !hasWordAmong(words, one.unless));
     };
-    if ((!composes && std::ranges::none_of(submitters, submits)) || (name == "ray" && shell.launches().startsRay))
+    if (!composes && std::ranges::none_of(submitters, submits))
         return false;
     if (mentionsIn(joined(words).chars()).empty()) // or else they are what is listed
         shell.launches().noteSubmission(shell.state(), words.front().place(), name);

@@ -1,5 +1,6 @@
 #include "jobfile/Launches.h"
 
+#include "catalog/Programs.h"
 #include "catalog/Secrets.h"
 
 #include <fmt/format.h>
@@ -95,7 +96,9 @@ void LaunchLog::record(const State& state, Confidence confidence, const std::str
                                               assignment.value ? assignment.value->chars() : "");
         }
     }
-    const auto givesWayTo = [](const Launch& weaker, const Launch& other) {
+    const auto givesWayTo = [this](const Launch& weaker, const Launch& other) {
+        if (isRayUnder(weaker, other))
+            return true;
         if (weaker.confidence == Confidence::Faint && other.confidence > Confidence::Program)
             return true;
         const auto isPassedOn = [&](const auto& setting) {
@@ -115,13 +118,46 @@ void LaunchLog::record(const State& state, Confidence confidence, const std::str
         const bool prepares = weaker.fabricSettings.empty() && !other.fabricSettings.empty();
         return weaker.confidence <= other.confidence || prepares;
     };
-    std::erase_if(m_launches, [&](const Launch& earlier) { return givesWayTo(earlier, launch); });
-    if (std::ranges::any_of(m_launches, [&](const Launch& earlier) { return givesWayTo(launch, earlier); }))
-        return;
+    std::erase_if(m_launches, [&](const Launch& earlier) {
+        const bool isReplaced = givesWayTo(earlier, launch);
+        if (isReplaced)
+            launch.standFor(earlier);
+        return isReplaced;
+    });
+    if (const auto kept = std::ranges::find_if(m_launches, [&](const Launch& one) { return givesWayTo(launch, one); });
+        kept != m_launches.end())
+        return kept->standFor(launch);
     if (m_launches.size() < mostLaunches)
         m_launches.push_back(std::move(launch));
     else
         m_pastLimit.insert(state.placement.launch ? state.placement.launch : m_launches.back().state.placement.launch);
+}
+
+// An unknown program that no launcher starts, beside one that is surer to be the job, is a helper.
+void LaunchLog::Launch::standFor(const Launch& other) {
+    auto& own = state.placement.ranks.invocations;
+    for (const auto& invocation : other.state.placement.ranks.invocations) {
+        const bool counts = other.confidence >= std::min(confidence, Confidence::Launched) || programOf(*invocation);
+        const auto isSame = [&](const auto& one) { return *one == *invocation; };
+        if (counts && own.size() < mostInvocations && std::ranges::none_of(own, isSame))
+            own.insert(own.begin(), invocation);
+    }
+}
+
+// A program that runs on Ray is judged with what `ray start` had.
+bool LaunchLog::isRayUnder(const Launch& start, const Launch& program) const {
+    const auto isCluster = [](const auto& invocation) {
+        const Program* known = programOf(*invocation);
+        return invocation->isLauncher || (known && known->isCluster);
+    };
+    const auto isInherited = [this](const auto& setting) {
+        const Variable* variable = ray->find(std::get<1>(setting));
+        return variable && std::ranges::count(variable->assignments, std::get<0>(setting), &Assignment::namePlace) > 0;
+    };
+    return program.state.placement.runsOnRay && start.order < program.order &&
+           start.confidence == Confidence::Certain && ray &&
+           std::ranges::all_of(start.state.placement.ranks.invocations, isCluster) &&
+           std::ranges::all_of(start.fabricSettings, isInherited);
 }
 
 bool LaunchLog::isSameLaunch(const Launch& a, const Launch& b) {
@@ -221,7 +257,7 @@ Job LaunchLog::jobOf(const Sources& sources, const Launch& launch) const {
             .excludedNodes = placement.excludedNodes,
             .gpusPerNode = placement.gpusPerNode,
             .command = placement.ranks.command,
-            .commandLine = placement.ranks.commandLine,
+            .staysInNvlinkDomain = placement.staysInNvlinkDomain,
             .gpusDriven = placement.ranks.gpusDriven(placement.nodeCount),
             .container = placement.container,
             .limits = placement.limits};
@@ -245,6 +281,8 @@ Job LaunchLog::jobOf(const Sources& sources, const Launch& launch) const {
             job.inputs.push_back(unreadScript(setting));
         job.settings.push_back(std::move(setting));
     }
+    for (const auto& invocation : placement.ranks.invocations)
+        job.invocations.push_back(*invocation);
     job.programs.assign(m_programs.begin(), m_programs.end());
     for (const auto& [name, hasDefault] : m_hasDefault)
         job.variablesUsed.push_back(name);

@@ -30,7 +30,8 @@ public:
     bool isAside = false;
     // Tells apart the commands that run in the background; 0 in the foreground.
     int task = 0;
-    bool startsRay = false;
+    // What the last `ray start` had, which is what Ray's workers have.
+    std::shared_ptr<const State> ray;
     Trails trails;
 
     // Its value went into another variable or a command.
@@ -59,6 +60,9 @@ private:
         int order = 0;
         int task = 0;
         std::set<std::tuple<Place, std::string, std::string>> fabricSettings; // with name and value
+
+        // Takes on the programs of a launch that is not judged by itself.
+        void standFor(const Launch& other);
     };
 
     struct Submission {
@@ -69,6 +73,7 @@ private:
 
     void listWhatLeaves(Ledger& ledger, const std::vector<Job>& jobs) const;
     static bool isSameLaunch(const Launch& a, const Launch& b);
+    bool isRayUnder(const Launch& start, const Launch& program) const;
     Job jobOf(const Sources& sources, const Launch& launch) const;
     std::vector<Job> jobsOfLaunches(const Sources& sources, const State& last) const;
 

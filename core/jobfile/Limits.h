@@ -17,7 +17,8 @@ constexpr std::size_t largestValue = 2 * largestFile;
 constexpr std::size_t mostLoopTurns = 1024;
 constexpr std::size_t mostFilesFollowed = 64;
 constexpr std::size_t mostLaunches = 32;
-constexpr std::size_t mostIssues = 256; // of one script
+constexpr std::size_t mostInvocations = 64; // of one job
+constexpr std::size_t mostIssues = 256;     // of one script
 
 // Ends the reading of a file from any depth. It never leaves this folder.
 struct Refusal {

@@ -1,6 +1,7 @@
 #include "jobfile/Programs.h"
 
 #include "jobfile/Handover.h"
+#include "jobfile/Servers.h"
 
 namespace weft::jobfile {
 namespace {
@@ -19,7 +20,7 @@ constexpr std::string_view workingTools =
 constexpr std::string_view shells = "bash sh dash zsh ksh ash";
 constexpr std::string_view wrappers =
     "nohup time timeout numactl taskset stdbuf unbuffer nice ionice chrt setsid tini dumb-init gdb strace nsys ncu "
-    "rocprof rocprofv3 compute-sanitizer hwloc-bind bindpcie prlimit nvidia_entrypoint.sh";
+    "trtllm-llmapi-launch rocprof rocprofv3 compute-sanitizer hwloc-bind bindpcie prlimit nvidia_entrypoint.sh";
 constexpr std::string_view environmentRunners = "uv poetry pixi pipenv conda mamba micromamba";
 
 bool isAnyTool(std::string_view name) { return isOneOf(name, askingTools) || isOneOf(name, workingTools); }
@@ -36,11 +37,16 @@ void startPython(Interpreter& shell, Arguments words) {
     const std::string module = at + 1 < words.size() && words[at].chars() == "-m" ? words[at + 1].chars() : "";
     if (isOneOf(module, "torch.distributed.run torch.distributed.launch")) {
         Fields torchrun(words.begin() + static_cast<std::ptrdiff_t>(at) + 1, words.end());
+        noteInvocation(shell, torchrun);
         torchrun.front() = words.front();
         return startTorchrun(shell, torchrun);
     }
-    if (at < words.size())
+    if (at < words.size()) {
         shell.state().placement.ranks.command = module.empty() ? std::string(baseName(words[at].chars())) : module;
+        const Program* known = noteInvocation(shell, words.subspan(module.empty() ? at : at + 1));
+        if (known && known->size)
+            return startServer(shell, *known, words);
+    }
     const bool isChore = at >= words.size() || isOneOf(words[at].chars(), "-c -") || isOneOf(module, "pip venv");
     if (isChore) {
         shell.state().status = Status::Unknown;
@@ -49,6 +55,8 @@ void startPython(Interpreter& shell, Arguments words) {
         noteHandedOver(shell, words);
     } else {
         noteArguments(shell, words);
+        if (joinRay(shell, unknownProgram()))
+            return noteProgram(shell, words.front(), Confidence::Certain);
     }
     if (!isChore || shell.state().placement.launch)
         noteProgram(shell, words.front(), isChore ? Confidence::Faint : Confidence::Program);
@@ -165,6 +173,8 @@ const Starter* starterOf(std::string_view name) {
 Arguments wrappedCommand(Arguments words, bool mustBeKnown) {
     auto found = std::ranges::find_if(words, [&](const Field& word) {
         const std::string_view name = baseName(word.chars());
+        if (startsServer(Arguments(&word, words.data() + words.size())))
+            return true;
         if (mustBeKnown)
             return isOneOf(name, "srun mpirun torchrun python python3") || isCollectiveTest(name);
         return !word.chars().starts_with('-') &&
@@ -216,18 +226,9 @@ void startOther(Interpreter& shell, Arguments words, Start start) {
         shell.state().status = Status::Unknown;
     if (isTool && start == Start::FromScript)
         return;
+    const bool isKnown = !isTool && programOf(*shell.state().placement.ranks.invocations.back());
     noteProgram(shell, words.front(),
-                !isTool && (isPath || start == Start::Directly) ? Confidence::Program : Confidence::Faint);
-}
-
-// A shell's script is left out, since each of its commands comes here in turn.
-void noteCommandLine(Ranks& ranks, Arguments words) {
-    constexpr std::size_t longest = 2048;
-    for (const Field& word : words) {
-        if (isOneOf(baseName(word.chars()), shells) || ranks.commandLine.size() > longest)
-            return;
-        ranks.commandLine += " " + lower(std::string_view(word.chars()).substr(0, longest / 8));
-    }
+                !isTool && (isPath || isKnown || start == Start::Directly) ? Confidence::Program : Confidence::Faint);
 }
 
 void startSubmitter(Interpreter& shell, Arguments words, Start start) {
@@ -253,10 +254,13 @@ void startProgram(Interpreter& shell, Arguments words, Start start) {
         return startAfterStrayAssignment(shell, std::move(*assignment), words.subspan(1), start);
     shell.launches().noteProgram(name);
     shell.state().placement.ranks.command = name;
-    if (!isAnyTool(name))
-        noteCommandLine(shell.state().placement.ranks, words);
-    if (!isAnyTool(name))
+    if (!isAnyTool(name)) {
         noteOptions(shell, words);
+        if (name == "ray" && startRayJob(shell, words))
+            return;
+        if (const Program* known = noteInvocation(shell, words); known && known->size)
+            return startServer(shell, *known, words);
+    }
     if (noteSubmission(shell, words))
         return startSubmitter(shell, words, start);
     if (name == "env")
@@ -291,6 +295,32 @@ void startProgram(Interpreter& shell, Arguments words, Start start) {
         shell.noteUnread(words.front());
     noteHandedOver(shell, words.first(words.size() - wrapped.size()));
     startProgram(shell, wrapped, start);
+}
+
+Fields withEntrypoint(const Field& image, Fields arguments) {
+    // An image of that name may have been rebuilt to take a whole command.
+    const std::string_view first = arguments.empty() ? "" : baseName(arguments.front().chars());
+    if (starterOf(first) || isPython(first) || isShellScript(first) || isAnyTool(first) || startsServer(arguments))
+        return arguments;
+    Fields words;
+    for (const std::string& word : entrypointOf(image.chars()))
+        words.push_back({Traced(word, image.place()), image.place()});
+    std::ranges::move(arguments, std::back_inserter(words));
+    return words;
+}
+
+void startInImage(Interpreter& shell, const Field& image, Fields command, Fields arguments) {
+    if (command.empty())
+        command = withEntrypoint(image, std::move(arguments));
+    else
+        std::ranges::move(arguments, std::back_inserter(command));
+    // Options go to an entrypoint that Weft does not know.
+    if (!command.empty() && command.front().chars().starts_with('-')) {
+        command.insert(command.begin(), Field());
+        noteInvocation(shell, command);
+        command.clear();
+    }
+    shell.runProgram(command, Start::Directly);
 }
 
 void noteProgram(Interpreter& shell, const Field& program, Confidence confidence) {

@@ -8,6 +8,10 @@
 namespace weft::jobfile {
 
 void startProgram(Interpreter& shell, Arguments words, Start start);
+// A container's `command` replaces its image's entrypoint, which otherwise takes the `arguments`.
+void startInImage(Interpreter& shell, const Field& image, Fields command, Fields arguments);
+// The `arguments` after the image's entrypoint, if Weft knows it.
+Fields withEntrypoint(const Field& image, Fields arguments);
 // A program that starts nothing further that Weft could follow.
 void noteProgram(Interpreter& shell, const Field& program, Confidence confidence);
 // Marks the step from the node that runs the script to all nodes, and returns `words` as they are after it.

@@ -56,9 +56,10 @@ struct State;
 // What the launchers have said so far of the ranks that they start.
 struct Ranks {
     std::string command;
-    std::string commandLine;
+    std::vector<std::shared_ptr<const Invocation>> invocations; // launchers first
     std::optional<int> tasks;
     std::optional<int> tasksPerNode;
+    std::optional<int> tasksOfStep; // on each node, where srun is sure to start so many
     int gpusPerTask = 1;
     std::optional<int> mostGpusPerNode; // that a container is given
     bool isCounted = true;
@@ -72,6 +73,7 @@ struct Placement {
     Place launch;
     std::optional<int> nodeCount;
     bool nodesMayBeCopies = false;
+    bool staysInNvlinkDomain = false;
     Names nodes;
     Names excludedNodes;
     std::optional<int> gpusPerNode;
@@ -80,6 +82,7 @@ struct Placement {
     Limits limits;
     bool inOtherBatchSystem = false; // PBS, LSF or an allocation made elsewhere, through which mpirun starts its ranks
     bool mpiIsHydra = false;
+    bool runsOnRay = false;
     std::optional<int> podsAtOnce;           // of a Job that has more Pods to run than it starts together
     std::optional<int> clashingAllocation;   // its nodes, when torchrun expects another number
     bool isOnChosenNode = false;             // a step on one node of a larger allocation

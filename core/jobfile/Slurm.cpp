@@ -154,11 +154,16 @@ void startSrun(Interpreter& shell, Arguments words) {
     const bool inAllocation = shell.state().placement.scheduler == Scheduler::Slurm;
     Fields command = spreadOverNodes(shell, Launcher::Srun, words.front(), options.rest);
     // A step on one chosen node of an allocation is one of several, such as the head of a Ray cluster.
-    if (!inAllocation || (options.number("N nodes") != 1 && options.number("n ntasks") != 1) ||
-        !options.has("w nodelist r relative"))
+    const bool meetsOthers = shell.launches().task != 0 && shell.state().find("MASTER_ADDR");
+    Placement& placement = shell.state().placement;
+    if (inAllocation && (options.number("N nodes") == 1 || options.number("n ntasks") == 1) &&
+        (options.has("w nodelist r relative") || meetsOthers)) {
+        placement.isOnChosenNode = true;
+        placement.ranks.tasksOfStep = options.number("n ntasks ntasks-per-node");
+    } else {
         takeSize(shell, options);
-    else
-        shell.state().placement.isOnChosenNode = true;
+        placement.ranks.tasksOfStep = options.has("n ntasks") ? std::nullopt : placement.ranks.tasksPerNode;
+    }
     if (const Field* list = options.last("export"))
         applyExport(shell, *list, "srun passes on only what its --export names");
     else if (const auto inherited = shell.state().knownValue("SLURM_EXPORT_ENV"))

@@ -1,5 +1,6 @@
 #include "jobfile/Handover.h"
 #include "jobfile/Programs.h"
+#include "jobfile/Servers.h"
 
 namespace weft::jobfile {
 namespace {
@@ -90,6 +91,8 @@ void startTorchrun(Interpreter& shell, Arguments words) {
     takeCounts(state.placement, Launcher::Torchrun, nodes, processes);
     Ranks& ranks = state.placement.ranks;
     ranks.command = options.rest.empty() ? "" : baseName(options.rest.front().chars());
+    if (const Program* known = options.rest.empty() ? nullptr : noteInvocation(shell, options.rest))
+        noteCopiesOnNode(shell, *known, options.rest, processes);
     ranks.gpusPerTask = processes.value_or(1);
     if (!processes && (options.has("nproc-per-node") || options.isIncomplete() || state.find("PET_NPROC_PER_NODE")))
         ranks.isCounted = false;

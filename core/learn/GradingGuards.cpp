@@ -213,11 +213,11 @@ std::optional<std::string> whyOtherQueue(const Run& attempt, const Run& model) {
 // Only where it carries data, which a changed job may no longer show.
 std::optional<std::string> whyUcxIsWorse(const Run& attempt, const Run& model) {
     const auto ranks = attempt.predicted.ranks();
-    if (ranks.empty() || ucxCargoOf(model.predicted.environments().front()).load < UcxLoad::MpiData)
+    if (ranks.empty() || ucxCargoOf(model.predicted.traffic()).load < UcxLoad::MpiData)
         return std::nullopt;
     const UcxChoices wanted = predictUcx(model.job, model.cluster, counterpart(ranks.front(), model).node());
     const UcxChoices chosen = predictUcx(attempt.job, attempt.cluster, ranks.front().node());
-    if (ucxCargoOf(ranks.front().view).load < UcxLoad::MpiData)
+    if (ucxCargoOf(attempt.predicted.traffic()).load < UcxLoad::MpiData)
         return "the job's data no longer goes through UCX";
     if (wanted.usesRdma() && !chosen.usesRdma())
         return "UCX would not use RDMA: " + chosen.network.reason;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/Job.h"
+#include "model/Traffic.h"
 
 namespace weft {
 
@@ -72,6 +73,7 @@ struct Verdict {
     Names judged;      // nodes
     Names unreachable; // nodes of the job that did not answer the probe
     std::vector<Input> inputs;
+    std::vector<Traffic> traffic; // of each job
 
     std::size_t count(Severity severity) const {
         return static_cast<std::size_t>(std::ranges::count(findings, severity, &Finding::severity));

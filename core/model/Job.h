@@ -104,6 +104,7 @@ struct Argument {
 struct Invocation {
     std::string program; // without its folder
     std::vector<Argument> arguments;
+    bool isLauncher = false; // it only starts the next, and its arguments end before that
 
     // The value of the last `--name VALUE` or `--name=VALUE` with one of these blank-separated names, which have no
     // dashes in front. `_` reads as `-`. A flag has an empty value.
@@ -122,6 +123,7 @@ struct SyntaxIssue {
         CarriageReturn, // CRLF line ends in a file whose reader keeps the CR
         NodeCountClash, // torchrun expects `text` nodes, and the scheduler gives it `name`
         Standalone,     // torchrun expects `text` nodes, and has no address, or the option `name`
+        StartedPerGpu,  // the server `name`, which starts its own workers, is started `text` times on each node
         ByteOrderMark,  // at the start of a script
         NoInterpreter,  // a batch script does not start with #!
         StrayWord,      // `text` in a #SBATCH line is no option
@@ -207,9 +209,9 @@ struct Job {
     Names nodes;                   // when the job names them
     Names excludedNodes;
     std::optional<int> gpusPerNode;
-    std::string command;     // what its ranks run: a program, or Python's script or module; without its folder
-    std::string commandLine; // the start of it, launchers included, in lower case; it may hold a secret
-    std::vector<Invocation> invocations; // launchers first
+    std::string command;              // what its ranks run: a program, or Python's script or module; without its folder
+    bool staysInNvlinkDomain = false; // its scheduler is told to keep it in one
+    std::vector<Invocation> invocations; // of all launches that have the same settings
     std::optional<int> gpusDriven;       // by all its ranks, if each takes one or as many as it is told to
     std::optional<Container> container;
     Limits limits;

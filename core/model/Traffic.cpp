@@ -3,7 +3,9 @@
 namespace weft {
 
 const Flow* Traffic::over(Library library) const {
-    const auto weight = [](const Flow& flow) { return std::pair(flow.crossesNodes != false, flow.payload); };
+    const auto weight = [](const Flow& flow) {
+        return std::tuple(flow.crossesNodes != false, !flow.isAssumed, flow.payload);
+    };
     const Flow* most = nullptr;
     for (const Flow& flow : flows)
         if (flow.library == library && (!most || weight(flow) > weight(*most)))
@@ -22,7 +24,7 @@ bool Traffic::mayCrossNodes(Library library) const {
 }
 
 std::string_view nameOf(Library library) {
-    constexpr std::string_view names[] = {"NCCL", "UCX", "libfabric", "Mooncake", "NVSHMEM", "Gloo"};
+    constexpr std::string_view names[] = {"NCCL", "UCX", "libfabric", "Mooncake", "NVSHMEM", "Gloo", "MPI"};
     return names[static_cast<std::size_t>(library)];
 }
 

@@ -7,7 +7,8 @@
 // Who talks to whom. A job is a group of processes, and each of its flows is one kind of traffic over one library.
 namespace weft {
 
-enum class Library : std::uint8_t { Nccl, Ucx, Libfabric, Mooncake, Nvshmem, Gloo };
+// Mpi: over a transport of its own, and not UCX.
+enum class Library : std::uint8_t { Nccl, Ucx, Libfabric, Mooncake, Nvshmem, Gloo, Mpi };
 
 // GpuMessages: MPI's data, sent from GPU memory. A cache goes to another group, as from prefill to decode.
 enum class Payload : std::uint8_t { StartUp, Collectives, Messages, GpuMessages, Cache, Experts };
@@ -17,11 +18,13 @@ struct Flow {
     Payload payload{};
     std::optional<bool> crossesNodes; // unknown where the job does not say how many nodes it has
     bool isAssumed = false;           // nothing shows it, and nothing rules it out
+    bool staysOnNvlink = false;       // between nodes too
     std::string reason;               // "it runs `osu_bw`"
     bool operator==(const Flow&) const = default;
 };
 
 struct Traffic {
+    std::string job;              // its name, where a file holds several
     std::string program;          // as "vLLM"; empty if Weft does not know it
     std::optional<int> nodeCount; // of one group: 1 for replicas that each stand alone
     std::vector<Flow> flows;      // none: nothing leaves a process

@@ -3,6 +3,7 @@
 #include "base/HostRange.h"
 #include "base/Json.h"
 #include "report/NotUnderstood.h"
+#include "report/TrafficText.h"
 #include "rules/Rules.h"
 
 #include <fmt/format.h>
@@ -143,6 +144,8 @@ std::string verdictText(const Verdict& verdict, const std::map<std::string, std:
     for (const Finding& finding : verdict.findings)
         text += findingText(finding, texts, colour, labs) + "\n";
     text += notUnderstoodText(verdict.inputs) + uncheckedText(verdict.unchecked);
+    for (const std::string& line : trafficLines(verdict))
+        text += fmt::format("traffic: {}\n", printable(line));
     for (const std::string& assumption : verdict.assumptions)
         text += fmt::format("assumed: {}\n", printable(assumption));
     if (!verdict.unreachable.empty())
@@ -188,6 +191,9 @@ Json verdictJson(const Verdict& verdict, const LabsByRule& labs) {
     json["inputs"] = Json::array();
     for (const Input& input : verdict.inputs)
         json["inputs"].push_back(inputJson(input));
+    json["traffic"] = Json::array();
+    for (const Traffic& traffic : verdict.traffic)
+        json["traffic"].push_back(trafficJson(traffic));
     json["assumptions"] = verdict.assumptions;
     json["unreachable"] = verdict.unreachable;
     json["summary"] = verdictSummary(verdict);

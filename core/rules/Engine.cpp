@@ -36,8 +36,13 @@ Verdict judge(const Job* job, const Cluster* cluster) {
     verdict.assumptions = assumptionsAbout(job, cluster);
     if (const auto release = job ? predicted.environments().front().ucx : std::nullopt)
         std::ranges::move(assumptionsAbout(UcxChoices{*release}), std::back_inserter(verdict.assumptions));
-    if (const View& first = predicted.environments().front();
-        job && isSetUpForUcx(first) && ucxCargoOf(first).load == UcxLoad::Perhaps)
+    if (job)
+        verdict.traffic = {predicted.traffic()};
+    if (job && job->nodeCount > 1 && predicted.traffic().nodeCount == 1)
+        verdict.assumptions.push_back(fmt::format("{} runs on each node by itself, since nothing joins the nodes",
+                                                  job->name.empty() ? "the program" : quote(job->name)));
+    if (job && isSetUpForUcx(predicted.environments().front()) &&
+        ucxCargoOf(predicted.traffic()).load == UcxLoad::Perhaps)
         verdict.assumptions.emplace_back(
             "where UCX is kept on TCP, it carries no data; `--ucx-carries` says otherwise");
     if (const auto count = predicted.job().nodeCount; predicted.hasNodes() && count > std::ssize(predicted.ranks()))

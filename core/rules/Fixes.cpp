@@ -73,9 +73,13 @@ std::optional<Fix> fixToManagementInterface(const PredictedJob& predicted) {
 }
 
 Finding withLossOfRdma(Finding finding, const PredictedJob& predicted, const Rank& rank) {
-    if (rank.choices.network.fails()) {
+    if (rank.choices.network.fails() && predicted.traffic().over(Library::Nccl)) {
         finding.severity = Severity::Error;
         finding.effect = "NCCL will fail to start";
+    } else if (const Flow* cache = predicted.traffic().of(Payload::Cache);
+               cache && !rank.view.canOpenDevices && !predicted.crossesNodes(Library::Nccl)) {
+        finding.severity = cache->isAssumed ? Severity::Warning : Severity::Error;
+        finding.effect = "the cache will go over TCP, with no error to say so";
     } else if (rank.choices.network.value == "Socket" && rank.nics->hasRdmaHardware() != false &&
                !predicted.isSingleNode()) {
         finding.severity = Severity::Error;
@@ -88,6 +92,10 @@ Finding withLossOfRdma(Finding finding, const PredictedJob& predicted, const Ran
         }
     }
     return finding;
+}
+
+bool wantsRdma(const PredictedJob& predicted, const View& view) {
+    return !turnsRdmaOff(view) || predicted.othersUseFabric();
 }
 
 bool turnsRdmaOff(const View& view) {

@@ -25,8 +25,10 @@ std::vector<const NodeNics*> nodesOf(const PredictedJob& predicted);
 
 // For a finding that is why a rank gets no RDMA: adds what then happens, which is TCP or a failed start.
 Finding withLossOfRdma(Finding finding, const PredictedJob& predicted, const Rank& rank);
-// The job itself asks for TCP.
+// The job itself asks NCCL for TCP.
 bool turnsRdmaOff(const View& view);
+// It does not, or another library has data for the fabric.
+bool wantsRdma(const PredictedJob& predicted, const View& view);
 
 // Keeps the result of a costly call whose arguments do not change within one rule.
 template <class Make> class Lazy {

@@ -44,6 +44,7 @@ void JointVerdict::add(const Job& job, Verdict verdict) {
     for (std::string& assumption : verdict.assumptions)
         if (m_assumptions.insert(assumption).second)
             m_all.assumptions.push_back(std::move(assumption));
+    std::ranges::move(verdict.traffic, std::back_inserter(m_all.traffic));
     for (const auto names : {&Verdict::judged, &Verdict::unreachable}) {
         if ((m_all.*names).empty()) {
             m_all.*names = std::move(verdict.*names);

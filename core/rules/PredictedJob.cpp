@@ -1,7 +1,10 @@
 #include "rules/PredictedJob.h"
 
 #include "fabric/Interfaces.h"
+#include "predict/Groups.h"
+#include "predict/Traffic.h"
 #include "predict/nccl/GidChoice.h"
+#include "predict/nccl/NodeLinks.h"
 #include "predict/nccl/Predict.h"
 #include "resolve/Resolver.h"
 
@@ -9,17 +12,6 @@
 
 namespace weft {
 namespace {
-
-std::optional<int> nodeCountOf(const Job& job) {
-    // A lone Pod that is set up for the fabric is one of several, started apart.
-    const bool isLonePod = job.container && job.container->runtime == Runtime::Pod && job.nodeCount == 1;
-    if (isLonePod && job.launcher != Launcher::Torchrun &&
-        (job.container->hasRdmaDevices == true || job.setting("NCCL_IB_HCA")))
-        return std::nullopt;
-    if (!job.nodeCount && !job.nodes.empty())
-        return static_cast<int>(job.nodes.size());
-    return job.nodeCount;
-}
 
 bool railsAreIpv6Only(const Fabric& fabric) {
     std::array<std::size_t, 2> portsByFamily{};
@@ -77,6 +69,47 @@ PredictedJob::PredictedJob(const Job* job, const Cluster* cluster)
     if (m_ranks.empty())
         m_environments.push_back(resolve(*m_job, m_blankNode));
     collectSettings();
+    m_traffic = trafficOf(m_environments.front());
+    if (job && hasNodes())
+        findNvlinkFlows();
+}
+
+bool PredictedJob::isSingleNode() const {
+    return std::ranges::all_of(m_traffic.flows, [](const Flow& flow) { return flow.crossesNodes == false; });
+}
+
+bool PredictedJob::isMultiNode() const {
+    return std::ranges::any_of(m_traffic.flows, [this](const Flow& flow) { return crosses(flow); });
+}
+
+bool PredictedJob::crossesNodes(Library library) const {
+    const Flow* flow = m_traffic.over(library);
+    return flow && crosses(*flow);
+}
+
+bool PredictedJob::othersUseFabric() const {
+    return std::ranges::any_of(m_traffic.flows, [](const Flow& flow) {
+        return flow.library != Library::Nccl && flow.payload != Payload::StartUp && !flow.isAssumed &&
+               !flow.staysOnNvlink && flow.crossesNodes != false;
+    });
+}
+
+void PredictedJob::findNvlinkFlows() {
+    std::map<DomainId, int> domains;
+    for (const Rank& rank : m_ranks) {
+        const NvlinkUse use = predictNvlinkUse(rank.view, membershipOf(*rank.nics));
+        if (!use.link.chosen() || use.link.value != NodeLink::NvLink || use.forcedClique)
+            return;
+        ++domains[use.membership.domain];
+    }
+    constexpr int traysInRack = 18;
+    const auto count = m_traffic.nodeCount;
+    const int largest = std::ranges::max_element(domains, {}, [](const auto& one) { return one.second; })->second;
+    m_mayStayOnNvlink = count && *count <= std::max(largest, traysInRack);
+    const bool isKept = m_job->staysInNvlinkDomain || (domains.size() == 1 && largest >= count.value_or(2));
+    for (Flow& flow : m_traffic.flows)
+        flow.staysOnNvlink = isKept && flow.library == Library::Nccl && flow.payload == Payload::Collectives &&
+                             flow.crossesNodes != false;
 }
 
 void PredictedJob::predictRanks(const Cluster& cluster) {

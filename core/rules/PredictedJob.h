@@ -2,6 +2,7 @@
 
 #include "fabric/Wiring.h"
 #include "model/Choices.h"
+#include "model/Traffic.h"
 #include "model/View.h"
 
 #include <unordered_set>
@@ -35,10 +36,17 @@ public:
     std::span<const Rank> ranks() const { return m_ranks; }
     Version nccl() const { return m_job->nccl.value_or(newestKnownNccl); }
 
-    // The job says that it stays on one node.
-    bool isSingleNode() const { return m_nodeCount == 1; }
-    // It says that it spans several, or says nothing and the cluster has several.
-    bool isMultiNode() const { return m_nodeCount ? *m_nodeCount > 1 : m_ranks.size() > 1; }
+    const Traffic& traffic() const { return m_traffic; }
+    // None of the job's traffic leaves a node.
+    bool isSingleNode() const;
+    // Some does, or the job does not say and the cluster has several nodes.
+    bool isMultiNode() const;
+    // The same, of one library's.
+    bool crossesNodes(Library library) const;
+    // Something other than NCCL has data for the fabric, whatever NCCL is told.
+    bool othersUseFabric() const;
+    // NVLink would carry the collectives if the scheduler kept the job in one domain.
+    bool mayStayOnNvlink() const { return m_mayStayOnNvlink; }
     // The ranks are all the nodes that the job will have.
     bool sawAllNodes() const { return m_ranks.size() > 1 && m_nodeCount <= std::ssize(m_ranks); }
 
@@ -50,11 +58,15 @@ public:
 private:
     void predictRanks(const Cluster& cluster);
     void collectSettings();
+    void findNvlinkFlows();
+    bool crosses(const Flow& flow) const { return flow.crossesNodes.value_or(m_ranks.size() > 1); }
 
     Job m_standIn;
     Node m_blankNode;
     const Job* m_job;
     std::optional<int> m_nodeCount;
+    Traffic m_traffic;
+    bool m_mayStayOnNvlink = false;
     Fabric m_fabric;
     Wiring m_wiring;
     bool m_hasCablingPlan = false;

@@ -93,11 +93,12 @@ void Reporter::add(const Finding& finding) {
 void Reporter::record(Finding finding, const Rank* rank, const std::string& seen) {
     if (!m_predicted->hasJob() && finding.fix && !finding.fix->changes.empty())
         finding.fix.reset();
-    if (m_rule->onJob.scope == Scope::BetweenNodes && m_predicted->isSingleNode() &&
-        !(rank && rank->choices.network.fails())) {
-        finding.severity = Severity::Note;
-        finding.effect = "none while the job stays on one node";
-    }
+    const Stakes& stakes = currentStakes();
+    const bool stopsNccl = rank && rank->choices.network.fails() && m_predicted->traffic().over(Library::Nccl);
+    if (!stopsNccl && stakes.needsLine && !finding.where)
+        return;
+    if (!stopsNccl)
+        stakes.limit(finding);
     if (rank && finding.severity != Severity::Note && mayBeFixedByScript(finding, rank->view)) {
         unchecked(fmt::format("{}, unless a script that the job sources, and Weft could not read, sets {}",
                               finding.message, quote(finding.fix->changes.front().name)),
@@ -120,6 +121,12 @@ void Reporter::record(Finding finding, const Rank* rank, const std::string& seen
         sightings.push_back({seen, {rank->node().name}});
 }
 
+const Stakes& Reporter::currentStakes() {
+    if (m_stakes.first != m_rule)
+        m_stakes = {m_rule, m_predicted ? stakesOf(m_rule->onJob, *m_predicted) : Stakes()};
+    return m_stakes.second;
+}
+
 bool Reporter::hasErrorLeadingTo(const Rule& effect, const Rank& rank) const {
     const auto isCause = [&](const Rule* rule) {
         return std::ranges::count(rule->leadsTo, &effect, &Lead::effect) > 0;
@@ -129,7 +136,7 @@ bool Reporter::hasErrorLeadingTo(const Rule& effect, const Rank& rank) const {
 }
 
 void Reporter::unchecked(const std::string& reason, const Rank* rank) {
-    if (m_rule->onJob.scope == Scope::BetweenNodes && m_predicted->isSingleNode())
+    if (currentStakes().most == Severity::Note)
         return;
     const auto isSame = [&](const Unchecked& entry) { return entry.rule == m_rule->id() && entry.reason == reason; };
     auto entry = std::find_if(m_unchecked.rbegin(), m_unchecked.rend(), isSame);

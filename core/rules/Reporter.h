@@ -1,7 +1,7 @@
 #pragma once
 
 #include "rules/Diagnose.h"
-#include "rules/PredictedJob.h"
+#include "rules/Stakes.h"
 
 #include <set>
 
@@ -40,9 +40,11 @@ public:
 
 private:
     void record(Finding finding, const Rank* rank, const std::string& seen);
+    const Stakes& currentStakes();
 
     const PredictedJob* m_predicted;
     const Rule* m_rule = nullptr;
+    std::pair<const Rule*, Stakes> m_stakes;
     std::vector<LogFinding> m_findings;
     std::map<std::string, std::map<std::string, std::size_t>> m_indexByRule;          // and then by message
     std::map<std::ptrdiff_t, std::vector<std::pair<std::string, Names>>> m_sightings; // by finding

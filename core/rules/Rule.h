@@ -21,8 +21,9 @@ struct RuleText {
 
 // A rule that needs nodes and has none is listed as unchecked. One that needs a job and has none is not run.
 enum class Needs : std::uint8_t { Job, Nodes, JobAndNodes, JobOrNodes };
-// On a one-node job, findings about traffic between nodes are only notes.
-enum class Scope : std::uint8_t { AnyJob, BetweenNodes };
+// The traffic that a rule is about. Where the job has none such, its findings are only notes.
+// OnFabric: between nodes, and not over NVLink.
+enum class Scope : std::uint8_t { AnyJob, BetweenNodes, OnFabric };
 // A log is checked in this order. Of two causes, the one from the earlier stage is the likelier.
 enum class Stage : std::uint8_t {
     Settings,
@@ -55,6 +56,7 @@ struct Rule {
         void (*check)(const PredictedJob&, Reporter&) = nullptr;
         Needs needs = Needs::Job;
         Scope scope = Scope::AnyJob;
+        std::optional<Library> library; // whose traffic counts; otherwise that of any
     };
     struct OnLog {
         Stage stage = Stage::Faults;

@@ -31,6 +31,7 @@ extern const Rule cableMisplaced, cableAbsent, switchLinkDegraded, switchUplinks
     switchPfcMismatch;
 extern const Rule ucxOpenFailed, ucxConnectFailed, ucxLacksGpuSupport;
 extern const Rule ucxGidUnusable, ucxNoRoute, ucxOffRails;
+extern const Rule serverStartedPerGpu;
 extern const Rule gpuFault, nvlinkFault, rankLagging, nodeInBadRuns, preflightStopped;
 extern const Rule gidHiddenFromPod, ncclKnownBug, ncclDiagnostic;
 extern const Rule ncclOlderThanGpus, stackTooSmall, nameNotResolved, systemError, topologyFailed, ncclInternalError;

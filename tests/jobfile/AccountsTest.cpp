@@ -64,7 +64,7 @@ TEST_CASE("a setting that goes where Weft cannot follow is not understood") {
         "python launch.py --env @=1", "python -c 'import os; os.environ[\"@\"]=\"1\"'", "echo @=1 >>/etc/nccl.conf",
         "echo @=1 | sudo tee -a /etc/environment", "kubectl apply -f - <<END\nname: @\nEND", "OPTIONS='-x @=1'",
         "c='tool @=1'; echo $c; $c", "run() { echo \"$*\"; $*; }; run tool @=1", "declare -A all=([@]=1)",
-        "late() { export @=1; }; trap late USR1", "@=1 vllm serve &", "out=$(@=1 python probe.py)", "#PBS -v @=1",
+        "late() { export @=1; }; trap late USR1", "@=1 some-server &", "out=$(@=1 python probe.py)", "#PBS -v @=1",
         "true\n#SBATCH --export=ALL,@=1", "tcsh -c 'setenv @ 1'", "export APPTAINERENV_@=1", "@=1 docker compose up",
         "sed -i 's/^X.*/@=1/' settings", "srun bash -c 'if @=1'", "bash elsewhere.sh @=1", "docker run img:1 -e @=1",
         "-genv @ 1");

@@ -21,7 +21,7 @@ Job ucxJob(std::string_view settings, std::string_view release, const std::strin
     const auto words = splitWords(settings);
     Job job = test::jobWith({words.begin(), words.end()});
     job.ucx = Version::parse(release);
-    job.command = command;
+    job.invocations = {{command}};
     job.nodeCount = 2;
     return job;
 }

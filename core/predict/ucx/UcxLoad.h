@@ -1,17 +1,19 @@
 #pragma once
 
-#include "model/View.h"
+#include "model/Job.h"
+#include "model/Traffic.h"
+
+#include <span>
 
 namespace weft {
 
 struct UcxCargo {
     UcxLoad load = UcxLoad::Perhaps;
-    std::string reason;       // "it runs `osu_bw`"
-    bool staysOnNode = false; // its peers find it on the loopback
+    std::string reason; // "it runs `osu_bw`"
+    bool staysOnNode = false;
 };
 
-// What UCX carries in this job: the user's word, or else what its settings and programs show.
-UcxCargo ucxCargoOf(const View& view);
+UcxCargo ucxCargoOf(const Traffic& traffic);
 
 // "MPI's data"
 std::string_view describe(UcxLoad load);

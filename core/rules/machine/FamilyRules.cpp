@@ -137,7 +137,7 @@ const Rule rules::imexChannelMissing{
     .text = {"imex-channel-missing", "A tray of an NVL72 rack has no IMEX channel",
              "A job needs a channel to share GPU memory with other trays. The driver makes one when it is loaded with "
              "NVreg_CreateImexChannel0=1, and Slurm or Kubernetes can make one for each job."},
-    .onJob = {checkImexChannel, Needs::Nodes, Scope::BetweenNodes}};
+    .onJob = {checkImexChannel, Needs::Nodes, Scope::BetweenNodes, Library::Nccl}};
 
 const Rule rules::settingHarmsMachine{
     .text =
@@ -145,11 +145,11 @@ const Rule rules::settingHarmsMachine{
          "Recipes travel from one machine to the next. NCCL_CUMEM_ENABLE=0 is in OCI's for the H100, and on a GB200 it "
          "turns NVLink between nodes off without a message. `weft hardware` lists what each family must not get.",
          "export NCCL_CUMEM_ENABLE=0", "export NCCL_CUMEM_ENABLE=1", "nvl72"},
-    .onJob = {checkHarmfulSettings, Needs::Nodes, Scope::BetweenNodes}};
+    .onJob = {checkHarmfulSettings, Needs::Nodes, Scope::BetweenNodes, Library::Nccl}};
 
 const Rule rules::railsBelowRate{.text = {"rails-below-rate", "Every rail is slower than the machine family's",
                                           "The nodes agree with each other, so only what the machine was built for "
                                           "shows it. It is a warning about the cluster, and a note for a job."},
-                                 .onJob = {checkRailRate, Needs::Nodes, Scope::BetweenNodes}};
+                                 .onJob = {checkRailRate, Needs::Nodes, Scope::OnFabric}};
 
 } // namespace weft

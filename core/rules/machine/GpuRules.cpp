@@ -165,14 +165,14 @@ const Rule rules::p2pDisabled{.text = {"p2p-disabled", "GPU peer-to-peer is turn
                                        "travels with the script. It turns off NVLink too. It is only a note on GPUs "
                                        "known to have no NVLink that share no PCIe switch or are GeForce cards.",
                                        "export NCCL_P2P_DISABLE=1", "export NCCL_P2P_DISABLE=0"},
-                              .onJob = {checkP2pDisabled},
+                              .onJob = {checkP2pDisabled, Needs::Job, Scope::AnyJob, Library::Nccl},
                               .leadsTo = {&bandwidthLow, &bandwidthTcpSpeed, &bandwidthNoP2p}};
 
 const Rule rules::shmDisabled{.text = {"shm-disabled", "Shared memory between the GPUs of a node is turned off",
                                        "NCCL tries peer-to-peer, then shared memory, then the network. Turning off the "
                                        "second does not force the first: it forces the third.",
                                        "export NCCL_SHM_DISABLE=1", "export NCCL_SHM_DISABLE=0"},
-                              .onJob = {checkShmDisabled},
+                              .onJob = {checkShmDisabled, Needs::Job, Scope::AnyJob, Library::Nccl},
                               .leadsTo = {&bandwidthLow, &bandwidthTcpSpeed, &bandwidthNoP2p}};
 
 const Rule rules::gdrOff{
@@ -181,7 +181,7 @@ const Rule rules::gdrOff{
              "missing module alone proves nothing, and a NIC no farther from the GPU than NCCL_NET_GDR_LEVEL allows. A "
              "GB10 or a GeForce card cannot have it, so there it is not missed.",
              "export NCCL_NET_GDR_LEVEL=LOC", "export NCCL_NET_GDR_LEVEL=PXB"},
-    .onJob = {checkGdrOff, Needs::JobOrNodes, Scope::BetweenNodes},
+    .onJob = {checkGdrOff, Needs::JobOrNodes, Scope::OnFabric, Library::Nccl},
     .onLog = {Stage::Paths, logs::checkGpuDirect},
     .leadsTo = {Lead(&gdrOff, isOfSetting), &bandwidthLow, &bandwidthTcpSpeed, &bandwidthNoP2p}};
 

@@ -176,17 +176,17 @@ const Rule rules::firmwareMismatch{
     .text =
         {"firmware-mismatch", "Rails of one model run different firmware",
          "A replaced card often arrives with other firmware. It is a warning about the cluster, and a note for a job."},
-    .onJob = {checkFirmware, Needs::Nodes, Scope::BetweenNodes}};
+    .onJob = {checkFirmware, Needs::Nodes, Scope::OnFabric}};
 
 const Rule rules::portErrors{
     .text = {"port-errors", "A rail has counted link errors",
              "The counters run since the last reset, so an old count means little. Only ever a note."},
-    .onJob = {checkPortErrors, Needs::Nodes, Scope::BetweenNodes}};
+    .onJob = {checkPortErrors, Needs::Nodes, Scope::OnFabric}};
 
 const Rule rules::bondLegDown{
     .text = {"bond-leg-down", "A bonded rail has lost one of its members",
              "With both ports of a card in a bond, the kernel shows one RDMA device, which stays active while either "
              "is up. The loss shows only in the members' state and the bond's speed."},
-    .onJob = {checkBonds, Needs::Nodes, Scope::BetweenNodes}};
+    .onJob = {checkBonds, Needs::Nodes, Scope::OnFabric}};
 
 } // namespace weft

@@ -129,6 +129,6 @@ const Rule rules::ncclKnownBug{
              "Weft has a table of releases with a known fault in the network, and of what it takes to meet each. It "
              "needs the job's version, from its image or `--nccl`. A version without a patch number means the last "
              "patch of its series."},
-    .onJob = {checkKnownBugs, Needs::JobAndNodes, Scope::BetweenNodes}};
+    .onJob = {checkKnownBugs, Needs::JobAndNodes, Scope::BetweenNodes, Library::Nccl}};
 
 } // namespace weft

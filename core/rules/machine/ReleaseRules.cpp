@@ -93,7 +93,7 @@ const Rule rules::ncclOlderThanGpus{
              "NCCL has kernels only for the GPUs of its time: Hopper came with 2.15, and Blackwell with 2.25. An older "
              "one may crash in start-up, report a CUDA error, or run slowly. `weft check` needs the job's version, "
              "from its image or `--nccl`. In a log, it is only a note if the run worked."},
-    .onJob = {checkGpusOfJob, Needs::JobAndNodes},
+    .onJob = {checkGpusOfJob, Needs::JobAndNodes, Scope::AnyJob, Library::Nccl},
     .onLog = {Stage::Tests, checkGpusOfRun},
     .leadsTo = {&cudaError, &topologyFailed}};
 

@@ -20,21 +20,22 @@ std::string sizeText(std::int64_t kib) {
 
 bool isLowMemlock(std::optional<std::int64_t> kib) { return kib && kib != unlimited && kib < enoughMemlockKib; }
 
-bool usesRdma(const Rank& rank) {
-    return !turnsRdmaOff(rank.view) && rank.view.canOpenDevices && rank.nics->hasRdmaHardware() == true &&
-           (rank.choices.network.value != "Socket" || needsLibfabric(rank.node()));
+bool usesRdma(const PredictedJob& predicted, const Rank& rank) {
+    return wantsRdma(predicted, rank.view) && rank.view.canOpenDevices && rank.nics->hasRdmaHardware() == true &&
+           (rank.choices.network.value != "Socket" || needsLibfabric(rank.node()) || predicted.othersUseFabric());
 }
 
 // Without the nodes, only the job's own settings can show that it expects RDMA.
 bool expectsRdma(const PredictedJob& predicted) {
     const View& view = predicted.environments().front();
-    return !turnsRdmaOff(view) &&
-           (view.variable("NCCL_IB_HCA") || view.variable("NCCL_IB_GID_INDEX") || view.variable("FI_PROVIDER"));
+    return predicted.othersUseFabric() ||
+           (!turnsRdmaOff(view) &&
+            (view.variable("NCCL_IB_HCA") || view.variable("NCCL_IB_GID_INDEX") || view.variable("FI_PROVIDER")));
 }
 
 void checkDoubtfulDevices(const PredictedJob& predicted, const Container& container, Reporter& reporter) {
     const auto mayHaveRdma = [](const Rank& rank) { return rank.nics->hasRdmaHardware() != false; };
-    if (turnsRdmaOff(predicted.environments().front()) ||
+    if (!wantsRdma(predicted, predicted.environments().front()) ||
         (predicted.hasNodes() && std::ranges::none_of(predicted.ranks(), mayHaveRdma)))
         return;
     if (container.runtime == Runtime::Docker && contains(container.mounts, "/dev/infiniband"))
@@ -58,14 +59,14 @@ void checkRdmaResourceMissing(const PredictedJob& predicted, Reporter& reporter)
                                     ? "request the site's RDMA resource, such as `rdma/ib: 1`, under `resources.limits`"
                                     : "add `--device /dev/infiniband`"}};
     if (!predicted.hasNodes() && container && container->hasRdmaDevices == false && !predicted.isSingleNode() &&
-        !turnsRdmaOff(predicted.environments().front())) {
+        wantsRdma(predicted, predicted.environments().front())) {
         withheld.severity = expectsRdma(predicted) && predicted.isMultiNode() ? Severity::Warning : Severity::Note;
         reporter.add(withheld);
     }
     for (const Rank& rank : predicted.ranks()) {
         const bool matters = predicted.isMultiNode() || rank.choices.network.fails() ||
                              (!predicted.isSingleNode() && expectsRdma(predicted));
-        if (!matters || turnsRdmaOff(rank.view) || rank.nics->hasRdmaHardware() == false)
+        if (!matters || !wantsRdma(predicted, rank.view) || rank.nics->hasRdmaHardware() == false)
             continue;
         Names closed;
         for (const SkippedPort& skipped : rank.choices.skipped)
@@ -132,7 +133,8 @@ void checkMemlockLow(const PredictedJob& predicted, Reporter& reporter) {
     const auto knownToLock = [](const Rank& rank) {
         return rank.view.seesNodeLimits && rank.node().memlockKib && !isLowMemlock(rank.node().memlockKib);
     };
-    const bool rdmaInUse = predicted.hasNodes() ? std::ranges::any_of(predicted.ranks(), usesRdma)
+    const auto isOnRdma = [&](const Rank& rank) { return usesRdma(predicted, rank); };
+    const bool rdmaInUse = predicted.hasNodes() ? std::ranges::any_of(predicted.ranks(), isOnRdma)
                                                 : job.container && job.container->hasRdmaDevices == true;
     if (!rdmaInUse)
         return;
@@ -151,7 +153,7 @@ void checkMemlockLow(const PredictedJob& predicted, Reporter& reporter) {
         return reporter.add(finding);
     }
     for (const Rank& rank : predicted.ranks())
-        if (usesRdma(rank))
+        if (isOnRdma(rank))
             checkMemlockOnNode(predicted, rank, reporter);
 }
 
@@ -220,6 +222,11 @@ void checkShmOn(const PredictedJob& predicted, const Rank* rank, Reporter& repor
 }
 
 void checkShmTooSmall(const PredictedJob& predicted, Reporter& reporter) {
+    const auto sharesMemory = [](const Flow& flow) {
+        return flow.payload != Payload::StartUp && flow.payload != Payload::Cache;
+    };
+    if (std::ranges::none_of(predicted.traffic().flows, sharesMemory))
+        return;
     if (!predicted.hasNodes())
         checkShmOn(predicted, nullptr, reporter);
     for (const Rank& rank : predicted.ranks())
@@ -236,7 +243,7 @@ const Rule rules::rdmaResourceMissing{
              "docker run --gpus all --network host --ipc host --device /dev/infiniband --ulimit memlock=-1 trainer "
              "torchrun --nnodes 2 train.py",
              "infiniband"},
-    .onJob = {checkRdmaResourceMissing, Needs::JobOrNodes, Scope::BetweenNodes},
+    .onJob = {checkRdmaResourceMissing, Needs::JobOrNodes, Scope::OnFabric},
     .leadsTo = {&socketFallback, &startFails},
     .harm = Harm::Survivable};
 
@@ -249,7 +256,7 @@ const Rule rules::memlockLow{
              "train.py",
              "docker run --gpus all --network host --ipc host --device /dev/infiniband --ulimit memlock=-1 trainer "
              "torchrun --nnodes 2 train.py"},
-    .onJob = {checkMemlockLow, Needs::JobOrNodes, Scope::BetweenNodes},
+    .onJob = {checkMemlockLow, Needs::JobOrNodes, Scope::OnFabric},
     .leadsTo = {&memlockLow, &memoryRegistrationFailed},
     .harm = Harm::EndsRank};
 

@@ -224,7 +224,7 @@ const Rule rules::rdmaDisabled{
              "NCCL's `IB` network is every verbs device, so NCCL_IB_DISABLE=1 also turns off RoCE. It is right on "
              "nodes with no RDMA hardware, and harmless on one node.",
              "export NCCL_IB_DISABLE=1", "export NCCL_IB_DISABLE=0", "roce"},
-    .onJob = {checkRdmaDisabled, Needs::Job, Scope::BetweenNodes},
+    .onJob = {checkRdmaDisabled, Needs::Job, Scope::OnFabric, Library::Nccl},
     .leadsTo = {&socketFallback, &startFails},
     .harm = Harm::Survivable};
 
@@ -234,7 +234,7 @@ const Rule rules::pluginMissing{
          "Slingshot and EFA are not verbs networks: NCCL reaches them only through the libfabric plugin, and without "
          "it uses TCP in silence. The plugin is found on the rank's library path, so the image or a module decides.",
          "export NCCL_NET_PLUGIN=none", "unset NCCL_NET_PLUGIN", "lumi-slingshot"},
-    .onJob = {checkPluginMissing, Needs::Job, Scope::BetweenNodes},
+    .onJob = {checkPluginMissing, Needs::Job, Scope::OnFabric, Library::Nccl},
     .leadsTo = {&socketFallback, &startFails},
     .harm = Harm::Survivable};
 
@@ -243,7 +243,7 @@ const Rule rules::providerMismatch{
              "The plugin reaches EFA through libfabric's `efa` provider, and Slingshot through `cxi`. A value copied "
              "from another platform leaves it with TCP, or with nothing.",
              "export FI_PROVIDER=efa", "export FI_PROVIDER=cxi", "lumi-slingshot"},
-    .onJob = {checkProvider, Needs::JobAndNodes, Scope::BetweenNodes},
+    .onJob = {checkProvider, Needs::JobAndNodes, Scope::OnFabric},
     .leadsTo = {&socketFallback, &startFails}};
 
 const Rule rules::sharpUnavailable{
@@ -251,14 +251,14 @@ const Rule rules::sharpUnavailable{
              "SHARP reduces inside InfiniBand switches. It needs the HPC-X plugin, NCCL_COLLNET_ENABLE=1, and a fabric "
              "on which the operator has switched it on.",
              "export NCCL_COLLNET_ENABLE=1 NCCL_NET_PLUGIN=none", "export NCCL_COLLNET_ENABLE=1"},
-    .onJob = {checkSharp, Needs::Job, Scope::BetweenNodes},
+    .onJob = {checkSharp, Needs::Job, Scope::OnFabric, Library::Nccl},
     .onLog = {Stage::Paths, logs::checkSharp}};
 
 const Rule rules::verbsLibraryMissing{
     .text = {"verbs-library-missing", "libibverbs cannot be loaded",
              "NCCL loads libibverbs when it starts, and if that fails it uses TCP. Slim images often lack it. Only a "
              "probe from inside the container can show this."},
-    .onJob = {checkVerbsLibrary, Needs::Nodes, Scope::BetweenNodes},
+    .onJob = {checkVerbsLibrary, Needs::Nodes, Scope::OnFabric},
     .leadsTo = {&socketFallback, &startFails},
     .harm = Harm::Survivable};
 
@@ -267,7 +267,7 @@ const Rule rules::socketFallback{
              "When NCCL finds no usable RDMA port it moves on to sockets, and logs that only at INFO level. The job "
              "then runs at a few percent of its speed. NCCL_NET=IB turns the fallback into an error. Where Weft knows "
              "the cause, it reports that, with this rule as a consequence."},
-    .onJob = {checkSocketFallback, Needs::Nodes, Scope::BetweenNodes},
+    .onJob = {checkSocketFallback, Needs::Nodes, Scope::OnFabric, Library::Nccl},
     .onLog = {Stage::Network, logs::checkFallback},
     .leadsTo = {&pluginMismatch, &bandwidthTcpSpeed, &bandwidthLow},
     .harm = Harm::Survivable,
@@ -278,7 +278,7 @@ const Rule rules::pluginMismatch{
              "Each rank picks its network alone, and NCCL does not check that they agree. Ranks on different ones "
              "misread each other's handshake. The causes are a plugin that only some nodes have, and whatever takes "
              "some nodes off RDMA."},
-    .onJob = {checkPluginOnSomeNodes, Needs::Nodes, Scope::BetweenNodes},
+    .onJob = {checkPluginOnSomeNodes, Needs::Nodes, Scope::BetweenNodes, Library::Nccl},
     .onLog = {Stage::Network, logs::checkNetworksAgree},
     .leadsTo = {&ranksDisagree, &completionError, &qpConnectFailed, &bootstrapUnreachable, &cudaError}};
 
@@ -286,7 +286,7 @@ const Rule rules::startFails{.text = {"start-fails", "NCCL will fail to start, f
                                       "The prediction ends in a failure: NCCL_NET names a network that is unusable, "
                                       "two ports cannot be fused, or this release has a bug that these nodes trigger.",
                                       "export NCCL_NET=IB", "export NCCL_NET=Socket", "tcp"},
-                             .onJob = {checkStartFails, Needs::JobAndNodes},
+                             .onJob = {checkStartFails, Needs::JobAndNodes, Scope::AnyJob, Library::Nccl},
                              .onLog = {Stage::Network, logs::checkNetworkMissing},
                              .isLastResort = true};
 

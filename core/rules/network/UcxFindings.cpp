@@ -23,13 +23,6 @@ Finding findingOfFlaw(const UcxFlaw& flaw, const View& view) {
     return finding;
 }
 
-// A lone Pod that sends GPU memory is a server, whose peers are other Pods.
-bool staysOnNode(const UcxCargo& cargo, const PredictedJob& predicted) {
-    const auto& container = predicted.job().container;
-    const bool isServer = cargo.load == UcxLoad::GpuMemory && container && container->runtime == Runtime::Pod;
-    return cargo.staysOnNode || (predicted.isSingleNode() && !isServer);
-}
-
 Finding findingOfFailure(const UcxChoices& choices, const UcxCargo& cargo, const View& view,
                          const PredictedJob& predicted) {
     Finding finding = findingOfFlaw(*choices.cause, view);
@@ -42,7 +35,7 @@ Finding findingOfFailure(const UcxChoices& choices, const UcxCargo& cargo, const
         finding.effect = "if they lack it, " + finding.effect;
     if (cargo.load == UcxLoad::Nothing)
         finding.effect += ", should anything in the job load it";
-    if (!stops && staysOnNode(cargo, predicted)) {
+    if (!stops && cargo.staysOnNode) {
         finding.severity = Severity::Note;
         finding.effect = "none while the job stays on one node";
     }
@@ -149,25 +142,24 @@ std::vector<Finding> ucxFindings(const UcxChoices& choices, const UcxCargo& carg
     if (choices.cause && !choices.isPeersFault) {
         if (choices.fails())
             add(findingOfFailure(choices, cargo, view, predicted));
-        else if (!staysOnNode(cargo, predicted))
+        else if (!cargo.staysOnNode)
             add(findingOfTcp(*choices.cause, cargo, view));
     }
     // A wrong name or value is worth a warning even where losing RDMA is not.
-    if (!findings.empty() && !choices.cause->effect.empty() && !choices.cause->idlesPorts &&
-        !staysOnNode(cargo, predicted))
+    if (!findings.empty() && !choices.cause->effect.empty() && !choices.cause->idlesPorts && !cargo.staysOnNode)
         findings.back().severity = std::max(findings.back().severity, Severity::Warning);
     const Names rails = railsOfUcx(view, predicted);
     const Names detour = portsInsteadOf(rails, choices);
     bool isDetourTold = false;
     for (const UcxFlaw& flaw : choices.flaws) {
         const auto isRail = [&rails](const std::string& port) { return contains(rails, port); };
-        if (flaw.idlesPorts && (cargo.load < UcxLoad::Perhaps || staysOnNode(cargo, predicted) ||
+        if (flaw.idlesPorts && (cargo.load < UcxLoad::Perhaps || cargo.staysOnNode ||
                                 (!rails.empty() && std::ranges::none_of(flaw.devices, isRail))))
             continue;
         Finding& finding = findings.emplace_back(findingOfFlaw(flaw, view));
         const bool isOfWire = flaw.kind == UcxFlaw::Kind::Gid || flaw.kind == UcxFlaw::Kind::Route;
-        if (staysOnNode(cargo, predicted) ? isOfWire || flaw.kind == UcxFlaw::Kind::Devices
-                                          : isOfWire && cargo.load == UcxLoad::Nothing)
+        if (cargo.staysOnNode ? isOfWire || flaw.kind == UcxFlaw::Kind::Devices
+                              : isOfWire && cargo.load == UcxLoad::Nothing)
             finding.severity = Severity::Note;
         if (isOfWire && !flaw.idlesPorts && !detour.empty() && finding.severity != Severity::Note) {
             finding.severity = Severity::Error; // UCX prefers the rails, on which nothing arrives
@@ -178,7 +170,7 @@ std::vector<Finding> ucxFindings(const UcxChoices& choices, const UcxCargo& carg
             isDetourTold = true;
         }
     }
-    if (!detour.empty() && !isDetourTold && cargo.load >= UcxLoad::MpiData && !staysOnNode(cargo, predicted))
+    if (!detour.empty() && !isDetourTold && cargo.load >= UcxLoad::MpiData && !cargo.staysOnNode)
         findings.push_back(
             {.rule = rules::ucxOffRails.id(),
              .message = fmt::format("UCX reaches its peers only through {}, and through no rail", quotedList(detour)),

@@ -1,6 +1,7 @@
 #include "rules/Checks.h"
 
 #include "catalog/UcxVariables.h"
+#include "predict/nccl/Plugin.h"
 #include "predict/ucx/UcxPredictor.h"
 #include "rules/network/UcxFindings.h"
 
@@ -11,7 +12,8 @@ namespace {
 
 class UcxJudge {
 public:
-    UcxJudge(const PredictedJob& predicted, Reporter& reporter) : m_predicted(predicted), m_reporter(reporter) {
+    UcxJudge(const PredictedJob& predicted, Reporter& reporter)
+        : m_predicted(predicted), m_reporter(reporter), m_cargo(ucxCargoOf(predicted.traffic())) {
         for (const Rank& rank : predicted.ranks())
             m_nodes.push_back(&rank.node());
         if (m_nodes.empty())
@@ -19,18 +21,17 @@ public:
     }
 
     void judge(std::size_t place, const View& view, const Rank* rank) {
-        const UcxCargo& cargo = cargoOn(view);
         const bool isMeant = isSetUpForUcx(view);
-        if (!isMeant && cargo.load == UcxLoad::Nothing)
+        if (!isMeant && m_cargo.load == UcxLoad::Nothing)
             return;
         const UcxChoices choices = predictorOf(newestKnownUcx()).on(place, *view.node);
         const bool isDoubted = choices.network.outcome == Outcome::Unknown || choices.start.outcome == Outcome::Unknown;
-        if (isDoubted && isMeant && !m_predicted.isSingleNode())
+        if (isDoubted && (isMeant || m_cargo.load >= UcxLoad::MpiData) && !m_cargo.staysOnNode)
             m_reporter.unchecked(rank ? "what UCX chooses: " + choices.network.reason : whyNodesAreNeeded, rank);
         for (Finding finding : choices.isReleaseAssumed ? findingsOfAnyRelease(place, view, choices)
-                                                        : ucxFindings(choices, cargo, view, m_predicted)) {
+                                                        : ucxFindings(choices, m_cargo, view, m_predicted)) {
             // Nothing says that this job loads the UCX that the node happens to have.
-            if (!isMeant && cargo.load == UcxLoad::Perhaps)
+            if (!isMeant && m_cargo.load == UcxLoad::Perhaps)
                 finding.severity = std::min(finding.severity, Severity::Warning);
             if (!rank)
                 m_reporter.add(finding);
@@ -42,11 +43,6 @@ public:
 private:
     UcxPredictor& predictorOf(Version release) {
         return m_predictors.try_emplace(release, m_predicted.job(), m_nodes, release).first->second;
-    }
-
-    const UcxCargo& cargoOn(const View& view) {
-        const auto known = m_cargoes.find(view.environment.get());
-        return known != m_cargoes.end() ? known->second : m_cargoes[view.environment.get()] = ucxCargoOf(view);
     }
 
     // Only the first of alike nodes is tried with every release.
@@ -63,7 +59,7 @@ private:
             std::vector<std::vector<Finding>> byRelease;
             for (const Version release : knownUcxReleases())
                 byRelease.push_back(
-                    ucxFindings(predictorOf(release).on(place, *view.node), cargoOn(view), view, m_predicted));
+                    ucxFindings(predictorOf(release).on(place, *view.node), m_cargo, view, m_predicted));
             known->second = ucxFindingsOfAnyRelease(byRelease);
         }
         return known->second;
@@ -71,9 +67,9 @@ private:
 
     const PredictedJob& m_predicted;
     Reporter& m_reporter;
+    UcxCargo m_cargo;
     std::vector<const Node*> m_nodes;
     std::map<Version, UcxPredictor> m_predictors; // by the release that they assume
-    std::map<const Environment*, UcxCargo> m_cargoes;
     std::map<std::string, std::vector<Finding>> m_ofAnyRelease;
 };
 
@@ -82,8 +78,9 @@ void checkUcx(const PredictedJob& predicted, Reporter& reporter) {
     UcxJudge judge(predicted, reporter);
     if (!predicted.hasNodes() && mayUseUcx(predicted.environments().front()))
         judge.judge(0, predicted.environments().front(), nullptr);
+    const bool carriesData = ucxCargoOf(predicted.traffic()).load >= UcxLoad::MpiData;
     for (std::size_t place = 0; const Rank& rank : predicted.ranks()) {
-        if (mayUseUcx(rank.view))
+        if (mayUseUcx(rank.view) || (carriesData && !needsLibfabric(rank.node())))
             judge.judge(place, rank.view, &rank);
         ++place;
     }

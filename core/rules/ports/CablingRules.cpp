@@ -270,27 +270,27 @@ const Rule rules::railsSwapped{
     .text = {"rails-swapped", "A rail is in the leaf, or on the subnet, that the other nodes use for a different rail",
              "NCCL pairs the first NIC of one node with the first of the next. Weft sees a swap in a scan of the "
              "fabric or the LLDP neighbours, and without those only where each rail has a subnet of its own."},
-    .onJob = {checkRailsSwapped, Needs::Nodes, Scope::BetweenNodes},
+    .onJob = {checkRailsSwapped, Needs::Nodes, Scope::OnFabric},
     .leadsTo = {&completionError, &qpConnectFailed}};
 
 const Rule rules::railUnreachable{
     .text = {"rail-unreachable", "A RoCE rail is in another subnet than on other nodes, and has no route to theirs",
              "RoCE v2 finds its next hop in the routes of the port's own interface, so the management network's "
              "default route does not help. On a direct cable the usual cause is a slip in one of the two addresses."},
-    .onJob = {checkRailUnreachable, Needs::Nodes, Scope::BetweenNodes}};
+    .onJob = {checkRailUnreachable, Needs::Nodes, Scope::OnFabric}};
 
 const Rule rules::cableMissing{
     .text =
         {"cable-missing", "Nodes that are cabled without a switch are not all cabled to each other",
          "RDMA crosses one cable, and NCCL connects more pairs than the neighbours of its ring. With two sockets on "
          "each node, three nodes are the most that work without a switch. Weft sees a cable as a subnet of two nodes."},
-    .onJob = {checkCableMissing, Needs::Nodes, Scope::BetweenNodes}};
+    .onJob = {checkCableMissing, Needs::Nodes, Scope::OnFabric}};
 
 const Rule rules::ringUnrouted{
     .text = {"ring-unrouted", "In a ring without a switch, NCCL will pair ports that share no cable",
              "NCCL pairs the first port of one node with the first of the next, but in a ring each port reaches one "
              "neighbour. From 2.30.7, NCCL_IB_SUBNET_AWARE_ROUTING=1 makes it take the port that is in the peer's "
              "subnet. It compares 24 bits, or as many as NCCL_IB_SUBNET_PREFIX_LEN says."},
-    .onJob = {checkRingUnrouted, Needs::Nodes, Scope::BetweenNodes}};
+    .onJob = {checkRingUnrouted, Needs::Nodes, Scope::OnFabric, Library::Nccl}};
 
 } // namespace weft

@@ -208,7 +208,7 @@ const Rule rules::hcaNoMatch{
              "NCCL does not report an entry that matches nothing. With no device left it uses TCP, and that is no "
              "error either.",
              "export NCCL_IB_HCA=ens1np0", "export NCCL_IB_HCA='=mlx5_0,mlx5_1,mlx5_2,mlx5_3'", "roce"},
-    .onJob = {checkHcaNoMatch, Needs::JobAndNodes, Scope::BetweenNodes},
+    .onJob = {checkHcaNoMatch, Needs::JobAndNodes, Scope::OnFabric, Library::Nccl},
     .onLog = {Stage::Ports, logs::checkIdleEntries, fixToRails},
     .leadsTo = {&hcaRailUnused, &socketFallback, &startFails},
     .harm = Harm::Survivable};
@@ -218,7 +218,7 @@ const Rule rules::hcaPrefixOvermatch{
              "Unless the list starts with `=`, every entry is a prefix, and `:1` does not change that. So `mlx5_1` "
              "also takes `mlx5_10` and `mlx5_11`, and `^mlx5_1` also excludes them.",
              "export NCCL_IB_HCA=^mlx5_1,mlx5_7", "export NCCL_IB_HCA=^=mlx5_1,mlx5_7", "dgx-roce"},
-    .onJob = {checkHcaPrefixOvermatch, Needs::JobAndNodes, Scope::BetweenNodes},
+    .onJob = {checkHcaPrefixOvermatch, Needs::JobAndNodes, Scope::OnFabric, Library::Nccl},
     .onLog = {Stage::Ports, logs::checkOvermatch, fixToRails},
     .leadsTo = {Lead(&hcaMixedLinkLayer, maySharePort), Lead(&hcaRateMismatch, maySharePort),
                 Lead(&hcaNotARail, maySharePort), Lead(&hcaRailUnused, maySharePort), &mtuMismatch, &gidEmpty,
@@ -230,7 +230,7 @@ const Rule rules::hcaNotARail{
         {"hca-not-a-rail", "NCCL will use a storage or front-end port",
          "NCCL takes every active port that the list admits, whatever it is cabled to. Weft derives each port's role "
          "from its place in the PCI tree, its rate and its link layer; if it has one wrong, set the role yourself."},
-    .onJob = {checkNotARail, Needs::JobAndNodes, Scope::BetweenNodes},
+    .onJob = {checkNotARail, Needs::JobAndNodes, Scope::OnFabric, Library::Nccl},
     .leadsTo = {&completionError, &qpConnectFailed}};
 
 const Rule rules::hcaRailUnused{
@@ -238,6 +238,6 @@ const Rule rules::hcaRailUnused{
              "The numbers in `mlx5_N` differ between server models. On a DGX H100 the rails are 0, 3, 4, 5, 6, 9, 10 "
              "and 11, so the often-copied list of 0 to 7 misses some.",
              "export NCCL_IB_HCA='=mlx5_0,mlx5_1'", "export NCCL_IB_HCA='=mlx5_0,mlx5_1,mlx5_2,mlx5_3'", "roce"},
-    .onJob = {checkRailUnused, Needs::JobAndNodes, Scope::BetweenNodes}};
+    .onJob = {checkRailUnused, Needs::JobAndNodes, Scope::OnFabric, Library::Nccl}};
 
 } // namespace weft

@@ -10,12 +10,18 @@
 namespace weft {
 namespace {
 
-// The verbs ports that NCCL takes, or the Slingshot and EFA rails that libfabric would.
-template <class Visit> void forEachNicInUse(const Rank& rank, Visit visit) {
-    for (const PortChoice& choice : rank.choices.ports)
+// Then what NCCL would take says nothing, and the rails count.
+bool onlyOthersUseFabric(const PredictedJob& predicted) {
+    return predicted.othersUseFabric() && !predicted.traffic().mayCrossNodes(Library::Nccl);
+}
+
+// The verbs ports that NCCL takes, or the rails that libfabric or another library would.
+template <class Visit> void forEachNicInUse(const PredictedJob& predicted, const Rank& rank, Visit visit) {
+    const bool takesRails = onlyOthersUseFabric(predicted);
+    for (const PortChoice& choice : takesRails ? std::span<const PortChoice>() : rank.choices.ports)
         visit(rank.nicOf(*choice.port));
     for (const Nic& nic : rank.nics->nics)
-        if (nic.technology >= Technology::Slingshot && nic.role == Role::Compute && nic.isUp() == true)
+        if ((takesRails || nic.technology >= Technology::Slingshot) && nic.role == Role::Compute && nic.isUp() == true)
             visit(nic);
 }
 
@@ -45,7 +51,7 @@ Finding portDownFinding(const Rank& rank, const Nic& nic, Severity severity) {
         .devices = {nic.name},
         .effect =
             isRail
-                ? "NCCL skips it in silence; the job will be slower, and may hang where rails do not reach each other"
+                ? "it is skipped in silence; the job will be slower, and may hang where rails do not reach each other"
                 : "NCCL skips it in silence",
         .fix = isRail ? handsOnFix(rank, "check its cable and switch port, or leave the node out; a port that is not "
                                          "meant to be used can be given the role `unused`")
@@ -57,13 +63,13 @@ void checkPortDown(const PredictedJob& predicted, Reporter& reporter) {
     std::set<std::pair<std::string_view, int>> upSomewhere;
     std::set<int> railsUpSomewhere;
     for (const Rank& rank : predicted.ranks()) {
-        forEachNicInUse(rank, [&](const Nic& nic) {
+        forEachNicInUse(predicted, rank, [&](const Nic& nic) {
             upSomewhere.emplace(nic.name, nic.port ? nic.port->number : 0);
             railsUpSomewhere.insert(nic.rail);
         });
     }
     for (const Rank& rank : predicted.ranks()) {
-        if (turnsRdmaOff(rank.view))
+        if (!wantsRdma(predicted, rank.view))
             continue;
         if (!rank.choices.portDoubt.empty())
             reporter.unchecked(rank.choices.portDoubt, &rank);
@@ -71,10 +77,10 @@ void checkPortDown(const PredictedJob& predicted, Reporter& reporter) {
             if (!nic.port && nic.isUp() == false && nic.role == Role::Compute)
                 reporter.add(portDownFinding(rank, nic, Severity::Error), rank, stateOf(nic));
         for (const SkippedPort& down : rank.choices.skipped) {
-            if (down.why != Skip::NotActive || !down.listed)
-                continue;
             const Nic& nic = rank.nicOf(*down.port);
             const bool isRail = nic.role == Role::Compute;
+            if (down.why != Skip::NotActive || !(onlyOthersUseFabric(predicted) ? isRail : down.listed))
+                continue;
             const bool isSpareSocket =
                 nic.role == Role::Unused && rank.nics->family && rank.nics->family->rails.perSocket > 1;
             const bool isMissed = (upSomewhere.contains({nic.name, nic.port->number}) && !isSpareSocket) ||
@@ -105,7 +111,7 @@ void reportOddNics(const PredictedJob& predicted, Reporter& reporter, Fact fact,
     Tally<Value> all;
     std::optional<Tally<Value>> ofRails;
     for (const Rank& rank : predicted.ranks()) {
-        forEachNicInUse(rank, [&](const Nic& nic) {
+        forEachNicInUse(predicted, rank, [&](const Nic& nic) {
             const auto value = fact(nic);
             if (value)
                 all.add(*value);
@@ -121,7 +127,7 @@ void reportOddNics(const PredictedJob& predicted, Reporter& reporter, Fact fact,
     Lazy fix([&] { return fixToRails(predicted); });
     for (const Rank& rank : predicted.ranks()) {
         std::map<std::pair<Value, bool>, Names> odd;
-        forEachNicInUse(rank, [&](const Nic& nic) {
+        forEachNicInUse(predicted, rank, [&](const Nic& nic) {
             if (const auto value = fact(nic); value && *value != usual)
                 odd[{*value, nic.role == Role::Compute}].push_back(nic.name);
         });
@@ -187,7 +193,7 @@ void checkMtuMismatch(const PredictedJob& predicted, Reporter& reporter) {
         return nic.technology == predicted.fabric().technology ? nic.rdmaMtu() : std::nullopt;
     };
     const auto& nccl = predicted.job().nccl;
-    const bool mayFail = !nccl || nccl->has(takesPeersMtu);
+    const bool mayFail = !onlyOthersUseFabric(predicted) && (!nccl || nccl->has(takesPeersMtu));
     if (predicted.fabric().technology == Technology::Efa)
         return;
     reportOddNics(
@@ -273,7 +279,7 @@ const Rule rules::hcaPortDown{
              "it in full, or when it is up on other nodes; uncabled ports that a prefix covers do not. State INIT on "
              "InfiniBand points to the subnet manager.",
              "export NCCL_IB_HCA='=mlx5_0,mlx5_2'", "export NCCL_IB_HCA='=mlx5_0,mlx5_3'", "dgx-roce"},
-    .onJob = {checkPortDown, Needs::Nodes, Scope::BetweenNodes},
+    .onJob = {checkPortDown, Needs::Nodes, Scope::OnFabric},
     .leadsTo = {&socketFallback, &startFails, &completionError, &qpConnectFailed, &bandwidthLow, &bandwidthTcpSpeed,
                 &bandwidthNoP2p}};
 
@@ -282,7 +288,7 @@ const Rule rules::hcaMixedLinkLayer{
              "NCCL takes both kinds together, and fails only later, when a connection pairs one of each. The usual "
              "cause is an Ethernet storage port on an InfiniBand cluster, with NCCL_IB_HCA unset.",
              "export NCCL_IB_HCA=mlx5", "export NCCL_IB_HCA=^=mlx5_1,mlx5_7", "infiniband"},
-    .onJob = {checkMixedLinkLayer, Needs::Nodes, Scope::BetweenNodes},
+    .onJob = {checkMixedLinkLayer, Needs::Nodes, Scope::OnFabric, Library::Nccl},
     .onLog = {Stage::Ports, logs::checkLinkLayers, fixToRails},
     .leadsTo = {Lead(&hcaNotARail, sharePort), Lead(&gidNotRoutable, sharePort), Lead(&gidEmpty, sharePort),
                 &completionError, &qpConnectFailed}};
@@ -292,7 +298,7 @@ const Rule rules::hcaRateMismatch{
              "Either the list takes in a slower storage port, or a rail has come up below its speed. One slow link "
              "holds back every ring that crosses it.",
              "export NCCL_IB_HCA=mlx5", "export NCCL_IB_HCA=^mlx5_4", "roce"},
-    .onJob = {checkRateMismatch, Needs::Nodes, Scope::BetweenNodes},
+    .onJob = {checkRateMismatch, Needs::Nodes, Scope::OnFabric},
     .onLog = {Stage::Ports, logs::checkRates},
     .leadsTo = {Lead(&hcaNotARail, sharePort), &bandwidthLow, &bandwidthTcpSpeed, &bandwidthNoP2p}};
 
@@ -300,7 +306,7 @@ const Rule rules::mtuMismatch{
     .text = {"mtu-mismatch", "The ports in use have different active MTUs",
              "RoCE uses the largest of 256, 512, 1024, 2048 and 4096 bytes that fits the interface's MTU, so 1500 "
              "gives 1024 and 9000 gives 4096. The switches must pass it too, which no node can show."},
-    .onJob = {checkMtuMismatch, Needs::Nodes, Scope::BetweenNodes},
+    .onJob = {checkMtuMismatch, Needs::Nodes, Scope::OnFabric},
     .onLog = {Stage::Ports, logs::checkMtus},
     .leadsTo = {&completionError}};
 
@@ -308,7 +314,7 @@ const Rule rules::railMissing{
     .text = {"rail-missing", "A node lacks a rail that the others have, or that its family or its GPUs call for",
              "A card has dropped off the bus, or its driver did not start. The numbers in `mlx5_N` are given out in "
              "order, so the same name may now be a different port."},
-    .onJob = {checkRailMissing, Needs::Nodes, Scope::BetweenNodes},
+    .onJob = {checkRailMissing, Needs::Nodes, Scope::OnFabric},
     .onLog = {Stage::Ports, logs::checkMissingPorts},
     .leadsTo = {&socketFallback, &startFails, &completionError, &qpConnectFailed, &bandwidthLow, &bandwidthTcpSpeed,
                 &bandwidthNoP2p}};

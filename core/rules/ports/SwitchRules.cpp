@@ -201,37 +201,37 @@ const Rule rules::cableMisplaced{
              "In a rail-optimised fabric, the same rail of all nodes of a unit shares a leaf, and NCCL counts on that. "
              "Weft takes what most cables do for the design, and names the exceptions. The order of the ports within a "
              "leaf does no harm, and is judged only against a plan."},
-    .onJob = {checkMisplaced, Needs::JobOrNodes, Scope::BetweenNodes}};
+    .onJob = {checkMisplaced, Needs::JobOrNodes, Scope::OnFabric}};
 
 const Rule rules::cableAbsent{
     .text = {"cable-absent", "A scan of the fabric shows hosts without a rail that the others have",
              "A port without a link is not in a scan, nor is a leaf without power or uplinks. This is said only of "
              "hosts whose own ports were not seen; a probe of them tells more."},
-    .onJob = {checkWiring<FaultKind::Absent>, Needs::JobOrNodes, Scope::BetweenNodes}};
+    .onJob = {checkWiring<FaultKind::Absent>, Needs::JobOrNodes, Scope::OnFabric}};
 
 const Rule rules::switchLinkDegraded{
     .text = {"switch-link-degraded", "A link in the fabric is narrower or slower than those beside it",
              "A dirty or damaged cable often comes up with fewer lanes or at a lower speed. The subnet manager still "
              "routes a full share over it, and every node looks well. A link counts when it is worse than is usual at "
              "both of its ends."},
-    .onJob = {checkWiring<FaultKind::Degraded>, Needs::JobOrNodes, Scope::BetweenNodes}};
+    .onJob = {checkWiring<FaultKind::Degraded>, Needs::JobOrNodes, Scope::OnFabric}};
 
 const Rule rules::switchUplinksUneven{
     .text = {"switch-uplinks-uneven", "A switch has fewer uplinks than those like it, or spreads them unevenly",
              "The hosts below it share what is left. Fewer uplinks are taken as meant where they are spread evenly "
              "over the spines, match fewer hosts, or are the same in a whole unit."},
-    .onJob = {checkUplinks, Needs::JobOrNodes, Scope::BetweenNodes}};
+    .onJob = {checkUplinks, Needs::JobOrNodes, Scope::OnFabric}};
 
 const Rule rules::switchMtuTooSmall{
     .text = {"switch-mtu-too-small", "A switch advertises a smaller frame than its nodes send",
              "Nothing splits a RoCE packet on its way, and nothing tells the sender. Weft reads the largest frame from "
              "LLDP, where the switch sends it."},
-    .onJob = {checkWiring<FaultKind::Mtu>, Needs::JobOrNodes, Scope::BetweenNodes}};
+    .onJob = {checkWiring<FaultKind::Mtu>, Needs::JobOrNodes, Scope::OnFabric}};
 
 const Rule rules::switchPfcMismatch{
     .text = {"switch-pfc-mismatch", "A switch advertises PFC on other priorities than its nodes use",
              "A priority is lossless only if both ends of each cable pause it. Weft reads the switch's side from LLDP, "
              "where the switch sends it, and the node's from `mlnx_qos` or `dcb`."},
-    .onJob = {checkWiring<FaultKind::Pfc>, Needs::JobOrNodes, Scope::BetweenNodes}};
+    .onJob = {checkWiring<FaultKind::Pfc>, Needs::JobOrNodes, Scope::OnFabric}};
 
 } // namespace weft

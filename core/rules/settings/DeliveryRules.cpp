@@ -239,7 +239,7 @@ const Rule rules::envDiffersAcrossRanks{
     .text = {"env-differs-across-ranks", "A setting that must agree across ranks differs between nodes",
              "Each rank computes its algorithm, protocol, channels and buffer sizes from its own settings. The usual "
              "cause is an /etc/nccl.conf that only some nodes have."},
-    .onJob = {checkSettingsDiffer, Needs::JobAndNodes, Scope::BetweenNodes},
+    .onJob = {checkSettingsDiffer, Needs::JobAndNodes, Scope::BetweenNodes, Library::Nccl},
     .onLog = {Stage::Settings, logs::checkAgreement},
     .leadsTo = {&ranksDisagree, &completionError, &qpConnectFailed, &bootstrapUnreachable, &cudaError}};
 

@@ -153,7 +153,7 @@ const Rule rules::algorithmTooNarrow{
              "NCCL_ALGO lists what is allowed, and Tree serves only AllReduce. Up to 2.23 the other collectives fell "
              "back to Ring; from 2.24 they fail. Name the collective that you mean to restrict.",
              "export NCCL_ALGO=Tree", "export NCCL_ALGO=allreduce:Tree"},
-    .onJob = {checkAlgorithmTooNarrow},
+    .onJob = {checkAlgorithmTooNarrow, Needs::Job, Scope::AnyJob, Library::Nccl},
     .leadsTo = {&algorithmTooNarrow}};
 
 const Rule rules::protocolUnsafe{
@@ -161,20 +161,20 @@ const Rule rules::protocolUnsafe{
              "Left alone, NCCL uses LL128 only where 128-byte stores are known to arrive whole. Any NCCL_PROTO that "
              "includes it, even by excluding another protocol, skips that test.",
              "export NCCL_PROTO=LL128", "export NCCL_PROTO=^LL128"},
-    .onJob = {checkProtocolUnsafe}};
+    .onJob = {checkProtocolUnsafe, Needs::Job, Scope::AnyJob, Library::Nccl}};
 
 const Rule rules::channelsTooFew{.text = {"channels-too-few", "A limit on channels leaves rails idle",
                                           "Fewer channels leave more of the GPU to the model, but a collective then "
                                           "cannot use more rails than it has channels.",
                                           "export NCCL_MAX_CTAS=2", "export NCCL_MAX_CTAS=16", "dgx-roce"},
-                                 .onJob = {checkChannelsTooFew, Needs::JobAndNodes, Scope::BetweenNodes}};
+                                 .onJob = {checkChannelsTooFew, Needs::JobAndNodes, Scope::OnFabric, Library::Nccl}};
 
 const Rule rules::tuningForced{
     .text = {"tuning-forced", "A setting overrides NCCL's own tuning",
              "NCCL picks an algorithm, a protocol and a thread count for each call. Forcing them helps some machines "
              "and hurts others, so measure with and without. Only ever a note.",
              "export NCCL_NTHREADS=64", "export NCCL_DEBUG=WARN"},
-    .onJob = {checkTuningForced}};
+    .onJob = {checkTuningForced, Needs::Job, Scope::AnyJob, Library::Nccl}};
 
 const Rule rules::debugLeftOn{.text = {"debug-left-on", "NCCL_DEBUG is INFO or TRACE",
                                        "INFO is the right level for a first run, since it shows the network in use. At "

@@ -245,7 +245,7 @@ const Rule rules::retriesTooFew{.text = {"retries-too-few", "The transport gives
                                          "A packet is given up after 4.096 us x 2^NCCL_IB_TIMEOUT, times "
                                          "NCCL_IB_RETRY_CNT. The defaults allow many seconds.",
                                          "export NCCL_IB_TIMEOUT=5", "export NCCL_IB_TIMEOUT=22"},
-                                .onJob = {checkRetriesTooFew, Needs::Job, Scope::BetweenNodes},
+                                .onJob = {checkRetriesTooFew, Needs::Job, Scope::OnFabric, Library::Nccl},
                                 .leadsTo = {&completionError}};
 
 const Rule rules::valueOutOfRange{

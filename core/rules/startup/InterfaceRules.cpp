@@ -373,7 +373,7 @@ const Rule rules::ifnameNoMatch{
              "Ranks find each other over TCP, even on pure InfiniBand. The value replaces NCCL's defaults, with no "
              "fallback. `eth0` suits a Pod, but a container under Slurm shares the host's network and its names.",
              "export NCCL_SOCKET_IFNAME=eth0", "export NCCL_SOCKET_IFNAME=eno3", "dgx-roce"},
-    .onJob = {checkIfnameNoMatch, Needs::JobAndNodes},
+    .onJob = {checkIfnameNoMatch, Needs::JobAndNodes, Scope::AnyJob, Library::Nccl},
     .onLog = {Stage::StartUp, logs::checkNoInterface, fixToManagementInterface},
     .leadsTo = {&startFails}};
 
@@ -382,7 +382,7 @@ const Rule rules::ifnameVirtual{
              "NCCL takes the first interface that qualifies, and never tests it. An exclusion list replaces the "
              "built-in one, so `^docker0` lets `lo` come first. Container bridges and BMC links qualify by default.",
              "export NCCL_SOCKET_IFNAME=^docker0", "export NCCL_SOCKET_IFNAME=ens5", "tcp"},
-    .onJob = {checkIfnameVirtual, Needs::JobAndNodes, Scope::BetweenNodes},
+    .onJob = {checkIfnameVirtual, Needs::JobAndNodes, Scope::BetweenNodes, Library::Nccl},
     .onLog = {Stage::StartUp, logs::checkVirtualInterfaces, fixToManagementInterface},
     .leadsTo = {&bootstrapUnreachable, &initStuck}};
 
@@ -391,7 +391,7 @@ const Rule rules::ifnameOnFabric{
         {"ifname-on-fabric", "The bootstrap interface is a fabric port that the other nodes cannot reach by IP",
          "Left alone, NCCL prefers interfaces named `ib*`, whether or not IP works between them. The bootstrap carries "
          "little data and has no say in which RDMA port is used, so the management network is the right place for it."},
-    .onJob = {checkIfnameOnFabric, Needs::JobAndNodes, Scope::BetweenNodes},
+    .onJob = {checkIfnameOnFabric, Needs::JobAndNodes, Scope::BetweenNodes, Library::Nccl},
     .onLog = {Stage::StartUp, logs::checkBootstrapAddresses, fixToManagementInterface},
     .leadsTo = {&bootstrapUnreachable, &initStuck}};
 
@@ -399,7 +399,7 @@ const Rule rules::bootstrapUnreachable{
     .text = {"bootstrap-unreachable", "The ranks cannot reach each other's bootstrap address",
              "Before 2.28, NCCL takes an interface that is down as long as it has an address. A link-local IPv6 "
              "address is also enough to qualify, though no other network can reach it."},
-    .onJob = {checkBootstrapUnreachable, Needs::Nodes, Scope::BetweenNodes},
+    .onJob = {checkBootstrapUnreachable, Needs::Nodes, Scope::BetweenNodes, Library::Nccl},
     .onLog = {Stage::StartUp, logs::checkConnections},
     .leadsTo = {&bootstrapUnreachable, &initStuck},
     .isLastResort = true};
@@ -408,7 +408,7 @@ const Rule rules::addressDuplicate{.text = {"address-duplicate",
                                             "Several nodes have the same bootstrap or rail address",
                                             "The usual cause is a cloned image with a static address. It is only a "
                                             "note when they may be one machine that was probed under several names."},
-                                   .onJob = {checkAddressDuplicate, Needs::Nodes, Scope::BetweenNodes},
+                                   .onJob = {checkAddressDuplicate, Needs::Nodes, Scope::BetweenNodes, Library::Nccl},
                                    .leadsTo = {&bootstrapUnreachable, &initStuck}};
 
 const Rule rules::ifnameManagement{
@@ -416,14 +416,14 @@ const Rule rules::ifnameManagement{
              "On HPE Cray systems the management interface comes first in the kernel's order, and is not meant to join "
              "compute nodes. Name the Slingshot interfaces, which most sites call `hsn`.",
              "export NCCL_NET_GDR_LEVEL=PHB", "export NCCL_SOCKET_IFNAME=hsn", "lumi-slingshot"},
-    .onJob = {checkIfnameManagement, Needs::JobAndNodes, Scope::BetweenNodes},
+    .onJob = {checkIfnameManagement, Needs::JobAndNodes, Scope::BetweenNodes, Library::Nccl},
     .leadsTo = {&bootstrapUnreachable, &initStuck}};
 
 const Rule rules::ifnamePublic{
     .text = {"ifname-public", "NCCL will bootstrap on a public address, though a private network joins the nodes",
              "NCCL's sockets are not authenticated, and use any free port. Clouds often put the default route on the "
              "interface that faces the Internet, and a firewall in front of it."},
-    .onJob = {checkIfnamePublic, Needs::JobAndNodes, Scope::BetweenNodes},
+    .onJob = {checkIfnamePublic, Needs::JobAndNodes, Scope::BetweenNodes, Library::Nccl},
     .isLastResort = true};
 
 const Rule rules::subnetOverlap{

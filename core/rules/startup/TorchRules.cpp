@@ -12,7 +12,7 @@ void checkRendezvousLoopback(const PredictedJob& predicted, Reporter& reporter) 
     for (const Setting* setting : predicted.settings()) {
         if (setting->name != "MASTER_ADDR" || (setting->value != "localhost" && !setting->value->starts_with("127.")))
             continue;
-        if (predicted.job().nodeCount > 1 && !setting->isDefault)
+        if (predicted.traffic().nodeCount > 1 && !setting->isDefault)
             reporter.add(
                 {.message = fmt::format("the ranks of several nodes are told to meet at {}", quote(*setting->value)),
                  .where = spanOf(*setting),
@@ -90,10 +90,10 @@ const Rule rules::rendezvousLoopback{
              "--standalone, and when no option gives it an address: it does not read MASTER_ADDR itself.",
              "#!/bin/bash\n#SBATCH --nodes=2\nexport MASTER_ADDR=localhost\nsrun python train.py",
              "#!/bin/bash\n#SBATCH --nodes=2\nexport MASTER_ADDR=gpu01\nsrun python train.py"},
-    .onJob = {checkRendezvousLoopback, Needs::Job, Scope::BetweenNodes}};
+    .onJob = {checkRendezvousLoopback, Needs::Job, Scope::BetweenNodes, Library::Nccl}};
 
 const Rule rules::nodeCountMismatch{
-    .text = {"node-count-mismatch", "torchrun expects another number of nodes than the scheduler starts",
+    .text = {"node-count-mismatch", "torchrun or a server expects another number of nodes than the scheduler starts",
              "torchrun starts no rank until exactly --nnodes agents have met. A number "
              "written twice goes stale when one of them is changed.",
              "#!/bin/bash\n#SBATCH --nodes=2\nsrun torchrun --nnodes=4 train.py",

@@ -377,7 +377,7 @@ const Rule rules::gidEmpty{
              "unchecked, and the kernel refuses an empty one at the first connection. A Pod without an interface on "
              "the fabric has no entry of its own at all.",
              "export NCCL_IB_GID_INDEX=5", "export NCCL_IB_GID_INDEX=3", "roce"},
-    .onJob = {checkGidEmpty, Needs::Nodes, Scope::BetweenNodes},
+    .onJob = {checkGidEmpty, Needs::Nodes, Scope::OnFabric, Library::Nccl},
     .onLog = {Stage::Transport, logs::checkGids},
     .leadsTo = {&gidDiffersAcrossNodes, &completionError, &qpConnectFailed}};
 
@@ -387,14 +387,14 @@ const Rule rules::gidNotRoutable{
              "hangs across racks. Before NCCL 2.21 an unset index means 0, which is link-local v1. From 2.21 NCCL "
              "looks for an IPv4 v2 entry, and settles for 0 in silence if there is none.",
              "export NCCL_IB_GID_INDEX=1", "export NCCL_IB_GID_INDEX=3", "dgx-roce"},
-    .onJob = {checkGidNotRoutable, Needs::Nodes, Scope::BetweenNodes},
+    .onJob = {checkGidNotRoutable, Needs::Nodes, Scope::OnFabric, Library::Nccl},
     .leadsTo = {&gidDiffersAcrossNodes, &completionError, &qpConnectFailed}};
 
 const Rule rules::gidDiffersAcrossNodes{
     .text = {"gid-differs-across-nodes", "A fixed GID index is a different kind of entry on different ports",
              "One index serves every port of every node, but an extra address, a VLAN or a link that flapped shifts a "
              "table. From NCCL 2.21, leave the index unset."},
-    .onJob = {checkGidDiffers, Needs::JobAndNodes, Scope::BetweenNodes},
+    .onJob = {checkGidDiffers, Needs::JobAndNodes, Scope::OnFabric, Library::Nccl},
     .onLog = {Stage::Ports, logs::checkFixedGids},
     .leadsTo = {&completionError, &qpConnectFailed}};
 
@@ -404,7 +404,7 @@ const Rule rules::gidIndexInPod{
          "An index read from the host says nothing about a Pod. Each macvlan adds entries after those already there, "
          "so they differ from one Pod to the next. From NCCL 2.26 leave it unset; before, look it up as the Pod "
          "starts."},
-    .onJob = {checkGidIndexInPod, Needs::Job, Scope::BetweenNodes}};
+    .onJob = {checkGidIndexInPod, Needs::Job, Scope::OnFabric, Library::Nccl}};
 
 const Rule rules::gidHiddenFromPod{
     .text = {"gid-hidden-from-pod", "NCCL before 2.26 fails on the GIDs that a Pod cannot see",
@@ -413,7 +413,7 @@ const Rule rules::gidHiddenFromPod{
              "2.21 to 2.25 fail when they cannot read the type of one that fits, and the rail's subnet as "
              "NCCL_IB_ADDR_RANGE does not keep those out. It is an error where a snapshot of the host shows both the "
              "modules and such an entry."},
-    .onJob = {checkHiddenGids, Needs::Job, Scope::BetweenNodes},
+    .onJob = {checkHiddenGids, Needs::Job, Scope::OnFabric, Library::Nccl},
     .leadsTo = {&gidEmpty, &qpConnectFailed}};
 
 const Rule rules::needsNewerNccl{
@@ -421,6 +421,6 @@ const Rule rules::needsNewerNccl{
         {"needs-newer-nccl", "The settings would not work on an older NCCL",
          "With no version given, Weft assumes the newest that it knows. The version that counts is the job's, which "
          "usually comes from an image or a wheel: python -c 'import torch; print(torch.cuda.nccl.version())'."},
-    .onJob = {checkOlderNccl, Needs::JobAndNodes, Scope::BetweenNodes}};
+    .onJob = {checkOlderNccl, Needs::JobAndNodes, Scope::OnFabric, Library::Nccl}};
 
 } // namespace weft

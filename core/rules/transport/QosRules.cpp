@@ -145,20 +145,20 @@ const Rule rules::trafficClassIsDscp{
              "NCCL_IB_TC is the whole traffic-class byte, whose upper six bits are the DSCP. When the network team "
              "says DSCP 26, the value is 104, or 106 with the ECN bit.",
              "export NCCL_IB_TC=26", "export NCCL_IB_TC=106"},
-    .onJob = {checkTrafficClassIsDscp, Needs::Job, Scope::BetweenNodes}};
+    .onJob = {checkTrafficClassIsDscp, Needs::Job, Scope::OnFabric, Library::Nccl}};
 
 const Rule rules::trafficClassWithoutPfc{
     .text = {"traffic-class-without-pfc", "The traffic class lands on a priority without PFC, while another has it",
              "The adapter maps each DSCP to one of eight priorities, and only those with priority flow control are "
              "lossless. NCCL's default class is 0. Weft sees the adapters' side only; the switches must agree.",
              "export NCCL_IB_TC=0", "export NCCL_IB_TC=106", "roce"},
-    .onJob = {checkTrafficClassWithoutPfc, Needs::JobAndNodes, Scope::BetweenNodes},
+    .onJob = {checkTrafficClassWithoutPfc, Needs::JobAndNodes, Scope::OnFabric, Library::Nccl},
     .leadsTo = {&completionError}};
 
 const Rule rules::qosDiffers{.text = {"qos-differs",
                                       "Rails differ in trust mode, DSCP map, PFC, ECN or forced traffic class",
                                       "These settings do not survive a reboot or a driver restart unless a service "
                                       "applies them again, so one node is easily left behind."},
-                             .onJob = {checkQosDiffers, Needs::Nodes, Scope::BetweenNodes}};
+                             .onJob = {checkQosDiffers, Needs::Nodes, Scope::OnFabric}};
 
 } // namespace weft

@@ -1,0 +1,87 @@
+#include "rules/Checks.h"
+
+#include "predict/Groups.h"
+
+#include <fmt/format.h>
+
+// Whether a model server's options fit the nodes that it is started on.
+namespace weft {
+namespace {
+
+void checkNodesOfServer(const Job& job, const Program& program, const Invocation& server, Reporter& reporter) {
+    const auto expected = productOf(server, {program.size->nodes});
+    const auto option = server.option(program.size->nodes);
+    // An allocation may hold several servers, but a group of Pods is one.
+    const bool isWrong = isDeclaredGroup(job)
+                             ? expected != job.nodeCount
+                             : job.scheduler == Scheduler::Slurm && job.nodeCount > 1 && expected > job.nodeCount;
+    if (option && expected && isWrong)
+        return reporter.add(
+            {.rule = rules::nodeCountMismatch.id(),
+             .severity = isDeclaredGroup(job) ? Severity::Error : Severity::Warning,
+             .message = fmt::format("{} expects {}, and the job has {}", program.name,
+                                    counted(static_cast<std::size_t>(*expected), "node"), *job.nodeCount),
+             .where = option->where,
+             .effect = "the server will wait for nodes that never come, or refuse those that do",
+             .fix = Fix{"take the number from the scheduler, as in `$(LWS_GROUP_SIZE)`"}});
+    const auto gpus = productOf(server, program.size->gpus);
+    const auto nodes = option                 ? expected
+                       : isDeclaredGroup(job) ? std::optional<std::int64_t>(job.nodeCount)
+                                              : std::nullopt;
+    if (!gpus || !nodes || !job.gpusPerNode || job.scheduler != Scheduler::Kubernetes ||
+        *gpus <= *nodes * *job.gpusPerNode)
+        return;
+    reporter.add({.rule = rules::nodeCountMismatch.id(),
+                  .severity = Severity::Error,
+                  .message = fmt::format("{} takes {} GPUs, and its {} only {}", program.name, *gpus,
+                                         *nodes == 1 ? "Pod has" : fmt::format("{} Pods have", *nodes),
+                                         *nodes * *job.gpusPerNode),
+                  .where = job.launch,
+                  .effect = "the server will not start",
+                  .fix = Fix{"give the group more Pods or GPUs, or make the model less parallel"}});
+}
+
+void checkMeetingOfServer(const Program& program, const Invocation& server, Reporter& reporter) {
+    const auto nodes = productOf(server, {program.size->nodes});
+    const auto address = server.option(program.size->meetsAt);
+    const bool isLoopback = address && (address->text.starts_with("localhost") || address->text.starts_with("127."));
+    const auto rank = server.option("node-rank");
+    if (nodes > 1 && isLoopback && !(rank && rank->isKnown && rank->text == "0"))
+        reporter.add(
+            {.rule = rules::rendezvousLoopback.id(),
+             .severity = Severity::Error,
+             .message = fmt::format("the {} nodes of {} are told to meet at the loopback", *nodes, program.name),
+             .where = address->where,
+             .effect = "each node will wait for the others at its own address",
+             .fix = Fix{"name the first node"}});
+}
+
+// It also reports for node-count-mismatch and rendezvous-loopback.
+void checkServers(const PredictedJob& predicted, Reporter& reporter) {
+    const Job& job = predicted.job();
+    for (const SyntaxIssue& issue : job.syntaxIssues)
+        if (issue.kind == SyntaxIssue::Kind::StartedPerGpu)
+            reporter.add({.severity = Severity::Error,
+                          .message = fmt::format("{} is started {} times on each node", issue.name, issue.text),
+                          .where = issue.where,
+                          .effect = "it starts its own workers, so the copies fight for the same GPUs and port",
+                          .fix = Fix{"start it once on each node, without torchrun"}});
+    for (const Invocation& invocation : job.invocations) {
+        if (const Program* program = programOf(invocation); program && program->startsOwnWorkers && program->size) {
+            checkNodesOfServer(job, *program, invocation, reporter);
+            checkMeetingOfServer(*program, invocation, reporter);
+        }
+    }
+}
+
+} // namespace
+
+const Rule rules::serverStartedPerGpu{
+    .text = {"server-started-per-gpu", "A program that starts its own workers is started several times on a node",
+             "vLLM, SGLang and Ray each start a worker for every GPU, and listen on a port. A launcher that is right "
+             "for training, with a task for each GPU, starts as many whole servers.",
+             "#!/bin/bash\n#SBATCH --nodes=1\n#SBATCH --ntasks-per-node=8\nsrun vllm serve model -tp 8",
+             "#!/bin/bash\n#SBATCH --nodes=1\n#SBATCH --ntasks-per-node=1\nsrun vllm serve model -tp 8"},
+    .onJob = {checkServers}};
+
+} // namespace weft

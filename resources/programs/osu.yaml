@@ -1,0 +1,9 @@
+name: OSU Micro-Benchmarks
+source: "osu-micro-benchmarks 7.5: README"
+started-as: [osu_*]
+flows:
+  - {carries: collectives, over: nccl, when: [osu_nccl_*, osu_xccl_*]}
+  - {carries: start-up, over: mpi, when: [osu_nccl_*, osu_xccl_*]}
+  - {carries: gpu-messages, over: mpi, when: ["d [dh]", h d, "m* m[dh]", -d cuda, -d rocm, -d managed, -d openacc,
+                                               --accelerator cuda, --accelerator rocm, --accelerator managed]}
+  - {carries: messages, over: mpi}

@@ -1,0 +1,34 @@
+name: vLLM
+source: "vllm-project/vllm: docs/serving, vllm/config/parallel.py, vllm/ray/ray_env.py; ai-dynamo/dynamo: components/src/dynamo/vllm"
+started-as: [vllm serve, vllm.entrypoints.*server, vllm.entrypoints.cli.main serve, dynamo.vllm, dynamo.vllm.main]
+images: ["*/vllm-openai*", vllm-openai*]
+starts-own-workers: true
+size:
+  gpus: [tensor-parallel-size tp, pipeline-parallel-size pp]
+  copies: data-parallel-size dp
+  nodes: nnodes n
+  meets-at: master-addr data-parallel-address dpa
+  joined-by: [--headless, --data-parallel-address, -dpa, --data-parallel-size-local, -dpl, --data-parallel-start-rank, -dpr,
+              --data-parallel-rank, -dpn, --data-parallel-backend ray, --distributed-executor-backend ray]
+  more-options-in: config
+ray:
+  copies: [VLLM_*, NCCL_*, UCX_*, LMCACHE_*, HF_*, LD_LIBRARY_PATH]
+  copies-all-when: [VLLM_USE_RAY_V2_EXECUTOR_BACKEND=1]
+  more-in: [VLLM_RAY_EXTRA_ENV_VAR_PREFIXES_TO_COPY, VLLM_RAY_EXTRA_ENV_VARS_TO_COPY]
+  otherwise: vLLM copies it to them only with its second Ray executor, the default by 0.23
+flows:
+  - {carries: collectives, over: nccl}
+  - {carries: start-up, over: gloo}
+  - {carries: experts, over: nvshmem, when: [--all2all-backend deepep_*_*, --all2all-backend pplx],
+     unless: [--no-enable-expert-parallel]}
+  - {carries: experts, over: nvshmem, when: [VLLM_ALL2ALL_BACKEND=deepep_*_*, VLLM_ALL2ALL_BACKEND=pplx],
+     unless: [--all2all-backend]}
+  - {carries: cache, over: libfabric, when: [--kv-transfer-config* *libfabric*]}
+  - {carries: cache, over: ucx, when: [--kv-transfer-config* *nixl*]}
+  - {carries: cache, over: mooncake, when: [--kv-transfer-config* *mooncake*]}
+  - {carries: cache, over: nccl, when: [--kv-transfer-config* *ncclconnector*]}
+  - {carries: cache, over: ucx, when: [--connector nixl, --is-prefill-worker, --is-decode-worker,
+                                        --disaggregation-mode prefill, --disaggregation-mode decode]}
+  # An older decode worker of Dynamo takes no flag, and nothing else in it uses UCX.
+  - {carries: cache, over: ucx, when: [dynamo.vllm*], and: [UCX_*=*], unless: [--connector none]}
+  - {carries: cache, over: ucx, when: [VLLM_NIXL_SIDE_CHANNEL_HOST=*, LMCACHE_ENABLE_NIXL=true], perhaps: true}

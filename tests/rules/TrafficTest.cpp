@@ -1,0 +1,161 @@
+#include "catalog/Programs.h"
+#include "jobfile/JobFile.h"
+#include "report/TrafficText.h"
+#include "support/Catch.h"
+#include "support/Fixtures.h"
+#include "tasks/Check.h"
+
+using namespace weft;
+
+namespace {
+
+using ScriptCases = std::initializer_list<std::pair<std::string, std::string>>;
+
+const std::string onTwoNodes = "#SBATCH --nodes=2\n";
+const std::string withNixl = R"( --kv-transfer-config '{"kv_connector":"NixlConnector"}')";
+
+Verdict verdictOnScript(const std::string& script, const Cluster& cluster) {
+    auto jobs = test::must(readJobs("#!/bin/bash\n" + script + "\n", "job.sh"));
+    return test::must(
+        checkJobs(jobs, {.cluster = &cluster, .nccl = Version::parse("2.28"), .ucx = Version::parse("1.18")}));
+}
+
+std::string faultsOfScript(const std::string& script, const Cluster& cluster) {
+    const Verdict verdict = verdictOnScript(script, cluster);
+    Names faults;
+    for (const Finding& finding : verdict.findings)
+        if (finding.severity != Severity::Note)
+            faults.push_back(finding.rule);
+    if (!verdict.understoodAll())
+        faults.emplace_back("not-understood");
+    sortUnique(faults);
+    return join(faults, " ");
+}
+
+void requireFaults(const char* demo, ScriptCases cases) {
+    const Cluster cluster = test::demo(demo);
+    for (const auto& [script, expected] : cases) {
+        INFO(script);
+        CHECK(faultsOfScript(script, cluster) == expected);
+    }
+}
+
+} // namespace
+
+TEST_CASE("each program's first way of starting finds its own entry") {
+    for (const Program& program : allPrograms()) {
+        const std::string form = replaceAll(program.startedAs.front(), "*", "x");
+        const auto words = splitWords(form);
+        CHECK(programOf(invocationOf({words.begin(), words.end()})) == &program);
+    }
+    CHECK(programOf(invocationOf({"/usr/bin/python3", "-u", "-m", "sglang.launch_server"}))->name == "SGLang");
+    CHECK_FALSE(programOf(invocationOf({"vllm", "bench", "serve"})));
+    CHECK(entrypointOf("mirror.example:5000/vllm/vllm-openai:v1@sha256:0") == Names{"vllm", "serve"});
+    CHECK(entrypointOf("example/trainer:vllm-openai").empty());
+}
+
+TEST_CASE("a job's traffic follows from its program's options and variables") {
+    const Cluster cluster = test::demo("infiniband");
+    const std::string sglang = "python3 -m sglang.launch_server --model-path m";
+    for (const auto& [script, expected] : ScriptCases{
+             {"vllm serve m", "vLLM: nothing between GPUs"},
+             {"vllm serve $MODEL -tp 8", "vLLM: collectives over NCCL within a node"},
+             {"vllm serve m --tensor_parallel_size=8 -pp 2", "vLLM: collectives over NCCL between nodes"},
+             {"vllm serve m -tp 8 $MORE", "vLLM: collectives over NCCL"},
+             {onTwoNodes + "srun vllm serve m -tp 8", "vLLM: collectives over NCCL within a node"},
+             {onTwoNodes + "srun vllm serve m" + withNixl, "vLLM: the cache over UCX between nodes"},
+             {onTwoNodes + "srun -N1 vllm serve m --kv_transfer_config.kv_connector MooncakeConnector",
+              "vLLM: the cache over Mooncake between nodes"},
+             {"vllm serve m --kv-transfer-config \"$KV\"", "vLLM: perhaps the cache over UCX"},
+             {"vllm serve m" + withNixl + " &\nvllm serve m --port 8001" + withNixl,
+              "vLLM: the cache over UCX within a node"},
+             {"vllm serve m -dp 16 -dpl 8 --data-parallel-address $A --all2all-backend deepep_low_latency",
+              "vLLM: collectives over NCCL; expert traffic over NVSHMEM"},
+             {"docker run --gpus all vllm/vllm-openai:latest m -tp 2", "vLLM: collectives over NCCL within a node"},
+             {"nohup uv run --with x vllm serve m -tp 2", "vLLM: collectives over NCCL within a node"},
+             {sglang + " --tp 16 --nnodes 2 --moe-a2a-backend deepep",
+              "SGLang: collectives over NCCL between nodes; expert traffic over NVSHMEM between nodes"},
+             {sglang + " --disaggregation-mode decode", "SGLang: the cache over Mooncake"},
+             {"SGLANG_DISAGGREGATION_NIXL_BACKEND=LIBFABRIC " + sglang +
+                  " --disaggregation-mode prefill --disaggregation-transfer-backend nixl",
+              "SGLang: the cache over libfabric"},
+             {onTwoNodes + "srun osu_latency D D",
+              "OSU Micro-Benchmarks: MPI's data in GPU memory over UCX between nodes"},
+             {onTwoNodes + "mpirun --mca pml ob1 osu_bw", "OSU Micro-Benchmarks: MPI's data over MPI between nodes"},
+         }) {
+        INFO(script);
+        CHECK(join(trafficLines(verdictOnScript(script, cluster)), "\n") == expected);
+    }
+}
+
+TEST_CASE("NCCL's rules count only where NCCL crosses the fabric") {
+    const std::string wrong = onTwoNodes + "export NCCL_IB_HCA=mlx5_99\n";
+    requireFaults("roce", {{wrong + "srun python train.py", "hca-no-match"},
+                           {wrong + "srun osu_bw", ""},
+                           {wrong + "srun nixlbench", ""},
+                           {wrong + "srun vllm serve m -tp 2", ""},
+                           {wrong + "srun vllm serve m -tp 2 --nnodes 2 --master-addr $A", "hca-no-match"},
+                           {wrong + "srun osu_bw\nsrun python train.py", "hca-no-match"},
+                           {wrong + "srun python train.py\nsrun vllm serve m", "hca-no-match"}});
+    const std::string noRdma = onTwoNodes + "export NCCL_IB_DISABLE=1\n";
+    requireFaults("nvl72", {{noRdma + "srun python train.py", "rdma-disabled"},
+                            {"#SBATCH -w tray[01-02]\n" + noRdma + "srun python train.py", ""},
+                            {"#SBATCH -w tray[18-19]\n" + noRdma + "srun python train.py", "rdma-disabled"},
+                            {"#SBATCH -w tray[01-02]\n" + noRdma + "NCCL_MNNVL_ENABLE=0 srun python train.py",
+                             "rdma-disabled setting-harms-machine"}});
+}
+
+TEST_CASE("a dead rail counts for any library, whatever NCCL is told") {
+    const Verdict verdict = verdictOnScript("#SBATCH -N16\nexport NCCL_IB_DISABLE=1 NCCL_IB_HCA=none\nsrun osu_bw",
+                                            test::demo("dgx-faults"));
+    const auto down = std::ranges::find(verdict.findings, "hca-port-down", &Finding::rule);
+    REQUIRE(down != verdict.findings.end());
+    CHECK(down->severity == Severity::Error);
+}
+
+TEST_CASE("whole words of each program say what UCX carries") {
+    const std::string start = onTwoNodes + "export NCCL_IB_HCA=mlx5_ib UCX_TLS=";
+    const Cluster cluster = test::demo("infiniband");
+    for (const auto& [script, expected] :
+         ScriptCases{{"tcp,cuda\nsrun python -m cache.server --transport nixl", "ucx-off-rails"},
+                     {"tcp,cuda\nsrun python -m cache.server --name nixl-test", ""},
+                     {"rc,sm\nsrun osu_latency D D", "ucx-tls-invalid"},
+                     {"rc,sm\nsrun osu_bw -d cuda", "ucx-tls-invalid"},
+                     {"rc,sm\nsrun osu_latency H H", ""},
+                     {"rc,sm\nsrun ./solver -d cudadata", ""},
+                     {"rc,sm\nsrun ./solver -d cuda", ""}}) {
+        INFO(script);
+        const std::string faults = faultsOfScript(start + script, cluster);
+        CHECK(faults.substr(std::min(faults.find("ucx"), faults.size())) == expected);
+    }
+}
+
+TEST_CASE("Ray's workers have what `ray start` had, and what the program copies") {
+    const std::string ray = "srun -N1 ray start --head --block &\nsrun -N1 ray start --address=$HEAD --block &\n";
+    const std::string right = onTwoNodes + "export NCCL_IB_HCA=ibp\n";
+    const std::string server = "vllm serve m -tp 16";
+    requireFaults(
+        "coreweave-ib",
+        {{right + ray + server, ""},
+         {onTwoNodes + "export NCCL_IB_HCA=mlx5_99\n" + ray + "wait", "hca-no-match"},
+         {onTwoNodes + ray + "export NCCL_IB_HCA=ibp\n" + server, ""},
+         {onTwoNodes + ray + "export NCCL_IB_HCA=mlx5_99\n" + server, "hca-no-match"},
+         {right + ray + "export FI_LOG_LEVEL=warn\n" + server, "variable-not-exported"},
+         {right + ray + "export FI_LOG_LEVEL=warn VLLM_RAY_EXTRA_ENV_VAR_PREFIXES_TO_COPY=A_,FI_\n" + server, ""},
+         {right + ray + "export NCCL_IB_TIMEOUT=22\npython3 train.py", "variable-not-exported"},
+         {right + ray + "export NCCL_IB_TIMEOUT=22\nray job submit -- python3 train.py", "variable-not-exported"},
+         {right + ray +
+              R"(ray job submit --runtime-env-json "{\"env_vars\": {\"A\": \"$A\", \"NCCL_NET\": \"Socket\"}}" -- python3 a.py)",
+          "rdma-disabled"}});
+}
+
+TEST_CASE("a server's options must fit its nodes") {
+    const std::string right = onTwoNodes + "export NCCL_IB_HCA=ibp\n";
+    requireFaults("coreweave-ib",
+                  {{right + "srun vllm serve m --nnodes 2 --master-addr $A", ""},
+                   {right + "srun vllm serve m --nnodes 4 --master-addr $A", "node-count-mismatch"},
+                   {right + "srun sglang serve --nnodes 2 --dist-init-addr 127.0.0.1:5000", "rendezvous-loopback"},
+                   {right + "srun --ntasks-per-node=8 vllm serve m", "server-started-per-gpu"},
+                   {right + "srun --ntasks-per-node=8 bash -c 'vllm serve m --port 800$SLURM_LOCALID'", ""},
+                   {right + "torchrun --nproc-per-node 8 --no-python vllm serve m", "server-started-per-gpu"}});
+}
