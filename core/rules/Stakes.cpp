@@ -59,7 +59,9 @@ Stakes stakesOf(const Rule::OnJob& rule, const PredictedJob& predicted) {
         return {};
     if (predicted.mayStayOnNvlink() && !isSetUpForFabric(predicted))
         return {Severity::Warning, "if the job lands in more than one NVLink domain, "};
-    if (flows.front().isAssumed && !traffic.program.empty() && !isSetUpForFabric(predicted))
+    // As with Ray's workers of one GPU each, which often serve or process data by themselves.
+    if (flows.front().isAssumed && !traffic.program.empty() && predicted.job().gpusPerNode == 1 &&
+        !isSetUpForFabric(predicted))
         return {Severity::Warning, "if the job uses NCCL, "};
     return {};
 }

@@ -14,9 +14,8 @@ flows:
   - {carries: experts, over: mooncake, when: [--moe-a2a-backend mooncake]}
   - {carries: cache, over: libfabric, when: [--disaggregation-transfer-backend nixl],
      and: [SGLANG_DISAGGREGATION_NIXL_BACKEND=libfabric]}
-  - {carries: cache, over: ucx, when: [--disaggregation-transfer-backend nixl],
-     and: &split [--disaggregation-mode prefill, --disaggregation-mode decode]}
-  - {carries: cache, over: mooncake, when: *split,
-     unless: [--disaggregation-transfer-backend fake, --disaggregation-transfer-backend ascend,
-              --disaggregation-transfer-backend mori]}
+  - {carries: cache, over: ucx, when: [--disaggregation-transfer-backend nixl]}
+  - {carries: cache, over: mooncake, when: [--disaggregation-mode],
+     unless: [--disaggregation-mode null, --disaggregation-transfer-backend fake,
+              --disaggregation-transfer-backend ascend, --disaggregation-transfer-backend mori]}
   - {carries: cache, over: mooncake, when: [--hicache-storage-backend mooncake], unless: [MOONCAKE_PROTOCOL=tcp]}

@@ -31,4 +31,5 @@ flows:
                                         --disaggregation-mode prefill, --disaggregation-mode decode]}
   # An older decode worker of Dynamo takes no flag, and nothing else in it uses UCX.
   - {carries: cache, over: ucx, when: [dynamo.vllm*], and: [UCX_*=*], unless: [--connector none]}
+  - {carries: cache, over: ucx, when: [VLLM_NIXL_*=*], and: [--kv-transfer-config, --config]}
   - {carries: cache, over: ucx, when: [VLLM_NIXL_SIDE_CHANNEL_HOST=*, LMCACHE_ENABLE_NIXL=true], perhaps: true}

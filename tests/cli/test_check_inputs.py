@@ -9,7 +9,7 @@ from weft_paths import weft, weft_json
 
 HANDED = """#!/bin/bash
 export NCCL_IB_TC=106 # not NCCL_IB_SL
-ray job submit --runtime-env-json '{"env_vars": {"NCCL_NET": "Socket"}}' -- python3 train.py
+some-tool submit --runtime-env-json '{"env_vars": {"NCCL_NET": "Socket"}}' -- python3 train.py
 """
 POD = """---
 kind: Pod
@@ -38,7 +38,7 @@ def alarms(report):
 def test_what_was_not_understood_is_in_every_form_of_the_verdict(tmp_path):
     job = write(tmp_path, HANDED)
     said = weft("check", job, status=4).stdout
-    assert "No findings" not in said and "it is handed to `ray`" in said
+    assert "No findings" not in said and "it is handed to `some-tool`" in said
     assert said.splitlines()[-1].endswith(f"not understood: `NCCL_NET` at {job}:3.")
     weft("check", job, "--strict", status=1)
 
@@ -54,7 +54,7 @@ def test_what_was_not_understood_is_in_every_form_of_the_verdict(tmp_path):
 
 def test_an_error_beats_it_and_a_comment_excuses_it(tmp_path):
     weft("check", write(tmp_path, HANDED.replace("NCCL_IB_TC=106", "NCCL_IB_RETRY_CNT=20")), status=1)
-    excused = write(tmp_path, HANDED.replace("ray job", "# weft: ignore[input-not-understood] read\nray job"))
+    excused = write(tmp_path, HANDED.replace("some-tool", "# weft: ignore[input-not-understood] read\nsome-tool"))
     report = weft_json("check", excused)
     assert not report["findings"] and [one["rule"] for one in report["suppressed"]] == ["input-not-understood"]
 
