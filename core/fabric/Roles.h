@@ -77,6 +77,9 @@ void deriveRoles(const NodeNics& node, std::vector<TypicalNic>& nics);
 // How many rails a node should have, going by its family or its GPUs, when it has `rails`. 0 when nothing says.
 int wholeRailCount(const NodeNics& node, int rails);
 
+// The ports that lead to the node's own NVSwitches and nowhere else, as the node shows by itself.
+std::vector<const Port*> portsToNvSwitches(const Node& node);
+
 // The steps of deriveRoles that follow a family's file.
 void dropWhatIsNeverARail(RailSieve& sieve);
 // Each says whether the file settled which ports are the rails.

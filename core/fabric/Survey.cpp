@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include <limits>
 #include <numeric>
 
 namespace weft {
@@ -219,6 +220,28 @@ int assignRoles(const Build& build) {
     return count;
 }
 
+int assignRolesAlone(NodeNics& node) {
+    Build build{0, {}, {&node}};
+    std::ranges::transform(node.nics, std::back_inserter(build.sockets), socketOf);
+    return assignRoles(build);
+}
+
+// It spares most nodes a survey.
+bool mayManageNvSwitches(const Hca& hca) {
+    static const double fastest = [] {
+        double rate = 0;
+        for (const Family& family : families())
+            for (const NotRail& rule : family.notRails)
+                if (rule.role == Role::SwitchManagement)
+                    rate = std::max(rate, rule.rateAtMost.value_or(std::numeric_limits<double>::max()));
+        return rate;
+    }();
+    const auto fits = [](const Port& port) {
+        return port.linkLayer != LinkLayer::Ethernet && port.state != PortState::Down && port.rate <= fastest;
+    };
+    return hca.role == Role::SwitchManagement || hca.managesNvSwitch == true || std::ranges::any_of(hca.ports, fits);
+}
+
 // The device that a driver would make of a PCI function, if it is one for RDMA.
 std::optional<Hca> hcaOnBus(const PciDevice& device) {
     const std::string pciClass = device.pciClass.value_or("02");
@@ -248,9 +271,7 @@ CardsOnBus cardsOnBus(const NodeNics& seen) {
         .hcas = std::move(hcas), .gpus = node.gpus, .pci = node.pci, .virtualMachine = node.virtualMachine};
     NodeNics cards = listNics(standIn);
     cards.family = seen.family;
-    Build build{0, {}, {&cards}};
-    std::ranges::transform(cards.nics, std::back_inserter(build.sockets), socketOf);
-    const int rails = assignRoles(build);
+    const int rails = assignRolesAlone(cards);
     const int others = static_cast<int>(cards.nics.size()) - rails;
     const Technology technology = rails == 0 ? Technology::Unknown : cards.rails().front()->technology;
     // An Ethernet port or two may be only the front end.
@@ -263,6 +284,19 @@ CardsOnBus cardsOnBus(const NodeNics& seen) {
 }
 
 } // namespace
+
+std::vector<const Port*> portsToNvSwitches(const Node& node) {
+    std::vector<const Port*> ports;
+    if (std::ranges::none_of(items(node.hcas), mayManageNvSwitches))
+        return ports;
+    NodeNics alone = listNics(node);
+    if (!alone.nics.empty())
+        assignRolesAlone(alone);
+    for (const Nic& nic : alone.nics)
+        if (nic.role == Role::SwitchManagement)
+            ports.push_back(nic.port);
+    return ports;
+}
 
 Fabric surveyFabric(const Cluster& cluster) {
     Fabric fabric;

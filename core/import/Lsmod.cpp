@@ -1,3 +1,4 @@
+#include "catalog/PeerMemory.h"
 #include "import/Pattern.h"
 #include "import/Readers.h"
 
@@ -25,7 +26,7 @@ std::optional<Reading> readLsmod(Scan& scan) {
     for (; row.isIn(scan.line()); scan.next())
         modules.emplace_back(scan.word(0));
 
-    const bool telling = contains(modules, "nvidia_peermem") || contains(modules, "nv_peer_mem") ||
+    const bool telling = peerMemoryModule(modules) != nullptr ||
                          (!scan.block.elided && (command ? wouldShowPeerMemory(*command) : headed));
     if (!telling)
         return Reading{"lsmod", "it does not show whether a peer-memory module is loaded", false};

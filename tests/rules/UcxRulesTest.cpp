@@ -232,6 +232,27 @@ TEST_CASE("UCX opens 16 cards from 1.19, and before that does not start on too m
     CHECK(verdictOnUcx(ucxJob("", "1.19", "all_reduce_perf"), &cluster).empty());
 }
 
+TEST_CASE("a port to the node's own NVSwitches takes UCX to no peer") {
+    const auto [demo, release, settings, expected] =
+        GENERATE(table<const char*, std::string, std::string, std::string>({
+            {"b300", "1.17", "UCX_TLS=dc,self", "error ucx-tls-invalid"},
+            {"b300", "1.18", "UCX_TLS=dc,self UCX_NET_DEVICES=roce_r0:3,mezz_0:1", ""},
+            {"b300", "1.20", "UCX_TLS=rc_x,self", ""},
+            {"dgx-b200", "1.18", "", ""},
+            {"dgx-b200", "1.18", "UCX_NET_DEVICES=mlx5_0:1", "error ucx-device-no-match"},
+            {"dgx-b200", "1.18", "UCX_NET_DEVICES=mlx5_0:1,eno3", "error ucx-device-no-match"},
+            {"dgx-b200", "1.18", "UCX_TLS=tcp,self", ""},
+        }));
+    CAPTURE(demo, release, settings);
+    const Cluster cluster = test::demo(demo);
+    const Job job = ucxJob(settings, release);
+    CHECK(verdictOnUcx(job, &cluster) == expected);
+    const UcxChoices choices = predictUcx(job, cluster, cluster.nodes[0]);
+    CHECK(hasText(choices.network.reason, "own NVSwitches") == !expected.empty());
+    for (const UcxPort& port : choices.ports)
+        CHECK(port.reaches == (port.port->linkLayer == LinkLayer::Ethernet && choices.usesRdma()));
+}
+
 TEST_CASE("every release takes its own defaults, and one between two known ones what either takes") {
     std::size_t tried = 0;
     for (const Variable& variable : ucxCatalog())

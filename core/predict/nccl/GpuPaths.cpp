@@ -1,5 +1,6 @@
 #include "predict/nccl/GpuPaths.h"
 
+#include "catalog/PeerMemory.h"
 #include "catalog/Releases.h"
 #include "predict/nccl/Doubts.h"
 #include "predict/nccl/Fusion.h"
@@ -232,9 +233,8 @@ Choice<bool> gpuDirectSupport(const View& view) {
     const auto gpus = items(node.gpus);
     if (!gpus.empty() && std::ranges::none_of(gpus, [](const Gpu& gpu) { return gpuModelOf(gpu).hasGpuDirect; }))
         return {Outcome::Chosen, false, whyNoGpuDirect(gpuModelOf(gpus.front()))};
-    for (const char* module : {"nvidia_peermem", "nv_peer_mem"})
-        if (contains(items(node.modules), module))
-            return {Outcome::Chosen, true, fmt::format("`{}` is loaded", module)};
+    if (const char* module = peerMemoryModule(items(node.modules)))
+        return {Outcome::Chosen, true, fmt::format("`{}` is loaded", module)};
     if (const auto why = whyComputed(view, {"NCCL_DMABUF_ENABLE"}))
         return {Outcome::Unknown, false, *why};
     const bool allowsDmabuf =

@@ -26,7 +26,8 @@ struct UcxPort {
     const Port* port = nullptr;
     Choice<int> gidIndex;
     bool isMlx5 = false;
-    bool reaches = false; // it can carry data to the peer
+    bool staysInside = false; // it leads only to the node's own NVSwitches, which UCX cannot tell
+    bool reaches = false;     // it can carry data to the peer
 
     std::string label() const { return hca->name + ":" + std::to_string(port->number); }
 };

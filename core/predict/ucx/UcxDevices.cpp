@@ -1,8 +1,9 @@
 #include "predict/ucx/UcxDevices.h"
 
+#include "catalog/PeerMemory.h"
 #include "catalog/Releases.h"
 #include "catalog/UcxCards.h"
-#include "fabric/Nics.h"
+#include "fabric/Roles.h"
 #include "predict/ucx/UcxDeviceNames.h"
 #include "predict/ucx/UcxGid.h"
 
@@ -13,15 +14,17 @@ namespace {
 
 using FlawKind = UcxFlaw::Kind;
 
+// AMD's driver has its peer memory built in.
 bool lacksGpuDirect(const Node& node) {
-    const auto givesIt = [](const std::string& module) { return hasText(module, "peer") || module == "amdgpu"; };
-    return node.modules && std::ranges::none_of(*node.modules, givesIt) && node.dmabuf == false;
+    return node.modules && !peerMemoryModule(*node.modules) && !contains(*node.modules, "amdgpu") &&
+           node.dmabuf == false;
 }
 
 class UcxOpener {
 public:
     UcxOpener(const View& view, const UcxSettings& settings)
-        : m_view(view), m_settings(settings), m_transports(settings.transports), m_opened{view, &settings} {}
+        : m_view(view), m_settings(settings), m_transports(settings.transports), m_opened{view, &settings},
+          m_inner(portsToNvSwitches(*view.node)) {}
 
     OpenedUcx open() && {
         UcxChoices& choices = m_opened.choices;
@@ -31,8 +34,8 @@ public:
         openInterfaces();
         choices.deviceDoubt = m_opened.portDoubt.empty() ? m_opened.interfaceDoubt : m_opened.portDoubt;
         noteFlaws();
-        if (!hasDataPort() && m_opened.portDoubt.empty())
-            m_opened.noRdma = whyNoRdma();
+        if (!hasDataPort(false) && m_opened.portDoubt.empty())
+            m_opened.noRdma = hasDataPort(true) ? whyOnlyInnerPorts() : whyNoRdma();
         start();
         return std::move(m_opened);
     }
@@ -46,9 +49,10 @@ private:
         return allows(copier) || (mayBeOthers && (allows("rocm_copy") || allows("ze_copy"))) ? "" : copier;
     }
 
-    bool hasDataPort() const {
-        return std::ranges::any_of(m_opened.choices.ports,
-                                   [this](const UcxPort& port) { return m_transports.carriesRdmaOn(port.isMlx5); });
+    bool hasDataPort(bool mayStayInside) const {
+        return std::ranges::any_of(m_opened.choices.ports, [&](const UcxPort& port) {
+            return m_transports.carriesRdmaOn(port.isMlx5) && (mayStayInside || !port.staysInside);
+        });
     }
 
     std::optional<UcxFlaw> whyCardsAreDropped() const {
@@ -57,7 +61,7 @@ private:
         if (m_settings.needsGpuDirect && lacksGpuDirect(*m_view.node))
             return UcxFlaw{FlawKind::Value, "UCX_IB_GPU_DIRECT_RDMA",
                            "`UCX_IB_GPU_DIRECT_RDMA` demands GPUDirect RDMA, which is not available",
-                           Fix{"load `nvidia_peermem`, or use the open GPU driver with a kernel that has DMA-BUF"}};
+                           Fix{loadPeerMemory}};
         return std::nullopt;
     }
 
@@ -67,11 +71,11 @@ private:
     }
 
     void openPort(const Hca& hca, const Port& port, bool areDropped) {
-        UcxPort opened{&hca, &port, {}, isMlx5ForUcx(hca, m_settings.release)};
-        ++m_livePorts;
+        UcxPort opened{&hca, &port, {}, isMlx5ForUcx(hca, m_settings.release), contains(m_inner, &port)};
+        m_livePorts += opened.staysInside ? 0U : 1U;
         if (!m_settings.devices.admits(namesUcxPort(m_settings, hca, port)))
             return;
-        ++m_listedPorts;
+        m_listedPorts += opened.staysInside ? 0U : 1U;
         if (areDropped || m_transports.openedOn(opened.isMlx5).empty())
             return;
         const auto hasEntry = hasEntryForUcx(m_view, m_settings, port);
@@ -86,7 +90,8 @@ private:
         else if (!hasRoomFor(hca))
             m_pastLimit.push_back(opened.label());
         else
-            m_opened.choices.ports.push_back({&hca, &port, chooseUcxGid(m_view, m_settings, port), opened.isMlx5});
+            m_opened.choices.ports.push_back(
+                {&hca, &port, chooseUcxGid(m_view, m_settings, port), opened.isMlx5, opened.staysInside});
     }
 
     void openPorts() {
@@ -215,6 +220,17 @@ private:
         return m_withoutEntry.empty() ? transportsLeaveNoRdma() : droppedForGid();
     }
 
+    std::optional<UcxFlaw> whyOnlyInnerPorts() const {
+        if (m_listedPorts > 0)
+            return whyNoRdma();
+        if (m_livePorts > 0)
+            return UcxFlaw{FlawKind::Devices, ucxDevicesVariable,
+                           "`UCX_NET_DEVICES` names no RDMA port to another node",
+                           Fix{"name the rails, each with its port"}};
+        return UcxFlaw{FlawKind::Devices, ucxDevicesVariable, "the job has no active RDMA port to another node",
+                       Fix{"name the interface that joins the nodes in `UCX_NET_DEVICES`, and allow `tcp`"}};
+    }
+
     std::optional<UcxFlaw> whyPortStopsUcx(const UcxPort& opened) const {
         constexpr std::uint64_t serviceLevels = 16;
         constexpr std::uint64_t defaultPartition = 0x7fff;
@@ -266,7 +282,7 @@ private:
         const UcxChoices& choices = m_opened.choices;
         const bool hasGpu = m_settings.release.has(ucxStartsOnGpuAlone) && choices.missingCopier.empty() &&
                             !items(m_view.node->gpus).empty();
-        return !m_transports.carriesWithinNode() && !hasGpu && !hasDataPort() &&
+        return !m_transports.carriesWithinNode() && !hasGpu && !hasDataPort(true) &&
                (choices.interfaces.empty() || m_transports.useOf("tcp") != Data);
     }
 
@@ -325,7 +341,8 @@ private:
     const UcxSettings& m_settings;
     const UcxTransports& m_transports;
     OpenedUcx m_opened;
-    std::size_t m_livePorts = 0;
+    std::vector<const Port*> m_inner; // to the NVSwitches
+    std::size_t m_livePorts = 0;      // neither count has those
     std::size_t m_listedPorts = 0;
     bool m_mayHaveUnseenPorts = false;
     std::uint64_t m_cards = 0;

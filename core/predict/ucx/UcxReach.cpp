@@ -132,7 +132,7 @@ private:
     }
 
     UcxPath pathBetween(const UcxPort& from, const UcxPort& to) const {
-        if (from.port->linkLayer != to.port->linkLayer)
+        if (from.port->linkLayer != to.port->linkLayer || to.staysInside)
             return {Passage::Refused, Obstacle::OtherKind};
         return from.port->linkLayer == LinkLayer::Ethernet ? rocePath(from, to) : UcxPath{};
     }
@@ -203,7 +203,7 @@ private:
         std::optional<UcxFlaw> stranded;
         for (std::size_t place = 0; place < m_own.choices.ports.size(); ++place) {
             const UcxPort& port = m_own.choices.ports[place];
-            if (!m_settings.transports.carriesRdmaOn(port.isMlx5))
+            if (!m_settings.transports.carriesRdmaOn(port.isMlx5) || port.staysInside)
                 continue;
             const UcxPath path = bestPathFrom(place);
             best = std::max(best, path.passage);
@@ -227,6 +227,19 @@ private:
             m_choices.flaws.push_back(std::move(*stranded));
         }
         return best;
+    }
+
+    bool hasInnerDataPort() const {
+        return std::ranges::any_of(m_own.choices.ports, [this](const UcxPort& port) {
+            return port.staysInside && m_settings.transports.carriesRdmaOn(port.isMlx5);
+        });
+    }
+
+    // To UCX they are InfiniBand ports in the peer's subnet, so it takes them before TCP.
+    void failOnInnerPorts(UcxFlaw cause) {
+        std::erase_if(m_choices.flaws, [&cause](const UcxFlaw& flaw) { return flaw.what == cause.what; });
+        cause.what += "; UCX is left with ports that lead only to the node's own NVSwitches";
+        fail(std::move(cause));
     }
 
     Choice<std::string> tcpWay() const {
@@ -306,6 +319,8 @@ private:
             return chooseRdma(passage, tcp);
         if (passage == Passage::Stranded)
             return fail(*noRdma);
+        if (noRdma && hasInnerDataPort())
+            return failOnInnerPorts(*noRdma);
         if (tcp.fails() && !tcp.value.empty())
             return fail({UcxFlaw::Kind::Devices, ucxDevicesVariable, tcp.reason,
                          Fix{"name the interface that joins the nodes in `UCX_NET_DEVICES`"}});

@@ -1,5 +1,6 @@
 #include "rules/Checks.h"
 
+#include "catalog/PeerMemory.h"
 #include "predict/nccl/GpuLinks.h"
 #include "predict/nccl/GpuPaths.h"
 
@@ -8,9 +9,6 @@
 // How GPUs reach each other and their NICs.
 namespace weft {
 namespace {
-
-constexpr const char* loadPeerMemory =
-    "load `nvidia_peermem`, or use the open GPU driver with a kernel that has DMA-BUF";
 
 // Known to have no NVLink, and either no shared PCIe switch or no driver support.
 bool gainsNothingFromP2p(const Node& node) {

@@ -1,5 +1,6 @@
 #include "rules/runs/LogFacts.h"
 
+#include "catalog/PeerMemory.h"
 #include "predict/nccl/NameList.h"
 #include "resolve/Resolver.h"
 
@@ -97,10 +98,7 @@ public:
     }
 
     Proof peerMemoryLoaded() const {
-        return provenIf(onAllNodes([](const Node& node) {
-                            return contains(items(node.modules), "nvidia_peermem") ||
-                                   contains(items(node.modules), "nv_peer_mem");
-                        }),
+        return provenIf(onAllNodes([](const Node& node) { return peerMemoryModule(items(node.modules)) != nullptr; }),
                         "the nodes have the peer-memory module loaded");
     }
 
