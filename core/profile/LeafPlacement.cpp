@@ -11,23 +11,34 @@ namespace {
 
 using UnitNodes = std::vector<const Node*>;
 
-// A node with a cable in another leaf is not under its unit's leaves alone.
-std::vector<UnitNodes> usableByUnit(const ResolvedPlan& resolved, const Wiring& wiring, bool withStrays) {
+// From the best to the worst. A node with a cable in another leaf is not under its unit's leaves alone.
+enum class HostCabling : std::uint8_t { Sound, BelowFault, Stray };
+
+std::vector<HostCabling> cablingOfHosts(const Wiring& wiring) {
+    std::vector<HostCabling> cabling(wiring.hosts.size(), HostCabling::Sound);
+    for (const WiringFault& fault : wiring.faults)
+        for (const std::size_t host : fault.hosts)
+            cabling[host] = HostCabling::BelowFault;
+    for (const WiredLink& link : wiring.links)
+        if (link.host && link.rail >= 0 && link.fault)
+            cabling[*link.host] = HostCabling::Stray;
+    return cabling;
+}
+
+// In each unit, the best come first.
+std::vector<UnitNodes> usableByUnit(const ResolvedPlan& resolved, const Wiring& wiring, HostCabling worst) {
     const std::set<const Node*> usable(resolved.included.begin(), resolved.included.end());
+    const std::vector<HostCabling> cabling = cablingOfHosts(wiring);
     std::vector<UnitNodes> units;
     for (const WiredUnit& unit : wiring.units) {
-        const auto isElsewhere = [&](std::size_t link) {
-            return wiring.links[link].rail >= 0 && wiring.links[link].fault;
-        };
-        UnitNodes sound;
-        UnitNodes strays;
-        for (const std::size_t place : unit.hosts)
-            if (const WiredHost& host = wiring.hosts[place]; usable.contains(host.node))
-                (std::ranges::any_of(host.links, isElsewhere) ? strays : sound).push_back(host.node);
-        if (withStrays)
-            sound.insert(sound.end(), strays.begin(), strays.end());
-        if (!sound.empty())
-            units.push_back(std::move(sound));
+        Places hosts = unit.hosts;
+        std::ranges::stable_sort(hosts, {}, [&cabling](std::size_t host) { return cabling[host]; });
+        UnitNodes nodes;
+        for (const std::size_t host : hosts)
+            if (cabling[host] <= worst && usable.contains(wiring.hosts[host].node))
+                nodes.push_back(wiring.hosts[host].node);
+        if (!nodes.empty())
+            units.push_back(std::move(nodes));
     }
     return units;
 }
@@ -63,12 +74,13 @@ LeafChoice chooseLeaves(const ResolvedPlan& resolved, const Wiring& wiring, std:
     const auto wanted = static_cast<std::size_t>(resolved.number("nodes"));
     if (wanted < 2 || wanted >= resolved.included.size() || resolved.fabric == FabricKind::SingleNode)
         return {};
-    const std::vector<UnitNodes> all = usableByUnit(resolved, wiring, true);
+    const std::vector<UnitNodes> all = usableByUnit(resolved, wiring, HostCabling::Stray);
     std::vector<UnitNodes> taken = fewestUnits(all, wanted);
     if (all.size() < 2 || taken.empty())
         return {};
-    if (auto sound = fewestUnits(usableByUnit(resolved, wiring, false), wanted); sound.size() == taken.size())
-        taken = std::move(sound);
+    for (const HostCabling worst : {HostCabling::BelowFault, HostCabling::Sound})
+        if (auto better = fewestUnits(usableByUnit(resolved, wiring, worst), wanted); better.size() == taken.size())
+            taken = std::move(better);
     if (const std::string option = ownPlacement(resolved); !option.empty())
         return {.note = fmt::format("It is left to {} to keep the job under few leaves.", quote(option))};
 

@@ -88,6 +88,11 @@ def test_a_slurm_job_takes_the_fewest_and_smallest_units(tmp_path, options, pinn
     assert "".join(re.findall(r"^#SBATCH --nodelist=(.*)", text, re.M)) == pinned
 
 
+@pytest.mark.parametrize("nodes, pinned", [("8", "gpu[25-32]"), ("7", "gpu[10-16]"), ("16", "gpu[17-32]")])
+def test_a_job_avoids_faults_in_the_cabling_where_that_takes_no_more_units(nodes, pinned):
+    assert f"#SBATCH --nodelist={pinned}\n" in export("slurm", "--cluster", "demo:superpod", "--nodes", nodes)
+
+
 def test_pods_only_prefer_a_unit_and_other_targets_name_it(tmp_path):
     cluster = save(tmp_path, nodes_in_units(5, 3, 4))
     affinity = pod_templates(export("jobset", "--cluster", cluster, "--nodes", "2"))[0]["spec"]["affinity"]
