@@ -111,7 +111,7 @@ public:
         if (shared)
             return shared;
         std::vector<Pick> picks = picksOf(nics, node.view, node.choices, *node.gpuPaths);
-        picks.insert(picks.end(), {kind.pairs, pickOfNvlink(node.nvlink), Pick()});
+        picks.insert(picks.end(), {kind.pairs, pickOfNvlink(node.nvlink), Pick{Pick::Kind::Ucx}});
         return shared = std::make_shared<const std::vector<Pick>>(std::move(picks));
     }
 
@@ -168,8 +168,16 @@ WhatIfBase::WhatIfBase(const Cluster& seen, std::shared_ptr<const Fabric> survey
         memberships.push_back(membershipOf(fabric->of(*node)));
     PickReader reader(job, *this);
     for (std::size_t place = 0; place < nodes.size(); ++place)
-        picks.push_back(
-            reader.withUcx(reader.picksOn(place, fabric->of(*nodes[place])), reader.ucxOn(place, *nodes[place])));
+        picks.push_back(reader.picksOn(place, fabric->of(*nodes[place])));
+}
+
+const std::vector<SharedPicks>& WhatIfBase::picksWithUcx() const {
+    std::call_once(m_predicted, [this] {
+        PickReader reader(job, *this);
+        for (std::size_t place = 0; place < nodes.size(); ++place)
+            m_withUcx.push_back(reader.withUcx(picks[place], reader.ucxOn(place, *nodes[place])));
+    });
+    return m_withUcx;
 }
 
 Result<std::shared_ptr<const WhatIf>> WhatIf::make(const Cluster& cluster, const Job& job,
@@ -208,6 +216,7 @@ void WhatIf::compare(const WhatIfChanges& wanted, const std::stop_token& stop) {
     const bool changesUcx = wanted.ucx || std::ranges::any_of(wanted.settings, mayReachUcx);
     // For a job that has nothing to do with UCX, a port's loss to it is not worth showing.
     const bool showsUcx = changesUcx || (nodeCount() > 0 && mayUseUcx(resolve(m_job, *m_base->nodes.front())));
+    const std::vector<SharedPicks>& earlier = showsUcx ? m_base->picksWithUcx() : m_base->picks;
     PickReader reader(m_job, *m_base);
     std::unordered_map<std::string, std::size_t> groupOf;
     const auto groupFor = [&](std::vector<PickChange> changes) -> std::optional<std::size_t> {
@@ -221,7 +230,7 @@ void WhatIf::compare(const WhatIfChanges& wanted, const std::stop_token& stop) {
     std::map<std::pair<SharedPicks, SharedPicks>, std::optional<std::size_t>> compared;
     for (std::size_t place = 0; place < nodeCount() && !stop.stop_requested(); ++place) {
         const NodeNics& nics = m_base->fabric->of(*m_base->nodes[place]);
-        const SharedPicks& before = m_base->picks[place];
+        const SharedPicks& before = earlier[place];
         NodeOutcome& outcome = m_outcomes[placeIn(m_base->cluster, *nics.node)];
         if (!outcome.down.empty())
             outcome.picks = reader.picksWithout(outcome.down, place, nics, showsUcx ? nullptr : &before->back());

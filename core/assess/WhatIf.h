@@ -53,7 +53,14 @@ struct WhatIfBase {
     const Job job;
     const std::vector<const Node*> nodes; // that the job runs on
     std::vector<Membership> memberships;  // of each of those
-    std::vector<SharedPicks> picks;       // of each of those; alike nodes share theirs
+    std::vector<SharedPicks> picks;       // of each of those; alike nodes share theirs. The last, UCX's, is blank
+
+    // The first call predicts UCX on every node.
+    const std::vector<SharedPicks>& picksWithUcx() const;
+
+private:
+    mutable std::once_flag m_predicted;
+    mutable std::vector<SharedPicks> m_withUcx;
 };
 
 // A job and its cluster as supposed. It points into the cluster that it was made from.

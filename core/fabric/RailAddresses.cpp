@@ -67,6 +67,21 @@ std::string describeFabricGid(Addressing addressing, bool ipv6) {
     return addressing == Addressing::SelfAssigned ? "RoCE v2 GID in 169.254/16" : "RoCE v2 GID in fe80::/64";
 }
 
+std::optional<int> commonFabricGid(const Node& node, const std::vector<const Nic*>& rails, Addressing addressing,
+                                   bool ipv6) {
+    if (rails.empty() || !rails.front()->port)
+        return std::nullopt;
+    for (const Gid& candidate : items(rails.front()->port->gids)) {
+        const auto serves = [&](const Nic* rail) {
+            const Gid* gid = rail->port ? rail->port->gid(candidate.index) : nullptr;
+            return gid && isFabricGid(node, *gid, addressing, ipv6);
+        };
+        if (std::ranges::all_of(rails, serves))
+            return candidate.index;
+    }
+    return std::nullopt;
+}
+
 std::optional<bool> hasRoutableRails(const NodeNics& node, bool ipv6) {
     const auto isRoutableHere = [&](const Gid& gid) {
         return isFabricGid(*node.node, gid, Addressing::Routable, ipv6);

@@ -13,6 +13,9 @@ std::optional<Addressing> usualAddressing(const std::vector<const NodeNics*>& no
 
 // Whether a job on such a fabric can use this entry.
 bool isFabricGid(const Node& node, const Gid& gid, Addressing addressing, bool ipv6);
+// The first index at which each of these ports has such an entry.
+std::optional<int> commonFabricGid(const Node& node, const std::vector<const Nic*>& rails, Addressing addressing,
+                                   bool ipv6);
 // "routable RoCE v2 GID for IPv4"
 std::string describeFabricGid(Addressing addressing, bool ipv6);
 

@@ -148,7 +148,7 @@ bool Answers::holds(const Condition& condition) {
 
 std::string Answers::valueWithoutNodes(const std::string& name) {
     if (contains(ucxPlaceholders, name))
-        return ucxValues(demands(), nullptr, {}, nullptr).at(name);
+        return ucxValue(name, demands(), {});
     if (name == "netdev") {
         const NameList list = interfaceListOf(answer("interface"));
         const std::string first = list.excludes || list.entries.empty() ? "" : list.entries[0].name;
@@ -177,21 +177,28 @@ PerNode Answers::fillPerNode(std::string_view text) {
     Names own = placeholders(text);
     std::erase_if(own, [this](const std::string& name) { return !differsByNode(name) || isGiven(name); });
     std::map<std::string, std::vector<const Node*>> groups;
-    const NodeValues* previous = nullptr;
+    const auto isUcxs = [](const std::string& name) { return contains(ucxPlaceholders, name); };
+    const Demands wanted = std::ranges::any_of(own, isUcxs) ? demands() : Demands();
+    Names values(own.size());
     std::vector<const Node*>* group = nullptr;
     for (const NodeValues* node : own.empty() ? std::vector<const NodeValues*>() : includedNodes()) {
-        if (!std::ranges::all_of(own, [node](const std::string& name) { return node->values.contains(name); }))
+        const auto wasSeen = [&](const std::string& name) {
+            return isUcxs(name) ? sharesNetwork(*node->node, wanted.attachment) : node->values.contains(name);
+        };
+        if (!std::ranges::all_of(own, wasSeen))
             continue;
+        for (std::size_t i = 0; i < own.size(); ++i) {
+            std::string value = isUcxs(own[i]) ? ucxValue(own[i], wanted, *node) : node->values.at(own[i]);
+            group = value == values[i] ? group : nullptr;
+            values[i] = std::move(value);
+        }
         const auto valueOf = [&](const std::string& name) {
-            return contains(own, name) ? node->values.at(name) : valueWithoutNodes(name);
+            const auto place = static_cast<std::size_t>(std::ranges::find(own, name) - own.begin());
+            return place < own.size() ? values[place] : valueWithoutNodes(name);
         };
-        const auto differs = [&](const std::string& name) {
-            return node->values.at(name) != previous->values.at(name);
-        };
-        if (!group || std::ranges::any_of(own, differs))
+        if (!group)
             group = &groups[fillPlaceholders(text, valueOf)];
         group->push_back(node->node);
-        previous = node;
     }
     return groups.empty() ? PerNode{{{}, fill(text)}} : branchesOf(groups);
 }

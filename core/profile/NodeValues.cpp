@@ -7,7 +7,6 @@
 #include "predict/nccl/GidChoice.h"
 #include "predict/nccl/NameList.h"
 #include "profile/KubernetesFacts.h"
-#include "profile/UcxValues.h"
 #include "resolve/Resolver.h"
 
 #include <fmt/format.h>
@@ -101,19 +100,14 @@ public:
         m_result = {node.node};
         checkScheduler(*node.node);
         checkResources(*node.node);
-        const Rails rails = railsOf(node);
+        Rails rails = railsOf(node);
         if (m_technology != Technology::Unknown && (node.node->hcas || !rails.empty()))
             deriveRails(node, rails);
         if (m_demands.fabric != FabricKind::SingleNode)
             deriveInterface(node, rails);
         if (m_technology == Technology::Roce && sharesNetwork(*node.node, m_demands.attachment))
             deriveGid(*node.node, rails);
-        if (sharesNetwork(*node.node, m_demands.attachment)) {
-            const auto netdev = m_result.values.find("netdev");
-            m_result.values.merge(
-                ucxValues(m_demands, node.node, rails,
-                          netdev == m_result.values.end() ? nullptr : node.node->netdev(netdev->second)));
-        }
+        m_result.rails = std::move(rails);
         return std::move(m_result);
     }
 
@@ -286,11 +280,9 @@ private:
             m_result.values["gid-index"] = "";
             return;
         }
-        for (const Gid& gid : *rails.front()->port->gids) {
-            if (std::ranges::all_of(rails, [&](const Nic* rail) { return servesRail(rail, &gid.index); })) {
-                m_result.values["gid-index"] = std::to_string(gid.index);
-                return;
-            }
+        if (const auto index = commonFabricGid(node, rails, m_demands.addressing, m_demands.ipv6)) {
+            m_result.values["gid-index"] = std::to_string(*index);
+            return;
         }
         fault(!view.nccl.has(picksGidItself)
                   ? fmt::format("its rails have their routable GIDs at different indexes, which needs NCCL {}",

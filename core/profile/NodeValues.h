@@ -39,11 +39,11 @@ struct NodeValues {
     //   netdev                       the one interface that `interface` leads to
     //   ports                        "mlx5_0:1,mlx5_3:1"; on Slingshot and TCP, interfaces
     //   health                       the same, each followed by ":RATE:MTU"
-    //   and those of UcxValues.h
     std::map<std::string, std::string, std::less<>> values;
     std::string fault; // why the job cannot work there
     // By question id, where the facts allow several values: why, and the command on the node that would settle it.
     std::map<std::string, std::string> doubts;
+    std::vector<const Nic*> rails; // that the job uses
 };
 
 std::vector<NodeValues> deriveNodeValues(const NodeList& nodes, const Demands& demands);

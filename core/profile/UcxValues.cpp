@@ -7,20 +7,6 @@
 namespace weft {
 namespace {
 
-// The entry that is right on every rail, if there is one.
-std::string commonGidIndex(const Demands& demands, const Node& node, const std::vector<const Nic*>& rails) {
-    for (const Gid& candidate :
-         rails.empty() || !rails[0]->port ? std::span<const Gid>() : items(rails[0]->port->gids)) {
-        const auto serves = [&](const Nic* rail) {
-            const Gid* gid = rail->port ? rail->port->gid(candidate.index) : nullptr;
-            return gid && isFabricGid(node, *gid, demands.addressing, demands.ipv6);
-        };
-        if (std::ranges::all_of(rails, serves))
-            return std::to_string(candidate.index);
-    }
-    return {};
-}
-
 bool hasOnlyDefaultRoutes(const Node& node, const Nic& rail) {
     bool hasAny = false;
     for (const Route& route : items(node.routes)) {
@@ -33,34 +19,61 @@ bool hasOnlyDefaultRoutes(const Node& node, const Nic& rail) {
     return hasAny;
 }
 
+bool mayHaveUcxBehaviour(const Demands& demands, const Behaviour& behaviour) {
+    return !demands.ucx || demands.ucx->has(behaviour);
+}
+bool hasUcxBehaviour(const Demands& demands, const Behaviour& behaviour) {
+    return demands.ucx && demands.ucx->has(behaviour);
+}
+
+bool ucxMayTakeLinkLocal(const Demands& demands) {
+    return demands.ipv6 && demands.addressing == Addressing::Routable &&
+           !hasUcxBehaviour(demands, ucxShunsLinkLocalGids);
+}
+
+// An index works in every release, and a subnet on every table. UCX refuses the two together.
+std::string gidIndexForUcx(const Demands& demands, const NodeValues& own) {
+    if (demands.gidIndex.given)
+        return demands.gidIndex.value;
+    if (!own.node || !ucxMayTakeLinkLocal(demands) || hasUcxBehaviour(demands, ucxFiltersGidsBySubnet))
+        return {};
+    const auto index = commonFabricGid(*own.node, own.rails, demands.addressing, demands.ipv6);
+    return index ? std::to_string(*index) : "";
+}
+
+bool ucxMissesRoutes(const Demands& demands, const NodeValues& own) {
+    if (!own.node || !own.node->routes)
+        return hasUcxBehaviour(demands, ucxIgnoresDefaultRoutes);
+    return mayHaveUcxBehaviour(demands, ucxIgnoresDefaultRoutes) &&
+           std::ranges::any_of(own.rails, [&own](const Nic* rail) { return hasOnlyDefaultRoutes(*own.node, *rail); });
+}
+
+bool isJoinedByBridge(const NodeValues& own) {
+    const auto name = own.values.find("netdev");
+    const Netdev* interface = name == own.values.end() ? nullptr : own.node->netdev(name->second);
+    return interface && interface->kind == NetdevKind::Bridge;
+}
+
 } // namespace
 
-std::map<std::string, std::string, std::less<>>
-ucxValues(const Demands& demands, const Node* node, const std::vector<const Nic*>& rails, const Netdev* interface) {
-    const auto& release = demands.ucx;
-    const auto mayHave = [&release](const Behaviour& behaviour) { return !release || release->has(behaviour); };
-    const auto surelyHas = [&release](const Behaviour& behaviour) { return release && release->has(behaviour); };
-    const bool mayTakeLinkLocal =
-        demands.ipv6 && demands.addressing == Addressing::Routable && !surelyHas(ucxShunsLinkLocalGids);
-    // An index works in every release, and a subnet on every table. UCX refuses the two together.
-    const std::string index = demands.gidIndex.given ? demands.gidIndex.value
-                              : mayTakeLinkLocal && node && !surelyHas(ucxFiltersGidsBySubnet)
-                                  ? commonGidIndex(demands, *node, rails)
-                                  : "";
-    const auto lacksRoutes = [node](const Nic* rail) { return hasOnlyDefaultRoutes(*node, *rail); };
-    const bool missesRoutes = node && node->routes
-                                  ? mayHave(ucxIgnoresDefaultRoutes) && std::ranges::any_of(rails, lacksRoutes)
-                                  : surelyHas(ucxIgnoresDefaultRoutes);
-    const bool needsBridge = interface && interface->kind == NetdevKind::Bridge && mayHave(ucxLeavesOutBridges);
+std::string ucxValue(std::string_view name, const Demands& demands, const NodeValues& own) {
+    if (name == "ucx-gid-index")
+        return gidIndexForUcx(demands, own);
+    if (name == "ucx-subnets")
+        return ucxMayTakeLinkLocal(demands) && mayHaveUcxBehaviour(demands, ucxFiltersGidsBySubnet) &&
+                       gidIndexForUcx(demands, own).empty()
+                   ? "^fe80::/10"
+                   : "";
+    if (name == "ucx-reach")
+        return ucxMissesRoutes(demands, own) ? "all" : "";
+    if (name == "ucx-bridge")
+        return isJoinedByBridge(own) && mayHaveUcxBehaviour(demands, ucxLeavesOutBridges) ? "y" : "";
     std::set<const Hca*> cards;
-    for (const Nic* rail : rails)
+    for (const Nic* rail : own.rails)
         cards.insert(rail->hca);
-    return {
-        {"ucx-gid-index", index},
-        {"ucx-subnets", mayTakeLinkLocal && index.empty() && mayHave(ucxFiltersGidsBySubnet) ? "^fe80::/10" : ""},
-        {"ucx-reach", missesRoutes ? "all" : ""},
-        {"ucx-bridge", needsBridge ? "y" : ""},
-        {"ucx-cards", cards.size() > usualUcxCardLimit && mayHave(ucxLimitsCards) ? std::to_string(cards.size()) : ""}};
+    return cards.size() > usualUcxCardLimit && mayHaveUcxBehaviour(demands, ucxLimitsCards)
+               ? std::to_string(cards.size())
+               : "";
 }
 
 } // namespace weft
