@@ -111,10 +111,24 @@ Result<std::string> scanOnce(NodeAccess plan, const probing::ScanPoint& point, c
     plan.hosts = {point.node};
     plan.slurm.nodes.reset();
     plan.kube.selector.clear();
-    const ProbeObserver quiet{.onStatus = observer.onStatus, .confirm = observer.confirm};
-    ProbeRun run(plan, quiet);
+    ProbeRun run(plan, observer);
     run.scanFrom(point);
     return runTransport(run, runOptions).and_then([&run] { return run.takeScanOutput(); });
+}
+
+// One refusal of a request to Slurm holds for every other node and subnet.
+void scanFabricOf(Cluster& cluster, const ProbeRun& run, const remote::RunOptions& runOptions,
+                  const ProbeObserver& observer) {
+    bool isDeclined = false;
+    const ProbeObserver quiet{.onStatus = observer.onStatus, .confirm = [&](const std::string& request) {
+                                  isDeclined = !run.confirm(request);
+                                  return !isDeclined;
+                              }};
+    scanSubnets(cluster, run, [&](const probing::ScanPoint& point) -> Result<std::string> {
+        if (isDeclined)
+            return fail("the request to Slurm was declined");
+        return scanOnce(run.plan(), point, runOptions, quiet);
+    });
 }
 
 Result<Cluster> probeWithRelayed(const NodeAccess& plan, const std::stop_token& stop, const ProbeObserver& observer) {
@@ -131,7 +145,7 @@ Result<Cluster> probeWithRelayed(const NodeAccess& plan, const std::stop_token& 
     }
     Cluster cluster = run.finish();
     if (plan.scansFabric && !cluster.nodes.empty())
-        scanSubnets(cluster, run, [&](const auto& point) { return scanOnce(plan, point, runOptions, observer); });
+        scanFabricOf(cluster, run, runOptions, observer);
     return cluster;
 }
 

@@ -227,7 +227,8 @@ private:
         const std::string title = card.units.empty() ? "in no unit"
                                   : card.isFolded()  ? fmt::format("{} units", card.units.size())
                                                      : m_wiring.units[card.units[0]].name;
-        addCaption({x + cardInset, y, inner, 14}, title + ", " + counted(nodes, card.units.empty() ? "host" : "node"),
+        addCaption({x + cardInset, y, inner, 14},
+                   nodes == 0 ? title : title + ", " + counted(nodes, card.units.empty() ? "host" : "node"),
                    Table::Mark::None);
         addCaption({x + cardInset, y + 15, inner, 14},
                    card.isFolded() ? "each square is a unit" : hostRangeIn(m_wiring, card.hosts));

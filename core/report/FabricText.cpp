@@ -178,6 +178,15 @@ bool lacksDesign(const FabricMap& map) {
     return map.wiring.kind == WiringKind::Other && map.wiring.rails.size() > 1 && !map.assessment->cluster.cablingPlan;
 }
 
+std::string cablingPlanWords(const FabricMap& map) {
+    const auto& plan = map.assessment->cluster.cablingPlan;
+    if (!plan || !map.assessment->verdict)
+        return "";
+    const std::size_t unjudged = map.wiring.unjudgedPlanRows;
+    return fmt::format(" Held to a plan of {}{}.", counted(plan->size(), "cable"),
+                       unjudged > 0 ? fmt::format(", {} of them between names that were not seen", unjudged) : "");
+}
+
 bool isWhollySeen(const FabricMap& map) {
     const Wiring& wiring = map.wiring;
     const auto isWired = [&wiring](const RosterEntry& node) { return wiring.host(node.name) != nullptr; };
@@ -240,7 +249,16 @@ std::string fabricShape(const FabricMap& map) {
     for (const RosterEntry& node : map.assessment->roster)
         if (!wiring.host(node.name))
             unwired.push_back(node.name);
-    return text + (unwired.empty() ? "" : " No cable was seen of " + printable(foldHosts(unwired)) + ".");
+    text += unwired.empty() ? "" : " No cable was seen of " + printable(foldHosts(unwired)) + ".";
+    const std::string trouble = whyScanFailed(map.assessment->cluster);
+    return text + cablingPlanWords(map) + (trouble.empty() ? "" : " A scan failed: " + trouble + ".");
+}
+
+std::string whyScanFailed(const Cluster& cluster) {
+    for (const Node& node : cluster.nodes)
+        if (const auto why = node.unknown.find("switches"); why != node.unknown.end())
+            return printable(why->second);
+    return {};
 }
 
 Table cableFaultTable(const FabricMap& map) {

@@ -8,7 +8,7 @@ from exports import save
 from lab import Lab
 from measuring import RAILS, Tester, small_node, wire_rails
 from switched import nodes_in_units, with_switches
-from weft_paths import WEFT, weft
+from weft_paths import WEFT, weft, weft_json
 
 
 def words_in(svg):
@@ -24,8 +24,25 @@ def test_paths_are_told_and_lit(tmp_path):
     assert cables == [0, 6]
 
 
+def test_json_has_the_design_its_faults_and_what_is_chosen(tmp_path):
+    seen = weft_json("fabric", "demo:superpod")
+    assert (seen["state"], seen["design"], len(seen["units"])) == ("faulty", "rail-optimised", 4)
+    swapped, = (fault for fault in seen["faults"] if fault["rule"] == "rails-swapped")
+    assert swapped["cables"][0] == {
+        "from": {"node": "gpu03", "port": "mlx5_3"}, "to": {"switch": "leaf-1-2", "port": "3"},
+        "belongs": {"switch": "leaf-1-1", "port": "3"}}
+    assert "cables" not in seen
+    cluster = nodes_in_units(3, 3, spines=[[0, 1], [0, 1]])
+    far = weft_json("fabric", save(tmp_path, cluster), "--between", "gpu01,gpu04", "--rail", "mlx5_3")
+    assert (far["state"], far["faults"], len(far["cables"])) == ("sound", [], 6)
+    assert far["paths"] == [{"rail": "mlx5_3", "switches": 3}]
+    cluster["unreachable"] = [{"name": "gpu09", "reason": "timed out"}]
+    assert weft_json("fabric", save(tmp_path, cluster), status=3)["state"] == "unknown"
+
+
 @pytest.mark.parametrize("options", [("--between", "gpu01"), ("--node", "nobody"), ("--rail", "mlx5_99"),
-                                     ("--switch", "none"), ("--switch", "spine-1", "--node", "gpu01")])
+                                     ("--switch", "none"), ("--json", "--svg", "-"),
+                                     ("--switch", "spine-1", "--node", "gpu01")])
 def test_a_wrong_choice_is_refused(tmp_path, options):
     weft("fabric", save(tmp_path, nodes_in_units(3, 3)), *options, status=2)
 
@@ -68,5 +85,7 @@ def test_verify_blames_the_leaf_that_slow_pairs_share_and_the_picture_shows_it(t
         assert test["crosses_leaves"] == (sorted(test["nodes"]) not in units)
     figures = words_in(weft("fabric", snapshot, "--measured", run.folder, "--svg", "-").stdout)
     assert figures.count("96") == 1 and figures.count("385") >= 8
+    leaves = {one["name"]: one for one in weft_json("fabric", snapshot, "--measured", run.folder)["switches"]}
+    assert leaves["leaf-2-1"]["measured"]["down"]["standing"] == "slow"
     assert re.search(r"to its nodes: slow, 96", weft("fabric", snapshot, "--measured", run.folder,
                                                      "--switch", "leaf-2-1").stdout)

@@ -3,6 +3,7 @@ import json
 
 import pytest
 from exports import export, pod_templates
+from ibfabric import SCANNER, on_infiniband
 from lab import Lab, dgx
 from probing import Operator
 from schedulers import KUBE_CACHE, KubeApi
@@ -27,7 +28,7 @@ PENDING = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "waiting"},
 
 @pytest.fixture(scope="module")
 def kube():
-    with Lab([dgx("n1", 1), dgx("n2", 2)]) as lab, KubeApi(lab) as api:
+    with Lab([dgx(f"n{i}", i) | {"programs": SCANNER} for i in (1, 2)]) as lab, KubeApi(lab) as api:
         api.install_crds(json.dumps(DEFINITION))
         for item in (ATTACHMENT, PENDING):
             assert api.apply(json.dumps(item), dry_run=False).returncode == 0
@@ -100,3 +101,10 @@ def test_kubectl_runs_on_the_login_node(kube, tmp_path):
         probed = user.probe("--via", "kubectl", "--login", "n1", "--selector", "app=lab")
     assert list(probed.nodes) == ["pod-n1", "pod-n2"] and len(probed.nodes["pod-n2"]["hcas"]) == 12
     assert user.logins("n1") == 1
+
+
+def test_a_scan_of_the_fabric_from_a_pod(kube, user):
+    with on_infiniband(kube.lab):
+        probed = user.probe("--selector", "app=lab", "--scan-fabric")
+    assert probed.said.count("scanning the fabric") == 1
+    assert probed.nodes["pod-n2"]["hcas"][0]["ports"][0]["peer"] == {"switch": "leaf", "port": "2"}

@@ -4,6 +4,8 @@ import signal
 import subprocess
 
 import pytest
+from ibfabric import SCANNER, on_infiniband
+from lab import dgx
 from probing import Operator, converse, wait_for
 from schedulers import Slurm
 from weft_paths import WEFT, weft
@@ -13,7 +15,7 @@ pytestmark = pytest.mark.lab
 
 @pytest.fixture(scope="module")
 def slurm():
-    with Slurm(3) as running:
+    with Slurm([dgx(f"n{i}", i) | {"programs": SCANNER} for i in (1, 2, 3)]) as running:
         running.run(["scontrol", "update", "NodeName=n3", "State=DRAIN", "Reason=test"], check=True)
         yield running
 
@@ -61,6 +63,20 @@ def test_needs_no_host_names(user, way):
         assert (node["scheduler_name"], node["seen"]["in"], node["seen"]["via"]) == (name, "slurm", "slurm")
         assert len(node["hcas"]) == 12 and len(node["hcas"][0]["ports"][0]["gids"]) == 4
     assert probed.nodes["n2"]["netdevs"][1]["addrs"] == ["10.0.0.4/24"]
+
+
+def test_a_scan_of_the_fabric_is_one_more_request(slurm, user):
+    user.env = {**slurm.env, "PATH": f"{slurm.dir}/bin:/usr/local/bin:/usr/bin:/bin"}
+    with on_infiniband(slurm.lab):
+        probed = user.probe("--via", "slurm", "--nodes", "2", "--scan-fabric")
+    assert probed.said.count("srun --job-name") == 2 and "--nodelist=n1 " in probed.said
+    assert probed.nodes["n2"]["hcas"][0]["ports"][0]["peer"] == {"switch": "leaf", "port": "2"}
+
+
+def test_a_scan_that_is_declined_is_not_asked_for_again(slurm, user):
+    with on_infiniband(slurm.lab):
+        probed = user.probe("n[1-2]", "--via", "slurm", "--scan-fabric", answers=["yes", "no"])
+    assert "declined" in probed.nodes["n2"]["unknown"]["switches"]
 
 
 def test_a_step_shows_the_jobs_limits_beside_the_hosts(user, tmp_path):

@@ -9,10 +9,14 @@ namespaces made here, which end with the call.
 """
 from __future__ import annotations
 
+import contextlib
 import subprocess
 import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+
+from lab import Lab
 
 RAILS = [f"mlx5_{n}" for n in (0, 3, 4, 5, 6, 9, 10, 11)]  # a DGX H100's compute NICs
 End = tuple[str, str]  # (host, device), or (switch, port number)
@@ -109,3 +113,21 @@ class Fabric:
         # ibsim's ports claim twelve lanes, which no real one has. Elsewhere "Could be" marks a degraded link.
         printed["iblinkinfo"] = printed["iblinkinfo"].replace("Could be 12X )", " )").replace("Could be 12X ", "")
         return printed
+
+
+# For a node's "programs". It shows one switch, with `mlx5_0` of n1 and n2.
+SCANNER = {"ibnetdiscover": "cat <<'END'\n" + Fabric(
+    ["n1", "n2"], ["leaf"], [Cable((f"n{n}", "mlx5_0"), ("leaf", str(n))) for n in (1, 2)]).scan() + "END\n"}
+
+
+@contextlib.contextmanager
+def on_infiniband(lab: Lab) -> Iterator[None]:
+    """For a while, the ports that SCANNER shows are InfiniBand."""
+    def set_link_layer(name: str) -> None:
+        for node in ("n1", "n2"):
+            lab.write(node, "/sys/class/infiniband/mlx5_0/ports/1/link_layer", name + "\n")
+    set_link_layer("InfiniBand")
+    try:
+        yield
+    finally:
+        set_link_layer("Ethernet")

@@ -36,6 +36,29 @@ void setPort(const std::string& node, const std::string& device, const char* fil
 
 } // namespace
 
+TEST_CASE("the switches are scanned from the Fabric page, and a scan that is refused says so", "[.scan]") {
+    Driver user;
+    connectTo(user, "n[1-2]");
+    user.settle();
+    user.turnTo("fabric");
+    user.photograph("scan-offered");
+    user.click("scanSwitchesButton");
+    CHECK_THAT(user.words("connectStatus"), HasText("'n[1-2]'") && HasText("--scan-fabric"));
+    user.photograph("scan-form");
+    user.click("start");
+    user.settle();
+    CHECK_THAT(user.words("bannerText"), HasText("The scan of the switches failed") && HasText("sudo"));
+    user.photograph("scan-refused");
+
+    std::ofstream(qEnvironmentVariable("LAB_FOLDER").toStdString() + "/n1/tmp/may-scan") << '\n';
+    user.trigger("scanSwitches");
+    user.click("start");
+    user.settle();
+    CHECK(user.shows("fabricPicture"));
+    CHECK_THAT(user.words("headlineDetail"), HasText("1 leaf") && !HasText("failed"));
+    CHECK_FALSE(user.session().held().ways.front().access.scansFabric);
+}
+
 TEST_CASE("the whole loop: connect, see two faults, mend one, probe it again, export, quit and come back", "[.loop]") {
     Driver user;
     setPort("gpu02", "mlx5_4", "state", "1: DOWN");

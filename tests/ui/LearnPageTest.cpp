@@ -288,6 +288,37 @@ TEST_CASE("the window's drill is the command line's") {
     CHECK(hasText(driver.words("drillScore"), "4 of 5 right"));
 }
 
+TEST_CASE("the drill on UCX names its release, and takes the predictor's answer") {
+    Driver driver;
+    driver.session().showPage(qs("learn"));
+    driver.find<QTabBar>("learnTabs").setCurrentIndex(1);
+    driver.choose("drillTopic", qs("What UCX does"));
+    driver.find<QLineEdit>("drillSeed").setText(qs("tuesday"));
+    const learn::DrillQuestion question = test::must(learn::drillQuestion("tuesday", "ucx", 1));
+    CHECK_THAT(wordsOnScreen(driver), HasText("# UCX 1."));
+    driver.find<QAbstractButton>(("option-" + question.answer.front()).c_str()).click();
+    driver.click("drillGo");
+    CHECK(driver.words("drillOutcome").starts_with("Right"));
+    driver.photograph("learn-drill-ucx");
+}
+
+TEST_CASE("the labs on UCX show its choices once the cause is named, and are passed") {
+    Driver driver;
+    for (const auto& [id, line] : {std::pair{"ucx-gid-index", "export UCX_IB_GID_INDEX=3"},
+                                   {"ucx-across-racks", "export UCX_IB_ROCE_LOCAL_SUBNET=y"}}) {
+        startLabIn(driver, id);
+        nameCauseIn(driver);
+        driver.click("labJobButton");
+        driver.settle();
+        CHECK_THAT(wordsOnScreen(driver), HasText("(assumed) there"));
+        driver.photograph(("learn-" + std::string(id)).c_str());
+        editLabJob(driver, line, "");
+        runLabAgain(driver);
+        driver.click("labStep2");
+        CHECK_THAT(labStoryIn(driver), HasText("A clean pass"));
+    }
+}
+
 TEST_CASE("a lesson counts as read once its reader says so or goes on to practise it") {
     Driver driver;
     driver.session().showPage(qs("learn"));

@@ -56,6 +56,18 @@ Cluster withoutTrafficClass() {
 
 } // namespace
 
+TEST_CASE("what UCX carries and its release are asked with the job, and change the export") {
+    Driver user("demo:coreweave-roce");
+    turnToStep(user, 1);
+    user.type("answer-image", qs("example/trainer:1"));
+    user.click("moreWhat");
+    user.choose("answer-ucx", qs("GPU memory, as under NIXL"));
+    CHECK_THAT(exportShown(user), HasText("UCX_IB_GPU_DIRECT_RDMA") && HasText("name: UCX_IB_ROCE_SUBNETS"));
+    user.type("answer-ucx-version", qs("1.22"));
+    CHECK_THAT(exportShown(user), HasText("UCX_IB_GPU_DIRECT_RDMA") && !HasText("name: UCX_IB_ROCE_SUBNETS"));
+    user.photograph("plan-ucx");
+}
+
 TEST_CASE("on a healthy cluster, five clicks lead through every step to a saved job") {
     Driver user;
     const ClickCounter counter;

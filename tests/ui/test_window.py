@@ -5,6 +5,7 @@ import struct
 import subprocess
 
 import pytest
+from ibfabric import SCANNER, on_infiniband
 from lab import Lab, dgx
 from schedulers import KubeApi, Slurm
 from weft_paths import BIN, WEFT, weft_json
@@ -57,6 +58,13 @@ def test_the_whole_loop(tmp_path):
 def test_a_fault_that_is_not_read_again():
     with Lab([dgx("gpu01", 1), dgx("gpu02", 2)]) as lab:
         drive(lab, "[unread]", f"LAB_SSH_CONFIG={lab.ssh_config}", f"LAB_FOLDER={lab.dir}")
+
+
+@pytest.mark.lab
+def test_a_scan_of_the_fabric():
+    scanner = {"ibnetdiscover": "[ -e /tmp/may-scan ] || exit 255\n" + SCANNER["ibnetdiscover"]}
+    with Lab([dgx(f"n{i}", i) | {"programs": scanner} for i in (1, 2)]) as lab, on_infiniband(lab):
+        drive(lab, "[scan]", f"LAB_SSH_CONFIG={lab.ssh_config}", f"LAB_FOLDER={lab.dir}")
 
 
 @pytest.mark.lab

@@ -112,8 +112,13 @@ void ImportDialog::present(const Result<Imported>& imported) {
             add(note, Mark::Good, "");
         for (const ImportNote& note : imported->skipped)
             add(note, note.damaged ? Mark::Warning : Mark::Unknown, note.damaged ? "" : "skipped ");
-        m_outcome->set(Mark::None, tr("Facts of %1").arg(qs(counted(imported->nodes.size(), "node"))),
-                       qs(printable(foldHosts(imported->nodes))).left(200));
+        if (imported->nodes.empty() && imported->cluster.cablingPlan)
+            m_outcome->set(Mark::None, tr("A cabling plan"), tr("The Fabric page holds the cluster's cables to it."));
+        else if (imported->nodes.empty() && !items(imported->cluster.switches).empty())
+            m_outcome->set(Mark::None, tr("Switches and cables"), tr("They name no node, so add them to a cluster."));
+        else
+            m_outcome->set(Mark::None, tr("Facts of %1").arg(qs(counted(imported->nodes.size(), "node"))),
+                           qs(printable(foldHosts(imported->nodes))).left(200));
     } else {
         m_outcome->set(Mark::Error, tr("Nothing to import"), sentence(imported.error().text()));
     }

@@ -26,15 +26,15 @@ FabricPage::FabricPage(Session& session, ClusterCommands& commands)
                             [this] { saveTopology(TopologyForm::Tree); })),
       m_saveBlocks(makeAction(this, "saveSlurmBlocks", tr("Save Slurm's topology as &blocks…"), {},
                               [this] { saveTopology(TopologyForm::Block); })),
-      m_faces(new QStackedWidget) {
+      m_reading{commands.scanFabric, commands.loadCablingPlan}, m_faces(new QStackedWidget) {
     m_saveBlocks->setStatusTip(tr("A block for each NVLink domain, for Slurm 24.05 and later."));
     m_faces->addWidget(emptyState(tr("No fabric to draw"), tr("Switches and cables appear here, with their faults."),
                                   {commands.connectToNodes, commands.open, commands.paste}));
-    m_faces->addWidget(emptyState(
-        tr("No switch was seen, so the cabling is not checked"),
-        tr("On InfiniBand, paste what `ibnetdiscover` or `iblinkinfo` prints on one node. On Ethernet, paste each "
-           "node's `lldpctl`, or probe as a user who may run it."),
-        {commands.paste, commands.probeAgain}));
+    m_faces->addWidget(emptyState(tr("No switch was seen, so the cabling is not checked"),
+                                  tr("On InfiniBand, scan them, or paste what `ibnetdiscover` or `iblinkinfo` prints "
+                                     "on one node. On Ethernet, paste each "
+                                     "node's `lldpctl`, or probe as a user who may run it."),
+                                  {commands.paste, commands.scanFabric, commands.probeAgain}));
     m_faces->addWidget(makeMap());
     setLayout(column({m_faces}));
     setFocusProxy(m_view);
@@ -88,7 +88,10 @@ QWidget* FabricPage::makeDrawer() {
 }
 
 void FabricPage::addMenu(QMenuBar& bar) {
-    bar.addMenu(tr("Fabric"))->addActions({m_savePicture, m_saveTree, m_saveBlocks});
+    QMenu* menu = bar.addMenu(tr("Fabric"));
+    menu->addActions(m_reading);
+    menu->addSeparator();
+    menu->addActions({m_savePicture, m_saveTree, m_saveBlocks});
 }
 
 QString FabricPage::topic() const {

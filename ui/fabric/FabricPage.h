@@ -46,6 +46,7 @@ private:
     QAction* m_savePicture;
     QAction* m_saveTree;
     QAction* m_saveBlocks;
+    QList<QAction*> m_reading;
     QStackedWidget* m_faces;
     Headline* m_headline = new Headline;
     QLineEdit* m_from = named(new QLineEdit, "pathFrom", tr("From the node"));

@@ -124,7 +124,7 @@ void LearnPage::showHeadline() {
     const learn::Course& course = m_classroom->course();
     const learn::Progress& progress = m_classroom->store().progress();
     if (m_views->currentWidget() == m_drills)
-        m_headline->set(Mark::None, tr("What would NCCL do?"),
+        m_headline->set(Mark::None, tr("What would NCCL or UCX do?"),
                         tr("The questions never run out. The predictor answers each, and says why."));
     else if (m_views->currentWidget() == m_lessons)
         m_headline->set(Mark::None,

@@ -17,7 +17,8 @@ constexpr const char* targetQuestion = "target";
 Wizard::Stage stageOf(const Question& question) {
     if (question.id == "nodes" || question.step == Step::Placement)
         return question.id == "time" ? Wizard::What : Wizard::Where;
-    return question.id == "nccl" || question.step == Step::Job ? Wizard::What : Wizard::Review;
+    return contains(Names{"nccl", "ucx", "ucx-version"}, question.id) || question.step == Step::Job ? Wizard::What
+                                                                                                    : Wizard::Review;
 }
 
 Question askForTarget(const Names& offered, const std::string& chosen) {

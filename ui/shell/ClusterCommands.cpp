@@ -1,6 +1,7 @@
 #include "ui/shell/ClusterCommands.h"
 
 #include "base/HostRange.h"
+#include "report/FabricText.h"
 #include "snapshot/Snapshot.h"
 #include "ui/connect/ConnectDialog.h"
 #include "ui/dialogs/CompareDialog.h"
@@ -34,12 +35,15 @@ ClusterCommands::ClusterCommands(Workspace& workspace, Workspaces& others)
                            [this] { probeHosts({m_session.node()}); })),
       probeAfresh(
           makeAction(this, "probeAfresh", tr("Probe the chosen node a&fresh…"), {}, [this] { askToProbeAfresh(); })),
+      scanFabric(makeAction(this, "scanSwitches", tr("&Scan the switches…"), {}, [this] { askToScan(); })),
       retry(makeAction(this, "retry", tr("&Retry nodes that did not answer"), tr("Shift+F5"),
                        [this] { probeHosts(unreachableHosts(m_session.assessment()->cluster)); })),
       cancel(makeAction(this, "cancelProbe", tr("Cance&l the probe"), Qt::Key_Escape, [this] { m_probe->cancel(); })),
       open(makeAction(this, "open", tr("&Open snapshot…"), QKeySequence::Open,
                       [this] { openSource(askFileToOpen(&m_workspace, tr("Open a snapshot"), snapshotFilter())); })),
       paste(makeAction(this, "pasteNodes", tr("&Paste tool output…"), {}, [this] { import({}, {}); })),
+      loadCablingPlan(
+          makeAction(this, "loadCablingPlan", tr("&Load a cabling plan…"), {}, [this] { askForCablingPlan(); })),
       keep(makeAction(this, "keepCluster", tr("&Keep among the clusters…"), {}, [this] { askNameToKeep(); })),
       save(makeAction(this, "saveSnapshot", tr("Save s&napshot as…"), tr("Ctrl+Shift+S"), [this] { saveThen({}); })),
       saveStandard(makeAction(this, "saveStandard", tr("Save node as the st&andard…"), {},
@@ -95,14 +99,14 @@ void ClusterCommands::enableActions() {
     keep->setEnabled(cluster && !m_session.saved() && (m_session.isUnsaved() || !m_session.source().isEmpty()));
     remove->setEnabled(idle && m_session.saved());
     saveStandard->setEnabled(cluster && cluster->node(m_session.node()));
-    compareWithJob->setEnabled(idle && isReal);
+    for (QAction* action : {compareWithJob, probeAgain, scanFabric, loadCablingPlan})
+        action->setEnabled(idle && isReal);
     comparePeers->setEnabled(cluster && cluster->nodes.size() > 1);
-    probeAgain->setEnabled(idle && isReal);
     probeNode->setEnabled(idle && isReal && !m_session.node().empty());
     const Node* chosen = cluster ? cluster->node(m_session.node()) : nullptr;
     probeAfresh->setEnabled(probeNode->isEnabled() && chosen && chosen->kept != Kept() &&
                             !m_session.held().ways.empty());
-    for (QAction* action : {probeAgain, probeNode})
+    for (QAction* action : {probeAgain, probeNode, scanFabric})
         action->setStatusTip(!cluster || isReal ? QString()
                                                 : tr("Its names are invented, so there is nothing to probe."));
     retry->setEnabled(idle && isReal && !cluster->unreachable.empty());
@@ -270,6 +274,25 @@ void ClusterCommands::probeHosts(const Names& hosts, bool isAfresh) {
     mergeFrom(hosts.empty() ? probesFor(widened(ways, all)) : probesFor(ways, hosts), {}, isAfresh);
 }
 
+// The form shows what a scan takes before anything is sent.
+void ClusterCommands::askToScan() {
+    Names hosts;
+    const Ways& ways = m_session.held().ways;
+    for (const RosterEntry& node : m_session.assessment()->roster)
+        if (hosts.empty() || accessTo(ways, node.name) == accessTo(ways, hosts.front()))
+            hosts.push_back(node.name);
+    ConnectForm start = ConnectForm::along(ways, ConnectForm::Purpose::Again, std::move(hosts));
+    start.access.scansFabric = true;
+    askHowToConnect(std::move(start));
+}
+
+void ClusterCommands::askForCablingPlan() {
+    const QString path =
+        askFileToOpen(&m_workspace, tr("Load a cabling plan"), tr("Tables (*.csv *.tsv *.txt);;All files (*)"));
+    if (!path.isEmpty())
+        import({}, {path});
+}
+
 void ClusterCommands::askToProbeAfresh() {
     const std::string node = m_session.node();
     if (askToGoOn(&m_workspace, tr("Probe %1 as if for the first time?").arg(qs(printable(node))),
@@ -319,6 +342,13 @@ void ClusterCommands::startProbe(const std::vector<NodeAccess>& probes, Assessme
         if (!probed || (m_unanswered && probed->cluster.nodes.empty()))
             return tellNothingAnswered(probed);
         m_unanswered.reset();
+        if (const QString why = qs(whyScanFailed(probed->cluster)); !why.isEmpty())
+            connect(
+                &m_session, &Session::clusterChanged, this,
+                [this, why] {
+                    m_session.tell(Mark::Warning, tr("The scan of the switches failed: %1.").arg(why), {scanFabric});
+                },
+                Qt::SingleShotConnection);
         take(std::move(*probed));
     });
 }

@@ -19,10 +19,12 @@ public:
     QAction* const probeAgain;
     QAction* const probeNode;
     QAction* const probeAfresh;
+    QAction* const scanFabric;
     QAction* const retry;
     QAction* const cancel;
     QAction* const open;
     QAction* const paste;
+    QAction* const loadCablingPlan;
     QAction* const keep;
     QAction* const save;
     QAction* const saveStandard;
@@ -60,6 +62,8 @@ private:
                     const std::function<void(Probed)>& take);
     void mergeFrom(const std::vector<NodeAccess>& probes, const Typed& typed = {}, bool isAfresh = false);
     void askToProbeAfresh();
+    void askToScan();
+    void askForCablingPlan();
     void tellNothingAnswered(const Result<Probed>& probed);
     void showActivity();
     void compareWithFile();

@@ -1,6 +1,7 @@
 #include "assess/FactsOnly.h"
 #include "base/HostRange.h"
 #include "cli/Clusters.h"
+#include "report/FabricJson.h"
 #include "report/FabricSvg.h"
 #include "report/FabricText.h"
 #include "verify/Measured.h"
@@ -26,9 +27,12 @@ public:
         options.value("--switch", "NAME", m_switch, "Show this switch's cables");
         options.value("--measured", "FOLDER", m_measured,
                       "Lay this run of `weft verify` over the links (default: a saved cluster's own)");
+        options.flag("--json", m_json, "Print JSON");
     }
 
     Result<Exit> run() override {
+        if (m_json && isStandardOutput(m_svg))
+            return fail("--json and --svg cannot both use standard output");
         auto opened = checkFiles({m_source}, {m_svg}).and_then([this] { return openWithRun(); });
         if (!opened)
             return fail(opened.error());
@@ -38,8 +42,7 @@ public:
         const AssessmentPtr assessment = (m_onlyFacts ? assessFactsOnly : assess)(std::move(opened->cluster));
         const FabricMap map = mapFabric(*assessment, runs);
         if (map.wiring.kind == WiringKind::Unseen)
-            return fail("no switch was seen; import the output of `ibnetdiscover`, `iblinkinfo` or `lldpctl`",
-                        m_source);
+            return fail(whyNoSwitch(assessment->cluster), m_source);
         const auto choice = choiceOn(map);
         if (!choice)
             return fail(choice.error());
@@ -49,7 +52,7 @@ public:
                 !drawn)
                 return fail(drawn.error());
         if (!isStandardOutput(m_svg))
-            fmt::print("{}", describe(map, *choice));
+            fmt::print("{}", m_json ? fabricJson(map, *choice) : describe(map, *choice));
         return assessment->cluster.unreachable.empty() ? Exit::Ok : Exit::NodesMissing;
     }
 
@@ -93,6 +96,13 @@ private:
         return choice;
     }
 
+    static std::string whyNoSwitch(const Cluster& cluster) {
+        const std::string trouble = whyScanFailed(cluster);
+        return trouble.empty() ? "no switch was seen; probe with `--scan-fabric`, or import the output of "
+                                 "`ibnetdiscover`, `iblinkinfo` or `lldpctl`"
+                               : "no switch was seen, since the scan failed: " + trouble;
+    }
+
     static std::string detailText(const FabricDetail& detail) {
         return detail.title + "\n" + (detail.text.empty() ? "" : detail.text + "\n") +
                (detail.table.rows.empty() ? "" : tableText(detail.table));
@@ -114,6 +124,7 @@ private:
     std::string m_rail;
     std::string m_switch;
     std::string m_measured;
+    bool m_json = false;
     bool m_onlyFacts = false;
 };
 
