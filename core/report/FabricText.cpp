@@ -250,15 +250,20 @@ std::string fabricShape(const FabricMap& map) {
         if (!wiring.host(node.name))
             unwired.push_back(node.name);
     text += unwired.empty() ? "" : " No cable was seen of " + printable(foldHosts(unwired)) + ".";
-    const std::string trouble = whyScanFailed(map.assessment->cluster);
-    return text + cablingPlanWords(map) + (trouble.empty() ? "" : " A scan failed: " + trouble + ".");
+    const std::string trouble = scanFailureText(map.assessment->cluster);
+    return text + cablingPlanWords(map) + (trouble.empty() ? "" : " " + trouble);
 }
 
-std::string whyScanFailed(const Cluster& cluster) {
-    for (const Node& node : cluster.nodes)
-        if (const auto why = node.unknown.find("switches"); why != node.unknown.end())
-            return printable(why->second);
-    return {};
+std::string scanFailureText(const Cluster& cluster) {
+    Names nodes;
+    std::string reason;
+    for (const Node& node : cluster.nodes) {
+        if (const auto why = node.unknown.find("switches"); why != node.unknown.end()) {
+            nodes.push_back(node.name);
+            reason = reason.empty() ? why->second : reason;
+        }
+    }
+    return nodes.empty() ? "" : printable(fmt::format("A subnet of {} was not scanned: {}.", foldHosts(nodes), reason));
 }
 
 Table cableFaultTable(const FabricMap& map) {

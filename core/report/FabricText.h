@@ -10,8 +10,8 @@ Table::Mark fabricMark(const FabricMap& map);
 std::string fabricVerdict(const FabricMap& map);
 // "Rail-optimised: 16 nodes in 2 units, 16 leaves and 4 spines."
 std::string fabricShape(const FabricMap& map);
-// Empty when none was asked for, or none failed.
-std::string whyScanFailed(const Cluster& cluster);
+// "A subnet of gpu[01-04] was not scanned: ..." Empty when no scan was asked for, or none failed.
+std::string scanFailureText(const Cluster& cluster);
 // A row for each fault, in their order.
 Table cableFaultTable(const FabricMap& map);
 Table unitTable(const FabricMap& map);

@@ -86,6 +86,7 @@ def test_the_probe_scans_only_when_asked_and_once_for_each_subnet(tmp_path):
             install(name, "lldpctl", "echo lldp.eno1.chassis.name=tor-a; echo lldp.eno1.port.ifname=swp9")
         refused = user.probe("gpu01,gpu02", "--scan-fabric").nodes["gpu02"]
         assert "--sudo" in refused["unknown"]["switches"] and refused["hcas"]
+        assert "A subnet of gpu[01-02] was not scanned" in weft("fabric", user.output).stdout
         assert [one["peer"]["switch"] for one in refused["netdevs"] if "peer" in one] == ["tor-a"]
         for name in fabric.hosts:
             install(name, "ibnetdiscover", f'echo "$*" >>/tmp/scans; printf %s {shlex.quote(scan)}')

@@ -47,7 +47,7 @@ TEST_CASE("the switches are scanned from the Fabric page, and a scan that is ref
     user.photograph("scan-form");
     user.click("start");
     user.settle();
-    CHECK_THAT(user.words("bannerText"), HasText("The scan of the switches failed") && HasText("sudo"));
+    CHECK_THAT(user.words("bannerText"), HasText("A subnet of n[1-2] was not scanned") && HasText("sudo"));
     user.photograph("scan-refused");
 
     std::ofstream(qEnvironmentVariable("LAB_FOLDER").toStdString() + "/n1/tmp/may-scan") << '\n';
@@ -55,7 +55,7 @@ TEST_CASE("the switches are scanned from the Fabric page, and a scan that is ref
     user.click("start");
     user.settle();
     CHECK(user.shows("fabricPicture"));
-    CHECK_THAT(user.words("headlineDetail"), HasText("1 leaf") && !HasText("failed"));
+    CHECK_THAT(user.words("headlineDetail"), HasText("1 leaf") && !HasText("not scanned"));
     CHECK_FALSE(user.session().held().ways.front().access.scansFabric);
 }
 

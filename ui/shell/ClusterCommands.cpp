@@ -342,13 +342,10 @@ void ClusterCommands::startProbe(const std::vector<NodeAccess>& probes, Assessme
         if (!probed || (m_unanswered && probed->cluster.nodes.empty()))
             return tellNothingAnswered(probed);
         m_unanswered.reset();
-        if (const QString why = qs(whyScanFailed(probed->cluster)); !why.isEmpty())
+        if (const QString why = qs(scanFailureText(probed->cluster)); !why.isEmpty())
             connect(
                 &m_session, &Session::clusterChanged, this,
-                [this, why] {
-                    m_session.tell(Mark::Warning, tr("The scan of the switches failed: %1.").arg(why), {scanFabric});
-                },
-                Qt::SingleShotConnection);
+                [this, why] { m_session.tell(Mark::Warning, why, {scanFabric}); }, Qt::SingleShotConnection);
         take(std::move(*probed));
     });
 }

@@ -97,10 +97,10 @@ private:
     }
 
     static std::string whyNoSwitch(const Cluster& cluster) {
-        const std::string trouble = whyScanFailed(cluster);
+        const std::string trouble = scanFailureText(cluster);
         return trouble.empty() ? "no switch was seen; probe with `--scan-fabric`, or import the output of "
                                  "`ibnetdiscover`, `iblinkinfo` or `lldpctl`"
-                               : "no switch was seen, since the scan failed: " + trouble;
+                               : "no switch was seen. " + trouble;
     }
 
     static std::string detailText(const FabricDetail& detail) {
