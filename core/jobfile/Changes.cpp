@@ -3,6 +3,7 @@
 #include "base/Shell.h"
 #include "jobfile/Excerpt.h"
 #include "jobfile/JobFile.h"
+#include "jobfile/Rendered.h"
 #include "jobfile/Rewrites.h"
 #include "jobfile/Sources.h"
 #include "jobfile/TextEdits.h"
@@ -181,7 +182,7 @@ private:
             return {};
         auto all = readAllAgain({m_original, 1}, texts);
         std::vector<Job> jobs = all ? std::move(*all) : std::vector<Job>();
-        if (m_original->format == JobFormat::Kubernetes)
+        if (m_original->format == JobFormat::Kubernetes || m_original->format == JobFormat::Compose)
             std::erase_if(jobs, [&](const Job& job) { return workloadOf(job) != workloadOf(*m_original); });
         else if (jobs.size() > 1)
             std::erase_if(jobs, [&](const Job& job) {
@@ -328,6 +329,8 @@ void writeEdits(const Job& job, std::vector<Finding>& findings, EditBudget& budg
             if (!fix.edits.empty() && change.kind != Change::Kind::Remove && !job.setting(change.name))
                 adders.try_emplace(change.name, &fix);
     }
+    for (Finding& finding : findings)
+        jobfile::referToSource(job, finding);
 }
 
 } // namespace weft

@@ -31,6 +31,14 @@ bool isManifestLine(std::string_view line) {
     return startsWithAnyOf(line, "apiVersion: kind: \"apiVersion\" \"kind\"") || line.starts_with("- apiVersion:");
 }
 
+bool isCompose(const std::vector<std::string_view>& lines) {
+    const auto hasServices = [](std::string_view line) {
+        return line.starts_with("services:") || line.starts_with("  \"services\": {");
+    };
+    const auto hasKind = [](std::string_view line) { return isManifestLine(line) || line.starts_with("  \"kind\":"); };
+    return std::ranges::any_of(lines, hasServices) && std::ranges::none_of(lines, hasKind);
+}
+
 } // namespace
 
 JobFormat formatOf(const Source& source) {
@@ -52,6 +60,8 @@ JobFormat formatOf(const Source& source) {
         return JobFormat::Shell;
     if (hasAnyOf(name, "dockerfile containerfile") && !isOneOf(extension, "yaml yml json"))
         return JobFormat::Dockerfile;
+    if (isCompose(lines) && (isOneOf(extension, "yaml yml json") || !hasAnyOf(replaceAll(plain, "<<:", ""), "<<")))
+        return JobFormat::Compose;
     if (isOneOf(extension, "yaml yml json") || first.starts_with("---") ||
         (first.starts_with('{') && hasText(plain, "\"kind\"")) ||
         (!hasText(plain, "<<") && std::ranges::any_of(lines, isManifestLine)) || isManifestLine(first))

@@ -89,6 +89,11 @@ void closeAccounts(std::vector<Job>& jobs, Sources& sources) {
     }
 }
 
+// Whether it is one of the job's own files, and not one that those lead to.
+bool isReadWith(const Job& job, const Source& other) {
+    return job.format == JobFormat::Compose ? overridesCompose(other) : formatOf(other) == job.format;
+}
+
 struct GivenFile {
     std::string name;
     std::string text;
@@ -100,6 +105,7 @@ Result<std::vector<Job>> readAll(std::vector<GivenFile> files, Texts overrides =
     for (GivenFile& file : files)
         sources.add(file.name, std::move(file.text));
     std::vector<FileId> manifests;
+    std::vector<FileId> composeFiles;
     std::vector<Job> jobs;
     const auto take = [&](std::vector<Job> read, const std::vector<FileId>& from) {
         shareTexts(read, sources, from);
@@ -111,8 +117,14 @@ Result<std::vector<Job>> readAll(std::vector<GivenFile> files, Texts overrides =
         sources.startReading();
         if (format == JobFormat::Kubernetes)
             manifests.push_back(file);
+        else if (format == JobFormat::Compose)
+            composeFiles.push_back(file);
         else
             take(readOne(sources, file, format), {file});
+    }
+    for (const std::vector<FileId>& project : composeProjects(sources, composeFiles)) {
+        sources.startReading();
+        take(readCompose(sources, project), project);
     }
     if (!manifests.empty())
         take(readKubernetes(sources, manifests), manifests);
@@ -146,6 +158,8 @@ Result<std::vector<Job>> loadJobs(const Names& paths) {
     return jobfile::readAll(std::move(files));
 }
 
+bool holdsOnlyAccounts(const Job& job) { return job.format == JobFormat::Kubernetes && job.objects.empty(); }
+
 Result<std::vector<Job>> readAllAgain(std::span<const Job> jobs, const std::map<std::string, std::string>& texts) {
     std::vector<jobfile::GivenFile> files;
     std::set<std::string> seen;
@@ -154,11 +168,11 @@ Result<std::vector<Job>> readAllAgain(std::span<const Job> jobs, const std::map<
             files.push_back({name, texts.contains(name) ? texts.at(name) : job.texts.at(name), job.format});
     };
     for (const Job& job : jobs) {
-        if (job.format != JobFormat::Kubernetes)
+        if (job.format != JobFormat::Kubernetes && job.format != JobFormat::Compose)
             add(job, job.file);
         else if (!seen.contains(job.file))
             for (const auto& [name, text] : job.texts)
-                if (name == job.file || jobfile::formatOf(Source(name, text)) == JobFormat::Kubernetes)
+                if (name == job.file || jobfile::isReadWith(job, Source(name, text)))
                     add(job, name);
     }
     return jobfile::readAll(std::move(files), texts);

@@ -15,6 +15,9 @@ Result<std::vector<Job>> readJobs(std::string_view text, const std::string& file
 // The jobs of all these files ("-" is standard input). A ConfigMap in one file serves a workload in another.
 Result<std::vector<Job>> loadJobs(const Names& paths);
 
+// Whether it only carries the accounts of manifests in which no workload was understood.
+bool holdsOnlyAccounts(const Job& job);
+
 // All the jobs of the files of `jobs`, once those hold `texts`, which are keyed as Job::texts is.
 Result<std::vector<Job>> readAllAgain(std::span<const Job> jobs, const std::map<std::string, std::string>& texts);
 

@@ -23,16 +23,18 @@ struct ObjectWalk {
     Ledger& ledger;
     const std::vector<Yaml>& containers;
     std::set<std::pair<std::string, std::string>> judgedValues;
-    bool hasContainers = false;
     Yaml unreadGpus;
+
+    bool wasRead(Yaml node) const {
+        return std::ranges::any_of(containers, [&](Yaml container) { return container.isMadeOf(node); });
+    }
 
     void visit(Yaml node, bool holdsRanks = true) {
         const std::string& name = node["name"].text();
         if (node["value"] && isFabricVariable(name) && judgedValues.contains({name, node["value"].text()}))
             ledger.note(node["name"].place(), Account::Inert, "the same value is judged in another container");
-        if (holdsRanks && node["resources"] && !unreadGpus && !contains(containers, node) && asksForGpus(node))
+        if (holdsRanks && node["resources"] && !unreadGpus && asksForGpus(node) && !wasRead(node))
             unreadGpus = node.keyOf("resources");
-        hasContainers = hasContainers || !node["containers"].items().empty();
         for (const Yaml item : node.items())
             visit(item, holdsRanks);
         for (const auto& [key, value] : node.entries()) {
@@ -46,14 +48,16 @@ struct ObjectWalk {
 
 } // namespace
 
-void accountForObject(Ledger& ledger, const Objects::Object& object, const std::vector<Job>& jobs,
-                      const std::vector<Yaml>& containers) {
+bool accountForObject(Ledger& ledger, const Objects::Object& object, const Shape& shape, const Workload& workload) {
     using enum Input::Fate;
+    const std::vector<Job>& jobs = workload.jobs;
+    const std::vector<Yaml>& containers = workload.containers;
     const Place where = object.yaml["kind"].place();
     const std::string title = object.title();
     if (object.kind() == "CustomResourceDefinition") {
         ledger.note(object.extent, Account::Inert, "it is in a schema");
-        return ledger.notePart(where, Harmless, title, "it is no workload");
+        ledger.notePart(where, Harmless, title, "it is no workload");
+        return true;
     }
     ObjectWalk walk{ledger, containers};
     for (const Job& job : jobs)
@@ -62,11 +66,14 @@ void accountForObject(Ledger& ledger, const Objects::Object& object, const std::
                 walk.judgedValues.emplace(setting.name, *setting.value);
     walk.visit(object.yaml);
 
-    const bool isUnknownWorkload = containers.empty() && jobs.empty() && (walk.hasContainers || walk.unreadGpus);
+    const bool isUnknownWorkload =
+        jobs.empty() && ((containers.empty() && walk.unreadGpus) || !shape.isKnown || !shape.advice.empty());
     const std::string reason =
-        isUnknownWorkload    ? fmt::format("Weft does not know how a {} makes its Pods", printable(object.kind()))
-        : containers.empty() ? fmt::format("it is in {}, and Weft saw no rank take it from there", quote(title))
-                             : fmt::format("it is in {}, outside the container that was judged", quote(title));
+        !shape.advice.empty() ? "it only says how manifests are made; " + shape.advice
+        : isUnknownWorkload   ? fmt::format("Weft found no Pod with GPUs in it, and does not know what a {} starts",
+                                            printable(object.kind()))
+        : containers.empty()  ? fmt::format("it is in {}, and Weft saw no rank take it from there", quote(title))
+                              : fmt::format("it is in {}, outside the container that was judged", quote(title));
     ledger.note(object.extent, Account::Unclaimed, reason);
     if (isUnknownWorkload)
         ledger.notePart(where, NotUnderstood, title, reason);
@@ -78,6 +85,7 @@ void accountForObject(Ledger& ledger, const Objects::Object& object, const std::
     if (walk.unreadGpus && !isUnknownWorkload)
         ledger.notePart(walk.unreadGpus.place(), NotUnderstood, "another container with GPUs",
                         fmt::format("Weft judged only one container of each Pod in {}", quote(title)));
+    return !isUnknownWorkload;
 }
 
 } // namespace weft::jobfile

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "jobfile/Objects.h"
+#include "jobfile/Workload.h"
 
 namespace weft::jobfile {
 
-// Accounts for an object, and for all in it that its `jobs` were not read from. `containers` are those that were.
-void accountForObject(Ledger& ledger, const Objects::Object& object, const std::vector<Job>& jobs,
-                      const std::vector<Yaml>& containers);
+// Accounts for an object, and for all in it that the workload's jobs were not read from. False if the object as a whole
+// is not understood.
+bool accountForObject(Ledger& ledger, const Objects::Object& object, const Shape& shape, const Workload& workload);
 
 } // namespace weft::jobfile

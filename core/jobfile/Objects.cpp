@@ -1,5 +1,7 @@
 #include "jobfile/Objects.h"
 
+#include "jobfile/Rendered.h"
+
 #include <fmt/format.h>
 
 namespace weft::jobfile {
@@ -15,8 +17,13 @@ void Objects::add(Yaml document) {
 void Objects::read(const Sources& sources, FileId file) {
     constexpr std::size_t mostObjects = 2000;
     const std::size_t before = m_all.size();
-    for (const Yaml document : m_store.read(sources, file))
+    refuseChartTemplate(sources, file);
+    for (const Yaml document : m_store.read(sources, file)) {
+        refusePlaceholders(sources, document);
         add(document);
+    }
+    if (m_all.size() == before && lower(baseName(sources[file].name())).starts_with("kustomization."))
+        throw Refusal{{"only says how manifests are made; check what `kustomize build` prints", sources[file].name()}};
     if (m_all.size() == before)
         throw Refusal{{"holds no Kubernetes object: no document in it has a `kind`", sources[file].name()}};
     if (m_all.size() > mostObjects)
@@ -42,6 +49,17 @@ Yaml Objects::find(std::string_view kind, std::string_view name) const {
         return {};
     m_found.insert(m_all[found->second].extent);
     return m_all[found->second].yaml;
+}
+
+Yaml Objects::findIf(std::string_view kind, const std::function<bool(Yaml)>& isWanted) const {
+    const std::string prefix = fmt::format("{}/", kind);
+    for (auto one = m_byTitle.lower_bound(prefix); one != m_byTitle.end() && one->first.starts_with(prefix); ++one) {
+        if (const Object& object = m_all[one->second]; isWanted(object.yaml)) {
+            m_found.insert(object.extent);
+            return object.yaml;
+        }
+    }
+    return {};
 }
 
 } // namespace weft::jobfile

@@ -2,6 +2,7 @@
 
 #include "jobfile/Yaml.h"
 
+#include <functional>
 #include <set>
 #include <utility>
 
@@ -23,13 +24,16 @@ public:
 
     const std::vector<Object>& all() const { return m_all; }
     Yaml find(std::string_view kind, std::string_view name) const;
+    Yaml findIf(std::string_view kind, const std::function<bool(Yaml)>& isWanted) const;
+    // For what is made of the objects.
+    YamlStore& store() const { return m_store; }
     // The extents of what was found since the last call.
     std::set<Place> takeFound() const { return std::exchange(m_found, {}); }
 
 private:
     void add(Yaml document);
 
-    YamlStore m_store;
+    mutable YamlStore m_store;
     std::vector<Object> m_all;
     std::map<std::string, std::size_t> m_byTitle;
     mutable std::set<Place> m_found;

@@ -1,6 +1,7 @@
 #include "jobfile/Pod.h"
 
 #include "jobfile/Programs.h"
+#include "jobfile/ResourceNames.h"
 
 #include <nlohmann/json.hpp>
 
@@ -9,31 +10,11 @@ namespace {
 
 constexpr std::string_view hostNameLabel = "kubernetes.io/hostname";
 
-// Names of resources, claims and networks are the site's, so their words are all there is to go by.
-bool hasWordOf(std::string name, std::string_view words) {
-    std::ranges::replace_if(name, [](char c) { return c < 'a' || c > 'z'; }, ' ');
-    return std::ranges::any_of(splitWords(name), [&](std::string_view word) { return isOneOf(word, words); });
-}
-
-bool namesGpu(const std::string& resource) {
-    return hasText(lower(baseName(resource)), "gpu") || resource.starts_with("nvidia.com/mig");
-}
-
-bool namesVirtualFunction(const std::string& name) {
-    return hasAnyOf(lower(name), "sriov sr-iov") || hasWordOf(lower(name), "vf vfs");
-}
-
-bool namesRdma(const std::string& name) {
-    return namesVirtualFunction(name) ||
-           hasAnyOf(lower(name), "rdma roce infiniband mlnx mlx mellanox hostdev dranet") ||
-           hasWordOf(lower(name), "ib hca efa cxi hsn nic nics rail rails");
-}
-
 std::map<std::string, std::string> resourcesOf(Yaml container) {
     std::map<std::string, std::string> resources;
     for (const std::string_view section : {"requests", "limits"})
         for (const auto& [name, amount] : container["resources"][section].entries())
-            resources[name.text()] = amount.text();
+            resources[name.text()] = amount.text().empty() ? "0" : amount.text(); // as a chart leaves a missing value
     return resources;
 }
 
@@ -68,6 +49,15 @@ Names networksIn(const std::string& annotation) {
     return names;
 }
 
+bool keepsToOneClique(Yaml metadata, Yaml spec) {
+    constexpr std::string_view clique = "nvidia.com/gpu.clique";
+    const auto isByClique = [&](Yaml term) { return term["topologyKey"].text() == clique; };
+    return spec["nodeSelector"][clique] ||
+           metadata["annotations"]["kueue.x-k8s.io/podset-required-topology"].text() == clique ||
+           std::ranges::any_of(
+               spec["affinity"]["podAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"].items(), isByClique);
+}
+
 void takeNodes(Placement& placement, Yaml spec) {
     const auto& terms =
         spec["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"]["nodeSelectorTerms"].items();
@@ -91,14 +81,17 @@ void takeNodes(Placement& placement, Yaml spec) {
 
 bool asksForGpus(Yaml container) { return gpuAmount(resourcesOf(container)) != nullptr; }
 
-Pod::Pod(Yaml object, const Objects& objects)
-    : m_metadata(object["metadata"]), m_spec(object["spec"]), m_objects(&objects) {
-    const auto& containers = m_spec["containers"].items();
-    if (!containers.empty())
-        m_container = *std::ranges::max_element(containers, {}, likelihoodOfRanks);
+Yaml likeliestToHoldRanks(Yaml spec) {
+    const auto& containers = spec["containers"].items();
+    return containers.empty() ? Yaml() : *std::ranges::max_element(containers, {}, likelihoodOfRanks);
 }
 
-bool Pod::usesGpus() const { return likelihoodOfRanks(m_container) >= 4; }
+Pod::Pod(Role role, const Objects& objects)
+    : m_role(std::move(role)), m_metadata(m_role.pod["metadata"]), m_spec(m_role.pod["spec"]),
+      m_container(m_role.container ? m_role.container : likeliestToHoldRanks(m_spec)), m_objects(&objects),
+      m_claimed(claimedBy(m_container, m_spec, objects)) {}
+
+bool Pod::usesGpus() const { return asksForGpus(m_container) || m_claimed.hasGpus || m_claimed.mayHaveGpus; }
 
 void Pod::takeNetworks(Container& container) const {
     const Yaml annotations = m_metadata["annotations"];
@@ -121,14 +114,12 @@ void Pod::takeNetworks(Container& container) const {
     };
     container.ownsItsPorts =
         annotations["networking.gke.io/interfaces"] || std::ranges::all_of(container.networks, isMovedIn);
-    const auto isNetworkClaim = [](Yaml claim) { return namesRdma(claim["name"].text()); };
     if (m_spec["hostNetwork"].isTrue())
         container.attachment = Attachment::Host;
-    else if (std::ranges::any_of(container.networks, isVirtual) ||
+    else if (m_claimed.isVirtualFunction || std::ranges::any_of(container.networks, isVirtual) ||
              std::ranges::any_of(container.resources, isVirtualResource))
         container.attachment = Attachment::Sriov;
-    else if (!container.networks.empty() ||
-             std::ranges::any_of(m_container["resources"]["claims"].items(), isNetworkClaim))
+    else if (!container.networks.empty() || m_claimed.hasInterface || !m_claimed.unread.empty())
         container.attachment = Attachment::Secondary;
     else
         container.attachment = Attachment::Private;
@@ -143,10 +134,8 @@ void Pod::takeDevices(Container& container) const {
         hasDevices = hasDevices || (amount != "0" && namesRdma(name));
         mayHaveDevices = mayHaveDevices || (amount != "0" && hasText(name, "/") && !namesGpu(name));
     }
-    for (const Yaml claim : m_container["resources"]["claims"].items()) {
-        hasDevices = hasDevices || namesRdma(claim["name"].text());
-        mayHaveDevices = true;
-    }
+    hasDevices = hasDevices || m_claimed.hasRdmaDevices;
+    mayHaveDevices = mayHaveDevices || m_claimed.hasInterface || !m_claimed.unread.empty();
     if (hasDevices || !mayHaveDevices)
         container.hasRdmaDevices = hasDevices;
 
@@ -163,12 +152,38 @@ void Pod::takeSharedMemory(Container& container) const {
     const auto& mounts = m_container["volumeMounts"].items();
     const auto mount =
         std::ranges::find_if(mounts, [](Yaml m) { return isOneOf(m["mountPath"].text(), "/dev/shm /dev/shm/"); });
-    if (mount == mounts.end())
+    if (mount == mounts.end()) {
+        if (m_role.shm) {
+            container.hasDefaultShm = false;
+            container.shmKib = kibibytesIn(m_role.shm.text(), false);
+        }
         return;
+    }
     container.hasDefaultShm = false;
     for (const Yaml volume : m_spec["volumes"].items())
         if (volume["name"].text() == (*mount)["name"].text() && volume["emptyDir"]["sizeLimit"].text() != "0")
             container.shmKib = kibibytesIn(volume["emptyDir"]["sizeLimit"].text(), false);
+}
+
+void Pod::takeImexChannel(Container& container) const {
+    const auto isChannel = [](const std::string& mount) { return mount == "/dev" || hasText(mount, "imex"); };
+    const bool mayHaveHosts =
+        m_container["securityContext"]["privileged"].isTrue() || std::ranges::any_of(container.mounts, isChannel);
+    if (m_claimed.hasImexChannel || m_role.hasImexChannel)
+        container.hasImexChannel = true;
+    else if (m_claimed.unread.empty() && !mayHaveHosts)
+        container.hasImexChannel = false;
+    for (const Field& claim : m_claimed.unread)
+        container.unreadClaims.push_back(claim.chars());
+}
+
+std::vector<Input> Pod::unreadClaims(const Sources& sources) const {
+    std::vector<Input> inputs;
+    for (const Field& claim : m_claimed.unread)
+        inputs.push_back({Input::Fate::NotGiven, sources.span(claim.place()), claim.chars(),
+                          quote(claim.chars()) + " was not read, so it is unknown whether the claim brings GPUs, a NIC "
+                                                 "with its interface, or only an IMEX channel"});
+    return inputs;
 }
 
 void Pod::place(Placement& placement, const Sources& sources) const {
@@ -182,10 +197,13 @@ void Pod::place(Placement& placement, const Sources& sources) const {
     takeNetworks(container);
     takeDevices(container);
     takeSharedMemory(container);
+    takeImexChannel(container);
     const std::string* gpus = gpuAmount(container.resources);
-    placement.gpusPerNode = gpus && parseNumber(*gpus) > 0 ? parseNumber(*gpus) : std::nullopt;
+    const std::optional<int> count = gpus ? parseNumber(*gpus) : m_claimed.gpus;
+    placement.gpusPerNode = count > 0 ? count : std::nullopt;
     placement.scheduler = Scheduler::Kubernetes;
     placement.container = std::move(container);
+    placement.staysInNvlinkDomain = keepsToOneClique(m_metadata, m_spec);
     takeNodes(placement, m_spec);
 }
 

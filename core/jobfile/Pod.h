@@ -1,12 +1,15 @@
 #pragma once
 
+#include "jobfile/Claims.h"
 #include "jobfile/Interpreter.h"
-#include "jobfile/Objects.h"
+#include "jobfile/Kinds.h"
 
 namespace weft::jobfile {
 
 // Whether its `resources` ask for a GPU.
 bool asksForGpus(Yaml container);
+// Among the containers of a Pod's `spec`.
+Yaml likeliestToHoldRanks(Yaml spec);
 
 // Its `command` and `args`, with $(VAR) expanded.
 Fields containerCommand(Interpreter& shell, Yaml container);
@@ -14,16 +17,18 @@ Fields containerCommand(Interpreter& shell, Yaml container);
 // A Pod's template, and the container in it that holds the ranks.
 class Pod {
 public:
-    // `object` has the `metadata` and `spec` of a Pod.
-    Pod(Yaml object, const Objects& objects);
+    Pod(Role role, const Objects& objects);
 
+    const Role& role() const { return m_role; }
     Yaml container() const { return m_container; }
     bool usesGpus() const;
     // Its container, devices, limits and nodes.
     void place(Placement& placement, const Sources& sources) const;
-    // Gives the shell the container's variables and files.
-    void prepare(Interpreter& shell, std::vector<SyntaxIssue>& syntaxIssues) const;
+    std::vector<Input> unreadClaims(const Sources& sources) const;
+    // Gives the shell the container's variables and files. `mayHaveMore`: variables that Weft does not see.
+    void prepare(Interpreter& shell, bool mayHaveMore, std::vector<SyntaxIssue>& syntaxIssues) const;
     // After prepare().
+    void start(Interpreter& shell) const;
     Fields command(Interpreter& shell) const { return containerCommand(shell, m_container); }
     // The lines of an nccl.conf that a ConfigMap provides.
     std::vector<Setting> configuration(const Sources& sources) const;
@@ -33,21 +38,19 @@ private:
     void takeDevices(Container& container) const;
     void takeNetworks(Container& container) const;
     void takeSharedMemory(Container& container) const;
+    void takeImexChannel(Container& container) const;
 
+    Role m_role;
     Yaml m_metadata;
     Yaml m_spec;
     Yaml m_container;
     const Objects* m_objects;
+    Claimed m_claimed;
 };
 
-// The entries of an `env` list.
-void assignEnvList(Interpreter& shell, Yaml list, const Objects& objects, bool mayHaveMore,
-                   std::vector<SyntaxIssue>& syntaxIssues);
 // The keys of a ConfigMap that can be variables.
 void assignConfigMap(Interpreter& shell, Yaml configMap, const std::string& prefix,
                      std::vector<SyntaxIssue>& syntaxIssues);
-// Text with Kubernetes' own $(VAR) and $$ expanded. A name that is not defined stays, and is added to `undefined`.
-Traced withReferencesExpanded(Interpreter& shell, const Traced& text, Names& undefined);
 std::vector<Setting> ncclConfIn(Yaml scalar, const Sources& sources);
 
 } // namespace weft::jobfile

@@ -1,6 +1,7 @@
 #include "base/Shell.h"
 #include "jobfile/NcclConf.h"
 #include "jobfile/Pod.h"
+#include "jobfile/Programs.h"
 
 namespace weft::jobfile {
 namespace {
@@ -46,8 +47,7 @@ void noteUnfollowedCommand(Interpreter& shell, Yaml container) {
     shell.launches().noteWriting(joined(containerCommand(shell, container)));
 }
 
-} // namespace
-
+// Text with Kubernetes' own $(VAR) and $$ expanded. A name that is not defined stays, and is added to `undefined`.
 Traced withReferencesExpanded(Interpreter& shell, const Traced& text, Names& undefined) {
     const std::string& chars = text.chars();
     Traced result;
@@ -99,6 +99,41 @@ void assignEnvList(Interpreter& shell, Yaml list, const Objects& objects, bool m
     }
 }
 
+Fields wordsOf(Interpreter& shell, Yaml list) {
+    Fields words;
+    Names undefined;
+    for (const Yaml word : list.items())
+        words.push_back({withReferencesExpanded(shell, word.traced(), undefined)});
+    return words;
+}
+
+void giveAll(Interpreter& shell, Yaml variables) {
+    const std::optional<int> nodes = shell.state().placement.nodeCount;
+    for (const auto& [name, value] : variables.entries()) {
+        const bool countsNodes = value.text() == "nodes";
+        const bool isUnknown = value.text() == "unknown" || (countsNodes && !nodes);
+        shell.give(name.text(), isUnknown     ? Traced::hole()
+                                : countsNodes ? Traced(std::to_string(*nodes))
+                                              : value.traced());
+    }
+}
+
+// Ray, for one, fills in ${NAME} from the worker's own environment.
+void assignMapping(Interpreter& shell, Yaml variables) {
+    for (const auto& [name, value] : variables.entries()) {
+        if (!isVariableName(name.text()))
+            continue;
+        shell.spend(value.text().size() + 1);
+        shell.assign({.name = name.text(),
+                      .value = hasText(value.text(), "$") ? Traced::hole(value.place()) : value.traced(),
+                      .namePlace = name.traced().extent(),
+                      .valuePlace = value.place()},
+                     true);
+    }
+}
+
+} // namespace
+
 void assignConfigMap(Interpreter& shell, Yaml configMap, const std::string& prefix,
                      std::vector<SyntaxIssue>& syntaxIssues) {
     for (const auto& [key, value] : configMap["data"].entries()) {
@@ -147,8 +182,9 @@ std::map<std::string, Yaml> Pod::mountedFiles() const {
     return files;
 }
 
-void Pod::prepare(Interpreter& shell, std::vector<SyntaxIssue>& syntaxIssues) const {
-    bool mayHaveMore = false;
+void Pod::prepare(Interpreter& shell, bool mayHaveMore, std::vector<SyntaxIssue>& syntaxIssues) const {
+    giveAll(shell, m_role.gives);
+    mayHaveMore = mayHaveMore || m_role.givesMore;
     for (const Yaml source : m_container["envFrom"].items()) {
         const Yaml name = source["configMapRef"] ? source["configMapRef"]["name"] : source["secretRef"]["name"];
         const Yaml configMap = source["configMapRef"] ? m_objects->find("ConfigMap", name.text()) : Yaml();
@@ -158,6 +194,9 @@ void Pod::prepare(Interpreter& shell, std::vector<SyntaxIssue>& syntaxIssues) co
             shell.noteUnread({Traced("ConfigMap " + name.text()), name.place()});
     }
     assignEnvList(shell, m_container["env"], *m_objects, mayHaveMore, syntaxIssues);
+    giveAll(shell, m_role.givesLast);
+    for (const Yaml variables : m_role.variables.items())
+        assignMapping(shell, variables);
     noteUnfollowedCommand(shell, m_container["lifecycle"]["postStart"]["exec"]);
     for (const Yaml container : m_spec["initContainers"].items())
         noteUnfollowedCommand(shell, container);
@@ -168,12 +207,15 @@ void Pod::prepare(Interpreter& shell, std::vector<SyntaxIssue>& syntaxIssues) co
     }
 }
 
+void Pod::start(Interpreter& shell) const {
+    const Yaml image = m_container["image"];
+    startInImage(shell, {image.traced(), image.place()}, wordsOf(shell, m_container["command"]),
+                 wordsOf(shell, m_container["args"]));
+}
+
 Fields containerCommand(Interpreter& shell, Yaml container) {
-    Fields words;
-    Names undefined;
-    for (const Yaml list : {container["command"], container["args"]})
-        for (const Yaml word : list.items())
-            words.push_back({withReferencesExpanded(shell, word.traced(), undefined)});
+    Fields words = wordsOf(shell, container["command"]);
+    std::ranges::move(wordsOf(shell, container["args"]), std::back_inserter(words));
     return words;
 }
 

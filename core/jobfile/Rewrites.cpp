@@ -3,6 +3,7 @@
 #include "base/Json.h"
 #include "base/Shell.h"
 #include "jobfile/Launches.h"
+#include "jobfile/Page.h"
 
 #include <fmt/format.h>
 
@@ -12,56 +13,6 @@ namespace {
 using Rewrites = std::vector<Rewrite>;
 
 constexpr std::string_view forwardingOptions = "-x -e --env -genv -env";
-
-// The text around a span.
-class Page {
-public:
-    Page(const Job& job, const std::string& file) : m_file(file), m_text(job.texts.at(file)) {}
-
-    std::string_view text() const { return m_text; }
-    std::string_view between(std::size_t begin, std::size_t end) const {
-        return m_text.substr(begin, std::max(begin, end) - begin);
-    }
-    char at(std::size_t offset) const { return offset < m_text.size() ? m_text[offset] : '\0'; }
-    std::string lineBreak() const { return hasText(m_text, "\r\n") ? "\r\n" : "\n"; }
-    std::size_t lineStart(std::size_t offset) const {
-        const std::size_t start = m_text.substr(0, offset).rfind('\n') + 1;
-        return start == 0 && m_text.starts_with(byteOrderMark) ? std::min(offset, byteOrderMark.size()) : start;
-    }
-    std::size_t lineEnd(std::size_t offset) const {
-        return std::min(m_text.find_first_of("\r\n", offset), m_text.size());
-    }
-    std::size_t nextLine(std::size_t offset) const {
-        return std::min(m_text.find('\n', offset), m_text.size() - 1) + 1;
-    }
-    std::string_view before(std::size_t offset) const { return between(lineStart(offset), offset); }
-    std::string_view after(std::size_t offset) const { return between(offset, lineEnd(offset)); }
-    std::string_view line(std::size_t offset) const { return between(lineStart(offset), lineEnd(offset)); }
-    std::string_view previousLine(std::size_t offset) const {
-        const std::size_t start = m_text.substr(0, offset).rfind('\n');
-        return start == std::string_view::npos ? "" : after(lineStart(start));
-    }
-    std::string indent(std::size_t offset) const {
-        return std::string(line(offset).substr(0, line(offset).find_first_not_of(" \t")));
-    }
-    std::size_t skipBlanks(std::size_t offset) const {
-        return std::min(m_text.find_first_not_of(" \t", offset), m_text.size());
-    }
-
-    Edit replace(std::size_t begin, std::size_t end, const std::string& with) const {
-        return {{.file = m_file, .offset = begin, .length = std::max(begin, end) - begin},
-                replaceAll(with, "\n", lineBreak())};
-    }
-    Edit insert(std::size_t offset, const std::string& text) const { return replace(offset, offset, text); }
-    Edit addLineAfter(std::size_t offset, const std::string& line) const {
-        return insert(lineEnd(offset), "\n" + line);
-    }
-    Edit dropLines(std::size_t first, std::size_t last) const { return replace(lineStart(first), nextLine(last), ""); }
-
-private:
-    std::string m_file;
-    std::string_view m_text;
-};
 
 std::size_t endOf(const Span& span) { return span.offset + span.length; }
 bool isQuote(char c) { return c == '"' || c == '\''; }
@@ -110,6 +61,10 @@ Rewrites replacingValue(const Job& job, const Change& change, const Setting& set
         rewrites.push_back({page.replace(where.offset, endOf(where), change.value)});
     for (const std::string& spelling : spellingsOf(job, change, written))
         rewrites.push_back({page.replace(where.offset, endOf(where), spelling)});
+    // In a YAML list, NAME=VALUE takes its quotes as a whole.
+    if (job.format == JobFormat::Compose && endOf(setting.nameSpan) + 1 == where.offset)
+        rewrites.push_back(
+            {page.replace(setting.nameSpan.offset, endOf(where), asYamlString(change.name + "=" + change.value))});
     return rewrites;
 }
 
@@ -179,6 +134,17 @@ Rewrites removingFromYaml(const Page& page, std::size_t begin, std::size_t end) 
     return rewrites;
 }
 
+// Compose refuses an `environment` with nothing under it.
+Rewrites removingFromCompose(const Page& page, std::size_t begin, std::size_t end) {
+    if (!trim(page.before(begin)).empty() && trim(page.before(begin)) != "-")
+        return {};
+    const std::size_t next = page.text().find_first_not_of(" \t\r\n", page.lineEnd(end));
+    const bool isLast = next == std::string_view::npos || page.indent(next) < page.indent(begin) ||
+                        (trim(page.before(begin)) == "-" && !hasText("-#", page.between(next, next + 1)));
+    const bool isOnly = isLast && trim(page.previousLine(begin)) == "environment:";
+    return {{page.dropLines(isOnly ? page.lineStart(begin) - 1 : begin, end)}};
+}
+
 Rewrites removing(const Job& job, const Setting& setting) {
     const Page page(job, setting.nameSpan.file);
     const Span& value = setting.valueSpan.file == setting.nameSpan.file ? setting.valueSpan : setting.nameSpan;
@@ -194,7 +160,9 @@ Rewrites removing(const Job& job, const Setting& setting) {
         ++end;
     }
     const bool isWord = page.at(endOf(setting.nameSpan)) == '=' || value.line == setting.nameSpan.line;
-    Rewrites rewrites = job.format == JobFormat::Kubernetes ? removingFromYaml(page, begin, end) : Rewrites{};
+    Rewrites rewrites = job.format == JobFormat::Kubernetes ? removingFromYaml(page, begin, end)
+                        : job.format == JobFormat::Compose  ? removingFromCompose(page, begin, end)
+                                                            : Rewrites{};
     if (!isWord || page.at(endOf(setting.nameSpan)) == ':')
         return rewrites;
     const auto words = splitWords(page.before(begin));
@@ -227,7 +195,8 @@ Rewrites renaming(const Job& job, const Change& change, const Setting& setting) 
 
 // After `mpirun` or `docker run`, whether these are words of a script or items of a YAML list.
 void addAsOption(Rewrites& rewrites, const Job& job, const std::string& word, const std::string& item) {
-    if (job.container && job.container->runtime == Runtime::Docker && job.container->where)
+    if (job.container && job.container->runtime == Runtime::Docker && job.container->where &&
+        job.format != JobFormat::Compose)
         rewrites.push_back({Page(job, job.container->where.file).insert(endOf(job.container->where), " -e " + word)});
     if (job.launcher != Launcher::Mpirun || !job.launch)
         return;
@@ -292,6 +261,26 @@ void addEnvList(Rewrites& rewrites, const Job& job, const Change& change) {
     rewrites.push_back({page.addLineAfter(key.offset, indent + "env:\n" + entry)});
 }
 
+// In the service's own `environment`, whichever form that has, or in a new one.
+void addToService(Rewrites& rewrites, const Job& job, const Change& change) {
+    const Span& service = job.container->where;
+    const Page page(job, service.file);
+    const std::size_t first = page.nextLine(service.offset);
+    const std::string indent = page.indent(first);
+    const std::string entry = change.name + ": " + asYamlString(change.value);
+    for (std::size_t line = first; line < page.text().size(); line = page.nextLine(line)) {
+        if (!isRemarkOrBlank(page.line(line)) && page.indent(line) < indent)
+            break;
+        if (!page.line(line).starts_with(indent + "environment:"))
+            continue;
+        const std::size_t below = page.nextLine(line);
+        for (const std::string& form : {entry, "- " + asYamlString(change.name + "=" + change.value)})
+            rewrites.push_back({page.addLineAfter(line, page.indent(below) + form)});
+        return;
+    }
+    rewrites.push_back({page.addLineAfter(service.offset, fmt::format("{0}environment:\n{0}  {1}", indent, entry))});
+}
+
 void addBeforeLaunch(Rewrites& rewrites, const Job& job, const Span& command, const std::string& word) {
     const Page page(job, command.file);
     std::size_t start = page.lineStart(command.offset);
@@ -309,6 +298,8 @@ Rewrites adding(const Job& job, const Change& change) {
                 isFabricName(s->name) == ofFabric)
                 models.push_back(&*s);
     Rewrites rewrites;
+    if (job.format == JobFormat::Compose && job.container && change.kind == Change::Kind::Set)
+        addToService(rewrites, job, change);
     for (const std::string& spelling : spellingsOf(job, change)) {
         const std::string word = change.name + "=" + spelling;
         for (const Setting* model : models)
@@ -322,7 +313,7 @@ Rewrites adding(const Job& job, const Change& change) {
         const std::string lead = job.format == JobFormat::Shell        ? "export "
                                  : job.format == JobFormat::Dockerfile ? "ENV "
                                                                        : "";
-        if (job.format != JobFormat::Kubernetes)
+        if (job.format != JobFormat::Kubernetes && job.format != JobFormat::Compose)
             rewrites.push_back(
                 {page.insert(page.text().size(), (page.text().ends_with('\n') ? "" : "\n") + lead + word + "\n")});
     }

@@ -50,17 +50,18 @@ public:
                   const std::string& value) override {
         Yaml::Data& node = create(mark);
         node.isPlain = tag == "?";
+        node.tag = tag;
         node.text = value;
         node.expandedSize += value.size() / 64;
         finish(&node, anchor, mark);
     }
-    void OnSequenceStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor,
+    void OnSequenceStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                          YAML::EmitterStyle::value) override {
-        open(mark, anchor);
+        open(mark, anchor).tag = tag;
     }
-    void OnMapStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor,
+    void OnMapStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                     YAML::EmitterStyle::value) override {
-        open(mark, anchor);
+        open(mark, anchor).tag = tag;
     }
     void OnSequenceEnd() override { close(); }
     void OnMapEnd() override {
@@ -108,9 +109,10 @@ private:
         return m_nodes.emplace_back(Yaml::Data{.source = &m_sources[m_file], .file = m_file, .offset = offsetOf(mark)});
     }
 
-    void open(const YAML::Mark& mark, YAML::anchor_t anchor) {
+    Yaml::Data& open(const YAML::Mark& mark, YAML::anchor_t anchor) {
         requireShallow(1, mark);
         m_open.push_back({&create(mark), anchor, mark});
+        return *m_open.back().node;
     }
 
     void close() {
@@ -234,6 +236,15 @@ const Yaml::Data& dataOrNothing(const Yaml::Data* data) {
     return data ? *data : nothing;
 }
 
+// Where the bytes `inner` of a string were written.
+Place placeWithin(const Traced& outer, Place inner) {
+    if (inner.begin >= outer.size())
+        return {};
+    const Place first = outer.placeAt(inner.begin);
+    const std::size_t end = std::min<std::size_t>(inner.end, outer.size());
+    return {first.file, first.begin, end > inner.begin ? outer.placeAt(end - 1).end : first.begin};
+}
+
 bool isYamlNumber(std::string_view text) {
     if (text.starts_with('-') || text.starts_with('+'))
         text.remove_prefix(1);
@@ -268,12 +279,38 @@ const std::vector<Yaml>& Yaml::items() const { return dataOrNothing(m_data).item
 const std::vector<Yaml::Entry>& Yaml::entries() const { return dataOrNothing(m_data).entries; }
 const std::string& Yaml::text() const { return dataOrNothing(m_data).text; }
 std::uint32_t Yaml::offset() const { return dataOrNothing(m_data).offset; }
-Traced Yaml::traced() const { return m_data ? ScalarTracer(*m_data).text : Traced(); }
-Place Yaml::place() const { return m_data ? ScalarTracer(*m_data).whole() : Place(); }
+std::string_view Yaml::tag() const { return dataOrNothing(m_data).tag; }
 bool Yaml::isTrue() const { return isOneOf(text(), yamlTruths); }
+bool Yaml::isFalse() const { return isOneOf(text(), yamlFalsehoods); }
+
+Traced Yaml::traced() const {
+    const Data& data = dataOrNothing(m_data);
+    if (!data.source)
+        return data.outer ? *data.outer : Traced();
+    Traced own = ScalarTracer(data).text;
+    if (!data.outer)
+        return own;
+    Traced text;
+    for (std::size_t i = 0; i < own.size(); ++i)
+        text.push(own.chars()[i], placeWithin(*data.outer, own.placeAt(i)));
+    return text;
+}
+
+Place Yaml::place() const {
+    const Data& data = dataOrNothing(m_data);
+    if (!data.source)
+        return data.outer ? data.outer->extent() : Place();
+    const Place own = ScalarTracer(data).whole();
+    return data.outer ? placeWithin(*data.outer, own) : own;
+}
+
+bool Yaml::isMadeOf(Yaml part) const {
+    return *this == part ||
+           std::ranges::any_of(dataOrNothing(m_data).layers, [&](Yaml layer) { return layer.isMadeOf(part); });
+}
 
 bool Yaml::isNumberOrBoolean() const {
-    return m_data && m_data->isPlain && (isTrue() || isOneOf(text(), yamlFalsehoods) || isYamlNumber(text()));
+    return m_data && m_data->isPlain && (isTrue() || isFalse() || isYamlNumber(text()));
 }
 
 std::vector<Yaml> YamlStore::read(const Sources& sources, FileId file) {
@@ -290,6 +327,37 @@ std::vector<Yaml> YamlStore::read(const Sources& sources, FileId file) {
                        error.mark);
     }
     return std::move(builder.documents);
+}
+
+Yaml YamlStore::readInside(Yaml scalar) {
+    const auto [known, isNew] = m_innerDocuments.try_emplace(scalar.place());
+    if (!isNew)
+        return known->second;
+    const std::size_t first = m_nodes.size();
+    try {
+        Sources& own = m_innerSources.emplace_back();
+        const std::vector<Yaml> documents = read(own, own.add("", scalar.text()));
+        known->second = documents.empty() ? Yaml() : documents.front();
+    } catch (const Refusal&) {
+        return {}; // the ledger lists any setting in it
+    }
+    const Traced* outer = &m_texts.emplace_back(scalar.traced());
+    for (std::size_t i = first; i < m_nodes.size(); ++i)
+        m_nodes[i].outer = outer;
+    return known->second;
+}
+
+Yaml YamlStore::scalar(Traced text) {
+    const Traced& kept = m_texts.emplace_back(std::move(text));
+    return Yaml(&m_nodes.emplace_back(Yaml::Data{.text = kept.chars(), .outer = &kept}));
+}
+
+Yaml YamlStore::sequence(std::vector<Yaml> items) {
+    return Yaml(&m_nodes.emplace_back(Yaml::Data{.items = std::move(items)}));
+}
+
+Yaml YamlStore::mapping(std::vector<Yaml::Entry> entries, std::vector<Yaml> layers) {
+    return Yaml(&m_nodes.emplace_back(Yaml::Data{.entries = std::move(entries), .layers = std::move(layers)}));
 }
 
 } // namespace weft::jobfile

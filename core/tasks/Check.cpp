@@ -51,8 +51,8 @@ Result<Verdict> checkJobs(std::vector<Job>& jobs, const CheckOptions& options) {
         job.nccl = options.nccl ? options.nccl : job.nccl;
         job.ucx = options.ucx ? options.ucx : job.ucx;
         job.ucxLoad = options.ucxLoad ? options.ucxLoad : job.ucxLoad;
-        Verdict verdict = judge(&job, options.cluster);
-        if (profile)
+        Verdict verdict = holdsOnlyAccounts(job) ? Verdict{.inputs = job.inputs} : judge(&job, options.cluster);
+        if (profile && !holdsOnlyAccounts(job))
             judgeAgainst(job, *profile, options.against, options.cluster, verdict);
         sortFindings(verdict.findings);
         joint.dropKnown(job, verdict);

@@ -87,7 +87,8 @@ TEST_CASE("a truncated, binary or foreign file is refused with its line and caus
     CHECK_THAT(refusalOf("Some notes on the cluster\n", "README"), HasText("does not look like a job"));
     CHECK_THAT(refusalOf("kind: Pod\nspec: {containers: [\n", "a.yaml"), HasText("is not valid YAML"));
     CHECK_THAT(refusalOf("kind: Pod\nspec:\n", "a.yaml"), HasText("holds no workload"));
-    CHECK_THAT(refusalOf("services: {a: {image: b}}\n", "a.yaml"), HasText("no Kubernetes object"));
+    CHECK_THAT(refusalOf("services: {a: {image: b}}\n", "a.yaml"), HasText("holds no workload"));
+    CHECK_THAT(refusalOf("image: b\n", "a.yaml"), HasText("no Kubernetes object"));
     CHECK_THAT(refusalOf(",", "a.yaml"), HasText("is not valid YAML"));
 }
 

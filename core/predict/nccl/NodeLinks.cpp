@@ -61,6 +61,8 @@ LinkChoice imexLacks(const View& view, const std::string& what) {
 LinkChoice throughImex(const View& view) {
     const Node& node = *view.node;
     const auto& container = view.job->container;
+    if (container && container->hasImexChannel == true)
+        return {Outcome::Chosen, NodeLink::NvLink, "they share an NVLink domain, and a ComputeDomain gives them IMEX"};
     // Apptainer shows the host's /dev. The others pass in only what they are asked for.
     if (container && !view.seesNodeFiles && container->runtime != Runtime::Apptainer &&
         !view.variable("NVIDIA_IMEX_CHANNELS"))

@@ -14,6 +14,11 @@ constexpr std::int64_t defaultShmKib = std::int64_t{64} << 10U;
 constexpr std::int64_t recommendedShmKib = std::int64_t{1} << 20U; // by NCCL's manual
 constexpr int usualGpusPerNode = 8;
 
+// Of Docker's two spellings, the one that the job's file has.
+const char* inDockersWords(const Job& job, const char* asOption, const char* inCompose) {
+    return job.format == JobFormat::Compose ? inCompose : asOption;
+}
+
 std::string sizeText(std::int64_t kib) {
     return kib % 1024 == 0 ? fmt::format("{} MiB", kib / 1024) : fmt::format("{} KiB", kib);
 }
@@ -42,7 +47,8 @@ void checkDoubtfulDevices(const PredictedJob& predicted, const Container& contai
         reporter.add({.message = "/dev/infiniband is mounted, which shows the devices but does not allow opening them",
                       .where = container.where,
                       .effect = "unless a device rule admits them, traffic between nodes will go over TCP",
-                      .fix = Fix{"use `--device /dev/infiniband`"}});
+                      .fix = Fix{inDockersWords(predicted.job(), "use `--device /dev/infiniband`",
+                                                "use `devices: [/dev/infiniband]`")}});
     else if (container.runtime == Runtime::Docker || container.runtime == Runtime::Pod)
         reporter.unchecked("the job does not show which RDMA devices its container gets; probe from inside it");
 }
@@ -57,7 +63,8 @@ void checkRdmaResourceMissing(const PredictedJob& predicted, Reporter& reporter)
                      .effect = "on a cluster with RDMA, traffic between nodes will go over TCP",
                      .fix = Fix{container && container->runtime == Runtime::Pod
                                     ? "request the site's RDMA resource, such as `rdma/ib: 1`, under `resources.limits`"
-                                    : "add `--device /dev/infiniband`"}};
+                                    : inDockersWords(predicted.job(), "add `--device /dev/infiniband`",
+                                                     "add `devices: [/dev/infiniband]`")}};
     if (!predicted.hasNodes() && container && container->hasRdmaDevices == false && !predicted.isSingleNode() &&
         wantsRdma(predicted, predicted.environments().front())) {
         withheld.severity = expectsRdma(predicted) && predicted.isMultiNode() ? Severity::Warning : Severity::Note;
@@ -144,11 +151,12 @@ void checkMemlockLow(const PredictedJob& predicted, Reporter& reporter) {
             "use `ulimit -l unlimited`"));
     if (job.container && job.container->mayLockMemory == false &&
         !(predicted.hasNodes() && std::ranges::all_of(predicted.ranks(), knownToLock))) {
-        Finding finding = memlockFinding(Severity::Warning, "nothing lifts the container's limit on locked memory",
-                                         job.container->runtime == Runtime::Pod
-                                             ? "add `IPC_LOCK` to `securityContext.capabilities.add`"
-                                             : "add `--ulimit memlock=-1`",
-                                         job.container->where);
+        Finding finding =
+            memlockFinding(Severity::Warning, "nothing lifts the container's limit on locked memory",
+                           job.container->runtime == Runtime::Pod
+                               ? "add `IPC_LOCK` to `securityContext.capabilities.add`"
+                               : inDockersWords(job, "add `--ulimit memlock=-1`", "add `ulimits: {memlock: -1}`"),
+                           job.container->where);
         finding.effect = "unless the site has raised the runtime's own limit, as some clouds do, " + finding.effect;
         return reporter.add(finding);
     }
@@ -191,7 +199,8 @@ Finding shmFinding(const PredictedJob& predicted, std::int64_t kib) {
     finding.message.insert(0, "the container's ");
     finding.where = job.container->where;
     if (job.container->runtime != Runtime::Pod)
-        finding.fix = Fix{"use `--ipc host` or `--shm-size 8g`"};
+        finding.fix =
+            Fix{inDockersWords(job, "use `--ipc host` or `--shm-size 8g`", "use `ipc: host` or `shm_size: 8g`")};
     else if (!job.container->shmKib)
         finding.fix = Fix{"mount an `emptyDir` with `medium: Memory` on /dev/shm"};
     return finding;

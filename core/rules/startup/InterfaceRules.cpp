@@ -68,7 +68,8 @@ void checkDockerBridge(const PredictedJob& predicted, Reporter& reporter) {
                       .message = "NCCL will bootstrap on the container's own network, not the host's",
                       .where = container->where,
                       .effect = "unless that is an overlay, other nodes cannot reach it, and the job will hang",
-                      .fix = Fix{"add `--network host`"}});
+                      .fix = Fix{predicted.job().format == JobFormat::Compose ? "add `network_mode: host`"
+                                                                              : "add `--network host`"}});
 }
 
 void checkIfnameVirtual(const PredictedJob& predicted, Reporter& reporter) {

@@ -308,7 +308,9 @@ void checkGidIndexInPod(const PredictedJob& predicted, Reporter& reporter) {
             continue;
         if (forcesGidIndex(view))
             reporter.add({
-                .severity = container->attachment == Attachment::Sriov ? Severity::Note : Severity::Warning,
+                .severity = container->attachment == Attachment::Sriov || container->networks.empty()
+                                ? Severity::Note
+                                : Severity::Warning,
                 .message = "`NCCL_IB_GID_INDEX` is fixed, but the Pod's GID table is not the host's",
                 .where = spanOf(view, gidVariable),
                 .effect = "a macvlan's entries come after the host's and vary by Pod; a wrong index fails to connect",
