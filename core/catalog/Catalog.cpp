@@ -10,11 +10,25 @@ constexpr std::array<std::string_view, 6> typeNames{"bool", "int", "enum", "list
 
 // Names that people guess, too far from the real one for a spelling check to find it.
 constexpr std::pair<std::string_view, std::string_view> commonGuesses[] = {
-    {"NCCL_BUFFER_SIZE", "NCCL_BUFFSIZE"},        {"NCCL_DEBUG_LEVEL", "NCCL_DEBUG"},
-    {"NCCL_GDR_LEVEL", "NCCL_NET_GDR_LEVEL"},     {"NCCL_GID_INDEX", "NCCL_IB_GID_INDEX"},
-    {"NCCL_IB_DEVICES", "NCCL_IB_HCA"},           {"NCCL_IB_GID", "NCCL_IB_GID_INDEX"},
-    {"NCCL_IB_RETRY_COUNT", "NCCL_IB_RETRY_CNT"}, {"NCCL_IB_TRAFFIC_CLASS", "NCCL_IB_TC"},
-    {"NCCL_IFNAME", "NCCL_SOCKET_IFNAME"},        {"NCCL_SOCKET_INTERFACE", "NCCL_SOCKET_IFNAME"},
+    {"NCCL_BUFFER_SIZE", "NCCL_BUFFSIZE"},
+    {"NCCL_DEBUG_LEVEL", "NCCL_DEBUG"},
+    {"NCCL_GDR_LEVEL", "NCCL_NET_GDR_LEVEL"},
+    {"NCCL_GID_INDEX", "NCCL_IB_GID_INDEX"},
+    {"NCCL_IB_DEVICES", "NCCL_IB_HCA"},
+    {"NCCL_IB_GID", "NCCL_IB_GID_INDEX"},
+    {"NCCL_IB_RETRY_COUNT", "NCCL_IB_RETRY_CNT"},
+    {"NCCL_IB_TRAFFIC_CLASS", "NCCL_IB_TC"},
+    {"NCCL_IFNAME", "NCCL_SOCKET_IFNAME"},
+    {"NCCL_SOCKET_INTERFACE", "NCCL_SOCKET_IFNAME"},
+    {"GLOO_IFNAME", "GLOO_SOCKET_IFNAME"},
+    {"MC_IB_GID_INDEX", "MC_GID_INDEX"},
+    {"MC_IB_HCA", "MC_TE_FILTERS"},
+    {"MC_IB_TRAFFIC_CLASS", "MC_IB_TC"},
+    {"NVSHMEM_ENABLE_IBGDA", "NVSHMEM_IB_ENABLE_IBGDA"},
+    {"NVSHMEM_GID_INDEX", "NVSHMEM_IB_GID_INDEX"},
+    {"NVSHMEM_IB_HCA", "NVSHMEM_HCA_LIST"},
+    {"NVSHMEM_IB_TC", "NVSHMEM_IB_TRAFFIC_CLASS"},
+    {"NVSHMEM_SOCKET_IFNAME", "NVSHMEM_BOOTSTRAP_UID_SOCK_IFNAME"},
 };
 
 void readAllowed(std::string_view allowed, Variable& variable) {
@@ -78,8 +92,13 @@ const Variable* findVariable(std::string_view name) {
 
 bool isReadByRanks(std::string_view name) {
     const Variable* variable = findVariable(name);
-    return name.starts_with("FI_") || name == "GLOO_SOCKET_IFNAME" ||
-           (variable && variable->library != "images and build scripts");
+    return name.starts_with("FI_") || (variable && variable->library != "images and build scripts");
+}
+
+bool isOfOtherLibrary(std::string_view name) {
+    constexpr std::string_view readers[] = {"NVSHMEM", "Mooncake", "NIXL", "Gloo", "vLLM", "SGLang"};
+    const Variable* variable = findExactly(name);
+    return variable && contains(readers, variable->library);
 }
 
 std::optional<std::string> didYouMean(std::string_view name) {

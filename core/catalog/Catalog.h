@@ -24,12 +24,14 @@ struct Variable {
     std::string note;
 };
 
-// NCCL's, RCCL's, their plugins' and UCX's, by name.
+// Those of NCCL, RCCL, their plugins, UCX and the libraries of Libraries.h, by name.
 std::span<const Variable> catalog();
 // By its name, or else by its family.
 const Variable* findVariable(std::string_view name);
 // Whether the ranks read it, unlike the names that only an image or a script uses.
 bool isReadByRanks(std::string_view name);
+// Whether it is a setting of NVSHMEM, Mooncake, NIXL or Gloo, or a server's own address.
+bool isOfOtherLibrary(std::string_view name);
 // The known name that was probably meant.
 std::optional<std::string> didYouMean(std::string_view name);
 

@@ -69,7 +69,7 @@ bool startsWithValue(std::string_view after) {
 
 bool isFabricName(std::string_view name) {
     return hasText(name, "CCL") || name.starts_with("UCX_") || name.starts_with("FI_") || name.starts_with("SHARP_") ||
-           name.starts_with("GLOO_");
+           name.starts_with("GLOO_") || isOfOtherLibrary(name);
 }
 
 bool isFabricVariable(std::string_view name) {

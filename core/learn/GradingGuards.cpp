@@ -249,6 +249,13 @@ Names workGivenUp(const Lab& lab, const Run& attempt, const Run& model) {
     if (attempt.jobs.size() > 1)
         return {fmt::format("the file now holds {} jobs, and the lab is about one", attempt.jobs.size())};
     Names lost;
+    for (const Payload payload : {Payload::Cache, Payload::Experts}) {
+        const Flow* wanted = model.predicted.traffic().of(payload);
+        const Flow* sent = attempt.predicted.traffic().of(payload);
+        if (wanted && !wanted->isAssumed && (!sent || sent->isAssumed || sent->library != wanted->library))
+            lost.push_back(fmt::format("the job no longer sends {} through {}, as its peers expect", describe(payload),
+                                       nameOf(wanted->library)));
+    }
     if (auto why = whyTooFewNodes(attempt, model))
         lost.push_back(std::move(*why));
     if (job.gpusPerNode && job.gpusPerNode < model.job.gpusPerNode)

@@ -21,16 +21,6 @@ using Rails = std::vector<const Nic*>;
 constexpr std::size_t longestDeviceName = 63;
 constexpr std::size_t anyListLength = 1024;
 
-Technology technologyFor(FabricKind fabric) {
-    switch (fabric) {
-    case FabricKind::InfiniBand: return Technology::InfiniBand;
-    case FabricKind::Roce: return Technology::Roce;
-    case FabricKind::Slingshot: return Technology::Slingshot;
-    case FabricKind::Efa: return Technology::Efa;
-    default: return Technology::Unknown;
-    }
-}
-
 bool hasWholeTable(const Nic& rail) { return rail.port && rail.port->gids && !rail.port->gidsPartial; }
 
 // A topology dump knows a Slingshot card only by libfabric's name for it.
@@ -305,6 +295,16 @@ private:
 };
 
 } // namespace
+
+Technology technologyFor(FabricKind fabric) {
+    switch (fabric) {
+    case FabricKind::InfiniBand: return Technology::InfiniBand;
+    case FabricKind::Roce: return Technology::Roce;
+    case FabricKind::Slingshot: return Technology::Slingshot;
+    case FabricKind::Efa: return Technology::Efa;
+    default: return Technology::Unknown;
+    }
+}
 
 std::vector<NodeValues> deriveNodeValues(const NodeList& nodes, const Demands& demands) {
     NodeDeriver deriver(nodes, demands);

@@ -46,6 +46,9 @@ struct NodeValues {
     std::vector<const Nic*> rails; // that the job uses
 };
 
+// Unknown for one without RDMA.
+Technology technologyFor(FabricKind fabric);
+
 std::vector<NodeValues> deriveNodeValues(const NodeList& nodes, const Demands& demands);
 
 // Whether a rank has the interfaces and GIDs that were seen on the node.

@@ -5,6 +5,7 @@
 #include "catalog/Families.h"
 #include "catalog/Releases.h"
 #include "profile/KubernetesFacts.h"
+#include "profile/LibrarySettings.h"
 #include "profile/Placement.h"
 
 #include <fmt/format.h>
@@ -53,6 +54,8 @@ public:
         dropWhatHarmsMachine();
         leaveGidToPod();
         clearInheritedGidIndex();
+        std::ranges::move(librarySettings(m_answers, m_resolved.instructions),
+                          std::back_inserter(m_resolved.instructions));
         addRequirements();
         placeJob(m_answers, m_resolved);
         checkAttachment();

@@ -32,6 +32,13 @@ constexpr std::pair<const char*, Agreement> variablesToAgreeOn[] = {
 // The devices that an entry takes only because it is a prefix, though it is another device's whole name.
 Names matchedOnlyByPrefix(const NameList& list, const Names& devices);
 
+// Evidence for an interface that was not found.
+std::string addressedInterfacesOn(const Rank& rank);
+
+// Whether the adapter puts this traffic class on a priority with PFC.
+bool isLossless(const Qos& qos, std::int64_t trafficClass);
+int losslessClassOf(const Qos& qos);
+
 // `work` is for someone at the rack. Nobody can do that to a cloud's machine.
 Fix handsOnFix(const Rank& rank, std::string work);
 

@@ -22,6 +22,14 @@ Fix fixBySetting(const std::string& advice, const std::string& name, const std::
 
 Fix fixByRemoving(const std::string& name) { return {"remove " + quote(name), {{Change::Kind::Remove, name}}}; }
 
+Fix fixOfChanges(const std::string& advice, std::vector<Change> changes) {
+    Names steps;
+    for (const Change& change : changes)
+        steps.push_back(change.kind == Change::Kind::Remove ? "remove " + quote(change.name)
+                                                            : change.name + "=" + printable(change.value));
+    return {advice + (steps.empty() ? "" : ": ") + join(steps, ", "), std::move(changes)};
+}
+
 std::optional<Fix> fixToRails(const PredictedJob& predicted) {
     std::optional<Names> common;
     for (const Rank& rank : predicted.ranks()) {

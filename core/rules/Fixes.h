@@ -16,6 +16,8 @@ const Suppression* suppressionAt(const Job& job, std::string_view rule, const Sp
 
 Fix fixBySetting(const std::string& advice, const std::string& name, const std::string& value);
 Fix fixByRemoving(const std::string& name);
+// Settings and removals, spelt out after the advice.
+Fix fixOfChanges(const std::string& advice, std::vector<Change> changes);
 // NCCL_IB_HCA as exactly the compute rails.
 std::optional<Fix> fixToRails(const PredictedJob& predicted);
 // NCCL_SOCKET_IFNAME as the management interface.

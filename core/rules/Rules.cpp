@@ -20,6 +20,8 @@ std::span<const Rule* const> allRules() {
         &rdmaResourceMissing, &memlockLow, &shmTooSmall, &pcieLinkDegraded, &firmwareMismatch, &portErrors,
         &bondLegDown, &measuredBroken, &measuredSlow, &gpuMissing, &nvlinkMissing, &nvlinkFabricNotJoined, &serviceNotRunning, &imexChannelMissing,
         &settingHarmsMachine, &railsBelowRate, &railsSwapped, &railUnreachable, &cableMissing, &ringUnrouted, &ucxDeviceNoMatch, &ucxTlsInvalid, &ucxGidUnusable, &ucxNoRoute, &ucxOffRails,
+        &libraryTransportWrong, &libraryDeviceNoMatch, &libraryOffRails, &libraryGidUnusable, &libraryClassDiffers,
+        &libraryIfnameUnusable, &libraryDriverMissing, &ownAddressUnreachable,
         &cableMisplaced, &cableAbsent, &switchLinkDegraded, &switchUplinksUneven, &switchMtuTooSmall, &switchPfcMismatch,
         &rdmaDisabled, &pluginMissing, &providerMismatch, &sharpUnavailable, &verbsLibraryMissing, &socketFallback,
         &pluginMismatch, &startFails, &versionMismatch, &nvlinkUnused, &initStuck,

@@ -30,6 +30,8 @@ extern const Rule unknownVariable, variableNotInVersion, suppressionUnused, inpu
 extern const Rule cableMisplaced, cableAbsent, switchLinkDegraded, switchUplinksUneven, switchMtuTooSmall,
     switchPfcMismatch;
 extern const Rule ucxOpenFailed, ucxConnectFailed, ucxLacksGpuSupport;
+extern const Rule libraryDeviceNoMatch, libraryOffRails, libraryGidUnusable, libraryClassDiffers, libraryIfnameUnusable,
+    libraryTransportWrong, libraryDriverMissing, ownAddressUnreachable;
 extern const Rule ucxGidUnusable, ucxNoRoute, ucxOffRails;
 extern const Rule serverStartedPerGpu;
 extern const Rule gpuFault, nvlinkFault, rankLagging, nodeInBadRuns, preflightStopped;

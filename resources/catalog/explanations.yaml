@@ -700,11 +700,99 @@ I_MPI_FABRICS:
   does: Chooses Intel MPI's transports inside and between nodes.
   when: "`shm:ofi` gives shared memory inside a node and libfabric between nodes."
   traps: NCCL does not read it, and neither does Open MPI.
+
+# Gloo, NVSHMEM, Mooncake and NIXL
 GLOO_SOCKET_IFNAME:
-  reader: PyTorch's Gloo backend
   does: Chooses the interfaces for PyTorch's CPU collectives and barriers.
   when: Whenever the host name resolves to the loopback or to an address that other nodes cannot reach.
   traps: It takes exact names only, without the prefixes, `^` or `=` of `NCCL_SOCKET_IFNAME`, which Gloo does not read.
+NVSHMEM_HCA_LIST:
+  does: Limits NVSHMEM, and so DeepEP, to the named RDMA devices.
+  when: Name the rails wherever a node has other devices too.
+  traps: It takes whole names, each with an optional `:port`, and a leading `^`. It has no prefixes and no `=`. It
+    filters whether or not `NVSHMEM_ENABLE_NIC_PE_MAPPING` is set.
+NVSHMEM_HCA_PE_MAPPING:
+  does: Gives NVSHMEM's devices to the ranks in turn, as `device:port:count`.
+  when: Only where the nearest device is the wrong one, together with `NVSHMEM_ENABLE_NIC_PE_MAPPING=1`.
+  traps: It is ignored when `NVSHMEM_HCA_LIST` is set.
+NVSHMEM_ENABLE_NIC_PE_MAPPING:
+  does: Has NVSHMEM give out devices in turn, and not by their distance from each GPU.
+  when: Where the PCI tree that a virtual machine shows is flat.
+NVSHMEM_HCA_PREFIX:
+  does: Sets the text that a device's name must hold for IBGDA to open it.
+  when: Wherever the rails are not called `mlx5_N`, such as `ibp` for `ibp0`.
+NVSHMEM_IB_ENABLE_IBGDA:
+  does: Lets the GPU post NVSHMEM's RDMA requests itself.
+  when: DeepEP sets it by itself.
+  traps: It needs mlx5 devices, and is slower without the driver's `PeerMappingOverride` or GDRCopy.
+NVSHMEM_IB_GID_INDEX:
+  does: Fixes the GID that NVSHMEM uses on every port.
+  when: Only where it does not select the right one by family, range and RoCE version.
+  traps: NVSHMEM does not read `NCCL_IB_GID_INDEX`. A fixed index breaks in a Pod on a macvlan.
+NVSHMEM_IB_ADDR_FAMILY:
+  does: Sets the address family of the GID that NVSHMEM selects.
+  when: Set `AF_INET6` on rails that have only IPv6 addresses.
+NVSHMEM_IB_ADDR_RANGE:
+  does: Limits the GIDs that NVSHMEM selects to one network.
+  when: Wherever `NCCL_IB_ADDR_RANGE` is needed, with the same value.
+NVSHMEM_IB_ROCE_VERSION_NUM:
+  does: Sets the RoCE version of the GID that NVSHMEM selects.
+  when: Leave it at 2, since version 1 crosses no router.
+NVSHMEM_IB_TRAFFIC_CLASS:
+  does: Sets the traffic class of NVSHMEM's RoCE packets, the DSCP times 4.
+  when: Wherever `NCCL_IB_TC` is needed, with the same value.
+NVSHMEM_BOOTSTRAP_UID_SOCK_IFNAME:
+  does: Chooses the interface on which NVSHMEM's ranks find each other.
+  when: Wherever `NCCL_SOCKET_IFNAME` is needed, with the same value.
+  traps: Unset, it prefers interfaces named `ib*`, whatever NCCL is told.
+NVSHMEM_REMOTE_TRANSPORT:
+  does: Chooses NVSHMEM's transport between nodes, of `ibrc`, `ibdevx`, `ucx`, `libfabric` and `none`.
+  when: Set `libfabric` on EFA.
+NVSHMEM_LIBFABRIC_PROVIDER:
+  does: Chooses the provider for NVSHMEM's libfabric transport.
+  when: Set `efa` on AWS; the default is Slingshot's.
+MC_TE_FILTERS:
+  does: Limits Mooncake to the named RDMA devices.
+  when: Name the rails wherever a node has other devices too.
+  traps: It takes whole names, without ports. A device must also be in the server's own list, such as
+    `--disaggregation-ib-device`. If none is left, Mooncake takes TCP.
+MC_GID_INDEX:
+  does: Fixes the GID that Mooncake uses on every port.
+  when: Only where the first routable entry is the wrong one.
+  traps: Unset, Mooncake takes `NCCL_IB_GID_INDEX`, and then drops each port that lacks that entry, on InfiniBand too.
+MC_IB_TC:
+  does: Sets the traffic class of Mooncake's RoCE packets, the DSCP times 4.
+  when: Wherever `NCCL_IB_TC` is needed, with the same value.
+MC_FORCE_TCP:
+  does: Keeps Mooncake on TCP.
+  when: Only to try a deployment on nodes without RDMA.
+  traps: Any value counts, `0` and the empty one included.
+MC_FORCE_MNNVL:
+  does: Has Mooncake send over NVLink between nodes, and not over RDMA.
+  when: Where prefill and decode share one NVLink domain.
+  traps: Any value counts, `0` and the empty one included.
+MOONCAKE_PROTOCOL:
+  does: Names the transport that SGLang asks Mooncake for.
+  when: Set `efa` on AWS, with a build of Mooncake that has `USE_EFA`.
+WITH_NVIDIA_PEERMEM:
+  does: Chooses whether Mooncake registers GPU memory through `nvidia_peermem` or through DMA-BUF.
+  when: Set 0 where that module is not loaded.
+VLLM_NIXL_SIDE_CHANNEL_HOST:
+  does: Sets the address at which a vLLM server offers its cache to the decode server.
+  when: Always, between Pods or nodes; in a Pod, from `status.podIP`.
+  traps: It is both bound and told to the peer, so neither `localhost` nor `0.0.0.0` works across hosts.
+SGLANG_DISAGGREGATION_NIXL_BACKEND:
+  does: Chooses the backend through which NIXL sends SGLang's cache.
+  when: Set `LIBFABRIC` on EFA.
+  traps: Without EFA that backend takes TCP.
+VLLM_HOST_IP:
+  does: Tells vLLM the address of its own node.
+  when: Where the default route is not on the network that joins the nodes.
+  traps: It must differ on each node, and under Ray be the address that Ray has. `HOST_IP` is ignored.
+SGLANG_HOST_IP:
+  does: Tells SGLang the address of its own node.
+  when: Where the default route is not on the network that joins the servers.
+  traps: It must differ on each node.
 
 # libfabric
 FI_PROVIDER:

@@ -121,7 +121,7 @@ def test_a_wrong_cause_costs_the_clean_pass():
         assert "the symptom is gone" in weft("learn", "grade", lab, status=1).stdout
         name_the_cause(lab)
         assert ("It took 1 wrong cause" if wrong else "A clean pass") in weft("learn", "grade", lab).stdout
-    assert "2 of 29 labs passed, 1 cleanly" in weft("learn").stdout
+    assert "2 of 30 labs passed, 1 cleanly" in weft("learn").stdout
     assert "from `a` to `e`" in weft("learn", "cause", "z", "small-packets", status=2).stderr
 
 

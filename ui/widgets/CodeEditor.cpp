@@ -24,8 +24,8 @@ namespace weft::ui {
 namespace {
 
 const QRegularExpression& settingPattern() {
-    static const QRegularExpression pattern(
-        QStringLiteral(R"(\b(?:NCCL|RCCL|UCX|FI|SHARP|I_MPI|OMPI_MCA|MSCCL|MSCCLPP|HSA|OFI_NCCL|GLOO)_\w+)"));
+    static const QRegularExpression pattern(QStringLiteral(
+        R"(\b(?:NCCL|RCCL|UCX|FI|SHARP|I_MPI|OMPI_MCA|MSCCL|MSCCLPP|HSA|OFI_NCCL|GLOO|NVSHMEM|MC|NIXL)_\w+)"));
     return pattern;
 }
 

@@ -1,6 +1,7 @@
 #include "rules/Checks.h"
 
 #include "catalog/Catalog.h"
+#include "catalog/Libraries.h"
 #include "catalog/Secrets.h"
 #include "jobfile/Launches.h"
 #include "predict/nccl/Plugin.h"
@@ -20,6 +21,9 @@ bool isLost(const PredictedJob& predicted, const Setting& setting) {
     const auto arrivesAnyway = [&](const Setting& other) {
         return other.name == setting.name && other.reach == Reach::EveryRank && other.value == setting.value;
     };
+    // A node's own address is not for the others.
+    if (setting.reach == Reach::NotForwarded && isOwnAddress(setting.name))
+        return false;
     return setting.reach != Reach::EveryRank && setting.operation == Operation::Set && isReadByRanks(setting.name) &&
            std::ranges::none_of(predicted.job().settings, arrivesAnyway) &&
            !(missesOnlyOtherNodes(predicted.job(), setting) && predicted.isSingleNode());

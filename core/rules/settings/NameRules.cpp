@@ -1,6 +1,7 @@
 #include "rules/Checks.h"
 
 #include "catalog/Catalog.h"
+#include "catalog/Libraries.h"
 #include "catalog/UcxVariables.h"
 #include "predict/nccl/Plugin.h"
 
@@ -10,12 +11,16 @@ namespace weft {
 namespace {
 
 bool hasLibraryPrefix(std::string_view name) {
-    return name.starts_with("NCCL_") || name.starts_with("RCCL_") || name.starts_with("UCX_");
+    return name.starts_with("NCCL_") || name.starts_with("RCCL_") || name.starts_with("UCX_") ||
+           name.starts_with("NVSHMEM_");
 }
 
 // Other collective libraries have names a letter away from NCCL's, and oneCCL's are a letter away from RCCL's.
 bool isMisspelling(const std::string& name, const std::string& meant) {
     const auto startsIt = [&](const char* prefix) { return name.starts_with(prefix); };
+    // MinIO and others have names in MC_ too, and each server has hundreds that the catalog lacks.
+    if (isOfOtherLibrary(meant))
+        return upper(name).starts_with(meant.substr(0, 3)) && !(isOwnAddress(meant) && editDistance(name, meant) > 1);
     return (meant.starts_with("NCCL_") || meant.starts_with("UCX_")) && editDistance(upper(name), meant) <= 2 &&
            std::ranges::none_of(std::array{"HCCL_", "MCCL_", "CNCL_", "ECCL_", "TCCL_", "ACCL_", "UCCL_", "UCC_"},
                                 startsIt);
@@ -56,9 +61,9 @@ void checkUnknownVariable(const PredictedJob& predicted, Reporter& reporter) {
                 fmt::format("{} is newer than any release that Weft knows, and may read {}", reader, quote(name)));
             continue;
         }
-        // The catalog lacks the names of closed plugins, and some of RCCL's newest.
-        const bool mayBeUnlisted =
-            name.starts_with("RCCL_") || pluginSign(predicted.environments().front()) >= PluginSign::Intended;
+        // The catalog lacks the names of closed plugins, and some of RCCL's and NVSHMEM's newest.
+        const bool mayBeUnlisted = name.starts_with("RCCL_") || name.starts_with("NVSHMEM_") ||
+                                   pluginSign(predicted.environments().front()) >= PluginSign::Intended;
         Finding finding{
             .severity = !meant && mayBeUnlisted ? Severity::Note : Severity::Warning,
             .message = fmt::format("nothing that Weft knows of reads {}", quote(name)),
@@ -126,7 +131,7 @@ void checkVariableVersion(const PredictedJob& predicted, Reporter& reporter) {
 } // namespace
 
 const Rule rules::unknownVariable{
-    .text = {"unknown-variable", "A name looks meant for NCCL or UCX, but nothing reads it",
+    .text = {"unknown-variable", "A name looks meant for NCCL or another library, but nothing reads it",
              "NCCL never reports a name that it does not know, so a misspelt setting is lost in silence. Names that "
              "belong to PyTorch, to the image or to the script itself do not count. Closed plugins read names that "
              "Weft does not list, so this is never an error.",

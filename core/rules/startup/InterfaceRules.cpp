@@ -33,16 +33,6 @@ Span spanOfBootstrapSetting(const View& view) {
     return spanOf(view, view.variable("NCCL_COMM_ID") ? "NCCL_COMM_ID" : ifnameVariable);
 }
 
-std::string addressedInterfacesOn(const Rank& rank) {
-    if (!rank.view.seesNodeNetwork)
-        return "a container with its own network has only `eth0`";
-    Names names;
-    for (const Netdev& netdev : *rank.view.netdevs)
-        if (firstAddress(netdev) && netdev.name != "lo")
-            names.push_back(netdev.name);
-    return names.empty() ? "only the loopback has an address" : "those with an address are " + quotedList(names, 5);
-}
-
 void checkIfnameNoMatch(const PredictedJob& predicted, Reporter& reporter) {
     Lazy fix([&] { return fixToManagementInterface(predicted); });
     for (const Rank& rank : predicted.ranks()) {
@@ -368,6 +358,16 @@ void checkSubnetOverlap(const PredictedJob& predicted, Reporter& reporter) {
 }
 
 } // namespace
+
+std::string addressedInterfacesOn(const Rank& rank) {
+    if (!rank.view.seesNodeNetwork)
+        return "a container with its own network has only `eth0`";
+    Names names;
+    for (const Netdev& netdev : *rank.view.netdevs)
+        if (firstAddress(netdev) && netdev.name != "lo")
+            names.push_back(netdev.name);
+    return names.empty() ? "only the loopback has an address" : "those with an address are " + quotedList(names, 5);
+}
 
 const Rule rules::ifnameNoMatch{
     .text = {"ifname-no-match", "NCCL_SOCKET_IFNAME matches no interface with an address",

@@ -1,7 +1,5 @@
 #include "rules/Checks.h"
 
-#include "fabric/Interfaces.h"
-
 #include <fmt/format.h>
 
 // The connections that PyTorch makes for itself, beside NCCL's.
@@ -52,35 +50,6 @@ void checkNodeCountClash(const PredictedJob& predicted, Reporter& reporter) {
     }
 }
 
-void checkGlooLoopback(const PredictedJob& predicted, Reporter& reporter) {
-    for (const Setting* setting : predicted.settings())
-        if (setting->name == "GLOO_SOCKET_IFNAME" && setting->value == "lo")
-            reporter.add({.severity = predicted.isMultiNode() ? Severity::Error : Severity::Note,
-                          .message = "`GLOO_SOCKET_IFNAME` is the loopback",
-                          .where = spanOf(*setting),
-                          .effect = "PyTorch's Gloo backend cannot connect ranks on different nodes"});
-}
-
-void checkGlooNoMatch(const PredictedJob& predicted, Reporter& reporter) {
-    for (const Rank& rank : predicted.ranks()) {
-        const std::string* names = rank.view.text("GLOO_SOCKET_IFNAME");
-        if (!names || names->empty() || !rank.view.seesNodeNetwork || !rank.node().netdevs ||
-            rank.node().netdevsPartial)
-            continue;
-        const Netdev* management = managementInterface(*rank.nics);
-        for (const auto name : split(*names, ','))
-            if (!rank.node().netdev(name))
-                reporter.add(
-                    {.message = fmt::format("`GLOO_SOCKET_IFNAME` names {}, which is no interface", quote(name)),
-                     .where = spanOf(rank.view, "GLOO_SOCKET_IFNAME"),
-                     .effect = "Gloo takes only whole names, and fails if the job uses it",
-                     .fix = management ? std::optional(fixBySetting("name the management interface",
-                                                                    "GLOO_SOCKET_IFNAME", management->name))
-                                       : std::nullopt},
-                    rank);
-    }
-}
-
 } // namespace
 
 const Rule rules::rendezvousLoopback{
@@ -99,18 +68,5 @@ const Rule rules::nodeCountMismatch{
              "#!/bin/bash\n#SBATCH --nodes=2\nsrun torchrun --nnodes=4 train.py",
              "#!/bin/bash\n#SBATCH --nodes=2\nsrun torchrun --nnodes=$SLURM_JOB_NUM_NODES train.py"},
     .onJob = {checkNodeCountClash}};
-
-const Rule rules::glooLoopback{
-    .text = {"gloo-loopback", "PyTorch's Gloo backend is bound to the loopback",
-             "Gloo carries PyTorch's CPU collectives, and reads GLOO_SOCKET_IFNAME, not NCCL's variable.",
-             "export GLOO_SOCKET_IFNAME=lo", "export GLOO_SOCKET_IFNAME=ens5", "tcp"},
-    .onJob = {checkGlooLoopback, Needs::Job, Scope::BetweenNodes},
-    .onLog = {Stage::StartUp, logs::checkGloo}};
-
-const Rule rules::glooNoMatch{
-    .text = {"gloo-no-match", "GLOO_SOCKET_IFNAME names an interface that a node lacks",
-             "Gloo has no prefixes, `^` or `=`, so a value of NCCL_SOCKET_IFNAME often cannot be copied across.",
-             "export GLOO_SOCKET_IFNAME=ens", "export GLOO_SOCKET_IFNAME=ens5", "tcp"},
-    .onJob = {checkGlooNoMatch, Needs::JobAndNodes}};
 
 } // namespace weft

@@ -22,11 +22,6 @@ std::optional<int> priorityOf(const Qos& qos, std::int64_t trafficClass, std::in
                                                                         : std::nullopt;
 }
 
-bool isLossless(const Qos& qos, std::int64_t trafficClass) {
-    const auto priority = priorityOf(qos, trafficClass, 0);
-    return priority && contains(items(qos.pfcPriorities), *priority);
-}
-
 bool isUsualDscp(std::optional<std::int64_t> value) { return contains(std::array{24, 26, 46, 48}, value); }
 
 void checkTrafficClassIsDscp(const PredictedJob& predicted, Reporter& reporter) {
@@ -53,10 +48,8 @@ void checkTrafficClassIsDscp(const PredictedJob& predicted, Reporter& reporter) 
 Fix fixToLosslessClass(const Qos& qos) {
     if (qos.trust == "pcp")
         return fixBySetting("use a priority with PFC", "NCCL_IB_SL", std::to_string(qos.pfcPriorities->front()));
-    int chosen = 26 * 4; // the usual DSCP of RoCE
-    for (int dscp = 0; dscp < 64 && !isLossless(qos, chosen); ++dscp)
-        chosen = dscp * 4;
-    return fixBySetting("confirm with the network team a class that has PFC", "NCCL_IB_TC", std::to_string(chosen));
+    return fixBySetting("confirm with the network team a class that has PFC", "NCCL_IB_TC",
+                        std::to_string(losslessClassOf(qos)));
 }
 
 void checkTrafficClassWithoutPfc(const PredictedJob& predicted, Reporter& reporter) {
@@ -139,6 +132,18 @@ void checkQosDiffers(const PredictedJob& predicted, Reporter& reporter) {
 }
 
 } // namespace
+
+bool isLossless(const Qos& qos, std::int64_t trafficClass) {
+    const auto priority = priorityOf(qos, trafficClass, 0);
+    return priority && contains(items(qos.pfcPriorities), *priority);
+}
+
+int losslessClassOf(const Qos& qos) {
+    int chosen = 26 * 4; // the usual DSCP of RoCE
+    for (int dscp = 0; dscp < 64 && !isLossless(qos, chosen); ++dscp)
+        chosen = dscp * 4;
+    return chosen;
+}
 
 const Rule rules::trafficClassIsDscp{
     .text = {"traffic-class-is-dscp", "A DSCP is written where the traffic class belongs",
