@@ -9,6 +9,7 @@ find_package(pugixml REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(tl-expected REQUIRED)
 find_path(utfcpp utf8.h PATH_SUFFIXES utf8cpp REQUIRED) # its CMake target has had several names
+pkg_check_modules(git2 REQUIRED IMPORTED_TARGET libgit2)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-cpp)
 
@@ -38,4 +39,5 @@ target_compile_definitions(weft-core PUBLIC WEFT_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(weft-core PRIVATE ${WEFT_COMMON_HEADERS} <nlohmann/json.hpp>)
 target_link_libraries(weft-core
     PUBLIC fmt::fmt tl::expected nlohmann_json::nlohmann_json Threads::Threads
-    PRIVATE ssh OpenSSL::Crypto simdjson::simdjson pugixml::pugixml PkgConfig::re2 PkgConfig::yaml ZLIB::ZLIB)
+    PRIVATE ssh OpenSSL::Crypto simdjson::simdjson pugixml::pugixml PkgConfig::git2 PkgConfig::re2 PkgConfig::yaml
+        ZLIB::ZLIB)

@@ -14,8 +14,9 @@ void attachEdits(const Job& job, Verdict& verdict) {
 FixedTexts applyFixes(const std::map<std::string, std::string>& texts, const std::vector<Finding>& findings,
                       FixScope scope) {
     FixedTexts fixed;
-    std::vector<Edit> chosen;
+    std::map<std::string, std::vector<Edit>> editsByFile;
     const auto fits = [&](const Edit& edit) {
+        const std::vector<Edit>& chosen = editsByFile[edit.where.file];
         return texts.contains(edit.where.file) &&
                (contains(chosen, edit) ||
                 std::ranges::none_of(chosen, [&](const Edit& other) { return conflict(edit, other); }));
@@ -29,14 +30,12 @@ FixedTexts applyFixes(const std::map<std::string, std::string>& texts, const std
             continue;
         }
         for (const Edit& edit : fix.edits)
-            if (!contains(chosen, edit))
+            if (std::vector<Edit>& chosen = editsByFile[edit.where.file]; !contains(chosen, edit))
                 chosen.push_back(edit);
         fixed.applied.push_back(finding);
     }
     for (const auto& [file, text] : texts) {
-        std::vector<Edit> edits;
-        std::ranges::copy_if(chosen, std::back_inserter(edits),
-                             [&file = file](const Edit& e) { return e.where.file == file; });
+        const std::vector<Edit>& edits = editsByFile[file];
         if (edits.empty())
             continue;
         fixed.texts[file] = applyEdits(text, edits);

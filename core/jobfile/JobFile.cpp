@@ -144,18 +144,18 @@ Result<std::vector<Job>> readJobs(std::string_view text, const std::string& file
     return jobfile::readAll({{file, std::string(text)}});
 }
 
-Result<std::vector<Job>> loadJobs(const Names& paths) {
+Result<std::vector<Job>> loadJobs(const Names& paths, const FileTexts::Map& texts) {
     std::vector<jobfile::GivenFile> files;
     std::set<std::string> seen;
     for (const std::string& path : paths) {
         if (!seen.insert(path).second)
             continue;
-        auto text = readFile(path, jobfile::largestFile);
+        auto text = texts.contains(path) ? texts.at(path) : readFile(path, jobfile::largestFile);
         if (!text)
             return fail(text.error());
         files.push_back({path, std::move(*text)});
     }
-    return jobfile::readAll(std::move(files));
+    return jobfile::readAll(std::move(files), texts);
 }
 
 bool holdsOnlyAccounts(const Job& job) { return job.format == JobFormat::Kubernetes && job.objects.empty(); }

@@ -13,7 +13,8 @@ namespace weft {
 Result<std::vector<Job>> readJobs(std::string_view text, const std::string& file);
 
 // The jobs of all these files ("-" is standard input). A ConfigMap in one file serves a workload in another.
-Result<std::vector<Job>> loadJobs(const Names& paths);
+// A file in `texts` is taken from there, also where a job sources it.
+Result<std::vector<Job>> loadJobs(const Names& paths, const FileTexts::Map& texts = {});
 
 // Whether it only carries the accounts of manifests in which no workload was understood.
 bool holdsOnlyAccounts(const Job& job);

@@ -8,6 +8,8 @@
 
 #include <fmt/format.h>
 
+#include <span>
+
 namespace weft {
 namespace {
 
@@ -49,10 +51,14 @@ std::string excerpt(const Span& where, std::string_view text, const char* code, 
 }
 
 std::string uncheckedText(const std::vector<Unchecked>& unchecked) {
+    constexpr std::size_t mostShown = 20;
+    const auto groups = rulesByReason(unchecked);
     std::string text;
-    for (const auto& [reason, rules] : rulesByReason(unchecked))
+    for (const auto& [reason, rules] : std::span(groups).first(std::min(groups.size(), mostShown)))
         text += fmt::format("unchecked[{}]: {}\n", rules.size() > 4 ? counted(rules.size(), "rule") : join(rules, ", "),
                             reason);
+    if (groups.size() > mostShown)
+        text += fmt::format("unchecked: {}, which --json has\n", counted(groups.size() - mostShown, "more reason"));
     return text;
 }
 
@@ -101,10 +107,11 @@ Json findingJson(const Finding& finding, const LabsByRule& labs) {
 
 std::vector<std::pair<std::string, Names>> rulesByReason(const std::vector<Unchecked>& unchecked) {
     std::vector<std::pair<std::string, Names>> groups;
+    std::map<std::string, std::size_t> indexes;
     for (const Unchecked& entry : unchecked) {
         const auto reason = printable(entry.reason + (entry.nodes.empty() ? "" : " (" + foldHosts(entry.nodes) + ")"));
-        const auto same = std::ranges::find(groups, reason, &std::pair<std::string, Names>::first);
-        (same != groups.end() ? *same : groups.emplace_back(reason, Names())).second.push_back(entry.rule);
+        const auto [known, isNew] = indexes.try_emplace(reason, groups.size());
+        (isNew ? groups.emplace_back(reason, Names()) : groups[known->second]).second.push_back(entry.rule);
     }
     return groups;
 }

@@ -3,6 +3,8 @@
 #include "base/Decode.h"
 #include "collect/Import.h"
 #include "logs/LogReader.h"
+#include "repository/Checkout.h"
+#include "repository/Project.h"
 #include "snapshot/Snapshot.h"
 
 #include <filesystem>
@@ -60,7 +62,8 @@ bool hasNameOfLog(std::string_view path) {
 Result<FileKind> kindOfFile(const std::string& path) {
     std::error_code ignored;
     if (std::filesystem::is_directory(path, ignored))
-        return FileKind::Log;
+        return isCheckout(path) || std::filesystem::exists(path + "/" + projectFileName, ignored) ? FileKind::Job
+                                                                                                  : FileKind::Log;
     std::string head;
     std::ignore = logs::streamLines(
         {path}, [](std::string_view, int, bool) { return false; }, [&head](std::string_view block) { head = block; });

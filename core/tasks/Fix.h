@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tasks/Check.h"
+#include "tasks/CheckPaths.h"
 
 namespace weft {
 
@@ -9,13 +9,21 @@ namespace weft {
 // stands for the machines of a profile that the user has named.
 CheckOptions optionsForFixing(const std::vector<Job>& jobs, CheckOptions options);
 
-struct FixOutcome {
-    Repair repair;    // its verdict is by the options that were given
-    std::string note; // what else the user must be told, as printable lines; or empty
+struct Repair {
+    FileTexts::Map texts; // of the files that changed
+    std::string diff;
+    std::size_t fixed = 0;
+    CheckedPaths checked; // as the mended files read
+    std::string note;     // what else the user must be told, as printable lines; or empty
 };
 
-// Repairs `jobs`, and writes all the files that change or none.
-Result<FixOutcome> fixFiles(std::vector<Job>& jobs, const CheckOptions& options, FixScope scope);
+// Mends errors, warnings and the notes whose fix is safe, and checks again, until no fix is left: one fault can
+// hide the next. `before` is what `request` gave. Writes nothing.
+Result<Repair> repairPaths(const CheckRequest& request, const CheckedPaths& before, FixScope scope);
+
+// The same by optionsForFixing(), and writes all the files that change or none. The verdict is by the request's
+// options.
+Result<Repair> fixFiles(const CheckRequest& request, const CheckedPaths& before, FixScope scope);
 
 // Why optionsForFixing() leaves the nodes out.
 constexpr const char* inventedFixesAreLeft =

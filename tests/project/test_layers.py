@@ -3,9 +3,9 @@ import re
 
 from weft_paths import ROOT
 
-ROWS = ["app", "ui", "tasks", "report", "store", "run", "verify learn", "export", "launch", "profile", "assess",
-        "rules collect", "predict import", "resolve probe logs", "fabric jobfile snapshot remote", "catalog", "model",
-        "base"]
+ROWS = ["app", "ui", "tasks", "report", "store", "run", "verify learn", "export", "launch", "profile",
+        "assess repository", "rules collect", "predict import", "resolve probe logs", "fabric jobfile snapshot remote",
+        "catalog", "model", "base"]
 ROW_OF = {folder: row for row, folders in enumerate(ROWS) for folder in folders.split()}
 
 

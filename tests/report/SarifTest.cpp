@@ -15,7 +15,7 @@ TEST_CASE("SARIF holds each finding with its rule, place and fix, and says what 
                                        {.rule = "memlock-low", .message = "low"}},
                           .suppressed = {{.rule = "hca-no-match", .message = "known"}},
                           .unchecked = {{.rule = "mtu-mismatch", .reason = "no cluster"}}};
-    const Json run = Json::parse(sarifText(verdict, "/jobs/a.sh")).at("runs").at(0);
+    const Json run = Json::parse(sarifText(verdict, {.firstFile = "/jobs/a.sh"})).at("runs").at(0);
     const auto at = [&](const std::string& path) { return run.at(Json::json_pointer(path)); };
     CHECK(at("/tool/driver/rules").size() == 2);
     CHECK(at("/tool/driver/rules/0").contains("shortDescription"));

@@ -9,6 +9,8 @@
 #include "rules/Rules.h"
 #include "tasks/Fix.h"
 #include "ui/check/FixDialog.h"
+#include "ui/check/FolderList.h"
+#include "ui/findings/FindingBlocks.h"
 #include "ui/widgets/Words.h"
 
 #include <QAction>
@@ -26,8 +28,6 @@
 
 namespace weft::ui {
 namespace {
-
-constexpr std::size_t largestEditedJob = 4 * mebibyte;
 
 std::vector<Finding> markedInEditor(const Verdict& verdict) {
     std::vector<Finding> marked = verdict.findings;
@@ -62,6 +62,15 @@ void addChoiceBlocks(QList<Block>& blocks, const std::vector<ChoiceGroup>& group
         blocks.append({Block::Kind::Text, QObject::tr("None of this job's nodes is in the snapshot."), Mark::Muted});
 }
 
+QString whyNoJob(const JobCheck& check, const std::string& name) {
+    const std::vector<Input>& files = check.whole->checked.files;
+    const auto file = std::ranges::find(files, name, &Input::what);
+    return file == files.end() ? QObject::tr("Choose a job's file.")
+           : file->fate == Input::Fate::Judged
+               ? QObject::tr("This file is judged with the jobs that use it.")
+               : QObject::tr("No job was read from this file. ") + sentence(file->reason);
+}
+
 } // namespace
 
 CheckPage::CheckPage(Session& session)
@@ -71,14 +80,17 @@ CheckPage::CheckPage(Session& session)
                             if (const QString path = askFileToOpen(this, tr("Open a job file")); !path.isEmpty())
                                 openFile(path);
                         })),
+      m_openFolder(makeAction(this, "openJobFolder", tr("Open fol&der…"), {},
+                              [this] {
+                                  if (const QString path = askFolderToOpen(this, tr("Check a folder")); !path.isEmpty())
+                                      openFile(path);
+                              })),
       m_save(makeAction(this, "saveJob", tr("&Save job"), {}, [this] { save(false); })),
       m_fix(makeAction(this, "fixJob", tr("&Fix…"), tr("Ctrl+."), [this] { fix(); })),
-      m_run(makeAction(this, "runJob", tr("&Run…"), {}, [this] {
-          this->session().runJob({qs(fileName()), bytes()}, !m_path.isEmpty() && bytes() == m_fileBytes);
-      })) {
-    m_editor->setPlaceholderText(
-        tr("Paste, drop or type a job here: an sbatch or shell script, an env file, nccl.conf, a "
-           "Dockerfile or a Kubernetes manifest."));
+      m_run(makeAction(
+          this, "runJob", tr("&Run…"), {},
+          [this] { this->session().runJob({qs(fileName()), bytes()}, !m_path.isEmpty() && bytes() == m_fileBytes); })),
+      m_files(new FolderList) {
     m_against->addItem(tr("No profile"));
     m_against->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     m_against->setToolTip(tr("Also report where the job departs from this profile"));
@@ -92,11 +104,14 @@ CheckPage::CheckPage(Session& session)
                                  0));
     auto* split = splitter(Qt::Horizontal, "checkSplitter", m_editor, widgetOf(column({m_choices, m_ucxTools}, 0)));
     split->setSizes({7000, 3000});
-    m_fileTools =
-        widgetOf(row({captionFor(tr("NCC&L"), m_version), m_version, captionFor(tr("Aga&inst"), m_against), m_against,
-                      buttonFor(m_open, tr("Open…")), buttonFor(m_save, tr("Save")), buttonFor(m_run, tr("Run…"))}));
+    auto* body = splitter(Qt::Horizontal, "folderSplitter", m_files, split);
+    body->setSizes({2400, 7600});
+    setFolder({});
+    m_fileTools = widgetOf(row({captionFor(tr("NCC&L"), m_version), m_version, captionFor(tr("Aga&inst"), m_against),
+                                m_against, buttonFor(m_open, tr("Open…")), buttonFor(m_openFolder, tr("Folder…")),
+                                buttonFor(m_save, tr("Save")), buttonFor(m_run, tr("Run…"))}));
     auto* header = row({m_headline, m_fileTools, buttonFor(m_fix, {}, Emphasis::Main)});
-    setLayout(column({padded(header), rule(), split}, 0));
+    setLayout(column({padded(header), rule(), body}, 0));
     setFocusProxy(m_editor);
 
     // Highlighting also counts as a change of the document, and needs no new check.
@@ -104,6 +119,8 @@ CheckPage::CheckPage(Session& session)
         if (bytes() != m_lastAsked)
             recheck();
     });
+    connect(m_files, &FolderList::fileChosen, this,
+            [this](const QString& path) { showFileOfFolder(path.toStdString(), 0); });
     connect(m_editor, &CodeEditor::modificationChanged, this, &CheckPage::showHeadline);
     for (const QComboBox* box : std::initializer_list<QComboBox*>{m_version, m_ucx, m_ucxLoad, m_against})
         connect(box, &QComboBox::currentIndexChanged, this, &CheckPage::recheck);
@@ -138,7 +155,7 @@ void CheckPage::addMenu(QMenuBar& bar) {
     QMenu* menu = m_menu = bar.addMenu(tr("&Job"));
     menu->addAction(
         makeAction(this, "newJob", tr("&New job"), QKeySequence::New, [this] { leave([this] { load({}, {}); }); }));
-    menu->addActions({m_open, m_save});
+    menu->addActions({m_open, m_openFolder, m_save});
     menu->addAction(makeAction(this, "saveJobAs", tr("Save job &as…"), {}, [this] { save(true); }));
     menu->addSeparator();
     menu->addActions({m_fix, m_run});
@@ -154,34 +171,9 @@ void CheckPage::keepToLab() {
             action->setEnabled(false);
 }
 
-void CheckPage::openFile(const QString& path) {
-    read(path, [this] { session().showPage(objectName()); });
-}
-
-void CheckPage::restoreDesk(const Names& kept) {
-    if (bytes().empty() && !m_loader.isBusy() && QFileInfo::exists(qs(kept.front())))
-        read(qs(kept.front()), [] {});
-}
-
-void CheckPage::read(const QString& path, const Then& then) {
-    const auto readBytes = [file = path.toStdString()] {
-        return readFile(file, largestEditedJob).and_then([&file](std::string bytes) -> Result<std::string> {
-            if (bytes.find('\0') != std::string::npos)
-                return fail("this is not UTF-8 text, so the editor cannot hold it", file);
-            return bytes;
-        });
-    };
-    m_loader.run(readBytes, [this, path, then](const Result<std::string>& bytes) {
-        if (!bytes)
-            return session().complain(bytes.error());
-        leave([this, path, then, text = *bytes] {
-            load(QFileInfo(path).absoluteFilePath(), text);
-            then();
-        });
-    });
-}
-
 void CheckPage::load(const QString& path, const std::string& bytes) {
+    if (!m_isTurningToFile)
+        setFolder({});
     m_path = path;
     m_name.clear();
     setText(bytes);
@@ -193,6 +185,7 @@ void CheckPage::take(const JobText& job) {
     m_version->setVersion(job.nccl);
     if (holds(job))
         return;
+    setFolder({});
     m_path.clear();
     m_name = job.name;
     m_against->setCurrentIndex(0);
@@ -220,62 +213,43 @@ std::string CheckPage::bytes() const {
     return m_editor->document()->isModified() ? m_form.bytesOf(*m_editor->document()) : m_fileBytes;
 }
 
-Result<CheckPage::Checked> CheckPage::check(std::string bytes, const std::string& file, const CheckOptions& options,
-                                            bool isWeftsOwn) {
-    auto jobs = readJobs(bytes, file);
-    if (!jobs)
-        return fail(jobs.error());
-    return checkJobs(*jobs, options).map([&](Verdict verdict) {
-        Checked checked{std::move(bytes), std::move(*jobs), std::move(verdict)};
-        const CheckOptions trusted = isWeftsOwn ? options : optionsForFixing(checked.jobs, options);
-        if (trusted.cluster != options.cluster)
-            checked.withoutNodes = checkJobs(checked.jobs, trusted).value_or(Verdict());
-        if (options.cluster)
-            for (const Job& job : checked.jobs)
-                checked.choices.push_back(groupChoices(predictJob(job, *options.cluster)));
-        return checked;
-    });
-}
-
-// What NCCL would choose stays, as its log would show it.
-CheckPage::Checked CheckPage::withoutJudgement(Checked checked) {
-    checked.verdict = {};
-    checked.withoutNodes.reset();
-    for (std::vector<ChoiceGroup>& groups : checked.choices)
-        for (ChoiceGroup& group : groups) {
-            for (ChoiceGroup::Line& line : group.lines)
-                line.reason.clear();
-            group.ucxLines.clear(); // UCX logs nothing of its choices
-        }
-    return checked;
-}
-
 void CheckPage::recheck() {
+    if (!m_isTurningToFile)
+        ask(nullptr);
+}
+
+void CheckPage::ask(std::shared_ptr<const WholeCheck> known) {
     m_lastAsked = bytes();
     session().setJobText({qs(fileName()), m_lastAsked, m_version->version()});
-    if (trim(m_lastAsked).empty()) {
+    if (trim(m_lastAsked).empty() && m_folder.empty()) {
         m_checker.abandon();
         return present(fail(""));
     }
-    const AssessmentPtr assessment = session().assessment();
-    const CheckOptions options{.cluster = clusterOf(assessment),
-                               .nccl = m_version->version(),
-                               .ucx = m_ucx->version(),
-                               .ucxLoad = parseUcxLoad(m_ucxLoad->currentData().toString().toStdString()).value(),
-                               .against = m_against->currentData().toString().toStdString()};
-    m_checker.run(
-        [assessment, options, text = m_lastAsked, file = fileName(),
-         isWeftsOwn = m_path.isEmpty() && !m_name.isEmpty()] { return check(text, file, options, isWeftsOwn); },
-        [this](Result<Checked> checked) { present(std::move(checked)); }, std::chrono::milliseconds(200));
+    const CheckQuestion question{
+        .assessment = session().assessment(),
+        .options = {.nccl = m_version->version(),
+                    .ucx = m_ucx->version(),
+                    .ucxLoad = parseUcxLoad(m_ucxLoad->currentData().toString().toStdString()).value(),
+                    .against = m_against->currentData().toString().toStdString()},
+        .folder = m_folder,
+        .file = fileName(),
+        .bytes = m_lastAsked,
+        .isOnDisk = !m_path.isEmpty() && !m_isLab,
+        .isModified = m_editor->document()->isModified(),
+        .isWeftsOwn = m_path.isEmpty() && !m_name.isEmpty()};
+    const std::chrono::milliseconds pause(known ? 0 : 200);
+    m_checker.run([question, known = std::move(known)](
+                      const std::stop_token& stop) { return answerCheck(question, known, stop); },
+                  [this](Result<JobCheck> checked) { present(std::move(checked)); }, pause);
 }
 
-void CheckPage::present(Result<Checked> checked) {
+void CheckPage::present(Result<JobCheck> checked) {
     if (session().holdsBack())
         checked = std::move(checked).map(withoutJudgement);
     m_problem = checked ? QString() : sentence(checked.error().text());
     if (checked) {
-        m_checked = std::make_shared<const Checked>(std::move(*checked));
-        m_editor->setFindings(markedInEditor(m_checked->verdict), fileName(), m_checked->bytes);
+        m_checked = std::make_shared<const JobCheck>(std::move(*checked));
+        m_editor->setFindings(markedInEditor(m_checked->verdict()), fileName(), m_checked->bytes);
     } else {
         m_checked.reset();
         const Error& error = checked.error();
@@ -283,38 +257,51 @@ void CheckPage::present(Result<Checked> checked) {
             {{.severity = Severity::Error, .message = error.message, .where = {error.file, error.line}}}, fileName(),
             {});
     }
-    session().setJob(JobSource::Check, m_checked ? JobPtr(m_checked, &m_checked->jobs.front()) : nullptr);
+    session().setJob(JobSource::Check,
+                     m_checked && !m_checked->jobs.empty() ? JobPtr(m_checked, &m_checked->jobs.front()) : nullptr);
     const std::size_t fixes = fixable().size();
     m_fix->setEnabled(fixes > 0);
     m_fix->setStatusTip(fixes > 0               ? tr("Preview the fixes for %1").arg(qs(counted(fixes, "finding")))
                         : session().holdsBack() ? tr("Fixes wait until you have named the cause")
-                        : m_checked && m_checked->withoutNodes
+                        : m_checked && m_checked->whole->withoutNodes
                             ? qs(inventedFixesAreLeft)
                             : tr("No finding has a fix that Weft can write into this file"));
     showHeadline();
     showChoices();
     Q_EMIT findingsChanged();
+    if (m_folder.empty())
+        return;
+    m_files->present(m_checked ? std::shared_ptr<const CheckedPaths>(m_checked->whole, &m_checked->whole->checked)
+                               : nullptr,
+                     m_folder);
+    if (m_path.isEmpty() && !m_loader.isBusy())
+        showFileOfFolder(m_files->worstFile(), 0);
 }
 
 void CheckPage::showHeadline() {
-    QString file = m_path.isEmpty() && m_name.isEmpty() ? tr("New job")
-                                                        : qs(quote(QFileInfo(qs(fileName())).fileName().toStdString()));
-    if (m_editor->document()->isModified() && !m_isLab)
-        file += tr(", not saved");
+    const QString file = subject();
     if (m_checked && session().holdsBack())
         m_headline->set(Mark::None, tr("Findings wait until you have named the cause."), file);
     else if (m_checked)
-        m_headline->set(markOf(m_checked->verdict), sentence(verdictSummary(m_checked->verdict)), file);
+        m_headline->set(markOf(m_checked->verdict()),
+                        sentence(withinFolder(verdictSummary(m_checked->verdict()), &m_checked->whole->ofFolder)),
+                        file);
+    else if (m_problem.isEmpty() && !m_folder.empty())
+        m_headline->set(Mark::None, tr("Checking the folder…"), file);
     else if (m_problem.isEmpty())
         m_headline->set(Mark::None, tr("Check a job before it runs."),
                         tr("Findings appear on their lines as you type. Nothing is ever run."));
     else
-        m_headline->set(Mark::Error, tr("The job cannot be read."), m_problem);
+        m_headline->set(Mark::Error,
+                        m_folder.empty() ? tr("The job cannot be read.") : tr("The folder cannot be checked."),
+                        m_problem);
 }
 
 void CheckPage::showChoices() {
     QList<Block> blocks{{Block::Kind::Title, tr("What the libraries will choose")}};
-    if (!session().assessment())
+    if (m_checked && m_checked->jobs.empty())
+        blocks.append({Block::Kind::Text, whyNoJob(*m_checked, fileName()), Mark::Muted});
+    else if (!session().assessment() && !(m_checked && m_checked->whole->projectsCluster))
         blocks.append({Block::Kind::Text,
                        tr("That depends on the nodes. Connect to them, open a snapshot or paste their tool "
                           "output, and the job is checked against them too."),
@@ -338,13 +325,18 @@ void CheckPage::showChoices() {
 PageFindings CheckPage::findings() const {
     if (!m_checked)
         return {.status = m_problem};
-    return {{m_checked, &m_checked->verdict}, {m_checked, &m_checked->jobs.front()}};
+    const auto& whole = m_checked->whole;
+    return {{whole, &whole->checked.verdict},
+            m_folder.empty() && !m_checked->jobs.empty() ? JobPtr(m_checked, &m_checked->jobs.front())
+                                                         : JobPtr(whole, &whole->ofFolder)};
 }
 
 void CheckPage::reveal(const Finding& finding) {
     Page::reveal(finding);
     if (finding.where.file == fileName())
         m_editor->goToLine(finding.where.line);
+    else if (!m_folder.empty())
+        showFileOfFolder(finding.where.file, finding.where.line);
 }
 
 // A file that the job sources is not in the editor, and is left alone.
@@ -359,8 +351,10 @@ std::vector<Finding> CheckPage::writable(const std::vector<Finding>& findings) c
 }
 
 std::vector<Finding> CheckPage::fixable() const {
-    return m_checked ? writable((m_checked->withoutNodes ? *m_checked->withoutNodes : m_checked->verdict).findings)
-                     : std::vector<Finding>();
+    if (!m_checked)
+        return {};
+    const auto& trusted = m_checked->whole->withoutNodes;
+    return writable((trusted ? *trusted : m_checked->verdict()).findings);
 }
 
 void CheckPage::fix() {
@@ -409,36 +403,6 @@ void CheckPage::offer(std::vector<Finding> fixable) {
         recheck();
     });
     dialog->open();
-}
-
-void CheckPage::save(bool askName, const Then& then) {
-    const QString path =
-        askName || m_path.isEmpty()
-            ? askFileToSave(this, tr("Save the job"),
-                            m_path.isEmpty() && m_name.isEmpty() ? QStringLiteral("job.sh") : qs(fileName()))
-            : m_path;
-    if (path.isEmpty())
-        return;
-    const auto onDisk = readFile(path.toStdString(), largestEditedJob);
-    if (!askName && path == m_path && onDisk && *onDisk != m_fileBytes &&
-        !askToGoOn(this, tr("This file has changed since it was opened."), path, tr("Overwrite")))
-        return;
-    const std::string text = bytes();
-    if (!session().tellSaved(path, editFiles({{path.toStdString(), path == m_path ? m_fileBytes : "", text}})))
-        return;
-    m_path = path;
-    m_fileBytes = text;
-    m_editor->document()->setModified(false);
-    recheck();
-    if (then)
-        then();
-}
-
-void CheckPage::leave(const Then& then) {
-    if (m_isLab || !m_editor->document()->isModified() || m_editor->document()->isEmpty())
-        return then();
-    askBeforeLosing(
-        this, tr("Save the changes to the job first?"), [this](const Then& next) { save(false, next); }, then);
 }
 
 } // namespace weft::ui

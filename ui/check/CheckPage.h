@@ -1,7 +1,7 @@
 #pragma once
 
-#include "report/ChoiceGroups.h"
-#include "tasks/Check.h"
+#include "base/Files.h"
+#include "ui/check/JobCheck.h"
 #include "ui/check/TextForm.h"
 #include "ui/session/Page.h"
 #include "ui/widgets/Article.h"
@@ -18,11 +18,15 @@ class QMenuBar;
 
 namespace weft::ui {
 
-// An editor whose text is checked as it is typed, beside what NCCL would choose under it.
+class FolderList;
+
+// An editor whose text is checked as it is typed, beside what NCCL would choose under it. With a folder open, the
+// verdict is on all of that, and the editor holds one of its files.
 class CheckPage : public Page {
 public:
     explicit CheckPage(Session& session);
 
+    // Or a folder.
     void openFile(const QString& path);
     // From now on it holds one job, which a lab gives it and keeps.
     void keepToLab();
@@ -33,24 +37,20 @@ public:
     void reveal(const Finding& finding) override;
     QAction* saveAction() const override { return m_save; }
     QString topic() const override { return m_editor->topicAtCursor(); }
-    Names desk() const override { return m_path.isEmpty() ? Names() : Names{m_path.toStdString()}; }
+    Names desk() const override;
     void restoreDesk(const Names& kept) override;
     void leave(const Then& then) override;
 
 private:
-    struct Checked {
-        std::string bytes;
-        std::vector<Job> jobs;
-        Verdict verdict;
-        std::vector<std::vector<ChoiceGroup>> choices; // for each job; none without a cluster
-        std::optional<Verdict> withoutNodes;           // whose fixes are offered instead, where the nodes are invented
-    };
+    static constexpr std::size_t largestEditedJob = 4 * mebibyte;
 
-    static Result<Checked> check(std::string bytes, const std::string& file, const CheckOptions& options,
-                                 bool isWeftsOwn);
-    static Checked withoutJudgement(Checked checked);
     void listProfiles();
+    static Result<std::string> readBytes(const std::string& file);
     void read(const QString& path, const Then& then);
+    void openFolder(const QString& path, const Then& then);
+    void setFolder(const std::string& folder);
+    // Line 0 stands for that of its worst finding.
+    void showFileOfFolder(const std::string& file, int line);
     void load(const QString& path, const std::string& bytes);
     bool holds(const JobText& job) const;
     void take(const JobText& job);
@@ -58,7 +58,9 @@ private:
     std::string fileName() const;
     std::string bytes() const;
     void recheck();
-    void present(Result<Checked> checked);
+    void ask(std::shared_ptr<const WholeCheck> known);
+    void present(Result<JobCheck> checked);
+    QString subject() const;
     void showHeadline();
     void showChoices();
     std::vector<Finding> fixable() const;
@@ -73,15 +75,19 @@ private:
     TextForm m_form;
     std::string m_fileBytes; // as opened or saved
     std::string m_lastAsked;
-    std::shared_ptr<const Checked> m_checked;
+    std::shared_ptr<const JobCheck> m_checked;
+    std::string m_folder;
+    bool m_isTurningToFile = false; // of the folder, whose verdict stays
     QString m_problem;
     bool m_isLab = false;
     QWidget* m_fileTools = nullptr;
     QMenu* m_menu = nullptr;
     QAction* m_open;
+    QAction* m_openFolder;
     QAction* m_save;
     QAction* m_fix;
     QAction* m_run;
+    FolderList* m_files;
     Headline* m_headline = new Headline;
     VersionBox* m_version = named(new VersionBox, "checkNccl", tr("NCCL version"));
     VersionBox* m_ucx = named(new VersionBox(VersionBox::OfUcx()), "checkUcx", tr("UCX version"));

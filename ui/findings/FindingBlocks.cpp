@@ -8,6 +8,10 @@
 
 namespace weft::ui {
 
+std::string withinFolder(const std::string& text, const Job* job) {
+    return job && job->file.ends_with('/') ? replaceAll(text, printable(job->file), "") : text;
+}
+
 QList<Block> findingTerms(const Finding& finding, const Job* job) {
     QList<Block> blocks;
     const auto add = [&blocks](const QString& term, std::string_view text) {
@@ -16,7 +20,7 @@ QList<Block> findingTerms(const Finding& finding, const Job* job) {
     };
     add(QObject::tr("Nodes"), printable(foldHosts(finding.nodes)));
     for (const std::string& evidence : finding.evidence)
-        add(QObject::tr("Seen"), evidence);
+        add(QObject::tr("Seen"), withinFolder(evidence, job));
     add(QObject::tr("Effect"), finding.effect);
     add(QObject::tr("Leads to"), join(finding.consequences, ", "));
     if (!finding.fix)
@@ -24,7 +28,8 @@ QList<Block> findingTerms(const Finding& finding, const Job* job) {
     const bool needsReview = !finding.fix->safe && !finding.fix->changes.empty();
     add(QObject::tr("Fix"), finding.fix->text + (needsReview ? " (review first)" : ""));
     if (job && !finding.fix->edits.empty())
-        blocks.append({Block::Kind::Diff, qs(applyFixes(job->texts, {finding}, FixScope::All).diff)});
+        blocks.append(
+            {Block::Kind::Diff, qs(withinFolder(applyFixes(job->texts, {finding}, FixScope::All).diff, job))});
     return blocks;
 }
 

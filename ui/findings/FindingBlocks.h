@@ -10,4 +10,7 @@ QList<Block> findingTerms(const Finding& finding, const Job* job);
 // Each cause of a node's or a port's status, with what to do. A link's target is its rule.
 QList<Block> statusBlocks(const Status& status, const RosterEntry& node);
 
+// A job whose file ends in a slash stands for a folder, whose files are named from there.
+std::string withinFolder(const std::string& text, const Job* job);
+
 } // namespace weft::ui

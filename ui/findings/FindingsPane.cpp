@@ -30,7 +30,7 @@ std::string nodesCell(const Names& nodes) {
 
 std::string placeCell(const Finding& finding, const Job* job) {
     if (!finding.where)
-        return nodesCell(finding.nodes);
+        return job && job->file.ends_with('/') ? printable(finding.where.file) : nodesCell(finding.nodes);
     const bool isOwnFile = job && finding.where.file == job->file;
     return (isOwnFile ? "line " : printable(finding.where.file) + ":") + std::to_string(finding.where.line);
 }
@@ -151,6 +151,9 @@ std::vector<FindingsPane::Entry> FindingsPane::entriesOf(const Verdict& verdict,
         (alike == entries.end() ? entries.emplace_back(Entry{{cells, Mark::Unknown}}) : *alike)
             .rules.push_back(unchecked.rule);
     }
+    for (Entry& entry : entries)
+        for (std::string& cell : entry.row.cells)
+            cell = withinFolder(cell, job);
     return entries;
 }
 
@@ -177,7 +180,8 @@ void FindingsPane::fillList() {
     m_list->horizontalHeader()->hide();
     m_list->chooseRow(keep);
 
-    const QString summary = verdict ? sentence(verdictSummary(*verdict)) : m_findings.status;
+    const QString summary =
+        verdict ? sentence(withinFolder(verdictSummary(*verdict), m_findings.job.get())) : m_findings.status;
     const QString filtered = hidden > 0 ? tr("The filter hides %1.").arg(hidden) : QString();
     m_icon->setMark(verdict ? markOf(*verdict) : Mark::None);
     m_summary->setWords(summary + u' ' + filtered);

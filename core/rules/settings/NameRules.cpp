@@ -148,7 +148,7 @@ const Rule rules::variableNotInVersion{
 
 const Rule rules::suppressionUnused{
     .text = {
-        "suppression-unused", "A `weft: ignore` comment suppresses nothing",
+        "suppression-unused", "A `weft: ignore` comment or a waiver suppresses nothing",
         "The fault that it excused is gone, or the rule's id is misspelt. Left in place, it would hide the next one.",
         "export NCCL_DEBUG=WARN # weft: ignore[debug-left-on] for bring-up",
         "export NCCL_DEBUG=INFO # weft: ignore[debug-left-on] for bring-up"}};
