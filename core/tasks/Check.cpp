@@ -1,6 +1,7 @@
 #include "tasks/Check.h"
 
 #include "jobfile/Changes.h"
+#include "jobfile/JobFile.h"
 #include "learn/LabLinks.h"
 #include "predict/ucx/UcxLoad.h"
 #include "repository/Project.h"
