@@ -204,3 +204,52 @@ def test_fixes_reach_every_file_of_the_repository_and_none_outside(tmp_path):
     fixed = check(folder, "--fix")
     assert fixed["diff"] == diff and places(fixed, "unknown-variable") == ["../env.sh"]
     assert (folder / "b/env.sh").read_text() == typo.replace("TT", "T") and (tmp_path / "env.sh").read_text() == typo
+
+
+RUNTIME = """apiVersion: trainer.kubeflow.org/v1alpha1
+kind: ClusterTrainingRuntime
+metadata: {name: torch}
+spec:
+  mlPolicy: {numNodes: 2, torch: {}}
+  template:
+    spec:
+      replicatedJobs:
+        - name: node
+          template:
+            metadata: {labels: {trainer.kubeflow.org/trainjob-ancestor-step: trainer}}
+            spec:
+              template:
+                spec:
+                  containers:
+                    - name: node
+                      resources: {limits: {nvidia.com/gpu: 8}}
+                      env: [{name: NCCL_IB_DISABLE, value: "1"}]
+                      envFrom: [{configMapRef: {name: fabric}}]
+"""
+TRAIN_JOB = """apiVersion: trainer.kubeflow.org/v1alpha1
+kind: TrainJob
+metadata: {name: train}
+spec:
+  runtimeRef: {name: torch}
+  trainer: {env: [{name: NCCL_IB_DISABLE, value: "0"}]}
+"""
+CLAIMING = POD.replace("  hostNetwork: true\n", "  resourceClaims: [{name: nic, resourceClaimTemplateName: rdma}]\n") \
+    .replace("gpu: 8}", "gpu: 8}, claims: [{name: nic}]").replace("envFrom: [{configMapRef: {name: fabric}}]", "")
+CLAIM = """apiVersion: resource.k8s.io/v1
+kind: ResourceClaimTemplate
+metadata: {name: rdma}
+spec: {spec: {devices: {requests: [{name: nic, exactly: {deviceClassName: dra.net}}]}}}
+"""
+COMPOSE = "services:\n  train:\n    image: a\n    gpus: all\n    env_file: fabric.env\n"
+
+
+@pytest.mark.parametrize("files, followed", [
+    ({"jobs/train.yaml": TRAIN_JOB, "runtimes/torch.yaml": RUNTIME, "runtimes/map.yaml": MAP}, None),
+    ({"pod.yaml": CLAIMING, "claims/rdma.yaml": CLAIM}, None),
+    ({"compose.yaml": COMPOSE, "fabric.env": "NCCL_IB_DISABLE=1\n",
+      "compose.override.yaml": "services:\n  train:\n    environment: {NCCL_IB_DISABLE: '0'}\n"}, "fabric.env")])
+def test_what_belongs_together_is_judged_as_if_it_were_named_together(files, followed, tmp_path):
+    found = check(lay_out(tmp_path, files))
+    named = weft_json("check", *(name for name in files if name != followed), cwd=tmp_path, status=None)
+    assert found["summary"] == named["summary"] and not unread(found) and not places(found, "rdma-disabled")
+    assert fates(found) == dict.fromkeys(files, "judged")
