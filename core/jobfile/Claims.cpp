@@ -14,7 +14,7 @@ std::string selectorsIn(Yaml owner) {
     return text;
 }
 
-// By the driver that `words`, a class's name or its selectors, stand for.
+// By the driver that `words`, a class's name and its selectors, stand for.
 DeviceSort sortNamedBy(const std::string& words) {
     if (hasAnyOf(words, "compute-domain imex"))
         return DeviceSort::ImexChannel;
@@ -86,9 +86,8 @@ private:
     void readDevices(Yaml className, Yaml asked, bool isOwn) {
         const std::string selectors =
             selectorsIn(m_objects.find("DeviceClass", className.text())["spec"]) + selectorsIn(asked);
-        const DeviceSort bySelectors = sortNamedBy(selectors);
-        const DeviceSort sort = bySelectors == DeviceSort::Unknown ? sortNamedBy(className.text()) : bySelectors;
         const std::string words = className.text() + selectors;
+        const DeviceSort sort = sortNamedBy(words);
         if (sort == DeviceSort::Unknown) {
             noteUnread("the driver of DeviceClass", className, isOwn);
         } else if (sort == DeviceSort::Nic) { // its driver serves every container of the Pod

@@ -65,6 +65,7 @@ public:
         if (jobs.empty())
             throw Refusal{{"holds no workload: no service in it has GPUs, a launcher or fabric settings",
                            m_sources[m_files.front()].name()}};
+        noteRepeatedValues(jobs);
         return jobs;
     }
 
@@ -84,6 +85,30 @@ private:
                                     "Weft saw no service with GPUs take it from there");
         }
         return known->second;
+    }
+
+    // `docker compose config` spells out an anchor in every place that uses it.
+    void noteRepeatedValues(const std::vector<Job>& jobs) {
+        std::set<std::string> judged;
+        for (const Job& job : jobs)
+            for (const Setting& setting : job.settings)
+                if (setting.value && isFabricName(setting.name))
+                    judged.insert(setting.name + "=" + *setting.value);
+        for (const auto& [file, document] : m_roots)
+            noteRepeatedValues(document, judged);
+    }
+
+    void noteRepeatedValues(Yaml node, const std::set<std::string>& judged) {
+        constexpr std::string_view reason = "the same value is judged in another service";
+        if (judged.contains(node.text()))
+            m_sources.ledger().note(node.place(), Account::Inert, reason);
+        for (const Yaml item : node.items())
+            noteRepeatedValues(item, judged);
+        for (const auto& [key, value] : node.entries()) {
+            if (judged.contains(key.text() + "=" + value.text()))
+                m_sources.ledger().note(key.place(), Account::Inert, reason);
+            noteRepeatedValues(value, judged);
+        }
     }
 
     // `docker compose up` reads it unasked.

@@ -126,6 +126,7 @@ public:
         for (std::size_t i = 0; i < shape.groups.size(); ++i)
             readGroup(shape.groups[i], std::move(podsOfGroups[i]));
         m_workload.showsItsPurpose |= shape.isAgent;
+        m_workload.usesGpus |= !shape.unread.empty(); // what was not given may ask for them
         entitle(m_workload.jobs);
         return std::move(m_workload);
     }
@@ -348,13 +349,12 @@ private:
     std::vector<Input> m_inputs;
 };
 
-// With no GPUs and no program of its own, a Pod needs no devices, locked memory or shared memory.
+// With no GPUs and no program of its own, a Pod needs no devices, interfaces, locked memory or shared memory.
 void excuseFromRanksNeeds(Job& job) {
     if (job.launch || !job.container)
         return;
     job.container->hasRdmaDevices.reset();
-    job.container->mayLockMemory.reset();
-    job.container->hasDefaultShm.reset();
+    doubtWhatIsLacking(*job.container);
 }
 
 } // namespace
@@ -399,7 +399,7 @@ void dropBystanders(std::vector<Workload>& workloads) {
         return;
     }
     for (Workload& workload : workloads)
-        if (!workload.usesGpus || std::ranges::any_of(workload.jobs, mayUseFabric))
+        if (!workload.usesGpus)
             std::erase_if(workload.jobs, std::not_fn(mayUseFabric));
 }
 

@@ -62,6 +62,8 @@
       - {name: node}
       - <own>
       - {image: <asked.image>, resources: <asked.resourcesPerNode>}
+      # The controller copies only limits and requests.
+      - {if: asked.resourcesPerNode, resources: {claims: none}}
       - {unless: "steps[name=launcher]", then: *program}
 
 - kinds: [TrainingRuntime, ClusterTrainingRuntime]

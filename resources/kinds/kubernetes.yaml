@@ -5,6 +5,11 @@
   jobs:
   - pods: [{template: <object>}]
 
+- kinds: [PodTemplate]
+  source: "kubernetes/api: core/v1/types.go"
+  jobs:
+  - pods: [{template: <object.template>, count: unknown}]
+
 - kinds: [Deployment, ReplicaSet, ReplicationController, StatefulSet]
   source: "kubernetes/api: apps/v1/types.go"
   jobs:

@@ -136,3 +136,9 @@ def test_a_template_is_refused(tmp_path, value, cause):
 def test_a_kustomization_is_not_understood(tmp_path):
     job = write(tmp_path, {"kustomization.yaml": "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n"})
     assert "kustomize build" in weft("check", job, "--cluster", "demo:dgx-faults", status=4).stdout
+
+
+@pytest.mark.parametrize("value, status", [("106", 0), ("41", 4)])
+def test_a_setting_of_a_service_without_gpus_is_listed_unless_it_is_judged_elsewhere(tmp_path, value, status):
+    text = SERVICE.replace("redis:7", f"redis:7\n    environment: [NCCL_IB_TC={value}]")
+    weft("check", write(tmp_path, {"compose.yaml": text + "    environment: {NCCL_IB_TC: 106}\n"}), status=status)

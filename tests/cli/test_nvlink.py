@@ -123,3 +123,29 @@ def test_a_gpu_that_cannot_have_gpudirect_gets_only_a_note(tmp_path):
 def test_a_spark_has_nothing_to_look_at():
     text = weft("show", "demo:sparks", "--node", "spark1").stdout
     assert not [line for line in text.splitlines() if line.startswith(("!", "x "))] and "to look at" not in text
+
+
+CLAIMANT = """{kind: JobSet, spec: {replicatedJobs: [{template: {spec: {parallelism: 4, template: {spec: {
+  resourceClaims: [CLAIM], affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [
+    {topologyKey: nvidia.com/gpu.clique}]}},
+  containers: [{command: [torchrun, t.py], env: [ENV], resources: {limits: {nvidia.com/gpu: 4}, claims: [OWN]}}]}}}}}]}}
+"""
+DOMAIN = "---\n{kind: ComputeDomain, spec: {channel: {resourceClaimTemplate: {name: channel}}}}\n"
+
+
+def check_claimant(folder, claims, env="", others=""):
+    text = CLAIMANT.replace("CLAIM", "{name: c, resourceClaimTemplateName: channel}" * claims)
+    (folder / "job.yaml").write_text(text.replace("OWN", "{name: c}" * claims).replace("ENV", env) + others)
+    report = weft_json("check", folder / "job.yaml", "--cluster", "demo:nvl72", status=None)
+    return ({finding["rule"] for finding in report["findings"] if finding["severity"] != "note"},
+            {entry["rule"] for entry in report["unchecked"]})
+
+
+def test_a_pod_needs_the_channel_of_a_compute_domain_and_then_no_rdma(tmp_path):
+    needs = {"imex-channel-missing", "rdma-resource-missing"}
+    assert not needs & set.union(*check_claimant(tmp_path, True, others=DOMAIN))
+    assert "imex-channel-missing" in check_claimant(tmp_path, False)[0]
+    found, unchecked = check_claimant(tmp_path, True)
+    assert not needs & found and needs <= unchecked
+    found, _ = check_claimant(tmp_path, False, env="{name: NCCL_MNNVL_ENABLE, value: '0'}")
+    assert needs & found == {"rdma-resource-missing"}

@@ -138,6 +138,7 @@ spec:
     const auto alone = jobsOfKind(trainJob);
     CHECK(inputsWith(alone, Input::Fate::NotGiven) == Names{"training runtime r"});
     CHECK_FALSE(alone.front().container->mayLockMemory.has_value());
+    CHECK(jobsOfKind("{kind: TrainJob, spec: {runtimeRef: {name: r}}}\n---\n{kind: Pod, spec: SPEC}").size() == 2);
 }
 
 TEST_CASE("an InferenceService is laid over its runtime") {

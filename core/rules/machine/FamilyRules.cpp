@@ -1,4 +1,5 @@
 #include "catalog/Families.h"
+#include "predict/nccl/NodeLinks.h"
 #include "rules/Checks.h"
 
 #include <fmt/format.h>
@@ -66,7 +67,31 @@ void checkServices(const PredictedJob& predicted, Reporter& reporter) {
     }
 }
 
+// A Pod sees no channel of its host's.
+void checkChannelOfPod(const PredictedJob& predicted, const Container& pod, Reporter& reporter) {
+    for (const Rank& rank : predicted.ranks()) {
+        const NvlinkUse use = predictNvlinkUse(rank.view, membershipOf(*rank.nics));
+        if (!use.membership.hasJoined() || use.link.chosen() || rank.view.seesNodeFiles ||
+            rank.view.variable("NVIDIA_IMEX_CHANNELS") || rank.view.isComputed("NCCL_MNNVL_ENABLE"))
+            continue;
+        if (!pod.hasImexChannel.has_value())
+            reporter.unchecked("the job does not show whether its Pods get an IMEX channel; give its ComputeDomain too",
+                               &rank);
+        else if (predicted.crossesNodes(Library::Nccl))
+            reporter.add({.severity = Severity::Warning,
+                          .message = "the container claims no IMEX channel",
+                          .where = pod.where,
+                          .effect = "unless the site adds one, NCCL stops with `MNNVL is available but not working`",
+                          .fix = Fix{"add a ComputeDomain, and name its channel in the Pod's `resourceClaims` and the "
+                                     "container's `resources.claims`"}},
+                         rank);
+    }
+}
+
 void checkImexChannel(const PredictedJob& predicted, Reporter& reporter) {
+    if (const auto& container = predicted.job().container;
+        container && container->runtime == Runtime::Pod && container->hasImexChannel != true)
+        checkChannelOfPod(predicted, *container, reporter);
     for (const Rank& rank : predicted.ranks()) {
         const Node& node = rank.node();
         if (!rank.nics->family || !rank.nics->family->nvlinkSpansNodes || needsNoImex(predicted, node))
@@ -136,7 +161,8 @@ const Rule rules::serviceNotRunning{
 const Rule rules::imexChannelMissing{
     .text = {"imex-channel-missing", "A tray of an NVL72 rack has no IMEX channel",
              "A job needs a channel to share GPU memory with other trays. The driver makes one when it is loaded with "
-             "NVreg_CreateImexChannel0=1, and Slurm or Kubernetes can make one for each job."},
+             "NVreg_CreateImexChannel0=1, and Slurm can make one for each job. A Pod gets its own by claiming the "
+             "channel of a ComputeDomain."},
     .onJob = {checkImexChannel, Needs::Nodes, Scope::BetweenNodes, Library::Nccl}};
 
 const Rule rules::settingHarmsMachine{
