@@ -1,8 +1,8 @@
 // A libFuzzer target for each hand-written parser. WEFT_FUZZ_TARGET picks one; see tests/release/fuzz.sh.
 #include "base/Decode.h"
-#include "base/Embedded.h"
 #include "base/HostRange.h"
 #include "collect/Import.h"
+#include "fabric/Wiring.h"
 #include "jobfile/Changes.h"
 #include "jobfile/JobFile.h"
 #include "jobfile/TextEdits.h"
@@ -56,6 +56,24 @@ void paste(std::string_view text) {
         requireSavable(imported->cluster);
 }
 
+// What was read is also judged, since a scan or a plan can describe any graph.
+void cabling(std::string_view text, Cluster base = {}) {
+    const auto imported = importPastes({{"pasted.txt", std::string(text)}}, std::move(base));
+    if (!imported)
+        return;
+    requireSavable(imported->cluster);
+    const Wiring wiring = inferWiring(imported->cluster, surveyFabric(imported->cluster));
+    for (const WiredLink& link : wiring.links)
+        require(link.upper < wiring.switches.size() && (!link.fault || *link.fault < wiring.faults.size()),
+                "a cable ends in a switch, and its fault is listed");
+}
+
+void cablingPlan(std::string_view text) {
+    static const Cluster scanned =
+        importPastes({loadPaste("tests/fuzz/seeds/scan-ibnetdiscover.txt").value()}).value().cluster;
+    cabling(text, scanned);
+}
+
 void snapshot(std::string_view text) {
     if (const auto cluster = readSnapshot(std::string(text), "cluster.json"))
         requireSavable(*cluster);
@@ -95,10 +113,14 @@ Target chosenTarget() {
         {"shell", [](std::string_view text) { readChecked(text, "job.sh"); }},
         {"env", [](std::string_view text) { readChecked(text, "job.env"); }},
         {"nccl-conf", [](std::string_view text) { readChecked(text, "nccl.conf"); }},
+        {"ucx-conf", [](std::string_view text) { readChecked(text, "ucx.conf"); }},
         {"dockerfile", [](std::string_view text) { readChecked(text, "Dockerfile"); }},
         {"kubernetes", [](std::string_view text) { readChecked(text, "job.yaml"); }},
         {"fixes", fixes},
         {"paste", paste},
+        {"scan", [](std::string_view text) { cabling(text); }},
+        {"lldp", [](std::string_view text) { cabling(text); }},
+        {"cabling-plan", cablingPlan},
         {"probe",
          [](std::string_view text) {
              require(readProbeOutputs(text).has_value() <= isProbeOutput(text), "only the probe's output is read");
@@ -115,13 +137,6 @@ Target chosenTarget() {
 }
 
 } // namespace
-
-// A test's report looks its variables up, and need find none. No parser reads the other resources.
-std::span<const EmbeddedFile> weft::embeddedFiles() {
-    static constexpr EmbeddedFile files[] = {{"resources/catalog/variables.tsv", ""},
-                                             {"resources/catalog/ucx-variables.txt", ""}};
-    return files;
-}
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     static const Target target = chosenTarget();

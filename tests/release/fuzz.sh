@@ -4,9 +4,10 @@
 set -euo pipefail
 weft=${WEFT_BIN:-build/bin}/weft
 out=build/fuzz
-units=(model catalog jobfile snapshot probe import logs)
+units=(base model catalog jobfile snapshot probe import logs fabric)
 targets=("$@")
-[ $# -gt 0 ] || targets=(shell env nccl-conf dockerfile kubernetes fixes paste probe log results snapshot hosts text)
+[ $# -gt 0 ] || targets=(shell env nccl-conf ucx-conf dockerfile kubernetes fixes paste scan lldp cabling-plan probe log
+    results snapshot hosts text)
 
 # Only the folders that hold parsers, each as one file. The linker drops what they never call.
 build() {
@@ -16,8 +17,10 @@ build() {
         printf '#include "%s"\n' core/"$unit"/*.cpp >"$out/$unit.new"
         if cmp -s "$out/$unit.new" "$out/$unit.cpp"; then rm "$out/$unit.new"; else mv "$out/$unit.new" "$out/$unit.cpp"; fi
     done
+    cmake -DROOT="$PWD" -DOUTPUT="$out/embedded.cpp" -DFILES="$(find resources/{catalog,hardware,logs} -type f | LC_ALL=C sort | paste -sd';')" \
+        -P cmake/Embed.cmake
     {
-        echo "flags = -std=c++20 -O0 -gline-tables-only -ffunction-sections -D_GLIBCXX_ASSERTIONS -I. -Icore" \
+        echo "flags = -std=c++20 -O0 -gline-tables-only -ffunction-sections -D_GLIBCXX_ASSERTIONS -I. -Icore -I/usr/include/utf8cpp" \
             "-fsanitize=fuzzer,address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all -Wno-deprecated-declarations -DWEFT_VERSION='\"fuzz\"'"
         cat <<'NINJA'
 builddir = build/fuzz
@@ -26,11 +29,11 @@ rule compile
   depfile = $out.d
 rule link
   command = clang++-19 $flags $in -Wl,--gc-sections -o $out -lfmt -lyaml-cpp -lsimdjson -lpugixml -lre2 -lz
-build $builddir/tasks.o: compile core/tasks/Import.cpp
+build $builddir/collect.o: compile core/collect/Import.cpp
 build $builddir/targets.o: compile tests/fuzz/Targets.cpp
 NINJA
-        for unit in "${units[@]}"; do echo "build $out/$unit.o: compile $out/$unit.cpp"; done
-        echo "build $out/fuzz: link" "$(printf "$out/%s.o " "${units[@]}" tasks targets)"
+        for unit in "${units[@]}" embedded; do echo "build $out/$unit.o: compile $out/$unit.cpp"; done
+        echo "build $out/fuzz: link" "$(printf "$out/%s.o " "${units[@]}" embedded collect targets)"
     } >"$out/build.ninja"
     nice ninja -k 0 -f "$out/build.ninja" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-2}"
 }
@@ -55,10 +58,17 @@ seed() {
     shell) exports slurm docker env && samples tests/data/cases/*/job.s* ;;
     env) printf 'NCCL_A="a b" # c\nB=%s\n' "\${NCCL_A:-1}" >"$seeds/env" ;;
     nccl-conf) exports nccl-conf ;;
+    ucx-conf) printf '; a\n[Fast]\nCPU vendor=A*\nCPU model : Milan\nProduct name=x\nUCX_TLS=rc ; b\n  ud\n' >"$seeds/conf" ;;
     dockerfile) printf 'ARG A=1\nFROM a AS b\nARG A\nENV B=%s \\\n C="d"\nFROM b\nCMD ["sh", "-c", "x"]\n' "\$A" >"$seeds/image" ;;
     kubernetes) exports pod mpijob pytorchjob jobset && samples tests/data/cases/*/job.yaml ;;
     fixes) exports env && samples tests/data/cases/*/job.* ;;
     paste) samples tests/import/every-tool.txt tests/data/cases/*/node-*1.txt ../shared/public/*/*.{txt,xml} ;;
+    scan) samples tests/fuzz/seeds/scan-*.txt ;;
+    lldp) samples tests/fuzz/seeds/lldp-*.txt ;;
+    cabling-plan)
+        printf 'Source,Source Port,Destination,Destination Port\ngpu01,mlx5_0,leaf-1-0,1\n"leaf-1-0",33.0,spine-1,2\n' >"$seeds/commas"
+        printf 'Hall 1\r\nHost;Interface;Note;Switch;Port\r\ngpu02;mlx5_3;"a ""b""";leaf-1-0;2\r\n' >"$seeds/semicolons"
+        ;;
     probe) "$weft" probe --print-script | sh >"$seeds/local" && samples tests/probe/*/*.txt ;;
     log) samples tests/data/cases/*/nccl.log tests/data/oracle/logs/*.log ;;
     results)
