@@ -17,7 +17,7 @@ build() {
         printf '#include "%s"\n' core/"$unit"/*.cpp >"$out/$unit.new"
         if cmp -s "$out/$unit.new" "$out/$unit.cpp"; then rm "$out/$unit.new"; else mv "$out/$unit.new" "$out/$unit.cpp"; fi
     done
-    cmake -DROOT="$PWD" -DOUTPUT="$out/embedded.cpp" -DFILES="$(find resources/{catalog,hardware,logs} -type f | LC_ALL=C sort | paste -sd';')" \
+    cmake -DROOT="$PWD" -DOUTPUT="$out/embedded.cpp" -DFILES="$(find resources -type f | LC_ALL=C sort | paste -sd';')" \
         -P cmake/Embed.cmake
     {
         echo "flags = -std=c++20 -O0 -gline-tables-only -ffunction-sections -D_GLIBCXX_ASSERTIONS -I. -Icore -I/usr/include/utf8cpp" \
