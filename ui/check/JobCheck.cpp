@@ -1,5 +1,6 @@
 #include "ui/check/JobCheck.h"
 
+#include "jobfile/JobFile.h"
 #include "tasks/Fix.h"
 
 namespace weft::ui {
@@ -53,7 +54,8 @@ Result<JobCheck> answerCheck(const CheckQuestion& question, std::shared_ptr<cons
     JobCheck check{*whole, question.bytes};
     std::ranges::copy_if(check.whole->checked.jobs, std::back_inserter(check.jobs),
                          [&](const Job& job) { return question.folder.empty() || job.file == question.file; });
-    if (const Cluster* cluster = nodesFor(question, *check.whole))
+    if (const Cluster* cluster = nodesFor(question, *check.whole);
+        cluster && !std::ranges::all_of(check.jobs, holdsOnlyAccounts))
         for (const Job& job : check.jobs)
             check.choices.push_back(groupChoices(predictJob(job, *cluster)));
     return check;
