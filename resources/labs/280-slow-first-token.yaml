@@ -45,7 +45,7 @@ job:
             - {name: shm, emptyDir: {medium: Memory}}
 
 signs: The first token is as slow as before, and the Pod network is still full.
-cause: A switch that was meant to be off keeps Mooncake on TCP.
+cause: A variable that was meant as "off" keeps Mooncake on TCP.
 wrong_causes:
   "`NCCL_IB_HCA` is a prefix, so the cache finds no rail.":
     NCCL takes prefixes, and it does not carry the cache.

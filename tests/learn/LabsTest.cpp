@@ -141,6 +141,9 @@ TEST_CASE("no lab is passed by giving up the job's image, networks, Pods or GPUD
     CHECK_FALSE(passesWith("pod-gid-index", "k8s.v1.cni.cncf.io/networks", "note"));
     CHECK_FALSE(passesWith("pod-gid-index", ",rail3-macvlan", ""));
     CHECK_FALSE(passesWith("pod-gid-index", "parallelism: 4", "parallelism: 1"));
+    CHECK_FALSE(passesWith("slow-first-token", ", --disaggregation-mode, decode", ""));
+    CHECK_FALSE(
+        passesWith("slow-first-token", "mode, decode", "mode, decode, --disaggregation-transfer-backend, nixl"));
     CHECK_FALSE(passesWith("lumi-management", "export NCCL_NET_GDR_LEVEL=PHB", ""));
 }
 

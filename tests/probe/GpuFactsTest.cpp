@@ -135,11 +135,11 @@ TEST_CASE("a service is stopped only where nothing can hide it") {
 
 TEST_CASE("the driver's peer mapping is on, off, or not seen") {
     const std::string keys = "@weft system\n/proc/driver/nvidia/params:RegistryDwords: ";
-    CHECK(probedWith({}, keys + "\"RmOther=2;PeerMappingOverride=1;\"").peerMapping == true);
-    CHECK(probedWith({}, keys + "\"PeerMappingOverride=0x1\"").peerMapping == true);
-    CHECK(probedWith({}, keys + "\"PeerMappingOverride=0\"").peerMapping == false);
-    CHECK(probedWith({}, keys + "\"\"").peerMapping == false);
-    CHECK_FALSE(probedWith({}, "").peerMapping);
+    CHECK(probedWith({{"18"}}, keys + "\"RmOther=2;PeerMappingOverride=1;\"").peerMapping == true);
+    CHECK(probedWith({{"18"}}, keys + "\"PeerMappingOverride=0x1\"").peerMapping == true);
+    CHECK(probedWith({{"18"}}, keys + "\"PeerMappingOverride=0\"").peerMapping == false);
+    CHECK(probedWith({{"18"}}, keys + "\"\"").peerMapping == false);
+    CHECK_FALSE(probedWith({{"18"}}, "").peerMapping);
 }
 
 TEST_CASE("IMEX channels are listed, none, or not seen") {

@@ -319,6 +319,22 @@ TEST_CASE("the labs on UCX show its choices once the cause is named, and are pas
     }
 }
 
+TEST_CASE("the lab on a cache over TCP shows its second fault once the first is gone, and is passed") {
+    Driver driver;
+    startLabIn(driver, "slow-first-token");
+    driver.photograph("learn-cache-lab");
+    nameCauseIn(driver);
+    driver.click("labJobButton");
+    driver.settle();
+    editLabJob(driver, R"(- {name: MC_FORCE_TCP, value: "0"})", "");
+    CHECK_THAT(wordsOnScreen(driver), HasText("which Mooncake will not find"));
+    driver.photograph("learn-cache-job");
+    editLabJob(driver, "- {name: MC_TE_FILTERS, value: ibp}", "");
+    runLabAgain(driver);
+    driver.click("labStep2");
+    CHECK_THAT(labStoryIn(driver), HasText("A clean pass"));
+}
+
 TEST_CASE("a lesson counts as read once its reader says so or goes on to practise it") {
     Driver driver;
     driver.session().showPage(qs("learn"));

@@ -118,7 +118,7 @@ private:
             addOnce(names, netdev && !whyVirtual(*netdev) ? *name : " ");
         }
         const bool isAsNccl = names.size() == 1 && names.front() != " ";
-        const auto management = fixToManagementInterface(m_library.predicted);
+        auto management = fixToManagementInterface(m_library.predicted);
         if (!isAsNccl && (!management || management->changes.empty()))
             return management;
         const std::string list = isAsNccl ? "=" + names.front() : management->changes.front().value;
