@@ -20,16 +20,23 @@ std::string_view withoutTrailingBlanks(std::string_view line) {
     return line.substr(0, end);
 }
 
-// To git such a pattern matches nothing, where fnmatch() takes the bracket as a letter.
-bool leavesBracketOpen(std::string_view part) {
+// Between the slashes outside brackets. None if a bracket stays open, since git then matches nothing.
+std::vector<std::string_view> partsOfPattern(std::string_view line) {
+    std::vector<std::string_view> parts;
+    std::size_t start = 0;
     bool isOpen = false;
-    for (std::size_t at = 0; at < part.size(); ++at) {
-        if (part[at] == '\\')
+    for (std::size_t at = 0; at < line.size(); ++at) {
+        if (line[at] == '\\') {
             ++at;
-        else if (part[at] == '[' || part[at] == ']')
-            isOpen = part[at] == '[';
+        } else if (line[at] == '[' || line[at] == ']') {
+            isOpen = line[at] == '[';
+        } else if (line[at] == '/' && !isOpen) {
+            parts.push_back(line.substr(start, at - start));
+            start = at + 1;
+        }
     }
-    return isOpen;
+    parts.push_back(line.substr(start));
+    return isOpen ? std::vector<std::string_view>() : parts;
 }
 
 } // namespace
@@ -55,9 +62,10 @@ std::optional<PathPatterns::Pattern> PathPatterns::parse(std::string_view line) 
     if (!hasText(line, "/"))
         pattern.parts.emplace_back();
     line.remove_prefix(line.starts_with('/') ? 1 : 0);
-    for (const std::string_view part : split(line, '/')) {
-        if (part.empty() || leavesBracketOpen(part))
-            return std::nullopt;
+    const auto parts = partsOfPattern(line);
+    if (parts.empty() || contains(parts, ""))
+        return std::nullopt;
+    for (const std::string_view part : parts) {
         const bool isAnyDepth = part.size() > 1 && part.find_first_not_of('*') == std::string_view::npos;
         pattern.parts.emplace_back(isAnyDepth ? "" : part);
     }

@@ -104,7 +104,7 @@ def test_links_and_pipes_are_not_followed_far(tmp_path):
                              "job.sh": "judged", "out.sh": "not-given"}
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", [*range(6), 29, 193])
 def test_it_leaves_out_what_git_does(seed, tmp_path):
     dice = random.Random(seed)
     folders = ["", "a/", "b/", "a/a/", "a/b/", "b/c d/", "a/b/a/"]
