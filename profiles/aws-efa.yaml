@@ -25,17 +25,20 @@ questions:
     open: the number of EFA devices is not known
     required: {rdma-count: "", rdma-resource: "?*"}
   - id: attachment
-    choices: {shared: The Pod network and the EFA devices, host: The host's network}
+    choices: {shared: The Pod network and the EFA devices, host: The host's network, dra: A DRA claim for the EFA devices}
     default: [{answer: shared, reason: EFA needs no interface in the Pod.}]
   - {id: interface, default: [{answer: en, reason: The names of EC2's interfaces all start so.}]}
   - {id: rdma-resource, default: [{answer: vpc.amazonaws.com/efa, reason: The name in AWS's device plugin.}]}
   - id: rdma-count
-    default:
+    default: &efaDevices
       - {when: {seen.rails: ">=1"}, answer: "{seen.rails}", reason: Every EFA device of a node.}
       - {when: {instance: p4d}, answer: "4", reason: Every EFA device of a node.}
       - {when: {instance: p5en}, answer: "16", reason: Every EFA device of a node.}
       - {when: {instance: p6-b200}, answer: "8", reason: Every EFA device of a node.}
       - {when: {instance: p5}, answer: "32", reason: Every EFA device of a node.}
+  - {id: device-class, default: [{answer: efa.networking.k8s.aws, reason: The class of AWS's DRA driver.}]}
+  - {id: device-selector, when: {attachment: dra, device-class: "!efa.networking.k8s.aws"}}
+  - {id: device-count, default: *efaDevices}
   - id: resources
     default:
       - answer: hugepages-2Mi=5120Mi memory=256Gi

@@ -20,13 +20,15 @@ recognise:
 
 questions:
   - id: attachment
-    choices: {gke: GKE's additional networks, host: The host's network}
+    choices: {gke: GKE's additional networks, host: The host's network, dra: A DRA claim for the NICs}
     default: [{answer: gke, reason: GKE moves each NIC into the Pod.}]
   - {id: interface, default: [{answer: "enp0s19,enp192s20", reason: The two gVNIC interfaces.}]}
   - id: networks
     help: The names of GKE's Network objects, one for each rail. `kubectl get networks` lists them.
     default:
       - {answer: rdma-0 rdma-1 rdma-2 rdma-3 rdma-4 rdma-5 rdma-6 rdma-7, reason: The names in Google's guide.}
+  - {id: device-class, default: [{answer: mrdma.google.com, reason: The class of GKE's DRA driver.}]}
+  - {id: device-selector, when: {attachment: dra, device-class: "!mrdma.google.com"}}
   - {id: mpi, default: [{answer: pmi2, reason: As in Google's jobs.}]}
   - {id: hcas, open: ""}
 

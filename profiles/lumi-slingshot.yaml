@@ -2,7 +2,7 @@ title: LUMI and HPE Slingshot
 summary: HPE Cray EX nodes, where RCCL reaches the fabric only through the libfabric plugin, and otherwise uses TCP.
 fabric: slingshot
 priority: 80
-without: [docker, pod, indexed-job, mpijob, pytorchjob, jobset]
+without: [docker, pod, indexed-job, mpijob, pytorchjob, jobset, trainjob, lws, prefill-decode]
 sources:
   LUMI: Lumi-supercomputer/LUMI-AI-Guide and lumi-userguide
   HPE: HewlettPackard/shs-ccl-docs
@@ -42,7 +42,7 @@ questions:
          reason: It binds LUMI's file systems into the container.}
   - id: cpus-per-task
     default:
-      - {when: {lumi: "yes", launcher: "torchrun|once"}, answer: "56", reason: LUMI keeps 8 of the 64 cores for itself.}
+      - {when: {lumi: "yes", launcher: "torchrun|once|server"}, answer: "56", reason: LUMI keeps 8 of the 64 cores for itself.}
       - {when: {lumi: "yes"}, answer: "7", reason: LUMI keeps one core of every 8 for itself.}
   - id: srun-options
     default:

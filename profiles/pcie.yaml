@@ -2,7 +2,7 @@ title: One PCIe server
 summary: Several GPUs in one machine, without NVLink. NCCL's defaults are right; what goes wrong is in the hardware.
 fabric: single-node
 priority: 15
-without: [indexed-job, mpijob, pytorchjob, jobset, healthcheck]
+without: [indexed-job, mpijob, pytorchjob, jobset, trainjob, lws, prefill-decode, healthcheck]
 
 recognise:
   needs:

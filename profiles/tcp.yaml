@@ -2,6 +2,7 @@ title: TCP
 summary: Nodes without RDMA, joined by ordinary Ethernet. Firewalls must pass the ephemeral ports between them.
 fabric: tcp
 priority: 10
+without: [prefill-decode]
 
 recognise:
   needs: [{fact: rails, is: "0"}]

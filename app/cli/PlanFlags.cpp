@@ -17,7 +17,7 @@ void PlanFlags::declare(Options& options) {
     options.value("--nccl", "VERSION", byQuestion["nccl"], "The job's NCCL version (default: the newest known)");
     options.value("--ucx", "VERSION", byQuestion["ucx-version"], "The job's UCX version, where UCX carries data");
     options.value("--attachment", "HOW", byQuestion["attachment"],
-                  "A Pod's way to the fabric: host, shared, macvlan or sriov");
+                  "A Pod's way to the fabric: host, shared, macvlan, sriov or dra");
     options.value("--account", "NAME", byQuestion["account"], "The Slurm account");
     options.value("--partition", "NAME", byQuestion["partition"], "The Slurm partition");
     options.value("--namespace", "NAME", byQuestion["namespace"], "The Kubernetes namespace");

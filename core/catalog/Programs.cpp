@@ -35,8 +35,8 @@ ServerSize serverSizeIn(const YamlFile& yaml, const YAML::Node& node) {
 
 Program programIn(const YamlFile& yaml) {
     const YAML::Node& root = yaml.root();
-    yaml.allowKeys(
-        root, {"name", "source", "started-as", "images", "starts-own-workers", "is-cluster", "size", "ray", "flows"});
+    yaml.allowKeys(root, {"name", "source", "started-as", "images", "starts-own-workers", "is-cluster", "size", "ray",
+                          "flows", "server"});
     yaml.require(root, "source");
     Program program{.name = yaml.require(root, "name"),
                     .startedAs = yaml.texts(yaml.child(root, "started-as")),
@@ -44,6 +44,8 @@ Program programIn(const YamlFile& yaml) {
                     .startsOwnWorkers = yaml.flag(root, "starts-own-workers", false),
                     .isCluster = yaml.flag(root, "is-cluster", false),
                     .flows = flowRowsIn(yaml)};
+    if (root["server"])
+        program.server = readServer(yaml, root["server"]);
     if (root["size"])
         program.size = serverSizeIn(yaml, root["size"]);
     if (const YAML::Node ray = root["ray"]) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "catalog/Servers.h"
 #include "model/Job.h"
 #include "model/Traffic.h"
 
@@ -50,6 +51,7 @@ struct Program {
     std::optional<ServerSize> size;
     std::optional<RayHandover> ray;
     std::vector<FlowRow> flows;
+    std::optional<Server> server;
 };
 
 const std::vector<Program>& allPrograms();

@@ -39,9 +39,9 @@ bool isPlainValue(std::string_view option, const std::string& value) {
 } // namespace
 
 bool isPlainCommand(std::string_view command) {
-    static const RE2 option(R"((--[a-z][a-z_.-]*\d{0,2}|-[A-Za-z]|--)|([-+]{0,2}[A-Za-z][\w.-]*)=(.*))");
+    static const RE2 option(R"((--[a-z][a-z_.-]*\d{0,2}|-[A-Za-z]|-[tpd]p|--)|([-+]{0,2}[A-Za-z][\w.-]*)=(.*))");
     static const RE2 launcher(
-        R"((?:.*/)?(?:python[\d.]*|torchrun|deepspeed|accelerate|launch|vllm|serve|uv|run|env|bash|sh))");
+        R"((?:.*/)?(?:python[\d.]*|torchrun|deepspeed|accelerate|launch|vllm|sglang|serve|uv|run|env|bash|sh))");
     const auto words = readWords(command);
     if (!words)
         return false;

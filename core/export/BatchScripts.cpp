@@ -58,8 +58,15 @@ Result<Draft> writeSlurm(ResolvedPlan& resolved) {
     if (const auto bound = checkMounts(launch); !bound)
         return fail(bound.error());
     std::ranges::move(slurmNotes(launch), std::back_inserter(resolved.notes));
+    if (launch.instances.size() > 1)
+        noteMissingRouter(resolved, "PREFILL_URL", "DECODE_URL");
     const std::string fileName = resolved.answer("name") + ".sbatch";
-    Lines text = scriptHeader(resolved, "#!/bin/bash", "A Slurm job", "Submit it with sbatch.");
+    Lines text =
+        scriptHeader(resolved, "#!/bin/bash", "A Slurm job",
+                     launch.launcher == "server"
+                         ? "Submit it with sbatch. Its output says where it takes requests, which it does from "
+                           "anyone who can reach the node unless the command says otherwise."
+                         : "Submit it with sbatch.");
     text.blank().add(sbatchLines(resolved, launch)).blank().add("set -eo pipefail").add(launch::modulesCode(resolved));
 
     Lines limits;

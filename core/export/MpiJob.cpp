@@ -102,7 +102,7 @@ Lines workerScript() {
 Lines workerProcess(const ResolvedPlan& resolved) {
     std::vector<Instruction> early = splitSettings(resolved).listed;
     std::erase_if(early, [](const Instruction& one) { return !one.early; });
-    Lines process = hostPortLines(resolved, spareSshPort);
+    Lines process = hostPortLines(resolved, {spareSshPort});
     process.add("env:").add(envItems(early), 2).add(nodeNameItem(), 2);
     return process.add("command: [bash, -c]").add("args:").add(scriptItem(workerScript()), 2);
 }
@@ -110,10 +110,7 @@ Lines workerProcess(const ResolvedPlan& resolved) {
 } // namespace
 
 Result<Draft> writeMpiJob(ResolvedPlan& resolved) {
-    Lines text = headerComment(
-        resolved, "An MPIJob",
-        "Start it with kubectl apply -f. The image needs Open MPI 4 or 5, ssh and sshd, and must run as root.");
-    text.add(objectHead(resolved, "kubeflow.org/v2beta1", "MPIJob"));
+    Lines text = objectHead(resolved, "kubeflow.org/v2beta1", "MPIJob");
     text.add({"spec:", "  slotsPerWorker: " + resolved.answer("gpus-per-node"),
               "  launcherCreationPolicy: WaitForWorkersReady", "  runPolicy:", "    cleanPodPolicy: Running",
               "    backoffLimit: 0", "  mpiReplicaSpecs:", "    Launcher:", "      replicas: 1",
@@ -121,7 +118,8 @@ Result<Draft> writeMpiJob(ResolvedPlan& resolved) {
     text.add(launcherSpec(resolved), 10);
     text.add({"    Worker:", "      replicas: " + resolved.answer("nodes"), "      template:"});
     text.add(fabricPodTemplate(resolved, "worker", workerProcess(resolved), {}), 8);
-    return Draft{text.text(), resolved.instructions, resolved.answer("name") + ".yaml"};
+    return manifest(resolved, "An MPIJob", text,
+                    "The image needs Open MPI 4 or 5, ssh and sshd, and must run as root.");
 }
 
 } // namespace weft

@@ -1,6 +1,7 @@
 #include "export/PodTemplate.h"
 
 #include "base/YamlText.h"
+#include "export/Claims.h"
 #include "export/Script.h"
 #include "profile/Placement.h"
 
@@ -71,9 +72,10 @@ Lines resourceLines(const ResolvedPlan& resolved) {
     Lines lines{"resources:", "  limits:"};
     for (const auto& [name, amount] : limits)
         lines.add(fmt::format("    {}: {}", yamlScalar(name), amount));
-    if (!resolved.answer("claim-template").empty())
-        lines.add({"  claims:", "    - name: fabric"}, 0);
-    return lines;
+    Lines claims;
+    for (const PodClaim& claim : podClaims(resolved))
+        claims.add("- name: " + claim.name);
+    return claims.empty() ? lines : lines.add("  claims:").add(claims, 4);
 }
 
 Lines securityLines(const ResolvedPlan& resolved) {
@@ -179,13 +181,16 @@ Lines envItems(const std::vector<Instruction>& instructions) {
     return items;
 }
 
-Lines nodeNameItem() {
-    return {"- name: NODE_NAME", "  valueFrom:", "    fieldRef:", "      fieldPath: spec.nodeName"};
+Lines fieldItem(std::string_view name, std::string_view field) {
+    return {"- " + yamlEntry("name", name), "  valueFrom:", "    fieldRef:", fmt::format("      fieldPath: {}", field)};
 }
 
-Lines objectHead(const ResolvedPlan& resolved, std::string_view apiVersion, std::string_view kind, bool isQueued) {
+Lines nodeNameItem() { return fieldItem("NODE_NAME", "spec.nodeName"); }
+
+Lines objectHead(const ResolvedPlan& resolved, std::string_view apiVersion, std::string_view kind, bool isQueued,
+                 std::string_view suffix) {
     Lines head{fmt::format("apiVersion: {}", apiVersion), fmt::format("kind: {}", kind),
-               "metadata:", "  " + yamlEntry("name", resolved.answer("name"))};
+               "metadata:", "  " + yamlEntry("name", resolved.answer("name").append(suffix))};
     if (const std::string space = resolved.answer("namespace"); !space.empty())
         head.add("  " + yamlEntry("namespace", space));
     head.add("  labels:").add("    " + jobLabel(resolved));
@@ -211,11 +216,13 @@ Lines networkAnnotations(const ResolvedPlan& resolved) {
     return lines.add("  k8s.v1.cni.cncf.io/networks: " + yamlQuoted(join(networks, ",")));
 }
 
-Lines hostPortLines(const ResolvedPlan& resolved, int port) {
-    if (resolved.attachment != Attachment::Host)
+Lines hostPortLines(const ResolvedPlan& resolved, const std::vector<int>& ports) {
+    if (resolved.attachment != Attachment::Host || ports.empty())
         return {};
-    return {"# The scheduler then avoids a node on which another Pod has this port.",
-            "ports:", fmt::format("  - containerPort: {}", port)};
+    Lines lines{"# The scheduler then avoids a node on which another Pod has this port.", "ports:"};
+    for (const int port : ports)
+        lines.add(fmt::format("  - containerPort: {}", port));
+    return lines;
 }
 
 Lines selectorAndTolerations(const ResolvedPlan& resolved) {
@@ -250,8 +257,11 @@ Lines fabricPodSpec(const ResolvedPlan& resolved, std::string_view container, co
     if (resolved.attachment == Attachment::Host)
         spec = {"hostNetwork: true", "dnsPolicy: ClusterFirstWithHostNet"};
     spec.add(selectorAndTolerations(resolved)).add(affinityLines(resolved, resolved.number("nodes") > 1));
-    if (const std::string claim = resolved.answer("claim-template"); !claim.empty())
-        spec.add({"resourceClaims:", "  - name: fabric", "    " + yamlEntry("resourceClaimTemplateName", claim)});
+    Lines claims;
+    for (const PodClaim& claim : podClaims(resolved))
+        claims.add("- name: " + claim.name).add("  " + yamlEntry("resourceClaimTemplateName", claim.templateName));
+    if (!claims.empty())
+        spec.add("resourceClaims:").add(claims, 2);
     spec.add(
         {"containers:", fmt::format("  - name: {}", container), "    image: " + yamlQuoted(resolved.answer("image"))});
     spec.add(process, 4).add(resourceLines(resolved), 4).add(securityLines(resolved), 4).add(volumes.mounts, 4);
@@ -259,10 +269,16 @@ Lines fabricPodSpec(const ResolvedPlan& resolved, std::string_view container, co
 }
 
 Lines fabricPodTemplate(const ResolvedPlan& resolved, std::string_view container, const Lines& process,
-                        const Lines& extraSpec) {
+                        const Lines& extraSpec, const Lines& extraLabels) {
     Lines lines{"metadata:", "  labels:", "    " + jobLabel(resolved)};
-    lines.add(networkAnnotations(resolved), 2).add("spec:");
+    lines.add(extraLabels, 4).add(networkAnnotations(resolved), 2).add("spec:");
     return lines.add(extraSpec, 2).add(fabricPodSpec(resolved, container, process), 2);
+}
+
+Draft manifest(const ResolvedPlan& resolved, std::string_view what, const Lines& objects, std::string_view advice) {
+    const std::string usage = fmt::format("Start it with kubectl apply -f.{}{}", advice.empty() ? "" : " ", advice);
+    return {headerComment(resolved, what, usage).add(claimObjects(resolved)).add(objects).text(), resolved.instructions,
+            resolved.answer("name") + ".yaml"};
 }
 
 } // namespace weft

@@ -61,14 +61,7 @@ Names distinctNodes(const std::vector<const Node*>& nodes, const std::vector<Set
     return distinct;
 }
 
-} // namespace
-
-Result<Job> readBack(const Draft& draft, const std::vector<const Node*>& nodes) {
-    auto jobs = readJobs(draft.text, draft.fileName);
-    if (!jobs)
-        return fail("the export cannot be read back: " + jobs.error().text());
-    Job job = std::move(jobs->back());
-    const auto written = settingsOf(draft.delivered, true);
+Result<void> holdToWritten(Job& job, const std::vector<Setting>& written, const std::vector<const Node*>& nodes) {
     for (const std::string& node : distinctNodes(nodes, written, job.settings)) {
         Effects read = effectsOn(node, job.settings);
         for (const auto& [name, meant] : effectsOn(node, written))
@@ -86,7 +79,20 @@ Result<Job> readBack(const Draft& draft, const std::vector<const Node*>& nodes) 
             setting.source = meant->source;
         }
     }
-    return job;
+    return {};
+}
+
+} // namespace
+
+Result<std::vector<Job>> readBack(const Draft& draft, const std::vector<const Node*>& nodes) {
+    auto jobs = readJobs(draft.text, draft.fileName);
+    if (!jobs)
+        return fail("the export cannot be read back: " + jobs.error().text());
+    const auto written = settingsOf(draft.delivered, true);
+    for (Job& job : *jobs)
+        if (const auto held = holdToWritten(job, written, nodes); !held)
+            return fail(held.error());
+    return jobs;
 }
 
 } // namespace weft

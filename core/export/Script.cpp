@@ -23,8 +23,9 @@ std::string statementFor(const Instruction& instruction, const std::string& valu
 
 // ShellCheck takes a quoted $, ~ or quotation mark for a slip.
 bool hasQuotedSyntax(const ResolvedPlan& resolved) {
-    Names texts = resolved.words("command");
-    for (const Names& more : {resolved.mounts, resolved.srunOptions, Names{resolved.answer("image")}})
+    Names texts = resolved.instances.front().command;
+    for (const Names& more :
+         {resolved.instances.back().command, resolved.mounts, resolved.srunOptions, Names{resolved.answer("image")}})
         texts.insert(texts.end(), more.begin(), more.end());
     for (const Instruction& instruction : resolved.instructions)
         texts.push_back(instruction.values.back().value);
@@ -55,6 +56,9 @@ Lines headerComment(const ResolvedPlan& resolved, std::string_view what, std::st
         header.comment(fmt::format("{} {}: {}.", departure.usual.substr(0, departure.usual.find('=')),
                                    departure.ours.empty() ? "is not set" : "differs", departure.why),
                        "- ");
+    // So that a later check judges UCX by what the file was made for.
+    if (const std::string load = resolved.answer("ucx"); load == "gpu" || load == "rdma")
+        header.add("#").add(fmt::format("# weft: ucx-carries {}", load == "gpu" ? "gpu-memory" : "mpi-data"));
     return header;
 }
 

@@ -1,3 +1,5 @@
+#include "base/Shell.h"
+#include "catalog/Servers.h"
 #include "export/HostNames.h"
 #include "export/Writers.h"
 #include "launch/Launch.h"
@@ -22,6 +24,12 @@ constexpr Target targetTable[] = {
     {"pytorchjob", "PyTorchJob", "For Kubeflow's training operator", JobFormat::Kubernetes, Scheduler::Kubernetes,
      writePyTorchJob},
     {"jobset", "JobSet", "For the JobSet controller", JobFormat::Kubernetes, Scheduler::Kubernetes, writeJobSet},
+    {"trainjob", "TrainJob", "For Kubeflow Trainer 2, with its TrainingRuntime", JobFormat::Kubernetes,
+     Scheduler::Kubernetes, writeTrainJob},
+    {"lws", "LeaderWorkerSet", "One model server across nodes, and its Service", JobFormat::Kubernetes,
+     Scheduler::Kubernetes, writeLeaderWorkerSet},
+    {"prefill-decode", "Prefill and decode servers", "Two servers in Kubernetes, whose cache travels over RDMA",
+     JobFormat::Kubernetes, Scheduler::Kubernetes, writePrefillDecode},
     {"healthcheck", "Health check", "Holds a node to the snapshot, in a Slurm prolog or an init container",
      JobFormat::Shell, Scheduler::None, writeHealthcheck},
 };
@@ -31,7 +39,9 @@ constexpr std::size_t mostBytesThatVary = 100'000;
 
 std::size_t bytesThatVary(const ResolvedPlan& resolved) {
     constexpr std::size_t aroundBranch = 100; // its statement, as bash prints it
-    std::size_t bytes = resolved.answer("command").size();
+    std::size_t bytes = 0;
+    for (const Instance& instance : resolved.instances) // the first node has a line of its own
+        bytes += shellWords(instance.command).size() * (instance.server ? 2 : 1);
     const auto add = [&bytes](const PerNode& values) {
         for (const Branch& branch : values) // the names with the margins of their lines
             bytes += join(branch.nodes, " | ").size() * 5 / 4 + branch.value.size() + aroundBranch;
@@ -72,6 +82,16 @@ void noteLoneBenchmark(ResolvedPlan& resolved) {
         resolved.notes.emplace_back(
             "If the image has all_reduce_perf, that runs, and without MPI it tests the GPUs of one node and not the "
             "fabric: export `slurm` or `mpijob` for that. Otherwise PyTorch runs an all-reduce across the nodes.");
+}
+
+void noteMissingRouter(ResolvedPlan& resolved, const std::string& prefill, const std::string& decode) {
+    const Server* server = resolved.instances.front().server;
+    const std::string advice =
+        server && !server->router.empty() ? server->router : "Start one for {prefill} and {decode}.";
+    resolved.notes.push_back(
+        "It has no router, and without one that sends each request to both servers no cache travels. " +
+        fillPlaceholders(advice, [&](const std::string& role) { return role == "prefill" ? prefill : decode; }) +
+        " The two first meet on a request, so their being ready says nothing of the transfer.");
 }
 
 } // namespace weft

@@ -1,8 +1,6 @@
 #include "base/YamlText.h"
 #include "export/PodTemplate.h"
-#include "export/Preflight.h"
-#include "export/Script.h"
-#include "export/Writers.h"
+#include "export/RankProcess.h"
 
 #include <fmt/format.h>
 
@@ -10,37 +8,8 @@
 namespace weft {
 namespace {
 
-constexpr std::string_view podNodeName = "$NODE_NAME";
-constexpr int masterPort = 29500;
-constexpr std::string_view applyUsage = "Start it with kubectl apply -f.";
-
-// `master` is the first Pod's address, or empty when the operator provides it.
-Lines rankProcess(const ResolvedPlan& resolved, std::string_view nodeRank, const std::string& master) {
-    const SplitSettings settings = splitSettings(resolved);
-    Lines script = lintDirective(resolved).add(settingsCode(settings.scripted, podNodeName));
-    script.blank().add(gidLookupCode(resolved, podNodeName));
-    if (resolved.answer("preflight") == "yes")
-        script.blank().add(preflightFunction(resolved, podNodeName, true)).add("preflight");
-    const launch::Launch launch = launch::launchOf(resolved);
-    script.blank().add(nodeCode(launch, nodeRank, std::to_string(std::max<std::int64_t>(launch.nodes, 1))));
-
-    Lines env = envItems(settings.listed);
-    const auto addUnlessSet = [&](const char* name, const Lines& item) {
-        if (!resolved.instruction(name))
-            env.add(item);
-    };
-    if (hasText(script.text(), podNodeName))
-        env.add(nodeNameItem());
-    Lines process;
-    if (!master.empty() && (launch.launcher != "once" || launch.nodes > 1)) {
-        addUnlessSet("MASTER_ADDR", envItem("MASTER_ADDR", master));
-        addUnlessSet("MASTER_PORT", envItem("MASTER_PORT", std::to_string(masterPort)));
-        if (launch.nodes > 1 && !resolved.instruction("MASTER_PORT"))
-            process = hostPortLines(resolved, masterPort);
-    }
-    if (!env.empty())
-        process.add("env:").add(env, 2);
-    return process.add("command: [bash, -c]").add("args:").add(scriptItem(script), 2);
+Lines jobProcess(const ResolvedPlan& resolved, const PodPlace& place) {
+    return rankProcess(resolved, launch::launchOf(resolved), place);
 }
 
 Lines indexedJobSpec(const ResolvedPlan& resolved, const std::string& master, const Lines& extraPodSpec) {
@@ -50,13 +19,8 @@ Lines indexedJobSpec(const ResolvedPlan& resolved, const std::string& master, co
                "# A Pod that restarts alone cannot rejoin the others.",
                "backoffLimit: 0",
                "template:"};
-    const Lines process = rankProcess(resolved, "$JOB_COMPLETION_INDEX", master);
+    const Lines process = jobProcess(resolved, {"$JOB_COMPLETION_INDEX", master});
     return spec.add(fabricPodTemplate(resolved, "main", process, Lines{"restartPolicy: Never"}.add(extraPodSpec)), 2);
-}
-
-Draft manifest(const ResolvedPlan& resolved, std::string_view what, const Lines& objects) {
-    return {headerComment(resolved, what, applyUsage).add(objects).text(), resolved.instructions,
-            resolved.answer("name") + ".yaml"};
 }
 
 } // namespace
@@ -65,7 +29,7 @@ Result<Draft> writePod(ResolvedPlan& resolved) {
     Lines pod = objectHead(resolved, "v1", "Pod");
     pod.add(networkAnnotations(resolved), 2).add("spec:").add("  restartPolicy: Never");
     return manifest(resolved, "A Pod",
-                    pod.add(fabricPodSpec(resolved, "main", rankProcess(resolved, "0", "127.0.0.1")), 2));
+                    pod.add(fabricPodSpec(resolved, "main", jobProcess(resolved, {"0", "127.0.0.1"})), 2));
 }
 
 Result<Draft> writeIndexedJob(ResolvedPlan& resolved) {
@@ -98,11 +62,32 @@ Result<Draft> writePyTorchJob(ResolvedPlan& resolved) {
              "    # The operator sets MASTER_ADDR and MASTER_PORT, and RANK to the number of the Pod.",
              "    Master:", "      replicas: 1", "      restartPolicy: Never",
              workers > 0 ? "      template: &pod" : "      template:"});
-    job.add(fabricPodTemplate(resolved, "pytorch", rankProcess(resolved, "$RANK", ""), {}), 8);
+    job.add(fabricPodTemplate(resolved, "pytorch", jobProcess(resolved, {"$RANK"}), {}), 8);
     if (workers > 0)
         job.add({"    Worker:", fmt::format("      replicas: {}", workers), "      restartPolicy: Never",
                  "      template: *pod"});
     return manifest(resolved, "A PyTorchJob for version 1 of Kubeflow's training operator (Trainer 2 has none)", job);
+}
+
+Result<Draft> writeTrainJob(ResolvedPlan& resolved) {
+    noteLoneBenchmark(resolved);
+    constexpr std::string_view version = "trainer.kubeflow.org/v1alpha1";
+    Lines objects = objectHead(resolved, version, "TrainingRuntime", false);
+    objects.add({"    trainer.kubeflow.org/framework: torch",
+                 "spec:", "  mlPolicy:", "    numNodes: " + resolved.answer("nodes"), "    torch: {}",
+                 "  template:", "    spec:", "      replicatedJobs:", "        - name: node",
+                 "          template:", "            metadata:", "              labels:",
+                 "                trainer.kubeflow.org/trainjob-ancestor-step: trainer",
+                 "            spec:", "              # A Pod that restarts alone cannot rejoin the others.",
+                 "              backoffLimit: 0", "              template:"});
+    const Lines process = jobProcess(resolved, {"$PET_NODE_RANK", "$PET_MASTER_ADDR", "$PET_MASTER_PORT"});
+    objects.add(fabricPodTemplate(resolved, "node", process, {"restartPolicy: Never"}), 16).add("---");
+    objects.add(objectHead(resolved, version, "TrainJob"));
+    objects.add({"spec:", "  runtimeRef:", "    name: " + yamlScalar(resolved.answer("name")),
+                 "    kind: TrainingRuntime", "  # Without this section, the Pods are not given their PET_ variables.",
+                 "  trainer:", "    numNodes: " + resolved.answer("nodes"),
+                 "    numProcPerNode: " + resolved.answer("gpus-per-node")});
+    return manifest(resolved, "A TrainJob and its TrainingRuntime, for Kubeflow Trainer 2", objects);
 }
 
 } // namespace weft

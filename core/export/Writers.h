@@ -26,8 +26,13 @@ Result<Draft> writeIndexedJob(ResolvedPlan& resolved);
 Result<Draft> writePyTorchJob(ResolvedPlan& resolved);
 Result<Draft> writeJobSet(ResolvedPlan& resolved);
 Result<Draft> writeMpiJob(ResolvedPlan& resolved);
+Result<Draft> writeTrainJob(ResolvedPlan& resolved);
+Result<Draft> writeLeaderWorkerSet(ResolvedPlan& resolved);
+Result<Draft> writePrefillDecode(ResolvedPlan& resolved);
 
 // For a target without MPI: says that the benchmark, if it is run, stays within each node.
 void noteLoneBenchmark(ResolvedPlan& resolved);
+// For a prefill and a decode server, which take requests at these addresses.
+void noteMissingRouter(ResolvedPlan& resolved, const std::string& prefill, const std::string& decode);
 
 } // namespace weft

@@ -20,5 +20,7 @@ bool overridesCompose(const Source& source);
 
 // `# weft: ignore[rule] reason` and `# weft: ignore-file[rule] reason`.
 std::vector<Suppression> suppressionsIn(const Source& source);
+// `# weft: ucx-carries gpu-memory`, or `mpi-data`.
+std::optional<UcxLoad> ucxLoadIn(const Source& source);
 
 } // namespace weft::jobfile

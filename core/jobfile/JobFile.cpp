@@ -85,6 +85,9 @@ void closeAccounts(std::vector<Job>& jobs, Sources& sources) {
         if (own.empty())
             own = {&jobs.front()};
         shareSuppressions(own, sources[file]);
+        if (const auto load = ucxLoadIn(sources[file]))
+            for (Job* job : own)
+                job->ucxLoad = load;
         std::ranges::move(sources.ledger().inputsOf(file), std::back_inserter(own.front()->inputs));
     }
 }

@@ -54,4 +54,13 @@ std::vector<Suppression> suppressionsIn(const Source& source) {
     return found;
 }
 
+std::optional<UcxLoad> ucxLoadIn(const Source& source) {
+    constexpr std::string_view tag = "# weft: ucx-carries ";
+    for (const std::string_view line : hasText(source.text(), tag) ? source.lines() : decltype(source.lines())())
+        if (const std::string_view words = trim(line); words.starts_with(tag))
+            if (const std::string_view load = trim(words.substr(tag.size())); isOneOf(load, "gpu-memory mpi-data"))
+                return load == "gpu-memory" ? UcxLoad::GpuMemory : UcxLoad::MpiData;
+    return std::nullopt;
+}
+
 } // namespace weft::jobfile

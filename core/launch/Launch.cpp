@@ -45,6 +45,18 @@ Names layoutOptions(const Names& options) {
     return kept;
 }
 
+Lines taskAddressCode(const Launch& launch, std::int64_t task, std::string_view variable) {
+    Names step = layoutOptions(launch.srunOptions);
+    step.insert(step.begin(), "first=$(srun --mpi=none --export=ALL");
+    step.emplace_back(R"(sh -c 'echo "task $SLURM_PROCID $SLURMD_NODENAME"' |)");
+    step.push_back(fmt::format("sed -n 's/.*task {} //p')", task));
+    return Lines{"# shellcheck disable=SC2016"}
+        .command(step)
+        .add(fmt::format(R"sh({}=$(scontrol show node "$first" | sed -n 's/.*NodeAddr=\([^ ]*\).*/\1/p') || true)sh",
+                         variable))
+        .add(fmt::format(R"(export {0}="${{{0}:-$first}}")", variable));
+}
+
 Names stepWords(const Launch& launch, Names words) {
     words.insert(words.begin(), {"srun", "--export=ALL"});
     // From 22.05 to 23.11, srun does not inherit it.
@@ -55,29 +67,7 @@ Names stepWords(const Launch& launch, Names words) {
     return words;
 }
 
-} // namespace
-
-Launch launchOf(const ResolvedPlan& resolved) {
-    const bool isLeftAlone = resolved.fabric == FabricKind::SingleNode ||
-                             resolved.instruction("OMPI_MCA_btl_tcp_if_include") ||
-                             resolved.instruction("OMPI_MCA_btl_tcp_if_exclude");
-    return {.command = withInterpreter(resolved.words("command"), resolved.answer("launcher")),
-            .launcher = resolved.answer("launcher"),
-            .nodes = resolved.number("nodes"),
-            .gpusPerNode = resolved.number("gpus-per-node"),
-            .mpiInterface = isLeftAlone ? PerNode(1) : resolved.netdev,
-            .runtime = resolved.answer("container"),
-            .image = resolved.answer("image"),
-            .mounts = resolved.mounts,
-            .hasAmdGpus = resolved.answer("gpu-vendor") == "amd",
-            .mpiPlugin = resolved.answer("mpi"),
-            .cpusPerTask = resolved.answer("cpus-per-task"),
-            .srunOptions = resolved.srunOptions};
-}
-
-std::optional<std::string> commandProblem(const ResolvedPlan& resolved) {
-    const Names command = resolved.words("command");
-    const std::string launcher = resolved.answer("launcher");
+std::optional<std::string> problemOfCommand(const Names& command, const std::string& launcher) {
     if (command.empty() && !launcher.empty())
         return fmt::format("the launcher {} has no command to start; give one after `--`", quote(launcher));
     if (command.empty())
@@ -91,6 +81,43 @@ std::optional<std::string> commandProblem(const ResolvedPlan& resolved) {
                            quote(program));
     if (launcher == "torchrun" && hasText(join(command, " "), "$$"))
         return "torchrun turns `$$` in an argument into `$`; `--launcher tasks` passes it on as it is";
+    return std::nullopt;
+}
+
+} // namespace
+
+Launch Launch::only(const Instance& instance) const {
+    Launch part = *this;
+    part.command = withInterpreter(instance.command, launcher);
+    part.instances = {instance};
+    part.nodes = instance.nodes;
+    return part;
+}
+
+Launch launchOf(const ResolvedPlan& resolved) {
+    const bool isLeftAlone = resolved.fabric == FabricKind::SingleNode ||
+                             resolved.instruction("OMPI_MCA_btl_tcp_if_include") ||
+                             resolved.instruction("OMPI_MCA_btl_tcp_if_exclude");
+    return {.command = withInterpreter(resolved.instances.front().command, resolved.answer("launcher")),
+            .launcher = resolved.answer("launcher"),
+            .instances = resolved.instances,
+            .nodes = resolved.number("nodes"),
+            .gpusPerNode = resolved.number("gpus-per-node"),
+            .mpiInterface = isLeftAlone ? PerNode(1) : resolved.netdev,
+            .netdev = resolved.netdev,
+            .runtime = resolved.answer("container"),
+            .image = resolved.answer("image"),
+            .mounts = resolved.mounts,
+            .hasAmdGpus = resolved.answer("gpu-vendor") == "amd",
+            .mpiPlugin = resolved.answer("mpi"),
+            .cpusPerTask = resolved.answer("cpus-per-task"),
+            .srunOptions = resolved.srunOptions};
+}
+
+std::optional<std::string> commandProblem(const ResolvedPlan& resolved) {
+    for (const Instance& instance : resolved.instances)
+        if (auto problem = problemOfCommand(instance.command, resolved.answer("launcher")))
+            return problem;
     return std::nullopt;
 }
 
@@ -127,16 +154,13 @@ std::string tidyCode(const Launch& launch, const Names& placement) {
 }
 
 Lines rendezvousCode(const Launch& launch) {
-    Names step = layoutOptions(launch.srunOptions);
-    step.insert(step.begin(), "first=$(srun --mpi=none --export=ALL");
-    step.emplace_back(R"(sh -c 'echo "task $SLURM_PROCID $SLURMD_NODENAME"' |)");
-    step.emplace_back(R"(sed -n 's/.*task 0 //p'))");
     Lines code;
     code.comment("The ranks meet at rank 0, which need not be on the first node of the list, at a port that differs "
                  "from job to job. A node's name in Slurm need not be its address.");
-    return code.add("# shellcheck disable=SC2016").command(step).addCode(R"sh(
-        MASTER_ADDR=$(scontrol show node "$first" | sed -n 's/.*NodeAddr=\([^ ]*\).*/\1/p') || true
-        export MASTER_ADDR="${MASTER_ADDR:-$first}" MASTER_PORT=$((20000 + SLURM_JOB_ID % 10000)))sh");
+    code.add(taskAddressCode(launch, 0, "MASTER_ADDR")).add("export MASTER_PORT=$((20000 + SLURM_JOB_ID % 10000))");
+    if (launch.instances.size() > 1 && launch.instances.back().nodes > 1)
+        code.add(taskAddressCode(launch, launch.instances.front().nodes, "DECODE_ADDR"));
+    return code;
 }
 
 Names srunWords(const Launch& launch, const Names& placement) {

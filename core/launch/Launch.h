@@ -9,10 +9,13 @@ namespace weft::launch {
 // In no file's syntax.
 struct Launch {
     Names command;        // empty for the benchmark
-    std::string launcher; // "torchrun", "tasks" or "once"; empty for the benchmark
+    std::string launcher; // "torchrun", "tasks", "once" or "server"; empty for the benchmark
+    std::vector<Instance> instances;
     std::int64_t nodes = 0;
     std::int64_t gpusPerNode = 0;
-    PerNode mpiInterface; // with an empty value where it is not known, or the plan has its own
+    PerNode mpiInterface;        // with an empty value where it is not known, or the plan has its own
+    PerNode netdev;              // that joins the nodes
+    bool isGivenAddress = false; // the variables for a node's own address are set before its script starts
 
     std::string runtime; // of the container under Slurm, or "none"
     std::string image;
@@ -27,6 +30,8 @@ struct Launch {
     // Whether srun or mpirun starts a task for each GPU, and not one for each node.
     bool hasTaskPerGpu() const { return launcher.empty() || launcher == "tasks"; }
     std::int64_t tasksPerNode() const { return hasTaskPerGpu() ? gpusPerNode : 1; }
+    // For one of its instances, which has a workload of its own.
+    Launch only(const Instance& instance) const;
 };
 
 Launch launchOf(const ResolvedPlan& resolved);
@@ -44,7 +49,7 @@ Names slurmNotes(const Launch& launch);
 Lines fetchImageCode(const Launch& launch);
 // After the last step, as one line: removes what the steps leave. `placement` names the nodes to srun.
 std::string tidyCode(const Launch& launch, const Names& placement = {});
-// Exports MASTER_ADDR and MASTER_PORT.
+// Exports MASTER_ADDR and MASTER_PORT, and DECODE_ADDR where a decode server has several nodes.
 Lines rendezvousCode(const Launch& launch);
 
 // These are shell words, to which the task's command is added.

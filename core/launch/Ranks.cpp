@@ -2,6 +2,7 @@
 
 #include "base/Embedded.h"
 #include "base/Shell.h"
+#include "launch/Serving.h"
 
 #include <fmt/format.h>
 
@@ -88,9 +89,10 @@ Lines rankCode(const Launch& launch, const Task& task) {
 } // namespace
 
 Lines taskCode(const Launch& launch, const Task& task) {
-    Lines code = launch.launcher == "torchrun" ? Lines() : mpiInterfaceCode(launch, task.node);
+    const bool mayUseMpi = launch.launcher != "torchrun" && launch.launcher != "server";
+    Lines code = mayUseMpi ? mpiInterfaceCode(launch, task.node) : Lines();
     if (!launch.hasTaskPerGpu())
-        return code.add(nodeCode(launch, task.rank, task.count));
+        return code.add(nodeCode(launch, task.rank, task.count, task.node));
     code.add(pathCode(launch));
     if (!launch.command.empty())
         return code.add(rankCode(launch, task));
@@ -98,8 +100,10 @@ Lines taskCode(const Launch& launch, const Task& task) {
     return code.add(rankCode(withOwnTest(launch), task));
 }
 
-Lines nodeCode(const Launch& launch, std::string_view nodeRank, std::string_view nodeCount) {
-    Lines code = pathCode(launch);
+Lines nodeCode(const Launch& launch, std::string_view nodeRank, std::string_view nodeCount, std::string_view nodeName) {
+    Lines code = pathCode(launch).add(ownAddressCode(launch, nodeName));
+    if (launch.instances.front().server)
+        return code.add(serverCode(launch, nodeRank));
     if (launch.launcher.empty())
         return code.add(benchmarkCode(launch.gpusPerNode)).add(taskLoopCode(withOwnTest(launch), nodeRank, nodeCount));
     if (launch.launcher == "torchrun")

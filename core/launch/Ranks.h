@@ -23,7 +23,8 @@ constexpr Task mpirunTask{"${NODE_NAME:-$(hostname -s)}", "$OMPI_COMM_WORLD_RANK
 // All that such a task does after the plan's settings.
 Lines taskCode(const Launch& launch, const Task& task);
 // Starts a node's ranks. The arguments are shell expressions, and MASTER_ADDR and MASTER_PORT are set.
-Lines nodeCode(const Launch& launch, std::string_view nodeRank, std::string_view nodeCount);
+Lines nodeCode(const Launch& launch, std::string_view nodeRank, std::string_view nodeCount,
+               std::string_view nodeName = shellNodeName);
 
 // Keeps Open MPI's own connections to the interface that joins the nodes.
 Lines mpiInterfaceCode(const Launch& launch, std::string_view nodeName);

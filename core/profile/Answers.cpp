@@ -5,6 +5,8 @@
 #include "base/Words.h"
 #include "catalog/Recognise.h"
 #include "predict/nccl/NameList.h"
+#include "profile/CommandLine.h"
+#include "profile/Instances.h"
 #include "profile/UcxValues.h"
 
 #include <fmt/format.h>
@@ -120,6 +122,8 @@ std::string Answers::answer(const std::string& id) {
                                                             : "none";
     if (id == "fabric")
         return std::string(nameOf(*m_spec.fabric));
+    if (id == "split")
+        return m_plan.target == "prefill-decode" || answer("prefill-decode") == "yes" ? "yes" : "no";
     if (id.starts_with(seenPrefix)) {
         const auto look = [&] {
             return id == "seen.machine" && !m_spec.cloud.empty()
@@ -229,6 +233,12 @@ std::vector<Question> Answers::questions() {
     return asked;
 }
 
+const std::vector<CommandLine>& Answers::commands() {
+    if (!m_commands)
+        m_commands = std::make_shared<const std::vector<CommandLine>>(commandsOfRoles(*this));
+    return *m_commands;
+}
+
 Version Answers::nccl() { return Version::parse(answer("nccl")).value_or(newestKnownNccl); }
 
 Attachment Answers::attachment() {
@@ -237,7 +247,7 @@ Attachment Answers::attachment() {
         return Attachment::Host;
     if (kind == "sriov")
         return Attachment::Sriov;
-    return kind == "macvlan" || kind == "gke" ? Attachment::Secondary : Attachment::Private;
+    return kind == "macvlan" || kind == "gke" || kind == "dra" ? Attachment::Secondary : Attachment::Private;
 }
 
 Preference Answers::preference(const std::string& id) {

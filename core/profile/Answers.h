@@ -6,6 +6,8 @@
 
 namespace weft {
 
+class CommandLine;
+
 // The nodes that the plan's `nodelist` picks, or all of them.
 struct Shortlist {
     NodeList nodes;
@@ -34,7 +36,7 @@ class Answers {
 public:
     Answers(const ProfileSpec& spec, const Plan& plan, const PlanContext& context);
 
-    // Empty for a question that does not apply. Also takes `target`, `scheduler`, `fabric` and `seen.FACT`.
+    // Empty for a question that does not apply. Also takes `target`, `scheduler`, `fabric`, `split` and `seen.FACT`.
     std::string answer(const std::string& id);
     Names words(const std::string& id);
     bool isGiven(const std::string& id);
@@ -45,6 +47,8 @@ public:
     Prefilled profileAnswer(const std::string& id);
     std::vector<Question> questions();
 
+    // As commandsOfRoles().
+    const std::vector<CommandLine>& commands();
     Version nccl();
     Attachment attachment();
     const Shortlist& shortlist() const { return m_shortlist; }
@@ -77,6 +81,7 @@ private:
     std::map<std::string, std::string> m_facts;
     std::shared_ptr<const std::vector<NodeValues>> m_nodeValues;
     std::vector<const NodeValues*> m_included;
+    std::shared_ptr<const std::vector<CommandLine>> m_commands;
 };
 
 // What the nodes say that the answer should be, or else the profile.

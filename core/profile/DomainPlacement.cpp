@@ -34,9 +34,10 @@ public:
     }
 
     DomainChoice choose() && {
+        describeComputeDomain();
         const bool spansNodes = m_wanted > 1 || (m_wanted == 0 && m_scheduler == "none");
         if (m_found.isEmpty() || !spansNodes || m_resolved.fabric == FabricKind::SingleNode)
-            return {};
+            return std::move(m_choice);
         if (m_found.domains.empty())
             note("No node was seen to be in an NVLink domain, so nothing keeps the job within one: " +
                  m_found.outside.front().why + ".");
@@ -53,6 +54,21 @@ public:
 
 private:
     void note(std::string text) { m_choice.notes.push_back(std::move(text)); }
+
+    void describeComputeDomain() {
+        if (m_resolved.answer("compute-domain") != "yes")
+            return;
+        DomainNodes running = m_resolved.included;
+        std::erase_if(running, [](const Node* node) {
+            const auto daemon = node->services.find("nvidia-imex");
+            return daemon == node->services.end() || !daemon->second;
+        });
+        note("The ComputeDomain needs NVIDIA's DRA driver, which starts IMEX itself.");
+        if (!running.empty())
+            m_choice.notes.back() += fmt::format(" IMEX was running on {}: if that is the host's `nvidia-imex` "
+                                                 "service, stop it, or answer `compute-domain=no`.",
+                                                 hostRangeOf(running));
+    }
 
     // The smallest first, which leaves the large ones to large jobs.
     std::vector<const NvlinkDomain*> domainsThatFit() const {
@@ -125,11 +141,19 @@ private:
         for (const NvlinkDomain* domain : fitting)
             roomy.insert(roomy.end(), domain->nodes.begin(), domain->nodes.end());
         if (!std::ranges::all_of(roomy, [](const Node* node) { return node->labels.contains(cliqueLabel); })) {
+            // The driver of a ComputeDomain needs the label, so nodes whose labels were not seen have it.
+            if (m_resolved.answer("compute-domain") == "yes" &&
+                std::ranges::all_of(roomy, [](const Node* node) { return node->labels.empty(); }))
+                return holdByLabel(std::move(roomy));
             if (holdToNames(fitting.front()->nodes))
                 note(
                     fmt::format("The Pods are held to {}, which share an NVLink domain.", hostRangeOf(m_choice.nodes)));
             return;
         }
+        holdByLabel(std::move(roomy));
+    }
+
+    void holdByLabel(DomainNodes roomy) {
         m_choice.label = cliqueLabel;
         // The first Pod decides for all, and must not choose a domain that is too small for the rest.
         if (m_mayNameNodes && roomy.size() < m_resolved.included.size())

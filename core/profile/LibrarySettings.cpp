@@ -2,6 +2,7 @@
 
 #include "predict/Traffic.h"
 #include "predict/libraries/DeviceLists.h"
+#include "profile/CommandLine.h"
 #include "resolve/Resolver.h"
 
 #include <fmt/format.h>
@@ -14,15 +15,12 @@ public:
     LibraryPlanner(Answers& answers, const std::vector<Instruction>& settled)
         : m_answers(answers), m_settled(settled), m_fabric(technologyFor(*answers.spec().fabric)) {}
 
-    void addFor(Names command) {
-        if (command.empty())
+    void addFor(const CommandLine& command) {
+        if (command.words().empty())
             return;
-        // The export tells each server its role, which is what makes SGLang send a cache.
-        if (m_answers.answer("split") == "yes")
-            command.insert(command.end(), {"--disaggregation-mode", "prefill"});
         Job job{.settings = settingsOf(m_settled)};
         job.gpusPerNode = parseNumber(m_answers.answer("gpus-per-node")).value_or(8);
-        job.invocations = {invocationOf(command)};
+        job.invocations = command.invocations();
         const Node anyNode;
         View view = resolve(job, anyNode);
         view.isRccl = m_answers.answer("gpu-vendor") == "amd" || m_answers.answer("seen.gpu-vendor") == "amd";
@@ -110,8 +108,8 @@ private:
 
 std::vector<Instruction> librarySettings(Answers& answers, const std::vector<Instruction>& settled) {
     LibraryPlanner planner(answers, settled);
-    for (const char* question : {"command", "decode-command"})
-        planner.addFor(answers.words(question));
+    for (const CommandLine& command : answers.commands())
+        planner.addFor(command);
     return std::move(planner).added();
 }
 

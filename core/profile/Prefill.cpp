@@ -1,7 +1,8 @@
 #include "base/Words.h"
 #include "catalog/Releases.h"
+#include "fabric/NvlinkDomains.h"
 #include "fabric/Ring.h"
-#include "profile/Answers.h"
+#include "profile/Instances.h"
 #include "profile/KubernetesFacts.h"
 #include "profile/TrafficClass.h"
 
@@ -214,6 +215,44 @@ Offer offerRdmaCount(Answers& answers) {
     return answers.words("rdma-resource").size() > 1 ? Prefilled{"1", "One of each."} : Offer();
 }
 
+// The PCI functions of the rails, if they are the same on every node.
+Names railFunctions(Answers& answers) {
+    std::set<Names> lists;
+    for (const NodeValues* node : answers.includedNodes()) {
+        Names addresses;
+        for (const Nic* rail : answers.fabric().of(*node->node).rails())
+            addresses.push_back(rail->hca ? rail->hca->pci.value_or("") : "");
+        sortUnique(addresses);
+        lists.insert(std::move(addresses));
+    }
+    const auto isAddress = [](const std::string& text) { return isPlainName(replaceAll(text, ":", "")); };
+    return lists.size() == 1 && std::ranges::all_of(*lists.begin(), isAddress) ? *lists.begin() : Names();
+}
+
+Offer offerDeviceSelector(Answers& answers) {
+    const Names rails = answers.isGiven("hcas") ? Names() : railFunctions(answers);
+    if (rails.empty())
+        return std::nullopt;
+    return Prefilled{fmt::format(R"(has({0}) && {0} in ["{1}"])", R"(device.attributes["dra.net"].pciAddress)",
+                                 join(rails, R"(", ")")),
+                     "The rails' places on the PCI bus, which leaves the other NICs to the host."};
+}
+
+Offer offerDeviceCount(Answers& answers) {
+    const Names rails = railFunctions(answers);
+    return rails.empty() ? Offer() : Prefilled{std::to_string(rails.size()), "Every rail of a node."};
+}
+
+Offer offerComputeDomain(Answers& answers) {
+    const auto look = [&answers] {
+        return std::ranges::any_of(answers.shortlist().nodes,
+                                   [](const NodeNics* node) { return membershipOf(*node).hasJoined(); });
+    };
+    return answers.answer("claim-template").empty() && *answers.ofNodes(look)
+               ? Prefilled{"yes", "The nodes share an NVLink domain."}
+               : Offer();
+}
+
 // A taint that is named for a resource keeps off only the Pods that do not use it. Any other is the user's to tolerate.
 Offer offerTolerations(Answers& answers) {
     Names resources = answers.words("rdma-resource");
@@ -242,12 +281,20 @@ constexpr std::pair<std::string_view, Offer (*)(Answers&)> offers[] = {
     {"ring", offerRing},
     {"cable-prefix", offerCablePrefix},
     {"traffic-class", offerTrafficClass},
+    {"launcher", launcherOfCommand},
+    {"nodes", nodesOfCommand},
     {"nodes", offerNodeCount},
+    {"prefill-nodes", prefillNodesOfCommand},
+    {"port", portOfCommand},
+    {"ucx", ucxOfCommand},
     {"gpus-per-node", offerGpuCount},
     {"attachment", offerAttachment},
     {"networks", offerNetworks},
     {"rdma-resource", offerRdmaResource},
     {"rdma-count", offerRdmaCount},
+    {"device-selector", offerDeviceSelector},
+    {"device-count", offerDeviceCount},
+    {"compute-domain", offerComputeDomain},
     {"tolerations", offerTolerations},
 };
 

@@ -29,8 +29,9 @@ std::span<const std::string_view> spellings(FabricKind) {
 }
 
 std::span<const std::string_view> targetIds() {
-    static constexpr std::string_view ids[] = {"env",         "nccl-conf", "slurm",      "docker", "pod",
-                                               "indexed-job", "mpijob",    "pytorchjob", "jobset", "healthcheck"};
+    static constexpr std::string_view ids[] = {"env",         "nccl-conf",      "slurm",      "docker", "pod",
+                                               "indexed-job", "mpijob",         "pytorchjob", "jobset", "trainjob",
+                                               "lws",         "prefill-decode", "healthcheck"};
     return ids;
 }
 

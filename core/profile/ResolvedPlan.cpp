@@ -57,6 +57,7 @@ public:
         std::ranges::move(librarySettings(m_answers, m_resolved.instructions),
                           std::back_inserter(m_resolved.instructions));
         addRequirements();
+        resolveInstances(m_answers, m_resolved);
         placeJob(m_answers, m_resolved);
         checkAttachment();
         checkKubernetesNames();
@@ -213,7 +214,7 @@ private:
         if (m_resolved.attachment == Attachment::Private)
             m_resolved.objections.emplace_back(
                 "on RoCE a Pod needs an interface on each rail, and a shared device gives "
-                "it none; answer `attachment` with `host`, `macvlan` or `sriov`");
+                "it none; answer `attachment` with `host`, `macvlan`, `sriov` or `dra`");
         else if (!m_resolved.nccl.has(picksGidItself) && !m_answers.isGiven("gid-index"))
             m_resolved.objections.emplace_back(
                 "outside the host's network, RoCE needs NCCL 2.21 or later, or a probe taken inside such a Pod");
@@ -238,6 +239,9 @@ private:
             else if (!findAttachment(*cluster, network))
                 m_resolved.objections.push_back("the cluster has no NetworkAttachmentDefinition " + quote(network));
         }
+        if (const std::string name = m_resolved.answer("device-class"); !name.empty())
+            m_resolved.notes.push_back(fmt::format(
+                "The claim needs Kubernetes 1.34, and the DeviceClass {}, which was not checked.", quote(name)));
         if (!unchecked.empty())
             m_resolved.notes.push_back(
                 fmt::format("Unchecked, since Kubernetes was not asked: {}.", quotedList(unchecked, 3)));

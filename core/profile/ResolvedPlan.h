@@ -1,6 +1,6 @@
 #pragma once
 
-#include "profile/Answers.h"
+#include "profile/Instances.h"
 #include "profile/Notes.h"
 #include "profile/Profile.h"
 
@@ -33,6 +33,7 @@ struct ResolvedPlan {
     Names gaps;       // answers that are missing or unusable: nothing can be written
     Names objections; // why the job would not work, though it can be written
 
+    std::vector<Instance> instances; // at least one
     std::vector<Instruction> instructions;
     PerNode ports; // as in NodeValues; empty where they are not known
     PerNode health;

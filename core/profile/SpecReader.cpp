@@ -384,7 +384,7 @@ bool isKnownName(const ProfileSpec& spec, std::string_view name) {
     constexpr std::string_view seen = "seen.";
     if (name.starts_with(seen))
         return isFactName(name.substr(seen.size()));
-    return spec.question(name) || contains(Names{"target", "scheduler", "fabric", "netdev", "ports"}, name) ||
+    return spec.question(name) || contains(Names{"target", "scheduler", "fabric", "split", "netdev", "ports"}, name) ||
            contains(ucxPlaceholders, name);
 }
 

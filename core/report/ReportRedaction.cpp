@@ -147,8 +147,9 @@ Names siteWordsOf(const Job& job, const Plan& plan) {
     for (const Setting& setting : job.settings)
         if (setting.operation == Operation::Source && setting.value)
             words.push_back(*setting.value);
-    for (const char* id : {"image", "account", "partition", "queue", "namespace", "name", "networks", "selector",
-                           "tolerations", "claim-template", "mounts", "modules", "sbatch-options", "srun-options"}) {
+    for (const char* id :
+         {"image", "account", "partition", "queue", "namespace", "name", "networks", "selector", "tolerations",
+          "claim-template", "device-class", "device-selector", "mounts", "modules", "sbatch-options", "srun-options"}) {
         if (const auto answer = plan.answers.find(id); answer != plan.answers.end()) {
             words.push_back(answer->second);
             std::ranges::copy(readWords(answer->second).value_or(Names()), std::back_inserter(words));

@@ -129,7 +129,7 @@ Names dropSecrets(Plan& plan) {
     Names dropped = dropOtherVariables(plan);
     std::erase_if(plan.answers, [&dropped](const auto& answer) {
         const bool mayBeSecret = withoutSecrets(answer.second) != answer.second ||
-                                 (answer.first == "command" && !isPlainCommand(answer.second));
+                                 (answer.first.ends_with("command") && !isPlainCommand(answer.second));
         if (mayBeSecret)
             dropped.push_back(answer.first);
         return mayBeSecret;

@@ -3,9 +3,12 @@
 #include "base/Shell.h"
 #include "base/Words.h"
 #include "export/ReadBack.h"
+#include "predict/Traffic.h"
+#include "predict/ucx/UcxLoad.h"
 #include "profile/Recommendation.h"
 #include "profile/StatusRule.h"
 #include "report/StatusText.h"
+#include "resolve/Resolver.h"
 #include "rules/Engine.h"
 #include "rules/Rules.h"
 #include "snapshot/StandIns.h"
@@ -30,32 +33,42 @@ Result<Export> exportWithProfile(const Plan& plan, const Fabric* fabric) {
     });
 }
 
-void judgeExport(Export& result, const ResolvedPlan& resolved, const Cluster* cluster) {
-    Job job = result.job;
+Verdict judgeExported(Job& job, const ResolvedPlan& resolved, const Cluster* cluster) {
     if (const auto nccl = std::ranges::find(resolved.questions, "nccl", &Question::id);
         nccl != resolved.questions.end() && nccl->given && !nccl->answer.empty())
         job.nccl = resolved.nccl;
     job.ucx = Version::parse(resolved.answer("ucx-version"));
-    for (const auto& [answer, load] :
-         {std::pair{"tcp", UcxLoad::StartUp}, {"rdma", UcxLoad::MpiData}, {"gpu", UcxLoad::GpuMemory}})
-        if (resolved.answer("ucx") == answer)
-            job.ucxLoad = load;
+    // The file records any greater load. What the command shows beats an answer that asks for less.
+    const Node anyNode;
+    if (resolved.answer("ucx") == "tcp" && ucxCargoOf(trafficOf(resolve(job, anyNode))).load <= UcxLoad::Perhaps)
+        job.ucxLoad = UcxLoad::StartUp;
+    Job judged = job;
     // The reader cannot tell virtual functions from a manifest, and a file without a scheduler names no nodes.
-    if (job.container && resolved.attachment == Attachment::Sriov)
-        job.container->attachment = Attachment::Sriov;
-    job.nodes.clear();
-    job.excludedNodes.clear();
+    if (judged.container && resolved.attachment == Attachment::Sriov)
+        judged.container->attachment = Attachment::Sriov;
+    judged.nodes.clear();
+    judged.excludedNodes.clear();
     if (cluster) {
         const std::set<const Node*> included(resolved.included.begin(), resolved.included.end());
         for (const Node& node : cluster->nodes)
             if (!included.contains(&node))
-                job.excludedNodes.push_back(node.name);
+                judged.excludedNodes.push_back(node.name);
     }
-    result.verdict = judge(&job, resolved.included.empty() ? nullptr : cluster);
+    return judge(&judged, resolved.included.empty() ? nullptr : cluster);
+}
+
+// The jobs of one export differ only in their commands, so the last stands for all, beside what only another has.
+void judgeExport(Export& result, std::vector<Job> jobs, const ResolvedPlan& resolved, const Cluster* cluster) {
+    result.verdict = judgeExported(jobs.back(), resolved, cluster);
     result.verdict.unreachable = resolved.unreachable;
-    result.job.nccl = job.nccl;
-    result.job.ucx = job.ucx;
-    result.job.ucxLoad = job.ucxLoad;
+    std::vector<Finding>& findings = result.verdict.findings;
+    for (Job& other : std::span(jobs).first(jobs.size() - 1)) {
+        for (Finding& finding : judgeExported(other, resolved, cluster).findings)
+            if (std::ranges::count(findings, finding.message, &Finding::message) == 0)
+                findings.push_back(std::move(finding));
+        sortFindings(findings);
+    }
+    result.job = std::move(jobs.back());
 }
 
 enum class Depth : std::uint8_t { Text, Checked };
@@ -90,20 +103,20 @@ Export attemptExport(const PlanGround& ground, const Plan& plan, const Profile& 
     const auto draft = resolved.gaps.empty() ? writeExport(target, resolved) : fail(join(resolved.gaps, "\n"));
     result.notes = resolved.notes;
     result.notes.insert(result.notes.begin(), {resolved.checked, resolved.versions});
-    auto job = draft.and_then(
-        [&](const Draft& written) { return depth == Depth::Checked ? readBack(written, resolved.included) : Job(); });
+    auto jobs = draft.and_then([&](const Draft& written) {
+        return depth == Depth::Checked ? readBack(written, resolved.included) : std::vector<Job>();
+    });
     if (draft) {
         result.text = draft->text;
         result.fileName = draft->fileName;
         result.executable = draft->executable;
     }
-    if (!job) {
-        result.refusal = job.error().message;
+    if (!jobs) {
+        result.refusal = jobs.error().message;
         return result;
     }
-    result.job = std::move(*job);
     if (depth == Depth::Checked)
-        judgeExport(result, resolved, context.cluster);
+        judgeExport(result, std::move(*jobs), resolved, context.cluster);
     if (!resolved.objections.empty())
         result.refusal = join(resolved.objections, "\n");
     return result;

@@ -71,8 +71,8 @@ Via wayAsProbed(const Ways& ways, const Plan& plan, const Cluster& cluster) {
 
 std::string verifyCommandLine(const VerifyRequest& request, std::string_view clusterSource) {
     Plan plan = request.plan;
-    for (const char* id :
-         {"command", "launcher", "name", "preflight", "min-memlock", "nodes", "time", leaveOutQuestion})
+    for (const char* id : {"command", "decode-command", "launcher", "name", "preflight", "min-memlock", "nodes", "time",
+                           leaveOutQuestion})
         plan.answers.erase(id);
     NodeAccess access = request.access;
     access.hosts.clear();

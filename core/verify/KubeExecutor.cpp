@@ -5,6 +5,7 @@
 #include "base/Shell.h"
 #include "base/Words.h"
 #include "base/Write.h"
+#include "export/Claims.h"
 #include "export/PodTemplate.h"
 #include "export/Writers.h"
 
@@ -70,16 +71,12 @@ std::string podsManifest(const TestedNodes& tested, const Script& script, const 
     ResolvedPlan resolved = pinnedTo(tested, script.members, name);
     const Names nodes = resolved.pinned;
     const std::string label = jobLabel(resolved);
-    Lines text = objectHead(resolved, "v1", "Service", false);
+    Lines text = claimObjects(resolved).add(objectHead(resolved, "v1", "Service", false));
     text.add({"spec:", "  clusterIP: None", "  selector:", "    " + label});
     for (std::size_t i = 0; i < script.members.size(); ++i) {
         const std::string host = fmt::format("n{}", script.members[i]);
         resolved.pinned = {nodes[i]};
-        setAnswer(resolved, "name", name + "-" + host);
-        const Lines head = objectHead(resolved, "v1", "Pod");
-        text.add("---");
-        for (const std::string& line : head.entries())
-            text.add(replaceAll(line, jobLabel(resolved), label));
+        text.add("---").add(objectHead(resolved, "v1", "Pod", true, "-" + host));
         text.add(networkAnnotations(resolved), 2);
         text.add({"spec:", "  restartPolicy: Never", "  hostname: " + host, "  subdomain: " + name,
                   "  terminationGracePeriodSeconds: 1",
@@ -92,6 +89,7 @@ std::string podsManifest(const TestedNodes& tested, const Script& script, const 
 std::string mpiJobManifest(const TestedNodes& tested, const Ranks& ranks, const std::string& name) {
     ResolvedPlan resolved = pinnedTo(tested, ranks.members, name);
     setAnswer(resolved, "command", shellWords({"bash", "-c", ranks.code}));
+    resolved.instances.front().command = resolved.words("command");
     setAnswer(resolved, "launcher", "tasks");
     setAnswer(resolved, "preflight", "no");
     const std::string limit =

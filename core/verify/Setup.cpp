@@ -17,7 +17,7 @@ constexpr std::chrono::hours longestTestLimit(12);
 // The target whose settings are right for this way of reaching the nodes. The job's own command plays no part, and
 // a node is tested whatever its status.
 Result<std::pair<Plan, Export>> exportFor(Plan plan, Via via, const Exporter& exporter) {
-    for (const char* id : {"command", "launcher", "name", leaveOutQuestion})
+    for (const char* id : {"command", "decode-command", "launcher", "name", leaveOutQuestion})
         plan.answers.erase(id);
     // Kubernetes jobs are files in the run's folder, which is made to be handed over.
     if (via == Via::Kubectl)

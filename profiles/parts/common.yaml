@@ -29,6 +29,7 @@ questions:
       shared: The Pod network and a shared RDMA device
       macvlan: A Multus macvlan on each rail, and a shared RDMA device
       sriov: SR-IOV virtual functions
+      dra: A DRA claim, which moves the NICs into the Pod
   - id: interface
     step: fabric
     when: {fabric: "!single-node"}
@@ -45,7 +46,9 @@ questions:
     expects: up to 40 lower-case letters, digits and hyphens, starting with a letter
     required: true
     default:
-      - {when: {command: ""}, answer: nccl-test, reason: The job is a benchmark.}
+      - {when: {command: "", target: "!lws|prefill-decode"}, answer: nccl-test, reason: The job is a benchmark.}
+      - {when: {launcher: server}, answer: serve, reason: A placeholder.}
+      - {when: {target: "lws|prefill-decode"}, answer: serve, reason: A placeholder.}
       - {answer: train, reason: A placeholder.}
   - id: image
     step: job
@@ -71,7 +74,10 @@ questions:
     when: {target: "!env|nccl-conf|healthcheck"}
     kind: words
     text: What does it run?
-    help: The program and its arguments, without torchrun, srun or mpirun. Left empty, the job is an all-reduce test.
+    help: >-
+      The program and its arguments, without torchrun, srun, mpirun or the options that join a server's nodes. Left
+      empty, a job is an all-reduce test.
+    required: {target: "lws|prefill-decode"}
   - id: launcher
     step: job
     when: {target: "!env|nccl-conf|healthcheck", command: "?*"}
@@ -82,10 +88,33 @@ questions:
       torchrun: torchrun on each node
       tasks: The command itself, once for each GPU
       once: The command itself, once on each node
+      server: A model server on each node, joined into one
     default:
       - {when: {target: mpijob}, answer: tasks, reason: mpirun starts the ranks.}
       - {when: {target: pod}, answer: once, reason: A Pod by itself has no peers.}
+      - {when: {target: "lws|prefill-decode"}, answer: once, reason: A server starts its own workers.}
       - {answer: torchrun, reason: Most training programs expect it.}
+  - id: prefill-decode
+    step: job
+    when: {target: slurm, launcher: server, fabric: "infiniband|roce|efa"}
+    kind: flag
+    text: Split it into a prefill and a decode server?
+    help: Each has nodes of its own, and the cache travels between them over RDMA.
+  - id: decode-command
+    step: job
+    when: {split: "yes"}
+    kind: words
+    text: What does the decode server run?
+    help: Left empty, the same as the prefill server. Each is told its role.
+  - id: port
+    step: job
+    when: {target: "lws|prefill-decode", launcher: "torchrun|tasks|once"}
+    kind: number
+    range: [1, 65535]
+    text: On which port does it take requests?
+    help: The Service leads there, and the first node is ready once it is open.
+    required: true
+    default: [{answer: "8000", reason: The usual port.}]
   - id: nodes
     step: job
     when: {target: "!pod|healthcheck"}
@@ -95,6 +124,14 @@ questions:
     help: It may be more than were probed; the snapshot then counts as a sample.
     required: {target: "!env|nccl-conf"}
     default: [{when: {target: "!env|nccl-conf"}, answer: "2", reason: The fewest that use the fabric.}]
+  - id: prefill-nodes
+    step: job
+    when: {split: "yes"}
+    kind: number
+    range: [1, 100000]
+    text: How many of them for prefill?
+    help: The others decode.
+    required: true
   - id: gpus-per-node
     step: job
     when: {target: "!env|nccl-conf|healthcheck"}
@@ -238,7 +275,7 @@ questions:
     default: [{answer: "{gpu-vendor}.com/gpu", reason: The name that the vendor's device plugin uses.}]
   - id: rdma-resource
     step: placement
-    when: {scheduler: kubernetes, fabric: "!single-node|tcp", attachment: "!gke"}
+    when: {scheduler: kubernetes, fabric: "!single-node|tcp", attachment: "!gke|dra"}
     kind: words
     text: What is the RDMA resource called?
     help: >-
@@ -259,6 +296,34 @@ questions:
       - {when: {attachment: sriov, seen.rails: ">=1"}, answer: "{seen.rails}", reason: One for each rail.}
       - {when: {attachment: sriov}, answer: "{gpus-per-node}", reason: One for each GPU.}
       - {answer: "1", reason: One seat gives every device.}
+  - id: device-class
+    step: placement
+    when: {attachment: dra}
+    text: Which DeviceClass has the NICs?
+    help: The site chooses the name. `kubectl get deviceclasses` lists them.
+    allow: &objectName '[a-z0-9]([-a-z0-9.]*[a-z0-9])?'
+    expects: the name of a DeviceClass
+    required: true
+    default: [{answer: dranet, reason: The name in DraNet's guide.}]
+  - id: device-count
+    step: placement
+    when: {attachment: dra}
+    kind: number
+    range: [1, 32]
+    text: How many NICs does a Pod claim?
+    help: The host loses them while the Pod runs.
+    required: true
+    default:
+      - {when: {seen.rails: ">=1"}, answer: "{seen.rails}", reason: One for each rail.}
+      - {answer: "{gpus-per-node}", reason: One for each GPU.}
+  - id: device-selector
+    step: placement
+    when: {attachment: dra}
+    text: Which devices of that class are the rails?
+    help: A CEL expression over the driver's attributes. Left empty, any of them.
+    default:
+      - answer: device.attributes["dra.net"].rdma == true
+        reason: Any RDMA device of DraNet, those for storage too.
   - id: networks
     step: placement
     when: {attachment: "macvlan|sriov|gke"}
@@ -299,12 +364,18 @@ questions:
     help: It keeps the job within one fabric, leaf group or NVLink domain.
     allow: '([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?'
     expects: the key of a label
+  - id: compute-domain
+    step: placement
+    when: {scheduler: kubernetes, gpu-vendor: nvidia, fabric: "!single-node"}
+    kind: flag
+    text: Write a ComputeDomain?
+    help: It gives the Pods NVLink between nodes, and needs NVIDIA's DRA driver. Say no where the nodes run IMEX themselves.
   - id: claim-template
     step: placement
     when: {scheduler: kubernetes}
-    text: Which ResourceClaimTemplate does each Pod use?
-    help: For dynamic resource allocation, such as the channel of a ComputeDomain. It must exist already.
-    allow: '[a-z0-9]([-a-z0-9.]*[a-z0-9])?'
+    text: Which ResourceClaimTemplate of your own does each Pod use?
+    help: Such as the channel of a ComputeDomain that you made. It must exist already.
+    allow: *objectName
     expects: the name of a ResourceClaimTemplate
 
   - id: debug

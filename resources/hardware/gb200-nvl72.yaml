@@ -21,7 +21,7 @@ never:
 job:
   questions:
     - {id: gpus-per-node, default: [{answer: "4", reason: A compute tray has four.}]}
-    - {id: claim-template, open: "a Pod has no IMEX channel unless the nodes run IMEX themselves, and NCCL stops without one"}
+    - {id: compute-domain, default: [{when: {claim-template: ""}, answer: "yes", reason: NVLink spans the trays of a rack.}]}
   settings:
     - {set: NCCL_CUMEM_ENABLE, value: "1", source: NCCL,
        reason: "NVLink between nodes needs this allocator, which an image may have switched off."}
@@ -30,5 +30,5 @@ job:
     - {set: NCCL_NET_GDR_C2C, value: "1", when: {nccl: ">=2.26"}, source: NCCL,
        reason: "GPUDirect RDMA through the Grace CPU."}
     - {set: NVIDIA_IMEX_CHANNELS, value: "0", early: true, source: CoreWeave,
-       when: {target: "!env|nccl-conf", container: "!none", claim-template: ""},
+       when: {target: "!env|nccl-conf", container: "!none", claim-template: "", compute-domain: "!yes"},
        reason: "Has the container runtime pass in the channel through which nodes share GPU memory."}

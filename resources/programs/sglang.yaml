@@ -19,3 +19,17 @@ flows:
      unless: [--disaggregation-mode null, --disaggregation-transfer-backend fake,
               --disaggregation-transfer-backend ascend, --disaggregation-transfer-backend mori]}
   - {carries: cache, over: mooncake, when: [--hicache-storage-backend mooncake], unless: [MOONCAKE_PROTOCOL=tcp]}
+server:
+  join: --nnodes {nodes} --node-rank {rank} --dist-init-addr {first}:{meeting-port}
+  spread: --tp-size {all-gpus}
+  copies: dp dp-size data-parallel-size
+  copies-share-gpus: enable-dp-attention
+  behind-frontend: dynamo.*
+  listen: --host 0.0.0.0 --port 30000
+  health: /health
+  address: SGLANG_HOST_IP
+  prefill: --disaggregation-mode prefill
+  decode: --disaggregation-mode decode
+  transfer: --disaggregation-transfer-backend nixl
+  libfabric-variables: {SGLANG_DISAGGREGATION_NIXL_BACKEND: LIBFABRIC}
+  router: Start `python3 -m sglang_router.launch_router --pd-disaggregation --prefill {prefill} --decode {decode}`.

@@ -33,3 +33,23 @@ flows:
   - {carries: cache, over: ucx, when: [dynamo.vllm*], and: [UCX_*=*], unless: [--connector none]}
   - {carries: cache, over: ucx, when: [VLLM_NIXL_*=*], and: [--kv-transfer-config, --config]}
   - {carries: cache, over: ucx, when: [VLLM_NIXL_SIDE_CHANNEL_HOST=*, LMCACHE_ENABLE_NIXL=true], perhaps: true}
+# With --nnodes it also works out each node's data-parallel ranks: vllm/engine/arg_utils.py, vllm/entrypoints/cli/serve.py
+server:
+  join: --nnodes {nodes} --node-rank {rank} --master-addr {first-address} --master-port {meeting-port}
+  joins-by-hand: r data-parallel-start-rank dpr data-parallel-rank dpn
+  spread: --tensor-parallel-size {gpus} --pipeline-parallel-size {nodes}
+  follow: --headless
+  first-only: api-server-count asc
+  each-serves: data-parallel-hybrid-lb dph data-parallel-external-lb dpe
+  asks-for-ray: --distributed-executor-backend ray --data-parallel-backend ray
+  cannot-join: vllm.entrypoints.*server
+  behind-frontend: dynamo.*
+  listen: --host 0.0.0.0 --port 8000
+  health: /health
+  address: VLLM_HOST_IP
+  nixl-address: VLLM_NIXL_SIDE_CHANNEL_HOST
+  prefill: --kv-transfer-config '{"kv_role":"kv_producer"}'
+  decode: --kv-transfer-config '{"kv_role":"kv_consumer"}'
+  transfer: --kv-transfer-config '{"kv_connector":"NixlConnector"}'
+  libfabric: --kv-transfer-config '{"kv_connector":"NixlConnector","kv_connector_extra_config":{"backends":["LIBFABRIC"]}}'
+  router: Put a proxy for vLLM's connector, or a gateway that has one, in front of {prefill} and {decode}.

@@ -181,3 +181,32 @@ def test_an_exported_mpijob_ends_by_its_own_condition(kube):
     play(kube, "launcher", job(), "Succeeded", {"terminated": {"exitCode": 0}})
     set_status(kube, f"mpijob/{name}", {"conditions": [{"type": "Succeeded", "status": "True"}]})
     assert "RoCE" in run(kube, "--attach", name)["run"]["summary"]
+
+
+@pytest.mark.shared
+def test_exported_servers_and_a_trainjob_are_followed(kube):
+    definitions = [SHARED / "crds/leaderworkerset.x-k8s.io_leaderworkersets.yaml",
+                   *(SHARED / "crds/more").glob("trainer.kubeflow.org_train*.yaml")]
+    kube.install_crds("\n---\n".join(path.read_text() for path in definitions))
+
+    def submit(target, *words):
+        text = weft("export", target, "--cluster", "demo:roce", "--image", "lab", *words).stdout
+        return run(kube, "--detach", manifest=list(yaml.safe_load_all(text)))["run"]["id"]
+
+    name = submit("prefill-decode", "--answer", "decode-command=vllm serve x -tp 16", "--", "vllm", "serve", "x")
+    for role, labels in (("prefill", {"app.kubernetes.io/name": "serve", "app.kubernetes.io/component": "prefill"}),
+                         ("decode", {"leaderworkerset.sigs.k8s.io/name": "serve-decode"})):
+        create(kube, pod(role, **labels))
+        play(kube, role, role, "Running", {"running": {}})
+    report = run(kube, "--attach", name, "--detach")["run"]
+    assert report["state"] == "RUNNING"
+    assert [Path(path).read_text() for path in report["logs"]] == ["prefill\n", "decode\n"]
+    assert run(kube, "--cancel", name)["run"]["state"] == "CANCELLED"
+
+    name = submit("trainjob")
+    create(kube, pod("trainer", **{"jobset.sigs.k8s.io/jobset-name": name}))
+    play(kube, "trainer", job(), "Succeeded", {"terminated": {"exitCode": 0}})
+    set_status(kube, f"trainjob/{name}", {"conditions": [{
+        "type": "Complete", "status": "True", "reason": "Done", "message": "",
+        "lastTransitionTime": "2026-01-05T10:00:00Z"}]})
+    assert "RoCE" in run(kube, "--attach", name)["run"]["summary"]

@@ -118,7 +118,8 @@ void checkChoices(const Choices& choices, const Addresses& rails) {
 } // namespace
 
 TEST_CASE("an export is refused with a reason, or uses exactly the rails with routable GIDs on every included node") {
-    const Names targets{"env", "nccl-conf", "slurm", "docker", "pod", "indexed-job", "mpijob", "pytorchjob", "jobset"};
+    const Names targets{"env",         "nccl-conf", "slurm",      "docker", "pod",
+                        "indexed-job", "mpijob",    "pytorchjob", "jobset", "trainjob"};
     const Names versions{"2.18.5", "2.20.5", "2.21.5", "2.27.7", "2.32.3"};
     constexpr unsigned clusters = 200;
     unsigned written = 0;

@@ -2,7 +2,8 @@
 import re
 
 import pytest
-from exports import KUBERNETES, demo, export, pod_templates, prose_of, save
+import yaml
+from exports import KUBERNETES, SERVERS, VLLM, code_of, demo, export, pod_templates, prose_of, save
 
 CLIQUE = "nvidia.com/gpu.clique"
 
@@ -72,4 +73,26 @@ def test_pods_keep_off_a_domain_that_is_too_small(tmp_path):
 
 def test_without_the_label_pods_are_held_by_name(tmp_path):
     cluster = racks(tmp_path, lambda number: 17 <= number <= 21)
-    assert affinity(export("jobset", "--cluster", cluster, "--nodes", "3")) == ([], ["tray19", "tray20", "tray21"])
+    text = export("jobset", "--cluster", cluster, "--nodes", "3", "--answer", "compute-domain=no")
+    assert affinity(text) == ([], ["tray19", "tray20", "tray21"])
+    assert "ComputeDomain" not in code_of(text) and "NVIDIA_IMEX_CHANNELS" in text
+
+
+@pytest.mark.parametrize("target", (*KUBERNETES, *SERVERS))
+def test_each_pod_with_gpus_claims_the_channel_of_a_compute_domain(target):
+    size = () if target == "pod" else ("--nodes", "4")
+    text = export(target, "--cluster", "demo:nvl72", "--namespace", "team", *size, command=VLLM)
+    (domain,) = [one for one in yaml.safe_load_all(text) if one["kind"] == "ComputeDomain"]
+    assert domain["metadata"]["namespace"] == "team" and "NVIDIA_IMEX_CHANNELS" not in text
+    for pod in pod_templates(text)[target == "mpijob":]:
+        (claim,) = pod["spec"]["resourceClaims"]
+        assert claim["resourceClaimTemplateName"] == domain["spec"]["channel"]["resourceClaimTemplate"]["name"]
+        assert pod["spec"]["containers"][0]["resources"]["claims"] == [{"name": claim["name"]}]
+    assert affinity(text)[0] == [CLIQUE] * (target != "pod") and "IMEX was running on tray[01-36]" in prose_of(text)
+
+
+def test_a_channel_of_ones_own_takes_the_place_of_the_compute_domain():
+    text = export("jobset", "--cluster", "demo:nvl72", "--answer", "claim-template=mine")
+    assert "ComputeDomain" not in code_of(text)
+    (claim,) = pod_templates(text)[0]["spec"]["resourceClaims"]
+    assert claim["resourceClaimTemplateName"] == "mine"

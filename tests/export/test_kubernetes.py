@@ -3,7 +3,8 @@ import json
 
 import pytest
 import yaml
-from exports import KUBERNETES, OFFERS, demo, export, export_demo, pod_templates, save
+from exports import (KUBERNETES, OFFERS, SERVER_OFFERS, SERVERS, SGLANG, VLLM, demo, export, export_demo, pod_templates,
+                     save)
 from schedulers import KubeApi
 from weft_paths import SHARED, weft
 
@@ -18,7 +19,7 @@ EVERY_OPTION = [word for answer in (
 @pytest.fixture(scope="module")
 def kube():
     with KubeApi() as server:
-        server.install_crds("\n---\n".join(path.read_text() for path in sorted((SHARED / "crds").glob("*.yaml"))))
+        server.install_crds("\n---\n".join(path.read_text() for path in sorted((SHARED / "crds").rglob("*.yaml"))))
         yield server
 
 
@@ -52,6 +53,29 @@ def test_a_job_held_to_an_nvlink_domain_is_accepted(kube, target, tmp_path):
     size = () if target == "pod" else ("--nodes", "4", "--answer", "keep-together=topology.kubernetes.io/zone")
     assert_accepted(kube, [export(target, "--cluster", source, *size)
                            for source in ("demo:nvl72", save(tmp_path, cluster))])
+
+
+def test_every_server_is_accepted(kube):
+    texts = [export_demo(profile, target, command=(*VLLM, "-tp", "8")) for profile, target in SERVER_OFFERS]
+    for target in SERVERS:
+        texts += [export(target, "--cluster", "demo:dgx-faults", *EVERY_OPTION, command=(*SGLANG, "--tp", "16")),
+                  export(target, "--cluster", "demo:nvl72", command=["./serve", "--port", "9000"])]
+    assert_accepted(kube, texts)
+
+
+def test_claimed_rails_are_accepted(kube):
+    texts = [export_demo("dgx-roce", target, "--attachment", "dra", command=VLLM) for target in (*KUBERNETES, *SERVERS)]
+    texts += [export_demo(profile, "jobset", "--attachment", "dra") for profile in ("aws-efa", "coreweave-roce")]
+    assert_accepted(kube, [*texts, export("pod", "--profile", "roce", "--attachment", "dra")])
+
+
+def test_pods_that_prefer_some_leaves_are_accepted(kube):
+    texts = [export(target, "--cluster", "demo:superpod", "--nodes", "4", command=VLLM)
+             for target in (*KUBERNETES[1:], *SERVERS)]
+    for text in texts:
+        affinity = pod_templates(text)[-1]["spec"]["affinity"]["nodeAffinity"]
+        assert affinity["preferredDuringSchedulingIgnoredDuringExecution"]
+    assert_accepted(kube, texts)
 
 
 def test_the_server_reads_odd_text_as_it_was_given(kube):

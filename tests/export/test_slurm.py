@@ -3,7 +3,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from exports import DGX_RAILS, IMAGE, PYXIS, Ranks, export
+from exports import DGX_RAILS, IMAGE, PYXIS, SGLANG, VLLM, Ranks, export
 from fakenode import dgx
 from schedulers import Slurm
 from weft_paths import WEFT, weft
@@ -80,6 +80,52 @@ def test_apptainer_fetches_an_image_once_and_leaves_no_file(slurm, ranks):
     assert done.returncode == 0 and done.stdout.count("pulled") == 1, done.stdout
     assert [rank["STAND_IN_IMAGE"] for rank in ranks.take()] == [f"docker://{IMAGE}"] * 2
     assert not list(ranks.folder.glob("*.sif"))
+
+
+def serve(slurm, ranks, *options, command):
+    """What each node's stand-in server was given."""
+    for program in ("vllm", "sglang"):
+        ranks.install(program, 'exec record "$@"\n')
+    script = ranks.folder / "job.sbatch"
+    script.write_text(export("slurm", "--cluster", slurm.snapshot, "--set", f"PATH={ranks.path}", *ENOUGH_MEMLOCK,
+                             *options, command=command))
+    done = slurm.sbatch(script, cwd=ranks.folder)
+    assert done.returncode == 0, done.stdout + done.stderr
+    found = sorted(ranks.take(), key=lambda rank: rank["HOST"])
+    return [rank | {"ARGV": " ".join(rank["ARGV"])} for rank in found], done.stdout
+
+
+def test_one_server_spans_the_nodes(slurm, ranks):
+    (first, second), output = serve(slurm, ranks, command=(*VLLM, "-tp", "8", "-pp", "2"))
+    meeting = f"--master-addr 10.0.0.3 --master-port {first['MASTER_PORT']}"
+    assert first["ARGV"].endswith(f"--port 8000 --nnodes 2 --node-rank 0 {meeting}")
+    assert second["ARGV"].endswith(f"--headless --nnodes 2 --node-rank 1 {meeting}")
+    assert [rank["VLLM_HOST_IP"] for rank in (first, second)] == ["10.0.0.3", "10.0.0.4"]
+    assert "will listen on http://10.0.0.3:8000" in output
+
+
+def test_under_ray_the_server_starts_once_all_nodes_have_joined(slurm, ranks):
+    joined = ranks.folder / "joined"
+    ranks.install("ray", f"""case $* in
+status) [ -e {joined} ] && echo ' 0.0/16.0 GPU' || echo ' 0.0/8.0 GPU' ;;
+*--head*) record ray "$@" ;;
+*) record ray "$@"; touch {joined} ;;
+esac""")
+    found, _ = serve(slurm, ranks, command=(*VLLM, "-tp", "16", "--distributed-executor-backend", "ray"))
+    server, head, worker = sorted(found, key=lambda rank: (rank["HOST"], rank["ARGV"].startswith("ray")))
+    port = head["MASTER_PORT"]
+    assert head["ARGV"] == f"ray start --head --port={port} --node-ip-address=10.0.0.3 --num-gpus=8"
+    assert worker["ARGV"] == f"ray start --address=10.0.0.3:{port} --node-ip-address=10.0.0.4 --num-gpus=8 --block"
+    assert (worker["NCCL_IB_HCA"], worker["GLOO_SOCKET_IFNAME"]) == EXPECTED["n2"][:2]
+    assert server["RAY_ADDRESS"] == f"10.0.0.3:{port}" and "--nnodes" not in server["ARGV"]
+
+
+def test_a_prefill_and_a_decode_server_share_the_allocation(slurm, ranks):
+    found, output = serve(slurm, ranks, "--answer", "prefill-decode=yes", command=(*SGLANG, "--tp", "8"))
+    for rank, role, address in zip(found, ("prefill", "decode"), ("10.0.0.3", "10.0.0.4"), strict=True):
+        assert f"--disaggregation-mode {role}" in rank["ARGV"] and "--nnodes" not in rank["ARGV"]
+        assert rank["SGLANG_HOST_IP"] == address and "cuda" in rank["UCX_TLS"]
+        assert f"the {role} server will listen on http://{address}:30000" in output
 
 
 @pytest.fixture

@@ -67,7 +67,8 @@ def test_two_pods_never_share_a_node(target):
     (term,) = pod["spec"]["affinity"]["podAntiAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"]
     assert term == {"topologyKey": "kubernetes.io/hostname",
                     "labelSelector": {"matchLabels": pod["metadata"]["labels"]}}
-    port = {"mpijob": [{"containerPort": 2222}], "pytorchjob": None}.get(target, [{"containerPort": 29500}])
+    port = {"mpijob": [{"containerPort": 2222}], "pytorchjob": None, "trainjob": None}.get(
+        target, [{"containerPort": 29500}])
     assert pod["spec"]["containers"][0].get("ports") == port
     if target in ("mpijob", "pytorchjob"):
         assert yaml.safe_load(text)["spec"]["runPolicy"]["cleanPodPolicy"] == "Running"

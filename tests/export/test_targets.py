@@ -1,11 +1,12 @@
 """Every target of every profile: it exports, lints clean, and gives its ranks the settings."""
 import functools
+import json
 import subprocess
 
 import pytest
 import yaml
-from exports import (DGX_RAILS, KUBERNETES, NOT_OFFERED, OFFERS, PROFILES, SCRIPTS, Ranks, code_of, container_process,
-                     export, export_demo, pod_templates, prose_of)
+from exports import (DGX_RAILS, KUBERNETES, NOT_OFFERED, OFFERS, PROFILES, SCRIPTS, SGLANG, VLLM, Ranks, code_of,
+                     container_process, demo, export, export_demo, pod_templates, prose_of)
 from weft_paths import ROOT, weft, weft_json
 
 JOBS = ("slurm", "docker", *KUBERNETES)
@@ -38,10 +39,15 @@ def test_every_script_passes_shellcheck(tmp_path):
                                            command=["train.py", "$HOME", "it's", "“é”", "a\\", "~/x"])))
     exports += [(target, export(target, "--profile", profile))
                 for target in ("slurm", "healthcheck") for profile in ("roce", "coreweave-roce", "tcp")]
+    ray = ("--distributed-executor-backend", "ray")
+    for command, more in ((*VLLM, "-tp", "16"), ()), ((*VLLM, *ray), ("--nodes", "2")), (SGLANG, ("--nodes", "4")):
+        split = ("--answer", "prefill-decode=yes") * (command != (*VLLM, *ray))
+        exports += [("slurm", export_demo("dgx-roce", "slurm", *more, *split, command=command)),
+                    ("lws", export_demo("dgx-roce", "lws", *more, command=command))]
     exports.append(("pod", export_demo("oci-roce", "pod", "--attachment", "sriov", "--force", status=None)))
     scripts = set()
     for target, text in exports:
-        if target in KUBERNETES:
+        if target in (*KUBERNETES, "lws"):
             argv, _ = container_process(pod_templates(text)[0]["spec"]["containers"][0], "node")
             text = "#!/bin/bash\n" + argv[-1]
         scripts.add(text)
@@ -86,11 +92,11 @@ def test_a_vendors_script_is_read_and_the_users_value_wins(target, tmp_path):
     assert (rank["NCCL_IB_TC"], rank["NCCL_IB_SL"]) == ("52", "2")
 
 
-@pytest.mark.parametrize("target", ("indexed-job", "jobset", "pytorchjob", "docker"))
+@pytest.mark.parametrize("target", ("indexed-job", "jobset", "pytorchjob", "trainjob", "docker"))
 def test_each_launcher_numbers_the_ranks(target, tmp_path):
     ranks = Ranks(tmp_path)
     second = {"JOB_COMPLETION_INDEX": "1", "RANK": "1", "NODE_RANK": "1", "MASTER_ADDR": "given",
-              "MASTER_PORT": "29500"}
+              "MASTER_PORT": "29500", "PET_NODE_RANK": "1"}
     master = {"indexed-job": "train-0.train", "jobset": "train-node-0-0.train"}.get(target, "given")
     options = ("dgx-roce", target, "--no-preflight", "--nodes", "3", "--launcher")
     (rank,) = ranks.run(target, export_demo(*options, "torchrun", command=[ranks.record, "-x"]), **second)
@@ -166,6 +172,24 @@ def test_a_shared_device_alone_is_refused_on_roce():
     done = weft("export", "pod", "--cluster", "demo:roce", "--image", "x", "--attachment", "shared",
                 "--answer", "rdma-resource=rdma/x", status=1)
     assert "needs an interface on each rail" in done.stderr
+
+
+def test_a_claim_takes_the_rails_and_leaves_the_other_nics(tmp_path):
+    text = export_demo("dgx-roce", "jobset", "--attachment", "dra")
+    template = next(yaml.safe_load_all(text))
+    (request,) = template["spec"]["spec"]["devices"]["requests"]
+    rails = [hca["pci"] for hca in demo("dgx-roce")["nodes"][0]["hcas"] if hca["name"] in DGX_RAILS[1:].split(",")]
+    assert request["exactly"]["count"] == 8
+    assert set(json.loads(request["exactly"]["selectors"][0]["cel"]["expression"].split(" in ")[1])) == set(rails)
+    (pod,) = pod_templates(text)
+    (container,) = pod["spec"]["containers"]
+    assert pod["spec"]["resourceClaims"] == [
+        {"name": "rails", "resourceClaimTemplateName": template["metadata"]["name"]}]
+    assert container["resources"] == {"limits": {"nvidia.com/gpu": 8}, "claims": [{"name": "rails"}]}
+    assert "privileged" not in container["securityContext"] and "hostNetwork" not in pod["spec"]
+    (tmp_path / "job.yaml").write_text(text)
+    findings = weft_json("check", tmp_path / "job.yaml", "--cluster", "demo:dgx-roce")["findings"]
+    assert [f["message"] for f in findings if f["severity"] != "note"] == []
 
 
 def test_virtual_functions_are_counted_and_not_named():

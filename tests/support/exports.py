@@ -10,17 +10,22 @@ from weft_paths import weft
 
 PROFILES = ("amd-roce aws-efa azure-ib coreweave-ib coreweave-ib-sharp coreweave-roce dgx-roce gcp-roce infiniband"
             " lumi-slingshot oci-roce pcie roce tcp").split()
-KUBERNETES = ("pod", "indexed-job", "mpijob", "pytorchjob", "jobset")
+KUBERNETES = ("pod", "indexed-job", "mpijob", "pytorchjob", "jobset", "trainjob")
+SERVERS = ("lws", "prefill-decode")  # they need a command
 SCRIPTS = ("env", "slurm", "docker", "healthcheck")
 TARGETS = (*SCRIPTS, "nccl-conf", *KUBERNETES)
 IMAGE = "registry.example/team/train:1.0"
 DGX_RAILS = "=mlx5_0,mlx5_3,mlx5_4,mlx5_5,mlx5_6,mlx5_9,mlx5_10,mlx5_11"
 NOT_OFFERED = {
     "aws-efa": {"nccl-conf"}, "coreweave-roce": {"nccl-conf"}, "gcp-roce": {"nccl-conf"},
-    "lumi-slingshot": {"docker", *KUBERNETES},
-    "pcie": {"healthcheck", *KUBERNETES[1:]},
+    "lumi-slingshot": {"docker", *KUBERNETES, *SERVERS},
+    "pcie": {"healthcheck", *KUBERNETES[1:], *SERVERS}, "tcp": {"prefill-decode"},
 }
 OFFERS = [(profile, target) for profile in PROFILES for target in TARGETS if target not in NOT_OFFERED.get(profile, ())]
+SERVER_OFFERS = [(profile, target) for profile in PROFILES for target in SERVERS
+                 if target not in NOT_OFFERED.get(profile, ())]
+VLLM = ("vllm", "serve", "example/model")
+SGLANG = ("sglang", "serve", "--model-path", "example/model")
 
 # What an image would define, over anything that was exported outside it.
 IMAGE_ENV = "NCCL_NET_PLUGIN=from-image NCCL_SOCKET_IFNAME=from-image LD_LIBRARY_PATH=/image/lib"
@@ -74,7 +79,7 @@ exec env -i PATH="$PATH" OMPI_COMM_WORLD_RANK=0 OMPI_COMM_WORLD_LOCAL_RANK=0 "${
 
 def export(target, *options, command=(), **more):
     """The text of an export, with an image where the target needs one."""
-    image = ["--image", IMAGE] if target == "docker" or target in KUBERNETES else []
+    image = ["--image", IMAGE] if target in ("docker", *KUBERNETES, *SERVERS) else []
     return weft("export", target, *image, *options, *(["--", *command] if command else []), **more).stdout
 
 
@@ -155,13 +160,14 @@ class Ranks:
             file.unlink()
         return ranks
 
-    def start(self, target, text, node="some-node", **variables):
-        """Runs an export here, as its first Pod or on its first node."""
+    def start(self, target, text, node="some-node", template=0, **variables):
+        """Runs an export here, as a Pod of that template or on its first node."""
         env = {"PATH": self.path, "SLURMD_NODENAME": node, "SLURM_JOB_ID": "7", "NODE_RANK": "0",
                "MASTER_ADDR": "first-node", **variables}
-        if target in KUBERNETES:
-            argv, own = container_process(pod_templates(text)[0]["spec"]["containers"][0], node)
-            env = {"PATH": self.path, "JOB_COMPLETION_INDEX": "0", "RANK": "0", **variables, **own}
+        if target in (*KUBERNETES, *SERVERS):
+            argv, own = container_process(pod_templates(text)[template]["spec"]["containers"][0], node)
+            env = {"PATH": self.path, "JOB_COMPLETION_INDEX": "0", "RANK": "0", "PET_NODE_RANK": "0",
+                   "PET_MASTER_ADDR": "given", "PET_MASTER_PORT": "29500", **variables, **own}
         else:
             script = self.folder / "job.sh"
             script.write_bytes(text.encode())

@@ -142,6 +142,22 @@ TEST_CASE("a missing answer blocks the export, and Save leads to it") {
     user.photograph("plan-pod");
 }
 
+TEST_CASE("a server's command gives the nodes, and under Slurm offers a prefill and a decode server") {
+    Driver user("demo:dgx-roce");
+    user.click("planJob");
+    user.click("nextStep");
+    user.type("answer-command", qs("vllm serve example/model -tp 8 -pp 2"));
+    CHECK_THAT(exportShown(user), HasText("#SBATCH --nodes=2") && HasText("--headless"));
+    user.click("answer-prefill-decode");
+    CHECK_THAT(exportShown(user), HasText("#SBATCH --nodes=4") && HasText("kv_consumer"));
+    user.photograph("plan-servers");
+    user.type("answer-image", qs("example.test/serve:1"));
+    user.click("previousStep");
+    user.choose("answer-target", qs("Prefill and decode servers"));
+    CHECK_THAT(exportShown(user), HasText("kind: LeaderWorkerSet") && HasText("name: serve-decode"));
+    user.photograph("plan-prefill-decode");
+}
+
 TEST_CASE("an unusable answer leaves the last good file, which cannot be saved") {
     Driver user("demo:roce");
     turnToStep(user, 1);

@@ -8,8 +8,9 @@
 namespace weft::ui {
 namespace {
 
-constexpr std::string_view usualQuestions[] = {"target", "nodes", "partition", "account", "namespace",
-                                               "time",   "name",  "image",     "command", "nccl"};
+constexpr std::string_view usualQuestions[] = {
+    "target",  "nodes", "partition", "account",        "namespace",     "time",           "name",        "image",
+    "command", "nccl",  "port",      "prefill-decode", "prefill-nodes", "decode-command", "device-class"};
 
 // Empty for a question that is not worth a line.
 QString lineCaptionOf(std::string_view id) {

@@ -46,12 +46,13 @@ public:
 
     void declare(Options& options) override {
         options.argument("TARGET", m_target,
-                         "env, nccl-conf, slurm, docker, pod, indexed-job, mpijob, pytorchjob, jobset, healthcheck "
-                         "or slurm-topology");
+                         "env, nccl-conf, slurm, docker, pod, indexed-job, mpijob, pytorchjob, jobset, trainjob, lws, "
+                         "prefill-decode, healthcheck or slurm-topology");
         m_flags.declare(options);
-        options.value("--nodes", "N", m_flags.byQuestion["nodes"], "How many nodes (default: all the usable ones)");
+        options.value("--nodes", "N", m_flags.byQuestion["nodes"],
+                      "How many nodes (default: all the usable ones, or those that a server needs)");
         options.value("--launcher", "HOW", m_flags.byQuestion["launcher"],
-                      "torchrun, tasks (once for each GPU) or once (for each node)");
+                      "torchrun, tasks (once for each GPU), once (for each node) or server (once, and joined)");
         options.value("--time", "LIMIT", m_flags.byQuestion["time"], "The Slurm time limit");
         options.value("--form", "FORM", m_form, "For slurm-topology: tree or block");
         options.flag("--questions", m_listQuestions, "List the questions and their answers instead of exporting");
