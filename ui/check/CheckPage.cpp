@@ -21,6 +21,7 @@
 #include <QMenu>
 #include <QMenuBar>
 #include <QPushButton>
+#include <QScopedValueRollback>
 #include <QScrollBar>
 #include <QSplitter>
 #include <QTextCursor>
@@ -116,7 +117,7 @@ CheckPage::CheckPage(Session& session)
 
     // Highlighting also counts as a change of the document, and needs no new check.
     connect(m_editor->document(), &QTextDocument::contentsChanged, this, [this] {
-        if (bytes() != m_lastAsked)
+        if (!m_isReplacingText && bytes() != m_lastAsked)
             recheck();
     });
     connect(m_files, &FolderList::fileChosen, this,
@@ -196,7 +197,11 @@ void CheckPage::setText(const std::string& bytes) {
     m_fileBytes = bytes;
     m_form = TextForm::of(bytes);
     m_editor->setFindings({}, {}, {});
-    m_editor->setPlainText(TextForm::textOf(bytes));
+    {
+        // Qt tells of the change while it has set the document's cursors aside, so no mark may be dropped then.
+        const QScopedValueRollback quiet(m_isReplacingText, true);
+        m_editor->setPlainText(TextForm::textOf(bytes));
+    }
     m_editor->document()->setModified(false);
     if (m_form.bytesOf(*m_editor->document()) != bytes)
         session().tell(Mark::Warning,

@@ -80,6 +80,7 @@ private:
     bool m_isTurningToFile = false; // of the folder, whose verdict stays
     QString m_problem;
     bool m_isLab = false;
+    bool m_isReplacingText = false;
     QWidget* m_fileTools = nullptr;
     QMenu* m_menu = nullptr;
     QAction* m_open;
