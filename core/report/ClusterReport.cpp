@@ -264,18 +264,6 @@ Table cellTable(const RailMatrix& matrix, const RailCell& cell, std::size_t rail
     return table;
 }
 
-Table oddPortTable(const RailMatrix& matrix, const RailRow& row) {
-    Table table{.columns = {{"Port"}, {"Here"}, {"Rail"}}};
-    for (std::size_t rail = 0; rail < row.cells.size(); ++rail) {
-        const RailFact fact = row.cells[rail].headline();
-        const Reading& own = row.cells[rail].at(fact);
-        if (own.standing >= Standing::Odd)
-            table.rows.push_back(
-                {{printable(matrix.rails[rail]), own.text, matrix.usual[rail].at(fact).text}, markOf(own)});
-    }
-    return table;
-}
-
 std::string portCommand(const Node& node, const Nic& nic, const NodeAccess* access) {
     const std::string folder = nic.port ? fmt::format("/sys/class/infiniband/{}/ports/{}", nic.name, nic.port->number)
                                         : "/sys/class/net/" + nic.name;

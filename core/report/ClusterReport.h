@@ -18,8 +18,6 @@ std::string oldestSighting(const Cluster& cluster);
 std::string matrixSummary(const Cluster& cluster, const RailMatrix& matrix);
 // Each fact of one cell, beside what the rest of its rail shows.
 Table cellTable(const RailMatrix& matrix, const RailCell& cell, std::size_t rail);
-// The cells of a row that stand out.
-Table oddPortTable(const RailMatrix& matrix, const RailRow& row);
 // Reads a port's facts afresh, from where Weft read them. `access` may be null.
 std::string portCommand(const Node& node, const Nic& nic, const NodeAccess* access);
 // "Rack 10.20.1.0/24 (8 nodes)".

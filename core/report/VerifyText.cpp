@@ -123,27 +123,6 @@ std::vector<verify::Measurement> resultMeasurements(const verify::Summary& summa
     return both;
 }
 
-Table measurementTable(const verify::Summary& summary, std::size_t row) {
-    const bool isRung = row < summary.rungs.size();
-    const std::string_view unit = unitOf(isRung ? summary.rungs[row].rung : verify::Rung::NcclAll);
-    Table table{{{"Nodes"}, {isRung ? "Rail" : "Run"}, {"Result"}, {"Measured", Table::Style::Number}, {"Detail"}}};
-    for (const verify::Measurement& one : resultMeasurements(summary, row)) {
-        const bool isBaseline =
-            !isRung && table.rows.size() < summary.experiments[row - summary.rungs.size()].baseline.size();
-        table.rows.push_back(
-            {{printable(foldHosts(one.nodes)) + (one.crossesLeaves  ? " (across leaves)"
-                                                 : one.crossesRacks ? " (across racks)"
-                                                                    : ""),
-              isRung       ? printable(one.rail)
-              : isBaseline ? "baseline"
-                           : "changed",
-              wordsFor(one.standing), one.value ? fmt::format("{} {}", verify::figureText(*one.value), unit) : "",
-              printable(one.detail)},
-             one.standing == verify::Standing::Passed ? Table::Mark::None : markOfStanding(one.standing)});
-    }
-    return table;
-}
-
 std::string previewText(const VerifyPreview& preview) {
     std::string text = preview.where + "\n";
     if (!preview.allocation.empty())

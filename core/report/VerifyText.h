@@ -21,6 +21,5 @@ Table resultTable(const verify::Summary& summary);
 // Of one such row: its conclusions or notes, and its measurements with the worst first.
 Names resultRemarks(const verify::Summary& summary, std::size_t row);
 std::vector<verify::Measurement> resultMeasurements(const verify::Summary& summary, std::size_t row);
-Table measurementTable(const verify::Summary& summary, std::size_t row);
 
 } // namespace weft
