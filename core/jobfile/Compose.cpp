@@ -140,13 +140,18 @@ private:
     ComposeService service(const std::string& name) { return {m_names[name].layers, m_values}; }
 
     // One that the project does not make itself may be of any kind.
-    bool mayBeOnFabric(const ComposeService& service) {
-        return std::ranges::any_of(service.all("networks"), [&](Yaml name) {
-            return std::ranges::any_of(m_files, [&](FileId file) {
+    Attachment attachmentOf(const ComposeService& service) {
+        Attachment attachment = Attachment::Private;
+        for (const Yaml name : service.all("networks")) {
+            for (const FileId file : m_files) {
                 const Yaml network = root(file)["networks"][name.text()];
-                return network["external"].isTrue() || hasAnyOf(network["driver"].text(), "macvlan ipvlan sriov");
-            });
-        });
+                if (network["external"].isTrue() && (network["name"] ? network["name"] : name).text() == "host")
+                    return Attachment::Host;
+                if (network["external"].isTrue() || hasAnyOf(network["driver"].text(), "macvlan ipvlan sriov"))
+                    attachment = Attachment::Secondary;
+            }
+        }
+        return attachment;
     }
 
     std::vector<Job> jobsOf(Yaml name) {
@@ -169,8 +174,8 @@ private:
             job.name = name.text() + (job.name.empty() ? "" : " (" + job.name + ")");
             if (job.container && !unread.empty())
                 doubtWhatIsLacking(*job.container);
-            if (job.container && job.container->attachment == Attachment::Private && mayBeOnFabric(network))
-                job.container->attachment = Attachment::Secondary;
+            if (job.container && job.container->attachment == Attachment::Private)
+                job.container->attachment = attachmentOf(network);
         }
         return jobs;
     }

@@ -98,6 +98,10 @@ void Pod::takeNetworks(Container& container) const {
     container.networks = networksIn(annotations["k8s.v1.cni.cncf.io/networks"].text());
     std::ranges::move(networksIn(annotations["networking.gke.io/interfaces"].text()),
                       std::back_inserter(container.networks));
+    // Other network plugins have annotations of their own.
+    for (const auto& [key, value] : annotations.entries())
+        if (container.networks.empty() && hasText(key.text(), "network") && namesRdma(value.text()))
+            container.networks.push_back(key.text());
     const auto definition = [&](const std::string& network) {
         return m_objects->find("NetworkAttachmentDefinition", baseName(network))["spec"]["config"].text();
     };

@@ -231,6 +231,20 @@ void startOther(Interpreter& shell, Arguments words, Start start) {
                 !isTool && (isPath || isKnown || start == Start::Directly) ? Confidence::Program : Confidence::Faint);
 }
 
+// Many tools are torchrun under another name, as `tune run` is, and give themselves away by its options.
+Fields asTorchrun(Arguments words) {
+    const auto first = std::ranges::find_if(words, [](const Field& word) { return word.chars().starts_with('-'); });
+    const Options options(Arguments(first, words.end()), {.flags = "standalone"});
+    if (first == words.begin() || first - words.begin() > 2 || !options.has("nnodes") ||
+        !options.has("nproc-per-node") || std::ranges::any_of(words.begin(), first, [](const Field& word) {
+            return hasText(word.chars(), "torchrun") || hasText(word.chars(), ".py");
+        }))
+        return {};
+    Fields torchrun{words.front()};
+    torchrun.insert(torchrun.end(), first, words.end());
+    return torchrun;
+}
+
 void startSubmitter(Interpreter& shell, Arguments words, Start start) {
     noteHandedOver(shell, words);
     shell.launches().noteWriting(joined(words));
@@ -284,6 +298,8 @@ void startProgram(Interpreter& shell, Arguments words, Start start) {
     }
     if (isOneOf(name, wrappers) || (isOneOf(name, environmentRunners) && words.size() > 1 && words[1].chars() == "run"))
         return startProgram(shell, wrappedCommand(words.subspan(1), false), start);
+    if (const Fields torchrun = asTorchrun(words); !torchrun.empty() && !isShellScript(name))
+        return startTorchrun(shell, torchrun);
     // A script or an unknown word before a command is there to start it.
     const bool mayWrap = !isAnyTool(name) && !name.starts_with('-');
     const Arguments wrapped = mayWrap ? wrappedCommand(words.subspan(1), true) : Arguments();

@@ -94,6 +94,16 @@ bool PredictedJob::othersUseFabric() const {
     });
 }
 
+bool PredictedJob::cacheMayTakeNvlink() const {
+    const auto& container = m_job->container;
+    const std::string* transports = m_environments.front().text("UCX_TLS");
+    const auto allowsIt = [](std::string_view name) { return name == "cuda_ipc" || name == "cuda" || name == "all"; };
+    return m_traffic.of(Payload::Cache) && hasNodes() && container &&
+           (container->hasImexChannel == true || !container->unreadClaims.empty()) &&
+           (!transports || transports->starts_with('^') || std::ranges::any_of(split(*transports, ','), allowsIt)) &&
+           membershipOf(*m_ranks.front().nics).hasJoined();
+}
+
 void PredictedJob::findNvlinkFlows() {
     std::map<DomainId, int> domains;
     for (const Rank& rank : m_ranks) {

@@ -47,6 +47,8 @@ public:
     bool othersUseFabric() const;
     // NVLink would carry the collectives if the scheduler kept the job in one domain.
     bool mayStayOnNvlink() const { return m_mayStayOnNvlink; }
+    // The same of the cache, which also has to lie in memory that NVLink can reach between nodes.
+    bool cacheMayTakeNvlink() const;
     // The ranks are all the nodes that the job will have.
     bool sawAllNodes() const { return m_ranks.size() > 1 && m_nodeCount <= std::ssize(m_ranks); }
 

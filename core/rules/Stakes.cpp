@@ -56,7 +56,7 @@ Stakes stakesOf(const Rule::OnJob& rule, const PredictedJob& predicted) {
         return {Severity::Note, traffic.mayCrossNodes(Library::Nccl) ? "none while the job stays in one NVLink domain"
                                                                      : "none while the job's data stays on one node"};
     if (!areOnlyCollectives && rule.library != Library::Nccl)
-        return {};
+        return predicted.cacheMayTakeNvlink() ? Stakes{Severity::Warning, unlessCacheOnNvlink} : Stakes();
     if (predicted.mayStayOnNvlink() && !isSetUpForFabric(predicted))
         return {Severity::Warning, "if the job lands in more than one NVLink domain, "};
     // As with Ray's workers of one GPU each, which often serve or process data by themselves.

@@ -6,6 +6,9 @@
 // How much a rule's findings matter to a job, given its traffic.
 namespace weft {
 
+constexpr const char* unlessCacheOnNvlink =
+    "unless NVLink carries the cache, which takes one domain and fabric memory, ";
+
 struct Stakes {
     Severity most = Severity::Error;
     std::string words;      // a note's effect, or what goes in front of a warning's

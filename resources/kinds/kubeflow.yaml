@@ -53,11 +53,11 @@
       container:
       - <own>
       - &program {command: <asked.command>, args: <asked.args>, env: <asked.env>}
-    - each: steps[name=node]|steps[template.metadata.labels.'trainer.kubeflow.org/trainjob-ancestor-step'=trainer]|object
+    - each: steps[name=node]|steps[template.metadata.labels.'trainer.kubeflow.org/trainjob-ancestor-step'=trainer]|steps[name!~initializer][name!=launcher]|object
       name: node
       count: <asked.numNodes|policy.numNodes|unknown>
       template: *patched
-      own: template.spec.containers[name=node]
+      own: template.spec.containers[name=node]|template.spec.containers[0]
       container:
       - {name: node}
       - <own>

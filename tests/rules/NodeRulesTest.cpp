@@ -118,7 +118,8 @@ TEST_CASE("a fixed index fails where one table has shifted") {
 
 TEST_CASE("a host's facts do not vouch for a Pod") {
     Job job = roceJob({"NCCL_SOCKET_IFNAME=eth0"});
-    job.container = Container{.runtime = Runtime::Pod, .attachment = Attachment::Secondary, .hasRdmaDevices = true};
+    job.container = Container{
+        .runtime = Runtime::Pod, .attachment = Attachment::Secondary, .networks = {"rail"}, .hasRdmaDevices = true};
     CHECK(alarms(judged(job, demo("roce"))).empty());
     CHECK(isUnchecked(judged(job, demo("roce")), "gid-empty"));
     job.settings.push_back({.name = "NCCL_IB_GID_INDEX", .value = "3"});

@@ -151,11 +151,65 @@ TEST_CASE("Ray's workers have what `ray start` had, and what the program copies"
 
 TEST_CASE("a server's options must fit its nodes") {
     const std::string right = onTwoNodes + "export NCCL_IB_HCA=ibp\n";
-    requireFaults("coreweave-ib",
-                  {{right + "srun vllm serve m --nnodes 2 --master-addr $A", ""},
-                   {right + "srun vllm serve m --nnodes 4 --master-addr $A", "node-count-mismatch"},
-                   {right + "srun sglang serve --nnodes 2 --dist-init-addr 127.0.0.1:5000", "rendezvous-loopback"},
-                   {right + "srun --ntasks-per-node=8 vllm serve m", "server-started-per-gpu"},
-                   {right + "srun --ntasks-per-node=8 bash -c 'vllm serve m --port 800$SLURM_LOCALID'", ""},
-                   {right + "torchrun --nproc-per-node 8 --no-python vllm serve m", "server-started-per-gpu"}});
+    requireFaults(
+        "coreweave-ib",
+        {{right + "srun vllm serve m --nnodes 2 --master-addr $A", ""},
+         {right + "srun vllm serve m --nnodes 4 --master-addr $A", "node-count-mismatch"},
+         {right + "srun --gres=gpu:4 vllm serve m -tp 4 -pp 4 --nnodes 2", "node-count-mismatch"},
+         {right + "srun tune run --nnodes 4 --nproc_per_node 8 --rdzv_endpoint $A recipe", "node-count-mismatch"},
+         {right + "srun sglang serve --nnodes 2 --dist-init-addr 127.0.0.1:5000", "rendezvous-loopback"},
+         {right + "srun --ntasks-per-node=8 vllm serve m", "server-started-per-gpu"},
+         {right + "srun --ntasks-per-node=8 bash -c 'vllm serve m --port 800$SLURM_LOCALID'", ""},
+         {right + "torchrun --nproc-per-node 8 --no-python vllm serve m", "server-started-per-gpu"}});
+}
+
+TEST_CASE("Pods are judged by what their programs send") {
+    // The Pod's own keys, its container's, and the expected findings with their severity.
+    const auto [demo, pod, container, expected] = GENERATE(table<const char*, std::string, std::string, std::string>({
+        {"coreweave-ib", "", "command: [sglang, serve, --tp, '4']", ""},
+        {"coreweave-ib", "", "command: [sglang, serve, --tp, '8']", "error node-count-mismatch"},
+        {"coreweave-ib", "", "command: [sglang, serve, --nnodes, '4']",
+         "error rdma-resource-missing, warning node-count-mismatch"},
+        {"coreweave-ib", "", "NIXL", "error rdma-resource-missing"},
+        {"nvl72", "", "NIXL", "error rdma-resource-missing"},
+        {"nvl72", "resourceClaims: [{name: c, resourceClaimTemplateName: channel}], ", "NIXL",
+         "warning rdma-resource-missing"},
+    }));
+    const std::string program =
+        replaceAll(container, "NIXL",
+                   "command: [vllm, serve, m, --kv-transfer-config, NixlConnector], "
+                   "env: [{name: VLLM_NIXL_SIDE_CHANNEL_HOST, valueFrom: {fieldRef: {fieldPath: status.podIP}}}]");
+    auto jobs =
+        test::must(readJobs("{kind: ComputeDomain, spec: {channel: {resourceClaimTemplate: {name: channel}}}}\n---\n"
+                            "{kind: StatefulSet, spec: {replicas: 2, template: {spec: {hostIPC: true, " +
+                                pod + "containers: [{name: a, " + program + ", resources: {claims: [" +
+                                (pod.empty() ? "" : "{name: c}") + "], limits: {nvidia.com/gpu: 4}}}]}}}}",
+                            "job.yaml"));
+    const Cluster cluster = test::demo(demo);
+    Names said;
+    for (const Finding& finding : test::must(checkJobs(jobs, {.cluster = &cluster})).findings)
+        if (finding.severity != Severity::Note)
+            said.push_back(std::string(nameOf(finding.severity)) + " " + finding.rule);
+    CHECK(join(said, ", ") == expected);
+}
+
+TEST_CASE("a Pod's way to the fabric is told from what it asks for") {
+    const auto faultsOf = [](const char* demo, const std::string& annotations, const std::string& container) {
+        auto jobs = test::must(readJobs("{kind: StatefulSet, spec: {replicas: 2, template: {metadata: {annotations: {" +
+                                            annotations + "}}, spec: {containers: [{name: a, " + container + "}]}}}}",
+                                        "job.yaml"));
+        const Cluster cluster = test::demo(demo);
+        Names rules;
+        for (const Finding& finding : test::must(checkJobs(jobs, {.cluster = &cluster})).findings)
+            rules.push_back(finding.rule);
+        return rules;
+    };
+    const std::string withDevices = "resources: {limits: {nvidia.com/gpu: 8, example.com/rdma: 8}}";
+    CHECK(contains(faultsOf("roce", "", withDevices), "gid-empty"));
+    CHECK_FALSE(
+        contains(faultsOf("roce", "example.com/pod-networks: '[{\"name\": \"rdma\"}]'", withDevices), "gid-empty"));
+    CHECK_FALSE(contains(faultsOf("infiniband", "", withDevices), "gid-empty"));
+    CHECK(contains(faultsOf("infiniband", "",
+                            "volumeMounts: [{mountPath: /dev/infiniband}], resources: {limits: {nvidia.com/gpu: 8}}"),
+                   "rdma-resource-missing"));
 }

@@ -43,12 +43,20 @@ void checkDoubtfulDevices(const PredictedJob& predicted, const Container& contai
     if (!wantsRdma(predicted, predicted.environments().front()) ||
         (predicted.hasNodes() && std::ranges::none_of(predicted.ranks(), mayHaveRdma)))
         return;
-    if (container.runtime == Runtime::Docker && contains(container.mounts, "/dev/infiniband"))
+    const auto mayBeDevice = [](const auto& resource) {
+        return hasText(resource.first, "/") && !hasText(resource.first, "gpu");
+    };
+    const bool isPod = container.runtime == Runtime::Pod;
+    const bool hasOnlyMount = isPod ? container.unreadClaims.empty() && container.attachment != Attachment::Secondary &&
+                                          std::ranges::none_of(container.resources, mayBeDevice)
+                                    : container.runtime == Runtime::Docker;
+    if (hasOnlyMount && contains(container.mounts, "/dev/infiniband"))
         reporter.add({.message = "/dev/infiniband is mounted, which shows the devices but does not allow opening them",
                       .where = container.where,
                       .effect = "unless a device rule admits them, traffic between nodes will go over TCP",
-                      .fix = Fix{inDockersWords(predicted.job(), "use `--device /dev/infiniband`",
-                                                "use `devices: [/dev/infiniband]`")}});
+                      .fix = Fix{isPod ? "request the site's RDMA resource, or make the container privileged"
+                                       : inDockersWords(predicted.job(), "use `--device /dev/infiniband`",
+                                                        "use `devices: [/dev/infiniband]`")}});
     else if (container.runtime == Runtime::Docker || container.runtime == Runtime::Pod)
         reporter.unchecked("the job does not show which RDMA devices its container gets; probe from inside it");
 }
@@ -89,6 +97,8 @@ void checkRdmaResourceMissing(const PredictedJob& predicted, Reporter& reporter)
                          rank);
     }
 }
+
+bool isOfContainer(const Finding&, const Finding& effect) { return hasText(effect.message, "container"); }
 
 Finding memlockFinding(Severity severity, std::string message, const char* advice, Span where = {}) {
     return {.severity = severity,
@@ -253,7 +263,7 @@ const Rule rules::rdmaResourceMissing{
              "torchrun --nnodes 2 train.py",
              "infiniband"},
     .onJob = {checkRdmaResourceMissing, Needs::JobOrNodes, Scope::OnFabric},
-    .leadsTo = {&socketFallback, &startFails},
+    .leadsTo = {&socketFallback, &startFails, {&ucxOffRails, isOfContainer}},
     .harm = Harm::Survivable};
 
 const Rule rules::memlockLow{

@@ -145,6 +145,8 @@ std::vector<Finding> ucxFindings(const UcxChoices& choices, const UcxCargo& carg
         else if (!cargo.staysOnNode)
             add(findingOfTcp(*choices.cause, cargo, view));
     }
+    if (!findings.empty() && !choices.start.fails() && predicted.cacheMayTakeNvlink())
+        Stakes{Severity::Warning, unlessCacheOnNvlink}.limit(findings.back());
     // A wrong name or value is worth a warning even where losing RDMA is not.
     if (!findings.empty() && !choices.cause->effect.empty() && !choices.cause->idlesPorts && !cargo.staysOnNode)
         findings.back().severity = std::max(findings.back().severity, Severity::Warning);

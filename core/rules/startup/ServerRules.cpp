@@ -11,34 +11,35 @@ namespace {
 void checkNodesOfServer(const Job& job, const Program& program, const Invocation& server, Reporter& reporter) {
     const auto expected = productOf(server, {program.size->nodes});
     const auto option = server.option(program.size->nodes);
-    // An allocation may hold several servers, but a group of Pods is one.
-    const bool isWrong = isDeclaredGroup(job)
-                             ? expected != job.nodeCount
-                             : job.scheduler == Scheduler::Slurm && job.nodeCount > 1 && expected > job.nodeCount;
+    // A group of Pods is one server. An allocation may hold several, and replicas may have a leader apart.
+    const int apart = job.nodesMayBeCopies ? 1 : 0;
+    const bool isWrong = isDeclaredGroup(job) ? expected != job.nodeCount
+                                              : job.scheduler != Scheduler::None && job.nodeCount > 1 &&
+                                                    expected > *job.nodeCount + apart;
     if (option && expected && isWrong)
-        return reporter.add(
-            {.rule = rules::nodeCountMismatch.id(),
-             .severity = isDeclaredGroup(job) ? Severity::Error : Severity::Warning,
-             .message = fmt::format("{} expects {}, and the job has {}", program.name,
-                                    counted(static_cast<std::size_t>(*expected), "node"), *job.nodeCount),
-             .where = option->where,
-             .effect = "the server will wait for nodes that never come, or refuse those that do",
-             .fix = Fix{"take the number from the scheduler, as in `$(LWS_GROUP_SIZE)`"}});
+        reporter.add({.rule = rules::nodeCountMismatch.id(),
+                      .severity = isDeclaredGroup(job) ? Severity::Error : Severity::Warning,
+                      .message = fmt::format("{} expects {}, and the job has {}", program.name,
+                                             counted(static_cast<std::size_t>(*expected), "node"), *job.nodeCount),
+                      .where = option->where,
+                      .effect = "the server will wait for nodes that never come, or refuse those that do",
+                      .fix = Fix{"make the two agree, or take the number from the scheduler"}});
+}
+
+void checkGpusOfServer(const PredictedJob& predicted, const Program& program, const Invocation& server,
+                       Reporter& reporter) {
+    const Job& job = predicted.job();
     const auto gpus = productOf(server, program.size->gpus);
-    const auto nodes = option                 ? expected
-                       : isDeclaredGroup(job) ? std::optional<std::int64_t>(job.nodeCount)
-                                              : std::nullopt;
-    if (!gpus || !nodes || !job.gpusPerNode || job.scheduler != Scheduler::Kubernetes ||
-        *gpus <= *nodes * *job.gpusPerNode)
+    const auto nodes = predicted.traffic().nodeCount;
+    if (!gpus || !nodes || !job.gpusPerNode || *gpus <= std::int64_t{*nodes} * *job.gpusPerNode)
         return;
     reporter.add({.rule = rules::nodeCountMismatch.id(),
-                  .severity = Severity::Error,
-                  .message = fmt::format("{} takes {} GPUs, and its {} only {}", program.name, *gpus,
-                                         *nodes == 1 ? "Pod has" : fmt::format("{} Pods have", *nodes),
-                                         *nodes * *job.gpusPerNode),
+                  .severity = job.scheduler == Scheduler::Slurm ? Severity::Warning : Severity::Error,
+                  .message = fmt::format("{} takes {} GPUs, and has {} with {}", program.name, *gpus,
+                                         counted(static_cast<std::size_t>(*nodes), "node"), *job.gpusPerNode),
                   .where = job.launch,
                   .effect = "the server will not start",
-                  .fix = Fix{"give the group more Pods or GPUs, or make the model less parallel"}});
+                  .fix = Fix{"give it more nodes or GPUs, or make the model less parallel"}});
 }
 
 void checkMeetingOfServer(const Program& program, const Invocation& server, Reporter& reporter) {
@@ -69,6 +70,7 @@ void checkServers(const PredictedJob& predicted, Reporter& reporter) {
     for (const Invocation& invocation : job.invocations) {
         if (const Program* program = programOf(invocation); program && program->startsOwnWorkers && program->size) {
             checkNodesOfServer(job, *program, invocation, reporter);
+            checkGpusOfServer(predicted, *program, invocation, reporter);
             checkMeetingOfServer(*program, invocation, reporter);
         }
     }

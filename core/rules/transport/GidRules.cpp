@@ -134,6 +134,10 @@ void checkGidEmpty(const PredictedJob& predicted, Reporter& reporter) {
             return;
         if (choice.gidIndex.fails())
             return report("NCCL cannot pick a GID: " + choice.gidIndex.reason, {});
+        // Beside InfiniBand rails, the fault is that NCCL takes such a port at all.
+        if (!rank.view.seesNodeGids && predicted.fabric().technology == Technology::InfiniBand &&
+            reporter.hasError(rank))
+            return;
         if (!rank.view.seesNodeGids && predicted.job().container->attachment == Attachment::Private)
             return reporter.add(
                 {.severity = Severity::Error,
