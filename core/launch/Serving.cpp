@@ -74,7 +74,7 @@ Lines firstNodeCode(const Launch& launch, const Instance& instance, const std::s
 }
 
 Lines instanceCode(const Launch& launch, const Instance& instance, const Seat& seat) {
-    const Lines onFirst = firstNodeCode(launch, instance, seat.first);
+    Lines onFirst = firstNodeCode(launch, instance, seat.first);
     if (instance.nodes == 1)
         return onFirst;
     Lines code{fmt::format(R"(if [ "{}" = 0 ]; then)", seat.rank)};

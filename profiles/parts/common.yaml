@@ -129,7 +129,7 @@ questions:
     when: {split: "yes"}
     kind: number
     range: [1, 100000]
-    text: How many of them for prefill?
+    text: How many of the nodes are for prefill?
     help: The others decode.
     required: true
   - id: gpus-per-node
