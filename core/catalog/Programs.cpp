@@ -49,9 +49,9 @@ Program programIn(const YamlFile& yaml) {
     if (root["size"])
         program.size = serverSizeIn(yaml, root["size"]);
     if (const YAML::Node ray = root["ray"]) {
-        yaml.allowKeys(ray, {"copies", "copies-all-when", "more-in", "otherwise"});
-        program.ray = {yaml.texts(ray["copies"]), yaml.texts(ray["copies-all-when"]), yaml.texts(ray["more-in"]),
-                       yaml.require(ray, "otherwise")};
+        yaml.allowKeys(ray, {"copies", "never-replaces", "copies-all-when", "more-in", "otherwise"});
+        program.ray = {yaml.texts(ray["copies"]), yaml.texts(ray["never-replaces"]), yaml.texts(ray["copies-all-when"]),
+                       yaml.texts(ray["more-in"]), yaml.require(ray, "otherwise")};
     }
     return program;
 }

@@ -37,6 +37,7 @@ struct ServerSize {
 // What a program that runs on Ray hands to its workers, beside what `ray start` gave them.
 struct RayHandover {
     Names copies; // patterns
+    Names neverReplaces;
     Signs copiesAllWhen;
     Names moreIn; // variables that list further names or prefixes
     std::string otherwise;

@@ -118,7 +118,9 @@ void startMpirun(Interpreter& shell, Arguments words) {
         return;
     State& state = shell.state();
     const Fields command = spreadOverNodes(shell, Launcher::Mpirun, words.front(), options.rest);
+    const auto workers = state.placement.mpiWorkers ? state.placement.nodeCount : std::nullopt;
     const bool isRemote = takeHosts(state.placement, options);
+    noteTooFewNodes(shell, words.front(), workers);
     const bool usesSsh = state.placement.scheduler != Scheduler::Slurm && !state.placement.inOtherBatchSystem;
     const bool isBare = isHydra(state, options, baseName(words.front().chars()))
                             ? options.has("genvnone envnone genvlist envlist")

@@ -52,7 +52,7 @@ bool accountForObject(Ledger& ledger, const Objects::Object& object, const Shape
     using enum Input::Fate;
     const std::vector<Job>& jobs = workload.jobs;
     const std::vector<Yaml>& containers = workload.containers;
-    const Place where = object.yaml["kind"].place();
+    const Place where = object.place();
     const std::string title = object.title();
     if (object.kind() == "CustomResourceDefinition") {
         ledger.note(object.extent, Account::Inert, "it is in a schema");

@@ -10,7 +10,8 @@ void Objects::add(Yaml document) {
     const bool isList = document["kind"].text().ends_with("List");
     for (const Yaml item : isList ? document["items"].items() : document.items())
         add(item);
-    if (!document["kind"].text().empty() && !(isList && document["items"]))
+    const bool isTask = !document["kind"] && document["resources"] && (document["run"] || document["commands"]);
+    if (isTask || (!document["kind"].text().empty() && !(isList && document["items"])))
         m_all.push_back({document});
 }
 

@@ -15,8 +15,10 @@ public:
         Yaml yaml;
         Place extent; // up to the next one; as a rule it can be read by itself
 
-        std::string kind() const { return yaml["kind"].text(); }
-        std::string title() const { return kind() + "/" + yaml["metadata"]["name"].text(); }
+        // Other tools, such as SkyPilot, keep a job in YAML that has no kind.
+        std::string kind() const { return yaml["kind"] ? yaml["kind"].text() : "task"; }
+        std::string title() const { return kind() + "/" + (yaml["kind"] ? yaml["metadata"] : yaml)["name"].text(); }
+        Place place() const { return (yaml["kind"] ? yaml["kind"] : yaml.entries().front().key).place(); }
     };
 
     // Throws Refusal.

@@ -376,6 +376,13 @@ Fields spreadOverNodes(Interpreter& shell, Launcher launcher, const Field& progr
     return command;
 }
 
+void noteTooFewNodes(Interpreter& shell, const Field& launcher, std::optional<int> given) {
+    if (const auto wanted = shell.state().placement.nodeCount; given && wanted > given)
+        shell.launches().noteIssue({SyntaxIssue::Kind::TooFewNodes, shell.nameOf(launcher),
+                                    std::to_string(*wanted) + " nodes, and the job has " + std::to_string(*given),
+                                    shell.sources().span(launcher.place())});
+}
+
 bool exportAssignment(Interpreter& shell, const Field& word) {
     auto assignment = assignmentIn(word);
     if (assignment)

@@ -16,6 +16,8 @@ Fields withEntrypoint(const Field& image, Fields arguments);
 void noteProgram(Interpreter& shell, const Field& program, Confidence confidence);
 // Marks the step from the node that runs the script to all nodes, and returns `words` as they are after it.
 Fields spreadOverNodes(Interpreter& shell, Launcher launcher, const Field& program, Arguments words);
+// After the launcher has set the count of nodes, where the scheduler gave `given`.
+void noteTooFewNodes(Interpreter& shell, const Field& launcher, std::optional<int> given);
 // Exports NAME=VALUE. False for any other word.
 bool exportAssignment(Interpreter& shell, const Field& word);
 // A word that is known only at run time may pass on any variable that would otherwise be lost.

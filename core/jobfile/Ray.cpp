@@ -62,7 +62,8 @@ bool joinRay(Interpreter& shell, const Program& program) {
     if (!ray)
         return false;
     const auto isCopied = [&](const State& driver, const std::string& name) {
-        return program.ray && isCopiedToWorkers(driver, *program.ray, name);
+        return program.ray && isCopiedToWorkers(driver, *program.ray, name) &&
+               !(ray->find(name) && contains(program.ray->neverReplaces, name));
     };
     becomeWorker(shell.state(), *ray, isCopied,
                  program.ray ? program.ray->otherwise : "a program may pass it on in its `runtime_env`");

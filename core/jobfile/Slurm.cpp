@@ -162,6 +162,8 @@ void startSrun(Interpreter& shell, Arguments words) {
         placement.ranks.tasksOfStep = options.number("n ntasks ntasks-per-node");
     } else {
         takeSize(shell, options);
+        noteTooFewNodes(shell, words.front(),
+                        parseNumber(shell.state().knownValue("SLURM_JOB_NUM_NODES").value_or("")));
         placement.ranks.tasksOfStep = options.has("n ntasks") ? std::nullopt : placement.ranks.tasksPerNode;
     }
     if (const Field* list = options.last("export"))

@@ -204,7 +204,7 @@ private:
                 takeProgram(job, *driver);
             addStart(job, m_group->starts);
             if (!m_shape->isKnown)
-                job.inputs.push_back({Input::Fate::NotGiven, m_sources.span(m_object.yaml["kind"].place()),
+                job.inputs.push_back({Input::Fate::NotGiven, m_sources.span(m_object.place()),
                                       "the operator of " + m_object.title(),
                                       "Weft does not know how a " + printable(m_object.kind()) +
                                           " joins its Pods, or what its operator adds; each was judged as written"});

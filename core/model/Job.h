@@ -123,6 +123,7 @@ struct SyntaxIssue {
         CarriageReturn, // CRLF line ends in a file whose reader keeps the CR
         NodeCountClash, // torchrun expects `text` nodes, and the scheduler gives it `name`
         Standalone,     // torchrun expects `text` nodes, and has no address, or the option `name`
+        TooFewNodes,    // the launcher `name` needs `text`, as "3 nodes, and the job has 2"
         StartedPerGpu,  // the server `name`, which starts its own workers, is started `text` times on each node
         ByteOrderMark,  // at the start of a script
         NoInterpreter,  // a batch script does not start with #!

@@ -64,11 +64,11 @@ Group groupOfServer(const View& view, const ServerSize& size, const Invocation& 
         return groupOfNodes(job.nodeCount == 1 && job.nodesMayBeCopies ? std::nullopt : nodeCountOf(job));
     if (isOpen && !job.nodesMayBeCopies)
         return groupOfNodes(nodeCountOf(job));
+    const std::int64_t gpusHere = std::ssize(items(view.node->gpus));
     // With too few GPUs here, it looks for a Ray cluster that was started apart.
-    if (const auto& gpus = view.node->gpus;
-        !size.joinedBy.empty() && gpus && !gpus->empty() && ranks > std::ssize(*gpus))
+    if (!size.joinedBy.empty() && gpusHere > 0 && ranks > gpusHere)
         return severalNodes(job);
-    return {1, false, ranks == 1 && !(job.gpusPerNode > 1)};
+    return {1, false, ranks == 1 && !(job.gpusPerNode > 1), gpusHere > 0 && ranks >= gpusHere};
 }
 
 } // namespace

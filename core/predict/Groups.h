@@ -9,6 +9,7 @@ struct Group {
     std::optional<int> nodeCount;
     std::optional<bool> spansNodes;
     bool hasOneRank = false;
+    bool fillsNode = false; // it leaves no GPU for a peer
 };
 
 // As the job's file gives it.

@@ -58,7 +58,7 @@ std::optional<bool> cacheCrossesNodes(const View& view, const Group& group, std:
         channel && channel->text && (*channel->text == "localhost" || channel->text->starts_with("127."));
     if (job.container && job.container->runtime == Runtime::Pod)
         return servers < 2 || group.spansNodes == true;
-    if (job.nodeCount > 1 || group.spansNodes == true)
+    if (job.nodeCount > 1 || group.spansNodes == true || (group.fillsNode && servers == 1))
         return true;
     if (servers > 1 || isOnLoopback || (job.nodeCount == 1 && !channel))
         return false;

@@ -8,6 +8,7 @@ namespace weft {
 
 constexpr const char* unlessCacheOnNvlink =
     "unless NVLink carries the cache, which takes one domain and fabric memory, ";
+constexpr const char* ifCacheIsSent = "if the job sends a cache, ";
 
 struct Stakes {
     Severity most = Severity::Error;

@@ -13,6 +13,7 @@ size:
   more-options-in: config
 ray:
   copies: [VLLM_*, NCCL_*, UCX_*, LMCACHE_*, HF_*, LD_LIBRARY_PATH]
+  never-replaces: [VLLM_HOST_IP, VLLM_NIXL_SIDE_CHANNEL_HOST]
   copies-all-when: [VLLM_USE_RAY_V2_EXECUTOR_BACKEND=1]
   more-in: [VLLM_RAY_EXTRA_ENV_VAR_PREFIXES_TO_COPY, VLLM_RAY_EXTRA_ENV_VARS_TO_COPY]
   otherwise: vLLM copies it to them only with its second Ray executor, the default by 0.23

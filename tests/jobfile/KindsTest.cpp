@@ -48,6 +48,8 @@ std::string claimTemplate(const std::string& requests) {
 TEST_CASE("each kind's Pods form its jobs") {
     const auto [manifest, expected] = GENERATE(table<std::string, std::string>({
         {"kind: Deployment, spec: {replicas: 3, template: POD}", ":3*:x"},
+        {"kind: NIMService, spec: {multiNode: {parallelism: {pipeline: 2}}, env: [{name: NCCL_A, value: x}], GPUS}",
+         ":2:x"},
         {"kind: Deployment, spec: {replicas: 0, template: POD}", ":?*:x"},
         {"kind: DaemonSet, spec: {template: POD}", ":?*:x"},
         {"kind: CronJob, spec: {jobTemplate: {spec: {parallelism: 2, template: POD}}}", ":2:x"},
@@ -240,4 +242,9 @@ TEST_CASE("a claim brings what its template asks for") {
     CHECK_FALSE(unknown.container->hasRdmaDevices.has_value());
     CHECK_FALSE(unknown.container->hasImexChannel.has_value());
     CHECK(unknown.container->attachment == Attachment::Secondary);
+}
+
+TEST_CASE("another tool's task is not understood, nor are its settings") {
+    const auto jobs = jobsOfKind("name: a\nresources: {accelerators: 'H100:8'}\nrun: NCCL_IB_HCA=x torchrun a.py\n");
+    CHECK(inputsWith(jobs, Input::Fate::NotUnderstood) == Names{"task/a", "NCCL_IB_HCA"});
 }

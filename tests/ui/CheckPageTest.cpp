@@ -77,7 +77,7 @@ TEST_CASE("what was not understood is listed and marked, and the job is not call
     Driver user("demo:infiniband");
     user.turnTo("check");
     user.type("jobEditor",
-              qs("#!/bin/bash\nray job submit --runtime-env-json '{\"env_vars\": {\"NCCL_NET\": \"Socket\"}}' \\\n"
+              qs("#!/bin/bash\nsome-tool submit --runtime-env-json '{\"env_vars\": {\"NCCL_NET\": \"Socket\"}}' \\\n"
                  "    -- python3 train.py\n"));
     CHECK_THAT(findingsShown(user), HasText("not understood: ") && HasText("NCCL_NET") && HasText("line 2"));
     CHECK(contains(underlined(user), "NCCL_NET"));

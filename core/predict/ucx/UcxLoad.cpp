@@ -7,10 +7,10 @@ UcxCargo ucxCargoOf(const Traffic& traffic) {
     if (!flow)
         return {.load = UcxLoad::Nothing, .staysOnNode = traffic.nodeCount == 1};
     const UcxLoad load = flow->payload == Payload::StartUp    ? UcxLoad::StartUp
+                         : flow->payload != Payload::Messages ? UcxLoad::GpuMemory
                          : flow->isAssumed                    ? UcxLoad::Perhaps
-                         : flow->payload == Payload::Messages ? UcxLoad::MpiData
-                                                              : UcxLoad::GpuMemory;
-    return {load, flow->reason, flow->crossesNodes == false};
+                                                              : UcxLoad::MpiData;
+    return {load, flow->reason, flow->crossesNodes == false, flow->isAssumed};
 }
 
 std::string_view describe(UcxLoad load) {

@@ -11,6 +11,7 @@ struct UcxCargo {
     UcxLoad load = UcxLoad::Perhaps;
     std::string reason; // "it runs `osu_bw`"
     bool staysOnNode = false;
+    bool isAssumed = false;
 };
 
 UcxCargo ucxCargoOf(const Traffic& traffic);

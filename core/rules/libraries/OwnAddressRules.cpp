@@ -16,8 +16,10 @@ public:
     void judge() const {
         const auto harm = harmOfLoopback();
         const std::string* text = m_view.text(m_address.variable);
-        if (!harm || m_view.isComputed(m_address.variable))
+        if (!harm)
             return;
+        if (m_view.isComputed(m_address.variable))
+            return judgeComputed();
         if (!text || text->empty())
             return judgeDefault(*harm);
         const auto address = Address::parse(*text);
@@ -42,7 +44,7 @@ private:
             if (!contains(m_address.flows, flow.library) || !(isCache || flow.library == Library::Nccl) ||
                 (flow.crossesNodes == false && !isCutOff))
                 continue;
-            const bool spansNodes = flow.crossesNodes == true && (!isCache || m_job.nodeCount > 1);
+            const bool spansNodes = flow.crossesNodes == true && (!isCache || m_job.nodeCount > 1 || !m_isPod);
             const Severity own = isCutOff || spansNodes ? Severity::Error
                                  : isCache && m_isPod   ? Severity::Warning
                                                         : Severity::Note;
@@ -82,6 +84,27 @@ private:
             reportLocal(message, harm);
         else
             m_reporter.unchecked(message + ", unless a file that Weft could not read sets it");
+    }
+
+    // A batch script works a value out once, on its own node, and srun hands that to every other.
+    void judgeComputed() const {
+        const Span& own = m_view.variable(m_address.variable)->origin->nameSpan;
+        std::set<std::size_t> steps;
+        bool isOnSeveral = false;
+        for (const Invocation& step : m_job.invocations) {
+            const Span at = step.arguments.empty() ? m_job.launch : step.arguments.front().where;
+            if (step.program != "srun" || at.file != own.file || at.offset < own.offset)
+                continue;
+            steps.insert(at.offset);
+            const auto count = step.option("nodes");
+            isOnSeveral = isOnSeveral || !(step.option("w nodelist r relative N1") || (count && count->text == "1"));
+        }
+        if (m_job.nodeCount > 1 && (isOnSeveral || steps.size() > 1))
+            m_reporter.add({.message = fmt::format("{} is worked out once, and every node gets that value",
+                                                   quote(m_address.variable)),
+                            .where = spanOf(m_view, m_address.variable),
+                            .effect = "where that is not its own address, the server cannot listen there or be reached",
+                            .fix = Fix{"set it inside the task that `srun` starts"}});
     }
 
     // Whether a node has it; unknown unless all their addresses were seen.

@@ -33,6 +33,8 @@ public:
             // Nothing says that this job loads the UCX that the node happens to have.
             if (!isMeant && m_cargo.load == UcxLoad::Perhaps)
                 finding.severity = std::min(finding.severity, Severity::Warning);
+            if (m_cargo.isAssumed && m_cargo.load == UcxLoad::GpuMemory)
+                Stakes{Severity::Warning, ifCacheIsSent}.limit(finding);
             if (!rank)
                 m_reporter.add(finding);
             else if (!finding.variable.empty() || finding.where || !m_reporter.hasError(*rank))

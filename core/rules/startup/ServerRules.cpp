@@ -42,19 +42,33 @@ void checkGpusOfServer(const PredictedJob& predicted, const Program& program, co
                   .fix = Fix{"give it more nodes or GPUs, or make the model less parallel"}});
 }
 
+void checkShareOfNodes(const Program& program, const Invocation& server, Reporter& reporter) {
+    Names factors = program.size->gpus;
+    factors.push_back(program.size->copies);
+    const auto gpus = productOf(server, factors);
+    const auto nodes = productOf(server, {program.size->nodes});
+    if (gpus > 1 && nodes && *gpus % *nodes != 0)
+        reporter.add(
+            {.rule = rules::nodeCountMismatch.id(),
+             .severity = Severity::Error,
+             .message = fmt::format("{} cannot share {} GPUs evenly among {} nodes", program.name, *gpus, *nodes),
+             .where = server.option(program.size->nodes).value_or(Argument()).where,
+             .effect = "the server will not start",
+             .fix = Fix{"make its GPUs a multiple of its nodes"}});
+}
+
 void checkMeetingOfServer(const Program& program, const Invocation& server, Reporter& reporter) {
     const auto nodes = productOf(server, {program.size->nodes});
     const auto address = server.option(program.size->meetsAt);
     const bool isLoopback = address && (address->text.starts_with("localhost") || address->text.starts_with("127."));
     const auto rank = server.option("node-rank");
-    if (nodes > 1 && isLoopback && !(rank && rank->isKnown && rank->text == "0"))
-        reporter.add(
-            {.rule = rules::rendezvousLoopback.id(),
-             .severity = Severity::Error,
-             .message = fmt::format("the {} nodes of {} are told to meet at the loopback", *nodes, program.name),
-             .where = address->where,
-             .effect = "each node will wait for the others at its own address",
-             .fix = Fix{"name the first node"}});
+    if (nodes != 1 && isLoopback && !(rank && rank->isKnown && rank->text == "0"))
+        reporter.add({.rule = rules::rendezvousLoopback.id(),
+                      .severity = nodes ? Severity::Error : Severity::Warning,
+                      .message = fmt::format("the nodes of {} are told to meet at the loopback", program.name),
+                      .where = address->where,
+                      .effect = "each node will wait for the others at its own address",
+                      .fix = Fix{"name the first node"}});
 }
 
 // It also reports for node-count-mismatch and rendezvous-loopback.
@@ -71,6 +85,7 @@ void checkServers(const PredictedJob& predicted, Reporter& reporter) {
         if (const Program* program = programOf(invocation); program && program->startsOwnWorkers && program->size) {
             checkNodesOfServer(job, *program, invocation, reporter);
             checkGpusOfServer(predicted, *program, invocation, reporter);
+            checkShareOfNodes(*program, invocation, reporter);
             checkMeetingOfServer(*program, invocation, reporter);
         }
     }

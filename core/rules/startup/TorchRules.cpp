@@ -31,6 +31,11 @@ void checkRendezvousLoopback(const PredictedJob& predicted, Reporter& reporter) 
 
 void checkNodeCountClash(const PredictedJob& predicted, Reporter& reporter) {
     for (const SyntaxIssue& issue : predicted.job().syntaxIssues) {
+        if (issue.kind == SyntaxIssue::Kind::TooFewNodes)
+            reporter.add({.message = fmt::format("{} needs {}", quote(issue.name), issue.text),
+                          .where = issue.where,
+                          .effect = "unless the job is given more as it is submitted, the ranks will not start",
+                          .fix = Fix{"make the two agree"}});
         if (issue.kind != SyntaxIssue::Kind::NodeCountClash)
             continue;
         if (predicted.job().scheduler == Scheduler::Kubernetes)
@@ -62,7 +67,7 @@ const Rule rules::rendezvousLoopback{
     .onJob = {checkRendezvousLoopback, Needs::Job, Scope::BetweenNodes, Library::Nccl}};
 
 const Rule rules::nodeCountMismatch{
-    .text = {"node-count-mismatch", "torchrun or a server expects another number of nodes than the scheduler starts",
+    .text = {"node-count-mismatch", "A launcher or a server expects another number of nodes than the scheduler starts",
              "torchrun starts no rank until exactly --nnodes agents have met. A number "
              "written twice goes stale when one of them is changed.",
              "#!/bin/bash\n#SBATCH --nodes=2\nsrun torchrun --nnodes=4 train.py",

@@ -136,7 +136,7 @@ void checkGidEmpty(const PredictedJob& predicted, Reporter& reporter) {
             return report("NCCL cannot pick a GID: " + choice.gidIndex.reason, {});
         // Beside InfiniBand rails, the fault is that NCCL takes such a port at all.
         if (!rank.view.seesNodeGids && predicted.fabric().technology == Technology::InfiniBand &&
-            reporter.hasError(rank))
+            rank.nicOf(*choice.port).role != Role::Compute)
             return;
         if (!rank.view.seesNodeGids && predicted.job().container->attachment == Attachment::Private)
             return reporter.add(
