@@ -57,7 +57,7 @@ public:
             search(object, {});
             joinLauncherToWorkers();
             // Without an `apiVersion` it is no object of a cluster.
-            m_shape.isKnown = m_shape.groups.empty() && !object["apiVersion"];
+            m_shape.isKnown = m_shape.groups.empty() && object["kind"] && !object["apiVersion"];
         }
         return std::move(m_shape);
     }

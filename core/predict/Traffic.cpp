@@ -55,7 +55,8 @@ std::optional<bool> cacheCrossesNodes(const View& view, const Group& group, std:
     const Job& job = *view.job;
     const auto* channel = view.variable("VLLM_NIXL_SIDE_CHANNEL_HOST");
     const bool isOnLoopback =
-        channel && channel->text && (*channel->text == "localhost" || channel->text->starts_with("127."));
+        channel && channel->text &&
+        (*channel->text == "localhost" || *channel->text == "0.0.0.0" || channel->text->starts_with("127."));
     if (job.container && job.container->runtime == Runtime::Pod)
         return servers < 2 || group.spansNodes == true;
     if (job.nodeCount > 1 || group.spansNodes == true || (group.fillsNode && servers == 1))

@@ -8,6 +8,4 @@
     pods:
     - count: <object.spec.multiNode.parallelism.pipeline|object.spec.multiNode.size|1>
       template: {metadata: {annotations: <object.spec.annotations>}, spec: {nodeSelector: <object.spec.nodeSelector>}}
-      container:
-      - {name: nim, image: <object.spec.image.repository>, command: <object.spec.command>, args: <object.spec.args>,
-         env: <object.spec.env>, resources: <object.spec.resources>}
+      container: [<object.spec>, {name: nim, image: <object.spec.image.repository>}]

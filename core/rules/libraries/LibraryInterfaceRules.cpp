@@ -50,7 +50,7 @@ private:
         const bool isByName = m_library.use.spec.takesWholeInterfaceNames;
         for (const std::string_view name : isByName ? split(*m_text, ',') : std::vector<std::string_view>{*m_text}) {
             const auto found = search(rank, (isByName ? "=" : "") + std::string(name));
-            if (found.fails())
+            if (found.fails() || (isByName && (name.starts_with('^') || name.starts_with('='))))
                 m_library.report(
                     {.rule = (m_isGloo ? rules::glooNoMatch : rules::libraryIfnameUnusable).id(),
                      .severity = Severity::Error,
