@@ -277,6 +277,7 @@ Job LaunchLog::jobOf(const Sources& sources, const Launch& launch) const {
     for (auto& [order, setting] : settings) {
         const auto read = m_hasDefault.find(setting.name);
         setting.isDefault = read != m_hasDefault.end() && read->second;
+        setting.isInherited = order < placement.launchOrder;
         if (setting.operation == Operation::Source)
             job.inputs.push_back(unreadScript(setting));
         job.settings.push_back(std::move(setting));

@@ -357,6 +357,7 @@ Fields spreadOverNodes(Interpreter& shell, Launcher launcher, const Field& progr
     if (state.placement.launcher == Launcher::None) {
         state.placement.launcher = launcher;
         state.placement.launch = program.place();
+        state.placement.launchOrder = shell.launches().nextOrder();
     }
     if (launcher != Launcher::Other && std::ranges::count(words, ":", &Field::chars) > 0)
         shell.ledger().notePart(program.place(), Input::Fate::NotUnderstood, "the programs after `:`",

@@ -71,6 +71,7 @@ struct Placement {
     Scheduler scheduler = Scheduler::None;
     Launcher launcher = Launcher::None;
     Place launch;
+    int launchOrder = 0; // among the assignments
     std::optional<int> nodeCount;
     bool nodesMayBeCopies = false;
     bool staysInNvlinkDomain = false;

@@ -54,9 +54,10 @@ struct Setting {
     std::string whyNotReached; // "mpirun forwards only the names given with -x"
     NodeFilter nodes;
     Span nameSpan;
-    Span valueSpan;         // with its quotes
-    bool isDefault = false; // the job falls back on it, as in ${NAME:-value}
-    std::string reason;     // from a profile: why it is set, and who says so
+    Span valueSpan;           // with its quotes
+    bool isDefault = false;   // the job falls back on it, as in ${NAME:-value}
+    bool isInherited = false; // made once, before a launcher hands it to every node
+    std::string reason;       // from a profile: why it is set, and who says so
     std::string source;
     bool operator==(const Setting&) const = default;
 };

@@ -159,6 +159,9 @@ TEST_CASE("a server's options must fit its nodes") {
          {right + "srun tune run --nnodes 4 --nproc_per_node 8 --rdzv_endpoint $A recipe", "node-count-mismatch"},
          {right + "srun sglang serve --nnodes 2 --tp 3 --dist-init-addr $A", "node-count-mismatch"},
          {"VLLM_NIXL_SIDE_CHANNEL_HOST=0.0.0.0 vllm serve m" + withNixl, ""},
+         {right + "own() { export VLLM_HOST_IP=$(hostname -i); }\nsrun bash -c \"$(declare -f own); own; vllm serve m "
+                  "--nnodes 2\"",
+          ""},
          {right + "srun -N3 python train.py", "node-count-mismatch"},
          {right + "sglang serve --nnodes $N --node-rank $R --dist-init-addr localhost:1", "rendezvous-loopback"},
          {right + "export VLLM_HOST_IP=$(hostname -i)\nsrun vllm serve m --nnodes 2", "own-address-unreachable"},

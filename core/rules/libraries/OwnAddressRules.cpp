@@ -88,18 +88,14 @@ private:
 
     // A batch script works a value out once, on its own node, and srun hands that to every other.
     void judgeComputed() const {
-        const Span& own = m_view.variable(m_address.variable)->origin->nameSpan;
-        std::set<std::size_t> steps;
-        bool isOnSeveral = false;
-        for (const Invocation& step : m_job.invocations) {
-            const Span at = step.arguments.empty() ? m_job.launch : step.arguments.front().where;
-            if (step.program != "srun" || at.file != own.file || at.offset < own.offset)
-                continue;
-            steps.insert(at.offset);
+        const auto isStep = [](const Invocation& one) { return one.program == "srun"; };
+        const auto isOnSeveral = [&](const Invocation& step) {
             const auto count = step.option("nodes");
-            isOnSeveral = isOnSeveral || !(step.option("w nodelist r relative N1") || (count && count->text == "1"));
-        }
-        if (m_job.nodeCount > 1 && (isOnSeveral || steps.size() > 1))
+            return isStep(step) && !step.option("w nodelist r relative N1") && !(count && count->text == "1");
+        };
+        const auto& all = m_job.invocations;
+        if (m_view.variable(m_address.variable)->origin->isInherited && m_job.nodeCount > 1 &&
+            (std::ranges::any_of(all, isOnSeveral) || std::ranges::count_if(all, isStep) > 1))
             m_reporter.add({.message = fmt::format("{} is worked out once, and every node gets that value",
                                                    quote(m_address.variable)),
                             .where = spanOf(m_view, m_address.variable),
