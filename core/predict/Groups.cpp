@@ -66,7 +66,7 @@ Group groupOfServer(const View& view, const ServerSize& size, const Invocation& 
         return groupOfNodes(nodeCountOf(job));
     const std::int64_t gpusHere = std::ssize(items(view.node->gpus));
     // With too few GPUs here, it looks for a Ray cluster that was started apart.
-    if (!size.joinedBy.empty() && gpusHere > 0 && ranks > gpusHere)
+    if (!size.joinedBy.empty() && gpusHere > 0 && ranks > gpusHere && !fitsItsPod)
         return severalNodes(job);
     return {1, false, ranks == 1 && !(job.gpusPerNode > 1), gpusHere > 0 && ranks >= gpusHere};
 }

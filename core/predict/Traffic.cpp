@@ -122,7 +122,7 @@ public:
                                            .reason = plugin->reason});
         if (m_view.job->ucxLoad)
             takeStatedLoad(m_view, m_traffic);
-        m_traffic.job = m_view.job->name;
+        m_traffic.job = titleOf(*m_view.job);
         m_traffic.program = join({m_names.begin(), m_names.end()}, " and ");
         return std::move(m_traffic);
     }
@@ -157,6 +157,10 @@ private:
 };
 
 } // namespace
+
+std::string titleOf(const Job& job) {
+    return job.format == JobFormat::Kubernetes ? job.name : job.file + (job.name.empty() ? "" : ", " + job.name);
+}
 
 Traffic trafficOf(const View& view) { return TrafficReader(view).read(); }
 

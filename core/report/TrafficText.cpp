@@ -5,9 +5,8 @@
 #include <fmt/format.h>
 
 namespace weft {
-namespace {
 
-std::string trafficLine(const Traffic& traffic) {
+std::string trafficText(const Traffic& traffic) {
     Names parts;
     for (const Flow& flow : traffic.flows) {
         const std::string part = fmt::format("{}{} over {}{}", flow.isAssumed ? "perhaps " : "", describe(flow.payload),
@@ -19,11 +18,8 @@ std::string trafficLine(const Traffic& traffic) {
         if (flow.payload != Payload::StartUp && !contains(parts, part))
             parts.push_back(part);
     }
-    return fmt::format("{}{}: {}", traffic.job.empty() ? "" : traffic.job + ", ", traffic.program,
-                       parts.empty() ? "nothing between GPUs" : join(parts, "; "));
+    return fmt::format("{}: {}", traffic.program, parts.empty() ? "nothing between GPUs" : join(parts, "; "));
 }
-
-} // namespace
 
 Names trafficLines(const Verdict& verdict) {
     constexpr std::size_t mostShown = 12;
@@ -34,7 +30,7 @@ Names trafficLines(const Verdict& verdict) {
             continue;
         if (lines.size() == mostShown)
             ++more;
-        else if (std::string line = trafficLine(traffic); !contains(lines, line))
+        else if (std::string line = traffic.job + ", " + trafficText(traffic); !contains(lines, line))
             lines.push_back(std::move(line));
     }
     if (more > 0)

@@ -5,7 +5,9 @@
 
 namespace weft {
 
-// For each job whose program Weft knows: "vLLM: collectives over NCCL within a node; the cache over UCX between nodes".
+// "vLLM: collectives over NCCL within a node; the cache over UCX between nodes"
+std::string trafficText(const Traffic& traffic);
+// That, after the title of each job whose program Weft knows.
 Names trafficLines(const Verdict& verdict);
 Json trafficJson(const Traffic& traffic);
 

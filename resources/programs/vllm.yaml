@@ -33,7 +33,8 @@ flows:
   # An older decode worker of Dynamo takes no flag, and nothing else in it uses UCX.
   - {carries: cache, over: ucx, when: [dynamo.vllm*], and: [UCX_*=*], unless: [--connector none]}
   - {carries: cache, over: ucx, when: [VLLM_NIXL_*=*], and: [--kv-transfer-config, --config]}
-  - {carries: cache, over: ucx, when: [VLLM_NIXL_SIDE_CHANNEL_HOST=*, LMCACHE_ENABLE_NIXL=true], perhaps: true}
+  - {carries: cache, over: ucx, when: [VLLM_NIXL_SIDE_CHANNEL_HOST=*, LMCACHE_ENABLE_NIXL=true],
+     unless: [VLLM_NIXL_SIDE_CHANNEL_HOST=127.*, VLLM_NIXL_SIDE_CHANNEL_HOST=localhost], perhaps: true}
 # With --nnodes it also works out each node's data-parallel ranks: vllm/engine/arg_utils.py, vllm/entrypoints/cli/serve.py
 server:
   join: --nnodes {nodes} --node-rank {rank} --master-addr {first-address} --master-port {meeting-port}

@@ -97,7 +97,8 @@ def test_a_server_without_an_rdma_device_sends_its_cache_over_tcp(tmp_path):
     pod = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "prefill"}, "spec": {"containers": [container]}}
     (tmp_path / "pod.json").write_text(json.dumps(pod))
     said = weft_json("check", tmp_path / "pod.json", "--cluster", "demo:infiniband", status=1)
-    assert "ucx-off-rails" in [finding["rule"] for finding in said["findings"]]
+    effects = {finding["rule"]: finding["effect"] for finding in said["findings"]}
+    assert "the cache will go over TCP" in effects["rdma-resource-missing"] and "ucx-off-rails" not in effects
 
 
 def test_the_report_has_both_libraries_choices(tmp_path):

@@ -84,7 +84,7 @@ TEST_CASE("a job's traffic follows from its program's options and variables") {
              {onTwoNodes + "mpirun --mca pml ob1 osu_bw", "OSU Micro-Benchmarks: MPI's data over MPI between nodes"},
          }) {
         INFO(script);
-        CHECK(join(trafficLines(verdictOnScript(script, cluster)), "\n") == expected);
+        CHECK(join(trafficLines(verdictOnScript(script, cluster)), "\n") == "job.sh, " + expected);
     }
 }
 
@@ -186,6 +186,7 @@ TEST_CASE("Pods are judged by what their programs send") {
         {"nvl72", "resourceClaims: [{name: c, resourceClaimTemplateName: channel}], ",
          "command: [sglang, serve, --nnodes, '2'], env: [{name: NCCL_IB_TC, value: '0'}]",
          "warning rdma-resource-missing"},
+        {"sparks", "", "command: [vllm, serve, m, -tp, '4']", "warning gpu-missing"},
         {"coreweave-ib", "", "NIXL", "error rdma-resource-missing"},
         {"nvl72", "", "NIXL", "error rdma-resource-missing"},
         {"nvl72", "resourceClaims: [{name: c, resourceClaimTemplateName: channel}], ", "NIXL",

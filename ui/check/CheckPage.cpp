@@ -3,8 +3,10 @@
 #include "base/Files.h"
 #include "base/HostRange.h"
 #include "jobfile/JobFile.h"
+#include "predict/Traffic.h"
 #include "predict/ucx/UcxLoad.h"
 #include "profile/Profile.h"
+#include "report/TrafficText.h"
 #include "report/VerdictText.h"
 #include "rules/Rules.h"
 #include "tasks/Fix.h"
@@ -61,6 +63,12 @@ void addChoiceBlocks(QList<Block>& blocks, const std::vector<ChoiceGroup>& group
              Mark::Muted});
     if (groups.empty())
         blocks.append({Block::Kind::Text, QObject::tr("None of this job's nodes is in the snapshot."), Mark::Muted});
+}
+
+void addTrafficBlock(QList<Block>& blocks, const Verdict& verdict, const Job& job) {
+    const auto traffic = std::ranges::find(verdict.traffic, titleOf(job), &Traffic::job);
+    if (traffic != verdict.traffic.end() && !traffic->program.empty())
+        blocks.append({Block::Kind::Term, qs(trafficText(*traffic)), Mark::None, QObject::tr("Traffic")});
 }
 
 QString whyNoJob(const JobCheck& check, const std::string& name) {
@@ -314,12 +322,18 @@ void CheckPage::showChoices() {
     else if (!m_checked)
         blocks.append(
             {Block::Kind::Text, tr("The network, bootstrap interface, ports and GIDs on each node."), Mark::Muted});
-    for (std::size_t i = 0; m_checked && i < m_checked->choices.size(); ++i) {
+    for (std::size_t i = 0; m_checked && i < m_checked->jobs.size(); ++i) {
         const Job& job = m_checked->jobs[i];
-        const QString version =
-            job.nccl ? tr("NCCL %1").arg(qs(job.nccl->text())) : tr("Assuming NCCL %1").arg(qs(newestKnownNccl.text()));
-        blocks.append(
-            {Block::Kind::Text, job.name.empty() ? version : qs(quote(job.name) + ": ") + version, Mark::Muted});
+        const bool hasChoices = i < m_checked->choices.size();
+        if (!job.name.empty())
+            blocks.append({Block::Kind::Heading, qs(quote(job.name))});
+        addTrafficBlock(blocks, m_checked->verdict(), job);
+        if (!hasChoices)
+            continue;
+        blocks.append({Block::Kind::Text,
+                       job.nccl ? tr("NCCL %1").arg(qs(job.nccl->text()))
+                                : tr("Assuming NCCL %1").arg(qs(newestKnownNccl.text())),
+                       Mark::Muted});
         addChoiceBlocks(blocks, m_checked->choices[i]);
     }
     const int scroll = m_choices->verticalScrollBar()->value();

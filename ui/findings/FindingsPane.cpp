@@ -2,7 +2,6 @@
 
 #include "base/HostRange.h"
 #include "report/NotUnderstood.h"
-#include "report/TrafficText.h"
 #include "report/VerdictText.h"
 #include "rules/Rules.h"
 #include "ui/findings/FindingBlocks.h"
@@ -198,12 +197,9 @@ void FindingsPane::describe() {
         for (const std::string& rule : entry->rules)
             blocks.append({Block::Kind::Link, qs(rule), {}, qs(rule)});
     }
-    if (m_findings.verdict) {
-        for (const std::string& line : trafficLines(*m_findings.verdict))
-            blocks.append({Block::Kind::Term, qs(line), Mark::None, tr("Traffic")});
+    if (m_findings.verdict)
         for (const std::string& assumption : m_findings.verdict->assumptions)
             blocks.append({Block::Kind::Term, qs(assumption), Mark::Muted, tr("Assumed")});
-    }
     m_detail->setBlocks(std::move(blocks));
 }
 

@@ -200,7 +200,6 @@ private:
         const bool allowsTcp = m_transports.useOf("tcp") == UcxTransports::Use::Data;
         if (!m_view.canOpenDevices && m_transports.carriesRdmaOn(true) && !items(m_view.node->hcas).empty())
             return UcxFlaw{.kind = FlawKind::Devices,
-                           .variable = ucxDevicesVariable,
                            .what = "the container is given no RDMA device for UCX",
                            .fix = Fix{"request the site's RDMA resource, or pass in /dev/infiniband"},
                            .isAsked = allowsTcp};

@@ -98,7 +98,7 @@ void checkRdmaResourceMissing(const PredictedJob& predicted, Reporter& reporter)
     }
 }
 
-bool isOfContainer(const Finding&, const Finding& effect) { return hasText(effect.message, "container"); }
+bool namesNoSetting(const Finding&, const Finding& effect) { return effect.variable.empty(); }
 
 Finding memlockFinding(Severity severity, std::string message, const char* advice, Span where = {}) {
     return {.severity = severity,
@@ -263,7 +263,7 @@ const Rule rules::rdmaResourceMissing{
              "torchrun --nnodes 2 train.py",
              "infiniband"},
     .onJob = {checkRdmaResourceMissing, Needs::JobOrNodes, Scope::OnFabric},
-    .leadsTo = {&socketFallback, &startFails, {&ucxOffRails, isOfContainer}},
+    .leadsTo = {&socketFallback, &startFails, {&ucxOffRails, namesNoSetting}},
     .harm = Harm::Survivable};
 
 const Rule rules::memlockLow{
