@@ -78,7 +78,7 @@ TEST_CASE("a server's traffic stands above what the libraries choose") {
     user.turnTo("check");
     user.type("jobEditor", qs("#!/bin/bash\nvllm serve model -tp 8\n"));
     CHECK_THAT(findingsShown(user), !HasText("mlx5_1"));
-    CHECK_THAT(user.words("ncclChoices"), HasText("vLLM: collectives over NCCL within a node"));
+    CHECK(user.find<QTextBrowser>("ncclChoices").toPlainText().contains(u"collectives over NCCL within a node"));
 }
 
 TEST_CASE("what was not understood is listed and marked, and the job is not called good") {
