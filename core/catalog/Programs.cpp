@@ -58,7 +58,10 @@ Program programIn(const YamlFile& yaml) {
 
 bool isStartedAs(const Invocation& invocation, std::string_view form) {
     const std::size_t blank = form.find(' ');
-    return matchesPattern(invocation.program, form.substr(0, blank)) &&
+    // Every word of a script comes here, and fnmatch is slow.
+    const std::string_view name = form.substr(0, blank);
+    return invocation.program.starts_with(name.substr(0, name.find('*'))) &&
+           invocation.program.ends_with(name.substr(name.rfind('*') + 1)) && matchesPattern(invocation.program, name) &&
            (blank == std::string_view::npos ||
             (!invocation.arguments.empty() && invocation.arguments.front().text == form.substr(blank + 1)));
 }

@@ -122,6 +122,9 @@ void LaunchLog::record(const State& state, Confidence confidence, const std::str
         const bool isReplaced = givesWayTo(earlier, launch);
         if (isReplaced)
             launch.standFor(earlier);
+        if (isRayUnder(earlier, launch))
+            for (const auto& [place, name, value] : earlier.fabricSettings)
+                trails.notePassedOn(place, name);
         return isReplaced;
     });
     if (const auto kept = std::ranges::find_if(m_launches, [&](const Launch& one) { return givesWayTo(launch, one); });

@@ -145,6 +145,19 @@ Rewrites removingFromCompose(const Page& page, std::size_t begin, std::size_t en
     return {{page.dropLines(isOnly ? page.lineStart(begin) - 1 : begin, end)}};
 }
 
+// From a JSON object in a word of a script, whose quotes may be escaped. One of its commas goes with it.
+Rewrites removingMember(const Page& page, std::size_t begin, std::size_t end) {
+    const std::string_view text = page.text();
+    const std::size_t before = text.find_last_not_of("\\\" \t\r\n", begin - 1);
+    const std::size_t close = text.find('"', end);
+    const std::size_t after = text.find_first_not_of(" \t\r\n", close + 1);
+    if (before == std::string_view::npos || close == std::string_view::npos || close > end + 1)
+        return {};
+    if (page.at(after) == ',')
+        return {{page.replace(before + 1, after + 1, "")}};
+    return {{page.replace(page.at(before) == ',' ? before : before + 1, close + 1, "")}};
+}
+
 Rewrites removing(const Job& job, const Setting& setting) {
     const Page page(job, setting.nameSpan.file);
     const Span& value = setting.valueSpan.file == setting.nameSpan.file ? setting.valueSpan : setting.nameSpan;
@@ -152,6 +165,9 @@ Rewrites removing(const Job& job, const Setting& setting) {
     std::size_t end = std::max(endOf(setting.nameSpan), endOf(value));
     if (job.format == JobFormat::NcclConf)
         return {{page.dropLines(begin, end)}};
+    if (const std::string_view next = page.after(endOf(setting.nameSpan));
+        startsWithAnyOf(next, "\" \\\"") && trim(next.substr(next.find('"') + 1)).starts_with(':'))
+        return end > endOf(setting.nameSpan) ? removingMember(page, begin, end) : Rewrites{};
     if (value.line > setting.nameSpan.line + 1 ||
         (value.offset < setting.nameSpan.offset && job.format != JobFormat::Kubernetes))
         return {};

@@ -31,6 +31,11 @@ void Trails::noteInherited(const State& state, const std::string& program) {
     }
 }
 
+void Trails::notePassedOn(Place place, const std::string& name) {
+    if (const auto trail = m_trails.find({place, name}); trail != m_trails.end())
+        trail->second = {.assignment = trail->second.assignment, .isOverridden = true};
+}
+
 std::vector<Stray> Trails::settle(Sources& sources, const std::vector<Job>& jobs, const std::set<Place>& used,
                                   JobFormat format) const {
     std::set<std::pair<std::string_view, std::optional<std::string>>> values;

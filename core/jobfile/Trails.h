@@ -21,6 +21,8 @@ public:
     void noteAssigned(const Assignment& assignment, const Variable* old);
     // `program` is started in this state, and may or may not turn out to be the job.
     void noteInherited(const State& state, const std::string& program);
+    // What inherited it only passes it on, to a job that is judged.
+    void notePassedOn(Place place, const std::string& name);
 
     // Accounts for those that none of `jobs` has, and returns the ones that nothing at all inherits.
     // `used` are the places of those whose value went into something else.

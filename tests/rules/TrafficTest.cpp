@@ -1,4 +1,5 @@
 #include "catalog/Programs.h"
+#include "jobfile/ApplyFixes.h"
 #include "jobfile/JobFile.h"
 #include "report/TrafficText.h"
 #include "support/Catch.h"
@@ -137,6 +138,7 @@ TEST_CASE("Ray's workers have what `ray start` had, and what the program copies"
     requireFaults(
         "coreweave-ib",
         {{right + ray + server, ""},
+         {onTwoNodes + "export NCCL_IB_HCA=none\n" + ray + "NCCL_IB_HCA=ibp " + server, ""},
          {onTwoNodes + "export NCCL_IB_HCA=mlx5_99\n" + ray + "wait", "hca-no-match"},
          {onTwoNodes + ray + "export NCCL_IB_HCA=ibp\n" + server, ""},
          {onTwoNodes + ray + "export NCCL_IB_HCA=mlx5_99\n" + server, "hca-no-match"},
@@ -147,6 +149,24 @@ TEST_CASE("Ray's workers have what `ray start` had, and what the program copies"
          {right + ray +
               R"(ray job submit --runtime-env-json "{\"env_vars\": {\"A\": \"$A\", \"NCCL_NET\": \"Socket\"}}" -- python3 a.py)",
           "rdma-disabled"}});
+}
+
+TEST_CASE("a setting leaves a runtime environment as valid JSON") {
+    const auto [before, after] = GENERATE(table<std::string, std::string>({
+        {R"({"NCCL_IB_DISABLE": "1"})", "{}"},
+        {R"({"NCCL_IB_DISABLE": "1", "A": "b"})", R"({ "A": "b"})"},
+        {"{\"A\": \"b\",\n  \"NCCL_IB_DISABLE\" : \"1\"\n}", "{\"A\": \"b\"\n}"},
+    }));
+    const bool isEscaped = GENERATE(false, true);
+    const auto scriptWith = [isEscaped](const std::string& variables) {
+        const std::string json = "{\"env_vars\": " + variables + "}";
+        return "#!/bin/bash\n" + onTwoNodes + "export NCCL_IB_HCA=ibp\nray start\nray job submit --runtime-env-json " +
+               (isEscaped ? '"' + replaceAll(json, "\"", "\\\"") + '"' : "'" + json + "'") + " -- python3 a.py\n";
+    };
+    const Cluster cluster = test::demo("coreweave-ib");
+    auto jobs = test::must(readJobs(scriptWith(before), "job.sh"));
+    const Verdict verdict = test::must(checkJobs(jobs, {.cluster = &cluster}));
+    CHECK(applyFixes(textsOf(jobs), verdict.findings, FixScope::All).texts.at("job.sh") == scriptWith(after));
 }
 
 TEST_CASE("a server's options must fit its nodes") {
