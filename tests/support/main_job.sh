@@ -39,7 +39,9 @@ exits 0 weft check job.yaml --cluster cluster.json
 printf '#!/bin/bash\n#SBATCH --nodes=4\nexport NCCL_IB_HCA=ibp\nsrun ./train\n' >old.sbatch
 exits 1 weft check old.sbatch --cluster cluster.json
 grep -q hca-no-match said
-exits 0 weft check old.sbatch --cluster cluster.json --fix
+# A demo's values are not written into a job.
+sed 's/"synthetic": *true/"synthetic": false/' cluster.json >own.json
+exits 0 weft check old.sbatch --cluster own.json --fix
 
 if [ "${1:-}" = --window ]; then
     exits 0 xvfb-run -a weft-gui cluster.json --job job.sbatch --screenshot window.png
