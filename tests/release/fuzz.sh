@@ -28,7 +28,7 @@ rule compile
   command = clang++-19 $flags -MD -MF $out.d -c $in -o $out
   depfile = $out.d
 rule link
-  command = clang++-19 $flags $in -Wl,--gc-sections -o $out -lfmt -lyaml-cpp -lsimdjson -lpugixml -lre2 -lz
+  command = clang++-19 $flags $in -Wl,--gc-sections -o $out -lfmt -lyaml-cpp -lsimdjson -lpugixml -lre2 -lz -lcrypto
 build $builddir/collect.o: compile core/collect/Import.cpp
 build $builddir/targets.o: compile tests/fuzz/Targets.cpp
 NINJA
