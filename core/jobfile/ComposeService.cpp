@@ -1,6 +1,7 @@
 #include "jobfile/ComposeService.h"
 
 #include "base/Shell.h"
+#include "jobfile/Options.h"
 
 #include <filesystem>
 
@@ -131,7 +132,7 @@ Fields ComposeService::options() const {
 }
 
 Fields ComposeService::words(std::string_view key) const {
-    Fields words = composeWords(m_values->filled(last(key)));
+    Fields words = plainWords(m_values->filled(last(key)), WordSyntax::Command);
     for (const Yaml item : last(key).items())
         words.push_back({m_values->filled(item)});
     return words;

@@ -119,27 +119,4 @@ std::vector<Assignment> ComposeValues::assignmentsIn(FileId file) const {
     return lines;
 }
 
-Fields composeWords(const Traced& line) {
-    constexpr const char* blanks = " \t\r\n";
-    const std::string& chars = line.chars();
-    Fields words;
-    for (std::size_t at = 0; (at = chars.find_first_not_of(blanks, at)) != std::string::npos;) {
-        const std::size_t start = at;
-        Field word;
-        for (char quote = 0; at < chars.size() && (quote != 0 || !hasText(blanks, {&chars[at], 1})); ++at) {
-            if (chars[at] == '\\' && quote != '\'' && at + 1 < chars.size())
-                word.text.append(line, ++at, 1);
-            else if (quote == 0 && (chars[at] == '"' || chars[at] == '\''))
-                quote = chars[at];
-            else if (quote != 0 && chars[at] == quote)
-                quote = 0;
-            else
-                word.text.append(line, at, 1);
-        }
-        word.word = line.extent(start, at);
-        words.push_back(std::move(word));
-    }
-    return words;
-}
-
 } // namespace weft::jobfile

@@ -32,7 +32,4 @@ private:
     mutable std::size_t m_spent = 0;
 };
 
-// A `command` that is one string. No shell sees it: only quotes and backslashes count.
-Fields composeWords(const Traced& line);
-
 } // namespace weft::jobfile

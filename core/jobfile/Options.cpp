@@ -76,14 +76,19 @@ Fields Options::all(std::string_view names) const {
     return values;
 }
 
-Fields plainWords(const Traced& line) {
+Fields plainWords(const Traced& line, WordSyntax syntax) {
+    const bool isCommand = syntax == WordSyntax::Command;
+    const std::string_view blanks = isCommand ? " \t\r\n" : " \t";
     Fields words;
     const std::string& chars = line.chars();
-    for (std::size_t at = 0; (at = chars.find_first_not_of(" \t", at)) != std::string::npos && chars[at] != '#';) {
+    for (std::size_t at = 0;
+         (at = chars.find_first_not_of(blanks, at)) != std::string::npos && (isCommand || chars[at] != '#');) {
         const std::size_t start = at;
         Field word;
-        for (char quote = 0; at < chars.size() && (quote != 0 || (chars[at] != ' ' && chars[at] != '\t')); ++at) {
-            if (quote == 0 && (chars[at] == '"' || chars[at] == '\''))
+        for (char quote = 0; at < chars.size() && (quote != 0 || !hasText(blanks, {&chars[at], 1})); ++at) {
+            if (isCommand && chars[at] == '\\' && quote != '\'' && at + 1 < chars.size())
+                word.text.append(line, ++at, 1);
+            else if (quote == 0 && (chars[at] == '"' || chars[at] == '\''))
                 quote = chars[at];
             else if (quote != 0 && chars[at] == quote)
                 quote = 0;

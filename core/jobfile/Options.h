@@ -34,7 +34,10 @@ struct Options {
     std::vector<const Field*> unknownWords; // known only at run time, and so free to hold more options
 };
 
-// The words of a line in which nothing is expanded. Quotes group, and a word that starts with # ends it.
-Fields plainWords(const Traced& line);
+// In a Directive, a word that starts with # ends the line. A Command, as Compose's, has backslashes and may span lines.
+enum class WordSyntax : std::uint8_t { Directive, Command };
+
+// The words of a line in which nothing is expanded. Quotes group.
+Fields plainWords(const Traced& line, WordSyntax syntax = WordSyntax::Directive);
 
 } // namespace weft::jobfile
