@@ -81,10 +81,12 @@ void addFaultsOf(const Assessment& assessment, const RosterEntry& node, std::vec
                               .message = finding->message,
                               .action = actionFor(*finding),
                               .isUnconfirmed = node.silence != nullptr || node.hasNotSeenAgain(*finding),
-                              .isOfSwitches = isOfSwitches(*finding)};
+                              .isOfSwitches = isOfSwitches(*finding),
+                              .findings = {finding->message}};
             const auto own = std::span(faults).subspan(first);
             if (const auto same = std::ranges::find(own, fault.identity(), &Fault::identity); same != own.end()) {
                 same->message += "; " + fault.message;
+                same->findings.push_back(fault.message);
                 same->action += hasText(same->action, fault.action) ? "" : "; " + fault.action;
                 same->isOfSwitches = same->isOfSwitches && fault.isOfSwitches;
             } else {

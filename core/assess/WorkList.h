@@ -22,6 +22,7 @@ struct Fault {
     bool isNew = false;
     bool isUnconfirmed = false; // the last look could not show whether it is still there
     bool isOfSwitches = false;  // nothing is to be done at the node
+    Names findings;             // the messages that it unites
     std::string acceptedFor;
 
     auto identity() const { return std::tie(node, port, rule); }

@@ -5,15 +5,26 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 namespace weft {
 namespace {
 
+// A fault between switches counts once, however many nodes lie below it.
 std::size_t faultsIn(const std::vector<WorkItem>& items, bool onlyNew = false) {
-    std::size_t count = 0;
-    for (const WorkItem& item : items)
-        count += onlyNew ? static_cast<std::size_t>(std::ranges::count(item.faults, true, &Fault::isNew))
-                         : item.faults.size();
-    return count;
+    std::size_t atNodes = 0;
+    std::set<std::string> atSwitches;
+    for (const WorkItem& item : items) {
+        for (const Fault& fault : item.faults) {
+            if (onlyNew && !fault.isNew)
+                continue;
+            if (fault.isOfSwitches)
+                atSwitches.insert(fault.findings.begin(), fault.findings.end());
+            else
+                ++atNodes;
+        }
+    }
+    return atNodes + atSwitches.size();
 }
 
 std::string_view remarkOnFault(const Fault& fault) {

@@ -115,6 +115,7 @@ def test_the_faults_of_the_demo_reach_the_status_the_sheet_and_a_job(tmp_path):
                                        ("switch-link-degraded", unit_3), ("switch-uplinks-uneven", unit_3)]
     status = weft_json("show", "demo:superpod", status=None)["status"]
     assert [one["node"] for one in status if one["state"] == "degraded"] == ["gpu03", "gpu08", "gpu09", *unit_3]
+    assert "6 faults on 11 nodes, from 4 causes" in weft("repair", "demo:superpod", status=None).stdout
     weft("repair", "demo:superpod", "--sheet", tmp_path / "sheet.html", status=None)
     sheet = (tmp_path / "sheet.html").read_text()
     assert sheet.count("clean and reseat") == 1 and "exchange the cables in" in sheet
