@@ -116,6 +116,7 @@ Target chosenTarget() {
         {"ucx-conf", [](std::string_view text) { readChecked(text, "ucx.conf"); }},
         {"dockerfile", [](std::string_view text) { readChecked(text, "Dockerfile"); }},
         {"kubernetes", [](std::string_view text) { readChecked(text, "job.yaml"); }},
+        {"compose", [](std::string_view text) { readChecked(text, "compose.yaml"); }},
         {"fixes", fixes},
         {"paste", paste},
         {"scan", [](std::string_view text) { cabling(text); }},

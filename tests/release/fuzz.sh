@@ -6,8 +6,8 @@ weft=${WEFT_BIN:-build/bin}/weft
 out=build/fuzz
 units=(base model catalog jobfile snapshot probe import logs fabric)
 targets=("$@")
-[ $# -gt 0 ] || targets=(shell env nccl-conf ucx-conf dockerfile kubernetes fixes paste scan lldp cabling-plan probe log
-    results snapshot hosts text)
+[ $# -gt 0 ] || targets=(shell env nccl-conf ucx-conf dockerfile kubernetes compose fixes paste scan lldp cabling-plan
+    probe log results snapshot hosts text)
 
 # Only the folders that hold parsers, each as one file. The linker drops what they never call.
 build() {
@@ -60,7 +60,8 @@ seed() {
     nccl-conf) exports nccl-conf ;;
     ucx-conf) printf '; a\n[Fast]\nCPU vendor=A*\nCPU model : Milan\nProduct name=x\nUCX_TLS=rc ; b\n  ud\n' >"$seeds/conf" ;;
     dockerfile) printf 'ARG A=1\nFROM a AS b\nARG A\nENV B=%s \\\n C="d"\nFROM b\nCMD ["sh", "-c", "x"]\n' "\$A" >"$seeds/image" ;;
-    kubernetes) exports pod mpijob pytorchjob jobset && samples tests/data/cases/*/job.yaml ;;
+    kubernetes) exports pod mpijob pytorchjob jobset trainjob && samples tests/data/cases/*/job.yaml ../shared/faults/serving/*/*.yaml ;;
+    compose) samples tests/fuzz/seeds/compose.yaml ;;
     fixes) exports env && samples tests/data/cases/*/job.* ;;
     paste) samples tests/import/every-tool.txt tests/data/cases/*/node-*1.txt ../shared/public/*/*.{txt,xml} ;;
     scan) samples tests/fuzz/seeds/scan-*.txt ;;
