@@ -2,6 +2,7 @@
 
 #include "base/Embedded.h"
 #include "base/YamlFile.h"
+#include "model/Address.h"
 
 namespace weft {
 namespace {
@@ -131,6 +132,11 @@ const std::vector<OwnAddress>& ownAddresses() {
 
 bool isOwnAddress(std::string_view variable) {
     return std::ranges::count(ownAddresses(), variable, &OwnAddress::variable) > 0;
+}
+
+bool meansOwnHost(std::string_view address) {
+    const auto parsed = Address::parse(address);
+    return address == "localhost" || address == "0.0.0.0" || (parsed && (parsed->isLoopback() || parsed->isZero()));
 }
 
 } // namespace weft

@@ -78,5 +78,7 @@ struct OwnAddress {
 const std::vector<LibrarySpec>& librarySpecs();
 const std::vector<OwnAddress>& ownAddresses();
 bool isOwnAddress(std::string_view variable);
+// A peer that is given this address takes it for itself.
+bool meansOwnHost(std::string_view address);
 
 } // namespace weft

@@ -92,6 +92,11 @@ const Program* programOf(const Invocation& invocation) {
     return nullptr;
 }
 
+bool holdsCluster(const Invocation& invocation) {
+    const Program* program = programOf(invocation);
+    return program && program->isCluster;
+}
+
 const Program& unknownProgram() {
     static const Program program{.flows = flowRowsIn(programsPart("unknown.yaml"))};
     return program;

@@ -9,7 +9,8 @@ namespace weft {
 
 // In the order of their enums.
 constexpr std::string_view payloadWords[] = {"start-up", "collectives", "messages", "gpu-messages", "cache", "experts"};
-constexpr std::string_view libraryWords[] = {"nccl", "ucx", "libfabric", "mooncake", "nvshmem", "gloo", "mpi"};
+constexpr std::string_view libraryWords[] = {"nccl",    "ucx",  "libfabric", "mooncake",
+                                             "nvshmem", "gloo", "mpi",       "unknown"};
 
 // Any one of these shows something. Each is NAME=VALUE, or whole words in a row on a command line, as shell patterns.
 using Signs = Names;
@@ -58,6 +59,8 @@ struct Program {
 const std::vector<Program>& allPrograms();
 // Null for one that Weft does not know.
 const Program* programOf(const Invocation& invocation);
+// As `ray start` does, which only holds nodes for another program's workers.
+bool holdsCluster(const Invocation& invocation);
 const Program& unknownProgram();
 // The words of its entrypoint, or none.
 Names entrypointOf(std::string_view image);

@@ -149,10 +149,7 @@ void LaunchLog::Launch::standFor(const Launch& other) {
 
 // A program that runs on Ray is judged with what `ray start` had.
 bool LaunchLog::isRayUnder(const Launch& start, const Launch& program) const {
-    const auto isCluster = [](const auto& invocation) {
-        const Program* known = programOf(*invocation);
-        return invocation->isLauncher || (known && known->isCluster);
-    };
+    const auto isCluster = [](const auto& invocation) { return invocation->isLauncher || holdsCluster(*invocation); };
     const auto isInherited = [this](const auto& setting) {
         const Variable* variable = ray->find(std::get<1>(setting));
         return variable && std::ranges::count(variable->assignments, std::get<0>(setting), &Assignment::namePlace) > 0;

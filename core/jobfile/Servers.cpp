@@ -39,8 +39,7 @@ const Program* noteInvocation(Interpreter& shell, Arguments words) {
     for (const Field& word : words.subspan(1, std::min(words.size() - 1, mostArguments)))
         invocation->arguments.push_back(argumentOf(shell.sources(), word));
     auto& all = shell.state().placement.ranks.invocations;
-    const Program* before = all.empty() ? nullptr : programOf(*all.back());
-    if (!all.empty() && !(before && before->isCluster)) {
+    if (!all.empty() && !holdsCluster(*all.back())) {
         auto launcher = std::make_shared<Invocation>(*all.back());
         const auto isProgram = [&](const Argument& word) { return baseName(word.text) == invocation->program; };
         launcher->arguments.erase(std::ranges::find_if(launcher->arguments, isProgram), launcher->arguments.end());

@@ -84,11 +84,7 @@ bool isCopiedByRay(const Job& from, const Job& to, const std::string& name) {
                    return matchesPattern(name, pattern);
                });
     };
-    const auto isCluster = [](const Invocation& invocation) {
-        const Program* program = programOf(invocation);
-        return program && program->isCluster;
-    };
-    return std::ranges::any_of(from.invocations, copiesIt) && std::ranges::any_of(to.invocations, isCluster);
+    return std::ranges::any_of(from.invocations, copiesIt) && std::ranges::any_of(to.invocations, holdsCluster);
 }
 
 void addMissingSettings(Job& job, const Job& other, const std::string& otherRole) {

@@ -24,7 +24,8 @@ bool Traffic::mayCrossNodes(Library library) const {
 }
 
 std::string_view nameOf(Library library) {
-    constexpr std::string_view names[] = {"NCCL", "UCX", "libfabric", "Mooncake", "NVSHMEM", "Gloo", "MPI"};
+    constexpr std::string_view names[] = {"NCCL",    "UCX",  "libfabric", "Mooncake",
+                                          "NVSHMEM", "Gloo", "MPI",       "an unknown library"};
     return names[static_cast<std::size_t>(library)];
 }
 

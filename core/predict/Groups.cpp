@@ -8,12 +8,7 @@ Group groupOfNodes(std::optional<int> count) { return {count, count ? std::optio
 // The job shows only some of the nodes, or does not count them.
 Group severalNodes(const Job& job) { return {job.nodeCount > 1 ? job.nodeCount : std::nullopt, true}; }
 
-bool runsOnCluster(const Job& job) {
-    return std::ranges::any_of(job.invocations, [](const Invocation& invocation) {
-        const Program* program = programOf(invocation);
-        return program && program->isCluster;
-    });
-}
+bool runsOnCluster(const Job& job) { return std::ranges::any_of(job.invocations, holdsCluster); }
 
 // A word that is known only at run time, and is neither an option's value nor the model, may be any options.
 bool mayHaveMoreOptions(const Invocation& server, const ServerSize& size) {

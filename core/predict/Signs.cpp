@@ -9,12 +9,12 @@ std::vector<Argument> comparableWords(const Invocation& invocation) {
         const std::string text = lower(argument.text);
         const std::size_t equals = text.find('=');
         if (!text.starts_with('-')) {
-            words.push_back({text, argument.isKnown});
+            words.push_back({text, argument.isKnown, argument.where});
             continue;
         }
-        words.push_back({replaceAll(text.substr(0, equals), "_", "-")});
+        words.push_back({replaceAll(text.substr(0, equals), "_", "-"), true, argument.where});
         if (equals != std::string::npos)
-            words.push_back({text.substr(equals + 1), argument.isKnown});
+            words.push_back({text.substr(equals + 1), argument.isKnown, argument.where});
     }
     return words;
 }
@@ -31,7 +31,8 @@ std::optional<SignReader::Found> SignReader::amongVariables(std::string_view sig
     const std::string_view values = sign.substr(names.size() + 1);
     for (const auto& [name, variable] : m_view.environment->variables)
         if (matchesPattern(name, names) && (!variable.text || matchesPattern(lower(*variable.text), values)))
-            return Found{"it sets " + quote(name), variable.text || values == "*"};
+            return Found{"it sets " + quote(name), variable.text || values == "*",
+                         variable.origin ? variable.origin->valueSpan : Span()};
     return std::nullopt;
 }
 
@@ -49,9 +50,9 @@ std::optional<SignReader::Found> SignReader::amongWords(std::string_view sign) c
             const std::string reason = (start == 0 ? "it runs " : "it is given ") +
                                        quote(patterns.front().starts_with('*') ? sign : line[start].text);
             if (fitting == patterns.size())
-                return Found{reason};
+                return Found{reason, true, line[start].where};
             if (sign.starts_with('-') && fitting + 1 == patterns.size() && !line[start + fitting].isKnown)
-                found = {reason, false};
+                found = {reason, false, line[start].where};
         }
     }
     return found;

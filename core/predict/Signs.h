@@ -12,6 +12,7 @@ public:
     struct Found {
         std::string reason; // "it sets `NIXL_LOG_LEVEL`"
         bool isSure = true; // otherwise a value that is known only at run time may fit
+        Span where;
     };
 
     SignReader(const View& view, const std::vector<const Invocation*>& invocations);

@@ -1,5 +1,6 @@
 #include "predict/Traffic.h"
 
+#include "catalog/Libraries.h"
 #include "predict/Groups.h"
 
 #include <set>
@@ -23,6 +24,7 @@ std::optional<Flow> flowOfRow(const FlowRow& row, const SignReader& signs, const
         if (!found)
             return std::nullopt;
         flow.reason = found->reason;
+        flow.where = found->where;
         flow.isAssumed = flow.isAssumed || !found->isSure;
     }
     if (signs.has(row.unless))
@@ -50,13 +52,20 @@ std::vector<Flow> flowsOf(const Program& program, const SignReader& signs, const
     return flows;
 }
 
+// The address that the job sets for a cache's peers alone.
+const auto* sideChannelOf(const View& view) {
+    const auto isSet = [&view](const OwnAddress& address) {
+        return !contains(address.flows, Library::Nccl) && view.variable(address.variable);
+    };
+    const auto address = std::ranges::find_if(ownAddresses(), isSet);
+    return address == ownAddresses().end() ? nullptr : view.variable(address->variable);
+}
+
 // A cache goes to another server. That is another Pod, or another node, unless the job holds both ends.
 std::optional<bool> cacheCrossesNodes(const View& view, const Group& group, std::size_t servers) {
     const Job& job = *view.job;
-    const auto* channel = view.variable("VLLM_NIXL_SIDE_CHANNEL_HOST");
-    const bool isOnLoopback =
-        channel && channel->text &&
-        (*channel->text == "localhost" || *channel->text == "0.0.0.0" || channel->text->starts_with("127."));
+    const auto* channel = sideChannelOf(view);
+    const bool isOnLoopback = channel && channel->text && meansOwnHost(*channel->text);
     if (job.container && job.container->runtime == Runtime::Pod)
         return servers < 2 || group.spansNodes == true;
     if (job.nodeCount > 1 || group.spansNodes == true || (group.fillsNode && servers == 1))
@@ -107,12 +116,9 @@ public:
             if (!program.isCluster || m_servers == 0)
                 add(program, {invocation}, "it runs " + quote(invocation->program));
         }
-        const bool holdsCluster = m_servers == 0 && std::ranges::any_of(m_known, [](const Invocation* invocation) {
-                                      return programOf(*invocation)->isCluster;
-                                  });
         if (m_known.empty() || !m_unknown.empty())
             add(unknownProgram(), m_unknown, "Weft does not know its program");
-        if (holdsCluster) // Ray starts no MPI
+        if (m_servers == 0 && std::ranges::any_of(m_view.job->invocations, holdsCluster)) // Ray starts no MPI
             std::erase_if(m_traffic.flows, [](const Flow& flow) { return flow.payload == Payload::Messages; });
         if (const auto plugin = SignReader(m_view, {}).find(signsOfNcclOverUcx()); plugin && plugin->isSure)
             if (const Flow* collectives = m_traffic.over(Library::Nccl))
@@ -137,13 +143,30 @@ private:
         for (Flow& flow : flowsOf(program, signs, reason)) {
             const bool isCache = flow.payload == Payload::Cache;
             flow.crossesNodes = isCache ? cacheCrossesNodes(m_view, group, m_servers) : group.spansNodes;
-            if ((isCache || flow.library == Library::Gloo || !group.hasOneRank) && !contains(m_traffic.flows, flow))
-                m_traffic.flows.push_back(std::move(flow));
+            if (flow.library == Library::Unknown)
+                addUnknown(std::move(flow));
+            else if (isCache || flow.library == Library::Gloo || !group.hasOneRank)
+                addKnown(std::move(flow));
         }
         if (!program.name.empty())
             m_names.insert(program.name);
         if (m_groups++ == 0 || (m_traffic.nodeCount && !(group.nodeCount && group.nodeCount < m_traffic.nodeCount)))
             m_traffic.nodeCount = group.nodeCount;
+    }
+
+    // Two servers of a job that send the same way share one flow.
+    void addKnown(Flow flow) {
+        flow.where = {};
+        if (!contains(m_traffic.flows, flow))
+            m_traffic.flows.push_back(std::move(flow));
+    }
+
+    // Nothing shows where an unknown library sends a lone server's cache.
+    void addUnknown(Flow flow) {
+        if (flow.crossesNodes == false && flow.payload == Payload::Cache && m_servers < 2)
+            flow.crossesNodes.reset();
+        if (flow.crossesNodes != false)
+            m_traffic.unknownFlows.push_back(std::move(flow));
     }
 
     const View& m_view;

@@ -5,10 +5,19 @@
 #include <fmt/format.h>
 
 namespace weft {
+namespace {
+
+std::vector<Flow> everyFlow(const Traffic& traffic) {
+    std::vector<Flow> flows = traffic.flows;
+    flows.insert(flows.end(), traffic.unknownFlows.begin(), traffic.unknownFlows.end());
+    return flows;
+}
+
+} // namespace
 
 std::string trafficText(const Traffic& traffic) {
     Names parts;
-    for (const Flow& flow : traffic.flows) {
+    for (const Flow& flow : everyFlow(traffic)) {
         const std::string part = fmt::format("{}{} over {}{}", flow.isAssumed ? "perhaps " : "", describe(flow.payload),
                                              nameOf(flow.library),
                                              flow.staysOnNvlink   ? " on NVLink"
@@ -43,7 +52,7 @@ Json trafficJson(const Traffic& traffic) {
               {"program", traffic.program.empty() ? Json() : Json(traffic.program)},
               {"nodes", traffic.nodeCount ? Json(*traffic.nodeCount) : Json()},
               {"flows", Json::array()}};
-    for (const Flow& flow : traffic.flows)
+    for (const Flow& flow : everyFlow(traffic))
         json["flows"].push_back({{"carries", payloadWords[static_cast<std::size_t>(flow.payload)]},
                                  {"over", libraryWords[static_cast<std::size_t>(flow.library)]},
                                  {"between_nodes", flow.crossesNodes ? Json(*flow.crossesNodes) : Json()},

@@ -33,6 +33,11 @@ Verdict judge(const Job* job, const Cluster* cluster) {
                                   .what = "the nodes' network",
                                   .reason = "no port or interface of any node was seen; probe the nodes, or import "
                                             "the output of `ibv_devinfo -v` and `ip addr`"});
+    for (const Flow& flow : predicted.traffic().unknownFlows)
+        verdict.inputs.push_back({.fate = Input::Fate::NotUnderstood,
+                                  .where = flow.where ? flow.where : predicted.job().launch,
+                                  .what = fmt::format("what carries {}", describe(flow.payload)),
+                                  .reason = flow.reason + ", which chooses a way that Weft cannot check"});
     verdict.assumptions = assumptionsAbout(job, cluster);
     if (const auto release = job ? predicted.environments().front().ucx : std::nullopt)
         std::ranges::move(assumptionsAbout(UcxChoices{*release}), std::back_inserter(verdict.assumptions));

@@ -52,7 +52,11 @@ void Stakes::limit(Finding& finding) const {
 Stakes stakesOf(const Rule::OnJob& rule, const PredictedJob& predicted) {
     const std::string_view whose = rule.library ? nameOf(*rule.library) : "the job's data";
     if (rule.library && !predicted.traffic().over(*rule.library))
-        return {Severity::Note, fmt::format("none, since the job does not use {}", whose), true};
+        return {Severity::Note,
+                predicted.traffic().unknownFlows.empty()
+                    ? fmt::format("none, since the job does not use {}", whose)
+                    : fmt::format("none, unless the unknown library uses {}", whose),
+                true};
     if (rule.scope == Scope::AnyJob)
         return {};
     std::optional<Stakes> highest;

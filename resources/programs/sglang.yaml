@@ -12,13 +12,20 @@ flows:
   - {carries: start-up, over: gloo}
   - {carries: experts, over: nvshmem, when: [--moe-a2a-backend deepep, --enable-deepep-moe]}
   - {carries: experts, over: mooncake, when: [--moe-a2a-backend mooncake]}
+  - {carries: experts, over: unknown, when: ["--moe-a2a-backend ?*"],
+     unless: [--moe-a2a-backend none, --moe-a2a-backend flashinfer]}
   - {carries: cache, over: libfabric, when: [--disaggregation-transfer-backend nixl],
      and: [SGLANG_DISAGGREGATION_NIXL_BACKEND=libfabric]}
   - {carries: cache, over: ucx, when: [--disaggregation-transfer-backend nixl]}
   - {carries: cache, over: mooncake, when: [--disaggregation-mode],
-     unless: [--disaggregation-mode null, --disaggregation-transfer-backend fake,
-              --disaggregation-transfer-backend ascend, --disaggregation-transfer-backend mori]}
+     unless: [--disaggregation-mode null, --disaggregation-transfer-backend]}
+  - {carries: cache, over: mooncake, when: [--disaggregation-mode], and: [--disaggregation-transfer-backend mooncake],
+     unless: [--disaggregation-mode null]}
+  - {carries: cache, over: unknown, when: [--disaggregation-transfer-backend *], and: [--disaggregation-mode],
+     unless: [--disaggregation-mode null, --disaggregation-transfer-backend fake]}
   - {carries: cache, over: mooncake, when: [--hicache-storage-backend mooncake], unless: [MOONCAKE_PROTOCOL=tcp]}
+  - {carries: cache, over: unknown, when: [--hicache-storage-backend *], perhaps: true,
+     unless: [--hicache-storage-backend file, --hicache-storage-backend nixl, --hicache-storage-backend mooncake]}
 server:
   join: --nnodes {nodes} --node-rank {rank} --dist-init-addr {first}:{meeting-port}
   spread: --tp-size {all-gpus}

@@ -1,5 +1,5 @@
 name: vLLM
-source: "vllm-project/vllm: docs/serving, vllm/config/parallel.py, vllm/ray/ray_env.py; ai-dynamo/dynamo: components/src/dynamo/vllm"
+source: "vllm-project/vllm: docs/serving, vllm/config/parallel.py, vllm/ray/ray_env.py, vllm/distributed/kv_transfer/kv_connector/factory.py; ai-dynamo/dynamo: components/src/dynamo/vllm"
 started-as: [vllm serve, vllm.entrypoints.*server, vllm.entrypoints.cli.main serve, dynamo.vllm, dynamo.vllm.main]
 images: ["*/vllm-openai*", vllm-openai*]
 starts-own-workers: true
@@ -24,6 +24,10 @@ flows:
      unless: [--no-enable-expert-parallel]}
   - {carries: experts, over: nvshmem, when: [VLLM_ALL2ALL_BACKEND=deepep_*_*, VLLM_ALL2ALL_BACKEND=pplx],
      unless: [--all2all-backend]}
+  - {carries: experts, over: unknown, when: ["--all2all-backend ?*", "VLLM_ALL2ALL_BACKEND=?*"],
+     unless: [--no-enable-expert-parallel, --all2all-backend naive, --all2all-backend allgather_reducescatter,
+              --all2all-backend flashinfer*, VLLM_ALL2ALL_BACKEND=naive, VLLM_ALL2ALL_BACKEND=allgather_reducescatter,
+              VLLM_ALL2ALL_BACKEND=flashinfer*]}
   - {carries: cache, over: libfabric, when: [--kv-transfer-config* *libfabric*]}
   - {carries: cache, over: ucx, when: [--kv-transfer-config* *nixl*]}
   - {carries: cache, over: mooncake, when: [--kv-transfer-config* *mooncake*]}
@@ -33,6 +37,17 @@ flows:
   # An older decode worker of Dynamo takes no flag, and nothing else in it uses UCX.
   - {carries: cache, over: ucx, when: [dynamo.vllm*], and: [UCX_*=*], unless: [--connector none]}
   - {carries: cache, over: ucx, when: [VLLM_NIXL_*=*], and: [--kv-transfer-config, --config]}
+  - {carries: cache, over: ucx, when: &lmcache [--kv-transfer-config* *lmcache*, --connector lmcache],
+     and: [LMCACHE_ENABLE_NIXL=true, LMCACHE_TRANSFER_CHANNEL=nixl]}
+  # By itself LMCache keeps the cache on its node, or with a server that it reaches by TCP.
+  - {carries: cache, over: unknown, when: *lmcache, perhaps: true,
+     and: [LMCACHE_CONFIG_FILE=*, LMCACHE_ENABLE_PD=true, LMCACHE_ENABLE_P2P=true, LMCACHE_REMOTE_URL=mooncake*,
+           LMCACHE_REMOTE_URL=infinistore*]}
+  - {carries: cache, over: unknown, when: [--kv-transfer-config* *multiconnector*]}
+  - {carries: cache, over: unknown, when: [--kv-transfer-config* *connector*, "--kv-transfer-config.kv-connector ?*"],
+     unless: [--kv-transfer-config* *lmcache*, --kv-transfer-config* *offloadingconnector*,
+              --kv-transfer-config* *cpuoffloadconnector*, --kv-transfer-config* *sharedstorageconnector*,
+              --kv-transfer-config* *exampleconnector*, --kv-transfer-config* *decodebenchconnector*]}
   - {carries: cache, over: ucx, when: [VLLM_NIXL_SIDE_CHANNEL_HOST=*, LMCACHE_ENABLE_NIXL=true],
      unless: [VLLM_NIXL_SIDE_CHANNEL_HOST=127.*, VLLM_NIXL_SIDE_CHANNEL_HOST=localhost], perhaps: true}
 # With --nnodes it also works out each node's data-parallel ranks: vllm/engine/arg_utils.py, vllm/entrypoints/cli/serve.py

@@ -89,6 +89,34 @@ TEST_CASE("a job's traffic follows from its program's options and variables") {
     }
 }
 
+TEST_CASE("traffic through a library that Weft does not know is not understood") {
+    const auto with = [](const std::string& connector) {
+        return R"(vllm serve m --kv-transfer-config '{"kv_connector":")" + connector + R"("}')";
+    };
+    const std::string experts = onTwoNodes + "export NCCL_IB_HCA=^mlx5_1,mlx5_7\n"
+                                             "srun vllm serve m --nnodes 2 -tp 8 -dp 2 --all2all-backend ";
+    const std::string sglang = "python3 -m sglang.launch_server --disaggregation-mode prefill";
+    const std::string backend = sglang + " --disaggregation-transfer-backend ";
+    requireFaults("infiniband", {{with("OtherConnector"), "not-understood"},
+                                 {"#SBATCH --nodes=1\n" + with("MoRIIOConnector"), "not-understood"},
+                                 {"vllm serve m --kv_transfer_config.kv_connector=Other", "not-understood"},
+                                 {with("OtherConnector") + " &\n" + with("OtherConnector") + " --port 8001", ""},
+                                 {with("OffloadingConnector"), ""},
+                                 {with("LMCacheConnectorV1"), ""},
+                                 {"LMCACHE_CONFIG_FILE=pd.yaml " + with("LMCacheConnectorV1"), "not-understood"},
+                                 {experts + "mori", "not-understood"},
+                                 {experts + "allgather_reducescatter", ""},
+                                 {"vllm serve m -tp 8 --all2all-backend mori", ""},
+                                 {sglang, ""},
+                                 {backend + "mooncake", ""},
+                                 {backend + "fake", ""},
+                                 {backend + "mori", "not-understood"},
+                                 {backend + "$BACKEND", "not-understood"}});
+    const Verdict verdict = verdictOnScript("\n" + with("OtherConnector"), test::demo("infiniband"));
+    CHECK(trafficLines(verdict) == Names{"job.sh, vLLM: the cache over an unknown library"});
+    CHECK(verdict.inputs.back().where.line == 3);
+}
+
 TEST_CASE("NCCL's rules count only where NCCL crosses the fabric") {
     const std::string wrong = onTwoNodes + "export NCCL_IB_HCA=mlx5_99\n";
     requireFaults("roce", {{wrong + "srun python train.py", "hca-no-match"},

@@ -22,12 +22,11 @@ public:
             return judgeComputed();
         if (!text || text->empty())
             return judgeDefault(*harm);
-        const auto address = Address::parse(*text);
-        if (*text == "localhost" || *text == "0.0.0.0" || (address && (address->isLoopback() || address->isZero())))
+        if (meansOwnHost(*text))
             reportLocal(
                 fmt::format("{} is {}, which its peers take for themselves", quote(m_address.variable), quote(*text)),
                 *harm);
-        else if (address)
+        else if (const auto address = Address::parse(*text))
             judgeFixed(*address, *harm);
     }
 
