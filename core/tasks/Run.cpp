@@ -6,7 +6,7 @@
 #include "model/FailedJob.h"
 #include "report/RunReport.h"
 #include "run/Blame.h"
-#include "tasks/Check.h"
+#include "tasks/CheckPaths.h"
 
 namespace weft {
 namespace {
@@ -37,11 +37,24 @@ Result<Diagnosis> diagnoseRun(const run::JobRun& run, const Cluster* cluster, co
     });
 }
 
+Result<Verdict> checkInProject(std::vector<Job>& jobs, const run::Submission& submission, CheckOptions options) {
+    const auto project = findProject(submission.isOnDisk ? Names{submission.file} : Names());
+    if (!project)
+        return fail(project.error());
+    options.project = *project ? &**project : nullptr;
+    if (options.cluster || !options.project || options.project->cluster.empty())
+        return checkJobs(jobs, options);
+    return openClusterOf(*options.project).and_then([&](const OpenedCluster& opened) {
+        options.cluster = &opened.cluster;
+        return checkJobs(jobs, options);
+    });
+}
+
 } // namespace
 
-Result<CheckedRun> checkRun(run::Submission submission, const Cluster* cluster, const Ways& ways) {
+Result<CheckedRun> checkRun(run::Submission submission, const CheckOptions& options, const Ways& ways) {
     auto jobs = readJobs(submission.text, submission.file);
-    auto verdict = jobs ? checkJobs(*jobs, {.cluster = cluster}) : fail(jobs.error());
+    auto verdict = jobs ? checkInProject(*jobs, submission, options) : fail(jobs.error());
     if (!verdict)
         return fail(verdict.error());
     const Scheduler scheduler = schedulerOfRun(*jobs, submission.text);

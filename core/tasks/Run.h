@@ -2,6 +2,7 @@
 
 #include "run/Follow.h"
 #include "store/JobRuns.h"
+#include "tasks/Check.h"
 #include "tasks/Log.h"
 
 // Running a job: check, submit, run::follow(), conclude.
@@ -17,8 +18,9 @@ struct CheckedRun {
     Names command() const { return run::queueOf(scheduler).command(submission); }
 };
 
-// `cluster` may be null. It logs in as `ways` do, wherever the submission does not say otherwise.
-Result<CheckedRun> checkRun(run::Submission submission, const Cluster* cluster, const Ways& ways);
+// The job's project file gives what `options` do not. It logs in as `ways` do, wherever the submission does not say
+// otherwise.
+Result<CheckedRun> checkRun(run::Submission submission, const CheckOptions& options, const Ways& ways);
 
 struct Submitted {
     run::Receipt receipt;

@@ -143,3 +143,18 @@ def test_the_manuals_workflow_fails_and_leaves_a_log_without_the_waived(tmp_path
             for step in steps if "run" in step] == [1, 0]
     results = json.loads((folder / steps[-1]["with"]["sarif_file"]).read_text())["runs"][0]["results"]
     assert results and not any("suppressions" in result for result in results)
+
+
+def test_a_run_is_checked_as_its_project_says(tmp_path):
+    job = tmp_path / "job.sbatch"
+    job.write_text("#!/bin/bash\n#SBATCH --nodes=2\nexport NCCL_IB_HCA=ibp NCCL_IB_TIMEOUT=99\nsrun python a.py\n")
+
+    def judged(project, *options):
+        (tmp_path / ".weft.yaml").write_text("cluster: demo:roce\n" + project)
+        verdict = weft_json("run", job, *options, status=1)
+        assumes_release = any("`--nccl`" in line for line in verdict["assumptions"])
+        return {one["rule"] for one in verdict["findings"] if one["severity"] == "error"}, assumes_release
+
+    assert judged("") == ({"hca-no-match", "value-out-of-range"}, True)
+    assert judged("nccl: 2.27\nwaivers: [{rule: hca-no-match, reason: known}]\n") == ({"value-out-of-range"}, False)
+    assert judged("", "--nccl", "2.27") == ({"hca-no-match", "value-out-of-range"}, False)

@@ -60,7 +60,7 @@ void RunBar::check(const NamedText& job, bool isOnDisk) {
     if (m_submitter.isBusy())
         return m_session.tell(Mark::Warning, tr("A job is being submitted."));
     m_checker.run([given = run::Submission{job.name.toStdString(), job.text, isOnDisk}, nodes = m_session.assessment(),
-                   ways = m_session.held().ways] { return checkRun(given, clusterOf(nodes), ways); },
+                   ways = m_session.held().ways] { return checkRun(given, {.cluster = clusterOf(nodes)}, ways); },
                   [this](Result<CheckedRun> checked) {
                       if (!checked)
                           return m_session.complain(checked.error());

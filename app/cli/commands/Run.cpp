@@ -25,6 +25,8 @@ public:
     void declare(Options& options) override {
         options.argument("JOB", m_file, "A batch script for Slurm, or a Kubernetes manifest");
         options.value("--cluster", "CLUSTER", m_source, "The nodes to check it against; @NAME also keeps the run");
+        options.value("--nccl", "VERSION", m_nccl, "The job's NCCL or RCCL version (default: the newest known)");
+        options.value("--ucx", "VERSION", m_ucx, "The job's UCX version (default: the nodes' own, or else each)");
         options.value("--login", "HOST", m_access.login, "Run sbatch or kubectl on this host");
         options.flag("-y,--yes", m_yes, "Do not ask first");
         options.flag("--force", m_force, "Submit it even if it has errors");
@@ -88,12 +90,17 @@ private:
     }
 
     Result<CheckedRun> check() const {
+        const auto nccl = parseNcclVersion(m_nccl);
+        const auto ucx = parseUcxVersion(m_ucx);
+        if (!nccl || !ucx)
+            return fail(nccl ? ucx.error() : nccl.error());
         Names troubles;
         const Ways ways = saved() ? saved()->ways(troubles) : Ways();
         tellTroubles(troubles);
         return readFile(m_file, 64 * mebibyte).and_then([&](const std::string& text) {
             const bool isPlainFile = m_file != "-" && !isStream(m_file) && !m_file.ends_with(".gz");
-            return checkRun({m_file == "-" ? "job" : m_file, text, isPlainFile, m_access}, cluster(), ways);
+            return checkRun({m_file == "-" ? "job" : m_file, text, isPlainFile, m_access},
+                            {.cluster = cluster(), .nccl = *nccl, .ucx = *ucx}, ways);
         });
     }
 
@@ -250,6 +257,8 @@ private:
 
     std::string m_file;
     std::string m_source;
+    std::string m_nccl;
+    std::string m_ucx;
     std::string m_attach;
     std::string m_cancel;
     NodeAccess m_access;
