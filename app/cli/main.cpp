@@ -45,7 +45,10 @@ public:
     void arguments(const char* name, std::vector<std::string>& target, const char* help) override {
         m_last = m_command->add_option(forParser(name), target, help)->type_name("");
     }
-    void trailing(std::vector<std::string>& target) override { m_trailing = &target; }
+    void trailing(std::vector<std::string>& target) override {
+        m_trailing = &target;
+        m_command->footer("What follows -- is the command that the job runs.");
+    }
     void required() override { m_last->required(); }
 
     CLI::App* command() const { return m_command; }

@@ -40,7 +40,7 @@ void declareOptions(QCommandLineParser& parser) {
         QObject::tr("Start on this page: cluster, node, fabric, repair, plan, verify, check, logs or learn."));
     add("node", "NAME", QObject::tr("Select this node."));
     add("job", "FILE", QObject::tr("Open this job file, or folder of jobs, on the Check page."));
-    add("log", "FILE", QObject::tr("Open this log or folder on the Logs page. May be repeated."));
+    add("log", "FILE", QObject::tr("Open this log or folder on the Runs page. May be repeated."));
     add("lab", "ID", QObject::tr("Open this lab on the Learn page."));
     add("set", "NAME=VALUE", QObject::tr("What if: suppose this variable. May be repeated."));
     add("nccl", "VERSION", QObject::tr("What if: suppose this version of NCCL."));

@@ -73,6 +73,10 @@ Signs handoverSigns(const char* key) {
 
 } // namespace
 
+bool Program::needsMpi() const {
+    return std::ranges::any_of(flows, [](const FlowRow& row) { return row.library == Library::Mpi && !row.isAssumed; });
+}
+
 const std::vector<Program>& allPrograms() {
     static const std::vector<Program> programs = [] {
         std::vector<Program> all;

@@ -54,6 +54,9 @@ struct Program {
     std::optional<RayHandover> ray;
     std::vector<FlowRow> flows;
     std::optional<Server> server;
+
+    // Its processes find each other through MPI alone.
+    bool needsMpi() const;
 };
 
 const std::vector<Program>& allPrograms();

@@ -123,6 +123,7 @@ private:
         Group group{.name = job["name"] ? scope.filled(job["name"]).text() : match.name,
                     .mayBeCopies = job["copies"].isTrue(),
                     .isOneRun = isAffirmed(scope.filled(job["oneRun"])),
+                    .isOpen = job["open"].isTrue(),
                     .isPartial = !m_shape.unread.empty() || isAffirmed(scope.filled(job["partial"])),
                     .completions = scope.count(job["completions"]),
                     .mpi = scope.filled(job["mpi"]),

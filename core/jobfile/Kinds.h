@@ -30,6 +30,7 @@ struct Group {
     std::vector<Role> roles;
     bool mayBeCopies = false;
     bool isOneRun = false;  // its templates must agree
+    bool isOpen = false;    // another object may start more of its Pods
     bool isPartial = false; // something that was not given has a say in its Pods
     std::optional<int> completions;
     Yaml mpi;

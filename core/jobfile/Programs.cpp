@@ -35,7 +35,7 @@ void startPython(Interpreter& shell, Arguments words) {
     while (at < words.size() && words[at].chars().starts_with('-') && !isOneOf(words[at].chars(), "-m -c -"))
         at += isOneOf(words[at].chars(), "-W -X") ? 2 : 1;
     const std::string module = at + 1 < words.size() && words[at].chars() == "-m" ? words[at + 1].chars() : "";
-    if (isOneOf(module, "torch.distributed.run torch.distributed.launch")) {
+    if (isTorchrun(module)) {
         Fields torchrun(words.begin() + static_cast<std::ptrdiff_t>(at) + 1, words.end());
         noteInvocation(shell, torchrun);
         torchrun.front() = words.front();
@@ -255,6 +255,16 @@ void startSubmitter(Interpreter& shell, Arguments words, Start start) {
 }
 
 } // namespace
+
+bool isTorchrun(std::string_view program) {
+    return isOneOf(program, "torchrun torch.distributed.run torch.distributed.launch");
+}
+
+bool startsRanks(std::string_view program) {
+    const Starter* starter = starterOf(program);
+    return isTorchrun(program) || (starter && (starter->start == startSrun || starter->start == startMpirun ||
+                                               starter->start == startFramework));
+}
 
 void startProgram(Interpreter& shell, Arguments words, Start start) {
     if (words.empty())

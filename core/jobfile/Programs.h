@@ -13,6 +13,9 @@ void startInImage(Interpreter& shell, const Field& image, Fields command, Fields
 // The `arguments` after the image's entrypoint, if Weft knows it.
 Fields withEntrypoint(const Field& image, Fields arguments);
 // A program that starts nothing further that Weft could follow.
+bool isTorchrun(std::string_view program);
+// As srun, mpirun, torchrun and the launchers of frameworks do.
+bool startsRanks(std::string_view program);
 void noteProgram(Interpreter& shell, const Field& program, Confidence confidence);
 // Marks the step from the node that runs the script to all nodes, and returns `words` as they are after it.
 Fields spreadOverNodes(Interpreter& shell, Launcher launcher, const Field& program, Arguments words);

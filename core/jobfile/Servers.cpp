@@ -3,6 +3,8 @@
 #include "jobfile/Handover.h"
 #include "jobfile/Programs.h"
 
+#include <utility>
+
 namespace weft::jobfile {
 namespace {
 
@@ -31,7 +33,50 @@ void takeWholeAllocation(State& state) {
     placement.excludedNodes.clear();
 }
 
+// How many nodes it waits for, where it tells them apart by `--node-rank`.
+std::optional<int> rankedNodesOf(const Invocation& invocation) {
+    const Program* program = programOf(invocation);
+    const auto backend = invocation.option("rdzv-backend");
+    const bool isStatic = isTorchrun(invocation.program) && (!backend || backend->text == "static");
+    const auto nodes = invocation.option(program && program->size ? program->size->nodes : isStatic ? "nnodes" : "");
+    return nodes && nodes->isKnown ? parseNumber(nodes->text) : std::nullopt;
+}
+
 } // namespace
+
+std::optional<SyntaxIssue> repeatedRankAmong(const std::vector<Invocation>& invocations) {
+    std::optional<SyntaxIssue> issue;
+    std::set<std::string> ranks;
+    int expected = 0;
+    for (const Invocation& invocation : invocations) {
+        const auto nodes = rankedNodesOf(invocation);
+        const auto rank = invocation.option("node-rank");
+        if (!nodes && !rank)
+            continue;
+        if (!nodes || !rank || !rank->isKnown)
+            return std::nullopt;
+        ranks.insert(rank->text);
+        expected = *nodes;
+        const Program* program = programOf(invocation);
+        issue = {SyntaxIssue::Kind::RankRepeated, program ? program->name : "torchrun", std::to_string(expected),
+                 rank->where};
+    }
+    return std::cmp_less(ranks.size(), expected) ? issue : std::nullopt;
+}
+
+void noteRankOfStep(Interpreter& shell) {
+    const Placement& placement = shell.state().placement;
+    const auto& chain = placement.ranks.invocations;
+    // A script between the two may start it on one node only.
+    const auto mayChoose = [](const auto& one) {
+        return one->isLauncher && one->program != "srun" && !one->program.starts_with("python");
+    };
+    if (placement.launcher != Launcher::Srun || placement.isOnChosenNode || !(placement.nodeCount > 1) ||
+        placement.ranks.tasks == 1 || std::ranges::any_of(chain, mayChoose))
+        return;
+    if (const auto issue = repeatedRankAmong({*chain.back()}))
+        shell.launches().noteIssue(*issue);
+}
 
 const Program* noteInvocation(Interpreter& shell, Arguments words) {
     auto invocation = std::make_shared<Invocation>(Invocation{std::string(baseName(words.front().chars()))});
@@ -69,6 +114,7 @@ void startServer(Interpreter& shell, const Program& program, Arguments words) {
     State& state = shell.state();
     noteArguments(shell, words);
     noteCopiesOnNode(shell, program, words, state.placement.ranks.tasksOfStep);
+    noteRankOfStep(shell);
     takeWholeAllocation(state);
     state.placement.ranks.isCounted = false;
     if (program.isCluster)

@@ -12,6 +12,10 @@ bool startsServer(Arguments words);
 void startServer(Interpreter& shell, const Program& program, Arguments words);
 // A launcher starts it so many times on each node.
 void noteCopiesOnNode(Interpreter& shell, const Program& program, Arguments words, std::optional<int> copies);
+// The launchers and servers of all the nodes of one run. A fault if their fixed ranks are too few to go round.
+std::optional<SyntaxIssue> repeatedRankAmong(const std::vector<Invocation>& invocations);
+// The same, for one that srun itself starts on several nodes.
+void noteRankOfStep(Interpreter& shell);
 
 // Ray.cpp
 // After `ray start`, gives the current process what the program's workers will have. False if it has none on Ray.

@@ -84,7 +84,7 @@ struct Placement {
     bool inOtherBatchSystem = false; // PBS, LSF or an allocation made elsewhere, through which mpirun starts its ranks
     bool mpiIsHydra = false;
     bool runsOnRay = false;
-    std::optional<int> podsAtOnce;           // of a Job that has more Pods to run than it starts together
+    std::optional<int> podsAtOnce;           // where no more than these can meet
     std::optional<int> clashingAllocation;   // its nodes, when torchrun expects another number
     bool isOnChosenNode = false;             // a step on one node of a larger allocation
     std::string meeting;                     // the rendezvous, if this launch is only one of those that join it

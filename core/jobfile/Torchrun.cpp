@@ -52,6 +52,15 @@ void noteLoneRendezvous(Interpreter& shell, const Options& options, const Field&
                                     std::to_string(*least), shell.sources().span(program.place())});
 }
 
+// Where it expects more nodes than the step has, each task is meant to stand for one.
+void noteAgentsOnNode(Interpreter& shell, const Field& program, std::optional<int> nodes) {
+    const Placement& placement = shell.state().placement;
+    const auto agents = placement.ranks.tasksOfStep;
+    if (agents > 1 && nodes > 1 && nodes == placement.nodeCount)
+        shell.launches().noteIssue({SyntaxIssue::Kind::StartedPerGpu, placement.ranks.invocations.back()->program,
+                                    std::to_string(*agents), shell.sources().span(program.place())});
+}
+
 // A launch that covers all the nodes that it expects is a whole job, whoever else uses its address.
 void noteMeeting(Interpreter& shell, const Options& options, std::optional<int> nodes) {
     Placement& placement = shell.state().placement;
@@ -87,12 +96,18 @@ void startTorchrun(Interpreter& shell, Arguments words) {
     noteMeeting(shell, options, nodes);
     noteArguments(shell, words);
     noteNodeCountClash(state, options);
+    noteAgentsOnNode(shell, words.front(), nodes);
+    noteRankOfStep(shell);
     const auto processes = setting("nproc-per-node", "PET_NPROC_PER_NODE");
     takeCounts(state.placement, Launcher::Torchrun, nodes, processes);
     Ranks& ranks = state.placement.ranks;
     ranks.command = options.rest.empty() ? "" : baseName(options.rest.front().chars());
-    if (const Program* known = options.rest.empty() ? nullptr : noteInvocation(shell, options.rest))
+    if (const Program* known = options.rest.empty() ? nullptr : noteInvocation(shell, options.rest)) {
         noteCopiesOnNode(shell, *known, options.rest, processes);
+        if (known->needsMpi())
+            shell.launches().noteIssue(
+                {SyntaxIssue::Kind::WithoutMpi, ranks.command, "", shell.sources().span(options.rest.front().place())});
+    }
     ranks.gpusPerTask = processes.value_or(1);
     if (!processes && (options.has("nproc-per-node") || options.isIncomplete() || state.find("PET_NPROC_PER_NODE")))
         ranks.isCounted = false;
@@ -104,8 +119,9 @@ void startFramework(Interpreter& shell, Arguments words) {
         words.subspan(words.size() > 1 && words[1].chars() == "launch" ? 2 : 1),
         {.flags = "multi-gpu use-deepspeed use-fsdp no-python no-local-rank no-ssh force-multi module m",
          .groupsLetters = false});
-    takeCounts(shell.state().placement, Launcher::Other, options.number("num-nodes num-machines"),
-               options.number("num-gpus"));
+    const auto nodes = options.number("num-nodes num-machines");
+    noteAgentsOnNode(shell, words.front(), nodes);
+    takeCounts(shell.state().placement, Launcher::Other, nodes, options.number("num-gpus"));
     shell.state().placement.ranks.command = options.rest.empty() ? "" : baseName(options.rest.front().chars());
     shell.state().placement.ranks.isCounted = false;
     noteArguments(shell, words);

@@ -3,6 +3,7 @@
 #include "catalog/Programs.h"
 #include "jobfile/Pod.h"
 #include "jobfile/Programs.h"
+#include "jobfile/Servers.h"
 
 #include <fmt/format.h>
 
@@ -225,6 +226,11 @@ private:
         job.inputs.insert(job.inputs.end(), driver.inputs.begin(), driver.inputs.end());
     }
 
+    // No other object adds Pods to the group's.
+    bool isWholeRun() const {
+        return m_nodeCount > 1 && m_shape->isKnown && !m_group->mayBeCopies && !m_group->isOpen && !m_group->isPartial;
+    }
+
     void enter(Interpreter& shell, const Pod& pod) {
         std::vector<Yaml>& read = m_workload.containers;
         read.push_back(pod.container());
@@ -234,7 +240,7 @@ private:
         pod.place(placement, m_sources);
         placement.nodeCount = m_nodeCount;
         placement.nodesMayBeCopies = m_group->mayBeCopies;
-        if (m_group->completions > m_nodeCount)
+        if (m_group->completions > m_nodeCount || isWholeRun())
             placement.podsAtOnce = m_nodeCount;
         if (m_group->isPartial)
             doubtWhatIsLacking(*placement.container);
@@ -272,8 +278,16 @@ private:
             }
         }
         sortUnique(images);
-        for (Job& job : jobs)
+        std::vector<Invocation> started;
+        for (Job& job : jobs) {
             job.container->images = images;
+            started.insert(started.end(), job.invocations.begin(), job.invocations.end());
+        }
+        const auto startsAnother = [](const Job& job) { return !job.option("node-rank"); };
+        if (const auto issue = repeatedRankAmong(started);
+            issue && isWholeRun() && std::ranges::none_of(jobs, startsAnother))
+            for (Job& job : jobs)
+                job.syntaxIssues.push_back(*issue);
         const auto first = substanceOf(jobs.front());
         if (pods.size() == 1)
             return jobs;

@@ -75,10 +75,6 @@ std::optional<std::string> problemOfCommand(const Names& command, const std::str
     const std::string program(baseName(command[0]));
     if (program.empty() || (command[0].starts_with('-') && (command[0] != "-m" || launcher != "torchrun")))
         return fmt::format("the command starts with {}, which is not a program", quote(command[0]));
-    if (launcher != "once" && contains(Names{"torchrun", "srun", "mpirun", "mpiexec"}, program))
-        return fmt::format("the export starts the ranks itself, so {} would start each many times; leave it out of "
-                           "the command, or give `--launcher once`",
-                           quote(program));
     if (launcher == "torchrun" && hasText(join(command, " "), "$$"))
         return "torchrun turns `$$` in an argument into `$`; `--launcher tasks` passes it on as it is";
     return std::nullopt;

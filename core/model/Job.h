@@ -125,7 +125,9 @@ struct SyntaxIssue {
         NodeCountClash, // torchrun expects `text` nodes, and the scheduler gives it `name`
         Standalone,     // torchrun expects `text` nodes, and has no address, or the option `name`
         TooFewNodes,    // the launcher `name` needs `text`, as "3 nodes, and the job has 2"
-        StartedPerGpu,  // the server `name`, which starts its own workers, is started `text` times on each node
+        StartedPerGpu,  // `name`, which starts its own workers, is started `text` times on each node
+        RankRepeated,   // `name` expects `text` nodes, and they are given fewer ranks between them
+        WithoutMpi,     // torchrun starts the MPI program `name`
         ByteOrderMark,  // at the start of a script
         NoInterpreter,  // a batch script does not start with #!
         StrayWord,      // `text` in a #SBATCH line is no option

@@ -10,6 +10,16 @@ Group severalNodes(const Job& job) { return {job.nodeCount > 1 ? job.nodeCount :
 
 bool runsOnCluster(const Job& job) { return std::ranges::any_of(job.invocations, holdsCluster); }
 
+// An allocation or a Pod has no Ray cluster but one that it starts itself, perhaps in a way that was not read.
+bool mayFindRay(const Job& job) {
+    const auto mayStartIt = [](const std::string& program) {
+        return hasText(program, "ray") || program.ends_with(".sh");
+    };
+    return job.scheduler == Scheduler::None || job.setting("RAY_ADDRESS") ||
+           std::ranges::any_of(job.programs, mayStartIt) ||
+           std::ranges::count(job.inputs, Input::Fate::NotGiven, &Input::fate) > 0;
+}
+
 // A word that is known only at run time, and is neither an option's value nor the model, may be any options.
 bool mayHaveMoreOptions(const Invocation& server, const ServerSize& size) {
     const auto& words = server.arguments;
@@ -29,8 +39,14 @@ bool showsRanks(const View& view) {
         return name.starts_with("NCCL_IB_") || name.starts_with("NCCL_SOCKET_") || name.starts_with("NCCL_NET") ||
                name.starts_with("UCX_") || name.starts_with("FI_") || name == "MASTER_ADDR" || name == "WORLD_SIZE";
     };
-    return job.launcher != Launcher::None || !view.environment->unreadScripts.empty() || job.gpusPerNode != 1 ||
+    return job.launcher != Launcher::None || !view.environment->unreadScripts.empty() ||
            job.container->hasRdmaDevices != false || std::ranges::any_of(view.environment->variables, joins);
+}
+
+// Compose starts its services on one host, and by default on a network that no other host reaches.
+bool isLoneService(const Job& job, const SignReader& signs) {
+    return job.format == JobFormat::Compose && job.container->attachment == Attachment::Private &&
+           !signs.find({"--*node*", "--*rank*", "--*master*", "--*world*", "--*dist*", "*RANK*=*", "*NODES*=*"});
 }
 
 Group groupOfCluster(const Job& job, const ServerSize& size, const SignReader& signs) {
@@ -61,7 +77,7 @@ Group groupOfServer(const View& view, const ServerSize& size, const Invocation& 
         return groupOfNodes(nodeCountOf(job));
     const std::int64_t gpusHere = std::ssize(items(view.node->gpus));
     // With too few GPUs here, it looks for a Ray cluster that was started apart.
-    if (!size.joinedBy.empty() && gpusHere > 0 && ranks > gpusHere && !fitsItsPod)
+    if (!size.joinedBy.empty() && gpusHere > 0 && ranks > gpusHere && !fitsItsPod && mayFindRay(job))
         return severalNodes(job);
     return {1, false, ranks == 1 && !(job.gpusPerNode > 1), gpusHere > 0 && ranks >= gpusHere};
 }
@@ -101,7 +117,8 @@ Group groupOf(const View& view, const Program& program, const Invocation& invoca
     if (program.size)
         return program.isCluster ? groupOfCluster(job, *program.size, signs)
                                  : groupOfServer(view, *program.size, invocation, signs);
-    if (job.nodesMayBeCopies && job.container && !runsOnCluster(job) && !showsRanks(view))
+    if (job.container && ((job.nodesMayBeCopies && job.gpusPerNode == 1) || isLoneService(job, signs)) &&
+        !runsOnCluster(job) && !showsRanks(view))
         return groupOfNodes(1);
     return groupOfNodes(nodeCountOf(job));
 }

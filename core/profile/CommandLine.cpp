@@ -3,6 +3,7 @@
 #include "base/Json.h"
 #include "base/Shell.h"
 #include "jobfile/JobFile.h"
+#include "jobfile/Programs.h"
 #include "predict/Groups.h"
 #include "predict/Traffic.h"
 #include "resolve/Resolver.h"
@@ -96,6 +97,19 @@ Traffic CommandLine::traffic() const {
 
 bool CommandLine::isStartedAs(const Names& patterns) const {
     return std::ranges::any_of(patterns, [this](const auto& one) { return matchesPattern(m_invocation.program, one); });
+}
+
+const Invocation* CommandLine::launcher() const {
+    const auto found = std::ranges::find_if(m_job.invocations, jobfile::startsRanks, &Invocation::program);
+    return found == m_job.invocations.end() ? nullptr : &*found;
+}
+
+const Invocation* CommandLine::mpiProgram() const {
+    const auto found = std::ranges::find_if(m_job.invocations, [](const Invocation& one) {
+        const Program* known = programOf(one);
+        return known && known->needsMpi();
+    });
+    return found == m_job.invocations.end() ? nullptr : &*found;
 }
 
 std::optional<std::string> CommandLine::option(std::string_view names) const {

@@ -17,6 +17,9 @@ public:
     const Program* program() const { return m_program; }
     // Whether the name of that program fits one of these.
     bool isStartedAs(const Names& patterns) const;
+    // What starts its ranks, if it brings that itself; and its program, if that needs MPI. Either may be null.
+    const Invocation* launcher() const;
+    const Invocation* mpiProgram() const;
     // Not where the program stands inside a script, as after `bash -c`.
     bool takesOptions() const { return m_firstArgument > 0; }
 

@@ -52,9 +52,11 @@ std::int64_t nodesNeededBy(const CommandLine& command, Answers& answers) {
 
 class InstanceResolver {
 public:
-    InstanceResolver(ResolvedPlan& resolved, CommandLine command, std::string role, std::int64_t nodes)
-        : m_resolved(resolved), m_command(std::move(command)), m_server(serverOf(m_command)),
-          m_launcher(resolved.answer("launcher")), m_instance{.role = std::move(role), .nodes = nodes} {
+    InstanceResolver(ResolvedPlan& resolved, std::string target, CommandLine command, std::string role,
+                     std::int64_t nodes)
+        : m_resolved(resolved), m_target(std::move(target)), m_command(std::move(command)),
+          m_server(serverOf(m_command)), m_launcher(resolved.answer("launcher")),
+          m_instance{.role = std::move(role), .nodes = nodes} {
         if (m_command.program())
             m_title = m_instance.role.empty() ? m_command.program()->name : "the " + m_instance.role + " server";
     }
@@ -64,6 +66,7 @@ public:
         if (!m_command.problem().empty() && !contains(m_resolved.gaps, m_command.problem()))
             m_resolved.gaps.push_back(m_command.problem());
         checkLauncher();
+        checkMpiProgram();
         routeCache();
         if (m_server && m_command.takesOptions() && (m_launcher == "server" || (m_launcher == "once" && spansNodes())))
             startAsServer();
@@ -89,7 +92,12 @@ private:
 
     void checkLauncher() {
         const Program* program = m_command.program();
-        if (program && program->startsOwnWorkers && (m_launcher == "torchrun" || m_launcher == "tasks"))
+        if (m_command.launcher() && !m_launcher.empty() && m_launcher != "once")
+            m_resolved.gaps.push_back(
+                fmt::format("the export starts the ranks itself, so {} would start each many times; leave it out of "
+                            "the command, or give `--launcher once`",
+                            quote(m_command.launcher()->program)));
+        else if (program && program->startsOwnWorkers && (m_launcher == "torchrun" || m_launcher == "tasks"))
             m_resolved.gaps.push_back(fmt::format("{} starts its own workers, so the launcher {} would start it once "
                                                   "for each GPU; leave `--launcher` out",
                                                   program->name, quote(m_launcher)));
@@ -107,6 +115,21 @@ private:
                 "Weft cannot tell this program its role; give that in `command` for prefill, and in `decode-command`");
         else
             note("Both servers run the same command, which must take its role from SERVER_ROLE.");
+    }
+
+    void checkMpiProgram() {
+        const Invocation* program = m_command.mpiProgram();
+        if (!program || m_launcher.empty() || m_launcher == "once")
+            return;
+        const auto gpus = program->option("g ngpus");
+        if (m_launcher != "tasks" || (m_target != "slurm" && m_target != "mpijob"))
+            m_resolved.objections.push_back(
+                fmt::format("{} finds its peers through MPI, so it needs the launcher `tasks` and the target "
+                            "`slurm` or `mpijob`; `--launcher once` runs it on each node by itself",
+                            quote(program->program)));
+        else if (gpus && parseNumber(gpus->text) > 1 && m_resolved.number("gpus-per-node") > 1)
+            m_resolved.objections.push_back(
+                fmt::format("{} is started once for each GPU, so give it `-g 1`", quote(program->program)));
     }
 
     void routeCache() {
@@ -205,6 +228,7 @@ private:
     }
 
     ResolvedPlan& m_resolved;
+    std::string m_target;
     CommandLine m_command;
     const Server* m_server;
     std::string m_launcher;
@@ -227,6 +251,8 @@ std::vector<CommandLine> commandsOfRoles(Answers& answers) {
 std::optional<Prefilled> launcherOfCommand(Answers& answers) {
     const CommandLine command(answers.words("command"), {});
     const Program* program = command.program();
+    if (command.mpiProgram() && !command.launcher() && answers.answer("target") == "slurm")
+        return Prefilled{"tasks", "It finds its peers through MPI."};
     if (!program)
         return std::nullopt;
     if (!program->startsOwnWorkers && contains(program->size->joinedBy, baseName(command.words()[0])))
@@ -275,6 +301,8 @@ std::optional<Prefilled> ucxOfCommand(Answers& answers) {
             return Prefilled{"gpu", "The cache usually travels over NIXL."};
         if (!flow && traffic.of(Payload::Cache) && !needed)
             needed = {"unset", "The cache travels another way, and nothing else uses UCX."};
+        else if (!flow && serverOf(command) && !needed)
+            needed = {"unset", "The server starts without MPI, and shows no use of UCX."};
         if (!flow || flow->payload == Payload::StartUp || (flow->isAssumed && flow->payload != Payload::Cache))
             continue;
         needed = {flow->payload == Payload::Messages ? "rdma" : "gpu",
@@ -286,8 +314,9 @@ std::optional<Prefilled> ucxOfCommand(Answers& answers) {
 void resolveInstances(Answers& answers, ResolvedPlan& resolved) {
     const std::vector<CommandLine>& commands = answers.commands();
     const std::int64_t nodes = std::max<std::int64_t>(1, resolved.number("nodes"));
+    const std::string target = answers.answer("target");
     if (commands.size() == 1)
-        return resolved.instances.push_back(InstanceResolver(resolved, commands.front(), "", nodes).run());
+        return resolved.instances.push_back(InstanceResolver(resolved, target, commands.front(), "", nodes).run());
     const std::int64_t prefill = std::max<std::int64_t>(1, resolved.number("prefill-nodes"));
     if (prefill >= nodes)
         resolved.gaps.push_back(
@@ -295,8 +324,9 @@ void resolveInstances(Answers& answers, ResolvedPlan& resolved) {
                         "the {} for prefill",
                         nodes, prefill));
     resolved.instances = {
-        InstanceResolver(resolved, commands.front(), "prefill", prefill).run(),
-        InstanceResolver(resolved, commands.back(), "decode", std::max<std::int64_t>(1, nodes - prefill)).run()};
+        InstanceResolver(resolved, target, commands.front(), "prefill", prefill).run(),
+        InstanceResolver(resolved, target, commands.back(), "decode", std::max<std::int64_t>(1, nodes - prefill))
+            .run()};
 }
 
 } // namespace weft

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include <set>
 #include <utility>
 
 namespace weft {
@@ -25,6 +26,7 @@ public:
         keepUnderFewLeaves();
         if (m_scheduler != "none" && m_resolved.pinned.empty())
             pin();
+        findEligible();
         leaveOutUnreachable();
         checkWholeNodes();
         describeChecks();
@@ -53,6 +55,16 @@ private:
         const auto same = std::ranges::find(m_resolved.leftOut, why, &LeftOut::why);
         (same == m_resolved.leftOut.end() ? m_resolved.leftOut.emplace_back(LeftOut{{}, why}) : *same)
             .nodes.push_back(node);
+    }
+
+    void findEligible() {
+        const std::set<std::string> pinned(m_resolved.pinned.begin(), m_resolved.pinned.end());
+        for (const Node* node : m_resolved.included)
+            if (pinned.empty() || pinned.contains(scheduledName(*node)))
+                m_resolved.eligible.push_back(node);
+        // The user may have named them otherwise.
+        if (m_resolved.eligible.size() < pinned.size())
+            m_resolved.eligible = m_resolved.included;
     }
 
     void leaveOutFaulty() {

@@ -59,6 +59,7 @@ public:
         addRequirements();
         resolveInstances(m_answers, m_resolved);
         placeJob(m_answers, m_resolved);
+        checkRing();
         checkAttachment();
         checkKubernetesNames();
         checkAnswers();
@@ -199,6 +200,12 @@ private:
                (!m_resolved.included.empty() && std::ranges::all_of(m_resolved.included, [this](const Node* node) {
                    return sharesNetwork(*node, m_resolved.attachment);
                }));
+    }
+
+    void checkRing() {
+        if (m_answers.answer("ring") == "yes" && !m_resolved.nccl.has(routesBySubnet))
+            m_resolved.objections.push_back(
+                fmt::format("a ring without a switch needs NCCL {} or later", routesBySubnet.sinceText()));
     }
 
     void checkAttachment() {

@@ -43,7 +43,8 @@ struct ResolvedPlan {
     std::optional<PluginRule> plugin;
 
     std::vector<const Node*> included;
-    Names pinned; // as the scheduler knows them; empty when any node will do
+    std::vector<const Node*> eligible; // those of them on which the job can land
+    Names pinned;                      // as the scheduler knows them; empty when any node will do
     Names excluded;
     Names preferred;         // by Pods, which may still run elsewhere
     std::string domainLabel; // that all Pods' nodes must agree in, to share an NVLink domain; may be empty

@@ -43,7 +43,8 @@ Verdict judge(const Job* job, const Cluster* cluster) {
         std::ranges::move(assumptionsAbout(UcxChoices{*release}), std::back_inserter(verdict.assumptions));
     if (job)
         verdict.traffic = {predicted.traffic()};
-    if (job && job->nodeCount > 1 && predicted.traffic().nodeCount == 1)
+    const bool isService = job && job->format == JobFormat::Compose && predicted.traffic().program.empty();
+    if (job && (job->nodeCount > 1 || (isService && !job->nodeCount)) && predicted.traffic().nodeCount == 1)
         verdict.assumptions.push_back(fmt::format("{} runs on each node by itself, since nothing joins the nodes",
                                                   job->name.empty() ? "the program" : quote(job->name)));
     if (job && isSetUpForUcx(predicted.environments().front()) &&

@@ -80,10 +80,12 @@ std::optional<Fix> fixToManagementInterface(const PredictedJob& predicted) {
     return fixBySetting("name the management interface", "NCCL_SOCKET_IFNAME", "=" + join(names, ","));
 }
 
+bool lacksNetwork(const Rank& rank) { return rank.choices.network.fails() && !rank.choices.bootstrap.fails(); }
+
 Finding withLossOfRdma(Finding finding, const PredictedJob& predicted, const Rank& rank) {
     if (rank.choices.network.fails() && predicted.traffic().over(Library::Nccl)) {
         finding.severity = Severity::Error;
-        finding.effect = "NCCL will fail to start";
+        finding.effect = lacksNetwork(rank) ? "NCCL will fail to start" : "once NCCL starts, it will find no RDMA";
     } else if (const Flow* cache = predicted.traffic().of(Payload::Cache);
                cache && !rank.view.canOpenDevices && !predicted.crossesNodes(Library::Nccl)) {
         finding.severity = cache->isAssumed ? Severity::Warning : Severity::Error;

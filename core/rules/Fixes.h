@@ -9,6 +9,8 @@ namespace weft {
 
 // Where a variable's value is written; nothing when it is unset.
 Span spanOf(const View& view, std::string_view name);
+// NCCL stops for want of a network, and not before that, for want of an interface.
+bool lacksNetwork(const Rank& rank);
 Span spanOf(const Setting& setting);
 
 // The comment that suppresses `rule` at this place, if there is one.

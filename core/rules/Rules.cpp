@@ -15,7 +15,7 @@ std::span<const Rule* const> allRules() {
         &gidHiddenFromPod, &gidEmpty,
         &gidNotRoutable, &gidDiffersAcrossNodes, &gidIndexInPod, &needsNewerNccl, &ifnameNoMatch, &ifnameVirtual,
         &ifnameOnFabric, &bootstrapUnreachable, &addressDuplicate, &ifnameManagement, &ifnamePublic, &subnetOverlap,
-        &rendezvousLoopback, &nodeCountMismatch, &serverStartedPerGpu, &glooLoopback, &glooNoMatch,
+        &rendezvousLoopback, &nodeCountMismatch, &serverStartedPerGpu, &mpiRanksApart, &glooLoopback, &glooNoMatch,
         &trafficClassIsDscp, &trafficClassWithoutPfc, &qosDiffers, &p2pDisabled, &shmDisabled, &gdrOff, &acsEnabled,
         &rdmaResourceMissing, &memlockLow, &shmTooSmall, &pcieLinkDegraded, &firmwareMismatch, &portErrors,
         &bondLegDown, &measuredBroken, &measuredSlow, &gpuMissing, &nvlinkMissing, &nvlinkFabricNotJoined, &serviceNotRunning, &imexChannelMissing,

@@ -33,7 +33,7 @@ extern const Rule ucxOpenFailed, ucxConnectFailed, ucxLacksGpuSupport;
 extern const Rule libraryDeviceNoMatch, libraryOffRails, libraryGidUnusable, libraryClassDiffers, libraryIfnameUnusable,
     libraryTransportWrong, libraryDriverMissing, ownAddressUnreachable;
 extern const Rule ucxGidUnusable, ucxNoRoute, ucxOffRails;
-extern const Rule serverStartedPerGpu;
+extern const Rule serverStartedPerGpu, mpiRanksApart;
 extern const Rule gpuFault, nvlinkFault, rankLagging, nodeInBadRuns, preflightStopped;
 extern const Rule gidHiddenFromPod, ncclKnownBug, ncclDiagnostic;
 extern const Rule ncclOlderThanGpus, stackTooSmall, nameNotResolved, systemError, topologyFailed, ncclInternalError;

@@ -57,6 +57,10 @@ Verdict judgeExported(Job& job, const ResolvedPlan& resolved, const Cluster* clu
     return judge(&judged, resolved.included.empty() ? nullptr : cluster);
 }
 
+bool leavesNodesOut(const Finding& finding) {
+    return finding.severity == Severity::Error || finding.rule == rules::measuredSlow;
+}
+
 // The jobs of one export differ only in their commands, so the last stands for all, beside what only another has.
 void judgeExport(Export& result, std::vector<Job> jobs, const ResolvedPlan& resolved, const Cluster* cluster) {
     result.verdict = judgeExported(jobs.back(), resolved, cluster);
@@ -68,6 +72,14 @@ void judgeExport(Export& result, std::vector<Job> jobs, const ResolvedPlan& reso
                 findings.push_back(std::move(finding));
         sortFindings(findings);
     }
+    // What would leave a node out stays, since the next choice of nodes must not fall on it.
+    std::set<std::string> eligible;
+    for (const Node* node : resolved.eligible)
+        eligible.insert(node->name);
+    std::erase_if(findings, [&](const Finding& finding) {
+        return !leavesNodesOut(finding) && !finding.nodes.empty() &&
+               std::ranges::none_of(finding.nodes, [&](const std::string& node) { return eligible.contains(node); });
+    });
     result.job = std::move(jobs.back());
 }
 
@@ -92,7 +104,7 @@ Export attemptExport(const PlanGround& ground, const Plan& plan, const Profile& 
     ResolvedPlan resolved = resolvePlan(profile, plan, context);
     std::ranges::copy(hindsight.confessions, std::back_inserter(resolved.objections));
     if (ground.health)
-        std::ranges::move(notesOnKeptNodes(*ground.health, resolved.included), std::back_inserter(resolved.notes));
+        std::ranges::move(notesOnKeptNodes(*ground.health, resolved.eligible), std::back_inserter(resolved.notes));
     Export result{.profile = resolved.profile,
                   .questions = resolved.questions,
                   .departures = resolved.departures,
@@ -153,7 +165,7 @@ std::map<std::string, std::string> faultsOfFewNodes(const PlanGround& ground, co
     };
     std::map<std::string, std::string> faults;
     for (const Finding& finding : attempt.verdict.findings)
-        if (ground.health && (finding.severity == Severity::Error || finding.rule == rules::measuredSlow))
+        if (ground.health && leavesNodesOut(finding))
             for (const std::string& node : finding.nodes)
                 if (isNodesOwn(finding.rule, node))
                     faults.try_emplace(node, finding.message);

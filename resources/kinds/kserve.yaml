@@ -76,7 +76,9 @@
     - {name: UCX_NET_DEVICES, valueFrom: script}
     - {name: UCX_IB_GID_INDEX, valueFrom: script}
   - <own>
-  - unless: own.command
+  # Earlier presets ran the arguments as a script.
+  - {if: &script "own.args[~vllm serve]|own.args[~vllm.entrypoints]", unless: own.command, command: [bash, -c]}
+  - unless: [own.command, *script]
     command: [bash, -c, 'eval "exec vllm serve /mnt/models ${VLLM_ADDITIONAL_ARGS:-} \"\$@\""', --]
     args:
     - {if: job.parallelism.tensor, then: --tensor-parallel-size=<job.parallelism.tensor>}

@@ -29,6 +29,7 @@
   gives: {JOB_COMPLETION_INDEX: unknown}
   jobs:
   - each: object.spec.jobTemplate.spec|object.spec
+    open: true
     completions: <job.completions>
     pods: [{template: <job.template>, count: <job.parallelism|1>}]
 

@@ -142,3 +142,14 @@ def test_a_kustomization_is_not_understood(tmp_path):
 def test_a_setting_of_a_service_without_gpus_is_listed_unless_it_is_judged_elsewhere(tmp_path, value, status):
     text = SERVICE.replace("redis:7", f"redis:7\n    environment: [NCCL_IB_TC={value}]")
     weft("check", write(tmp_path, {"compose.yaml": text + "    environment: {NCCL_IB_TC: 106}\n"}), status=status)
+
+
+@pytest.mark.parametrize("lines, is_alone", [
+    ("", True), ("    network_mode: host\n", False), ("    environment: [NODE_RANK=1]\n", False),
+    ("    command: start --nnodes 2\n", False), ("    environment: [NCCL_SOCKET_IFNAME=eth0]\n", False)])
+def test_a_service_that_nothing_joins_to_other_nodes_needs_no_rdma(tmp_path, lines, is_alone):
+    service = "services:\n  chat:\n    image: chat:1\n    gpus: all\n    ipc: host\n"
+    job = write(tmp_path, {"compose.yaml": service + lines})
+    verdict = weft_json("check", job, "--cluster", "demo:infiniband", status=0 if is_alone else 1)
+    assert any("by itself" in line for line in verdict["assumptions"]) == is_alone
+    assert ("rdma-resource-missing" in {one["rule"] for one in verdict["findings"]}) != is_alone

@@ -163,6 +163,19 @@ def test_degraded_nodes_are_flagged_unless_the_plan_leaves_them_out():
     assert "expected degraded" in weft("export", "slurm", *options, "--answer", "leave-out=ready", status=2).stderr
 
 
+def test_faults_of_nodes_on_which_the_job_cannot_land_are_not_told():
+    held = weft("export", "slurm", "--cluster", "demo:superpod", "--nodes", "8")
+    assert "--nodelist=gpu[25-32]" in held.stdout
+    assert "Kept despite" not in held.stdout and "warning" not in held.stderr
+    assert "rails-swapped" in weft("export", "slurm", "--cluster", "demo:superpod").stderr
+
+
+def test_a_ring_is_refused_on_a_release_that_cannot_route_it():
+    options = ("export", "env", "--profile", "roce", "--answer", "ring=yes", "--nccl")
+    assert "needs NCCL 2.30.7" in weft(*options, "2.27", status=1).stderr
+    assert "NCCL_IB_SUBNET_AWARE_ROUTING=1" in weft(*options, "2.30.7").stdout
+
+
 def test_a_stored_answer_that_does_not_apply_is_no_error(tmp_path):
     env = {"XDG_DATA_HOME": str(tmp_path)}
     weft("import", save(tmp_path, real("infiniband")), "-o", "@lab", env=env)

@@ -196,3 +196,25 @@ def test_a_server_that_weft_does_not_know_is_started_as_it_is(ranks, target):
     assert server["ARGV"] == ["--port", "9000"] and "tcpSocket: {port: 9000}" in text
     expected = {"NODE_RANK": "1", "MASTER_ADDR": "leader"} if target == "lws" else {"SERVER_ROLE": "decode"}
     assert expected.items() <= server.items()
+
+
+@pytest.mark.parametrize("target, options, command, words", [
+    ("slurm", (), ("deepspeed", "t.py"), "`deepspeed` would start each many times"),
+    ("jobset", (), ("env", "A=1", "accelerate", "launch", "t.py"), "`accelerate` would start each many times"),
+    ("slurm", (), ("python3", "-m", "torch.distributed.run", "t.py"), "would start each many times"),
+    ("jobset", (), ("osu_bw",), "finds its peers through MPI"),
+    ("slurm", ("--launcher", "torchrun"), ("gmx_mpi", "mdrun"), "finds its peers through MPI"),
+    ("slurm", (), ("all_reduce_perf", "-g", "8"), "give it `-g 1`"),
+    ("slurm", (), ("bash", "-c", "vllm serve m -tp 16"), "vLLM takes 16 GPUs"),
+])
+def test_a_command_that_the_launcher_would_start_wrongly_is_refused(target, options, command, words):
+    assert words in refusal(target, *options, command=command)
+
+
+def test_an_mpi_program_is_started_by_slurm_itself():
+    code = code_of(serving("slurm", command=("osu_allreduce",)))
+    assert "--mpi=pmix" in code and "--ntasks-per-node=8" in code and "torchrun" not in code
+
+
+def test_a_server_that_may_load_nixl_unasked_is_not_held_to_tcp():
+    assert "UCX_TLS" not in code_of(serving("slurm", command=("python3", "-m", "dynamo.vllm", "--model", "m")))

@@ -138,7 +138,9 @@ def test_without_nccl_tests_each_gpu_gets_a_rank_of_the_pytorch_test(target, tmp
 def test_nccl_tests_is_looked_for_where_vendors_put_it_and_nothing_else_is(target, tmp_path):
     ranks = Ranks(tmp_path)
     for command, is_searched in ((), True), (["all_reduce_perf"], True), ([ranks.record], False):
-        for rank in ranks.run(target, export_demo("dgx-roce", target, "--no-preflight", command=command)) or [{}]:
+        options = ["--launcher", "once"] if is_searched and command and target not in ("slurm", "mpijob") else []
+        text = export_demo("dgx-roce", target, "--no-preflight", *options, command=command)
+        for rank in ranks.run(target, text) or [{}]:
             assert rank["PATH"].startswith(ranks.path) and ("/opt/nccl-tests/build" in rank["PATH"]) == is_searched
 
 

@@ -93,7 +93,7 @@ TEST_CASE("traffic through a library that Weft does not know is not understood")
     const auto with = [](const std::string& connector) {
         return R"(vllm serve m --kv-transfer-config '{"kv_connector":")" + connector + R"("}')";
     };
-    const std::string experts = onTwoNodes + "export NCCL_IB_HCA=^mlx5_1,mlx5_7\n"
+    const std::string experts = onTwoNodes + "export NCCL_IB_HCA=^=mlx5_1,mlx5_7\n"
                                              "srun vllm serve m --nnodes 2 -tp 8 -dp 2 --all2all-backend ";
     const std::string sglang = "python3 -m sglang.launch_server --disaggregation-mode prefill";
     const std::string backend = sglang + " --disaggregation-transfer-backend ";
@@ -220,6 +220,68 @@ TEST_CASE("a server's options must fit its nodes") {
          {right + "srun --ntasks-per-node=8 vllm serve m", "server-started-per-gpu"},
          {right + "srun --ntasks-per-node=8 bash -c 'vllm serve m --port 800$SLURM_LOCALID'", ""},
          {right + "torchrun --nproc-per-node 8 --no-python vllm serve m", "server-started-per-gpu"}});
+}
+
+TEST_CASE("a launch must give every node one start, one rank and a way to the others") {
+    const std::string right = onTwoNodes + "export NCCL_IB_HCA=ibp\n";
+    const std::string torchrun = "torchrun --nproc-per-node 8 --rdzv-endpoint $A:1 ";
+    const std::string perGpu = right + "srun --ntasks-per-node=8 ";
+    const std::string ob1 = right + "mpirun -x NCCL_IB_HCA --mca pml ob1 ";
+    requireFaults(
+        "coreweave-ib",
+        {{perGpu + torchrun + "--nnodes 2 a.py", "server-started-per-gpu"},
+         {perGpu + "accelerate launch --num_machines 2 a.py", "server-started-per-gpu"},
+         {perGpu + "bash -c '[ $SLURM_LOCALID = 0 ] && " + torchrun + "--nnodes 2 a.py'", ""},
+         {right + "srun " + torchrun + "--nnodes 2 --node_rank 0 a.py", "node-count-mismatch"},
+         {right + "srun " + torchrun + "--nnodes 2 --node_rank 0 --rdzv_backend c10d a.py", ""},
+         {right + "srun bash -c '" + torchrun + "--nnodes 2 --node_rank $SLURM_NODEID a.py'", ""},
+         {right + "srun vllm serve m --nnodes 2 --node-rank 0", "node-count-mismatch"},
+         {right + "srun -N1 -w $A vllm serve m --nnodes 2 --node-rank 0 &\n"
+                  "srun -N1 -w $B vllm serve m --nnodes 2 --node-rank 1 --headless",
+          ""},
+         {right + "srun vllm serve m -tp 16", "node-count-mismatch"},
+         {right + "srun ./join-ray &\nvllm serve m -tp 16", ""},
+         {"export NCCL_IB_HCA=ibp\nvllm serve m -tp 16", ""},
+         {"export NCCL_IB_HCA=ibp\nsglang serve --nnodes 2 --node-rank ${RANK:-0} --dist-init-addr 127.0.0.1:1",
+          "rendezvous-loopback"},
+         {right + "srun " + torchrun + "--nnodes 2 --no-python all_reduce_perf", "mpi-ranks-apart"},
+         {ob1 + "--mca btl self,vader python a.py", "mpi-ranks-apart"},
+         {ob1 + "--mca btl ^openib all_reduce_perf", ""},
+         {right + "mpirun -x NCCL_IB_HCA --mca btl self,vader all_reduce_perf", ""},
+         {"docker run --gpus all --ipc host -e NCCL_SOCKET_IFNAME=ib9 vllm/vllm-openai m -tp 2", "ifname-no-match"}});
+}
+
+TEST_CASE("a workload's Pods must be as many as its program expects, each with its own rank") {
+    const auto pods = [](const std::string& command) {
+        return "{spec: {hostIPC: true, containers: [{name: main, args: ['" + command + "'], " +
+               (hasText(command, "vllm serve") ? "" : "command: [sh, -c], ") +
+               "resources: {limits: {nvidia.com/gpu: 4}}}]}}";
+    };
+    const auto group = [&](const std::string& workersRank) {
+        const std::string server = "sglang serve --nnodes 2 --dist-init-addr $A --node-rank ";
+        return "{kind: LeaderWorkerSet, spec: {leaderWorkerTemplate: {size: 2, leaderTemplate: " + pods(server + "0") +
+               ", workerTemplate: " + pods(server + workersRank) + "}}}";
+    };
+    const auto training = [&](const std::string& nodes) {
+        return "{kind: PyTorchJob, spec: {pytorchReplicaSpecs: {Worker: {replicas: 2, template: " +
+               pods("torchrun --nnodes " + nodes + " a.py") + "}}}}";
+    };
+    const std::string service = pods("vllm serve m -tp 8");
+    const Cluster cluster = test::demo("tcp");
+    for (const auto& [manifest, isWrong] : std::initializer_list<std::pair<std::string, bool>>{
+             {group("0"), true},
+             {group("1"), false},
+             {group("$LWS_WORKER_INDEX"), false},
+             {training("4"), true},
+             {training("2"), false},
+             {training("1:4"), false},
+             {"{kind: Job, spec: {parallelism: 3, template: " + pods("torchrun --nnodes 4 a.py") + "}}", false},
+             {"{kind: LLMInferenceService, spec: {template: " + service.substr(7) + "}", true}}) {
+        INFO(manifest);
+        auto jobs = test::must(readJobs(manifest, "job.yaml"));
+        const Verdict verdict = test::must(checkJobs(jobs, {.cluster = &cluster}));
+        CHECK(std::ranges::count(verdict.findings, "node-count-mismatch", &Finding::rule) == (isWrong ? 1 : 0));
+    }
 }
 
 TEST_CASE("Pods are judged by what their programs send") {

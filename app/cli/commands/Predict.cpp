@@ -18,7 +18,7 @@ public:
     const char* summary() const override { return "Say what NCCL and UCX will choose on each node, and why"; }
 
     void declare(Options& options) override {
-        options.argument("CLUSTER", m_cluster, "A snapshot, or demo:NAME");
+        options.argument("CLUSTER", m_cluster, "A snapshot, @NAME or demo:NAME");
         options.required();
         options.value("--job", "FILE", m_job, "Take the settings from a job file");
         options.value("--profile", "PROFILE", m_profile, "Take the settings from a profile");

@@ -79,8 +79,8 @@ void checkRdmaResourceMissing(const PredictedJob& predicted, Reporter& reporter)
         reporter.add(withheld);
     }
     for (const Rank& rank : predicted.ranks()) {
-        const bool matters = predicted.isMultiNode() || rank.choices.network.fails() ||
-                             (!predicted.isSingleNode() && expectsRdma(predicted));
+        const bool matters =
+            predicted.isMultiNode() || lacksNetwork(rank) || (!predicted.isSingleNode() && expectsRdma(predicted));
         if (!matters || !wantsRdma(predicted, rank.view) || rank.nics->hasRdmaHardware() == false)
             continue;
         Names closed;

@@ -53,7 +53,7 @@ Finding lossFinding(const PredictedJob& predicted, const Loss& loss) {
         .effect =
             isPartial
                 ? fmt::format("ranks on the launching node have {} and the others do not, so they may disagree", them)
-                : fmt::format("the job runs as if the {} were not there", isOne ? "line" : "lines"),
+                : fmt::format("those ranks run as if the {} were not there", isOne ? "line" : "lines"),
         .fix = Fix{fmt::format("pass {} on to every rank", them)},
     };
     if (!loss.first->whyNotReached.empty())

@@ -293,13 +293,15 @@ void checkIfnameManagement(const PredictedJob& predicted, Reporter& reporter) {
         for (const Nic& nic : rank.nics->nics)
             if (nic.technology == Technology::Slingshot && nic.netdev && firstAddress(*nic.netdev))
                 slingshot.push_back(nic.netdev->name);
+        const bool mayImageSetIt = predicted.job().container && !rank.view.variable(ifnameVariable);
         // A VLAN is named after its interface.
         if (netdev && !slingshot.empty() && !contains(slingshot, split(netdev->name, '.').front()))
-            reporter.add({.severity = Severity::Error,
+            reporter.add({.severity = mayImageSetIt ? Severity::Warning : Severity::Error,
                           .message = fmt::format("NCCL will bootstrap on {}, the management network, not on Slingshot",
                                                  quote(netdev->name)),
                           .where = spanOfBootstrapSetting(rank.view),
-                          .effect = "that network is not meant to join compute nodes, and the job may hang at start",
+                          .effect = std::string(mayImageSetIt ? "unless the image names an interface, " : "") +
+                                    "the job may hang at start, since that network is not meant to join compute nodes",
                           .fix = fixBySetting("name the Slingshot interfaces", ifnameVariable,
                                               ifnameOf(rank.node(), slingshot))},
                          rank, rank.choices.bootstrap.reason);

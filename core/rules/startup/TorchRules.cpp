@@ -36,14 +36,22 @@ void checkNodeCountClash(const PredictedJob& predicted, Reporter& reporter) {
                           .where = issue.where,
                           .effect = "unless the job is given more as it is submitted, the ranks will not start",
                           .fix = Fix{"make the two agree"}});
+        if (issue.kind == SyntaxIssue::Kind::RankRepeated)
+            reporter.add(
+                {.severity = Severity::Error,
+                 .message =
+                     fmt::format("{} expects {} nodes, and several are given the same rank", issue.name, issue.text),
+                 .where = issue.where,
+                 .effect = "they will wait for a rank that no node has",
+                 .fix = Fix{"take `--node-rank` from the index that the scheduler gives each node, as it starts"}});
         if (issue.kind != SyntaxIssue::Kind::NodeCountClash)
             continue;
         if (predicted.job().scheduler == Scheduler::Kubernetes)
-            reporter.add({.message = fmt::format("torchrun expects {} nodes, and the Job runs {} at a time", issue.text,
-                                                 issue.name),
+            reporter.add({.message = fmt::format("torchrun expects {} nodes, and the workload runs {} at a time",
+                                                 issue.text, issue.name),
                           .where = issue.where,
                           .effect = "the first Pods will wait at the rendezvous until it times out",
-                          .fix = Fix{"set `parallelism` to " + issue.text}});
+                          .fix = Fix{fmt::format("run {} Pods together, or lower `--nnodes`", issue.text)}});
         else
             reporter.add(
                 {.message =
