@@ -13,16 +13,80 @@ using LinkGrade = std::tuple<double, int, std::string_view>;
 
 LinkGrade gradeOf(const WiredLink& link) { return {link.rate, link.lanes.value_or(0), link.speed}; }
 
-LinkGrade usualGrade(const Wiring& wiring, const Places& links, bool isBetweenSwitches) {
+bool isGraded(const WiredLink& link) { return link.rate > 0 && link.lanes; }
+
+template <class Wanted> LinkGrade usualGrade(const Wiring& wiring, const Places& links, Wanted isWanted) {
     Tally<LinkGrade> grades;
     for (const std::size_t place : links)
-        if (const WiredLink& link = wiring.links[place];
-            link.lower.has_value() == isBetweenSwitches && link.rate > 0 && link.lanes)
+        if (const WiredLink& link = wiring.links[place]; isGraded(link) && isWanted(link))
             grades.add(gradeOf(link));
     return grades.usual();
 }
 
-void addDegraded(Wiring& wiring, std::size_t place, const LinkGrade& usual) {
+bool isOfHost(const WiredLink& link) { return !link.lower; }
+
+// Old and new switches may share a fabric. So a link must be worse than is usual at both of its ends, or worse than
+// both the links in its place elsewhere and those that feed it.
+class LinkStandard {
+public:
+    explicit LinkStandard(const Wiring& wiring) : m_wiring(wiring), m_fabrics(wiring.switches.size()) {
+        for (const WiredLink& link : wiring.links)
+            if (link.lower)
+                m_fabrics.join(*link.lower, link.upper);
+        for (const WiredLink& link : wiring.links)
+            if (const auto role = roleOf(link); role && isGraded(link))
+                m_inRole[*role].add(gradeOf(link));
+        for (std::size_t place = 0; place < wiring.switches.size(); ++place) {
+            const Places& links = wiring.switches[place].links;
+            m_atSwitch.push_back(
+                {usualGrade(wiring, links, isOfHost), usualGrade(wiring, links, std::not_fn(isOfHost)),
+                 usualGrade(wiring, links, [place](const WiredLink& link) { return link.upper == place; })});
+        }
+    }
+
+    // Nothing if it is as good as it should be.
+    std::optional<LinkGrade> missedBy(const WiredLink& link) {
+        const LinkGrade& above = link.lower ? m_atSwitch[link.upper].toSwitches : m_atSwitch[link.upper].toHosts;
+        const auto role = roleOf(link);
+        const LinkGrade elsewhere = role ? m_inRole[*role].usual() : LinkGrade();
+        if (link.rate >= std::get<0>(std::max(above, elsewhere)) && link.lanes != 1)
+            return std::nullopt;
+        const LinkGrade below = link.lower ? m_atSwitch[*link.lower].toSwitches
+                                           : usualGrade(m_wiring, m_wiring.hosts[*link.host].links, isOfHost);
+        const LinkGrade feeding = link.lower ? m_atSwitch[*link.lower].downward : below;
+        const LinkGrade least = std::max(std::min(above, below), std::min(elsewhere, feeding));
+        // A host's odd adapter may be an older card, for storage.
+        if (link.rate < std::get<0>(least) && (link.lower || link.rail >= 0 || link.lanes == 1))
+            return least;
+        if (link.lanes == 1 && laneRate(link.speed) < laneRate("NDR")) // no cable of those splits so far
+            return LinkGrade{4 * link.rate, 4, link.speed};
+        return std::nullopt;
+    }
+
+private:
+    struct Usual {
+        LinkGrade toHosts;
+        LinkGrade toSwitches;
+        LinkGrade downward;
+    };
+    using Role = std::tuple<std::size_t, Tier, int>; // its fabric, the tier that it leads up to, and its rail
+
+    std::optional<Role> roleOf(const WiredLink& link) {
+        const WiredSwitch& upper = m_wiring.switches[link.upper];
+        const WiredSwitch* lower = link.lower ? &m_wiring.switches[*link.lower] : nullptr;
+        const bool carriesRails =
+            lower ? lower->tier < upper.tier && (lower->unit || lower->tier != Tier::Leaf) : link.rail >= 0;
+        return carriesRails ? std::optional(Role{m_fabrics.of(link.upper), upper.tier, lower ? -1 : link.rail})
+                            : std::nullopt;
+    }
+
+    const Wiring& m_wiring;
+    Groups m_fabrics;
+    std::map<Role, Tally<LinkGrade>> m_inRole;
+    std::vector<Usual> m_atSwitch;
+};
+
+WiringFault degradedFault(const Wiring& wiring, std::size_t place, const LinkGrade& usual) {
     const WiredLink& link = wiring.links[place];
     const auto& [rate, lanes, speed] = usual;
     const bool isNarrow = link.lanes < lanes;
@@ -31,11 +95,50 @@ void addDegraded(Wiring& wiring, std::size_t place, const LinkGrade& usual) {
         const std::string width = counted(static_cast<std::size_t>(count), "lane");
         return !isSlow ? width : isNarrow ? fmt::format("{} of {}", width, name) : std::string(name);
     };
-    wiring.faults.push_back({.kind = WiringFault::Kind::Degraded,
-                             .cables = {cableAsItIs(wiring, place)},
-                             .hosts = link.lower ? hostsBelow(wiring, *link.lower) : Places{*link.host},
-                             .found = words(*link.lanes, link.speed),
-                             .expected = words(lanes, speed)});
+    return {.kind = WiringFault::Kind::Degraded,
+            .cables = {cableAsItIs(wiring, place)},
+            .hosts = link.lower ? hostsBelow(wiring, *link.lower) : Places{*link.host},
+            .found = words(*link.lanes, link.speed),
+            .expected = words(lanes, speed)};
+}
+
+// Cables do not fail alike on most of a switch's ports up, or down. Then the switch is the one cause.
+void addFoldedBySwitch(Wiring& wiring, const std::vector<WiringFault>& faults) {
+    using Side = std::tuple<std::size_t, bool, std::string, std::string>; // a switch, whether upward, and the fault
+    const auto sidesOf = [&](const WiringFault& fault) {
+        const WiredLink& link = wiring.links[*fault.cables.front().link];
+        std::vector<Side> sides{{link.upper, false, fault.found, fault.expected}};
+        if (link.lower)
+            sides.emplace(sides.begin(), *link.lower, true, fault.found, fault.expected);
+        return sides;
+    };
+    std::map<Side, std::ptrdiff_t> counts;
+    for (const WiringFault& fault : faults)
+        for (const Side& side : sidesOf(fault))
+            ++counts[side];
+    const auto isAtFault = [&](const Side& side) {
+        const auto isOnSide = [&](std::size_t link) {
+            return (wiring.links[link].upper != std::get<0>(side)) == std::get<1>(side);
+        };
+        return counts[side] > 2 &&
+               2 * counts[side] > std::ranges::count_if(wiring.switches[std::get<0>(side)].links, isOnSide);
+    };
+    std::map<Side, WiringFault> folded;
+    for (const WiringFault& fault : faults) {
+        const std::vector<Side> sides = sidesOf(fault);
+        const auto side = std::ranges::find_if(sides, isAtFault);
+        if (side == sides.end()) {
+            wiring.faults.push_back(fault);
+        } else if (auto [all, isNew] = folded.try_emplace(*side, fault); !isNew) {
+            all->second.switches = {std::get<0>(*side)};
+            all->second.cables.push_back(fault.cables.front());
+            all->second.hosts.insert(all->second.hosts.end(), fault.hosts.begin(), fault.hosts.end());
+        }
+    }
+    for (auto& [side, fault] : folded) {
+        sortOnce(fault.hosts);
+        wiring.faults.push_back(std::move(fault));
+    }
 }
 
 std::string prioritiesText(const std::vector<int>& priorities) {
@@ -46,28 +149,18 @@ std::string prioritiesText(const std::vector<int>& priorities) {
 
 } // namespace
 
-// Old and new switches may share a fabric, so a link must be worse than is usual at both of its ends.
 void findDegradedLinks(Wiring& wiring, const NicsOfLinks& nics) {
-    std::vector<std::array<LinkGrade, 2>> usual;
-    for (const WiredSwitch& one : wiring.switches)
-        usual.push_back({usualGrade(wiring, one.links, false), usualGrade(wiring, one.links, true)});
+    LinkStandard standard(wiring);
+    std::vector<WiringFault> faults;
     for (std::size_t place = 0; place < wiring.links.size(); ++place) {
         const WiredLink& link = wiring.links[place];
         // A node's own port shows its rate to the rules of ports.
-        if (!link.lanes || link.rate == 0 || (!link.lower && !link.host) || (nics[place] && nics[place]->rate()))
+        if (!isGraded(link) || (!link.lower && !link.host) || (nics[place] && nics[place]->rate()))
             continue;
-        const LinkGrade& above = usual[link.upper][link.lower ? 1 : 0];
-        if (link.rate >= std::get<0>(above) && link.lanes != 1)
-            continue;
-        const LinkGrade below =
-            link.lower ? usual[*link.lower][1] : usualGrade(wiring, wiring.hosts[*link.host].links, false);
-        const LinkGrade least = std::min(above, below);
-        // A host's odd adapter may be an older card, for storage.
-        if (link.rate < std::get<0>(least) && (link.lower || link.rail >= 0 || link.lanes == 1))
-            addDegraded(wiring, place, least);
-        else if (link.lanes == 1 && laneRate(link.speed) < laneRate("NDR")) // no cable of those splits so far
-            addDegraded(wiring, place, {4 * link.rate, 4, link.speed});
+        if (const auto usual = standard.missedBy(link))
+            faults.push_back(degradedFault(wiring, place, *usual));
     }
+    addFoldedBySwitch(wiring, faults);
 }
 
 void findSettingsThatDisagree(Wiring& wiring, const NicsOfLinks& nics) {

@@ -12,6 +12,7 @@ using CablesBySwitch = std::map<std::size_t, std::size_t>;
 struct Sibling {
     std::size_t place = 0;
     Places uplinks;
+    Places sideways; // to switches of its own tier
     CablesBySwitch above;
     std::size_t downlinks = 0;
 };
@@ -42,6 +43,7 @@ public:
             if (one.uplinks.size() == m_total) {
                 m_mostDownlinks = std::max(m_mostDownlinks, one.downlinks);
                 m_mostLinks = std::max(m_mostLinks, m_wiring.switches[one.place].links.size());
+                m_othersBlock = m_othersBlock || blocks(one);
             }
             for (const std::size_t link : one.above == m_usual ? one.uplinks : Places())
                 m_usualEnds[m_wiring.links[link].lowerPort].add(m_wiring.links[link].upper);
@@ -61,7 +63,13 @@ private:
         return std::ranges::all_of(cables, [&](const auto& entry) { return entry.second == cables.begin()->second; });
     }
 
-    // Cables do not fail evenly over the spines, nor alike in all the leaves of a unit.
+    bool blocks(const Sibling& one) const {
+        const WiredSwitch& own = m_wiring.switches[one.place];
+        return own.downRate > own.upRate;
+    }
+
+    // Cables do not fail evenly over the spines, nor alike in all the leaves of a unit. They are left out in that way,
+    // though, so it passes for a design only where the others are oversubscribed too, or this one is not.
     bool isMeantToHaveFewer(const Sibling& one) const {
         const std::size_t total = one.uplinks.size();
         const bool isToScale = 4 * total <= 3 * m_total && one.downlinks * m_total <= m_mostDownlinks * total;
@@ -75,7 +83,9 @@ private:
         };
         const bool isLikeItsUnit = own.unit && m_wiring.units[*own.unit].leaves.size() > 2 &&
                                    m_withTotal.at(total) > 2 && std::ranges::all_of(m_members, isAlikeInUnit);
-        return isToScale || givesPortsToHosts || isSpreadEvenly || isLikeItsUnit;
+        const bool mayBeTapered =
+            (m_othersBlock || !blocks(one)) && one.above.size() >= std::min(m_usual.size(), total);
+        return isToScale || givesPortsToHosts || ((isSpreadEvenly || isLikeItsUnit) && mayBeTapered);
     }
 
     bool isLopsided(const Sibling& one) const {
@@ -113,13 +123,28 @@ private:
         return spare;
     }
 
+    // Those that lead sideways from a port where its siblings have an uplink.
+    std::vector<FaultyCable> strayUplinks(const Sibling& one) const {
+        std::vector<FaultyCable> cables;
+        for (const std::size_t link : one.sideways) {
+            FaultyCable cable = cableAsItIs(m_wiring, link);
+            if (m_wiring.links[link].upper == one.place)
+                std::swap(cable.from, *cable.to);
+            if (m_usualEnds.contains(cable.from.port))
+                cables.push_back(std::move(cable));
+        }
+        return cables;
+    }
+
     void addFault(const Sibling& one) {
         WiringFault fault{.kind = WiringFault::Kind::Uplinks,
                           .switches = {one.place},
                           .hosts = hostsBelow(m_wiring, one.place),
                           .found = counted(one.uplinks.size(), "uplink"),
                           .expected = counted(m_total, "uplink")};
-        Places spare = spareUplinks(one);
+        std::vector<FaultyCable> spare = strayUplinks(one);
+        for (const std::size_t link : spareUplinks(one))
+            spare.push_back(cableAsItIs(m_wiring, link));
         for (const auto& [top, wanted] : m_usual) {
             const Names ports = freePortsFor(one, top);
             const std::size_t present = one.above.contains(top) ? one.above.at(top) : 0;
@@ -127,7 +152,7 @@ private:
                 FaultyCable cable{
                     .from = {m_wiring.switches[one.place].name(), i < ports.size() ? ports[i] : "", true}};
                 if (!spare.empty()) {
-                    cable = cableAsItIs(m_wiring, spare.back());
+                    cable = spare.back();
                     spare.pop_back();
                 }
                 cable.belongs = WireEnd{m_wiring.switches[top].name(), "", true};
@@ -145,6 +170,7 @@ private:
     std::map<std::string, Tally<std::size_t>> m_usualEnds;
     std::size_t m_mostDownlinks = 0;
     std::size_t m_mostLinks = 0;
+    bool m_othersBlock = false; // some with the usual uplinks have more below them than above
 };
 
 // Nothing where switches of this height are cabled to each other as a rule, as in a torus or a dragonfly.
@@ -160,6 +186,7 @@ std::vector<Sibling> switchesAt(const Wiring& wiring, const std::vector<int>& he
             const WiredLink& link = wiring.links[number];
             if (link.lower && heights[*link.lower] == heights[link.upper]) {
                 ++across;
+                one.sideways.push_back(number);
             } else if (link.lower == place) {
                 one.uplinks.push_back(number);
                 ++one.above[link.upper];

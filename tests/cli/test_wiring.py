@@ -93,6 +93,34 @@ def test_a_smaller_unit_and_older_switches_are_a_design(tmp_path):
     assert causes(imported(tmp_path, fabric.scan())) == []
 
 
+@pytest.mark.parametrize("is_slow, link, message", [
+    (lambda a, b: a[0] == "leaf-2-1" and int(a[1]) < 38, "4xEDR", "5 links of `leaf-2-1` came up with EDR, not HDR"),
+    (lambda a, b: a[0] == "leaf-2-1", "2xHDR", "8 links of `leaf-2-1` came up with 2 lanes, not 4 lanes"),
+    (lambda a, b: b[0] == "spine-2", "4xEDR", "48 links of `spine-2` came up with EDR, not HDR"),
+    (lambda a, b: b[0] == "leaf-2-1", "4xEDR", "8 links of `leaf-2-1` came up with EDR, not HDR")])
+def test_a_switch_with_mostly_slow_links_is_one_finding(is_slow, link, message, tmp_path):
+    fabric = Fabric.rail_optimised(units=3, hosts_per_unit=8)
+    for cable in fabric.cables:
+        if is_slow(cable.a, cable.b):
+            cable.link = link
+    assert [one["message"] for one in alarms(imported(tmp_path, fabric.scan()))] == [message]
+
+
+@pytest.mark.parametrize("is_missing", [lambda a, b: int(a[1]) > 33, lambda a, b: int(a[1]) > 36,
+                                        lambda a, b: b[0] == "spine-2"])
+def test_a_whole_unit_that_lacks_uplinks_is_no_design(is_missing, tmp_path):
+    fabric = Fabric.rail_optimised(units=3, hosts_per_unit=8)
+    fabric.cables = [one for one in fabric.cables if not (one.a[0].startswith("leaf-1") and is_missing(one.a, one.b))]
+    assert causes(imported(tmp_path, fabric.scan())) == [("switch-uplinks-uneven", UNIT_1)] * 8
+
+
+def test_an_uplink_in_another_leaf_is_named(tmp_path):
+    fabric = Fabric.rail_optimised(units=3, hosts_per_unit=8)
+    fabric.cable(("leaf-2-1", "33")).b = ("leaf-1-2", "50")
+    assert [fix_of(one) for one in alarms(imported(tmp_path, fabric.scan()))] == [
+        "move the cable in `leaf-1-2` port 50 to a free port of `spine-1`"]
+
+
 def test_a_scan_that_is_cut_short_says_so(tmp_path):
     text = Fabric.rail_optimised(units=2, hosts_per_unit=8).scan()
     assert "switch-uplinks-uneven" in [one["rule"] for one in verdict(imported(tmp_path, text[:9000]))["unchecked"]]

@@ -82,6 +82,22 @@ Finding findingOfSetting(const Wiring& wiring, const WiringFault& fault) {
             .fix = Fix{fmt::format("give {} and the nodes PFC on the same priorities", where)}};
 }
 
+Finding findingOfDegraded(const Wiring& wiring, const WiringFault& fault) {
+    const std::string grade = fmt::format("came up with {}, not {}", fault.found, fault.expected);
+    if (!fault.switches.empty()) {
+        const std::string name = quote(wiring.switches[fault.switches.front()].name());
+        return {.message = fmt::format("{} links of {} {}", fault.cables.size(), name, grade),
+                .effect = "whatever is routed over them is held to their rate, and the rest of the job waits",
+                .fix = Fix{fmt::format(
+                    "check the speed and width that the ports of {} are set to, and the type of their cables", name)}};
+    }
+    const std::string ends =
+        fmt::format("{} and {}", wireEndText(fault.cables.front().from), wireEndText(*fault.cables.front().to));
+    return {.message = fmt::format("the link between {} {}", ends, grade),
+            .effect = "whatever is routed over it is held to its rate, and the rest of the job waits",
+            .fix = Fix{fmt::format("clean and reseat the cable between {}, or replace it", ends)}};
+}
+
 Finding wordsFor(const Wiring& wiring, const WiringFault& fault) {
     const char* detour = "traffic meant to stay in one leaf crosses the spines, or is lost where rails are not joined";
     const auto saying = [&](const char* what, const char* effect) {
@@ -97,14 +113,7 @@ Finding wordsFor(const Wiring& wiring, const WiringFault& fault) {
         return saying(isOne ? "a cable is not as planned" : "cables are not as planned",
                       "routes and records that go by the plan do not fit the fabric");
     case FaultKind::Absent: return findingOfAbsent(fault);
-    case FaultKind::Degraded: {
-        const std::string ends =
-            fmt::format("{} and {}", wireEndText(fault.cables.front().from), wireEndText(*fault.cables.front().to));
-        return {.message =
-                    fmt::format("the link between {} came up with {}, not {}", ends, fault.found, fault.expected),
-                .effect = "whatever is routed over it is held to its rate, and the rest of the job waits",
-                .fix = Fix{fmt::format("clean and reseat the cable between {}, or replace it", ends)}};
-    }
+    case FaultKind::Degraded: return findingOfDegraded(wiring, fault);
     case FaultKind::Uplinks: {
         const WiredSwitch& one = wiring.switches[fault.switches.front()];
         return {.message = fault.found == fault.expected
@@ -213,13 +222,14 @@ const Rule rules::switchLinkDegraded{
     .text = {"switch-link-degraded", "A link in the fabric is narrower or slower than those beside it",
              "A dirty or damaged cable often comes up with fewer lanes or at a lower speed. The subnet manager still "
              "routes a full share over it, and every node looks well. A link counts when it is worse than is usual at "
-             "both of its ends."},
+             "both of its ends, or than both the links in its place elsewhere and those that feed it."},
     .onJob = {checkWiring<FaultKind::Degraded>, Needs::JobOrNodes, Scope::OnFabric}};
 
 const Rule rules::switchUplinksUneven{
     .text = {"switch-uplinks-uneven", "A switch has fewer uplinks than those like it, or spreads them unevenly",
-             "The hosts below it share what is left. Fewer uplinks are taken as meant where they are spread evenly "
-             "over the spines, match fewer hosts, or are the same in a whole unit."},
+             "The hosts below it share what is left. Fewer uplinks are taken as meant where they match fewer hosts. "
+             "Where the others are oversubscribed too, so are those that are spread evenly over the spines, or are the "
+             "same in a whole unit."},
     .onJob = {checkUplinks, Needs::JobOrNodes, Scope::OnFabric}};
 
 const Rule rules::switchMtuTooSmall{
