@@ -172,6 +172,21 @@ TEST_CASE("a checked job is cancelled only when the user says so") {
     awaitRunState(user, "was cancelled before it started");
 }
 
+TEST_CASE("a run is checked for the release that the Check page has chosen") {
+    const auto [release, offer] =
+        GENERATE(table<const char*, const char*>({{"2.18", "Submit anyway"}, {"2.27", "Submit"}}));
+    Driver user("demo:dgx-roce");
+    user.session().checkText({qs("train.sbatch"), "#!/bin/bash\n#SBATCH --nodes=2\nsrun python train.py\n"});
+    user.turnTo("check");
+    user.settle();
+    user.choose("checkNccl", qs(release));
+    user.settle();
+    user.trigger("runJob");
+    user.settle();
+    CHECK(user.find<QPushButton>("submitJob").text() == qs(offer));
+    user.click("cancel");
+}
+
 TEST_CASE("a lab offers no run") {
     Driver user;
     user.session().openLab(qs("silent-tcp"));

@@ -96,9 +96,11 @@ CheckPage::CheckPage(Session& session)
                               })),
       m_save(makeAction(this, "saveJob", tr("&Save job"), {}, [this] { save(false); })),
       m_fix(makeAction(this, "fixJob", tr("&Fix…"), tr("Ctrl+."), [this] { fix(); })),
-      m_run(makeAction(
-          this, "runJob", tr("&Run…"), {},
-          [this] { this->session().runJob({qs(fileName()), bytes()}, !m_path.isEmpty() && bytes() == m_fileBytes); })),
+      m_run(makeAction(this, "runJob", tr("&Run…"), {},
+                       [this] {
+                           this->session().runJob({qs(fileName()), bytes()},
+                                                  !m_path.isEmpty() && bytes() == m_fileBytes, chosenOptions());
+                       })),
       m_files(new FolderList) {
     m_against->addItem(tr("No profile"));
     m_against->setSizeAdjustPolicy(QComboBox::AdjustToContents);
@@ -231,6 +233,13 @@ void CheckPage::recheck() {
         ask(nullptr);
 }
 
+CheckOptions CheckPage::chosenOptions() const {
+    return {.nccl = m_version->version(),
+            .ucx = m_ucx->version(),
+            .ucxLoad = parseUcxLoad(m_ucxLoad->currentData().toString().toStdString()).value(),
+            .against = m_against->currentData().toString().toStdString()};
+}
+
 void CheckPage::ask(std::shared_ptr<const WholeCheck> known) {
     m_lastAsked = bytes();
     session().setJobText({qs(fileName()), m_lastAsked, m_version->version()});
@@ -238,18 +247,14 @@ void CheckPage::ask(std::shared_ptr<const WholeCheck> known) {
         m_checker.abandon();
         return present(fail(""));
     }
-    const CheckQuestion question{
-        .assessment = session().assessment(),
-        .options = {.nccl = m_version->version(),
-                    .ucx = m_ucx->version(),
-                    .ucxLoad = parseUcxLoad(m_ucxLoad->currentData().toString().toStdString()).value(),
-                    .against = m_against->currentData().toString().toStdString()},
-        .folder = m_folder,
-        .file = fileName(),
-        .bytes = m_lastAsked,
-        .isOnDisk = !m_path.isEmpty() && !m_isLab,
-        .isModified = m_editor->document()->isModified(),
-        .isWeftsOwn = m_path.isEmpty() && !m_name.isEmpty()};
+    const CheckQuestion question{.assessment = session().assessment(),
+                                 .options = chosenOptions(),
+                                 .folder = m_folder,
+                                 .file = fileName(),
+                                 .bytes = m_lastAsked,
+                                 .isOnDisk = !m_path.isEmpty() && !m_isLab,
+                                 .isModified = m_editor->document()->isModified(),
+                                 .isWeftsOwn = m_path.isEmpty() && !m_name.isEmpty()};
     const std::chrono::milliseconds pause(known ? 0 : 200);
     m_checker.run([question, known = std::move(known)](
                       const std::stop_token& stop) { return answerCheck(question, known, stop); },

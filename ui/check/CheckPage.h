@@ -45,6 +45,7 @@ private:
     static constexpr std::size_t largestEditedJob = 4 * mebibyte;
 
     void listProfiles();
+    CheckOptions chosenOptions() const;
     static Result<std::string> readBytes(const std::string& file);
     void read(const QString& path, const Then& then);
     void openFolder(const QString& path, const Then& then);

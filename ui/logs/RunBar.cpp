@@ -56,17 +56,22 @@ void RunBar::chooseNone() {
     present();
 }
 
-void RunBar::check(const NamedText& job, bool isOnDisk) {
+void RunBar::check(const NamedText& job, bool isOnDisk, const CheckOptions& options) {
     if (m_submitter.isBusy())
         return m_session.tell(Mark::Warning, tr("A job is being submitted."));
-    m_checker.run([given = run::Submission{job.name.toStdString(), job.text, isOnDisk}, nodes = m_session.assessment(),
-                   ways = m_session.held().ways] { return checkRun(given, {.cluster = clusterOf(nodes)}, ways); },
-                  [this](Result<CheckedRun> checked) {
-                      if (!checked)
-                          return m_session.complain(checked.error());
-                      askToRun(window(), std::move(*checked), clusterOf(m_session.assessment()),
-                               [this](const CheckedRun& agreed) { submit(agreed); });
-                  });
+    m_checker.run(
+        [given = run::Submission{job.name.toStdString(), job.text, isOnDisk}, nodes = m_session.assessment(),
+         ways = m_session.held().ways, options] {
+            CheckOptions onNodes = options;
+            onNodes.cluster = clusterOf(nodes);
+            return checkRun(given, onNodes, ways);
+        },
+        [this](Result<CheckedRun> checked) {
+            if (!checked)
+                return m_session.complain(checked.error());
+            askToRun(window(), std::move(*checked), clusterOf(m_session.assessment()),
+                     [this](const CheckedRun& agreed) { submit(agreed); });
+        });
 }
 
 void RunBar::submit(const CheckedRun& checked) {

@@ -28,7 +28,7 @@ public:
     void chooseNone();
 
 private:
-    void check(const NamedText& job, bool isOnDisk);
+    void check(const NamedText& job, bool isOnDisk, const CheckOptions& options);
     void submit(const CheckedRun& checked);
     void takeKeptRuns();
     FollowedRun* add(FollowedRun* added);

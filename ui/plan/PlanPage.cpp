@@ -31,8 +31,9 @@ PlanPage::PlanPage(Session& session)
     auto* split = splitter(Qt::Horizontal, "planSplitter", m_wizard, m_view);
     split->setSizes({3600, 6400});
     m_run = makeAction(this, "runPlan", tr("&Run…"), {}, [this] {
-        withExport(tr("Go on"),
-                   [this](const Export& made) { this->session().runJob({qs(made.fileName), made.text}, false); });
+        withExport(tr("Go on"), [this](const Export& made) {
+            this->session().runJob({qs(made.fileName), made.text}, false, {.nccl = made.job.nccl, .ucx = made.job.ucx});
+        });
     });
     m_runButton = buttonFor(m_run, tr("Run…"));
     auto* header =

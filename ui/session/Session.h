@@ -2,6 +2,7 @@
 
 #include "assess/NodeQuery.h"
 #include "base/Write.h"
+#include "tasks/Check.h"
 #include "tasks/HeldCluster.h"
 #include "tasks/Show.h"
 #include "ui/session/Worker.h"
@@ -131,7 +132,9 @@ public:
     void openLogText(const NamedText& log) { Q_EMIT logTextWanted(log); }
     void openLab(const QString& id) { Q_EMIT labWanted(id); }
     // The Runs page checks it, asks, and submits it. The name is its file's path if `isOnDisk`.
-    void runJob(const NamedText& job, bool isOnDisk) { Q_EMIT runWanted(job, isOnDisk); }
+    void runJob(const NamedText& job, bool isOnDisk, const CheckOptions& options) {
+        Q_EMIT runWanted(job, isOnDisk, options);
+    }
     // The Plan page adds these NAME=VALUE to its own.
     void addToPlan(const Names& assignments) { Q_EMIT settingsWanted(assignments); }
     // A variable, rule or profile.
@@ -164,7 +167,7 @@ Q_SIGNALS:
     void fixesWanted(const weft::ui::JobPtr& job, const std::vector<weft::Finding>& findings);
     void logsWanted(const QStringList& paths);
     void logTextWanted(const weft::ui::NamedText& log);
-    void runWanted(const weft::ui::NamedText& job, bool isOnDisk);
+    void runWanted(const weft::ui::NamedText& job, bool isOnDisk, const weft::CheckOptions& options);
     void labWanted(const QString& id);
     void settingsWanted(const weft::Names& assignments);
     void explanationWanted(const QString& topic);
