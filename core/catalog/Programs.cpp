@@ -35,12 +35,13 @@ ServerSize serverSizeIn(const YamlFile& yaml, const YAML::Node& node) {
 
 Program programIn(const YamlFile& yaml) {
     const YAML::Node& root = yaml.root();
-    yaml.allowKeys(root, {"name", "source", "started-as", "images", "starts-own-workers", "is-cluster", "size", "ray",
-                          "flows", "server"});
+    yaml.allowKeys(root, {"name", "source", "started-as", "images", "runs-in-pairs", "starts-own-workers", "is-cluster",
+                          "size", "ray", "flows", "server"});
     yaml.require(root, "source");
     Program program{.name = yaml.require(root, "name"),
                     .startedAs = yaml.texts(yaml.child(root, "started-as")),
                     .images = yaml.texts(root["images"]),
+                    .runsInPairs = yaml.texts(root["runs-in-pairs"]),
                     .startsOwnWorkers = yaml.flag(root, "starts-own-workers", false),
                     .isCluster = yaml.flag(root, "is-cluster", false),
                     .flows = flowRowsIn(yaml)};

@@ -46,8 +46,9 @@ struct RayHandover {
 
 struct Program {
     std::string name;
-    Names startedAs; // a pattern for the program, and perhaps its verb
-    Names images;    // patterns, without the tag, of those whose entrypoint is the first of `startedAs`
+    Names startedAs;   // a pattern for the program, and perhaps its verb
+    Names images;      // patterns, without the tag, of those whose entrypoint is the first of `startedAs`
+    Names runsInPairs; // patterns of the programs that take exactly two ranks
     bool startsOwnWorkers = false;
     bool isCluster = false; // it only holds the nodes, for another program's workers
     std::optional<ServerSize> size;

@@ -6,12 +6,28 @@
 namespace weft {
 
 Server readServer(const YamlFile& yaml, const YAML::Node& node) {
-    yaml.allowKeys(node, {"join",       "joins-by-hand",     "spread",          "follow",
-                          "first-only", "each-serves",       "asks-for-ray",    "cannot-join",
-                          "copies",     "copies-share-gpus", "behind-frontend", "listen",
-                          "health",     "address",           "nixl-address",    "prefill",
-                          "decode",     "transfer",          "libfabric",       "libfabric-variables",
-                          "router"});
+    yaml.allowKeys(node, {"join",
+                          "joins-by-hand",
+                          "spread",
+                          "follow",
+                          "first-only",
+                          "each-serves",
+                          "asks-for-ray",
+                          "cannot-join",
+                          "copies",
+                          "copies-share-gpus",
+                          "behind-frontend",
+                          "listen",
+                          "health",
+                          "address",
+                          "nixl-address",
+                          "prefill",
+                          "decode",
+                          "transfer",
+                          "libfabric",
+                          "libfabric-variables",
+                          "router",
+                          "tls"});
     const auto text = [&](const char* key) { return node[key] ? yaml.text(node[key]) : ""; };
     const auto words = [&](const char* key) {
         auto read = readWords(text(key));
@@ -32,6 +48,7 @@ Server readServer(const YamlFile& yaml, const YAML::Node& node) {
                   .behindFrontend = words("behind-frontend"),
                   .listen = words("listen"),
                   .health = text("health"),
+                  .tls = text("tls"),
                   .address = yaml.require(node, "address"),
                   .nixlAddress = text("nixl-address"),
                   .prefill = words("prefill"),

@@ -25,12 +25,13 @@ struct Server {
     Names asksForRay;        // options under which Ray joins the nodes instead
 
     Names cannotJoin;            // patterns of the programs that only Ray can join
-    std::string copies;          // names of an option that multiplies its GPUs,
+    std::string copies;          // names of an option that multiplies its GPUs, and holds it to one node,
     std::string copiesShareGpus; // unless one of these is given
 
     Names behindFrontend; // patterns of the programs that take no requests themselves, and have roles of their own
     Names listen;         // ends in the usual port
     std::string health;   // a path
+    std::string tls;      // names of options under which it speaks HTTPS
 
     std::string address;     // the variable for a node's own address
     std::string nixlAddress; // another, which NIXL's side channel needs

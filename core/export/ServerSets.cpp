@@ -18,7 +18,8 @@ std::string suffixOf(const Instance& instance) { return instance.role.empty() ? 
 std::string serviceSuffixOf(const Instance& instance) { return suffixOf(instance) + "-http"; }
 
 std::string urlOf(const ResolvedPlan& resolved, const Instance& instance) {
-    return fmt::format("http://{}{}:{}", resolved.answer("name"), serviceSuffixOf(instance), instance.port);
+    return fmt::format("{}://{}{}:{}", instance.usesTls ? "https" : "http", resolved.answer("name"),
+                       serviceSuffixOf(instance), instance.port);
 }
 
 Lines roleLabel(const Instance& instance) {
@@ -29,9 +30,9 @@ Lines probeLines(const Instance& instance) {
     if (instance.port == 0)
         return {};
     const bool hasPath = instance.server && !instance.server->health.empty();
-    const std::string ask =
-        hasPath ? fmt::format("  httpGet: {{path: {}, port: {}}}", instance.server->health, instance.port)
-                : fmt::format("  tcpSocket: {{port: {}}}", instance.port);
+    const std::string ask = hasPath ? fmt::format("  httpGet: {{path: {}, port: {}{}}}", instance.server->health,
+                                                  instance.port, instance.usesTls ? ", scheme: HTTPS" : "")
+                                    : fmt::format("  tcpSocket: {{port: {}}}", instance.port);
     const Lines probe{ask, fmt::format("  periodSeconds: {}", secondsBetweenProbes), "  timeoutSeconds: 5"};
     Lines lines{"# A large model loads slowly, and one restart starts every node again.", "startupProbe:"};
     lines.add(probe).add(fmt::format("  failureThreshold: {}", secondsToLoadModel / secondsBetweenProbes));

@@ -126,6 +126,7 @@ private:
                     .isOpen = job["open"].isTrue(),
                     .isPartial = !m_shape.unread.empty() || isAffirmed(scope.filled(job["partial"])),
                     .completions = scope.count(job["completions"]),
+                    .waitsForFirst = scope.filled(job["waitsForFirst"]),
                     .mpi = scope.filled(job["mpi"]),
                     .starts = scope.filled(job["starts"]),
                     .driver = scope.filled(job["driver"])};

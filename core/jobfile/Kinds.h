@@ -33,6 +33,7 @@ struct Group {
     bool isOpen = false;    // another object may start more of its Pods
     bool isPartial = false; // something that was not given has a say in its Pods
     std::optional<int> completions;
+    Yaml waitsForFirst; // what makes its other Pods start only once the first is ready
     Yaml mpi;
     Yaml starts; // the words of what joins its Pods
     Yaml driver; // a script that runs once, on the first template

@@ -138,6 +138,7 @@ void Pod::takeDevices(Container& container) const {
         hasDevices = hasDevices || (amount != "0" && namesRdma(name));
         mayHaveDevices = mayHaveDevices || (amount != "0" && hasText(name, "/") && !namesGpu(name));
     }
+    container.hasClaimedNics = m_claimed.hasInterface && !hasDevices;
     hasDevices = hasDevices || m_claimed.hasRdmaDevices;
     mayHaveDevices = mayHaveDevices || m_claimed.hasInterface || !m_claimed.unread.empty();
     if (hasDevices || !mayHaveDevices)

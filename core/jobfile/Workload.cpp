@@ -44,6 +44,15 @@ bool launchesOthers(const Pod& pod) {
     return lower(pod.role().name) == "launcher" || (!pod.usesGpus() && hasAnyOf(commandTextOf(pod), "mpirun mpiexec"));
 }
 
+// Ray's own ports answer before its workers have come.
+bool hasProbeOfServer(const Pod& pod) {
+    return std::ranges::any_of(std::array{"readinessProbe", "startupProbe"}, [&](const char* name) {
+        const Yaml probe = pod.container()[name];
+        const Yaml port = probe["httpGet"] ? probe["httpGet"]["port"] : probe["tcpSocket"]["port"];
+        return port && !isOneOf(port.text(), "6379 8265 52365 gcs dashboard");
+    });
+}
+
 void addFlags(Job& job, Yaml flags) {
     for (const auto& [name, value] : flags.entries()) {
         if (job.invocations.empty() || job.option(name.text()))
@@ -192,6 +201,9 @@ private:
 
     // Jobs whose names differ only within brackets are the templates of one workload.
     void keep(std::vector<Job> jobs, const std::string& name, const Pod& first) {
+        if (m_group->waitsForFirst && hasProbeOfServer(first) && !jobs.empty())
+            jobs.front().syntaxIssues.push_back(
+                {.kind = SyntaxIssue::Kind::WorkersHeldBack, .where = m_sources.span(m_group->waitsForFirst.place())});
         const std::optional<Job> driver = m_group->driver ? std::optional(driverOn(first)) : std::nullopt;
         for (Job& job : jobs) {
             job.name = (name.empty() ? "" : "/" + name) + (job.name.empty() ? "" : " (" + job.name + ")");

@@ -67,9 +67,9 @@ Lines rayWorkerCode(const Launch& launch, const Instance& instance, const Seat& 
 Lines firstNodeCode(const Launch& launch, const Instance& instance, const std::string& first) {
     Lines code = instance.usesRay && instance.nodes > 1 ? rayHeadCode(launch, instance) : Lines();
     if (!launch.isGivenAddress && instance.port > 0)
-        code.add(fmt::format(R"(echo "weft: the {}server will listen on http://${}:{}")",
-                             instance.role.empty() ? "" : instance.role + " ", instance.server->address,
-                             instance.port));
+        code.add(fmt::format(R"(echo "weft: the {}server will listen on {}://${}:{}")",
+                             instance.role.empty() ? "" : instance.role + " ", instance.usesTls ? "https" : "http",
+                             instance.server->address, instance.port));
     return code.add(startLine(instance, instance.command, {"0", first}));
 }
 

@@ -81,6 +81,7 @@ struct Container {
     Names images; // of all ranks, each once
     Attachment attachment = Attachment::Host;
     bool ownsItsPorts = false;                    // they are moved into it, unlike a macvlan's, which it shares
+    bool hasClaimedNics = false;                  // through DRA, so it may lack the node's others
     Names networks;                               // as its annotations name them
     std::map<std::string, std::string> resources; // its limits
     std::optional<bool> hasRdmaDevices;           // by device, resource, claim or privileged mode
@@ -119,23 +120,24 @@ enum class UcxLoad : std::uint8_t { Nothing, StartUp, Perhaps, MpiData, GpuMemor
 // Something in how the file is written that only its reader can see. The rules put it into words.
 struct SyntaxIssue {
     enum class Kind : std::uint8_t {
-        ValueNotString, // a bare number or boolean in a Pod's `env`
-        UnexpandedName, // $VAR, or an undefined $(VAR), where nothing expands it
-        CarriageReturn, // CRLF line ends in a file whose reader keeps the CR
-        NodeCountClash, // torchrun expects `text` nodes, and the scheduler gives it `name`
-        Standalone,     // torchrun expects `text` nodes, and has no address, or the option `name`
-        TooFewNodes,    // the launcher `name` needs `text`, as "3 nodes, and the job has 2"
-        StartedPerGpu,  // `name`, which starts its own workers, is started `text` times on each node
-        RankRepeated,   // `name` expects `text` nodes, and they are given fewer ranks between them
-        WithoutMpi,     // torchrun starts the MPI program `name`
-        ByteOrderMark,  // at the start of a script
-        NoInterpreter,  // a batch script does not start with #!
-        StrayWord,      // `text` in a #SBATCH line is no option
-        UnknownOption,  // `text` in a #SBATCH line, which is close to the option `name`
-        NotANumber,     // `text`, as the value of the option `name`
-        OpenQuote,      // in a #SBATCH line
-        Typography,     // `text` holds the character that `name` describes
-        BadSyntax,      // in a script that the job runs; `text` is the parser's complaint
+        ValueNotString,  // a bare number or boolean in a Pod's `env`
+        UnexpandedName,  // $VAR, or an undefined $(VAR), where nothing expands it
+        CarriageReturn,  // CRLF line ends in a file whose reader keeps the CR
+        NodeCountClash,  // torchrun expects `text` nodes, and the scheduler gives it `name`
+        Standalone,      // torchrun expects `text` nodes, and has no address, or the option `name`
+        TooFewNodes,     // the launcher `name` needs `text`, as "3 nodes, and the job has 2"
+        StartedPerGpu,   // `name`, which starts its own workers, is started `text` times on each node
+        RankRepeated,    // `name` expects `text` nodes, and they are given fewer ranks between them
+        WorkersHeldBack, // until the leader's server answers its probe
+        WithoutMpi,      // torchrun starts the MPI program `name`
+        ByteOrderMark,   // at the start of a script
+        NoInterpreter,   // a batch script does not start with #!
+        StrayWord,       // `text` in a #SBATCH line is no option
+        UnknownOption,   // `text` in a #SBATCH line, which is close to the option `name`
+        NotANumber,      // `text`, as the value of the option `name`
+        OpenQuote,       // in a #SBATCH line
+        Typography,      // `text` holds the character that `name` describes
+        BadSyntax,       // in a script that the job runs; `text` is the parser's complaint
     };
     Kind kind{};
     std::string name; // of the variable

@@ -20,17 +20,6 @@ bool mayFindRay(const Job& job) {
            std::ranges::count(job.inputs, Input::Fate::NotGiven, &Input::fate) > 0;
 }
 
-// A word that is known only at run time, and is neither an option's value nor the model, may be any options.
-bool mayHaveMoreOptions(const Invocation& server, const ServerSize& size) {
-    const auto& words = server.arguments;
-    for (std::size_t at = 2; at < words.size(); ++at)
-        if (!words[at].isKnown && words[at].text.empty() &&
-            (!words[at - 1].text.starts_with('-') || hasText(words[at - 1].text, "=")))
-            return true;
-    const bool isBare = std::ranges::none_of(words, [](const Argument& word) { return word.text.starts_with('-'); });
-    return (isBare && !std::ranges::all_of(words, &Argument::isKnown)) || server.option(size.moreOptionsIn);
-}
-
 // Replicas are ranks only if something tells them of each other, or sets them up for the fabric.
 bool showsRanks(const View& view) {
     const Job& job = *view.job;
@@ -110,6 +99,33 @@ std::optional<std::int64_t> productOf(const Invocation& server, const Names& opt
         product *= factor;
     }
     return product;
+}
+
+bool mayHaveMoreOptions(const Invocation& server, const ServerSize& size) {
+    const auto& words = server.arguments;
+    for (std::size_t at = 2; at < words.size(); ++at)
+        if (!words[at].isKnown && words[at].text.empty() &&
+            (!words[at - 1].text.starts_with('-') || hasText(words[at - 1].text, "=")))
+            return true;
+    const bool isBare = std::ranges::none_of(words, [](const Argument& word) { return word.text.starts_with('-'); });
+    return (isBare && !std::ranges::all_of(words, &Argument::isKnown)) || server.option(size.moreOptionsIn);
+}
+
+Names factorsOf(const Program& program, const Invocation& server) {
+    Names factors = program.size->gpus;
+    factors.push_back(program.size->copies);
+    if (program.server && !server.option(program.server->copiesShareGpus))
+        factors.push_back(program.server->copies);
+    return factors;
+}
+
+bool nestsIn(const Invocation& server, const Names& factors, std::int64_t nodes) {
+    const std::int64_t each = std::max<std::int64_t>(1, productOf(server, factors).value_or(0) / nodes);
+    std::int64_t group = 1;
+    return std::ranges::all_of(factors, [&](const std::string& factor) {
+        group *= each == 1 ? 1 : productOf(server, {factor}).value_or(1);
+        return group % each == 0 || each % group == 0;
+    });
 }
 
 Group groupOf(const View& view, const Program& program, const Invocation& invocation, const SignReader& signs) {

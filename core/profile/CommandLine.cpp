@@ -112,6 +112,14 @@ const Invocation* CommandLine::mpiProgram() const {
     return found == m_job.invocations.end() ? nullptr : &*found;
 }
 
+bool CommandLine::needsPair() const {
+    return std::ranges::any_of(m_job.invocations, [](const Invocation& one) {
+        const Program* known = programOf(one);
+        return known && std::ranges::any_of(known->runsInPairs,
+                                            [&](const auto& name) { return matchesPattern(one.program, name); });
+    });
+}
+
 std::optional<std::string> CommandLine::option(std::string_view names) const {
     const auto found = m_invocation.option(names);
     return found ? std::optional(found->text) : std::nullopt;
@@ -133,11 +141,16 @@ bool CommandLine::namesSize() const {
 std::optional<std::int64_t> CommandLine::gpus() const {
     if (!m_program || m_program->size->gpus.empty() || option(m_program->size->moreOptionsIn))
         return std::nullopt;
-    Names factors = m_program->size->gpus;
-    factors.push_back(m_program->size->copies);
-    if (const auto& server = m_program->server; server && !option(server->copiesShareGpus))
-        factors.push_back(server->copies);
-    return productOf(m_invocation, factors);
+    return productOf(m_invocation, factorsOf(*m_program, m_invocation));
+}
+
+std::int64_t CommandLine::nodesFrom(std::int64_t least) const {
+    const std::int64_t all = gpus().value_or(least);
+    const bool isPlacedByRay = !m_program->server || hasAny(m_program->server->asksForRay);
+    for (std::int64_t nodes = least; nodes <= all && !isPlacedByRay; ++nodes)
+        if (all % nodes == 0 && nestsIn(m_invocation, factorsOf(*m_program, m_invocation), nodes))
+            return nodes;
+    return least;
 }
 
 Names CommandLine::remove(std::string_view names) {

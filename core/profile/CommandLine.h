@@ -30,6 +30,10 @@ public:
     bool namesSize() const;
     // How many the program takes in all, if its options tell.
     std::optional<std::int64_t> gpus() const;
+    // The fewest from `least` on among which the program can share those. It needs program().
+    std::int64_t nodesFrom(std::int64_t least) const;
+    // A benchmark between two ranks.
+    bool needsPair() const;
 
     // The rest need takesOptions(). Where an option's value is a JSON object, they work on its members.
     void addMissing(const Names& options);

@@ -1,5 +1,6 @@
 #include "profile/Instances.h"
 
+#include "catalog/Libraries.h"
 #include "profile/CommandLine.h"
 #include "profile/ResolvedPlan.h"
 
@@ -46,7 +47,7 @@ std::int64_t nodesNeededBy(const CommandLine& command, Answers& answers) {
         return *count;
     const auto each = parseNumber<std::int64_t>(answers.answer("gpus-per-node"));
     if (const auto gpus = command.gpus(); gpus && each > 0 && command.namesSize())
-        return (*gpus + *each - 1) / *each;
+        return command.nodesFrom((*gpus + *each - 1) / *each);
     return answers.answer("target") == "lws" && (!command.program() || serverOf(command)) ? 2 : 1;
 }
 
@@ -127,6 +128,9 @@ private:
                 fmt::format("{} finds its peers through MPI, so it needs the launcher `tasks` and the target "
                             "`slurm` or `mpijob`; `--launcher once` runs it on each node by itself",
                             quote(program->program)));
+        else if (m_command.needsPair() && m_instance.nodes * m_resolved.number("gpus-per-node") != 2)
+            m_resolved.objections.push_back(
+                fmt::format("{} takes exactly two ranks, and gets one for each GPU", quote(program->program)));
         else if (gpus && parseNumber(gpus->text) > 1 && m_resolved.number("gpus-per-node") > 1)
             m_resolved.objections.push_back(
                 fmt::format("{} is started once for each GPU, so give it `-g 1`", quote(program->program)));
@@ -160,6 +164,12 @@ private:
             m_command.addMissing(m_server->listen);
             const std::string port = m_command.option("port").value_or("");
             m_instance.port = parseNumber<std::uint16_t>(port).value_or(0);
+            m_instance.usesTls = m_command.option(m_server->tls).has_value();
+            const std::string host = m_command.option("host").value_or("");
+            if (host != "0.0.0.0" && host != "::" && meansOwnHost(host) &&
+                (m_target == "lws" || m_target == "prefill-decode"))
+                m_resolved.objections.push_back(
+                    fmt::format("on {}, neither its probes nor its Service can reach {}", quote(host), m_title));
             if (m_instance.port == 0)
                 m_resolved.gaps.push_back(fmt::format("the command's port {} is not from 1 to 65535", quote(port)));
         }
@@ -251,8 +261,11 @@ std::vector<CommandLine> commandsOfRoles(Answers& answers) {
 std::optional<Prefilled> launcherOfCommand(Answers& answers) {
     const CommandLine command(answers.words("command"), {});
     const Program* program = command.program();
-    if (command.mpiProgram() && !command.launcher() && answers.answer("target") == "slurm")
-        return Prefilled{"tasks", "It finds its peers through MPI."};
+    const bool isSaidToUseMpi = answers.isGiven("ucx") && answers.answer("ucx") == "rdma" && !program &&
+                                !hasText(join(command.words(), " "), ".py") && !contains(command.words(), "-m");
+    if ((command.mpiProgram() || command.needsPair() || isSaidToUseMpi) && !command.launcher() &&
+        answers.answer("target") == "slurm")
+        return Prefilled{"tasks", "Its ranks are not PyTorch's."};
     if (!program)
         return std::nullopt;
     if (!program->startsOwnWorkers && contains(program->size->joinedBy, baseName(command.words()[0])))
@@ -263,6 +276,8 @@ std::optional<Prefilled> launcherOfCommand(Answers& answers) {
 
 std::optional<Prefilled> nodesOfCommand(Answers& answers) {
     const std::vector<CommandLine>& commands = answers.commands();
+    if (commands.front().needsPair() && answers.answer("launcher") == "tasks")
+        return Prefilled{"2", "The benchmark runs between two ranks."};
     const Program* program = commands.front().program();
     const bool isOneServer =
         answers.answer("launcher") == "server" || (program && !program->isCluster && !answers.isGiven("launcher"));
@@ -273,6 +288,12 @@ std::optional<Prefilled> nodesOfCommand(Answers& answers) {
         nodes += nodesNeededBy(command, answers);
     return Prefilled{std::to_string(nodes), commands.front().namesSize() ? "As many as the command's GPUs take."
                                                                          : "The command names no size."};
+}
+
+std::optional<Prefilled> gpusOfCommand(Answers& answers) {
+    if (!answers.commands().front().needsPair() || answers.answer("launcher") != "tasks")
+        return std::nullopt;
+    return Prefilled{answers.answer("nodes") == "1" ? "2" : "1", "The benchmark runs between two ranks."};
 }
 
 std::optional<Prefilled> prefillNodesOfCommand(Answers& answers) {

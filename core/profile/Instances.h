@@ -19,6 +19,7 @@ struct Instance {
     const Server* server = nullptr;
     Names laterCommand; // of the nodes after the first
     bool usesRay = false;
+    bool usesTls = false;
 };
 
 // What each instance runs, with the options for its role and for the fabric.
@@ -27,6 +28,7 @@ std::vector<CommandLine> commandsOfRoles(Answers& answers);
 // What the command calls for, where Weft knows its program.
 std::optional<Prefilled> launcherOfCommand(Answers& answers);
 std::optional<Prefilled> nodesOfCommand(Answers& answers);
+std::optional<Prefilled> gpusOfCommand(Answers& answers);
 std::optional<Prefilled> prefillNodesOfCommand(Answers& answers);
 std::optional<Prefilled> portOfCommand(Answers& answers);
 std::optional<Prefilled> ucxOfCommand(Answers& answers);

@@ -287,6 +287,7 @@ constexpr std::pair<std::string_view, Offer (*)(Answers&)> offers[] = {
     {"prefill-nodes", prefillNodesOfCommand},
     {"port", portOfCommand},
     {"ucx", ucxOfCommand},
+    {"gpus-per-node", gpusOfCommand},
     {"gpus-per-node", offerGpuCount},
     {"attachment", offerAttachment},
     {"networks", offerNetworks},

@@ -82,6 +82,11 @@ std::optional<Fix> fixToManagementInterface(const PredictedJob& predicted) {
 
 bool lacksNetwork(const Rank& rank) { return rank.choices.network.fails() && !rank.choices.bootstrap.fails(); }
 
+bool mayBeUnclaimed(const Rank& rank, const Nic& nic) {
+    const auto& container = rank.view.job->container;
+    return nic.role != Role::Compute && container && container->hasClaimedNics && !rank.view.variable("NCCL_IB_HCA");
+}
+
 Finding withLossOfRdma(Finding finding, const PredictedJob& predicted, const Rank& rank) {
     if (rank.choices.network.fails() && predicted.traffic().over(Library::Nccl)) {
         finding.severity = Severity::Error;

@@ -11,6 +11,8 @@ namespace weft {
 Span spanOf(const View& view, std::string_view name);
 // NCCL stops for want of a network, and not before that, for want of an interface.
 bool lacksNetwork(const Rank& rank);
+// A NIC beside the rails, which the job does not name, and which its claim need not bring.
+bool mayBeUnclaimed(const Rank& rank, const Nic& nic);
 Span spanOf(const Setting& setting);
 
 // The comment that suppresses `rule` at this place, if there is one.

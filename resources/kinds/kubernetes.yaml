@@ -50,6 +50,7 @@
   - each: object.spec.roles[]|object
     let: {group: <job.spec.leaderWorkerTemplate|job.leaderWorkerTemplate>}
     oneRun: true
+    waitsForFirst: {if: "job.spec[startupPolicy=LeaderReady]", then: <job.spec.startupPolicy>}
     pods:
     - {name: leader, template: <group.leaderTemplate>}
     - {name: worker, template: <group.workerTemplate>, count: "<group.size|1> - <?group.leaderTemplate>"}

@@ -34,6 +34,7 @@ server:
   behind-frontend: dynamo.*
   listen: --host 0.0.0.0 --port 30000
   health: /health
+  tls: ssl-certfile
   address: SGLANG_HOST_IP
   prefill: --disaggregation-mode prefill
   decode: --disaggregation-mode decode

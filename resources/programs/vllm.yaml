@@ -53,7 +53,7 @@ flows:
 # With --nnodes it also works out each node's data-parallel ranks: vllm/engine/arg_utils.py, vllm/entrypoints/cli/serve.py
 server:
   join: --nnodes {nodes} --node-rank {rank} --master-addr {first-address} --master-port {meeting-port}
-  joins-by-hand: r data-parallel-start-rank dpr data-parallel-rank dpn
+  joins-by-hand: r data-parallel-start-rank dpr data-parallel-rank dpn data-parallel-size-local dpl
   spread: --tensor-parallel-size {gpus} --pipeline-parallel-size {nodes}
   follow: --headless
   first-only: api-server-count asc
@@ -63,6 +63,7 @@ server:
   behind-frontend: dynamo.*
   listen: --host 0.0.0.0 --port 8000
   health: /health
+  tls: ssl-certfile
   address: VLLM_HOST_IP
   nixl-address: VLLM_NIXL_SIDE_CHANNEL_HOST
   prefill: --kv-transfer-config '{"kv_role":"kv_producer"}'

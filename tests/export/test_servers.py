@@ -205,6 +205,9 @@ def test_a_server_that_weft_does_not_know_is_started_as_it_is(ranks, target):
     ("jobset", (), ("osu_bw",), "finds its peers through MPI"),
     ("slurm", ("--launcher", "torchrun"), ("gmx_mpi", "mdrun"), "finds its peers through MPI"),
     ("slurm", (), ("all_reduce_perf", "-g", "8"), "give it `-g 1`"),
+    ("slurm", ("--nodes", "4"), ("osu_bw",), "takes exactly two ranks"),
+    ("lws", (), (*SGLANG, "--tp", "8", "--dp", "2"), "cannot spread whole copies"),
+    ("lws", (), (*TWO_NODES, "--host", "127.0.0.1"), "neither its probes nor its Service"),
     ("slurm", (), ("bash", "-c", "vllm serve m -tp 16"), "vLLM takes 16 GPUs"),
 ])
 def test_a_command_that_the_launcher_would_start_wrongly_is_refused(target, options, command, words):
@@ -218,3 +221,44 @@ def test_an_mpi_program_is_started_by_slurm_itself():
 
 def test_a_server_that_may_load_nixl_unasked_is_not_held_to_tcp():
     assert "UCX_TLS" not in code_of(serving("slurm", command=("python3", "-m", "dynamo.vllm", "--model", "m")))
+
+
+@pytest.mark.parametrize("command", [(*VLLM, "-tp", "4", "-dp", "3"), (*SGLANG, "--tp", "4", "--pp", "3")])
+def test_no_stage_or_copy_is_split_between_two_nodes(command):
+    assert "--nnodes 3" in code_of(serving("slurm", command=command))
+
+
+def test_the_nodes_share_of_the_copies_is_left_to_the_server():
+    text = serving("slurm", command=(*VLLM, "-tp", "8", "-dp", "2", "--data-parallel-size-local", "2"))
+    assert "--data-parallel-size-local" not in code_of(text) and "--data-parallel-size-local" in prose_of(text)
+
+
+@pytest.mark.parametrize("program", ["osu_bw", "nixlbench"])
+def test_a_benchmark_between_two_ranks_gets_two(program):
+    assert "--nodes=2\n#SBATCH --ntasks-per-node=1\n" in serving("slurm", command=(program,))
+
+
+def test_a_program_that_is_said_to_send_mpis_data_is_started_by_slurm():
+    assert "--mpi=pmix" in code_of(serving("slurm", "--answer", "ucx=rdma", command=("./solver",)))
+    assert "torchrun" in code_of(serving("slurm", "--answer", "ucx=rdma", command=("train.py",)))
+
+
+def test_the_probes_speak_as_the_server_does():
+    leader = pod_templates(serving("lws", command=(*TWO_NODES, "--ssl-certfile", "c")))[0]
+    assert leader["spec"]["containers"][0]["readinessProbe"]["httpGet"]["scheme"] == "HTTPS"
+
+
+def faults_of(text, demo):
+    found = weft_json("check", "-", "--cluster", f"demo:{demo}", input=text, status=None)["findings"]
+    return [one["message"] for one in found if one["severity"] != "note"]
+
+
+def test_workers_that_wait_for_a_leader_that_waits_for_them_are_found():
+    text = serving("lws", command=TWO_NODES).replace("LeaderCreated", "LeaderReady")
+    assert faults_of(text, "dgx-roce") == [
+        "the workers wait for the leader to be ready, and its probe waits for the server"]
+
+
+def test_nics_that_a_claim_need_not_bring_raise_no_alarm():
+    text = export_demo("infiniband", "jobset", "--attachment", "dra", "--no-preflight")
+    assert faults_of(text.replace("name: NCCL_IB_HCA", "name: RAILS"), "infiniband") == []

@@ -145,7 +145,10 @@ void checkNotARail(const PredictedJob& predicted, Reporter& reporter) {
         std::string seen;
         for (const PortChoice& choice : rank.choices.ports) {
             const Nic& nic = rank.nicOf(*choice.port);
-            if (nic.role == Role::Compute)
+            if (mayBeUnclaimed(rank, nic))
+                reporter.unchecked("NCCL would also take the NICs beside the rails, if the Pod's claim brought them",
+                                   &rank);
+            if (nic.role == Role::Compute || mayBeUnclaimed(rank, nic))
                 continue;
             strays.push_back(nic.name);
             seen = fmt::format("{} is {}: {}", quote(nic.label), nameOf(nic.role), nic.why);

@@ -19,7 +19,8 @@ bool onlyOthersUseFabric(const PredictedJob& predicted) {
 template <class Visit> void forEachNicInUse(const PredictedJob& predicted, const Rank& rank, Visit visit) {
     const bool takesRails = onlyOthersUseFabric(predicted);
     for (const PortChoice& choice : takesRails ? std::span<const PortChoice>() : rank.choices.ports)
-        visit(rank.nicOf(*choice.port));
+        if (const Nic& nic = rank.nicOf(*choice.port); !mayBeUnclaimed(rank, nic))
+            visit(nic);
     for (const Nic& nic : rank.nics->nics)
         if ((takesRails || nic.technology >= Technology::Slingshot) && nic.role == Role::Compute && nic.isUp() == true)
             visit(nic);

@@ -52,18 +52,67 @@ void checkGpusOfServer(const PredictedJob& predicted, const Program& program, co
 }
 
 void checkShareOfNodes(const Program& program, const Invocation& server, Reporter& reporter) {
-    Names factors = program.size->gpus;
-    factors.push_back(program.size->copies);
+    const Names factors = factorsOf(program, server);
     const auto gpus = productOf(server, factors);
     const auto nodes = productOf(server, {program.size->nodes});
-    if (gpus > 1 && nodes && *gpus % *nodes != 0)
+    if (!(gpus > 1) || !(nodes > 1) || mayHaveMoreOptions(server, *program.size))
+        return;
+    const auto report = [&](Severity severity, std::string message, const char* effect, std::string advice) {
+        reporter.add({.rule = rules::nodeCountMismatch.id(),
+                      .severity = severity,
+                      .message = std::move(message),
+                      .where = server.option(program.size->nodes).value_or(Argument()).where,
+                      .effect = effect,
+                      .fix = Fix{std::move(advice)}});
+    };
+    if (program.server && !server.option(program.server->copiesShareGpus) &&
+        productOf(server, {program.server->copies}) > 1)
+        report(Severity::Error, fmt::format("{} cannot spread whole copies of a model over nodes", program.name),
+               "the server will not start",
+               fmt::format("add `--{}`, or start a server for each copy behind a router",
+                           program.server->copiesShareGpus));
+    else if (*gpus % *nodes != 0)
+        report(Severity::Error,
+               fmt::format("{} cannot share {} GPUs evenly among {} nodes", program.name, *gpus, *nodes),
+               "the server will not start", "make its GPUs a multiple of its nodes");
+    else if (!nestsIn(server, factors, *nodes))
+        report(Severity::Warning,
+               fmt::format("with {} GPUs on each node, a stage or copy of {} lies partly on two", *gpus / *nodes,
+                           program.name),
+               "the server may start too few workers, and wait for the rest", "give each node a whole number of them");
+}
+
+// The nodes after the first take no requests, and must be told so.
+void checkFollower(const Job& job, const Program& program, const Invocation& server, Reporter& reporter) {
+    const auto rankOf = [](const Invocation& one) {
+        const auto rank = one.option("node-rank");
+        return rank && rank->isKnown ? parseNumber(rank->text) : std::nullopt;
+    };
+    const auto rank = server.option("node-rank");
+    const bool follows =
+        rank && (rank->isKnown ? rankOf(server) > 0 : std::ranges::count(job.invocations, 0, rankOf) > 0);
+    if (!follows || !program.server || program.server->follow.empty() || mayHaveMoreOptions(server, *program.size))
+        return;
+    const std::string& flag = program.server->follow.front();
+    if (!server.option(flag.substr(2) + " " + program.server->eachServes))
         reporter.add(
             {.rule = rules::nodeCountMismatch.id(),
              .severity = Severity::Error,
-             .message = fmt::format("{} cannot share {} GPUs evenly among {} nodes", program.name, *gpus, *nodes),
-             .where = server.option(program.size->nodes).value_or(Argument()).where,
-             .effect = "the server will not start",
-             .fix = Fix{"make its GPUs a multiple of its nodes"}});
+             .message = fmt::format("{} is started without {} on a node after the first", program.name, quote(flag)),
+             .where = rank->where,
+             .effect = "it will try to lead there too, and the server will not come up",
+             .fix = Fix{fmt::format("add {} where the rank is not 0", quote(flag))}});
+}
+
+void checkStartOfWorkers(const PredictedJob& predicted, Reporter& reporter) {
+    for (const SyntaxIssue& issue : predicted.job().syntaxIssues)
+        if (issue.kind == SyntaxIssue::Kind::WorkersHeldBack && !predicted.traffic().program.empty() &&
+            predicted.crossesNodes(Library::Nccl))
+            reporter.add({.rule = rules::nodeCountMismatch.id(),
+                          .message = "the workers wait for the leader to be ready, and its probe waits for the server",
+                          .where = issue.where,
+                          .effect = "a server that needs its workers will never come up",
+                          .fix = Fix{"use `startupPolicy: LeaderCreated`"}});
 }
 
 void checkMeetingOfServer(const Job& job, const Program& program, const Invocation& server, Reporter& reporter) {
@@ -95,11 +144,13 @@ void checkServers(const PredictedJob& predicted, Reporter& reporter) {
                           .where = issue.where,
                           .effect = "it starts its own workers, so the copies fight for the same GPUs and port",
                           .fix = Fix{"start it once on each node, as with `--ntasks-per-node=1`"}});
+    checkStartOfWorkers(predicted, reporter);
     for (const Invocation& invocation : job.invocations) {
         if (const Program* program = programOf(invocation); program && program->startsOwnWorkers && program->size) {
             checkNodesOfServer(job, *program, invocation, reporter);
             checkGpusOfServer(predicted, *program, invocation, reporter);
             checkShareOfNodes(*program, invocation, reporter);
+            checkFollower(job, *program, invocation, reporter);
             checkMeetingOfServer(job, *program, invocation, reporter);
         }
     }
