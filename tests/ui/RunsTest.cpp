@@ -5,6 +5,7 @@
 #include <QAction>
 #include <QListWidget>
 #include <QPlainTextEdit>
+#include <QPushButton>
 
 #include <filesystem>
 #include <fstream>
