@@ -39,8 +39,8 @@ void checkNodeCountClash(const PredictedJob& predicted, Reporter& reporter) {
         if (issue.kind == SyntaxIssue::Kind::RankRepeated)
             reporter.add(
                 {.severity = Severity::Error,
-                 .message =
-                     fmt::format("{} expects {} nodes, and several are given the same rank", issue.name, issue.text),
+                 .message = fmt::format("{} expects {} nodes, and not each of them is given a rank of its own",
+                                        issue.name, issue.text),
                  .where = issue.where,
                  .effect = "they will wait for a rank that no node has",
                  .fix = Fix{"take `--node-rank` from the index that the scheduler gives each node, as it starts"}});
