@@ -69,7 +69,8 @@ void noteRankOfStep(Interpreter& shell) {
     const auto& chain = placement.ranks.invocations;
     // A script between the two may start it on one node only.
     const auto mayChoose = [](const auto& one) {
-        return one->isLauncher && one->program != "srun" && !one->program.starts_with("python");
+        return one->isLauncher && !isOneOf(one->program, "srun env apptainer singularity") &&
+               !one->program.starts_with("python");
     };
     if (placement.launcher != Launcher::Srun || placement.isOnChosenNode || !(placement.nodeCount > 1) ||
         placement.ranks.tasks == 1 || std::ranges::any_of(chain, mayChoose))

@@ -164,7 +164,10 @@ void startSrun(Interpreter& shell, Arguments words) {
         takeSize(shell, options);
         noteTooFewNodes(shell, words.front(),
                         parseNumber(shell.state().knownValue("SLURM_JOB_NUM_NODES").value_or("")));
+        const auto tasks = options.number("n ntasks");
         placement.ranks.tasksOfStep = options.has("n ntasks") ? std::nullopt : placement.ranks.tasksPerNode;
+        if (tasks && placement.nodeCount > 0)
+            placement.ranks.tasksOfStep = *tasks / *placement.nodeCount;
     }
     if (const Field* list = options.last("export"))
         applyExport(shell, *list, "srun passes on only what its --export names");

@@ -43,6 +43,8 @@ flows:
   - {carries: cache, over: unknown, when: *lmcache, perhaps: true,
      and: [LMCACHE_CONFIG_FILE=*, LMCACHE_ENABLE_PD=true, LMCACHE_ENABLE_P2P=true, LMCACHE_REMOTE_URL=mooncake*,
            LMCACHE_REMOTE_URL=infinistore*]}
+  - {carries: cache, over: unknown, when: [--kv-transfer-config* *module_path*],
+     unless: *lmcache}
   - {carries: cache, over: unknown, when: [--kv-transfer-config* *multiconnector*]}
   - {carries: cache, over: unknown, when: [--kv-transfer-config* *connector*, "--kv-transfer-config.kv-connector ?*"],
      unless: [--kv-transfer-config* *lmcache*, --kv-transfer-config* *offloadingconnector*,

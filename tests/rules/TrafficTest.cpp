@@ -102,6 +102,7 @@ TEST_CASE("traffic through a library that Weft does not know is not understood")
                                  {"vllm serve m --kv_transfer_config.kv_connector=Other", "not-understood"},
                                  {with("OtherConnector") + " &\n" + with("OtherConnector") + " --port 8001", ""},
                                  {with("OffloadingConnector"), ""},
+                                 {with(R"(MyOffloadingConnector","kv_connector_module_path":"mine)"), "not-understood"},
                                  {with("LMCacheConnectorV1"), ""},
                                  {"LMCACHE_CONFIG_FILE=pd.yaml " + with("LMCacheConnectorV1"), "not-understood"},
                                  {experts + "mori", "not-understood"},
@@ -230,6 +231,9 @@ TEST_CASE("a launch must give every node one start, one rank and a way to the ot
     requireFaults(
         "coreweave-ib",
         {{perGpu + torchrun + "--nnodes 2 a.py", "server-started-per-gpu"},
+         {right + "srun --ntasks=16 " + torchrun + "--nnodes 2 a.py", "server-started-per-gpu"},
+         {right + "srun --ntasks=2 " + torchrun + "--nnodes 2 a.py", ""},
+         {right + "srun apptainer exec x.sif " + torchrun + "--nnodes 2 --node_rank 0 a.py", "node-count-mismatch"},
          {perGpu + "accelerate launch --num_machines 2 a.py", "server-started-per-gpu"},
          {perGpu + "bash -c '[ $SLURM_LOCALID = 0 ] && " + torchrun + "--nnodes 2 a.py'", ""},
          {right + "srun " + torchrun + "--nnodes 2 --node_rank 0 a.py", "node-count-mismatch"},
